@@ -1,0 +1,53 @@
+package io.keelmq.commitlog.internal.disk;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.nio.file.Path;
+/**
+ * The disk seam: every file operation of the store. A write is durable once its file is forced; a creation, move or
+ * deletion once the directory that holds the name is forced.
+ */
+public interface Disk {
+    /** The size of a file system, and how much of it this process can still use. */
+    record Space(long totalBytes, long freeBytes) {
+        public double usedPercent() {
+            return totalBytes == 0 ? 0 : 100.0 * (totalBytes - freeBytes) / totalBytes;
+        }
+    }
+
+    /** Opens a file for reading and writing, and creates it empty if there is none. Its directory must exist. */
+    DiskFile openOrCreate(Path file) throws IOException;
+
+    /** Opens a file for reading; throws {@link NoSuchFileException} if there is none. */
+    DiskFile openToRead(Path file) throws IOException;
+
+    boolean exists(Path path);
+
+    boolean isDirectory(Path path);
+
+    /** The names in a directory, sorted; none if there is no such directory. */
+    List<String> list(Path directory) throws IOException;
+
+    /** The length of a file; -1 if there is none. */
+    long size(Path file) throws IOException;
+
+    long modifiedEpochMillis(Path file) throws IOException;
+
+    /** Creates a directory and its missing parents. */
+    void createDirectories(Path directory) throws IOException;
+
+    void forceDirectory(Path directory) throws IOException;
+
+    /** Renames a file within its directory, atomically replacing the target. */
+    void move(Path from, Path to) throws IOException;
+
+    /** Deletes a file or an empty directory, if it is there. */
+    void delete(Path path) throws IOException;
+
+    Space space(Path directory) throws IOException;
+
+    /** Takes the lock on a file's first byte, creating the file if need be; empty if it is held. */
+    Optional<Closeable> tryLock(Path file) throws IOException;
+}

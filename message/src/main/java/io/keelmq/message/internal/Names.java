@@ -1,0 +1,53 @@
+package io.keelmq.message.internal;
+
+import java.util.Optional;
+/** The rules for topic and group names. Topic names become folder names, so the store checks them too. */
+public final class Names {
+    public static final String RETRY_PREFIX = "%RETRY%";
+    public static final String DEAD_LETTER_PREFIX = "%DLQ%";
+    /** The topic of the store's own records. It has no queue and no route. */
+    public static final String STATE_TOPIC = "rmq_sys_keel";
+
+    public static final int MAX_TOPIC_LENGTH = 127;
+    public static final int MAX_GROUP_TOPIC_LENGTH = 255;
+    public static final int MAX_GROUP_LENGTH = 120;
+
+    private Names() {}
+
+    /** Why this cannot be a topic's name; empty if it can. The answer never repeats the name. */
+    public static Optional<String> topicProblem(String topic) {
+        boolean ofGroup = topic.startsWith(RETRY_PREFIX) || topic.startsWith(DEAD_LETTER_PREFIX);
+        return problem("topic", topic, ofGroup ? MAX_GROUP_TOPIC_LENGTH : MAX_TOPIC_LENGTH);
+    }
+
+    /** Why this cannot be a group's name; empty if it can. The answer never repeats the name. */
+    public static Optional<String> groupProblem(String group) {
+        return problem("group", group, MAX_GROUP_LENGTH);
+    }
+
+    /** Whether the topic holds a broker's own records, such as messages that wait for their time. */
+    public static boolean isInternalTopic(String topic) {
+        return topic.startsWith("rmq_sys_") || topic.startsWith("RMQ_SYS_TRANS_") || topic.equals("SCHEDULE_TOPIC_XXXX")
+                || topic.equals("TRANS_CHECK_MAX_TIME_TOPIC");
+    }
+
+    private static Optional<String> problem(String kind, String name, int maxLength) {
+        if (name.isEmpty()) {
+            return Optional.of("the " + kind + " name is empty");
+        }
+        if (name.length() > maxLength) {
+            return Optional.of("the %s name has %d characters, and the limit is %d".formatted(kind, name.length(), maxLength));
+        }
+        for (int i = 0; i < name.length(); i++) {
+            if (!isLegal(name.charAt(i))) {
+                return Optional.of("the %s name has the character U+%04X at index %d; allowed are a-z A-Z 0-9 _ - %% |"
+                        .formatted(kind, name.codePointAt(i), i));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean isLegal(char c) {
+        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || "_-%|".indexOf(c) >= 0;
+    }
+}

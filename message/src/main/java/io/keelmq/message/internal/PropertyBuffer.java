@@ -1,0 +1,187 @@
+package io.keelmq.message.internal;
+
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/**
+ * A message's properties in their stored form, {@code name 01 value 02} repeated, with the place of each
+ * {@link PropertyName}. Reusable and allocation-free once grown; one thread.
+ *
+ * <p>It never holds a pair that clients would drop, a {@code __CRC32#} or a {@code POP_CK}. Where a name repeats,
+ * the last one counts, as it does in clients.
+ */
+@SuppressWarnings("EnumOrdinal") // the ordinals index arrays that never leave this object
+public final class PropertyBuffer {
+    static final byte NAME_END = 1;
+    static final byte VALUE_END = 2;
+    private static final int NAMES = PropertyName.values().length;
+
+    private final int[] valueFrom = new int[NAMES];
+    private final int[] valueTo = new int[NAMES];
+    private byte[] bytes = new byte[512];
+    private int length;
+    private int present;
+
+    /** Encodes pairs for a request header or a batch entry. */
+    public static String encode(Map<String, String> properties) {
+        StringBuilder text = new StringBuilder();
+        properties.forEach((name, value) -> {
+            if (hasSeparator(name) || hasSeparator(value)) {
+                throw new IllegalArgumentException("a property's name and value cannot contain U+0001 or U+0002");
+            }
+            text.append(name).append((char) NAME_END).append(value).append((char) VALUE_END);
+        });
+        return text.toString();
+    }
+
+    private static boolean hasSeparator(String text) {
+        return text.indexOf(NAME_END) >= 0 || text.indexOf(VALUE_END) >= 0;
+    }
+
+    public PropertyBuffer clear() {
+        length = 0;
+        present = 0;
+        return this;
+    }
+
+    /** Adds encoded pairs; the last {@code 02} may be missing. */
+    public PropertyBuffer addAll(byte[] source, int from, int count) {
+        reserve(count + 1);
+        System.arraycopy(source, from, bytes, length, count);
+        return adopt(count);
+    }
+
+    /** As {@link #addAll(byte[], int, int)}; the source's position is left alone. */
+    public PropertyBuffer addAll(ByteBuffer source, int from, int count) {
+        reserve(count + 1);
+        source.get(from, bytes, length, count);
+        return adopt(count);
+    }
+
+    public PropertyBuffer addAll(Map<String, String> properties) {
+        byte[] encoded = encode(properties).getBytes(UTF_8);
+        return addAll(encoded, 0, encoded.length);
+    }
+
+    /** Adds pairs that were parsed before, which is cheaper than parsing them again. */
+    public PropertyBuffer addAll(PropertyBuffer other) {
+        reserve(other.length);
+        System.arraycopy(other.bytes, 0, bytes, length, other.length);
+        for (int rest = other.present; rest != 0; rest &= rest - 1) {
+            int name = Integer.numberOfTrailingZeros(rest);
+            valueFrom[name] = length + other.valueFrom[name];
+            valueTo[name] = length + other.valueTo[name];
+        }
+        present |= other.present;
+        length += other.length;
+        return this;
+    }
+
+    private void reserve(int count) {
+        if (length + count > bytes.length) {
+            bytes = Arrays.copyOf(bytes, Math.max(length + count, 2 * bytes.length));
+        }
+    }
+
+    /** Parses the raw bytes behind {@code length}, closing up over the pairs that are dropped. */
+    private PropertyBuffer adopt(int count) {
+        int end = length + count;
+        for (int pair = length; pair < end; ) {
+            int pairEnd = ByteSearch.indexOf(bytes, pair, end, VALUE_END);
+            int nameEnd = ByteSearch.indexOf(bytes, pair, pairEnd, NAME_END);
+            if (nameEnd > pair && nameEnd + 1 < pairEnd) {
+                keep(pair, nameEnd, pairEnd);
+            }
+            pair = pairEnd + 1;
+        }
+        return this;
+    }
+
+    private void keep(int pair, int nameEnd, int pairEnd) {
+        PropertyName name = PropertyName.match(bytes, pair, nameEnd);
+        if (name == PropertyName.CHECKSUM || name == PropertyName.POP_CK) {
+            return;
+        }
+        int shift = pair - length;
+        if (shift > 0) {
+            System.arraycopy(bytes, pair, bytes, length, pairEnd - pair);
+        }
+        if (name != null) {
+            present |= 1 << name.ordinal();
+            valueFrom[name.ordinal()] = nameEnd + 1 - shift;
+            valueTo[name.ordinal()] = pairEnd - shift;
+        }
+        length = pairEnd - shift;
+        bytes[length++] = VALUE_END;
+    }
+
+    public boolean has(PropertyName name) {
+        return (present & (1 << name.ordinal())) != 0;
+    }
+
+    /** Where the value starts in {@link #bytes}; only if {@link #has}. */
+    public int valueFrom(PropertyName name) {
+        return valueFrom[name.ordinal()];
+    }
+
+    /** Where the value ends in {@link #bytes}; only if {@link #has}. */
+    public int valueTo(PropertyName name) {
+        return valueTo[name.ordinal()];
+    }
+
+    public @Nullable String value(PropertyName name) {
+        return has(name) ? text(valueFrom(name), valueTo(name)) : null;
+    }
+
+    /** The {@link String#hashCode} of the text in [from, to), continuing from the hash of a prefix. */
+    public int hash(int prefixHash, int from, int to) {
+        int hash = prefixHash;
+        int highBits = 0;
+        int at = from;
+        for (; at + 4 <= to; at += 4) { // four at a time shortens the chain of multiplications
+            int a = bytes[at];
+            int b = bytes[at + 1];
+            int c = bytes[at + 2];
+            int d = bytes[at + 3];
+            highBits |= a | b | c | d;
+            hash = hash * (31 * 31 * 31 * 31) + (a * (31 * 31 * 31) + b * (31 * 31) + c * 31 + d);
+        }
+        for (; at < to; at++) {
+            highBits |= bytes[at];
+            hash = 31 * hash + bytes[at];
+        }
+        return highBits >= 0 ? hash : text(from, to).chars().reduce(prefixHash, (sum, c) -> 31 * sum + c);
+    }
+
+    /** The hash of the tag as queue entries hold it; 0 without a tag. */
+    public long tagHash() {
+        return has(PropertyName.TAGS) ? hash(0, valueFrom(PropertyName.TAGS), valueTo(PropertyName.TAGS)) : 0;
+    }
+
+    public Map<String, String> toMap() {
+        Map<String, String> properties = new LinkedHashMap<>();
+        for (int pair = 0; pair < length; ) {
+            int pairEnd = ByteSearch.indexOf(bytes, pair, length, VALUE_END);
+            int nameEnd = ByteSearch.indexOf(bytes, pair, pairEnd, NAME_END);
+            properties.put(text(pair, nameEnd), text(nameEnd + 1, pairEnd));
+            pair = pairEnd + 1;
+        }
+        return properties;
+    }
+
+    private String text(int from, int to) {
+        return new String(bytes, from, to - from, UTF_8);
+    }
+
+    /** The backing array, valid up to {@link #length} until the next change. */
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int length() {
+        return length;
+    }
+}

@@ -1,0 +1,164 @@
+package io.keelmq.message.internal;
+
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/**
+ * Reads one record in place; {@link RecordLayout} has the drawing. One thread, valid until the next {@link #wrap}.
+ * It reads by absolute index only, so many views can share a buffer.
+ */
+public final class RecordView {
+    private final PropertyBuffer properties = new PropertyBuffer();
+    private ByteBuffer buffer = ByteBuffer.allocate(0);
+    private int start;
+    private int size;
+    private int sysFlag;
+    private int bodyAt;
+    private int bodyBytes;
+    private int topicAt;
+    private int topicBytes;
+    private boolean propertiesParsed;
+    private byte[] topicScratch = new byte[32];
+    private byte[] lastTopicBytes = new byte[0];
+    private String lastTopic = "";
+
+    /** Looks at the bytes at {@code at}; false unless they are a record whose lengths agree and end by {@code limit}. */
+    public boolean wrap(ByteBuffer source, int at, int limit) {
+        if (limit - at < RecordLayout.MIN_BYTES) {
+            return false;
+        }
+        int magic = source.getInt(at + RecordLayout.MAGIC_AT);
+        size = source.getInt(at);
+        if (!RecordLayout.isRecordMagic(magic) || size < RecordLayout.MIN_BYTES || size > limit - at) {
+            return false;
+        }
+        int end = at + size;
+        int lengthBytes = magic == RecordLayout.MAGIC ? Byte.BYTES : Short.BYTES;
+        sysFlag = source.getInt(at + RecordLayout.SYS_FLAG_AT);
+        bodyAt = at + RecordLayout.bodyAt(sysFlag);
+        int room = end - bodyAt - lengthBytes - Short.BYTES;
+        bodyBytes = room < 0 ? -1 : source.getInt(bodyAt - Integer.BYTES);
+        if (bodyBytes < 0 || bodyBytes > room) {
+            return false;
+        }
+        int lengthAt = bodyAt + bodyBytes;
+        topicAt = lengthAt + lengthBytes;
+        topicBytes = lengthBytes == Byte.BYTES ? source.get(lengthAt) & 0xFF : source.getShort(lengthAt) & 0xFFFF;
+        int propertiesBytes = room - bodyBytes - topicBytes;
+        if (propertiesBytes < 0 || source.getShort(topicAt + topicBytes) != propertiesBytes) {
+            return false;
+        }
+        buffer = source;
+        start = at;
+        propertiesParsed = false;
+        return true;
+    }
+
+    public ByteBuffer buffer() {
+        return buffer;
+    }
+
+    /** The record's first index in {@link #buffer}. */
+    public int start() {
+        return start;
+    }
+
+    /** The index in {@link #buffer} behind the record. */
+    public int end() {
+        return start + size;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public int bodyCrc() {
+        return buffer.getInt(start + RecordLayout.BODY_CRC_AT);
+    }
+
+    public int queueId() {
+        return buffer.getInt(start + RecordLayout.QUEUE_ID_AT);
+    }
+
+    public int flag() {
+        return buffer.getInt(start + RecordLayout.FLAG_AT);
+    }
+
+    public long queueOffset() {
+        return buffer.getLong(start + RecordLayout.QUEUE_OFFSET_AT);
+    }
+
+    /** Where in the whole log the record says it lies. */
+    public long position() {
+        return buffer.getLong(start + RecordLayout.POSITION_AT);
+    }
+
+    public int sysFlag() {
+        return sysFlag;
+    }
+
+    public long bornTimeMillis() {
+        return buffer.getLong(start + RecordLayout.BORN_TIME_AT);
+    }
+
+    public Host bornHost() {
+        return Host.read(buffer, start + RecordLayout.BORN_HOST_AT, (sysFlag & SysFlag.BORN_HOST_V6) != 0);
+    }
+
+    public long storeTimeMillis() {
+        return buffer.getLong(start + RecordLayout.storeTimeAt(sysFlag));
+    }
+
+    public Host storeHost() {
+        return Host.read(buffer, start + RecordLayout.storeHostAt(sysFlag), (sysFlag & SysFlag.STORE_HOST_V6) != 0);
+    }
+
+    public int reconsumeTimes() {
+        return buffer.getInt(bodyAt - RecordLayout.AFTER_HOSTS_BYTES);
+    }
+
+    int bodyAt() {
+        return bodyAt;
+    }
+
+    public int bodyBytes() {
+        return bodyBytes;
+    }
+
+    /** A copy of the body as stored. */
+    public byte[] body() {
+        byte[] body = new byte[bodyBytes];
+        buffer.get(bodyAt, body);
+        return body;
+    }
+
+    /** The same instance for as long as successive records have the same topic. */
+    public String topic() {
+        if (topicScratch.length < topicBytes) {
+            topicScratch = new byte[topicBytes];
+        }
+        buffer.get(topicAt, topicScratch, 0, topicBytes);
+        if (!Arrays.equals(topicScratch, 0, topicBytes, lastTopicBytes, 0, lastTopicBytes.length)) {
+            lastTopicBytes = Arrays.copyOf(topicScratch, topicBytes);
+            lastTopic = new String(lastTopicBytes, UTF_8);
+        }
+        return lastTopic;
+    }
+
+    public int propertiesAt() {
+        return topicAt + topicBytes + Short.BYTES;
+    }
+
+    public int propertiesBytes() {
+        return end() - propertiesAt();
+    }
+
+    /** Parsed on first use; valid until the next {@link #wrap}. */
+    public PropertyBuffer properties() {
+        if (!propertiesParsed) {
+            properties.clear().addAll(buffer, propertiesAt(), propertiesBytes());
+            propertiesParsed = true;
+        }
+        return properties;
+    }
+}

@@ -1,0 +1,25 @@
+package io.keelmq.message.internal;
+
+/** The bits of a record's system flags. */
+public final class SysFlag {
+    public static final int COMPRESSED = 0x1;
+    public static final int TRANSACTION_MASK = 0xC;
+    public static final int TRANSACTION_PREPARED = 0x4;
+    public static final int TRANSACTION_ROLLED_BACK = 0xC;
+    public static final int BORN_HOST_V6 = 0x10;
+    public static final int STORE_HOST_V6 = 0x20;
+    /** Tells a client to unpack the body as a batch. */
+    public static final int INNER_BATCH_MASK = 0xC0;
+
+    public static final int COMPRESSION_MASK = 0x700;
+    public static final int COMPRESSION_LZ4 = 0x100;
+    public static final int COMPRESSION_ZSTD = 0x200;
+    public static final int COMPRESSION_ZLIB = 0x300;
+
+    private SysFlag() {}
+
+    /** Whether a record with these flags has an entry in its queue: prepared and rolled-back ones have none. */
+    public static boolean isQueued(int sysFlag) {
+        return (sysFlag & TRANSACTION_PREPARED) == 0;
+    }
+}

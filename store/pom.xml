@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.keelmq</groupId>
+    <artifactId>keelmq</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>keelmq-store</artifactId>
+  <description>All that is durable: dispatcher, checkpoint, recovery, retention and broker state</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.keelmq</groupId>
+      <artifactId>keelmq-consumequeue</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keelmq</groupId>
+      <artifactId>keelmq-indexfile</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.alibaba.fastjson2</groupId>
+      <artifactId>fastjson2</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,20 @@
+package io.keelmq.store.internal.config;
+
+import java.time.Duration;
+import java.util.Set;
+import java.time.ZoneId;
+/**
+ * When log files are deleted.
+ *
+ * @param maxAge {@code fileReservedTime}: a file has expired this long after its last change
+ * @param deleteHours {@code deleteWhen}: the hours of the day, in {@code zone}, at which expired files go
+ * @param maxLogBytes the oldest files go while the log is larger; {@link Long#MAX_VALUE} for no limit
+ * @param anyHourAbovePercent {@code diskMaxUsedSpaceRatio}: on a fuller disk, expired files go at any hour
+ * @param forciblyAbovePercent on a fuller disk unexpired files go too; 100 for never
+ * @param checkInterval {@code cleanResourceInterval}
+ */
+public record RetentionPolicy(Duration maxAge, Set<Integer> deleteHours, ZoneId zone, long maxLogBytes,
+        int anyHourAbovePercent, int forciblyAbovePercent, Duration checkInterval) {
+    public static final RetentionPolicy DEFAULT = new RetentionPolicy(
+            Duration.ofHours(72), Set.of(4), ZoneId.systemDefault(), Long.MAX_VALUE, 75, 100, Duration.ofSeconds(10));
+}

@@ -1,0 +1,5 @@
+/** What the store is told at start. */
+@NullMarked
+package io.keelmq.store.internal.config;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,108 @@
+package io.keelmq.store.internal.state;
+
+import com.alibaba.fastjson2.JSON;
+import com.alibaba.fastjson2.JSONObject;
+import com.alibaba.fastjson2.JSONWriter;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+/** A consumer group's settings. Fields that mean nothing here are kept, for tools and for RocketMQ. Immutable. */
+public final class GroupConfig {
+    private static final String DEFAULTS = """
+            {"attributes":{},"brokerId":0,"consumeBroadcastEnable":true,"consumeEnable":true,
+            "consumeFromMinEnable":true,"consumeMessageOrderly":false,"consumeTimeoutMinute":15,"groupName":"",
+            "groupRetryPolicy":{"type":"CUSTOMIZED"},"groupSysFlag":0,"notifyConsumerIdsChangedEnable":true,
+            "retryMaxTimes":16,"retryQueueNums":1,"whichBrokerWhenConsumeSlowly":1}""";
+
+    private final String json;
+    private final String name;
+    private final boolean consumeEnabled;
+    private final boolean broadcastEnabled;
+    private final boolean notifiesMembers;
+    private final int retryQueues;
+
+    private GroupConfig(JSONObject fields) {
+        json = fields.toJSONString(JSONWriter.Feature.SortMapEntriesByKeys);
+        name = fields.getString("groupName");
+        consumeEnabled = fields.getBooleanValue("consumeEnable");
+        broadcastEnabled = fields.getBooleanValue("consumeBroadcastEnable");
+        notifiesMembers = fields.getBooleanValue("notifyConsumerIdsChangedEnable");
+        retryQueues = fields.getIntValue("retryQueueNums");
+    }
+
+    public static GroupConfig of(String name) {
+        return fromJson(JSONObject.of("groupName", name));
+    }
+
+    /**
+     * Takes the known fields and gives absent ones their defaults. Throws {@link IllegalArgumentException}, with a
+     * text fit for the user, if one has the wrong type. It leaves the name's length to the caller: RocketMQ 4 allowed
+     * longer ones.
+     */
+    public static GroupConfig fromJson(JSONObject given) {
+        JSONObject fields = JSON.parseObject(DEFAULTS);
+        for (Map.Entry<String, Object> field : fields.entrySet()) {
+            Object value = given.get(field.getKey());
+            if (value == null) {
+                continue;
+            }
+            if (!kindOf(value).equals(kindOf(field.getValue()))) {
+                throw new IllegalArgumentException(field.getKey() + " must be " + kindOf(field.getValue()));
+            }
+            field.setValue(value);
+        }
+        if (fields.getString("groupName").isEmpty()) {
+            throw new IllegalArgumentException("groupName is missing");
+        }
+        return new GroupConfig(fields);
+    }
+
+    private static String kindOf(Object value) {
+        if (value instanceof Boolean) {
+            return "true or false";
+        }
+        if (value instanceof Integer || value instanceof Long) {
+            return "a whole number";
+        }
+        return value instanceof String ? "text" : value instanceof Map ? "an object" : "something else";
+    }
+
+    /** The form of {@code subscriptionGroup.json} and of the protocol. */
+    public JSONObject toJson() {
+        return JSON.parseObject(json);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public boolean consumeEnabled() {
+        return consumeEnabled;
+    }
+
+    public boolean broadcastEnabled() {
+        return broadcastEnabled;
+    }
+
+    public boolean notifiesMembers() {
+        return notifiesMembers;
+    }
+
+    public int retryQueues() {
+        return retryQueues;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof GroupConfig group && json.equals(group.json);
+    }
+
+    @Override
+    public int hashCode() {
+        return json.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return json;
+    }
+}
