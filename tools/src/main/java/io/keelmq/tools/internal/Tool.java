@@ -1,0 +1,88 @@
+package io.keelmq.tools.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.util.Objects;
+import java.util.function.Function;
+import picocli.CommandLine;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ParameterException;
+
+/**
+ * Runs a picocli command the way all our tools run. The exit code is 0 for success, 1 for a failure and 2 for a wrong
+ * command line. A {@link ToolException} or {@link IOException} ends as one line on standard error; any other exception
+ * is a bug and keeps its stack trace.
+ */
+public final class Tool {
+    private Tool() {}
+
+    /** The whole of a {@code main} method. Never returns. */
+    public static void runAndExit(Function<Terminal, Object> command, String[] args) {
+        silenceLibraries();
+        Terminal terminal = Terminal.system();
+        System.exit(run(command.apply(terminal), terminal, Arguments.asTyped(args)));
+    }
+
+    /** Returns the exit code. */
+    public static int run(Object command, Terminal terminal, String... args) {
+        int exitCode = new CommandLine(command)
+                .setOut(new PrintWriter(terminal.out(), true, UTF_8))
+                .setErr(new PrintWriter(terminal.err(), true, UTF_8))
+                .setExpandAtFiles(false) // "@name" is text, not a file of further arguments
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler((problem, ignored) -> reportUsage(problem, terminal))
+                .setExecutionExceptionHandler((failure, line, parsed) -> reportFailure(failure, terminal))
+                .execute(args);
+        if (terminal.out().checkError() && exitCode == ExitCode.OK) {
+            terminal.note("error: standard output is closed or full, so the output is incomplete");
+            return ExitCode.SOFTWARE;
+        }
+        return exitCode;
+    }
+
+    /** Tools report through their own output. Not starting Logback also shortens their start. */
+    private static void silenceLibraries() {
+        System.getProperties().putIfAbsent("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
+        System.getProperties().putIfAbsent("slf4j.internal.verbosity", "WARN");
+    }
+
+    private static int reportUsage(ParameterException problem, Terminal terminal) {
+        String command = problem.getCommandLine().getCommandSpec().qualifiedName();
+        String guess = problem instanceof CommandLine.UnmatchedArgumentException unmatched
+                        && !unmatched.getSuggestions().isEmpty()
+                ? "; did you mean " + unmatched.getSuggestions().get(0) + "?"
+                : "";
+        terminal.note("error: " + problem.getMessage() + guess + " (see " + command + " --help)");
+        return ExitCode.USAGE;
+    }
+
+    private static int reportFailure(Exception failure, Terminal terminal) throws Exception {
+        Exception cause =
+                failure instanceof UncheckedIOException unchecked ? requireNonNull(unchecked.getCause()) : failure;
+        if (!(cause instanceof ToolException || cause instanceof IOException)) {
+            throw failure;
+        }
+        terminal.note("error: " + describe(cause));
+        return ExitCode.SOFTWARE;
+    }
+
+    /** The JDK's file exceptions carry a bare path as their message. */
+    private static String describe(Exception failure) {
+        String message = Objects.requireNonNullElse(
+                failure.getMessage(), failure.getClass().getSimpleName());
+        if (failure instanceof NoSuchFileException) {
+            return message + ": no such file or folder";
+        }
+        if (failure instanceof NotDirectoryException) {
+            return message + ": not a folder";
+        }
+        return failure instanceof AccessDeniedException ? message + ": permission denied" : message;
+    }
+}
