@@ -1,0 +1,45 @@
+package io.keelmq.protocol.internal;
+
+/** The requests that KeelMQ sends or serves. */
+public final class RequestCode {
+    public static final int SEND_LONG_NAMES = 10;
+    public static final int PULL = 11;
+    public static final int QUERY_BY_KEY = 12;
+    public static final int QUERY_OFFSET = 14;
+    public static final int COMMIT_OFFSET = 15;
+    public static final int PUT_TOPIC = 17;
+    public static final int ALL_TOPICS = 21;
+    public static final int OFFSET_AT_TIME = 29;
+    public static final int MAX_OFFSET = 30;
+    public static final int MIN_OFFSET = 31;
+    public static final int EARLIEST_STORE_TIME = 32;
+    public static final int VIEW_MESSAGE = 33;
+    public static final int HEARTBEAT = 34;
+    public static final int UNREGISTER = 35;
+    public static final int SEND_BACK = 36;
+    public static final int END_TRANSACTION = 37;
+    public static final int GROUP_MEMBERS = 38;
+    /** From the broker to a consumer, one-way. */
+    public static final int MEMBERS_CHANGED = 40;
+
+    public static final int LOCK_QUEUES = 41;
+    public static final int UNLOCK_QUEUES = 42;
+    public static final int CHECK_SUBSCRIPTION = 46;
+    public static final int ROUTE = 105;
+    public static final int CLUSTER_INFO = 106;
+    public static final int PUT_GROUP = 200;
+    public static final int ALL_GROUPS = 201;
+    public static final int TOPIC_NAMES = 206;
+    public static final int DELETE_GROUP = 207;
+    public static final int DELETE_TOPIC = 215;
+    public static final int DELETE_ROUTE = 216;
+    public static final int SEND = 310;
+    public static final int SEND_BATCH = 320;
+    public static final int TOPIC_CONFIG = 351;
+    public static final int GROUP_CONFIG = 352;
+    public static final int LITE_PULL = 361;
+    /** KeelMQ's own. It fits the 16 bits of the binary header. */
+    public static final int PURGE_TOPIC = 9001;
+
+    private RequestCode() {}
+}

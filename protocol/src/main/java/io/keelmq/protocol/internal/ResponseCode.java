@@ -1,0 +1,29 @@
+package io.keelmq.protocol.internal;
+
+/** The outcomes of requests. A remark gives the cause of a failure. */
+public final class ResponseCode {
+    public static final int SUCCESS = 0;
+    public static final int SYSTEM_ERROR = 1;
+    public static final int SYSTEM_BUSY = 2;
+    public static final int NOT_SUPPORTED = 3;
+    /** Stored, but the force was late. The answer has the fields of a success. */
+    public static final int FLUSH_TIMEOUT = 10;
+
+    public static final int REPLICA_NOT_AVAILABLE = 11;
+    public static final int REPLICA_TIMEOUT = 12;
+    public static final int MESSAGE_ILLEGAL = 13;
+    public static final int SERVICE_NOT_AVAILABLE = 14;
+    public static final int NO_PERMISSION = 16;
+    public static final int NO_SUCH_TOPIC = 17;
+    public static final int PULL_AT_END = 19;
+    public static final int PULL_NO_MATCH = 20;
+    public static final int PULL_OFFSET_MOVED = 21;
+    public static final int NOT_FOUND = 22;
+    public static final int BAD_SUBSCRIPTION = 23;
+    public static final int NO_SUCH_SUBSCRIPTION = 24;
+    public static final int SUBSCRIPTION_NOT_LATEST = 25;
+    public static final int NO_SUCH_GROUP = 26;
+    public static final int INVALID_PARAMETER = 29;
+
+    private ResponseCode() {}
+}

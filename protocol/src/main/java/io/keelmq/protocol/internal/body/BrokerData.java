@@ -1,0 +1,38 @@
+package io.keelmq.protocol.internal.body;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.protocol.internal.frame.Fields;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * A broker's name and the addresses of its replicas, as {@code host:port}.
+ *
+ * @param addresses by replica id; 0 is the master
+ */
+public record BrokerData(String cluster, String brokerName, Map<Long, String> addresses) {
+    public static final long MASTER = 0;
+
+    public Optional<String> master() {
+        return Optional.ofNullable(addresses.get(MASTER));
+    }
+
+    JSONObject toJson() {
+        JSONObject byId = new JSONObject();
+        addresses.forEach((id, address) -> byId.put(id.toString(), address));
+        return new JSONObject()
+                .fluentPut("brokerAddrs", byId)
+                .fluentPut("brokerName", brokerName)
+                .fluentPut("cluster", cluster)
+                .fluentPut("enableActingMaster", false);
+    }
+
+    static BrokerData fromJson(JSONObject json) {
+        Map<Long, String> addresses = new TreeMap<>();
+        Map<?, ?> byId = JsonBody.object(json, "brokerAddrs"); // RocketMQ may write the ids as bare numbers
+        byId.forEach((id, address) -> addresses.put(
+                Fields.parse("brokerAddrs", String.valueOf(id), 0, Long.MAX_VALUE), String.valueOf(address)));
+        return new BrokerData(JsonBody.text(json, "cluster", ""), JsonBody.text(json, "brokerName"), addresses);
+    }
+}

@@ -1,0 +1,35 @@
+package io.keelmq.protocol.internal.body;
+
+import com.alibaba.fastjson2.JSONObject;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A body with the settings of all topics or all groups, by name. It is never paged. */
+public enum ConfigTable {
+    TOPICS("topicConfigTable"),
+    GROUPS("subscriptionGroupTable");
+
+    private final String key;
+
+    ConfigTable(String key) {
+        this.key = key;
+    }
+
+    public Map<String, JSONObject> decode(byte[] body) {
+        return JsonBody.decode(body, json -> {
+            JSONObject table = JsonBody.object(json, key);
+            Map<String, JSONObject> configs = new TreeMap<>();
+            table.keySet().forEach(name -> configs.put(name, JsonBody.object(table, name)));
+            return configs;
+        });
+    }
+
+    public byte[] encode(Map<String, JSONObject> configs, long version, long sinceMillis) {
+        JSONObject json = JSONObject.of(
+                "dataVersion", JSONObject.of("counter", version, "stateVersion", 0, "timestamp", sinceMillis));
+        if (this == GROUPS) {
+            json.put("forbiddenTable", new JSONObject());
+        }
+        return JsonBody.encode(json.fluentPut(key, configs));
+    }
+}

@@ -1,0 +1,17 @@
+package io.keelmq.protocol.internal.body;
+
+import com.alibaba.fastjson2.JSONObject;
+import java.util.List;
+
+/** Those of the queues asked for that the caller now holds. */
+public record LockedQueues(List<MessageQueue> queues) {
+    public static LockedQueues decode(byte[] body) {
+        return JsonBody.decode(
+                body, json -> new LockedQueues(JsonBody.objects(json, "lockOKMQSet", MessageQueue::fromJson)));
+    }
+
+    public byte[] encode() {
+        return JsonBody.encode(JSONObject.of(
+                "lockOKMQSet", queues.stream().map(MessageQueue::toJson).toList()));
+    }
+}

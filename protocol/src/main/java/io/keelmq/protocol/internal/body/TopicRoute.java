@@ -1,0 +1,44 @@
+package io.keelmq.protocol.internal.body;
+
+import com.alibaba.fastjson2.JSONObject;
+import java.util.List;
+
+/** Which brokers have a topic, and with how many queues. */
+public record TopicRoute(List<BrokerData> brokers, List<Queues> queues) {
+    /** One broker's part of a topic. In {@code perm}, 4 is read and 2 is write. */
+    public record Queues(String brokerName, int readQueues, int writeQueues, int perm, int sysFlag) {
+        private JSONObject toJson() {
+            return new JSONObject()
+                    .fluentPut("brokerName", brokerName)
+                    .fluentPut("perm", perm)
+                    .fluentPut("readQueueNums", readQueues)
+                    .fluentPut("topicSysFlag", sysFlag)
+                    .fluentPut("writeQueueNums", writeQueues);
+        }
+
+        private static Queues fromJson(JSONObject json) {
+            return new Queues(
+                    JsonBody.text(json, "brokerName"),
+                    JsonBody.int32(json, "readQueueNums"),
+                    JsonBody.int32(json, "writeQueueNums"),
+                    JsonBody.int32(json, "perm"),
+                    (int) JsonBody.int64(json, "topicSysFlag", 0));
+        }
+    }
+
+    public static TopicRoute decode(byte[] body) {
+        return JsonBody.decode(
+                body,
+                json -> new TopicRoute(
+                        JsonBody.objects(json, "brokerDatas", BrokerData::fromJson),
+                        JsonBody.objects(json, "queueDatas", Queues::fromJson)));
+    }
+
+    public byte[] encode() {
+        return JsonBody.encode(new JSONObject()
+                .fluentPut(
+                        "brokerDatas", brokers.stream().map(BrokerData::toJson).toList())
+                .fluentPut("filterServerTable", new JSONObject())
+                .fluentPut("queueDatas", queues.stream().map(Queues::toJson).toList()));
+    }
+}

@@ -1,0 +1,5 @@
+/** What the bodies of frames hold. */
+@NullMarked
+package io.keelmq.protocol.internal.body;
+
+import org.jspecify.annotations.NullMarked;

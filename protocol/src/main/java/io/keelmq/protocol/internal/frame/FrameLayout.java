@@ -1,0 +1,56 @@
+package io.keelmq.protocol.internal.frame;
+
+import java.nio.ByteBuffer;
+
+/**
+ * The outside of a frame. Big-endian.
+ *
+ * <pre>
+ *  0                      4          5               8
+ *  | bytes after this one | encoding | header length | header | body |
+ * </pre>
+ */
+public final class FrameLayout {
+    public static final int PREFIX_BYTES = 8;
+    /** The length field included. RocketMQ's clients have the same limit. */
+    public static final int MAX_FRAME_BYTES = 16 << 20;
+    /** Several times what the largest properties take with every byte escaped. */
+    public static final int MAX_HEADER_BYTES = 1 << 20;
+
+    static final int JSON_ENCODING = 0;
+    static final int BINARY_ENCODING = 1;
+    static final int RESPONSE_FLAG = 1;
+    static final int ONE_WAY_FLAG = 2;
+    /** RocketMQ 5.5.0. Clients choose features by it. */
+    static final int VERSION = 513;
+
+    private static final int TLS_HANDSHAKE = 0x16;
+
+    private FrameLayout() {}
+
+    /** The size of the frame whose prefix lies at {@code at}. Throws if the prefix cannot be a frame's. */
+    public static int frameBytes(ByteBuffer source, int at) {
+        int length = source.getInt(at);
+        int encoding = source.get(at + Integer.BYTES);
+        int headerBytes = headerBytes(source, at);
+        if (length < Integer.BYTES || length > MAX_FRAME_BYTES - Integer.BYTES) {
+            throw new MalformedFrameException(
+                    length >>> 24 == TLS_HANDSHAKE
+                            ? "the peer starts a TLS handshake, which this version does not support"
+                            : "a frame claims %d bytes, and 4 to %d are allowed"
+                                    .formatted(Integer.toUnsignedLong(length), MAX_FRAME_BYTES - Integer.BYTES));
+        }
+        if (encoding != JSON_ENCODING && encoding != BINARY_ENCODING) {
+            throw new MalformedFrameException("the header encoding " + encoding + " is unknown");
+        }
+        if (headerBytes > Math.min(length - Integer.BYTES, MAX_HEADER_BYTES)) {
+            throw new MalformedFrameException("a header claims %d bytes of a frame of %d, and the limit is %d"
+                    .formatted(headerBytes, length, MAX_HEADER_BYTES));
+        }
+        return length + Integer.BYTES;
+    }
+
+    static int headerBytes(ByteBuffer source, int at) {
+        return source.getInt(at + Integer.BYTES) & 0xFFFFFF;
+    }
+}

@@ -1,0 +1,195 @@
+package io.keelmq.protocol.internal.frame;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A frame, read in place: the header is copied once and its fields become spans of plain UTF-8 in {@link #bytes},
+ * whatever the encoding; the body stays in the source. One thread, valid until the next {@link #wrap}. Of a repeated
+ * field the last one counts.
+ */
+public final class FrameView implements Fields {
+    public static final int ABSENT = -1;
+
+    private static final int MAX_FIELDS = 256;
+    private static final int USUAL_HEADER_BYTES = 4096;
+    /** Room behind the header, so that parsers can read whole words and look ahead without checking for its end. */
+    private static final int SLACK_BYTES = 16;
+
+    private static final int SPAN_INTS = 4;
+    private static final int LETTERS = 26;
+
+    private final JsonHeaderParser jsonParser = new JsonHeaderParser(this);
+    /** For each field: where its name starts and ends, where its value starts and ends. */
+    private final int[] spans = new int[MAX_FIELDS * SPAN_INTS];
+
+    private final int[] fieldOfLetter = new int[LETTERS];
+    private int lettersPresent;
+    private int fields;
+    private byte[] bytes = new byte[USUAL_HEADER_BYTES];
+    private ByteBuffer source = ByteBuffer.allocate(0);
+    private int bodyAt;
+    private int bodyBytes;
+
+    int code;
+    int flag;
+    int opaque;
+    int remarkFrom;
+    int remarkTo;
+
+    /** Reads a whole frame whose size {@link FrameLayout#frameBytes} gave. Throws {@link MalformedFrameException}. */
+    public FrameView wrap(ByteBuffer frames, int at, int frameBytes) {
+        int headerBytes = FrameLayout.headerBytes(frames, at);
+        if (headerBytes + SLACK_BYTES > bytes.length) {
+            bytes = new byte
+                    [Math.max(headerBytes + SLACK_BYTES, Math.min(2 * bytes.length, FrameLayout.MAX_HEADER_BYTES))];
+        }
+        frames.get(at + FrameLayout.PREFIX_BYTES, bytes, 0, headerBytes);
+        source = frames;
+        bodyAt = at + FrameLayout.PREFIX_BYTES + headerBytes;
+        bodyBytes = frameBytes - FrameLayout.PREFIX_BYTES - headerBytes;
+        fields = 0;
+        lettersPresent = 0;
+        flag = 0;
+        opaque = 0;
+        remarkFrom = 0;
+        remarkTo = 0;
+        if (frames.get(at + Integer.BYTES) == FrameLayout.JSON_ENCODING) {
+            jsonParser.parse(bytes, headerBytes);
+        } else {
+            BinaryHeader.parse(bytes, headerBytes, this);
+        }
+        return this;
+    }
+
+    void addField(int nameFrom, int nameTo, int valueFrom, int valueTo) {
+        if (fields == MAX_FIELDS) {
+            throw new MalformedFrameException("a header has more than " + MAX_FIELDS + " fields");
+        }
+        int span = fields * SPAN_INTS;
+        spans[span] = nameFrom;
+        spans[span + 1] = nameTo;
+        spans[span + 2] = valueFrom;
+        spans[span + 3] = valueTo;
+        int letter = bytes[nameFrom] - 'a';
+        if (nameTo - nameFrom == 1 && letter >= 0 && letter < LETTERS) {
+            lettersPresent |= 1 << letter;
+            fieldOfLetter[letter] = fields;
+        }
+        fields++;
+    }
+
+    /** The field whose name is this lower-case letter, as those of a send are; or {@link #ABSENT}. */
+    public int field(char letter) {
+        return (lettersPresent & (1 << (letter - 'a'))) == 0 ? ABSENT : fieldOfLetter[letter - 'a'];
+    }
+
+    /** The field with this ASCII name, or {@link #ABSENT}. */
+    public int field(String name) {
+        for (int field = fields - 1; field >= 0; field--) {
+            if (isNamed(field * SPAN_INTS, name)) {
+                return field;
+            }
+        }
+        return ABSENT;
+    }
+
+    private boolean isNamed(int span, String name) {
+        int from = spans[span];
+        if (spans[span + 1] - from != name.length()) {
+            return false;
+        }
+        for (int i = 0; i < name.length(); i++) {
+            if (bytes[from + i] != name.charAt(i)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int valueFrom(int field) {
+        return spans[field * SPAN_INTS + 2];
+    }
+
+    public int valueTo(int field) {
+        return spans[field * SPAN_INTS + 3];
+    }
+
+    public String value(int field) {
+        return decode(valueFrom(field), valueTo(field));
+    }
+
+    /** The value as a number from {@code min} to {@code max}; the name is for the error. */
+    public long number(int field, String name, long min, long max) {
+        int from = valueFrom(field);
+        int to = valueTo(field);
+        boolean plain = to > from && to - from <= 18; // so few digits cannot overflow
+        long number = 0;
+        for (int at = from; plain && at < to; at++) {
+            int digit = bytes[at] - '0';
+            plain = digit >= 0 && digit <= 9;
+            number = number * 10 + digit;
+        }
+        return plain && number >= min && number <= max ? number : Fields.parse(name, value(field), min, max);
+    }
+
+    @Override
+    public @Nullable String find(String name) {
+        int field = field(name);
+        return field == ABSENT ? null : value(field);
+    }
+
+    public int code() {
+        return code;
+    }
+
+    public int opaque() {
+        return opaque;
+    }
+
+    public boolean isResponse() {
+        return (flag & FrameLayout.RESPONSE_FLAG) != 0;
+    }
+
+    public boolean isOneWay() {
+        return (flag & FrameLayout.ONE_WAY_FLAG) != 0;
+    }
+
+    /** The buffer that holds the body, at the absolute index {@link #bodyAt}. */
+    public ByteBuffer source() {
+        return source;
+    }
+
+    public int bodyAt() {
+        return bodyAt;
+    }
+
+    public int bodyBytes() {
+        return bodyBytes;
+    }
+
+    public byte[] copyBody() {
+        byte[] body = new byte[bodyBytes];
+        source.get(bodyAt, body);
+        return body;
+    }
+
+    /** A copy that outlives this view. */
+    public Frame toFrame() {
+        Frame frame = new Frame(code, flag).opaque(opaque).body(copyBody());
+        for (int field = 0; field < fields; field++) {
+            frame.field(decode(spans[field * SPAN_INTS], spans[field * SPAN_INTS + 1]), value(field));
+        }
+        return frame.remark(remarkTo > remarkFrom ? decode(remarkFrom, remarkTo) : null);
+    }
+
+    private String decode(int from, int to) {
+        return new String(bytes, from, to - from, UTF_8);
+    }
+}

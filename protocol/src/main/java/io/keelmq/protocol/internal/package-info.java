@@ -1,0 +1,5 @@
+/** The codes of RocketMQ's remoting protocol. Not part of the public API. */
+@NullMarked
+package io.keelmq.protocol.internal;
+
+import org.jspecify.annotations.NullMarked;

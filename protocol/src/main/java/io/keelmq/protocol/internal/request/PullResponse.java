@@ -1,0 +1,35 @@
+package io.keelmq.protocol.internal.request;
+
+import io.keelmq.protocol.internal.frame.ByteSink;
+import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.FrameWriter;
+
+/**
+ * The fields of a pull's answer with code 0, 19, 20 or 21. The body holds stored records, back to back.
+ *
+ * @param maxOffset the next offset to be written
+ */
+public record PullResponse(long nextOffset, long minOffset, long maxOffset) {
+    private static final byte[] NEXT = ByteSink.ascii("\"nextBeginOffset\":\"");
+    private static final byte[] MIN = ByteSink.ascii("\",\"minOffset\":\"");
+    private static final byte[] MAX = ByteSink.ascii("\",\"maxOffset\":\"");
+    private static final byte[] REST =
+            ByteSink.ascii("\",\"suggestWhichBrokerId\":\"0\",\"topicSysFlag\":\"0\",\"groupSysFlag\":\"0\"");
+
+    public static PullResponse decode(Fields fields) {
+        return new PullResponse(fields.int64("nextBeginOffset"), fields.int64("minOffset"), fields.int64("maxOffset"));
+    }
+
+    /** Writes all but the body. */
+    public void writeHead(ByteSink out, int code, int opaque, int bodyBytes) {
+        int start = FrameWriter.beginResponse(out, code, opaque);
+        out.put(NEXT)
+                .decimal(nextOffset)
+                .put(MIN)
+                .decimal(minOffset)
+                .put(MAX)
+                .decimal(maxOffset)
+                .put(REST);
+        FrameWriter.endJson(out, start, bodyBytes);
+    }
+}

@@ -1,0 +1,28 @@
+package io.keelmq.protocol.internal.request;
+
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.Frame;
+
+/**
+ * Asks for a group's committed offset.
+ *
+ * @param zeroIfYoung whether a group without one is told 0, instead of "not found", while the queue's start is recent
+ */
+public record QueryOffsetRequest(String group, String topic, int queueId, boolean zeroIfYoung) {
+    public static QueryOffsetRequest decode(Fields fields) {
+        return new QueryOffsetRequest(
+                fields.text("consumerGroup"),
+                fields.text("topic"),
+                fields.int32("queueId"),
+                fields.bool("setZeroIfNotFound", true));
+    }
+
+    public Frame encode() {
+        return Frame.request(RequestCode.QUERY_OFFSET)
+                .field("consumerGroup", group)
+                .field("topic", topic)
+                .field("queueId", queueId)
+                .field("setZeroIfNotFound", zeroIfYoung);
+    }
+}

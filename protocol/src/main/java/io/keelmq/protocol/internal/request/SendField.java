@@ -1,0 +1,71 @@
+package io.keelmq.protocol.internal.request;
+
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.frame.FrameView;
+
+/** The fields of a send, which have one-letter names in requests 310 and 320 and long ones in request 10. */
+public enum SendField {
+    PRODUCER_GROUP('a', "producerGroup"),
+    TOPIC('b', "topic"),
+    TEMPLATE_TOPIC('c', "defaultTopic"),
+    NEW_TOPIC_QUEUES('d', "defaultTopicQueueNums"),
+    QUEUE_ID('e', "queueId"),
+    SYS_FLAG('f', "sysFlag"),
+    BORN_TIME('g', "bornTimestamp"),
+    FLAG('h', "flag"),
+    PROPERTIES('i', "properties"),
+    RECONSUME_TIMES('j', "reconsumeTimes"),
+    BATCH('m', "batch");
+
+    private final char letter;
+    private final String longName;
+
+    SendField(char letter, String longName) {
+        this.letter = letter;
+        this.longName = longName;
+    }
+
+    String nameIn(int requestCode) {
+        return requestCode == RequestCode.SEND_LONG_NAMES ? longName : String.valueOf(letter);
+    }
+
+    /** This field of the send, or {@link FrameView#ABSENT}. */
+    public int in(FrameView send) {
+        return send.code() == RequestCode.SEND_LONG_NAMES ? send.field(longName) : send.field(letter);
+    }
+
+    public int requiredIn(FrameView send) {
+        int field = in(send);
+        if (field == FrameView.ABSENT) {
+            throw ProtocolException.unreadable("the field " + longName + " is missing");
+        }
+        return field;
+    }
+
+    public String text(FrameView send) {
+        return send.value(requiredIn(send));
+    }
+
+    public long int64(FrameView send) {
+        return send.number(requiredIn(send), longName, Long.MIN_VALUE, Long.MAX_VALUE);
+    }
+
+    public int int32(FrameView send) {
+        return (int) send.number(requiredIn(send), longName, Integer.MIN_VALUE, Integer.MAX_VALUE);
+    }
+
+    public int int32(FrameView send, int fallback) {
+        int field = in(send);
+        return field == FrameView.ABSENT
+                ? fallback
+                : (int) send.number(field, longName, Integer.MIN_VALUE, Integer.MAX_VALUE);
+    }
+
+    public boolean isTrue(FrameView send) {
+        int field = in(send);
+        return field != FrameView.ABSENT
+                && send.valueTo(field) - send.valueFrom(field) == "true".length()
+                && Boolean.parseBoolean(send.value(field));
+    }
+}

@@ -1,0 +1,42 @@
+package io.keelmq.protocol.internal.request;
+
+import io.keelmq.protocol.internal.frame.ByteSink;
+import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.FrameWriter;
+
+/**
+ * Where a send was stored.
+ *
+ * @param offsetIds one for each message, joined by commas
+ * @param queueOffset of the first message
+ */
+public record SendResponse(String offsetIds, int queueId, long queueOffset) {
+    public static final String REGION = "DefaultRegion";
+
+    private static final byte[] OFFSET_IDS =
+            ByteSink.ascii("\"MSG_REGION\":\"" + REGION + "\",\"TRACE_ON\":\"true\",\"msgId\":\"");
+    private static final byte[] QUEUE_ID = ByteSink.ascii("\",\"queueId\":\"");
+    private static final byte[] QUEUE_OFFSET = ByteSink.ascii("\",\"queueOffset\":\"");
+    private static final byte[] UNIQUE_KEY = ByteSink.ascii("\",\"transactionId\":\"");
+
+    public static SendResponse decode(Fields fields) {
+        return new SendResponse(fields.text("msgId"), fields.int32("queueId"), fields.int64("queueOffset"));
+    }
+
+    /** Writes an answer up to its offset ids, which the caller adds, and returns where it starts. */
+    public static int begin(ByteSink out, int code, int opaque) {
+        int start = FrameWriter.beginResponse(out, code, opaque);
+        out.put(OFFSET_IDS);
+        return start;
+    }
+
+    /** Writes the rest. The message's unique key lies in {@code keys} and may be empty. */
+    public static void end(
+            ByteSink out, int start, int queueId, long queueOffset, byte[] keys, int keyFrom, int keyTo) {
+        out.put(QUEUE_ID).decimal(queueId).put(QUEUE_OFFSET).decimal(queueOffset);
+        if (keyTo > keyFrom) {
+            out.put(UNIQUE_KEY).escaped(keys, keyFrom, keyTo);
+        }
+        FrameWriter.endJson(out.int8('"'), start, 0);
+    }
+}
