@@ -31,6 +31,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The scripts build elsewhere, so that classes they compiled unchecked never pass for checked ones. -->
+    <build.folder>target</build.folder>
     <rocketmq.version>5.5.0</rocketmq.version>
   </properties>
 
@@ -160,6 +162,7 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/${build.folder}</directory>
     <pluginManagement>
       <plugins>
         <plugin>
