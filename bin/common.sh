@@ -1,0 +1,137 @@
+# shellcheck shell=bash disable=SC2034
+# Sourced by the scripts beside it: finds the installation, Java and the jars. Keep to what bash 3.2 has.
+
+unset CDPATH
+KEELMQ_HOME=$(cd -P -- "${BASH_SOURCE[0]%/*}/.." && pwd)
+export KEELMQ_HOME
+broker_main=io.keelmq.broker.internal.launch.BrokerMain
+
+die() {
+  printf '%s\n' "$*" >&2
+  exit 1
+}
+
+usage() { # prints the comment at the top of the calling script
+  sed -n '2,/^set /s/^# \{0,1\}//p' "$0"
+}
+
+bad_usage() { # REASON
+  usage >&2
+  printf '\n%s\n' "$1" >&2
+  exit 2
+}
+
+absolute() { # PATH
+  case $1 in
+    /*) printf '%s\n' "$1" ;;
+    *) printf '%s\n' "$PWD/${1#./}" ;;
+  esac
+}
+
+find_java() { # -> java, java_version
+  if [[ -n ${JAVA_HOME:-} ]]; then
+    java=$JAVA_HOME/bin/java
+    [[ -x $java ]] || die "JAVA_HOME is $JAVA_HOME, which has no bin/java. Point it at Java 17 or later, or unset it."
+  else
+    java=$(command -v java) || die "Java was not found. Install Java 17 or later, or set JAVA_HOME."
+  fi
+  # The runtime's release file spares starting a JVM just to ask.
+  local real about='' version='(JAVA_VERSION=|version )"(1\.)?([0-9]+)'
+  real=$(readlink -f -- "$java" 2>/dev/null) || real=$java
+  [[ ! -r ${real%/bin/java}/release ]] || about=$(<"${real%/bin/java}/release")
+  [[ $about =~ $version ]] || about=$("$java" -version 2>&1) || true
+  [[ $about =~ $version ]] || die "$java does not tell its version: $about"
+  java_version=${BASH_REMATCH[3]}
+  ((java_version >= 17)) || die "$java is Java $java_version. KeelMQ needs 17 or later; set JAVA_HOME."
+}
+
+find_jars() { # -> lib; in a checkout, built if need be
+  [[ $KEELMQ_HOME != *:* ]] || die "Java cannot load jars from a path with a colon: $KEELMQ_HOME"
+  if [[ -f $KEELMQ_HOME/tools/pom.xml ]]; then
+    lib=$KEELMQ_HOME/tools/target/lib
+    unfinished_build=$KEELMQ_HOME/tools/target/unfinished-build
+    jars_are_current || build_jars
+  else
+    lib=$KEELMQ_HOME/lib
+    [[ -d $lib ]] || die "$lib is missing. Unpack the release archive again."
+  fi
+}
+
+# Every build makes the folder anew, so its time is the build's. Folders are compared too, which notices a deleted source.
+jars_are_current() {
+  local jars=("$lib"/keelmq-broker-app-*.jar)
+  [[ -f ${jars[0]} && ! -e $unfinished_build ]] &&
+    [[ -z $(find "$KEELMQ_HOME"/pom.xml "$KEELMQ_HOME"/*/pom.xml "$KEELMQ_HOME"/*/src/main -newer "$lib" -print -quit) ]]
+}
+
+build_jars() {
+  local log=$KEELMQ_HOME/tools/target/build.log maven
+  mkdir -p "${log%/*}" || die "The jars must be built, but $KEELMQ_HOME is not writable."
+  {
+    # The lock lasts as long as anyone holds descriptor 9, Maven included. macOS has no flock, but has perl.
+    if command -v flock >/dev/null; then flock 9; else perl -e 'flock(STDIN, 2)' <&9; fi
+    if jars_are_current; then return; fi
+    command -v mvn >/dev/null || die "The jars must be built, and Maven (mvn) was not found. Install Maven 3.8 or later."
+    echo "Building KeelMQ; the first build also downloads its libraries. The log is $log" >&2
+    : >"$unfinished_build"
+    (cd "$KEELMQ_HOME" && exec mvn -B -Dquick -Dmaven.test.skip -Dbuild.folder=target/quick package) >"$log" 2>&1 </dev/null &
+    maven=$!
+    trap 'kill "$maven"; wait "$maven" || true; exit 143' TERM INT HUP
+    if ! wait "$maven"; then
+      { grep -F '[ERROR]' "$log" || cat "$log"; } | sed -n 1,20p >&2
+      die "The build failed; see $log"
+    fi
+    trap - TERM INT HUP
+    # Dated to the build's beginning, so that a source saved meanwhile counts as newer.
+    touch -r "$unfinished_build" "$lib"
+    rm "$unfinished_build"
+  } 9>>"${log%/*}/build.lock"
+}
+
+split_java_opts() { # -> java_opts; quotes keep spaces together, and nothing is expanded
+  local word words
+  java_opts=()
+  if [[ ${JAVA_OPTS:-} == *[\"\']* ]]; then
+    words=$(xargs printf '%s\n' <<<"$JAVA_OPTS") || die "JAVA_OPTS has a quote that is not closed."
+    while IFS= read -r word; do java_opts+=("$word"); done <<<"$words"
+  else
+    read -r -d '' -a java_opts <<<"${JAVA_OPTS:-}" || true
+  fi
+}
+
+user_chose() { # REGEX: whether a JVM option of the user's starts so
+  local option="[[:space:]\"']($1)"
+  [[ " ${JAVA_OPTS:-} ${JDK_JAVA_OPTIONS:-} ${JAVA_TOOL_OPTIONS:-}" =~ $option ]]
+}
+
+user_chose_collector() {
+  user_chose '-XX:\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC'
+}
+
+prepare_java() { # -> java, lib, java_opts, and jvm_flags that every program needs
+  find_java
+  split_java_opts
+  # In the C locale Java cannot name a file, or read an argument, outside ASCII.
+  case $OSTYPE:${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
+    linux*:C | linux*:POSIX) export LC_ALL=C.UTF-8 ;;
+  esac
+  find_jars
+  jvm_flags=(-XX:+ExitOnOutOfMemoryError -Dio.netty.leakDetection.level=disabled "-Dkeelmq.home=$KEELMQ_HOME")
+  user_chose_collector || jvm_flags+=(-XX:+UseSerialGC)
+  # Netty loads its native transport and reaches its buffers through Unsafe.
+  ((java_version < 22)) || jvm_flags+=(--enable-native-access=ALL-UNNAMED)
+  ((java_version < 23)) || jvm_flags+=(--sun-misc-unsafe-memory-access=allow)
+}
+
+run_tool() { # MAIN_CLASS [ARGUMENT ...], after prepare_java
+  exec "$java" "${jvm_flags[@]}" ${java_opts[@]+"${java_opts[@]}"} -cp "$lib/*" "$@"
+}
+
+# A process that has ended but is not yet reaped still answers kill -0, and a dying JVM holds its ports to its last thread.
+is_running() { # PID
+  if [[ -d /proc/self/task ]]; then
+    grep -qs '^State:.[^Z]' /proc/"$1"/task/*/status
+  else
+    [[ $(ps -o state= -p "$1") == *[RSDIUT]* ]]
+  fi
+}

@@ -1,0 +1,111 @@
+#!/usr/bin/env bash
+# Usage: start-broker.sh [-c FILE] [-d] [--check]
+#
+#   -c FILE   the settings (default: conf/broker.conf in the installation)
+#   -d        run in the background; returns once the broker is ready or has failed
+#   --check   check the settings, print those in force, and start nothing
+#
+# JAVA_HOME chooses the Java, JAVA_OPTS adds JVM options, and KEELMQ_* variables override the file.
+set -euo pipefail
+script=$(readlink -f -- "$0" 2>/dev/null) || script=$0
+# shellcheck source=bin/common.sh
+. "$(dirname -- "$script")/common.sh"
+
+memory_budget_mib() { # -> budget: 512, or the container's limit if that is lower
+  local file limit
+  budget=512
+  for file in /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes; do
+    if [[ -r $file ]] && read -r limit <"$file" && [[ $limit =~ ^[0-9]{8,9}$ ]] && ((limit >> 20 < budget)); then
+      budget=$((limit >> 20))
+    fi
+  done
+}
+
+add_broker_flags() {
+  # One heap flag of the user's replaces all of ours: their -Xms could exceed our -Xmx.
+  if ! user_chose '-Xm[sxn]|-XX:(Max|Min|Initial)(HeapSize|RAM)|-XX:(Max)?NewSize'; then
+    memory_budget_mib
+    jvm_flags+=("-Xms$((budget / 8))m" "-Xmx$((budget / 2))m" "-XX:MaxDirectMemorySize=$((budget * 5 / 16))m")
+  fi
+  # Little survives a request, so a small young generation means short pauses, a warm cache and little resident memory.
+  user_chose_collector || user_chose '-Xmn|-XX:(Max)?New(Size|Ratio)' || jvm_flags+=(-XX:MaxNewSize=16m)
+  # The first spares a full collection while classes load; the second, pauses that wait for a busy disk.
+  jvm_flags+=(-XX:MetaspaceSize=64m -XX:+PerfDisableSharedMem)
+  export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-2}
+}
+
+broker_class_path() { # -> class_path, without what only the tools use
+  local jar
+  class_path=
+  for jar in "$lib"/*.jar; do
+    case ${jar##*/} in
+      keelmq-tools-* | picocli-* | HdrHistogram-*) ;;
+      *) class_path+=${class_path:+:}$jar ;;
+    esac
+  done
+}
+
+choose_log() { # -> log, without its ending; each settings file has its own
+  local folder=${KEELMQ_LOG_DIR:-$KEELMQ_HOME/logs} name=${conf##*/} sum
+  mkdir -p -- "$folder" 2>/dev/null && [[ -w $folder ]] ||
+    die "The log folder $folder is not writable. Name another in KEELMQ_LOG_DIR."
+  name=${name%.*}
+  log=$(absolute "$folder")/${name//[^A-Za-z0-9_-]/_}
+  if [[ ! $conf -ef $KEELMQ_HOME/conf/${conf##*/} ]]; then
+    sum=$(cksum <<<"$conf")
+    log+=-${sum%% *}
+  fi
+}
+
+start_in_background() { # COMMAND ...: shows its console until it is ready or has ended
+  local detach=nohup pid line partial='' alive=true
+  if command -v setsid >/dev/null; then detach=setsid; fi
+  # Appended to, as a broker that is running may be writing there.
+  : >>"$log.out"
+  exec 3<"$log.out"
+  cat <&3 >/dev/null
+  "$detach" "$@" >>"$log.out" 2>&1 </dev/null 3<&- &
+  pid=$!
+  trap 'kill "$pid"; wait "$pid" || true; exit 143' TERM INT
+  while $alive; do
+    is_running "$pid" || alive=false
+    while IFS= read -r line <&3; do
+      printf '%s\n' "$partial$line"
+      [[ $partial$line != *"KeelMQ is ready (pid $pid,"* ]] || return 0
+      partial=
+    done
+    partial+=$line
+    sleep 0.05
+  done
+  wait "$pid" || exit
+  exit 1
+}
+
+conf=$KEELMQ_HOME/conf/broker.conf background=false check=false
+while (($#)); do
+  case $1 in
+    -c)
+      [[ -n ${2:-} ]] || bad_usage "-c needs a file."
+      conf=$(absolute "$2")
+      shift
+      ;;
+    -d) background=true ;;
+    --check) check=true ;;
+    -h | --help) usage && exit ;;
+    *) bad_usage "Unknown option: $1" ;;
+  esac
+  shift
+done
+
+prepare_java
+add_broker_flags
+broker_class_path
+broker=("$java" "${jvm_flags[@]}" ${java_opts[@]+"${java_opts[@]}"} -cp "$class_path")
+if $check; then
+  exec "${broker[@]}" "$broker_main" --check -c "$conf"
+elif $background; then
+  choose_log
+  start_in_background "${broker[@]}" "-Dkeelmq.log.file=$log.log" "$broker_main" -c "$conf"
+else
+  exec "${broker[@]}" "$broker_main" -c "$conf"
+fi
