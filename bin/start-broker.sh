@@ -47,8 +47,8 @@ broker_class_path() { # -> class_path, without what only the tools use
 
 choose_log() { # -> log, without its ending; each settings file has its own
   local folder=${KEELMQ_LOG_DIR:-$KEELMQ_HOME/logs} name=${conf##*/} sum
-  mkdir -p -- "$folder" 2>/dev/null && [[ -w $folder ]] ||
-    die "The log folder $folder is not writable. Name another in KEELMQ_LOG_DIR."
+  mkdir -p -- "$folder" 2>/dev/null || true
+  [[ -d $folder && -w $folder ]] || die "The log folder $folder is not writable. Name another in KEELMQ_LOG_DIR."
   name=${name%.*}
   log=$(absolute "$folder")/${name//[^A-Za-z0-9_-]/_}
   if [[ ! $conf -ef $KEELMQ_HOME/conf/${conf##*/} ]]; then

@@ -115,7 +115,7 @@
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
-            <keelmq.checkout>${project.parent.basedir}</keelmq.checkout>
+            <keelmq.checkout>${project.basedir}/..</keelmq.checkout>
             <keelmq.archive>${project.build.directory}/keelmq-${project.version}.tar.gz</keelmq.archive>
             <!-- Without a name server the official client would ask a public host for one. -->
             <rocketmq.namesrv.addr>127.0.0.1:1</rocketmq.namesrv.addr>

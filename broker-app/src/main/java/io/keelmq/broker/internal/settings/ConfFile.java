@@ -1,0 +1,160 @@
+package io.keelmq.broker.internal.settings;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+
+/**
+ * Reads a properties file as people write one. {@link java.util.Properties} would lose the line numbers, drop the
+ * backslashes of a Windows path, and let a path's last backslash swallow the setting below it.
+ */
+final class ConfFile {
+    static final int MAX_BYTES = 1 << 20;
+
+    /** With the full-width forms of a Chinese keyboard. */
+    private static final String SEPARATORS = "=:＝：";
+
+    private static final String OPENING_QUOTES = "\"'“‘";
+    private static final String CLOSING_QUOTES = "\"'”’";
+
+    private ConfFile() {}
+
+    static List<Entry> read(Path file, Findings findings) {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length <= MAX_BYTES) {
+                return parse(ConfText.lines(bytes), file, findings);
+            }
+            findings.error(file + " is larger than 1 MiB, the limit for a settings file");
+        } catch (NoSuchFileException e) {
+            findings.error("the settings file " + file + " does not exist");
+        } catch (AccessDeniedException e) {
+            findings.error("the settings file " + file + " cannot be read: permission denied");
+        } catch (IOException e) {
+            findings.error("the settings file " + file + " cannot be read: " + e.getMessage());
+        }
+        return List.of();
+    }
+
+    private static List<Entry> parse(List<ConfText.Line> lines, Path file, Findings findings) {
+        List<Entry> entries = new ArrayList<>();
+        int next = 0;
+        while (next < lines.size()) {
+            ConfText.Line line = lines.get(next++);
+            String origin = file + ":" + next;
+            StringBuilder text = new StringBuilder(tidy(line.text()));
+            if (line.isGarbled()) {
+                findings.error(
+                        origin + ": this is not text, or it mixes UTF-16 with another encoding; save it as UTF-8");
+                return List.of();
+            }
+            if (isCommentOrBlank(text.toString())) {
+                continue;
+            }
+            while (next < lines.size() && text.charAt(text.length() - 1) == '\\') {
+                String below = tidy(lines.get(next).text());
+                if (!isContinuation(below)) {
+                    break;
+                }
+                text.replace(text.length() - 1, text.length(), below);
+                next++;
+            }
+            Entry entry = split(text.toString(), origin);
+            if (line.guessed() && !US_ASCII.newEncoder().canEncode(entry.value())) {
+                findings.warn(entry.about() + " is not in UTF-8, and was read as GBK");
+            }
+            entries.add(entry);
+        }
+        return entries;
+    }
+
+    /** Makes every kind of space plain, and drops what cannot be seen, such as a byte order mark. */
+    private static String tidy(String line) {
+        StringBuilder tidy = new StringBuilder(line.length());
+        for (int i = 0; i < line.length(); i++) {
+            char c = line.charAt(i);
+            if (Character.isSpaceChar(c) || Character.isWhitespace(c)) {
+                tidy.append(' ');
+            } else if (Character.getType(c) != Character.FORMAT && c != 0x1A) { // Ctrl-Z ends a DOS file
+                tidy.append(c);
+            }
+        }
+        return tidy.toString().strip();
+    }
+
+    private static boolean isCommentOrBlank(String line) {
+        return line.isEmpty() || "#!;＃".indexOf(line.charAt(0)) >= 0 || line.startsWith("//");
+    }
+
+    private static boolean isContinuation(String line) {
+        if (isCommentOrBlank(line) || line.contains("=") || line.contains("＝")) {
+            return false;
+        }
+        String key = line.substring(0, keyEnd(line));
+        return SettingsTable.find(key) == null && !RocketMqKeys.isKnown(key);
+    }
+
+    private static int keyEnd(String line) {
+        int end = 0;
+        while (end < line.length() && line.charAt(end) != ' ' && SEPARATORS.indexOf(line.charAt(end)) < 0) {
+            end++;
+        }
+        return end;
+    }
+
+    private static Entry split(String line, String origin) {
+        int end = keyEnd(line);
+        String rest = line.substring(end).strip();
+        if (!rest.isEmpty() && SEPARATORS.indexOf(rest.charAt(0)) >= 0) {
+            rest = rest.substring(1).strip();
+        }
+        return new Entry(unquoted(line.substring(0, end)), unescape(unquoted(rest)), origin);
+    }
+
+    /** Without quotes around it, and without a comment after it. */
+    private static String unquoted(String value) {
+        int quote = value.isEmpty() ? -1 : OPENING_QUOTES.indexOf(value.charAt(0));
+        int close = quote < 0 ? -1 : value.indexOf(CLOSING_QUOTES.charAt(quote), 1);
+        if (close > 0 && isCommentOrBlank(value.substring(close + 1).strip())) {
+            return value.substring(1, close).strip();
+        }
+        for (int at = value.indexOf('#'); at >= 0; at = value.indexOf('#', at + 1)) {
+            boolean numbersSomething = at + 1 < value.length() && Character.isDigit(value.charAt(at + 1)); // disk #2
+            if ((at == 0 || value.charAt(at - 1) == ' ') && !numbersSomething) {
+                return value.substring(0, at).strip();
+            }
+        }
+        return value;
+    }
+
+    /** Undoes the escapes that Java writes. Any other backslash stands for itself. */
+    private static String unescape(String value) {
+        StringBuilder plain = new StringBuilder(value.length());
+        int at = 0;
+        while (at < value.length()) {
+            char c = value.charAt(at++);
+            if (c == '\\' && at < value.length() && "\\:=#! ".indexOf(value.charAt(at)) >= 0) {
+                c = value.charAt(at++);
+            } else if (c == '\\' && isUnicodeEscape(value, at)) {
+                c = (char) HexFormat.fromHexDigits(value, at + 1, at + 5);
+                at += 5;
+            }
+            plain.append(c);
+        }
+        return plain.toString();
+    }
+
+    private static boolean isUnicodeEscape(String value, int at) {
+        return at + 5 <= value.length()
+                && value.charAt(at) == 'u'
+                && value.substring(at + 1, at + 5).chars().allMatch(HexFormat::isHexDigit);
+    }
+}

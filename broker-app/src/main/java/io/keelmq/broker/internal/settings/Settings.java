@@ -1,0 +1,105 @@
+package io.keelmq.broker.internal.settings;
+
+import static io.keelmq.broker.internal.settings.SettingsTable.ADVERTISED_ADDRESS;
+import static io.keelmq.broker.internal.settings.SettingsTable.AUTO_CREATE_GROUPS;
+import static io.keelmq.broker.internal.settings.SettingsTable.AUTO_CREATE_TOPICS;
+import static io.keelmq.broker.internal.settings.SettingsTable.BIND_ADDRESS;
+import static io.keelmq.broker.internal.settings.SettingsTable.BROKER_NAME;
+import static io.keelmq.broker.internal.settings.SettingsTable.CLUSTER_NAME;
+import static io.keelmq.broker.internal.settings.SettingsTable.DEFAULT_TOPIC_QUEUES;
+import static io.keelmq.broker.internal.settings.SettingsTable.EVENT_LOOPS;
+import static io.keelmq.broker.internal.settings.SettingsTable.LISTEN_PORT;
+import static io.keelmq.broker.internal.settings.SettingsTable.LOG_DIRECTORY;
+import static io.keelmq.broker.internal.settings.SettingsTable.LOG_LEVEL;
+import static io.keelmq.broker.internal.settings.SettingsTable.MAX_MESSAGE_BYTES;
+import static io.keelmq.broker.internal.settings.SettingsTable.MIN_FREE_BYTES;
+import static io.keelmq.broker.internal.settings.SettingsTable.NAME_SERVICE_PORT;
+import static io.keelmq.broker.internal.settings.SettingsTable.PERMISSION;
+import static io.keelmq.broker.internal.settings.SettingsTable.STORE_ROOT;
+import static io.keelmq.broker.internal.settings.SettingsTable.SYNC_FLUSH_TIMEOUT_MILLIS;
+import static io.keelmq.broker.internal.settings.SettingsTable.TRACE_TOPIC;
+
+import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.message.internal.Host;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.event.Level;
+
+/** The settings in force. */
+public final class Settings {
+    private static final int MAX_DEFAULT_EVENT_LOOPS = 8;
+
+    private final Values values;
+    private final BrokerConfig brokerConfig;
+
+    private Settings(Values values, BrokerConfig brokerConfig) {
+        this.values = values;
+        this.brokerConfig = brokerConfig;
+    }
+
+    /** Empty if {@code findings} has got an error. Changes nothing on the disk. */
+    public static Optional<Settings> read(Path file, Surroundings surroundings, Findings findings) {
+        List<Entry> entries = new ArrayList<>(ConfFile.read(file, findings));
+        entries.addAll(surroundings.overrides());
+        Values values = Values.of(entries, findings);
+        if (!findings.errors().isEmpty()) {
+            return Optional.empty(); // comparing settings would only judge the defaults of the bad ones
+        }
+        BrokerConfig config = combine(values, surroundings, findings);
+        return findings.errors().isEmpty() ? Optional.of(new Settings(values, config)) : Optional.empty();
+    }
+
+    public BrokerConfig brokerConfig() {
+        return brokerConfig;
+    }
+
+    public Level logLevel() {
+        return values.get(LOG_LEVEL);
+    }
+
+    /** A line for each setting, as in a file, with what follows from other settings filled in. */
+    public List<String> inForce() {
+        boolean percentAlone = brokerConfig.store().diskLimit().freeBytes() == Long.MAX_VALUE;
+        Map<String, String> derived = Map.of(
+                STORE_ROOT.key(), brokerConfig.store().root().toString(),
+                LOG_DIRECTORY.key(), brokerConfig.store().logDirectory().toString(),
+                ADVERTISED_ADDRESS.key(), brokerConfig.advertisedAddress().getHostAddress(),
+                EVENT_LOOPS.key(), String.valueOf(brokerConfig.eventLoops()),
+                MIN_FREE_BYTES.key(), percentAlone ? "" : values.show(MIN_FREE_BYTES));
+        List<String> lines = new ArrayList<>();
+        for (Setting<?> setting : SettingsTable.all()) {
+            String value = derived.getOrDefault(setting.key(), values.show(setting));
+            lines.add(value.isEmpty() ? "# " + setting.key() + " is not set" : setting.key() + "=" + value);
+        }
+        return lines;
+    }
+
+    private static BrokerConfig combine(Values values, Surroundings surroundings, Findings findings) {
+        Addresses.check(values, findings);
+        InetAddress advertised = Addresses.advertised(values, findings);
+        Host storeHost = Host.of(new InetSocketAddress(advertised, values.get(LISTEN_PORT)));
+        int cpus = Runtime.getRuntime().availableProcessors();
+        return new BrokerConfig(
+                new StoreSettings(values, surroundings, findings).config(storeHost),
+                values.get(CLUSTER_NAME),
+                values.get(BROKER_NAME),
+                values.get(BIND_ADDRESS),
+                advertised,
+                values.get(LISTEN_PORT),
+                values.get(NAME_SERVICE_PORT),
+                values.get(AUTO_CREATE_TOPICS),
+                values.get(AUTO_CREATE_GROUPS),
+                values.get(DEFAULT_TOPIC_QUEUES),
+                Math.toIntExact(values.get(MAX_MESSAGE_BYTES)),
+                values.get(PERMISSION),
+                values.get(TRACE_TOPIC),
+                Duration.ofMillis(values.get(SYNC_FLUSH_TIMEOUT_MILLIS)),
+                values.given(EVENT_LOOPS).orElse(Math.min(cpus, MAX_DEFAULT_EVENT_LOOPS)));
+    }
+}

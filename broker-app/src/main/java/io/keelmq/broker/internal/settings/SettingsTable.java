@@ -1,0 +1,261 @@
+package io.keelmq.broker.internal.settings;
+
+import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.broker.internal.settings.ValueType.Address;
+import io.keelmq.broker.internal.settings.ValueType.Choice;
+import io.keelmq.broker.internal.settings.ValueType.Folder;
+import io.keelmq.broker.internal.settings.ValueType.Hours;
+import io.keelmq.broker.internal.settings.ValueType.Name;
+import io.keelmq.broker.internal.settings.ValueType.Size;
+import io.keelmq.broker.internal.settings.ValueType.Whole;
+import io.keelmq.store.internal.config.DiskLimit;
+import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.config.FlushPolicy;
+import io.keelmq.store.internal.config.RetentionPolicy;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.event.Level;
+
+/** Every setting, declared once. Parsing, validation and the tables of {@code docs/settings.md} come from here. */
+final class SettingsTable {
+    static final int QUEUE_ENTRY_BYTES = 20;
+
+    private static final Map<String, Setting<?>> BY_FOLDED_KEY = new LinkedHashMap<>();
+
+    private static final BrokerConfig DEFAULTS = BrokerConfig.defaults(Path.of("data"));
+
+    private static final String NETWORK = "Network";
+    private static final String BROKER = "Broker";
+    private static final String FILES = "Files";
+    private static final String FLUSHING = "Flushing";
+    private static final String RETENTION = "Retention and disk space";
+
+    private static final ValueType<Boolean> FLAG = new Choice<>(List.of(true, false));
+    private static final Whole PORT = new Whole(1, 65_535);
+    private static final Whole PERCENT = new Whole(1, 100);
+    private static final Whole MILLIS = new Whole(1, 86_400_000);
+    private static final long PEBIBYTE = 1L << 50;
+
+    static final Setting<InetAddress> BIND_ADDRESS = add(
+            NETWORK,
+            "bindAddress",
+            new Address(),
+            DEFAULTS.bindAddress(),
+            "The address of every listener. `0.0.0.0` means all interfaces.");
+    static final Setting<InetAddress> ADVERTISED_ADDRESS = add(
+            NETWORK,
+            "brokerIP1",
+            new Address(),
+            null,
+            "The address that clients are sent to; it is also part of offset ids. Unset, it follows `bindAddress`.");
+    static final Setting<Integer> NAME_SERVICE_PORT = add(
+            NETWORK,
+            "namesrvListenPort",
+            PORT,
+            DEFAULTS.nameServicePort(),
+            "The name service, which is what clients are given as their name server.");
+    static final Setting<Integer> LISTEN_PORT = add(
+            NETWORK,
+            "listenPort",
+            new Whole(3, PORT.max()),
+            DEFAULTS.listenPort(),
+            "The broker. It also listens two below, on the port of clients' VIP channel.");
+    static final Setting<Integer> HTTP_PORT = add(
+            NETWORK, "httpListenPort", PORT, 8090, "Reserved for the console. Nothing listens on it in this version.");
+    static final Setting<Integer> EVENT_LOOPS = add(
+            NETWORK,
+            "eventLoopThreads",
+            new Whole(1, 256),
+            null,
+            "Threads that serve connections. Unset, one per CPU, up to 8.");
+
+    static final Setting<String> CLUSTER_NAME = add(
+            BROKER,
+            "brokerClusterName",
+            new Name(),
+            DEFAULTS.clusterName(),
+            "The cluster's name in routes and admin tools.");
+    static final Setting<String> BROKER_NAME = add(
+            BROKER,
+            "brokerName",
+            new Name(),
+            DEFAULTS.brokerName(),
+            "The broker's name. Clients identify queues by it, so keep it once it is in use.");
+    static final Setting<Integer> PERMISSION = add(
+            BROKER,
+            "brokerPermission",
+            new Whole(0, 7),
+            DEFAULTS.brokerPermission(),
+            "4 allows consuming, 2 sending, and 6 both.");
+    static final Setting<Boolean> AUTO_CREATE_TOPICS = add(
+            BROKER,
+            "autoCreateTopicEnable",
+            FLAG,
+            DEFAULTS.autoCreateTopics(),
+            "The first send to a topic creates it.");
+    static final Setting<Boolean> AUTO_CREATE_GROUPS = add(
+            BROKER,
+            "autoCreateSubscriptionGroup",
+            FLAG,
+            DEFAULTS.autoCreateGroups(),
+            "The first consumer of a group creates it.");
+    static final Setting<Integer> DEFAULT_TOPIC_QUEUES = add(
+            BROKER,
+            "defaultTopicQueueNums",
+            new Whole(1, 1024),
+            DEFAULTS.defaultTopicQueues(),
+            "The most queues that a topic created by a send gets. The producer asks for a number, usually 4.");
+    static final Setting<Long> MAX_MESSAGE_BYTES = add(
+            BROKER,
+            "maxMessageSize",
+            new Size(1, 1L << 30),
+            (long) DEFAULTS.maxMessageBytes(),
+            "The largest body of a message or batch.");
+    static final Setting<Boolean> TRACE_TOPIC = add(
+            BROKER,
+            "traceTopicEnable",
+            FLAG,
+            DEFAULTS.traceTopicEnabled(),
+            "Creates the topic to which clients send message traces.");
+    static final Setting<Level> LOG_LEVEL = add(
+            BROKER,
+            "logLevel",
+            new Choice<>(List.of(Level.ERROR, Level.WARN, Level.INFO, Level.DEBUG)),
+            Level.INFO,
+            "The least that the broker logs.");
+
+    static final Setting<Path> STORE_ROOT =
+            add(FILES, "storePathRootDir", new Folder(false), DEFAULTS.store().root(), "The store.");
+    static final Setting<Path> LOG_DIRECTORY =
+            add(FILES, "storePathCommitLog", new Folder(true), null, "The CommitLog. Unset, `commitlog` in the store.");
+    static final Setting<Long> LOG_FILE_BYTES = add(
+            FILES,
+            "mappedFileSizeCommitLog",
+            new Size(FileSizes.MIN_LOG_FILE_BYTES, Integer.MAX_VALUE),
+            (long) FileSizes.DEFAULT.logFileBytes(),
+            "One CommitLog file. A message or batch must fit into one. An existing store keeps all its file sizes.");
+    static final Setting<Long> QUEUE_FILE_BYTES = add(
+            FILES,
+            "mappedFileSizeConsumeQueue",
+            new Size(QUEUE_ENTRY_BYTES, 1L << 30),
+            (long) FileSizes.DEFAULT.queueFileEntries() * QUEUE_ENTRY_BYTES,
+            "One ConsumeQueue file, rounded up to whole entries of 20 bytes.");
+    // The two upper limits together keep an IndexFile below the 2 GiB that one mapping can hold.
+    static final Setting<Integer> INDEX_SLOTS = add(
+            FILES,
+            "maxHashSlotNum",
+            new Whole(1, 100_000_000),
+            FileSizes.DEFAULT.indexSlots(),
+            "Hash slots in one IndexFile.");
+    static final Setting<Integer> INDEX_ENTRIES = add(
+            FILES,
+            "maxIndexNum",
+            new Whole(2, 87_000_000),
+            FileSizes.DEFAULT.indexEntries(),
+            "Entries in one IndexFile.");
+
+    static final Setting<FlushMode> FLUSH_MODE = add(
+            FLUSHING,
+            "flushDiskType",
+            new Choice<>(List.of(FlushMode.values())),
+            FlushPolicy.DEFAULT.mode(),
+            "`SYNC_FLUSH` answers a send once it is on the disk, `ASYNC_FLUSH` once it is in the page cache.");
+    static final Setting<Integer> FLUSH_INTERVAL_MILLIS = add(
+            FLUSHING,
+            "flushIntervalCommitLog",
+            MILLIS,
+            (int) FlushPolicy.DEFAULT.interval().toMillis(),
+            "The most milliseconds that written bytes wait for a force to begin.");
+    static final Setting<Long> MAX_UNFLUSHED_BYTES = add(
+            FLUSHING,
+            "maxUnflushedBytes",
+            new Size(4096, PEBIBYTE),
+            FlushPolicy.DEFAULT.maxUnflushedBytes(),
+            "No send is answered while more than this lies between it and what is on the disk.");
+    static final Setting<Integer> SYNC_FLUSH_TIMEOUT_MILLIS = add(
+            FLUSHING,
+            "syncFlushTimeout",
+            MILLIS,
+            (int) DEFAULTS.syncFlushTimeout().toMillis(),
+            "Milliseconds that a send waits for its force before it is answered with `FLUSH_DISK_TIMEOUT`.");
+
+    static final Setting<Integer> RESERVED_HOURS = add(
+            RETENTION,
+            "fileReservedTime",
+            new Whole(0, Integer.MAX_VALUE),
+            (int) RetentionPolicy.DEFAULT.maxAge().toHours(),
+            "Hours after its last change at which a CommitLog file expires, consumed or not.");
+    static final Setting<Set<Integer>> DELETE_HOURS = add(
+            RETENTION,
+            "deleteWhen",
+            new Hours(),
+            RetentionPolicy.DEFAULT.deleteHours(),
+            "The hours of the day, in local time, at which expired files go.");
+    static final Setting<Integer> ANY_HOUR_PERCENT = add(
+            RETENTION,
+            "diskMaxUsedSpaceRatio",
+            PERCENT,
+            RetentionPolicy.DEFAULT.anyHourAbovePercent(),
+            "With more percent of the disk used, expired files go at any hour.");
+    static final Setting<Long> MAX_LOG_BYTES = add(
+            RETENTION,
+            "maxLogBytes",
+            new Size(4096, PEBIBYTE),
+            null,
+            "The oldest files go, expired or not, while the CommitLog is larger. Unset, there is no limit.");
+    static final Setting<Boolean> CLEAN_FORCIBLY = add(
+            RETENTION,
+            "cleanFileForciblyEnable",
+            FLAG,
+            false,
+            "Lets a full disk delete files that have not expired. RocketMQ's default is `true`.");
+    static final Setting<Integer> FORCIBLY_PERCENT = add(
+            RETENTION,
+            "diskSpaceCleanForciblyRatio",
+            PERCENT,
+            85,
+            "The percent of the disk above which `cleanFileForciblyEnable` acts.");
+    static final Setting<Integer> CLEAN_INTERVAL_MILLIS = add(
+            RETENTION,
+            "cleanResourceInterval",
+            MILLIS,
+            (int) RetentionPolicy.DEFAULT.checkInterval().toMillis(),
+            "Milliseconds between checks of age and space.");
+    static final Setting<Integer> FULL_PERCENT = add(
+            RETENTION,
+            "diskSpaceWarningLevelRatio",
+            PERCENT,
+            DiskLimit.DEFAULT.usedPercent(),
+            "Sends are refused when more percent of the disk is used and less than `diskMinFreeBytes` is free. "
+                    + "Set without that key, it decides alone, as in RocketMQ.");
+    static final Setting<Long> MIN_FREE_BYTES = add(
+            RETENTION,
+            "diskMinFreeBytes",
+            new Size(0, PEBIBYTE),
+            DiskLimit.DEFAULT.freeBytes(),
+            "With this much free, the disk does not count as full.");
+
+    private SettingsTable() {}
+
+    static Collection<Setting<?>> all() {
+        return Collections.unmodifiableCollection(BY_FOLDED_KEY.values());
+    }
+
+    static @Nullable Setting<?> find(String key) {
+        return BY_FOLDED_KEY.get(Entry.fold(key));
+    }
+
+    private static <T> Setting<T> add(String section, String key, ValueType<T> type, @Nullable T fallback, String doc) {
+        Setting<T> setting = new Setting<>(section, key, type, fallback, doc);
+        BY_FOLDED_KEY.put(Entry.fold(key), setting);
+        return setting;
+    }
+}

@@ -1,0 +1,112 @@
+package io.keelmq.broker.internal.settings;
+
+import static io.keelmq.broker.internal.settings.SettingsTable.ANY_HOUR_PERCENT;
+import static io.keelmq.broker.internal.settings.SettingsTable.CLEAN_FORCIBLY;
+import static io.keelmq.broker.internal.settings.SettingsTable.CLEAN_INTERVAL_MILLIS;
+import static io.keelmq.broker.internal.settings.SettingsTable.DELETE_HOURS;
+import static io.keelmq.broker.internal.settings.SettingsTable.FLUSH_INTERVAL_MILLIS;
+import static io.keelmq.broker.internal.settings.SettingsTable.FLUSH_MODE;
+import static io.keelmq.broker.internal.settings.SettingsTable.FORCIBLY_PERCENT;
+import static io.keelmq.broker.internal.settings.SettingsTable.FULL_PERCENT;
+import static io.keelmq.broker.internal.settings.SettingsTable.INDEX_ENTRIES;
+import static io.keelmq.broker.internal.settings.SettingsTable.INDEX_SLOTS;
+import static io.keelmq.broker.internal.settings.SettingsTable.LOG_DIRECTORY;
+import static io.keelmq.broker.internal.settings.SettingsTable.LOG_FILE_BYTES;
+import static io.keelmq.broker.internal.settings.SettingsTable.MAX_LOG_BYTES;
+import static io.keelmq.broker.internal.settings.SettingsTable.MAX_UNFLUSHED_BYTES;
+import static io.keelmq.broker.internal.settings.SettingsTable.MIN_FREE_BYTES;
+import static io.keelmq.broker.internal.settings.SettingsTable.QUEUE_ENTRY_BYTES;
+import static io.keelmq.broker.internal.settings.SettingsTable.QUEUE_FILE_BYTES;
+import static io.keelmq.broker.internal.settings.SettingsTable.RESERVED_HOURS;
+import static io.keelmq.broker.internal.settings.SettingsTable.STORE_ROOT;
+
+import io.keelmq.message.internal.Host;
+import io.keelmq.store.internal.config.DiskLimit;
+import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.config.FlushPolicy;
+import io.keelmq.store.internal.config.RetentionPolicy;
+import io.keelmq.store.internal.config.StoreConfig;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** Puts the store's settings into the store's terms. */
+final class StoreSettings {
+    private static final int NEVER_PERCENT = 100;
+
+    private final Values values;
+    private final Surroundings surroundings;
+    private final Findings findings;
+
+    StoreSettings(Values values, Surroundings surroundings, Findings findings) {
+        this.values = values;
+        this.surroundings = surroundings;
+        this.findings = findings;
+    }
+
+    StoreConfig config(Host storeHost) {
+        Path root = folder(STORE_ROOT, values.get(STORE_ROOT));
+        Path log = folder(LOG_DIRECTORY, values.given(LOG_DIRECTORY).orElse(root.resolve("commitlog")));
+        Path rocketMqStore = surroundings.userHome().resolve("store");
+        if (values.given(STORE_ROOT).isEmpty() && Files.isDirectory(rocketMqStore)) {
+            findings.warn(
+                    "storePathRootDir is not set, so the store is " + root + ". RocketMQ's default store exists too; "
+                            + "to use it, stop RocketMQ and set storePathRootDir=" + rocketMqStore);
+        }
+        return new StoreConfig(root, log, storeHost, sizes(), flush(), retention(), diskLimit());
+    }
+
+    private Path folder(Setting<Path> setting, Path given) {
+        Path folder = surroundings.installation().resolve(given).normalize();
+        String about = values.about(setting) + " is " + given;
+        if (!given.isAbsolute() && given.getName(0).toString().endsWith(":")) {
+            findings.warn(about + ", but this system has no drive letters, so it means " + folder);
+        }
+        if (Files.exists(folder) && !Files.isDirectory(folder)) {
+            findings.error(about + ", which is a file; allowed: a folder");
+        }
+        return folder;
+    }
+
+    private FileSizes sizes() {
+        long queueEntries = (values.get(QUEUE_FILE_BYTES) + QUEUE_ENTRY_BYTES - 1) / QUEUE_ENTRY_BYTES;
+        return new FileSizes(
+                Math.toIntExact(values.get(LOG_FILE_BYTES)),
+                Math.toIntExact(queueEntries),
+                values.get(INDEX_SLOTS),
+                values.get(INDEX_ENTRIES));
+    }
+
+    private FlushPolicy flush() {
+        return new FlushPolicy(
+                values.get(FLUSH_MODE),
+                Duration.ofMillis(values.get(FLUSH_INTERVAL_MILLIS)),
+                values.get(MAX_UNFLUSHED_BYTES));
+    }
+
+    private RetentionPolicy retention() {
+        boolean forcibly = values.get(CLEAN_FORCIBLY);
+        if (!forcibly && values.given(FORCIBLY_PERCENT).isPresent()) {
+            findings.note(values.about(FORCIBLY_PERCENT) + " has no effect unless cleanFileForciblyEnable is true");
+        }
+        long maxLogBytes = values.given(MAX_LOG_BYTES).orElse(Long.MAX_VALUE);
+        if (maxLogBytes < values.get(LOG_FILE_BYTES)) {
+            findings.error(values.about(MAX_LOG_BYTES) + " is " + values.show(MAX_LOG_BYTES)
+                    + "; allowed: at least mappedFileSizeCommitLog, which is " + values.show(LOG_FILE_BYTES));
+        }
+        return new RetentionPolicy(
+                Duration.ofHours(values.get(RESERVED_HOURS)),
+                values.get(DELETE_HOURS),
+                RetentionPolicy.DEFAULT.zone(),
+                maxLogBytes,
+                values.get(ANY_HOUR_PERCENT),
+                forcibly ? values.get(FORCIBLY_PERCENT) : NEVER_PERCENT,
+                Duration.ofMillis(values.get(CLEAN_INTERVAL_MILLIS)));
+    }
+
+    private DiskLimit diskLimit() {
+        boolean percentAlone = values.given(FULL_PERCENT).isPresent()
+                && values.given(MIN_FREE_BYTES).isEmpty();
+        return new DiskLimit(values.get(FULL_PERCENT), percentAlone ? Long.MAX_VALUE : values.get(MIN_FREE_BYTES));
+    }
+}

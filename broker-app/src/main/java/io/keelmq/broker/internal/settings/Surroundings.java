@@ -1,0 +1,59 @@
+package io.keelmq.broker.internal.settings;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * What the settings depend on besides their file.
+ *
+ * @param installation where relative paths start
+ * @param variables the environment
+ * @param properties the JVM's system properties
+ */
+public record Surroundings(
+        Path installation, Path userHome, Map<String, String> variables, Map<String, String> properties) {
+    private static final String PREFIX = "KEELMQ_";
+    private static final Set<String> FOR_THE_SCRIPTS = Set.of("KEELMQ_HOME", "KEELMQ_LOG_DIR");
+
+    public static Surroundings ofThisProcess() {
+        Map<String, String> properties = new HashMap<>();
+        for (String name : System.getProperties().stringPropertyNames()) {
+            properties.put(name, System.getProperty(name));
+        }
+        return new Surroundings(
+                Path.of(System.getProperty("keelmq.home", "")).toAbsolutePath(),
+                Path.of(System.getProperty("user.home")),
+                System.getenv(),
+                properties);
+    }
+
+    /** What overrides the file. An empty variable counts as unset, as that is what templates make of a missing one. */
+    List<Entry> overrides() {
+        List<Entry> entries = new ArrayList<>();
+        for (Map.Entry<String, String> variable : new TreeMap<>(variables).entrySet()) {
+            String name = variable.getKey();
+            if (name.startsWith(PREFIX)
+                    && !FOR_THE_SCRIPTS.contains(name)
+                    && !variable.getValue().isBlank()) {
+                String key = name.substring(PREFIX.length());
+                Setting<?> setting = SettingsTable.find(key);
+                entries.add(new Entry(
+                        setting == null ? key : setting.key(),
+                        variable.getValue().strip(),
+                        name));
+            }
+        }
+        // RocketMQ's TLS is switched on by JVM options, which people bring along too.
+        for (Map.Entry<String, String> property : properties.entrySet()) {
+            if (property.getKey().startsWith("tls.") && Unsupported.find(property.getKey()) != null) {
+                entries.add(new Entry(property.getKey(), property.getValue(), "JVM option"));
+            }
+        }
+        return entries;
+    }
+}

@@ -1,0 +1,123 @@
+package io.keelmq.broker.internal.settings;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The value of each setting: the last one given, or its default. */
+final class Values {
+    private static final int MAX_UNKNOWN_KEYS = 100;
+
+    private record Given(Entry entry, Object value) {}
+
+    private final Map<String, Given> byKey = new HashMap<>();
+
+    private Values() {}
+
+    /** Judges every entry that no later one replaces, so that one run reports all that is wrong. */
+    static Values of(List<Entry> entries, Findings findings) {
+        Map<String, Entry> last = new LinkedHashMap<>();
+        for (Entry entry : entries) {
+            last.put(Entry.fold(entry.key()), entry);
+        }
+        Values values = new Values();
+        List<Entry> unknown = new ArrayList<>();
+        for (Entry entry : last.values()) {
+            Setting<?> setting = SettingsTable.find(entry.key());
+            if (setting != null) {
+                values.set(setting, entry, findings);
+            } else if (!judgeRocketMqKey(entry, findings)) {
+                unknown.add(entry);
+            }
+        }
+        for (Entry entry : entries) {
+            Given winner = values.givenFor(entry.key());
+            if (winner != null && !winner.entry().value().equals(entry.value())) {
+                findings.note(entry.aboutValue() + ", but " + winner.entry().origin() + " overrides it");
+            }
+        }
+        if (unknown.size() > MAX_UNKNOWN_KEYS) {
+            findings.error(unknown.get(0).about() + " is the first of " + unknown.size()
+                    + " unknown keys; is this a settings file?");
+        } else {
+            for (Entry entry : unknown) {
+                findings.warn(entry.about() + " is not a known key, and is ignored" + values.hintFor(entry));
+            }
+        }
+        return values;
+    }
+
+    /** For a setting that has a default. */
+    <T> T get(Setting<T> setting) {
+        return given(setting).orElse(requireNonNull(setting.fallback()));
+    }
+
+    @SuppressWarnings("unchecked") // set() stores what the setting's own type has parsed
+    <T> Optional<T> given(Setting<T> setting) {
+        Given given = byKey.get(setting.key());
+        return given == null ? Optional.empty() : Optional.of((T) given.value());
+    }
+
+    /** The start of a message about the setting: where it was given, and its key. */
+    String about(Setting<?> setting) {
+        Given given = byKey.get(setting.key());
+        return given == null ? setting.key() + " (by default)" : given.entry().about();
+    }
+
+    /** Empty if the setting is unset and has no default. */
+    <T> String show(Setting<T> setting) {
+        Optional<T> value = given(setting);
+        return value.isPresent() ? setting.type().show(value.get()) : setting.showDefault();
+    }
+
+    private @Nullable Given givenFor(String key) {
+        Setting<?> setting = SettingsTable.find(key);
+        return setting == null ? null : byKey.get(setting.key());
+    }
+
+    private void set(Setting<?> setting, Entry entry, Findings findings) {
+        Optional<?> value = setting.type().parse(entry.value());
+        if (value.isPresent()) {
+            byKey.put(setting.key(), new Given(entry, value.get()));
+        } else if (!entry.value().isEmpty() || setting.fallback() != null) {
+            findings.error(entry.aboutValue() + "; allowed: " + setting.type().allowed());
+        }
+    }
+
+    /** Returns whether the key is RocketMQ's. */
+    private static boolean judgeRocketMqKey(Entry entry, Findings findings) {
+        Unsupported unsupported = Unsupported.find(entry.key());
+        if (unsupported != null) {
+            unsupported.check(entry, findings);
+        } else if (Entry.fold(entry.key()).equals("namesrvaddr")) {
+            findings.warn(entry.about() + " is ignored: KeelMQ registers with no other name server. "
+                    + "It has its own, on namesrvListenPort; give clients that address");
+        } else if (RocketMqKeys.isKnown(entry.key())) {
+            findings.note(entry.about() + " " + RocketMqKeys.whyIgnored(entry.key()));
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /** Says what holds instead, since a misspelt key may have been meant to make the broker safer. */
+    private String hintFor(Entry unknown) {
+        String nearest = NearestKey.to(unknown.key()).orElse(null);
+        if (nearest == null) {
+            return "";
+        }
+        String hint = ". Did you mean " + nearest + "?";
+        Setting<?> setting = SettingsTable.find(nearest);
+        if (setting != null) {
+            return hint + " That stays " + (show(setting).isEmpty() ? "unset" : show(setting));
+        }
+        Unsupported unsupported = Unsupported.find(nearest);
+        return unsupported == null ? hint : hint + " Note that " + unsupported.reason();
+    }
+}

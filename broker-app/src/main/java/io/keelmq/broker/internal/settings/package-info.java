@@ -1,0 +1,5 @@
+/** Turns {@code broker.conf} and the environment into checked settings. */
+@NullMarked
+package io.keelmq.broker.internal.settings;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,322 @@
+package io.keelmq.broker.internal.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.store.internal.config.DiskLimit;
+import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.config.FlushPolicy;
+import io.keelmq.store.internal.config.RetentionPolicy;
+import io.keelmq.store.internal.config.StoreConfig;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SettingsTest {
+    @TempDir
+    Path folder;
+
+    private Reading read(String... lines) throws IOException {
+        return Reading.of(folder, String.join("\n", lines));
+    }
+
+    @Test
+    void theShippedFileStatesTheDefaults() throws IOException {
+        Reading shipped = Reading.of(folder, Files.readString(Path.of("../conf/broker.conf")));
+        StoreConfig store = shipped.config().store();
+
+        assertThat(shipped.inForce())
+                .isEqualTo(read().inForce())
+                .contains("bindAddress=127.0.0.1", "namesrvListenPort=9876", "listenPort=10911", "httpListenPort=8090");
+        assertThat(store).isEqualTo(StoreConfig.defaults(folder.resolve("data")).with(store.storeHost()));
+        assertThat(shipped.findings().warnings()).isEmpty();
+        assertThat(shipped.findings().notes()).isEmpty();
+    }
+
+    @Test
+    void everyKeyReachesItsPlace() throws IOException {
+        Reading reading = read("""
+                bindAddress=127.0.0.2
+                brokerIP1=127.0.0.3
+                namesrvListenPort=1000
+                listenPort=1004
+                eventLoopThreads=3
+                brokerClusterName=c
+                brokerName=host.example
+                brokerPermission=4
+                autoCreateTopicEnable=false
+                autoCreateSubscriptionGroup=TRUE
+                defaultTopicQueueNums=5
+                maxMessageSize=64k
+                traceTopicEnable=true
+                storePathRootDir=a/../b
+                storePathCommitLog=/log
+                mappedFileSizeCommitLog=1 MiB
+                mappedFileSizeConsumeQueue=1001
+                maxHashSlotNum=7
+                maxIndexNum=9
+                flushDiskType=sync_flush
+                flushIntervalCommitLog=11
+                maxUnflushedBytes=8192
+                syncFlushTimeout=13
+                fileReservedTime=47
+                deleteWhen=16;04
+                diskMaxUsedSpaceRatio=60
+                maxLogBytes=2TB
+                cleanFileForciblyEnable=true
+                diskSpaceCleanForciblyRatio=70
+                cleanResourceInterval=17
+                diskSpaceWarningLevelRatio=80
+                diskMinFreeBytes=1G
+                """);
+        StoreConfig store = new StoreConfig(
+                folder.resolve("b"),
+                Path.of("/log"),
+                reading.config().store().storeHost(),
+                new FileSizes(1 << 20, 51, 7, 9),
+                new FlushPolicy(FlushMode.SYNC_FLUSH, Duration.ofMillis(11), 8192),
+                new RetentionPolicy(
+                        Duration.ofHours(47),
+                        Set.of(4, 16),
+                        ZoneId.systemDefault(),
+                        2L << 40,
+                        60,
+                        70,
+                        Duration.ofMillis(17)),
+                new DiskLimit(80, 1 << 30));
+
+        assertThat(store.storeHost()).hasToString("127.0.0.3:1004");
+        assertThat(reading.config())
+                .isEqualTo(new BrokerConfig(
+                        store,
+                        "c",
+                        "host.example",
+                        address("127.0.0.2"),
+                        address("127.0.0.3"),
+                        1004,
+                        1000,
+                        false,
+                        true,
+                        5,
+                        65_536,
+                        4,
+                        true,
+                        Duration.ofMillis(13),
+                        3));
+        assertThat(read(String.join("\n", reading.inForce())).inForce()).isEqualTo(reading.inForce());
+    }
+
+    private static InetAddress address(String literal) throws IOException {
+        return InetAddress.getAllByName(literal)[0];
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            flushDiskType           | SYNC                 | SYNC_FLUSH, ASYNC_FLUSH
+            flushDiskType           | ''                   | SYNC_FLUSH, ASYNC_FLUSH
+            autoCreateTopicEnable   | yes                  | true, false
+            listenPort              | 65536                | from 3 to 65535
+            httpListenPort          | -1                   | from 1 to 65535
+            fileReservedTime        | 1.5                  | whole number
+            fileReservedTime        | 99999999999999999999 | whole number
+            mappedFileSizeCommitLog | 2G                   | from 4KiB to 2147483647
+            maxLogBytes             | 999999999999999999P  | a size
+            maxMessageSize          | 1,024                | a size
+            deleteWhen              | 04;24                | 00 to 23
+            storePathCommitLog      | /a,/b                | not several
+            storePathRootDir        | ${user.home}/store   | without variables
+            storePathRootDir        | ''                   | a folder
+            bindAddress             | 127.1                | an IP address
+            brokerName              | ../x                 | a-z
+            """)
+    void aBadValueNamesFileLineKeyAndWhatIsAllowed(String key, String value, String allowed) throws IOException {
+        Reading reading = read("# first", "", key + "=" + value);
+
+        assertThat(reading.onlyError())
+                .startsWith(reading.file() + ":3: " + key)
+                .contains("allowed: ", allowed);
+    }
+
+    @Test
+    void allBadValuesAreReportedAtOnce() throws IOException {
+        assertThat(read("listenPort=x", "aclEnable=true", "deleteWhen=y")
+                        .findings()
+                        .errors())
+                .hasSize(3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "aclEnable=true",
+                "ACLENABLE=True",
+                "aclEnable=ture",
+                "authenticationEnabled=true",
+                "authorizationEnabled=true",
+                "tls.server.mode=enforcing",
+                "brokerRole=SYNC_MASTER",
+                "brokerRole=slave",
+                "brokerId=1",
+                "enableDLegerCommitLog=true",
+                "enableControllerMode=true",
+                "inSyncReplicas=2",
+                "storeType=defaultRocksDB",
+                "timerRocksDBEnable=true"
+            })
+    void aPromiseThatIsNotKeptStopsTheStart(String line) throws IOException {
+        assertThat(read(line).onlyError()).contains(":1: " + line.substring(0, line.indexOf('=')), "KeelMQ", "allowed");
+    }
+
+    @Test
+    void tlsDemandedByAJvmOptionStopsTheStart() throws IOException {
+        Surroundings tls = new Surroundings(folder, folder, Map.of(), Map.of("tls.server.mode", "enforcing"));
+
+        assertThat(Reading.of(read().file(), tls).onlyError()).contains("JVM option", "no TLS");
+    }
+
+    @Test
+    void rocketMqsStockSettingsStartWithoutAWord() throws IOException {
+        Reading reading = read(
+                "brokerClusterName = DefaultCluster",
+                "brokerName = broker-a",
+                "brokerId = 0",
+                "deleteWhen = 04",
+                "fileReservedTime = 48",
+                "brokerRole = ASYNC_MASTER",
+                "flushDiskType = ASYNC_FLUSH",
+                "aclEnable = false");
+
+        assertThat(reading.inForce()).contains("fileReservedTime=48");
+        assertThat(reading.findings().warnings()).isEmpty();
+    }
+
+    @Test
+    void rocketMqsOtherKeysAreNoted() throws IOException {
+        Reading reading = read("sendMessageThreadPoolNums=16", "messageDelayLevel=1s 2s", "namesrvAddr=a:1;b:2");
+
+        assertThat(reading.findings().notes())
+                .satisfiesExactly(
+                        note -> assertThat(note).contains(":1: sendMessageThreadPoolNums", "ignored"),
+                        note -> assertThat(note).contains(":2: messageDelayLevel", "no effect in this version"));
+        assertThat(reading.onlyWarning()).contains(":3: namesrvAddr", "namesrvListenPort");
+    }
+
+    @Test
+    void anUnknownKeyIsWarnedOfWithTheNearestAndWhatHoldsInstead() throws IOException {
+        assertThat(read("flushDiskTpye=SYNC_FLUSH").onlyWarning())
+                .contains(":1: flushDiskTpye", "Did you mean flushDiskType?", "stays ASYNC_FLUSH");
+        assertThat(read("aclEnabled=true").onlyWarning()).contains("Did you mean aclEnable?", "no access control");
+        assertThat(read("zzqqzz=secret").onlyWarning()).doesNotContain("secret", "Did you mean");
+    }
+
+    @Test
+    void variablesOverrideTheFile() throws IOException {
+        Reading reading = Reading.of(
+                folder,
+                "listenPort=1\nbrokerName=kept".getBytes(UTF_8),
+                Map.of(
+                        "KEELMQ_LISTEN_PORT",
+                        "2000",
+                        "KEELMQ_flushDiskType",
+                        " sync_flush ",
+                        "KEELMQ_BROKER_NAME",
+                        "",
+                        "KEELMQ_HOME",
+                        "/x",
+                        "KEELMQ_LOG_DIR",
+                        "/y",
+                        "LISTEN_PORT",
+                        "3000"));
+
+        assertThat(reading.inForce()).contains("listenPort=2000", "flushDiskType=SYNC_FLUSH", "brokerName=kept");
+        assertThat(reading.findings().warnings()).isEmpty();
+    }
+
+    @Test
+    void variablesAreJudgedLikeLines() throws IOException {
+        assertThat(Reading.of(folder, new byte[0], Map.of("KEELMQ_LISTEN_PORT", "x"))
+                        .onlyError())
+                .startsWith("KEELMQ_LISTEN_PORT: listenPort");
+        assertThat(Reading.of(folder, new byte[0], Map.of("KEELMQ_ACL_ENABLE", "true"))
+                        .onlyError())
+                .contains("no access control");
+        assertThat(Reading.of(folder, new byte[0], Map.of("KEELMQ_FLUSH_DISC_TYPE", "x"))
+                        .onlyWarning())
+                .contains("Did you mean flushDiskType?");
+    }
+
+    @Test
+    void settingsThatContradictEachOtherStopTheStart() throws IOException {
+        assertThat(read("namesrvListenPort=10909").onlyError()).contains(":1: namesrvListenPort", "VIP port");
+        assertThat(read("listenPort=8090").onlyError()).contains("httpListenPort (by default)", ":1: listenPort");
+        assertThat(read("maxLogBytes=1M").onlyError()).contains("at least mappedFileSizeCommitLog");
+        assertThat(read("storePathRootDir=broker.conf").onlyError()).contains("is a file");
+        assertThat(read("brokerIP1=0.0.0.0").onlyError()).contains("set bindAddress");
+    }
+
+    @Test
+    void clientsAreSentWhereTheBrokerListens() throws IOException {
+        Reading brought = read("brokerIP1=192.0.2.1");
+        assertThat(brought.inForce()).contains("bindAddress=127.0.0.1", "brokerIP1=127.0.0.1");
+        assertThat(brought.onlyWarning()).contains("bindAddress=0.0.0.0");
+
+        Reading forwarded = read("brokerIP1=192.0.2.1", "bindAddress=127.0.0.1");
+        assertThat(forwarded.inForce()).contains("brokerIP1=192.0.2.1");
+        assertThat(forwarded.onlyWarning()).contains("forwards");
+
+        Reading wildcard = read("bindAddress=0.0.0.0");
+        assertThat(wildcard.config().advertisedAddress().isAnyLocalAddress()).isFalse();
+        assertThat(wildcard.findings().warnings()).anyMatch(warning -> warning.contains("brokerIP1 is not set"));
+
+        Reading exposed = read("bindAddress=192.0.2.1");
+        assertThat(exposed.inForce()).contains("brokerIP1=192.0.2.1");
+        assertThat(exposed.onlyWarning()).contains("no authentication");
+    }
+
+    @Test
+    void theRatioOfAFullDiskDecidesAloneIfOnlyItIsSet() throws IOException {
+        assertThat(read("diskSpaceWarningLevelRatio=50").config().store().diskLimit())
+                .isEqualTo(new DiskLimit(50, Long.MAX_VALUE));
+    }
+
+    @Test
+    void unexpiredFilesGoOnlyIfThatIsSwitchedOn() throws IOException {
+        assertThat(read("diskSpaceCleanForciblyRatio=50")
+                        .config()
+                        .store()
+                        .retention()
+                        .forciblyAbovePercent())
+                .isEqualTo(100);
+        assertThat(read("cleanFileForciblyEnable=true")
+                        .config()
+                        .store()
+                        .retention()
+                        .forciblyAbovePercent())
+                .isEqualTo(85);
+    }
+
+    @Test
+    void rocketMqsDefaultStoreIsPointedOutUnlessAStoreIsSet() throws IOException {
+        Path store = Files.createDirectories(folder.resolve("home/store"));
+
+        assertThat(read().onlyWarning()).contains("storePathRootDir=" + store);
+        assertThat(read("storePathRootDir=data").findings().warnings()).isEmpty();
+    }
+
+    @Test
+    void aDriveLetterIsPointedOut() throws IOException {
+        assertThat(read("storePathRootDir=D:\\mq\\store").onlyWarning()).contains("drive", folder + "/D:/mq/store");
+    }
+}
