@@ -1,0 +1,150 @@
+package io.keelmq.client.internal.admin;
+
+import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.client.internal.route.NameService;
+import io.keelmq.message.internal.Names;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.body.ConfigTable;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.PutTopicRequest;
+import io.keelmq.protocol.internal.request.SendRequest;
+import io.keelmq.protocol.internal.request.TopicRequest;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Lists, changes and removes topics. Any thread; calls block. */
+public final class TopicAdmin {
+    private static final Set<String> BUILT_IN =
+            Set.of(SendRequest.TEMPLATE_TOPIC, "SELF_TEST_TOPIC", "OFFSET_MOVED_EVENT", "BenchmarkTest");
+
+    private final NameService nameService;
+    private final Brokers brokers;
+
+    public TopicAdmin(NameService nameService, Brokers brokers) {
+        this.nameService = nameService;
+        this.brokers = brokers;
+    }
+
+    /** Whether the broker made the topic for its own purposes, retries and dead letters among them. */
+    public static boolean isSystemTopic(BrokerEndpoint broker, String topic) {
+        return BUILT_IN.contains(topic)
+                || Names.isInternalTopic(topic)
+                || Stream.of(Names.RETRY_PREFIX, Names.DEAD_LETTER_PREFIX, "RMQ_SYS_")
+                        .anyMatch(topic::startsWith)
+                || List.of(broker.name(), broker.cluster(), broker.cluster() + "_REPLY_TOPIC")
+                        .contains(topic);
+    }
+
+    /** In name order. */
+    public List<TopicSettings> list(BrokerEndpoint broker) throws IOException {
+        return Futures.await(brokers.ask(
+                broker,
+                Frame.request(RequestCode.ALL_TOPICS),
+                answer -> ConfigTable.TOPICS
+                        .decode(Brokers.succeeded("list the topics of " + broker.name(), answer)
+                                .body())
+                        .entrySet()
+                        .stream()
+                        .map(topic -> TopicSettings.fromJson(topic.getKey(), topic.getValue()))
+                        .toList()));
+    }
+
+    /** Goes by the list, since RocketMQ 4 has no request for one topic. */
+    public Optional<TopicSettings> find(BrokerEndpoint broker, String topic) throws IOException {
+        return list(broker).stream()
+                .filter(settings -> settings.name().equals(topic))
+                .findFirst();
+    }
+
+    public void create(BrokerEndpoint broker, TopicSettings topic) throws IOException {
+        put(broker, Map.of(), topic, "create");
+    }
+
+    /** Attributes travel as changes, so this needs the settings that the broker has now. */
+    public void update(BrokerEndpoint broker, TopicSettings current, TopicSettings wanted) throws IOException {
+        put(broker, current.attributes(), wanted, "update");
+    }
+
+    private void put(BrokerEndpoint broker, Map<String, String> before, TopicSettings topic, String verb)
+            throws IOException {
+        Map<String, String> set = new TreeMap<>(topic.attributes());
+        set.entrySet().removeAll(before.entrySet());
+        String changes = Stream.concat(
+                        set.entrySet().stream().map(attribute -> "+" + attribute.getKey() + "=" + attribute.getValue()),
+                        before.keySet().stream()
+                                .filter(key -> !topic.attributes().containsKey(key))
+                                .map(key -> "-" + key))
+                .collect(Collectors.joining(","));
+        Frame answer = call(
+                broker,
+                new PutTopicRequest(
+                                topic.name(),
+                                topic.readQueues(),
+                                topic.writeQueues(),
+                                topic.perm(),
+                                topic.filterType(),
+                                topic.sysFlag(),
+                                topic.ordered(),
+                                changes)
+                        .encode());
+        String action = verb + " topic " + topic.name() + " on " + broker.name();
+        for (String key : set.keySet()) {
+            if (answer.code() == ResponseCode.SYSTEM_ERROR
+                    && String.valueOf(answer.remark()).contains("unsupported key: " + key)) {
+                throw new UnsupportedAttributeException(
+                        "could not " + action + ": that broker does not know the attribute " + key);
+            }
+        }
+        Brokers.succeeded(action, answer);
+        if (!set.isEmpty()) {
+            checkKept(broker, topic.name(), set.keySet());
+        }
+    }
+
+    /** RocketMQ 4 has no attributes, and says nothing when it is given some. */
+    private void checkKept(BrokerEndpoint broker, String topic, Set<String> keys) throws IOException {
+        if (!find(broker, topic)
+                .map(TopicSettings::attributes)
+                .orElse(Map.of())
+                .keySet()
+                .containsAll(keys)) {
+            throw new UnsupportedAttributeException(broker.name() + " has topic " + topic
+                    + ", but ignored the attribute " + String.join(" and ", keys));
+        }
+    }
+
+    /** Drops the topic's messages, and keeps its settings and offsets. Only KeelMQ can. */
+    public void purge(BrokerEndpoint broker, String topic) throws IOException {
+        Frame answer = call(broker, new TopicRequest(topic).encode(RequestCode.PURGE_TOPIC));
+        if (answer.code() == ResponseCode.NOT_SUPPORTED) {
+            throw new ClientException(
+                    broker.name() + " cannot purge a topic, as only KeelMQ can; delete the topic and create it again");
+        }
+        Brokers.succeeded("purge topic " + topic + " on " + broker.name(), answer);
+    }
+
+    /** Removes the topic from these brokers, then its route from the name service. */
+    public void delete(Collection<BrokerEndpoint> holders, String topic) throws IOException {
+        for (BrokerEndpoint broker : holders) {
+            Brokers.succeeded(
+                    "delete topic " + topic + " on " + broker.name(),
+                    call(broker, new TopicRequest(topic).encode(RequestCode.DELETE_TOPIC)));
+        }
+        nameService.deleteRoute(topic);
+    }
+
+    private Frame call(BrokerEndpoint broker, Frame request) throws IOException {
+        return Futures.await(brokers.ask(broker, request, answer -> answer));
+    }
+}

@@ -1,0 +1,71 @@
+package io.keelmq.client.internal.admin;
+
+import com.alibaba.fastjson2.JSONException;
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.protocol.internal.ProtocolException;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic as one broker has it.
+ *
+ * @param perm 4 read, 2 write, 1 may serve as the template for new topics
+ */
+public record TopicSettings(
+        String name,
+        int readQueues,
+        int writeQueues,
+        int perm,
+        String filterType,
+        int sysFlag,
+        boolean ordered,
+        Map<String, String> attributes) {
+    /** KeelMQ's attribute that overrides the broker's {@code flushDiskType}. */
+    public static final String FLUSH = "flush.disk.type";
+    /** The attribute that keeps messages for fewer hours than the log does. */
+    public static final String RETENTION_HOURS = "reserve.time";
+
+    private static final int READ_AND_WRITE = 6;
+    private static final String SINGLE_TAG = "SINGLE_TAG";
+
+    public TopicSettings {
+        attributes = Collections.unmodifiableMap(new TreeMap<>(attributes));
+    }
+
+    public static TopicSettings of(String name, int queues) {
+        return new TopicSettings(name, queues, queues, READ_AND_WRITE, SINGLE_TAG, 0, false, Map.of());
+    }
+
+    static TopicSettings fromJson(String name, JSONObject json) {
+        try {
+            Map<String, String> attributes = new TreeMap<>();
+            Objects.requireNonNullElseGet(json.getJSONObject("attributes"), JSONObject::new)
+                    .forEach((key, value) -> attributes.put(key, String.valueOf(value)));
+            return new TopicSettings(
+                    name,
+                    json.getIntValue("readQueueNums"),
+                    json.getIntValue("writeQueueNums"),
+                    json.getIntValue("perm"),
+                    Objects.requireNonNullElse(json.getString("topicFilterType"), SINGLE_TAG),
+                    json.getIntValue("topicSysFlag"),
+                    json.getBooleanValue("order"),
+                    attributes);
+        } catch (JSONException | NumberFormatException e) {
+            throw ProtocolException.unreadable("the settings of topic " + name + " have a value of the wrong type");
+        }
+    }
+
+    public TopicSettings withQueues(int queues) {
+        return new TopicSettings(name, queues, queues, perm, filterType, sysFlag, ordered, attributes);
+    }
+
+    /** Null removes the attribute. */
+    public TopicSettings withAttribute(String key, @Nullable String value) {
+        Map<String, String> changed = new TreeMap<>(attributes);
+        changed.compute(key, (ignored, old) -> value);
+        return new TopicSettings(name, readQueues, writeQueues, perm, filterType, sysFlag, ordered, changed);
+    }
+}

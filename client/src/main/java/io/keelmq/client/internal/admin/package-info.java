@@ -1,0 +1,5 @@
+/** Administering topics. */
+@NullMarked
+package io.keelmq.client.internal.admin;
+
+import org.jspecify.annotations.NullMarked;

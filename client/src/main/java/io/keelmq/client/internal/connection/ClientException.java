@@ -1,0 +1,16 @@
+package io.keelmq.client.internal.connection;
+
+import java.io.IOException;
+
+/** A failure whose message names the cause and, where there is one, the mend. It may quote a peer's text. */
+public class ClientException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    public ClientException(String message) {
+        super(message);
+    }
+
+    public ClientException(String message, Throwable cause) {
+        super(message, cause);
+    }
+}

@@ -1,0 +1,163 @@
+package io.keelmq.client.internal.connection;
+
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.frame.FrameDecoder;
+import io.keelmq.protocol.internal.frame.FrameEncoder;
+import io.keelmq.protocol.internal.frame.HeaderEncoding;
+import io.keelmq.protocol.internal.frame.MalformedFrameException;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ConnectTimeoutException;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.util.concurrent.Future;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One TCP connection and its requests in flight; once it has ended it stays so. Network thread only. */
+@SuppressWarnings("FutureReturnValueIgnored") // a failed write or close ends in exceptionCaught or channelInactive
+final class Connection extends SimpleChannelInboundHandler<Frame> {
+    private record Pending(CompletableFuture<Frame> answer, Future<?> timer) {}
+
+    private final Map<Integer, Pending> pending = new HashMap<>();
+    private final List<Frame> unsent = new ArrayList<>();
+    private final Bootstrap bootstrap;
+    private @Nullable Channel channel;
+    private boolean connecting;
+    private boolean ended;
+    private int nextOpaque;
+    private long framesRead;
+
+    Connection(Bootstrap template, Address address) {
+        super(Frame.class);
+        bootstrap = template.clone().remoteAddress(address.host(), address.port());
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    /** The first request opens the connection. */
+    void send(Frame request, Duration timeout, CompletableFuture<Frame> answer) {
+        int opaque = nextOpaque++;
+        long framesReadBefore = framesRead;
+        Runnable expire = () -> expire(opaque, timeout, framesReadBefore);
+        pending.put(
+                opaque,
+                new Pending(
+                        answer, bootstrap.config().group().schedule(expire, timeout.toNanos(), TimeUnit.NANOSECONDS)));
+        request.opaque(opaque);
+        if (channel != null) {
+            channel.writeAndFlush(request, channel.voidPromise());
+            return;
+        }
+        unsent.add(request);
+        if (!connecting) {
+            connecting = true;
+            connect();
+        }
+    }
+
+    private void connect() {
+        bootstrap.handler(new ChannelInitializer<Channel>() {
+            @Override
+            protected void initChannel(Channel opened) {
+                opened.pipeline().addLast(new FrameDecoder(), new FrameEncoder(HeaderEncoding.JSON), Connection.this);
+            }
+        });
+        ChannelFuture connected = bootstrap.connect();
+        connected.addListener(outcome -> {
+            if (!outcome.isSuccess()) {
+                end(describe(outcome.cause()));
+            } else if (ended) {
+                connected.channel().close();
+            } else {
+                Channel open = connected.channel();
+                channel = open;
+                List.copyOf(unsent).forEach(request -> open.write(request, open.voidPromise()));
+                unsent.clear();
+                open.flush();
+            }
+        });
+    }
+
+    /** A connection that stayed silent throughout may be half open, so the next request gets a new one. */
+    private void expire(int opaque, Duration timeout, long framesReadBefore) {
+        String reason = "no answer within " + timeout.toMillis() + " ms";
+        if (framesRead == framesReadBefore) {
+            end(reason);
+            return;
+        }
+        Pending late = pending.remove(opaque);
+        if (late != null) {
+            late.answer().completeExceptionally(new NoAnswerException(reason, true));
+        }
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, Frame frame) {
+        framesRead++;
+        if (frame.isResponse()) {
+            Pending request = pending.remove(frame.opaque());
+            if (request != null) {
+                request.timer().cancel(false);
+                request.answer().complete(frame);
+            }
+        } else if (!frame.isOneWay()) {
+            context.writeAndFlush(
+                    Frame.response(ResponseCode.NOT_SUPPORTED).opaque(frame.opaque()), context.voidPromise());
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        end("the connection was closed");
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        end(describe(cause));
+    }
+
+    void end(String reason) {
+        ended = true;
+        List<Pending> failed = List.copyOf(pending.values());
+        pending.clear();
+        unsent.clear();
+        if (channel != null) {
+            channel.close();
+        }
+        for (Pending request : failed) {
+            request.timer().cancel(false);
+            request.answer().completeExceptionally(new NoAnswerException(reason, channel != null));
+        }
+    }
+
+    private static String describe(Throwable cause) {
+        if (cause instanceof UnknownHostException) {
+            return "unknown host";
+        }
+        if (cause instanceof ConnectTimeoutException) {
+            return "connecting timed out";
+        }
+        if (cause instanceof ConnectException) {
+            return "connection refused";
+        }
+        if (cause.getCause() instanceof MalformedFrameException) {
+            return "what it sends is not RocketMQ's protocol";
+        }
+        return Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+    }
+}

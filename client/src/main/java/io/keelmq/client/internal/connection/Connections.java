@@ -1,0 +1,73 @@
+package io.keelmq.client.internal.connection;
+
+import io.keelmq.protocol.internal.frame.Frame;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+
+/** One connection to each peer, opened by the first request and again by the first after a failure. Any thread. */
+public final class Connections implements AutoCloseable {
+    private static final int CONNECT_TIMEOUT_MILLIS = 3_000;
+    private static final String CLOSED = "the client is closed";
+
+    @SuppressWarnings("deprecation") // its successor is not in Netty 4.1, which applications may bring
+    private final EventLoopGroup thread = new NioEventLoopGroup(1, new DefaultThreadFactory("keelmq-client", true));
+
+    private final Bootstrap template = new Bootstrap()
+            .group(thread)
+            .channel(NioSocketChannel.class)
+            .option(ChannelOption.TCP_NODELAY, true)
+            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MILLIS);
+
+    // Network thread only.
+    private final Map<Address, Connection> byAddress = new HashMap<>();
+    private boolean closed;
+
+    /**
+     * Takes over the request. Completes on the network thread with the answer, whatever its code, or with a
+     * {@link NoAnswerException} that holds the bare reason. One thread's requests to a peer leave in order.
+     */
+    public CompletableFuture<Frame> call(Address peer, Frame request, Duration timeout) {
+        CompletableFuture<Frame> answer = new CompletableFuture<>();
+        try {
+            thread.execute(() -> send(peer, request, timeout, answer));
+        } catch (RejectedExecutionException e) {
+            answer.completeExceptionally(new NoAnswerException(CLOSED, false));
+        }
+        return answer;
+    }
+
+    private void send(Address peer, Frame request, Duration timeout, CompletableFuture<Frame> answer) {
+        if (closed) {
+            answer.completeExceptionally(new NoAnswerException(CLOSED, false));
+            return;
+        }
+        Connection connection = byAddress.get(peer);
+        if (connection == null || connection.hasEnded()) {
+            connection = new Connection(template, peer);
+            byAddress.put(peer, connection);
+        }
+        connection.send(request, timeout, answer);
+    }
+
+    /** Waits for the network thread to end, so it must not be called on it. */
+    @Override
+    public synchronized void close() {
+        if (!thread.isShuttingDown()) {
+            thread.execute(() -> {
+                closed = true;
+                byAddress.values().forEach(connection -> connection.end(CLOSED));
+            });
+            thread.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+        }
+    }
+}

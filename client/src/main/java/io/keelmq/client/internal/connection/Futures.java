@@ -1,0 +1,49 @@
+package io.keelmq.client.internal.connection;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+
+/** Blocks on the SDK's futures, all of which have a timeout of their own. Never on the network thread. */
+public final class Futures {
+    private static final int WINDOW = 256;
+
+    private Futures() {}
+
+    public static <T> T await(CompletableFuture<T> future) throws IOException {
+        try {
+            return future.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted while waiting for an answer");
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof IOException failure) {
+                throw failure;
+            }
+            throw new IllegalStateException("a request failed in the client", e);
+        }
+    }
+
+    /** Makes a request for each item, a bounded number at a time, and returns the answers in the items' order. */
+    public static <I, T> List<T> awaitEach(List<I> items, Function<I, CompletableFuture<T>> request)
+            throws IOException {
+        List<T> answers = new ArrayList<>(items.size());
+        Deque<CompletableFuture<T>> inFlight = new ArrayDeque<>();
+        for (I item : items) {
+            if (inFlight.size() == WINDOW) {
+                answers.add(await(inFlight.remove()));
+            }
+            inFlight.add(request.apply(item));
+        }
+        while (!inFlight.isEmpty()) {
+            answers.add(await(inFlight.remove()));
+        }
+        return answers;
+    }
+}

@@ -1,0 +1,18 @@
+package io.keelmq.client.internal.connection;
+
+/** The peer could not be reached, closed the connection or took too long. */
+public final class NoAnswerException extends ClientException {
+    private static final long serialVersionUID = 1;
+
+    private final boolean requestSent;
+
+    public NoAnswerException(String message, boolean requestSent) {
+        super(message);
+        this.requestSent = requestSent;
+    }
+
+    /** If true, the peer may have acted on the request. */
+    public boolean requestSent() {
+        return requestSent;
+    }
+}

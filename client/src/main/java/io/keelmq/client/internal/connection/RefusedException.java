@@ -1,0 +1,28 @@
+package io.keelmq.client.internal.connection;
+
+import io.keelmq.protocol.internal.frame.Frame;
+import org.jspecify.annotations.Nullable;
+
+/** The peer answered with an error code. */
+public final class RefusedException extends ClientException {
+    private static final long serialVersionUID = 1;
+
+    private final int code;
+
+    /** The action completes "could not ...". */
+    public RefusedException(String action, Frame answer) {
+        super("could not " + action + ": " + firstLine(answer.remark()) + " (code " + answer.code() + ")");
+        code = answer.code();
+    }
+
+    public int code() {
+        return code;
+    }
+
+    /** RocketMQ adds a link or a stack trace on further lines. */
+    private static String firstLine(@Nullable String remark) {
+        return remark == null
+                ? "refused"
+                : remark.lines().findFirst().orElse("refused").strip();
+    }
+}

@@ -1,0 +1,65 @@
+package io.keelmq.client.internal.pull;
+
+import io.keelmq.client.internal.connection.RefusedException;
+import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.CommitOffsetRequest;
+import io.keelmq.protocol.internal.request.OffsetResponse;
+import io.keelmq.protocol.internal.request.QueryOffsetRequest;
+import io.keelmq.protocol.internal.request.QueueRequest;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+
+/** The bounds of queues, and groups' places in them. Any thread. */
+public final class Offsets {
+    private final Brokers brokers;
+
+    public Offsets(Brokers brokers) {
+        this.brokers = brokers;
+    }
+
+    /** The lowest offset that can still be read. */
+    public CompletableFuture<Long> start(TopicQueue queue) {
+        return bound(queue, RequestCode.MIN_OFFSET);
+    }
+
+    /** The offset that the next message will get. */
+    public CompletableFuture<Long> end(TopicQueue queue) {
+        return bound(queue, RequestCode.MAX_OFFSET);
+    }
+
+    private CompletableFuture<Long> bound(TopicQueue queue, int code) {
+        return brokers.ask(
+                queue.broker(),
+                new QueueRequest(queue.topic(), queue.id()).encode(code),
+                answer -> offsetIn(queue, answer));
+    }
+
+    /** The next offset that the group is to read; empty if it has never committed one. */
+    public CompletableFuture<OptionalLong> committed(String group, TopicQueue queue) {
+        Frame request = new QueryOffsetRequest(group, queue.topic(), queue.id(), false).encode();
+        return brokers.ask(
+                queue.broker(),
+                request,
+                answer -> answer.code() == ResponseCode.NOT_FOUND
+                        ? OptionalLong.empty()
+                        : OptionalLong.of(offsetIn(queue, answer)));
+    }
+
+    /** Completes with the offset once the broker has it. */
+    public CompletableFuture<Long> commit(String group, TopicQueue queue, long offset) {
+        return brokers.ask(
+                queue.broker(), new CommitOffsetRequest(group, queue.topic(), queue.id(), offset).encode(), answer -> {
+                    Brokers.succeeded("commit the offset of group " + group + " in " + queue, answer);
+                    return offset;
+                });
+    }
+
+    private static long offsetIn(TopicQueue queue, Frame answer) throws RefusedException {
+        return OffsetResponse.decode(Brokers.succeeded("get an offset of " + queue, answer))
+                .offset();
+    }
+}
