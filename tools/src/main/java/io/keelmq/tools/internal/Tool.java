@@ -27,7 +27,7 @@ public final class Tool {
     public static void runAndExit(Function<Terminal, Object> command, String[] args) {
         silenceLibraries();
         Terminal terminal = Terminal.system();
-        System.exit(run(command.apply(terminal), terminal, Arguments.asTyped(args)));
+        System.exit(run(command.apply(terminal), terminal, args));
     }
 
     /** Returns the exit code. */
@@ -38,7 +38,9 @@ public final class Tool {
                 .setExpandAtFiles(false) // "@name" is text, not a file of further arguments
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler((problem, ignored) -> reportUsage(problem, terminal))
-                .setExecutionExceptionHandler((failure, line, parsed) -> reportFailure(failure, terminal))
+                .setExecutionExceptionHandler((failure, line, parsed) -> failure instanceof UsageException usage
+                        ? reportUsage(new ParameterException(line, usage.getMessage()), terminal)
+                        : reportFailure(failure, terminal))
                 .execute(args);
         if (terminal.out().checkError() && exitCode == ExitCode.OK) {
             terminal.note("error: standard output is closed or full, so the output is incomplete");

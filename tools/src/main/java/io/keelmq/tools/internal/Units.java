@@ -1,10 +1,15 @@
 package io.keelmq.tools.internal;
 
+import java.time.Duration;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** Counts and sizes as people read them, the same in every locale. */
+/** Counts, sizes and times as people read and type them, the same in every locale. */
 public final class Units {
     private static final String PREFIXES = "KMGTPE";
+    private static final Pattern SIZE = Pattern.compile("(?i)([0-9]{1,12}(?:\\.[0-9]+)?) *(?:([KMGT])I?)?B?");
+    private static final Pattern TIME = Pattern.compile("(?i)([0-9]{1,6}(?:\\.[0-9]+)?) *(ms|s|m|h|)");
 
     private Units() {}
 
@@ -26,5 +31,31 @@ public final class Units {
         int power = (63 - Long.numberOfLeadingZeros(bytes)) / 10;
         String number = String.format(Locale.ROOT, "%.1f", (double) bytes / (1L << (10 * power)));
         return number.replace(".0", "") + " " + PREFIXES.charAt(power - 1) + "iB";
+    }
+
+    /** Reads {@code 128}, {@code 4k} or {@code 1.5GiB}; every prefix is a power of 1024. */
+    public static long parseBytes(String option, String text) {
+        Matcher size = SIZE.matcher(text.strip());
+        if (!size.matches()) {
+            throw new UsageException(option + " takes a size such as 128, 4KiB or 2GiB, not '" + text + "'");
+        }
+        int power = size.group(2) == null ? 0 : PREFIXES.indexOf(size.group(2).toUpperCase(Locale.ROOT)) + 1;
+        return (long) (Double.parseDouble(size.group(1)) * (double) (1L << (10 * power)));
+    }
+
+    /** Reads {@code 500ms}, {@code 10s}, {@code 2m} or {@code 1h}; a bare number is seconds. */
+    public static Duration parseDuration(String option, String text) {
+        Matcher time = TIME.matcher(text.strip());
+        if (!time.matches()) {
+            throw new UsageException(option + " takes a time such as 500ms, 10s or 2m, not '" + text + "'");
+        }
+        double unitMillis =
+                switch (time.group(2).toLowerCase(Locale.ROOT)) {
+                    case "ms" -> 1;
+                    case "m" -> 60_000;
+                    case "h" -> 3_600_000;
+                    default -> 1_000;
+                };
+        return Duration.ofMillis(Math.round(Double.parseDouble(time.group(1)) * unitMillis));
     }
 }

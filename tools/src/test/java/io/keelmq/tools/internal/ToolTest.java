@@ -1,7 +1,5 @@
 package io.keelmq.tools.internal;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -59,14 +57,6 @@ class ToolTest {
         assertThat(Tool.run(new Failing(new IllegalStateException("bug")), fake.terminal()))
                 .isEqualTo(1);
         assertThat(fake.err()).contains("IllegalStateException: bug", "\tat ");
-    }
-
-    @Test
-    void argumentsDamagedByTheLocaleAreRestored() {
-        String[] damaged = {"send", "", new String("café".getBytes(UTF_8), US_ASCII)};
-
-        assertThat(Arguments.restore(damaged, "java\0Main\0send\0\0café\0".getBytes(UTF_8)))
-                .containsExactly("send", "", "café");
     }
 
     @Test

@@ -1,0 +1,49 @@
+package io.keelmq.tools.internal;
+
+import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.connection.Address;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The options of every tool that talks to a broker; subcommands inherit them. */
+public final class CommonOptions {
+    private static final String NAME_SERVER_VARIABLE = "NAMESRV_ADDR";
+    private static final String LOCAL_NAME_SERVER = "127.0.0.1:9876";
+    private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(15);
+
+    @Option(
+            names = {"-n", "--namesrv"},
+            paramLabel = "HOST:PORT",
+            scope = ScopeType.INHERIT,
+            description = "The name service; put ';' between several. Default: " + NAME_SERVER_VARIABLE + ", or "
+                    + LOCAL_NAME_SERVER + ".")
+    @Nullable
+    String nameServers;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    public Client connect(Terminal terminal) {
+        return new Client(addresses(terminal.environment()), REQUEST_TIMEOUT);
+    }
+
+    List<Address> addresses(Map<String, String> environment) {
+        String variable = environment.getOrDefault(NAME_SERVER_VARIABLE, "");
+        try {
+            return Address.parseList(
+                    Objects.requireNonNullElse(nameServers, variable.isBlank() ? LOCAL_NAME_SERVER : variable));
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(
+                    (nameServers == null ? NAME_SERVER_VARIABLE : "--namesrv") + ": " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.keelmq.tools.internal.admin;
+
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.pull.Offsets;
+import io.keelmq.client.internal.route.NameService;
+import io.keelmq.client.internal.route.Route;
+import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.tools.internal.ToolException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A reader's place in every queue of a topic, taken from and saved to its group if it has one. */
+final class Cursors {
+    private record Key(String broker, int queueId) {
+        static Key of(TopicQueue queue) {
+            return new Key(queue.broker().name(), queue.id());
+        }
+    }
+
+    private final NameService nameService;
+    private final Offsets offsets;
+    private final String topic;
+    private final @Nullable String group;
+    private final Map<Key, Cursor> cursors = new LinkedHashMap<>();
+
+    Cursors(NameService nameService, Offsets offsets, String topic, @Nullable String group) {
+        this.nameService = nameService;
+        this.offsets = offsets;
+        this.topic = topic;
+        this.group = group;
+    }
+
+    /** False if there is no such topic. */
+    boolean open(boolean fromLatest) throws IOException {
+        Optional<Route> route = nameService.route(topic);
+        if (route.isPresent() && route.get().readable().isEmpty()) {
+            throw new ToolException(
+                    "topic " + topic + " is not readable: it is write-only, or its brokers have no master");
+        }
+        add(route.map(Route::readable).orElse(List.of()), fromLatest);
+        return route.isPresent();
+    }
+
+    /** Adds the queues that are new since the last look, from their start, and returns their cursors. */
+    List<Cursor> discover() throws IOException {
+        List<TopicQueue> queues = nameService.route(topic).map(Route::readable).orElse(List.of());
+        return add(
+                queues.stream()
+                        .filter(queue -> !cursors.containsKey(Key.of(queue)))
+                        .toList(),
+                false);
+    }
+
+    private List<Cursor> add(List<TopicQueue> queues, boolean fromLatest) throws IOException {
+        List<OptionalLong> committed = Futures.awaitEach(queues, this::committedIn);
+        List<Long> starts = Futures.awaitEach(queues, offsets::start);
+        List<Long> ends = Futures.awaitEach(queues, offsets::end);
+        // A group that has read the topic before must miss nothing in a queue that it has not come to.
+        boolean skipToEnd = fromLatest && committed.stream().allMatch(OptionalLong::isEmpty);
+        List<Cursor> added = new ArrayList<>();
+        for (int i = 0; i < queues.size(); i++) {
+            long next = skipToEnd ? ends.get(i) : committed.get(i).orElse(starts.get(i));
+            added.add(new Cursor(queues.get(i), next, ends.get(i), skipToEnd ? Cursor.NEVER_COMMITTED : next));
+        }
+        added.forEach(cursor -> cursors.put(Key.of(cursor.queue), cursor));
+        return added;
+    }
+
+    private CompletableFuture<OptionalLong> committedIn(TopicQueue queue) {
+        return group == null
+                ? CompletableFuture.completedFuture(OptionalLong.empty())
+                : offsets.committed(group, queue);
+    }
+
+    List<Cursor> all() {
+        return List.copyOf(cursors.values());
+    }
+
+    boolean isEmpty() {
+        return cursors.isEmpty();
+    }
+
+    void commit() throws IOException {
+        String name = group;
+        if (name != null) {
+            List<Cursor> moved = cursors.values().stream()
+                    .filter(cursor -> cursor.next != cursor.committed)
+                    .toList();
+            Futures.awaitEach(moved, cursor -> offsets.commit(name, cursor.queue, cursor.next));
+            moved.forEach(cursor -> cursor.committed = cursor.next);
+        }
+    }
+}

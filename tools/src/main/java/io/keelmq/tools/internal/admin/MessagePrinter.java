@@ -1,0 +1,60 @@
+package io.keelmq.tools.internal.admin;
+
+import io.keelmq.client.internal.pull.ReceivedMessage;
+import io.keelmq.tools.internal.StopSignal;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.function.Function;
+
+/** Prints messages up to a count, and lets cursors be committed only once what they passed has left the process. */
+final class MessagePrinter {
+    private static final long COMMIT_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
+
+    private final PrintStream out;
+    private final Function<ReceivedMessage, String> format;
+    private final long count;
+    private final Cursors cursors;
+    private final StopSignal stop;
+    private long printed;
+    private long committedAtNanos = System.nanoTime();
+    private boolean outputFailed;
+
+    MessagePrinter(
+            PrintStream out, Function<ReceivedMessage, String> format, long count, Cursors cursors, StopSignal stop) {
+        this.out = out;
+        this.format = format;
+        this.count = count;
+        this.cursors = cursors;
+        this.stop = stop;
+    }
+
+    boolean wantsMore() {
+        return printed < count && !outputFailed && !stop.isRaised();
+    }
+
+    long printed() {
+        return printed;
+    }
+
+    void print(Cursor cursor, ReceivedMessage message) {
+        out.println(format.apply(message));
+        cursor.next = message.queueOffset() + 1;
+        printed++;
+    }
+
+    /** Call before waiting. It also commits, once a second. */
+    void flush() throws IOException {
+        outputFailed = out.checkError();
+        if (System.nanoTime() - committedAtNanos >= COMMIT_EVERY_NANOS) {
+            commit();
+        }
+    }
+
+    void commit() throws IOException {
+        committedAtNanos = System.nanoTime();
+        if (!out.checkError()) {
+            cursors.commit();
+        }
+    }
+}

@@ -1,0 +1,213 @@
+package io.keelmq.tools.internal.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.connection.NoAnswerException;
+import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.client.internal.send.SendReceipt;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.PropertyBuffer;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.tools.internal.ProgressLine;
+import io.keelmq.tools.internal.Terminal;
+import io.keelmq.tools.internal.ToolException;
+import io.keelmq.tools.internal.Units;
+import io.keelmq.tools.internal.UsageException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+/** Sends one message at a time, all to one queue: they stay in order, and a failure leaves no doubt about the rest. */
+@Command(
+        name = "send",
+        description = "Send each TEXT, or each line of standard input, as a message.",
+        sortOptions = false,
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  admin.sh send --topic orders 'first' 'second'",
+            "  admin.sh send --topic orders --tag paid --key 1042 --property shop=eu 'hi'",
+            "  admin.sh send --topic orders < orders.txt"
+        })
+final class SendCommand implements Callable<Integer> {
+    @ParentCommand
+    @SuppressWarnings("NullAway.Init")
+    AdminMain admin;
+
+    @Option(
+            names = {"-t", "--topic"},
+            required = true,
+            paramLabel = "TOPIC",
+            description = "Created by the first message, if the broker allows that.")
+    String topic = "";
+
+    @Option(names = "--tag", paramLabel = "TAG", description = "The tag, which consumers filter by.")
+    @Nullable
+    String tag;
+
+    @Option(
+            names = {"-k", "--key"},
+            paramLabel = "KEY",
+            description = "A key to find the messages by. May be repeated.")
+    List<String> keys = new ArrayList<>();
+
+    @Option(
+            names = {"-p", "--property"},
+            paramLabel = "NAME=VALUE",
+            description = "May be repeated.")
+    Map<String, String> properties = new LinkedHashMap<>();
+
+    @Option(
+            names = "--queue",
+            paramLabel = "ID",
+            description = "Default: the queue that the first key picks, or any one.")
+    @Nullable
+    Integer queueId;
+
+    @Option(names = "--json", description = "Print one JSON object for each message, in place of the summary.")
+    boolean json;
+
+    @Parameters(paramLabel = "TEXT", description = "A message body. Put -- before one that starts with a dash.")
+    List<String> texts = new ArrayList<>();
+
+    private long sent;
+    private @Nullable SendReceipt last;
+
+    @Override
+    public Integer call() throws IOException {
+        UsageException.check(Names.topicProblem(topic));
+        Map<String, String> all = allProperties();
+        texts.forEach(text -> checkText("TEXT", text));
+        try (Client client = admin.connect()) {
+            TopicQueue queue = choose(client.sender().queuesOf(topic));
+            Function<String, CompletableFuture<SendReceipt>> send =
+                    text -> client.sender().send(queue, all, text.getBytes(UTF_8));
+            try {
+                if (texts.isEmpty()) {
+                    sendLines(send);
+                }
+                for (String text : texts) {
+                    await(send.apply(text), "message " + (sent + 1));
+                }
+            } catch (IOException e) {
+                String before =
+                        sent == 0 ? "nothing was sent before it" : "sent before it: " + Units.count(sent, "message");
+                throw new ToolException(e.getMessage() + "; " + before, e);
+            }
+        }
+        printSummary();
+        return 0;
+    }
+
+    private Map<String, String> allProperties() {
+        Map<String, String> all = new LinkedHashMap<>(properties);
+        if (tag != null) {
+            if (tag.contains("||")) {
+                throw new UsageException("a message has one tag, so --tag cannot contain ||");
+            }
+            all.put(PropertyName.TAGS.text(), tag.strip()); // filters are stripped too
+        }
+        if (keys.stream().anyMatch(key -> key.isEmpty() || key.contains(" "))) {
+            throw new UsageException("a key cannot be empty or contain a space; repeat --key for several");
+        }
+        if (!keys.isEmpty()) {
+            all.put(PropertyName.KEYS.text(), String.join(" ", keys));
+        }
+        all.forEach((name, value) -> {
+            checkText("a property's name", name);
+            checkText("the value of " + name, value);
+        });
+        try {
+            PropertyBuffer.encode(all);
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
+        }
+        return all;
+    }
+
+    private static void checkText(String what, String text) {
+        if (text.isEmpty()) {
+            throw new UsageException(what + " cannot be empty");
+        }
+        if (text.indexOf(0xFFFD) >= 0) { // what the JVM leaves of bytes that it could not decode
+            throw new UsageException(
+                    what + " is not text in this locale's encoding; use a UTF-8 locale, or standard input");
+        }
+    }
+
+    private TopicQueue choose(List<TopicQueue> queues) {
+        if (queueId == null) {
+            int pick = keys.isEmpty() ? new Random().nextInt() : keys.get(0).hashCode();
+            return queues.get(Math.abs(pick % queues.size()));
+        }
+        int id = queueId;
+        int highest = queues.stream().mapToInt(TopicQueue::id).max().orElseThrow();
+        return queues.stream()
+                .filter(queue -> queue.id() == id)
+                .findFirst()
+                .orElseThrow(
+                        () -> new ToolException("topic " + topic + " has no queue " + id + ", only 0 to " + highest));
+    }
+
+    private void sendLines(Function<String, CompletableFuture<SendReceipt>> send) throws IOException {
+        Terminal terminal = admin.terminal();
+        if (terminal.inIsTty()) {
+            terminal.note("Type one message a line; Ctrl-D ends.");
+        }
+        InputLines lines = new InputLines(terminal.in());
+        try (var progress = new ProgressLine(terminal)) {
+            for (String line = lines.next(); line != null; line = lines.next()) {
+                await(send.apply(line), "line " + lines.number());
+                if (!terminal.inIsTty() && !json) {
+                    progress.update(() -> "sent " + Units.count(sent, "message"));
+                }
+            }
+        }
+    }
+
+    private void await(CompletableFuture<SendReceipt> sending, String which) throws IOException {
+        SendReceipt receipt;
+        try {
+            receipt = Futures.await(sending);
+        } catch (ClientException e) {
+            boolean unknown = e instanceof NoAnswerException silence && silence.requestSent();
+            throw new IOException(
+                    which + (unknown ? " may or may not be stored: " : " was not stored: ") + e.getMessage(), e);
+        }
+        sent++;
+        last = receipt;
+        if (!receipt.confirmed()) {
+            admin.terminal()
+                    .note("warning: " + which
+                            + " is stored, but the broker's disk or replica did not confirm it in time");
+        }
+        if (json) {
+            admin.terminal().out().println(MessageFormat.json(receipt));
+            admin.terminal().out().flush();
+        }
+    }
+
+    private void printSummary() {
+        if (last == null) {
+            admin.terminal().note("The input has no text, so nothing was sent.");
+        } else if (!json) {
+            admin.terminal()
+                    .out()
+                    .println("Sent " + Units.count(sent, "message") + " to " + last.queue()
+                            + (sent == 1 ? ", at offset " : ", the last at offset ") + last.queueOffset() + ".");
+        }
+    }
+}

@@ -1,0 +1,193 @@
+package io.keelmq.tools.internal.admin;
+
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.connection.NoAnswerException;
+import io.keelmq.client.internal.pull.Pulled;
+import io.keelmq.client.internal.pull.Puller;
+import io.keelmq.client.internal.pull.ReceivedMessage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds a printer with what a topic holds, merged in the order it was stored, and then with what arrives. */
+final class TopicReader {
+    private static final int MAX_PULL_MESSAGES = 32;
+    /** The merge holds a pull from every queue, so with many queues each pull is smaller. */
+    private static final int MERGE_MESSAGES = 1024;
+
+    private static final Duration HOLD = Duration.ofSeconds(15);
+    private static final long WAKE_MILLIS = 100;
+    private static final long RETRY_NANOS = Duration.ofSeconds(1).toNanos();
+    private static final long DISCOVER_NANOS = Duration.ofSeconds(10).toNanos();
+
+    /** What is left to print of one pull; never empty while it is in the merge. */
+    private record Page(Cursor cursor, Deque<ReceivedMessage> messages, long nextOffset) {}
+
+    private record Poll(Cursor cursor, CompletableFuture<Pulled> outcome) {}
+
+    private final Puller puller;
+    private final String group;
+    private final String tags;
+    private final Cursors cursors;
+    private final MessagePrinter printer;
+    private final Consumer<String> notes;
+    private final PriorityQueue<Page> merge = new PriorityQueue<>(Comparator.comparing(
+            (Page page) -> page.messages().element(),
+            Comparator.comparingLong(ReceivedMessage::storeTimeMillis).thenComparingLong(ReceivedMessage::position)));
+    /** Filled by the network thread. */
+    private final BlockingQueue<Poll> answered = new LinkedBlockingQueue<>();
+
+    private final List<Cursor> toRetry = new ArrayList<>();
+    private long discoveredAtNanos = System.nanoTime();
+    private boolean brokerIsAway;
+
+    TopicReader(
+            Puller puller, String group, String tags, Cursors cursors, MessagePrinter printer, Consumer<String> notes) {
+        this.puller = puller;
+        this.group = group;
+        this.tags = tags;
+        this.cursors = cursors;
+        this.printer = printer;
+        this.notes = notes;
+    }
+
+    /** Commits what was printed, also when it fails half way. */
+    void read(boolean follow) throws IOException {
+        Closeable commit = printer::commit;
+        try (commit) {
+            catchUp();
+            if (follow && printer.wantsMore()) {
+                follow();
+            }
+        }
+    }
+
+    private void catchUp() throws IOException {
+        List<Cursor> all = cursors.all();
+        int pageSize = Math.max(1, Math.min(MAX_PULL_MESSAGES, MERGE_MESSAGES / Math.max(1, all.size())));
+        // Even a queue at its end is pulled: the broker then corrects a stale offset, and creates a new group.
+        List<Pulled> firstPulls = Futures.awaitEach(all, cursor -> pull(cursor, pageSize, Duration.ZERO));
+        for (int i = 0; i < all.size(); i++) {
+            enter(all.get(i), firstPulls.get(i), pageSize);
+        }
+        while (!merge.isEmpty() && printer.wantsMore()) {
+            Page page = merge.remove();
+            Cursor cursor = page.cursor();
+            printer.print(cursor, page.messages().remove());
+            if (!page.messages().isEmpty()) {
+                merge.add(page);
+                continue;
+            }
+            cursor.next = page.nextOffset();
+            printer.flush();
+            if (cursor.next < cursor.end && printer.wantsMore()) {
+                enter(cursor, Futures.await(pull(cursor, pageSize, Duration.ZERO)), pageSize);
+            }
+        }
+    }
+
+    /** Puts the queue's next messages in the merge, pulling on past those that were filtered out. */
+    private void enter(Cursor cursor, Pulled first, int pageSize) throws IOException {
+        Pulled pulled = first;
+        while (pulled.messages().isEmpty()) {
+            boolean advanced = pulled.nextOffset() != cursor.next;
+            advance(cursor, pulled);
+            if (!advanced || cursor.next >= cursor.end || !printer.wantsMore()) {
+                return;
+            }
+            pulled = Futures.await(pull(cursor, pageSize, Duration.ZERO));
+        }
+        merge.add(new Page(cursor, new ArrayDeque<>(pulled.messages()), pulled.nextOffset()));
+    }
+
+    private void follow() throws IOException {
+        cursors.all().forEach(this::poll);
+        long retriedAtNanos = System.nanoTime();
+        while (printer.wantsMore()) {
+            try {
+                Poll poll = nextAnswer();
+                if (poll != null) {
+                    print(poll);
+                }
+                printer.flush();
+                if (System.nanoTime() - retriedAtNanos >= RETRY_NANOS) {
+                    retriedAtNanos = System.nanoTime();
+                    retryAndDiscover();
+                }
+            } catch (NoAnswerException e) {
+                if (!brokerIsAway) {
+                    notes.accept("warning: " + e.getMessage() + "; trying again every second");
+                }
+                brokerIsAway = true;
+            }
+        }
+    }
+
+    private @Nullable Poll nextAnswer() throws InterruptedIOException {
+        try {
+            return answered.poll(WAKE_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted while waiting for messages");
+        }
+    }
+
+    private void print(Poll poll) throws IOException {
+        Pulled pulled;
+        try {
+            pulled = Futures.await(poll.outcome());
+        } catch (NoAnswerException e) {
+            toRetry.add(poll.cursor());
+            throw e;
+        }
+        brokerIsAway = false;
+        for (ReceivedMessage message : pulled.messages()) {
+            if (!printer.wantsMore()) {
+                return;
+            }
+            printer.print(poll.cursor(), message);
+        }
+        advance(poll.cursor(), pulled);
+        poll(poll.cursor());
+    }
+
+    private void retryAndDiscover() throws IOException {
+        toRetry.forEach(this::poll);
+        toRetry.clear();
+        if (cursors.isEmpty() || System.nanoTime() - discoveredAtNanos >= DISCOVER_NANOS) {
+            discoveredAtNanos = System.nanoTime();
+            cursors.discover().forEach(this::poll);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // the outcome travels through the queue
+    private void poll(Cursor cursor) {
+        CompletableFuture<Pulled> outcome = pull(cursor, MAX_PULL_MESSAGES, HOLD);
+        outcome.whenComplete((pulled, failure) -> answered.add(new Poll(cursor, outcome)));
+    }
+
+    private CompletableFuture<Pulled> pull(Cursor cursor, int maxMessages, Duration hold) {
+        return puller.pull(group, cursor.queue, cursor.next, maxMessages, tags, hold);
+    }
+
+    private void advance(Cursor cursor, Pulled pulled) {
+        if (pulled.moved()) {
+            notes.accept("warning: offset " + cursor.next + " of " + cursor.queue
+                    + " has expired, was purged or was reset; going on from " + pulled.nextOffset());
+        }
+        cursor.next = pulled.nextOffset();
+    }
+}

@@ -1,0 +1,102 @@
+package io.keelmq.tools.internal.benchmark;
+
+import io.keelmq.client.internal.Client;
+import io.keelmq.tools.internal.CommonOptions;
+import io.keelmq.tools.internal.ProgressLine;
+import io.keelmq.tools.internal.StopSignal;
+import io.keelmq.tools.internal.Terminal;
+import io.keelmq.tools.internal.Tool;
+import io.keelmq.tools.internal.ToolException;
+import io.keelmq.tools.internal.Units;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Runs the named workloads one after another, and reports each as it ends. */
+@Command(
+        name = "benchmark.sh",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        description = {
+            "Measures KeelMQ, or any broker with RocketMQ's protocol, on topics that it creates and deletes.",
+            "",
+            "  send      1 KiB, one a request, 4 connections x 64 in flight, 16 queues",
+            "  batch     128 B, 32 a request, 4 connections x 4 in flight",
+            "  queues    as send, over 10,000 queues",
+            "  durable   as send, with SYNC_FLUSH",
+            "  durable1  SYNC_FLUSH, one request at a time",
+            "  pull      catch-up reads, 1 KiB, 32 a pull",
+            "  tail      latency from send to long poll, at 5,000 messages a second",
+            ""
+        },
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  benchmark.sh send batch tail",
+            "  benchmark.sh -n mq1:9876 send --size 4KiB --rate 20000 --json",
+            "  benchmark.sh send --topic backlog --keep-topic --messages 2000000",
+            "  benchmark.sh pull --topic backlog --once"
+        })
+public final class BenchmarkMain implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Parameters(paramLabel = "WORKLOAD", description = "Default: send.")
+    List<Workload> workloads = new ArrayList<>();
+
+    @Mixin
+    final PlanOptions options = new PlanOptions();
+
+    @Option(names = "--json", description = "Print one JSON object for each workload.")
+    boolean json;
+
+    @Mixin
+    final CommonOptions common = new CommonOptions();
+
+    BenchmarkMain(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    public static void main(String[] args) {
+        Tool.runAndExit(BenchmarkMain::new, args);
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        List<Plan> plans = (workloads.isEmpty() ? List.of(Workload.SEND) : workloads)
+                .stream().map(options::planFor).toList();
+        List<String> failures = new ArrayList<>();
+        try (var stop = new StopSignal();
+                Client client = common.connect(terminal)) {
+            for (int i = 0; i < plans.size() && !stop.isRaised(); i++) {
+                Plan plan = plans.get(i);
+                Errors errors = run(client, plan, stop);
+                errors.first()
+                        .ifPresent(first -> failures.add(plan.workload() + " had "
+                                + Units.count(errors.count(), "error") + "; the first: " + first));
+            }
+        }
+        if (!failures.isEmpty()) {
+            throw new ToolException(String.join("; ", failures));
+        }
+        return 0;
+    }
+
+    private Errors run(Client client, Plan plan, StopSignal stop) throws IOException {
+        long runId = new SecureRandom().nextLong();
+        List<String> notes = new ArrayList<>();
+        try (var topic = BenchmarkTopic.open(client.nameService(), client.topics(), plan, runId, notes::add)) {
+            Report report;
+            try (var progress = new ProgressLine(terminal)) {
+                report = new Run(plan, topic, client.offsets(), runId, progress, stop, notes::add).execute();
+            }
+            (json ? List.of(report.json(notes)) : report.lines(notes)).forEach(terminal.out()::println);
+            terminal.out().flush();
+            return report.errors();
+        }
+    }
+}

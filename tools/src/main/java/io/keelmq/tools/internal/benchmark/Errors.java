@@ -1,0 +1,32 @@
+package io.keelmq.tools.internal.benchmark;
+
+import io.keelmq.client.internal.connection.RefusedException;
+import io.keelmq.protocol.internal.frame.FrameView;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** All that went wrong in a workload, its warm-up included. */
+final class Errors {
+    private long count;
+    private @Nullable String first;
+
+    void add(long errors, String what) {
+        count += errors;
+        if (first == null) {
+            first = what;
+        }
+    }
+
+    /** The action completes "could not ...". */
+    void addRefusal(String action, FrameView answer) {
+        add(1, first == null ? String.valueOf(new RefusedException(action, answer.toFrame()).getMessage()) : first);
+    }
+
+    long count() {
+        return count;
+    }
+
+    Optional<String> first() {
+        return Optional.ofNullable(first);
+    }
+}

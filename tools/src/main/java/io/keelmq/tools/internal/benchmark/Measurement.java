@@ -1,0 +1,12 @@
+package io.keelmq.tools.internal.benchmark;
+
+/**
+ * What got through after the warm-up.
+ *
+ * @param generatorCpu the share of one CPU that the generator's thread used
+ */
+record Measurement(Meter meter, double seconds, double generatorCpu) {
+    double perSecond(long amount) {
+        return amount / Math.max(seconds, 1e-9);
+    }
+}

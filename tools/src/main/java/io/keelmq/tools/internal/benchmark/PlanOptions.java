@@ -1,0 +1,165 @@
+package io.keelmq.tools.internal.benchmark;
+
+import io.keelmq.message.internal.Names;
+import io.keelmq.protocol.internal.frame.HeaderEncoding;
+import io.keelmq.tools.internal.Units;
+import io.keelmq.tools.internal.UsageException;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that override a workload's settings. */
+final class PlanOptions {
+    private static final long DEFAULT_MAX_BYTES = 4L << 30;
+    private static final long DEFAULT_PULL_MESSAGES = 500_000;
+    private static final Duration DEFAULT_WARM_UP = Duration.ofSeconds(5);
+    private static final Duration DEFAULT_DURATION = Duration.ofSeconds(10);
+    private static final int MAX_IN_FLIGHT_IN_ALL = 1 << 20;
+
+    @Option(names = "--size", paramLabel = "BYTES", description = "Of a message body, such as 128 or 4KiB.")
+    @Nullable
+    String size;
+
+    @Option(names = "--batch", paramLabel = "N", description = "Messages in a send; for pull, in a pull.")
+    @Nullable
+    Integer batch;
+
+    @Option(names = "--connections", paramLabel = "N", description = "Up to 5,000.")
+    @Nullable
+    Integer connections;
+
+    @Option(
+            names = "--in-flight",
+            paramLabel = "N",
+            description = "Unanswered requests on each connection. Default: the workload's total, shared out.")
+    @Nullable
+    Integer inFlight;
+
+    @Option(names = "--queues", paramLabel = "N", description = "Of the topic that is created.")
+    @Nullable
+    Integer queues;
+
+    @Option(
+            names = "--rate",
+            paramLabel = "N",
+            description = "Send this many messages a second, and measure latency from when each was due.")
+    @Nullable
+    Integer rate;
+
+    @Option(
+            names = "--messages",
+            paramLabel = "N",
+            description =
+                    "Send this many, with no warm-up, time or byte limit unless one is given. For pull: store this many first (default 500,000).")
+    @Nullable
+    Long messages;
+
+    @Option(
+            names = "--warmup",
+            paramLabel = "TIME",
+            description = "Before measuring; it ends early at a third of the messages. Default: 5s.")
+    @Nullable
+    String warmUp;
+
+    @Option(names = "--duration", paramLabel = "TIME", description = "Of the measurement. Default: 10s.")
+    @Nullable
+    String duration;
+
+    @Option(
+            names = "--max-bytes",
+            paramLabel = "BYTES",
+            description = "End a workload once it has used about this much disk. Default: 4GiB.")
+    @Nullable
+    String maxBytes;
+
+    @Option(
+            names = {"-t", "--topic"},
+            paramLabel = "TOPIC",
+            description = "If it exists it is used as it is and never deleted, and pull reads what it holds.")
+    @Nullable
+    String topic;
+
+    @Option(names = "--keep-topic", description = "Do not delete the topic that is created.")
+    boolean keepTopic;
+
+    @Option(
+            names = "--once",
+            description =
+                    "For pull: read from the start to the end once, with no warm-up or time limit unless one is given.")
+    boolean once;
+
+    @Option(
+            names = "--header",
+            paramLabel = "json|binary",
+            description = "The encoding of request headers. Default: json.")
+    HeaderEncoding header = HeaderEncoding.JSON;
+
+    @Option(names = "--shuffle-header", description = "Give connections different orders of header fields.")
+    boolean shuffleHeader;
+
+    Plan planFor(Workload workload) {
+        UsageException.check(Optional.ofNullable(topic).flatMap(Names::topicProblem));
+        Shape shape = shapeFor(workload);
+        boolean isPull = workload == Workload.PULL;
+        boolean endsByItself = isPull ? once : messages != null;
+        long byCount = messages != null
+                ? UsageException.checkRange("--messages", messages, 1, Long.MAX_VALUE)
+                : isPull ? DEFAULT_PULL_MESSAGES : Long.MAX_VALUE;
+        long bytes = maxBytes != null
+                ? Units.parseBytes("--max-bytes", maxBytes)
+                : messages != null ? Long.MAX_VALUE : DEFAULT_MAX_BYTES;
+        int sendBatch = isPull ? 1 : shape.batch();
+        UsageException.checkRange("--max-bytes", bytes, shape.storedBytes() * sendBatch, Long.MAX_VALUE);
+        long byBytes = bytes / shape.storedBytes() / sendBatch * sendBatch;
+        return new Plan(
+                workload,
+                shape,
+                count("--queues", queues, workload.queues, 1 << 17),
+                topic,
+                keepTopic,
+                Math.min(byCount, byBytes),
+                byBytes < byCount,
+                once,
+                time("--warmup", warmUp, endsByItself ? Duration.ZERO : DEFAULT_WARM_UP),
+                measuredTime(endsByItself ? Driver.NO_TIME_LIMIT : DEFAULT_DURATION));
+    }
+
+    private Shape shapeFor(Workload workload) {
+        long bodyBytes = size == null ? workload.bodyBytes : Units.parseBytes("--size", size);
+        UsageException.checkRange(
+                "--size", bodyBytes, workload == Workload.TAIL ? SendFrames.STAMP_BYTES : 1, Reactor.MAX_BODY_BYTES);
+        int batchSize = count("--batch", batch, workload.batch, 10_000);
+        if (workload != Workload.PULL
+                && batchSize > 1
+                && batchSize * (bodyBytes + SendFrames.ENTRY_OVERHEAD_BYTES) > Reactor.MAX_BODY_BYTES) {
+            throw new UsageException("a batch of " + batchSize + " x " + Units.bytes(bodyBytes) + " is over the "
+                    + Units.bytes(Reactor.MAX_BODY_BYTES) + " of one request; lower --batch or --size");
+        }
+        int links = count("--connections", connections, workload.connections, 5_000);
+        int share = Math.max(1, workload.connections * workload.inFlight / links);
+        return new Shape(
+                (int) bodyBytes,
+                batchSize,
+                links,
+                count("--in-flight", inFlight, share, MAX_IN_FLIGHT_IN_ALL / links),
+                workload == Workload.PULL ? 0 : count("--rate", rate, workload.rate, 100_000_000),
+                new HeaderStyle(header, shuffleHeader));
+    }
+
+    private Duration measuredTime(Duration fallback) {
+        Duration time = time("--duration", duration, fallback);
+        if (time.isZero()) {
+            throw new UsageException("--duration must be more than 0");
+        }
+        return time;
+    }
+
+    private static int count(String option, @Nullable Integer given, int fallback, int max) {
+        return given == null ? fallback : (int) UsageException.checkRange(option, given, 1, max);
+    }
+
+    private static Duration time(String option, @Nullable String given, Duration fallback) {
+        return given == null ? fallback : Units.parseDuration(option, given);
+    }
+}

@@ -1,0 +1,175 @@
+package io.keelmq.tools.internal.benchmark;
+
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.pull.Offsets;
+import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.tools.internal.ProgressLine;
+import io.keelmq.tools.internal.StopSignal;
+import io.keelmq.tools.internal.ToolException;
+import io.keelmq.tools.internal.Units;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** One workload on its topic, from the first connection until all that was acknowledged is readable. */
+final class Run {
+    private static final long RECHECK_NANOS = Duration.ofMillis(2).toNanos();
+    private static final int FILL_REQUEST_BYTES = 256 << 10;
+
+    private final Plan plan;
+    private final BenchmarkTopic topic;
+    private final List<TopicQueue> queues;
+    private final Offsets offsets;
+    private final long runId;
+    private final ProgressLine progress;
+    private final StopSignal stop;
+    private final Consumer<String> notes;
+    private final Errors errors = new Errors();
+    private final Driver driver;
+
+    Run(
+            Plan plan,
+            BenchmarkTopic topic,
+            Offsets offsets,
+            long runId,
+            ProgressLine progress,
+            StopSignal stop,
+            Consumer<String> notes) {
+        this.plan = plan;
+        this.topic = topic;
+        this.offsets = offsets;
+        this.runId = runId;
+        this.progress = progress;
+        this.stop = stop;
+        this.notes = notes;
+        queues = topic.queues();
+        driver = new Driver(progress, stop, errors);
+    }
+
+    Report execute() throws IOException {
+        return plan.workload() == Workload.PULL ? pull() : send();
+    }
+
+    private Report send() throws IOException {
+        long[] endsBefore = each(offsets::end);
+        try (var reactor = new Reactor(topic.broker().address())) {
+            SendLoad sends = sends(reactor, plan.shape());
+            Load load = plan.workload() == Workload.TAIL
+                    ? new TailLoad(reactor, topic.name(), endsBefore, sends, plan.shape(), runId, errors)
+                    : sends;
+            Measurement measurement = measure(reactor, load);
+            OptionalDouble readableAfter = awaitReadable(sends, endsBefore);
+            if (plan.boundByBytes() && sends.fractionDone() >= 1) {
+                notes.accept("it ended at the limit on bytes written; --max-bytes raises that");
+            }
+            if (sends.neverSent() > sends.acknowledged() / 100) {
+                notes.accept("the rate was not kept: " + Units.count(sends.neverSent(), "overdue message")
+                        + " had not left at the end, so the true latency is higher");
+            }
+            return new Report(plan, topic, measurement, errors, sends.acknowledged(), readableAfter);
+        }
+    }
+
+    private Report pull() throws IOException {
+        long stored = topic.isNew() ? fill() : 0;
+        try (var reactor = new Reactor(topic.broker().address())) {
+            var load = new ReplayLoad(
+                    reactor, topic.name(), each(offsets::start), each(offsets::end), plan.shape(), plan.once(), errors);
+            return new Report(plan, topic, measure(reactor, load), errors, stored, OptionalDouble.empty());
+        }
+    }
+
+    /** Stores the messages that {@code pull} reads: exactly as many as planned, so the batch size divides them. */
+    private long fill() throws IOException {
+        int bodyBytes = plan.shape().bodyBytes();
+        int batch = Math.max(1, Math.min(Workload.BATCH.batch, FILL_REQUEST_BYTES / bodyBytes));
+        while (plan.maxMessages() % batch != 0) {
+            batch--;
+        }
+        long[] endsBefore = each(offsets::end);
+        try (var reactor = new Reactor(topic.broker().address())) {
+            SendLoad sends = sends(
+                    reactor, new Shape(bodyBytes, batch, 1, 16, 0, plan.shape().header()));
+            driver.run("pull, storing", reactor, sends, Duration.ZERO, Driver.NO_TIME_LIMIT);
+            awaitReadable(sends, endsBefore);
+            if (errors.count() > 0) {
+                throw new ToolException("the messages to pull were not stored: "
+                        + errors.first().orElseThrow());
+            }
+            return sends.acknowledged();
+        }
+    }
+
+    private SendLoad sends(Reactor reactor, Shape shape) throws IOException {
+        var frames = new SendFrames(topic.name(), queues.size(), shape, runId);
+        return new SendLoad(reactor, frames, shape, queues.size(), plan.maxMessages(), errors);
+    }
+
+    private Measurement measure(Reactor reactor, Load load) {
+        return driver.run(plan.workload().toString(), reactor, load, plan.warmUp(), plan.duration());
+    }
+
+    /**
+     * A broker may not win by leaving its dispatcher behind. Returns the seconds from the last acknowledgement until
+     * its queue had all its messages; the other queues are checked afterwards, and count only if they had to be awaited.
+     */
+    private OptionalDouble awaitReadable(SendLoad sends, long[] endsBefore) {
+        if (sends.acknowledged() == 0) {
+            return OptionalDouble.empty();
+        }
+        try {
+            List<TopicQueue> last = List.of(queues.get(sends.lastAcknowledgedQueue()));
+            awaitQueues(last, sends, endsBefore);
+            long readableNanos = System.nanoTime();
+            if (awaitQueues(queues, sends, endsBefore)) {
+                readableNanos = System.nanoTime();
+            }
+            return OptionalDouble.of((readableNanos - sends.lastAcknowledgedNanos()) / 1e9);
+        } catch (IOException e) {
+            errors.add(1, String.valueOf(e.getMessage()));
+            return OptionalDouble.empty();
+        }
+    }
+
+    /** True if any was behind. Patience runs out only when they stop growing. */
+    private boolean awaitQueues(List<TopicQueue> awaited, SendLoad sends, long[] endsBefore) throws IOException {
+        long missingBefore = Long.MAX_VALUE;
+        long grewNanos = System.nanoTime();
+        while (true) {
+            long missing = missingIn(awaited, sends, endsBefore);
+            if (missing == 0) {
+                return missingBefore != Long.MAX_VALUE;
+            }
+            if (missing < missingBefore) {
+                grewNanos = System.nanoTime();
+            }
+            missingBefore = missing;
+            if (stop.isRaised() || System.nanoTime() - grewNanos > Driver.PATIENCE.toNanos()) {
+                throw new IOException("acknowledged but not readable: " + Units.count(missing, "message"));
+            }
+            progress.update(() -> plan.workload() + ": waiting for the broker to make the last messages readable");
+            LockSupport.parkNanos(RECHECK_NANOS);
+        }
+    }
+
+    private long missingIn(List<TopicQueue> awaited, SendLoad sends, long[] endsBefore) throws IOException {
+        List<Long> ends = Futures.awaitEach(awaited, offsets::end);
+        long missing = 0;
+        for (int i = 0; i < awaited.size(); i++) {
+            int id = awaited.get(i).id();
+            missing += Math.max(0, endsBefore[id] + sends.acknowledged(id) - ends.get(i));
+        }
+        return missing;
+    }
+
+    private long[] each(Function<TopicQueue, CompletableFuture<Long>> offset) throws IOException {
+        return Futures.awaitEach(queues, offset).stream()
+                .mapToLong(Long::longValue)
+                .toArray();
+    }
+}

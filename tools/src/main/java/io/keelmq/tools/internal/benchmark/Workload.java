@@ -1,0 +1,39 @@
+package io.keelmq.tools.internal.benchmark;
+
+import java.util.Locale;
+
+/** The kinds of traffic, each with the settings that options may override. */
+enum Workload {
+    SEND(1024, 1, 4, 64, 16, 0),
+    BATCH(128, 32, 4, 4, 16, 0),
+    QUEUES(1024, 1, 4, 64, 10_000, 0),
+    DURABLE(1024, 1, 4, 64, 16, 0),
+    DURABLE1(1024, 1, 1, 1, 16, 0),
+    PULL(1024, 32, 1, 16, 16, 0),
+    TAIL(1024, 1, 1, 512, 16, 5_000);
+
+    final int bodyBytes;
+    final int batch;
+    final int connections;
+    final int inFlight;
+    final int queues;
+    final int rate;
+
+    Workload(int bodyBytes, int batch, int connections, int inFlight, int queues, int rate) {
+        this.bodyBytes = bodyBytes;
+        this.batch = batch;
+        this.connections = connections;
+        this.inFlight = inFlight;
+        this.queues = queues;
+        this.rate = rate;
+    }
+
+    boolean isDurable() {
+        return this == DURABLE || this == DURABLE1;
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}
