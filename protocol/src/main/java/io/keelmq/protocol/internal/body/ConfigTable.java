@@ -24,7 +24,7 @@ public enum ConfigTable {
         });
     }
 
-    public byte[] encode(Map<String, JSONObject> configs, long version, long sinceMillis) {
+    public byte[] encode(Map<String, Map<String, Object>> configs, long version, long sinceMillis) {
         JSONObject json = JSONObject.of(
                 "dataVersion", JSONObject.of("counter", version, "stateVersion", 0, "timestamp", sinceMillis));
         if (this == GROUPS) {

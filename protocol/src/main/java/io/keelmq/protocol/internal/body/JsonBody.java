@@ -8,6 +8,7 @@ import com.alibaba.fastjson2.JSONObject;
 import com.alibaba.fastjson2.JSONReader;
 import io.keelmq.protocol.internal.ProtocolException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /** Reads and writes JSON bodies as plain trees: no class is ever named by, or bound to, what a peer sent. */
@@ -16,7 +17,7 @@ public final class JsonBody {
 
     private JsonBody() {}
 
-    public static byte[] encode(JSONObject json) {
+    public static byte[] encode(Map<String, Object> json) {
         return JSON.toJSONBytes(json);
     }
 

@@ -44,6 +44,10 @@ public final class ByteSink {
         return length;
     }
 
+    public void truncate(int newLength) {
+        length = newLength;
+    }
+
     public byte[] toArray() {
         return Arrays.copyOf(bytes, length);
     }

@@ -30,16 +30,9 @@ public final class FrameLayout {
 
     /** The size of the frame whose prefix lies at {@code at}. Throws if the prefix cannot be a frame's. */
     public static int frameBytes(ByteBuffer source, int at) {
-        int length = source.getInt(at);
+        int length = checkedLength(source, at);
         int encoding = source.get(at + Integer.BYTES);
         int headerBytes = headerBytes(source, at);
-        if (length < Integer.BYTES || length > MAX_FRAME_BYTES - Integer.BYTES) {
-            throw new MalformedFrameException(
-                    length >>> 24 == TLS_HANDSHAKE
-                            ? "the peer starts a TLS handshake, which this version does not support"
-                            : "a frame claims %d bytes, and 4 to %d are allowed"
-                                    .formatted(Integer.toUnsignedLong(length), MAX_FRAME_BYTES - Integer.BYTES));
-        }
         if (encoding != JSON_ENCODING && encoding != BINARY_ENCODING) {
             throw new MalformedFrameException("the header encoding " + encoding + " is unknown");
         }
@@ -48,6 +41,19 @@ public final class FrameLayout {
                     .formatted(headerBytes, length, MAX_HEADER_BYTES));
         }
         return length + Integer.BYTES;
+    }
+
+    /** The length field at {@code at}, which can be judged before the rest of the prefix has arrived. */
+    public static int checkedLength(ByteBuffer source, int at) {
+        int length = source.getInt(at);
+        if (length < Integer.BYTES || length > MAX_FRAME_BYTES - Integer.BYTES) {
+            throw new MalformedFrameException(
+                    length >>> 24 == TLS_HANDSHAKE
+                            ? "the peer starts a TLS handshake, which this version does not support"
+                            : "a frame claims %d bytes, and 4 to %d are allowed"
+                                    .formatted(Integer.toUnsignedLong(length), MAX_FRAME_BYTES - Integer.BYTES));
+        }
+        return length;
     }
 
     static int headerBytes(ByteBuffer source, int at) {
