@@ -1,11 +1,12 @@
 package io.keelmq.message.internal;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.util.HexFormat;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HexFormat;
+
 /** An address and port as records and offset ids hold them: 4 or 16 address bytes, then the port in 4. */
 public final class Host {
     static final int V4_BYTES = 8;
@@ -23,7 +24,10 @@ public final class Host {
     /** The address must be resolved. */
     public static Host of(InetSocketAddress address) {
         byte[] ip = address.getAddress().getAddress();
-        return new Host(ByteBuffer.allocate(ip.length + Integer.BYTES).put(ip).putInt(address.getPort()).array());
+        return new Host(ByteBuffer.allocate(ip.length + Integer.BYTES)
+                .put(ip)
+                .putInt(address.getPort())
+                .array());
     }
 
     static Host read(ByteBuffer source, int at, boolean v6) {
@@ -58,7 +62,8 @@ public final class Host {
         int portAt = encoded.length - Integer.BYTES;
         try {
             String ip = InetAddress.getByAddress(Arrays.copyOf(encoded, portAt)).getHostAddress();
-            return (isV6() ? "[" + ip + "]" : ip) + ":" + ByteBuffer.wrap(encoded).getInt(portAt);
+            return (isV6() ? "[" + ip + "]" : ip) + ":"
+                    + ByteBuffer.wrap(encoded).getInt(portAt);
         } catch (UnknownHostException e) {
             throw new IllegalStateException("an address has 4 or 16 bytes", e);
         }

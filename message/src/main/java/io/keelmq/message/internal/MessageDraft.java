@@ -1,6 +1,7 @@
 package io.keelmq.message.internal;
 
 import java.nio.ByteBuffer;
+
 /** What a producer says of a message, on its way into a record. Reusable; one thread. The body is not copied. */
 public final class MessageDraft {
     private static final ByteBuffer NO_BODY = ByteBuffer.allocate(0);

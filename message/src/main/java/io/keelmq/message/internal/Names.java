@@ -1,6 +1,7 @@
 package io.keelmq.message.internal;
 
 import java.util.Optional;
+
 /** The rules for topic and group names. Topic names become folder names, so the store checks them too. */
 public final class Names {
     public static final String RETRY_PREFIX = "%RETRY%";
@@ -27,7 +28,9 @@ public final class Names {
 
     /** Whether the topic holds a broker's own records, such as messages that wait for their time. */
     public static boolean isInternalTopic(String topic) {
-        return topic.startsWith("rmq_sys_") || topic.startsWith("RMQ_SYS_TRANS_") || topic.equals("SCHEDULE_TOPIC_XXXX")
+        return topic.startsWith("rmq_sys_")
+                || topic.startsWith("RMQ_SYS_TRANS_")
+                || topic.equals("SCHEDULE_TOPIC_XXXX")
                 || topic.equals("TRANS_CHECK_MAX_TIME_TOPIC");
     }
 
@@ -36,7 +39,8 @@ public final class Names {
             return Optional.of("the " + kind + " name is empty");
         }
         if (name.length() > maxLength) {
-            return Optional.of("the %s name has %d characters, and the limit is %d".formatted(kind, name.length(), maxLength));
+            return Optional.of(
+                    "the %s name has %d characters, and the limit is %d".formatted(kind, name.length(), maxLength));
         }
         for (int i = 0; i < name.length(); i++) {
             if (!isLegal(name.charAt(i))) {

@@ -1,11 +1,13 @@
 package io.keelmq.message.internal;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * A message's properties in their stored form, {@code name 01 value 02} repeated, with the place of each
  * {@link PropertyName}. Reusable and allocation-free once grown; one thread.

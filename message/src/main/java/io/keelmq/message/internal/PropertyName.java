@@ -3,6 +3,7 @@ package io.keelmq.message.internal;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+
 /** The properties that a broker acts on. All others pass through it untouched. */
 public enum PropertyName {
     UNIQ_KEY("UNIQ_KEY"),
@@ -20,7 +21,9 @@ public enum PropertyName {
     CHECKSUM("__CRC32#");
 
     private static final PropertyName[][] BY_LENGTH = IntStream.rangeClosed(0, 16)
-            .mapToObj(length -> Arrays.stream(values()).filter(name -> name.text.length() == length).toArray(PropertyName[]::new))
+            .mapToObj(length -> Arrays.stream(values())
+                    .filter(name -> name.text.length() == length)
+                    .toArray(PropertyName[]::new))
             .toArray(PropertyName[][]::new);
 
     private final String text;

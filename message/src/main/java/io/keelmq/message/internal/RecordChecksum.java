@@ -1,9 +1,11 @@
 package io.keelmq.message.internal;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32;
 import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.zip.CRC32;
+
 /**
  * The two checksums of a record: one of the body, and one of the whole in its last 20 bytes,
  * {@code __CRC32# 01 <ten decimal digits, lowest first> 02}. One thread.
@@ -11,19 +13,24 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 public final class RecordChecksum {
     public static final int TRAILER_BYTES = 20;
 
-    private static final long NAME = ByteBuffer.wrap(PropertyName.CHECKSUM.text().getBytes(US_ASCII)).getLong();
+    private static final long NAME =
+            ByteBuffer.wrap(PropertyName.CHECKSUM.text().getBytes(US_ASCII)).getLong();
     private static final int DIGITS_AT = 9;
     private static final int DIGITS = 10;
 
     private final CRC32 crc = new CRC32();
     private final byte[] trailer = ByteBuffer.allocate(TRAILER_BYTES)
-            .putLong(NAME).put(PropertyBuffer.NAME_END).put(TRAILER_BYTES - 1, PropertyBuffer.VALUE_END).array();
+            .putLong(NAME)
+            .put(PropertyBuffer.NAME_END)
+            .put(TRAILER_BYTES - 1, PropertyBuffer.VALUE_END)
+            .array();
     private final byte[] found = new byte[TRAILER_BYTES];
     private ByteBuffer source = ByteBuffer.allocate(0);
     /** A duplicate of the source, since other threads may be reading that. */
     private ByteBuffer window = source;
 
     /** The CRC-32 of a range, with the top bit cleared. */
+    @SuppressWarnings("ReferenceEquality") // the same buffer, not the same content
     int crc31(ByteBuffer bytes, int at, int count) {
         if (bytes != source) {
             source = bytes;

@@ -1,8 +1,10 @@
 package io.keelmq.message.internal;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
 /**
  * Reads one record in place; {@link RecordLayout} has the drawing. One thread, valid until the next {@link #wrap}.
  * It reads by absolute index only, so many views can share a buffer.

@@ -1,9 +1,10 @@
 package io.keelmq.message.internal;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
 /**
  * Writes records in two steps: {@link #write} does all that needs no place in the log, and {@link #seal} adds the
  * place and the whole-record checksum. One thread.
@@ -23,8 +24,13 @@ public final class RecordWriter {
     }
 
     public int sizeOf(byte[] topic, MessageDraft message) {
-        return RecordLayout.bodyAt(sysFlagOf(message)) + message.bodyBytes + topicLengthBytes(topic) + topic.length
-                + Short.BYTES + message.properties().length() + RecordChecksum.TRAILER_BYTES;
+        return RecordLayout.bodyAt(sysFlagOf(message))
+                + message.bodyBytes
+                + topicLengthBytes(topic)
+                + topic.length
+                + Short.BYTES
+                + message.properties().length()
+                + RecordChecksum.TRAILER_BYTES;
     }
 
     /** Writes an unsealed record at the absolute index {@code at} and returns its size. */
@@ -76,7 +82,9 @@ public final class RecordWriter {
     }
 
     private int sysFlagOf(MessageDraft message) {
-        return message.sysFlag | (message.bornHost.isV6() ? SysFlag.BORN_HOST_V6 : 0) | (storeHost.isV6() ? SysFlag.STORE_HOST_V6 : 0);
+        return message.sysFlag
+                | (message.bornHost.isV6() ? SysFlag.BORN_HOST_V6 : 0)
+                | (storeHost.isV6() ? SysFlag.STORE_HOST_V6 : 0);
     }
 
     private static int topicLengthBytes(byte[] topic) {

@@ -2,9 +2,10 @@ package io.keelmq.commitlog.internal.disk;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
+
 /**
  * The disk seam: every file operation of the store. A write is durable once its file is forced; a creation, move or
  * deletion once the directory that holds the name is forced.
@@ -32,6 +33,9 @@ public interface Disk {
 
     /** The length of a file; -1 if there is none. */
     long size(Path file) throws IOException;
+
+    /** The position behind the file's last byte that is not zero. */
+    long dataEnd(Path file) throws IOException;
 
     long modifiedEpochMillis(Path file) throws IOException;
 

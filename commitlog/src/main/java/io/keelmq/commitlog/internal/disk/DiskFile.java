@@ -1,8 +1,9 @@
 package io.keelmq.commitlog.internal.disk;
 
-import java.nio.ByteBuffer;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+
 /** An open file. Any thread may use it. */
 public interface DiskFile extends Closeable {
     /** A read-only view of the file's bytes that follows later writes and outlives the open file. */

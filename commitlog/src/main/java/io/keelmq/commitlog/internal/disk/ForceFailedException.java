@@ -2,6 +2,7 @@ package io.keelmq.commitlog.internal.disk;
 
 import java.io.IOException;
 import java.nio.file.Path;
+
 /** The kernel may have dropped the pages that it could not write, so a force that succeeds later proves nothing. */
 public final class ForceFailedException extends IOException {
     private static final long serialVersionUID = 1;

@@ -1,0 +1,214 @@
+package io.keelmq.commitlog.internal;
+
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.DiskFile;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.commitlog.internal.disk.OffsetName;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The files of the log, by position. One may be missing in the middle. Any thread. */
+public final class LogFiles implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LogFiles.class);
+    private static final int MAX_MAPPED_FILES = 512;
+    private static final int PAGE_BYTES = 4096;
+
+    private final Disk disk;
+    private final Path directory;
+    private final int fileBytes;
+    private final ConcurrentSkipListMap<Long, LogFile> files = new ConcurrentSkipListMap<>();
+    private final AtomicInteger mappedFiles = new AtomicInteger();
+
+    private LogFiles(Disk disk, Path directory, int fileBytes) {
+        this.disk = disk;
+        this.directory = directory;
+        this.fileBytes = fileBytes;
+    }
+
+    /** Changes nothing on disk. Files that exist decide the size; {@code configuredBytes} is for a new log. */
+    public static LogFiles open(Disk disk, Path directory, int configuredBytes) throws IOException {
+        List<Long> starts = OffsetName.list(disk, directory);
+        LogFiles log = new LogFiles(disk, directory, fileBytesOf(disk, directory, starts, configuredBytes));
+        for (long start : starts) {
+            log.files.put(start, log.fileAt(start));
+        }
+        return log;
+    }
+
+    /** Any file may have been cut short or added to, so this takes the likeliest size that all the names allow. */
+    private static int fileBytesOf(Disk disk, Path directory, List<Long> starts, int configuredBytes)
+            throws IOException {
+        List<Long> lengths = new ArrayList<>();
+        long step = 0;
+        for (long start : starts) {
+            lengths.add(disk.size(directory.resolve(OffsetName.of(start))));
+            step = greatestCommonDivisor(step, start);
+        }
+        long longest = lengths.stream().max(Long::compare).orElse(0L);
+        boolean namesAdjoin = step > 0 && starts.contains(starts.get(0) + step);
+        boolean cutShort =
+                longest == 0 || (longest < configuredBytes && (step == 0 ? longest % PAGE_BYTES : step % longest) != 0);
+        long size = namesAdjoin && step % Math.max(1, longest) != 0 && step <= Integer.MAX_VALUE
+                ? step
+                : cutShort ? configuredBytes : longest;
+        if (size > Integer.MAX_VALUE || size < PAGE_BYTES || step % size != 0) {
+            throw new IOException(("the names of the files in %s do not fit their length of up to %d bytes. "
+                            + "Move away those that belong to another store.")
+                    .formatted(directory, longest));
+        }
+        return (int) size;
+    }
+
+    private static long greatestCommonDivisor(long a, long b) {
+        return b == 0 ? a : greatestCommonDivisor(b, a % b);
+    }
+
+    private LogFile fileAt(long start) {
+        return new LogFile(disk, pathOf(start), start, fileBytes, mappedFiles);
+    }
+
+    /** Gives short files their full length again; what they have lost reads as damage. */
+    public void restoreLengths() throws IOException {
+        for (LogFile file : files.values()) {
+            long length = disk.size(file.path());
+            if (length < fileBytes) {
+                if (length > 0) {
+                    LOG.warn("{} was cut to {} of its {} bytes", file.path(), length, fileBytes);
+                }
+                try (DiskFile opened = DiskOperations.openSized(disk, file.path(), fileBytes)) {
+                    opened.force();
+                }
+            }
+        }
+    }
+
+    public int fileBytes() {
+        return fileBytes;
+    }
+
+    /** The start of the file that holds this position. */
+    public long startOf(long position) {
+        return position - position % fileBytes;
+    }
+
+    public long endOf(long position) {
+        return startOf(position) + fileBytes;
+    }
+
+    public Path pathOf(long position) {
+        return directory.resolve(OffsetName.of(startOf(position)));
+    }
+
+    /** A position as an operator needs it: file and byte. */
+    public String describe(long position) {
+        return pathOf(position) + " at byte " + position % fileBytes;
+    }
+
+    /** The lowest position that has not expired. */
+    public long firstPosition() {
+        var first = files.firstEntry();
+        return first == null ? 0 : first.getKey();
+    }
+
+    /** Oldest first. */
+    public List<LogFile> all() {
+        return List.copyOf(files.values());
+    }
+
+    public boolean has(long position) {
+        return files.containsKey(startOf(position));
+    }
+
+    @Nullable
+    LogFile find(long position) {
+        if (mappedFiles.get() > MAX_MAPPED_FILES) {
+            unmapIdle();
+        }
+        return files.get(startOf(position));
+    }
+
+    /** The start of the first file behind this position; {@link Long#MAX_VALUE} if there is none. */
+    long nextStart(long position) {
+        Long next = files.higherKey(position);
+        return next == null ? Long.MAX_VALUE : next;
+    }
+
+    /** The position behind the last byte of the log that is not zero. */
+    public long dataEnd() throws IOException {
+        for (LogFile file : files.descendingMap().values()) {
+            long end = Math.min(fileBytes, disk.dataEnd(file.path()));
+            if (end > 0) {
+                return file.start() + end;
+            }
+        }
+        return firstPosition();
+    }
+
+    /** Makes sure that the file for this position exists, and would after a power cut. */
+    public void prepare(long position) throws IOException {
+        if (has(position)) {
+            return;
+        }
+        synchronized (this) {
+            if (!has(position)) {
+                DiskOperations.createDirectoriesDurably(disk, directory);
+                try (DiskFile file = DiskOperations.openSized(disk, pathOf(position), fileBytes)) {
+                    file.force();
+                }
+                disk.forceDirectory(directory);
+                files.put(startOf(position), fileAt(startOf(position)));
+            }
+        }
+    }
+
+    /** Opens the file for this position for writing, creating it if need be. */
+    public DiskFile openToWrite(long position) throws IOException {
+        prepare(position);
+        return disk.openOrCreate(pathOf(position));
+    }
+
+    /** Forces all files from this position on, and their names. */
+    public void forceFrom(long position) throws IOException {
+        for (LogFile file : files.tailMap(startOf(position)).values()) {
+            DiskOperations.forceIfPresent(disk, file.path());
+        }
+        DiskOperations.forceIfPresent(disk, directory);
+        DiskOperations.forceIfPresent(disk, DiskOperations.parentOf(directory));
+    }
+
+    /** Deletes the oldest file if it ends by this position. Readers that hold it read on. */
+    public boolean deleteOldestBelow(long position) throws IOException {
+        var oldest = files.firstEntry();
+        if (oldest == null || oldest.getValue().end() > position) {
+            return false;
+        }
+        files.remove(oldest.getKey());
+        oldest.getValue().retire();
+        try {
+            disk.delete(oldest.getValue().path());
+        } catch (IOException e) {
+            files.put(oldest.getKey(), fileAt(oldest.getKey()));
+            throw e;
+        }
+        // One at a time: a power cut that undid only an earlier deletion would leave a hole in the log.
+        disk.forceDirectory(directory);
+        return true;
+    }
+
+    /** Unmaps the files that nobody has read since the last call, which frees their page tables. */
+    public void unmapIdle() {
+        files.values().forEach(LogFile::unmapIfIdle);
+    }
+
+    @Override
+    public void close() {
+        files.values().forEach(LogFile::retire);
+    }
+}

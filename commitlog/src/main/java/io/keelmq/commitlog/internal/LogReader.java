@@ -1,0 +1,95 @@
+package io.keelmq.commitlog.internal;
+
+import io.keelmq.message.internal.RecordChecksum;
+import io.keelmq.message.internal.RecordView;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Reads records by position and checks them. The files that it has touched stay mapped until {@link #release}. One
+ * thread at a time.
+ */
+public final class LogReader implements AutoCloseable {
+    private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
+
+    private final LogFiles files;
+    private final Authorship authorship;
+    private final RecordView record = new RecordView();
+    private final RecordChecksum checksum = new RecordChecksum();
+    private List<LogFile> pinned = new ArrayList<>(1);
+    private ByteBuffer bytes = NOTHING;
+    private long fileStart = -1;
+
+    public LogReader(LogFiles files, Authorship authorship) {
+        this.files = files;
+        this.authorship = authorship;
+    }
+
+    /** Whether a sound record starts here and ends by {@code limit}; if so, it is {@link #record}. */
+    public boolean read(long position, long limit) throws IOException {
+        return wrap(position, limit) && checksumMatches(position);
+    }
+
+    /** As {@link #read}, without the checksums. */
+    boolean wrap(long position, long limit) throws IOException {
+        return wrapShape(position, limit) && record.position() == position;
+    }
+
+    /** Whether the bytes here have the shape of a record, sound or not. */
+    public boolean wrapShape(long position, long limit) throws IOException {
+        ByteBuffer file = fileAt(position);
+        return record.wrap(file, (int) (position - fileStart), (int) Math.min(file.limit(), limit - fileStart));
+    }
+
+    private boolean checksumMatches(long position) {
+        boolean foreign = authorship.isForeign(position) && OwnRecord.kindOf(record) == null;
+        return foreign ? bodyMatches() : wholeMatches();
+    }
+
+    public boolean bodyMatches() {
+        return checksum.bodyMatches(record);
+    }
+
+    boolean wholeMatches() {
+        return checksum.wholeMatches(record);
+    }
+
+    public RecordView record() {
+        return record;
+    }
+
+    /** The whole file that holds this position; empty if it is gone. */
+    public ByteBuffer fileAt(long position) throws IOException {
+        if (fileStart < 0 || position < fileStart || position - fileStart >= files.fileBytes()) {
+            LogFile file = files.find(position);
+            ByteBuffer mapped = file == null ? null : file.pin();
+            if (file != null && mapped != null) {
+                pinned.add(file);
+            }
+            bytes = mapped == null ? NOTHING : mapped;
+            fileStart = files.startOf(position);
+        }
+        return bytes;
+    }
+
+    /** Hands the files touched so far to the caller, who runs the result once, from any thread, to let them go. */
+    public Runnable detach() {
+        List<LogFile> held = pinned;
+        pinned = new ArrayList<>(1);
+        bytes = NOTHING;
+        fileStart = -1;
+        return () -> held.forEach(LogFile::unpin);
+    }
+
+    /** Lets go of the files touched so far. The reader can be used again. */
+    public void release() {
+        detach().run();
+    }
+
+    @Override
+    public void close() {
+        release();
+    }
+}

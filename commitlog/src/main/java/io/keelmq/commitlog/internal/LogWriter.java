@@ -1,0 +1,153 @@
+package io.keelmq.commitlog.internal;
+
+import io.keelmq.commitlog.internal.disk.DiskFile;
+import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import io.keelmq.commitlog.internal.disk.Zeros;
+import io.keelmq.message.internal.RecordLayout;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.concurrent.ConcurrentSkipListMap;
+
+/**
+ * Puts bytes at their position in the log, and forces them. One thread at a time writes, and one at a time forces.
+ *
+ * <p>It writes by system call and not through the mapping: that is one call a batch in place of one fault a page, and
+ * a full disk is an error in place of a signal.
+ */
+public final class LogWriter implements Closeable {
+    /** Below this, allocating blocks costs a force more than writing the bytes twice would. */
+    private static final int SMALL_WRITE_BYTES = 16 << 10;
+
+    private final LogFiles files;
+    private final ConcurrentSkipListMap<Long, DiskFile> unforcedFiles = new ConcurrentSkipListMap<>();
+    private long zeroedUpTo;
+    private volatile long written;
+    private volatile long forced;
+
+    public LogWriter(LogFiles files) {
+        this.files = files;
+    }
+
+    /** Sets the end of the log. All before it must be on disk, and all behind it zero. */
+    public void resumeAt(long position) {
+        written = position;
+        forced = position;
+    }
+
+    /** Any thread. */
+    public long written() {
+        return written;
+    }
+
+    /** Any thread. */
+    public long forced() {
+        return forced;
+    }
+
+    /**
+     * Writes bytes that lie within one file, at or before the end of the log. If it throws, they are not in the log,
+     * unless it is a {@link ForceFailedException}: then nothing more may be written.
+     *
+     * @param forceFollows whether a sender waits for these bytes to be forced
+     */
+    public void write(long position, ByteBuffer bytes, boolean forceFollows) throws IOException {
+        int count = bytes.remaining();
+        if (position + count <= written) {
+            return;
+        }
+        DiskFile file = put(position, bytes);
+        if (forceFollows && count < SMALL_WRITE_BYTES) {
+            zeroAhead(file, position + count);
+        }
+        written = position + count;
+    }
+
+    /** Closes the current file with a blank. */
+    public void closeFile() throws IOException {
+        long end = files.endOf(written);
+        put(written, blank((int) (end - written)));
+        written = end;
+    }
+
+    static ByteBuffer blank(int restOfFileBytes) {
+        return ByteBuffer.allocate(RecordLayout.BLANK_BYTES)
+                .putInt(restOfFileBytes)
+                .putInt(RecordLayout.MAGIC_BLANK)
+                .flip();
+    }
+
+    private DiskFile put(long position, ByteBuffer bytes) throws IOException {
+        long start = files.startOf(position);
+        long end = position + bytes.remaining();
+        if (position > written || end > files.endOf(position)) {
+            throw new IllegalArgumentException(
+                    "bytes [%d, %d) do not continue a log that ends at %d".formatted(position, end, written));
+        }
+        DiskFile file = unforcedFiles.get(start);
+        if (file == null) {
+            file = files.openToWrite(position);
+            unforcedFiles.put(start, file);
+        }
+        try {
+            file.write(bytes, position - start);
+        } catch (IOException e) {
+            erase(file, written - start, end - start, files.pathOf(position));
+            throw e;
+        }
+        return file;
+    }
+
+    /** The part of a failed write that got through may hold whole records, which recovery would bring back. */
+    private static void erase(DiskFile file, long from, long to, Path path) throws ForceFailedException {
+        try {
+            try {
+                Zeros.write(file, from, to);
+            } catch (IOException stillFull) {
+                if (!Zeros.cover(file, from, to)) {
+                    throw stillFull;
+                }
+            }
+            file.force();
+        } catch (IOException e) {
+            throw e instanceof ForceFailedException failed ? failed : new ForceFailedException(path, e);
+        }
+    }
+
+    /** Forcing blocks that are already allocated spares the file system's journal, which halves the wait. */
+    private void zeroAhead(DiskFile file, long end) {
+        if (end > zeroedUpTo) {
+            long start = files.startOf(end - 1);
+            zeroedUpTo = Math.min(start + files.fileBytes(), end + Zeros.MAX_BYTES);
+            try {
+                Zeros.write(file, end - start, zeroedUpTo - start);
+            } catch (IOException diskFull) {
+                // Only speed is lost, and the next write reports it.
+            }
+        }
+    }
+
+    /** Forces all that is written. */
+    void force() throws IOException {
+        long target = written; // read first: later writes wait for the next force
+        if (target == forced) {
+            return;
+        }
+        for (var entry : unforcedFiles.headMap(target).entrySet()) {
+            entry.getValue().force();
+            if (files.endOf(entry.getKey()) <= target) {
+                unforcedFiles.remove(entry.getKey());
+                entry.getValue().close();
+            }
+        }
+        forced = target;
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (DiskFile file : unforcedFiles.values()) {
+            file.close();
+        }
+    }
+}

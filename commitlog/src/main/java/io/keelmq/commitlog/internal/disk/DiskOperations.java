@@ -1,0 +1,91 @@
+package io.keelmq.commitlog.internal.disk;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Operations on whole files and trees, built on the seam. */
+public final class DiskOperations {
+    private DiskOperations() {}
+
+    /** Empty if there is no such file. */
+    public static Optional<byte[]> readAll(Disk disk, Path path) throws IOException {
+        try (DiskFile file = disk.openToRead(path)) {
+            byte[] content = new byte[Math.toIntExact(file.size())];
+            file.read(ByteBuffer.wrap(content), 0);
+            return Optional.of(content);
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Gives a file new content such that a power cut leaves the old or the new, whole. */
+    public static void replace(Disk disk, Path path, byte[] content) throws IOException {
+        Path aside = path.resolveSibling(path.getFileName() + ".new");
+        createDirectoriesDurably(disk, parentOf(path));
+        disk.delete(aside);
+        try (DiskFile file = disk.openOrCreate(aside)) {
+            file.write(ByteBuffer.wrap(content), 0);
+            file.force();
+        }
+        disk.move(aside, path);
+        disk.forceDirectory(parentOf(path));
+    }
+
+    /** Opens a file for writing, creating it and its directories as needed, and gives it at least this size. */
+    public static DiskFile openSized(Disk disk, Path path, long sizeBytes) throws IOException {
+        DiskFile file;
+        try {
+            file = disk.openOrCreate(path);
+        } catch (NoSuchFileException noDirectory) {
+            disk.createDirectories(parentOf(path));
+            file = disk.openOrCreate(path);
+        }
+        try {
+            file.extendTo(sizeBytes);
+            return file;
+        } catch (IOException e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    public static void createDirectoriesDurably(Disk disk, Path directory) throws IOException {
+        if (!disk.isDirectory(directory)) {
+            Path parent = parentOf(directory);
+            createDirectoriesDurably(disk, parent);
+            disk.createDirectories(directory);
+            disk.forceDirectory(parent);
+        }
+    }
+
+    /** Forces a file or directory, if it is there. */
+    public static void forceIfPresent(Disk disk, Path path) throws IOException {
+        try {
+            if (disk.isDirectory(path)) {
+                disk.forceDirectory(path);
+            } else {
+                try (DiskFile file = disk.openToRead(path)) {
+                    file.force();
+                }
+            }
+        } catch (NoSuchFileException deletedMeanwhile) {
+            // What is gone needs no forcing.
+        }
+    }
+
+    public static void deleteTree(Disk disk, Path path) throws IOException {
+        for (String name : disk.list(path)) {
+            deleteTree(disk, path.resolve(name));
+        }
+        disk.delete(path);
+    }
+
+    public static Path parentOf(Path path) {
+        return requireNonNull(path.toAbsolutePath().getParent());
+    }
+}
