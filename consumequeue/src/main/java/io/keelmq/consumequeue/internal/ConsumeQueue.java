@@ -1,0 +1,263 @@
+package io.keelmq.consumequeue.internal;
+
+import io.keelmq.commitlog.internal.disk.EntryFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One queue. The dispatcher alone adds to it; any thread reads it. Files are read and forced outside its lock. */
+public final class ConsumeQueue {
+    private final String topic;
+    private final int queueId;
+    private final long bornAt;
+    final QueueStorage storage;
+    final QueueFiles files;
+    final QueueWriter writer;
+    private volatile long lowest;
+    private volatile long visibleEnd;
+    private volatile boolean deleted;
+    /** Owns this queue's blocks in the cache, so that replacing it forgets them. */
+    private volatile Object cacheOwner = new Object();
+
+    // The checkpointing thread's.
+    private long forcedEnd;
+    private long trimmedBelow;
+
+    public ConsumeQueue(QueueStorage storage, QueueState state) {
+        this.topic = state.topic();
+        this.queueId = state.queueId();
+        this.bornAt = state.bornAt();
+        this.storage = storage;
+        this.files = new QueueFiles(storage, topic, queueId, bornAt);
+        this.writer = new QueueWriter(storage, files, true);
+        writer.resumeAt(state.next(), state.openSum(), state.lastPosition(), state.lastBytes());
+        lowest = state.lowest();
+        visibleEnd = state.next();
+        forcedEnd = state.next();
+    }
+
+    public String topic() {
+        return topic;
+    }
+
+    public int queueId() {
+        return queueId;
+    }
+
+    /** No message of this queue lies before this log position. */
+    public long bornAt() {
+        return bornAt;
+    }
+
+    /** The first offset that can be read. */
+    public long lowest() {
+        return lowest;
+    }
+
+    /** The end of what consumers may see. */
+    public long visibleEnd() {
+        return visibleEnd;
+    }
+
+    public boolean isDeleted() {
+        return deleted;
+    }
+
+    /** The offset of the next message. */
+    public synchronized long next() {
+        return writer.next();
+    }
+
+    /** Where the newest message lies; where the queue began if there never was one. */
+    public synchronized long lastPosition() {
+        return Math.max(bornAt, writer.lastPosition());
+    }
+
+    /** Adds a message if it has the next offset. */
+    public synchronized boolean appendIfNext(long offset, long position, int recordBytes, long tagHash) {
+        return offset == writer.next() && append(offset, position, recordBytes, tagHash);
+    }
+
+    /** Adds a message, and marks offsets skipped on the way as lost. False if the offset is taken. */
+    public synchronized boolean append(long offset, long position, int recordBytes, long tagHash) {
+        if (offset != writer.next() && !skipTo(offset)) {
+            return false;
+        }
+        writer.append(position, recordBytes, tagHash);
+        return true;
+    }
+
+    /** Makes sure that no offset before this one is given out again. False if the queue is there already. */
+    public synchronized boolean skipTo(long offset) {
+        if (offset <= writer.next()) {
+            return false;
+        }
+        if (writer.lastBytes() == 0) {
+            // All before has expired. The last filler tells RocketMQ where the queue goes on.
+            if (files.fileStart(offset - 1) > writer.next()) {
+                writer.resumeAt(files.fileStart(offset - 1), 0, 0, 0);
+            }
+            visibleEnd = offset;
+            lowest = offset;
+        }
+        writer.skipTo(offset);
+        return true;
+    }
+
+    public synchronized void showUpTo(long offset) {
+        visibleEnd = Math.max(visibleEnd, offset);
+    }
+
+    public synchronized void raiseLowest(long offset) {
+        showUpTo(offset);
+        lowest = Math.max(lowest, offset);
+    }
+
+    /**
+     * Entries from a readable offset on, if they are in memory; otherwise null.
+     *
+     * @param wanted how many the caller expects to need; it may get more or fewer, but one at least
+     */
+    public @Nullable QueueBlock peek(long offset, int wanted) {
+        synchronized (this) {
+            if (offset >= writer.written() && offset < writer.next()) {
+                return writer.copy(offset, Math.min(writer.next(), offset + wanted));
+            }
+        }
+        QueueBlock cached = storage.cached(cacheOwner, files.blockStart(offset));
+        return cached != null && offset < cached.endOffset() ? cached : null;
+    }
+
+    /** As {@link #peek}, but reads the disk if it must. Throws {@link DamagedQueueException}. */
+    public QueueBlock read(long offset, int wanted) throws IOException {
+        QueueBlock block = peek(offset, wanted);
+        if (block == null) {
+            Object owner = cacheOwner;
+            block = readWritten(offset);
+            if (block == null) {
+                throw new DamagedQueueException(
+                        this,
+                        files.fileOf(offset).path(),
+                        (long) files.indexOf(files.blockStart(offset)) * QueueBlock.ENTRY_BYTES);
+            }
+            storage.cache(owner, block);
+        }
+        return block;
+    }
+
+    @Nullable
+    QueueBlock readWritten(long offset) throws IOException {
+        long written;
+        long openSum;
+        synchronized (this) {
+            written = writer.written();
+            openSum = writer.openSum();
+        }
+        return offset < written ? files.readBlock(offset, written, openSum) : null;
+    }
+
+    /** The first visible offset whose message lies at or behind this log position; else the visible end. */
+    public long offsetAtPosition(long position) throws IOException {
+        long low = lowest;
+        long high = visibleEnd;
+        if (position <= bornAt) {
+            return low;
+        }
+        if (lastPosition() < position) {
+            return high;
+        }
+        for (long probe = low; low < high; probe = (low + high) >>> 1) { // the first is the likeliest answer
+            if (read(probe, 1).position(probe) >= position) {
+                high = probe;
+            } else {
+                low = probe + 1;
+            }
+        }
+        return low;
+    }
+
+    /** The first offset of the oldest file that is kept. The last file stays: RocketMQ takes the next offset from it. */
+    long firstKept() {
+        return files.fileStart(Math.max(0, Math.min(lowest, next() - 1)));
+    }
+
+    public boolean filesArePresent() throws IOException {
+        long written;
+        synchronized (this) {
+            written = writer.written();
+        }
+        return files.arePresent(firstKept(), written);
+    }
+
+    void forgetCachedBlocks() {
+        cacheOwner = new Object();
+    }
+
+    public synchronized QueueState state() {
+        return new QueueState(
+                topic,
+                queueId,
+                bornAt,
+                lowest,
+                writer.next(),
+                writer.sumAtNext(),
+                writer.lastPosition(),
+                writer.lastBytes());
+    }
+
+    /** Writes the entries that are only in memory. */
+    public synchronized void write() throws IOException {
+        if (!deleted) {
+            writer.flush();
+        }
+    }
+
+    /** Forces the entries before {@code end}, and adds the directories that must be forced with them. */
+    public void force(long end, Set<Path> directories) throws IOException {
+        if (!deleted && end > forcedEnd) {
+            files.force(Math.max(forcedEnd, firstKept()), end, false, directories);
+            forcedEnd = end;
+        }
+    }
+
+    /** Deletes the files that a checkpoint with this state no longer needs. */
+    public synchronized void trim(QueueState saved) throws IOException {
+        long keepFrom = files.fileStart(Math.max(0, Math.min(saved.lowest(), saved.next() - 1)));
+        if (!deleted && keepFrom > trimmedBelow) {
+            files.deleteOutside(keepFrom, Long.MAX_VALUE);
+            trimmedBelow = keepFrom;
+        }
+    }
+
+    /** Removes from the files what lies behind the end, as it may after a crash. */
+    public synchronized void cutBack() throws IOException {
+        long end = writer.written();
+        files.deleteOutside(0, end);
+        int index = files.indexOf(end);
+        EntryFile file = files.fileOf(end);
+        if (index > 0
+                && storage.disk.size(file.path()) == file.fileBytes()
+                && !Arrays.equals(file.readUnchecked(index, 1), new byte[QueueBlock.ENTRY_BYTES])) {
+            file.write(index, new byte[0], 0, 0, 0, true);
+        }
+    }
+
+    /** Stops all writing. The caller removes the folders. */
+    public synchronized void markDeleted() {
+        deleted = true;
+        writer.discard();
+    }
+
+    /** Stops all writing and deletes the files. */
+    public void delete() throws IOException {
+        markDeleted();
+        files.deleteOutside(0, 0);
+    }
+
+    @Override
+    public String toString() {
+        return topic + "/" + queueId;
+    }
+}

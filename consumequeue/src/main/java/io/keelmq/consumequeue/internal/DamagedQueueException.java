@@ -1,0 +1,20 @@
+package io.keelmq.consumequeue.internal;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** A queue's files are missing or do not match their checksums. The log can mend that. */
+public final class DamagedQueueException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    private final transient ConsumeQueue queue;
+
+    DamagedQueueException(ConsumeQueue queue, Path file, long atByte) {
+        super(file + " is missing or damaged from byte " + atByte);
+        this.queue = queue;
+    }
+
+    public ConsumeQueue queue() {
+        return queue;
+    }
+}

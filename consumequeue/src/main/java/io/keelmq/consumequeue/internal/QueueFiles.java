@@ -1,0 +1,128 @@
+package io.keelmq.consumequeue.internal;
+
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.commitlog.internal.disk.EntryFile;
+import io.keelmq.commitlog.internal.disk.OffsetName;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The files of one queue, addressed by queue offset. Holds no state. */
+final class QueueFiles {
+    private final QueueStorage storage;
+    private final String topic;
+    private final int queueId;
+    private final long seed;
+
+    QueueFiles(QueueStorage storage, String topic, int queueId, long bornAt) {
+        this.storage = storage;
+        this.topic = topic;
+        this.queueId = queueId;
+        this.seed = EntryFile.mix(EntryFile.mix(topic.hashCode(), queueId + 1L), bornAt);
+    }
+
+    /** The place of an offset in its file. */
+    int indexOf(long offset) {
+        return (int) (offset % storage.fileEntries);
+    }
+
+    long fileStart(long offset) {
+        return offset - indexOf(offset);
+    }
+
+    long fileEnd(long offset) {
+        return fileStart(offset) + storage.fileEntries;
+    }
+
+    long blockStart(long offset) {
+        return fileStart(offset) + EntryFile.blockStart(indexOf(offset));
+    }
+
+    long blockEnd(long offset) {
+        return Math.min(fileEnd(offset), blockStart(offset) + EntryFile.BLOCK_ENTRIES);
+    }
+
+    EntryFile fileOf(long offset) {
+        String name = OffsetName.of(fileStart(offset) * QueueBlock.ENTRY_BYTES);
+        return new EntryFile(
+                storage.disk,
+                directory().resolve(name),
+                sumsDirectory().resolve(name),
+                (long) storage.fileEntries * QueueBlock.ENTRY_BYTES,
+                0,
+                storage.fileEntries,
+                EntryFile.mix(seed, fileStart(offset)));
+    }
+
+    private Path directory() {
+        return storage.directoryOf(topic, queueId);
+    }
+
+    private Path sumsDirectory() {
+        return storage.sumsDirectoryOf(topic, queueId);
+    }
+
+    /** The block around this offset, as far as it is written; null if it is missing or damaged. */
+    @Nullable
+    QueueBlock readBlock(long offset, long written, long openSum) throws IOException {
+        long start = blockStart(offset);
+        int end = (int) (Math.min(written, fileEnd(offset)) - fileStart(offset));
+        byte[] entries = fileOf(offset).readBlock(indexOf(start), end, openSum);
+        return entries == null ? null : new QueueBlock(start, entries);
+    }
+
+    /** Whether each file for the offsets [from, to) exists with its full length. */
+    boolean arePresent(long from, long to) throws IOException {
+        for (long offset = from; offset < to; offset = fileEnd(offset)) {
+            EntryFile file = fileOf(offset);
+            if (storage.disk.size(file.path()) < file.fileBytes()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    void restoreLengths(long from, long to) throws IOException {
+        for (long offset = from; offset < to; offset = fileEnd(offset)) {
+            EntryFile file = fileOf(offset);
+            DiskOperations.openSized(storage.disk, file.path(), file.fileBytes())
+                    .close();
+        }
+    }
+
+    /** Forces the entries [from, to), and adds the directories in which writing them may have created names. */
+    void force(long from, long to, boolean mayBeNew, Set<Path> directories) throws IOException {
+        for (long offset = from; offset < to; offset = fileEnd(offset)) {
+            int first = indexOf(offset);
+            EntryFile file = fileOf(offset);
+            int end = (int) (Math.min(to, fileEnd(offset)) - fileStart(offset));
+            file.force(first, end);
+            if (mayBeNew || first == 0) {
+                addWithParents(directory(), directories);
+            }
+            if ((mayBeNew || first < EntryFile.BLOCK_ENTRIES) && end >= file.blockEnd(first)) {
+                addWithParents(sumsDirectory(), directories);
+            }
+        }
+    }
+
+    private static void addWithParents(Path queueDirectory, Set<Path> directories) {
+        Path topicDirectory = DiskOperations.parentOf(queueDirectory);
+        Path root = DiskOperations.parentOf(topicDirectory);
+        directories.addAll(List.of(queueDirectory, topicDirectory, root, DiskOperations.parentOf(root)));
+    }
+
+    /** Deletes the files that hold none of the offsets [from, to). */
+    void deleteOutside(long from, long to) throws IOException {
+        for (Path directory : List.of(directory(), sumsDirectory())) {
+            for (long firstByte : OffsetName.list(storage.disk, directory)) {
+                long first = firstByte / QueueBlock.ENTRY_BYTES;
+                if (first >= to || first + storage.fileEntries <= from || indexOf(first) != 0) {
+                    storage.disk.delete(directory.resolve(OffsetName.of(firstByte)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package io.keelmq.indexfile.internal;
+
+import java.io.IOException;
+
+/** An index file is missing or does not match its checksums. The log can mend that. */
+public final class DamagedIndexException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    private final transient IndexFile file;
+
+    DamagedIndexException(IndexFile file, long atByte) {
+        super(file.path() + " is missing or damaged from byte " + atByte);
+        this.file = file;
+    }
+
+    public IndexFile file() {
+        return file;
+    }
+}

@@ -1,0 +1,301 @@
+package io.keelmq.indexfile.internal;
+
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.commitlog.internal.disk.EntryFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One index file. While it is open its slots live in memory, and reach the disk once, when it closes or the store
+ * stops: they change in place and at random, so on disk they would be dirty all over and worthless after a power cut.
+ * One thread adds; any thread looks up.
+ */
+public final class IndexFile {
+    /** Takes the positions that may hold a key, newest first, and says whether it wants more. */
+    public interface Candidates {
+        boolean offer(long position) throws IOException;
+    }
+
+    private static final int WRITE_ENTRIES = 8192;
+    private static final int ENTRY_BYTES = IndexLayout.ENTRY_BYTES;
+
+    private final IndexLayout layout;
+    private final String name;
+    private final long seed;
+    private final EntryFile entryFile;
+    private final SlotFile slotFile;
+    /** Null before the first entry, and once the file is closed and they are written. */
+    private int @Nullable [] slots;
+
+    private ByteBuffer unwritten = ByteBuffer.allocate(0);
+    private boolean closed;
+    private int nextEntry;
+    private int written;
+    private long openSum;
+    private long firstPosition;
+    private int firstKey;
+    private long lastPosition;
+    private long firstTimeMillis;
+    private long lastTimeMillis;
+    private long minTimeMillis;
+    private long maxTimeMillis;
+    private boolean unforced;
+    private boolean abandoned;
+
+    IndexFile(IndexStorage storage, IndexState state) {
+        layout = storage.layout();
+        name = state.name();
+        seed = state.seed();
+        entryFile = storage.entriesOf(name, seed);
+        slotFile = storage.slotsOf(name, seed);
+        closed = state.closed();
+        nextEntry = state.nextEntry();
+        written = nextEntry;
+        openSum = state.openSum();
+        firstPosition = state.firstPosition();
+        firstKey = state.firstKey();
+        lastPosition = state.lastPosition();
+        firstTimeMillis = state.firstTimeMillis();
+        lastTimeMillis = state.lastTimeMillis();
+        minTimeMillis = state.minTimeMillis();
+        maxTimeMillis = state.maxTimeMillis();
+    }
+
+    public Path path() {
+        return entryFile.path();
+    }
+
+    String name() {
+        return name;
+    }
+
+    public synchronized IndexState state() {
+        int blockStart = nextEntry == layout.entries() ? nextEntry : EntryFile.blockStart(nextEntry);
+        int from = Math.max(blockStart, written);
+        long sum = (blockStart <= written ? openSum : 0)
+                + entryFile.sum(from, unwritten.array(), (from - written) * ENTRY_BYTES, nextEntry - from);
+        return new IndexState(
+                name,
+                seed,
+                closed,
+                nextEntry,
+                sum,
+                firstPosition,
+                firstKey,
+                lastPosition,
+                firstTimeMillis,
+                lastTimeMillis,
+                minTimeMillis,
+                maxTimeMillis);
+    }
+
+    synchronized boolean isClosed() {
+        return closed;
+    }
+
+    /** The first block also shows up a file that an interrupted repair has left. */
+    synchronized boolean isPresent() throws IOException {
+        return entryFile.disk().size(path()) >= layout.fileBytes() && entryFile.readBlock(0, written, openSum) != null;
+    }
+
+    /** Works out the slots of an open file from its entries. Throws {@link DamagedIndexException}. */
+    synchronized void restoreSlots() throws IOException {
+        int[] restored = new int[layout.slots()];
+        boolean sound = entryFile.readAll(written, openSum, (first, entries, count) -> {
+            ByteBuffer bytes = ByteBuffer.wrap(entries);
+            for (int i = first == 0 ? 1 : 0; i < count; i++) {
+                restored[layout.slotOf(bytes.getInt(i * ENTRY_BYTES))] = first + i;
+            }
+        });
+        if (!sound) {
+            throw new DamagedIndexException(this, layout.entriesAt());
+        }
+        slots = restored;
+    }
+
+    /** Enters the keys [from, to) as far as they fit, and returns the first that did not. */
+    synchronized int add(KeyBatch keys, int from, int to) {
+        if (closed || from == to) {
+            return from;
+        }
+        int[] table = slots == null ? begin(keys, from) : slots;
+        int end = from + Math.min(to - from, layout.entries() - nextEntry);
+        ByteBuffer target = reserve(end - from);
+        int at = (nextEntry - written) * ENTRY_BYTES;
+        int entry = nextEntry;
+        for (int i = from; i < end; i++, at += ENTRY_BYTES) {
+            int slot = layout.slotOf(keys.hash(i));
+            target.putInt(at + IndexLayout.PREVIOUS_AT, table[slot]);
+            table[slot] = entry++;
+        }
+        at = (nextEntry - written) * ENTRY_BYTES;
+        for (int i = from; i < end; i++, at += ENTRY_BYTES) {
+            long time = keys.timeMillis(i);
+            target.putInt(at, keys.hash(i)).putLong(at + IndexLayout.POSITION_AT, keys.position(i));
+            target.putInt(at + IndexLayout.SECONDS_AT, (int)
+                    Math.min(Integer.MAX_VALUE, Math.max(0, time - firstTimeMillis) / 1000));
+            minTimeMillis = Math.min(minTimeMillis, time);
+            maxTimeMillis = Math.max(maxTimeMillis, time);
+        }
+        nextEntry = entry;
+        lastPosition = keys.position(end - 1);
+        lastTimeMillis = keys.timeMillis(end - 1);
+        closed = nextEntry == layout.entries();
+        if (closed || nextEntry - written >= WRITE_ENTRIES) {
+            try {
+                write(false);
+            } catch (IOException diskFull) {
+                // The entries are served from memory meanwhile. The next checkpoint tries again, and reports it.
+            }
+        }
+        return end;
+    }
+
+    private int[] begin(KeyBatch keys, int first) {
+        firstPosition = keys.position(first);
+        firstKey = keys.keyNumber(first);
+        firstTimeMillis = keys.timeMillis(first);
+        reserve(1);
+        nextEntry = 1;
+        slots = new int[layout.slots()];
+        return slots;
+    }
+
+    private ByteBuffer reserve(int entries) {
+        int needed = (nextEntry - written + entries) * ENTRY_BYTES;
+        if (needed > unwritten.capacity()) {
+            unwritten = ByteBuffer.wrap(Arrays.copyOf(unwritten.array(), Math.max(needed, 2 * unwritten.capacity())));
+        }
+        return unwritten;
+    }
+
+    /** Ends the taking of entries. */
+    synchronized void close() {
+        closed = true;
+    }
+
+    /** Writes what is only in memory; the slots too if the file is closed or {@code withSlots}. */
+    synchronized void write(boolean withSlots) throws IOException {
+        if (abandoned) {
+            return;
+        }
+        if (written < nextEntry) {
+            unforced = true;
+            openSum = entryFile.write(written, unwritten.array(), 0, nextEntry - written, openSum, false);
+            written = nextEntry;
+        }
+        if (slots != null && (closed || withSlots)) {
+            unforced = true;
+            slotFile.write(state(), slots);
+            if (closed) {
+                slots = null;
+                unwritten = ByteBuffer.allocate(0);
+            }
+        }
+    }
+
+    /** Returns whether there was anything to force. */
+    boolean force() throws IOException {
+        synchronized (this) {
+            if (!unforced) {
+                return false;
+            }
+            unforced = false;
+        }
+        try {
+            entryFile.force(0, layout.entries());
+            DiskOperations.forceIfPresent(slotFile.disk(), slotFile.sumsPath());
+        } catch (IOException e) {
+            synchronized (this) {
+                unforced = true;
+            }
+            throw e;
+        }
+        return true;
+    }
+
+    /** Gives the file up: look-ups report damage from now on, and nothing more is written. */
+    synchronized void abandon() {
+        closed = true;
+        abandoned = true;
+        slots = null;
+    }
+
+    void delete() throws IOException {
+        abandon();
+        entryFile.delete();
+        slotFile.disk().delete(slotFile.sumsPath());
+    }
+
+    /** Returns whether more candidates are wanted. Throws {@link DamagedIndexException}. */
+    boolean find(int keyHash, long fromMillis, long toMillis, Candidates candidates) throws IOException {
+        int slot = layout.slotOf(keyHash);
+        int entry;
+        int onDisk;
+        long sum;
+        long baseMillis;
+        ByteBuffer block;
+        synchronized (this) {
+            if (minTimeMillis > toMillis || maxTimeMillis < fromMillis) {
+                return true;
+            }
+            if (abandoned) {
+                throw new DamagedIndexException(this, 0);
+            }
+            entry = slots == null ? -1 : slots[slot];
+            onDisk = written;
+            sum = openSum;
+            baseMillis = firstTimeMillis;
+            block = ByteBuffer.wrap(
+                    Arrays.copyOf(unwritten.array(), entry < written ? 0 : (entry + 1 - written) * ENTRY_BYTES));
+        }
+        entry = entry < 0 ? readSlot(slot) : entry;
+        for (int blockStart = onDisk; entry > 0; ) {
+            if (entry < blockStart) {
+                blockStart = EntryFile.blockStart(entry);
+                block = readBlock(blockStart, onDisk, sum);
+            }
+            int at = (entry - blockStart) * ENTRY_BYTES;
+            int seconds = block.getInt(at + IndexLayout.SECONDS_AT);
+            long second = baseMillis + seconds * 1000L;
+            boolean inTime =
+                    second + 999 >= fromMillis && (second <= toMillis || seconds == 0); // 0 also stands for earlier
+            if (block.getInt(at) == keyHash
+                    && inTime
+                    && !candidates.offer(block.getLong(at + IndexLayout.POSITION_AT))) {
+                return false;
+            }
+            entry = block.getInt(at + IndexLayout.PREVIOUS_AT);
+        }
+        return true;
+    }
+
+    /** Reads every block of the file. Throws {@link DamagedIndexException} at the first that is not sound. */
+    public synchronized void check() throws IOException {
+        for (int start = 0; start < written; start += EntryFile.BLOCK_ENTRIES) {
+            readBlock(start, written, openSum);
+        }
+        for (int slot = 0; closed && slots == null && slot < layout.slots(); slot += SlotFile.BLOCK_SLOTS) {
+            readSlot(slot);
+        }
+    }
+
+    private int readSlot(int slot) throws IOException {
+        int entry = slotFile.read(slot);
+        if (entry < 0) {
+            throw new DamagedIndexException(this, layout.slotAt(slot - slot % SlotFile.BLOCK_SLOTS));
+        }
+        return entry;
+    }
+
+    private ByteBuffer readBlock(int start, int end, long sum) throws IOException {
+        byte[] block = entryFile.readBlock(start, end, sum);
+        if (block == null) {
+            throw new DamagedIndexException(this, layout.entriesAt() + (long) start * ENTRY_BYTES);
+        }
+        return ByteBuffer.wrap(block);
+    }
+}

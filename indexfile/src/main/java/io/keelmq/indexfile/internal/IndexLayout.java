@@ -1,0 +1,38 @@
+package io.keelmq.indexfile.internal;
+
+import io.keelmq.commitlog.internal.disk.EntryFile;
+
+/**
+ * Where things lie in an index file. Big-endian; the file does not state either of the two numbers.
+ *
+ * <pre>
+ *  header  | firstTime 8 | lastTime 8 | firstPosition 8 | lastPosition 8 | usedSlots 4 | nextEntry 4 |
+ *  slots   | newest entry of the slot 4 | ...
+ *  entries | keyHash 4 | position 8 | seconds since firstTime 4 | previous entry of the slot 4 | ...
+ * </pre>
+ *
+ * @param entries counts entry 0, which is never used
+ */
+public record IndexLayout(int slots, int entries) {
+    static final int HEADER_BYTES = 40;
+    static final int ENTRY_BYTES = EntryFile.ENTRY_BYTES;
+    static final int POSITION_AT = 4;
+    static final int SECONDS_AT = 12;
+    static final int PREVIOUS_AT = 16;
+
+    long slotAt(int slot) {
+        return HEADER_BYTES + (long) slot * Integer.BYTES;
+    }
+
+    long entriesAt() {
+        return slotAt(slots);
+    }
+
+    public long fileBytes() {
+        return entriesAt() + (long) entries * ENTRY_BYTES;
+    }
+
+    int slotOf(int keyHash) {
+        return keyHash % slots;
+    }
+}

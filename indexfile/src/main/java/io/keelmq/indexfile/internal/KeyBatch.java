@@ -1,0 +1,106 @@
+package io.keelmq.indexfile.internal;
+
+import io.keelmq.message.internal.ByteSearch;
+import io.keelmq.message.internal.PropertyBuffer;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordView;
+import java.util.Arrays;
+
+/**
+ * The keys of consecutive records, hashed. They are entered together, as the processor can then wait for many slots at
+ * once: nearly each is a cache miss. Reusable; one thread.
+ */
+public final class KeyBatch {
+    private static final int INITIAL_KEYS = 1024;
+
+    private int[] hashes = new int[INITIAL_KEYS];
+    private int[] keyNumbers = new int[INITIAL_KEYS];
+    private long[] positions = new long[INITIAL_KEYS];
+    private long[] timesMillis = new long[INITIAL_KEYS];
+    private int size;
+
+    public static int hashOfKey(String topic, String key) {
+        return nonNegative((topic + "#" + key).hashCode());
+    }
+
+    public static int hashOfTag(String topic, String tag) {
+        return hashOfKey(topic, "T#" + tag);
+    }
+
+    private static int nonNegative(int hash) {
+        return hash == Integer.MIN_VALUE ? 0 : Math.abs(hash);
+    }
+
+    /** Adds the unique key, each word of the keys, and the tag, in RocketMQ's order. */
+    public void add(RecordView record) {
+        PropertyBuffer properties = record.properties();
+        int prefix = 31 * record.topic().hashCode() + '#';
+        int first = size;
+        if (properties.has(PropertyName.UNIQ_KEY)) {
+            add(properties.hash(
+                    prefix, properties.valueFrom(PropertyName.UNIQ_KEY), properties.valueTo(PropertyName.UNIQ_KEY)));
+        }
+        if (properties.has(PropertyName.KEYS)) {
+            int end = properties.valueTo(PropertyName.KEYS);
+            for (int word = properties.valueFrom(PropertyName.KEYS); word < end; ) {
+                int wordEnd = ByteSearch.indexOf(properties.bytes(), word, end, (byte) ' ');
+                if (wordEnd > word) {
+                    add(properties.hash(prefix, word, wordEnd));
+                }
+                word = wordEnd + 1;
+            }
+        }
+        if (properties.has(PropertyName.TAGS)) {
+            int tagPrefix = 31 * (31 * prefix + 'T') + '#';
+            add(properties.hash(
+                    tagPrefix, properties.valueFrom(PropertyName.TAGS), properties.valueTo(PropertyName.TAGS)));
+        }
+        long position = record.position();
+        long timeMillis = record.storeTimeMillis();
+        for (int i = first; i < size; i++) {
+            keyNumbers[i] = i - first;
+            positions[i] = position;
+            timesMillis[i] = timeMillis;
+        }
+    }
+
+    private void add(int hash) {
+        if (size == hashes.length) {
+            hashes = Arrays.copyOf(hashes, 2 * size);
+            keyNumbers = Arrays.copyOf(keyNumbers, 2 * size);
+            positions = Arrays.copyOf(positions, 2 * size);
+            timesMillis = Arrays.copyOf(timesMillis, 2 * size);
+        }
+        hashes[size++] = nonNegative(hash);
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** Whether it is time to enter the keys. */
+    public boolean isLarge() {
+        return size >= INITIAL_KEYS / 2;
+    }
+
+    public void clear() {
+        size = 0;
+    }
+
+    public int hash(int i) {
+        return hashes[i];
+    }
+
+    /** Which of its record's keys this is. */
+    int keyNumber(int i) {
+        return keyNumbers[i];
+    }
+
+    long position(int i) {
+        return positions[i];
+    }
+
+    long timeMillis(int i) {
+        return timesMillis[i];
+    }
+}

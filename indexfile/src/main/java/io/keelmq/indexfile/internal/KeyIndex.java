@@ -1,0 +1,145 @@
+package io.keelmq.indexfile.internal;
+
+import io.keelmq.commitlog.internal.disk.EntryFile;
+import io.keelmq.commitlog.internal.disk.Time;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** All index files of a store, oldest first. The dispatcher alone adds keys; any thread looks them up. */
+public final class KeyIndex {
+    private final IndexStorage storage;
+    private final Time time;
+    private final CopyOnWriteArrayList<IndexFile> files = new CopyOnWriteArrayList<>();
+    private @Nullable IndexFile open;
+    private boolean directoriesUnforced;
+
+    /** Changes nothing on disk; call {@link #cutBack} before adding keys. */
+    public KeyIndex(IndexStorage storage, Time time, List<IndexState> states) {
+        this.storage = storage;
+        this.time = time;
+        states.forEach(state -> files.add(new IndexFile(storage, state)));
+    }
+
+    /** Brings the files back to the states given at the start, and returns those that are missing or damaged. */
+    public List<IndexFile> cutBack() throws IOException {
+        storage.deleteAllBut(files.stream().map(IndexFile::name).collect(Collectors.toSet()));
+        List<IndexFile> damaged = new ArrayList<>();
+        for (IndexFile file : files) {
+            if (!file.isPresent() || (!file.isClosed() && !reopen(file))) {
+                file.abandon();
+                damaged.add(file);
+            }
+        }
+        return damaged;
+    }
+
+    private boolean reopen(IndexFile file) throws IOException {
+        try {
+            file.restoreSlots();
+            open = file;
+            return true;
+        } catch (DamagedIndexException e) {
+            return false;
+        }
+    }
+
+    public IndexLayout layout() {
+        return storage.layout();
+    }
+
+    public List<IndexFile> files() {
+        return List.copyOf(files);
+    }
+
+    public void add(KeyBatch keys) {
+        int next = open == null ? 0 : open.add(keys, 0, keys.size());
+        while (next < keys.size()) {
+            String name = nextName();
+            open = new IndexFile(
+                    storage, IndexState.empty(name, EntryFile.mix(Long.parseLong(name), keys.position(next))));
+            next = open.add(keys, next, keys.size());
+            files.add(open);
+        }
+    }
+
+    /** The local time, as RocketMQ has it, but always after the last name: the order of the names is that of the files. */
+    private String nextName() {
+        DateTimeFormatter format = DateTimeFormatter.ofPattern("yyyyMMddHHmmssSSS", Locale.ROOT);
+        String name = format.format(Instant.ofEpochMilli(time.epochMillis()).atZone(ZoneId.systemDefault()));
+        for (IndexFile file : files) {
+            if (name.compareTo(file.name()) <= 0) {
+                name = format.format(LocalDateTime.parse(file.name(), format).plus(Duration.ofMillis(1)));
+            }
+        }
+        return name;
+    }
+
+    /**
+     * Offers, newest first, the positions of records that may have this key in this time. Keys that share a hash come
+     * too, and a position may come twice. Throws {@link DamagedIndexException}.
+     */
+    public void find(int keyHash, long fromMillis, long toMillis, IndexFile.Candidates candidates) throws IOException {
+        List<IndexFile> oldestFirst = files();
+        for (int i = oldestFirst.size() - 1; i >= 0; i--) {
+            if (!oldestFirst.get(i).find(keyHash, fromMillis, toMillis, candidates)) {
+                return;
+            }
+        }
+    }
+
+    public List<IndexState> states() {
+        return files.stream().map(IndexFile::state).toList();
+    }
+
+    /** Makes all keys added so far durable. {@code withSlots} also completes the open file, for RocketMQ to read. */
+    public void persist(boolean withSlots) throws IOException {
+        for (IndexFile file : files) {
+            file.write(withSlots);
+            directoriesUnforced |= file.force();
+        }
+        if (directoriesUnforced) {
+            storage.forceDirectories();
+            directoriesUnforced = false;
+        }
+    }
+
+    /** Deletes the closed files whose records all lie before this position. */
+    public void deleteBelow(long position) throws IOException {
+        for (IndexFile file : files) {
+            if (file.isClosed() && file.state().lastPosition() < position) {
+                files.remove(file);
+                file.delete();
+            }
+        }
+    }
+
+    /** Starts to write a file anew; empty if it has been replaced or deleted meanwhile. New keys go to another file. */
+    public Optional<IndexRepair> planRepair(IndexFile damaged) throws IOException {
+        if (!files.contains(damaged)) {
+            return Optional.empty();
+        }
+        damaged.delete();
+        IndexState old = damaged.state();
+        IndexFile fresh = new IndexFile(storage, IndexState.empty(old.name(), EntryFile.mix(old.seed(), 1)));
+        return Optional.of(new IndexRepair(old, fresh, () -> replace(damaged, fresh)));
+    }
+
+    private void replace(IndexFile damaged, IndexFile fresh) {
+        if (fresh.state().isEmpty()) {
+            files.remove(damaged);
+        } else {
+            files.replaceAll(file -> file == damaged ? fresh : file);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package io.keelmq.indexfile.internal;
+
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.DiskFile;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.commitlog.internal.disk.EntryFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+
+/** The header and slots of an index file on disk, with a side file of one checksum for each block of slots. */
+record SlotFile(Disk disk, Path path, Path sumsPath, IndexLayout layout, long seed) {
+    static final int BLOCK_SLOTS = 1024;
+    private static final int CHUNK_SLOTS = 64 * BLOCK_SLOTS;
+
+    void write(IndexState state, int[] slots) throws IOException {
+        ByteBuffer sums = ByteBuffer.allocate((slots.length / BLOCK_SLOTS + 1) * Long.BYTES);
+        ByteBuffer chunk = ByteBuffer.allocate(Math.min(slots.length, CHUNK_SLOTS) * Integer.BYTES);
+        int usedSlots = 0;
+        try (DiskFile file = DiskOperations.openSized(disk, path, layout.fileBytes())) {
+            for (int first = 0; first < slots.length; first += CHUNK_SLOTS) {
+                int count = Math.min(CHUNK_SLOTS, slots.length - first);
+                chunk.clear().asIntBuffer().put(slots, first, count);
+                for (int block = 0; block < count; block += BLOCK_SLOTS) {
+                    int bytes = Math.min(BLOCK_SLOTS, count - block) * Integer.BYTES;
+                    sums.putLong(sum(first + block, chunk.slice(block * Integer.BYTES, bytes)));
+                }
+                file.write(chunk.limit(count * Integer.BYTES), layout.slotAt(first));
+            }
+            for (int slot : slots) {
+                usedSlots += slot == 0 ? 0 : 1;
+            }
+            file.write(
+                    ByteBuffer.allocate(IndexLayout.HEADER_BYTES)
+                            .putLong(state.firstTimeMillis())
+                            .putLong(state.lastTimeMillis())
+                            .putLong(state.firstPosition())
+                            .putLong(state.lastPosition())
+                            .putInt(usedSlots)
+                            .putInt(state.nextEntry())
+                            .flip(),
+                    0);
+        }
+        try (DiskFile file = DiskOperations.openSized(disk, sumsPath, 0)) {
+            file.write(sums.flip(), 0);
+        }
+    }
+
+    /** The newest entry of a slot; -1 if its block is missing or damaged. */
+    int read(int slot) throws IOException {
+        int first = slot - slot % BLOCK_SLOTS;
+        ByteBuffer block = ByteBuffer.allocate(Math.min(BLOCK_SLOTS, layout.slots() - first) * Integer.BYTES);
+        ByteBuffer expected = ByteBuffer.allocate(Long.BYTES);
+        try (DiskFile file = disk.openToRead(path);
+                DiskFile sums = disk.openToRead(sumsPath)) {
+            file.read(block, layout.slotAt(first));
+            sums.read(expected, (long) (first / BLOCK_SLOTS) * Long.BYTES);
+        } catch (NoSuchFileException e) {
+            return -1;
+        }
+        return sum(first, block.flip()) == expected.getLong(0) ? block.getInt((slot - first) * Integer.BYTES) : -1;
+    }
+
+    private long sum(int firstSlot, ByteBuffer block) {
+        CRC32C crc = new CRC32C();
+        crc.update(block);
+        return EntryFile.mix(EntryFile.mix(seed, firstSlot + 1L), crc.getValue());
+    }
+}
