@@ -1,8 +1,9 @@
 package io.keelmq.store.internal.config;
 
 import java.time.Duration;
-import java.util.Set;
 import java.time.ZoneId;
+import java.util.Set;
+
 /**
  * When log files are deleted.
  *
@@ -13,8 +14,14 @@ import java.time.ZoneId;
  * @param forciblyAbovePercent on a fuller disk unexpired files go too; 100 for never
  * @param checkInterval {@code cleanResourceInterval}
  */
-public record RetentionPolicy(Duration maxAge, Set<Integer> deleteHours, ZoneId zone, long maxLogBytes,
-        int anyHourAbovePercent, int forciblyAbovePercent, Duration checkInterval) {
+public record RetentionPolicy(
+        Duration maxAge,
+        Set<Integer> deleteHours,
+        ZoneId zone,
+        long maxLogBytes,
+        int anyHourAbovePercent,
+        int forciblyAbovePercent,
+        Duration checkInterval) {
     public static final RetentionPolicy DEFAULT = new RetentionPolicy(
-            Duration.ofHours(72), Set.of(4), ZoneId.systemDefault(), Long.MAX_VALUE, 75, 100, Duration.ofSeconds(10));
+            Duration.ofDays(3), Set.of(4), ZoneId.systemDefault(), Long.MAX_VALUE, 75, 100, Duration.ofSeconds(10));
 }

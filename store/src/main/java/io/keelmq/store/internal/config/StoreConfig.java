@@ -2,18 +2,31 @@ package io.keelmq.store.internal.config;
 
 import io.keelmq.message.internal.Host;
 import java.nio.file.Path;
+
 /**
  * Everything that the store is told at start.
  *
  * @param logDirectory {@code commitlog} under the root, unless {@code storePathCommitLog} says otherwise
  * @param storeHost the advertised address, which goes into records and offset ids
  */
-public record StoreConfig(Path root, Path logDirectory, Host storeHost, FileSizes sizes, FlushPolicy flush,
-        RetentionPolicy retention, DiskLimit diskLimit) {
+public record StoreConfig(
+        Path root,
+        Path logDirectory,
+        Host storeHost,
+        FileSizes sizes,
+        FlushPolicy flush,
+        RetentionPolicy retention,
+        DiskLimit diskLimit) {
 
     public static StoreConfig defaults(Path root) {
-        return new StoreConfig(root, root.resolve("commitlog"), Host.NONE, FileSizes.DEFAULT, FlushPolicy.DEFAULT,
-                RetentionPolicy.DEFAULT, DiskLimit.DEFAULT);
+        return new StoreConfig(
+                root,
+                root.resolve("commitlog"),
+                Host.NONE,
+                FileSizes.DEFAULT,
+                FlushPolicy.DEFAULT,
+                RetentionPolicy.DEFAULT,
+                DiskLimit.DEFAULT);
     }
 
     public StoreConfig with(Host value) {

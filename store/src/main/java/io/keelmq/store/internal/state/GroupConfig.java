@@ -5,6 +5,7 @@ import com.alibaba.fastjson2.JSONObject;
 import com.alibaba.fastjson2.JSONWriter;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /** A consumer group's settings. Fields that mean nothing here are kept, for tools and for RocketMQ. Immutable. */
 public final class GroupConfig {
     private static final String DEFAULTS = """

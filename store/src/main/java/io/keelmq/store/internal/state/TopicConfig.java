@@ -1,23 +1,31 @@
 package io.keelmq.store.internal.state;
 
-import java.util.Collections;
-import java.time.Duration;
-import io.keelmq.store.internal.config.FlushMode;
 import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.message.internal.Names;
+import io.keelmq.store.internal.config.FlushMode;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
-import io.keelmq.message.internal.Names;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+
 /**
  * A topic's settings.
  *
  * @param perm 4 read, 2 write, 1 may serve as the template for new topics
  * @param attributes kept whether or not they mean anything here
  */
-public record TopicConfig(String name, int readQueues, int writeQueues, int perm, String filterType, int sysFlag,
-        boolean ordered, Map<String, String> attributes) {
+public record TopicConfig(
+        String name,
+        int readQueues,
+        int writeQueues,
+        int perm,
+        String filterType,
+        int sysFlag,
+        boolean ordered,
+        Map<String, String> attributes) {
     public static final int PERM_READ = 4;
     public static final int PERM_WRITE = 2;
     public static final int PERM_INHERIT = 1;
@@ -63,7 +71,8 @@ public record TopicConfig(String name, int readQueues, int writeQueues, int perm
     private static Optional<FlushMode> parseFlushMode(Map<String, String> attributes) {
         String value = attributes.get(FLUSH_ATTRIBUTE);
         try {
-            return Optional.ofNullable(value).map(text -> FlushMode.valueOf(text.strip().toUpperCase(Locale.ROOT)));
+            return Optional.ofNullable(value)
+                    .map(text -> FlushMode.valueOf(text.strip().toUpperCase(Locale.ROOT)));
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(FLUSH_ATTRIBUTE + " must be SYNC_FLUSH or ASYNC_FLUSH", e);
         }

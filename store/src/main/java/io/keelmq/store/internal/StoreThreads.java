@@ -1,0 +1,142 @@
+package io.keelmq.store.internal;
+
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.store.internal.support.Signal;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The threads that do the store's {@link Task}s, and when they do them. */
+final class StoreThreads {
+    private static final Logger LOG = LoggerFactory.getLogger(StoreThreads.class);
+    private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long TICK_NANOS = SECOND_NANOS / 4;
+    private static final long MINUTE_NANOS = 60 * SECOND_NANOS;
+
+    private record Worker(Thread thread, Signal signal) {}
+
+    private final StoreParts parts;
+    private final List<Worker> workers = new ArrayList<>();
+    private final Map<Task, Long> lastWarningNanos = new ConcurrentHashMap<>();
+    private final Every tick;
+    private final Every expiry;
+    private final Every unmapping;
+    private volatile boolean stopping;
+
+    StoreThreads(StoreParts parts) {
+        this.parts = parts;
+        tick = new Every(parts.time, TICK_NANOS);
+        expiry = new Every(parts.time, parts.config.retention().checkInterval().toNanos());
+        unmapping = new Every(parts.time, 10 * SECOND_NANOS);
+    }
+
+    void start() {
+        long flushIntervalNanos = parts.config.flush().interval().toNanos();
+        start("flusher", parts.flushSignal, () -> {
+            long startNanos = parts.time.monotonicNanos();
+            run(Task.FLUSH);
+            return Math.max(0, flushIntervalNanos - (parts.time.monotonicNanos() - startNanos));
+        });
+        start("dispatcher", parts.dispatchSignal, () -> run(Task.DISPATCH) ? 0 : SECOND_NANOS);
+        start("ticker", parts.offsetSignal, this::tick);
+        start("housekeeper", new Signal(), this::keepHouse);
+        start("healer", parts.healSignal, () -> run(Task.HEAL) ? 0 : SECOND_NANOS);
+    }
+
+    /** The short jobs that must not wait behind a checkpoint. */
+    private long tick() {
+        run(Task.WRITE_OFFSETS);
+        if (tick.isDue()) {
+            run(Task.WATCH_DISK);
+        }
+        return TICK_NANOS;
+    }
+
+    private long keepHouse() {
+        long startNanos = parts.time.monotonicNanos();
+        if (run(Task.DELETE_FILE)) { // freeing a gibibyte keeps the kernel busy, so leave the sends time in between
+            return Math.min(SECOND_NANOS, 2 * (parts.time.monotonicNanos() - startNanos));
+        }
+        if (unmapping.isDue()) {
+            parts.files.unmapIdle();
+        }
+        if (expiry.isDue()) {
+            run(Task.EXPIRE);
+        }
+        if (parts.checkpointer.isDue()) {
+            run(Task.CHECKPOINT);
+        }
+        return Math.min(SECOND_NANOS, expiry.periodNanos);
+    }
+
+    private boolean run(Task task) {
+        try {
+            return task.runOn(parts);
+        } catch (IOException
+                | RuntimeException
+                | InternalError e) { // the JVM reports an unreadable mapped page as an InternalError
+            if (task == Task.DISPATCH || task == Task.FLUSH) {
+                parts.health.fail(e); // what is acknowledged from here on would never be served
+            }
+            long now = parts.time.monotonicNanos();
+            Long last = lastWarningNanos.get(task);
+            if (!parts.health.hasFailed() && (last == null || now - last > MINUTE_NANOS)) {
+                lastWarningNanos.put(task, now);
+                LOG.warn(
+                        "{} failed and will be tried again: {}",
+                        task,
+                        e.toString(),
+                        e instanceof IOException ? null : e);
+            }
+            return false;
+        }
+    }
+
+    /** {@code step} returns how long to wait before the next, unless the signal comes first. */
+    private void start(String name, Signal signal, LongSupplier step) {
+        Thread thread = new Thread(
+                () -> {
+                    while (!stopping) {
+                        signal.await(step.getAsLong());
+                    }
+                },
+                "keel-" + name);
+        thread.setDaemon(true);
+        workers.add(new Worker(thread, signal));
+        thread.start();
+    }
+
+    void stop() throws InterruptedException {
+        stopping = true;
+        workers.forEach(worker -> worker.signal().raise());
+        for (Worker worker : workers) {
+            worker.thread().join();
+        }
+    }
+
+    /** Due at once, and then each period. One thread. */
+    private static final class Every {
+        private final Time time;
+        private final long periodNanos;
+        private long nextNanos;
+
+        Every(Time time, long periodNanos) {
+            this.time = time;
+            this.periodNanos = periodNanos;
+            this.nextNanos = time.monotonicNanos();
+        }
+
+        boolean isDue() {
+            long now = time.monotonicNanos();
+            boolean due = now - nextNanos >= 0;
+            nextNanos = due ? now + periodNanos : nextNanos;
+            return due;
+        }
+    }
+}

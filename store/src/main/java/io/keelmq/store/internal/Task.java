@@ -1,0 +1,53 @@
+package io.keelmq.store.internal;
+
+import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import java.io.IOException;
+
+/** The store's background work. Its threads do each in turn; tests and offline tools step through them by hand. */
+public enum Task {
+    FLUSH,
+    DISPATCH,
+    WRITE_OFFSETS,
+    /** Looks at the free space, and prepares the next log file. */
+    WATCH_DISK,
+    CHECKPOINT,
+    EXPIRE,
+    /** Deletes one expired log file. */
+    DELETE_FILE,
+    HEAL;
+
+    /** Does it once, and returns whether more of it is waiting. */
+    boolean runOn(StoreParts parts) throws IOException {
+        boolean writes = this != FLUSH && this != DISPATCH && this != WRITE_OFFSETS && this != HEAL;
+        if (writes && parts.health.hasFailed()) {
+            return false;
+        }
+        try {
+            switch (this) {
+                case FLUSH -> parts.flusher.flush();
+                case DISPATCH -> {
+                    return parts.dispatcher.dispatchOnce();
+                }
+                case WRITE_OFFSETS -> parts.offsets.write();
+                case WATCH_DISK -> {
+                    parts.diskGuard.check();
+                    parts.files.prepare(parts.log.written() + parts.files.fileBytes());
+                    parts.diskGuard.holdHeadroom();
+                }
+                case CHECKPOINT -> parts.checkpointer.save();
+                case EXPIRE -> parts.retention.expire();
+                case DELETE_FILE -> {
+                    return parts.retention.deleteOneFile();
+                }
+                case HEAL -> {
+                    parts.healer.healOnce();
+                    return parts.healer.hasWork();
+                }
+            }
+            return false;
+        } catch (ForceFailedException e) {
+            parts.flusher.fail(e);
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,187 @@
+package io.keelmq.store.internal.append;
+
+import static java.util.Objects.requireNonNull;
+
+import io.keelmq.commitlog.internal.LogFiles;
+import io.keelmq.commitlog.internal.LogWriter;
+import io.keelmq.commitlog.internal.OwnRecord;
+import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.Host;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.store.internal.dispatch.QueueTable;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.ChangeCodec;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.support.Health;
+import io.keelmq.store.internal.support.Refusal;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** Appends to the log, on the caller's thread. Any thread may call it. */
+public final class Appender {
+    private final ReentrantLock lock = new ReentrantLock();
+    private final LogFiles files;
+    private final LogWriter log;
+    private final LogTail tail;
+    private final Sequencer sequencer;
+    private final Backlog backlog;
+    private final Health health;
+    private final Host storeHost;
+    private final Time time;
+    private boolean runStopped;
+
+    public Appender(
+            LogFiles files,
+            LogWriter log,
+            QueueTable queues,
+            Backlog backlog,
+            Health health,
+            Host storeHost,
+            Time time) {
+        this.files = files;
+        this.log = log;
+        this.tail = new LogTail(files, log, storeHost, time);
+        this.sequencer = new Sequencer(queues);
+        this.backlog = backlog;
+        this.health = health;
+        this.storeHost = storeHost;
+        this.time = time;
+    }
+
+    public AppendBatch newBatch() {
+        return new AppendBatch(storeHost);
+    }
+
+    /**
+     * Stores the batch's requests, as a rule with one write, and gives each its result. The future completes when the
+     * stored ones may be acknowledged, and fails if their force did.
+     */
+    public CompletableFuture<Void> append(AppendBatch batch) {
+        try {
+            backlog.holdBack();
+        } catch (IOException e) {
+            health.fail(e);
+        }
+        lock.lock();
+        try {
+            for (int next = 0; next < batch.requests(); ) {
+                next = appendRun(batch, next);
+            }
+        } finally {
+            lock.unlock();
+        }
+        boolean stored = false;
+        boolean needsForce = false;
+        for (int i = 0; i < batch.requests(); i++) {
+            AppendBatch.Request request = batch.request(i);
+            stored |= request.refusal == null;
+            needsForce |= request.refusal == null && request.topic.isSync();
+        }
+        return stored ? backlog.written(needsForce) : Backlog.nothingWritten();
+    }
+
+    /** Deals with the requests from {@code first} on that go into one write, and returns the next. */
+    private int appendRun(AppendBatch batch, int first) {
+        AppendBatch.Request head = batch.request(first);
+        head.refusal = refusalOf(head);
+        if (head.refusal != null) {
+            return first + 1;
+        }
+        int end = first;
+        try {
+            if (head.bytes > tail.room()) {
+                tail.roll();
+            }
+            long nowMillis = time.epochMillis();
+            long position = log.written();
+            long room = tail.room();
+            int bytes = 0;
+            boolean forceFollows = false;
+            for (; end < batch.requests(); end++) {
+                AppendBatch.Request request = batch.request(end);
+                if (request.topic.isDeleted() || bytes + request.bytes > room) {
+                    break;
+                }
+                sequencer.sequence(batch, request, position + bytes, nowMillis);
+                bytes += request.bytes;
+                forceFollows |= request.topic.isSync();
+            }
+            log.write(position, batch.records().slice(head.start, bytes), forceFollows);
+            return end;
+        } catch (IOException e) {
+            Refusal refusal = writeFailed(e);
+            head.refusal = refusal;
+            for (int i = end - 1; i >= first; i--) {
+                sequencer.undo(batch.request(i));
+                batch.request(i).refusal = refusal;
+            }
+            return Math.max(end, first + 1);
+        }
+    }
+
+    private @Nullable Refusal refusalOf(AppendBatch.Request request) {
+        if (request.topic.isDeleted()) {
+            return new Refusal(Refusal.Reason.NO_SUCH_TOPIC, "topic " + request.topic.name() + " has been deleted");
+        }
+        Refusal tooLarge = tail.refuseIfTooLarge(request.bytes);
+        return tooLarge != null ? tooLarge : health.refusal();
+    }
+
+    private Refusal writeFailed(IOException cause) {
+        if (cause instanceof ForceFailedException) {
+            backlog.forceFailed(cause);
+            return requireNonNull(health.refusal());
+        }
+        return health.markDiskFull(
+                "the disk did not take a write to %s: %s".formatted(files.pathOf(log.written()), cause.getMessage()));
+    }
+
+    /** Appends changes of state. The future is as for messages. */
+    public CompletableFuture<Void> appendChanges(List<Change> changes, boolean needsForce) throws IOException {
+        for (byte[] body : ChangeCodec.encode(changes, Math.min(files.fileBytes() / 4, 256 << 10))) {
+            appendOwn(OwnRecord.CHANGES.draft(body), () -> {});
+        }
+        return backlog.written(needsForce);
+    }
+
+    /** No message of the topic can follow the record that this appends. */
+    public void appendDeletion(Topic topic) throws IOException {
+        byte[] body = ChangeCodec.encode(List.of(new Change.DeleteTopic(topic.name())), Integer.MAX_VALUE)
+                .get(0);
+        appendOwn(OwnRecord.CHANGES.draft(body), () -> {
+            topic.markDeleted();
+            sequencer.forget(topic);
+        });
+    }
+
+    public void startRun() throws IOException {
+        appendOwn(OwnRecord.RUN_START.versionDraft(), () -> {});
+    }
+
+    /** Nothing can follow the record that this appends. */
+    public void stopRun() throws IOException {
+        health.beginClosing();
+        appendOwn(OwnRecord.RUN_STOP.versionDraft(), () -> runStopped = true);
+    }
+
+    private void appendOwn(MessageDraft record, Runnable onWritten) throws IOException {
+        lock.lock();
+        try {
+            health.requireNotFailed();
+            if (runStopped) {
+                throw new IOException("the broker is stopping");
+            }
+            tail.writeOwn(record);
+            onWritten.run();
+        } catch (ForceFailedException e) {
+            backlog.forceFailed(e);
+            throw e;
+        } finally {
+            lock.unlock();
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package io.keelmq.store.internal.checkpoint;
+
+import io.keelmq.commitlog.internal.OwnRecord;
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.consumequeue.internal.QueueEnd;
+import io.keelmq.consumequeue.internal.QueueState;
+import io.keelmq.indexfile.internal.IndexState;
+import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.dispatch.LogMark;
+import io.keelmq.store.internal.state.ChangeCodec;
+import io.keelmq.store.internal.state.Fields;
+import io.keelmq.store.internal.state.QueueKey;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.zip.CRC32C;
+
+/** The stored form of a checkpoint: {@code KEEL}, the format version, the fields, and a CRC-32C of all before it. */
+public record CheckpointFile(Disk disk, Path path) {
+    private static final int MAGIC = 0x4B45454C;
+
+    public void save(Checkpoint checkpoint) throws IOException {
+        LogMark mark = checkpoint.mark();
+        FileSizes sizes = checkpoint.sizes();
+        Fields out = new Fields().putInt(MAGIC).putInt(OwnRecord.FORMAT_VERSION);
+        out.putLong(mark.position())
+                .putLong(mark.anchorPosition())
+                .putInt(mark.anchorSum())
+                .putLong(mark.storeTimeMillis())
+                .putFlag(mark.insideRun());
+        out.putInt(sizes.logFileBytes())
+                .putInt(sizes.queueFileEntries())
+                .putInt(sizes.indexSlots())
+                .putInt(sizes.indexEntries());
+        out.putList(checkpoint.authorship(), Fields::putLong);
+        out.putList(checkpoint.state(), ChangeCodec::write).putLong(checkpoint.logStart());
+        out.putList(checkpoint.queues(), CheckpointFile::writeQueue);
+        out.putList(checkpoint.index(), CheckpointFile::writeIndex);
+        out.putList(
+                checkpoint.unsettled().queueEnds().entrySet(),
+                (fields, end) -> fields.putText(end.getKey().topic())
+                        .putInt(end.getKey().queueId())
+                        .putLong(end.getValue().next())
+                        .putLong(end.getValue().position()));
+        out.putFlag(checkpoint.unsettled().stateInDoubt());
+        byte[] content = out.putInt(0).copy(0, out.size());
+        ByteBuffer.wrap(content).putInt(content.length - Integer.BYTES, crcOf(content));
+        DiskOperations.replace(disk, path, content);
+    }
+
+    /** Empty if the file is missing or damaged. Throws if a newer release wrote it. */
+    public Optional<Checkpoint> load() throws IOException {
+        byte[] content = DiskOperations.readAll(disk, path).orElse(new byte[0]);
+        ByteBuffer in = ByteBuffer.wrap(content);
+        if (content.length < 3 * Integer.BYTES
+                || in.getInt() != MAGIC
+                || in.getInt(content.length - Integer.BYTES) != crcOf(content)) {
+            return Optional.empty();
+        }
+        OwnRecord.requireKnownFormat(in.getInt(), path);
+        return Optional.of(new Checkpoint(
+                new LogMark(in.getLong(), in.getLong(), in.getInt(), in.getLong(), Fields.getFlag(in)),
+                new FileSizes(in.getInt(), in.getInt(), in.getInt(), in.getInt()),
+                Fields.getList(in, ByteBuffer::getLong),
+                Fields.getList(in, ChangeCodec::read),
+                in.getLong(),
+                Fields.getList(in, CheckpointFile::readQueue),
+                Fields.getList(in, CheckpointFile::readIndex),
+                new Unsettled(readQueueEnds(in), Fields.getFlag(in))));
+    }
+
+    private static int crcOf(byte[] content) {
+        CRC32C crc = new CRC32C();
+        crc.update(content, 0, content.length - Integer.BYTES);
+        return (int) crc.getValue();
+    }
+
+    private static void writeQueue(Fields out, QueueState queue) {
+        out.putText(queue.topic())
+                .putInt(queue.queueId())
+                .putLong(queue.bornAt())
+                .putLong(queue.lowest())
+                .putLong(queue.next())
+                .putLong(queue.openSum())
+                .putLong(queue.lastPosition())
+                .putInt(queue.lastBytes());
+    }
+
+    private static QueueState readQueue(ByteBuffer in) {
+        return new QueueState(
+                Fields.getText(in),
+                in.getInt(),
+                in.getLong(),
+                in.getLong(),
+                in.getLong(),
+                in.getLong(),
+                in.getLong(),
+                in.getInt());
+    }
+
+    private static void writeIndex(Fields out, IndexState file) {
+        out.putText(file.name())
+                .putLong(file.seed())
+                .putFlag(file.closed())
+                .putInt(file.nextEntry())
+                .putLong(file.openSum())
+                .putLong(file.firstPosition())
+                .putInt(file.firstKey())
+                .putLong(file.lastPosition())
+                .putLong(file.firstTimeMillis())
+                .putLong(file.lastTimeMillis())
+                .putLong(file.minTimeMillis())
+                .putLong(file.maxTimeMillis());
+    }
+
+    private static IndexState readIndex(ByteBuffer in) {
+        return new IndexState(
+                Fields.getText(in),
+                in.getLong(),
+                Fields.getFlag(in),
+                in.getInt(),
+                in.getLong(),
+                in.getLong(),
+                in.getInt(),
+                in.getLong(),
+                in.getLong(),
+                in.getLong(),
+                in.getLong(),
+                in.getLong());
+    }
+
+    private static Map<QueueKey, QueueEnd> readQueueEnds(ByteBuffer in) {
+        Map<QueueKey, QueueEnd> ends = new LinkedHashMap<>();
+        for (int rest = in.getInt(); rest > 0; rest--) {
+            ends.put(new QueueKey(Fields.getText(in), in.getInt()), new QueueEnd(in.getLong(), in.getLong()));
+        }
+        return ends;
+    }
+}

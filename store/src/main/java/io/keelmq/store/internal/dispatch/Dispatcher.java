@@ -1,0 +1,140 @@
+package io.keelmq.store.internal.dispatch;
+
+import io.keelmq.commitlog.internal.LogScanner;
+import io.keelmq.commitlog.internal.LogWriter;
+import io.keelmq.commitlog.internal.OwnRecord;
+import io.keelmq.message.internal.RecordLayout;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.message.internal.SysFlag;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.ChangeCodec;
+import io.keelmq.store.internal.state.View;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+
+/**
+ * Hands each record, in log order, to the views. It starts no thread: the store runs it, and whoever needs the views
+ * up to date lends a hand.
+ */
+public final class Dispatcher implements AutoCloseable {
+    private static final int ROUND_RECORDS = 2048;
+
+    private final LogWriter log;
+    private final LogScanner scanner;
+    private final View[] views;
+    private final byte[] lastHeader = new byte[RecordLayout.MIN_BYTES];
+    /** Fair, so that a checkpoint gets in between the rounds of a busy dispatcher. */
+    private final ReentrantLock lock = new ReentrantLock(true);
+
+    private LogMark mark;
+    private volatile long dispatched;
+
+    public Dispatcher(LogWriter log, LogScanner scanner, List<View> views, LogMark from) {
+        this.log = log;
+        this.scanner = scanner;
+        this.views = views.toArray(View[]::new);
+        this.mark = from;
+        this.dispatched = from.position();
+    }
+
+    /** All before this position is in the views. Any thread. */
+    public long dispatched() {
+        return dispatched;
+    }
+
+    /** Applies some records, and returns whether more are waiting. */
+    public boolean dispatchOnce() throws IOException {
+        lock.lock();
+        try {
+            long limit = log.written();
+            if (dispatched < limit) {
+                round(limit);
+            }
+            return dispatched < log.written();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns once all that is written now is in the views. */
+    public void catchUp() throws IOException {
+        for (long target = log.written(); dispatched < target; ) {
+            dispatchOnce();
+        }
+    }
+
+    private void round(long limit) throws IOException {
+        boolean insideRun = mark.insideRun();
+        long lastPosition = -1;
+        int lastBytes = 0;
+        long storeTimeMillis = 0;
+        RecordView record;
+        for (int count = 0; count < ROUND_RECORDS && (record = scanner.next(limit)) != null; count++) {
+            if (SysFlag.isQueued(record.sysFlag())) {
+                for (View view : views) {
+                    view.apply(record);
+                }
+            } else {
+                insideRun = applyOwn(record, insideRun);
+            }
+            lastPosition = record.position();
+            lastBytes = record.size();
+            storeTimeMillis = record.storeTimeMillis();
+            record.buffer().get(record.start(), lastHeader);
+        }
+        for (View view : views) {
+            view.endRound();
+        }
+        if (lastPosition >= 0) {
+            mark = new LogMark(
+                    lastPosition + lastBytes,
+                    lastPosition,
+                    LogMark.sumOf(ByteBuffer.wrap(lastHeader), 0),
+                    storeTimeMillis,
+                    insideRun);
+        }
+        dispatched = scanner.position();
+    }
+
+    private boolean applyOwn(RecordView record, boolean insideRun) throws IOException {
+        OwnRecord kind = OwnRecord.kindOf(record);
+        if (kind == OwnRecord.CHANGES) {
+            for (Change change : ChangeCodec.decode(record.body())) {
+                for (View view : views) {
+                    view.apply(change, record.position());
+                }
+            }
+        }
+        return (kind == null || kind == OwnRecord.FILLER) ? insideRun : kind != OwnRecord.RUN_STOP;
+    }
+
+    /** Runs {@code capture} between two rounds, when all views stand at the mark that it is given. */
+    public <T> T betweenRounds(Function<LogMark, T> capture) {
+        lock.lock();
+        try {
+            return capture.apply(mark);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Ends recovery: goes on at the end of the log, with what this run writes. */
+    public void followFrom(long end) {
+        scanner.followFrom(end);
+        dispatched = end;
+    }
+
+    @Override
+    public void close() {
+        lock.lock();
+        try {
+            dispatched = Long.MAX_VALUE;
+            scanner.close();
+        } finally {
+            lock.unlock();
+        }
+    }
+}

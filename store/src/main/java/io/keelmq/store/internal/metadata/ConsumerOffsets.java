@@ -1,0 +1,107 @@
+package io.keelmq.store.internal.metadata;
+
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.support.Signal;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The groups' offsets. A commit shows at once, and many are coalesced into one record. Only {@link #write} blocks. */
+public final class ConsumerOffsets {
+    private record Waiter(CompletableFuture<Void> done, boolean needsForce) {}
+
+    private final BrokerState state;
+    private final StateWriter writer;
+    private final Signal writeSignal;
+    private final Map<OffsetKey, Long> unwritten = new ConcurrentHashMap<>();
+    private final ConcurrentLinkedQueue<Waiter> waiters = new ConcurrentLinkedQueue<>();
+
+    public ConsumerOffsets(BrokerState state, StateWriter writer, Signal writeSignal) {
+        this.state = state;
+        this.writer = writer;
+        this.writeSignal = writeSignal;
+    }
+
+    public OptionalLong committed(String group, String topic, int queueId) {
+        Long offset = committed(new OffsetKey(group, topic, queueId));
+        return offset == null ? OptionalLong.empty() : OptionalLong.of(offset);
+    }
+
+    private @Nullable Long committed(OffsetKey key) {
+        Long offset = unwritten.get(key);
+        return offset != null ? offset : state.offsets().get(key);
+    }
+
+    /** In the log within a second. */
+    public void commit(String group, String topic, int queueId, long offset) {
+        OffsetKey key = new OffsetKey(group, topic, queueId);
+        if (!Objects.equals(committed(key), offset)) {
+            unwritten.put(key, offset);
+        }
+    }
+
+    /** Completes when the commit is as durable as a message of that topic. */
+    public CompletableFuture<Void> commitDurably(String group, String topic, int queueId, long offset) {
+        commit(group, topic, queueId, offset);
+        Waiter waiter = new Waiter(new CompletableFuture<>(), state.isSync(topic));
+        waiters.add(waiter);
+        writeSignal.raise();
+        return waiter.done();
+    }
+
+    /** Puts the commits made so far into the log. If that fails they are kept for the next call. */
+    public synchronized void write() throws IOException {
+        List<Waiter> waiting = new ArrayList<>();
+        for (Waiter waiter; (waiter = waiters.poll()) != null; ) {
+            waiting.add(waiter);
+        }
+        if (waiting.isEmpty() && unwritten.isEmpty()) {
+            return;
+        }
+        Map<OffsetKey, Long> taken = new HashMap<>();
+        CompletableFuture<Void> durable;
+        try {
+            durable = writer.append(() -> take(taken), waiting.stream().anyMatch(Waiter::needsForce));
+        } catch (IOException e) {
+            waiting.forEach(waiter -> waiter.done().completeExceptionally(e));
+            throw e;
+        }
+        taken.forEach(unwritten::remove);
+        var unused =
+                durable.whenComplete((nothing, failure) -> waiting.forEach(waiter -> settle(waiter.done(), failure)));
+    }
+
+    private List<Change> take(Map<OffsetKey, Long> taken) {
+        taken.putAll(unwritten);
+        List<Change> changes = new ArrayList<>();
+        taken.forEach((key, offset) -> {
+            if (state.topic(key.topic()) != null) {
+                changes.add(new Change.PutOffset(key, offset));
+            }
+        });
+        return changes;
+    }
+
+    private static void settle(CompletableFuture<Void> future, @Nullable Throwable failure) {
+        if (failure == null) {
+            future.complete(null);
+        } else {
+            future.completeExceptionally(failure);
+        }
+    }
+
+    void dropUnwritten(Predicate<OffsetKey> which) {
+        unwritten.keySet().removeIf(which);
+    }
+}

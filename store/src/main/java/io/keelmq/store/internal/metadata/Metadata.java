@@ -1,0 +1,100 @@
+package io.keelmq.store.internal.metadata;
+
+import io.keelmq.message.internal.Names;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Topics and groups. Reads never block. A write returns once it is on disk, whatever the flush mode, so it must not run
+ * on an event loop; one that would change nothing writes nothing.
+ */
+public final class Metadata {
+    private final BrokerState state;
+    private final StateWriter writer;
+    private final ConsumerOffsets offsets;
+
+    public Metadata(BrokerState state, StateWriter writer, ConsumerOffsets offsets) {
+        this.state = state;
+        this.writer = writer;
+        this.offsets = offsets;
+    }
+
+    public @Nullable Topic topic(String name) {
+        return state.topic(name);
+    }
+
+    public List<TopicConfig> topics() {
+        return state.topics();
+    }
+
+    public @Nullable GroupConfig group(String name) {
+        return state.group(name);
+    }
+
+    public List<GroupConfig> groups() {
+        return state.groups();
+    }
+
+    /** Grows with each change of a topic or group. */
+    public long version() {
+        return state.version();
+    }
+
+    public void putTopic(TopicConfig config) throws IOException {
+        writer.commit(() -> {
+            Topic topic = state.topic(config.name());
+            return topic != null && topic.config().equals(config) ? List.of() : List.of(putOf(config));
+        });
+    }
+
+    public Topic createTopicIfAbsent(TopicConfig config) throws IOException {
+        Topic topic;
+        do {
+            writer.commit(() -> state.topic(config.name()) != null ? List.of() : List.of(putOf(config)));
+            topic = state.topic(config.name());
+        } while (topic == null); // deleted again at once
+        return topic;
+    }
+
+    private static Change putOf(TopicConfig config) {
+        if (config.name().equals(Names.STATE_TOPIC)) {
+            throw new IllegalArgumentException(Names.STATE_TOPIC + " is the store's own topic");
+        }
+        return new Change.PutTopic(config);
+    }
+
+    /** Created again, the topic has no messages and no offsets. */
+    public void deleteTopic(String name) throws IOException {
+        writer.deleteTopic(name, () -> offsets.dropUnwritten(key -> key.topic().equals(name)));
+    }
+
+    /** Makes all present messages unreadable. Offsets go on counting; the space comes back as log files expire. */
+    public void purgeTopic(String name) throws IOException {
+        writer.purge(name);
+    }
+
+    public void putGroup(GroupConfig group) throws IOException {
+        writer.commit(() -> group.equals(state.group(group.name())) ? List.of() : List.of(new Change.PutGroup(group)));
+    }
+
+    public GroupConfig createGroupIfAbsent(GroupConfig group) throws IOException {
+        writer.commit(() -> state.group(group.name()) != null ? List.of() : List.of(new Change.PutGroup(group)));
+        return Objects.requireNonNullElse(state.group(group.name()), group);
+    }
+
+    public void deleteGroup(String name, boolean withOffsets) throws IOException {
+        writer.commit(() -> {
+            offsets.dropUnwritten(key -> withOffsets && key.group().equals(name));
+            return state.group(name) != null || withOffsets
+                    ? List.of(new Change.DeleteGroup(name, withOffsets))
+                    : List.of();
+        });
+    }
+}

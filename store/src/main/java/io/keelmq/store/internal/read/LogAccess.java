@@ -1,0 +1,65 @@
+package io.keelmq.store.internal.read;
+
+import io.keelmq.commitlog.internal.Authorship;
+import io.keelmq.commitlog.internal.LogFiles;
+import io.keelmq.commitlog.internal.LogReader;
+import io.keelmq.commitlog.internal.LogWriter;
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.support.StoreCounters;
+import java.io.IOException;
+
+/** Reads the records that views point at, and reports those that turn out damaged. Any thread. */
+public final class LogAccess {
+    private final LogFiles files;
+    private final LogWriter log;
+    private final Authorship authorship;
+    private final StoreCounters counters;
+
+    public LogAccess(LogFiles files, LogWriter log, Authorship authorship, StoreCounters counters) {
+        this.files = files;
+        this.log = log;
+        this.authorship = authorship;
+        this.counters = counters;
+    }
+
+    LogReader newReader() {
+        return new LogReader(files, authorship);
+    }
+
+    /** How many bytes have been written since this position. */
+    long age(long position) {
+        return log.written() - position;
+    }
+
+    /** Whether a sound record starts here. For a position that may be anything. */
+    boolean tryRead(LogReader reader, long position) throws IOException {
+        long end = log.written();
+        return position >= 0 && position < end && reader.read(position, end);
+    }
+
+    /** Whether the record of this entry is sound, and is the one that the entry is for. */
+    boolean read(LogReader reader, ConsumeQueue queue, long offset, long position) throws IOException {
+        RecordView record = reader.record();
+        if (tryRead(reader, position)
+                && record.queueOffset() == offset
+                && record.queueId() == queue.queueId()
+                && record.topic().equals(queue.topic())) {
+            return true;
+        }
+        reportUnlessExpired(position, "the record at offset " + offset + " of queue " + queue);
+        return false;
+    }
+
+    void reportUnlessExpired(long position, String record) {
+        if (position >= files.firstPosition()) {
+            counters.damageAt(position, record + " does not match its checksum");
+        }
+    }
+
+    static byte[] copy(RecordView record) {
+        byte[] bytes = new byte[record.size()];
+        record.buffer().get(record.start(), bytes);
+        return bytes;
+    }
+}

@@ -1,0 +1,123 @@
+package io.keelmq.store.internal.read;
+
+import static java.util.Objects.requireNonNull;
+
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.store.internal.dispatch.Dispatcher;
+import io.keelmq.store.internal.dispatch.QueueTable;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** All reading of messages. Any thread; no method blocks. A view that is being rebuilt makes its futures wait. */
+public final class MessageReader {
+    /** How much of the log's end is taken to be in the page cache. The heap's limit follows the container's. */
+    private static final long CACHED_LOG_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 4, 256L << 20);
+    /** Stands for RocketMQ's "still in memory". */
+    private static final long YOUNG_QUEUE_BYTES = 4L << 30;
+
+    private final QueueTable queues;
+    private final Dispatcher dispatcher;
+    private final LogAccess log;
+    private final TimeSearch times;
+    private final Lookups lookups;
+    private final ColdReads cold;
+
+    public MessageReader(QueueTable queues, Dispatcher dispatcher, LogAccess log, Lookups lookups, ColdReads cold) {
+        this.queues = queues;
+        this.dispatcher = dispatcher;
+        this.log = log;
+        this.times = new TimeSearch(log);
+        this.lookups = lookups;
+        this.cold = cold;
+    }
+
+    public long minOffset(String topic, int queueId) {
+        ConsumeQueue queue = queues.find(topic, queueId);
+        return queue == null ? 0 : queue.lowest();
+    }
+
+    public long maxOffset(String topic, int queueId) {
+        ConsumeQueue queue = queues.find(topic, queueId);
+        return queue == null ? 0 : queue.visibleEnd();
+    }
+
+    /** As {@link #maxOffset}, but sure to count all that was acknowledged before the call. */
+    public CompletableFuture<Long> settledMaxOffset(String topic, int queueId) {
+        return log.age(dispatcher.dispatched()) <= 0
+                ? CompletableFuture.completedFuture(maxOffset(topic, queueId))
+                : settled(() -> maxOffset(topic, queueId));
+    }
+
+    /** Whether the queue has all the messages that it ever had, and the first is recent. */
+    public boolean startIsRecent(String topic, int queueId) {
+        ConsumeQueue queue = queues.find(topic, queueId);
+        return queue != null && queue.lowest() == 0 && queue.next() > 0 && log.age(queue.bornAt()) < YOUNG_QUEUE_BYTES;
+    }
+
+    /** Done on return if nothing had to come from the disk. */
+    public CompletableFuture<PullResult> pull(PullQuery query) {
+        try {
+            PullResult result = tryPull(query, CACHED_LOG_BYTES);
+            if (result != null && result.status() != PullResult.Status.BEYOND_END) {
+                return CompletableFuture.completedFuture(result);
+            }
+            ColdReads.Read<PullResult> read = () -> requireNonNull(tryPull(query, Long.MAX_VALUE));
+            // An offset beyond the end may come from an answer to a send that the dispatcher has yet to reach.
+            return result == null ? cold.submit(read) : settled(read);
+        } catch (IOException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private @Nullable PullResult tryPull(PullQuery query, long cachedLogBytes) throws IOException {
+        ConsumeQueue queue = queues.find(query.topic(), query.queueId());
+        long offset = query.queueOffset();
+        long min = queue == null ? 0 : queue.lowest();
+        long max = queue == null ? 0 : queue.visibleEnd();
+        if (offset < min) {
+            return new PullResult(PullResult.Status.BELOW_LOWEST, min, min, max);
+        }
+        if (queue != null && offset < max) {
+            return new Pull(log, queue, query, cachedLogBytes).run(min, max);
+        }
+        return offset == max || (queue != null && offset <= queue.next())
+                ? new PullResult(PullResult.Status.AT_END, offset, min, max)
+                : new PullResult(PullResult.Status.BEYOND_END, max, min, max);
+    }
+
+    /** The first message stored at or after the time or, if {@code upper}, the last one at or before it. */
+    public CompletableFuture<Long> offsetAt(String topic, int queueId, long epochMillis, boolean upper) {
+        return settled(() -> {
+            ConsumeQueue queue = queues.find(topic, queueId);
+            if (queue == null) {
+                return 0L;
+            }
+            return upper ? times.lastAtOrBefore(queue, epochMillis) : times.firstAtOrAfter(queue, epochMillis);
+        });
+    }
+
+    /** -1 if the queue has no message. */
+    public CompletableFuture<Long> earliestStoreTime(String topic, int queueId) {
+        return settled(() -> {
+            ConsumeQueue queue = queues.find(topic, queueId);
+            return queue == null ? -1 : times.earliest(queue);
+        });
+    }
+
+    public CompletableFuture<KeyResult> byKey(KeyQuery query) {
+        return settled(() -> lookups.byKey(query));
+    }
+
+    public CompletableFuture<Optional<byte[]>> byPosition(long position) {
+        return settled(() -> lookups.byPosition(position));
+    }
+
+    private <T> CompletableFuture<T> settled(ColdReads.Read<T> read) {
+        return cold.submit(() -> {
+            dispatcher.catchUp();
+            return read.run();
+        });
+    }
+}

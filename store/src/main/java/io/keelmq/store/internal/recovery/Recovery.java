@@ -1,0 +1,144 @@
+package io.keelmq.store.internal.recovery;
+
+import io.keelmq.commitlog.internal.Gap;
+import io.keelmq.commitlog.internal.GapFiller;
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.indexfile.internal.IndexFile;
+import io.keelmq.message.internal.RecordLayout;
+import io.keelmq.store.internal.StoreParts;
+import io.keelmq.store.internal.checkpoint.Unsettled;
+import io.keelmq.store.internal.dispatch.LogMark;
+import io.keelmq.store.internal.rocketmq.ConfigKind;
+import io.keelmq.store.internal.support.Progress;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes a store ready. Nothing is ever cut off the log: the new run starts behind the last byte that is not zero, and a
+ * torn tail is saved aside and filled only once the log holds what was learnt from it. So a power cut at any step
+ * leaves the next recovery with all that this one had.
+ */
+public final class Recovery {
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+    private final StoreParts parts;
+    private final Progress progress;
+
+    public Recovery(StoreParts parts, Progress progress) {
+        this.parts = parts;
+        this.progress = progress;
+    }
+
+    public void run(StartingPoint start) throws IOException {
+        parts.diskGuard.releaseHeadroomIfFull();
+        List<IndexFile> damagedIndexFiles = new Replay(parts, progress).run(start);
+        LogMark replayed = parts.dispatcher.betweenRounds(mark -> mark);
+        List<Gap> gaps = widenLastGap(parts.salvage.gaps());
+        long end = Math.max(
+                parts.dispatcher.dispatched(),
+                gaps.isEmpty() ? 0 : gaps.get(gaps.size() - 1).to());
+        parts.log.resumeAt(end);
+        parts.dispatcher.followFrom(end);
+
+        parts.runMarks.markRunning();
+        parts.appender.startRun();
+        parts.flusher.flush();
+        parts.dispatcher.catchUp();
+        boolean stateChanged = settle(start, !replayed.insideRun(), gaps);
+        fillTornTail(gaps, start.checkpoint().mark(), end);
+        if (parts.state.logStart() < parts.files.firstPosition()) { // RocketMQ or an operator has deleted old files
+            parts.retention.expireBelow(parts.files.firstPosition());
+        } else if (stateChanged || !start.checkpoint().unsettled().equals(Unsettled.NOTHING)) {
+            parts.checkpointer.save();
+        }
+        scheduleRepairs(damagedIndexFiles);
+        parts.diskGuard.check();
+    }
+
+    /** Makes a gap at the end of the log reach as far as its record claimed to, and wide enough for a filler. */
+    private List<Gap> widenLastGap(List<Gap> found) {
+        List<Gap> gaps = new ArrayList<>(found);
+        int last = gaps.size() - 1;
+        if (last >= 0 && gaps.get(last).to() == parts.dispatcher.dispatched()) {
+            Gap gap = gaps.get(last);
+            long fileEnd = parts.files.endOf(gap.to() - 1);
+            long to = Math.max(Math.max(gap.to(), parts.salvage.claimedEnd()), gap.from() + GapFiller.MIN_BYTES);
+            gaps.set(last, new Gap(gap.from(), to > fileEnd - RecordLayout.BLANK_BYTES ? fileEnd : to));
+        }
+        return gaps;
+    }
+
+    /** Returns whether anything went into the log. */
+    private boolean settle(StartingPoint start, boolean handedBack, List<Gap> gaps) throws IOException {
+        long before = parts.log.written();
+        Unsettled unsettled = parts.survivors.unsettled();
+        boolean lacksSnapshot =
+                start.checkpoint().mark().anchorPosition() < 0 && parts.state.logStart() < parts.files.firstPosition();
+        Takeover takeover = new Takeover(parts.configFiles, parts.state, parts.survivors);
+        for (ConfigKind kind : ConfigKind.values()) {
+            parts.stateWriter.commit(
+                    () -> takeover.changes(kind, handedBack, unsettled.stateInDoubt() || lacksSnapshot));
+        }
+        Settlement settlement = new Settlement(parts.state, parts.queues, parts.authorship);
+        boolean topicsImported = takeover.imported(ConfigKind.TOPICS);
+        parts.stateWriter.commit(() -> settlement.orphans(topicsImported));
+        if (topicsImported) {
+            parts.stateWriter.commit(
+                    () -> settlement.deletedByRocketMq(unsettled.queueEnds(), parts.queueView.restartedTopics()));
+            warnOfWaitingMessages();
+        }
+        parts.stateWriter.commit(() -> settlement.reservations(unsettled.queueEnds()));
+        parts.stateWriter.commit(() ->
+                settlement.offsetsBeyondEnd(gaps.stream().mapToLong(Gap::bytes).sum()));
+        if (!gaps.isEmpty()) { // a filler does not say which offset it took
+            parts.stateWriter.commitSnapshot(List::of);
+        }
+        parts.survivors.settle();
+        return takeover.importedAny() || parts.log.written() > before;
+    }
+
+    private void warnOfWaitingMessages() {
+        for (String topic : List.of("SCHEDULE_TOPIC_XXXX", "rmq_sys_wheel_timer", "RMQ_SYS_TRANS_HALF_TOPIC")) {
+            if (parts.queues.of(topic).stream().anyMatch(queue -> queue.lowest() < queue.next())) {
+                LOG.warn(
+                        "{} holds delayed or half messages. This version keeps them, but does not deliver those that still wait.",
+                        topic);
+            }
+        }
+    }
+
+    /** Damage that a crash can explain is filled. Older damage is left as it is, for the operator to look at. */
+    private void fillTornTail(List<Gap> gaps, LogMark checkpoint, long end) throws IOException {
+        long from = checkpoint.anchorPosition() >= 0
+                ? checkpoint.position()
+                : parts.files.startOf(end) - parts.files.fileBytes();
+        GapFiller filler = new GapFiller(parts.disk, parts.files, parts.paths.damaged());
+        for (Gap gap : gaps) {
+            if (gap.from() >= from && parts.files.has(gap.from()) && filler.canFill(gap)) {
+                filler.fill(gap, parts.time.epochMillis())
+                        .ifPresent(aside -> LOG.warn(
+                                "Saved the damaged bytes of {} as {}", parts.files.describe(gap.from()), aside));
+            }
+        }
+    }
+
+    private void scheduleRepairs(List<IndexFile> indexFiles) throws IOException {
+        boolean checkAll = parts.healer.wasInterrupted();
+        List<ConsumeQueue> queues = new ArrayList<>();
+        for (ConsumeQueue queue : parts.queues.all()) {
+            if (checkAll || !queue.filesArePresent()) {
+                queues.add(queue);
+            }
+        }
+        if (!queues.isEmpty() || !indexFiles.isEmpty()) {
+            LOG.warn(
+                    "{} queue(s) and {} index file(s) are missing, short or were being rebuilt; mending them from the log",
+                    queues.size(),
+                    indexFiles.size());
+            parts.healer.schedule(queues, indexFiles);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package io.keelmq.store.internal.recovery;
+
+import io.keelmq.commitlog.internal.Authorship;
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.consumequeue.internal.QueueEnd;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordLayout;
+import io.keelmq.store.internal.dispatch.QueueTable;
+import io.keelmq.store.internal.metadata.StateWriter;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.QueueKey;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Works out the changes that make the replayed state consistent with itself and with what else has survived. */
+final class Settlement {
+    private static final Logger LOG = LoggerFactory.getLogger(Settlement.class);
+
+    private final BrokerState state;
+    private final QueueTable queues;
+    private final Authorship authorship;
+
+    Settlement(BrokerState state, QueueTable queues, Authorship authorship) {
+        this.state = state;
+        this.queues = queues;
+        this.authorship = authorship;
+    }
+
+    /** Queues without a topic: RocketMQ deleted it, if its list of topics was just taken over; else its record is lost. */
+    List<Change> orphans(boolean topicsImported) {
+        Map<String, ConsumeQueue> highest = new TreeMap<>();
+        Set<String> ours = new HashSet<>();
+        for (ConsumeQueue queue : queues.all()) {
+            if (state.topic(queue.topic()) == null) {
+                highest.put(queue.topic(), queue);
+                if (!authorship.isForeign(queue.lastPosition())) {
+                    ours.add(queue.topic());
+                }
+            }
+        }
+        List<Change> changes = new ArrayList<>();
+        highest.forEach((topic, queue) -> {
+            if (topicsImported && !ours.contains(topic) && !Names.isInternalTopic(topic)) {
+                changes.add(new Change.DeleteTopic(topic));
+            } else {
+                LOG.warn(
+                        "The log has messages of topic {} but not its settings; creating it with {} queue(s)",
+                        topic,
+                        queue.queueId() + 1);
+                changes.add(new Change.PutTopic(TopicConfig.of(topic, queue.queueId() + 1)));
+            }
+        });
+        return changes;
+    }
+
+    /**
+     * RocketMQ leaves a deleted topic's records in the log. If the name was used again, its own queue folders tell which
+     * queues have had no message since.
+     */
+    List<Change> deletedByRocketMq(Map<QueueKey, QueueEnd> ends, Map<String, Long> restartedAt) {
+        Set<String> withFolders = ends.keySet().stream().map(QueueKey::topic).collect(Collectors.toSet());
+        return queues.all().stream()
+                .filter(queue -> !ends.containsKey(keyOf(queue))
+                        && queue.lowest() < queue.next()
+                        && queue.lastPosition() < restartedAt.getOrDefault(queue.topic(), -1L)
+                        && withFolders.contains(queue.topic()))
+                .map(queue -> StateWriter.raiseLowest(queue, queue.next()))
+                .toList();
+    }
+
+    /** Reserves the offsets that queues had reached beyond what the log still shows. */
+    List<Change> reservations(Map<QueueKey, QueueEnd> ends) {
+        List<Change> changes = new ArrayList<>();
+        ends.forEach((key, end) -> {
+            ConsumeQueue queue = queues.find(key.topic(), key.queueId());
+            boolean beyond = queue == null || (end.next() > queue.next() && end.position() >= queue.lastPosition());
+            if (beyond && state.topic(key.topic()) != null && key.queueId() < TopicConfig.MAX_QUEUES) {
+                changes.add(new Change.QueueBounds(key, 0, end.next()));
+            }
+        });
+        return changes;
+    }
+
+    /**
+     * A group that stands beyond the end of a queue would miss the next messages. If the lost bytes could have held the
+     * difference, it did consume that far; otherwise its offset is wrong.
+     */
+    List<Change> offsetsBeyondEnd(long lostBytes) {
+        List<Change> changes = new ArrayList<>();
+        state.offsets().forEach((key, offset) -> {
+            long end = queues.next(key.topic(), key.queueId());
+            Topic topic = state.topic(key.topic());
+            if (offset <= end
+                    || topic == null
+                    || key.queueId() < 0
+                    || key.queueId() >= topic.config().queues()) {
+                return;
+            }
+            if (offset - end <= lostBytes / RecordLayout.MIN_BYTES) {
+                changes.add(new Change.QueueBounds(new QueueKey(key.topic(), key.queueId()), 0, offset));
+            } else {
+                LOG.warn(
+                        "Group {} stood at offset {} of {}/{}, which ends at {}; moving it there",
+                        key.group(),
+                        offset,
+                        key.topic(),
+                        key.queueId(),
+                        end);
+                changes.add(new Change.PutOffset(key, end));
+            }
+        });
+        return changes;
+    }
+
+    private static QueueKey keyOf(ConsumeQueue queue) {
+        return new QueueKey(queue.topic(), queue.queueId());
+    }
+}

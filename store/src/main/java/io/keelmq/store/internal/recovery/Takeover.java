@@ -1,0 +1,107 @@
+package io.keelmq.store.internal.recovery;
+
+import io.keelmq.store.internal.rocketmq.ConfigFiles;
+import io.keelmq.store.internal.rocketmq.ConfigKind;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.OffsetKey;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Compares {@code config/} with the replayed state, and works out what has to go into the log because of it. */
+final class Takeover {
+    private static final Logger LOG = LoggerFactory.getLogger(Takeover.class);
+
+    private final ConfigFiles files;
+    private final BrokerState state;
+    private final Survivors survivors;
+    private final Set<ConfigKind> imported = EnumSet.noneOf(ConfigKind.class);
+
+    Takeover(ConfigFiles files, BrokerState state, Survivors survivors) {
+        this.files = files;
+        this.state = state;
+        this.survivors = survivors;
+    }
+
+    boolean imported(ConfigKind kind) {
+        return imported.contains(kind);
+    }
+
+    boolean importedAny() {
+        return !imported.isEmpty();
+    }
+
+    /**
+     * What this file adds to the state.
+     *
+     * @param handedBack whether our last run, if any, stopped cleanly. If not, RocketMQ started from files that may have
+     *     lacked our newest topics, so what its own files lack says nothing.
+     */
+    List<Change> changes(ConfigKind kind, boolean handedBack, boolean stateInDoubt) throws IOException {
+        ConfigFiles.Found found = files.find(kind);
+        switch (found.origin()) {
+            case FOREIGN -> {
+                imported.add(kind);
+                List<Change> content = found.content();
+                LOG.info("Taking over {} entries from {}", content.size(), found.path());
+                return handedBack ? withDeletions(kind, content) : content;
+            }
+            case OURS -> {
+                return stateInDoubt
+                        ? found.content().stream().filter(this::wasLost).toList()
+                        : List.of();
+            }
+            case DAMAGED ->
+                LOG.warn(
+                        "{} is damaged or was edited; it is saved as {} and rebuilt from the log. What RocketMQ kept only there is lost.",
+                        found.path(),
+                        files.saveAside(found.path()));
+            case MISSING -> {
+                if (handedBack && !state.topics().isEmpty()) {
+                    LOG.warn("{} is missing; rebuilding it from the log", found.path());
+                }
+            }
+        }
+        return List.of();
+    }
+
+    private List<Change> withDeletions(ConfigKind kind, List<Change> content) {
+        Set<Change> kept = content.stream().map(Takeover::deletionOf).collect(Collectors.toSet());
+        Stream<Change> deletions = state.snapshot().stream()
+                .filter(kind::holds)
+                .map(Takeover::deletionOf)
+                .filter(deletion -> !kept.contains(deletion));
+        return Stream.concat(deletions, content.stream()).toList();
+    }
+
+    private static Change deletionOf(Change put) {
+        if (put instanceof Change.PutTopic topic) {
+            return new Change.DeleteTopic(topic.topic().name());
+        }
+        return put instanceof Change.PutGroup group
+                ? new Change.DeleteGroup(group.group().name(), false)
+                : new Change.DeleteOffset(((Change.PutOffset) put).key());
+    }
+
+    /** Whether the log would have this if none of it were lost. */
+    private boolean wasLost(Change put) {
+        if (put instanceof Change.PutTopic topic) {
+            return state.topic(topic.topic().name()) == null
+                    && !survivors.sawDeletionOfTopic(topic.topic().name());
+        }
+        if (put instanceof Change.PutGroup group) {
+            return state.group(group.group().name()) == null
+                    && !survivors.sawDeletionOfGroup(group.group().name());
+        }
+        OffsetKey key = ((Change.PutOffset) put).key();
+        return !state.offsets().containsKey(key)
+                && !survivors.sawDeletionOfTopic(key.topic())
+                && !survivors.sawDeletionOfGroup(key.group());
+    }
+}

@@ -1,0 +1,39 @@
+package io.keelmq.store.internal.retention;
+
+import io.keelmq.commitlog.internal.LogFile;
+import io.keelmq.commitlog.internal.LogFiles;
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.store.internal.config.RetentionPolicy;
+import java.io.IOException;
+import java.time.Instant;
+
+/** Decides which log files go. */
+public record ExpiryRule(RetentionPolicy policy, LogFiles files, Disk disk, Time time) {
+    /** The position before which all may be deleted; never beyond the start of the file that holds {@code keepFrom}. */
+    long newLogStart(long keepFrom, long logEnd, Disk.Space space) throws IOException {
+        long nowMillis = time.epochMillis();
+        boolean byAge = space.usedPercent() > policy.anyHourAbovePercent()
+                || policy.deleteHours()
+                        .contains(Instant.ofEpochMilli(nowMillis)
+                                .atZone(policy.zone())
+                                .getHour());
+        double pressureBytes =
+                (space.usedPercent() - policy.forciblyAbovePercent()) / 100 * (double) space.totalBytes();
+        long first = files.firstPosition();
+        long start = first;
+        for (LogFile file : files.all()) {
+            boolean goes = file.end() <= keepFrom
+                    && (logEnd - file.start() > policy.maxLogBytes()
+                            || (double) (file.start() - first) < pressureBytes
+                            || (byAge
+                                    && nowMillis - disk.modifiedEpochMillis(file.path())
+                                            >= policy.maxAge().toMillis()));
+            if (!goes) {
+                break;
+            }
+            start = file.end();
+        }
+        return start;
+    }
+}

@@ -1,0 +1,117 @@
+package io.keelmq.store.internal.retention;
+
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.consumequeue.internal.DamagedQueueException;
+import io.keelmq.store.internal.dispatch.QueueTable;
+import io.keelmq.store.internal.heal.Healer;
+import io.keelmq.store.internal.metadata.StateWriter;
+import io.keelmq.store.internal.read.TimeSearch;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.QueueKey;
+import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.support.StoreCounters;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Works out where queues start once old messages are gone, and tells which groups lose some unread. */
+public final class QueueTrimmer {
+    private static final Logger LOG = LoggerFactory.getLogger(QueueTrimmer.class);
+
+    private interface Search {
+        long newLowest(ConsumeQueue queue) throws IOException;
+    }
+
+    /** A queue's lowest offset goes from one to the other. */
+    record Trim(ConsumeQueue queue, long from, long to) {}
+
+    private final BrokerState state;
+    private final QueueTable queues;
+    private final TimeSearch times;
+    private final Healer healer;
+    private final StoreCounters counters;
+    private boolean skippedDamaged;
+
+    public QueueTrimmer(BrokerState state, QueueTable queues, TimeSearch times, Healer healer, StoreCounters counters) {
+        this.state = state;
+        this.queues = queues;
+        this.times = times;
+        this.healer = healer;
+        this.counters = counters;
+    }
+
+    /** Whether {@link #below} has had to leave a queue as it was. */
+    boolean skippedDamaged() {
+        return skippedDamaged;
+    }
+
+    List<Trim> below(long position) throws IOException {
+        skippedDamaged = false;
+        return search(queues.all(), queue -> queue.offsetAtPosition(position));
+    }
+
+    /** For the topics that have a retention of their own. */
+    List<Trim> byTopicAge(long nowMillis) throws IOException {
+        List<Trim> trims = new ArrayList<>();
+        for (TopicConfig topic : state.topics()) {
+            Duration age = topic.retention().orElse(null);
+            if (age != null) {
+                trims.addAll(search(
+                        queues.of(topic.name()), queue -> times.firstAtOrAfter(queue, nowMillis - age.toMillis())));
+            }
+        }
+        return trims;
+    }
+
+    private List<Trim> search(List<ConsumeQueue> among, Search search) throws IOException {
+        List<Trim> trims = new ArrayList<>();
+        for (ConsumeQueue queue : among) {
+            try {
+                long lowest = queue.lowest();
+                long newLowest = search.newLowest(queue);
+                if (newLowest > lowest) {
+                    trims.add(new Trim(queue, lowest, newLowest));
+                }
+            } catch (DamagedQueueException e) {
+                // Not waited for: on a full disk the repair needs the space that this pass is about to free.
+                var unused = healer.repairFor(e);
+                skippedDamaged = true;
+            }
+        }
+        return trims;
+    }
+
+    /** Only while no other change can be made, or a trim might hit a new topic of the same name. */
+    static List<Change> changesOf(List<Trim> trims) {
+        return trims.stream()
+                .filter(trim -> !trim.queue().isDeleted())
+                .map(trim -> StateWriter.raiseLowest(trim.queue(), trim.to()))
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    void reportUnread(List<Trim> trims) {
+        Map<QueueKey, Trim> byQueue = new HashMap<>();
+        trims.forEach(trim ->
+                byQueue.put(new QueueKey(trim.queue().topic(), trim.queue().queueId()), trim));
+        Map<String, Map<String, Long>> lost = new TreeMap<>();
+        state.offsets().forEach((key, offset) -> {
+            Trim trim = byQueue.get(new QueueKey(key.topic(), key.queueId()));
+            if (trim != null && offset < trim.to()) {
+                lost.computeIfAbsent(key.group(), group -> new TreeMap<>())
+                        .merge(key.topic(), trim.to() - Math.max(offset, trim.from()), Long::sum);
+            }
+        });
+        lost.forEach((group, topics) -> topics.forEach((topic, messages) -> {
+            LOG.warn("{} message(s) of topic {} expired before group {} consumed them", messages, topic, group);
+            counters.addExpiredUnread(group, messages);
+        }));
+    }
+}

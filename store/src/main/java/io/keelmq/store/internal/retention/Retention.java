@@ -1,0 +1,83 @@
+package io.keelmq.store.internal.retention;
+
+import io.keelmq.commitlog.internal.LogWriter;
+import io.keelmq.store.internal.checkpoint.Checkpointer;
+import io.keelmq.store.internal.metadata.StateWriter;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.Change;
+import java.io.IOException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Expires old data: first in the log, behind a snapshot of the state, and only then on disk. One thread at a time. */
+public final class Retention {
+    private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
+
+    private final ExpiryRule rule;
+    private final QueueTrimmer trimmer;
+    private final LogWriter log;
+    private final BrokerState state;
+    private final StateWriter writer;
+    private final Checkpointer checkpointer;
+    private final DiskGuard diskGuard;
+    private long snapshotStart;
+    private long snapshotEnd = -1;
+
+    public Retention(
+            ExpiryRule rule,
+            QueueTrimmer trimmer,
+            LogWriter log,
+            BrokerState state,
+            StateWriter writer,
+            Checkpointer checkpointer,
+            DiskGuard diskGuard) {
+        this.rule = rule;
+        this.trimmer = trimmer;
+        this.log = log;
+        this.state = state;
+        this.writer = writer;
+        this.checkpointer = checkpointer;
+        this.diskGuard = diskGuard;
+    }
+
+    /** Expires what is due. {@link #deleteOneFile} then frees the space. */
+    public void expire() throws IOException {
+        // If only the last snapshot has filled a file, expiring that would write another, and so on for ever.
+        long keepFrom = log.written() == snapshotEnd ? snapshotStart : log.written() - 1;
+        long logStart = rule.newLogStart(keepFrom, log.written(), diskGuard.logSpace());
+        if (logStart > state.logStart()) {
+            expireBelow(logStart);
+        } else if (trimmer.skippedDamaged()) {
+            trim(trimmer.below(state.logStart()));
+        }
+        trim(trimmer.byTopicAge(rule.time().epochMillis()));
+    }
+
+    private void trim(List<QueueTrimmer.Trim> trims) throws IOException {
+        writer.commit(() -> QueueTrimmer.changesOf(trims));
+        trimmer.reportUnread(trims);
+    }
+
+    public void expireBelow(long position) throws IOException {
+        diskGuard.releaseHeadroomIfFull();
+        writer.settle();
+        List<QueueTrimmer.Trim> trims = trimmer.below(position);
+        long start = log.written();
+        writer.commitSnapshot(() -> {
+            List<Change> changes = QueueTrimmer.changesOf(trims);
+            changes.add(new Change.ExpireLog(position));
+            return changes;
+        });
+        snapshotStart = start;
+        snapshotEnd = log.written();
+        trimmer.reportUnread(trims);
+        LOG.info("The log before {} has expired", rule.files().pathOf(position));
+        checkpointer.save();
+    }
+
+    /** Returns whether there was an expired file. It needs no checkpoint: without one the views are rebuilt. */
+    public boolean deleteOneFile() throws IOException {
+        return rule.files().deleteOldestBelow(state.logStart());
+    }
+}

@@ -1,0 +1,104 @@
+package io.keelmq.store.internal.rocketmq;
+
+import static java.util.Objects.requireNonNull;
+
+import com.alibaba.fastjson2.JSON;
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.message.internal.Names;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The three files of {@code config/} that hold state, each with its way of writing and reading its table. */
+public enum ConfigKind {
+    TOPICS("topics.json", "topicConfigTable"),
+    GROUPS("subscriptionGroup.json", "subscriptionGroupTable"),
+    OFFSETS("consumerOffset.json", "offsetTable");
+
+    private static final Logger LOG = LoggerFactory.getLogger(ConfigKind.class);
+
+    private final String fileName;
+    private final String tableName;
+
+    ConfigKind(String fileName, String tableName) {
+        this.fileName = fileName;
+        this.tableName = tableName;
+    }
+
+    public String fileName() {
+        return fileName;
+    }
+
+    public boolean holds(Change change) {
+        return switch (this) {
+            case TOPICS -> change instanceof Change.PutTopic;
+            case GROUPS -> change instanceof Change.PutGroup;
+            case OFFSETS -> change instanceof Change.PutOffset;
+        };
+    }
+
+    /** The table as a member of the file's object. */
+    String format(List<Change> changes) {
+        Map<String, String> rows = new TreeMap<>();
+        Map<String, Map<Integer, Long>> offsets = new HashMap<>();
+        for (Change change : changes) {
+            if (change instanceof Change.PutTopic put) {
+                rows.put(put.topic().name(), put.topic().toJson().toJSONString());
+            } else if (change instanceof Change.PutGroup put) {
+                rows.put(put.group().name(), put.group().toString());
+            } else if (change instanceof Change.PutOffset put) {
+                offsets.computeIfAbsent(put.key().topic() + "@" + put.key().group(), name -> new TreeMap<>())
+                        .put(put.key().queueId(), put.offset());
+            }
+        }
+        offsets.forEach((name, queues) -> rows.put(
+                name,
+                queues.entrySet().stream()
+                        .map(queue -> queue.getKey() + ":" + queue.getValue()) // RocketMQ leaves integer keys unquoted
+                        .collect(Collectors.joining(",", "{", "}"))));
+        return rows.entrySet().stream()
+                .map(row -> "\n\t\t" + JSON.toJSONString(row.getKey()) + ":" + row.getValue())
+                .collect(Collectors.joining(",", "\"" + tableName + "\":{", "\n\t}"));
+    }
+
+    /** Empty if the text is not such a file. */
+    Optional<List<Change>> parse(String text) {
+        try {
+            if (!(JSON.parse(text) instanceof Map<?, ?> file) || !(file.get(tableName) instanceof Map<?, ?> table)) {
+                return Optional.empty();
+            }
+            List<Change> changes = new ArrayList<>();
+            table.forEach((name, row) -> parseRow(String.valueOf(name), (Map<?, ?>) requireNonNull(row), changes));
+            return Optional.of(changes);
+        } catch (RuntimeException notJson) { // given noise, the parser throws more than its own exception
+            return Optional.empty();
+        }
+    }
+
+    private void parseRow(String name, Map<?, ?> row, List<Change> changes) {
+        if (this == OFFSETS) {
+            int at = name.indexOf('@');
+            row.forEach((queueId, offset) -> changes.add(new Change.PutOffset(
+                    new OffsetKey(
+                            name.substring(at + 1), name.substring(0, at), Integer.parseInt(String.valueOf(queueId))),
+                    Long.parseLong(String.valueOf(offset)))));
+        } else if (this == GROUPS) {
+            changes.add(new Change.PutGroup(GroupConfig.fromJson(new JSONObject(row).fluentPut("groupName", name))));
+        } else if (Names.topicProblem(name).isPresent() || name.equals(Names.STATE_TOPIC)) {
+            // RocketMQ lists its own host name as a topic.
+            LOG.info("Leaving out the topic {} of {}: no client can use that name", JSON.toJSONString(name), fileName);
+        } else {
+            changes.add(new Change.PutTopic(TopicConfig.fromJson(new JSONObject(row).fluentPut("topicName", name))));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package io.keelmq.store.internal.rocketmq;
+
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.store.internal.dispatch.LogMark;
+import io.keelmq.store.internal.support.StorePaths;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** RocketMQ's {@code abort} and {@code checkpoint}, by which it tells a clean stop from a crash. */
+public record RunMarks(Disk disk, StorePaths paths) {
+    private static final int CHECKPOINT_BYTES = 4096;
+    private static final int QUEUES_POSITION_AT = 40;
+
+    public boolean saysRunning() {
+        return disk.exists(paths.abort());
+    }
+
+    public void markRunning() throws IOException {
+        disk.openOrCreate(paths.abort()).close();
+        disk.forceDirectory(paths.root());
+    }
+
+    /** Says that log, queues and index are on disk up to the last record. */
+    public void markStopped(LogMark end) throws IOException {
+        long time = end.storeTimeMillis();
+        ByteBuffer checkpoint = ByteBuffer.allocate(CHECKPOINT_BYTES)
+                .putLong(time)
+                .putLong(time)
+                .putLong(time);
+        DiskOperations.replace(
+                disk,
+                paths.rocketMqCheckpoint(),
+                checkpoint.putLong(QUEUES_POSITION_AT, end.anchorPosition()).array());
+        disk.delete(paths.abort());
+        disk.forceDirectory(paths.root());
+    }
+}

@@ -1,0 +1,45 @@
+package io.keelmq.store.internal.rocketmq;
+
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.store.internal.support.StorePaths;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** Knows the kinds of RocketMQ store that keep a part of their data where we do not read it. */
+public final class UnreadableKinds {
+    private UnreadableKinds() {}
+
+    /** Throws if the store is of such a kind. Changes nothing. */
+    public static void refuse(Disk disk, StorePaths paths) throws IOException {
+        for (String name : disk.list(paths.root())) {
+            Path path = paths.root().resolve(name);
+            if (name.startsWith("dledger-") && disk.isDirectory(path)) {
+                throw refusal("DLedger", path);
+            }
+            if (name.startsWith("consumequeue") && isRocksDb(disk, path)) {
+                throw refusal("RocksDB", path);
+            }
+            if (name.equals("batchconsumequeue") && !disk.list(path).isEmpty()) {
+                throw refusal("batch queue (queue.type=BatchCQ)", path);
+            }
+        }
+        for (String name : disk.list(paths.config())) {
+            if (isRocksDb(disk, paths.config().resolve(name))) {
+                throw refusal("RocksDB", paths.config().resolve(name));
+            }
+        }
+    }
+
+    /** A topic can be called CURRENT, but then it is a folder. */
+    private static boolean isRocksDb(Disk disk, Path directory) {
+        Path current = directory.resolve("CURRENT");
+        return disk.exists(current) && !disk.isDirectory(current);
+    }
+
+    private static IOException refusal(String kind, Path evidence) {
+        return new IOException(
+                ("this is a %s store of RocketMQ (see %s), which KeelMQ cannot read; nothing was changed. "
+                                + "Give KeelMQ another storePathRootDir, and drain this store with RocketMQ.")
+                        .formatted(kind, evidence));
+    }
+}

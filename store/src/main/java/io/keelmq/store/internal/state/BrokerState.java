@@ -1,0 +1,123 @@
+package io.keelmq.store.internal.state;
+
+import io.keelmq.store.internal.config.FlushMode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Topics, groups and offsets as the log has them. The dispatcher writes; any thread reads. */
+public final class BrokerState implements View {
+    private final FlushMode defaultMode;
+    private final Map<String, Topic> topics = new ConcurrentHashMap<>();
+    private final Map<String, GroupConfig> groups = new ConcurrentHashMap<>();
+    private final Map<OffsetKey, Long> offsets = new ConcurrentHashMap<>();
+    private final AtomicLong version = new AtomicLong();
+    private volatile long logStart;
+
+    public BrokerState(FlushMode defaultMode, List<Change> snapshot, long logStart) {
+        this.defaultMode = defaultMode;
+        this.logStart = logStart;
+        snapshot.forEach(change -> apply(change, 0));
+    }
+
+    @Override
+    public void apply(Change change, long position) {
+        if (change instanceof Change.PutOffset put) {
+            offsets.put(put.key(), put.offset());
+        } else if (change instanceof Change.DeleteOffset delete) {
+            offsets.remove(delete.key());
+        } else if (change instanceof Change.ExpireLog expire) {
+            logStart = Math.max(logStart, expire.position());
+        } else if (change instanceof Change.PutTopic put) {
+            putTopic(put.topic());
+        } else if (change instanceof Change.DeleteTopic delete) {
+            deleteTopic(delete.topic());
+        } else if (change instanceof Change.PutGroup put) {
+            countIf(!put.group().equals(groups.put(put.group().name(), put.group())));
+        } else if (change instanceof Change.DeleteGroup delete) {
+            countIf(groups.remove(delete.group()) != null);
+            offsets.keySet().removeIf(key -> delete.withOffsets() && key.group().equals(delete.group()));
+        }
+    }
+
+    private void putTopic(TopicConfig config) {
+        Topic topic = topics.get(config.name());
+        if (topic == null) {
+            topics.put(config.name(), new Topic(config, defaultMode));
+            countIf(true);
+        } else if (!topic.config().equals(config)) {
+            topic.update(config);
+            countIf(true);
+        }
+    }
+
+    private void deleteTopic(String name) {
+        Topic topic = topics.remove(name);
+        if (topic != null) {
+            topic.markDeleted();
+        }
+        offsets.keySet().removeIf(key -> key.topic().equals(name));
+        countIf(topic != null);
+    }
+
+    private void countIf(boolean changed) {
+        version.addAndGet(changed ? 1 : 0);
+    }
+
+    public @Nullable Topic topic(String name) {
+        return topics.get(name);
+    }
+
+    public boolean isSync(String topicName) {
+        Topic topic = topics.get(topicName);
+        return topic == null ? defaultMode == FlushMode.SYNC_FLUSH : topic.isSync();
+    }
+
+    /** By name. */
+    public List<TopicConfig> topics() {
+        return topics.values().stream()
+                .map(Topic::config)
+                .sorted(Comparator.comparing(TopicConfig::name))
+                .toList();
+    }
+
+    public @Nullable GroupConfig group(String name) {
+        return groups.get(name);
+    }
+
+    /** By name. */
+    public List<GroupConfig> groups() {
+        return groups.values().stream()
+                .sorted(Comparator.comparing(GroupConfig::name))
+                .toList();
+    }
+
+    /** A live, read-only view. */
+    public Map<OffsetKey, Long> offsets() {
+        return Collections.unmodifiableMap(offsets);
+    }
+
+    /** Grows with each change of a topic or group. */
+    public long version() {
+        return version.get();
+    }
+
+    /** The log before this position has expired, whether or not its files are gone yet. */
+    public long logStart() {
+        return logStart;
+    }
+
+    /** The changes that set up the present topics, groups and offsets. */
+    public List<Change> snapshot() {
+        List<Change> changes = new ArrayList<>();
+        topics().forEach(topic -> changes.add(new Change.PutTopic(topic)));
+        groups().forEach(group -> changes.add(new Change.PutGroup(group)));
+        offsets.forEach((key, offset) -> changes.add(new Change.PutOffset(key, offset)));
+        return changes;
+    }
+}

@@ -1,0 +1,130 @@
+package io.keelmq.store.internal.state;
+
+import com.alibaba.fastjson2.JSON;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The stored form of changes: each is a type byte and its fields. */
+public final class ChangeCodec {
+    private static final int PUT_TOPIC = 1;
+    private static final int DELETE_TOPIC = 2;
+    private static final int PUT_GROUP = 3;
+    private static final int DELETE_GROUP = 4;
+    private static final int PUT_OFFSET = 5;
+    private static final int DELETE_OFFSET = 6;
+    private static final int QUEUE_BOUNDS = 7;
+    private static final int EXPIRE_LOG = 8;
+
+    private ChangeCodec() {}
+
+    /** Packs changes into record bodies of at most this size, but for a change that is larger by itself. */
+    public static List<byte[]> encode(List<Change> changes, int maxBodyBytes) {
+        List<byte[]> bodies = new ArrayList<>();
+        Fields fields = new Fields();
+        int bodyStart = 0;
+        for (Change change : changes) {
+            int changeStart = fields.size();
+            write(fields, change);
+            if (fields.size() - bodyStart > maxBodyBytes && changeStart > bodyStart) {
+                bodies.add(fields.copy(bodyStart, changeStart));
+                bodyStart = changeStart;
+            }
+        }
+        if (fields.size() > bodyStart) {
+            bodies.add(fields.copy(bodyStart, fields.size()));
+        }
+        return bodies;
+    }
+
+    public static List<Change> decode(byte[] body) {
+        List<Change> changes = new ArrayList<>();
+        for (ByteBuffer source = ByteBuffer.wrap(body); source.hasRemaining(); ) {
+            changes.add(read(source));
+        }
+        return changes;
+    }
+
+    public static void write(Fields out, Change change) {
+        if (change instanceof Change.PutTopic put) {
+            writeTopic(out.putByte(PUT_TOPIC), put.topic());
+        } else if (change instanceof Change.DeleteTopic delete) {
+            out.putByte(DELETE_TOPIC).putText(delete.topic());
+        } else if (change instanceof Change.PutGroup put) {
+            out.putByte(PUT_GROUP).putText(put.group().toString());
+        } else if (change instanceof Change.DeleteGroup delete) {
+            out.putByte(DELETE_GROUP).putText(delete.group()).putFlag(delete.withOffsets());
+        } else if (change instanceof Change.PutOffset put) {
+            writeKey(out.putByte(PUT_OFFSET), put.key()).putLong(put.offset());
+        } else if (change instanceof Change.DeleteOffset delete) {
+            writeKey(out.putByte(DELETE_OFFSET), delete.key());
+        } else if (change instanceof Change.QueueBounds bounds) {
+            out.putByte(QUEUE_BOUNDS)
+                    .putText(bounds.queue().topic())
+                    .putInt(bounds.queue().queueId())
+                    .putLong(bounds.lowest())
+                    .putLong(bounds.next());
+        } else {
+            out.putByte(EXPIRE_LOG).putLong(((Change.ExpireLog) change).position());
+        }
+    }
+
+    public static Change read(ByteBuffer in) {
+        int type = in.get();
+        return switch (type) {
+            case PUT_TOPIC -> new Change.PutTopic(readTopic(in));
+            case DELETE_TOPIC -> new Change.DeleteTopic(Fields.getText(in));
+            case PUT_GROUP -> new Change.PutGroup(GroupConfig.fromJson(JSON.parseObject(Fields.getText(in))));
+            case DELETE_GROUP -> new Change.DeleteGroup(Fields.getText(in), Fields.getFlag(in));
+            case PUT_OFFSET -> new Change.PutOffset(readKey(in), in.getLong());
+            case DELETE_OFFSET -> new Change.DeleteOffset(readKey(in));
+            case QUEUE_BOUNDS ->
+                new Change.QueueBounds(new QueueKey(Fields.getText(in), in.getInt()), in.getLong(), in.getLong());
+            case EXPIRE_LOG -> new Change.ExpireLog(in.getLong());
+            default -> throw new IllegalArgumentException("a change has the unknown type " + type);
+        };
+    }
+
+    private static Fields writeKey(Fields out, OffsetKey key) {
+        return out.putText(key.group()).putText(key.topic()).putInt(key.queueId());
+    }
+
+    private static OffsetKey readKey(ByteBuffer in) {
+        return new OffsetKey(Fields.getText(in), Fields.getText(in), in.getInt());
+    }
+
+    private static void writeTopic(Fields out, TopicConfig topic) {
+        out.putText(topic.name())
+                .putInt(topic.readQueues())
+                .putInt(topic.writeQueues())
+                .putInt(topic.perm())
+                .putText(topic.filterType())
+                .putInt(topic.sysFlag())
+                .putFlag(topic.ordered())
+                .putList(
+                        topic.attributes().entrySet(),
+                        (fields, pair) -> fields.putText(pair.getKey()).putText(pair.getValue()));
+    }
+
+    private static TopicConfig readTopic(ByteBuffer in) {
+        return new TopicConfig(
+                Fields.getText(in),
+                in.getInt(),
+                in.getInt(),
+                in.getInt(),
+                Fields.getText(in),
+                in.getInt(),
+                Fields.getFlag(in),
+                readAttributes(in));
+    }
+
+    private static Map<String, String> readAttributes(ByteBuffer in) {
+        Map<String, String> attributes = new TreeMap<>();
+        for (int rest = in.getInt(); rest > 0; rest--) {
+            attributes.put(Fields.getText(in), Fields.getText(in));
+        }
+        return attributes;
+    }
+}

@@ -1,0 +1,4 @@
+package io.keelmq.store.internal.state;
+
+/** Names a queue. */
+public record QueueKey(String topic, int queueId) {}

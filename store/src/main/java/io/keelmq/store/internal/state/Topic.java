@@ -1,0 +1,53 @@
+package io.keelmq.store.internal.state;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.keelmq.store.internal.config.FlushMode;
+
+/** A live handle on a topic: it follows updates, and may be kept until {@link #isDeleted}. Any thread. */
+public final class Topic {
+    private final byte[] encodedName;
+    private final FlushMode defaultMode;
+    private volatile TopicConfig config;
+    private volatile boolean sync;
+    private volatile boolean deleted;
+
+    Topic(TopicConfig config, FlushMode defaultMode) {
+        this.encodedName = config.name().getBytes(US_ASCII);
+        this.defaultMode = defaultMode;
+        this.config = config;
+        update(config);
+    }
+
+    void update(TopicConfig value) {
+        sync = value.flushMode().orElse(defaultMode) == FlushMode.SYNC_FLUSH;
+        config = value;
+    }
+
+    public String name() {
+        return config.name();
+    }
+
+    /** The name as records hold it. Not to be changed. */
+    public byte[] encodedName() {
+        return encodedName;
+    }
+
+    public TopicConfig config() {
+        return config;
+    }
+
+    /** Whether its messages are answered, and visible, only after the force. */
+    public boolean isSync() {
+        return sync;
+    }
+
+    public boolean isDeleted() {
+        return deleted;
+    }
+
+    /** Called with the log held, so that no message follows the record that deletes the topic. */
+    public void markDeleted() {
+        deleted = true;
+    }
+}

@@ -1,0 +1,87 @@
+package io.keelmq.store.internal.support;
+
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Whether the store takes writes. Any thread. */
+public final class Health {
+    private static final Logger LOG = LoggerFactory.getLogger(Health.class);
+
+    private final Disk disk;
+    private final StorePaths paths;
+    private volatile @Nullable Refusal failed;
+    private volatile @Nullable Refusal closing;
+    private volatile @Nullable Refusal diskFull;
+
+    public Health(Disk disk, StorePaths paths) {
+        this.disk = disk;
+        this.paths = paths;
+    }
+
+    /** Why messages are refused; null if they are not. */
+    public @Nullable Refusal refusal() {
+        Refusal stopped = failed != null ? failed : closing;
+        return stopped != null ? stopped : diskFull;
+    }
+
+    public boolean hasFailed() {
+        return failed != null;
+    }
+
+    /** The store's own records are still tried on a full disk: they are small, and freeing space needs them. */
+    public void requireNotFailed() throws IOException {
+        Refusal refusal = failed;
+        if (refusal != null) {
+            throw new IOException(refusal.remark());
+        }
+    }
+
+    /** Stops all writes for the rest of this run. */
+    public synchronized void fail(Throwable cause) {
+        if (failed == null) {
+            failed = new Refusal(
+                    Refusal.Reason.STOPPED,
+                    "the broker has stopped writing, because %s. Check the disk, then restart the broker."
+                            .formatted(cause instanceof IOException ? cause.getMessage() : "of " + cause));
+            LOG.error("Writes are stopped until a restart; reads go on", cause);
+            leaveMark();
+        }
+    }
+
+    /** The mark need not be durable: it speaks of the page cache, and a power cut takes both. */
+    private void leaveMark() {
+        try {
+            DiskOperations.openSized(disk, paths.forceFailed(), 0).close();
+        } catch (IOException e) {
+            LOG.error("Cannot create {}; reboot before the next start: {}", paths.forceFailed(), e.toString());
+        }
+    }
+
+    public void beginClosing() {
+        closing = new Refusal(Refusal.Reason.STOPPED, "the broker is stopping");
+    }
+
+    public boolean isDiskFull() {
+        return diskFull != null;
+    }
+
+    public synchronized Refusal markDiskFull(String remark) {
+        if (diskFull == null) {
+            LOG.warn("Refusing sends: {}", remark);
+        }
+        Refusal refusal = new Refusal(Refusal.Reason.DISK_FULL, remark);
+        diskFull = refusal;
+        return refusal;
+    }
+
+    public synchronized void markDiskFree() {
+        if (diskFull != null) {
+            LOG.info("The disk has space again; taking sends");
+            diskFull = null;
+        }
+    }
+}

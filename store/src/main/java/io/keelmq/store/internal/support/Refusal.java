@@ -1,0 +1,11 @@
+package io.keelmq.store.internal.support;
+
+/** Why nothing was stored. The remark is for the sender. */
+public record Refusal(Reason reason, String remark) {
+    public enum Reason {
+        TOO_LARGE,
+        NO_SUCH_TOPIC,
+        DISK_FULL,
+        STOPPED
+    }
+}

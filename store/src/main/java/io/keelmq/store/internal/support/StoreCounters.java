@@ -1,0 +1,76 @@
+package io.keelmq.store.internal.support;
+
+import io.keelmq.commitlog.internal.LogFiles;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What has gone wrong, or been mended, in this run. Any thread. */
+public final class StoreCounters {
+    private static final Logger LOG = LoggerFactory.getLogger(StoreCounters.class);
+    private static final int REMEMBERED_PLACES = 10_000;
+
+    private final LogFiles files;
+    private final Set<Long> damagedPlaces = new LinkedHashSet<>();
+    private final Map<String, Long> expiredUnread = new ConcurrentHashMap<>();
+    private final AtomicLong damaged = new AtomicLong();
+    private final AtomicLong repairedQueues = new AtomicLong();
+    private final AtomicLong repairedIndexFiles = new AtomicLong();
+
+    public StoreCounters(LogFiles files) {
+        this.files = files;
+    }
+
+    /** Logs and counts damage in the log, once however many readers meet it. */
+    public synchronized void damageAt(long position, String what) {
+        if (damagedPlaces.add(position)) {
+            damaged.incrementAndGet();
+            LOG.warn(
+                    "Damage in {}: {}. It is skipped; bin/store.sh verify lists all damage, and repair mends the file.",
+                    files.describe(position),
+                    what);
+            if (damagedPlaces.size() > REMEMBERED_PLACES) {
+                damagedPlaces.remove(damagedPlaces.iterator().next());
+            }
+        }
+    }
+
+    public void gap(long from, long to) {
+        damageAt(from, (to - from) + " bytes hold no sound record");
+    }
+
+    public long repairs() {
+        return repairedQueues() + repairedIndexFiles();
+    }
+
+    public void addRepairs(int queues, int indexFiles) {
+        repairedQueues.addAndGet(queues);
+        repairedIndexFiles.addAndGet(indexFiles);
+    }
+
+    public void addExpiredUnread(String group, long messages) {
+        expiredUnread.merge(group, messages, Long::sum);
+    }
+
+    /** Damaged records, or stretches of them, that were met. */
+    public long damagedPlaces() {
+        return damaged.get();
+    }
+
+    public long repairedQueues() {
+        return repairedQueues.get();
+    }
+
+    public long repairedIndexFiles() {
+        return repairedIndexFiles.get();
+    }
+
+    /** By group, the messages that expired before it had consumed them. */
+    public Map<String, Long> expiredUnread() {
+        return Map.copyOf(expiredUnread);
+    }
+}

@@ -1,0 +1,65 @@
+package io.keelmq.store.internal.support;
+
+import java.nio.file.Path;
+
+/** Where things lie in a store. All that RocketMQ does not know is under {@code keel/}. */
+public record StorePaths(Path root) {
+    public Path queues() {
+        return root.resolve("consumequeue");
+    }
+
+    public Path index() {
+        return root.resolve("index");
+    }
+
+    public Path config() {
+        return root.resolve("config");
+    }
+
+    public Path lock() {
+        return root.resolve("lock");
+    }
+
+    public Path abort() {
+        return root.resolve("abort");
+    }
+
+    public Path rocketMqCheckpoint() {
+        return root.resolve("checkpoint");
+    }
+
+    public Path own() {
+        return root.resolve("keel");
+    }
+
+    public Path checkpoint() {
+        return own().resolve("checkpoint");
+    }
+
+    public Path queueSums() {
+        return own().resolve("queue-sums");
+    }
+
+    public Path indexSums() {
+        return own().resolve("index-sums");
+    }
+
+    /** Damaged bytes are saved here before anything takes their place. */
+    public Path damaged() {
+        return own().resolve("damaged");
+    }
+
+    public Path headroom() {
+        return own().resolve("headroom");
+    }
+
+    /** There while queues are being rebuilt. */
+    public Path repairing() {
+        return own().resolve("repairing");
+    }
+
+    /** There after a force has failed. */
+    public Path forceFailed() {
+        return own().resolve("force-failed");
+    }
+}
