@@ -1,0 +1,124 @@
+package io.keelmq.broker.internal;
+
+import io.keelmq.broker.internal.groups.GroupHandlers;
+import io.keelmq.broker.internal.groups.Groups;
+import io.keelmq.broker.internal.groups.MemberHandlers;
+import io.keelmq.broker.internal.groups.Members;
+import io.keelmq.broker.internal.groups.QueueLocks;
+import io.keelmq.broker.internal.metadata.MetadataWriter;
+import io.keelmq.broker.internal.nameservice.NameService;
+import io.keelmq.broker.internal.network.Loop;
+import io.keelmq.broker.internal.network.Routes;
+import io.keelmq.broker.internal.offsets.OffsetHandlers;
+import io.keelmq.broker.internal.pull.LongPolling;
+import io.keelmq.broker.internal.pull.PullHandler;
+import io.keelmq.broker.internal.query.QueryHandlers;
+import io.keelmq.broker.internal.send.SendBatch;
+import io.keelmq.broker.internal.send.SendHandler;
+import io.keelmq.broker.internal.topics.BuiltInTopics;
+import io.keelmq.broker.internal.topics.TopicHandlers;
+import io.keelmq.broker.internal.topics.Topics;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.Host;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.store.internal.MessageStore;
+import io.keelmq.store.internal.metadata.Metadata;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Puts the features together, and says which request goes to which. */
+final class Services {
+    private final BrokerConfig config;
+    private final MessageStore store;
+    private final Host storeHost;
+    private final Topics topics;
+    private final Groups groups;
+    private final Members members;
+    private final TopicHandlers topicHandlers;
+    private final GroupHandlers groupHandlers;
+    private final MemberHandlers memberHandlers;
+    private final OffsetHandlers offsetHandlers;
+    private final QueryHandlers queryHandlers;
+    private final NameService nameService;
+    private final List<LongPolling> pollingOfLoops = new CopyOnWriteArrayList<>();
+
+    Services(BrokerConfig config, InetSocketAddress advertised, MessageStore store, MetadataWriter writer, Time time) {
+        this.config = config;
+        this.store = store;
+        storeHost = Host.of(advertised);
+        Metadata metadata = store.metadata();
+        BuiltInTopics builtIn = new BuiltInTopics(
+                config.clusterName(),
+                config.brokerName(),
+                config.autoCreateTopics(),
+                config.defaultTopicQueues(),
+                config.traceTopicEnabled());
+        topics = new Topics(
+                metadata,
+                writer,
+                builtIn,
+                config.autoCreateTopics(),
+                config.brokerPermission(),
+                config.store().flush().mode());
+        groups = new Groups(metadata, writer, time, config.autoCreateGroups());
+        members = new Members(time, groups::notifiesMembers);
+        topicHandlers = new TopicHandlers(topics, metadata, writer, time.epochMillis());
+        groupHandlers = new GroupHandlers(groups, metadata, writer, time.epochMillis());
+        memberHandlers = new MemberHandlers(groups, members, new QueueLocks(time));
+        offsetHandlers = new OffsetHandlers(store.reader(), store.offsets(), topics, groups);
+        queryHandlers = new QueryHandlers(store.reader());
+        nameService = new NameService(topics, config.clusterName(), config.brokerName(), advertised);
+    }
+
+    /** Sends and pulls keep state on each event loop, so each has a table of its own. Every port serves all of it. */
+    Routes routesFor(Loop loop) {
+        SendBatch batch = new SendBatch(loop, store.appender(), storeHost, config.syncFlushTimeout());
+        SendHandler sends = new SendHandler(topics, batch, config.clusterName(), config.maxMessageBytes());
+        LongPolling polling = new LongPolling(loop, store.reader(), topics);
+        pollingOfLoops.add(polling);
+        PullHandler pulls = new PullHandler(topics, groups, members, store.offsets(), polling);
+        return new Routes(sends, RequestCode.SEND, RequestCode.SEND_BATCH, RequestCode.SEND_LONG_NAMES)
+                .add(RequestCode.PULL, pulls::pull)
+                .add(RequestCode.LITE_PULL, pulls::pull)
+                .add(RequestCode.CHECK_SUBSCRIPTION, pulls::checkSubscription)
+                .add(RequestCode.QUERY_BY_KEY, queryHandlers::byKey)
+                .add(RequestCode.VIEW_MESSAGE, queryHandlers::byPosition)
+                .add(RequestCode.QUERY_OFFSET, offsetHandlers::committed)
+                .add(RequestCode.COMMIT_OFFSET, offsetHandlers::commit)
+                .add(RequestCode.OFFSET_AT_TIME, offsetHandlers::atTime)
+                .add(RequestCode.MAX_OFFSET, offsetHandlers::max)
+                .add(RequestCode.MIN_OFFSET, offsetHandlers::min)
+                .add(RequestCode.EARLIEST_STORE_TIME, offsetHandlers::earliestStoreTime)
+                .add(RequestCode.HEARTBEAT, memberHandlers::heartbeat)
+                .add(RequestCode.UNREGISTER, memberHandlers::unregister)
+                .add(RequestCode.GROUP_MEMBERS, memberHandlers::list)
+                .add(RequestCode.LOCK_QUEUES, memberHandlers::lock)
+                .add(RequestCode.UNLOCK_QUEUES, memberHandlers::unlock)
+                .add(RequestCode.PUT_TOPIC, topicHandlers::put)
+                .add(RequestCode.DELETE_TOPIC, topicHandlers::delete)
+                .add(RequestCode.PURGE_TOPIC, topicHandlers::purge)
+                .add(RequestCode.TOPIC_CONFIG, topicHandlers::config)
+                .add(RequestCode.ALL_TOPICS, topicHandlers::all)
+                .add(RequestCode.PUT_GROUP, groupHandlers::put)
+                .add(RequestCode.DELETE_GROUP, groupHandlers::delete)
+                .add(RequestCode.GROUP_CONFIG, groupHandlers::config)
+                .add(RequestCode.ALL_GROUPS, groupHandlers::all)
+                .add(RequestCode.ROUTE, nameService::route)
+                .add(RequestCode.CLUSTER_INFO, nameService::cluster)
+                .add(RequestCode.TOPIC_NAMES, nameService::topicNames)
+                .add(RequestCode.DELETE_ROUTE, nameService::deleteRoute)
+                .refuse(RequestCode.SEND_BACK, "sending messages back for a retry")
+                .refuse(RequestCode.END_TRANSACTION, "transactional messages");
+    }
+
+    void onVisible(String topic, int queueId) {
+        for (LongPolling polling : pollingOfLoops) {
+            polling.onVisible(topic, queueId);
+        }
+    }
+
+    void housekeeping() {
+        members.expire();
+    }
+}

@@ -1,0 +1,150 @@
+package io.keelmq.broker.internal.groups;
+
+import io.keelmq.broker.internal.metadata.MetadataWriter;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.Names;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The settings of consumer groups. A group that is created by its first use is served with the defaults while its
+ * record is written, so consuming waits for no force and goes on when the disk is full. Any thread.
+ */
+public final class Groups {
+    private static final Logger LOG = LoggerFactory.getLogger(Groups.class);
+    /** What admin tools pull as. It needs no leave to be created. */
+    private static final String TOOLS_GROUP = "TOOLS_CONSUMER";
+
+    private static final int MAX_UNSTORED = 4096;
+    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private final Metadata metadata;
+    private final MetadataWriter writer;
+    private final Time time;
+    private final boolean autoCreate;
+    private final Map<String, Creation> unstored = new ConcurrentHashMap<>();
+
+    private record Creation(GroupConfig config, long startNanos, CompletableFuture<Void> stored) {}
+
+    public Groups(Metadata metadata, MetadataWriter writer, Time time, boolean autoCreate) {
+        this.metadata = metadata;
+        this.writer = writer;
+        this.time = time;
+        this.autoCreate = autoCreate;
+    }
+
+    /** The group's settings; creates the group if that is allowed. */
+    public GroupConfig use(String name) {
+        GroupConfig stored = metadata.group(name);
+        return stored != null ? stored : create(name);
+    }
+
+    private synchronized GroupConfig create(String name) {
+        requireUsable(name);
+        long now = time.monotonicNanos();
+        Creation running = unstored.get(name);
+        if (running != null && isCurrent(running, now)) {
+            return running.config();
+        }
+        if (unstored.size() >= MAX_UNSTORED) {
+            unstored.values().removeIf(creation -> !isCurrent(creation, now));
+        }
+        if (unstored.size() >= MAX_UNSTORED) {
+            throw new ProtocolException(
+                    ResponseCode.SYSTEM_BUSY, "too many new groups are waiting to be stored; try again");
+        }
+        GroupConfig config = GroupConfig.of(name);
+        unstored.put(name, new Creation(config, now, writer.submit(() -> store(config))));
+        return config;
+    }
+
+    private static boolean isCurrent(Creation creation, long nowNanos) {
+        return !creation.stored().isDone() || nowNanos - creation.startNanos() < RETRY_NANOS;
+    }
+
+    private void store(GroupConfig config) {
+        try {
+            metadata.createGroupIfAbsent(config);
+        } catch (IOException e) {
+            LOG.warn("The new group {} is served but could not be stored: {}", config.name(), e.getMessage());
+            return;
+        }
+        synchronized (this) { // not before create has put it there
+            unstored.remove(config.name());
+        }
+    }
+
+    /** Refuses a group that neither exists nor would be created. */
+    void requireUsable(String name) {
+        if (!(autoCreate || name.equals(TOOLS_GROUP))
+                || Names.groupProblem(name).isPresent()) {
+            requireExisting(name);
+        }
+    }
+
+    /** A group may be listed twice while it is being stored; the later entry is the stored one. */
+    List<GroupConfig> all() {
+        List<GroupConfig> all = new ArrayList<>();
+        unstored.values().forEach(creation -> all.add(creation.config()));
+        all.addAll(metadata.groups());
+        return all;
+    }
+
+    public void requireExisting(String name) {
+        if (!unstored.containsKey(name) && metadata.group(name) == null) {
+            throw noSuchGroup(name);
+        }
+    }
+
+    /**
+     * Stores the group's retry topic, through whose route tools find the group. Completes, and never exceptionally,
+     * when that and the creation of the group have been tried.
+     */
+    CompletableFuture<Void> prepare(GroupConfig group) {
+        String retryTopic = Names.RETRY_PREFIX + group.name();
+        boolean needsTopic = group.retryQueues() > 0 && metadata.topic(retryTopic) == null;
+        if (!needsTopic && !unstored.containsKey(group.name())) {
+            return CompletableFuture.completedFuture(null);
+        }
+        return writer.submit(() -> {
+                    if (needsTopic) {
+                        metadata.createTopicIfAbsent(TopicConfig.of(retryTopic, group.retryQueues()));
+                    }
+                })
+                .exceptionally(failure -> {
+                    LOG.warn(
+                            "The topic {} could not be stored: {}",
+                            retryTopic,
+                            Objects.requireNonNullElse(failure.getCause(), failure)
+                                    .getMessage());
+                    return null;
+                });
+    }
+
+    /** Whether the group's members want to hear of each other's coming and going. */
+    public boolean notifiesMembers(String name) {
+        GroupConfig group = metadata.group(name);
+        return group == null || group.notifiesMembers();
+    }
+
+    private ProtocolException noSuchGroup(String name) {
+        return new ProtocolException(
+                ResponseCode.NO_SUCH_GROUP,
+                Names.groupProblem(name)
+                        .orElse("the group " + name + " does not exist"
+                                + (autoCreate ? "" : ", and autoCreateSubscriptionGroup is false")));
+    }
+}

@@ -1,0 +1,99 @@
+package io.keelmq.broker.internal.groups;
+
+import io.keelmq.broker.internal.network.Request;
+import io.keelmq.broker.internal.network.Weight;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.body.Heartbeat;
+import io.keelmq.protocol.internal.body.LockedQueues;
+import io.keelmq.protocol.internal.body.NameList;
+import io.keelmq.protocol.internal.body.QueueLockRequest;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
+import io.keelmq.protocol.internal.request.UnregisterRequest;
+import io.keelmq.store.internal.state.GroupConfig;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Heartbeats, membership and queue locks. */
+public final class MemberHandlers {
+    private static final int MAX_CLIENT_ID_LENGTH = 512;
+
+    private final Groups groups;
+    private final Members members;
+    private final QueueLocks locks;
+
+    public MemberHandlers(Groups groups, Members members, QueueLocks locks) {
+        this.groups = groups;
+        this.members = members;
+        this.locks = locks;
+    }
+
+    /** A group that is refused does not keep the client out of its others. */
+    public void heartbeat(Request request) {
+        Heartbeat heartbeat = Heartbeat.decode(request.jsonBody());
+        checkClientId(heartbeat.clientId());
+        List<CompletableFuture<Void>> preparations = new ArrayList<>();
+        for (Heartbeat.Membership membership : heartbeat.consumers()) {
+            GroupConfig group;
+            try {
+                group = groups.use(membership.group());
+            } catch (
+                    ProtocolException
+                            refused) { // an error here would fail the heartbeat for all; the pulls tell the cause
+                continue;
+            }
+            boolean changed = members.register(request.connection(), heartbeat.clientId(), membership);
+            CompletableFuture<Void> prepared = groups.prepare(group);
+            // The rebalance that the notice starts should find the retry topic's route.
+            preparations.add(changed ? prepared.thenRun(() -> members.announceChange(group.name())) : prepared);
+        }
+        request.answerWhen(
+                CompletableFuture.allOf(preparations.toArray(CompletableFuture<?>[]::new)),
+                Weight.HEAVY,
+                done -> Frame.success());
+    }
+
+    public void unregister(Request request) {
+        UnregisterRequest leaving = UnregisterRequest.decode(request.frame());
+        String group = leaving.consumerGroup();
+        if (group != null) {
+            members.unregister(request.connection(), leaving.clientId(), group);
+        }
+        request.answer(Frame.success());
+    }
+
+    public void list(Request request) {
+        String group = ConsumerGroupRequest.decode(request.frame()).group();
+        List<String> clientIds = members.clientIds(group);
+        if (clientIds.isEmpty()) {
+            groups.requireUsable(group);
+            throw new ProtocolException(ResponseCode.SYSTEM_ERROR, "the group " + group + " has no members");
+        }
+        request.answer(Frame.success().body(NameList.CLIENT_IDS.encode(clientIds)));
+    }
+
+    public void lock(Request request) {
+        QueueLockRequest wanted = QueueLockRequest.decode(request.jsonBody());
+        checkClientId(wanted.clientId());
+        GroupHandlers.checkName(wanted.group());
+        request.answer(Frame.success().body(new LockedQueues(locks.lock(wanted)).encode()));
+    }
+
+    public void unlock(Request request) {
+        locks.unlock(QueueLockRequest.decode(request.jsonBody()));
+        request.answer(Frame.success());
+    }
+
+    /** Client ids go into the log and onto operators' terminals. */
+    private static void checkClientId(String clientId) {
+        if (clientId.isEmpty()
+                || clientId.length() > MAX_CLIENT_ID_LENGTH
+                || clientId.chars().anyMatch(Character::isISOControl)) {
+            throw new ProtocolException(
+                    ResponseCode.INVALID_PARAMETER,
+                    "a client id has 1 to " + MAX_CLIENT_ID_LENGTH + " characters, and no control characters");
+        }
+    }
+}

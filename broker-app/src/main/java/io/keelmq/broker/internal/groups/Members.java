@@ -1,0 +1,163 @@
+package io.keelmq.broker.internal.groups;
+
+import io.keelmq.broker.internal.network.Connection;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.body.Heartbeat;
+import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Who is in which consumer group. Any thread: changes take the lock, reads do not. */
+public final class Members {
+    private static final Logger LOG = LoggerFactory.getLogger(Members.class);
+    private static final long EXPIRY_NANOS = TimeUnit.SECONDS.toNanos(120);
+    private static final int MAX_GROUPS_PER_CONNECTION = 4096;
+
+    private final Time time;
+    private final Predicate<String> notifies;
+    private final Map<String, Map<Connection, Member>> byGroup = new ConcurrentHashMap<>();
+    private final Map<Connection, Set<String>> byConnection = new HashMap<>();
+
+    public Members(Time time, Predicate<String> notifies) {
+        this.time = time;
+        this.notifies = notifies;
+    }
+
+    /** On the connection's event loop. True if the group should divide its queues anew. */
+    synchronized boolean register(Connection connection, String clientId, Heartbeat.Membership membership) {
+        String group = membership.group();
+        Set<String> groups = byConnection.get(connection);
+        if (groups == null) {
+            groups = new HashSet<>();
+            byConnection.put(connection, groups);
+            connection.onClose(() -> disconnect(connection));
+        }
+        if (groups.size() >= MAX_GROUPS_PER_CONNECTION && !groups.contains(group)) {
+            throw new ProtocolException(
+                    ResponseCode.INVALID_PARAMETER,
+                    "a connection may join at most " + MAX_GROUPS_PER_CONNECTION + " groups");
+        }
+        groups.add(group);
+        Map<Connection, Member> members = byGroup.computeIfAbsent(group, name -> new ConcurrentHashMap<>());
+        Member member = Member.of(clientId, membership, time.monotonicNanos());
+        Member before = members.put(connection, member);
+        if (before == null || !before.subscribesLike(member)) {
+            reportConflicts(group, connection, member, members, membership);
+        }
+        return before == null
+                || !before.clientId().equals(clientId)
+                || !before.subscriptions()
+                        .keySet()
+                        .equals(member.subscriptions().keySet());
+    }
+
+    private static void reportConflicts(
+            String group,
+            Connection connection,
+            Member member,
+            Map<Connection, Member> members,
+            Heartbeat.Membership membership) {
+        if (membership.broadcasting()) {
+            return; // its members share no queues
+        }
+        members.entrySet().stream()
+                .filter(other -> other.getKey() != connection
+                        && other.getValue().clientId().equals(member.clientId()))
+                .findAny()
+                .ifPresent(other -> LOG.warn(
+                        "In the group {}, the connections from {} and {} both use the client id {}. Unless one"
+                                + " replaces the other, both consume the same queues: give each its own instance name.",
+                        group,
+                        other.getKey(),
+                        connection,
+                        member.clientId()));
+        if (membership.push()) { // pull consumers may choose their queues themselves
+            members.values().stream()
+                    .filter(other -> !other.subscribesLike(member))
+                    .findAny()
+                    .ifPresent(other -> LOG.warn(
+                            "In the group {}, {} and {} subscribe to different topics or tags. Until they agree,"
+                                    + " each passes over what only the other wants in its queues.",
+                            group,
+                            member.clientId(),
+                            other.clientId()));
+        }
+    }
+
+    /** The request may come over the client's other connection, the one to the VIP port. */
+    synchronized void unregister(Connection connection, String clientId, String group) {
+        Member own = find(group, connection);
+        if (own != null && own.clientId().equals(clientId)) {
+            remove(group, connection);
+        } else {
+            removeAll(group, member -> member.clientId().equals(clientId));
+        }
+    }
+
+    private synchronized void disconnect(Connection connection) {
+        List.copyOf(byConnection.getOrDefault(connection, Set.of())).forEach(group -> remove(group, connection));
+        byConnection.remove(connection);
+    }
+
+    /** Removes those who have sent no heartbeat for too long. */
+    public synchronized void expire() {
+        long now = time.monotonicNanos();
+        byGroup.keySet().forEach(group -> removeAll(group, member -> now - member.seenNanos() >= EXPIRY_NANOS));
+    }
+
+    private void removeAll(String group, Predicate<Member> leaves) {
+        membersOf(group).forEach((connection, member) -> {
+            if (leaves.test(member)) {
+                remove(group, connection);
+            }
+        });
+    }
+
+    private void remove(String group, Connection connection) {
+        Objects.requireNonNull(byConnection.get(connection)).remove(group);
+        byGroup.computeIfPresent(group, (name, members) -> {
+            members.remove(connection);
+            return members.isEmpty() ? null : members;
+        });
+        announceChange(group);
+    }
+
+    void announceChange(String group) {
+        if (notifies.test(group)) {
+            membersOf(group)
+                    .keySet()
+                    .forEach(connection ->
+                            connection.push(new ConsumerGroupRequest(group).encode(RequestCode.MEMBERS_CHANGED)));
+        }
+    }
+
+    public @Nullable Member find(String group, Connection connection) {
+        return membersOf(group).get(connection);
+    }
+
+    /** An id counts once, or the queues of its second place would go to nobody. */
+    List<String> clientIds(String group) {
+        return membersOf(group).values().stream()
+                .map(Member::clientId)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    private Map<Connection, Member> membersOf(String group) {
+        return byGroup.getOrDefault(group, Map.of());
+    }
+}

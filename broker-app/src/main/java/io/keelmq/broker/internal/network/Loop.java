@@ -1,0 +1,170 @@
+package io.keelmq.broker.internal.network;
+
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.protocol.internal.frame.ByteSink;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.frame.FrameView;
+import io.netty.util.concurrent.EventExecutor;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One event loop, with what its connections share. Its own thread only, but for {@link #execute}. */
+public final class Loop {
+    private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
+    private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final EventExecutor executor;
+    private final Time time;
+    private final MemoryBudget budget;
+    private final Runnable housekeeping;
+    private final Runnable endTurn = this::endTurn;
+    private final ReadBuffer readBuffer = new ReadBuffer();
+    private final FrameView frame = new FrameView();
+    private final ByteSink scratch = new ByteSink();
+    private final Set<FrameReader> readers = new HashSet<>();
+    private final Queue<Connection> unflushed = new ArrayDeque<>();
+    private @Nullable Routes routes;
+    private boolean turnEndScheduled;
+    private boolean ticking;
+    private @Nullable Runnable onDrained;
+    private long nextClosureLogNanos;
+
+    Loop(EventExecutor executor, Time time, long budgetBytes, Runnable housekeeping) {
+        this.executor = executor;
+        this.time = time;
+        this.housekeeping = housekeeping;
+        budget = new MemoryBudget(budgetBytes, this::execute);
+        nextClosureLogNanos = time.monotonicNanos();
+    }
+
+    void serve(Routes value) {
+        routes = value;
+    }
+
+    Routes routes() {
+        return Objects.requireNonNull(routes);
+    }
+
+    /** Any thread. False if the loop has ended. */
+    public boolean execute(Runnable task) {
+        try {
+            executor.execute(task);
+            return true;
+        } catch (RejectedExecutionException ended) {
+            return false;
+        }
+    }
+
+    public ScheduledFuture<?> schedule(Runnable task, long delayNanos) {
+        return executor.schedule(task, delayNanos, TimeUnit.NANOSECONDS);
+    }
+
+    public long nowNanos() {
+        return time.monotonicNanos();
+    }
+
+    /** An empty sink, valid until the next call or write of a {@link Frame}. */
+    public ByteSink scratch() {
+        return scratch.clear();
+    }
+
+    ReadBuffer readBuffer() {
+        return readBuffer;
+    }
+
+    FrameView frame() {
+        return frame;
+    }
+
+    MemoryBudget budget() {
+        return budget;
+    }
+
+    void flushAtEndOfTurn(Connection connection) {
+        unflushed.add(connection);
+        endTurnSoon();
+    }
+
+    /** Tasks run after all sockets that are ready have been read, which makes one a turn's end. */
+    void endTurnSoon() {
+        if (!turnEndScheduled) {
+            turnEndScheduled = true;
+            execute(endTurn);
+        }
+    }
+
+    private void endTurn() {
+        try {
+            routes().batching().finishBatch();
+            while (!unflushed.isEmpty()) {
+                unflushed.remove().flush();
+            }
+        } finally {
+            turnEndScheduled = false;
+        }
+    }
+
+    void add(FrameReader reader) {
+        readers.add(reader);
+        if (onDrained != null) {
+            reader.connection().closeNow();
+        } else if (!ticking) {
+            scheduleTick();
+        }
+    }
+
+    void remove(FrameReader reader) {
+        readers.remove(reader);
+        reportIfDrained();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // never cancelled: it stops with the last connection
+    private void scheduleTick() {
+        ticking = !readers.isEmpty();
+        if (ticking) {
+            schedule(this::tick, SECOND_NANOS);
+        }
+    }
+
+    private void tick() {
+        scheduleTick();
+        long now = nowNanos();
+        List.copyOf(readers).forEach(reader -> reader.closeIfStuck(now));
+        housekeeping.run();
+    }
+
+    /** At most one line a second, so that a broken client cannot fill the log. */
+    void logClosure(Connection connection, String cause) {
+        long now = nowNanos();
+        if (now - nextClosureLogNanos >= 0) {
+            nextClosureLogNanos = now + SECOND_NANOS;
+            LOG.warn("Closing the connection from {}: {}", connection, cause);
+        }
+    }
+
+    /** Any thread. Runs {@code drained} when every connection has had its answers and is closed. */
+    void drain(Runnable drained) {
+        execute(() -> {
+            onDrained = drained;
+            List.copyOf(readers).forEach(reader -> reader.connection().closeWhenAnswered());
+            reportIfDrained();
+        });
+    }
+
+    private void reportIfDrained() {
+        if (onDrained != null && readers.isEmpty()) {
+            onDrained.run();
+            onDrained = () -> {};
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.keelmq.broker.internal.network;
+
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.frame.Frame;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Where the answer to one request goes. It drops the answer to a one-way request. Event loop only. */
+public record Reply(Connection connection, int opaque, boolean oneWay) {
+    private static final Logger LOG = LoggerFactory.getLogger(Reply.class);
+
+    public void send(Frame answer) {
+        if (!oneWay) {
+            connection.write(answer.opaque(opaque));
+        }
+    }
+
+    public void fail(Throwable failure) {
+        send(answerTo(failure));
+    }
+
+    /** Refusals and the store's I/O errors carry their own remark; anything else is our fault, and is logged. */
+    public static Frame answerTo(Throwable failure) {
+        Throwable cause = failure;
+        while ((cause instanceof CompletionException || cause instanceof UncheckedIOException)
+                && cause.getCause() != null) {
+            cause = cause.getCause();
+        }
+        if (cause instanceof ProtocolException refusal) {
+            return Frame.response(refusal.code()).remark(refusal.remark());
+        }
+        if (cause instanceof IOException) {
+            return Frame.response(ResponseCode.SERVICE_NOT_AVAILABLE).remark(cause.getMessage());
+        }
+        LOG.error("A request failed", cause);
+        return Frame.response(ResponseCode.SYSTEM_ERROR)
+                .remark("the broker failed with " + cause.getClass().getSimpleName() + "; its log has the details");
+    }
+}

@@ -1,0 +1,56 @@
+package io.keelmq.broker.internal.network;
+
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Which handler serves which request code, on one event loop. */
+public final class Routes {
+    private final Map<Integer, Handler> handlers = new HashMap<>();
+    private final BatchingHandler batching;
+    private final int[] batchedCodes;
+
+    public Routes(BatchingHandler batching, int... batchedCodes) {
+        this.batching = batching;
+        this.batchedCodes = batchedCodes.clone();
+    }
+
+    public Routes add(int code, Handler handler) {
+        if (handlers.putIfAbsent(code, handler) != null) {
+            throw new IllegalArgumentException("request " + code + " has two handlers");
+        }
+        return this;
+    }
+
+    /** A request of a feature that this version lacks. */
+    public Routes refuse(int code, String feature) {
+        return add(code, request -> {
+            throw unsupported(feature);
+        });
+    }
+
+    public static ProtocolException unsupported(String feature) {
+        return new ProtocolException(ResponseCode.NOT_SUPPORTED, "this version of KeelMQ does not support " + feature);
+    }
+
+    void dispatch(Request request) {
+        int code = request.frame().code();
+        for (int batched : batchedCodes) {
+            if (code == batched) {
+                batching.handle(request);
+                return;
+            }
+        }
+        batching.finishBatch();
+        Handler handler = handlers.get(code);
+        if (handler == null) {
+            throw unsupported("request code " + code);
+        }
+        handler.handle(request);
+    }
+
+    BatchingHandler batching() {
+        return batching;
+    }
+}

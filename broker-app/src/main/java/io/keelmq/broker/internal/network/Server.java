@@ -1,0 +1,122 @@
+package io.keelmq.broker.internal.network;
+
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.Host;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollEventLoopGroup;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.EventExecutor;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The event loops and their listeners. Ports are bound first, and accept nobody until {@link #serve}. */
+public final class Server implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+    private static final long MAX_BUDGET_BYTES = 64 << 20;
+    private static final int ACCEPT_BACKLOG = 4096;
+    private static final int DRAIN_SECONDS = 5;
+
+    private final EventLoopGroup group;
+    private final ServerBootstrap bootstrap;
+    private final Map<Integer, Channel> listeners = new HashMap<>();
+    private final Map<EventExecutor, Loop> loops = new ConcurrentHashMap<>();
+    private final int threads;
+
+    @SuppressWarnings("deprecation") // their successors are not in Netty 4.1, which an embedding application may bring
+    public Server(int threads) {
+        this.threads = threads;
+        ThreadFactory factory = new DefaultThreadFactory("keel-net");
+        boolean epoll = Epoll.isAvailable();
+        ChannelFactory<ServerChannel> channels = epoll ? EpollServerSocketChannel::new : NioServerSocketChannel::new;
+        group = epoll ? new EpollEventLoopGroup(threads, factory) : new NioEventLoopGroup(threads, factory);
+        bootstrap = new ServerBootstrap()
+                .group(group)
+                .channelFactory(channels)
+                .option(ChannelOption.AUTO_READ, false)
+                .option(ChannelOption.SO_BACKLOG, ACCEPT_BACKLOG)
+                .childOption(ChannelOption.TCP_NODELAY, true)
+                .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
+                .childHandler(new ChannelInitializer<SocketChannel>() {
+                    @Override
+                    protected void initChannel(SocketChannel channel) {
+                        accept(channel);
+                    }
+                });
+    }
+
+    private void accept(SocketChannel channel) {
+        Loop loop = Objects.requireNonNull(loops.get(channel.eventLoop()));
+        InetSocketAddress peer = channel.remoteAddress();
+        FrameReader reader = new FrameReader(channel, loop, peer == null ? Host.NONE : Host.of(peer));
+        channel.config()
+                .setRecvByteBufAllocator(
+                        loop.readBuffer().allocator(() -> loop.budget().hasRoomFor(reader)));
+        channel.pipeline().addLast(reader);
+    }
+
+    /** Returns the port that was bound. */
+    public int bind(InetSocketAddress address) throws IOException {
+        ChannelFuture bound = bootstrap.bind(address).awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new IOException(bound.cause().getMessage(), bound.cause());
+        }
+        int port = ((InetSocketAddress) bound.channel().localAddress()).getPort();
+        listeners.put(port, bound.channel());
+        return port;
+    }
+
+    public void unbind(int port) {
+        Objects.requireNonNull(listeners.remove(port)).close().awaitUninterruptibly();
+    }
+
+    /** Gives each loop its routes and starts to accept. Loops that have connections run the housekeeping each second. */
+    public void serve(Time time, Function<Loop, Routes> routes, Runnable housekeeping) {
+        long budgetBytes = Math.min(MAX_BUDGET_BYTES, Runtime.getRuntime().maxMemory() / 4) / threads;
+        for (EventExecutor executor : group) {
+            Loop loop = new Loop(executor, time, budgetBytes, housekeeping);
+            loop.serve(routes.apply(loop));
+            loops.put(executor, loop);
+        }
+        listeners.values().forEach(listener -> listener.config().setAutoRead(true));
+    }
+
+    /** Stops accepting, gives outstanding answers a few seconds to leave, and ends the threads. */
+    @Override
+    public void close() {
+        List.copyOf(listeners.keySet()).forEach(this::unbind);
+        CountDownLatch drained = new CountDownLatch(loops.size());
+        loops.values().forEach(loop -> loop.drain(drained::countDown));
+        try {
+            if (!drained.await(DRAIN_SECONDS, TimeUnit.SECONDS)) {
+                LOG.warn("Closing connections whose answers have not left after {} s", DRAIN_SECONDS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        group.shutdownGracefully(0, DRAIN_SECONDS, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+}

@@ -1,0 +1,107 @@
+package io.keelmq.broker.internal.offsets;
+
+import io.keelmq.broker.internal.groups.Groups;
+import io.keelmq.broker.internal.network.Request;
+import io.keelmq.broker.internal.network.Weight;
+import io.keelmq.broker.internal.topics.Topics;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.CommitOffsetRequest;
+import io.keelmq.protocol.internal.request.OffsetAtTimeRequest;
+import io.keelmq.protocol.internal.request.OffsetResponse;
+import io.keelmq.protocol.internal.request.QueryOffsetRequest;
+import io.keelmq.protocol.internal.request.QueueRequest;
+import io.keelmq.protocol.internal.request.StoreTimeResponse;
+import io.keelmq.store.internal.metadata.ConsumerOffsets;
+import io.keelmq.store.internal.read.MessageReader;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.util.OptionalLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Where queues start and end, and how far groups have got. Like RocketMQ it takes an unknown queue for an empty one. */
+public final class OffsetHandlers {
+    private static final Logger LOG = LoggerFactory.getLogger(OffsetHandlers.class);
+
+    private final MessageReader reader;
+    private final ConsumerOffsets offsets;
+    private final Topics topics;
+    private final Groups groups;
+
+    public OffsetHandlers(MessageReader reader, ConsumerOffsets offsets, Topics topics, Groups groups) {
+        this.reader = reader;
+        this.offsets = offsets;
+        this.topics = topics;
+        this.groups = groups;
+    }
+
+    public void committed(Request request) {
+        QueryOffsetRequest query = QueryOffsetRequest.decode(request.frame());
+        try {
+            request.answer(committed(query));
+        } catch (RuntimeException e) { // RocketMQ 4 takes any error for "no offset" and skips the backlog
+            LOG.error("A committed offset could not be read; closing the connection from {}", request.connection(), e);
+            request.connection().closeWhenAnswered();
+        }
+    }
+
+    private Frame committed(QueryOffsetRequest query) {
+        OptionalLong offset = offsets.committed(query.group(), query.topic(), query.queueId());
+        if (offset.isPresent() || (query.zeroIfYoung() && reader.startIsRecent(query.topic(), query.queueId()))) {
+            return new OffsetResponse(offset.orElse(0)).encode();
+        }
+        return Frame.response(ResponseCode.NOT_FOUND).remark("the group has committed no offset for this queue");
+    }
+
+    public void commit(Request request) {
+        CommitOffsetRequest commit = CommitOffsetRequest.decode(request.frame());
+        groups.requireExisting(commit.group());
+        TopicConfig topic = topics.require(commit.topic());
+        if (commit.queueId() < 0 || commit.queueId() >= topic.queues()) {
+            throw Topics.noSuchQueue(topic.name(), commit.queueId(), topic.queues());
+        }
+        if (commit.offset() < 0) {
+            throw new ProtocolException(ResponseCode.INVALID_PARAMETER, "commitOffset cannot be negative");
+        }
+        if (request.frame().isOneWay()) {
+            offsets.commit(commit.group(), topic.name(), commit.queueId(), commit.offset());
+        } else {
+            request.answerWhen(
+                    offsets.commitDurably(commit.group(), topic.name(), commit.queueId(), commit.offset()),
+                    Weight.LIGHT,
+                    done -> Frame.success());
+        }
+    }
+
+    public void min(Request request) {
+        QueueRequest queue = QueueRequest.decode(request.frame());
+        request.answer(answer(reader.minOffset(queue.topic(), queue.queueId())));
+    }
+
+    public void max(Request request) {
+        QueueRequest queue = QueueRequest.decode(request.frame());
+        request.answerWhen(
+                reader.settledMaxOffset(queue.topic(), queue.queueId()), Weight.LIGHT, OffsetHandlers::answer);
+    }
+
+    public void atTime(Request request) {
+        OffsetAtTimeRequest search = OffsetAtTimeRequest.decode(request.frame());
+        request.answerWhen(
+                reader.offsetAt(search.topic(), search.queueId(), search.epochMillis(), search.upper()),
+                Weight.LIGHT,
+                OffsetHandlers::answer);
+    }
+
+    public void earliestStoreTime(Request request) {
+        QueueRequest queue = QueueRequest.decode(request.frame());
+        request.answerWhen(
+                reader.earliestStoreTime(queue.topic(), queue.queueId()),
+                Weight.LIGHT,
+                time -> new StoreTimeResponse(time).encode());
+    }
+
+    private static Frame answer(long offset) {
+        return new OffsetResponse(offset).encode();
+    }
+}

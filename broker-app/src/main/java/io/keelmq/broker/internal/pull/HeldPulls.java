@@ -1,0 +1,115 @@
+package io.keelmq.broker.internal.pull;
+
+import io.keelmq.broker.internal.network.Connection;
+import io.keelmq.broker.internal.network.Loop;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledFuture;
+import java.util.function.Consumer;
+
+/** The pulls of one event loop that wait for a message. That loop only, but for {@link #onVisible}. */
+final class HeldPulls {
+    static final int MAX_PER_CONNECTION = 1 << 14;
+    private static final int MAX_PER_LOOP = 1 << 16;
+
+    private final Loop loop;
+    private final Consumer<Pull> readAgain;
+    /** Other threads take a set out of the map, but only the loop looks into one. */
+    private final Map<QueueKey, Set<Pull>> parked = new ConcurrentHashMap<>();
+
+    private final Map<Connection, Set<Pull>> byConnection = new HashMap<>();
+    private int held;
+
+    HeldPulls(Loop loop, Consumer<Pull> readAgain) {
+        this.loop = loop;
+        this.readAgain = readAgain;
+    }
+
+    /** The caller then looks at the queue once more, as a message may have come just before. */
+    void park(Pull pull) {
+        if (!pull.wasHeld()) {
+            admit(pull);
+        }
+        Set<Pull> waiting = parked.computeIfAbsent(pull.queue, queue -> new LinkedHashSet<>(2));
+        waiting.add(pull);
+        pull.parkedIn = waiting;
+    }
+
+    private void admit(Pull pull) {
+        Connection connection = pull.reply.connection();
+        Set<Pull> ofConnection = byConnection.get(connection);
+        if (ofConnection == null) {
+            ofConnection = new HashSet<>();
+            byConnection.put(connection, ofConnection);
+            connection.onClose(() -> dropAll(connection));
+        }
+        if (ofConnection.size() >= MAX_PER_CONNECTION || held >= MAX_PER_LOOP) {
+            throw new ProtocolException(
+                    ResponseCode.SYSTEM_BUSY,
+                    "too many pulls are waiting; the limits are %d for a connection and %d for an event loop"
+                            .formatted(MAX_PER_CONNECTION, MAX_PER_LOOP));
+        }
+        ofConnection.add(pull);
+        held++;
+        pull.timeout = loop.schedule(
+                () -> {
+                    pull.holdNanos = 0;
+                    wake(pull);
+                },
+                pull.holdNanos);
+    }
+
+    /** Any thread. */
+    void onVisible(String topic, int queueId) {
+        Set<Pull> waiting = parked.isEmpty() ? null : parked.remove(new QueueKey(topic, queueId));
+        if (waiting != null) {
+            loop.execute(() -> List.copyOf(waiting).forEach(this::wake));
+        }
+    }
+
+    private void wake(Pull pull) {
+        if (unpark(pull)) {
+            readAgain.accept(pull);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // a newer set for the queue must stay, even if it were equal
+    private boolean unpark(Pull pull) {
+        Set<Pull> waiting = pull.parkedIn;
+        if (waiting == null) {
+            return false;
+        }
+        pull.parkedIn = null;
+        waiting.remove(pull);
+        if (waiting.isEmpty() && parked.get(pull.queue) == waiting) {
+            parked.remove(pull.queue);
+        }
+        return true;
+    }
+
+    /** Forgets a pull that is being answered, whether or not it was held. */
+    void release(Pull pull) {
+        ScheduledFuture<?> timeout = pull.timeout;
+        Set<Pull> ofConnection = timeout == null ? null : byConnection.get(pull.reply.connection());
+        if (timeout != null && ofConnection != null && ofConnection.remove(pull)) {
+            held--;
+            timeout.cancel(false);
+            unpark(pull);
+        }
+    }
+
+    private void dropAll(Connection connection) {
+        for (Pull pull : List.copyOf(byConnection.getOrDefault(connection, Set.of()))) {
+            pull.dropped = true;
+            release(pull);
+        }
+        byConnection.remove(connection);
+    }
+}

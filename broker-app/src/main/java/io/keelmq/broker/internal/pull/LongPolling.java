@@ -1,0 +1,105 @@
+package io.keelmq.broker.internal.pull;
+
+import io.keelmq.broker.internal.network.Connection;
+import io.keelmq.broker.internal.network.Loop;
+import io.keelmq.broker.internal.network.Weight;
+import io.keelmq.broker.internal.topics.Topics;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.store.internal.read.MessageReader;
+import io.keelmq.store.internal.read.PullResult;
+import java.util.concurrent.CompletableFuture;
+
+/** Reads for the pulls of one event loop, and holds those that find nothing until there is something. */
+public final class LongPolling {
+    private final Loop loop;
+    private final MessageReader reader;
+    private final Topics topics;
+    private final HeldPulls held;
+
+    public LongPolling(Loop loop, MessageReader reader, Topics topics) {
+        this.loop = loop;
+        this.reader = reader;
+        this.topics = topics;
+        held = new HeldPulls(loop, this::readWhenReady);
+    }
+
+    /** Any thread. */
+    public void onVisible(String topic, int queueId) {
+        held.onVisible(topic, queueId);
+    }
+
+    /** Nothing is read for a consumer that does not read its answers. */
+    private void readWhenReady(Pull pull) {
+        pull.reply.connection().whenReady(() -> read(pull));
+    }
+
+    void read(Pull pull) {
+        if (pull.dropped) {
+            return;
+        }
+        try {
+            if (pull.wasHeld()) {
+                topics.requireReadable(pull.queue.topic(), pull.queue.queueId());
+            }
+            CompletableFuture<PullResult> reading = reader.pull(pull.query());
+            if (reading.isDone()) {
+                settle(pull, reading.join());
+            } else {
+                Connection connection = pull.reply.connection();
+                connection.await(
+                        reading,
+                        Weight.LIGHT,
+                        result -> connection.whenReady(() -> settle(pull, result)),
+                        failure -> fail(pull, failure),
+                        PullResult::close);
+            }
+        } catch (RuntimeException e) {
+            fail(pull, e);
+        }
+    }
+
+    private void settle(Pull pull, PullResult result) {
+        try {
+            if (pull.dropped) {
+                result.close();
+            } else if (keepsWaiting(pull, result.status())) {
+                pull.offset = result.nextOffset();
+                result.close();
+                park(pull);
+            } else {
+                held.release(pull);
+                PullAnswers.write(pull.reply, codeOf(pull, result.status()), result, loop.scratch());
+            }
+        } catch (RuntimeException e) {
+            fail(pull, e);
+        }
+    }
+
+    /** A backlog without a match is reported at once, so that the consumer's offset moves on. */
+    private static boolean keepsWaiting(Pull pull, PullResult.Status status) {
+        return pull.holdNanos > 0
+                && (status == PullResult.Status.AT_END || (status == PullResult.Status.NO_MATCH && pull.wasHeld()));
+    }
+
+    private void park(Pull pull) {
+        held.park(pull);
+        String topic = pull.queue.topic();
+        if (reader.maxOffset(topic, pull.queue.queueId()) > pull.offset || topics.find(topic) == null) {
+            held.onVisible(topic, pull.queue.queueId());
+        }
+    }
+
+    private static int codeOf(Pull pull, PullResult.Status status) {
+        return switch (status) {
+            case FOUND -> ResponseCode.SUCCESS;
+            case NO_MATCH -> ResponseCode.PULL_NO_MATCH;
+            case AT_END -> pull.passedOverMessages() ? ResponseCode.PULL_NO_MATCH : ResponseCode.PULL_AT_END;
+            case BELOW_LOWEST, BEYOND_END -> ResponseCode.PULL_OFFSET_MOVED;
+        };
+    }
+
+    private void fail(Pull pull, Throwable failure) {
+        held.release(pull);
+        pull.reply.fail(failure);
+    }
+}

@@ -1,0 +1,3 @@
+package io.keelmq.broker.internal.pull;
+
+record QueueKey(String topic, int queueId) {}

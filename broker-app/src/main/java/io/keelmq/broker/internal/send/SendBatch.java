@@ -1,0 +1,186 @@
+package io.keelmq.broker.internal.send;
+
+import io.keelmq.broker.internal.network.Connection;
+import io.keelmq.broker.internal.network.Loop;
+import io.keelmq.broker.internal.network.Reply;
+import io.keelmq.broker.internal.network.Request;
+import io.keelmq.broker.internal.topics.SendTarget;
+import io.keelmq.message.internal.Host;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.PropertyBuffer;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.frame.ByteSink;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.frame.FrameLayout;
+import io.keelmq.protocol.internal.frame.FrameWriter;
+import io.keelmq.protocol.internal.frame.HeaderEncoding;
+import io.keelmq.protocol.internal.request.SendResponse;
+import io.keelmq.store.internal.append.AppendBatch;
+import io.keelmq.store.internal.append.Appender;
+import io.keelmq.store.internal.support.Refusal;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The sends that one event loop appends with one write, and their answers, which leave in one buffer for each
+ * connection. Small reads of several connections share a batch.
+ */
+public final class SendBatch {
+    /** From here on a write's fixed cost no longer matters. */
+    private static final int LARGE_BYTES = 32 << 10;
+
+    private static final int FULL_BYTES = 512 << 10;
+    private static final int MAX_SENDS = 1024;
+    private static final int MAX_ECHOED_KEY_BYTES = 128;
+    /** Of an answer's header, all but the offset ids takes less than this. */
+    private static final int ANSWER_BYTES = 2048;
+
+    private final Appender appender;
+    private final AppendBatch records;
+    private final AwaitedForces forces;
+    private final byte[] offsetIdPrefix;
+    private final int maxMessagesPerSend;
+    private final ByteSink answers = new ByteSink();
+    private final ByteSink uniqueKeys = new ByteSink();
+    // By the index of the send in the batch:
+    private final Connection[] connections = new Connection[MAX_SENDS];
+    private final int[] opaques = new int[MAX_SENDS];
+    private final boolean[] oneWay = new boolean[MAX_SENDS];
+    private final int[] queueIds = new int[MAX_SENDS];
+    private final int[] keyEnds = new int[MAX_SENDS];
+
+    private int sends;
+    private boolean forced;
+
+    public SendBatch(Loop loop, Appender appender, Host storeHost, Duration forceTimeout) {
+        this.appender = appender;
+        records = appender.newBatch();
+        forces = new AwaitedForces(loop, forceTimeout);
+        offsetIdPrefix = ByteSink.ascii(storeHost.offsetIdPrefix());
+        maxMessagesPerSend = (FrameLayout.MAX_HEADER_BYTES - ANSWER_BYTES)
+                / (storeHost.offsetId(0).length() + 1);
+    }
+
+    /** As many as there is room for in the answer. */
+    int maxMessagesPerSend() {
+        return maxMessagesPerSend;
+    }
+
+    void begin(Request request, SendTarget target, int queueId, PropertyBuffer properties) {
+        if (sends > 0 && forced != target.isForced() && connections[sends - 1] != request.connection()) {
+            append(); // nobody waits for a force that only another client asked for
+        }
+        forced = target.isForced() || (forced && sends > 0);
+        records.begin(target.topic(), queueId);
+        connections[sends] = request.connection();
+        opaques[sends] = request.frame().opaque();
+        oneWay[sends] = request.frame().isOneWay();
+        queueIds[sends] = queueId;
+        if (properties.has(PropertyName.UNIQ_KEY)) {
+            int from = properties.valueFrom(PropertyName.UNIQ_KEY);
+            int to = properties.valueTo(PropertyName.UNIQ_KEY);
+            uniqueKeys.put(properties.bytes(), from, to - from <= MAX_ECHOED_KEY_BYTES ? to : from);
+        }
+        keyEnds[sends++] = uniqueKeys.length();
+    }
+
+    void add(MessageDraft message) {
+        records.add(message);
+    }
+
+    void abandon() {
+        records.abandon();
+        uniqueKeys.truncate(keyFrom(--sends));
+        if (sends == 0) {
+            records.clear(); // gives back what a large batch made it take
+        }
+    }
+
+    private int keyFrom(int send) {
+        return send == 0 ? 0 : keyEnds[send - 1];
+    }
+
+    boolean isLarge() {
+        return records.bytes() >= LARGE_BYTES;
+    }
+
+    void appendIfFull() {
+        if (sends == MAX_SENDS || records.bytes() >= FULL_BYTES) {
+            append();
+        }
+    }
+
+    void append() {
+        if (sends == 0) {
+            return;
+        }
+        try {
+            answer(appender.append(records));
+        } catch (RuntimeException e) {
+            Frame answer = Reply.answerTo(e);
+            for (int send = 0; send < sends; send++) {
+                new Reply(connections[send], opaques[send], oneWay[send]).send(answer);
+            }
+        } finally {
+            Arrays.fill(connections, 0, sends, null);
+            sends = 0;
+            uniqueKeys.clear();
+            records.clear();
+        }
+    }
+
+    private void answer(CompletableFuture<Void> durable) {
+        AwaitedForces.Force force =
+                durable.isDone() && !durable.isCompletedExceptionally() ? null : forces.await(durable);
+        for (int first = 0; first < sends; ) {
+            Connection connection = connections[first];
+            answers.clear();
+            int send = first;
+            for (; send < sends && connections[send] == connection; send++) {
+                if (!oneWay[send]) {
+                    encodeAnswer(send);
+                }
+            }
+            if (force == null) {
+                connection.write(answers.bytes(), answers.length());
+            } else {
+                force.hold(connection, answers.toArray(), send - first);
+            }
+            first = send;
+        }
+    }
+
+    private void encodeAnswer(int send) {
+        Refusal refusal = records.refusal(send);
+        if (refusal != null) {
+            FrameWriter.writeHead(
+                    Frame.response(codeOf(refusal)).opaque(opaques[send]).remark(refusal.remark()),
+                    HeaderEncoding.JSON,
+                    answers);
+            return;
+        }
+        int start = SendResponse.begin(answers, ResponseCode.SUCCESS, opaques[send]);
+        answers.put(offsetIdPrefix).hex(records.position(send, 0));
+        for (int message = 1, messages = records.messages(send); message < messages; message++) {
+            answers.int8(',').put(offsetIdPrefix).hex(records.position(send, message));
+        }
+        SendResponse.end(
+                answers,
+                start,
+                queueIds[send],
+                records.queueOffset(send),
+                uniqueKeys.bytes(),
+                keyFrom(send),
+                keyEnds[send]);
+    }
+
+    private static int codeOf(Refusal refusal) {
+        return switch (refusal.reason()) {
+            case TOO_LARGE -> ResponseCode.MESSAGE_ILLEGAL;
+            case NO_SUCH_TOPIC -> ResponseCode.NO_SUCH_TOPIC;
+            case DISK_FULL, STOPPED -> ResponseCode.SERVICE_NOT_AVAILABLE;
+        };
+    }
+}

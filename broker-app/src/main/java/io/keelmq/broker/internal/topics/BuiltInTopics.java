@@ -1,0 +1,54 @@
+package io.keelmq.broker.internal.topics;
+
+import io.keelmq.message.internal.Names;
+import io.keelmq.protocol.internal.request.SendRequest;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The topics that clients and tools expect of every broker. They follow from its settings and are not stored. */
+public final class BuiltInTopics {
+    private static final String TRACE_TOPIC = "RMQ_SYS_TRACE_TOPIC";
+    private static final int CLUSTER_TOPIC_QUEUES = 16;
+
+    private final Map<String, TopicConfig> topics = new LinkedHashMap<>();
+
+    public BuiltInTopics(
+            String clusterName, String brokerName, boolean autoCreateTopics, int templateQueues, boolean traceTopic) {
+        add(clusterName, CLUSTER_TOPIC_QUEUES, 0);
+        add(brokerName, 1, 0);
+        add(clusterName + "_REPLY_TOPIC", 1, 0);
+        if (autoCreateTopics) {
+            add(SendRequest.TEMPLATE_TOPIC, templateQueues, TopicConfig.PERM_INHERIT);
+        }
+        if (traceTopic) {
+            add(TRACE_TOPIC, 1, 0);
+        }
+    }
+
+    private void add(String name, int queues, int extraPerm) {
+        if (Names.topicProblem(name).isEmpty()) { // a cluster or broker may have a name that no topic can
+            int perm = TopicConfig.PERM_READ | TopicConfig.PERM_WRITE | extraPerm;
+            topics.put(name, new TopicConfig(name, queues, queues, perm, "SINGLE_TAG", 0, false, Map.of()));
+        }
+    }
+
+    @Nullable
+    TopicConfig find(String name) {
+        return topics.get(name);
+    }
+
+    Collection<TopicConfig> all() {
+        return topics.values();
+    }
+
+    /** Whether the name is closed to producers, be there such a topic or not. */
+    static boolean isReserved(String name) {
+        return Names.isInternalTopic(name)
+                || name.equals(SendRequest.TEMPLATE_TOPIC)
+                || name.equals("SELF_TEST_TOPIC")
+                || name.equals("OFFSET_MOVED_EVENT");
+    }
+}

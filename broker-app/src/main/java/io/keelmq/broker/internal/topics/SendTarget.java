@@ -1,0 +1,52 @@
+package io.keelmq.broker.internal.topics;
+
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** A topic as sends see it. It may be kept while it {@link #isCurrent}. */
+public final class SendTarget {
+    private final Topic topic;
+    private final TopicConfig stored;
+    private final TopicConfig config;
+    private final boolean forced;
+
+    SendTarget(Topic topic, @Nullable TopicConfig builtIn, FlushMode defaultMode) {
+        this.topic = topic;
+        stored = topic.config();
+        config = builtIn == null ? stored : builtIn;
+        forced = stored.flushMode().orElse(defaultMode) == FlushMode.SYNC_FLUSH;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // any change puts another object in its place
+    public boolean isCurrent() {
+        return !topic.isDeleted() && topic.config() == stored;
+    }
+
+    public Topic topic() {
+        return topic;
+    }
+
+    /** Whether its sends wait for a force. */
+    public boolean isForced() {
+        return forced;
+    }
+
+    /** The queue that a send for this one goes to; a negative id leaves the choice to us. */
+    public int queueFor(int requested) {
+        if ((config.perm() & TopicConfig.PERM_WRITE) == 0 || config.writeQueues() == 0) {
+            throw new ProtocolException(
+                    ResponseCode.NO_PERMISSION,
+                    "the topic %s is read-only: its perm is %d and it has %d write queues"
+                            .formatted(config.name(), config.perm(), config.writeQueues()));
+        }
+        if (requested >= config.queues()) {
+            throw Topics.noSuchQueue(config.name(), requested, config.queues());
+        }
+        return requested >= 0 ? requested : ThreadLocalRandom.current().nextInt(config.writeQueues());
+    }
+}

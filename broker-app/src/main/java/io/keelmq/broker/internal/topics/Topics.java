@@ -1,0 +1,152 @@
+package io.keelmq.broker.internal.topics;
+
+import io.keelmq.broker.internal.metadata.MetadataWriter;
+import io.keelmq.message.internal.Names;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.request.SendRequest;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.util.Collection;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** All topics of the broker. A built-in one wins over a stored one of the same name. Any thread. */
+public final class Topics {
+    private final Metadata metadata;
+    private final MetadataWriter writer;
+    private final BuiltInTopics builtIn;
+    private final boolean autoCreate;
+    private final int brokerPermission;
+    private final FlushMode defaultFlushMode;
+
+    public Topics(
+            Metadata metadata,
+            MetadataWriter writer,
+            BuiltInTopics builtIn,
+            boolean autoCreate,
+            int brokerPermission,
+            FlushMode defaultFlushMode) {
+        this.metadata = metadata;
+        this.writer = writer;
+        this.builtIn = builtIn;
+        this.autoCreate = autoCreate;
+        this.brokerPermission = brokerPermission;
+        this.defaultFlushMode = defaultFlushMode;
+    }
+
+    public @Nullable TopicConfig find(String name) {
+        TopicConfig config = builtIn.find(name);
+        if (config != null
+                || name.equals(SendRequest.TEMPLATE_TOPIC)) { // a stored template must not turn auto-creation on
+            return config;
+        }
+        Topic topic = metadata.topic(name);
+        return topic == null ? null : topic.config();
+    }
+
+    public TopicConfig require(String name) {
+        TopicConfig config = find(name);
+        if (config == null) {
+            throw noSuchTopic(name, "");
+        }
+        return config;
+    }
+
+    /** By name. */
+    public Collection<TopicConfig> all() {
+        Map<String, TopicConfig> all = new TreeMap<>();
+        metadata.topics().forEach(topic -> all.put(topic.name(), topic));
+        all.remove(SendRequest.TEMPLATE_TOPIC);
+        builtIn.all().forEach(topic -> all.put(topic.name(), topic));
+        return all.values();
+    }
+
+    /** What the topic allows, less what the broker does not. */
+    public int permissionOf(TopicConfig topic) {
+        return topic.perm() & (brokerPermission | ~(TopicConfig.PERM_READ | TopicConfig.PERM_WRITE));
+    }
+
+    /** The topic, if this queue of it may be pulled. */
+    public TopicConfig requireReadable(String name, int queueId) {
+        TopicConfig topic = require(name);
+        if ((permissionOf(topic) & TopicConfig.PERM_READ) == 0) {
+            throw new ProtocolException(
+                    ResponseCode.NO_PERMISSION,
+                    "the topic %s cannot be read: its perm is %d and brokerPermission is %d"
+                            .formatted(name, topic.perm(), brokerPermission));
+        }
+        if (queueId < 0 || queueId >= topic.readQueues()) {
+            throw noSuchQueue(name, queueId, topic.readQueues());
+        }
+        return topic;
+    }
+
+    /** Null if the topic must be created first. */
+    public @Nullable SendTarget sendTarget(String name) {
+        if ((brokerPermission & TopicConfig.PERM_WRITE) == 0) {
+            throw new ProtocolException(
+                    ResponseCode.NO_PERMISSION, "the broker is read-only: brokerPermission is " + brokerPermission);
+        }
+        checkName(name);
+        if (BuiltInTopics.isReserved(name)) {
+            throw new ProtocolException(
+                    ResponseCode.NO_PERMISSION, "the topic " + name + " is the broker's own and takes no sends");
+        }
+        Topic topic = metadata.topic(name);
+        return topic == null ? null : new SendTarget(topic, builtIn.find(name), defaultFlushMode);
+    }
+
+    /** What a send to a topic that is not stored would create. A built-in topic is stored to hold its first message. */
+    public TopicConfig configForSend(String name, String templateName, int queues) {
+        TopicConfig config = builtIn.find(name);
+        if (config != null) {
+            return config;
+        }
+        if (!autoCreate) {
+            throw noSuchTopic(name, ", and autoCreateTopicEnable is false");
+        }
+        TopicConfig template = find(templateName);
+        if (template == null
+                || (template.perm() & TopicConfig.PERM_INHERIT) == 0
+                || Math.min(queues, template.writeQueues()) < 1) {
+            throw noSuchTopic(name, ", and the send names no template topic or no queues to create it with");
+        }
+        return TopicConfig.of(name, Math.min(queues, template.writeQueues()));
+    }
+
+    public CompletableFuture<Void> createIfAbsent(TopicConfig config) {
+        return writer.submit(() -> metadata.createTopicIfAbsent(config));
+    }
+
+    /** Refuses the names that administrators may not create or delete. */
+    void checkChangeable(String name) {
+        checkName(name);
+        if (builtIn.find(name) != null || BuiltInTopics.isReserved(name)) {
+            throw new ProtocolException(
+                    ResponseCode.INVALID_PARAMETER, "the topic " + name + " is the broker's own and cannot be changed");
+        }
+    }
+
+    private static void checkName(String name) {
+        Names.topicProblem(name).ifPresent(problem -> {
+            throw new ProtocolException(ResponseCode.INVALID_PARAMETER, problem);
+        });
+    }
+
+    private static ProtocolException noSuchTopic(String name, String more) {
+        return new ProtocolException(
+                ResponseCode.NO_SUCH_TOPIC,
+                Names.topicProblem(name).orElse("the topic " + name + " does not exist" + more));
+    }
+
+    public static ProtocolException noSuchQueue(String topic, int queueId, int queues) {
+        return new ProtocolException(
+                ResponseCode.INVALID_PARAMETER,
+                "the topic %s has no queue %d; it has %d, counted from 0".formatted(topic, queueId, queues));
+    }
+}

@@ -1,0 +1,163 @@
+package io.keelmq.broker.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.body.BatchBody;
+import io.keelmq.protocol.internal.frame.ByteSink;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.OffsetResponse;
+import io.keelmq.protocol.internal.request.PullRequest;
+import io.keelmq.protocol.internal.request.PutTopicRequest;
+import io.keelmq.protocol.internal.request.QueueRequest;
+import io.keelmq.protocol.internal.request.SendRequest;
+import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.config.FlushPolicy;
+import io.keelmq.store.internal.config.StoreConfig;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A real broker on free ports, started on first use, and the requests that most tests need. */
+abstract class BrokerFixture {
+    static final String TOPIC = "orders";
+    static final String GROUP = "billing";
+
+    @TempDir
+    Path root;
+
+    final ManualTime time = new ManualTime();
+    private final List<RawClient> clients = new ArrayList<>();
+    private Broker broker;
+
+    BrokerConfig config() {
+        return config(true, 6, FlushMode.ASYNC_FLUSH);
+    }
+
+    BrokerConfig config(boolean autoCreate, int permission, FlushMode mode) {
+        StoreConfig store = StoreConfig.defaults(root)
+                .with(new FileSizes(16 << 20, 10_000, 1000, 100_000))
+                .with(FlushPolicy.DEFAULT.withMode(mode));
+        InetAddress loopback = InetAddress.getLoopbackAddress();
+        return new BrokerConfig(
+                store,
+                "DefaultCluster",
+                "broker-a",
+                loopback,
+                loopback,
+                0,
+                0,
+                autoCreate,
+                autoCreate,
+                8,
+                4 << 20,
+                permission,
+                true,
+                Duration.ofSeconds(5),
+                2);
+    }
+
+    Broker start(BrokerConfig config) throws IOException {
+        broker = Broker.start(config, time);
+        return broker;
+    }
+
+    Broker broker() throws IOException {
+        return broker == null ? start(config()) : broker;
+    }
+
+    RawClient connect() throws IOException {
+        return connect(broker().brokerAddress());
+    }
+
+    RawClient connect(InetSocketAddress address) throws IOException {
+        RawClient client = new RawClient(address);
+        clients.add(client);
+        return client;
+    }
+
+    RawClient connectWithTopic(int queues) throws IOException {
+        RawClient client = connect();
+        client.ok(PutTopicRequest.of(TOPIC, queues, "").encode());
+        return client;
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        for (RawClient client : clients) {
+            client.close();
+        }
+        if (broker != null) {
+            broker.close();
+        }
+    }
+
+    static Frame send(String topic, int queueId, String properties, byte[] body) {
+        return new SendRequest("shop", topic, 4, queueId, 0, 1234, 0, properties, 0, false).encode(body);
+    }
+
+    static Frame send(String body) {
+        return send(TOPIC, 0, "", body.getBytes(UTF_8));
+    }
+
+    static Frame tagged(String tag) {
+        return send(TOPIC, 0, "TAGS\1" + tag, tag.getBytes(UTF_8));
+    }
+
+    static Frame batch(String... bodies) {
+        ByteSink entries = new ByteSink();
+        for (String body : bodies) {
+            BatchBody.write(entries, body.length(), body.getBytes(UTF_8), "KEYS\1" + body);
+        }
+        return new SendRequest("shop", TOPIC, 4, 0, 0, 1234, 0, "", 0, true).encode(entries.toArray());
+    }
+
+    static Frame pull(long offset, long holdMillis, String tags) {
+        return PullRequest.of(GROUP, TOPIC, 0, offset, 1024, holdMillis, tags).encode();
+    }
+
+    /** Also waits until all that was acknowledged can be pulled. */
+    static long maxOffset(RawClient client) throws IOException {
+        return OffsetResponse.decode(client.ok(new QueueRequest(TOPIC, 0).encode(RequestCode.MAX_OFFSET)))
+                .offset();
+    }
+
+    static List<RecordView> stored(RawClient client) throws IOException {
+        List<RecordView> all = new ArrayList<>();
+        for (long end = maxOffset(client); all.size() < end; ) {
+            all.addAll(records(client.ok(pull(all.size(), 0, "*"))));
+        }
+        return all;
+    }
+
+    static List<RecordView> records(Frame answer) {
+        List<RecordView> records = new ArrayList<>();
+        ByteBuffer body = ByteBuffer.wrap(answer.body());
+        for (int at = 0; at < body.limit(); ) {
+            RecordView record = new RecordView();
+            assertThat(record.wrap(body, at, body.limit())).isTrue();
+            records.add(record);
+            at = record.end();
+        }
+        return records;
+    }
+
+    static List<String> bodies(List<RecordView> records) {
+        return records.stream().map(record -> new String(record.body(), UTF_8)).toList();
+    }
+
+    static List<String> numbered(int count) {
+        return IntStream.range(0, count).mapToObj(i -> "message-" + i).toList();
+    }
+}

@@ -1,0 +1,113 @@
+package io.keelmq.broker.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.frame.ByteSink;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.frame.FrameLayout;
+import io.keelmq.protocol.internal.frame.FrameView;
+import io.keelmq.protocol.internal.frame.FrameWriter;
+import io.keelmq.protocol.internal.frame.HeaderEncoding;
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+
+/** A blocking socket that speaks frames. */
+public final class RawClient implements Closeable {
+    private static final int TIMEOUT_MILLIS = 20_000;
+
+    private final Socket socket = new Socket();
+    private final DataInputStream in;
+    private final List<Frame> unclaimed = new ArrayList<>();
+    private final AtomicInteger opaques = new AtomicInteger();
+
+    public RawClient(InetSocketAddress address) throws IOException {
+        socket.setReceiveBufferSize(64 << 10);
+        socket.setTcpNoDelay(true);
+        socket.setSoTimeout(TIMEOUT_MILLIS);
+        socket.connect(address);
+        in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+    }
+
+    public void write(byte[] bytes) throws IOException {
+        socket.getOutputStream().write(bytes);
+    }
+
+    /** Numbers the requests and writes them in one piece. */
+    public void write(List<Frame> requests) throws IOException {
+        ByteSink bytes = new ByteSink();
+        requests.forEach(request ->
+                bytes.put(FrameWriter.encode(request.opaque(opaques.incrementAndGet()), HeaderEncoding.JSON)));
+        write(bytes.toArray());
+    }
+
+    public Frame start(Frame request) throws IOException {
+        write(List.of(request));
+        return request;
+    }
+
+    public Frame call(Frame request) throws IOException {
+        return answerTo(start(request));
+    }
+
+    public Frame ok(Frame request) throws IOException {
+        Frame answer = call(request);
+        assertThat(answer.code()).as(answer.toString()).isZero();
+        return answer;
+    }
+
+    public void refused(Frame request, int code, String cause) throws IOException {
+        Frame answer = call(request);
+        assertThat(answer.code()).as(answer.toString()).isEqualTo(code);
+        assertThat(answer.remark()).contains(cause);
+    }
+
+    public Frame answerTo(Frame request) throws IOException {
+        return next(frame -> frame.isResponse() && frame.opaque() == request.opaque());
+    }
+
+    public Frame next(Predicate<Frame> wanted) throws IOException {
+        for (int i = 0; ; i++) {
+            if (i == unclaimed.size()) {
+                unclaimed.add(read());
+            }
+            if (wanted.test(unclaimed.get(i))) {
+                return unclaimed.remove(i);
+            }
+        }
+    }
+
+    /** Answers that came before the answer to a further request, and that nobody has asked for. */
+    public List<Frame> answersSoFar() throws IOException {
+        call(Frame.request(RequestCode.CLUSTER_INFO));
+        return unclaimed.stream().filter(Frame::isResponse).toList();
+    }
+
+    private Frame read() throws IOException {
+        int length = in.readInt();
+        ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES + length).putInt(length);
+        in.readFully(bytes.array(), Integer.BYTES, length);
+        return new FrameView().wrap(bytes, 0, FrameLayout.frameBytes(bytes, 0)).toFrame();
+    }
+
+    public void awaitClosedByBroker() {
+        assertThatThrownBy(() -> next(frame -> false)).isInstanceOfAny(EOFException.class, SocketException.class);
+    }
+
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+}
