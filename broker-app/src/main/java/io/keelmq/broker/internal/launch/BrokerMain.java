@@ -1,0 +1,148 @@
+package io.keelmq.broker.internal.launch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.keelmq.broker.internal.Broker;
+import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.broker.internal.settings.Findings;
+import io.keelmq.broker.internal.settings.Settings;
+import io.keelmq.broker.internal.settings.Surroundings;
+import io.netty.util.NetUtil;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What {@code bin/start-broker.sh} runs: {@code [--check] -c FILE}. */
+public final class BrokerMain {
+    private static final int EXIT_FAILED = 1;
+    private static final int EXIT_BAD_SETTINGS = 2;
+    /** As for {@code -XX:+ExitOnOutOfMemoryError}, which sees the heap only. */
+    private static final int EXIT_OUT_OF_MEMORY = 3;
+
+    private BrokerMain() {}
+
+    public static void main(String[] args) throws InterruptedException {
+        boolean check = args.length == 3 && args[0].equals("--check");
+        if (args.length != (check ? 3 : 2) || !args[args.length - 2].equals("-c")) {
+            complain("usage: BrokerMain [--check] -c FILE");
+            System.exit(EXIT_BAD_SETTINGS);
+        }
+        Path file = Path.of(args[args.length - 1]);
+        Findings findings = new Findings();
+        Optional<Settings> settings = Settings.read(file, Surroundings.ofThisProcess(), findings);
+        if (check || settings.isEmpty()) {
+            findings.notes().forEach(note -> complain("note: " + note));
+            findings.warnings().forEach(warning -> complain("warning: " + warning));
+            findings.errors().forEach(error -> complain("error: " + error));
+        }
+        if (settings.isEmpty()) {
+            System.exit(EXIT_BAD_SETTINGS);
+        } else if (check) {
+            settings.get().inForce().forEach(BrokerMain::say);
+            say("# The settings are valid.");
+        } else {
+            try {
+                serve(settings.get(), findings);
+            } catch (IOException e) {
+                fail("start", e);
+            } catch (UncheckedIOException e) {
+                fail("start", requireNonNull(e.getCause()));
+            } catch (RuntimeException | Error bug) {
+                log().error("The start failed", bug);
+                fail("start", bug);
+            }
+        }
+    }
+
+    private static void serve(Settings settings, Findings findings) throws IOException, InterruptedException {
+        Lifecycle<Broker> lifecycle = new Lifecycle<>();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(lifecycle), "keel-stop"));
+        Logging.start(settings.logLevel());
+        Thread.setDefaultUncaughtExceptionHandler(BrokerMain::uncaught);
+        for (String note : findings.notes()) {
+            log().info("{}", note);
+        }
+        for (String warning : findings.warnings()) {
+            say("warning: " + warning);
+        }
+        Optional<Broker> broker = lifecycle.start(() -> Broker.start(settings.brokerConfig()));
+        if (broker.isPresent()) {
+            announce(broker.get(), settings.brokerConfig());
+        }
+        Thread.currentThread().join(); // only a signal ends the process, whatever kind the broker's threads are
+    }
+
+    /** Printed, not logged: scripts wait for the last line, whatever the log's level or destination. */
+    private static void announce(Broker broker, BrokerConfig config) {
+        String bound = config.bindAddress().equals(config.advertisedAddress())
+                ? ""
+                : " (bound to " + NetUtil.toAddressString(config.bindAddress()) + ")";
+        say("Name service  " + address(config, broker.nameServiceAddress()) + bound);
+        say("Broker        " + address(config, broker.brokerAddress()) + bound + ", VIP port "
+                + broker.vipAddress().getPort() + ", " + config.brokerName() + " of " + config.clusterName());
+        say("Store         " + config.store().root());
+        say("Flush mode    " + config.store().flush().mode());
+        say("Retention     " + config.store().retention().maxAge().toHours() + " hours");
+        say("KeelMQ is ready (pid " + ProcessHandle.current().pid() + ", Java "
+                + Runtime.version().feature() + ")");
+        Logging.leaveConsoleIfInBackground();
+    }
+
+    private static String address(BrokerConfig config, InetSocketAddress listener) {
+        return NetUtil.toSocketAddressString(NetUtil.toAddressString(config.advertisedAddress()), listener.getPort());
+    }
+
+    private static void stop(Lifecycle<Broker> lifecycle) {
+        try {
+            if (lifecycle.stop()) {
+                say("KeelMQ has stopped");
+            }
+        } catch (Exception e) {
+            log().error("The stop failed", e);
+            fail("stop cleanly", e);
+        }
+    }
+
+    private static void uncaught(Thread thread, Throwable thrown) {
+        try {
+            log().error("Thread {} has died", thread.getName(), thrown);
+        } finally {
+            if (thrown instanceof OutOfMemoryError) {
+                Runtime.getRuntime().halt(EXIT_OUT_OF_MEMORY);
+            }
+        }
+    }
+
+    /** Halts, so that no thread prints after the reason. */
+    private static void fail(String action, Throwable cause) {
+        String reason = cause.toString();
+        if (cause instanceof AccessDeniedException) {
+            reason = cause.getMessage() + ": permission denied";
+        } else if (cause instanceof IOException
+                && cause.getMessage() != null
+                && !(cause instanceof FileSystemException bare && bare.getReason() == null)) {
+            reason = cause.getMessage();
+        }
+        complain("error: KeelMQ could not " + action + ": " + reason);
+        Runtime.getRuntime().halt(EXIT_FAILED);
+    }
+
+    /** Not a field, so that checking the settings does not start Logback. */
+    private static Logger log() {
+        return LoggerFactory.getLogger(BrokerMain.class);
+    }
+
+    private static void say(String line) {
+        System.out.println(Printable.line(line));
+    }
+
+    private static void complain(String line) {
+        System.err.println(Printable.line(line));
+    }
+}
