@@ -10,6 +10,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
@@ -25,7 +26,7 @@ public final class Tool {
 
     /** The whole of a {@code main} method. Never returns. */
     public static void runAndExit(Function<Terminal, Object> command, String[] args) {
-        silenceLibraries();
+        tuneLibraries();
         Terminal terminal = Terminal.system();
         System.exit(run(command.apply(terminal), terminal, args));
     }
@@ -49,8 +50,9 @@ public final class Tool {
         return exitCode;
     }
 
-    /** Tools report through their own output. Not starting Logback also shortens their start. */
-    private static void silenceLibraries() {
+    /** Tools report through their own output, and start sooner without Logback and Flight Recorder events. */
+    private static void tuneLibraries() {
+        System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
         System.getProperties().putIfAbsent("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
         System.getProperties().putIfAbsent("slf4j.internal.verbosity", "WARN");
     }
@@ -61,7 +63,10 @@ public final class Tool {
                         && !unmatched.getSuggestions().isEmpty()
                 ? "; did you mean " + unmatched.getSuggestions().get(0) + "?"
                 : "";
-        terminal.note("error: " + problem.getMessage() + guess + " (see " + command + " --help)");
+        Set<String> commands = problem.getCommandLine().getSubcommands().keySet();
+        String hint =
+                guess.isEmpty() && !commands.isEmpty() ? "; the commands are " + String.join(", ", commands) : guess;
+        terminal.note("error: " + problem.getMessage() + hint + " (see " + command + " --help)");
         return ExitCode.USAGE;
     }
 

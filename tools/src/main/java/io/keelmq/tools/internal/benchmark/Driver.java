@@ -37,7 +37,7 @@ final class Driver {
         try {
             if (!warmUp.isZero()) {
                 drive(name + ", warming up", reactor, load, warmUp, true);
-                if (!load.isDone()) {
+                if (!load.isDone() && !stop.isRaised()) {
                     load.meter().reset();
                     startCpuNanos = threads.getCurrentThreadCpuTime();
                     startNanos = System.nanoTime();

@@ -111,7 +111,11 @@ final class Run {
     }
 
     private Measurement measure(Reactor reactor, Load load) {
-        return driver.run(plan.workload().toString(), reactor, load, plan.warmUp(), plan.duration());
+        Measurement measurement = driver.run(plan.workload().toString(), reactor, load, plan.warmUp(), plan.duration());
+        if (stop.isRaised()) {
+            notes.accept("it was interrupted, so the figures may be those of the warm-up");
+        }
+        return measurement;
     }
 
     /**

@@ -1,0 +1,89 @@
+package io.keelmq.tools.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.alibaba.fastjson2.JSON;
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.broker.internal.Broker;
+import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.connection.Address;
+import io.keelmq.store.internal.config.FileSizes;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A real broker in this process, on free loopback ports and with small files, and the means to run a tool on it. */
+public final class LiveBroker implements Closeable {
+    /** How a tool ended. */
+    public record Outcome(int exitCode, String out, String err) {
+        /** The lines of standard output, provided that it succeeded. */
+        public List<String> lines() {
+            assertThat(exitCode).as(err).isZero();
+            return out.lines().toList();
+        }
+
+        public List<JSONObject> objects() {
+            return lines().stream().map(JSON::parseObject).toList();
+        }
+
+        /** The one line of standard error, provided that it failed with this code. */
+        public String failure(int expectedCode) {
+            assertThat(exitCode).as(out + err).isEqualTo(expectedCode);
+            assertThat(err).hasLineCount(1);
+            return err.strip();
+        }
+    }
+
+    private final BrokerConfig config;
+    private Broker broker;
+
+    public LiveBroker(Path folder) throws IOException {
+        this(folder, 16 << 20);
+    }
+
+    public LiveBroker(Path folder, int logFileBytes) throws IOException {
+        BrokerConfig defaults = BrokerConfig.defaults(folder);
+        BrokerConfig small =
+                defaults.withStore(defaults.store().with(new FileSizes(logFileBytes, 1_000, 10_000, 200_000)));
+        broker = Broker.start(small.withPorts(0, 0));
+        config = small.withPorts(
+                broker.brokerAddress().getPort(), broker.nameServiceAddress().getPort());
+    }
+
+    /** After {@link #close}, on the same ports. */
+    public void startAgain() throws IOException {
+        broker = Broker.start(config);
+    }
+
+    public Address nameService() {
+        return new Address("127.0.0.1", config.nameServicePort());
+    }
+
+    public Address address() {
+        return new Address("127.0.0.1", config.listenPort());
+    }
+
+    public Client connect() {
+        return new Client(List.of(nameService()), Duration.ofSeconds(30));
+    }
+
+    /** The words are split at spaces, and the further arguments are taken as they are. */
+    public Outcome run(Function<Terminal, Object> tool, FakeTerminal fake, String words, String... more) {
+        String[] args = Stream.of(new String[] {"-n", nameService().toString()}, words.split(" ", -1), more)
+                .flatMap(Arrays::stream)
+                .toArray(String[]::new);
+        int exitCode = Tool.run(tool.apply(fake.terminal()), fake.terminal(), args);
+        return new Outcome(exitCode, fake.out(), fake.err());
+    }
+
+    @Override
+    public void close() throws IOException {
+        broker.close();
+    }
+}
