@@ -116,7 +116,8 @@ prepare_java() { # -> java, lib, java_opts, and jvm_flags that every program nee
     linux*:C | linux*:POSIX) export LC_ALL=C.UTF-8 ;;
   esac
   find_jars
-  jvm_flags=(-XX:+ExitOnOutOfMemoryError -Dio.netty.leakDetection.level=disabled "-Dkeelmq.home=$KEELMQ_HOME")
+  jvm_flags=(-XX:+ExitOnOutOfMemoryError "-Dkeelmq.home=$KEELMQ_HOME")
+  jvm_flags+=(-Dio.netty.leakDetection.level=disabled -Dio.netty.jfr.enabled=false)
   user_chose_collector || jvm_flags+=(-XX:+UseSerialGC)
   # Netty loads its native transport and reaches its buffers through Unsafe.
   ((java_version < 22)) || jvm_flags+=(--enable-native-access=ALL-UNNAMED)

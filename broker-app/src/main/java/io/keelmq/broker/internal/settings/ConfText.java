@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits a file into lines of text, whichever editor saved it. */
 final class ConfText {
-    /** @param guessed whether the bytes were not Unicode, so that text outside ASCII may be misread */
+    /** If {@code guessed}, the bytes were not Unicode, and text outside ASCII may be misread. */
     record Line(String text, boolean guessed) {
         /** No text has a zero, but UTF-16 that is read as bytes has many. */
         boolean isGarbled() {

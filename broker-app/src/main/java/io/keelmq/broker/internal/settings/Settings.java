@@ -21,6 +21,7 @@ import static io.keelmq.broker.internal.settings.SettingsTable.TRACE_TOPIC;
 
 import io.keelmq.broker.internal.BrokerConfig;
 import io.keelmq.message.internal.Host;
+import io.keelmq.protocol.internal.frame.FrameLayout;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -82,6 +83,11 @@ public final class Settings {
 
     private static BrokerConfig combine(Values values, Surroundings surroundings, Findings findings) {
         Addresses.check(values, findings);
+        if (values.get(MAX_MESSAGE_BYTES) > FrameLayout.MAX_FRAME_BYTES) {
+            findings.warn(values.about(MAX_MESSAGE_BYTES) + " is " + values.show(MAX_MESSAGE_BYTES)
+                    + ", but a message must also fit the protocol's frame of " + (FrameLayout.MAX_FRAME_BYTES >> 20)
+                    + "MiB");
+        }
         InetAddress advertised = Addresses.advertised(values, findings);
         Host storeHost = Host.of(new InetSocketAddress(advertised, values.get(LISTEN_PORT)));
         int cpus = Runtime.getRuntime().availableProcessors();

@@ -118,7 +118,7 @@ final class SettingsTable {
             "maxMessageSize",
             new Size(1, 1L << 30),
             (long) DEFAULTS.maxMessageBytes(),
-            "The largest body of a message or batch.");
+            "The largest body of a message or batch. With its header it must also fit a frame of 16 MiB.");
     static final Setting<Boolean> TRACE_TOPIC = add(
             BROKER,
             "traceTopicEnable",

@@ -147,7 +147,7 @@ interface ValueType<T> {
         }
     }
 
-    /** @param mayBeSeveral whether RocketMQ reads a comma as the start of another folder */
+    /** Where RocketMQ reads a comma as the start of another folder, {@code mayBeSeveral} refuses one. */
     record Folder(boolean mayBeSeveral) implements ValueType<Path> {
         @Override
         public Optional<Path> parse(String text) {

@@ -316,6 +316,11 @@ class SettingsTest {
     }
 
     @Test
+    void aMessageSizeThatNoFrameCanCarryIsPointedOut() throws IOException {
+        assertThat(read("maxMessageSize=32M").onlyWarning()).contains("frame of 16MiB");
+    }
+
+    @Test
     void aDriveLetterIsPointedOut() throws IOException {
         assertThat(read("storePathRootDir=D:\\mq\\store").onlyWarning()).contains("drive", folder + "/D:/mq/store");
     }
