@@ -1,0 +1,130 @@
+package io.keelmq.indexfile.internal;
+
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.nio.file.Files;
+import io.keelmq.message.internal.Host;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import io.keelmq.message.internal.MessageDraft;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.message.internal.RecordWriter;
+import io.keelmq.commitlog.internal.disk.SystemDisk;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import io.keelmq.commitlog.internal.disk.Time;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+class KeyIndexTest {
+    private static final IndexLayout LAYOUT = new IndexLayout(7, 600);
+    private static final long START_MILLIS = 1_700_000_000_000L;
+
+    @TempDir
+    Path directory;
+
+    private KeyIndex open(List<IndexState> states) throws IOException {
+        KeyIndex index = new KeyIndex(new IndexStorage(SystemDisk.INSTANCE, directory.resolve("index"), directory.resolve("sums"), LAYOUT), Time.SYSTEM, states);
+        assertThat(index.cutBack()).isEmpty();
+        return index;
+    }
+
+    /** Message n lies at position 1000 n, and was stored n seconds after the start. */
+    private static RecordView message(int n) {
+        MessageDraft draft = new MessageDraft();
+        draft.properties().addAll(Map.of("UNIQ_KEY", "id" + n, "KEYS", "订单" + n + "  all"));
+        RecordWriter writer = new RecordWriter(Host.NONE);
+        ByteBuffer bytes = ByteBuffer.allocate(300);
+        writer.write(bytes, 0, "t".getBytes(US_ASCII), 0, draft);
+        writer.seal(bytes, 0, n, 1000L * n, START_MILLIS + 1000L * n);
+        RecordView view = new RecordView();
+        assertThat(view.wrap(bytes, 0, 300)).isTrue();
+        return view;
+    }
+
+    private static void add(KeyIndex index, int from, int to) {
+        KeyBatch keys = new KeyBatch();
+        IntStream.range(from, to).forEach(n -> keys.add(message(n)));
+        index.add(keys);
+    }
+
+    private static List<Long> find(KeyIndex index, String key, long fromMillis, long toMillis) throws IOException {
+        List<Long> found = new ArrayList<>();
+        index.find(KeyBatch.hashOfKey("t", key), fromMillis, toMillis, position -> found.add(position / 1000));
+        return found;
+    }
+
+    private static void assertAllFound(KeyIndex index, int count) throws IOException {
+        for (int n = 0; n < count; n++) {
+            assertThat(find(index, "id" + n, 0, Long.MAX_VALUE)).containsExactly((long) n);
+            assertThat(find(index, "订单" + n, 0, Long.MAX_VALUE)).containsExactly((long) n);
+        }
+        assertThat(find(index, "all", 0, Long.MAX_VALUE)).hasSize(count).isSortedAccordingTo(Comparator.reverseOrder());
+    }
+
+    @Test
+    void findsKeysAcrossFilesAndWithinATime() throws IOException {
+        KeyIndex index = open(List.of());
+        add(index, 0, 500);
+
+        assertThat(index.files()).hasSize(3);
+        assertAllFound(index, 500);
+        assertThat(find(index, "all", START_MILLIS + 198_000, START_MILLIS + 201_000)).containsExactly(201L, 200L, 199L, 198L);
+    }
+
+    @Test
+    void theHeaderCountsEntriesPlusOne() throws IOException {
+        KeyIndex index = open(List.of());
+        add(index, 1, 11);
+        index.persist(true);
+
+        ByteBuffer file = ByteBuffer.wrap(Files.readAllBytes(index.files().get(0).path()));
+        assertThat(file.capacity()).isEqualTo(40 + 4 * 7 + 20 * 600);
+        assertThat(List.of(file.getLong(0), file.getLong(8), file.getLong(16), file.getLong(24))).containsExactly(START_MILLIS + 1000, START_MILLIS + 10_000, 1000L, 10_000L);
+        assertThat(List.of(file.getInt(32), file.getInt(36))).containsExactly(7, 31);
+        assertThat(file.getInt(40 + 4 * 7 + 20)).isEqualTo("t#id1".hashCode());
+    }
+
+    @Test
+    void cutsBackToACheckpointAndGoesOn() throws IOException {
+        KeyIndex index = open(List.of());
+        add(index, 0, 290);
+        List<IndexState> checkpoint = index.states();
+        add(index, 290, 700);
+        index.persist(true);
+
+        KeyIndex reopened = open(checkpoint);
+
+        assertThat(find(reopened, "id290", 0, Long.MAX_VALUE)).isEmpty();
+        add(reopened, 290, 320);
+        assertAllFound(reopened, 320);
+    }
+
+    @ParameterizedTest(name = "byte {0}")
+    @ValueSource(ints = {41, 67, 100, 6000, 12_060})
+    void aFlippedBitIsNoticedAndTheFileIsRebuiltAsItWas(int at) throws IOException {
+        KeyIndex index = open(List.of());
+        add(index, 0, 500);
+        IndexFile middle = index.files().get(1);
+        byte[] sound = Files.readAllBytes(middle.path());
+        byte[] flipped = sound.clone();
+        flipped[at] ^= 1;
+        Files.write(middle.path(), flipped);
+        assertThatThrownBy(() -> find(index, "all", 0, Long.MAX_VALUE)).isInstanceOf(DamagedIndexException.class);
+
+        IndexRepair repair = index.planRepair(middle).orElseThrow();
+        for (long position = repair.scanFrom(); position < repair.scanTo(); position += 1000) {
+            repair.offer(message((int) (position / 1000)));
+        }
+        repair.finish();
+
+        assertThat(middle.path()).hasBinaryContent(sound);
+        assertAllFound(index, 500);
+    }
+}

@@ -1,0 +1,71 @@
+package io.keelmq.message.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class PropertyBufferTest {
+    private static PropertyBuffer parse(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        return new PropertyBuffer().addAll(bytes, 0, bytes.length);
+    }
+
+    private static String stored(PropertyBuffer properties) {
+        return new String(properties.bytes(), 0, properties.length(), UTF_8);
+    }
+
+    @Test
+    void addsTheLastSeparatorThatOldClientsLeaveOut() {
+        assertThat(stored(parse("KEYS\1k\2TAGS\1t"))).isEqualTo("KEYS\1k\2TAGS\1t\2");
+    }
+
+    @Test
+    void dropsEmptyPairsChecksumsAndPopHandles() {
+        PropertyBuffer properties = parse("\2\1v\2a\1\2__CRC32#\1" + "0123456789\2loose\2POP_CK\1x\2TAGS\1paid\2");
+
+        assertThat(stored(properties)).isEqualTo("TAGS\1paid\2");
+        assertThat(properties.value(PropertyName.TAGS)).isEqualTo("paid");
+    }
+
+    @Test
+    void theLastOfARepeatedNameCounts() {
+        PropertyBuffer properties = parse("TAGS\1a\2KEYS\1k").addAll(parse("x\1y\2TAGS\1b"));
+
+        assertThat(properties.value(PropertyName.TAGS)).isEqualTo("b");
+        assertThat(properties.value(PropertyName.KEYS)).isEqualTo("k");
+        assertThat(properties.toMap()).isEqualTo(Map.of("TAGS", "b", "KEYS", "k", "x", "y"));
+    }
+
+    @Test
+    void refusesToEncodeASeparator() {
+        assertThatThrownBy(() -> PropertyBuffer.encode(Map.of("a", "b\2TAGS\1c")))
+                .isInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Property(tries = 500, seed = "2")
+    void hashesATagAsJavaDoes(@ForAll String text, @ForAll boolean ascii) {
+        String tag = "t" + text.replaceAll(ascii ? "[^ -~]" : "[\\x01\\x02\\p{Cs}]", "x");
+
+        assertThat(parse("TAGS\1" + tag).tagHash()).isEqualTo(tag.hashCode());
+    }
+
+    @Property(tries = 500, seed = "3")
+    void findsAByteWhereALoopWould(@ForAll byte[] bytes, @ForAll byte wanted, @ForAll long seed) {
+        Random random = new Random(seed);
+        int to = random.nextInt(bytes.length + 1);
+        int from = random.nextInt(to + 1);
+
+        int expected = IntStream.range(from, to)
+                .filter(i -> bytes[i] == wanted)
+                .findFirst()
+                .orElse(to);
+        assertThat(ByteSearch.indexOf(bytes, from, to, wanted)).isEqualTo(expected);
+    }
+}

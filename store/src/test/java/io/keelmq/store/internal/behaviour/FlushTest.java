@@ -1,0 +1,97 @@
+package io.keelmq.store.internal.behaviour;
+
+import java.util.ArrayList;
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import org.junit.jupiter.params.provider.EnumSource;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.config.FlushPolicy;
+import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.keelmq.store.internal.Task;
+import org.junit.jupiter.api.Test;
+import io.keelmq.store.internal.state.TopicConfig;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+class FlushTest extends StoreTest {
+    private static TopicConfig topic(String name, FlushMode mode) {
+        return TopicConfig.of(name, 1).withAttributes(Map.of(TopicConfig.FLUSH_ATTRIBUTE, mode.name()));
+    }
+
+    @ParameterizedTest
+    @EnumSource(FlushMode.class)
+    void aTopicsModeOverridesTheBrokers(FlushMode brokers) throws IOException {
+        rig.settings = config -> config.with(FlushPolicy.DEFAULT.withMode(brokers));
+        rig.open().store.metadata().putTopic(topic("payments", FlushMode.SYNC_FLUSH));
+        rig.store.metadata().putTopic(topic("clicks", FlushMode.ASYNC_FLUSH));
+        rig.store.metadata().putTopic(TopicConfig.of("plain", 1));
+        List<String> woken = new ArrayList<>();
+        rig.store.onVisible((name, queueId) -> woken.add(name));
+
+        StoreRig.Answer payment = rig.offer("payments", 0, "p");
+        assertThat(rig.offer("clicks", 0, "c").acknowledged()).isCompleted();
+        assertThat(rig.offer("plain", 0, "x").acknowledged().isDone()).isEqualTo(brokers == FlushMode.ASYNC_FLUSH);
+
+        assertThat(rig.consume("clicks", 0, null)).hasSize(1);
+        assertThat(payment.acknowledged()).isNotDone();
+        assertThat(rig.consume("payments", 0, null)).isEmpty();
+        assertThat(rig.byKey("payments", "p")).isEmpty();
+        assertThat(rig.store.reader().byPosition(payment.sent().position()).join()).isEmpty();
+        assertThat(rig.store.reader().settledMaxOffset("payments", 0).join()).isZero();
+        assertThat(woken).doesNotContain("payments");
+
+        rig.run(Task.FLUSH);
+
+        assertThat(payment.acknowledged()).isCompleted();
+        assertThat(woken).contains("payments");
+        assertThat(rig.consume("payments", 0, null)).containsExactly(payment.sent());
+    }
+
+    @Test
+    void asyncSendsWaitOnceTooMuchIsUnforced() throws IOException {
+        rig.settings = config -> config.with(new FlushPolicy(FlushMode.ASYNC_FLUSH, Duration.ofHours(1), 10_000));
+        rig.open().store.metadata().putTopic(TopicConfig.of("t", 1));
+
+        assertThat(rig.offer("t", 0, "x".repeat(6000)).acknowledged()).isCompleted();
+        StoreRig.Answer beyond = rig.offer("t", 0, "x".repeat(6000));
+
+        assertThat(beyond.acknowledged()).isNotDone();
+        rig.run(Task.FLUSH);
+        assertThat(beyond.acknowledged()).isCompleted();
+    }
+
+    @Test
+    void anAwaitedCommitIsAsDurableAsAMessage() throws IOException {
+        rig.open().store.metadata().putTopic(topic("t", FlushMode.SYNC_FLUSH));
+
+        CompletableFuture<Void> commit = rig.store.offsets().commitDurably("g", "t", 0, 0);
+        rig.run(Task.WRITE_OFFSETS);
+
+        assertThat(commit).isNotDone();
+        rig.run(Task.FLUSH);
+        assertThat(commit).isCompleted();
+    }
+
+    @Test
+    void aFailedForceStopsWritesForGoodButNotReads() throws IOException {
+        rig.open().store.metadata().putTopic(topic("t", FlushMode.SYNC_FLUSH));
+        rig.send("t", 0);
+        StoreRig.Answer doomed = rig.offer("t", 0, "doomed");
+
+        rig.faults.forcesFail = true;
+        assertThatThrownBy(() -> rig.run(Task.FLUSH)).isInstanceOf(ForceFailedException.class);
+        rig.faults.forcesFail = false;
+
+        assertThat(doomed.acknowledged()).isCompletedExceptionally();
+        assertThatThrownBy(() -> rig.run(Task.FLUSH)).as("no second try").isInstanceOf(ForceFailedException.class);
+        assertThat(rig.offer("t", 0, "later").refusal().remark()).contains("Input/output error", "restart");
+        assertThatThrownBy(() -> rig.store.metadata().putTopic(TopicConfig.of("u", 1))).hasMessageContaining("stopped writing");
+        rig.assertAllServed();
+        assertThatThrownBy(rig::stop).isInstanceOf(ForceFailedException.class);
+        assertThat(rig.root.resolve("abort")).exists();
+        assertThat(rig.open().offer("t", 0, "after the restart").refusal()).isNull();
+    }
+}

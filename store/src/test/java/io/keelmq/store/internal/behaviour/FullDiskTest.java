@@ -1,0 +1,73 @@
+package io.keelmq.store.internal.behaviour;
+
+import io.keelmq.store.internal.append.AppendBatch;
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.store.internal.config.DiskLimit;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import io.keelmq.store.internal.support.Refusal;
+import io.keelmq.store.internal.Task;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+class FullDiskTest extends StoreTest {
+    @Test
+    void aNearlyFullDiskRefusesSendsAndResumesWithAMargin() throws IOException {
+        rig.settings = config -> config.with(new DiskLimit(90, 5_000_000));
+        rig.open().fill();
+
+        rig.faults.space = new Disk.Space(1L << 40, 6_000_000);
+        rig.run(Task.WATCH_DISK);
+        rig.send("orders", 0);
+
+        rig.faults.space = new Disk.Space(1L << 40, 4_990_000);
+        rig.run(Task.values());
+        assertThat(rig.offer("orders", 0, "refused").refusal().remark()).contains("disk", rig.root.toString(), "diskSpaceWarningLevelRatio");
+        rig.assertAllServed();
+
+        rig.faults.space = new Disk.Space(1L << 40, 5_010_000);
+        rig.run(Task.WATCH_DISK);
+        assertThat(rig.offer("orders", 0, "refused").refusal().reason()).isEqualTo(Refusal.Reason.DISK_FULL);
+
+        rig.faults.space = new Disk.Space(1L << 40, 6_000_000);
+        rig.run(Task.WATCH_DISK);
+        rig.send("orders", 0);
+        rig.assertAllServed();
+    }
+
+    @Test
+    void aWriteThatBreaksOffLeavesNothingBehind() throws IOException {
+        rig.open().fill();
+        AppendBatch batch = rig.store.appender().newBatch();
+        for (int i = 0; i < 8; i++) {
+            batch.begin(rig.store.metadata().topic("orders"), i % 2);
+            batch.add(StoreRig.draft("refused"));
+        }
+
+        rig.faults.full = true;
+        assertThat(rig.store.appender().append(batch)).isCompleted();
+
+        assertThat(IntStream.range(0, 8).mapToObj(batch::refusal)).allSatisfy(refusal -> assertThat(refusal.remark()).contains("No space left"));
+        rig.assertAllServed(); // from memory: the views cannot be written either
+        assertThatThrownBy(() -> rig.run(Task.CHECKPOINT)).hasMessageContaining("No space left");
+        rig.faults.full = false;
+        rig.run(Task.WATCH_DISK, Task.CHECKPOINT);
+        assertThat(rig.send("orders", 0).offset()).isEqualTo(700);
+        rig.kill();
+        rig.open().assertAllServed();
+        assertThat(rig.store.counters().damagedPlaces()).isZero();
+    }
+
+    @Test
+    void theHeadroomIsGivenUpToStartOnAFullDisk() throws IOException {
+        rig.open().fill().run(Task.WATCH_DISK);
+        rig.kill();
+        assertThat(rig.root.resolve("keel/headroom")).hasSize(StoreRig.LOG_FILE_BYTES);
+
+        rig.faults.space = new Disk.Space(1 << 30, 0);
+        rig.open().assertAllServed();
+
+        assertThat(rig.root.resolve("keel/headroom")).doesNotExist();
+        assertThat(rig.offer("orders", 0, "refused").refusal().reason()).isEqualTo(Refusal.Reason.DISK_FULL);
+    }
+}

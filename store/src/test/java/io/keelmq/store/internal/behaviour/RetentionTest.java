@@ -1,0 +1,150 @@
+package io.keelmq.store.internal.behaviour;
+
+import java.util.stream.Collectors;
+import org.junit.jupiter.params.provider.CsvSource;
+import io.keelmq.commitlog.internal.disk.Disk;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.keelmq.store.internal.read.PullQuery;
+import io.keelmq.store.internal.read.PullResult;
+import io.keelmq.store.internal.config.RetentionPolicy;
+import java.util.Set;
+import io.keelmq.store.internal.Task;
+import org.junit.jupiter.api.Test;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.time.ZoneOffset;
+import static org.assertj.core.api.Assertions.assertThat;
+class RetentionTest extends StoreTest {
+    private static final Set<Integer> ANY_HOUR = IntStream.range(0, 24).boxed().collect(Collectors.toSet());
+    private static final long FILE = StoreRig.LOG_FILE_BYTES;
+
+    private void open(Set<Integer> hours, long maxLogBytes, int forciblyAbovePercent) throws IOException {
+        rig.settings = config -> config.with(new RetentionPolicy(Duration.ofHours(1), hours, ZoneOffset.UTC, maxLogBytes, 75, forciblyAbovePercent, Duration.ofSeconds(10)));
+        rig.open().fill().run(Task.DISPATCH);
+    }
+
+    /** Returns where the log starts afterwards. */
+    private long expire() throws IOException {
+        rig.run(Task.EXPIRE, Task.DELETE_FILE);
+        long start = Long.parseLong(rig.filesUnder("commitlog").get(0).getFileName().toString());
+        rig.sent.removeIf(message -> message.position() < start);
+        return start;
+    }
+
+    private void passHours(int hours) {
+        rig.nowMillis += Duration.ofHours(hours).toMillis();
+    }
+
+    @Test
+    void expiredFilesGoAtTheirHourAndTheViewsFollow() throws IOException {
+        int hour = Instant.ofEpochMilli(rig.nowMillis).atZone(ZoneOffset.UTC).getHour();
+        open(Set.of(hour, (hour + 3) % 24), Long.MAX_VALUE, 100);
+        assertThat(expire()).as("too young").isZero();
+        passHours(2);
+        assertThat(expire()).as("not the hour").isZero();
+
+        passHours(1);
+
+        assertThat(expire()).isGreaterThanOrEqualTo(4 * FILE);
+        long lowest = rig.sentTo("orders", 0).get(0).offset();
+        assertThat(rig.store.reader().minOffset("orders", 0)).isEqualTo(lowest);
+        assertThat(rig.filesUnder("consumequeue/orders/0")).hasSize(1);
+        assertThat(rig.filesUnder("index")).hasSizeLessThanOrEqualTo(2);
+        assertThat(rig.store.counters().expiredUnread()).isEqualTo(Map.of("billing", lowest - 42));
+        rig.assertAllServed();
+    }
+
+    @Test
+    void theLogAloneStillHasAllStateAfterExpiry() throws IOException {
+        open(ANY_HOUR, Long.MAX_VALUE, 100);
+        for (int i = 0; i < 400; i++) {
+            rig.send("orders", 0);
+        }
+        passHours(2);
+        expire();
+        assertThat(rig.sentTo("audit", 0)).isEmpty();
+        rig.kill();
+        rig.keepOnlyTheLog();
+
+        rig.open().assertAllServed();
+
+        assertThat(rig.store.metadata().topics()).hasSize(2);
+        assertThat(rig.store.offsets().committed("billing", "orders", 0)).hasValue(42);
+        assertThat(rig.store.reader().minOffset("audit", 0)).isEqualTo(70);
+        assertThat(rig.send("audit", 0).offset()).isEqualTo(70);
+    }
+
+    @Test
+    void theLogStaysWithinItsSizeLimit() throws IOException {
+        open(Set.of(), 2 * FILE, 100);
+
+        long start = expire();
+
+        assertThat(rig.sent.get(rig.sent.size() - 1).position() - start).isBetween(FILE, 2 * FILE);
+        rig.assertAllServed();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"100, 0, false", "100, 2, true", "85, 0, true"})
+    void aFullDiskTakesUnexpiredFilesOnlyIfToldTo(int forciblyAbovePercent, int ageHours, boolean deletes) throws IOException {
+        open(Set.of(), Long.MAX_VALUE, forciblyAbovePercent);
+        passHours(ageHours);
+        rig.faults.space = new Disk.Space(20 * FILE, 2 * FILE + 1000);
+
+        assertThat(expire() > 0).isEqualTo(deletes);
+        rig.assertAllServed();
+    }
+
+    @Test
+    void aTopicCanExpireSoonerOrBePurged() throws IOException {
+        open(Set.of(), Long.MAX_VALUE, 100);
+        rig.store.metadata().putTopic(TopicConfig.of("audit", 1).withAttributes(Map.of(TopicConfig.RETENTION_ATTRIBUTE, "1")));
+        StoreRig.Sent first = rig.sent.get(0);
+        passHours(2);
+        rig.sent.clear();
+        rig.send("audit", 0);
+
+        rig.store.metadata().purgeTopic("orders");
+        assertThat(expire()).isZero();
+
+        for (int pass = 0; pass < 2; pass++) {
+            rig.assertAllServed();
+            assertThat(rig.byKey(first.topic(), first.body())).isEmpty();
+            assertThat(rig.store.reader().minOffset("orders", 0)).isEqualTo(700);
+            rig.kill();
+            rig.keepOnlyTheLog();
+            rig.open();
+        }
+    }
+
+    @Test
+    void anAnswerOnItsWayOutlivesItsFile() throws IOException {
+        open(ANY_HOUR, Long.MAX_VALUE, 100);
+        List<StoreRig.Sent> expected = rig.sentTo("orders", 0).subList(0, 32);
+        try (PullResult result = rig.store.reader().pull(new PullQuery("orders", 0, 0, 32, 1 << 20, null)).join()) {
+            passHours(2);
+            assertThat(expire()).isPositive();
+
+            assertThat(StoreRig.decode(result.records())).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void filesThatAnOperatorDeletedCountAsExpired() throws IOException {
+        open(Set.of(), Long.MAX_VALUE, 100);
+        rig.stop();
+        Files.delete(rig.logFile(0));
+        rig.sent.removeIf(message -> message.position() < FILE);
+
+        rig.open().assertAllServed();
+
+        assertThat(rig.store.reader().minOffset("orders", 0)).isEqualTo(rig.sentTo("orders", 0).get(0).offset());
+        assertThat(rig.store.counters().damagedPlaces()).isZero();
+    }
+}

@@ -1,0 +1,259 @@
+package io.keelmq.store.internal.behaviour;
+
+import java.util.function.IntUnaryOperator;
+import io.keelmq.store.internal.append.AppendBatch;
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.store.internal.config.FileSizes;
+import java.nio.file.Files;
+import io.keelmq.store.internal.state.GroupConfig;
+import java.io.IOException;
+import io.keelmq.store.internal.read.KeyQuery;
+import io.keelmq.store.internal.read.KeyResult;
+import java.util.List;
+import java.util.function.LongPredicate;
+import java.util.Map;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.store.internal.MessageStore;
+import io.keelmq.commitlog.internal.disk.OffsetName;
+import java.nio.file.Path;
+import io.keelmq.store.internal.read.PullQuery;
+import io.keelmq.store.internal.read.PullResult;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.support.Refusal;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import io.keelmq.store.internal.config.StoreConfig;
+import java.util.stream.Stream;
+import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.store.internal.Task;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.util.TreeMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.UnaryOperator;
+import static org.assertj.core.api.Assertions.assertThat;
+/** A store without threads on real, tiny files, with a clock of its own and a record of all that it acknowledged. */
+final class StoreRig implements AutoCloseable {
+    static final int LOG_FILE_BYTES = 32 << 10;
+
+    record Sent(String topic, int queueId, long offset, long position, String body) {}
+
+    record Answer(Refusal refusal, Sent sent, CompletableFuture<Void> acknowledged) {}
+
+    final FaultyDisk faults = new FaultyDisk();
+    final List<Sent> sent = new ArrayList<>();
+    UnaryOperator<StoreConfig> settings = config -> config;
+    long nowMillis = System.currentTimeMillis();
+    Path root;
+    MessageStore store;
+
+    private final Path parent;
+    private AppendBatch batch;
+private int copies;
+    private int serial;
+
+    StoreRig(Path parent) {
+        this.parent = parent;
+        this.root = parent.resolve("store");
+    }
+
+    StoreRig open() throws IOException {
+        Time time = new Time() {
+            @Override
+            public long epochMillis() {
+                return nowMillis;
+            }
+
+            @Override
+            public long monotonicNanos() {
+                return 0;
+            }
+        };
+        StoreConfig config = StoreConfig.defaults(root).with(new FileSizes(LOG_FILE_BYTES, 300, 50, 700));
+        store = MessageStore.openStepped(settings.apply(config), faults.disk, time, (activity, done, total) -> {});
+batch = store.appender().newBatch();
+return this;
+    }
+
+    /** Two topics, a group with an offset, and enough messages for several files of each kind. */
+    StoreRig fill() throws IOException {
+        store.metadata().putTopic(TopicConfig.of("orders", 2));
+        store.metadata().putTopic(TopicConfig.of("audit", 1));
+        store.metadata().putGroup(GroupConfig.of("billing"));
+        for (int i = 0; i < 700; i++) {
+            send("orders", 0);
+            if (i % 10 == 0) {
+                send("orders", 1);
+                send("audit", 0);
+            }
+        }
+        store.offsets().commit("billing", "orders", 0, 42);
+        run(Task.WRITE_OFFSETS);
+        return this;
+    }
+
+    void stop() throws IOException {
+        store.close();
+    }
+
+    /** Goes on with a copy of the files as they are now, which is what a killed process leaves. */
+    void kill() throws IOException {
+        Path copy = parent.resolve("copy-" + ++copies);
+        try (Stream<Path> paths = Files.walk(root)) {
+            for (Path path : paths.toList()) {
+                Files.copy(path, copy.resolve(root.relativize(path)), StandardCopyOption.COPY_ATTRIBUTES);
+            }
+        }
+        close();
+        root = copy;
+    }
+
+    void run(Task... tasks) throws IOException {
+        for (Task task : tasks) {
+            boolean more = true;
+            while (more) {
+                more = store.step(task);
+            }
+        }
+    }
+
+    static MessageDraft draft(String body) {
+        MessageDraft draft = new MessageDraft().body(body.getBytes(UTF_8));
+        draft.properties().addAll(new TreeMap<>(Map.of("UNIQ_KEY", "id-" + body.hashCode(), "KEYS", body.substring(0, Math.min(body.length(), 20)), "TAGS", "tag" + body.length() % 2)));
+        return draft;
+    }
+
+    Answer offer(String topic, int queueId, String body) {
+        batch.clear();
+        batch.begin(store.metadata().topic(topic), queueId);
+        batch.add(draft(body));
+        CompletableFuture<Void> acknowledged = store.appender().append(batch);
+        return new Answer(batch.refusal(0), new Sent(topic, queueId, batch.queueOffset(0), batch.position(0, 0), body), acknowledged);
+    }
+
+    Sent send(String topic, int queueId) throws IOException {
+        Answer answer = offer(topic, queueId, "message-" + serial++);
+        assertThat(answer.refusal()).isNull();
+        if (!answer.acknowledged().isDone()) {
+            run(Task.FLUSH);
+        }
+        assertThat(answer.acknowledged()).isCompleted();
+        sent.add(answer.sent());
+        return answer.sent();
+    }
+
+    /** Lets the healer work if the read waits for it. */
+    <T> T settled(CompletableFuture<T> read) throws IOException {
+        if (!read.isDone()) {
+            run(Task.HEAL);
+        }
+        assertThat(read).isDone();
+        return read.join();
+    }
+
+    static List<Sent> decode(List<ByteBuffer> slices) {
+        List<Sent> messages = new ArrayList<>();
+        RecordView record = new RecordView();
+        for (ByteBuffer slice : slices) {
+            for (int at = 0; at < slice.capacity(); at = record.end()) {
+                assertThat(record.wrap(slice, at, slice.capacity())).isTrue();
+                messages.add(new Sent(record.topic(), record.queueId(), record.queueOffset(), record.position(), new String(record.body(), UTF_8)));
+            }
+        }
+        return messages;
+    }
+
+    /** Follows a queue from offset 0, as a consumer does. */
+    List<Sent> consume(String topic, int queueId, LongPredicate filter) throws IOException {
+        run(Task.DISPATCH);
+        List<Sent> messages = new ArrayList<>();
+        for (long offset = 0; ; ) {
+            try (PullResult result = settled(store.reader().pull(new PullQuery(topic, queueId, offset, 32, 1 << 20, filter)))) {
+                if (result.status() == PullResult.Status.AT_END) {
+                    return messages;
+                }
+                assertThat(result.nextOffset()).isGreaterThan(offset);
+                messages.addAll(decode(result.records()));
+                offset = result.nextOffset();
+            }
+        }
+    }
+
+    List<Sent> byKey(String topic, String key) throws IOException {
+        KeyResult result = settled(store.reader().byKey(new KeyQuery(topic, KeyQuery.Kind.KEY, key, 0, Long.MAX_VALUE, 64)));
+        return decode(result.records().stream().map(ByteBuffer::wrap).toList());
+    }
+
+    List<Sent> sentTo(String topic, int queueId) {
+        return sent.stream().filter(message -> message.topic().equals(topic) && message.queueId() == queueId).toList();
+    }
+
+    /** Exactly the messages in {@link #sent} are served: at their offsets, under their tags and by their keys. */
+    void assertAllServed() throws IOException {
+        for (TopicConfig topic : store.metadata().topics()) {
+            for (int id = 0; id < topic.queues(); id++) {
+                List<Sent> expected = sentTo(topic.name(), id);
+                assertThat(consume(topic.name(), id, null)).isEqualTo(expected);
+                assertThat(consume(topic.name(), id, hash -> hash == "tag0".hashCode())).isEqualTo(expected.stream().filter(message -> message.body().length() % 2 == 0).toList());
+            }
+        }
+        for (Sent message : sent) {
+            assertThat(byKey(message.topic(), message.body())).containsExactly(message);
+        }
+    }
+
+    void assertStateAsFilled() {
+        assertThat(store.metadata().topics()).containsExactly(TopicConfig.of("audit", 1), TopicConfig.of("orders", 2));
+        assertThat(store.metadata().groups()).containsExactly(GroupConfig.of("billing"));
+        assertThat(store.offsets().committed("billing", "orders", 0)).hasValue(42);
+    }
+
+    Path logFile(long position) {
+        return root.resolve("commitlog").resolve(OffsetName.of(position - position % LOG_FILE_BYTES));
+    }
+
+    void changeLog(long position, int count, IntUnaryOperator change) throws IOException {
+        byte[] bytes = Files.readAllBytes(logFile(position));
+        for (int at = (int) (position % LOG_FILE_BYTES), end = Math.min(LOG_FILE_BYTES, at + count); at < end; at++) {
+            bytes[at] = (byte) change.applyAsInt(bytes[at]);
+        }
+        Files.write(logFile(position), bytes, StandardOpenOption.WRITE);
+    }
+
+    List<Path> filesUnder(String path) throws IOException {
+        if (!Files.exists(root.resolve(path))) {
+            return List.of();
+        }
+        try (Stream<Path> paths = Files.walk(root.resolve(path))) {
+            return paths.filter(Files::isRegularFile).sorted().toList();
+        }
+    }
+
+    void delete(String path) throws IOException {
+        DiskOperations.deleteTree(SystemDisk.INSTANCE, root.resolve(path));
+    }
+
+    void keepOnlyTheLog() throws IOException {
+        for (String name : SystemDisk.INSTANCE.list(root)) {
+            if (!name.equals("commitlog")) {
+                delete(name);
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        faults.full = false;
+        try {
+            store.close();
+        } catch (IOException e) {
+            if (!faults.forcesFail) {
+                throw e;
+            }
+        }
+        faults.forcesFail = false;
+    }
+}

@@ -1,0 +1,21 @@
+package io.keelmq.store.internal.behaviour;
+
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+/** Gives each test a rig, and closes it. */
+abstract class StoreTest {
+    StoreRig rig;
+
+    @BeforeEach
+    void createRig(@TempDir Path directory) {
+        rig = new StoreRig(directory);
+    }
+
+    @AfterEach
+    void closeRig() throws IOException {
+        rig.close();
+    }
+}

@@ -1,0 +1,143 @@
+package io.keelmq.store.internal.behaviour;
+
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import io.keelmq.store.internal.read.PullQuery;
+import io.keelmq.store.internal.read.PullResult;
+import java.util.Random;
+import java.util.stream.Stream;
+import io.keelmq.store.internal.Task;
+import org.junit.jupiter.api.Test;
+import io.keelmq.store.internal.state.TopicConfig;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+class ViewHealingTest extends StoreTest {
+    enum Fault {
+        DELETED,
+        EMPTIED,
+        CUT_SHORT,
+        ZEROED,
+        NOISE,
+        ONE_BIT,
+        /** Each file has the content of the next. */
+        MISDIRECTED;
+
+        void hit(List<Path> files) throws IOException {
+            byte[] first = Files.readAllBytes(files.get(0));
+            for (int i = 0; i < files.size(); i++) {
+                byte[] bytes = Files.readAllBytes(files.get(i));
+                switch (this) {
+                    case DELETED, EMPTIED -> bytes = new byte[0];
+                    case CUT_SHORT -> bytes = Arrays.copyOf(bytes, bytes.length / 7);
+                    case ZEROED -> Arrays.fill(bytes, (byte) 0);
+                    case NOISE -> new Random(i).nextBytes(bytes);
+                    case ONE_BIT -> bytes[Math.min(bytes.length - 1, 79)] ^= 1;
+                    case MISDIRECTED -> bytes = i + 1 < files.size() ? Files.readAllBytes(files.get(i + 1)) : first;
+                }
+                Files.write(files.get(i), bytes);
+                if (this == DELETED) {
+                    Files.delete(files.get(i));
+                }
+            }
+        }
+    }
+
+    static Stream<Object[]> faults() {
+        return Stream.of("consumequeue", "index", "keel/queue-sums", "keel/index-sums", "keel/checkpoint", "config")
+                .flatMap(view -> Arrays.stream(Fault.values()).flatMap(fault -> Stream.of(new Object[] {view, fault, false}, new Object[] {view, fault, true})));
+    }
+
+    @ParameterizedTest(name = "{0} {1}, killed: {2}")
+    @MethodSource("faults")
+    void anyViewIsRebuiltFromTheLog(String view, Fault fault, boolean killed) throws IOException {
+        rig.open().fill().run(Task.DISPATCH, Task.CHECKPOINT);
+        rig.send("orders", 0);
+        if (killed) {
+            rig.kill();
+        } else {
+            rig.stop();
+        }
+        fault.hit(rig.filesUnder(view));
+
+        rig.open();
+
+        rig.assertStateAsFilled();
+        assertThat(rig.send("audit", 0).offset()).isEqualTo(70);
+        rig.assertAllServed();
+        rig.run(Task.HEAL, Task.CHECKPOINT);
+        assertThat(Files.readString(rig.root.resolve("config/consumerOffset.json"))).contains("\"orders@billing\":{0:42}");
+    }
+
+    @Test
+    void damageWhileRunningHoldsUpOnlyItsQueueAndIsMendedForGood() throws IOException {
+        rig.open().fill().run(Task.DISPATCH, Task.CHECKPOINT);
+        Path file = rig.filesUnder("consumequeue/orders/0").get(1);
+        byte[] sound = Files.readAllBytes(file);
+        Fault.NOISE.hit(List.of(file));
+
+        CompletableFuture<PullResult> waiting = rig.store.reader().pull(new PullQuery("orders", 0, 300, 32, 1 << 20, null));
+
+        assertThat(rig.consume("audit", 0, null)).hasSize(70);
+        rig.send("orders", 0);
+        assertThat(waiting).isNotDone();
+        try (PullResult result = rig.settled(waiting)) {
+            assertThat(StoreRig.decode(result.records())).isEqualTo(rig.sentTo("orders", 0).subList(300, 332));
+        }
+        assertThat(file).hasBinaryContent(sound);
+        assertThat(rig.store.counters().repairedQueues()).isEqualTo(1);
+    }
+
+    @Test
+    void aRebuildThatWasInterruptedIsTakenUpAgain() throws IOException {
+        rig.open().fill().stop();
+        byte[] sound = Files.readAllBytes(rig.filesUnder("consumequeue/orders/0").get(2));
+        rig.delete("consumequeue");
+        rig.open().faults.full = true;
+        assertThatThrownBy(() -> rig.run(Task.HEAL)).hasMessageContaining("No space left");
+        rig.kill();
+
+        rig.open().run(Task.HEAL);
+
+        assertThat(rig.filesUnder("consumequeue/orders/0").get(2)).hasBinaryContent(sound);
+        rig.assertAllServed();
+    }
+
+    @Test
+    void aStaleCheckpointOrStaleConfigDoesNoHarm() throws IOException {
+        rig.open().store.metadata().putTopic(TopicConfig.of("gone", 1));
+        rig.stop();
+        Map<Path, byte[]> stale = new HashMap<>();
+        for (String name : List.of("keel/checkpoint", "config/topics.json", "config/consumerOffset.json")) {
+            stale.put(rig.root.resolve(name), Files.readAllBytes(rig.root.resolve(name)));
+        }
+        rig.open().fill().store.metadata().deleteTopic("gone");
+        rig.stop();
+        for (Map.Entry<Path, byte[]> file : stale.entrySet()) {
+            Files.write(file.getKey(), file.getValue());
+        }
+
+        rig.open().assertAllServed();
+        rig.assertStateAsFilled();
+    }
+
+    @Test
+    void aRestartReadsOnlyTheLogBehindTheCheckpoint() throws IOException {
+        rig.open().fill().run(Task.DISPATCH, Task.CHECKPOINT);
+        rig.send("audit", 0);
+        rig.kill();
+        rig.changeLog(rig.sent.get(5).position() + 90, 1, b -> b ^ 1);
+
+        rig.open();
+
+        assertThat(rig.store.counters().damagedPlaces()).as("damage that a full pass would meet").isZero();
+        assertThat(rig.store.reader().maxOffset("audit", 0)).isEqualTo(71);
+    }
+}
