@@ -7,6 +7,7 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.admin.TopicSettings;
 import io.keelmq.client.internal.admin.UnsupportedAttributeException;
 import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.connection.RefusedException;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.client.internal.send.SendReceipt;
 import io.keelmq.protocol.internal.RequestCode;
@@ -88,7 +89,9 @@ class ClientTest {
         peer.on(RequestCode.SEND, request -> Frame.response(14).remark("disk full\nSee elsewhere"));
 
         assertThatThrownBy(() -> Futures.await(client.sender().send(queue, Map.of(), new byte[1])))
-                .hasMessage("could not send to T: disk full (code 14)");
+                .hasMessage("could not send to T: disk full (code 14)")
+                .isInstanceOfSatisfying(
+                        RefusedException.class, e -> assertThat(e.isTemporary()).isTrue());
     }
 
     @Test

@@ -13,4 +13,9 @@ public class ClientException extends IOException {
     public ClientException(String message, Throwable cause) {
         super(message, cause);
     }
+
+    /** Whether the same request may succeed later, with nothing changed but the time. */
+    public boolean isTemporary() {
+        return false;
+    }
 }

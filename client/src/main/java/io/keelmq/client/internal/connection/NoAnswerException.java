@@ -15,4 +15,9 @@ public final class NoAnswerException extends ClientException {
     public boolean requestSent() {
         return requestSent;
     }
+
+    @Override
+    public boolean isTemporary() {
+        return true;
+    }
 }

@@ -1,5 +1,6 @@
 package io.keelmq.client.internal.connection;
 
+import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,11 @@ public final class RefusedException extends ClientException {
 
     public int code() {
         return code;
+    }
+
+    @Override
+    public boolean isTemporary() {
+        return code == ResponseCode.SYSTEM_BUSY || code == ResponseCode.SERVICE_NOT_AVAILABLE;
     }
 
     /** RocketMQ adds a link or a stack trace on further lines. */

@@ -1,7 +1,7 @@
 package io.keelmq.tools.internal.admin;
 
+import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.connection.NoAnswerException;
 import io.keelmq.client.internal.pull.Pulled;
 import io.keelmq.client.internal.pull.Puller;
 import io.keelmq.client.internal.pull.ReceivedMessage;
@@ -127,7 +127,10 @@ final class TopicReader {
                     retriedAtNanos = System.nanoTime();
                     retryAndDiscover();
                 }
-            } catch (NoAnswerException e) {
+            } catch (ClientException e) {
+                if (!e.isTemporary()) {
+                    throw e;
+                }
                 if (!brokerIsAway) {
                     notes.accept("warning: " + e.getMessage() + "; trying again every second");
                 }
@@ -149,7 +152,7 @@ final class TopicReader {
         Pulled pulled;
         try {
             pulled = Futures.await(poll.outcome());
-        } catch (NoAnswerException e) {
+        } catch (ClientException e) {
             toRetry.add(poll.cursor());
             throw e;
         }
