@@ -1,20 +1,22 @@
 package io.keelmq.consumequeue.internal;
 
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.util.List;
-import java.util.stream.LongStream;
-import io.keelmq.commitlog.internal.disk.OffsetName;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.keelmq.commitlog.internal.disk.SystemDisk;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.SystemDisk;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class ConsumeQueueTest {
     private static final int FILE_ENTRIES = 600;
     private static final int RECORD_BYTES = 100;
@@ -23,7 +25,8 @@ class ConsumeQueueTest {
     Path directory;
 
     private QueueStorage storage() {
-        return new QueueStorage(SystemDisk.INSTANCE, directory.resolve("queues"), directory.resolve("sums"), FILE_ENTRIES);
+        return new QueueStorage(
+                SystemDisk.INSTANCE, directory.resolve("queues"), directory.resolve("sums"), FILE_ENTRIES);
     }
 
     private ConsumeQueue filled(long from, long to) {
@@ -34,7 +37,8 @@ class ConsumeQueueTest {
 
     private static void append(ConsumeQueue queue, long from, long to) {
         for (long offset = from; offset < to; offset++) {
-            assertThat(queue.append(offset, offset * RECORD_BYTES, RECORD_BYTES, -offset)).isTrue();
+            assertThat(queue.append(offset, offset * RECORD_BYTES, RECORD_BYTES, -offset))
+                    .isTrue();
         }
         queue.showUpTo(to);
     }
@@ -52,7 +56,8 @@ class ConsumeQueueTest {
     private static void assertEntries(ConsumeQueue queue, long from, long to) throws IOException {
         for (long offset = from; offset < to; offset++) {
             QueueBlock block = queue.read(offset, 1);
-            assertThat(List.of(block.position(offset), block.tagHash(offset))).containsExactly(offset * RECORD_BYTES, -offset);
+            assertThat(List.of(block.position(offset), block.tagHash(offset)))
+                    .containsExactly(offset * RECORD_BYTES, -offset);
         }
     }
 
@@ -62,7 +67,8 @@ class ConsumeQueueTest {
 
         ByteBuffer second = ByteBuffer.wrap(Files.readAllBytes(file(600)));
         assertThat(second.capacity()).isEqualTo(12_000);
-        assertThat(List.of(second.getLong(20), (long) second.getInt(28), second.getLong(32))).containsExactly(60_100L, 100L, -601L);
+        assertThat(List.of(second.getLong(20), (long) second.getInt(28), second.getLong(32)))
+                .containsExactly(60_100L, 100L, -601L);
     }
 
     @ParameterizedTest
@@ -81,7 +87,8 @@ class ConsumeQueueTest {
 
         assertThat(queue.lowest()).isEqualTo(1300);
         assertThat(file(600)).doesNotExist();
-        assertThat(HexFormat.of().formatHex(Files.readAllBytes(file(1200)), 99 * 20, 100 * 20)).isEqualTo("0".repeat(16) + "7fffffff" + "0".repeat(16));
+        assertThat(HexFormat.of().formatHex(Files.readAllBytes(file(1200)), 99 * 20, 100 * 20))
+                .isEqualTo("0".repeat(16) + "7fffffff" + "0".repeat(16));
         assertEntries(queue, 1300, 1310);
     }
 
@@ -122,7 +129,9 @@ class ConsumeQueueTest {
         }
         repair.finish();
 
-        assertThat(repair.scanTo() - repair.scanFrom()).as("only one block's stretch of the log").isLessThanOrEqualTo(258 * RECORD_BYTES);
+        assertThat(repair.scanTo() - repair.scanFrom())
+                .as("only one block's stretch of the log")
+                .isLessThanOrEqualTo(258 * RECORD_BYTES);
         assertEntries(reopened(queue), 0, 1310);
         assertThat(QueueRepair.plan(queue)).isEmpty();
     }

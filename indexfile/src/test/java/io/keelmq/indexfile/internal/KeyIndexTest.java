@@ -1,27 +1,29 @@
 package io.keelmq.indexfile.internal;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.Comparator;
-import java.nio.file.Files;
-import io.keelmq.message.internal.Host;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import io.keelmq.message.internal.MessageDraft;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.keelmq.message.internal.RecordView;
-import io.keelmq.message.internal.RecordWriter;
-import io.keelmq.commitlog.internal.disk.SystemDisk;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.keelmq.commitlog.internal.disk.Time;
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.Host;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.message.internal.RecordWriter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class KeyIndexTest {
     private static final IndexLayout LAYOUT = new IndexLayout(7, 600);
     private static final long START_MILLIS = 1_700_000_000_000L;
@@ -30,7 +32,10 @@ class KeyIndexTest {
     Path directory;
 
     private KeyIndex open(List<IndexState> states) throws IOException {
-        KeyIndex index = new KeyIndex(new IndexStorage(SystemDisk.INSTANCE, directory.resolve("index"), directory.resolve("sums"), LAYOUT), Time.SYSTEM, states);
+        KeyIndex index = new KeyIndex(
+                new IndexStorage(SystemDisk.INSTANCE, directory.resolve("index"), directory.resolve("sums"), LAYOUT),
+                Time.SYSTEM,
+                states);
         assertThat(index.cutBack()).isEmpty();
         return index;
     }
@@ -75,7 +80,8 @@ class KeyIndexTest {
 
         assertThat(index.files()).hasSize(3);
         assertAllFound(index, 500);
-        assertThat(find(index, "all", START_MILLIS + 198_000, START_MILLIS + 201_000)).containsExactly(201L, 200L, 199L, 198L);
+        assertThat(find(index, "all", START_MILLIS + 198_000, START_MILLIS + 201_000))
+                .containsExactly(201L, 200L, 199L, 198L);
     }
 
     @Test
@@ -84,9 +90,11 @@ class KeyIndexTest {
         add(index, 1, 11);
         index.persist(true);
 
-        ByteBuffer file = ByteBuffer.wrap(Files.readAllBytes(index.files().get(0).path()));
+        ByteBuffer file =
+                ByteBuffer.wrap(Files.readAllBytes(index.files().get(0).path()));
         assertThat(file.capacity()).isEqualTo(40 + 4 * 7 + 20 * 600);
-        assertThat(List.of(file.getLong(0), file.getLong(8), file.getLong(16), file.getLong(24))).containsExactly(START_MILLIS + 1000, START_MILLIS + 10_000, 1000L, 10_000L);
+        assertThat(List.of(file.getLong(0), file.getLong(8), file.getLong(16), file.getLong(24)))
+                .containsExactly(START_MILLIS + 1000, START_MILLIS + 10_000, 1000L, 10_000L);
         assertThat(List.of(file.getInt(32), file.getInt(36))).containsExactly(7, 31);
         assertThat(file.getInt(40 + 4 * 7 + 20)).isEqualTo("t#id1".hashCode());
     }

@@ -1,27 +1,29 @@
 package io.keelmq.store.internal.behaviour;
 
-import io.keelmq.store.internal.append.AppendBatch;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.ByteBuffer;
-import io.keelmq.store.internal.config.FileSizes;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.keelmq.store.internal.read.KeyQuery;
-import io.keelmq.store.internal.read.KeyResult;
-import java.util.List;
-import io.keelmq.store.internal.read.MessageReader;
-import io.keelmq.store.internal.MessageStore;
-import io.keelmq.store.internal.read.PullQuery;
-import io.keelmq.store.internal.read.PullResult;
-import io.keelmq.store.internal.support.Refusal;
-import io.keelmq.store.internal.config.StoreConfig;
-import io.keelmq.store.internal.Task;
-import org.junit.jupiter.api.Test;
-import io.keelmq.store.internal.state.Topic;
-import io.keelmq.store.internal.state.TopicConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keelmq.store.internal.MessageStore;
+import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.append.AppendBatch;
+import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.config.StoreConfig;
+import io.keelmq.store.internal.read.KeyQuery;
+import io.keelmq.store.internal.read.KeyResult;
+import io.keelmq.store.internal.read.MessageReader;
+import io.keelmq.store.internal.read.PullQuery;
+import io.keelmq.store.internal.read.PullResult;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.support.Refusal;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
 class AppendAndReadTest extends StoreTest {
     @BeforeEach
     void open() throws IOException {
@@ -30,7 +32,8 @@ class AppendAndReadTest extends StoreTest {
 
     private PullResult pull(long offset, int maxBytes) throws IOException {
         rig.run(Task.DISPATCH);
-        try (PullResult result = rig.settled(rig.store.reader().pull(new PullQuery("t", 0, offset, 32, maxBytes, null)))) {
+        try (PullResult result =
+                rig.settled(rig.store.reader().pull(new PullQuery("t", 0, offset, 32, maxBytes, null)))) {
             return result;
         }
     }
@@ -49,7 +52,9 @@ class AppendAndReadTest extends StoreTest {
         assertThat(batch.refusal(1).reason()).isEqualTo(Refusal.Reason.TOO_LARGE);
         assertThat(batch.refusal(1).remark()).contains("mappedFileSizeCommitLog");
         assertThat(List.of(batch.queueOffset(0), batch.queueOffset(2))).containsExactly(0L, 100L);
-        assertThat(rig.logFile(batch.position(2, 0))).isEqualTo(rig.logFile(batch.position(2, 99))).isNotEqualTo(rig.logFile(0));
+        assertThat(rig.logFile(batch.position(2, 0)))
+                .isEqualTo(rig.logFile(batch.position(2, 99)))
+                .isNotEqualTo(rig.logFile(0));
         List<StoreRig.Sent> stored = rig.consume("t", 0, null);
         assertThat(stored).hasSize(200);
         assertThat(stored.get(107)).isEqualTo(new StoreRig.Sent("t", 0, 107, batch.position(2, 7), "line 7"));
@@ -64,7 +69,9 @@ class AppendAndReadTest extends StoreTest {
         }
 
         assertThat(pull(0, 1 << 20).nextOffset()).isEqualTo(32);
-        assertThat(pull(0, 1).messages()).as("the first comes whatever its size").isEqualTo(1);
+        assertThat(pull(0, 1).messages())
+                .as("the first comes whatever its size")
+                .isEqualTo(1);
         assertThat(pull(99, 1).nextOffset()).isEqualTo(40);
         assertThat(pull(-1, 1).status()).isEqualTo(PullResult.Status.BELOW_LOWEST);
     }
@@ -74,7 +81,10 @@ class AppendAndReadTest extends StoreTest {
         rig.send("t", 0);
         long offset = rig.send("t", 0).offset();
 
-        try (PullResult result = rig.store.reader().pull(new PullQuery("t", 0, offset, 1, 1, null)).join()) {
+        try (PullResult result = rig.store
+                .reader()
+                .pull(new PullQuery("t", 0, offset, 1, 1, null))
+                .join()) {
             assertThat(result.status()).isEqualTo(PullResult.Status.FOUND);
         }
     }
@@ -87,7 +97,10 @@ class AppendAndReadTest extends StoreTest {
         }
 
         assertThat(rig.byKey("t", "Aa")).containsExactly(wanted);
-        KeyResult many = rig.store.reader().byKey(new KeyQuery("t", KeyQuery.Kind.KEY, "BB", 0, Long.MAX_VALUE, 64)).join();
+        KeyResult many = rig.store
+                .reader()
+                .byKey(new KeyQuery("t", KeyQuery.Kind.KEY, "BB", 0, Long.MAX_VALUE, 64))
+                .join();
         assertThat(many.records()).hasSize(64);
         assertThat(many.truncated()).isTrue();
     }
@@ -99,8 +112,14 @@ class AppendAndReadTest extends StoreTest {
         rig.nowMillis = start - 60_000;
         rig.offer("t", 0, "key");
 
-        KeyResult found = rig.store.reader().byKey(new KeyQuery("t", KeyQuery.Kind.KEY, "key", start - 61_000, start - 59_000, 64)).join();
-        assertThat(StoreRig.decode(found.records().stream().map(ByteBuffer::wrap).toList())).extracting(StoreRig.Sent::offset).containsExactly(1L);
+        KeyResult found = rig.store
+                .reader()
+                .byKey(new KeyQuery("t", KeyQuery.Kind.KEY, "key", start - 61_000, start - 59_000, 64))
+                .join();
+        assertThat(StoreRig.decode(
+                        found.records().stream().map(ByteBuffer::wrap).toList()))
+                .extracting(StoreRig.Sent::offset)
+                .containsExactly(1L);
     }
 
     @Test
@@ -176,7 +195,9 @@ class AppendAndReadTest extends StoreTest {
         rig.run(Task.values());
 
         assertThat(rig.logFile(0)).hasBinaryContent(before);
-        assertThat(rig.logFile(StoreRig.LOG_FILE_BYTES)).as("the next file, prepared ahead").hasSize(StoreRig.LOG_FILE_BYTES);
+        assertThat(rig.logFile(StoreRig.LOG_FILE_BYTES))
+                .as("the next file, prepared ahead")
+                .hasSize(StoreRig.LOG_FILE_BYTES);
     }
 
     @Test
@@ -186,6 +207,7 @@ class AppendAndReadTest extends StoreTest {
 
         rig.open().fill().assertAllServed();
 
-        assertThat(rig.filesUnder("commitlog")).allSatisfy(file -> assertThat(file).hasSize(StoreRig.LOG_FILE_BYTES));
+        assertThat(rig.filesUnder("commitlog"))
+                .allSatisfy(file -> assertThat(file).hasSize(StoreRig.LOG_FILE_BYTES));
     }
 }

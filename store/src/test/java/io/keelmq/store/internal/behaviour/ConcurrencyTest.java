@@ -1,34 +1,36 @@
 package io.keelmq.store.internal.behaviour;
 
-import org.awaitility.Awaitility;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.append.AppendBatch;
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
 import io.keelmq.store.internal.config.DiskLimit;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import io.keelmq.store.internal.config.FileSizes;
-import java.nio.file.Files;
 import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.config.FlushPolicy;
-import java.util.List;
-import io.keelmq.store.internal.MessageStore;
-import io.keelmq.commitlog.internal.disk.OffsetName;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import io.keelmq.store.internal.config.RetentionPolicy;
+import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
-import io.keelmq.store.internal.config.RetentionPolicy;
-import java.util.Set;
-import io.keelmq.store.internal.config.StoreConfig;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.concurrent.TimeUnit;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.ZoneOffset;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** The store with its own threads. */
 class ConcurrencyTest {
     private static final int WRITERS = 3;
@@ -40,9 +42,12 @@ class ConcurrencyTest {
     @ParameterizedTest
     @EnumSource(FlushMode.class)
     void readersFollowWritersThroughRollsAndExpiry(FlushMode mode) throws Exception {
-        StoreConfig config = StoreConfig.defaults(directory).with(new FileSizes(64 << 10, 300, 100, 2000)).with(FlushPolicy.DEFAULT.withMode(mode))
+        StoreConfig config = StoreConfig.defaults(directory)
+                .with(new FileSizes(64 << 10, 300, 100, 2000))
+                .with(FlushPolicy.DEFAULT.withMode(mode))
                 .with(new DiskLimit(100, 0))
-                .with(new RetentionPolicy(Duration.ofDays(1), Set.of(), ZoneOffset.UTC, 256 << 10, 100, 100, Duration.ofMillis(5)));
+                .with(new RetentionPolicy(
+                        Duration.ofDays(1), Set.of(), ZoneOffset.UTC, 256 << 10, 100, 100, Duration.ofMillis(5)));
         ExecutorService threads = Executors.newCachedThreadPool();
         try (MessageStore store = MessageStore.open(config)) {
             Topic topic = store.metadata().createTopicIfAbsent(TopicConfig.of("t", WRITERS));
@@ -54,7 +59,8 @@ class ConcurrencyTest {
             }
             CompletableFuture.allOf(work.toArray(CompletableFuture<?>[]::new)).get(60, TimeUnit.SECONDS);
 
-            Awaitility.await().until(() -> !Files.exists(directory.resolve("commitlog").resolve(OffsetName.of(0))));
+            Awaitility.await()
+                    .until(() -> !Files.exists(directory.resolve("commitlog").resolve(OffsetName.of(0))));
             assertThat(store.counters().damagedPlaces()).isZero();
         } finally {
             threads.shutdown();
@@ -76,9 +82,12 @@ class ConcurrencyTest {
 
     private static void follow(MessageStore store, int queueId) {
         for (long offset = 0; offset < MESSAGES; Thread.onSpinWait()) {
-            try (PullResult result = store.reader().pull(new PullQuery("t", queueId, offset, 32, 1 << 20, null)).join()) {
+            try (PullResult result = store.reader()
+                    .pull(new PullQuery("t", queueId, offset, 32, 1 << 20, null))
+                    .join()) {
                 assertThat(result.status()).isNotEqualTo(PullResult.Status.BEYOND_END);
-                assertThat(StoreRig.decode(result.records())).allSatisfy(message -> assertThat(message.body()).isEqualTo(queueId + ":" + message.offset()));
+                assertThat(StoreRig.decode(result.records()))
+                        .allSatisfy(message -> assertThat(message.body()).isEqualTo(queueId + ":" + message.offset()));
                 offset = result.nextOffset();
             }
         }

@@ -1,14 +1,15 @@
 package io.keelmq.store.internal.behaviour;
 
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
-import java.nio.ByteBuffer;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskFile;
 import io.keelmq.commitlog.internal.disk.ForceFailedException;
-import java.io.IOException;
-import java.nio.file.Path;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+
 /** The real disk, which on request reports another size, runs out of space or fails to force. */
 final class FaultyDisk {
     volatile Disk.Space space = new Disk.Space(1L << 40, 1L << 39);
@@ -18,24 +19,26 @@ final class FaultyDisk {
     final Disk disk = around(Disk.class, SystemDisk.INSTANCE);
 
     private <T> T around(Class<T> type, T real) {
-        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-            if (method.getName().equals("space")) {
-                return space;
-            }
-            if (method.getName().equals("force") && forcesFail) {
-                throw new ForceFailedException(Path.of("file"), new IOException("Input/output error"));
-            }
-            if (method.getName().equals("write") && full) {
-                ByteBuffer bytes = (ByteBuffer) arguments[0];
-                ((DiskFile) real).write(bytes.slice(bytes.position(), bytes.remaining() * 3 / 4), (Long) arguments[1]);
-                throw new IOException("No space left on device");
-            }
-            try {
-                Object result = method.invoke(real, arguments);
-                return result instanceof DiskFile file ? around(DiskFile.class, file) : result;
-            } catch (InvocationTargetException e) {
-                throw e.getCause();
-            }
-        }));
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("space")) {
+                        return space;
+                    }
+                    if (method.getName().equals("force") && forcesFail) {
+                        throw new ForceFailedException(Path.of("file"), new IOException("Input/output error"));
+                    }
+                    if (method.getName().equals("write") && full) {
+                        ByteBuffer bytes = (ByteBuffer) arguments[0];
+                        ((DiskFile) real)
+                                .write(bytes.slice(bytes.position(), bytes.remaining() * 3 / 4), (Long) arguments[1]);
+                        throw new IOException("No space left on device");
+                    }
+                    try {
+                        Object result = method.invoke(real, arguments);
+                        return result instanceof DiskFile file ? around(DiskFile.class, file) : result;
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                }));
     }
 }

@@ -1,21 +1,23 @@
 package io.keelmq.store.internal.behaviour;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-import io.keelmq.store.internal.config.FlushMode;
-import io.keelmq.store.internal.config.FlushPolicy;
-import io.keelmq.commitlog.internal.disk.ForceFailedException;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.keelmq.store.internal.Task;
-import org.junit.jupiter.api.Test;
-import io.keelmq.store.internal.state.TopicConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.config.FlushPolicy;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 class FlushTest extends StoreTest {
     private static TopicConfig topic(String name, FlushMode mode) {
         return TopicConfig.of(name, 1).withAttributes(Map.of(TopicConfig.FLUSH_ATTRIBUTE, mode.name()));
@@ -39,7 +41,8 @@ class FlushTest extends StoreTest {
         assertThat(payment.acknowledged()).isNotDone();
         assertThat(rig.consume("payments", 0, null)).isEmpty();
         assertThat(rig.byKey("payments", "p")).isEmpty();
-        assertThat(rig.store.reader().byPosition(payment.sent().position()).join()).isEmpty();
+        assertThat(rig.store.reader().byPosition(payment.sent().position()).join())
+                .isEmpty();
         assertThat(rig.store.reader().settledMaxOffset("payments", 0).join()).isZero();
         assertThat(woken).doesNotContain("payments");
 
@@ -88,7 +91,8 @@ class FlushTest extends StoreTest {
         assertThat(doomed.acknowledged()).isCompletedExceptionally();
         assertThatThrownBy(() -> rig.run(Task.FLUSH)).as("no second try").isInstanceOf(ForceFailedException.class);
         assertThat(rig.offer("t", 0, "later").refusal().remark()).contains("Input/output error", "restart");
-        assertThatThrownBy(() -> rig.store.metadata().putTopic(TopicConfig.of("u", 1))).hasMessageContaining("stopped writing");
+        assertThatThrownBy(() -> rig.store.metadata().putTopic(TopicConfig.of("u", 1)))
+                .hasMessageContaining("stopped writing");
         rig.assertAllServed();
         assertThatThrownBy(rig::stop).isInstanceOf(ForceFailedException.class);
         assertThat(rig.root.resolve("abort")).exists();

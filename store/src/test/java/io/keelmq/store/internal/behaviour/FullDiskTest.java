@@ -1,15 +1,17 @@
 package io.keelmq.store.internal.behaviour;
 
-import io.keelmq.store.internal.append.AppendBatch;
-import io.keelmq.commitlog.internal.disk.Disk;
-import io.keelmq.store.internal.config.DiskLimit;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.keelmq.store.internal.support.Refusal;
-import io.keelmq.store.internal.Task;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.append.AppendBatch;
+import io.keelmq.store.internal.config.DiskLimit;
+import io.keelmq.store.internal.support.Refusal;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
 class FullDiskTest extends StoreTest {
     @Test
     void aNearlyFullDiskRefusesSendsAndResumesWithAMargin() throws IOException {
@@ -22,7 +24,8 @@ class FullDiskTest extends StoreTest {
 
         rig.faults.space = new Disk.Space(1L << 40, 4_990_000);
         rig.run(Task.values());
-        assertThat(rig.offer("orders", 0, "refused").refusal().remark()).contains("disk", rig.root.toString(), "diskSpaceWarningLevelRatio");
+        assertThat(rig.offer("orders", 0, "refused").refusal().remark())
+                .contains("disk", rig.root.toString(), "diskSpaceWarningLevelRatio");
         rig.assertAllServed();
 
         rig.faults.space = new Disk.Space(1L << 40, 5_010_000);
@@ -47,7 +50,8 @@ class FullDiskTest extends StoreTest {
         rig.faults.full = true;
         assertThat(rig.store.appender().append(batch)).isCompleted();
 
-        assertThat(IntStream.range(0, 8).mapToObj(batch::refusal)).allSatisfy(refusal -> assertThat(refusal.remark()).contains("No space left"));
+        assertThat(IntStream.range(0, 8).mapToObj(batch::refusal))
+                .allSatisfy(refusal -> assertThat(refusal.remark()).contains("No space left"));
         rig.assertAllServed(); // from memory: the views cannot be written either
         assertThatThrownBy(() -> rig.run(Task.CHECKPOINT)).hasMessageContaining("No space left");
         rig.faults.full = false;

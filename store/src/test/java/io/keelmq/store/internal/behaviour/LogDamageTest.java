@@ -1,19 +1,21 @@
 package io.keelmq.store.internal.behaviour;
 
-import java.util.Arrays;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import io.keelmq.store.internal.state.TopicConfig;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class LogDamageTest extends StoreTest {
     enum Restart {
         AFTER_STOP,
@@ -34,7 +36,9 @@ class LogDamageTest extends StoreTest {
 
     /** Size, magic, queue id, queue offset, position, body, topic, a property and the checksum. */
     static Stream<Object[]> places() {
-        return Arrays.stream(Restart.values()).flatMap(how -> IntStream.of(3, 5, 15, 27, 35, 90, 102, 120, 175).mapToObj(at -> new Object[] {how, at}));
+        return Arrays.stream(Restart.values())
+                .flatMap(how ->
+                        IntStream.of(3, 5, 15, 27, 35, 90, 102, 120, 175).mapToObj(at -> new Object[] {how, at}));
     }
 
     @ParameterizedTest(name = "{0}, byte {1}")
@@ -65,7 +69,10 @@ class LogDamageTest extends StoreTest {
         long torn = rig.offer("orders", 0, "never-acknowledged").sent().position();
         rig.kill();
         rig.changeLog(torn + writtenBytes, 1000, b -> 0);
-        byte[] bytes = Arrays.copyOfRange(Files.readAllBytes(rig.logFile(torn)), (int) (torn % StoreRig.LOG_FILE_BYTES), (int) (torn % StoreRig.LOG_FILE_BYTES) + writtenBytes);
+        byte[] bytes = Arrays.copyOfRange(
+                Files.readAllBytes(rig.logFile(torn)),
+                (int) (torn % StoreRig.LOG_FILE_BYTES),
+                (int) (torn % StoreRig.LOG_FILE_BYTES) + writtenBytes);
 
         rig.open().send("orders", 0);
 
@@ -83,7 +90,8 @@ class LogDamageTest extends StoreTest {
         end(how);
         Path missing = rig.logFile(2L * StoreRig.LOG_FILE_BYTES);
         Files.delete(missing);
-        assertThat(rig.sent.removeIf(message -> rig.logFile(message.position()).equals(missing))).isTrue();
+        assertThat(rig.sent.removeIf(message -> rig.logFile(message.position()).equals(missing)))
+                .isTrue();
 
         rig.open().assertAllServed();
 
@@ -111,7 +119,8 @@ class LogDamageTest extends StoreTest {
 
         rig.open();
 
-        assertThat(rig.store.metadata().topics()).containsExactly(TopicConfig.of("audit", 1), TopicConfig.of("orders", 2));
+        assertThat(rig.store.metadata().topics())
+                .containsExactly(TopicConfig.of("audit", 1), TopicConfig.of("orders", 2));
         rig.assertAllServed();
     }
 

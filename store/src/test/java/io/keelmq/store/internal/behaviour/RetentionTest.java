@@ -1,38 +1,48 @@
 package io.keelmq.store.internal.behaviour;
 
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.keelmq.commitlog.internal.disk.Disk;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
+import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.config.RetentionPolicy;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
-import io.keelmq.store.internal.config.RetentionPolicy;
-import java.util.Set;
-import io.keelmq.store.internal.Task;
-import org.junit.jupiter.api.Test;
 import io.keelmq.store.internal.state.TopicConfig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneOffset;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class RetentionTest extends StoreTest {
     private static final Set<Integer> ANY_HOUR = IntStream.range(0, 24).boxed().collect(Collectors.toSet());
     private static final long FILE = StoreRig.LOG_FILE_BYTES;
 
     private void open(Set<Integer> hours, long maxLogBytes, int forciblyAbovePercent) throws IOException {
-        rig.settings = config -> config.with(new RetentionPolicy(Duration.ofHours(1), hours, ZoneOffset.UTC, maxLogBytes, 75, forciblyAbovePercent, Duration.ofSeconds(10)));
+        rig.settings = config -> config.with(new RetentionPolicy(
+                Duration.ofHours(1),
+                hours,
+                ZoneOffset.UTC,
+                maxLogBytes,
+                75,
+                forciblyAbovePercent,
+                Duration.ofSeconds(10)));
         rig.open().fill().run(Task.DISPATCH);
     }
 
     /** Returns where the log starts afterwards. */
     private long expire() throws IOException {
         rig.run(Task.EXPIRE, Task.DELETE_FILE);
-        long start = Long.parseLong(rig.filesUnder("commitlog").get(0).getFileName().toString());
+        long start =
+                Long.parseLong(rig.filesUnder("commitlog").get(0).getFileName().toString());
         rig.sent.removeIf(message -> message.position() < start);
         return start;
     }
@@ -92,7 +102,8 @@ class RetentionTest extends StoreTest {
 
     @ParameterizedTest
     @CsvSource({"100, 0, false", "100, 2, true", "85, 0, true"})
-    void aFullDiskTakesUnexpiredFilesOnlyIfToldTo(int forciblyAbovePercent, int ageHours, boolean deletes) throws IOException {
+    void aFullDiskTakesUnexpiredFilesOnlyIfToldTo(int forciblyAbovePercent, int ageHours, boolean deletes)
+            throws IOException {
         open(Set.of(), Long.MAX_VALUE, forciblyAbovePercent);
         passHours(ageHours);
         rig.faults.space = new Disk.Space(20 * FILE, 2 * FILE + 1000);
@@ -104,7 +115,9 @@ class RetentionTest extends StoreTest {
     @Test
     void aTopicCanExpireSoonerOrBePurged() throws IOException {
         open(Set.of(), Long.MAX_VALUE, 100);
-        rig.store.metadata().putTopic(TopicConfig.of("audit", 1).withAttributes(Map.of(TopicConfig.RETENTION_ATTRIBUTE, "1")));
+        rig.store
+                .metadata()
+                .putTopic(TopicConfig.of("audit", 1).withAttributes(Map.of(TopicConfig.RETENTION_ATTRIBUTE, "1")));
         StoreRig.Sent first = rig.sent.get(0);
         passHours(2);
         rig.sent.clear();
@@ -127,7 +140,10 @@ class RetentionTest extends StoreTest {
     void anAnswerOnItsWayOutlivesItsFile() throws IOException {
         open(ANY_HOUR, Long.MAX_VALUE, 100);
         List<StoreRig.Sent> expected = rig.sentTo("orders", 0).subList(0, 32);
-        try (PullResult result = rig.store.reader().pull(new PullQuery("orders", 0, 0, 32, 1 << 20, null)).join()) {
+        try (PullResult result = rig.store
+                .reader()
+                .pull(new PullQuery("orders", 0, 0, 32, 1 << 20, null))
+                .join()) {
             passHours(2);
             assertThat(expire()).isPositive();
 
@@ -144,7 +160,8 @@ class RetentionTest extends StoreTest {
 
         rig.open().assertAllServed();
 
-        assertThat(rig.store.reader().minOffset("orders", 0)).isEqualTo(rig.sentTo("orders", 0).get(0).offset());
+        assertThat(rig.store.reader().minOffset("orders", 0))
+                .isEqualTo(rig.sentTo("orders", 0).get(0).offset());
         assertThat(rig.store.counters().damagedPlaces()).isZero();
     }
 }

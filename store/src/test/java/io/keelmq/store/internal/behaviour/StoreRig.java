@@ -1,40 +1,42 @@
 package io.keelmq.store.internal.behaviour;
 
-import java.util.function.IntUnaryOperator;
-import io.keelmq.store.internal.append.AppendBatch;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.concurrent.CompletableFuture;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.MessageStore;
+import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.config.FileSizes;
-import java.nio.file.Files;
-import io.keelmq.store.internal.state.GroupConfig;
-import java.io.IOException;
+import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.read.KeyQuery;
 import io.keelmq.store.internal.read.KeyResult;
-import java.util.List;
-import java.util.function.LongPredicate;
-import java.util.Map;
-import io.keelmq.message.internal.MessageDraft;
-import io.keelmq.store.internal.MessageStore;
-import io.keelmq.commitlog.internal.disk.OffsetName;
-import java.nio.file.Path;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
-import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.support.Refusal;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import io.keelmq.store.internal.config.StoreConfig;
-import java.util.stream.Stream;
-import io.keelmq.commitlog.internal.disk.SystemDisk;
-import io.keelmq.store.internal.Task;
-import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.store.internal.state.TopicConfig;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntUnaryOperator;
+import java.util.function.LongPredicate;
 import java.util.function.UnaryOperator;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Stream;
+
 /** A store without threads on real, tiny files, with a clock of its own and a record of all that it acknowledged. */
 final class StoreRig implements AutoCloseable {
     static final int LOG_FILE_BYTES = 32 << 10;
@@ -52,7 +54,7 @@ final class StoreRig implements AutoCloseable {
 
     private final Path parent;
     private AppendBatch batch;
-private int copies;
+    private int copies;
     private int serial;
 
     StoreRig(Path parent) {
@@ -74,8 +76,8 @@ private int copies;
         };
         StoreConfig config = StoreConfig.defaults(root).with(new FileSizes(LOG_FILE_BYTES, 300, 50, 700));
         store = MessageStore.openStepped(settings.apply(config), faults.disk, time, (activity, done, total) -> {});
-batch = store.appender().newBatch();
-return this;
+        batch = store.appender().newBatch();
+        return this;
     }
 
     /** Two topics, a group with an offset, and enough messages for several files of each kind. */
@@ -122,7 +124,14 @@ return this;
 
     static MessageDraft draft(String body) {
         MessageDraft draft = new MessageDraft().body(body.getBytes(UTF_8));
-        draft.properties().addAll(new TreeMap<>(Map.of("UNIQ_KEY", "id-" + body.hashCode(), "KEYS", body.substring(0, Math.min(body.length(), 20)), "TAGS", "tag" + body.length() % 2)));
+        draft.properties()
+                .addAll(new TreeMap<>(Map.of(
+                        "UNIQ_KEY",
+                        "id-" + body.hashCode(),
+                        "KEYS",
+                        body.substring(0, Math.min(body.length(), 20)),
+                        "TAGS",
+                        "tag" + body.length() % 2)));
         return draft;
     }
 
@@ -131,7 +140,10 @@ return this;
         batch.begin(store.metadata().topic(topic), queueId);
         batch.add(draft(body));
         CompletableFuture<Void> acknowledged = store.appender().append(batch);
-        return new Answer(batch.refusal(0), new Sent(topic, queueId, batch.queueOffset(0), batch.position(0, 0), body), acknowledged);
+        return new Answer(
+                batch.refusal(0),
+                new Sent(topic, queueId, batch.queueOffset(0), batch.position(0, 0), body),
+                acknowledged);
     }
 
     Sent send(String topic, int queueId) throws IOException {
@@ -160,7 +172,12 @@ return this;
         for (ByteBuffer slice : slices) {
             for (int at = 0; at < slice.capacity(); at = record.end()) {
                 assertThat(record.wrap(slice, at, slice.capacity())).isTrue();
-                messages.add(new Sent(record.topic(), record.queueId(), record.queueOffset(), record.position(), new String(record.body(), UTF_8)));
+                messages.add(new Sent(
+                        record.topic(),
+                        record.queueId(),
+                        record.queueOffset(),
+                        record.position(),
+                        new String(record.body(), UTF_8)));
             }
         }
         return messages;
@@ -171,7 +188,8 @@ return this;
         run(Task.DISPATCH);
         List<Sent> messages = new ArrayList<>();
         for (long offset = 0; ; ) {
-            try (PullResult result = settled(store.reader().pull(new PullQuery(topic, queueId, offset, 32, 1 << 20, filter)))) {
+            try (PullResult result =
+                    settled(store.reader().pull(new PullQuery(topic, queueId, offset, 32, 1 << 20, filter)))) {
                 if (result.status() == PullResult.Status.AT_END) {
                     return messages;
                 }
@@ -183,12 +201,15 @@ return this;
     }
 
     List<Sent> byKey(String topic, String key) throws IOException {
-        KeyResult result = settled(store.reader().byKey(new KeyQuery(topic, KeyQuery.Kind.KEY, key, 0, Long.MAX_VALUE, 64)));
+        KeyResult result =
+                settled(store.reader().byKey(new KeyQuery(topic, KeyQuery.Kind.KEY, key, 0, Long.MAX_VALUE, 64)));
         return decode(result.records().stream().map(ByteBuffer::wrap).toList());
     }
 
     List<Sent> sentTo(String topic, int queueId) {
-        return sent.stream().filter(message -> message.topic().equals(topic) && message.queueId() == queueId).toList();
+        return sent.stream()
+                .filter(message -> message.topic().equals(topic) && message.queueId() == queueId)
+                .toList();
     }
 
     /** Exactly the messages in {@link #sent} are served: at their offsets, under their tags and by their keys. */
@@ -197,7 +218,10 @@ return this;
             for (int id = 0; id < topic.queues(); id++) {
                 List<Sent> expected = sentTo(topic.name(), id);
                 assertThat(consume(topic.name(), id, null)).isEqualTo(expected);
-                assertThat(consume(topic.name(), id, hash -> hash == "tag0".hashCode())).isEqualTo(expected.stream().filter(message -> message.body().length() % 2 == 0).toList());
+                assertThat(consume(topic.name(), id, hash -> hash == "tag0".hashCode()))
+                        .isEqualTo(expected.stream()
+                                .filter(message -> message.body().length() % 2 == 0)
+                                .toList());
             }
         }
         for (Sent message : sent) {

@@ -1,10 +1,11 @@
 package io.keelmq.store.internal.behaviour;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
+
 /** Gives each test a rig, and closes it. */
 abstract class StoreTest {
     StoreRig rig;

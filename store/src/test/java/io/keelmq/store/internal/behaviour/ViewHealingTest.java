@@ -1,24 +1,26 @@
 package io.keelmq.store.internal.behaviour;
 
-import java.util.Arrays;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.keelmq.store.internal.read.PullQuery;
-import io.keelmq.store.internal.read.PullResult;
-import java.util.Random;
-import java.util.stream.Stream;
-import io.keelmq.store.internal.Task;
-import org.junit.jupiter.api.Test;
-import io.keelmq.store.internal.state.TopicConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.read.PullQuery;
+import io.keelmq.store.internal.read.PullResult;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 class ViewHealingTest extends StoreTest {
     enum Fault {
         DELETED,
@@ -52,7 +54,9 @@ class ViewHealingTest extends StoreTest {
 
     static Stream<Object[]> faults() {
         return Stream.of("consumequeue", "index", "keel/queue-sums", "keel/index-sums", "keel/checkpoint", "config")
-                .flatMap(view -> Arrays.stream(Fault.values()).flatMap(fault -> Stream.of(new Object[] {view, fault, false}, new Object[] {view, fault, true})));
+                .flatMap(view -> Arrays.stream(Fault.values())
+                        .flatMap(fault ->
+                                Stream.of(new Object[] {view, fault, false}, new Object[] {view, fault, true})));
     }
 
     @ParameterizedTest(name = "{0} {1}, killed: {2}")
@@ -73,7 +77,8 @@ class ViewHealingTest extends StoreTest {
         assertThat(rig.send("audit", 0).offset()).isEqualTo(70);
         rig.assertAllServed();
         rig.run(Task.HEAL, Task.CHECKPOINT);
-        assertThat(Files.readString(rig.root.resolve("config/consumerOffset.json"))).contains("\"orders@billing\":{0:42}");
+        assertThat(Files.readString(rig.root.resolve("config/consumerOffset.json")))
+                .contains("\"orders@billing\":{0:42}");
     }
 
     @Test
@@ -83,13 +88,15 @@ class ViewHealingTest extends StoreTest {
         byte[] sound = Files.readAllBytes(file);
         Fault.NOISE.hit(List.of(file));
 
-        CompletableFuture<PullResult> waiting = rig.store.reader().pull(new PullQuery("orders", 0, 300, 32, 1 << 20, null));
+        CompletableFuture<PullResult> waiting =
+                rig.store.reader().pull(new PullQuery("orders", 0, 300, 32, 1 << 20, null));
 
         assertThat(rig.consume("audit", 0, null)).hasSize(70);
         rig.send("orders", 0);
         assertThat(waiting).isNotDone();
         try (PullResult result = rig.settled(waiting)) {
-            assertThat(StoreRig.decode(result.records())).isEqualTo(rig.sentTo("orders", 0).subList(300, 332));
+            assertThat(StoreRig.decode(result.records()))
+                    .isEqualTo(rig.sentTo("orders", 0).subList(300, 332));
         }
         assertThat(file).hasBinaryContent(sound);
         assertThat(rig.store.counters().repairedQueues()).isEqualTo(1);
@@ -98,7 +105,8 @@ class ViewHealingTest extends StoreTest {
     @Test
     void aRebuildThatWasInterruptedIsTakenUpAgain() throws IOException {
         rig.open().fill().stop();
-        byte[] sound = Files.readAllBytes(rig.filesUnder("consumequeue/orders/0").get(2));
+        byte[] sound =
+                Files.readAllBytes(rig.filesUnder("consumequeue/orders/0").get(2));
         rig.delete("consumequeue");
         rig.open().faults.full = true;
         assertThatThrownBy(() -> rig.run(Task.HEAL)).hasMessageContaining("No space left");
@@ -137,7 +145,9 @@ class ViewHealingTest extends StoreTest {
 
         rig.open();
 
-        assertThat(rig.store.counters().damagedPlaces()).as("damage that a full pass would meet").isZero();
+        assertThat(rig.store.counters().damagedPlaces())
+                .as("damage that a full pass would meet")
+                .isZero();
         assertThat(rig.store.reader().maxOffset("audit", 0)).isEqualTo(71);
     }
 }
