@@ -23,7 +23,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -140,19 +139,22 @@ class BackPressureTest extends BrokerFixture {
         RawClient reader = connectWithTopic(1);
         byte[] frame = FrameWriter.encode(send(TOPIC, 0, "", new byte[4 << 20]).oneWay(), HeaderEncoding.JSON);
         byte[] first = Arrays.copyOf(frame, frame.length - 1);
-        CountDownLatch begun = new CountDownLatch(16);
+        AtomicLong begun = new AtomicLong();
+ CompletableFuture<Void> finish = new CompletableFuture<>();
         List<CompletableFuture<Void>> producers = new ArrayList<>();
         for (int i = 0; i < 24; i++) {
             RawClient producer = connect();
             producers.add(inBackground(() -> {
                 producer.write(first);
-                begun.countDown();
-                await().until(() -> begun.getCount() == 0);
+                begun.incrementAndGet();
+                finish.join();
                 producer.write(new byte[1]);
             }));
         }
 
-        producers.forEach(CompletableFuture::join);
+        settled(begun::get);
+ finish.complete(null);
+ producers.forEach(CompletableFuture::join);
 
         await().atMost(Duration.ofSeconds(30)).until(() -> maxOffset(reader) == 24);
     }
