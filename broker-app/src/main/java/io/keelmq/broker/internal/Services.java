@@ -78,7 +78,12 @@ final class Services {
         LongPolling polling = new LongPolling(loop, store.reader(), topics);
         pollingOfLoops.add(polling);
         PullHandler pulls = new PullHandler(topics, groups, members, store.offsets(), polling);
-        return new Routes(sends, RequestCode.SEND, RequestCode.SEND_BATCH, RequestCode.SEND_LONG_NAMES)
+        return new Routes(
+                        sends,
+                        config.maxMessageBytes(),
+                        RequestCode.SEND,
+                        RequestCode.SEND_BATCH,
+                        RequestCode.SEND_LONG_NAMES)
                 .add(RequestCode.PULL, pulls::pull)
                 .add(RequestCode.LITE_PULL, pulls::pull)
                 .add(RequestCode.CHECK_SUBSCRIPTION, pulls::checkSubscription)

@@ -7,7 +7,6 @@ import io.keelmq.broker.internal.metadata.MetadataWriter;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.protocol.internal.frame.FrameLayout;
 import io.keelmq.protocol.internal.frame.FrameWriter;
 import io.keelmq.protocol.internal.frame.HeaderEncoding;
 import io.keelmq.protocol.internal.request.OffsetResponse;
@@ -19,7 +18,6 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +28,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -109,6 +108,29 @@ class BackPressureTest extends BrokerFixture {
     }
 
     @Test
+    void pullsAreShortWhileManyAnswersAreUnsent() throws IOException {
+        RawClient client = connectWithTopic(2);
+        client.ok(send(TOPIC, 1, "", new byte[4 << 20]));
+        client.ok(batch(numbered(1000).toArray(String[]::new)));
+        maxOffset(client);
+        List<RawClient> deaf = new ArrayList<>();
+        for (int i = 0; i < 100 && client.ok(pull(0, 0, "*")).body().length > 8 << 10; i++) {
+            deaf.add(connect());
+            deaf.get(i)
+                    .write(Stream.generate(() -> pull(0, 0, "*").field("queueId", 1))
+                            .limit(9)
+                            .toList());
+        }
+
+        await().until(() -> client.ok(pull(0, 0, "*")).body().length <= 8 << 10);
+        for (RawClient consumer : deaf) {
+            consumer.close();
+        }
+
+        await().until(() -> records(client.ok(pull(0, 0, "*"))).size() == 1000);
+    }
+
+    @Test
     void heldPullsAreBoundedAndGoWithTheirConnection() throws IOException {
         broker();
         int limit = 1 << 14;
@@ -126,12 +148,13 @@ class BackPressureTest extends BrokerFixture {
     @Test
     void aClaimedLengthCostsNothingUntilTheBytesArrive() throws IOException {
         RawClient client = connectWithTopic(1);
-        int hoarders = (int) Math.min(600, Runtime.getRuntime().maxMemory() / FrameLayout.MAX_FRAME_BYTES + 1);
-        for (int i = 0; i < hoarders; i++) {
-            connect().write(HexFormat.of().parseHex("00FFFFFC000000107B"));
+
+        byte[] frame = FrameWriter.encode(send(TOPIC, 0, "", new byte[4 << 20]), HeaderEncoding.JSON);
+        for (int i = 0; i < 100; i++) {
+            connect().write(Arrays.copyOf(frame, 20_000));
         }
 
-        client.ok(send(TOPIC, 0, "", new byte[1 << 20]));
+        client.ok(send(TOPIC, 0, "", new byte[1 << 20])); // would wait for them if their claims counted
     }
 
     @Test
@@ -140,7 +163,7 @@ class BackPressureTest extends BrokerFixture {
         byte[] frame = FrameWriter.encode(send(TOPIC, 0, "", new byte[4 << 20]).oneWay(), HeaderEncoding.JSON);
         byte[] first = Arrays.copyOf(frame, frame.length - 1);
         AtomicLong begun = new AtomicLong();
- CompletableFuture<Void> finish = new CompletableFuture<>();
+        CompletableFuture<Void> finish = new CompletableFuture<>();
         List<CompletableFuture<Void>> producers = new ArrayList<>();
         for (int i = 0; i < 24; i++) {
             RawClient producer = connect();
@@ -153,8 +176,8 @@ class BackPressureTest extends BrokerFixture {
         }
 
         settled(begun::get);
- finish.complete(null);
- producers.forEach(CompletableFuture::join);
+        finish.complete(null);
+        producers.forEach(CompletableFuture::join);
 
         await().atMost(Duration.ofSeconds(30)).until(() -> maxOffset(reader) == 24);
     }
@@ -162,10 +185,10 @@ class BackPressureTest extends BrokerFixture {
     @Test
     void framesThatStallWhileMemoryIsShortLoseTheirConnections() throws IOException {
         RawClient client = connectWithTopic(1);
-        byte[] almost = Arrays.copyOf(
-                FrameWriter.encode(send(TOPIC, 0, "", new byte[15 << 20]), HeaderEncoding.JSON), 15 << 20);
+        byte[] almost =
+                Arrays.copyOf(FrameWriter.encode(send(TOPIC, 0, "", new byte[4 << 20]), HeaderEncoding.JSON), 4 << 20);
         AtomicInteger closed = new AtomicInteger();
-        for (int i = 0; i < 10; i++) {
+        for (int i = 0; i < 24; i++) {
             RawClient hoarder = connect();
             inBackground(() -> {
                         hoarder.write(almost);
@@ -176,7 +199,7 @@ class BackPressureTest extends BrokerFixture {
         }
 
         await().atMost(Duration.ofSeconds(30)).until(() -> {
-            client.ok(send("small ones pass meanwhile"));
+            client.ok(send(TOPIC, 0, "", new byte[100_000])); // others pass meanwhile
             time.advance(Duration.ofMillis(600));
             return closed.get() > 0;
         });

@@ -82,6 +82,26 @@ class BadInputTest extends BrokerFixture {
     }
 
     @Test
+    void aBodyOverTheLimitIsRefusedBeforeItArrivesAndThenSkipped() throws IOException {
+        RawClient client = connectWithTopic(1);
+        Frame huge = send(TOPIC, 0, "", new byte[15 << 20]);
+        byte[] bytes = FrameWriter.encode(huge, HeaderEncoding.JSON);
+
+        for (int[] pieces : new int[][] {{0, 1000}, {20, 1000}}) {
+            client.write(Arrays.copyOf(bytes, pieces[0]));
+            connect().answersSoFar(); // lets that piece be read on its own
+            client.write(Arrays.copyOfRange(bytes, pieces[0], pieces[1]));
+            assertThat(client.answerTo(huge).code()).isEqualTo(13);
+            client.write(new ByteSink()
+                    .put(bytes, pieces[1], bytes.length)
+                    .put(FrameWriter.encode(send("next").oneWay(), HeaderEncoding.JSON))
+                    .toArray());
+        }
+
+        assertThat(bodies(stored(client))).containsExactly("next", "next");
+    }
+
+    @Test
     void aRefusedSendCreatesNoTopic() throws IOException {
         RawClient client = connect();
 

@@ -32,6 +32,7 @@ public final class Connection {
     private final Queue<Runnable> deferred = new ArrayDeque<>(0);
     private final List<Runnable> closeActions = new ArrayList<>();
     private int outstandingBytes;
+    private long unsentBytes;
     private long activeNanos;
     private boolean unflushed;
     private boolean wakeScheduled;
@@ -138,9 +139,7 @@ public final class Connection {
 
     void write(Frame frame) {
         byte[] body = frame.body();
-        boolean large = body.length > LARGE_BODY_BYTES;
-        MemoryBudget budget = loop.budget();
-        if (large && budget.isExhausted()) {
+        if (body.length > LARGE_BODY_BYTES && loop.unsent().isOverLimit()) {
             write(Frame.response(ResponseCode.SYSTEM_BUSY)
                     .opaque(frame.opaque())
                     .remark("the broker has no memory to spare for so large an answer; try again"));
@@ -148,16 +147,10 @@ public final class Connection {
         }
         ByteSink head = loop.scratch();
         FrameWriter.writeHead(frame, HeaderEncoding.JSON, head);
-        ByteBuf bytes = allocate(head.length() + body.length)
+        write(allocate(head.length() + body.length)
                 .writeBytes(head.bytes(), 0, head.length())
-                .writeBytes(body);
-        if (large) {
-            int size = body.length;
-            budget.add(size);
-            write(bytes, () -> budget.add(-size));
-        } else {
-            write(bytes);
-        }
+                .writeBytes(body));
+        
     }
 
     public ByteBuf allocate(int bytes) {
@@ -170,11 +163,11 @@ public final class Connection {
         }
     }
 
-    /** Takes the buffer over. It leaves when the loop's turn ends. */
+    /** Takes the buffer over. It leaves at the latest when the loop's turn ends. */
     public void write(ByteBuf bytes) {
         if (channel.isActive()) {
-            channel.write(bytes, channel.voidPromise());
-            flushSoon();
+            int size = bytes.readableBytes();
+ channel.write(bytes, channel.voidPromise()); flushSoon(size);
         } else {
             bytes.release();
         }
@@ -182,27 +175,29 @@ public final class Connection {
 
     /** Runs {@code finished} when these bytes and all before them have left, or never will. */
     public void write(ByteBuf bytes, Runnable finished) {
-        channel.write(bytes).addListener(written -> {
+        int size = bytes.readableBytes();
+ channel.write(bytes).addListener(written -> {
             if (!written.isSuccess()) {
                 channel.close(); // so that nothing before them is still to be written
             }
             finished.run();
         });
-        flushSoon();
-    }
+        flushSoon(size); }
 
-    private void flushSoon() {
-        if (!unflushed) {
-            unflushed = true;
-            loop.flushAtEndOfTurn(this);
-        }
+ private void flushSoon(int bytes) { if (!unflushed) { unflushed = true; loop.flushAtEndOfTurn(this); }
+ loop.wrote(bytes);
     }
 
     void flush() {
         if (unflushed) {
             unflushed = false;
             channel.flush();
+            countUnsent();
         }
+    }
+
+    void countUnsent() {
+        unsentBytes = loop.unsent().recount(channel, unsentBytes);
     }
 
     /** Runs the action on the event loop once the connection has closed, even if it has already. */
@@ -237,6 +232,7 @@ public final class Connection {
 
     void closed() {
         closed = true;
+        countUnsent();
         closeActions.forEach(Runnable::run);
         closeActions.clear();
         readinessChanged();

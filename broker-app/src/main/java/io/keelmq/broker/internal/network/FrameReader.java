@@ -35,6 +35,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
     private final Backlog backlog;
 
     private boolean paused;
+    private int bytesToSkip;
     private boolean readingLargeFrame;
     private long largeFrameSinceNanos;
 
@@ -66,7 +67,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         try {
             int at = paused || backlog.size() == 0 ? 0 : completeFrame(bytes, end);
             if (!paused && backlog.size() == 0) {
-                at = handleFrames(bytes, at, end);
+                at = handleFrames(bytes, skip(at, end), end);
             }
             backlog.append(bytes, at, end - at, Integer.MAX_VALUE);
         } catch (MalformedFrameException e) {
@@ -80,13 +81,29 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         int at = Math.min(end, Math.max(0, FrameLayout.PREFIX_BYTES - backlog.size()));
         backlog.append(bytes, 0, at, FrameLayout.PREFIX_BYTES);
         if (backlog.size() >= FrameLayout.PREFIX_BYTES) {
-            int frameBytes = FrameLayout.frameBytes(backlog.bytes(), backlog.from());
-            int count = Math.min(end - at, frameBytes - backlog.size());
-            backlog.append(bytes, at, count, frameBytes);
+            int needed = neededOfPartialFrame();
+            int count = Math.min(end - at, needed - backlog.size());
+            backlog.append(bytes, at, count, needed);
             at += count;
         }
         handleBacklog();
         return at;
+    }
+
+    private int neededOfPartialFrame() {
+        return needed(backlog.bytes(), backlog.from(), FrameLayout.frameBytes(backlog.bytes(), backlog.from()));
+    }
+
+    /** How much of a frame must be here to handle it. A body that every handler would refuse is not waited for. */
+    private int needed(ByteBuffer bytes, int at, int frameBytes) {
+        int headBytes = FrameLayout.PREFIX_BYTES + FrameLayout.headerBytes(bytes, at);
+        return frameBytes - headBytes > loop.routes().maxBodyBytes() ? headBytes : frameBytes;
+    }
+
+    private int skip(int at, int end) {
+        int count = Math.min(bytesToSkip, end - at);
+        bytesToSkip -= count;
+        return at + count;
     }
 
     private void handleBacklog() {
@@ -104,7 +121,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         int at = from;
         while (to - at >= FrameLayout.PREFIX_BYTES && !connection.isClosing()) {
             int frameBytes = FrameLayout.frameBytes(bytes, at);
-            if (frameBytes > to - at) {
+            if (frameBytes > to - at && needed(bytes, at, frameBytes) > to - at) {
                 return at;
             }
             // Our own requests are one-way, so a response answers nothing and is dropped.
@@ -113,7 +130,8 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
                 connection.defer(this::resume);
                 return at;
             }
-            at += frameBytes;
+            bytesToSkip = frameBytes;
+            at = skip(at, to);
         }
         if (to - at >= Integer.BYTES) {
             FrameLayout.checkedLength(bytes, at);
@@ -154,7 +172,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         if (paused || backlog.size() <= LARGE_FRAME_BYTES) {
             leaveLine();
         } else {
-            reads = loop.budget().admit(this);
+            reads = loop.budget().admit(this, neededOfPartialFrame());
             if (reads && !readingLargeFrame) {
                 largeFrameSinceNanos = loop.nowNanos();
             }

@@ -21,11 +21,13 @@ import org.slf4j.LoggerFactory;
 /** One event loop, with what its connections share. Its own thread only, but for {@link #execute}. */
 public final class Loop {
     private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
-    private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final int MAX_UNFLUSHED_BYTES = 1 << 20;
+ private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final EventExecutor executor;
     private final Time time;
     private final MemoryBudget budget;
+    private final UnsentAnswers unsent;
     private final Runnable housekeeping;
     private final Runnable endTurn = this::endTurn;
     private final ReadBuffer readBuffer = new ReadBuffer();
@@ -34,7 +36,8 @@ public final class Loop {
     private final Set<FrameReader> readers = new HashSet<>();
     private final Queue<Connection> unflushed = new ArrayDeque<>();
     private @Nullable Routes routes;
-    private boolean turnEndScheduled;
+    private int unflushedBytes;
+ private boolean turnEndScheduled;
     private boolean ticking;
     private @Nullable Runnable onDrained;
     private long nextClosureLogNanos;
@@ -44,6 +47,7 @@ public final class Loop {
         this.time = time;
         this.housekeeping = housekeeping;
         budget = new MemoryBudget(budgetBytes, this::execute);
+        unsent = new UnsentAnswers(budgetBytes);
         nextClosureLogNanos = time.monotonicNanos();
     }
 
@@ -90,6 +94,15 @@ public final class Loop {
         return budget;
     }
 
+    UnsentAnswers unsent() {
+        return unsent;
+    }
+
+    /** Whether so many answers are waiting for their sockets that new ones should be small. */
+    public boolean isCongested() {
+        return unsent.isOverLimit();
+    }
+
     void flushAtEndOfTurn(Connection connection) {
         unflushed.add(connection);
         endTurnSoon();
@@ -106,11 +119,24 @@ public final class Loop {
     private void endTurn() {
         try {
             routes().batching().finishBatch();
-            while (!unflushed.isEmpty()) {
-                unflushed.remove().flush();
-            }
+            flushAll();
         } finally {
             turnEndScheduled = false;
+        }
+    }
+
+    /** A turn may serve thousands of connections, whose answers must not all wait in memory for its end. */
+    void wrote(int bytes) {
+        unflushedBytes += bytes;
+        if (unflushedBytes > MAX_UNFLUSHED_BYTES) {
+            flushAll();
+        }
+    }
+
+    private void flushAll() {
+        unflushedBytes = 0;
+        while (!unflushed.isEmpty()) {
+            unflushed.remove().flush();
         }
     }
 
@@ -139,7 +165,10 @@ public final class Loop {
     private void tick() {
         scheduleTick();
         long now = nowNanos();
-        List.copyOf(readers).forEach(reader -> reader.closeIfStuck(now));
+        for (FrameReader reader : List.copyOf(readers)) {
+            reader.connection().countUnsent();
+            reader.closeIfStuck(now);
+        }
         housekeeping.run();
     }
 

@@ -1,19 +1,23 @@
 package io.keelmq.broker.internal.network;
 
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 
 /**
- * Bounds what the connections of one event loop hold in half-read frames and large unsent answers. When it is used
- * up, large frames are read one after another, so that one always gets through and frees its memory.
+ * Bounds what the connections of one event loop hold of frames that are not handled yet. When it is used up, large
+ * frames are read one after another, so that one always gets through and frees its memory.
  */
 final class MemoryBudget {
+    private static final int HUGE_FRAME_BYTES = 512 << 10;
+
     private final long limitBytes;
     private final Executor loop;
     /** Those in the middle of a large frame, oldest first. */
     private final Set<FrameReader> line = new LinkedHashSet<>();
+    /** A line of their own, so that stalled ones keep no ordinary message waiting. */
+    private final Set<FrameReader> hugeLine = new LinkedHashSet<>();
 
     private long usedBytes;
     private boolean someoneWaits;
@@ -35,19 +39,23 @@ final class MemoryBudget {
     }
 
     boolean hasRoomFor(FrameReader reader) {
-        return !isExhausted() || (!line.isEmpty() && line.iterator().next() == reader);
+        return !isExhausted() || isFirst(reader, line) || isFirst(reader, hugeLine);
+    }
+
+    private static boolean isFirst(FrameReader reader, Set<FrameReader> line) {
+        return !line.isEmpty() && line.iterator().next() == reader;
     }
 
     /** Whether the reader may go on with its large frame. If not, it is told to ask again when that may have changed. */
-    boolean admit(FrameReader reader) {
-        line.add(reader);
+    boolean admit(FrameReader reader, int frameBytes) {
+        (frameBytes > HUGE_FRAME_BYTES ? hugeLine : line).add(reader);
         boolean admitted = hasRoomFor(reader);
         someoneWaits |= !admitted;
         return admitted;
     }
 
     void leave(FrameReader reader) {
-        if (!line.isEmpty() && line.remove(reader)) {
+        if (line.remove(reader) || hugeLine.remove(reader)) {
             wakeLine();
         }
     }
@@ -55,7 +63,8 @@ final class MemoryBudget {
     private void wakeLine() {
         if (someoneWaits) {
             someoneWaits = false;
-            loop.execute(() -> List.copyOf(line).forEach(FrameReader::updateReading));
+            loop.execute(() ->
+                    Stream.concat(line.stream(), hugeLine.stream()).toList().forEach(FrameReader::updateReading));
         }
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The request that a connection is handling. Valid, like its frame, only until the handler returns. */
 public final class Request {
     /** A lock on 10,000 queues with the longest names fits; parsed, a body takes many times its size. */
-    private static final int MAX_JSON_BODY_BYTES = 2 << 20;
+    static final int MAX_JSON_BODY_BYTES = 2 << 20;
 
     private final Connection connection;
     private final FrameView frame;

@@ -10,8 +10,11 @@ public final class Routes {
     private final Map<Integer, Handler> handlers = new HashMap<>();
     private final BatchingHandler batching;
     private final int[] batchedCodes;
+    private final int maxBodyBytes;
 
-    public Routes(BatchingHandler batching, int... batchedCodes) {
+    /** The batching handler must refuse a body over {@code maxBatchedBodyBytes} unread: it may not have arrived. */
+    public Routes(BatchingHandler batching, int maxBatchedBodyBytes, int... batchedCodes) {
+        maxBodyBytes = Math.max(maxBatchedBodyBytes, Request.MAX_JSON_BODY_BYTES);
         this.batching = batching;
         this.batchedCodes = batchedCodes.clone();
     }
@@ -48,6 +51,10 @@ public final class Routes {
             throw unsupported("request code " + code);
         }
         handler.handle(request);
+    }
+
+    int maxBodyBytes() {
+        return maxBodyBytes;
     }
 
     BatchingHandler batching() {

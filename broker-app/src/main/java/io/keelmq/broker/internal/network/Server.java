@@ -36,7 +36,9 @@ import org.slf4j.LoggerFactory;
 /** The event loops and their listeners. Ports are bound first, and accept nobody until {@link #serve}. */
 public final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
-    private static final long MAX_BUDGET_BYTES = 64 << 20;
+    /** For half-read frames, and as much again for unsent answers. */
+    private static final long MAX_BUDGET_BYTES = 32 << 20;
+
     private static final int ACCEPT_BACKLOG = 4096;
     private static final int DRAIN_SECONDS = 5;
 
@@ -95,7 +97,7 @@ public final class Server implements AutoCloseable {
 
     /** Gives each loop its routes and starts to accept. Loops that have connections run the housekeeping each second. */
     public void serve(Time time, Function<Loop, Routes> routes, Runnable housekeeping) {
-        long budgetBytes = Math.min(MAX_BUDGET_BYTES, Runtime.getRuntime().maxMemory() / 4) / threads;
+        long budgetBytes = Math.min(MAX_BUDGET_BYTES, Runtime.getRuntime().maxMemory() / 8) / threads;
         for (EventExecutor executor : group) {
             Loop loop = new Loop(executor, time, budgetBytes, housekeeping);
             loop.serve(routes.apply(loop));

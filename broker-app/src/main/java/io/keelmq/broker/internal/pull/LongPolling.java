@@ -11,6 +11,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** Reads for the pulls of one event loop, and holds those that find nothing until there is something. */
 public final class LongPolling {
+    private static final int CONGESTED_PULL_BYTES = 8 << 10;
+
     private final Loop loop;
     private final MessageReader reader;
     private final Topics topics;
@@ -41,7 +43,8 @@ public final class LongPolling {
             if (pull.wasHeld()) {
                 topics.requireReadable(pull.queue.topic(), pull.queue.queueId());
             }
-            CompletableFuture<PullResult> reading = reader.pull(pull.query());
+            CompletableFuture<PullResult> reading =
+                    reader.pull(pull.query(loop.isCongested() ? CONGESTED_PULL_BYTES : Integer.MAX_VALUE));
             if (reading.isDone()) {
                 settle(pull, reading.join());
             } else {

@@ -40,8 +40,9 @@ final class Pull {
         filter = query.tagHashFilter();
     }
 
-    PullQuery query() {
-        return new PullQuery(queue.topic(), queue.queueId(), offset, maxMessages, maxBytes, filter);
+    PullQuery query(int mostBytes) {
+        return new PullQuery(
+                queue.topic(), queue.queueId(), offset, maxMessages, Math.min(maxBytes, mostBytes), filter);
     }
 
     boolean wasHeld() {

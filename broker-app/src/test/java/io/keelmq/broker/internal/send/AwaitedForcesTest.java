@@ -39,7 +39,7 @@ class AwaitedForcesTest {
         int port = server.bind(new InetSocketAddress(loopback, 0));
         server.serve(
                 Time.SYSTEM,
-                loop -> new Routes(storingAtOffsetSeven(new AwaitedForces(loop, timeout)), RequestCode.SEND),
+                loop -> new Routes(storingAtOffsetSeven(new AwaitedForces(loop, timeout)), 0, RequestCode.SEND),
                 () -> {});
         return new RawClient(new InetSocketAddress(loopback, port));
     }

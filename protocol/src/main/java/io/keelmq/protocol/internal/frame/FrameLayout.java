@@ -56,7 +56,7 @@ public final class FrameLayout {
         return length;
     }
 
-    static int headerBytes(ByteBuffer source, int at) {
+    public static int headerBytes(ByteBuffer source, int at) {
         return source.getInt(at + Integer.BYTES) & 0xFFFFFF;
     }
 }

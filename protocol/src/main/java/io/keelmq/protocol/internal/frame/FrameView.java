@@ -39,7 +39,7 @@ public final class FrameView implements Fields {
     int remarkFrom;
     int remarkTo;
 
-    /** Reads a whole frame whose size {@link FrameLayout#frameBytes} gave. Throws {@link MalformedFrameException}. */
+    /** Reads the header of a frame whose size {@link FrameLayout#frameBytes} gave. Throws {@link MalformedFrameException}. */
     public FrameView wrap(ByteBuffer frames, int at, int frameBytes) {
         int headerBytes = FrameLayout.headerBytes(frames, at);
         if (headerBytes + SLACK_BYTES > bytes.length) {

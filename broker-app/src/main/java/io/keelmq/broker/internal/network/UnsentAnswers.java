@@ -1,0 +1,40 @@
+package io.keelmq.broker.internal.network;
+
+import io.netty.channel.Channel;
+import io.netty.channel.WriteBufferWaterMark;
+
+/**
+ * Counts the bytes that the sockets of one event loop have not taken. Each connection is bounded on its own, but
+ * thousands that stop reading add up; so over the limit, answers are kept small and connections pause sooner.
+ */
+final class UnsentAnswers {
+    private static final WriteBufferWaterMark TIGHT = new WriteBufferWaterMark(2 << 10, 4 << 10);
+
+    private final long limitBytes;
+    private long bytes;
+
+    UnsentAnswers(long limitBytes) {
+        this.limitBytes = limitBytes;
+    }
+
+    boolean isOverLimit() {
+        return bytes > limitBytes;
+    }
+
+    /** Replaces what was last counted for the channel, and returns its new count. */
+    long recount(Channel channel, long counted) {
+        WriteBufferWaterMark mark = channel.config().getWriteBufferWaterMark();
+        long pending = 0;
+        if (channel.isActive()) { // Netty tells only the distance to the next mark
+            pending = channel.isWritable()
+                    ? Math.max(0, mark.high() - channel.bytesBeforeUnwritable())
+                    : mark.low() + channel.bytesBeforeWritable();
+        }
+        bytes += pending - counted;
+        WriteBufferWaterMark wanted = isOverLimit() ? TIGHT : WriteBufferWaterMark.DEFAULT;
+        if (mark.high() != wanted.high()) {
+            channel.config().setWriteBufferWaterMark(wanted);
+        }
+        return pending;
+    }
+}
