@@ -150,7 +150,6 @@ public final class Connection {
         write(allocate(head.length() + body.length)
                 .writeBytes(head.bytes(), 0, head.length())
                 .writeBytes(body));
-        
     }
 
     public ByteBuf allocate(int bytes) {
@@ -167,7 +166,8 @@ public final class Connection {
     public void write(ByteBuf bytes) {
         if (channel.isActive()) {
             int size = bytes.readableBytes();
- channel.write(bytes, channel.voidPromise()); flushSoon(size);
+            channel.write(bytes, channel.voidPromise());
+            flushSoon(size);
         } else {
             bytes.release();
         }
@@ -176,16 +176,21 @@ public final class Connection {
     /** Runs {@code finished} when these bytes and all before them have left, or never will. */
     public void write(ByteBuf bytes, Runnable finished) {
         int size = bytes.readableBytes();
- channel.write(bytes).addListener(written -> {
+        channel.write(bytes).addListener(written -> {
             if (!written.isSuccess()) {
                 channel.close(); // so that nothing before them is still to be written
             }
             finished.run();
         });
-        flushSoon(size); }
+        flushSoon(size);
+    }
 
- private void flushSoon(int bytes) { if (!unflushed) { unflushed = true; loop.flushAtEndOfTurn(this); }
- loop.wrote(bytes);
+    private void flushSoon(int bytes) {
+        if (!unflushed) {
+            unflushed = true;
+            loop.flushAtEndOfTurn(this);
+        }
+        loop.wrote(bytes);
     }
 
     void flush() {

@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class Loop {
     private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
     private static final int MAX_UNFLUSHED_BYTES = 1 << 20;
- private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final EventExecutor executor;
     private final Time time;
@@ -37,7 +37,7 @@ public final class Loop {
     private final Queue<Connection> unflushed = new ArrayDeque<>();
     private @Nullable Routes routes;
     private int unflushedBytes;
- private boolean turnEndScheduled;
+    private boolean turnEndScheduled;
     private boolean ticking;
     private @Nullable Runnable onDrained;
     private long nextClosureLogNanos;

@@ -65,8 +65,12 @@ final class Driver {
             if (warmingUp && (over || load.fractionDone() >= MAX_WARM_UP_FRACTION)) {
                 return;
             }
-            if (over) { load.stop();
- if (load.isDone()) { return; } }
+            if (over) {
+                load.stop();
+                if (load.isDone()) {
+                    return;
+                }
+            }
             long waitNanos = Math.min(load.issue(nowNanos), MAX_WAIT_NANOS);
             reactor.poll(waitNanos);
             long outcomesNow = load.meter().messages() + errors.count();

@@ -1,14 +1,16 @@
 package io.keelmq.tools.internal.benchmark;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.keelmq.client.internal.connection.Address;
-import java.time.Duration;
-import io.keelmq.tools.internal.FakeTerminal;
 import io.keelmq.protocol.internal.frame.HeaderEncoding;
-import java.io.IOException;
+import io.keelmq.tools.internal.FakeTerminal;
 import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.StopSignal;
+import java.io.IOException;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class DriverTest {
     /** A wait there would count as measured time, and as time until the last message was readable. */
     @Test
@@ -20,7 +22,8 @@ class DriverTest {
         var load = new SendLoad(reactor, new SendFrames("T", 1, shape, 0), shape, 1, Long.MAX_VALUE, errors);
 
         try (var stop = new StopSignal()) {
-            new Driver(new ProgressLine(FakeTerminal.piped().terminal()), stop, errors).run("send", reactor, load, Duration.ZERO, Duration.ZERO);
+            new Driver(new ProgressLine(FakeTerminal.piped().terminal()), stop, errors)
+                    .run("send", reactor, load, Duration.ZERO, Duration.ZERO);
         }
 
         assertThat(load.isDone()).isTrue();
