@@ -126,7 +126,7 @@ class AppendAndReadTest extends StoreTest {
     void findsOffsetsByTime() throws IOException {
         long start = rig.nowMillis;
         for (int i = 0; i < 1000; i++) {
-            rig.nowMillis = start + i / 10 * 100;
+            rig.nowMillis = start + i / 10 * 100L;
             rig.send("t", 0);
         }
         MessageReader reader = rig.store.reader();
