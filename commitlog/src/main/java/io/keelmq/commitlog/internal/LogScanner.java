@@ -94,7 +94,9 @@ public final class LogScanner implements AutoCloseable {
             authorship.set(position, false);
             authorship.set(position + record.size(), kind == OwnRecord.RUN_STOP);
         }
-        lastStoreTimeMillis = record.storeTimeMillis();
+        if (kind != OwnRecord.FILLER) { // it has the time of the repair
+            lastStoreTimeMillis = record.storeTimeMillis();
+        }
         position += record.size();
         return record;
     }

@@ -7,10 +7,16 @@ public final class DamagedIndexException extends IOException {
     private static final long serialVersionUID = 1;
 
     private final transient IndexFile file;
+    private final long atByte;
 
     DamagedIndexException(IndexFile file, long atByte) {
         super(file.path() + " is missing or damaged from byte " + atByte);
         this.file = file;
+        this.atByte = atByte;
+    }
+
+    public long atByte() {
+        return atByte;
     }
 
     public IndexFile file() {

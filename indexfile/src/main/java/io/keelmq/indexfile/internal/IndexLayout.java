@@ -14,17 +14,17 @@ import io.keelmq.commitlog.internal.disk.EntryFile;
  * @param entries counts entry 0, which is never used
  */
 public record IndexLayout(int slots, int entries) {
-    static final int HEADER_BYTES = 40;
+    public static final int HEADER_BYTES = 40;
     static final int ENTRY_BYTES = EntryFile.ENTRY_BYTES;
     static final int POSITION_AT = 4;
     static final int SECONDS_AT = 12;
     static final int PREVIOUS_AT = 16;
 
-    long slotAt(int slot) {
+    public long slotAt(int slot) {
         return HEADER_BYTES + (long) slot * Integer.BYTES;
     }
 
-    long entriesAt() {
+    public long entriesAt() {
         return slotAt(slots);
     }
 

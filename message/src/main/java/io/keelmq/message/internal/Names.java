@@ -30,6 +30,7 @@ public final class Names {
     public static boolean isInternalTopic(String topic) {
         return topic.startsWith("rmq_sys_")
                 || topic.startsWith("RMQ_SYS_TRANS_")
+                || topic.startsWith("RMQ_SYS_ROCKSDB_")
                 || topic.equals("SCHEDULE_TOPIC_XXXX")
                 || topic.equals("TRANS_CHECK_MAX_TIME_TOPIC");
     }

@@ -67,6 +67,12 @@ public final class MessageStore implements Closeable {
         return open(config, disk, time, Runnable::run, progress);
     }
 
+    /** As {@link #openStepped}, for a caller that holds the store's lock and keeps it. */
+    public static MessageStore openLocked(StoreConfig config, Disk disk, Time time, Progress progress)
+            throws IOException {
+        return open(config, disk, time, Runnable::run, progress, () -> {});
+    }
+
     /** Throws what {@link #open} would if the store is in use. Changes nothing. */
     public static void checkNotInUse(StoreConfig config) throws IOException {
         StorePaths paths = new StorePaths(config.root());
@@ -77,8 +83,13 @@ public final class MessageStore implements Closeable {
 
     private static MessageStore open(StoreConfig config, Disk disk, Time time, Executor readers, Progress progress)
             throws IOException {
+        return open(config, disk, time, readers, progress, StoreLock.acquire(disk, new StorePaths(config.root())));
+    }
+
+    private static MessageStore open(
+            StoreConfig config, Disk disk, Time time, Executor readers, Progress progress, Closeable lock)
+            throws IOException {
         StorePaths paths = new StorePaths(config.root());
-        Closeable lock = StoreLock.acquire(disk, paths);
         Closeable onFailure = lock;
         try {
             LogFiles files =

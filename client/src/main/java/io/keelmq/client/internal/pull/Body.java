@@ -16,7 +16,7 @@ public final class Body {
     private final byte[] stored;
     private final int sysFlag;
 
-    Body(byte[] stored, int sysFlag) {
+    public Body(byte[] stored, int sysFlag) {
         this.stored = stored;
         this.sysFlag = sysFlag;
     }

@@ -7,6 +7,7 @@ import io.keelmq.consumequeue.internal.QueueStorage;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordLayout;
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.rocketmq.QueueTag;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.QueueKey;
@@ -58,7 +59,7 @@ public final class QueueView implements View {
         String topic = message.topic();
         long offset = message.queueOffset();
         long position = message.position();
-        long tagHash = message.properties().tagHash();
+        long tagHash = QueueTag.of(message);
         QueueTable.Lane lane = queues.lane(topic, message.queueId());
         if (lane == null || !lane.queue.appendIfNext(offset, position, message.size(), tagHash)) {
             lane = laneOutOfStep(message, lane);

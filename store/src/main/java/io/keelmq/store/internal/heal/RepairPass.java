@@ -5,6 +5,7 @@ import io.keelmq.consumequeue.internal.QueueRepair;
 import io.keelmq.indexfile.internal.IndexRepair;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.message.internal.SysFlag;
+import io.keelmq.store.internal.rocketmq.QueueTag;
 import io.keelmq.store.internal.support.Progress;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -90,11 +91,7 @@ final class RepairPass {
         Map<Integer, QueueRepair> ofTopic = queues.get(record.topic());
         QueueRepair queue = ofTopic == null ? null : ofTopic.get(record.queueId());
         if (queue != null) {
-            queue.offer(
-                    record.queueOffset(),
-                    record.position(),
-                    record.size(),
-                    record.properties().tagHash());
+            queue.offer(record.queueOffset(), record.position(), record.size(), QueueTag.of(record));
         }
         advanceIndexTo(record.position());
         for (int i = 0; i < indexUnderWay.size(); i++) {

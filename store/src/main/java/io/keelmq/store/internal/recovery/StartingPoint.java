@@ -3,6 +3,7 @@ package io.keelmq.store.internal.recovery;
 import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskFile;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.EntryFile;
 import io.keelmq.commitlog.internal.disk.Zeros;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
@@ -27,6 +28,13 @@ public record StartingPoint(Checkpoint checkpoint, boolean clean) {
     public static StartingPoint find(Disk disk, StorePaths paths, LogFiles files, FileSizes configured)
             throws IOException {
         Checkpoint saved = new CheckpointFile(disk, paths.checkpoint()).load().orElse(null);
+        if (files.all().isEmpty()
+                && !disk.exists(paths.own())
+                && !disk.list(paths.queues()).isEmpty()) {
+            throw new IOException(("%s has queues of RocketMQ, but there is no log in %s; nothing was changed. "
+                            + "Set storePathCommitLog to where it is. If DLedger keeps it, KeelMQ cannot read this store.")
+                    .formatted(paths.root(), DiskOperations.parentOf(files.pathOf(0))));
+        }
         warnIfKept("mappedFileSizeCommitLog", configured.logFileBytes(), files.fileBytes());
         if (saved != null && saved.mark().matches(files)) {
             FileSizes sizes = saved.sizes();

@@ -15,9 +15,12 @@ public final class StoreLock {
     public static Closeable acquire(Disk disk, StorePaths paths) throws IOException {
         UnreadableKinds.refuse(disk, paths);
         DiskOperations.createDirectoriesDurably(disk, paths.root());
-        return disk.tryLock(paths.lock())
-                .orElseThrow(() -> new IOException(
-                        "the store %s is in use by another broker or tool. Stop that one, or set another storePathRootDir."
-                                .formatted(paths.root())));
+        return disk.tryLock(paths.lock()).orElseThrow(() -> inUse(paths));
+    }
+
+    public static IOException inUse(StorePaths paths) {
+        return new IOException(
+                "the store %s is in use by another broker or tool. Stop that one, or set another storePathRootDir."
+                        .formatted(paths.root()));
     }
 }

@@ -23,16 +23,19 @@ public record RunMarks(Disk disk, StorePaths paths) {
 
     /** Says that log, queues and index are on disk up to the last record. */
     public void markStopped(LogMark end) throws IOException {
-        long time = end.storeTimeMillis();
-        ByteBuffer checkpoint = ByteBuffer.allocate(CHECKPOINT_BYTES)
-                .putLong(time)
-                .putLong(time)
-                .putLong(time);
-        DiskOperations.replace(
-                disk,
-                paths.rocketMqCheckpoint(),
-                checkpoint.putLong(QUEUES_POSITION_AT, end.anchorPosition()).array());
+        DiskOperations.replace(disk, paths.rocketMqCheckpoint(), checkpointAt(end));
         disk.delete(paths.abort());
         disk.forceDirectory(paths.root());
+    }
+
+    /** The content of {@code checkpoint} after a clean stop here. */
+    public static byte[] checkpointAt(LogMark end) {
+        long time = end.storeTimeMillis();
+        return ByteBuffer.allocate(CHECKPOINT_BYTES)
+                .putLong(time)
+                .putLong(time)
+                .putLong(time)
+                .putLong(QUEUES_POSITION_AT, end.anchorPosition())
+                .array();
     }
 }

@@ -23,11 +23,45 @@ public final class UnreadableKinds {
                 throw refusal("batch queue (queue.type=BatchCQ)", path);
             }
         }
+        refuseFeatures(disk, paths);
         for (String name : disk.list(paths.config())) {
             if (isRocksDb(disk, paths.config().resolve(name))) {
                 throw refusal("RocksDB", paths.config().resolve(name));
             }
         }
+    }
+
+    /** RocketMQ 5.5 creates some of these folders whether or not the feature is on, so only data counts. */
+    private static void refuseFeatures(Disk disk, StorePaths paths) throws IOException {
+        Path shared = paths.root().resolve("rocksdbstore");
+        if (holdsRocksDbData(disk, shared)) {
+            throw refusal("RocksDB (timerRocksDBEnable, transRocksDBEnable or indexRocksDBEnable)", shared);
+        }
+        Path halfMessages = paths.queues().resolve("RMQ_SYS_ROCKSDB_TRANS_HALF_TOPIC");
+        if (disk.exists(halfMessages)) {
+            throw refusal("RocksDB (transRocksDBEnable)", halfMessages);
+        }
+        Path pop = paths.root().resolve("kvStore");
+        if (holdsRocksDbData(disk, pop)) {
+            throw refusal("RocksDB (popConsumerKVServiceEnable)", pop);
+        }
+        Path lightOffsets = paths.config().resolve("lmqConsumerOffset.json");
+        if (disk.exists(lightOffsets)) {
+            throw refusal("light message queue (enableLmq)", lightOffsets);
+        }
+        Path compacted = paths.root().resolve("compaction").resolve("compactionLog");
+        if (!disk.list(compacted).isEmpty()) {
+            throw refusal("compacted (cleanup.policy=COMPACTION)", compacted);
+        }
+    }
+
+    private static boolean holdsRocksDbData(Disk disk, Path directory) throws IOException {
+        for (String name : disk.list(directory)) {
+            if (name.matches("[0-9]+\\.(sst|log)") && disk.size(directory.resolve(name)) > 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** A topic can be called CURRENT, but then it is a folder. */

@@ -1,0 +1,152 @@
+package io.keelmq.store.internal.offline;
+
+import io.keelmq.commitlog.internal.Authorship;
+import io.keelmq.commitlog.internal.Gap;
+import io.keelmq.commitlog.internal.LogFiles;
+import io.keelmq.commitlog.internal.LogScanner;
+import io.keelmq.commitlog.internal.disk.EntryFile;
+import io.keelmq.consumequeue.internal.QueueBlock;
+import io.keelmq.indexfile.internal.IndexState;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.state.QueueKey;
+import io.keelmq.store.internal.support.Progress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Walks a store's files for showing them. It changes nothing. */
+public final class Dumper {
+    /** Returns whether it wants more. */
+    public interface LogVisitor {
+        /** {@code foreign} says that RocketMQ wrote it. */
+        boolean record(RecordView record, boolean foreign);
+
+        boolean damage(Gap gap, Path file, long atByte);
+    }
+
+    /** Returns whether it wants more. */
+    public interface QueueVisitor {
+        boolean entry(QueueKey queue, long offset, QueueBlock block);
+    }
+
+    public interface IndexVisitor {
+        void header(Path file, IndexReader.Header header);
+
+        /** Returns whether it wants more. {@code timeMillis} is up to a second early. */
+        boolean entry(Path file, IndexReader.Entry entry, long timeMillis);
+    }
+
+    private static final int BUFFER_ENTRIES = 4096;
+
+    private final OfflineStore store;
+
+    public Dumper(OfflineStore store) {
+        this.store = store;
+    }
+
+    /** The records that start in [from, to), and the damage that reaches into it. */
+    public void log(long from, long to, LogVisitor visitor, Progress progress) throws IOException {
+        try (StoreFiles files = open()) {
+            LogFiles log = files.log();
+            // Only the start of a file is sure to be the start of a record, and tells who wrote what follows.
+            long start = Math.max(log.firstPosition(), log.startOf(from));
+            long end = log.dataEnd();
+            Authorship authorship = new Authorship(Authorship.unknown());
+            boolean[] wanted = {true};
+            LogScanner.DamageListener listener = (gapFrom, gapTo) -> {
+                if (wanted[0] && gapTo > from && gapFrom < to) {
+                    wanted[0] = visitor.damage(new Gap(gapFrom, gapTo), log.pathOf(gapFrom), gapFrom % log.fileBytes());
+                }
+            };
+            try (LogScanner scanner = LogScanner.firstPass(log, authorship, start, listener)) {
+                RecordView record;
+                while (wanted[0] && (record = scanner.next(end)) != null && wanted[0] && record.position() < to) {
+                    progress.report("Reading the log", record.position() - start, Math.min(to, end) - start);
+                    wanted[0] =
+                            record.position() < from || visitor.record(record, authorship.isForeign(record.position()));
+                }
+            }
+        }
+    }
+
+    /** The entries for the offsets [from, to) of each queue that is picked. Returns whether there was such a queue. */
+    public boolean queues(Predicate<QueueKey> picked, long from, long to, QueueVisitor visitor) throws IOException {
+        try (StoreFiles files = open()) {
+            List<QueueKey> queues = files.queues().stream().filter(picked).toList();
+            for (QueueKey queue : queues) {
+                if (!walk(queue, files.readerOf(queue, BUFFER_ENTRIES), from, to, visitor)) {
+                    break;
+                }
+            }
+            return !queues.isEmpty();
+        }
+    }
+
+    /** It reads on behind a hole, as far as the file holds anything. */
+    private boolean walk(QueueKey queue, QueueReader entries, long from, long to, QueueVisitor visitor)
+            throws IOException {
+        for (long start : entries.fileStarts()) {
+            if (start != entries.fileStart(start) || start >= to || entries.fileEnd(start) <= from) {
+                continue;
+            }
+            long filled =
+                    (store.disk.dataEnd(entries.pathOf(start)) + EntryFile.ENTRY_BYTES - 1) / EntryFile.ENTRY_BYTES;
+            long end = Math.min(to, Math.min(start + filled, entries.fileEnd(start)));
+            for (long offset = Math.max(from, start); offset < end; offset++) {
+                if (!visitor.entry(queue, offset, entries.at(offset))) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    /** Each index file's header, and its entries that point into [from, to). */
+    public void index(long from, long to, IndexVisitor visitor) throws IOException {
+        try (StoreFiles files = open()) {
+            Optional<String> problem = files.indexLayoutProblem();
+            if (problem.isPresent()) {
+                throw new IOException(problem.get());
+            }
+            for (Path path : files.indexFiles()) {
+                IndexReader file = new IndexReader(store.disk, path, files.indexLayout());
+                visitor.header(path, file.header());
+                // After a crash the header of the open file is behind its entries.
+                Optional<IndexState> saved =
+                        savedStateOf(files, path).filter(state -> state.nextEntry() > file.nextEntry());
+                int end = saved.map(IndexState::nextEntry).orElse(file.nextEntry());
+                long firstMillis = saved.map(IndexState::firstTimeMillis)
+                        .orElse(file.header().firstTimeMillis());
+                for (int number = 1; number < end; number++) {
+                    IndexReader.Entry entry = file.entry(number);
+                    if (entry.position() >= from
+                            && entry.position() < to
+                            && !visitor.entry(path, entry, firstMillis + entry.seconds() * 1000L)) {
+                        return;
+                    }
+                }
+            }
+        }
+    }
+
+    private static Optional<IndexState> savedStateOf(StoreFiles files, Path path) {
+        return Stream.ofNullable(files.checkpoint())
+                .flatMap(checkpoint -> checkpoint.index().stream())
+                .filter(state -> path.endsWith(state.name()))
+                .findFirst();
+    }
+
+    private StoreFiles open() throws IOException {
+        StoreFiles files = store.files();
+        try {
+            files.requireSizes(store.given);
+            return files;
+        } catch (IOException e) {
+            files.close();
+            throw e;
+        }
+    }
+}

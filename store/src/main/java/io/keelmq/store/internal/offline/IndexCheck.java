@@ -1,0 +1,177 @@
+package io.keelmq.store.internal.offline;
+
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.indexfile.internal.DamagedIndexException;
+import io.keelmq.indexfile.internal.IndexFile;
+import io.keelmq.indexfile.internal.IndexLayout;
+import io.keelmq.indexfile.internal.IndexState;
+import io.keelmq.indexfile.internal.IndexStorage;
+import io.keelmq.indexfile.internal.KeyBatch;
+import io.keelmq.indexfile.internal.KeyIndex;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.checkpoint.Checkpoint;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the index files beside the log, whose order they share: each key must have its entry, and each entry its key. */
+final class IndexCheck {
+    private final StoreFiles files;
+    private final Expectation expectation;
+    private final Report report;
+    private final KeyBatch keys = new KeyBatch();
+    private final Map<Path, IndexState> saved = new HashMap<>();
+    private final Map<Path, IndexFile> withSums = new HashMap<>();
+    private final List<Path> ahead = new ArrayList<>();
+    private final boolean readable;
+    private @Nullable IndexFileCheck current;
+    private boolean fileIsMissing;
+    private boolean finishedCurrent;
+
+    IndexCheck(StoreFiles files, Expectation expectation, Report report) throws IOException {
+        this.files = files;
+        this.expectation = expectation;
+        this.report = report;
+        Optional<String> problem = files.indexLayoutProblem();
+        problem.ifPresent(what -> report.add(files.paths().index(), Problem.Remedy.OPERATOR, what));
+        readable = problem.isEmpty();
+        Checkpoint vouching = expectation.vouching();
+        if (vouching != null) {
+            listBy(vouching);
+        } else if (readable) {
+            ahead.addAll(files.indexFiles());
+        }
+    }
+
+    private void listBy(Checkpoint checkpoint) throws IOException {
+        IndexStorage storage = new IndexStorage(
+                files.disk(), files.paths().index(), files.paths().indexSums(), files.indexLayout());
+        for (IndexFile file : new KeyIndex(storage, Time.SYSTEM, checkpoint.index()).files()) {
+            saved.put(file.path(), file.state());
+            withSums.put(file.path(), file);
+            if (files.disk().exists(file.path())) {
+                ahead.add(file.path());
+            } else if (file.state().lastPosition() >= expectation.expiredBelow()) {
+                fileIsMissing = true;
+                report.add(file.path(), Problem.Remedy.BROKER, "the file is missing");
+            }
+        }
+        for (Path path : files.indexFiles()) {
+            if (expectation.isComplete() && !saved.containsKey(path)) {
+                report.add(path, Problem.Remedy.BROKER, "the file does not belong to this store's index");
+            }
+        }
+    }
+
+    void apply(RecordView message) throws IOException {
+        long position = message.position();
+        if (!readable || position >= expectation.completeUpTo() || position < expectation.expiredBelow()) {
+            return;
+        }
+        keys.clear();
+        keys.add(message);
+        int found = 0;
+        for (IndexFileCheck file; (file = withEntries()) != null && !liesBehind(file, position); ) {
+            IndexReader.Entry entry = file.take();
+            if (entry.position() != position) {
+                checkWithoutRecord(file, entry);
+            } else if (found < keys.size() && entry.keyHash() == keys.hash(found)) {
+                found++;
+            } else if (IntStream.range(0, keys.size()).noneMatch(key -> keys.hash(key) == entry.keyHash())) {
+                file.hasNoRecord(entry); // a repeat is no fault: RocketMQ enters its last record again at a start
+            }
+        }
+        // Before 5.5, RocketMQ gave tags no entry.
+        boolean tagIsOptional =
+                expectation.vouching() == null && message.properties().has(PropertyName.TAGS);
+        if (found < keys.size() - (tagIsOptional ? 1 : 0)) {
+            lacksKeyOf(position);
+        }
+    }
+
+    /** Whether the file's next entry is that of a later record. */
+    private boolean liesBehind(IndexFileCheck file, long position) throws IOException {
+        long next = file.peek().position();
+        return next > position && next < expectation.logEnd() && !file.nextIsOutOfOrder();
+    }
+
+    private void checkWithoutRecord(IndexFileCheck file, IndexReader.Entry entry) {
+        boolean expired = entry.position() >= 0 && entry.position() < expectation.expiredBelow();
+        if (!expired && !report.isDamaged(entry.position())) {
+            file.hasNoRecord(entry);
+        }
+    }
+
+    private void lacksKeyOf(long position) {
+        if (fileIsMissing) {
+            return;
+        }
+        if (current != null) {
+            current.lacksKeyOf(position);
+        } else {
+            fileIsMissing = true;
+            report.add(
+                    files.paths().index(),
+                    expectation.remedy(false),
+                    "no file holds the keys of the records from position " + position);
+        }
+    }
+
+    /** The file that has the next entry; null if there is none. */
+    private @Nullable IndexFileCheck withEntries() throws IOException {
+        while (current == null || !current.hasNext()) {
+            if (current != null && !finishedCurrent) {
+                finishedCurrent = true;
+                current.finish();
+            }
+            if (ahead.isEmpty()) {
+                return null;
+            }
+            current = open(ahead.remove(0));
+            finishedCurrent = false;
+        }
+        return current;
+    }
+
+    private IndexFileCheck open(Path path) throws IOException {
+        IndexLayout layout = files.indexLayout();
+        long bytes = files.disk().size(path);
+        boolean noticed = bytes < layout.fileBytes();
+        if (bytes != layout.fileBytes()) {
+            report.add(
+                    path,
+                    expectation.remedy(noticed),
+                    "the file has %d bytes, not %d".formatted(bytes, layout.fileBytes()));
+        }
+        IndexFile vouched = withSums.get(path);
+        try {
+            if (vouched != null) {
+                vouched.check();
+            }
+        } catch (DamagedIndexException e) {
+            noticed = true;
+            report.add(path, e.atByte(), Problem.Remedy.BROKER, "the block does not match its checksum");
+        }
+        IndexState state = saved.get(path);
+        return new IndexFileCheck(
+                new IndexReader(files.disk(), path, layout),
+                layout,
+                state,
+                expectation.isComplete() || (state != null && state.closed()),
+                expectation.remedy(noticed),
+                report);
+    }
+
+    void finish() throws IOException {
+        for (IndexFileCheck file; (file = withEntries()) != null; ) {
+            checkWithoutRecord(file, file.take());
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.keelmq.store.internal.offline;
+
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.store.internal.recovery.StoreLock;
+import io.keelmq.store.internal.rocketmq.UnreadableKinds;
+import io.keelmq.store.internal.support.StorePaths;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
+
+/** A store that no broker can open meanwhile. Opening it recovers nothing, and changes nothing. One thread. */
+public final class OfflineStore implements Closeable {
+    final Disk disk = SystemDisk.INSTANCE;
+    final StorePaths paths;
+    final Path logDirectory;
+    final GivenSizes given;
+    private @Nullable Closeable lock;
+
+    private OfflineStore(Path root, Path logDirectory, GivenSizes given) {
+        this.paths = new StorePaths(root);
+        this.logDirectory = logDirectory;
+        this.given = given;
+    }
+
+    /** Refuses a folder that is no store, and a store that is in use, of an unreadable kind or in a newer format. */
+    public static OfflineStore open(Path root, Path logDirectory, GivenSizes given) throws IOException {
+        OfflineStore store = new OfflineStore(root, logDirectory, given);
+        store.requireStore();
+        store.lockToRead();
+        try (StoreFiles files = store.files()) {
+            files.requireKnownFormat();
+            return store;
+        } catch (IOException | RuntimeException e) {
+            store.close();
+            throw e;
+        }
+    }
+
+    private void requireStore() throws IOException {
+        if (!disk.isDirectory(paths.root())) {
+            throw new IOException(paths.root() + " is not a folder. Name the store with --store.");
+        }
+        UnreadableKinds.refuse(disk, paths);
+        if (OffsetName.list(disk, logDirectory).isEmpty()) {
+            throw new IOException(("%s is not a store: there is no log file in %s. "
+                            + "Name the store with --store, and a log that lies elsewhere with --commitlog.")
+                    .formatted(paths.root(), logDirectory));
+        }
+    }
+
+    /** Without a lock file nobody has the store open, and a reader must not create one. */
+    private void lockToRead() throws IOException {
+        if (Files.isWritable(paths.lock())) {
+            lock = StoreLock.acquire(disk, paths);
+        } else if (disk.exists(paths.lock())) { // a backup, or another user's store
+            FileChannel channel = FileChannel.open(paths.lock(), StandardOpenOption.READ);
+            if (channel.tryLock(0, 1, true) == null) {
+                channel.close();
+                throw StoreLock.inUse(paths);
+            }
+            lock = channel;
+        }
+    }
+
+    void lockToWrite() throws IOException {
+        if (lock == null || !Files.isWritable(paths.lock())) {
+            close();
+            lock = StoreLock.acquire(disk, paths);
+        }
+    }
+
+    /** The files as they are now. */
+    StoreFiles files() throws IOException {
+        return StoreFiles.open(disk, paths, logDirectory, given);
+    }
+
+    public Path root() {
+        return paths.root();
+    }
+
+    /** Where damaged bytes are saved. */
+    public Path asideDirectory() {
+        return paths.damaged();
+    }
+
+    @Override
+    public void close() throws IOException {
+        Closeable held = lock;
+        lock = null;
+        if (held != null) {
+            held.close();
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package io.keelmq.store.internal.offline;
+
+import io.keelmq.consumequeue.internal.QueueBlock;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.rocketmq.QueueTag;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.QueueKey;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Follows one queue through the log, and compares each offset with its entry. What disagrees is kept as runs of offsets:
+ * only the end of the log tells whether they still count, or were purged or deleted.
+ */
+final class QueueCheck {
+    private static final int MAX_RUNS = 8;
+
+    private enum Fault {
+        NO_ENTRY("has no entry for its record"),
+        WRONG_ENTRY("has an entry that does not match its record"),
+        NO_RECORD("has an entry for which the log has no record"),
+        NOT_RESERVED("was given out, but has no entry");
+
+        final String text;
+
+        Fault(String text) {
+            this.text = text;
+        }
+    }
+
+    private record Run(Fault fault, long from, long to) {}
+
+    final QueueKey key;
+    final QueueReader entries;
+    private final Expectation expectation;
+    private final Report report;
+    private final List<Run> runs = new ArrayList<>(0);
+    private long lowest;
+    private long next;
+    private long lastPosition;
+
+    QueueCheck(QueueKey key, QueueReader entries, long bornAt, Expectation expectation, Report report) {
+        this.key = key;
+        this.entries = entries;
+        this.lastPosition = bornAt;
+        this.expectation = expectation;
+        this.report = report;
+    }
+
+    long next() {
+        return next;
+    }
+
+    /** Where the newest message lies; where the queue began if there was none. */
+    long lastPosition() {
+        return lastPosition;
+    }
+
+    /** Takes a message whose offset is not taken. */
+    void add(RecordView message) throws IOException {
+        long offset = message.queueOffset();
+        skipTo(offset, message.position());
+        next = offset + 1;
+        lastPosition = message.position();
+        if (lastPosition < expectation.completeUpTo() && lastPosition >= expectation.expiredBelow()) {
+            QueueBlock block = entries.at(offset);
+            if (block.recordBytes(offset) == 0) {
+                addRun(Fault.NO_ENTRY, offset, next);
+            } else if (block.position(offset) != lastPosition
+                    || block.recordBytes(offset) != message.size()
+                    || !tagFits(block.tagHash(offset), message)) {
+                addRun(Fault.WRONG_ENTRY, offset, next);
+            }
+        }
+    }
+
+    /** In place of the hash, RocketMQ may keep a due time by its own delay levels, or an address in another file. */
+    private boolean tagFits(long tag, RecordView message) {
+        return tag == QueueTag.of(message)
+                || (expectation.rocketMqRan()
+                        && (tag < Integer.MIN_VALUE || message.topic().equals(QueueTag.DELAY_TOPIC)));
+    }
+
+    void bound(Change.QueueBounds bounds, long position) throws IOException {
+        skipTo(bounds.next(), position);
+        lowest = Math.max(lowest, bounds.lowest());
+    }
+
+    /** The offsets on the way have no record. Those before the first file need no entry either. */
+    private void skipTo(long end, long position) throws IOException {
+        if (end > next && position < expectation.completeUpTo()) {
+            long from =
+                    next > 0 ? next : entries.fileStarts().stream().findFirst().orElse(end);
+            for (long offset = from; offset < end; offset++) {
+                if (entries.at(offset).recordBytes(offset) != 0) {
+                    checkWithoutRecord(offset);
+                } else {
+                    long to = entries.hasFileFor(offset) ? offset + 1 : Math.min(end, entries.fileEnd(offset));
+                    addRun(Fault.NOT_RESERVED, offset, to);
+                    offset = to - 1;
+                }
+            }
+        }
+        next = Math.max(next, end);
+    }
+
+    private void checkWithoutRecord(long offset) throws IOException {
+        QueueBlock block = entries.at(offset);
+        long position = block.position(offset);
+        boolean expired = position >= 0 && position < expectation.expiredBelow();
+        if (!block.isLost(offset) && !expired && !report.isDamaged(position)) {
+            addRun(Fault.NO_RECORD, offset, offset + 1);
+        }
+    }
+
+    private void addRun(Fault fault, long from, long to) {
+        int last = runs.size() - 1;
+        Run before = last < 0 ? null : runs.get(last);
+        if (before != null && (runs.size() == MAX_RUNS || (before.fault() == fault && before.to() == from))) {
+            runs.set(last, new Run(before.fault(), before.from(), to));
+        } else {
+            runs.add(new Run(fault, from, to));
+        }
+    }
+
+    /** At the end of the log: looks behind the last record, and reports what still counts. */
+    void finish(Problem.Remedy remedy) throws IOException {
+        if (expectation.isComplete()) {
+            long from =
+                    next > 0 ? next : entries.fileStarts().stream().findFirst().orElse(0L);
+            for (long offset = from; entries.at(offset).recordBytes(offset) != 0; offset++) {
+                checkWithoutRecord(offset);
+            }
+        }
+        for (Run run : runs) {
+            long from = Math.max(run.from(), lowest);
+            if (from < run.to()) {
+                String others = run.to() - from > 1 ? "; more is wrong, up to offset " + (run.to() - 1) : "";
+                report.add(
+                        entries.pathOf(from),
+                        entries.byteOf(from),
+                        remedy,
+                        "offset %d of %s/%d %s%s"
+                                .formatted(from, key.topic(), key.queueId(), run.fault().text, others));
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+package io.keelmq.store.internal.offline;
+
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.message.internal.Names;
+import io.keelmq.store.internal.checkpoint.Checkpoint;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.dispatch.LogMark;
+import io.keelmq.store.internal.rocketmq.ConfigFiles;
+import io.keelmq.store.internal.rocketmq.ConfigKind;
+import io.keelmq.store.internal.rocketmq.RunMarks;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.support.StorePaths;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Checks the two checkpoints, the marks of a run and {@code config/} against the state that the log gives. */
+final class StateCheck {
+    private final Disk disk;
+    private final StorePaths paths;
+    private final ConfigFiles config;
+    private final Expectation expectation;
+    private final Report report;
+    private final BrokerState state = new BrokerState(FlushMode.ASYNC_FLUSH, List.of(), 0);
+
+    StateCheck(StoreFiles files, ConfigFiles config, Expectation expectation, Report report) {
+        this.disk = files.disk();
+        this.paths = files.paths();
+        this.config = config;
+        this.expectation = expectation;
+        this.report = report;
+    }
+
+    void apply(Change change, long position) {
+        state.apply(change, position);
+    }
+
+    /** When the scan stands at the checkpoint's mark. */
+    void compareWith(Checkpoint checkpoint) {
+        if (!Set.copyOf(checkpoint.state()).equals(Set.copyOf(state.snapshot()))) {
+            report.add(
+                    paths.checkpoint(),
+                    Problem.Remedy.REBUILD,
+                    "its topics, groups or offsets are not those of the log");
+        }
+    }
+
+    /** RocketMQ leaves no record of a deletion: the topic is just gone from its list. */
+    Predicate<String> deletedByRocketMq() throws IOException {
+        ConfigFiles.Found found = config.find(ConfigKind.TOPICS);
+        if (found.origin() != ConfigFiles.Origin.FOREIGN) {
+            return topic -> false;
+        }
+        Set<String> listed = found.content().stream()
+                .map(change -> ((Change.PutTopic) change).topic().name())
+                .collect(Collectors.toSet());
+        return topic -> !listed.contains(topic) && !Names.isInternalTopic(topic);
+    }
+
+    void finish() throws IOException {
+        Checkpoint vouching = expectation.vouching();
+        if (disk.exists(paths.abort())) {
+            report.add(paths.abort(), Problem.Remedy.BROKER, "the last run did not stop cleanly");
+        } else if (!expectation.isComplete()) {
+            report.add(
+                    paths.checkpoint(), Problem.Remedy.BROKER, "it is not that of a clean stop at the end of the log");
+        } else if (vouching != null) {
+            checkRocketMqCheckpoint(vouching.mark());
+        }
+        if (expectation.rocketMqRan()) {
+            report.note(
+                    "RocketMQ ran on this store last. Its queues and index have no checksums, and were checked against the log alone.");
+        } else if (vouching == null) {
+            report.add(
+                    paths.checkpoint(),
+                    Problem.Remedy.BROKER,
+                    disk.exists(paths.checkpoint())
+                            ? "the file is damaged or belongs to another log, or the log has lost its end"
+                            : "the file is missing");
+        } else if (!expectation.isComplete()) {
+            report.note(
+                    "Queues and index were checked up to the checkpoint, at position %d. The broker replays the log from there."
+                            .formatted(expectation.completeUpTo()));
+        }
+        for (ConfigKind kind : ConfigKind.values()) {
+            checkConfig(kind);
+        }
+    }
+
+    private void checkRocketMqCheckpoint(LogMark end) throws IOException {
+        byte[] content =
+                DiskOperations.readAll(disk, paths.rocketMqCheckpoint()).orElse(null);
+        if (content == null) {
+            report.add(paths.rocketMqCheckpoint(), Problem.Remedy.BROKER, "the file is missing");
+            return;
+        }
+        int differsAt = Arrays.mismatch(content, RunMarks.checkpointAt(end));
+        if (differsAt >= 0) {
+            report.add(
+                    paths.rocketMqCheckpoint(),
+                    differsAt,
+                    Problem.Remedy.BROKER,
+                    "it does not describe the end of the log");
+        }
+    }
+
+    private void checkConfig(ConfigKind kind) throws IOException {
+        ConfigFiles.Found found = config.find(kind);
+        Checkpoint vouching = expectation.vouching();
+        String loss = expectation.rocketMqRan() ? "; what RocketMQ kept only there is lost" : "";
+        switch (found.origin()) {
+            case MISSING -> {
+                // RocketMQ, and a run that is under way, write a file only once it has something to hold.
+                if (kind == ConfigKind.TOPICS
+                        ? expectation.isComplete()
+                        : vouching != null && expectation.isComplete()) {
+                    report.add(found.path(), Problem.Remedy.BROKER, "the file is missing" + loss);
+                }
+            }
+            case DAMAGED -> report.add(found.path(), Problem.Remedy.BROKER, "the file is damaged or was edited" + loss);
+            case OURS -> {
+                if (vouching != null
+                        && expectation.isComplete()
+                        && !Set.copyOf(found.content())
+                                .equals(vouching.state().stream()
+                                        .filter(kind::holds)
+                                        .collect(Collectors.toSet()))) {
+                    report.add(found.path(), Problem.Remedy.BROKER, "the file is out of date");
+                }
+            }
+            case FOREIGN -> {}
+        }
+    }
+}

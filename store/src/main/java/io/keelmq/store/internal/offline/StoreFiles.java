@@ -1,0 +1,150 @@
+package io.keelmq.store.internal.offline;
+
+import io.keelmq.commitlog.internal.Authorship;
+import io.keelmq.commitlog.internal.LogFile;
+import io.keelmq.commitlog.internal.LogFiles;
+import io.keelmq.commitlog.internal.LogReader;
+import io.keelmq.commitlog.internal.OwnRecord;
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.EntryFile;
+import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.consumequeue.internal.QueueStorage;
+import io.keelmq.indexfile.internal.IndexLayout;
+import io.keelmq.store.internal.checkpoint.Checkpoint;
+import io.keelmq.store.internal.checkpoint.CheckpointFile;
+import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.state.QueueKey;
+import io.keelmq.store.internal.support.StorePaths;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What lies in a store at one moment, and the sizes that its files have.
+ *
+ * @param checkpoint null unless there is a sound one that belongs to this log
+ */
+record StoreFiles(
+        Disk disk, StorePaths paths, LogFiles log, @Nullable Checkpoint checkpoint, FileSizes sizes)
+        implements AutoCloseable {
+
+    private static final int SAMPLED_QUEUES = 100;
+
+    static StoreFiles open(Disk disk, StorePaths paths, Path logDirectory, GivenSizes given) throws IOException {
+        Checkpoint saved = new CheckpointFile(disk, paths.checkpoint()).load().orElse(null);
+        FileSizes likely = saved == null ? given.over(FileSizes.DEFAULT) : saved.sizes();
+        LogFiles log = LogFiles.open(disk, logDirectory, likely.logFileBytes());
+        Integer givenLogBytes = given.logFileBytes();
+        if (givenLogBytes != null && givenLogBytes != log.fileBytes()) {
+            throw new IOException("the files in %s have %d bytes, not the %d of --log-file-size"
+                    .formatted(logDirectory, log.fileBytes(), givenLogBytes));
+        }
+        boolean askQueueFiles = saved == null && given.queueFileEntries() == null;
+        FileSizes sizes = new FileSizes(
+                log.fileBytes(),
+                askQueueFiles ? queueFileEntriesOnDisk(disk, paths) : likely.queueFileEntries(),
+                likely.indexSlots(),
+                likely.indexEntries());
+        return new StoreFiles(disk, paths, log, saved != null && saved.mark().matches(log) ? saved : null, sizes);
+    }
+
+    /** Any file may have been cut short, so the longest counts. */
+    private static int queueFileEntriesOnDisk(Disk disk, StorePaths paths) throws IOException {
+        long longest = 0;
+        for (QueueKey queue :
+                queuesIn(disk, paths).stream().limit(SAMPLED_QUEUES).toList()) {
+            Path directory = directoryOf(paths, queue);
+            for (long start : OffsetName.list(disk, directory)) {
+                long bytes = disk.size(directory.resolve(OffsetName.of(start)));
+                if (bytes > longest && bytes % EntryFile.ENTRY_BYTES == 0 && start % bytes == 0) {
+                    longest = bytes;
+                }
+            }
+        }
+        return longest == 0 || longest > Integer.MAX_VALUE
+                ? FileSizes.DEFAULT.queueFileEntries()
+                : (int) (longest / EntryFile.ENTRY_BYTES);
+    }
+
+    private static List<QueueKey> queuesIn(Disk disk, StorePaths paths) throws IOException {
+        List<QueueKey> queues = new ArrayList<>();
+        new QueueStorage(disk, paths.queues(), paths.queueSums(), 1)
+                .queuesOnDisk()
+                .forEach((topic, ids) -> ids.stream().sorted().forEach(id -> queues.add(new QueueKey(topic, id))));
+        return queues;
+    }
+
+    private static Path directoryOf(StorePaths paths, QueueKey queue) {
+        return paths.queues().resolve(queue.topic()).resolve(Integer.toString(queue.queueId()));
+    }
+
+    /** The queues that have a folder. */
+    List<QueueKey> queues() throws IOException {
+        return queuesIn(disk, paths);
+    }
+
+    QueueReader readerOf(QueueKey queue, int bufferEntries) {
+        return new QueueReader(disk, directoryOf(paths, queue), sizes.queueFileEntries(), bufferEntries);
+    }
+
+    /** Oldest first. */
+    List<Path> indexFiles() throws IOException {
+        return disk.list(paths.index()).stream()
+                .filter(name -> name.matches("[0-9]{17}"))
+                .map(paths.index()::resolve)
+                .toList();
+    }
+
+    IndexLayout indexLayout() {
+        return new IndexLayout(sizes.indexSlots(), sizes.indexEntries());
+    }
+
+    /** An index file does not state its layout. Empty if a checkpoint does, or the one assumed fits a file's length. */
+    Optional<String> indexLayoutProblem() throws IOException {
+        List<Path> files = indexFiles();
+        for (Path file : files) {
+            if (disk.size(file) == indexLayout().fileBytes()) {
+                return Optional.empty();
+            }
+        }
+        return files.isEmpty() || checkpoint != null
+                ? Optional.empty()
+                : Optional.of(("the index files do not have the %d bytes of %d slots and %d entries. "
+                                + "Give the broker's maxHashSlotNum as --index-slots and its maxIndexNum as --index-entries")
+                        .formatted(indexLayout().fileBytes(), sizes.indexSlots(), sizes.indexEntries()));
+    }
+
+    /** Only a rebuild can give the views other sizes than they have. */
+    void requireSizes(GivenSizes given) throws IOException {
+        if (!given.over(sizes).equals(sizes)) {
+            throw new IOException(("this store has queue files of %d bytes and index files of %d slots and %d entries. "
+                            + "Leave out the sizes; only rebuild changes them.")
+                    .formatted(
+                            (long) sizes.queueFileEntries() * EntryFile.ENTRY_BYTES,
+                            sizes.indexSlots(),
+                            sizes.indexEntries()));
+        }
+    }
+
+    /** Looks at the first record of each file; a scan checks the others as it meets them. */
+    void requireKnownFormat() throws IOException {
+        for (LogFile file : log.all()) {
+            try (LogReader reader = new LogReader(log, new Authorship(List.of()))) {
+                if (reader.read(file.start(), file.end())
+                        && OwnRecord.kindOf(reader.record()) == OwnRecord.FILE_START) {
+                    OwnRecord.requireKnownFormat(
+                            ByteBuffer.wrap(reader.record().body()).getInt(), file.path());
+                }
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        log.close();
+    }
+}

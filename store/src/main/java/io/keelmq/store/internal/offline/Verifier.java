@@ -1,0 +1,174 @@
+package io.keelmq.store.internal.offline;
+
+import io.keelmq.commitlog.internal.Authorship;
+import io.keelmq.commitlog.internal.Gap;
+import io.keelmq.commitlog.internal.GapFiller;
+import io.keelmq.commitlog.internal.LogFile;
+import io.keelmq.commitlog.internal.LogFiles;
+import io.keelmq.commitlog.internal.LogScanner;
+import io.keelmq.commitlog.internal.OwnRecord;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.message.internal.SysFlag;
+import io.keelmq.store.internal.checkpoint.Checkpoint;
+import io.keelmq.store.internal.rocketmq.ConfigFiles;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.ChangeCodec;
+import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.support.Progress;
+import java.io.IOException;
+
+/**
+ * Checks every record, and every view against its checksums and against the log, in one pass that changes nothing.
+ * Memory grows with the number of queues and of damaged places, and not with the log.
+ */
+public final class Verifier {
+    private static final int RECORDS_PER_REPORT = 4096;
+    /** At a million messages a second, a queue takes a year to get this far. */
+    private static final long IMPOSSIBLE_OFFSET = 1L << 45;
+
+    private final StoreFiles files;
+    private final LogFiles log;
+    private final Expectation expectation;
+    private final Report report = new Report();
+    private final Authorship authorship = new Authorship(Authorship.unknown());
+    private final StateCheck state;
+    private final QueuesCheck queues;
+    private final IndexCheck index;
+
+    private Verifier(StoreFiles files) throws IOException {
+        ConfigFiles config = new ConfigFiles(files.disk(), files.paths(), Time.SYSTEM);
+        this.files = files;
+        log = files.log();
+        expectation = Expectation.of(files, config);
+        state = new StateCheck(files, config, expectation, report);
+        queues = new QueuesCheck(files, expectation, authorship, report);
+        index = new IndexCheck(files, expectation, report);
+    }
+
+    public static Report verify(OfflineStore store, Progress progress) throws IOException {
+        try (StoreFiles files = store.files()) {
+            files.requireSizes(store.given);
+            return new Verifier(files).run(progress);
+        }
+    }
+
+    private Report run(Progress progress) throws IOException {
+        checkLogLengths();
+        scan(progress);
+        state.finish();
+        queues.finish(state.deletedByRocketMq(), progress);
+        index.finish();
+        return report;
+    }
+
+    private void checkLogLengths() throws IOException {
+        for (LogFile file : log.all()) {
+            long bytes = files.disk().size(file.path());
+            if (bytes < log.fileBytes()) {
+                report.add(
+                        file.path(),
+                        bytes,
+                        Problem.Remedy.BROKER,
+                        "the file ends here, and not at byte " + log.fileBytes());
+            } else if (bytes > log.fileBytes()) {
+                report.add(
+                        file.path(),
+                        log.fileBytes(),
+                        Problem.Remedy.OPERATOR,
+                        "the file should end here. KeelMQ ignores the rest; for RocketMQ, cut it off");
+            }
+        }
+    }
+
+    private void scan(Progress progress) throws IOException {
+        long first = log.firstPosition();
+        report.logBytes = expectation.logEnd() - first;
+        Checkpoint vouching = expectation.vouching();
+        try (LogScanner scanner = LogScanner.firstPass(log, authorship, first, this::damaged)) {
+            RecordView record;
+            for (long count = 0; (record = scanner.next(expectation.logEnd())) != null; count++) {
+                if (count % RECORDS_PER_REPORT == 0) {
+                    progress.report("Verifying the log", record.position() - first, report.logBytes);
+                }
+                check(record);
+                if (vouching != null && record.position() == vouching.mark().anchorPosition() && logIsWhole(vouching)) {
+                    state.compareWith(vouching);
+                    queues.compareWith(vouching);
+                }
+            }
+        }
+    }
+
+    /** If not, the checkpoint rightly knows more than the log does. */
+    private boolean logIsWhole(Checkpoint checkpoint) {
+        return report.damage().isEmpty() && checkpoint.logStart() >= log.firstPosition();
+    }
+
+    private void check(RecordView record) throws IOException {
+        long position = record.position();
+        if (OwnRecord.kindOf(record) == OwnRecord.CHANGES) {
+            for (Change change : ChangeCodec.decode(record.body())) {
+                state.apply(change, position);
+                queues.apply(change, position);
+            }
+        } else if (SysFlag.isQueued(record.sysFlag()) && hasImpossiblePlace(record)) {
+            addDamage(
+                    new Gap(position, position + record.size()),
+                    Problem.Remedy.REPAIR,
+                    "the topic, queue or offset of the record at position " + position + " cannot be right");
+        } else if (SysFlag.isQueued(record.sysFlag())) {
+            report.messages++;
+            queues.apply(record);
+            index.apply(record);
+        }
+    }
+
+    /** No checksum covers these fields in RocketMQ's records. */
+    private boolean hasImpossiblePlace(RecordView record) {
+        return authorship.isForeign(record.position())
+                && (Names.topicProblem(record.topic()).isPresent()
+                        || record.queueId() < 0
+                        || record.queueId() >= TopicConfig.MAX_QUEUES
+                        || record.queueOffset() < 0
+                        || record.queueOffset() >= IMPOSSIBLE_OFFSET);
+    }
+
+    private void damaged(long from, long to) {
+        Gap gap = new Gap(from, to);
+        if (!log.has(from)) {
+            addDamage(
+                    gap,
+                    Problem.Remedy.REPAIR,
+                    "the log's files for the positions %d to %d are missing".formatted(from, to));
+            return;
+        }
+        boolean last = to >= expectation.logEnd(); // recovery widens that one
+        boolean fillable =
+                last || new GapFiller(files.disk(), log, files.paths().damaged()).canFill(gap);
+        String what = "%d bytes from position %d hold no sound record".formatted(gap.bytes(), from);
+        if (fillable) {
+            addDamage(gap, from >= tailStart() ? Problem.Remedy.BROKER : Problem.Remedy.REPAIR, what);
+        } else {
+            addDamage(
+                    gap,
+                    Problem.Remedy.OPERATOR,
+                    what
+                            + ", and are too few for a filler. KeelMQ skips them; RocketMQ must wait until the file has expired");
+        }
+    }
+
+    /** Recovery fills the damage from here on, as a crash can explain it. */
+    private long tailStart() {
+        Checkpoint saved = files.checkpoint();
+        return saved != null && saved.mark().anchorPosition() >= 0
+                ? saved.mark().position()
+                : log.startOf(expectation.logEnd()) - log.fileBytes();
+    }
+
+    private void addDamage(Gap gap, Problem.Remedy remedy, String what) {
+        report.addDamage(gap);
+        report.add(log.pathOf(gap.from()), gap.from() % log.fileBytes(), remedy, what);
+    }
+}

@@ -1,0 +1,25 @@
+package io.keelmq.store.internal.rocketmq;
+
+import io.keelmq.message.internal.RecordView;
+
+/** The last field of a message's queue entry. */
+public final class QueueTag {
+    /** Where RocketMQ keeps messages that wait for a delay level, each level in the queue one below its number. */
+    public static final String DELAY_TOPIC = "SCHEDULE_TOPIC_XXXX";
+
+    /** The default of {@code messageDelayLevel}. */
+    private static final int[] LEVEL_SECONDS = {
+        1, 5, 10, 30, 60, 120, 180, 240, 300, 360, 420, 480, 540, 600, 1200, 1800, 3600, 7200
+    };
+
+    private QueueTag() {}
+
+    /** The hash of the tag or, for a delayed message, its due time: given a hash, RocketMQ would deliver it at once. */
+    public static long of(RecordView message) {
+        if (!message.topic().equals(DELAY_TOPIC)) {
+            return message.properties().tagHash();
+        }
+        int level = Math.max(0, Math.min(message.queueId(), LEVEL_SECONDS.length - 1));
+        return message.storeTimeMillis() + 1000L * LEVEL_SECONDS[level];
+    }
+}

@@ -1,0 +1,23 @@
+package io.keelmq.tools.internal.store;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.store.internal.offline.Mender;
+import io.keelmq.store.internal.offline.OfflineStore;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "rebuild",
+        abbreviateSynopsis = true,
+        description = "Writes queues, index, checkpoint and config files anew from the log, then verifies.")
+final class RebuildCommand extends StoreCommand {
+    @Override
+    int run(StoreMain main, OfflineStore store, ProgressBar progress) throws IOException {
+        new Mender(store, progress).rebuild();
+        progress.clear();
+        if (!main.options.json) {
+            main.print("Rebuilt the queues, index, checkpoint and config files of " + store.root() + ".");
+        }
+        return verify(main, store, progress, JSONObject.of("changed", true));
+    }
+}

@@ -1,0 +1,71 @@
+package io.keelmq.tools.internal.store;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.commitlog.internal.Gap;
+import io.keelmq.store.internal.offline.Mender;
+import io.keelmq.store.internal.offline.OfflineStore;
+import io.keelmq.store.internal.offline.Problem;
+import io.keelmq.store.internal.offline.Report;
+import io.keelmq.store.internal.offline.Verifier;
+import io.keelmq.tools.internal.Units;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "repair",
+        abbreviateSynopsis = true,
+        description = "Saves damaged parts of the log aside, fills them and rebuilds the rest. Asks first.")
+final class RepairCommand extends StoreCommand {
+    @Option(
+            names = {"-y", "--yes"},
+            description = "Do not ask.")
+    boolean yes;
+
+    @Override
+    int run(StoreMain main, OfflineStore store, ProgressBar progress) throws IOException {
+        Report found = Verifier.verify(store, progress);
+        progress.clear();
+        if (found.problemCount() == found.problemCount(Problem.Remedy.OPERATOR)) {
+            return print(main, found, JSONObject.of("changed", false));
+        }
+        List<String> plan = planFor(found, store);
+        if (main.options.json) {
+            main.print(ReportFormat.json(found).fluentPut("changed", false).fluentPut("plan", plan));
+        } else {
+            ReportFormat.findings(found).forEach(main::print);
+            main.print("The repair will:");
+            plan.forEach(step -> main.print("  - " + step));
+        }
+        if (!yes) {
+            main.terminal.confirm("repair " + store.root() + " as shown");
+        }
+        main.terminal.out().flush();
+
+        List<String> saved = new Mender(store, progress)
+                .repair(found).stream().map(Path::toString).toList();
+        progress.clear();
+        if (!main.options.json) {
+            saved.forEach(file -> main.print("Saved " + file));
+        }
+        return verify(main, store, progress, JSONObject.of("changed", true, "saved", saved));
+    }
+
+    private static List<String> planFor(Report found, OfflineStore store) {
+        List<String> plan = new ArrayList<>();
+        List<Gap> damage = found.damage();
+        if (!damage.isEmpty()) {
+            plan.add("save the damaged bytes in " + store.asideDirectory());
+            plan.add("fill %s of the log, in %s, with records that mean nothing"
+                    .formatted(
+                            Units.bytes(damage.stream().mapToLong(Gap::bytes).sum()),
+                            Units.count(damage.size(), "place")));
+            plan.add("give up the messages that were there, and keep their queue offsets reserved");
+        }
+        plan.add("write queues, index, checkpoint and config files anew from the log");
+        return plan;
+    }
+}

@@ -1,0 +1,87 @@
+package io.keelmq.tools.internal.store;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.store.internal.offline.Problem;
+import io.keelmq.store.internal.offline.Report;
+import io.keelmq.tools.internal.Units;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** A verification's result for people, and for scripts. The JSON form is a promise. */
+final class ReportFormat {
+    private ReportFormat() {}
+
+    /** The problems and notes. */
+    static List<String> findings(Report report) {
+        List<String> lines = new ArrayList<>();
+        report.problems().forEach(problem -> lines.add(line(problem)));
+        long unlisted = report.problemCount() - lines.size();
+        if (unlisted > 0) {
+            lines.add("... and " + Units.count(unlisted) + " more");
+        }
+        lines.addAll(report.notes());
+        return lines;
+    }
+
+    static List<String> text(Report report) {
+        List<String> lines = findings(report);
+        lines.add("Checked %s in %s of log, %s and %s."
+                .formatted(
+                        Units.count(report.messages(), "message"),
+                        Units.bytes(report.logBytes()),
+                        Units.count(report.queues(), "queue"),
+                        Units.count(report.indexEntries(), "index key")));
+        if (report.isSound()) {
+            lines.add("The store is sound.");
+        }
+        for (Problem.Remedy remedy : Problem.Remedy.values()) {
+            if (report.problemCount(remedy) > 0) {
+                lines.add("[%s] %s: %s"
+                        .formatted(
+                                nameOf(remedy), Units.count(report.problemCount(remedy), "problem"), advice(remedy)));
+            }
+        }
+        return lines;
+    }
+
+    private static String line(Problem problem) {
+        String place = problem.atByte() == Problem.WHOLE_FILE ? "" : " at byte " + problem.atByte();
+        return problem.file() + place + ": " + problem.what() + " [" + nameOf(problem.remedy()) + "]";
+    }
+
+    private static String advice(Problem.Remedy remedy) {
+        return switch (remedy) {
+            case BROKER -> "KeelMQ mends this by itself; store.sh rebuild does it now.";
+            case REBUILD -> "run store.sh rebuild.";
+            case REPAIR -> "KeelMQ skips this damage and RocketMQ cannot; run store.sh repair.";
+            case OPERATOR -> "do as the problem's line says.";
+        };
+    }
+
+    private static String nameOf(Problem.Remedy remedy) {
+        return remedy.name().toLowerCase(Locale.ROOT);
+    }
+
+    static JSONObject json(Report report) {
+        return new JSONObject()
+                .fluentPut("sound", report.isSound())
+                .fluentPut("logBytes", report.logBytes())
+                .fluentPut("messages", report.messages())
+                .fluentPut("queues", report.queues())
+                .fluentPut("indexEntries", report.indexEntries())
+                .fluentPut("problemCount", report.problemCount())
+                .fluentPut(
+                        "problems",
+                        report.problems().stream().map(ReportFormat::json).toList())
+                .fluentPut("notes", report.notes());
+    }
+
+    private static JSONObject json(Problem problem) {
+        return new JSONObject()
+                .fluentPut("file", problem.file().toString())
+                .fluentPut("byte", problem.atByte() == Problem.WHOLE_FILE ? null : problem.atByte())
+                .fluentPut("problem", problem.what())
+                .fluentPut("remedy", nameOf(problem.remedy()));
+    }
+}
