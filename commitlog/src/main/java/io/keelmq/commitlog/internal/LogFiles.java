@@ -159,6 +159,9 @@ public final class LogFiles implements AutoCloseable {
         synchronized (this) {
             if (!has(position)) {
                 DiskOperations.createDirectoriesDurably(disk, directory);
+                if (files.isEmpty()) { // a start that was killed may have made the folders, and not forced them
+                    DiskOperations.forceAncestors(disk, directory);
+                }
                 try (DiskFile file = DiskOperations.openSized(disk, pathOf(position), fileBytes)) {
                     file.force();
                 }

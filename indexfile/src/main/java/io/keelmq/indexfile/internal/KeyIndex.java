@@ -77,12 +77,10 @@ public final class KeyIndex {
     private String nextName() {
         DateTimeFormatter format = DateTimeFormatter.ofPattern("yyyyMMddHHmmssSSS", Locale.ROOT);
         String name = format.format(Instant.ofEpochMilli(time.epochMillis()).atZone(ZoneId.systemDefault()));
-        for (IndexFile file : files) {
-            if (name.compareTo(file.name()) <= 0) {
-                name = format.format(LocalDateTime.parse(file.name(), format).plus(Duration.ofMillis(1)));
-            }
-        }
-        return name;
+        String last = files.stream().map(IndexFile::name).max(String::compareTo).orElse("");
+        return name.compareTo(last) > 0
+                ? name
+                : format.format(LocalDateTime.parse(last, format).plus(Duration.ofMillis(1)));
     }
 
     /**

@@ -63,6 +63,12 @@ public final class DiskOperations {
         }
     }
 
+    public static void forceAncestors(Disk disk, Path path) throws IOException {
+        for (Path above = path.toAbsolutePath().getParent(); above != null; above = above.getParent()) {
+            disk.forceDirectory(above);
+        }
+    }
+
     /** Forces a file or directory, if it is there. */
     public static void forceIfPresent(Disk disk, Path path) throws IOException {
         try {

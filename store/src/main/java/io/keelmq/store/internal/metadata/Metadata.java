@@ -90,11 +90,10 @@ public final class Metadata {
     }
 
     public void deleteGroup(String name, boolean withOffsets) throws IOException {
-        writer.commit(() -> {
-            offsets.dropUnwritten(key -> withOffsets && key.group().equals(name));
-            return state.group(name) != null || withOffsets
-                    ? List.of(new Change.DeleteGroup(name, withOffsets))
-                    : List.of();
-        });
+        writer.commitThen(
+                () -> state.group(name) != null || withOffsets
+                        ? List.of(new Change.DeleteGroup(name, withOffsets))
+                        : List.of(),
+                () -> offsets.dropUnwritten(key -> withOffsets && key.group().equals(name)));
     }
 }

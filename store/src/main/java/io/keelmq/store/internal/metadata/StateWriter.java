@@ -60,6 +60,12 @@ public final class StateWriter {
         }
     }
 
+    /** As {@link #commit}; if that succeeds, runs {@code then} before any other change can be made. */
+    synchronized void commitThen(Decision decision, Runnable then) throws IOException {
+        commit(decision);
+        then.run();
+    }
+
     /** Returns once the changes are in the views. The future is as for messages. */
     synchronized CompletableFuture<Void> append(Decision decision, boolean needsForce) throws IOException {
         try {

@@ -51,11 +51,19 @@ public final class Recovery {
         fillTornTail(gaps, start.checkpoint().mark(), end);
         if (parts.state.logStart() < parts.files.firstPosition()) { // RocketMQ or an operator has deleted old files
             parts.retention.expireBelow(parts.files.firstPosition());
-        } else if (stateChanged || !start.checkpoint().unsettled().equals(Unsettled.NOTHING)) {
+        } else if (stateChanged
+                || isNew(start)
+                || !start.checkpoint().unsettled().equals(Unsettled.NOTHING)) {
             parts.checkpointer.save();
         }
         scheduleRepairs(damagedIndexFiles);
         parts.diskGuard.check();
+    }
+
+    /** A new store needs a checkpoint before its first message: only behind one is damage known to be a torn tail. */
+    private boolean isNew(StartingPoint start) {
+        return start.checkpoint().mark().anchorPosition() < 0
+                && parts.queues.all().isEmpty();
     }
 
     /** Makes a gap at the end of the log reach as far as its record claimed to, and wide enough for a filler. */

@@ -44,6 +44,7 @@ final class Replay {
             makeDurable(from, dataEnd);
             cutQueuesBack(start.checkpoint(), dataEnd);
         }
+        parts.index.deleteBelow(start.checkpoint().logStart()); // it lists the files that were deleted right after it
         List<IndexFile> damaged = parts.index.cutBack();
         parts.log.resumeAt(dataEnd);
         progress.report("Replaying the log", 0, dataEnd - from);

@@ -1,0 +1,84 @@
+package io.keelmq.store.internal.simulation;
+
+import io.keelmq.commitlog.internal.Authorship;
+import io.keelmq.commitlog.internal.LogFiles;
+import io.keelmq.commitlog.internal.LogScanner;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.message.internal.SysFlag;
+import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.read.KeyQuery;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Reads all that a quiet store has, and compares it with the model and with the log itself. */
+final class Audit {
+    private final Run run;
+    private final Reader reader;
+    private final Background background;
+
+    Audit(Run run, Reader reader, Background background) {
+        this.run = run;
+        this.reader = reader;
+        this.background = background;
+    }
+
+    /** For a store whose disk is well. */
+    void perform() {
+        background.flush();
+        if (run.faults.forceFailed()) { // what waits for this force stays hidden
+            return;
+        }
+        background.finish(Task.DISPATCH);
+        List<TopicModel> topics =
+                run.store.metadata().topics().stream().map(run.model::lifeOf).toList();
+        Set<Message> served = new HashSet<>();
+        for (TopicModel topic : topics) {
+            for (QueueModel queue : topic.queues) {
+                long end = run.store.reader().maxOffset(topic.name, queue.id);
+                Violation.unless(end == queue.next, "%s ends at %d in place of %d", queue, end, queue.next);
+                reader.pullAll(queue, 0, served);
+            }
+        }
+        awaitAnswers();
+        topics.forEach(topic -> Message.KEYS.forEach(key -> reader.lookUp(topic, KeyQuery.Kind.KEY, key)));
+        awaitAnswers();
+        reader.finishAnswers();
+        if (!run.faults.forceFailed()) {
+            run.attempt(() -> compareWithLog(topics, served));
+        }
+    }
+
+    private void awaitAnswers() {
+        for (int passes = 0; reader.isWaiting() && !run.faults.forceFailed(); passes++) {
+            Violation.unless(passes < 1000, "a read is never answered");
+            background.step(Task.HEAL);
+        }
+        run.rethrowFromCallbacks();
+    }
+
+    private void compareWithLog(List<TopicModel> topics, Set<Message> served) throws IOException {
+        SimulatedDisk disk = new SimulatedDisk(run.machine);
+        try (LogFiles files = LogFiles.open(
+                        disk, run.config.logDirectory(), run.config.sizes().logFileBytes());
+                LogScanner log = LogScanner.again(files, new Authorship(List.of()), files.firstPosition(), this::gap)) {
+            long end = files.dataEnd();
+            for (RecordView record; (record = log.next(end)) != null; ) {
+                if (SysFlag.isQueued(record.sysFlag())) {
+                    Message message = run.model.messages.get(
+                            ByteBuffer.wrap(record.body()).getInt());
+                    boolean readable = topics.contains(message.queue.topic)
+                            && record.queueOffset() >= run.store.reader().minOffset(record.topic(), record.queueId());
+                    Violation.unless(!readable || served.contains(message), "the log has %s, its queue not", message);
+                }
+            }
+        }
+    }
+
+    /** RocketMQ would cut the log here. Without a checkpoint, a recovery cannot tell all torn writes from rot. */
+    private void gap(long from, long to) {
+        Violation.unless(run.model.viewsMayBeDamaged, "recovery left the log torn from %d to %d", from, to);
+    }
+}

@@ -1,0 +1,70 @@
+package io.keelmq.store.internal.simulation;
+
+import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.config.RetentionPolicy;
+import java.util.List;
+
+/** Does what the store's threads would, and notes what that promises or allows. */
+final class Background {
+    private final Run run;
+    private final Model model;
+
+    Background(Run run) {
+        this.run = run;
+        this.model = run.model;
+    }
+
+    boolean step(Task task) {
+        return run.attempt(() -> run.store.step(task));
+    }
+
+    void finish(Task task) {
+        run.attempt(() -> {
+            for (int rounds = 0; run.store.step(task); rounds++) {
+                Violation.unless(rounds < 1000, "%s does not come to an end", task);
+            }
+        });
+    }
+
+    void flush() {
+        long before = model.now();
+        if (step(Task.FLUSH)) {
+            model.forced(before);
+        }
+    }
+
+    void watchDisk() {
+        boolean plenty = !run.machine.space.isScarce();
+        if (step(Task.WATCH_DISK) && plenty && !run.faults.forceFailed()) {
+            run.mayBeFull = false;
+        }
+    }
+
+    void expire() {
+        allowExpiry();
+        try {
+            step(Task.EXPIRE);
+        } finally {
+            allowExpiry(); // others may have written or changed a topic meanwhile
+        }
+    }
+
+    private void allowExpiry() {
+        RetentionPolicy policy = run.config.retention();
+        long nowMillis = run.machine.epochMillis();
+        long fileBytes = run.config.sizes().logFileBytes();
+        List<String> files = ((DirectoryNode) run.machine.find(run.config.logDirectory())).names();
+        long logEnd = 0;
+        for (int i = files.size() - 1; i >= 0 && logEnd == 0; i--) {
+            FileNode file =
+                    (FileNode) run.machine.find(run.config.logDirectory().resolve(files.get(i)));
+            logEnd = file.dataEnd() == 0 ? 0 : Long.parseLong(files.get(i)) + fileBytes;
+        }
+        for (Message message : model.messages) {
+            long ageMillis = nowMillis - message.storeTimeMillis;
+            message.mayExpire |= ageMillis >= policy.maxAge().toMillis()
+                    || ageMillis > message.queue.topic.retentionMillis
+                    || logEnd - message.position / fileBytes * fileBytes > policy.maxLogBytes();
+        }
+    }
+}

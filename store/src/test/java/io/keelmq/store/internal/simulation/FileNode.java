@@ -1,0 +1,155 @@
+package io.keelmq.store.internal.simulation;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+
+/** A file as the page cache shows it and as the disk has it, with every version of a page that lies in between. */
+final class FileNode implements Node {
+    /** Whole pages, as one write left them. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    private record Version(int at, byte[] pages) {}
+
+    private final int pageBytes;
+    private final List<Version> unforced = new ArrayList<>();
+    private final List<Integer> unforcedLengths = new ArrayList<>();
+    private final BitSet allocatedPages = new BitSet();
+    private final List<byte[]> mappings = new ArrayList<>();
+    private byte[] cached = new byte[0];
+    private byte[] durable = new byte[0];
+    private int length;
+    private int durableLength;
+    long modifiedMillis;
+
+    FileNode(int pageBytes) {
+        this.pageBytes = pageBytes;
+    }
+
+    int length() {
+        return length;
+    }
+
+    int allocatedBytes() {
+        return allocatedPages.cardinality() * pageBytes;
+    }
+
+    byte[] content() {
+        return Arrays.copyOf(cached, length);
+    }
+
+    int dataEnd() {
+        int end = length;
+        while (end > 0 && cached[end - 1] == 0) {
+            end--;
+        }
+        return end;
+    }
+
+    void read(ByteBuffer target, long at) {
+        int count = (int) Math.max(0, Math.min(target.remaining(), length - at));
+        if (count > 0) {
+            target.put(cached, (int) at, count);
+        }
+        target.put(new byte[target.remaining()]);
+    }
+
+    /** Takes up pages for a write while the space lasts, and returns how many of its bytes have one. */
+    int allocate(int at, int count, Space space) {
+        for (int page = allocatedPages.nextClearBit(at / pageBytes);
+                page * pageBytes < at + count;
+                page = allocatedPages.nextClearBit(page)) {
+            if (!space.take(pageBytes)) {
+                return Math.max(0, page * pageBytes - at);
+            }
+            allocatedPages.set(page);
+        }
+        return count;
+    }
+
+    void write(ByteBuffer source, int at, int count) {
+        if (count == 0) {
+            return;
+        }
+        extendTo(at + count);
+        source.get(cached, at, count);
+        int pagesAt = at - at % pageBytes;
+        unforced.add(new Version(pagesAt, Arrays.copyOfRange(cached, pagesAt, wholePages(at + count))));
+        for (byte[] mapping : mappings) {
+            if (at < mapping.length) {
+                System.arraycopy(cached, at, mapping, at, Math.min(count, mapping.length - at));
+            }
+        }
+    }
+
+    void extendTo(int newLength) {
+        if (newLength > length) {
+            length = newLength;
+            unforcedLengths.add(length);
+            if (length > cached.length) {
+                cached = Arrays.copyOf(cached, wholePages(length));
+                durable = Arrays.copyOf(durable, cached.length);
+            }
+        }
+    }
+
+    private int wholePages(int bytes) {
+        return (bytes + pageBytes - 1) / pageBytes * pageBytes;
+    }
+
+    void force() {
+        unforced.forEach(
+                version -> System.arraycopy(version.pages(), 0, durable, version.at(), version.pages().length));
+        unforced.clear();
+        unforcedLengths.clear();
+        durableLength = length;
+    }
+
+    /** As on Linux after a failed force: the pages that did not get through count as clean, and stay in the cache. */
+    void writeBackSome(Dice dice) {
+        int survival = dice.survivalPercent();
+        for (Version version : unforced) {
+            for (int at = 0; at < version.pages().length; at += pageBytes) {
+                if (dice.percent(survival)) {
+                    System.arraycopy(version.pages(), at, durable, version.at() + at, pageBytes);
+                }
+            }
+        }
+        unforced.clear();
+    }
+
+    @Override
+    public void losePower(Dice dice) {
+        writeBackSome(dice);
+        int survival = dice.survivalPercent();
+        for (int reached : unforcedLengths) {
+            durableLength = dice.percent(survival) ? reached : durableLength;
+        }
+        replaceContent(Arrays.copyOf(durable, durableLength));
+    }
+
+    /** Sets the cache and the disk alike. No process may have the file open. */
+    void replaceContent(byte[] content) {
+        unforced.clear();
+        unforcedLengths.clear();
+        length = content.length;
+        durableLength = length;
+        cached = Arrays.copyOf(content, wholePages(length));
+        durable = cached.clone();
+    }
+
+    /** A copy that follows later writes. */
+    byte[] map(int bytes) {
+        Violation.unless(bytes <= length, "a mapping reaches beyond the end of its file");
+        byte[] mapping = Arrays.copyOf(cached, bytes);
+        mappings.add(mapping);
+        return mapping;
+    }
+
+    /** Whoever still reads the mapping finds no record in it, and so loses messages or serves wrong ones. */
+    void unmap(byte[] mapping) {
+        Violation.unless(mappings.remove(mapping), "a file was unmapped twice");
+        Arrays.fill(mapping, (byte) 0xDD);
+    }
+}

@@ -1,0 +1,61 @@
+package io.keelmq.store.internal.simulation;
+
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A message that was sent, and what the store has promised of it. Its body starts with its id. */
+final class Message extends Fact {
+    static final List<String> KEYS = List.of("Aa", "BB", "order"); // the first two share a hash
+    static final List<String> TAGS = List.of("red", "green");
+    static final long UNKNOWN = -1;
+
+    final int id;
+    final QueueModel queue;
+    final byte[] body;
+    final Map<String, String> properties = new LinkedHashMap<>();
+    final String key;
+    /** Null for none. */
+    final String tag;
+
+    long offset = UNKNOWN;
+    long position = UNKNOWN;
+    long storeTimeMillis;
+    /** Whether a consumer who sees it may rely on it. */
+    boolean hiddenUntilForced;
+    /** Whether retention or a purge has had the right to take it. */
+    boolean mayExpire;
+    /** No read that starts after this moment may return it. */
+    long goneAt = NEVER;
+
+    Message(int id, QueueModel queue, int bodyBytes, Dice dice) {
+        this.id = id;
+        this.queue = queue;
+        mayExpire = queue.topic.isBeingPurged;
+        body = dice.percent(20) ? new byte[bodyBytes] : dice.noise(bodyBytes);
+        ByteBuffer.wrap(body).putInt(id);
+        key = dice.pick(KEYS);
+        tag = dice.percent(50) ? dice.pick(TAGS) : null;
+        properties.put("KEYS", dice.percent(20) ? key + " also" + id : key);
+        if (tag != null) {
+            properties.put("TAGS", tag);
+        }
+        if (dice.percent(30)) {
+            properties.put("UNIQ_KEY", "U" + id);
+        }
+    }
+
+    boolean mustBeThere() {
+        return isCertain() && !mayExpire && goneAt == NEVER && !queue.topic.mayBeDeleted;
+    }
+
+    void goneSince(long moment) {
+        goneAt = Math.min(goneAt, moment);
+    }
+
+    @Override
+    public String toString() {
+        return "message %d (%s at offset %d, position %d)".formatted(id, queue, offset, position);
+    }
+}

@@ -1,0 +1,161 @@
+package io.keelmq.store.internal.simulation;
+
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.MessageStore;
+import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+
+/** All that the store was told, and how much of it has been promised. It knows nothing of how the store works. */
+final class Model {
+    static final List<String> TOPICS = List.of("orders", "clicks");
+    static final List<String> GROUPS = List.of("billing", "audit");
+
+    /** By id. */
+    final List<Message> messages = new ArrayList<>();
+    /** By life. */
+    final List<TopicModel> lives = new ArrayList<>();
+
+    final Map<String, Setting<TopicConfig>> topics = new TreeMap<>();
+    final Map<String, Setting<GroupConfig>> groups = new TreeMap<>();
+
+    /** Until a view is damaged, none may need a repair: that would hide a missing force. */
+    boolean viewsMayBeDamaged;
+
+    private long moment = Fact.LONG_AGO;
+    private long forcedAt = Fact.LONG_AGO;
+
+    Model() {
+        TOPICS.forEach(name -> topics.put(name, new Setting<>()));
+        GROUPS.forEach(name -> groups.put(name, new Setting<>()));
+    }
+
+    /** A moment after all earlier ones. */
+    long now() {
+        return ++moment;
+    }
+
+    /** The store has said that all it had written by this moment is on the disk. */
+    void forced(long writtenAt) {
+        forcedAt = Math.max(forcedAt, writtenAt);
+    }
+
+    TopicModel lifeOf(TopicConfig config) {
+        String life = config.attributes().get(TopicModel.LIFE_ATTRIBUTE);
+        Violation.unless(life != null, "nobody created %s", config);
+        return lives.get(Integer.parseInt(life));
+    }
+
+    void losePower() {
+        messages.forEach(message -> message.losePower(forcedAt));
+        for (TopicModel topic : lives) {
+            topic.queues.forEach(queue -> queue.offsets.values().forEach(offset -> offset.losePower(forcedAt)));
+        }
+    }
+
+    /** Checks what a store shows as soon as it is open. Whatever it has kept, it must keep from now on. */
+    void compareAtStart(MessageStore store) {
+        forced(now());
+        groups.forEach((name, group) -> group.requireAndSettle(store.metadata().group(name), name));
+        topics.forEach((name, setting) -> {
+            Topic topic = store.metadata().topic(name);
+            setting.requireAndSettle(topic == null ? null : topic.config(), name);
+            TopicModel alive = topic == null ? null : lifeOf(topic.config());
+            lives.stream()
+                    .filter(life -> life.name.equals(name) && !life.equals(alive))
+                    .forEach(life -> life.deletedSince(now()));
+            if (alive == null) {
+                requireNoTrace(store, name);
+            } else {
+                viewsMayBeDamaged |= alive.mayBeDeleted; // its files go before the deletion is forced
+                alive.mayBeDeleted = false;
+                alive.queues.forEach(queue -> compareAtStart(store, queue));
+            }
+        });
+    }
+
+    private void compareAtStart(MessageStore store, QueueModel queue) {
+        long certainEnd = queue.certainEnd();
+        queue.restartAt(store.reader().maxOffset(queue.topic.name, queue.id), now());
+        for (String group : GROUPS) {
+            OptionalLong committed = store.offsets().committed(group, queue.topic.name, queue.id);
+            Setting<Long> offset = queue.offsetOf(group);
+            if (committed.isEmpty()) {
+                offset.requireAndSettle(null, group + " in " + queue);
+                continue;
+            }
+            long found = committed.getAsLong();
+            Violation.unless(found <= queue.next, "%s stands at %d, beyond the end of %s", group, found, queue);
+            boolean clamped =
+                    found >= certainEnd && offset.possible().stream().anyMatch(value -> value != null && value > found);
+            if (clamped) {
+                offset.settle(found);
+            }
+            offset.requireAndSettle(found, group + " in " + queue);
+        }
+    }
+
+    /** For a topic that is absent or new. */
+    static void requireNoTrace(MessageStore store, String topic) {
+        for (int id = 0; id < TopicModel.MAX_QUEUES; id++) {
+            Violation.unless(store.reader().maxOffset(topic, id) == 0, "a queue of the deleted %s is left", topic);
+            for (String group : GROUPS) {
+                Violation.unless(
+                        store.offsets().committed(group, topic, id).isEmpty(),
+                        "an offset in the deleted %s is left",
+                        topic);
+            }
+        }
+    }
+
+    /** Checks a record that a read has returned, and learns from it. */
+    Message served(RecordView record, long readStartedAt) {
+        byte[] body = record.body();
+        int id = body.length < Integer.BYTES ? -1 : ByteBuffer.wrap(body).getInt();
+        Violation.unless(id >= 0 && id < messages.size(), "nobody sent the record at %d", record.position());
+        Message message = messages.get(id);
+        QueueModel queue = message.queue;
+        Violation.unless(
+                Arrays.equals(body, message.body)
+                        && record.properties().toMap().equals(message.properties)
+                        && record.topic().equals(queue.topic.name)
+                        && record.queueId() == queue.id,
+                "%s has changed",
+                message);
+        Violation.unless(message.goneAt > readStartedAt, "%s was refused, purged or lost, and is back", message);
+        Violation.unless(queue.topic.deletedAt > readStartedAt, "%s is of a deleted topic", message);
+        if (message.offset == Message.UNKNOWN) { // the process died in the send
+            message.offset = record.queueOffset();
+            message.position = record.position();
+            Message rival = queue.messages.put(message.offset, message);
+            Violation.unless(rival == null, "%s has the offset of %s", message, rival);
+        }
+        Violation.unless(
+                record.queueOffset() == message.offset && record.position() == message.position,
+                "%s has moved to offset %d, position %d",
+                message,
+                record.queueOffset(),
+                record.position());
+        if (!message.isCertain()) { // it has come through a recovery
+            message.writtenAt = Fact.LONG_AGO;
+        } else if (message.hiddenUntilForced) {
+            forced(message.writtenAt);
+        }
+        return message;
+    }
+
+    /** Checks a message that a read should have returned if it were there. */
+    void missed(Message message, String read) {
+        Violation.unless(!message.mustBeThere(), "%s misses %s", read, message);
+        if (!message.queue.topic.mayBeDeleted && !message.mayExpire) {
+            message.goneSince(now());
+        }
+    }
+}

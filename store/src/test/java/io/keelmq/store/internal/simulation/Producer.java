@@ -1,0 +1,114 @@
+package io.keelmq.store.internal.simulation;
+
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.store.internal.append.AppendBatch;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.support.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Sends messages, and notes what each answer promises. */
+final class Producer {
+    private final Run run;
+    private final Model model;
+    private final Dice dice;
+    private final AppendBatch batch;
+    private final MessageDraft draft = new MessageDraft();
+    /** A sender may hold on to a topic that has been deleted since. */
+    private Topic lastTopic;
+
+    Producer(Run run) {
+        this.run = run;
+        this.model = run.model;
+        this.dice = run.dice;
+        this.batch = run.store.appender().newBatch();
+    }
+
+    /** Appends a few requests together, some of them batches of up to this many messages. */
+    void send(int maxBatch) {
+        List<List<Message>> requests = new ArrayList<>();
+        List<Boolean> sync = new ArrayList<>();
+        batch.clear();
+        for (int rest = dice.between(1, 3); rest > 0; rest--) {
+            Topic topic = dice.percent(20) ? lastTopic : run.anyTopic();
+            if (topic != null) {
+                lastTopic = topic;
+                sync.add(topic.config().flushMode().orElse(run.config.flush().mode()) == FlushMode.SYNC_FLUSH);
+                requests.add(stage(topic, dice.percent(50) ? 1 : dice.between(1, maxBatch)));
+            }
+        }
+        boolean mustRefuse = run.faults.fileForceFailed();
+        CompletableFuture<Void> answer = run.store.appender().append(batch);
+        run.faults.requireAlive();
+        long now = model.now();
+        boolean promisesForce = false;
+        for (int i = 0; i < requests.size(); i++) {
+            if (batch.refusal(i) == null) {
+                Violation.unless(!mustRefuse, "a send was taken after a failed force");
+                stored(requests.get(i), i, sync.get(i), answer.isCompletedExceptionally() ? Fact.NEVER : now);
+                promisesForce |= sync.get(i);
+            } else {
+                refused(requests.get(i), batch.refusal(i), now);
+            }
+        }
+        long forcedAt = promisesForce ? now : Fact.LONG_AGO;
+        run.onAnswer(answer, (nothing, failure) -> {
+            if (failure == null) {
+                model.forced(forcedAt);
+            } else {
+                run.faults.excuse(failure);
+            }
+        });
+    }
+
+    private List<Message> stage(Topic topic, int count) {
+        QueueModel queue = run.anyQueueOf(topic);
+        batch.begin(topic, queue.id);
+        List<Message> request = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            int extraBytes = dice.below(count == 1 && dice.percent(25) ? 4200 : 40);
+            Message message = new Message(model.messages.size(), queue, Integer.BYTES + extraBytes, dice);
+            message.storeTimeMillis = run.machine.epochMillis();
+            model.messages.add(message);
+            request.add(message);
+            draft.body(message.body).properties().clear().addAll(message.properties);
+            batch.add(draft);
+        }
+        return request;
+    }
+
+    private void stored(List<Message> request, int index, boolean sync, long writtenAt) {
+        QueueModel queue = request.get(0).queue;
+        Violation.unless(queue.topic.deletedAt == Fact.NEVER, "the deleted %s took a message", queue);
+        Violation.unless(
+                batch.queueOffset(index) == queue.next,
+                "%s gave out offset %d in place of %d",
+                queue,
+                batch.queueOffset(index),
+                queue.next);
+        for (int i = 0; i < request.size(); i++) {
+            Message message = request.get(i);
+            message.offset = queue.next++;
+            message.position = batch.position(index, i);
+            message.writtenAt = writtenAt;
+            message.hiddenUntilForced = sync && !queue.topic.isChanging;
+            queue.messages.put(message.offset, message);
+        }
+    }
+
+    private void refused(List<Message> request, Refusal refusal, long now) {
+        int mostBytes =
+                request.stream().mapToInt(message -> message.body.length + 200).sum();
+        boolean justified =
+                switch (refusal.reason()) {
+                    case TOO_LARGE -> mostBytes + 200 > run.config.sizes().logFileBytes();
+                    case NO_SUCH_TOPIC -> request.get(0).queue.topic.mayBeDeleted;
+                    case DISK_FULL -> run.mayBeFull;
+                    case STOPPED -> run.faults.forceFailed();
+                };
+        Violation.unless(justified, "a send was refused for no reason: %s", refusal);
+        request.forEach(message -> message.goneSince(now));
+    }
+}

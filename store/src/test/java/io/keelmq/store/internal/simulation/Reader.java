@@ -1,0 +1,173 @@
+package io.keelmq.store.internal.simulation;
+
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.read.KeyQuery;
+import io.keelmq.store.internal.read.MessageReader;
+import io.keelmq.store.internal.read.PullQuery;
+import io.keelmq.store.internal.read.PullResult;
+import io.keelmq.store.internal.state.Topic;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+
+/** Pulls and looks up messages, and compares each answer with the model when it comes. */
+final class Reader {
+    /** An answer on its way to a slow socket: its bytes must stay mapped. */
+    private record InFlight(PullResult result, long startedAt) {}
+
+    private final Run run;
+    private final Model model;
+    private final Dice dice;
+    private final MessageReader reader;
+    private final List<InFlight> inFlight = new ArrayList<>();
+    private int unanswered;
+    private boolean stopping;
+
+    Reader(Run run) {
+        this.run = run;
+        this.model = run.model;
+        this.dice = run.dice;
+        this.reader = run.store.reader();
+    }
+
+    boolean isWaiting() {
+        return unanswered > 0;
+    }
+
+    void readSomething() {
+        Topic topic = run.anyTopic();
+        if (topic == null) {
+            return;
+        }
+        QueueModel queue = run.anyQueueOf(topic);
+        switch (dice.below(8)) {
+            case 0 -> lookUp(queue.topic, KeyQuery.Kind.KEY, dice.pick(Message.KEYS));
+            case 1 -> lookUp(queue.topic, KeyQuery.Kind.TAG, dice.pick(Message.TAGS));
+            case 2 -> lookUp(queue.topic, KeyQuery.Kind.UNIQUE_KEY, "U" + dice.between(0, model.messages.size()));
+            case 3, 4 -> pull(queue, Math.max(0, queue.next - dice.between(1, 8)), 32, null, next -> {});
+            default ->
+                pull(
+                        queue,
+                        dice.between(0, (int) queue.next),
+                        dice.between(1, 16),
+                        dice.percent(25) ? dice.pick(Message.TAGS) : null,
+                        next -> {});
+        }
+    }
+
+    /** Reads a queue to its end, and adds what it finds. */
+    void pullAll(QueueModel queue, long from, Set<Message> found) {
+        pull(queue, from, Integer.MAX_VALUE, null, answer -> {
+            found.addAll(answer.messages());
+            if (answer.next() > from) {
+                pullAll(queue, answer.next(), found);
+            }
+        });
+    }
+
+    private record Pulled(List<Message> messages, long next) {}
+
+    private void pull(QueueModel queue, long from, int maxMessages, String tag, Consumer<Pulled> then) {
+        long startedAt = model.now();
+        LongPredicate filter = tag == null ? null : hash -> hash == tag.hashCode();
+        PullQuery query = new PullQuery(queue.topic.name, queue.id, from, maxMessages, Integer.MAX_VALUE, filter);
+        onAnswer(reader.pull(query), result -> {
+            List<Message> served = messagesOf(result, startedAt);
+            inFlight.add(new InFlight(result, startedAt));
+            if (!queue.topic.mayBeDeleted) {
+                compare(queue, from, tag, result.nextOffset(), served);
+            }
+            then.accept(new Pulled(served, result.nextOffset()));
+        });
+    }
+
+    private void compare(QueueModel queue, long from, String tag, long next, List<Message> served) {
+        Violation.unless(next >= from, "a pull of %s at %d was sent back to %d", queue, from, next);
+        int matched = 0;
+        for (Message message : queue.messages.subMap(from, next).values()) {
+            if (matched < served.size() && served.get(matched).equals(message)) {
+                Violation.unless(matched == 0 || served.get(matched - 1).id < message.id, "%s is late", message);
+                matched++;
+            } else if (tag == null || tag.equals(message.tag)) {
+                model.missed(message, "a pull");
+            }
+        }
+        Violation.unless(matched == served.size(), "a pull of %s from %d to %d gave %s", queue, from, next, served);
+    }
+
+    private List<Message> messagesOf(PullResult result, long startedAt) {
+        List<Message> messages = new ArrayList<>();
+        RecordView record = new RecordView();
+        for (ByteBuffer slice : result.records()) {
+            for (int at = 0; at < slice.limit(); at = record.end()) {
+                Violation.unless(record.wrap(slice, at, slice.limit()), "an answer holds no record, or was unmapped");
+                messages.add(model.served(record, startedAt));
+            }
+        }
+        return messages;
+    }
+
+    void lookUp(TopicModel topic, KeyQuery.Kind kind, String key) {
+        long startedAt = model.now();
+        List<Message> visible = new ArrayList<>();
+        for (QueueModel queue : topic.queues) {
+            queue.messages.headMap(reader.maxOffset(topic.name, queue.id)).values().stream()
+                    .filter(message -> key.equals(keyOf(message, kind)))
+                    .forEach(visible::add);
+        }
+        KeyQuery query = new KeyQuery(topic.name, kind, key, 0, Long.MAX_VALUE, Integer.MAX_VALUE);
+        onAnswer(reader.byKey(query), result -> {
+            Set<Message> found = new HashSet<>();
+            RecordView record = new RecordView();
+            for (byte[] bytes : result.records()) {
+                Violation.unless(record.wrap(ByteBuffer.wrap(bytes), 0, bytes.length), "a look-up gave no record");
+                Message message = model.served(record, startedAt);
+                Violation.unless(key.equals(keyOf(message, kind)), "%s does not have the key %s", message, key);
+                Violation.unless(found.add(message), "a look-up gave %s twice", message);
+            }
+            visible.stream()
+                    .filter(message -> !found.contains(message))
+                    .forEach(message -> model.missed(message, "a look-up"));
+        });
+    }
+
+    private static String keyOf(Message message, KeyQuery.Kind kind) {
+        return switch (kind) {
+            case KEY -> message.key;
+            case TAG -> message.tag;
+            case UNIQUE_KEY -> message.properties.get("UNIQ_KEY");
+        };
+    }
+
+    /** No fault of the disk excuses a failed read. */
+    private <T> void onAnswer(CompletableFuture<T> answer, Consumer<T> receiver) {
+        unanswered++;
+        run.onAnswer(answer, (value, failure) -> {
+            unanswered--;
+            if (failure == null) {
+                receiver.accept(value);
+            } else if (!stopping) {
+                throw new Violation("a read failed: " + failure, failure);
+            }
+        });
+    }
+
+    /** Looks once more at the answers that were kept, and lets them go. */
+    void finishAnswers() {
+        for (InFlight answer : inFlight) {
+            messagesOf(answer.result(), answer.startedAt());
+            answer.result().close();
+        }
+        inFlight.clear();
+    }
+
+    /** From now on, the reads that still wait may fail. */
+    void expectStop() {
+        stopping = true;
+    }
+}

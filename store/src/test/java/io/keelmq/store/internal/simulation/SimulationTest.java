@@ -1,0 +1,59 @@
+package io.keelmq.store.internal.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * Plays {@code -Dseeds=N} simulations, from {@code -Dseed=FIRST} on. With one seed, a failure lists all that happened.
+ */
+class SimulationTest {
+    private static final int SEEDS = Integer.getInteger("seeds", 500);
+    private static final long FIRST_SEED = Long.getLong("seed", 0);
+
+    @Test
+    void keepsItsPromises() {
+        for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
+            play(seed, Machine.Sabotage.NONE);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FILE_FORCE", "DIRECTORY_FORCE"})
+    void noticesAForceThatDoesNothing(Machine.Sabotage sabotage) {
+        long caught = LongStream.range(0, 40)
+                .mapToObj(seed -> catchThrowable(() -> play(seed, sabotage)))
+                .filter(failure -> failure != null && failure.getCause() instanceof Violation)
+                .count();
+
+        assertThat(caught).isGreaterThan(20);
+    }
+
+    @Test
+    void aSeedAlwaysPlaysTheSame() {
+        for (long seed = 0; seed < 20; seed++) {
+            assertThat(play(seed, Machine.Sabotage.NONE)).isEqualTo(play(seed, Machine.Sabotage.NONE));
+        }
+    }
+
+    /** Returns what happened. */
+    private static List<String> play(long seed, Machine.Sabotage sabotage) {
+        List<String> trace = new ArrayList<>();
+        try {
+            new Simulation(seed, sabotage, trace::add).play();
+            return trace;
+        } catch (RuntimeException | AssertionError e) {
+            throw new AssertionError("""
+                    Seed %d: %s
+                    To repeat it: mvn -pl store -am test -Dquick -Dtest=SimulationTest#keepsItsPromises \
+                    -Dsurefire.failIfNoSpecifiedTests=false -Dseeds=1 -Dseed=%d
+                    %s""".formatted(seed, e, seed, SEEDS == 1 ? String.join("\n", trace) : ""), e);
+        }
+    }
+}

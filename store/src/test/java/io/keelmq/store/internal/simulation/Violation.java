@@ -1,0 +1,17 @@
+package io.keelmq.store.internal.simulation;
+
+/** A promise that the store has broken. It is an error, so that no handler in the store swallows it. */
+final class Violation extends AssertionError {
+    private static final long serialVersionUID = 1;
+
+    Violation(String message, Throwable cause) {
+        super(message, cause);
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // the annotation is not on the class path
+    static void unless(boolean kept, String format, Object... arguments) {
+        if (!kept) {
+            throw new Violation(format.formatted(arguments), null);
+        }
+    }
+}
