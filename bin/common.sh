@@ -88,6 +88,18 @@ build_jars() {
   } 9>>"${log%/*}/build.lock"
 }
 
+find_broker_classes() { # -> class_archive, and class_path without what only the tools use
+  local jar
+  class_archive=$lib/broker-java$java_version.jsa
+  class_path=
+  for jar in "$lib"/*.jar; do
+    case ${jar##*/} in
+      keelmq-tools-* | picocli-* | HdrHistogram-*) ;;
+      *) class_path+=${class_path:+:}$jar ;;
+    esac
+  done
+}
+
 split_java_opts() { # -> java_opts; quotes keep spaces together, and nothing is expanded
   local word words
   java_opts=()
@@ -108,14 +120,13 @@ user_chose_collector() {
   user_chose '-XX:\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC'
 }
 
-prepare_java() { # -> java, lib, java_opts, and jvm_flags that every program needs
+prepare_java() { # -> java, java_opts, and jvm_flags that every program needs
   find_java
   split_java_opts
   # In the C locale Java cannot name a file, or read an argument, outside ASCII.
   case $OSTYPE:${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in
     linux*:C | linux*:POSIX) export LC_ALL=C.UTF-8 ;;
   esac
-  find_jars
   jvm_flags=(-XX:+ExitOnOutOfMemoryError "-Dkeelmq.home=$KEELMQ_HOME")
   jvm_flags+=(-Dio.netty.leakDetection.level=disabled -Dio.netty.jfr.enabled=false)
   user_chose_collector || jvm_flags+=(-XX:+UseSerialGC)
@@ -125,6 +136,7 @@ prepare_java() { # -> java, lib, java_opts, and jvm_flags that every program nee
 }
 
 run_tool() { # MAIN_CLASS [ARGUMENT ...], after prepare_java
+  find_jars
   exec "$java" "${jvm_flags[@]}" ${java_opts[@]+"${java_opts[@]}"} -cp "$lib/*" "$@"
 }
 

@@ -31,18 +31,11 @@ add_broker_flags() {
   user_chose_collector || user_chose '-Xmn|-XX:(Max)?New(Size|Ratio)' || jvm_flags+=(-XX:MaxNewSize=16m)
   # The first spares a full collection while classes load; the second, pauses that wait for a busy disk.
   jvm_flags+=(-XX:MetaspaceSize=64m -XX:+PerfDisableSharedMem)
+  # The JVM passes over an archive that was made for other jars or another build of Java.
+  if [[ -r $class_archive ]] && ! user_chose '-Xshare|-XX:(SharedArchiveFile|ArchiveClassesAtExit|AOT)'; then
+    jvm_flags+=("-XX:SharedArchiveFile=$class_archive" '-Xlog:cds*=off')
+  fi
   export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-2}
-}
-
-broker_class_path() { # -> class_path, without what only the tools use
-  local jar
-  class_path=
-  for jar in "$lib"/*.jar; do
-    case ${jar##*/} in
-      keelmq-tools-* | picocli-* | HdrHistogram-*) ;;
-      *) class_path+=${class_path:+:}$jar ;;
-    esac
-  done
 }
 
 choose_log() { # -> log, without its ending; each settings file has its own
@@ -98,8 +91,9 @@ while (($#)); do
 done
 
 prepare_java
+find_jars
+find_broker_classes
 add_broker_flags
-broker_class_path
 broker=("$java" "${jvm_flags[@]}" ${java_opts[@]+"${java_opts[@]}"} -cp "$class_path")
 if $check; then
   exec "${broker[@]}" "$broker_main" --check -c "$conf"

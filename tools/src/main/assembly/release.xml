@@ -25,6 +25,9 @@
     <fileSet>
       <directory>${project.basedir}/target/lib</directory>
       <outputDirectory>lib</outputDirectory>
+      <includes>
+        <include>*.jar</include>
+      </includes>
       <fileMode>0644</fileMode>
     </fileSet>
   </fileSets>

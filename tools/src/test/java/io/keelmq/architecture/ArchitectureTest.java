@@ -1,0 +1,118 @@
+package io.keelmq.architecture;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The rules of {@code docs/architecture.md}. They live here because this module has all the others on its class path. */
+class ArchitectureTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(location -> !location.contains("/test-classes/"))
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages("io.keelmq");
+
+    /** Each module, with the modules and libraries that it may use besides the JDK. */
+    private static final Map<String, String> MAY_USE = Map.of(
+            "message", "",
+            "commitlog", "message org.slf4j sun.misc",
+            "consumequeue", "message commitlog org.slf4j",
+            "indexfile", "message commitlog org.slf4j",
+            "store", "message commitlog consumequeue indexfile org.slf4j com.alibaba.fastjson2",
+            "protocol", "message io.netty com.alibaba.fastjson2",
+            "client", "message protocol io.netty org.slf4j com.alibaba.fastjson2",
+            "broker", "message store protocol io.keelmq.commitlog.internal.disk io.netty org.slf4j ch.qos.logback",
+            "tools",
+                    "message commitlog consumequeue indexfile store protocol client io.netty org.slf4j "
+                            + "com.alibaba.fastjson2 picocli org.HdrHistogram");
+
+    static Set<String> modules() {
+        return MAY_USE.keySet();
+    }
+
+    @ParameterizedTest
+    @MethodSource("modules")
+    void aModuleUsesOnlyWhatItMay(String module) {
+        String[] allowed = Stream.of(
+                        (module + " " + MAY_USE.get(module)).strip().split(" "))
+                .map(name -> (MAY_USE.containsKey(name) ? "io.keelmq." + name : name) + "..")
+                .toArray(String[]::new);
+
+        classes()
+                .that()
+                .resideInAPackage("io.keelmq." + module + "..")
+                .should()
+                .onlyDependOnClassesThat(JavaClass.Predicates.resideInAnyPackage(allowed)
+                        .or(JavaClass.Predicates.resideInAnyPackage("java..", "org.jspecify..", "")))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void everyClassIsInternalToAKnownModule() {
+        String[] internal = modules().stream()
+                .map(module -> "io.keelmq." + module + ".internal..")
+                .toArray(String[]::new);
+
+        classes().should().resideInAnyPackage(internal).check(PRODUCT);
+    }
+
+    @Test
+    void theBrokersFeaturesFormNoCycle() {
+        slices().matching("io.keelmq.broker.internal.(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheBrokersMainKnowsLogback() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.keelmq.broker.internal.launch")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("ch.qos.logback..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void storageTakesTheTimeFromItsClock() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(
+                        "io.keelmq.commitlog..",
+                        "io.keelmq.consumequeue..",
+                        "io.keelmq.indexfile..",
+                        "io.keelmq.store..")
+                .and()
+                .resideOutsideOfPackage("io.keelmq.commitlog.internal.disk")
+                .should()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(Instant.class, "now")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void everyPackageIsNullMarked() {
+        assertThat(PRODUCT.stream()
+                        .map(JavaClass::getPackage)
+                        .filter(each -> !each.isAnnotatedWith(NullMarked.class))
+                        .map(each -> each.getName())
+                        .distinct())
+                .isEmpty();
+    }
+}

@@ -1,0 +1,52 @@
+package io.keelmq.e2e;
+
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The settings of one broker: free ports on the loopback, a store of its own, and small files. */
+record Node(Path folder, int nameServicePort, int listenPort) {
+
+    static Node in(Path folder, String... settings) throws IOException {
+        Files.createDirectories(folder);
+        while (true) {
+            try (ServerSocket broker = listen(0);
+                    ServerSocket vip = listen(broker.getLocalPort() - 2);
+                    ServerSocket nameService = listen(0)) {
+                Node node = new Node(folder, nameService.getLocalPort(), vip.getLocalPort() + 2);
+                Files.writeString(Path.of(node.conf()), """
+                        namesrvListenPort=%d
+                        listenPort=%d
+                        storePathRootDir=%s
+                        mappedFileSizeCommitLog=1M
+                        maxHashSlotNum=1000
+                        maxIndexNum=10000
+                        %s
+                        """.formatted(
+                                node.nameServicePort, node.listenPort, node.store(), String.join("\n", settings)));
+                return node;
+            } catch (BindException vipPortTaken) {
+                // The system will choose another port.
+            }
+        }
+    }
+
+    static ServerSocket listen(int port) throws IOException {
+        return new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
+    }
+
+    String conf() {
+        return folder.resolve("broker.conf").toString();
+    }
+
+    Path store() {
+        return folder.resolve("store");
+    }
+
+    String nameService() {
+        return "127.0.0.1:" + nameServicePort;
+    }
+}
