@@ -1,5 +1,7 @@
 package io.keelmq.store.internal.checkpoint;
 
+import io.keelmq.store.internal.state.Change;
+
 import io.keelmq.commitlog.internal.Flusher;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
@@ -82,6 +84,13 @@ public final class Checkpointer {
 
     public void save() throws IOException {
         save(Unsettled.NOTHING, true, false);
+    }
+
+    /** Recovery makes up for damaged records from {@code config/}, so that must know of a deletion before it expires. */
+    public void refreshConfig() throws IOException {
+        List<Change> state = dispatcher.betweenRounds(mark -> views.state().snapshot());
+        flusher.flush();
+        configFiles.writeOrDelete(state);
     }
 
     /** Leaves {@code config/} alone: the recovery has yet to read it. */

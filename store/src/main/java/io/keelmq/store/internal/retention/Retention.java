@@ -62,6 +62,7 @@ public final class Retention {
     public void expireBelow(long position) throws IOException {
         diskGuard.releaseHeadroomIfFull();
         writer.settle();
+        checkpointer.refreshConfig();
         List<QueueTrimmer.Trim> trims = trimmer.below(position);
         long start = log.written();
         writer.commitSnapshot(() -> {

@@ -1,5 +1,7 @@
 package io.keelmq.store.internal.rocketmq;
 
+import io.keelmq.commitlog.internal.disk.ForceFailedException;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -141,6 +143,21 @@ public final class ConfigFiles {
                 }
                 written.put(kind, part);
             }
+        }
+    }
+
+    /** As {@link #write}, but leaves no stale file behind if the disk is too full for a new one. */
+    public void writeOrDelete(List<Change> state) throws IOException {
+        try {
+            write(state, false);
+        } catch (ForceFailedException e) {
+            throw e;
+        } catch (IOException diskFull) {
+            forgetWritten();
+            for (ConfigKind kind : ConfigKind.values()) {
+                disk.delete(pathOf(kind));
+            }
+            DiskOperations.forceIfPresent(disk, paths.config());
         }
     }
 

@@ -50,7 +50,9 @@ final class Producer {
                 stored(requests.get(i), i, sync.get(i), answer.isCompletedExceptionally() ? Fact.NEVER : now);
                 promisesForce |= sync.get(i);
             } else {
-                refused(requests.get(i), batch.refusal(i), now);
+                // If taking back a half-done write cannot be forced, a power cut may bring it to light.
+                boolean inDoubt = !mustRefuse && run.faults.fileForceFailed();
+                refused(requests.get(i), batch.refusal(i), inDoubt ? Fact.NEVER : now);
             }
         }
         long forcedAt = promisesForce ? now : Fact.LONG_AGO;
@@ -98,7 +100,7 @@ final class Producer {
         }
     }
 
-    private void refused(List<Message> request, Refusal refusal, long now) {
+    private void refused(List<Message> request, Refusal refusal, long goneAt) {
         int mostBytes =
                 request.stream().mapToInt(message -> message.body.length + 200).sum();
         boolean justified =
@@ -109,6 +111,6 @@ final class Producer {
                     case STOPPED -> run.faults.forceFailed();
                 };
         Violation.unless(justified, "a send was refused for no reason: %s", refusal);
-        request.forEach(message -> message.goneSince(now));
+        request.forEach(message -> message.goneSince(goneAt));
     }
 }

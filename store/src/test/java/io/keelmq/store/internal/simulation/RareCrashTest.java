@@ -1,0 +1,160 @@
+package io.keelmq.store.internal.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keelmq.commitlog.internal.disk.DiskFile;
+import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.store.internal.MessageStore;
+import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.append.AppendBatch;
+import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.config.RetentionPolicy;
+import io.keelmq.store.internal.config.StoreConfig;
+import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.support.StorePaths;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** Scripted sequences that random seeds reach too seldom to guard. */
+class RareCrashTest {
+    private static final int FILE_BYTES = 4096;
+    private static final StoreConfig CONFIG = StoreConfig.defaults(Path.of("/data/store").toAbsolutePath())
+            .with(new FileSizes(FILE_BYTES, 24, 7, 8))
+            .with(new RetentionPolicy(
+                    Duration.ofHours(72), Set.of(4), ZoneOffset.UTC, 2 * FILE_BYTES, 75, 100, Duration.ofSeconds(10)));
+
+    private Machine machine = new Machine(new Dice(0), Machine.Sabotage.NONE);
+    private SimulatedDisk disk;
+    private MessageStore store;
+
+    @Test
+    void aStoreWhoseFirstStartWasKilledSurvivesAPowerCut() throws IOException {
+        for (int seed = 0; seed < 200; seed++) {
+            machine = new Machine(new Dice(seed), Machine.Sabotage.NONE);
+            disk = new SimulatedDisk(machine);
+            assertThat(diesAfter(seed % 10, this::open)).isTrue();
+            restart();
+            store.metadata().putTopic(TopicConfig.of("orders", 1));
+
+            machine.losePower();
+            restart();
+
+            assertThat(store.metadata().topic("orders")).as("seed " + seed).isNotNull();
+        }
+    }
+
+    @Test
+    void aNewStoreHasACheckpointBeforeItsFirstMessage() throws IOException {
+        restart();
+
+        assertThat(disk.exists(new StorePaths(CONFIG.root()).checkpoint())).isTrue();
+    }
+
+    @Test
+    void aDeletedTopicStaysDeletedWhereverExpiryIsCut() throws IOException {
+        boolean died = true;
+        for (int changes = 0; died; changes++) {
+            machine = new Machine(new Dice(changes), Machine.Sabotage.NONE);
+            restart();
+            store.metadata().putTopic(TopicConfig.of("gone", 1));
+            store.step(Task.CHECKPOINT);
+            store.metadata().deleteTopic("gone");
+            fillFiles();
+            died = diesAfter(changes, () -> store.step(Task.EXPIRE));
+            restart();
+            deleteExpiredFiles();
+
+            tearTheTail(); // damage makes recovery consult config/
+            disk.delete(new StorePaths(CONFIG.root()).checkpoint());
+            restart();
+
+            assertThat(store.metadata().topic("gone")).as("cut after " + changes).isNull();
+        }
+    }
+
+    @Test
+    void expiredIndexFilesAreNotTakenForMissing() throws IOException {
+        restart();
+        fillFiles();
+        store.step(Task.EXPIRE);
+
+        restart();
+        store.step(Task.HEAL);
+
+        assertThat(store.reader().minOffset("orders", 0)).isPositive();
+        assertThat(store.counters().repairs()).isZero();
+    }
+
+    @Test
+    void aGroupThatCouldNotBeDeletedKeepsItsNewestCommit() throws IOException {
+        restart();
+        fillFiles();
+        String group = "g".repeat(200);
+        store.offsets().commit(group, "orders", 0, 7);
+        machine.space.leave(0);
+
+        assertThatThrownBy(() -> {
+                    for (int i = 0; i < 100; i++) { // until the last page is used up
+                        store.offsets().commit(group, "orders", 0, 7);
+                        store.metadata().deleteGroup(group, true);
+                    }
+                })
+                .hasMessageContaining("No space left");
+
+        assertThat(store.offsets().committed(group, "orders", 0)).hasValue(7);
+    }
+
+    private void restart() throws IOException {
+        disk = new SimulatedDisk(machine);
+        open();
+    }
+
+    private void open() throws IOException {
+        store = MessageStore.openStepped(CONFIG, disk, machine, (activity, done, total) -> {});
+    }
+
+    private boolean diesAfter(int changes, Run.Call call) throws IOException {
+        disk.faults.dieAfter(changes);
+        try {
+            call.run();
+        } catch (Faults.Death expected) {
+            return true;
+        }
+        return false;
+    }
+
+    private void fillFiles() throws IOException {
+        store.metadata().putTopic(TopicConfig.of("orders", 1));
+        AppendBatch batch = store.appender().newBatch();
+        MessageDraft message = new MessageDraft().body(new byte[400]);
+        message.properties().addAll(Map.of("KEYS", "key"));
+        for (int i = 0; i < 40; i++) {
+            batch.begin(store.metadata().topic("orders"), 0);
+            batch.add(message);
+        }
+        assertThat(store.appender().append(batch)).isCompleted();
+    }
+
+    private void deleteExpiredFiles() throws IOException {
+        for (boolean more = true; more; ) {
+            more = store.step(Task.DELETE_FILE);
+        }
+    }
+
+    private void tearTheTail() throws IOException {
+        long lastStart = OffsetName.list(disk, CONFIG.logDirectory()).stream()
+                .max(Long::compare)
+                .orElseThrow();
+        try (DiskFile file = disk.openOrCreate(CONFIG.logDirectory().resolve(OffsetName.of(lastStart)))) {
+            file.write(ByteBuffer.wrap(new byte[] {1}), FILE_BYTES - 1);
+        }
+    }
+}
