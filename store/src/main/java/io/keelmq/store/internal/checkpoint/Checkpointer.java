@@ -1,7 +1,5 @@
 package io.keelmq.store.internal.checkpoint;
 
-import io.keelmq.store.internal.state.Change;
-
 import io.keelmq.commitlog.internal.Flusher;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
@@ -11,6 +9,7 @@ import io.keelmq.consumequeue.internal.QueueState;
 import io.keelmq.store.internal.dispatch.Dispatcher;
 import io.keelmq.store.internal.dispatch.LogMark;
 import io.keelmq.store.internal.rocketmq.ConfigFiles;
+import io.keelmq.store.internal.state.Change;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;

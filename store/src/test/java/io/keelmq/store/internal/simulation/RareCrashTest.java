@@ -26,10 +26,11 @@ import org.junit.jupiter.api.Test;
 /** Scripted sequences that random seeds reach too seldom to guard. */
 class RareCrashTest {
     private static final int FILE_BYTES = 4096;
-    private static final StoreConfig CONFIG = StoreConfig.defaults(Path.of("/data/store").toAbsolutePath())
+    private static final StoreConfig CONFIG = StoreConfig.defaults(
+                    Path.of("/data/store").toAbsolutePath())
             .with(new FileSizes(FILE_BYTES, 24, 7, 8))
             .with(new RetentionPolicy(
-                    Duration.ofHours(72), Set.of(4), ZoneOffset.UTC, 2 * FILE_BYTES, 75, 100, Duration.ofSeconds(10)));
+                    Duration.ofDays(3), Set.of(4), ZoneOffset.UTC, 2 * FILE_BYTES, 75, 100, Duration.ofSeconds(10)));
 
     private Machine machine = new Machine(new Dice(0), Machine.Sabotage.NONE);
     private SimulatedDisk disk;
@@ -76,7 +77,9 @@ class RareCrashTest {
             disk.delete(new StorePaths(CONFIG.root()).checkpoint());
             restart();
 
-            assertThat(store.metadata().topic("gone")).as("cut after " + changes).isNull();
+            assertThat(store.metadata().topic("gone"))
+                    .as("cut after " + changes)
+                    .isNull();
         }
     }
 
