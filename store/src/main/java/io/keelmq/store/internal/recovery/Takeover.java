@@ -5,6 +5,7 @@ import io.keelmq.store.internal.rocketmq.ConfigKind;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
@@ -48,7 +49,11 @@ final class Takeover {
         switch (found.origin()) {
             case FOREIGN -> {
                 imported.add(kind);
-                List<Change> content = found.content();
+                List<Change> content = found.statesAttributes()
+                        ? found.content()
+                        : found.content().stream()
+                                .map(this::withKnownAttributes)
+                                .toList();
                 LOG.info("Taking over {} entries from {}", content.size(), found.path());
                 return handedBack ? withDeletions(kind, content) : content;
             }
@@ -69,6 +74,18 @@ final class Takeover {
             }
         }
         return List.of();
+    }
+
+    /** Otherwise a visit to RocketMQ 4.9 would take a topic's SYNC_FLUSH away. */
+    private Change withKnownAttributes(Change change) {
+        if (change instanceof Change.PutTopic put) {
+            Topic known = state.topic(put.topic().name());
+            if (known != null) {
+                return new Change.PutTopic(
+                        put.topic().withAttributes(known.config().attributes()));
+            }
+        }
+        return change;
     }
 
     private List<Change> withDeletions(ConfigKind kind, List<Change> content) {

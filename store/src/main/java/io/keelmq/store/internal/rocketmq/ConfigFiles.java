@@ -1,12 +1,11 @@
 package io.keelmq.store.internal.rocketmq;
 
-import io.keelmq.commitlog.internal.disk.ForceFailedException;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.commitlog.internal.disk.ForceFailedException;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.support.StorePaths;
@@ -70,6 +69,11 @@ public final class ConfigFiles {
 
         public Origin origin() {
             return origin;
+        }
+
+        /** RocketMQ 4.9 knows no attributes, and leaves them out of all that it writes. */
+        public boolean statesAttributes() {
+            return text.contains("\"attributes\"");
         }
 
         /** Parsed only when asked for, which a usual start does not. */
