@@ -64,10 +64,11 @@ public final class Mender {
         }
         store.lockToWrite();
         FileSizes wanted = store.given.over(present);
-        // This run puts into the log what only the checkpoint, the queue files or config/ know.
-        open(hasCheckpoint ? present : wanted).close();
         if (hasCheckpoint) {
+            open(present).close(); // puts into the log what only the checkpoint, the queue files or config/ know
             replayAll(wanted);
+        } else {
+            openForFullReplay(wanted).close();
         }
     }
 
@@ -78,7 +79,7 @@ public final class Mender {
                     FlushMode.ASYNC_FLUSH, requireNonNull(files.checkpoint()).state(), 0);
             checkpointFile.save(Checkpoint.empty(files.log().firstPosition(), sizes, false));
         }
-        try (MessageStore rebuilt = open(sizes)) {
+        try (MessageStore rebuilt = openForFullReplay(sizes)) {
             // The record of a deletion may be among the damaged ones.
             Metadata metadata = rebuilt.metadata();
             for (TopicConfig topic : metadata.topics()) {
@@ -92,7 +93,12 @@ public final class Mender {
                 }
             }
         }
+    }
+
+    /** The replay writes every queue, so an unfinished healing is void; left marked, it would bar a clean stop. */
+    private MessageStore openForFullReplay(FileSizes sizes) throws IOException {
         store.disk.delete(store.paths.repairing());
+        return open(sizes);
     }
 
     private MessageStore open(FileSizes sizes) throws IOException {

@@ -39,6 +39,8 @@ final class QueueCheck {
     private long lowest;
     private long next;
     private long lastPosition;
+    private long firstOffset = -1;
+    private long firstPosition;
 
     QueueCheck(QueueKey key, QueueReader entries, long bornAt, Expectation expectation, Report report) {
         this.key = key;
@@ -63,6 +65,10 @@ final class QueueCheck {
         skipTo(offset, message.position());
         next = offset + 1;
         lastPosition = message.position();
+        if (firstOffset < 0) {
+            firstOffset = offset;
+            firstPosition = lastPosition;
+        }
         if (lastPosition < expectation.completeUpTo() && lastPosition >= expectation.expiredBelow()) {
             QueueBlock block = entries.at(offset);
             if (block.recordBytes(offset) == 0) {
@@ -121,6 +127,24 @@ final class QueueCheck {
             runs.set(last, new Run(before.fault(), before.from(), to));
         } else {
             runs.add(new Run(fault, from, to));
+        }
+    }
+
+    /**
+     * RocketMQ takes a filler for an expired message at position 0, and passes over the entries behind it that point
+     * into the same log file.
+     */
+    void checkLeadingFillers(long firstLogFileEnd) throws IOException {
+        if (firstOffset > 0
+                && firstPosition < firstLogFileEnd
+                && entries.at(firstOffset - 1).isLost(firstOffset - 1)) {
+            report.add(
+                    entries.pathOf(firstOffset - 1),
+                    entries.byteOf(firstOffset - 1),
+                    Problem.Remedy.OPERATOR,
+                    ("%s/%d has lost all before offset %d, and RocketMQ would skip sound messages for a consumer that "
+                                    + "starts there. KeelMQ does not; RocketMQ must wait until the first log file has expired")
+                            .formatted(key.topic(), key.queueId(), firstOffset));
         }
     }
 

@@ -118,6 +118,7 @@ final class QueuesCheck {
                 if (!isGone(queue, deletedByRocketMq)) {
                     report.queues++;
                     checkLengths(queue.entries);
+                    queue.checkLeadingFillers(files.log().fileBytes());
                     queue.finish(expectation.remedy(failing.contains(queue.key)));
                 }
             }

@@ -28,6 +28,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -268,8 +269,26 @@ final class StoreRig implements AutoCloseable {
         }
     }
 
+    /** Each file and folder with its content and time of change. Taking the lock may touch that file. */
+    Map<Path, String> fingerprint() throws IOException {
+        Map<Path, String> prints = new TreeMap<>();
+        try (Stream<Path> paths = Files.walk(root)) {
+            for (Path path : paths.filter(path -> !path.endsWith("lock")).toList()) {
+                prints.put(
+                        path,
+                        Files.isDirectory(path)
+                                ? "folder"
+                                : Arrays.hashCode(Files.readAllBytes(path)) + " " + Files.getLastModifiedTime(path));
+            }
+        }
+        return prints;
+    }
+
     @Override
     public void close() throws IOException {
+        if (store == null) {
+            return;
+        }
         faults.full = false;
         try {
             store.close();

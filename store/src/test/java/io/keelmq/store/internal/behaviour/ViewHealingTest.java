@@ -14,7 +14,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -22,36 +21,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ViewHealingTest extends StoreTest {
-    enum Fault {
-        DELETED,
-        EMPTIED,
-        CUT_SHORT,
-        ZEROED,
-        NOISE,
-        ONE_BIT,
-        /** Each file has the content of the next. */
-        MISDIRECTED;
-
-        void hit(List<Path> files) throws IOException {
-            byte[] first = Files.readAllBytes(files.get(0));
-            for (int i = 0; i < files.size(); i++) {
-                byte[] bytes = Files.readAllBytes(files.get(i));
-                switch (this) {
-                    case DELETED, EMPTIED -> bytes = new byte[0];
-                    case CUT_SHORT -> bytes = Arrays.copyOf(bytes, bytes.length / 7);
-                    case ZEROED -> Arrays.fill(bytes, (byte) 0);
-                    case NOISE -> new Random(i).nextBytes(bytes);
-                    case ONE_BIT -> bytes[Math.min(bytes.length - 1, 79)] ^= 1;
-                    case MISDIRECTED -> bytes = i + 1 < files.size() ? Files.readAllBytes(files.get(i + 1)) : first;
-                }
-                Files.write(files.get(i), bytes);
-                if (this == DELETED) {
-                    Files.delete(files.get(i));
-                }
-            }
-        }
-    }
-
     static Stream<Object[]> faults() {
         return Stream.of("consumequeue", "index", "keel/queue-sums", "keel/index-sums", "keel/checkpoint", "config")
                 .flatMap(view -> Arrays.stream(Fault.values())

@@ -1,0 +1,144 @@
+package io.keelmq.store.internal.behaviour;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.store.internal.offline.GivenSizes;
+import io.keelmq.store.internal.offline.Problem;
+import io.keelmq.store.internal.rocketmq.QueueTag;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * In each plain fixture RocketMQ stored 30 and 5 messages in the two queues of orders, a delayed one, two in the topic
+ * gone, which it then deleted, and the group billing with 7 retries at offset 12.
+ *
+ * <p>For those "after-keelmq", KeelMQ went on with the topics ours and doomed, the group audit and 15 more orders. Then
+ * RocketMQ deleted doomed and audit, added the topic theirs and a queue to orders, sent more, and gave billing 9 retries
+ * and offset 47.
+ */
+class MigrationTest extends OfflineTest {
+    private void unpack(String name) throws IOException {
+        Fixtures.unpack(name, rig.root);
+        given = Fixtures.SIZES;
+    }
+
+    private void assertServes(String topic, int queueId, int from, int to) throws IOException {
+        List<StoreRig.Sent> messages = rig.consume(topic, queueId, null);
+        assertThat(messages)
+                .extracting(StoreRig.Sent::offset)
+                .isEqualTo(LongStream.range(from, to).boxed().toList());
+        for (StoreRig.Sent message : messages) {
+            assertThat(message.body()).isEqualTo(topic + "-" + queueId + "-" + message.offset());
+            assertThat(rig.byKey(topic, message.body())).contains(message);
+        }
+    }
+
+    private void assertBilling(int retries, long offset) {
+        assertThat(rig.store.metadata().group("billing").toJson()).containsEntry("retryMaxTimes", retries);
+        assertThat(rig.store.offsets().committed("billing", "orders", 0)).hasValue(offset);
+    }
+
+    private void assertAdopted() throws IOException {
+        assertThat(rig.store.metadata().topic("orders").config().queues()).isEqualTo(2);
+        assertServes("orders", 0, 0, 30);
+        assertServes("orders", 1, 0, 5);
+        assertThat(rig.consume("orders", 0, hash -> hash == "tag1".hashCode())).hasSize(10);
+        assertThat(rig.consume(QueueTag.DELAY_TOPIC, 17, null)).hasSize(1);
+        assertThat(rig.store.metadata().topic("gone")).isNull();
+        assertBilling(7, 12);
+    }
+
+    private void assertTakenBack() throws IOException {
+        assertServes("orders", 0, 0, 50);
+        assertServes("orders", 2, 0, 2);
+        assertServes("ours", 0, 0, 4);
+        assertServes("theirs", 0, 0, 3);
+        assertThat(rig.store.metadata().topic("orders").config().queues()).isEqualTo(3);
+        assertThat(rig.store.metadata().topic("doomed")).isNull();
+        assertThat(rig.store.metadata().group("audit")).isNull();
+        assertBilling(9, 47);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"4.9.7", "5.5.0"})
+    void aStoreOfRocketMqOpensInPlaceAndFromThenOnItsLogSuffices(String version) throws IOException {
+        unpack(version);
+        assertSound();
+
+        rig.open();
+        assertAdopted();
+        rig.kill();
+        rig.keepOnlyTheLog();
+
+        rig.open();
+        assertAdopted();
+        assertThat(rig.send("orders", 0).offset()).isEqualTo(30);
+        rig.stop();
+        given = GivenSizes.NONE;
+        assertSound();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4.9.7, false", "4.9.7, true", "5.5.0, false", "5.5.0, true"})
+    void whatRocketMqChangedInBetweenIsKept(String version, boolean rebuilt) throws IOException {
+        unpack(version + "-after-keelmq");
+        assertSound();
+        if (rebuilt) {
+            rebuild();
+        }
+
+        rig.open();
+        assertTakenBack();
+        rig.stop();
+        assertSound();
+
+        rig.keepOnlyTheLog();
+        rig.open();
+        assertTakenBack();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"4.9.7", "5.5.0"})
+    void aQueueWhoseMessagesHaveAllExpiredKeepsItsEnd(String version) throws IOException {
+        unpack(version + "-after-keelmq");
+        Files.delete(rig.logFile(0));
+        Files.delete(rig.root.resolve("commitlog").resolve(OffsetName.of(8192)));
+        rig.delete("keel");
+
+        rig.open();
+
+        assertThat(rig.consume("orders", 1, null)).isEmpty();
+        assertThat(rig.send("orders", 1).offset()).isEqualTo(5);
+        assertServes("theirs", 0, 0, 3);
+        rig.stop();
+        given = GivenSizes.NONE;
+        assertSound();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "commitlog/00000000000000000000, 600, 508",
+        "consumequeue/orders/0/00000000000000000400, 47, 40",
+        "config/subscriptionGroup.json, 0, -1"
+    })
+    void damageToAStoreOfRocketMqIsNamedAndRepaired(String name, int at, long named) throws IOException {
+        unpack("5.5.0");
+        rig.delete("config/subscriptionGroup.json.bak");
+        flip(rig.root.resolve(name), at);
+
+        assertThat(verify().problems())
+                .extracting(Problem::file, Problem::atByte)
+                .containsExactly(tuple(rig.root.resolve(name), named));
+
+        repair();
+        assertSound();
+        assertThat(rig.open().consume("orders", 0, null)).hasSize(name.startsWith("commitlog") ? 29 : 30);
+    }
+}

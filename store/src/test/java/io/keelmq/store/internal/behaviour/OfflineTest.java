@@ -1,0 +1,59 @@
+package io.keelmq.store.internal.behaviour;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelmq.store.internal.offline.GivenSizes;
+import io.keelmq.store.internal.offline.Mender;
+import io.keelmq.store.internal.offline.OfflineStore;
+import io.keelmq.store.internal.offline.Report;
+import io.keelmq.store.internal.offline.Verifier;
+import io.keelmq.store.internal.support.Progress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Runs the offline commands on the rig's store, which must be stopped. */
+abstract class OfflineTest extends StoreTest {
+    static final Progress SILENT = (activity, done, total) -> {};
+
+    /** The layout of the index, which nothing tells once the checkpoint is lost. */
+    GivenSizes given = new GivenSizes(null, null, 50, 700);
+
+    OfflineStore offline() throws IOException {
+        return OfflineStore.open(rig.root, rig.root.resolve("commitlog"), given);
+    }
+
+    /** Also checks that verifying changes nothing. */
+    Report verify() throws IOException {
+        Map<Path, String> before = rig.fingerprint();
+        try (OfflineStore store = offline()) {
+            Report report = Verifier.verify(store, SILENT);
+            assertThat(rig.fingerprint()).isEqualTo(before);
+            return report;
+        }
+    }
+
+    void assertSound() throws IOException {
+        assertThat(verify().problems()).isEmpty();
+    }
+
+    void rebuild() throws IOException {
+        try (OfflineStore store = offline()) {
+            new Mender(store, SILENT).rebuild();
+        }
+    }
+
+    List<Path> repair() throws IOException {
+        try (OfflineStore store = offline()) {
+            return new Mender(store, SILENT).repair(Verifier.verify(store, SILENT));
+        }
+    }
+
+    static void flip(Path file, int at) throws IOException {
+        byte[] bytes = Files.readAllBytes(file);
+        bytes[at] ^= 1;
+        Files.write(file, bytes);
+    }
+}

@@ -1,0 +1,132 @@
+package io.keelmq.store.internal.behaviour;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.keelmq.commitlog.internal.Gap;
+import io.keelmq.store.internal.offline.Problem;
+import io.keelmq.store.internal.offline.Report;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RepairTest extends OfflineTest {
+    private static final int FILE_BYTES = StoreRig.LOG_FILE_BYTES;
+
+    @BeforeEach
+    void fill() throws IOException {
+        rig.open().fill().stop();
+    }
+
+    private void assertRepaired() throws IOException {
+        assertSound();
+        rig.open().assertAllServed();
+        rig.assertStateAsFilled();
+        assertThat(rig.store.counters().damagedPlaces()).isZero();
+        assertThat(rig.send("orders", 0).offset()).isEqualTo(700);
+    }
+
+    /** Size, magic, queue id, queue offset, position, body, topic, a property and the checksum. */
+    @ParameterizedTest
+    @ValueSource(ints = {3, 5, 15, 27, 35, 90, 102, 120, 175})
+    void aDamagedRecordIsNamedSavedAndFilled(int at) throws IOException {
+        StoreRig.Sent lost = rig.sent.remove(400);
+        Path file = rig.logFile(lost.position());
+        int start = (int) (lost.position() % FILE_BYTES);
+        flip(file, start + at);
+        byte[] damaged = Arrays.copyOfRange(
+                Files.readAllBytes(file), start, (int) (rig.sent.get(400).position() % FILE_BYTES));
+        FileTime age = FileTime.fromMillis(rig.nowMillis - 3_600_000);
+        Files.setLastModifiedTime(file, age);
+
+        assertThat(verify().problems())
+                .extracting(Problem::file, Problem::atByte, Problem::remedy)
+                .containsExactly(tuple(file, (long) start, Problem.Remedy.REPAIR));
+
+        assertThat(repair())
+                .singleElement()
+                .satisfies(saved -> assertThat(saved).hasBinaryContent(damaged));
+        assertThat(Files.getLastModifiedTime(file)).as("retention goes by it").isEqualTo(age);
+        assertRepaired();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"DELETED", "EMPTIED", "CUT_SHORT", "ZEROED", "NOISE"})
+    void aLostLogFileCostsOnlyItsMessages(Fault fault) throws IOException {
+        Path file = rig.logFile(2L * FILE_BYTES);
+        fault.hit(List.of(file));
+
+        Report report = verify();
+        assertThat(report.problems()).extracting(Problem::file).containsOnly(file);
+        Gap gap = report.damage().get(0);
+        assertThat(gap.from()).isGreaterThan(fault == Fault.CUT_SHORT ? 2L * FILE_BYTES + FILE_BYTES / 7 - 200 : 0);
+        rig.sent.removeIf(message -> message.position() >= gap.from()
+                && rig.logFile(message.position()).equals(file));
+
+        repair();
+        assertRepaired();
+    }
+
+    @Test
+    void aLostEndOfTheLogKeepsItsOffsets() throws IOException {
+        long lostFrom = rig.sent.get(rig.sent.size() - 5).position();
+        rig.changeLog(lostFrom + 40, FILE_BYTES, b -> 0);
+        rig.sent.removeIf(message -> message.position() >= lostFrom);
+
+        assertThat(verify().problems())
+                .extracting(Problem::file, Problem::atByte)
+                .contains(tuple(rig.logFile(lostFrom), lostFrom % FILE_BYTES));
+
+        repair();
+        assertRepaired();
+    }
+
+    @Test
+    void theRecordsOfTopicsAndGroupsHaveASecondCopy() throws IOException {
+        rig.changeLog(0, (int) rig.sent.get(0).position(), b -> 0x55);
+
+        repair();
+
+        assertRepaired();
+    }
+
+    @Test
+    void aTopicStaysDeletedThoughTheRecordOfThatIsDamaged() throws IOException {
+        StoreRig.Sent last = rig.open().send("audit", 0);
+        rig.store.metadata().deleteTopic("audit");
+        long behind = rig.send("orders", 1).position();
+        rig.stop();
+        rig.changeLog(behind - 5, 1, b -> b ^ 1);
+        assertThat(verify().damage()).singleElement().matches(gap -> gap.from() > last.position());
+
+        repair();
+
+        assertSound();
+        assertThat(rig.open().store.metadata().topics()).containsExactly(TopicConfig.of("orders", 2));
+    }
+
+    @Test
+    void aQueueThatRocketMqWouldMisreadDoesNotPassUntilTheFirstFileIsGone() throws IOException {
+        rig.changeLog(rig.sent.remove(0).position() + 90, 1, b -> b ^ 1);
+
+        repair();
+
+        assertThat(verify().problems())
+                .extracting(Problem::file, Problem::atByte, Problem::remedy)
+                .containsExactly(tuple(rig.filesUnder("consumequeue/orders/0").get(0), 0L, Problem.Remedy.OPERATOR));
+        rig.open().assertAllServed();
+        rig.stop();
+        Files.delete(rig.logFile(0));
+        rig.open().stop();
+        assertSound();
+    }
+}
