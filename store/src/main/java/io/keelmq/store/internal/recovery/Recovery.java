@@ -94,8 +94,8 @@ public final class Recovery {
         boolean topicsImported = takeover.imported(ConfigKind.TOPICS);
         parts.stateWriter.commit(() -> settlement.orphans(topicsImported));
         if (topicsImported) {
-            parts.stateWriter.commit(
-                    () -> settlement.deletedByRocketMq(unsettled.queueEnds(), parts.queueView.restartedTopics()));
+            parts.stateWriter.commit(() -> settlement.deletedByRocketMq(
+                    unsettled.queueEnds(), start.checkpoint().queues(), parts.queueView.restartedTopics()));
             warnOfWaitingMessages();
         }
         parts.stateWriter.commit(() -> settlement.reservations(unsettled.queueEnds()));

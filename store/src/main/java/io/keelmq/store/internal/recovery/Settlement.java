@@ -3,6 +3,7 @@ package io.keelmq.store.internal.recovery;
 import io.keelmq.commitlog.internal.Authorship;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.consumequeue.internal.QueueEnd;
+import io.keelmq.consumequeue.internal.QueueState;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordLayout;
 import io.keelmq.store.internal.dispatch.QueueTable;
@@ -64,18 +65,35 @@ final class Settlement {
     }
 
     /**
-     * RocketMQ leaves a deleted topic's records in the log. If the name was used again, its own queue folders tell which
-     * queues have had no message since.
+     * RocketMQ leaves a deleted topic's records in the log. If the name was used again, some queue has started again from
+     * 0. This empties the topic's other queues that have had no message since.
+     *
+     * @param checkpointed the queues whose files were searched only beyond their checkpoint, so that {@code ends} does not
+     *     tell whether they have any
      */
-    List<Change> deletedByRocketMq(Map<QueueKey, QueueEnd> ends, Map<String, Long> restartedAt) {
-        Set<String> withFolders = ends.keySet().stream().map(QueueKey::topic).collect(Collectors.toSet());
-        return queues.all().stream()
-                .filter(queue -> !ends.containsKey(keyOf(queue))
-                        && queue.lowest() < queue.next()
-                        && queue.lastPosition() < restartedAt.getOrDefault(queue.topic(), -1L)
-                        && withFolders.contains(queue.topic()))
-                .map(queue -> StateWriter.raiseLowest(queue, queue.next()))
-                .toList();
+    List<Change> deletedByRocketMq(
+            Map<QueueKey, QueueEnd> ends, List<QueueState> checkpointed, Map<String, Long> restartedAt) {
+        Set<String> withFiles = ends.keySet().stream().map(QueueKey::topic).collect(Collectors.toSet());
+        Set<QueueKey> mayHaveFiles = new HashSet<>(ends.keySet());
+        checkpointed.forEach(queue -> mayHaveFiles.add(new QueueKey(queue.topic(), queue.queueId())));
+        List<Change> changes = new ArrayList<>();
+        for (ConsumeQueue queue : queues.all()) {
+            long restart = restartedAt.getOrDefault(queue.topic(), -1L);
+            if (queue.lowest() < queue.next() && queue.lastPosition() < restart) {
+                boolean olderThanThatRun = queue.bornAt() < startOfStretch(restart);
+                if (olderThanThatRun || (withFiles.contains(queue.topic()) && !mayHaveFiles.contains(keyOf(queue)))) {
+                    changes.add(StateWriter.raiseLowest(queue, queue.next()));
+                }
+            }
+        }
+        return changes;
+    }
+
+    /** Where the author of this position took the log over. */
+    private long startOfStretch(long position) {
+        return authorship.changes().stream()
+                .filter(change -> change <= position)
+                .reduce(0L, Math::max);
     }
 
     /** Reserves the offsets that queues had reached beyond what the log still shows. */
