@@ -15,9 +15,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,7 @@ final class IndexCheck {
     private final Map<Path, IndexState> saved = new HashMap<>();
     private final Map<Path, IndexFile> withSums = new HashMap<>();
     private final List<Path> ahead = new ArrayList<>();
+    private final Set<Long> fillers = new HashSet<>();
     private final boolean readable;
     private @Nullable IndexFileCheck current;
     private boolean fileIsMissing;
@@ -96,6 +99,11 @@ final class IndexCheck {
         }
     }
 
+    /** A record that was filled for its impossible place had sound checksums, and so has entries. */
+    void filler(long position) {
+        fillers.add(position);
+    }
+
     /** Whether the file's next entry is that of a later record. */
     private boolean liesBehind(IndexFileCheck file, long position) throws IOException {
         long next = file.peek().position();
@@ -104,7 +112,7 @@ final class IndexCheck {
 
     private void checkWithoutRecord(IndexFileCheck file, IndexReader.Entry entry) {
         boolean expired = entry.position() >= 0 && entry.position() < expectation.expiredBelow();
-        if (!expired && !report.isDamaged(entry.position())) {
+        if (!expired && !report.isDamaged(entry.position()) && !fillers.contains(entry.position())) {
             file.hasNoRecord(entry);
         }
     }

@@ -10,6 +10,7 @@ import io.keelmq.commitlog.internal.LogScanner;
 import io.keelmq.commitlog.internal.OwnRecord;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.Host;
+import io.keelmq.message.internal.RecordChecksum;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
@@ -126,7 +127,7 @@ public final class Mender {
         try (StoreFiles files = store.files()) {
             GapFiller filler = new GapFiller(store.disk, files.log(), store.paths.damaged());
             for (Gap gap : report.damage()) {
-                if (filler.canFill(gap) && !isFilled(files.log(), gap)) {
+                if (filler.canFill(gap) && !isMended(files.log(), gap)) {
                     var unused = filler.fill(gap, Time.SYSTEM.epochMillis());
                 }
             }
@@ -156,13 +157,15 @@ public final class Mender {
         return ages;
     }
 
-    /** Recovery fills a torn tail itself. */
-    private static boolean isFilled(LogFiles log, Gap gap) throws IOException {
+    /** Recovery fills a torn tail itself, and a run writes over noise that lies behind the end of the log. */
+    private static boolean isMended(LogFiles log, Gap gap) throws IOException {
         boolean[] damaged = {false};
         try (LogScanner scanner = LogScanner.again(
                 log, new Authorship(Authorship.unknown()), gap.from(), (from, to) -> damaged[0] = true)) {
             RecordView record = scanner.next(log.endOf(gap.from()));
-            return !damaged[0] && (record == null || OwnRecord.kindOf(record) == OwnRecord.FILLER);
+            return !damaged[0]
+                    && (record == null
+                            || (OwnRecord.kindOf(record) != null && new RecordChecksum().wholeMatches(record)));
         }
     }
 }

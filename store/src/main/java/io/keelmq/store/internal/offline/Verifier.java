@@ -113,6 +113,8 @@ public final class Verifier {
                 state.apply(change, position);
                 queues.apply(change, position);
             }
+        } else if (OwnRecord.kindOf(record) == OwnRecord.FILLER) {
+            index.filler(position);
         } else if (SysFlag.isQueued(record.sysFlag()) && hasImpossiblePlace(record)) {
             addDamage(
                     new Gap(position, position + record.size()),

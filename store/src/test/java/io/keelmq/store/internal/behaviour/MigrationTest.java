@@ -125,6 +125,7 @@ class MigrationTest extends OfflineTest {
     @ParameterizedTest
     @CsvSource({
         "commitlog/00000000000000000000, 600, 508",
+        "commitlog/00000000000000000000, 528, 508",
         "consumequeue/orders/0/00000000000000000400, 47, 40",
         "config/subscriptionGroup.json, 0, -1"
     })
@@ -140,5 +141,26 @@ class MigrationTest extends OfflineTest {
         repair();
         assertSound();
         assertThat(rig.open().consume("orders", 0, null)).hasSize(name.startsWith("commitlog") ? 29 : 30);
+    }
+
+    /**
+     * KeelMQ went on from "5.5.0-after-keelmq" with three messages in each queue of pair. RocketMQ deleted orders and
+     * pair, created them again, and sent two messages to orders/1, then three to orders/2 and one to pair/0.
+     */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTopicThatRocketMqCreatedAgainHasExactlyItsNewMessages(boolean checkpointIsLost) throws IOException {
+        unpack("5.5.0-topics-created-again");
+        if (checkpointIsLost) {
+            rig.delete("keel");
+        }
+
+        rig.open();
+
+        assertServes("orders", 1, 0, 2);
+        assertServes("orders", 2, 0, 3);
+        assertServes("pair", 0, 0, 1);
+        assertThat(rig.consume("orders", 0, null)).isEmpty();
+        assertThat(rig.consume("pair", 1, null)).isEmpty();
     }
 }

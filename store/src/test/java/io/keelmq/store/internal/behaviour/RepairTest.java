@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.keelmq.commitlog.internal.Gap;
+import io.keelmq.commitlog.internal.OwnRecord;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.offline.Dumper;
+import io.keelmq.store.internal.offline.OfflineStore;
 import io.keelmq.store.internal.offline.Problem;
 import io.keelmq.store.internal.offline.Report;
 import io.keelmq.store.internal.state.TopicConfig;
@@ -11,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -128,5 +133,41 @@ class RepairTest extends OfflineTest {
         Files.delete(rig.logFile(0));
         rig.open().stop();
         assertSound();
+    }
+
+    @Test
+    void noiseFarBehindTheEndIsFilledWithoutHarmToWhatTheRepairWrites() throws IOException {
+        long last;
+        rig.open();
+        do {
+            last = rig.send("audit", 0).position();
+        } while (last % FILE_BYTES > 1000);
+        rig.stop();
+        rig.changeLog(last + FILE_BYTES / 2, 1, b -> 1);
+        assertThat(verify().damage()).hasSize(1);
+
+        repair();
+
+        List<OwnRecord> behind = new ArrayList<>();
+        try (OfflineStore store = offline()) {
+            new Dumper(store)
+                    .log(
+                            last + 1,
+                            Long.MAX_VALUE,
+                            new Dumper.LogVisitor() {
+                                @Override
+                                public boolean record(RecordView record, boolean foreign) {
+                                    return behind.add(OwnRecord.kindOf(record));
+                                }
+
+                                @Override
+                                public boolean damage(Gap gap, Path file, long atByte) {
+                                    throw new AssertionError(gap);
+                                }
+                            },
+                            SILENT);
+        }
+        assertThat(behind).containsSequence(OwnRecord.RUN_STOP, OwnRecord.RUN_START);
+        assertRepaired();
     }
 }
