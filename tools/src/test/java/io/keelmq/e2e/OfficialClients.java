@@ -18,6 +18,8 @@ import org.apache.rocketmq.client.consumer.listener.ConsumeConcurrentlyStatus;
 import org.apache.rocketmq.client.consumer.listener.MessageListenerConcurrently;
 import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
+import org.apache.rocketmq.client.producer.TransactionListener;
+import org.apache.rocketmq.client.producer.TransactionMQProducer;
 import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
 import org.apache.rocketmq.common.message.Message;
 import org.apache.rocketmq.common.message.MessageExt;
@@ -55,6 +57,14 @@ final class OfficialClients implements AutoCloseable {
         producer.setRetryTimesWhenSendFailed(0);
         producer.setRetryTimesWhenSendAsyncFailed(0);
         adjustment.accept(producer);
+        shutdowns.add(producer::shutdown);
+        producer.start();
+        return producer;
+    }
+
+    TransactionMQProducer transactionProducer(TransactionListener listener) throws MQClientException {
+        TransactionMQProducer producer = connected(new TransactionMQProducer("transactions"));
+        producer.setTransactionListener(listener);
         shutdowns.add(producer::shutdown);
         producer.start();
         return producer;

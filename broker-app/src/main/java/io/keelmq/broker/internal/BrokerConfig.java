@@ -32,7 +32,7 @@ public record BrokerConfig(
         int defaultTopicQueues,
         int maxMessageBytes,
         int brokerPermission,
-        boolean traceTopicEnabled,
+        DeliverySwitches delivery,
         Duration syncFlushTimeout,
         int eventLoops) {
 
@@ -51,7 +51,7 @@ public record BrokerConfig(
                 8,
                 4 << 20,
                 TopicConfig.PERM_READ | TopicConfig.PERM_WRITE,
-                false,
+                DeliverySwitches.DEFAULT,
                 Duration.ofSeconds(5),
                 0);
     }
@@ -70,7 +70,7 @@ public record BrokerConfig(
                 defaultTopicQueues,
                 maxMessageBytes,
                 brokerPermission,
-                traceTopicEnabled,
+                delivery,
                 syncFlushTimeout,
                 eventLoops);
     }
@@ -89,7 +89,7 @@ public record BrokerConfig(
                 defaultTopicQueues,
                 maxMessageBytes,
                 brokerPermission,
-                traceTopicEnabled,
+                delivery,
                 syncFlushTimeout,
                 eventLoops);
     }

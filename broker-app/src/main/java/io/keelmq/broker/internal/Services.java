@@ -1,27 +1,41 @@
 package io.keelmq.broker.internal;
 
+import io.keelmq.broker.internal.filter.Filters;
 import io.keelmq.broker.internal.groups.GroupHandlers;
 import io.keelmq.broker.internal.groups.Groups;
 import io.keelmq.broker.internal.groups.MemberHandlers;
 import io.keelmq.broker.internal.groups.Members;
+import io.keelmq.broker.internal.groups.Producers;
 import io.keelmq.broker.internal.groups.QueueLocks;
 import io.keelmq.broker.internal.metadata.MetadataWriter;
 import io.keelmq.broker.internal.nameservice.NameService;
 import io.keelmq.broker.internal.network.Loop;
 import io.keelmq.broker.internal.network.Routes;
 import io.keelmq.broker.internal.offsets.OffsetHandlers;
+import io.keelmq.broker.internal.pop.AckHandlers;
+import io.keelmq.broker.internal.pop.AssignmentHandlers;
+import io.keelmq.broker.internal.pop.PopHandler;
+import io.keelmq.broker.internal.pop.WaitingPops;
 import io.keelmq.broker.internal.pull.LongPolling;
 import io.keelmq.broker.internal.pull.PullHandler;
 import io.keelmq.broker.internal.query.QueryHandlers;
+import io.keelmq.broker.internal.retry.RetryHandlers;
+import io.keelmq.broker.internal.send.Replies;
 import io.keelmq.broker.internal.send.SendBatch;
 import io.keelmq.broker.internal.send.SendHandler;
+import io.keelmq.broker.internal.send.SlowSends;
+import io.keelmq.broker.internal.send.SpecialSends;
+import io.keelmq.broker.internal.send.WaitingRules;
+import io.keelmq.broker.internal.timer.RecallHandler;
 import io.keelmq.broker.internal.topics.BuiltInTopics;
 import io.keelmq.broker.internal.topics.TopicHandlers;
 import io.keelmq.broker.internal.topics.Topics;
+import io.keelmq.broker.internal.transaction.TransactionHandlers;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.Host;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.store.internal.MessageStore;
+import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.metadata.Metadata;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -41,6 +55,17 @@ final class Services {
     private final OffsetHandlers offsetHandlers;
     private final QueryHandlers queryHandlers;
     private final NameService nameService;
+    private final QueueLocks locks;
+    private final Producers producers;
+    private final WaitingRules waitingRules;
+    private final SlowSends slowSends;
+    private final RetryHandlers retryHandlers;
+    private final RecallHandler recallHandler;
+    private final TransactionHandlers transactionHandlers;
+    private final AssignmentHandlers assignmentHandlers;
+    private final AckHandlers ackHandlers;
+    private final WaitingPops waitingPops;
+    private final Replies replies;
     private final List<LongPolling> pollingOfLoops = new CopyOnWriteArrayList<>();
 
     Services(BrokerConfig config, InetSocketAddress advertised, MessageStore store, MetadataWriter writer, Time time) {
@@ -53,7 +78,7 @@ final class Services {
                 config.brokerName(),
                 config.autoCreateTopics(),
                 config.defaultTopicQueues(),
-                config.traceTopicEnabled());
+                config.delivery().traceTopic());
         topics = new Topics(
                 metadata,
                 writer,
@@ -65,25 +90,53 @@ final class Services {
         members = new Members(time, groups::notifiesMembers);
         topicHandlers = new TopicHandlers(topics, metadata, writer, time.epochMillis());
         groupHandlers = new GroupHandlers(groups, metadata, writer, time.epochMillis());
-        memberHandlers = new MemberHandlers(groups, members, new QueueLocks(time));
+        locks = new QueueLocks(time);
+        producers = new Producers();
+        memberHandlers = new MemberHandlers(groups, members, locks, producers);
         offsetHandlers = new OffsetHandlers(store.reader(), store.offsets(), topics, groups);
         queryHandlers = new QueryHandlers(store.reader());
         nameService = new NameService(topics, config.clusterName(), config.brokerName(), advertised);
+
+        Delivery delivery = store.delivery();
+        DeliverySwitches switches = config.delivery();
+        waitingRules = new WaitingRules(
+                config.store().delivery(),
+                switches.timers(),
+                switches.maxDelay(),
+                switches.transactions(),
+                config.brokerName(),
+                Time.SYSTEM);
+        slowSends = new SlowSends(delivery, storeHost);
+        replies = new Replies(producers, storeHost, time);
+        retryHandlers = new RetryHandlers(groups, delivery);
+        recallHandler = new RecallHandler(topics, delivery, config.brokerName(), switches.recall());
+        transactionHandlers = new TransactionHandlers(delivery, producers, config.brokerName());
+        delivery.askProducersThrough(transactionHandlers::askerOf);
+        assignmentHandlers =
+                new AssignmentHandlers(topics, members, metadata, writer, config.brokerName(), switches.popByDefault());
+        waitingPops = new WaitingPops(delivery, config.brokerName());
+        ackHandlers = new AckHandlers(topics, store.reader(), delivery, waitingPops);
     }
 
     /** Sends and pulls keep state on each event loop, so each has a table of its own. Every port serves all of it. */
     Routes routesFor(Loop loop) {
         SendBatch batch = new SendBatch(loop, store.appender(), storeHost, config.syncFlushTimeout());
-        SendHandler sends = new SendHandler(topics, batch, config.clusterName(), config.maxMessageBytes());
-        LongPolling polling = new LongPolling(loop, store.reader(), topics);
+        SpecialSends special =
+                new SpecialSends(topics, batch, waitingRules, slowSends, replies, locks, store.delivery());
+        SendHandler sends = new SendHandler(topics, batch, special, config.clusterName(), config.maxMessageBytes());
+        LongPolling polling = new LongPolling(loop, store.reader(), store.delivery(), topics);
         pollingOfLoops.add(polling);
-        PullHandler pulls = new PullHandler(topics, groups, members, store.offsets(), polling);
+        Filters filters = new Filters(config.delivery().sqlFilters());
+        PullHandler pulls = new PullHandler(topics, groups, members, store.offsets(), polling, filters);
+        PopHandler pops = new PopHandler(topics, groups, members, filters, waitingPops);
         return new Routes(
                         sends,
                         config.maxMessageBytes(),
                         RequestCode.SEND,
                         RequestCode.SEND_BATCH,
-                        RequestCode.SEND_LONG_NAMES)
+                        RequestCode.SEND_LONG_NAMES,
+                        RequestCode.SEND_REPLY,
+                        RequestCode.SEND_REPLY_LONG_NAMES)
                 .add(RequestCode.PULL, pulls::pull)
                 .add(RequestCode.LITE_PULL, pulls::pull)
                 .add(RequestCode.CHECK_SUBSCRIPTION, pulls::checkSubscription)
@@ -113,14 +166,24 @@ final class Services {
                 .add(RequestCode.CLUSTER_INFO, nameService::cluster)
                 .add(RequestCode.TOPIC_NAMES, nameService::topicNames)
                 .add(RequestCode.DELETE_ROUTE, nameService::deleteRoute)
-                .refuse(RequestCode.SEND_BACK, "sending messages back for a retry")
-                .refuse(RequestCode.END_TRANSACTION, "transactional messages");
+                .add(RequestCode.SEND_BACK, retryHandlers::sendBack)
+                .add(RequestCode.RECALL, recallHandler::recall)
+                .add(RequestCode.END_TRANSACTION, transactionHandlers::end)
+                .add(RequestCode.OPEN_TRANSACTIONS, transactionHandlers::list)
+                .add(RequestCode.DECIDE_TRANSACTION, transactionHandlers::decide)
+                .add(RequestCode.SET_REQUEST_MODE, assignmentHandlers::setMode)
+                .add(RequestCode.ASSIGNMENT, assignmentHandlers::assign)
+                .add(RequestCode.POP, pops::pop)
+                .add(RequestCode.ACK, ackHandlers::ack)
+                .add(RequestCode.BATCH_ACK, ackHandlers::batchAck)
+                .add(RequestCode.CHANGE_INVISIBLE_TIME, ackHandlers::changeInvisibleTime);
     }
 
     void onVisible(String topic, int queueId) {
         for (LongPolling polling : pollingOfLoops) {
             polling.onVisible(topic, queueId);
         }
+        waitingPops.onVisible(topic, queueId);
     }
 
     void housekeeping() {

@@ -64,18 +64,14 @@ class BadInputTest extends BrokerFixture {
         ByteSink delayedEntry = new ByteSink();
         BatchBody.write(delayedEntry, 0, new byte[1], "DELAY\0013");
 
-        for (Frame send : List.of(
-                with("DELAY\0013"),
-                with("TIMER_DELAY_SEC\0011"),
-                with("TIMER_DELAY_MS\0011"),
-                with("TIMER_DELIVER_MS\0011"),
-                with("TRAN_MSG\1true"),
-                with("").field("f", 4),
-                with("").field("f", 12),
-                batch("a").field("i", "DELAY\0011"),
-                batch().body(delayedEntry.toArray()),
-                Frame.request(RequestCode.SEND_BACK))) {
-            client.refused(send, ResponseCode.NOT_SUPPORTED, "this version of KeelMQ does not support");
+        for (String waiting :
+                List.of("TIMER_DELAY_SEC\001900", "TIMER_DELAY_MS\001900000", "TRAN_MSG\1true\2PGROUP\1p")) {
+            client.ok(with(waiting));
+            client.refused(batch("a").field("i", waiting), ResponseCode.MESSAGE_ILLEGAL, "a batch cannot hold");
+        }
+        client.refused(batch().body(delayedEntry.toArray()), ResponseCode.MESSAGE_ILLEGAL, "a batch cannot hold");
+        for (int halfOrRolledBack : List.of(4, 12)) {
+            client.refused(with("").field("f", halfOrRolledBack), ResponseCode.MESSAGE_ILLEGAL, "TRAN_MSG");
         }
 
         assertThat(maxOffset(client)).isZero();

@@ -2,6 +2,7 @@ package io.keelmq.broker.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.RequestCode;
@@ -13,6 +14,8 @@ import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.protocol.internal.request.PutTopicRequest;
 import io.keelmq.protocol.internal.request.QueueRequest;
 import io.keelmq.protocol.internal.request.SendRequest;
+import io.keelmq.protocol.internal.request.SendResponse;
+import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.config.FlushPolicy;
@@ -38,6 +41,17 @@ abstract class BrokerFixture {
     Path root;
 
     final ManualTime time = new ManualTime();
+    DeliverySwitches switches = DeliverySwitches.DEFAULT;
+
+    /** Level N lasts N times 50 ms. */
+    DeliveryPolicy policy = new DeliveryPolicy(
+            IntStream.rangeClosed(1, 6)
+                    .mapToObj(level -> Duration.ofMillis(50L * level))
+                    .toList(),
+            Duration.ofMillis(300),
+            Duration.ofMillis(100),
+            2);
+
     private final List<RawClient> clients = new ArrayList<>();
     private Broker broker;
 
@@ -48,7 +62,8 @@ abstract class BrokerFixture {
     BrokerConfig config(boolean autoCreate, int permission, FlushMode mode) {
         StoreConfig store = StoreConfig.defaults(root)
                 .with(new FileSizes(16 << 20, 10_000, 1000, 100_000))
-                .with(FlushPolicy.DEFAULT.withMode(mode));
+                .with(FlushPolicy.DEFAULT.withMode(mode))
+                .with(policy);
         InetAddress loopback = InetAddress.getLoopbackAddress();
         return new BrokerConfig(
                 store,
@@ -63,7 +78,7 @@ abstract class BrokerFixture {
                 8,
                 4 << 20,
                 permission,
-                true,
+                switches,
                 Duration.ofSeconds(5),
                 2);
     }
@@ -101,6 +116,38 @@ abstract class BrokerFixture {
         if (broker != null) {
             broker.close();
         }
+    }
+
+    RawClient restart() throws IOException {
+        stop();
+        start(config());
+        return connect();
+    }
+
+    /** Waits for the message at this offset of queue 0; the topic need not exist yet. */
+    static RecordView awaitMessage(RawClient client, String topic, long offset) throws IOException {
+        Frame pull = PullRequest.of("reader", topic, 0, offset, 1, 15_000, "*").encode();
+        await().pollInterval(Duration.ofMillis(10)).until(() -> endOf(client, topic) > offset);
+        return records(client.ok(pull)).get(0);
+    }
+
+    static long endOf(RawClient client, String topic) throws IOException {
+        return OffsetResponse.decode(client.ok(new QueueRequest(topic, 0).encode(RequestCode.MAX_OFFSET)))
+                .offset();
+    }
+
+    static long positionIn(Frame sent) {
+        String offsetId = SendResponse.decode(sent).offsetIds();
+        return Long.parseLong(offsetId.substring(offsetId.length() - 16), 16);
+    }
+
+    /** With properties as {@code name=value}. */
+    static Frame sendWith(String body, String... properties) {
+        return send(TOPIC, 0, String.join("\2", properties).replace('=', '\1'), body.getBytes(UTF_8));
+    }
+
+    static String body(RecordView record) {
+        return new String(record.body(), UTF_8);
     }
 
     static Frame send(String topic, int queueId, String properties, byte[] body) {

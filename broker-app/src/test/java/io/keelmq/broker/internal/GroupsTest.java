@@ -76,10 +76,10 @@ class GroupsTest extends BrokerFixture {
         crashing.close();
         awaitNotice(staying);
         assertThat(members(staying)).containsExactly("a", "c");
-        connect(broker().vipAddress()).ok(new UnregisterRequest("c", GROUP).encode());
+        connect(broker().vipAddress()).ok(new UnregisterRequest("c", GROUP, null).encode());
         awaitNotice(staying);
         assertThat(members(staying)).containsExactly("a");
-        staying.ok(new UnregisterRequest("a", GROUP).encode());
+        staying.ok(new UnregisterRequest("a", GROUP, null).encode());
         staying.refused(new ConsumerGroupRequest(GROUP).encode(RequestCode.GROUP_MEMBERS), 1, "no members");
     }
 

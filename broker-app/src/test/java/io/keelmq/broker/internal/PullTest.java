@@ -117,26 +117,30 @@ class PullTest extends BrokerFixture {
     }
 
     @Test
-    void aPullGoesByItsOwnHeartbeatAndNeverWaitsForIt() throws IOException {
+    void aPullGoesByItsOwnHeartbeatAndWaitsForItOnlyIfItsGroupDisagrees() throws IOException {
         RawClient client = connectWithTopic(1);
         client.write(List.of(tagged("a"), tagged("b")));
         maxOffset(client);
         assertThat(bodies(records(client.ok(pullByHeartbeat(1))))).containsExactly("a", "b");
-
         client.ok(heartbeat("one", "a", 1));
-        connect().ok(heartbeat("other", "b", 9));
-
-        assertThat(bodies(records(client.ok(pullByHeartbeat(1))))).containsExactly("a");
         assertThat(bodies(records(client.ok(pullByHeartbeat(2))))).containsExactly("a", "b");
+
+        connect().ok(heartbeat("other", "b", 9));
+        assertThat(bodies(records(client.ok(pullByHeartbeat(1))))).containsExactly("a");
+        Frame ahead = client.start(pullByHeartbeat(2));
+        client.ok(heartbeat("one", "a", 2));
+
+        assertThat(bodies(records(client.answerTo(ahead)))).containsExactly("a");
     }
 
     @Test
-    void sql92IsRefusedRatherThanIgnored() throws IOException {
+    void aSubscriptionIsCheckedByItsType() throws IOException {
         RawClient client = connectWithTopic(1);
 
         client.ok(new Subscription(TOPIC, "a || b", Subscription.TAG, 1).encodeCheck("c", GROUP));
-        client.refused(new Subscription(TOPIC, "a > 1", "SQL92", 1).encodeCheck("c", GROUP), 3, "SQL92");
-        client.refused(pull(0, 0, "a > 1").field("expressionType", "SQL92"), 3, "SQL92");
+        client.ok(new Subscription(TOPIC, "a > 1", "SQL92", 1).encodeCheck("c", GROUP));
+        client.refused(new Subscription(TOPIC, "a || b", "SQL92", 1).encodeCheck("c", GROUP), 23, "character 3");
+        client.refused(pull(0, 0, "a").field("expressionType", "CLASS"), 23, "TAG or SQL92");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.keelmq.client.internal;
 
 import io.keelmq.client.internal.admin.TopicAdmin;
+import io.keelmq.client.internal.admin.TransactionAdmin;
 import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.Connections;
 import io.keelmq.client.internal.pull.Offsets;
@@ -19,6 +20,7 @@ public final class Client implements AutoCloseable {
     private final Puller puller;
     private final Offsets offsets;
     private final TopicAdmin topics;
+    private final TransactionAdmin transactions;
 
     /** Connects on first use. The timeout is for each request; a long poll gets its hold time on top. */
     public Client(List<Address> nameServers, Duration timeout) {
@@ -28,6 +30,11 @@ public final class Client implements AutoCloseable {
         puller = new Puller(brokers);
         offsets = new Offsets(brokers);
         topics = new TopicAdmin(nameService, brokers);
+        transactions = new TransactionAdmin(brokers);
+    }
+
+    public TransactionAdmin transactions() {
+        return transactions;
     }
 
     public NameService nameService() {

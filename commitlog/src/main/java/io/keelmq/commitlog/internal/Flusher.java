@@ -58,6 +58,13 @@ public final class Flusher {
         waiting.complete(null);
     }
 
+    /** Returns once the record at this position is on disk. Any thread that may block. */
+    public void flushThrough(long position) throws IOException {
+        if (position >= log.forced()) {
+            flush();
+        }
+    }
+
     /** Reports a force of the log that failed elsewhere: it has used up the error that the next one would have got. */
     public synchronized void fail(IOException cause) {
         if (failure == null) {

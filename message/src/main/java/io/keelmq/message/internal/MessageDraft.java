@@ -12,9 +12,58 @@ public final class MessageDraft {
     long bornTimeMillis;
     Host bornHost = Host.NONE;
     int reconsumeTimes;
+    long link;
     ByteBuffer body = NO_BODY;
     int bodyAt;
     int bodyBytes;
+
+    /** Takes on all of a stored message but its place and link. The body is valid as long as the record's buffer. */
+    public MessageDraft copy(RecordView record) {
+        properties.clear().addAll(record.properties());
+        return flag(record.flag())
+                .sysFlag(record.sysFlag())
+                .born(record.bornTimeMillis(), record.bornHost())
+                .reconsumeTimes(record.reconsumeTimes())
+                .link(Link.NONE)
+                .body(record.buffer(), record.bodyAt(), record.bodyBytes());
+    }
+
+    /** A copy that shares nothing with this one. */
+    public MessageDraft detach() {
+        MessageDraft copy = new MessageDraft()
+                .flag(flag)
+                .sysFlag(sysFlag)
+                .born(bornTimeMillis, bornHost)
+                .reconsumeTimes(reconsumeTimes)
+                .link(link)
+                .body(copyBody());
+        copy.properties.addAll(properties);
+        return copy;
+    }
+
+    public byte[] copyBody() {
+        byte[] bytes = new byte[bodyBytes];
+        body.get(bodyAt, bytes);
+        return bytes;
+    }
+
+    public int bodyBytes() {
+        return bodyBytes;
+    }
+
+    /** See {@link Link}. */
+    public MessageDraft link(long value) {
+        link = value;
+        return this;
+    }
+
+    public long link() {
+        return link;
+    }
+
+    public int reconsumeTimes() {
+        return reconsumeTimes;
+    }
 
     public MessageDraft flag(int value) {
         flag = value;

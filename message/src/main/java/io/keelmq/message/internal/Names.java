@@ -9,6 +9,9 @@ public final class Names {
     /** The topic of the store's own records. It has no queue and no route. */
     public static final String STATE_TOPIC = "rmq_sys_keel";
 
+    /** The topic in which timers, half messages and POP leases wait. */
+    public static final String WAITING_TOPIC = "rmq_sys_keel_waiting";
+
     public static final int MAX_TOPIC_LENGTH = 127;
     public static final int MAX_GROUP_TOPIC_LENGTH = 255;
     public static final int MAX_GROUP_LENGTH = 120;
@@ -24,6 +27,11 @@ public final class Names {
     /** Why this cannot be a group's name; empty if it can. The answer never repeats the name. */
     public static Optional<String> groupProblem(String group) {
         return problem("group", group, MAX_GROUP_LENGTH);
+    }
+
+    /** Where popped messages go that were not acknowledged in time. Clients build this name too. */
+    public static String popRetryTopic(String group, String topic) {
+        return RETRY_PREFIX + group + "_" + topic;
     }
 
     /** Whether the topic holds a broker's own records, such as messages that wait for their time. */

@@ -138,6 +138,71 @@ public final class PropertyBuffer {
         return has(name) ? text(valueFrom(name), valueTo(name)) : null;
     }
 
+    /** Looks through all pairs, so it is slower than {@link #value(PropertyName)}. */
+    public @Nullable String value(String name) {
+        int pair = lastPairOf(name);
+        if (pair < 0) {
+            return null;
+        }
+        int pairEnd = ByteSearch.indexOf(bytes, pair, length, VALUE_END);
+        return text(ByteSearch.indexOf(bytes, pair, pairEnd, NAME_END) + 1, pairEnd);
+    }
+
+    /** The fallback if the property is absent or no whole number. */
+    public long number(String name, long fallback) {
+        String value = value(name);
+        try {
+            return value == null ? fallback : Long.parseLong(value);
+        } catch (NumberFormatException e) {
+            return fallback;
+        }
+    }
+
+    private int lastPairOf(String name) {
+        byte[] wanted = name.getBytes(UTF_8);
+        int found = -1;
+        for (int pair = 0; pair < length; pair = ByteSearch.indexOf(bytes, pair, length, VALUE_END) + 1) {
+            int nameEnd = pair + wanted.length;
+            if (nameEnd < length
+                    && bytes[nameEnd] == NAME_END
+                    && Arrays.equals(bytes, pair, nameEnd, wanted, 0, wanted.length)) {
+                found = pair;
+            }
+        }
+        return found;
+    }
+
+    public PropertyBuffer remove(String name) {
+        for (int pair = lastPairOf(name); pair >= 0; pair = lastPairOf(name)) {
+            int next = ByteSearch.indexOf(bytes, pair, length, VALUE_END) + 1;
+            int rest = length - (next - pair);
+            System.arraycopy(bytes, next, bytes, pair, length - next);
+            clear().adopt(rest);
+        }
+        return this;
+    }
+
+    /** Replaces any value that the property had. */
+    public PropertyBuffer put(String name, String value) {
+        return remove(name).addAll(Map.of(name, value));
+    }
+
+    public PropertyBuffer put(String name, long value) {
+        return put(name, Long.toString(value));
+    }
+
+    public PropertyBuffer putIfAbsent(String name, String value) {
+        return lastPairOf(name) < 0 ? put(name, value) : this;
+    }
+
+    /** For a record on its way to a consumer, never into the log. It must be the last change. */
+    public void appendPopHandle(String handle) {
+        byte[] pair = encode(Map.of(PropertyName.POP_CK.text(), handle)).getBytes(UTF_8);
+        reserve(pair.length);
+        System.arraycopy(pair, 0, bytes, length, pair.length);
+        length += pair.length;
+    }
+
     /** The {@link String#hashCode} of the text in [from, to), continuing from the hash of a prefix. */
     public int hash(int prefixHash, int from, int to) {
         int hash = prefixHash;
@@ -172,6 +237,11 @@ public final class PropertyBuffer {
             pair = pairEnd + 1;
         }
         return properties;
+    }
+
+    /** All pairs, as {@link #encode} gives them. */
+    public String text() {
+        return text(0, length);
     }
 
     private String text(int from, int to) {

@@ -1,5 +1,7 @@
 package io.keelmq.message.internal;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,7 @@ public enum PropertyName {
     TIMER_DELAY_MS("TIMER_DELAY_MS"),
     TIMER_DELIVER_MS("TIMER_DELIVER_MS"),
     TRAN_MSG("TRAN_MSG"),
+    TIME_TO_LIVE("KEEL_TTL_MS"),
     CLUSTER("CLUSTER"),
     MSG_REGION("MSG_REGION"),
     TRACE_ON("TRACE_ON"),
@@ -28,8 +31,12 @@ public enum PropertyName {
 
     private final String text;
 
+    @SuppressWarnings("ImmutableEnumChecker") // it never leaves this class
+    private final byte[] ascii;
+
     PropertyName(String text) {
         this.text = text;
+        this.ascii = text.getBytes(US_ASCII);
     }
 
     public String text() {
@@ -48,8 +55,8 @@ public enum PropertyName {
     }
 
     private boolean isAt(byte[] source, int from) {
-        for (int i = 0; i < text.length(); i++) {
-            if (source[from + i] != text.charAt(i)) {
+        for (int i = 0; i < ascii.length; i++) {
+            if (source[from + i] != ascii[i]) {
                 return false;
             }
         }

@@ -119,6 +119,27 @@ public final class RecordView {
         return buffer.getInt(bodyAt - RecordLayout.AFTER_HOSTS_BYTES);
     }
 
+    /** See {@link Link}. */
+    public long link() {
+        return buffer.getLong(bodyAt - Integer.BYTES - Long.BYTES);
+    }
+
+    /** A copy of the whole record. */
+    public byte[] copy() {
+        byte[] bytes = new byte[size];
+        buffer.get(start, bytes);
+        return bytes;
+    }
+
+    /** A view of a copy of a sound record. */
+    public static RecordView of(byte[] record) {
+        RecordView view = new RecordView();
+        if (!view.wrap(ByteBuffer.wrap(record), 0, record.length)) {
+            throw new IllegalArgumentException("these bytes are not a record");
+        }
+        return view;
+    }
+
     int bodyAt() {
         return bodyAt;
     }

@@ -1,5 +1,7 @@
 package io.keelmq.message.internal;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -56,7 +58,7 @@ public final class RecordWriter {
         storeHost.writeTo(header, RecordLayout.storeHostAt(sysFlag));
         int afterHosts = RecordLayout.storeHostAt(sysFlag) + storeHost.bytes();
         INTS.set(header, afterHosts, message.reconsumeTimes);
-        LONGS.set(header, afterHosts + Integer.BYTES, 0L);
+        LONGS.set(header, afterHosts + Integer.BYTES, message.link);
         INTS.set(header, headerBytes - Integer.BYTES, message.bodyBytes);
         target.put(at, header, 0, headerBytes);
 
@@ -79,6 +81,16 @@ public final class RecordWriter {
         target.putLong(at + RecordLayout.storeTimeAt(target.getInt(at + RecordLayout.SYS_FLAG_AT)), storeTimeMillis);
         checksum.seal(target, at, size);
         return size;
+    }
+
+    /** A record for a client: this message, in the place of a stored one but under another topic. */
+    public static byte[] inPlaceOf(RecordView stored, String topic, int queueId, MessageDraft message) {
+        RecordWriter writer = new RecordWriter(stored.storeHost());
+        byte[] name = topic.getBytes(US_ASCII);
+        ByteBuffer record = ByteBuffer.allocate(writer.sizeOf(name, message));
+        writer.write(record, 0, name, queueId, message);
+        writer.seal(record, 0, stored.queueOffset(), stored.position(), stored.storeTimeMillis());
+        return record.array();
     }
 
     private int sysFlagOf(MessageDraft message) {

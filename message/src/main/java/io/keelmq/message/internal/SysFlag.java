@@ -5,6 +5,7 @@ public final class SysFlag {
     public static final int COMPRESSED = 0x1;
     public static final int TRANSACTION_MASK = 0xC;
     public static final int TRANSACTION_PREPARED = 0x4;
+    public static final int TRANSACTION_COMMITTED = 0x8;
     public static final int TRANSACTION_ROLLED_BACK = 0xC;
     public static final int BORN_HOST_V6 = 0x10;
     public static final int STORE_HOST_V6 = 0x20;

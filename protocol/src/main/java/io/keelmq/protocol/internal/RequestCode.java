@@ -19,6 +19,9 @@ public final class RequestCode {
     public static final int SEND_BACK = 36;
     public static final int END_TRANSACTION = 37;
     public static final int GROUP_MEMBERS = 38;
+    /** From the broker to a producer, one-way. */
+    public static final int CHECK_TRANSACTION = 39;
+
     /** From the broker to a consumer, one-way. */
     public static final int MEMBERS_CHANGED = 40;
 
@@ -35,11 +38,27 @@ public final class RequestCode {
     public static final int DELETE_ROUTE = 216;
     public static final int SEND = 310;
     public static final int SEND_BATCH = 320;
+    public static final int SEND_REPLY_LONG_NAMES = 324;
+    public static final int SEND_REPLY = 325;
+
+    /** From the broker to a producer. */
+    public static final int PUSH_REPLY = 326;
+
     public static final int TOPIC_CONFIG = 351;
     public static final int GROUP_CONFIG = 352;
     public static final int LITE_PULL = 361;
-    /** KeelMQ's own. It fits the 16 bits of the binary header. */
+    public static final int RECALL = 370;
+    public static final int ASSIGNMENT = 400;
+    public static final int SET_REQUEST_MODE = 401;
+    public static final int POP = 200_050;
+    public static final int ACK = 200_051;
+    public static final int CHANGE_INVISIBLE_TIME = 200_053;
+    public static final int BATCH_ACK = 200_151;
+
+    // KeelMQ's own. They fit the 16 bits of the binary header.
     public static final int PURGE_TOPIC = 9001;
+    public static final int OPEN_TRANSACTIONS = 9002;
+    public static final int DECIDE_TRANSACTION = 9003;
 
     private RequestCode() {}
 }

@@ -24,6 +24,9 @@ public final class ResponseCode {
     public static final int SUBSCRIPTION_NOT_LATEST = 25;
     public static final int NO_SUCH_GROUP = 26;
     public static final int INVALID_PARAMETER = 29;
+    public static final int NO_MESSAGE = 208;
+    public static final int POP_TIMEOUT = 210;
+    public static final int ILLEGAL_OPERATION = 604;
 
     private ResponseCode() {}
 }

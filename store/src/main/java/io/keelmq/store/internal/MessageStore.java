@@ -7,6 +7,7 @@ import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.store.internal.append.Appender;
 import io.keelmq.store.internal.config.StoreConfig;
+import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.dispatch.LogMark;
 import io.keelmq.store.internal.dispatch.QueueListener;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
@@ -15,6 +16,7 @@ import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.recovery.Recovery;
 import io.keelmq.store.internal.recovery.StartingPoint;
 import io.keelmq.store.internal.recovery.StoreLock;
+import io.keelmq.store.internal.state.Waiting;
 import io.keelmq.store.internal.support.Progress;
 import io.keelmq.store.internal.support.StoreCounters;
 import io.keelmq.store.internal.support.StorePaths;
@@ -23,40 +25,30 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.FileSystemException;
 import java.util.List;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A store that is locked, recovered and ready. The messages of its exceptions are fit for an operator. */
 public final class MessageStore implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(MessageStore.class);
-    private static final int READER_THREADS = 2;
 
     private final StoreParts parts;
     private final Closeable lock;
-    private final Executor readers;
+    private final Workers workers;
     private final StoreThreads threads;
     private boolean closed;
 
-    private MessageStore(StoreParts parts, Closeable lock, Executor readers) {
+    private MessageStore(StoreParts parts, Closeable lock, Workers workers) {
         this.parts = parts;
         this.lock = lock;
-        this.readers = readers;
+        this.workers = workers;
         this.threads = new StoreThreads(parts);
     }
 
     public static MessageStore open(StoreConfig config) throws IOException {
-        AtomicInteger readerCount = new AtomicInteger();
-        ExecutorService readers = Executors.newFixedThreadPool(READER_THREADS, task -> {
-            Thread thread = new Thread(task, "keel-reader-" + readerCount.incrementAndGet());
-            thread.setDaemon(true);
-            return thread;
-        });
-        MessageStore store = open(config, SystemDisk.INSTANCE, Time.SYSTEM, readers, Progress.logged(Time.SYSTEM));
+        MessageStore store =
+                open(config, SystemDisk.INSTANCE, Time.SYSTEM, Workers.threads(), Progress.logged(Time.SYSTEM));
         store.threads.start();
         return store;
     }
@@ -64,13 +56,13 @@ public final class MessageStore implements Closeable {
     /** Starts no thread: reads run on the caller's, and background work happens only in {@link #step}. */
     public static MessageStore openStepped(StoreConfig config, Disk disk, Time time, Progress progress)
             throws IOException {
-        return open(config, disk, time, Runnable::run, progress);
+        return open(config, disk, time, Workers.CALLER, progress);
     }
 
     /** As {@link #openStepped}, for a caller that holds the store's lock and keeps it. */
     public static MessageStore openLocked(StoreConfig config, Disk disk, Time time, Progress progress)
             throws IOException {
-        return open(config, disk, time, Runnable::run, progress, () -> {});
+        return open(config, disk, time, Workers.CALLER, progress, () -> {});
     }
 
     /** Throws what {@link #open} would if the store is in use. Changes nothing. */
@@ -81,13 +73,13 @@ public final class MessageStore implements Closeable {
         }
     }
 
-    private static MessageStore open(StoreConfig config, Disk disk, Time time, Executor readers, Progress progress)
+    private static MessageStore open(StoreConfig config, Disk disk, Time time, Workers workers, Progress progress)
             throws IOException {
-        return open(config, disk, time, readers, progress, StoreLock.acquire(disk, new StorePaths(config.root())));
+        return open(config, disk, time, workers, progress, StoreLock.acquire(disk, new StorePaths(config.root())));
     }
 
     private static MessageStore open(
-            StoreConfig config, Disk disk, Time time, Executor readers, Progress progress, Closeable lock)
+            StoreConfig config, Disk disk, Time time, Workers workers, Progress progress, Closeable lock)
             throws IOException {
         StorePaths paths = new StorePaths(config.root());
         Closeable onFailure = lock;
@@ -101,7 +93,7 @@ public final class MessageStore implements Closeable {
             };
             StartingPoint start = StartingPoint.find(disk, paths, files, config.sizes());
             MessageStore store = new MessageStore(
-                    new StoreParts(config, disk, time, files, start.checkpoint(), readers, progress), lock, readers);
+                    new StoreParts(config, disk, time, files, start.checkpoint(), workers, progress), lock, workers);
             onFailure = store::release;
             store.recover(start, progress);
             onFailure = () -> {};
@@ -136,6 +128,10 @@ public final class MessageStore implements Closeable {
 
     public ConsumerOffsets offsets() {
         return parts.offsets;
+    }
+
+    public Delivery delivery() {
+        return parts.delivery;
     }
 
     public StoreCounters counters() {
@@ -175,11 +171,8 @@ public final class MessageStore implements Closeable {
     private void stopThreads() throws IOException {
         try {
             threads.stop();
-            if (readers instanceof ExecutorService pool) {
-                pool.shutdown();
-                if (!pool.awaitTermination(1, TimeUnit.MINUTES)) {
-                    LOG.warn("A read is still waiting for the disk; stopping without it");
-                }
+            if (!workers.stop()) {
+                LOG.warn("A read is still waiting for the disk; stopping without it");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -201,6 +194,14 @@ public final class MessageStore implements Closeable {
                     "Stopped while rebuilding queues or index; the next start goes on with that. Until it is done, RocketMQ must not open this store.");
         } else {
             parts.runMarks.markStopped(end);
+            long waiting = IntStream.range(0, Waiting.KINDS)
+                    .mapToLong(parts.tickets::count)
+                    .sum();
+            if (waiting > 0) {
+                LOG.info(
+                        "{} delayed, half or popped message(s) wait for the next start. RocketMQ would not deliver them.",
+                        waiting);
+            }
         }
     }
 

@@ -19,6 +19,8 @@ import io.keelmq.store.internal.checkpoint.Checkpointer;
 import io.keelmq.store.internal.checkpoint.Views;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.StoreConfig;
+import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.DeliveryParts;
 import io.keelmq.store.internal.dispatch.Dispatcher;
 import io.keelmq.store.internal.dispatch.IndexView;
 import io.keelmq.store.internal.dispatch.QueueTable;
@@ -33,6 +35,7 @@ import io.keelmq.store.internal.read.LogAccess;
 import io.keelmq.store.internal.read.Lookups;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.read.TimeSearch;
+import io.keelmq.store.internal.read.TimeToLive;
 import io.keelmq.store.internal.recovery.Salvage;
 import io.keelmq.store.internal.recovery.Survivors;
 import io.keelmq.store.internal.retention.DiskGuard;
@@ -47,8 +50,9 @@ import io.keelmq.store.internal.support.Progress;
 import io.keelmq.store.internal.support.Signal;
 import io.keelmq.store.internal.support.StoreCounters;
 import io.keelmq.store.internal.support.StorePaths;
+import io.keelmq.store.internal.tickets.TicketView;
+import io.keelmq.store.internal.tickets.Tickets;
 import java.util.List;
-import java.util.concurrent.Executor;
 
 /** The store's object graph, built in one place. Only what starts, runs and stops the store gets the whole of it. */
 public final class StoreParts {
@@ -84,6 +88,10 @@ public final class StoreParts {
     final Signal dispatchSignal = new Signal();
     final Signal offsetSignal = new Signal();
     final Signal healSignal = new Signal();
+    final Signal timerSignal = new Signal();
+    final Tickets tickets;
+    final DeliveryParts deliveryParts;
+    final Delivery delivery;
     final Visibility visibility;
     final ConsumerOffsets offsets;
     final Metadata metadata;
@@ -96,7 +104,7 @@ public final class StoreParts {
             Time time,
             LogFiles files,
             Checkpoint from,
-            Executor readers,
+            Workers workers,
             Progress progress) {
         this.config = config;
         this.disk = disk;
@@ -118,10 +126,16 @@ public final class StoreParts {
         queueView = new QueueView(queues, queueStorage, state, visibility, authorship, counters);
         survivors = new Survivors(from.unsettled());
         salvage = new Salvage(files, authorship, state, queues, survivors, counters);
+        tickets = new Tickets(from.tickets());
         dispatcher = new Dispatcher(
                 log,
                 LogScanner.firstPass(files, authorship, from.mark().position(), salvage),
-                List.of(state, queueView, new IndexView(index), survivors),
+                List.of(
+                        new TicketView(tickets, state, authorship, timerSignal),
+                        state,
+                        queueView,
+                        new IndexView(index),
+                        survivors),
                 from.mark());
 
         flusher = new Flusher(log, flushSignal::raise, visibility::releaseForced, health::fail);
@@ -142,8 +156,23 @@ public final class StoreParts {
                 progress,
                 healSignal);
         LogAccess access = new LogAccess(files, log, authorship, counters);
+        Lookups lookups = new Lookups(access, queues, index);
         reader = new MessageReader(
-                queues, dispatcher, access, new Lookups(access, queues, index), new ColdReads(readers, healer));
+                queues,
+                dispatcher,
+                access,
+                new TimeToLive(state, time),
+                lookups,
+                new ColdReads(workers.readers(), healer));
+        deliveryParts = new DeliveryParts(
+                config,
+                files.fileBytes(),
+                disk,
+                time,
+                counters,
+                new DeliveryParts.Reading(state, queues, tickets, access, lookups, reader, healer),
+                new DeliveryParts.Writing(appender, flusher, dispatcher, stateWriter, metadata, offsets, health));
+        delivery = new Delivery(deliveryParts, new ColdReads(workers.decider(), healer));
 
         configFiles = new ConfigFiles(disk, paths, time);
         runMarks = new RunMarks(disk, paths);
@@ -151,13 +180,14 @@ public final class StoreParts {
         checkpointer = new Checkpointer(
                 disk,
                 time,
-                new Views(state, queues, index, authorship, sizes),
+                new Views(state, queues, index, tickets, authorship, sizes),
                 dispatcher,
                 flusher,
                 checkpointFile,
                 configFiles,
                 counters::repairs);
-        diskGuard = new DiskGuard(disk, paths, config.logDirectory(), config.diskLimit(), health, files.fileBytes());
+        diskGuard = new DiskGuard(
+                disk, paths, config.logDirectory(), config.diskLimit(), health, files.fileBytes(), tickets::bytes);
         retention = new Retention(
                 new ExpiryRule(config.retention(), files, disk, time),
                 new QueueTrimmer(state, queues, new TimeSearch(access), healer, counters),
@@ -165,6 +195,7 @@ public final class StoreParts {
                 state,
                 stateWriter,
                 checkpointer,
-                diskGuard);
+                diskGuard,
+                deliveryParts.mover);
     }
 }

@@ -46,6 +46,7 @@ final class StoreThreads {
         start("dispatcher", parts.dispatchSignal, () -> run(Task.DISPATCH) ? 0 : SECOND_NANOS);
         start("ticker", parts.offsetSignal, this::tick);
         start("housekeeper", new Signal(), this::keepHouse);
+        start("timer", parts.timerSignal, this::fireTimers);
         start("healer", parts.healSignal, () -> run(Task.HEAL) ? 0 : SECOND_NANOS);
     }
 
@@ -56,6 +57,15 @@ final class StoreThreads {
             run(Task.WATCH_DISK);
         }
         return TICK_NANOS;
+    }
+
+    private long fireTimers() {
+        if (run(Task.FIRE_TIMERS)) {
+            return 0;
+        }
+        // With something overdue it has either just become so, or the step has failed.
+        long idleMillis = parts.deliveryParts.timer.idleMillis();
+        return idleMillis < -100 ? TICK_NANOS : TimeUnit.MILLISECONDS.toNanos(idleMillis);
     }
 
     private long keepHouse() {

@@ -1,6 +1,8 @@
 package io.keelmq.store.internal;
 
 import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import io.keelmq.consumequeue.internal.DamagedQueueException;
+import io.keelmq.indexfile.internal.DamagedIndexException;
 import java.io.IOException;
 
 /** The store's background work. Its threads do each in turn; tests and offline tools step through them by hand. */
@@ -14,7 +16,9 @@ public enum Task {
     EXPIRE,
     /** Deletes one expired log file. */
     DELETE_FILE,
-    HEAL;
+    HEAL,
+    /** Takes over what waited under RocketMQ, and acts on what is due. */
+    FIRE_TIMERS;
 
     /** Does it once, and returns whether more of it is waiting. */
     boolean runOn(StoreParts parts) throws IOException {
@@ -43,11 +47,18 @@ public enum Task {
                     parts.healer.healOnce();
                     return parts.healer.hasWork();
                 }
+                case FIRE_TIMERS -> {
+                    boolean more = parts.deliveryParts.timer.fireSome();
+                    return parts.deliveryParts.adoption.adoptSome() || more;
+                }
             }
             return false;
         } catch (ForceFailedException e) {
             parts.flusher.fail(e);
             throw e;
+        } catch (DamagedQueueException | DamagedIndexException e) {
+            var unused = parts.healer.repairFor(e); // the task is tried again by itself
+            return false;
         }
     }
 }

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class Groups {
     private static final Logger LOG = LoggerFactory.getLogger(Groups.class);
     /** What admin tools pull as. It needs no leave to be created. */
-    private static final String TOOLS_GROUP = "TOOLS_CONSUMER";
+    public static final String TOOLS_GROUP = "TOOLS_CONSUMER";
 
     private static final int MAX_UNSTORED = 4096;
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -44,6 +44,15 @@ public final class Groups {
         this.writer = writer;
         this.time = time;
         this.autoCreate = autoCreate;
+    }
+
+    /** As {@link #use}, if the group may consume. */
+    public GroupConfig useToConsume(String name) {
+        GroupConfig group = use(name);
+        if (!group.consumeEnabled()) {
+            throw new ProtocolException(ResponseCode.NO_PERMISSION, "consumeEnable is false for the group " + name);
+        }
+        return group;
     }
 
     /** The group's settings; creates the group if that is allowed. */

@@ -1,17 +1,29 @@
 package io.keelmq.broker.internal.groups;
 
+import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.body.Subscription;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** A client's place in a group, as its last heartbeat on one connection gave it. */
 public record Member(
-        String clientId, boolean broadcastingPush, Map<String, Subscription> subscriptions, long seenNanos) {
+        String clientId, boolean push, boolean broadcasting, Map<String, Subscription> subscriptions, long seenNanos) {
     static Member of(String clientId, Heartbeat.Membership membership, long nowNanos) {
         Map<String, Subscription> byTopic = new HashMap<>();
         membership.subscriptions().forEach(subscription -> byTopic.put(subscription.topic(), subscription));
-        return new Member(clientId, membership.broadcasting() && membership.push(), byTopic, nowNanos);
+        return new Member(clientId, membership.push(), membership.broadcasting(), byTopic, nowNanos);
+    }
+
+    /** What it subscribes to, short and fit for a log. */
+    String describe() {
+        String all = subscriptions.values().stream()
+                .filter(subscription -> !subscription.topic().startsWith(Names.RETRY_PREFIX))
+                .map(subscription -> subscription.topic() + " [" + subscription.expression() + "]")
+                .sorted()
+                .collect(Collectors.joining(", "));
+        return (all.length() > 300 ? all.substring(0, 300) + "..." : all).replaceAll("\\p{Cntrl}", " ");
     }
 
     /** Whether both want the same messages, whatever the versions of their subscriptions. */
@@ -19,10 +31,7 @@ public record Member(
         return subscriptions.size() == other.subscriptions.size()
                 && subscriptions.values().stream().allMatch(mine -> {
                     Subscription theirs = other.subscriptions.get(mine.topic());
-                    return theirs != null
-                            && (mine.expression().equals(theirs.expression())
-                                    || Subscription.tagsOf(mine.expression())
-                                            .equals(Subscription.tagsOf(theirs.expression())));
+                    return theirs != null && mine.wantsTheSameAs(theirs);
                 });
     }
 }

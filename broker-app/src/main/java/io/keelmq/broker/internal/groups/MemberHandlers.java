@@ -23,8 +23,10 @@ public final class MemberHandlers {
     private final Groups groups;
     private final Members members;
     private final QueueLocks locks;
+    private final Producers producers;
 
-    public MemberHandlers(Groups groups, Members members, QueueLocks locks) {
+    public MemberHandlers(Groups groups, Members members, QueueLocks locks, Producers producers) {
+        this.producers = producers;
         this.groups = groups;
         this.members = members;
         this.locks = locks;
@@ -34,6 +36,7 @@ public final class MemberHandlers {
     public void heartbeat(Request request) {
         Heartbeat heartbeat = Heartbeat.decode(request.jsonBody());
         checkClientId(heartbeat.clientId());
+        producers.register(request.connection(), heartbeat.clientId(), heartbeat.producerGroups());
         List<CompletableFuture<Void>> preparations = new ArrayList<>();
         for (Heartbeat.Membership membership : heartbeat.consumers()) {
             GroupConfig group;
@@ -57,6 +60,10 @@ public final class MemberHandlers {
 
     public void unregister(Request request) {
         UnregisterRequest leaving = UnregisterRequest.decode(request.frame());
+        String producerGroup = leaving.producerGroup();
+        if (producerGroup != null) {
+            producers.unregister(leaving.clientId(), producerGroup);
+        }
         String group = leaving.consumerGroup();
         if (group != null) {
             members.unregister(request.connection(), leaving.clientId(), group);

@@ -6,7 +6,9 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
+import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -25,10 +27,14 @@ public final class Members {
     private static final Logger LOG = LoggerFactory.getLogger(Members.class);
     private static final long EXPIRY_NANOS = TimeUnit.SECONDS.toNanos(120);
     private static final int MAX_GROUPS_PER_CONNECTION = 4096;
+    private static final int MAX_RIVALS = 64;
 
     private final Time time;
     private final Predicate<String> notifies;
     private final Map<String, Map<Connection, Member>> byGroup = new ConcurrentHashMap<>();
+    /** By group and topic, the subscriptions that differ from each other; only where there are several. */
+    private final Map<String, Map<String, List<Subscription>>> conflicts = new ConcurrentHashMap<>();
+
     private final Map<Connection, Set<String>> byConnection = new HashMap<>();
 
     public Members(Time time, Predicate<String> notifies) {
@@ -56,6 +62,7 @@ public final class Members {
         Member before = members.put(connection, member);
         if (before == null || !before.subscribesLike(member)) {
             reportConflicts(group, connection, member, members, membership);
+            findConflicts(group);
         }
         return before == null
                 || !before.clientId().equals(clientId)
@@ -84,17 +91,44 @@ public final class Members {
                         other.getKey(),
                         connection,
                         member.clientId()));
-        if (membership.push()) { // pull consumers may choose their queues themselves
-            members.values().stream()
-                    .filter(other -> !other.subscribesLike(member))
-                    .findAny()
-                    .ifPresent(other -> LOG.warn(
-                            "In the group {}, {} and {} subscribe to different topics or tags. Until they agree,"
-                                    + " each passes over what only the other wants in its queues.",
-                            group,
-                            member.clientId(),
-                            other.clientId()));
-        }
+        members.values().stream()
+                .filter(other -> !other.subscribesLike(member))
+                .findAny()
+                .ifPresent(other -> LOG.warn(
+                        "In the group {}, {} subscribes to {}, but {} to {}. Until they agree, a message that only the"
+                                + " other wants goes to the group's dead letters, and a topic that only one wants"
+                                + " waits in the other's queues.",
+                        group,
+                        member.clientId(),
+                        member.describe(),
+                        other.clientId(),
+                        other.describe()));
+    }
+
+    private void findConflicts(String group) {
+        Map<String, List<Subscription>> byTopic = new HashMap<>();
+        membersOf(group).values().stream()
+                .filter(member -> !member.broadcasting())
+                .flatMap(member -> member.subscriptions().values().stream())
+                .forEach(subscription -> {
+                    List<Subscription> distinct =
+                            byTopic.computeIfAbsent(subscription.topic(), topic -> new ArrayList<>());
+                    if (distinct.size() < MAX_RIVALS && distinct.stream().noneMatch(subscription::wantsTheSameAs)) {
+                        distinct.add(subscription);
+                    }
+                });
+        byTopic.values().removeIf(distinct -> distinct.size() < 2);
+        conflicts.compute(group, (name, old) -> byTopic.isEmpty() ? null : byTopic);
+    }
+
+    /** What other members want of the topic in place of this. None unless a member's heartbeat has this subscription. */
+    public List<Subscription> rivalsOf(String group, Subscription subscription) {
+        List<Subscription> all = conflicts.getOrDefault(group, Map.of()).get(subscription.topic());
+        return all == null || all.stream().noneMatch(subscription::wantsTheSameAs)
+                ? List.of()
+                : all.stream()
+                        .filter(other -> !other.wantsTheSameAs(subscription))
+                        .toList();
     }
 
     /** The request may come over the client's other connection, the one to the VIP port. */
@@ -132,6 +166,9 @@ public final class Members {
             members.remove(connection);
             return members.isEmpty() ? null : members;
         });
+        if (conflicts.containsKey(group)) {
+            findConflicts(group);
+        }
         announceChange(group);
     }
 
@@ -149,7 +186,7 @@ public final class Members {
     }
 
     /** An id counts once, or the queues of its second place would go to nobody. */
-    List<String> clientIds(String group) {
+    public List<String> clientIds(String group) {
         return membersOf(group).values().stream()
                 .map(Member::clientId)
                 .distinct()

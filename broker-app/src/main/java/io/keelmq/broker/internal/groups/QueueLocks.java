@@ -54,6 +54,14 @@ public final class QueueLocks {
                 .forEach(queue -> free(new Key(request.group(), queue.topic(), queue.queueId()), request.clientId()));
     }
 
+    /** A group that holds one consumes in order. */
+    public synchronized boolean anyHeldBy(String group) {
+        long now = time.monotonicNanos();
+        return leases.entrySet().stream()
+                .anyMatch(lease -> lease.getKey().group().equals(group)
+                        && now - lease.getValue().renewedNanos() < LEASE_NANOS);
+    }
+
     private void free(Key key, String clientId) {
         leases.computeIfPresent(key, (same, lease) -> lease.clientId().equals(clientId) ? null : lease);
     }

@@ -4,12 +4,14 @@ import io.keelmq.message.internal.Host;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.ByteSink;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.frame.FrameView;
 import io.keelmq.protocol.internal.frame.FrameWriter;
 import io.keelmq.protocol.internal.frame.HeaderEncoding;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +33,7 @@ public final class Connection {
     private final Host peer;
     private final Queue<Runnable> deferred = new ArrayDeque<>(0);
     private final List<Runnable> closeActions = new ArrayList<>();
+    private final Calls calls;
     private int outstandingBytes;
     private long unsentBytes;
     private long activeNanos;
@@ -43,6 +46,7 @@ public final class Connection {
         this.channel = channel;
         this.loop = loop;
         this.peer = peer;
+        this.calls = new Calls(loop, this::write);
         touch();
     }
 
@@ -135,6 +139,33 @@ public final class Connection {
                 write(request.oneWay());
             }
         });
+    }
+
+    /** Sends a request and waits a few seconds for the client's answer. Any thread. */
+    public CompletableFuture<Frame> call(Frame request) {
+        CompletableFuture<Frame> answer = new CompletableFuture<>();
+        boolean accepted = loop.execute(() -> {
+            if (!closed && (channel.isWritable() || isReady())) {
+                calls.start(request, answer);
+            } else {
+                answer.completeExceptionally(new IOException("the client is gone, or does not read"));
+            }
+        });
+        return accepted ? answer : CompletableFuture.failedFuture(new IOException("the broker is stopping"));
+    }
+
+    void answered(FrameView response) {
+        calls.answered(response);
+    }
+
+    /** Any thread. */
+    public boolean isOpen() {
+        return channel.isActive();
+    }
+
+    /** Any thread. */
+    public Loop loop() {
+        return loop;
     }
 
     void write(Frame frame) {
@@ -237,6 +268,7 @@ public final class Connection {
 
     void closed() {
         closed = true;
+        calls.failAll();
         countUnsent();
         closeActions.forEach(Runnable::run);
         closeActions.clear();

@@ -124,8 +124,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
             if (frameBytes > to - at && needed(bytes, at, frameBytes) > to - at) {
                 return at;
             }
-            // Our own requests are one-way, so a response answers nothing and is dropped.
-            if (!connection.isReady() || !(frame.wrap(bytes, at, frameBytes).isResponse() || request.handle(routes))) {
+            if (!connection.isReady() || !handle(frame.wrap(bytes, at, frameBytes), routes)) {
                 paused = true;
                 connection.defer(this::resume);
                 return at;
@@ -137,6 +136,14 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
             FrameLayout.checkedLength(bytes, at);
         }
         return at;
+    }
+
+    private boolean handle(FrameView frame, Routes routes) {
+        if (!frame.isResponse()) {
+            return request.handle(routes);
+        }
+        connection.answered(frame);
+        return true;
     }
 
     private void resume() {

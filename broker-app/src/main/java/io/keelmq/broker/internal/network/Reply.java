@@ -3,6 +3,8 @@ package io.keelmq.broker.internal.network;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.store.internal.delivery.Sending;
+import io.keelmq.store.internal.support.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletionException;
@@ -23,6 +25,14 @@ public record Reply(Connection connection, int opaque, boolean oneWay) {
         send(answerTo(failure));
     }
 
+    public static int codeOf(Refusal.Reason reason) {
+        return switch (reason) {
+            case TOO_LARGE -> ResponseCode.MESSAGE_ILLEGAL;
+            case NO_SUCH_TOPIC -> ResponseCode.NO_SUCH_TOPIC;
+            case DISK_FULL, STOPPED -> ResponseCode.SERVICE_NOT_AVAILABLE;
+        };
+    }
+
     /** Refusals and the store's I/O errors carry their own remark; anything else is our fault, and is logged. */
     public static Frame answerTo(Throwable failure) {
         Throwable cause = failure;
@@ -32,6 +42,9 @@ public record Reply(Connection connection, int opaque, boolean oneWay) {
         }
         if (cause instanceof ProtocolException refusal) {
             return Frame.response(refusal.code()).remark(refusal.remark());
+        }
+        if (cause instanceof Sending.Refused refused) {
+            return Frame.response(codeOf(refused.reason())).remark(refused.getMessage());
         }
         if (cause instanceof IOException) {
             return Frame.response(ResponseCode.SERVICE_NOT_AVAILABLE).remark(cause.getMessage());

@@ -26,17 +26,6 @@ public final class Routes {
         return this;
     }
 
-    /** A request of a feature that this version lacks. */
-    public Routes refuse(int code, String feature) {
-        return add(code, request -> {
-            throw unsupported(feature);
-        });
-    }
-
-    public static ProtocolException unsupported(String feature) {
-        return new ProtocolException(ResponseCode.NOT_SUPPORTED, "this version of KeelMQ does not support " + feature);
-    }
-
     void dispatch(Request request) {
         int code = request.frame().code();
         for (int batched : batchedCodes) {
@@ -48,7 +37,8 @@ public final class Routes {
         batching.finishBatch();
         Handler handler = handlers.get(code);
         if (handler == null) {
-            throw unsupported("request code " + code);
+            throw new ProtocolException(
+                    ResponseCode.NOT_SUPPORTED, "this version of KeelMQ does not support request code " + code);
         }
         handler.handle(request);
     }

@@ -5,9 +5,11 @@ import io.keelmq.broker.internal.network.Loop;
 import io.keelmq.broker.internal.network.Weight;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.read.PullResult;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Reads for the pulls of one event loop, and holds those that find nothing until there is something. */
 public final class LongPolling {
@@ -15,10 +17,12 @@ public final class LongPolling {
 
     private final Loop loop;
     private final MessageReader reader;
+    private final Delivery delivery;
     private final Topics topics;
     private final HeldPulls held;
 
-    public LongPolling(Loop loop, MessageReader reader, Topics topics) {
+    public LongPolling(Loop loop, MessageReader reader, Delivery delivery, Topics topics) {
+        this.delivery = delivery;
         this.loop = loop;
         this.reader = reader;
         this.topics = topics;
@@ -45,12 +49,12 @@ public final class LongPolling {
             }
             CompletableFuture<PullResult> reading =
                     reader.pull(pull.query(loop.isCongested() ? CONGESTED_PULL_BYTES : Integer.MAX_VALUE));
-            if (reading.isDone()) {
+            if (reading.isDone() && reading.join().passedOver().isEmpty()) {
                 settle(pull, reading.join());
             } else {
                 Connection connection = pull.reply.connection();
                 connection.await(
-                        reading,
+                        reading.thenCompose(result -> keepPassedOver(pull.group, result)),
                         Weight.LIGHT,
                         result -> connection.whenReady(() -> settle(pull, result)),
                         failure -> fail(pull, failure),
@@ -59,6 +63,19 @@ public final class LongPolling {
         } catch (RuntimeException e) {
             fail(pull, e);
         }
+    }
+
+    private CompletableFuture<PullResult> keepPassedOver(@Nullable String group, PullResult result) {
+        if (group == null || result.passedOver().isEmpty()) {
+            return CompletableFuture.completedFuture(result);
+        }
+        return delivery.deadLetter(group, result.passedOver())
+                .whenComplete((done, failure) -> {
+                    if (failure != null) {
+                        result.close();
+                    }
+                })
+                .thenApply(done -> result);
     }
 
     private void settle(Pull pull, PullResult result) {

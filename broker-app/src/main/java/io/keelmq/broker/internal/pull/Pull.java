@@ -2,9 +2,9 @@ package io.keelmq.broker.internal.pull;
 
 import io.keelmq.broker.internal.network.Reply;
 import io.keelmq.store.internal.read.PullQuery;
+import io.keelmq.store.internal.read.Selector;
 import java.util.Set;
 import java.util.concurrent.ScheduledFuture;
-import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A pull between its arrival and its answer. Its event loop only. */
@@ -14,7 +14,10 @@ final class Pull {
     private final long firstOffset;
     private final int maxMessages;
     private final int maxBytes;
-    private final @Nullable LongPredicate filter;
+    private final Selector selector;
+
+    /** Whose dead letters get what it passes over; null for nobody's. */
+    final @Nullable String group;
 
     /** Moves on over messages that arrive during the hold and do not match. */
     long offset;
@@ -29,7 +32,8 @@ final class Pull {
 
     boolean dropped;
 
-    Pull(Reply reply, PullQuery query, long holdNanos) {
+    Pull(Reply reply, @Nullable String group, PullQuery query, long holdNanos) {
+        this.group = group;
         this.reply = reply;
         this.holdNanos = holdNanos;
         queue = new QueueKey(query.topic(), query.queueId());
@@ -37,12 +41,12 @@ final class Pull {
         offset = firstOffset;
         maxMessages = query.maxMessages();
         maxBytes = query.maxBytes();
-        filter = query.tagHashFilter();
+        selector = query.selector();
     }
 
     PullQuery query(int mostBytes) {
         return new PullQuery(
-                queue.topic(), queue.queueId(), offset, maxMessages, Math.min(maxBytes, mostBytes), filter);
+                queue.topic(), queue.queueId(), offset, maxMessages, Math.min(maxBytes, mostBytes), selector);
     }
 
     boolean wasHeld() {

@@ -18,10 +18,12 @@ import io.keelmq.protocol.internal.frame.HeaderEncoding;
 import io.keelmq.protocol.internal.request.SendResponse;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.append.Appender;
+import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.support.Refusal;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sends that one event loop appends with one write, and their answers, which leave in one buffer for each
@@ -51,6 +53,7 @@ public final class SendBatch {
     private final int[] queueIds = new int[MAX_SENDS];
     private final int[] keyEnds = new int[MAX_SENDS];
 
+    private final @Nullable String[] recallHandles = new String[MAX_SENDS];
     private int sends;
     private boolean forced;
 
@@ -69,11 +72,35 @@ public final class SendBatch {
     }
 
     void begin(Request request, SendTarget target, int queueId, PropertyBuffer properties) {
+        begin(request, target, queueId, properties, target.topic(), queueId);
+    }
+
+    /** For a message that waits before it enters its queue. */
+    void beginWaiting(
+            Request request,
+            SendTarget target,
+            int queueId,
+            PropertyBuffer properties,
+            Topic waiting,
+            int kind,
+            @Nullable String recallHandle) {
+        begin(request, target, queueId, properties, waiting, kind);
+        recallHandles[sends - 1] = recallHandle;
+    }
+
+    private void begin(
+            Request request,
+            SendTarget target,
+            int queueId,
+            PropertyBuffer properties,
+            Topic storedIn,
+            int storedQueueId) {
         if (sends > 0 && forced != target.isForced() && connections[sends - 1] != request.connection()) {
             append(); // nobody waits for a force that only another client asked for
         }
         forced = target.isForced() || (forced && sends > 0);
-        records.begin(target.topic(), queueId);
+        records.begin(storedIn, storedQueueId, target.topic());
+        recallHandles[sends] = null;
         connections[sends] = request.connection();
         opaques[sends] = request.frame().opaque();
         oneWay[sends] = request.frame().isOneWay();
@@ -88,6 +115,17 @@ public final class SendBatch {
 
     void add(MessageDraft message) {
         records.add(message);
+    }
+
+    /** For a send of one message. */
+    void addOrAbandon(MessageDraft message) {
+        try {
+            add(message);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            abandon();
+            throw e;
+        }
+        appendIfFull();
     }
 
     void abandon() {
@@ -156,7 +194,9 @@ public final class SendBatch {
         Refusal refusal = records.refusal(send);
         if (refusal != null) {
             FrameWriter.writeHead(
-                    Frame.response(codeOf(refusal)).opaque(opaques[send]).remark(refusal.remark()),
+                    Frame.response(Reply.codeOf(refusal.reason()))
+                            .opaque(opaques[send])
+                            .remark(refusal.remark()),
                     HeaderEncoding.JSON,
                     answers);
             return;
@@ -166,6 +206,10 @@ public final class SendBatch {
         for (int message = 1, messages = records.messages(send); message < messages; message++) {
             answers.int8(',').put(offsetIdPrefix).hex(records.position(send, message));
         }
+        String recallHandle = recallHandles[send];
+        if (recallHandle != null) {
+            SendResponse.addRecallHandle(answers, recallHandle);
+        }
         SendResponse.end(
                 answers,
                 start,
@@ -174,13 +218,5 @@ public final class SendBatch {
                 uniqueKeys.bytes(),
                 keyFrom(send),
                 keyEnds[send]);
-    }
-
-    private static int codeOf(Refusal refusal) {
-        return switch (refusal.reason()) {
-            case TOO_LARGE -> ResponseCode.MESSAGE_ILLEGAL;
-            case NO_SUCH_TOPIC -> ResponseCode.NO_SUCH_TOPIC;
-            case DISK_FULL, STOPPED -> ResponseCode.SERVICE_NOT_AVAILABLE;
-        };
     }
 }

@@ -8,6 +8,7 @@ import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.SysFlag;
 import io.keelmq.protocol.internal.body.BatchBody;
 import io.keelmq.protocol.internal.frame.ByteSink;
 import io.keelmq.protocol.internal.frame.FrameView;
@@ -15,6 +16,8 @@ import io.keelmq.protocol.internal.request.SendField;
 import io.keelmq.protocol.internal.request.SendResponse;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -25,6 +28,7 @@ public final class SendHandler implements BatchingHandler {
     private final Topics topics;
     private final TargetCache targets;
     private final SendBatch batch;
+    private final SpecialSends special;
     private final int maxMessageBytes;
     private final PropertyBuffer brokerProperties;
     private final MessageDraft draft = new MessageDraft();
@@ -32,7 +36,8 @@ public final class SendHandler implements BatchingHandler {
     private final ByteSink newKey = new ByteSink();
     private final byte[] newKeyName = ByteSink.ascii(PropertyName.UNIQ_KEY.text() + '\1');
 
-    public SendHandler(Topics topics, SendBatch batch, String clusterName, int maxMessageBytes) {
+    public SendHandler(Topics topics, SendBatch batch, SpecialSends special, String clusterName, int maxMessageBytes) {
+        this.special = special;
         this.topics = topics;
         this.batch = batch;
         this.maxMessageBytes = maxMessageBytes;
@@ -55,10 +60,28 @@ public final class SendHandler implements BatchingHandler {
         int queueId = SendField.QUEUE_ID.int32(send);
         boolean isBatch = SendField.BATCH.isTrue(send);
         readHeader(send, request.connection().peer(), isBatch);
+        if (target == null || target.retryGroup() == null || isBatch) {
+            MessageRules.checkPropertiesSize(draft.properties().length(), MessageRules.MAX_PROPERTIES_BYTES);
+        }
         if (target == null) {
             createTopic(request, queueId, isBatch);
-            return;
+        } else if (isBatch && target.deduplicates()) {
+            List<MessageDraft> messages = new ArrayList<>();
+            forEachEntry(send, entry -> messages.add(entry.detach()));
+            special.storeBatch(request, target, target.queueFor(queueId), messages);
+        } else if (!isBatch && SpecialSends.isSpecial(send, target, draft.properties())) {
+            special.handle(
+                    request,
+                    target,
+                    target.queueFor(queueId),
+                    draft.body(send.source(), send.bodyAt(), send.bodyBytes()));
+        } else {
+            stage(request, target, queueId, isBatch);
         }
+    }
+
+    private void stage(Request request, SendTarget target, int queueId, boolean isBatch) {
+        FrameView send = request.frame();
         batch.begin(request, target, target.queueFor(queueId), draft.properties());
         try {
             if (isBatch) {
@@ -79,17 +102,26 @@ public final class SendHandler implements BatchingHandler {
         int field = SendField.PROPERTIES.in(send);
         if (field != FrameView.ABSENT) {
             int bytes = send.valueTo(field) - send.valueFrom(field);
-            MessageRules.checkPropertiesSize(bytes);
+            MessageRules.checkPropertiesSize(bytes, MessageRules.MAX_RESENT_PROPERTIES_BYTES);
             properties.addAll(send.bytes(), send.valueFrom(field), bytes);
         }
-        if (!isBatch) {
+        if (isBatch) {
+            MessageRules.checkPartOfBatch(properties);
+        } else {
             if (!properties.has(PropertyName.UNIQ_KEY)) {
                 addUniqueKey(properties);
             }
+            if (properties.has(PropertyName.CLUSTER)) { // it has been here before, and must not grow each time
+                brokerProperties.toMap().keySet().forEach(properties::remove);
+            }
             properties.addAll(brokerProperties);
         }
-        MessageRules.checkProperties(properties);
-        draft.sysFlag(MessageRules.storedSysFlag(SendField.SYS_FLAG.int32(send)))
+        int sysFlag = SendField.SYS_FLAG.int32(send);
+        if (!SysFlag.isQueued(sysFlag) && !MessageRules.isHalf(properties)) {
+            throw MessageRules.illegal("the flags of a half message need the property TRAN_MSG=true");
+        }
+        draft.sysFlag(MessageRules.storedSysFlag(sysFlag))
+                .link(MessageRules.checkTimeToLive(properties))
                 .born(SendField.BORN_TIME.int64(send), peer)
                 .flag(SendField.FLAG.int32(send))
                 .reconsumeTimes(SendField.RECONSUME_TIMES.int32(send, 0));
@@ -109,8 +141,11 @@ public final class SendHandler implements BatchingHandler {
                 throw MessageRules.illegal("a batch may have at most " + batch.maxMessagesPerSend() + " messages");
             }
             MessageRules.checkBody(entries.bodyBytes(), maxMessageBytes);
-            MessageRules.checkProperties(
-                    draft.properties().clear().addAll(source, entries.propertiesAt(), entries.propertiesBytes()));
+            PropertyBuffer properties =
+                    draft.properties().clear().addAll(source, entries.propertiesAt(), entries.propertiesBytes());
+            MessageRules.checkPropertiesSize(properties.length(), MessageRules.MAX_PROPERTIES_BYTES);
+            MessageRules.checkPartOfBatch(properties);
+            draft.link(MessageRules.checkTimeToLive(properties));
             action.accept(draft.flag(entries.flag()).body(source, entries.bodyAt(), entries.bodyBytes()));
         }
     }
@@ -128,6 +163,8 @@ public final class SendHandler implements BatchingHandler {
         }
         if (isBatch) {
             forEachEntry(send, entry -> {});
+        } else {
+            special.check(draft.properties());
         }
         request.retryAfter(topics.createIfAbsent(topic));
     }

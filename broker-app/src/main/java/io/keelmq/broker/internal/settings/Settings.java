@@ -20,6 +20,7 @@ import static io.keelmq.broker.internal.settings.SettingsTable.SYNC_FLUSH_TIMEOU
 import static io.keelmq.broker.internal.settings.SettingsTable.TRACE_TOPIC;
 
 import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.broker.internal.DeliverySwitches;
 import io.keelmq.message.internal.Host;
 import io.keelmq.protocol.internal.frame.FrameLayout;
 import java.net.InetAddress;
@@ -104,7 +105,14 @@ public final class Settings {
                 values.get(DEFAULT_TOPIC_QUEUES),
                 Math.toIntExact(values.get(MAX_MESSAGE_BYTES)),
                 values.get(PERMISSION),
-                values.get(TRACE_TOPIC),
+                new DeliverySwitches(
+                        values.get(SettingsTable.TIMERS),
+                        Duration.ofSeconds(values.get(SettingsTable.MAX_DELAY_SECONDS)),
+                        values.get(SettingsTable.RECALL),
+                        !values.get(SettingsTable.REJECT_TRANSACTIONS),
+                        values.get(SettingsTable.SQL_FILTERS),
+                        values.get(TRACE_TOPIC),
+                        values.get(SettingsTable.REQUEST_MODE).equals("POP")),
                 Duration.ofMillis(values.get(SYNC_FLUSH_TIMEOUT_MILLIS)),
                 values.given(EVENT_LOOPS).orElse(Math.min(cpus, MAX_DEFAULT_EVENT_LOOPS)));
     }

@@ -1,6 +1,7 @@
 package io.keelmq.broker.internal.settings;
 
 import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.broker.internal.DeliverySwitches;
 import io.keelmq.broker.internal.settings.ValueType.Address;
 import io.keelmq.broker.internal.settings.ValueType.Choice;
 import io.keelmq.broker.internal.settings.ValueType.Folder;
@@ -8,6 +9,7 @@ import io.keelmq.broker.internal.settings.ValueType.Hours;
 import io.keelmq.broker.internal.settings.ValueType.Name;
 import io.keelmq.broker.internal.settings.ValueType.Size;
 import io.keelmq.broker.internal.settings.ValueType.Whole;
+import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.DiskLimit;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.FlushMode;
@@ -15,6 +17,7 @@ import io.keelmq.store.internal.config.FlushPolicy;
 import io.keelmq.store.internal.config.RetentionPolicy;
 import java.net.InetAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -34,6 +37,7 @@ final class SettingsTable {
 
     private static final String NETWORK = "Network";
     private static final String BROKER = "Broker";
+    private static final String DELIVERY = "Delivery";
     private static final String FILES = "Files";
     private static final String FLUSHING = "Flushing";
     private static final String RETENTION = "Retention and disk space";
@@ -119,12 +123,7 @@ final class SettingsTable {
             new Size(1, 1L << 30),
             (long) DEFAULTS.maxMessageBytes(),
             "The largest body of a message or batch. With its header it must also fit a frame of 16 MiB.");
-    static final Setting<Boolean> TRACE_TOPIC = add(
-            BROKER,
-            "traceTopicEnable",
-            FLAG,
-            DEFAULTS.traceTopicEnabled(),
-            "Creates the topic to which clients send message traces.");
+
     static final Setting<Level> LOG_LEVEL = add(
             BROKER,
             "logLevel",
@@ -242,6 +241,73 @@ final class SettingsTable {
             new Size(0, PEBIBYTE),
             DiskLimit.DEFAULT.freeBytes(),
             "With this much free, the disk does not count as full.");
+
+    static final Setting<List<Duration>> DELAY_LEVELS = add(
+            DELIVERY,
+            "messageDelayLevel",
+            new DelayLevels(),
+            DeliveryPolicy.DEFAULT.delayLevels(),
+            "The delay of each level, for delayed messages and retries. A change does not move those that wait.");
+    static final Setting<Boolean> TIMERS = add(
+            DELIVERY,
+            "timerWheelEnable",
+            FLAG,
+            DeliverySwitches.DEFAULT.timers(),
+            "Takes messages for any time. Delay levels work without it.");
+    static final Setting<Integer> MAX_DELAY_SECONDS = add(
+            DELIVERY,
+            "timerMaxDelaySec",
+            new Whole(1, Integer.MAX_VALUE),
+            (int) DeliverySwitches.DEFAULT.maxDelay().toSeconds(),
+            "The most seconds that such a time may lie ahead. RocketMQ's default is three days.");
+    static final Setting<Boolean> RECALL = add(
+            DELIVERY,
+            "recallMessageEnable",
+            FLAG,
+            DeliverySwitches.DEFAULT.recall(),
+            "Lets producers withdraw such messages.");
+    static final Setting<Boolean> REJECT_TRANSACTIONS = add(
+            DELIVERY,
+            "rejectTransactionMessage",
+            FLAG,
+            !DeliverySwitches.DEFAULT.transactions(),
+            "Refuses half messages.");
+    static final Setting<Integer> TRANSACTION_TIMEOUT_MILLIS = add(
+            DELIVERY,
+            "transactionTimeOut",
+            MILLIS,
+            (int) DeliveryPolicy.DEFAULT.transactionTimeout().toMillis(),
+            "The age in milliseconds at which the broker first asks about an undecided half message.");
+    static final Setting<Integer> CHECK_INTERVAL_MILLIS = add(
+            DELIVERY,
+            "transactionCheckInterval",
+            MILLIS,
+            (int) DeliveryPolicy.DEFAULT.checkInterval().toMillis(),
+            "Milliseconds until it asks again.");
+    static final Setting<Integer> MAX_CHECKS = add(
+            DELIVERY,
+            "transactionCheckMax",
+            new Whole(0, Integer.MAX_VALUE),
+            DeliveryPolicy.DEFAULT.maxChecks(),
+            "How often it asks. After that the message waits for an operator.");
+    static final Setting<Boolean> SQL_FILTERS = add(
+            DELIVERY,
+            "enablePropertyFilter",
+            FLAG,
+            DeliverySwitches.DEFAULT.sqlFilters(),
+            "Allows SQL92 subscriptions.");
+    static final Setting<Boolean> TRACE_TOPIC = add(
+            DELIVERY,
+            "traceTopicEnable",
+            FLAG,
+            DeliverySwitches.DEFAULT.traceTopic(),
+            "Creates the topic to which clients send message traces.");
+    static final Setting<String> REQUEST_MODE = add(
+            DELIVERY,
+            "defaultMessageRequestMode",
+            new Choice<>(List.of("PULL", "POP")),
+            "PULL",
+            "How a group consumes that leaves its rebalancing to the broker, unless a mode is set for it.");
 
     private SettingsTable() {}
 

@@ -21,6 +21,7 @@ import static io.keelmq.broker.internal.settings.SettingsTable.RESERVED_HOURS;
 import static io.keelmq.broker.internal.settings.SettingsTable.STORE_ROOT;
 
 import io.keelmq.message.internal.Host;
+import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.DiskLimit;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.FlushPolicy;
@@ -53,7 +54,15 @@ final class StoreSettings {
                     "storePathRootDir is not set, so the store is " + root + ". RocketMQ's default store exists too; "
                             + "to use it, stop RocketMQ and set storePathRootDir=" + rocketMqStore);
         }
-        return new StoreConfig(root, log, storeHost, sizes(), flush(), retention(), diskLimit());
+        return new StoreConfig(root, log, storeHost, sizes(), flush(), retention(), diskLimit(), delivery());
+    }
+
+    private DeliveryPolicy delivery() {
+        return new DeliveryPolicy(
+                values.get(SettingsTable.DELAY_LEVELS),
+                Duration.ofMillis(values.get(SettingsTable.TRANSACTION_TIMEOUT_MILLIS)),
+                Duration.ofMillis(values.get(SettingsTable.CHECK_INTERVAL_MILLIS)),
+                values.get(SettingsTable.MAX_CHECKS));
     }
 
     private Path folder(Setting<Path> setting, Path given) {

@@ -99,7 +99,7 @@ final class Values {
             findings.warn(entry.about() + " is ignored: KeelMQ registers with no other name server. "
                     + "It has its own, on namesrvListenPort; give clients that address");
         } else if (RocketMqKeys.isKnown(entry.key())) {
-            findings.note(entry.about() + " " + RocketMqKeys.whyIgnored(entry.key()));
+            findings.note(entry.about() + " is a RocketMQ setting with no meaning here, and is ignored");
         } else {
             return false;
         }

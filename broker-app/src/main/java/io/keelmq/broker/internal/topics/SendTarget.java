@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal.topics;
 
+import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.store.internal.config.FlushMode;
@@ -14,12 +15,27 @@ public final class SendTarget {
     private final TopicConfig stored;
     private final TopicConfig config;
     private final boolean forced;
+    private final boolean deduplicates;
+    private final @Nullable String retryGroup;
 
     SendTarget(Topic topic, @Nullable TopicConfig builtIn, FlushMode defaultMode) {
         this.topic = topic;
         stored = topic.config();
         config = builtIn == null ? stored : builtIn;
         forced = stored.flushMode().orElse(defaultMode) == FlushMode.SYNC_FLUSH;
+        deduplicates = !stored.dedupWindow().isZero();
+        retryGroup = stored.name().startsWith(Names.RETRY_PREFIX)
+                ? stored.name().substring(Names.RETRY_PREFIX.length())
+                : null;
+    }
+
+    public boolean deduplicates() {
+        return deduplicates;
+    }
+
+    /** The group whose retry topic this is; null for any other topic. */
+    public @Nullable String retryGroup() {
+        return retryGroup;
     }
 
     @SuppressWarnings("ReferenceEquality") // any change puts another object in its place

@@ -21,7 +21,13 @@ final class TopicAttributes {
             TopicConfig.RETENTION_ATTRIBUTE,
             List.of(),
             TopicConfig.FLUSH_ATTRIBUTE,
-            List.of()));
+            List.of(),
+            TopicConfig.DEDUP_ATTRIBUTE,
+            List.of(),
+            TopicConfig.TTL_ATTRIBUTE,
+            List.of(),
+            TopicConfig.TTL_DEAD_LETTER_ATTRIBUTE,
+            List.of("true", "false")));
 
     private TopicAttributes() {}
 

@@ -119,6 +119,11 @@ public final class Topics {
         return TopicConfig.of(name, Math.min(queues, template.writeQueues()));
     }
 
+    /** Null until the first message has waited. */
+    public @Nullable Topic waitingTopic() {
+        return metadata.topic(Names.WAITING_TOPIC);
+    }
+
     public CompletableFuture<Void> createIfAbsent(TopicConfig config) {
         return writer.submit(() -> metadata.createTopicIfAbsent(config));
     }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.broker.internal.DeliverySwitches;
+import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.DiskLimit;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.FlushMode;
@@ -16,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -60,7 +63,17 @@ class SettingsTest {
                 autoCreateSubscriptionGroup=TRUE
                 defaultTopicQueueNums=5
                 maxMessageSize=64k
-                traceTopicEnable=true
+                traceTopicEnable=false
+                messageDelayLevel=2s  90S 3m 1d
+                timerWheelEnable=false
+                timerMaxDelaySec=19
+                recallMessageEnable=true
+                rejectTransactionMessage=true
+                transactionTimeOut=21
+                transactionCheckInterval=23
+                transactionCheckMax=25
+                enablePropertyFilter=true
+                defaultMessageRequestMode=pop
                 storePathRootDir=a/../b
                 storePathCommitLog=/log
                 mappedFileSizeCommitLog=1 MiB
@@ -95,7 +108,16 @@ class SettingsTest {
                         60,
                         70,
                         Duration.ofMillis(17)),
-                new DiskLimit(80, 1 << 30));
+                new DiskLimit(80, 1 << 30),
+                new DeliveryPolicy(
+                        List.of(
+                                Duration.ofSeconds(2),
+                                Duration.ofSeconds(90),
+                                Duration.ofMinutes(3),
+                                Duration.ofDays(1)),
+                        Duration.ofMillis(21),
+                        Duration.ofMillis(23),
+                        25));
 
         assertThat(store.storeHost()).hasToString("127.0.0.3:1004");
         assertThat(reading.config())
@@ -112,7 +134,7 @@ class SettingsTest {
                         5,
                         65_536,
                         4,
-                        true,
+                        new DeliverySwitches(false, Duration.ofSeconds(19), true, false, true, false, true),
                         Duration.ofMillis(13),
                         3));
         assertThat(read(String.join("\n", reading.inForce())).inForce()).isEqualTo(reading.inForce());
@@ -204,12 +226,12 @@ class SettingsTest {
 
     @Test
     void rocketMqsOtherKeysAreNoted() throws IOException {
-        Reading reading = read("sendMessageThreadPoolNums=16", "messageDelayLevel=1s 2s", "namesrvAddr=a:1;b:2");
+        Reading reading = read("sendMessageThreadPoolNums=16", "timerPrecisionMs=100", "namesrvAddr=a:1;b:2");
 
         assertThat(reading.findings().notes())
                 .satisfiesExactly(
                         note -> assertThat(note).contains(":1: sendMessageThreadPoolNums", "ignored"),
-                        note -> assertThat(note).contains(":2: messageDelayLevel", "no effect in this version"));
+                        note -> assertThat(note).contains(":2: timerPrecisionMs", "no meaning here"));
         assertThat(reading.onlyWarning()).contains(":3: namesrvAddr", "namesrvListenPort");
     }
 

@@ -28,6 +28,11 @@ public record TopicSettings(
     /** The attribute that keeps messages for fewer hours than the log does. */
     public static final String RETENTION_HOURS = "reserve.time";
 
+    // KeelMQ's attributes for de-duplication and time to live.
+    public static final String DEDUP_SECONDS = "dedup.window.seconds";
+    public static final String TTL_SECONDS = "ttl.seconds";
+    public static final String TTL_DEAD_LETTER = "ttl.dead.letter";
+
     private static final int READ_AND_WRITE = 6;
     private static final String SINGLE_TAG = "SINGLE_TAG";
 

@@ -13,7 +13,16 @@ import java.util.Set;
  */
 public record Subscription(String topic, String expression, String expressionType, long version) {
     public static final String TAG = "TAG";
+    public static final String SQL = "SQL92";
     public static final String ALL = "*";
+
+    /** Whether both want the same messages, whatever their versions. */
+    public boolean wantsTheSameAs(Subscription other) {
+        boolean sql = expressionType.equals(SQL);
+        return sql == other.expressionType.equals(SQL)
+                && (expression.equals(other.expression)
+                        || (!sql && tagsOf(expression).equals(tagsOf(other.expression))));
+    }
 
     /** The tags of an expression such as {@code paid || refunded}; none if it matches every message. */
     public static Set<String> tagsOf(String expression) {

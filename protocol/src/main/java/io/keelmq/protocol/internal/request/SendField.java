@@ -16,6 +16,7 @@ public enum SendField {
     FLAG('h', "flag"),
     PROPERTIES('i', "properties"),
     RECONSUME_TIMES('j', "reconsumeTimes"),
+    MAX_RECONSUME_TIMES('l', "maxReconsumeTimes"),
     BATCH('m', "batch");
 
     private final char letter;
@@ -27,12 +28,16 @@ public enum SendField {
     }
 
     String nameIn(int requestCode) {
-        return requestCode == RequestCode.SEND_LONG_NAMES ? longName : String.valueOf(letter);
+        return hasLongNames(requestCode) ? longName : String.valueOf(letter);
+    }
+
+    private static boolean hasLongNames(int requestCode) {
+        return requestCode == RequestCode.SEND_LONG_NAMES || requestCode == RequestCode.SEND_REPLY_LONG_NAMES;
     }
 
     /** This field of the send, or {@link FrameView#ABSENT}. */
     public int in(FrameView send) {
-        return send.code() == RequestCode.SEND_LONG_NAMES ? send.field(longName) : send.field(letter);
+        return hasLongNames(send.code()) ? send.field(longName) : send.field(letter);
     }
 
     public int requiredIn(FrameView send) {

@@ -2,7 +2,9 @@ package io.keelmq.protocol.internal.request;
 
 import io.keelmq.protocol.internal.frame.ByteSink;
 import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameWriter;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a send was stored.
@@ -21,6 +23,23 @@ public record SendResponse(String offsetIds, int queueId, long queueOffset) {
 
     public static SendResponse decode(Fields fields) {
         return new SendResponse(fields.text("msgId"), fields.int32("queueId"), fields.int64("queueOffset"));
+    }
+
+    /** The same fields as {@link #begin} and {@link #end} write. */
+    public Frame encode(@Nullable String uniqueKey, @Nullable String recallHandle) {
+        return Frame.success()
+                .field("MSG_REGION", REGION)
+                .field("TRACE_ON", true)
+                .field("msgId", offsetIds)
+                .field("queueId", queueId)
+                .field("queueOffset", queueOffset)
+                .field("transactionId", uniqueKey)
+                .field("recallHandle", recallHandle);
+    }
+
+    /** For a timer, right after its offset id. */
+    public static void addRecallHandle(ByteSink out, String handle) {
+        out.put(ByteSink.ascii("\",\"recallHandle\":\"" + handle));
     }
 
     /** Writes an answer up to its offset ids, which the caller adds, and returns where it starts. */

@@ -5,13 +5,20 @@ import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a client out of a consumer group; without one it is a producer that leaves. */
-public record UnregisterRequest(String clientId, @Nullable String consumerGroup) {
+/** Takes a client out of a consumer group, or a producer group. */
+public record UnregisterRequest(
+        String clientId,
+        @Nullable String consumerGroup,
+        @Nullable String producerGroup) {
     public static UnregisterRequest decode(Fields fields) {
-        return new UnregisterRequest(fields.text("clientID"), fields.find("consumerGroup"));
+        return new UnregisterRequest(
+                fields.text("clientID"), fields.find("consumerGroup"), fields.find("producerGroup"));
     }
 
     public Frame encode() {
-        return Frame.request(RequestCode.UNREGISTER).field("clientID", clientId).field("consumerGroup", consumerGroup);
+        return Frame.request(RequestCode.UNREGISTER)
+                .field("clientID", clientId)
+                .field("consumerGroup", consumerGroup)
+                .field("producerGroup", producerGroup);
     }
 }

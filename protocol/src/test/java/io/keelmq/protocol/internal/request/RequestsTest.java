@@ -44,7 +44,7 @@ class RequestsTest {
                 PutTopicRequest::decode);
         survives(new ViewMessageRequest(null, 9), ViewMessageRequest::encode, ViewMessageRequest::decode);
         survives(new DeleteGroupRequest("g", true), DeleteGroupRequest::encode, DeleteGroupRequest::decode);
-        survives(new UnregisterRequest("c", "g"), UnregisterRequest::encode, UnregisterRequest::decode);
+        survives(new UnregisterRequest("c", "g", "p"), UnregisterRequest::encode, UnregisterRequest::decode);
         for (KeyQueryRequest.Kind kind : KeyQueryRequest.Kind.values()) {
             survives(new KeyQueryRequest("t", kind, "订单", 1, 2, 3), KeyQueryRequest::encode, KeyQueryRequest::decode);
         }
@@ -53,11 +53,13 @@ class RequestsTest {
     @ParameterizedTest
     @ValueSource(ints = {RequestCode.SEND, RequestCode.SEND_LONG_NAMES})
     void aSendReadsAlikeUnderShortAndLongNames(int code) {
-        Frame frame = new SendRequest("g", "t", 4, 3, 1, 99, 7, "a\1b\2", 2, true).encode(code, new byte[] {1});
+        Frame frame = new SendRequest("g", "t", 4, 3, 1, 99, 7, "a\1b\2", 2, true)
+                .encode(code, new byte[] {1})
+                .field(code == RequestCode.SEND ? "l" : "maxReconsumeTimes", 16);
         FrameView send = Frames.view(FrameWriter.encode(frame, HeaderEncoding.JSON));
 
         assertThat(Arrays.stream(SendField.values()).map(field -> field.text(send)))
-                .containsExactly("g", "t", "TBW102", "4", "3", "1", "99", "7", "a\1b\2", "2", "true");
+                .containsExactly("g", "t", "TBW102", "4", "3", "1", "99", "7", "a\1b\2", "2", "16", "true");
     }
 
     @Test

@@ -25,6 +25,10 @@ public final class AppendBatch {
     /** Reused, so its fields mean something only for the first {@link #requests} of them. */
     static final class Request {
         Topic topic;
+
+        /** Where the messages are bound in the end; another topic than theirs while they wait. */
+        Topic destination;
+
         int queueId;
         int firstMessage;
         int messages;
@@ -38,10 +42,19 @@ public final class AppendBatch {
 
         Request(Topic topic) {
             this.topic = topic;
+            this.destination = topic;
+        }
+
+        boolean isOrphaned() {
+            return topic.isDeleted() || destination.isDeleted();
         }
     }
 
     final RecordWriter writer;
+
+    /** Whether it continues what the broker has already accepted, and so may use the room that is kept for that. */
+    final boolean own;
+
     private final List<Request> requests = new ArrayList<>();
     private ByteBuffer direct = ByteBuffer.allocateDirect(INITIAL_BYTES);
     private ByteBuffer records = direct;
@@ -50,18 +63,25 @@ public final class AppendBatch {
     private int messageCount;
     private int bytes;
 
-    AppendBatch(Host storeHost) {
+    AppendBatch(Host storeHost, boolean own) {
+        this.own = own;
         writer = new RecordWriter(storeHost);
     }
 
     /** Starts a request and returns its index. */
     public int begin(Topic topic, int queueId) {
+        return begin(topic, queueId, topic);
+    }
+
+    /** For messages that wait: they are as durable as the destination's, and refused if that is deleted. */
+    public int begin(Topic topic, int queueId, Topic destination) {
         Objects.checkIndex(queueId, TopicConfig.MAX_QUEUES);
         if (requestCount == requests.size()) {
             requests.add(new Request(topic));
         }
         Request request = requests.get(requestCount);
         request.topic = topic;
+        request.destination = destination;
         request.queueId = queueId;
         request.firstMessage = messageCount;
         request.messages = 0;

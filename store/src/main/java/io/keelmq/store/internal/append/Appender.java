@@ -53,7 +53,17 @@ public final class Appender {
     }
 
     public AppendBatch newBatch() {
-        return new AppendBatch(storeHost);
+        return new AppendBatch(storeHost, false);
+    }
+
+    /** For copies of what has been accepted. They may be a little larger, and are tried on a disk that counts as full. */
+    public AppendBatch newOwnBatch() {
+        return new AppendBatch(storeHost, true);
+    }
+
+    /** Whether a request of an own batch can have this size. */
+    public boolean fits(int bytes) {
+        return bytes <= tail.maxRequestBytes(true);
     }
 
     /**
@@ -79,7 +89,7 @@ public final class Appender {
         for (int i = 0; i < batch.requests(); i++) {
             AppendBatch.Request request = batch.request(i);
             stored |= request.refusal == null;
-            needsForce |= request.refusal == null && request.topic.isSync();
+            needsForce |= request.refusal == null && request.destination.isSync();
         }
         return stored ? backlog.written(needsForce) : Backlog.nothingWritten();
     }
@@ -87,7 +97,7 @@ public final class Appender {
     /** Deals with the requests from {@code first} on that go into one write, and returns the next. */
     private int appendRun(AppendBatch batch, int first) {
         AppendBatch.Request head = batch.request(first);
-        head.refusal = refusalOf(head);
+        head.refusal = refusalOf(head, batch.own);
         if (head.refusal != null) {
             return first + 1;
         }
@@ -99,16 +109,17 @@ public final class Appender {
             long nowMillis = time.epochMillis();
             long position = log.written();
             long room = tail.room();
+            int maxBytes = tail.maxRequestBytes(batch.own);
             int bytes = 0;
             boolean forceFollows = false;
             for (; end < batch.requests(); end++) {
                 AppendBatch.Request request = batch.request(end);
-                if (request.topic.isDeleted() || bytes + request.bytes > room) {
+                if (request.isOrphaned() || bytes + request.bytes > room || request.bytes > maxBytes) {
                     break;
                 }
                 sequencer.sequence(batch, request, position + bytes, nowMillis);
                 bytes += request.bytes;
-                forceFollows |= request.topic.isSync();
+                forceFollows |= request.destination.isSync();
             }
             log.write(position, batch.records().slice(head.start, bytes), forceFollows);
             return end;
@@ -123,12 +134,13 @@ public final class Appender {
         }
     }
 
-    private @Nullable Refusal refusalOf(AppendBatch.Request request) {
-        if (request.topic.isDeleted()) {
-            return new Refusal(Refusal.Reason.NO_SUCH_TOPIC, "topic " + request.topic.name() + " has been deleted");
+    private @Nullable Refusal refusalOf(AppendBatch.Request request, boolean own) {
+        if (request.isOrphaned()) {
+            return new Refusal(
+                    Refusal.Reason.NO_SUCH_TOPIC, "topic " + request.destination.name() + " has been deleted");
         }
-        Refusal tooLarge = tail.refuseIfTooLarge(request.bytes);
-        return tooLarge != null ? tooLarge : health.refusal();
+        Refusal tooLarge = tail.refuseIfTooLarge(request.bytes, own);
+        return tooLarge != null ? tooLarge : own ? health.stoppage() : health.refusal();
     }
 
     private Refusal writeFailed(IOException cause) {

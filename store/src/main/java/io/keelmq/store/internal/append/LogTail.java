@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The end of the log: where the next record goes, and the rolling of files. Guarded by the appender's lock. */
 final class LogTail {
     private static final byte[] TOPIC = OwnRecord.topic();
+    private static final int RESERVED_BYTES = 3 << 10;
 
     private final LogFiles files;
     private final LogWriter log;
@@ -33,15 +34,19 @@ final class LogTail {
                 - writer.sizeOf(TOPIC, OwnRecord.FILE_START.versionDraft());
     }
 
-    /** Null if so many bytes fit an empty file. */
+    /** What fits an empty file. A producer must leave room for what a retry or a delay adds. */
+    int maxRequestBytes(boolean own) {
+        return own ? maxRequestBytes : maxRequestBytes - Math.min(RESERVED_BYTES, files.fileBytes() / 8);
+    }
+
     @Nullable
-    Refusal refuseIfTooLarge(int bytes) {
-        return bytes <= maxRequestBytes
+    Refusal refuseIfTooLarge(int bytes, boolean own) {
+        return bytes <= maxRequestBytes(own)
                 ? null
                 : new Refusal(
                         Refusal.Reason.TOO_LARGE,
                         "this takes %d bytes in the log, and a log file holds at most %d (mappedFileSizeCommitLog)"
-                                .formatted(bytes, maxRequestBytes));
+                                .formatted(bytes, maxRequestBytes(own)));
     }
 
     /** How many bytes fit behind the end of the log without another file. */
@@ -60,7 +65,7 @@ final class LogTail {
 
     void writeOwn(MessageDraft record) throws IOException {
         int size = writer.sizeOf(TOPIC, record);
-        Refusal refusal = refuseIfTooLarge(size);
+        Refusal refusal = refuseIfTooLarge(size, true);
         if (refusal != null) {
             throw new IOException(refusal.remark());
         }

@@ -6,6 +6,7 @@ import io.keelmq.indexfile.internal.IndexState;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.dispatch.LogMark;
 import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.tickets.TicketBlock;
 import java.util.List;
 import java.util.Map;
 
@@ -23,7 +24,8 @@ public record Checkpoint(
         long logStart,
         List<QueueState> queues,
         List<IndexState> index,
-        Unsettled unsettled) {
+        Unsettled unsettled,
+        List<TicketBlock> tickets) {
 
     /** Vouches for nothing, so that all is rebuilt. */
     public static Checkpoint empty(long position, FileSizes sizes, boolean stateInDoubt) {
@@ -35,10 +37,11 @@ public record Checkpoint(
                 0,
                 List.of(),
                 List.of(),
-                new Unsettled(Map.of(), stateInDoubt));
+                new Unsettled(Map.of(), stateInDoubt),
+                List.of());
     }
 
     public Checkpoint with(Unsettled value) {
-        return new Checkpoint(mark, sizes, authorship, state, logStart, queues, index, value);
+        return new Checkpoint(mark, sizes, authorship, state, logStart, queues, index, value, tickets);
     }
 }

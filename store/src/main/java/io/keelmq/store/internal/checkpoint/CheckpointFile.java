@@ -11,10 +11,12 @@ import io.keelmq.store.internal.dispatch.LogMark;
 import io.keelmq.store.internal.state.ChangeCodec;
 import io.keelmq.store.internal.state.Fields;
 import io.keelmq.store.internal.state.QueueKey;
+import io.keelmq.store.internal.tickets.TicketBlock;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.zip.CRC32C;
@@ -40,6 +42,7 @@ public record CheckpointFile(Disk disk, Path path) {
         out.putList(checkpoint.state(), ChangeCodec::write).putLong(checkpoint.logStart());
         out.putList(checkpoint.queues(), CheckpointFile::writeQueue);
         out.putList(checkpoint.index(), CheckpointFile::writeIndex);
+
         out.putList(
                 checkpoint.unsettled().queueEnds().entrySet(),
                 (fields, end) -> fields.putText(end.getKey().topic())
@@ -47,6 +50,9 @@ public record CheckpointFile(Disk disk, Path path) {
                         .putLong(end.getValue().next())
                         .putLong(end.getValue().position()));
         out.putFlag(checkpoint.unsettled().stateInDoubt());
+        if (!checkpoint.tickets().isEmpty()) {
+            out.putList(checkpoint.tickets(), (fields, block) -> block.writeTo(fields));
+        }
         byte[] content = out.putInt(0).copy(0, out.size());
         ByteBuffer.wrap(content).putInt(content.length - Integer.BYTES, crcOf(content));
         DiskOperations.replace(disk, path, content);
@@ -70,7 +76,8 @@ public record CheckpointFile(Disk disk, Path path) {
                 in.getLong(),
                 Fields.getList(in, CheckpointFile::readQueue),
                 Fields.getList(in, CheckpointFile::readIndex),
-                new Unsettled(readQueueEnds(in), Fields.getFlag(in))));
+                new Unsettled(readQueueEnds(in), Fields.getFlag(in)),
+                in.remaining() > Integer.BYTES ? Fields.getList(in, TicketBlock::read) : List.of()));
     }
 
     private static int crcOf(byte[] content) {

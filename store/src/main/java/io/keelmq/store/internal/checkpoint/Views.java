@@ -8,10 +8,12 @@ import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.dispatch.LogMark;
 import io.keelmq.store.internal.dispatch.QueueTable;
 import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.tickets.Tickets;
 import java.util.List;
 
 /** The views that a checkpoint vouches for. */
-public record Views(BrokerState state, QueueTable queues, KeyIndex index, Authorship authorship, FileSizes sizes) {
+public record Views(
+        BrokerState state, QueueTable queues, KeyIndex index, Tickets tickets, Authorship authorship, FileSizes sizes) {
     /** The queues are in the order of the checkpoint's. */
     record Captured(Checkpoint checkpoint, List<ConsumeQueue> queues) {}
 
@@ -28,7 +30,8 @@ public record Views(BrokerState state, QueueTable queues, KeyIndex index, Author
                         state.logStart(),
                         states,
                         index.states(),
-                        unsettled),
+                        unsettled,
+                        tickets.snapshot()),
                 all);
     }
 }

@@ -16,7 +16,8 @@ public record StoreConfig(
         FileSizes sizes,
         FlushPolicy flush,
         RetentionPolicy retention,
-        DiskLimit diskLimit) {
+        DiskLimit diskLimit,
+        DeliveryPolicy delivery) {
 
     public static StoreConfig defaults(Path root) {
         return new StoreConfig(
@@ -26,26 +27,31 @@ public record StoreConfig(
                 FileSizes.DEFAULT,
                 FlushPolicy.DEFAULT,
                 RetentionPolicy.DEFAULT,
-                DiskLimit.DEFAULT);
+                DiskLimit.DEFAULT,
+                DeliveryPolicy.DEFAULT);
     }
 
     public StoreConfig with(Host value) {
-        return new StoreConfig(root, logDirectory, value, sizes, flush, retention, diskLimit);
+        return new StoreConfig(root, logDirectory, value, sizes, flush, retention, diskLimit, delivery);
     }
 
     public StoreConfig with(FileSizes value) {
-        return new StoreConfig(root, logDirectory, storeHost, value, flush, retention, diskLimit);
+        return new StoreConfig(root, logDirectory, storeHost, value, flush, retention, diskLimit, delivery);
     }
 
     public StoreConfig with(FlushPolicy value) {
-        return new StoreConfig(root, logDirectory, storeHost, sizes, value, retention, diskLimit);
+        return new StoreConfig(root, logDirectory, storeHost, sizes, value, retention, diskLimit, delivery);
     }
 
     public StoreConfig with(RetentionPolicy value) {
-        return new StoreConfig(root, logDirectory, storeHost, sizes, flush, value, diskLimit);
+        return new StoreConfig(root, logDirectory, storeHost, sizes, flush, value, diskLimit, delivery);
     }
 
     public StoreConfig with(DiskLimit value) {
-        return new StoreConfig(root, logDirectory, storeHost, sizes, flush, retention, value);
+        return new StoreConfig(root, logDirectory, storeHost, sizes, flush, retention, value, delivery);
+    }
+
+    public StoreConfig with(DeliveryPolicy value) {
+        return new StoreConfig(root, logDirectory, storeHost, sizes, flush, retention, diskLimit, value);
     }
 }

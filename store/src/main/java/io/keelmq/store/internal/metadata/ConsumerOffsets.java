@@ -43,6 +43,14 @@ public final class ConsumerOffsets {
         return offset != null ? offset : state.offsets().get(key);
     }
 
+    /** The offset as the log has it, once any commit that was waiting is there. It may block. */
+    public @Nullable Long written(OffsetKey key) throws IOException {
+        if (unwritten.containsKey(key)) {
+            write();
+        }
+        return state.offsets().get(key);
+    }
+
     /** In the log within a second. */
     public void commit(String group, String topic, int queueId, long offset) {
         OffsetKey key = new OffsetKey(group, topic, queueId);

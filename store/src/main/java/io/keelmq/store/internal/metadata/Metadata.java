@@ -4,6 +4,7 @@ import io.keelmq.message.internal.Names;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.RequestMode;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
@@ -87,6 +88,17 @@ public final class Metadata {
     public GroupConfig createGroupIfAbsent(GroupConfig group) throws IOException {
         writer.commit(() -> state.group(group.name()) != null ? List.of() : List.of(new Change.PutGroup(group)));
         return Objects.requireNonNullElse(state.group(group.name()), group);
+    }
+
+    /** Null unless one has been set. */
+    public @Nullable RequestMode requestMode(String group, String topic) {
+        return state.delivery().requestMode(group, topic);
+    }
+
+    public void putRequestMode(RequestMode mode) throws IOException {
+        writer.commit(() -> mode.equals(requestMode(mode.group(), mode.topic()))
+                ? List.of()
+                : List.of(new Change.PutRequestMode(mode)));
     }
 
     public void deleteGroup(String name, boolean withOffsets) throws IOException {

@@ -2,6 +2,7 @@ package io.keelmq.store.internal.metadata;
 
 import io.keelmq.commitlog.internal.Flusher;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.append.Appender;
 import io.keelmq.store.internal.dispatch.Dispatcher;
 import io.keelmq.store.internal.dispatch.QueueTable;
@@ -67,12 +68,19 @@ public final class StateWriter {
     }
 
     /** Returns once the changes are in the views. The future is as for messages. */
-    synchronized CompletableFuture<Void> append(Decision decision, boolean needsForce) throws IOException {
+    public synchronized CompletableFuture<Void> append(Decision decision, boolean needsForce) throws IOException {
         try {
             return appender.appendChanges(decision.decide(), needsForce);
         } finally {
             dispatcher.catchUp();
         }
+    }
+
+    /** As {@link #append}, for records that carry changes with them. */
+    public synchronized CompletableFuture<Void> appendRecords(AppendBatch batch) throws IOException {
+        CompletableFuture<Void> durable = appender.append(batch);
+        dispatcher.catchUp();
+        return durable;
     }
 
     synchronized void deleteTopic(String name, Runnable alongside) throws IOException {

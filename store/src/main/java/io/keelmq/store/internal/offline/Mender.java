@@ -15,6 +15,7 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
 import io.keelmq.store.internal.checkpoint.CheckpointFile;
+import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.DiskLimit;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.FlushMode;
@@ -110,7 +111,8 @@ public final class Mender {
                 sizes,
                 FlushPolicy.DEFAULT,
                 RetentionPolicy.DEFAULT,
-                DiskLimit.DEFAULT);
+                DiskLimit.DEFAULT,
+                DeliveryPolicy.DEFAULT);
         return MessageStore.openLocked(config, store.disk, Time.SYSTEM, progress);
     }
 

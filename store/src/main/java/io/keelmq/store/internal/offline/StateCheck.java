@@ -3,6 +3,7 @@ package io.keelmq.store.internal.offline;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
 import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.dispatch.LogMark;
@@ -38,6 +39,10 @@ final class StateCheck {
 
     void apply(Change change, long position) {
         state.apply(change, position);
+    }
+
+    void apply(RecordView message) {
+        state.apply(message);
     }
 
     /** When the scan stands at the checkpoint's mark. */

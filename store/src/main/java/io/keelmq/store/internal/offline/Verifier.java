@@ -122,6 +122,7 @@ public final class Verifier {
                     "the topic, queue or offset of the record at position " + position + " cannot be right");
         } else if (SysFlag.isQueued(record.sysFlag())) {
             report.messages++;
+            state.apply(record);
             queues.apply(record);
             index.apply(record);
         }

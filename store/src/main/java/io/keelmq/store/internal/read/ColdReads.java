@@ -8,7 +8,7 @@ import java.util.concurrent.RejectedExecutionException;
 
 /** Runs reads that may wait for the disk. One that meets a damaged view waits for its repair, holding no thread. */
 public final class ColdReads {
-    interface Read<T> {
+    public interface Read<T> {
         T run() throws IOException;
     }
 
@@ -23,7 +23,7 @@ public final class ColdReads {
         this.healer = healer;
     }
 
-    <T> CompletableFuture<T> submit(Read<T> read) {
+    public <T> CompletableFuture<T> submit(Read<T> read) {
         CompletableFuture<T> result = new CompletableFuture<>();
         schedule(read, result, 0);
         return result;

@@ -5,9 +5,11 @@ import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.LogReader;
 import io.keelmq.commitlog.internal.LogWriter;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.consumequeue.internal.QueueBlock;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.support.StoreCounters;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the records that views point at, and reports those that turn out damaged. Any thread. */
 public final class LogAccess {
@@ -23,7 +25,7 @@ public final class LogAccess {
         this.counters = counters;
     }
 
-    LogReader newReader() {
+    public LogReader newReader() {
         return new LogReader(files, authorship);
     }
 
@@ -33,9 +35,18 @@ public final class LogAccess {
     }
 
     /** Whether a sound record starts here. For a position that may be anything. */
-    boolean tryRead(LogReader reader, long position) throws IOException {
+    public boolean tryRead(LogReader reader, long position) throws IOException {
         long end = log.written();
         return position >= 0 && position < end && reader.read(position, end);
+    }
+
+    /** Whether the queue has a sound record at this offset, visible or not. It may wait for the disk. */
+    public boolean read(LogReader reader, @Nullable ConsumeQueue queue, long offset) throws IOException {
+        if (queue == null || offset < queue.lowest() || offset >= queue.next()) {
+            return false;
+        }
+        QueueBlock block = queue.read(offset, 1);
+        return !block.isLost(offset) && read(reader, queue, offset, block.position(offset));
     }
 
     /** Whether the record of this entry is sound, and is the one that the entry is for. */
@@ -55,11 +66,5 @@ public final class LogAccess {
         if (position >= files.firstPosition()) {
             counters.damageAt(position, record + " does not match its checksum");
         }
-    }
-
-    static byte[] copy(RecordView record) {
-        byte[] bytes = new byte[record.size()];
-        record.buffer().get(record.start(), bytes);
-        return bytes;
     }
 }

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds messages by key and by position, among those that a consumer could pull. It may wait for the disk. */
@@ -50,23 +51,44 @@ public final class Lookups {
     }
 
     /** A body can hold what looks like a record, so the queue must agree that one starts here. */
-    Optional<byte[]> byPosition(long position) throws IOException {
+    public Optional<byte[]> byPosition(long position) throws IOException {
         try (LogReader reader = log.newReader()) {
             RecordView record = reader.record();
             ConsumeQueue queue = log.tryRead(reader, position) ? queueShowing(record) : null;
             boolean queued =
                     queue != null && queue.read(record.queueOffset(), 1).position(record.queueOffset()) == position;
-            return queued ? Optional.of(LogAccess.copy(record)) : Optional.empty();
+            return queued ? Optional.of(record.copy()) : Optional.empty();
         }
     }
 
-    private @Nullable ConsumeQueue queueShowing(RecordView record) {
+    /** Offers, newest first, a topic's messages with this id, also unforced ones, until the test returns true. */
+    public boolean anyWithId(String topic, String id, long fromMillis, Predicate<RecordView> test) throws IOException {
+        try (LogReader reader = log.newReader()) {
+            RecordView record = reader.record();
+            boolean[] found = {false};
+            index.find(KeyBatch.hashOfKey(topic, id), fromMillis, Long.MAX_VALUE, position -> {
+                found[0] = log.tryRead(reader, position)
+                        && record.topic().equals(topic)
+                        && record.storeTimeMillis() >= fromMillis
+                        && id.equals(record.properties().value(PropertyName.UNIQ_KEY))
+                        && queueHolding(record) != null
+                        && test.test(record);
+                return !found[0];
+            });
+            return found[0];
+        }
+    }
+
+    private @Nullable ConsumeQueue queueHolding(RecordView record) {
         ConsumeQueue queue = queues.find(record.topic(), record.queueId());
-        boolean shown = queue != null
-                && record.position() >= queue.bornAt()
-                && record.queueOffset() >= queue.lowest()
-                && record.queueOffset() < queue.visibleEnd();
-        return shown ? queue : null;
+        return queue != null && record.position() >= queue.bornAt() && record.queueOffset() >= queue.lowest()
+                ? queue
+                : null;
+    }
+
+    private @Nullable ConsumeQueue queueShowing(RecordView record) {
+        ConsumeQueue queue = queueHolding(record);
+        return queue != null && record.queueOffset() < queue.visibleEnd() ? queue : null;
     }
 
     private final class Matches implements IndexFile.Candidates {
@@ -96,7 +118,7 @@ public final class Lookups {
                 truncated = records.size() >= query.maxMessages()
                         || (bytes > 0 && bytes + record.size() > MAX_RESULT_BYTES);
                 if (!truncated) {
-                    records.add(LogAccess.copy(record));
+                    records.add(record.copy());
                     bytes += record.size();
                 }
             }

@@ -20,11 +20,19 @@ public final class MessageReader {
     private final QueueTable queues;
     private final Dispatcher dispatcher;
     private final LogAccess log;
+    private final TimeToLive timeToLive;
     private final TimeSearch times;
     private final Lookups lookups;
     private final ColdReads cold;
 
-    public MessageReader(QueueTable queues, Dispatcher dispatcher, LogAccess log, Lookups lookups, ColdReads cold) {
+    public MessageReader(
+            QueueTable queues,
+            Dispatcher dispatcher,
+            LogAccess log,
+            TimeToLive timeToLive,
+            Lookups lookups,
+            ColdReads cold) {
+        this.timeToLive = timeToLive;
         this.queues = queues;
         this.dispatcher = dispatcher;
         this.log = log;
@@ -63,12 +71,17 @@ public final class MessageReader {
             if (result != null && result.status() != PullResult.Status.BEYOND_END) {
                 return CompletableFuture.completedFuture(result);
             }
-            ColdReads.Read<PullResult> read = () -> requireNonNull(tryPull(query, Long.MAX_VALUE));
+            ColdReads.Read<PullResult> read = () -> pullNow(query);
             // An offset beyond the end may come from an answer to a send that the dispatcher has yet to reach.
             return result == null ? cold.submit(read) : settled(read);
         } catch (IOException e) {
             return CompletableFuture.failedFuture(e);
         }
+    }
+
+    /** The one method that blocks. It throws at a damaged queue. */
+    public PullResult pullNow(PullQuery query) throws IOException {
+        return requireNonNull(tryPull(query, Long.MAX_VALUE));
     }
 
     private @Nullable PullResult tryPull(PullQuery query, long cachedLogBytes) throws IOException {
@@ -80,7 +93,7 @@ public final class MessageReader {
             return new PullResult(PullResult.Status.BELOW_LOWEST, min, min, max);
         }
         if (queue != null && offset < max) {
-            return new Pull(log, queue, query, cachedLogBytes).run(min, max);
+            return new Pull(log, timeToLive, queue, query, cachedLogBytes).run(min, max);
         }
         return offset == max || (queue != null && offset <= queue.next())
                 ? new PullResult(PullResult.Status.AT_END, offset, min, max)

@@ -17,19 +17,30 @@ final class Pull {
     /** Bounds the work of one answer when a filter matches nothing. */
     private static final int MAX_ENTRIES_EXAMINED = 16_384;
 
+    /** The same for records that had to be read to be turned down. */
+    private static final int MAX_TURNED_DOWN = 1024;
+
+    private static final int MAX_PASSED_OVER = 64;
+
     private final LogAccess log;
+    private final TimeToLive timeToLive;
+    private final long topicLifeMillis;
     private final ConsumeQueue queue;
     private final PullQuery query;
     private final long cachedLogBytes;
     private final LogReader reader;
     private final List<ByteBuffer> slices = new ArrayList<>();
+    private final List<PassedOver> passedOver = new ArrayList<>();
+    private int turnedDown;
     private long sliceEndPosition = -1;
     private long offset;
     private int messages;
     private long bytes;
 
     /** With {@code cachedLogBytes} at {@link Long#MAX_VALUE} it may wait for the disk; otherwise it reads no further back. */
-    Pull(LogAccess log, ConsumeQueue queue, PullQuery query, long cachedLogBytes) {
+    Pull(LogAccess log, TimeToLive timeToLive, ConsumeQueue queue, PullQuery query, long cachedLogBytes) {
+        this.timeToLive = timeToLive;
+        this.topicLifeMillis = timeToLive.ofTopic(query.topic());
         this.log = log;
         this.queue = queue;
         this.query = query;
@@ -43,7 +54,8 @@ final class Pull {
     PullResult run(long minOffset, long maxOffset) throws IOException {
         try (reader) {
             long end = Math.min(maxOffset, offset + MAX_ENTRIES_EXAMINED);
-            int wanted = query.tagHashFilter() == null ? Math.max(1, query.maxMessages()) : EntryFile.BLOCK_ENTRIES;
+            int wanted =
+                    query.selector().tagHashes() == null ? Math.max(1, query.maxMessages()) : EntryFile.BLOCK_ENTRIES;
             boolean more = true;
             while (more && offset < end) {
                 QueueBlock block =
@@ -53,16 +65,21 @@ final class Pull {
             if (offset == query.queueOffset()) {
                 return null;
             }
-            return messages == 0
-                    ? new PullResult(PullResult.Status.NO_MATCH, offset, minOffset, maxOffset)
-                    : new PullResult(
-                            PullResult.Status.FOUND, offset, minOffset, maxOffset, slices, messages, reader.detach());
+            return new PullResult(
+                    messages == 0 ? PullResult.Status.NO_MATCH : PullResult.Status.FOUND,
+                    offset,
+                    minOffset,
+                    maxOffset,
+                    slices,
+                    messages,
+                    passedOver,
+                    messages == 0 ? null : reader.detach());
         }
     }
 
     /** Returns whether to go on with the next block. */
     private boolean takeFrom(QueueBlock block, long end) throws IOException {
-        LongPredicate filter = query.tagHashFilter();
+        LongPredicate filter = query.selector().tagHashes();
         while (offset < end) {
             if (!block.isLost(offset) && (filter == null || filter.test(block.tagHash(offset)))) {
                 long position = block.position(offset);
@@ -71,15 +88,36 @@ final class Pull {
                     return false;
                 }
                 if (log.read(reader, queue, offset, position)) {
-                    take(reader.record(), position);
+                    judge(reader.record(), position);
                 }
             }
             offset++;
-            if (messages > 0 && messages >= query.maxMessages()) {
+            if ((messages > 0 && messages >= query.maxMessages())
+                    || turnedDown == MAX_TURNED_DOWN
+                    || passedOver.size() == MAX_PASSED_OVER) {
                 return false;
             }
         }
         return true;
+    }
+
+    private void judge(RecordView record, long position) {
+        Selector selector = query.selector();
+        boolean wanted = selector.wanted() == null || selector.wanted().test(record);
+        if (!wanted
+                && (selector.wantedByOthers() == null
+                        || !selector.wantedByOthers().test(record))) {
+            turnedDown++;
+        } else if (timeToLive.hasRunOut(record, topicLifeMillis)) {
+            turnedDown++;
+            if (timeToLive.deadLetters(record)) {
+                passedOver.add(new PassedOver(position, DeadReason.EXPIRED));
+            }
+        } else if (wanted) {
+            take(record, position);
+        } else {
+            passedOver.add(new PassedOver(position, DeadReason.SUBSCRIPTION_CONFLICT));
+        }
     }
 
     private void take(RecordView record, long position) {

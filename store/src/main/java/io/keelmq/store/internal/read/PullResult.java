@@ -22,10 +22,11 @@ public final class PullResult implements AutoCloseable {
     private final long maxOffset;
     private final List<ByteBuffer> records;
     private final int messages;
+    private final List<PassedOver> passedOver;
     private final AtomicReference<@Nullable Runnable> release;
 
     PullResult(Status status, long nextOffset, long minOffset, long maxOffset) {
-        this(status, nextOffset, minOffset, maxOffset, List.of(), 0, null);
+        this(status, nextOffset, minOffset, maxOffset, List.of(), 0, List.of(), null);
     }
 
     PullResult(
@@ -35,7 +36,9 @@ public final class PullResult implements AutoCloseable {
             long maxOffset,
             List<ByteBuffer> records,
             int messages,
+            List<PassedOver> passedOver,
             @Nullable Runnable release) {
+        this.passedOver = passedOver;
         this.status = status;
         this.nextOffset = nextOffset;
         this.minOffset = minOffset;
@@ -68,6 +71,11 @@ public final class PullResult implements AutoCloseable {
 
     public int messages() {
         return messages;
+    }
+
+    /** These must be among the group's dead letters before it learns of the next offset. */
+    public List<PassedOver> passedOver() {
+        return passedOver;
     }
 
     public int bytes() {

@@ -2,7 +2,6 @@ package io.keelmq.store.internal.read;
 
 import io.keelmq.commitlog.internal.LogReader;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
-import io.keelmq.consumequeue.internal.QueueBlock;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -46,8 +45,7 @@ public final class TimeSearch {
     private @Nullable Stamp firstSound(ConsumeQueue queue, long from, long to) throws IOException {
         try (LogReader reader = log.newReader()) {
             for (long offset = from; offset < to; offset++) {
-                QueueBlock block = queue.read(offset, 1);
-                if (!block.isLost(offset) && log.read(reader, queue, offset, block.position(offset))) {
+                if (log.read(reader, queue, offset)) {
                     return new Stamp(offset, reader.record().storeTimeMillis());
                 }
             }

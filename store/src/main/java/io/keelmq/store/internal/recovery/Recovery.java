@@ -52,7 +52,7 @@ public final class Recovery {
         if (parts.state.logStart() < parts.files.firstPosition()) { // RocketMQ or an operator has deleted old files
             parts.retention.expireBelow(parts.files.firstPosition());
         } else if (stateChanged
-                || isNew(start)
+                || lacksAnchor(start)
                 || !start.checkpoint().unsettled().equals(Unsettled.NOTHING)) {
             parts.checkpointer.save();
         }
@@ -60,10 +60,13 @@ public final class Recovery {
         parts.diskGuard.check();
     }
 
-    /** A new store needs a checkpoint before its first message: only behind one is damage known to be a torn tail. */
-    private boolean isNew(StartingPoint start) {
-        return start.checkpoint().mark().anchorPosition() < 0
-                && parts.queues.all().isEmpty();
+    /**
+     * Only behind a checkpoint is damage known to be a torn tail. So a new store needs one before its first message, and
+     * an old one before the file goes in which its last lies.
+     */
+    private boolean lacksAnchor(StartingPoint start) {
+        long anchor = start.checkpoint().mark().anchorPosition();
+        return anchor < 0 ? parts.queues.all().isEmpty() : anchor < parts.state.logStart();
     }
 
     /** Makes a gap at the end of the log reach as far as its record claimed to, and wide enough for a filler. */
@@ -96,7 +99,6 @@ public final class Recovery {
         if (topicsImported) {
             parts.stateWriter.commit(() -> settlement.deletedByRocketMq(
                     unsettled.queueEnds(), start.checkpoint().queues(), parts.queueView.restartedTopics()));
-            warnOfWaitingMessages();
         }
         parts.stateWriter.commit(() -> settlement.reservations(unsettled.queueEnds()));
         parts.stateWriter.commit(() ->
@@ -106,16 +108,6 @@ public final class Recovery {
         }
         parts.survivors.settle();
         return takeover.importedAny() || parts.log.written() > before;
-    }
-
-    private void warnOfWaitingMessages() {
-        for (String topic : List.of("SCHEDULE_TOPIC_XXXX", "rmq_sys_wheel_timer", "RMQ_SYS_TRANS_HALF_TOPIC")) {
-            if (parts.queues.of(topic).stream().anyMatch(queue -> queue.lowest() < queue.next())) {
-                LOG.warn(
-                        "{} holds delayed or half messages. This version keeps them, but does not deliver those that still wait.",
-                        topic);
-            }
-        }
     }
 
     /** Damage that a crash can explain is filled. Older damage is left as it is, for the operator to look at. */

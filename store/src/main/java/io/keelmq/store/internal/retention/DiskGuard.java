@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,9 +31,19 @@ public final class DiskGuard {
     private final DiskLimit limit;
     private final Health health;
     private final int headroomBytes;
+    private final LongSupplier bytesToMove;
     private boolean hasHeadroom;
 
-    public DiskGuard(Disk disk, StorePaths paths, Path logDirectory, DiskLimit limit, Health health, int logFileBytes) {
+    /** What waits is written forward before its file goes, so up to a file's worth of it must stay free as well. */
+    public DiskGuard(
+            Disk disk,
+            StorePaths paths,
+            Path logDirectory,
+            DiskLimit limit,
+            Health health,
+            int logFileBytes,
+            LongSupplier waitingBytes) {
+        this.bytesToMove = () -> Math.min(logFileBytes, waitingBytes.getAsLong());
         this.disk = disk;
         this.paths = paths;
         this.logDirectory = logDirectory;
@@ -47,7 +58,7 @@ public final class DiskGuard {
 
     public synchronized void check() throws IOException {
         // Resuming needs a margin, or the broker would flap.
-        long marginBytes = health.isDiskFull() ? 2L * headroomBytes : 0;
+        long marginBytes = (health.isDiskFull() ? 2L * headroomBytes : 0) + bytesToMove.getAsLong();
         for (Path directory :
                 logDirectory.startsWith(paths.root()) ? List.of(logDirectory) : List.of(logDirectory, paths.root())) {
             Disk.Space space = disk.space(directory);

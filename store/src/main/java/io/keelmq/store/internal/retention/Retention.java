@@ -2,6 +2,7 @@ package io.keelmq.store.internal.retention;
 
 import io.keelmq.commitlog.internal.LogWriter;
 import io.keelmq.store.internal.checkpoint.Checkpointer;
+import io.keelmq.store.internal.delivery.Mover;
 import io.keelmq.store.internal.metadata.StateWriter;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.Change;
@@ -21,6 +22,7 @@ public final class Retention {
     private final StateWriter writer;
     private final Checkpointer checkpointer;
     private final DiskGuard diskGuard;
+    private final Mover mover;
     private long snapshotStart;
     private long snapshotEnd = -1;
 
@@ -31,7 +33,9 @@ public final class Retention {
             BrokerState state,
             StateWriter writer,
             Checkpointer checkpointer,
-            DiskGuard diskGuard) {
+            DiskGuard diskGuard,
+            Mover mover) {
+        this.mover = mover;
         this.rule = rule;
         this.trimmer = trimmer;
         this.log = log;
@@ -46,8 +50,14 @@ public final class Retention {
         // If only the last snapshot has filled a file, expiring that would write another, and so on for ever.
         long keepFrom = log.written() == snapshotEnd ? snapshotStart : log.written() - 1;
         long logStart = rule.newLogStart(keepFrom, log.written(), diskGuard.logSpace());
+        long before = log.written();
+        if (logStart > state.logStart()) {
+            diskGuard.releaseHeadroomIfFull();
+            logStart = mover.moveOutOf(state.logStart(), logStart);
+        }
         if (logStart > state.logStart()) {
             expireBelow(logStart);
+            snapshotStart = before;
         } else if (trimmer.skippedDamaged()) {
             trim(trimmer.below(state.logStart()));
         }

@@ -1,6 +1,8 @@
 package io.keelmq.store.internal.rocketmq;
 
+import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.state.Waiting;
 
 /** The last field of a message's queue entry. */
 public final class QueueTag {
@@ -16,8 +18,11 @@ public final class QueueTag {
 
     /** The hash of the tag or, for a delayed message, its due time: given a hash, RocketMQ would deliver it at once. */
     public static long of(RecordView message) {
-        if (!message.topic().equals(DELAY_TOPIC)) {
-            return message.properties().tagHash();
+        String topic = message.topic();
+        if (!topic.equals(DELAY_TOPIC)) {
+            return topic.equals(Names.WAITING_TOPIC)
+                    ? Waiting.dueOf(message)
+                    : message.properties().tagHash();
         }
         int level = Math.max(0, Math.min(message.queueId(), LEVEL_SECONDS.length - 1));
         return message.storeTimeMillis() + 1000L * LEVEL_SECONDS[level];

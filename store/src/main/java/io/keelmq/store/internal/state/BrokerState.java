@@ -1,5 +1,6 @@
 package io.keelmq.store.internal.state;
 
+import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.config.FlushMode;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,6 +17,7 @@ public final class BrokerState implements View {
     private final Map<String, Topic> topics = new ConcurrentHashMap<>();
     private final Map<String, GroupConfig> groups = new ConcurrentHashMap<>();
     private final Map<OffsetKey, Long> offsets = new ConcurrentHashMap<>();
+    private final DeliveryState delivery = new DeliveryState();
     private final AtomicLong version = new AtomicLong();
     private volatile long logStart;
 
@@ -26,9 +28,25 @@ public final class BrokerState implements View {
     }
 
     @Override
+    public void apply(RecordView message) {
+        Change.AdvanceOffset advance = Waiting.advanceOf(message);
+        if (advance != null) {
+            apply(advance, message.position());
+        }
+    }
+
+    /** An offset that is not known yet lies in a file that has expired, and a snapshot will follow. */
+    public boolean allows(Change.AdvanceOffset advance) {
+        return offsets.getOrDefault(advance.key(), advance.from()) == advance.from();
+    }
+
+    @Override
     public void apply(Change change, long position) {
+        delivery.apply(change, position);
         if (change instanceof Change.PutOffset put) {
             offsets.put(put.key(), put.offset());
+        } else if (change instanceof Change.AdvanceOffset advance && allows(advance)) {
+            offsets.put(advance.key(), advance.to());
         } else if (change instanceof Change.DeleteOffset delete) {
             offsets.remove(delete.key());
         } else if (change instanceof Change.ExpireLog expire) {
@@ -102,6 +120,10 @@ public final class BrokerState implements View {
         return Collections.unmodifiableMap(offsets);
     }
 
+    public DeliveryState delivery() {
+        return delivery;
+    }
+
     /** Grows with each change of a topic or group. */
     public long version() {
         return version.get();
@@ -118,6 +140,7 @@ public final class BrokerState implements View {
         topics().forEach(topic -> changes.add(new Change.PutTopic(topic)));
         groups().forEach(group -> changes.add(new Change.PutGroup(group)));
         offsets.forEach((key, offset) -> changes.add(new Change.PutOffset(key, offset)));
+        delivery.addSnapshotTo(changes);
         return changes;
     }
 }

@@ -23,4 +23,18 @@ public sealed interface Change {
 
     /** The files before this position may go. A snapshot lies between that position and this change. */
     record ExpireLog(long position) implements Change {}
+
+    /** What waited under this ticket is over without a delivery: rolled back, recalled or acknowledged. */
+    record Settle(long ticket) implements Change {}
+
+    /** Void unless the offset stands at {@code from}, so that it cannot pass over what a lost record had leased. */
+    record AdvanceOffset(OffsetKey key, long from, long to) implements Change {}
+
+    /** What has waited for this topic since before this position was meant for one that has been deleted. */
+    record Tombstone(String topic, long position) implements Change {}
+
+    /** One that holds nothing ends the lease. */
+    record PutOrderedLease(OffsetKey key, OrderedLease lease) implements Change {}
+
+    record PutRequestMode(RequestMode mode) implements Change {}
 }

@@ -17,6 +17,11 @@ public final class ChangeCodec {
     private static final int DELETE_OFFSET = 6;
     private static final int QUEUE_BOUNDS = 7;
     private static final int EXPIRE_LOG = 8;
+    private static final int SETTLE = 9;
+    private static final int ADVANCE_OFFSET = 10;
+    private static final int TOMBSTONE = 11;
+    private static final int PUT_ORDERED_LEASE = 12;
+    private static final int PUT_REQUEST_MODE = 13;
 
     private ChangeCodec() {}
 
@@ -66,6 +71,18 @@ public final class ChangeCodec {
                     .putInt(bounds.queue().queueId())
                     .putLong(bounds.lowest())
                     .putLong(bounds.next());
+        } else if (change instanceof Change.Settle settle) {
+            out.putByte(SETTLE).putLong(settle.ticket());
+        } else if (change instanceof Change.AdvanceOffset advance) {
+            writeKey(out.putByte(ADVANCE_OFFSET), advance.key())
+                    .putLong(advance.from())
+                    .putLong(advance.to());
+        } else if (change instanceof Change.Tombstone tombstone) {
+            out.putByte(TOMBSTONE).putText(tombstone.topic()).putLong(tombstone.position());
+        } else if (change instanceof Change.PutOrderedLease put) {
+            put.lease().writeTo(writeKey(out.putByte(PUT_ORDERED_LEASE), put.key()));
+        } else if (change instanceof Change.PutRequestMode put) {
+            put.mode().writeTo(out.putByte(PUT_REQUEST_MODE));
         } else {
             out.putByte(EXPIRE_LOG).putLong(((Change.ExpireLog) change).position());
         }
@@ -83,6 +100,11 @@ public final class ChangeCodec {
             case QUEUE_BOUNDS ->
                 new Change.QueueBounds(new QueueKey(Fields.getText(in), in.getInt()), in.getLong(), in.getLong());
             case EXPIRE_LOG -> new Change.ExpireLog(in.getLong());
+            case SETTLE -> new Change.Settle(in.getLong());
+            case ADVANCE_OFFSET -> new Change.AdvanceOffset(readKey(in), in.getLong(), in.getLong());
+            case TOMBSTONE -> new Change.Tombstone(Fields.getText(in), in.getLong());
+            case PUT_ORDERED_LEASE -> new Change.PutOrderedLease(readKey(in), OrderedLease.read(in));
+            case PUT_REQUEST_MODE -> new Change.PutRequestMode(RequestMode.read(in));
             default -> throw new IllegalArgumentException("a change has the unknown type " + type);
         };
     }

@@ -20,6 +20,7 @@ public final class GroupConfig {
     private final boolean broadcastEnabled;
     private final boolean notifiesMembers;
     private final int retryQueues;
+    private final int maxRetries;
 
     private GroupConfig(JSONObject fields) {
         json = fields.toJSONString(JSONWriter.Feature.SortMapEntriesByKeys);
@@ -28,6 +29,7 @@ public final class GroupConfig {
         broadcastEnabled = fields.getBooleanValue("consumeBroadcastEnable");
         notifiesMembers = fields.getBooleanValue("notifyConsumerIdsChangedEnable");
         retryQueues = fields.getIntValue("retryQueueNums");
+        maxRetries = fields.getIntValue("retryMaxTimes");
     }
 
     public static GroupConfig of(String name) {
@@ -86,6 +88,10 @@ public final class GroupConfig {
 
     public boolean notifiesMembers() {
         return notifiesMembers;
+    }
+
+    public int maxRetries() {
+        return maxRetries;
     }
 
     public int retryQueues() {

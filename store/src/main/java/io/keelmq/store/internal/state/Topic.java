@@ -10,6 +10,7 @@ public final class Topic {
     private final FlushMode defaultMode;
     private volatile TopicConfig config;
     private volatile boolean sync;
+    private volatile long timeToLiveMillis;
     private volatile boolean deleted;
 
     Topic(TopicConfig config, FlushMode defaultMode) {
@@ -21,7 +22,13 @@ public final class Topic {
 
     void update(TopicConfig value) {
         sync = value.flushMode().orElse(defaultMode) == FlushMode.SYNC_FLUSH;
+        timeToLiveMillis = value.timeToLive().toMillis();
         config = value;
+    }
+
+    /** 0 for none. */
+    public long timeToLiveMillis() {
+        return timeToLiveMillis;
     }
 
     public String name() {

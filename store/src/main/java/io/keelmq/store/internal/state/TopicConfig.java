@@ -35,6 +35,15 @@ public record TopicConfig(
     /** The attribute that keeps messages for fewer hours than the log does; -1 for as long as the log. */
     public static final String RETENTION_ATTRIBUTE = "reserve.time";
 
+    /** The attribute that gives the seconds within which a message with the same id is not stored again. */
+    public static final String DEDUP_ATTRIBUTE = "dedup.window.seconds";
+
+    /** The attribute that gives the seconds after which a message is no longer delivered. */
+    public static final String TTL_ATTRIBUTE = "ttl.seconds";
+
+    /** The attribute that, if true, sends expired messages to the dead letters of each group that meets them. */
+    public static final String TTL_DEAD_LETTER_ATTRIBUTE = "ttl.dead.letter";
+
     /** Throws {@link IllegalArgumentException} with a text fit for the user. */
     public TopicConfig {
         Names.topicProblem(name).ifPresent(problem -> {
@@ -46,6 +55,8 @@ public record TopicConfig(
         attributes = Collections.unmodifiableMap(new TreeMap<>(attributes));
         parseFlushMode(attributes);
         parseRetention(attributes);
+        parseSeconds(attributes, DEDUP_ATTRIBUTE);
+        parseSeconds(attributes, TTL_ATTRIBUTE);
     }
 
     public static TopicConfig of(String name, int queues) {
@@ -66,6 +77,28 @@ public record TopicConfig(
 
     public Optional<Duration> retention() {
         return parseRetention(attributes);
+    }
+
+    /** Zero if resends are stored again. */
+    public Duration dedupWindow() {
+        return parseSeconds(attributes, DEDUP_ATTRIBUTE);
+    }
+
+    /** Zero if only a message's own time to live counts. */
+    public Duration timeToLive() {
+        return parseSeconds(attributes, TTL_ATTRIBUTE);
+    }
+
+    public boolean deadLettersExpired() {
+        return Boolean.parseBoolean(attributes.get(TTL_DEAD_LETTER_ATTRIBUTE));
+    }
+
+    private static Duration parseSeconds(Map<String, String> attributes, String name) {
+        String value = attributes.get(name);
+        if (value != null && !value.strip().matches("[0-9]{1,9}")) {
+            throw new IllegalArgumentException(name + " must be a whole number of seconds, or 0 for none");
+        }
+        return value == null ? Duration.ZERO : Duration.ofSeconds(Long.parseLong(value.strip()));
     }
 
     private static Optional<FlushMode> parseFlushMode(Map<String, String> attributes) {

@@ -24,8 +24,13 @@ public final class Health {
 
     /** Why messages are refused; null if they are not. */
     public @Nullable Refusal refusal() {
-        Refusal stopped = failed != null ? failed : closing;
+        Refusal stopped = stoppage();
         return stopped != null ? stopped : diskFull;
+    }
+
+    /** As {@link #refusal}, whatever the free space. */
+    public @Nullable Refusal stoppage() {
+        return failed != null ? failed : closing;
     }
 
     public boolean hasFailed() {

@@ -17,6 +17,7 @@ public final class StoreCounters {
     private final LogFiles files;
     private final Set<Long> damagedPlaces = new LinkedHashSet<>();
     private final Map<String, Long> expiredUnread = new ConcurrentHashMap<>();
+    private final Map<String, Long> deadLetters = new ConcurrentHashMap<>();
     private final AtomicLong damaged = new AtomicLong();
     private final AtomicLong repairedQueues = new AtomicLong();
     private final AtomicLong repairedIndexFiles = new AtomicLong();
@@ -54,6 +55,11 @@ public final class StoreCounters {
 
     public void addExpiredUnread(String group, long messages) {
         expiredUnread.merge(group, messages, Long::sum);
+    }
+
+    /** Returns how many the group has got for this reason in this run. */
+    public long addDeadLetter(String group, String reason) {
+        return deadLetters.merge(group + " " + reason, 1L, Long::sum);
     }
 
     /** Damaged records, or stretches of them, that were met. */

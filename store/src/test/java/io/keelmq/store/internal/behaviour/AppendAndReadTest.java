@@ -13,6 +13,7 @@ import io.keelmq.store.internal.read.KeyResult;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
+import io.keelmq.store.internal.read.Selector;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.support.Refusal;
@@ -33,7 +34,7 @@ class AppendAndReadTest extends StoreTest {
     private PullResult pull(long offset, int maxBytes) throws IOException {
         rig.run(Task.DISPATCH);
         try (PullResult result =
-                rig.settled(rig.store.reader().pull(new PullQuery("t", 0, offset, 32, maxBytes, null)))) {
+                rig.settled(rig.store.reader().pull(new PullQuery("t", 0, offset, 32, maxBytes, Selector.ALL)))) {
             return result;
         }
     }
@@ -83,7 +84,7 @@ class AppendAndReadTest extends StoreTest {
 
         try (PullResult result = rig.store
                 .reader()
-                .pull(new PullQuery("t", 0, offset, 1, 1, null))
+                .pull(new PullQuery("t", 0, offset, 1, 1, Selector.ALL))
                 .join()) {
             assertThat(result.status()).isEqualTo(PullResult.Status.FOUND);
         }

@@ -13,6 +13,7 @@ import io.keelmq.store.internal.config.RetentionPolicy;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
+import io.keelmq.store.internal.read.Selector;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.nio.file.Files;
@@ -83,7 +84,7 @@ class ConcurrencyTest {
     private static void follow(MessageStore store, int queueId) {
         for (long offset = 0; offset < MESSAGES; Thread.onSpinWait()) {
             try (PullResult result = store.reader()
-                    .pull(new PullQuery("t", queueId, offset, 32, 1 << 20, null))
+                    .pull(new PullQuery("t", queueId, offset, 32, 1 << 20, Selector.ALL))
                     .join()) {
                 assertThat(result.status()).isNotEqualTo(PullResult.Status.BEYOND_END);
                 assertThat(StoreRig.decode(result.records()))

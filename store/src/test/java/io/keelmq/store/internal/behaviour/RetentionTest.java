@@ -7,6 +7,7 @@ import io.keelmq.store.internal.Task;
 import io.keelmq.store.internal.config.RetentionPolicy;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
+import io.keelmq.store.internal.read.Selector;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -142,7 +143,7 @@ class RetentionTest extends StoreTest {
         List<StoreRig.Sent> expected = rig.sentTo("orders", 0).subList(0, 32);
         try (PullResult result = rig.store
                 .reader()
-                .pull(new PullQuery("orders", 0, 0, 32, 1 << 20, null))
+                .pull(new PullQuery("orders", 0, 0, 32, 1 << 20, Selector.ALL))
                 .join()) {
             passHours(2);
             assertThat(expire()).isPositive();

@@ -18,6 +18,7 @@ import io.keelmq.store.internal.read.KeyQuery;
 import io.keelmq.store.internal.read.KeyResult;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
+import io.keelmq.store.internal.read.Selector;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.support.Refusal;
@@ -189,8 +190,8 @@ final class StoreRig implements AutoCloseable {
         run(Task.DISPATCH);
         List<Sent> messages = new ArrayList<>();
         for (long offset = 0; ; ) {
-            try (PullResult result =
-                    settled(store.reader().pull(new PullQuery(topic, queueId, offset, 32, 1 << 20, filter)))) {
+            try (PullResult result = settled(store.reader()
+                    .pull(new PullQuery(topic, queueId, offset, 32, 1 << 20, new Selector(filter, null, null))))) {
                 if (result.status() == PullResult.Status.AT_END) {
                     return messages;
                 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.keelmq.store.internal.Task;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
+import io.keelmq.store.internal.read.Selector;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,7 +59,7 @@ class ViewHealingTest extends StoreTest {
         Fault.NOISE.hit(List.of(file));
 
         CompletableFuture<PullResult> waiting =
-                rig.store.reader().pull(new PullQuery("orders", 0, 300, 32, 1 << 20, null));
+                rig.store.reader().pull(new PullQuery("orders", 0, 300, 32, 1 << 20, Selector.ALL));
 
         assertThat(rig.consume("audit", 0, null)).hasSize(70);
         rig.send("orders", 0);

@@ -4,7 +4,6 @@ import io.keelmq.commitlog.internal.Authorship;
 import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.LogScanner;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.message.internal.SysFlag;
 import io.keelmq.store.internal.Task;
 import io.keelmq.store.internal.read.KeyQuery;
 import java.io.IOException;
@@ -32,8 +31,10 @@ final class Audit {
             return;
         }
         background.finish(Task.DISPATCH);
-        List<TopicModel> topics =
-                run.store.metadata().topics().stream().map(run.model::lifeOf).toList();
+        List<TopicModel> topics = run.store.metadata().topics().stream()
+                .filter(topic -> Model.TOPICS.contains(topic.name()))
+                .map(run.model::lifeOf)
+                .toList();
         Set<Message> served = new HashSet<>();
         for (TopicModel topic : topics) {
             for (QueueModel queue : topic.queues) {
@@ -66,7 +67,7 @@ final class Audit {
                 LogScanner log = LogScanner.again(files, new Authorship(List.of()), files.firstPosition(), this::gap)) {
             long end = files.dataEnd();
             for (RecordView record; (record = log.next(end)) != null; ) {
-                if (SysFlag.isQueued(record.sysFlag())) {
+                if (Model.TOPICS.contains(record.topic())) {
                     Message message = run.model.messages.get(
                             ByteBuffer.wrap(record.body()).getInt());
                     boolean readable = topics.contains(message.queue.topic)

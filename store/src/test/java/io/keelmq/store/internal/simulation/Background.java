@@ -2,6 +2,7 @@ package io.keelmq.store.internal.simulation;
 
 import io.keelmq.store.internal.Task;
 import io.keelmq.store.internal.config.RetentionPolicy;
+import java.io.IOException;
 import java.util.List;
 
 /** Does what the store's threads would, and notes what that promises or allows. */
@@ -30,6 +31,19 @@ final class Background {
         long before = model.now();
         if (step(Task.FLUSH)) {
             model.forced(before);
+        }
+    }
+
+    /** They wait while the disk counts as full. */
+    void fireTimers() {
+        try {
+            run.store.step(Task.FIRE_TIMERS);
+            run.faults.requireAlive();
+        } catch (IOException e) {
+            run.faults.requireAlive();
+            if (!run.mayBeFull) {
+                run.faults.excuse(e);
+            }
         }
     }
 

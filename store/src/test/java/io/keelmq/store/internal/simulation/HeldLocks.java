@@ -2,6 +2,7 @@ package io.keelmq.store.internal.simulation;
 
 import io.keelmq.commitlog.internal.Flusher;
 import io.keelmq.store.internal.append.Appender;
+import io.keelmq.store.internal.delivery.Decisions;
 import io.keelmq.store.internal.dispatch.Dispatcher;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.metadata.StateWriter;
@@ -26,7 +27,8 @@ enum HeldLocks {
     private static final Set<String> FLUSH_OR_STATE_MONITORS =
             Set.of(Flusher.class.getName(), StateWriter.class.getName(), ConsumerOffsets.class.getName());
     /** These hold locks that are no monitors. */
-    private static final Set<String> LOCKING_CLASSES = Set.of(Appender.class.getName(), Dispatcher.class.getName());
+    private static final Set<String> LOCKING_CLASSES =
+            Set.of(Appender.class.getName(), Dispatcher.class.getName(), Decisions.class.getName());
 
     static HeldLocks now() {
         long[] self = {Thread.currentThread().getId()};

@@ -26,6 +26,8 @@ final class Model {
     final Map<String, Setting<TopicConfig>> topics = new TreeMap<>();
     final Map<String, Setting<GroupConfig>> groups = new TreeMap<>();
 
+    final Jobs jobs = new Jobs();
+
     /** Until a view is damaged, none may need a repair: that would hide a missing force. */
     boolean viewsMayBeDamaged;
 
@@ -54,6 +56,7 @@ final class Model {
     }
 
     void losePower() {
+        jobs.losePower(forcedAt);
         messages.forEach(message -> message.losePower(forcedAt));
         for (TopicModel topic : lives) {
             topic.queues.forEach(queue -> queue.offsets.values().forEach(offset -> offset.losePower(forcedAt)));

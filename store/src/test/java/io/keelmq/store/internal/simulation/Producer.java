@@ -105,7 +105,7 @@ final class Producer {
                 request.stream().mapToInt(message -> message.body.length + 200).sum();
         boolean justified =
                 switch (refusal.reason()) {
-                    case TOO_LARGE -> mostBytes + 200 > run.config.sizes().logFileBytes();
+                    case TOO_LARGE -> mostBytes + 200 > run.config.sizes().logFileBytes() / 8 * 7;
                     case NO_SUCH_TOPIC -> request.get(0).queue.topic.mayBeDeleted;
                     case DISK_FULL -> run.mayBeFull;
                     case STOPPED -> run.faults.forceFailed();

@@ -25,6 +25,7 @@ final class Simulation {
     private final StoreConfig config;
     private final Consumer<String> trace;
     private final boolean damagesViews;
+    private final boolean withJobs;
     private final int maxBatch;
     private final int maxSteps;
 
@@ -36,7 +37,8 @@ final class Simulation {
         damagesViews = dice.percent(50);
         // A few seeds fill blocks of 256 entries, and fewer still need more than one round to replay.
         maxBatch = dice.percent(12) ? config.sizes().logFileBytes() / 180 : 4;
-        maxSteps = dice.percent(3) ? 300 : 50;
+        withJobs = dice.percent(50);
+        maxSteps = dice.percent(3) ? 300 : withJobs ? 90 : 50;
     }
 
     private StoreConfig anyConfig() {
@@ -70,7 +72,7 @@ final class Simulation {
             process(false, null);
         }
         machine.space.leavePlenty();
-        process(false, Workload::audit);
+        process(false, Workload::lastAudit);
     }
 
     /** One process, from its start to what follows its end. Without a script it does what the dice say. */
@@ -85,7 +87,7 @@ final class Simulation {
             MessageStore store = open(disk);
             if (store != null) {
                 model.compareAtStart(store);
-                Workload workload = new Workload(new Run(store, config, disk, model), maxBatch, trace);
+                Workload workload = new Workload(new Run(store, config, disk, model), maxBatch, withJobs, trace);
                 disk.whileWaiting(workload::letOthersAhead);
                 if (script == null) {
                     improvise(workload, disk);

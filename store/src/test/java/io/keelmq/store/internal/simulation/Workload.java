@@ -20,6 +20,8 @@ final class Workload {
         TICKER,
         HOUSEKEEPER,
         OPERATOR,
+        DECIDER,
+        TIMER,
         /** Acts only while nobody else does. */
         WORLD
     }
@@ -34,6 +36,9 @@ final class Workload {
     private final Operator operator;
     private final Reader reader;
     private final Audit audit;
+    private final Background background;
+    private final JobConsumer jobConsumer;
+    private final JobAudit jobAudit;
     private final List<Action> weighted = new ArrayList<>();
     private final int interleavingPercent;
     /** Null between actions, and while others get ahead. */
@@ -42,14 +47,28 @@ final class Workload {
     /** Unbounded, a long look-up would let in sends that make it longer. */
     private int interruptionsLeft;
 
-    Workload(Run run, int maxBatch, Consumer<String> trace) {
+    Workload(Run run, int maxBatch, boolean withJobs, Consumer<String> trace) {
         this.run = run;
         this.dice = run.dice;
         this.trace = trace;
         operator = new Operator(run);
         reader = new Reader(run);
         Producer producer = new Producer(run);
-        Background background = new Background(run);
+        background = new Background(run);
+        JobDesk desk = new JobDesk(run, background);
+        jobConsumer = new JobConsumer(desk);
+        jobAudit = new JobAudit(desk);
+        if (withJobs) {
+            JobProducer jobProducer = new JobProducer(desk);
+            add("send job", Actor.DECIDER, 30, jobProducer::send);
+            add("decide job", Actor.DECIDER, 12, jobProducer::decide);
+            add("pop", Actor.DECIDER, 12, jobConsumer::pop);
+            add("acknowledge or extend", Actor.DECIDER, 10, jobConsumer::acknowledgeOrExtend);
+            add("pop in order", Actor.DECIDER, 5, jobConsumer::popInOrder);
+            add("acknowledge in order", Actor.DECIDER, 5, jobConsumer::acknowledgeInOrder);
+            add("fire timers", Actor.TIMER, 14, background::fireTimers);
+            add("observe jobs", Actor.WORLD, 2, this::observeJobs);
+        }
         audit = new Audit(run, reader, background);
         interleavingPercent = dice.oneOf(0, 2, 8);
 
@@ -63,7 +82,7 @@ final class Workload {
         add("write offsets", Actor.TICKER, 4, () -> operator.writeCommits(() -> run.store.step(Task.WRITE_OFFSETS)));
         add("watch disk", Actor.TICKER, 3, background::watchDisk);
         add("checkpoint", Actor.HOUSEKEEPER, 4, () -> background.step(Task.CHECKPOINT));
-        add("expire", Actor.HOUSEKEEPER, 3, background::expire);
+        add("expire", Actor.HOUSEKEEPER, withJobs ? 6 : 3, this::expire);
         add("delete file", Actor.HOUSEKEEPER, 2, () -> background.step(Task.DELETE_FILE));
         add("delete files", Actor.HOUSEKEEPER, 2, () -> background.finish(Task.DELETE_FILE));
         add("put topic", Actor.OPERATOR, 2, () -> operator.putTopic(run.anyTopicName()));
@@ -81,6 +100,25 @@ final class Workload {
         weighted.addAll(Collections.nCopies(weight * factor, new Action(name, actor, body)));
     }
 
+    /** Nothing may expire unseen, or its loss could not be told from that. */
+    private void expire() {
+        if (run.model.jobs.all.isEmpty() || observeJobs()) {
+
+            run.model.jobs.recent.clear();
+            background.expire();
+        }
+    }
+
+    private boolean observeJobs() {
+        Actor actor = interruptible;
+        interruptible = null;
+        try {
+            return jobAudit.observe();
+        } finally {
+            interruptible = actor;
+        }
+    }
+
     private void fillOrFreeDisk() {
         if (run.machine.space.isScarce()) {
             run.machine.space.leavePlenty();
@@ -91,7 +129,7 @@ final class Workload {
     }
 
     void createFirstTopic() {
-        if (run.store.metadata().topics().isEmpty()) {
+        if (Model.TOPICS.stream().allMatch(topic -> run.store.metadata().topic(topic) == null)) {
             operator.putTopic(Model.TOPICS.get(0));
         }
     }
@@ -138,6 +176,15 @@ final class Workload {
         if (!run.faults.forceFailed() && !run.machine.space.isScarce()) {
             trace.accept("audit");
             audit.perform();
+        }
+    }
+
+    void lastAudit() {
+        audit();
+        if (!run.model.jobs.all.isEmpty()) {
+            background.watchDisk();
+            jobAudit.drain(jobConsumer);
+            run.rethrowFromCallbacks();
         }
     }
 

@@ -11,7 +11,7 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "admin.sh",
         description = "Sends, reads and administers, on KeelMQ or any broker with RocketMQ's protocol.",
-        subcommands = {SendCommand.class, ConsumeCommand.class, TopicCommand.class},
+        subcommands = {SendCommand.class, ConsumeCommand.class, TopicCommand.class, TransactionCommand.class},
         synopsisSubcommandLabel = "COMMAND",
         footerHeading = "%nExamples:%n",
         footer = {

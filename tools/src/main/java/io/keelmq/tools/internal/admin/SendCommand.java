@@ -77,6 +77,17 @@ final class SendCommand implements Callable<Integer> {
     @Nullable
     Integer queueId;
 
+    @Option(names = "--delay", paramLabel = "TIME", description = "Deliver after this time, such as 30s or 2h.")
+    @Nullable
+    String delay;
+
+    @Option(
+            names = "--ttl",
+            paramLabel = "TIME",
+            description = "Do not deliver once it has been in its queue this long.")
+    @Nullable
+    String timeToLive;
+
     @Option(names = "--json", description = "Print one JSON object for each message, in place of the summary.")
     boolean json;
 
@@ -114,6 +125,16 @@ final class SendCommand implements Callable<Integer> {
 
     private Map<String, String> allProperties() {
         Map<String, String> all = new LinkedHashMap<>(properties);
+        if (delay != null) {
+            all.put(
+                    PropertyName.TIMER_DELAY_MS.text(),
+                    Long.toString(Units.parseDuration("--delay", delay).toMillis()));
+        }
+        if (timeToLive != null) {
+            all.put(
+                    PropertyName.TIME_TO_LIVE.text(),
+                    Long.toString(Units.parseDuration("--ttl", timeToLive).toMillis()));
+        }
         if (tag != null) {
             if (tag.contains("||")) {
                 throw new UsageException("a message has one tag, so --tag cannot contain ||");

@@ -29,7 +29,21 @@ final class TopicFormat {
 
     static String summary(TopicSettings topic) {
         return Units.count(topic.readQueues(), "queue") + ", flush "
-                + flush(topic).orElse(DEFAULT) + ", retention " + retention(topic);
+                + flush(topic).orElse(DEFAULT) + ", retention " + retention(topic)
+                + attribute(topic, TopicSettings.DEDUP_SECONDS)
+                        .map(seconds -> ", de-duplication " + seconds + " s")
+                        .orElse("")
+                + attribute(topic, TopicSettings.TTL_SECONDS)
+                        .map(seconds -> ", time to live " + seconds + " s")
+                        .orElse("")
+                + attribute(topic, TopicSettings.TTL_DEAD_LETTER)
+                        .filter(Boolean::parseBoolean)
+                        .map(on -> ", expired messages to dead letters")
+                        .orElse("");
+    }
+
+    private static Optional<String> attribute(TopicSettings topic, String name) {
+        return Optional.ofNullable(topic.attributes().get(name));
     }
 
     static Table table() {

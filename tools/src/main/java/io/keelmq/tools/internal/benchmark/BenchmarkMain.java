@@ -33,6 +33,7 @@ import picocli.CommandLine.Parameters;
             "  durable1  SYNC_FLUSH, one request at a time",
             "  pull      catch-up reads, 1 KiB, 32 a pull",
             "  tail      latency from send to long poll, at 5,000 messages a second",
+            "  timer     how late timer messages come, at 1,000 a second",
             ""
         },
         footerHeading = "%nExamples:%n",

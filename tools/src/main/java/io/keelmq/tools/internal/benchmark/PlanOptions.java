@@ -15,6 +15,7 @@ final class PlanOptions {
     private static final long DEFAULT_PULL_MESSAGES = 500_000;
     private static final Duration DEFAULT_WARM_UP = Duration.ofSeconds(5);
     private static final Duration DEFAULT_DURATION = Duration.ofSeconds(10);
+    private static final Duration DEFAULT_DELAY = Duration.ofSeconds(2);
     private static final int MAX_IN_FLIGHT_IN_ALL = 1 << 20;
 
     @Option(names = "--size", paramLabel = "BYTES", description = "Of a message body, such as 128 or 4KiB.")
@@ -98,6 +99,20 @@ final class PlanOptions {
     @Option(names = "--shuffle-header", description = "Give connections different orders of header fields.")
     boolean shuffleHeader;
 
+    @Option(
+            names = "--delay",
+            paramLabel = "TIME",
+            description = "Send timer messages, each due so long after it is sent. For timer, 2s.")
+    @Nullable
+    String delay;
+
+    @Option(
+            names = "--all-due-in",
+            paramLabel = "TIME",
+            description = "Send timer messages that are all due at once, so long after the start.")
+    @Nullable
+    String allDueIn;
+
     Plan planFor(Workload workload) {
         UsageException.check(Optional.ofNullable(topic).flatMap(Names::topicProblem));
         Shape shape = shapeFor(workload);
@@ -128,7 +143,7 @@ final class PlanOptions {
     private Shape shapeFor(Workload workload) {
         long bodyBytes = size == null ? workload.bodyBytes : Units.parseBytes("--size", size);
         UsageException.checkRange(
-                "--size", bodyBytes, workload == Workload.TAIL ? SendFrames.STAMP_BYTES : 1, Reactor.MAX_BODY_BYTES);
+                "--size", bodyBytes, workload.isEndToEnd() ? SendFrames.STAMP_BYTES : 1, Reactor.MAX_BODY_BYTES);
         int batchSize = count("--batch", batch, workload.batch, 10_000);
         if (workload != Workload.PULL
                 && batchSize > 1
@@ -144,7 +159,24 @@ final class PlanOptions {
                 links,
                 count("--in-flight", inFlight, share, MAX_IN_FLIGHT_IN_ALL / links),
                 workload == Workload.PULL ? 0 : count("--rate", rate, workload.rate, 100_000_000),
-                new HeaderStyle(header, shuffleHeader));
+                new HeaderStyle(header, shuffleHeader),
+                delayFor(workload, batchSize));
+    }
+
+    private Delay delayFor(Workload workload, int batchSize) {
+        if (allDueIn != null && (delay != null || workload.isEndToEnd())) {
+            throw new UsageException("--all-due-in goes with neither --delay nor tail or timer");
+        }
+        Delay chosen = allDueIn != null
+                ? new Delay(Units.parseDuration("--all-due-in", allDueIn), true)
+                : new Delay(time("--delay", delay, workload == Workload.TIMER ? DEFAULT_DELAY : Duration.ZERO), false);
+        if (!chosen.time().isZero() && (batchSize > 1 || workload == Workload.PULL)) {
+            throw new UsageException("timer messages are sent one at a time, so not in a batch and not for pull");
+        }
+        if (workload.isEndToEnd() && chosen.time().compareTo(Driver.PATIENCE) >= 0) {
+            throw new UsageException(workload + " waits for its messages, so --delay must be under a minute");
+        }
+        return chosen;
     }
 
     private Duration measuredTime(Duration fallback) {

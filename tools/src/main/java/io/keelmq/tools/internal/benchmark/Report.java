@@ -55,7 +55,8 @@ record Report(
                 + shape.batch() + " a request, "
                 + Units.count(shape.connections(), "connection") + " x " + shape.inFlight() + " in flight, "
                 + Units.count(topic.queues().size(), "queue")
-                + (shape.rate() > 0 ? ", " + Units.count(shape.rate()) + "/s offered" : "");
+                + (shape.rate() > 0 ? ", " + Units.count(shape.rate()) + "/s offered" : "")
+                + shape.delay().describe();
     }
 
     private boolean knowsSize() {
@@ -78,6 +79,11 @@ record Report(
                                 .fluentPut("inFlight", shape.inFlight())
                                 .fluentPut("queues", topic.queues().size())
                                 .fluentPut("rate", shape.rate() > 0 ? shape.rate() : null)
+                                .fluentPut(
+                                        shape.delay().allAtOnce() ? "allDueInMillis" : "delayMillis",
+                                        shape.delay().time().isZero()
+                                                ? null
+                                                : shape.delay().time().toMillis())
                                 .fluentPut(
                                         "header",
                                         shape.header().encoding().name().toLowerCase(Locale.ROOT))

@@ -59,11 +59,12 @@ final class Run {
         long[] endsBefore = each(offsets::end);
         try (var reactor = new Reactor(topic.broker().address())) {
             SendLoad sends = sends(reactor, plan.shape());
-            Load load = plan.workload() == Workload.TAIL
+            Load load = plan.workload().isEndToEnd()
                     ? new TailLoad(reactor, topic.name(), endsBefore, sends, plan.shape(), runId, errors)
                     : sends;
             Measurement measurement = measure(reactor, load);
-            OptionalDouble readableAfter = awaitReadable(sends, endsBefore);
+            OptionalDouble readableAfter =
+                    plan.shape().delay().time().isZero() ? awaitReadable(sends, endsBefore) : OptionalDouble.empty();
             if (plan.boundByBytes() && sends.fractionDone() >= 1) {
                 notes.accept("it ended at the limit on bytes written; --max-bytes raises that");
             }

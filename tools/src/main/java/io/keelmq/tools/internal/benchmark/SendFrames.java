@@ -40,7 +40,8 @@ final class SendFrames {
         this.runId = runId;
         idPrefix = "7F00" + HexFormat.of().withUpperCase().toHexDigits(runId);
         String zeros = new String(serial, US_ASCII);
-        properties = "KEYS\1" + KEY_PREFIX + zeros + "\2UNIQ_KEY\1" + idPrefix + zeros + "\2WAIT\1true\2TAGS\1paid\2";
+        properties = "KEYS\1" + KEY_PREFIX + zeros + "\2UNIQ_KEY\1" + idPrefix + zeros + "\2WAIT\1true\2TAGS\1paid\2"
+                + shape.delay().property();
         int propertiesAt = ENTRY_BODY_AT + shape.bodyBytes() + Short.BYTES;
         entryBytes = propertiesAt + properties.length();
         entryKeyAt = propertiesAt + properties.indexOf(KEY_PREFIX) + KEY_PREFIX.length();

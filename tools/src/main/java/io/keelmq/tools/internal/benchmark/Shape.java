@@ -7,7 +7,10 @@ package io.keelmq.tools.internal.benchmark;
  * @param inFlight unanswered requests that one connection may have
  * @param rate messages a second, whatever the answers do; 0 to send as fast as answers come
  */
-record Shape(int bodyBytes, int batch, int connections, int inFlight, int rate, HeaderStyle header) {
+record Shape(int bodyBytes, int batch, int connections, int inFlight, int rate, HeaderStyle header, Delay delay) {
+    Shape(int bodyBytes, int batch, int connections, int inFlight, int rate, HeaderStyle header) {
+        this(bodyBytes, batch, connections, inFlight, rate, header, Delay.NONE);
+    }
     /** What a record holds beside its body, with our topic names and properties, and its queue and index entries. */
     private static final int STORED_OVERHEAD_BYTES = 340;
 

@@ -5,7 +5,7 @@ import io.keelmq.message.internal.RecordView;
 import java.io.IOException;
 import java.time.Duration;
 
-/** Sends while a long poll waits on every queue. Latency runs from when a send was due until a poll returns it. */
+/** Sends while a long poll waits on every queue. Latency runs from when a message was due until a poll returns it. */
 final class TailLoad implements Load, Pulls.Reader {
     private static final Duration HOLD = Duration.ofSeconds(15);
     private static final int MESSAGES_PER_PULL = 32;
@@ -14,6 +14,8 @@ final class TailLoad implements Load, Pulls.Reader {
     private final SendLoad sends;
     private final long runId;
     private final Pulls pulls;
+    private final long delayNanos;
+    private final Errors errors;
     private long received;
     private boolean started;
 
@@ -21,6 +23,8 @@ final class TailLoad implements Load, Pulls.Reader {
             throws IOException {
         this.sends = sends;
         this.runId = runId;
+        this.errors = errors;
+        delayNanos = shape.delay().time().toNanos();
         var consumer = new Shape(shape.bodyBytes(), MESSAGES_PER_PULL, 1, ends.length, 0, shape.header());
         pulls = new Pulls(reactor, topic, ends, consumer, HOLD, this, errors);
     }
@@ -33,7 +37,11 @@ final class TailLoad implements Load, Pulls.Reader {
         if (ours) {
             received++;
             meter.count(1, record.bodyBytes());
-            meter.time(nowNanos - record.buffer().getLong(bodyAt + Long.BYTES));
+            long lateNanos = nowNanos - record.buffer().getLong(bodyAt + Long.BYTES) - delayNanos;
+            meter.time(lateNanos);
+            if (lateNanos < 0 && delayNanos > 0) {
+                errors.add(1, "a timer message came " + Report.millis(-lateNanos / 1e6) + " early");
+            }
         }
     }
 

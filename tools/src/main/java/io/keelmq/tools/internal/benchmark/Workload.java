@@ -10,7 +10,8 @@ enum Workload {
     DURABLE(1024, 1, 4, 64, 16, 0),
     DURABLE1(1024, 1, 1, 1, 16, 0),
     PULL(1024, 32, 1, 16, 16, 0),
-    TAIL(1024, 1, 1, 512, 16, 5_000);
+    TAIL(1024, 1, 1, 512, 16, 5_000),
+    TIMER(1024, 1, 1, 512, 16, 1_000);
 
     final int bodyBytes;
     final int batch;
@@ -26,6 +27,11 @@ enum Workload {
         this.inFlight = inFlight;
         this.queues = queues;
         this.rate = rate;
+    }
+
+    /** Whether it times messages until a consumer has them. */
+    boolean isEndToEnd() {
+        return this == TAIL || this == TIMER;
     }
 
     boolean isDurable() {

@@ -6,10 +6,12 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.pull.Body;
 import io.keelmq.commitlog.internal.OwnRecord;
+import io.keelmq.message.internal.Link;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.ChangeCodec;
 import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.Waiting;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
@@ -61,6 +63,9 @@ final class RecordFormat {
                 .fluentPut("sysFlag", record.sysFlag())
                 .fluentPut("reconsumeTimes", record.reconsumeTimes())
                 .fluentPut("properties", record.properties().toMap());
+        if (Link.ticketOf(record.link()) != Link.NO_TICKET) {
+            fields.put("settles", fieldsOfTicket(Link.ticketOf(record.link())));
+        }
         Body body = new Body(record.body(), record.sysFlag());
         byte[] bytes;
         try {
@@ -108,7 +113,24 @@ final class RecordFormat {
                             .fluentPut("lowest", bounds.lowest())
                             .fluentPut("next", bounds.next()));
         }
+        if (change instanceof Change.Settle settle) {
+            return JSONObject.of("settle", fieldsOfTicket(settle.ticket()));
+        } else if (change instanceof Change.AdvanceOffset advance) {
+            return JSONObject.of(
+                    "advanceOffset",
+                    fieldsOf(advance.key()).fluentPut("from", advance.from()).fluentPut("to", advance.to()));
+        } else if (change instanceof Change.Tombstone tombstone) {
+            return JSONObject.of("tombstone", tombstone.topic(), "position", tombstone.position());
+        } else if (change instanceof Change.PutOrderedLease put) {
+            return JSONObject.of("putOrderedLease", fieldsOf(put.key()).fluentPut("lease", put.lease()));
+        } else if (change instanceof Change.PutRequestMode put) {
+            return JSONObject.of("putRequestMode", put.mode());
+        }
         return JSONObject.of("expireLogBefore", ((Change.ExpireLog) change).position());
+    }
+
+    private static JSONObject fieldsOfTicket(long ticket) {
+        return JSONObject.of("queue", Waiting.kindOf(ticket), "offset", Waiting.offsetOf(ticket));
     }
 
     private static JSONObject fieldsOf(OffsetKey key) {

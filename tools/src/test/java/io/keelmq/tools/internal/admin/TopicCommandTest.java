@@ -8,6 +8,7 @@ import io.keelmq.tools.internal.LiveBroker;
 import io.keelmq.tools.internal.LiveBroker.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -49,6 +50,20 @@ class TopicCommandTest {
 
         admin("topic update kept --retention-hours default").lines();
         assertThat(listed("kept").getJSONObject("attributes")).isEmpty();
+    }
+
+    @Test
+    void deduplicationAndTimeToLiveAreSetAndTakenAway() {
+        assertThat(admin("topic create once --dedup-window 10m --ttl 2h --ttl-dead-letter true")
+                        .lines())
+                .singleElement()
+                .asString()
+                .endsWith("de-duplication 600 s, time to live 7200 s, expired messages to dead letters.");
+        assertThat(admin("topic update once --ttl 1500ms").failure(2)).contains("whole seconds");
+
+        admin("topic update once --dedup-window 0 --ttl-dead-letter false").lines();
+
+        assertThat(listed("once").getJSONObject("attributes")).isEqualTo(Map.of("ttl.seconds", "7200"));
     }
 
     @Test

@@ -51,12 +51,13 @@ class BenchmarkTest {
 
     @Test
     void everyWorkloadAccountsForEveryMessageAndLeavesNoTopic() throws IOException {
-        List<JSONObject> results = benchmark("send batch queues durable durable1 pull tail --messages 96 --once --json")
+        List<JSONObject> results = benchmark(
+                        "send batch queues durable durable1 pull tail timer --messages 96 --once --json")
                 .objects();
 
         assertThat(results)
                 .extracting(result -> result.get("workload"))
-                .containsExactly("send", "batch", "queues", "durable", "durable1", "pull", "tail");
+                .containsExactly("send", "batch", "queues", "durable", "durable1", "pull", "tail", "timer");
         assertThat(results).allSatisfy(result -> {
             assertThat(result)
                     .containsEntry("messages", 96)
@@ -64,7 +65,7 @@ class BenchmarkTest {
                     .containsEntry("errors", 0)
                     .containsEntry("notes", List.of());
             assertThat(result.containsKey("readableAfterSeconds"))
-                    .isEqualTo(!result.get("workload").equals("pull"));
+                    .isEqualTo(!List.of("pull", "timer").contains(result.getString("workload")));
             JSONObject latency = result.getJSONObject("latencyMillis");
             assertThat(Stream.of("p50", "p99", "p999", "max")
                             .map(latency::getDouble)

@@ -1,0 +1,136 @@
+package io.keelmq.broker.internal.filter;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.store.internal.read.Selector;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns subscriptions into the store's selectors, and remembers the recent ones. One thread. */
+public final class Filters {
+    private static final Logger LOG = LoggerFactory.getLogger(Filters.class);
+
+    /** A longer one filters nothing here, which bounds what a held pull keeps. Clients compare tags again. */
+    private static final int MAX_TAGS_LENGTH = 4096;
+
+    private static final int MAX_REMEMBERED = 256;
+
+    /** Equal for equal expressions, so that pops with the same filter can wait in one line. */
+    private static final class Tags implements LongPredicate {
+        private final Set<String> names;
+        private final int[] hashes;
+
+        Tags(Set<String> names) {
+            this.names = names;
+            this.hashes = names.stream().mapToInt(String::hashCode).sorted().toArray();
+        }
+
+        @Override
+        public boolean test(long hash) {
+            return Arrays.binarySearch(hashes, (int) hash) >= 0;
+        }
+
+        boolean matches(RecordView record) {
+            return names.contains(record.properties().value(PropertyName.TAGS));
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Tags tags && names.equals(tags.names);
+        }
+
+        @Override
+        public int hashCode() {
+            return names.hashCode();
+        }
+    }
+
+    private final boolean sqlEnabled;
+    private final Map<List<String>, Selector> recent = new HashMap<>();
+
+    public Filters(boolean sqlEnabled) {
+        this.sqlEnabled = sqlEnabled;
+    }
+
+    /** Throws {@link ProtocolException} if the subscription cannot be served. */
+    public void check(Subscription subscription) {
+        Selector selector = selector(subscription, List.of());
+        if (selector.wanted() instanceof SqlFilter sql && sql.ignoredFrom() > 0) {
+            LOG.warn(
+                    "A SQL92 subscription has text behind a complete expression, from character {} on. As in RocketMQ, that is ignored.",
+                    sql.ignoredFrom());
+        }
+    }
+
+    /** {@code rivals} are what other members of the group want of the same topic. */
+    public Selector selector(Subscription subscription, List<Subscription> rivals) {
+        Selector own = selectorOf(subscription);
+        if (rivals.isEmpty() || own.equals(Selector.ALL)) {
+            return own;
+        }
+        List<Predicate<RecordView>> others = new ArrayList<>();
+        for (Subscription rival : rivals) {
+            try {
+                others.add(testOf(selectorOf(rival)));
+            } catch (ProtocolException refused) {
+                // That member gets no messages at all, and is told why.
+            }
+        }
+        return new Selector(null, testOf(own), record -> others.stream().anyMatch(other -> other.test(record)));
+    }
+
+    private static Predicate<RecordView> testOf(Selector selector) {
+        return selector.tagHashes() instanceof Tags tags
+                ? tags::matches
+                : requireNonNullElse(selector.wanted(), record -> true);
+    }
+
+    private Selector selectorOf(Subscription subscription) {
+        String expression = subscription.expression();
+        boolean sql = isSql(subscription.expressionType());
+        if (expression.isEmpty()
+                || expression.equals(Subscription.ALL)
+                || (!sql && expression.length() > MAX_TAGS_LENGTH)) {
+            return Selector.ALL;
+        }
+        if (recent.size() == MAX_REMEMBERED) {
+            recent.clear();
+        }
+        return recent.computeIfAbsent(
+                List.of(subscription.expressionType(), expression),
+                key -> sql ? new Selector(null, SqlFilter.parse(expression), null) : byTags(expression));
+    }
+
+    private static Selector byTags(String expression) {
+        Set<String> tags = Subscription.tagsOf(expression);
+        return tags.isEmpty() ? Selector.ALL : new Selector(new Tags(tags), null, null);
+    }
+
+    private boolean isSql(String type) {
+        if (type.isEmpty() || type.equals(Subscription.TAG)) {
+            return false;
+        }
+        if (!type.equals(Subscription.SQL)) {
+            throw new ProtocolException(ResponseCode.BAD_SUBSCRIPTION, "the expression type must be TAG or SQL92");
+        }
+        if (!sqlEnabled) {
+            throw new ProtocolException(
+                    ResponseCode.SYSTEM_ERROR, "SQL92 filters are refused: enablePropertyFilter is false");
+        }
+        return true;
+    }
+}

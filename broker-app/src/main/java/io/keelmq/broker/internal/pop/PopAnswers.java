@@ -1,0 +1,89 @@
+package io.keelmq.broker.internal.pop;
+
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.message.internal.RecordWriter;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.PopHandle;
+import io.keelmq.store.internal.delivery.PopQuery;
+import io.keelmq.store.internal.delivery.Popped;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+
+/** Puts popped messages into the form from which clients build their handles. */
+final class PopAnswers {
+    private PopAnswers() {}
+
+    static Frame nothing() {
+        return Frame.response(ResponseCode.POP_TIMEOUT)
+                .field("popTime", 0)
+                .field("invisibleTime", 0)
+                .field("reviveQid", 0)
+                .field("restNum", 0);
+    }
+
+    static Frame of(PopQuery query, Popped popped, String brokerName) {
+        StringJoiner starts = new StringJoiner(";");
+        StringJoiner offsets = new StringJoiner(";");
+        StringJoiner counts = new StringJoiner(";");
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        for (Popped.Part part : popped.parts()) {
+            String marker = part.retry() ? "1 " : "0 ";
+            List<Popped.Message> messages = part.messages();
+            long first = messages.get(0).record().queueOffset();
+            starts.add(marker + part.queueId() + " " + first);
+            offsets.add(marker + part.queueId() + " "
+                    + messages.stream()
+                            .map(message -> Long.toString(message.record().queueOffset()))
+                            .collect(Collectors.joining(",")));
+            for (Popped.Message message : messages) {
+                RecordView record = message.record();
+                if (message.redeliveries() > 0) {
+                    counts.add(
+                            marker + "qo" + part.queueId() + "%" + record.queueOffset() + " " + message.redeliveries());
+                }
+                PopHandle handle = new PopHandle(
+                        first,
+                        popped.popTimeMillis(),
+                        query.invisibleMillis(),
+                        false,
+                        true,
+                        brokerName,
+                        part.queueId(),
+                        record.queueOffset());
+                body.writeBytes(part.retry() ? underOwnTopic(record, query.topic(), handle) : record.copy());
+            }
+            counts.add(marker + part.queueId() + " "
+                    + messages.stream()
+                            .mapToInt(Popped.Message::redeliveries)
+                            .min()
+                            .orElse(0));
+        }
+        return Frame.success()
+                .remark("FOUND")
+                .field("popTime", popped.popTimeMillis())
+                .field("invisibleTime", query.invisibleMillis())
+                .field("reviveQid", PopHandle.reviveQueue(query.ordered()))
+                .field("restNum", popped.rest())
+                .field("startOffsetInfo", starts.toString())
+                .field("msgOffsetInfo", offsets.toString())
+                .field("orderCountInfo", query.ordered() ? counts.toString() : null)
+                .body(body.toByteArray());
+    }
+
+    /** Without room for its handle it keeps the retry topic's name, from which the client builds the same. */
+    private static byte[] underOwnTopic(RecordView retry, String topic, PopHandle handle) {
+        MessageDraft message = new MessageDraft().copy(retry);
+        String text = handle.encode();
+        if (!Properties.shedToFit(
+                message.properties(), RecordWriter.MAX_PROPERTIES_BYTES - text.length() - "POP_CK".length() - 2)) {
+            return retry.copy();
+        }
+        message.properties().appendPopHandle(text);
+        return RecordWriter.inPlaceOf(retry, topic, retry.queueId(), message);
+    }
+}

@@ -1,0 +1,203 @@
+package io.keelmq.broker.internal.pop;
+
+import io.keelmq.broker.internal.network.Connection;
+import io.keelmq.broker.internal.network.Reply;
+import io.keelmq.broker.internal.network.Weight;
+import io.keelmq.message.internal.Names;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.PopQuery;
+import io.keelmq.store.internal.delivery.Popped;
+import io.keelmq.store.internal.read.Selector;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs pops, and holds those that find nothing. A new message wakes only the one that has waited longest, and each that
+ * finds something wakes the next. Any thread.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // timers and callbacks only lead back here
+public final class WaitingPops {
+    private static final int MAX_POPS = 1 << 16;
+
+    /** Pops that can stand in for each other. */
+    private record Key(String group, String topic, int queueId, boolean ordered, Selector selector) {}
+
+    private static final class Line {
+        final Key key;
+        final Set<Poll> parked = new LinkedHashSet<>();
+        int running;
+        long signals;
+        long wakeAtMillis;
+
+        Line(Key key) {
+            this.key = key;
+        }
+
+        List<String> topics() {
+            return List.of(key.topic(), Names.popRetryTopic(key.group(), key.topic()));
+        }
+    }
+
+    private static final class Poll {
+        final Reply reply;
+        final PopQuery query;
+        final Line line;
+        boolean mayWait;
+
+        @Nullable
+        ScheduledFuture<?> timeout;
+
+        Poll(Reply reply, PopQuery query, Line line) {
+            this.reply = reply;
+            this.query = query;
+            this.line = line;
+        }
+    }
+
+    private final Delivery delivery;
+    private final String brokerName;
+    private final Map<Key, Line> lines = new HashMap<>();
+
+    /** Read without the lock, so that topics which nobody pops pay nothing. */
+    private final Map<String, Set<Line>> byTopic = new ConcurrentHashMap<>();
+
+    private int polls;
+
+    public WaitingPops(Delivery delivery, String brokerName) {
+        this.delivery = delivery;
+        this.brokerName = brokerName;
+    }
+
+    /** On the reply's event loop. */
+    synchronized void serve(Reply reply, PopQuery query, long pollMillis) {
+        if (polls == MAX_POPS) {
+            throw new ProtocolException(
+                    ResponseCode.SYSTEM_BUSY, "too many pops are waiting; the limit is " + MAX_POPS);
+        }
+        polls++;
+        Key key = new Key(query.group(), query.topic(), query.queueId(), query.ordered(), query.selector());
+        Line line = lines.computeIfAbsent(key, Line::new);
+        line.topics()
+                .forEach(topic ->
+                        byTopic.computeIfAbsent(topic, name -> new HashSet<>()).add(line));
+        Poll poll = new Poll(reply, query, line);
+        poll.mayWait = pollMillis > 0;
+        if (poll.mayWait) {
+            poll.timeout =
+                    reply.connection().loop().schedule(() -> timeOut(poll), TimeUnit.MILLISECONDS.toNanos(pollMillis));
+        }
+        run(poll);
+    }
+
+    public void onVisible(String topic, int queueId) {
+        if (byTopic.containsKey(topic)) {
+            synchronized (this) {
+                for (Line line : List.copyOf(byTopic.getOrDefault(topic, Set.of()))) {
+                    if (line.key.queueId() < 0
+                            || line.key.queueId() == queueId
+                            || !line.key.topic().equals(topic)) {
+                        signal(line);
+                    }
+                }
+            }
+        }
+    }
+
+    private synchronized void signal(Line line) {
+        line.signals++;
+        if (line.running == 0 && !line.parked.isEmpty()) {
+            Poll first = line.parked.iterator().next();
+            line.parked.remove(first);
+            run(first);
+        }
+    }
+
+    /** Nothing is leased to a consumer that has gone, or does not read its answers. */
+    private void run(Poll poll) {
+        poll.line.running++;
+        long signals = poll.line.signals;
+        Connection connection = poll.reply.connection();
+        connection
+                .loop()
+                .execute(() -> connection.whenReady(() -> {
+                    if (connection.isOpen()) {
+                        connection.await(
+                                delivery.pop(poll.query),
+                                Weight.HEAVY,
+                                popped -> settle(poll, popped, signals),
+                                failure -> finish(poll, Reply.answerTo(failure), true),
+                                popped -> {});
+                    } else {
+                        finish(poll, PopAnswers.nothing(), true);
+                    }
+                }));
+    }
+
+    private void settle(Poll poll, Popped popped, long signalsBefore) {
+        Frame answer = popped.parts().isEmpty() ? PopAnswers.nothing() : PopAnswers.of(poll.query, popped, brokerName);
+        synchronized (this) {
+            Line line = poll.line;
+            boolean mayBeMore = popped.rest() > 0 || line.signals != signalsBefore;
+            if (!popped.parts().isEmpty() || !poll.mayWait) {
+                finish(poll, answer, mayBeMore || poll.query.ordered());
+                return;
+            }
+            line.running--;
+            if (mayBeMore) {
+                run(poll);
+            } else {
+                line.parked.add(poll);
+                wakeWhenFree(poll, popped);
+            }
+        }
+    }
+
+    private void wakeWhenFree(Poll poll, Popped popped) {
+        Line line = poll.line;
+        if (popped.blockedUntilMillis() != 0
+                && (line.wakeAtMillis <= popped.popTimeMillis() || popped.blockedUntilMillis() < line.wakeAtMillis)) {
+            long waitMillis =
+                    Math.min(popped.blockedUntilMillis() - popped.popTimeMillis(), TimeUnit.MINUTES.toMillis(1));
+            line.wakeAtMillis = popped.popTimeMillis() + waitMillis;
+            poll.reply.connection().loop().schedule(() -> signal(line), TimeUnit.MILLISECONDS.toNanos(waitMillis + 1));
+        }
+    }
+
+    private synchronized void timeOut(Poll poll) {
+        poll.mayWait = false;
+        if (poll.line.parked.remove(poll)) {
+            poll.line.running++;
+            finish(poll, PopAnswers.nothing(), false);
+        }
+    }
+
+    /** On the event loop of a poll that is running. */
+    private synchronized void finish(Poll poll, Frame answer, boolean wakeNext) {
+        Line line = poll.line;
+        polls--;
+        line.running--;
+        if (poll.timeout != null) {
+            poll.timeout.cancel(false);
+        }
+        if (line.running == 0 && line.parked.isEmpty()) {
+            lines.remove(line.key);
+            line.topics()
+                    .forEach(topic -> byTopic.computeIfPresent(
+                            topic, (name, rest) -> rest.remove(line) && rest.isEmpty() ? null : rest));
+        } else if (wakeNext) {
+            signal(line);
+        }
+        poll.reply.send(answer);
+    }
+}

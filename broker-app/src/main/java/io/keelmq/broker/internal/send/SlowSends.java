@@ -1,0 +1,88 @@
+package io.keelmq.broker.internal.send;
+
+import io.keelmq.broker.internal.network.Request;
+import io.keelmq.broker.internal.network.Weight;
+import io.keelmq.message.internal.Host;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.SendResponse;
+import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.Sending;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Hands sends to the store's deciding thread, and bounds the heap that they take on the way. Any event loop. */
+public final class SlowSends {
+    /** What must go well before a send is stored. */
+    static final Supplier<CompletableFuture<Void>> NOTHING_FIRST = () -> CompletableFuture.completedFuture(null);
+
+    private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
+    /** A draft with its buffers, beside the body. */
+    private static final int DRAFT_BYTES = 1024;
+
+    private final Delivery delivery;
+    private final Host storeHost;
+    private final AtomicLong bytesUnderWay = new AtomicLong();
+
+    public SlowSends(Delivery delivery, Host storeHost) {
+        this.delivery = delivery;
+        this.storeHost = storeHost;
+    }
+
+    void store(
+            Request request,
+            Sending sending,
+            Supplier<CompletableFuture<Void>> first,
+            Function<Sending.Receipt, @Nullable String> recallHandle) {
+        String id = sending.messages().size() == 1
+                ? sending.messages().get(0).properties().value(PropertyName.UNIQ_KEY)
+                : null;
+        answer(
+                request,
+                sending.messages(),
+                () -> first.get()
+                        .thenCompose(done -> delivery.store(sending))
+                        .thenApply(receipt -> new SendResponse(
+                                        receipt.positions().stream()
+                                                .map(storeHost::offsetId)
+                                                .collect(Collectors.joining(",")),
+                                        receipt.queueId(),
+                                        receipt.queueOffset())
+                                .encode(id, recallHandle.apply(receipt))));
+    }
+
+    void giveUp(Request request, String group, MessageDraft message) {
+        String id = message.properties().value(PropertyName.UNIQ_KEY);
+        answer(
+                request,
+                List.of(message),
+                () -> delivery.giveUp(group, message)
+                        .thenApply(place -> new SendResponse(storeHost.offsetId(place.position()), 0, place.offset())
+                                .encode(id, null)));
+    }
+
+    private void answer(Request request, List<MessageDraft> messages, Supplier<CompletableFuture<Frame>> work) {
+        long bytes = messages.stream()
+                .mapToLong(message ->
+                        DRAFT_BYTES + message.bodyBytes() + message.properties().length())
+                .sum();
+        if (bytesUnderWay.get() > MAX_BYTES) {
+            throw new ProtocolException(ResponseCode.SYSTEM_BUSY, "too many sends are waiting to be stored; try again");
+        }
+        CompletableFuture<Frame> answer = work.get();
+        bytesUnderWay.addAndGet(bytes);
+        request.answerWhen(
+                answer.whenComplete((frame, failure) -> bytesUnderWay.addAndGet(-bytes)),
+                bytes > 64 << 10 ? Weight.HEAVY : Weight.LIGHT,
+                frame -> frame);
+    }
+}

@@ -1,0 +1,5 @@
+/** Withdrawing timer messages. */
+@NullMarked
+package io.keelmq.broker.internal.timer;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,102 @@
+package io.keelmq.broker.internal.transaction;
+
+import io.keelmq.broker.internal.groups.Producers;
+import io.keelmq.broker.internal.network.Connection;
+import io.keelmq.broker.internal.network.Request;
+import io.keelmq.broker.internal.network.Weight;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.message.internal.SysFlag;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.body.OpenTransactions;
+import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.DecideTransactionRequest;
+import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.Transactions;
+import io.keelmq.store.internal.state.Waiting;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Decisions of producers and operators, and check-backs. */
+public record TransactionHandlers(Delivery delivery, Producers producers, String brokerName) {
+    private static final int PAGE = 100;
+
+    public void end(Request request) {
+        Fields fields = request.frame();
+        int decision = fields.int32("commitOrRollback");
+        if (decision != SysFlag.TRANSACTION_COMMITTED && decision != SysFlag.TRANSACTION_ROLLED_BACK) {
+            request.answer(Frame.success()); // the producer does not know yet
+            return;
+        }
+        answer(
+                request,
+                delivery.endTransaction(new Transactions.End(
+                        fields.text("producerGroup"),
+                        fields.int64("commitLogOffset"),
+                        fields.int64("tranStateTableOffset"),
+                        fields.text("transactionId", fields.text("msgId", "")),
+                        decision == SysFlag.TRANSACTION_COMMITTED)));
+    }
+
+    public void decide(Request request) {
+        DecideTransactionRequest decision = DecideTransactionRequest.decode(request.frame());
+        answer(request, delivery.decideTransaction(decision.id(), decision.commit()));
+    }
+
+    private static void answer(Request request, CompletableFuture<Boolean> decided) {
+        request.answerWhen(
+                decided,
+                Weight.LIGHT,
+                counts -> counts
+                        ? Frame.success()
+                        : Frame.response(ResponseCode.NOT_FOUND)
+                                .remark("no such transaction is open; it may have been decided"));
+    }
+
+    public void list(Request request) {
+        request.answerWhen(
+                delivery.openTransactions(OpenTransactions.fromIn(request.frame()), PAGE), Weight.HEAVY, open -> {
+                    List<OpenTransactions.Transaction> page = open.stream()
+                            .map(one -> new OpenTransactions.Transaction(
+                                    one.id(),
+                                    one.topic(),
+                                    one.group(),
+                                    one.bornTimeMillis(),
+                                    one.checks(),
+                                    one.givenUp()))
+                            .toList();
+                    return Frame.success()
+                            .body(new OpenTransactions(
+                                            page,
+                                            open.size() < PAGE
+                                                    ? -1
+                                                    : open.get(PAGE - 1).offset() + 1)
+                                    .encode());
+                });
+    }
+
+    /** Null if no producer of the group is connected. */
+    public @Nullable Consumer<byte[]> askerOf(String group) {
+        Connection connection = producers.nextOf(group);
+        return connection == null ? null : half -> connection.push(question(half));
+    }
+
+    private Frame question(byte[] bytes) {
+        RecordView half = RecordView.of(bytes);
+        String id = half.properties().value(PropertyName.UNIQ_KEY);
+        long position = Waiting.identityOf(half);
+        return Frame.request(RequestCode.CHECK_TRANSACTION)
+                .field("commitLogOffset", position)
+                .field("tranStateTableOffset", half.queueOffset())
+                .field("msgId", id)
+                .field("transactionId", id)
+                .field("offsetMsgId", half.storeHost().offsetId(position))
+                .field("bname", brokerName)
+                .field("topic", half.topic())
+                .body(bytes);
+    }
+}

@@ -1,0 +1,38 @@
+package io.keelmq.client.internal.admin;
+
+import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.body.OpenTransactions;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.DecideTransactionRequest;
+import java.io.IOException;
+
+/** Lists and decides the transactions that producers have left open. Only KeelMQ can. Any thread; calls block. */
+public record TransactionAdmin(Brokers brokers) {
+    public OpenTransactions page(BrokerEndpoint broker, long from) throws IOException {
+        Frame answer = call(broker, OpenTransactions.request(from));
+        return OpenTransactions.decode(Brokers.succeeded("list the transactions of " + broker.name(), answer)
+                .body());
+    }
+
+    /** False if the broker has no open transaction with this id. */
+    public boolean decide(BrokerEndpoint broker, String id, boolean commit) throws IOException {
+        Frame answer = call(broker, new DecideTransactionRequest(id, commit).encode());
+        if (answer.code() == ResponseCode.NOT_FOUND) {
+            return false;
+        }
+        Brokers.succeeded("decide a transaction on " + broker.name(), answer);
+        return true;
+    }
+
+    private Frame call(BrokerEndpoint broker, Frame request) throws IOException {
+        Frame answer = Futures.await(brokers.ask(broker, request, frame -> frame));
+        if (answer.code() == ResponseCode.NOT_SUPPORTED) {
+            throw new ClientException(broker.name() + " cannot list or decide transactions, as only KeelMQ can");
+        }
+        return answer;
+    }
+}

@@ -1,0 +1,32 @@
+package io.keelmq.protocol.internal.body;
+
+import com.alibaba.fastjson2.JSONObject;
+import java.util.List;
+import java.util.Map;
+
+/** Asks the broker which queues a member is to consume. */
+public record AssignmentRequest(String clientId, String group, String topic, boolean broadcasting, String strategy) {
+    public static AssignmentRequest decode(byte[] body) {
+        return JsonBody.decode(
+                body,
+                json -> new AssignmentRequest(
+                        JsonBody.text(json, "clientId"),
+                        JsonBody.text(json, "consumerGroup"),
+                        JsonBody.text(json, "topic"),
+                        JsonBody.text(json, "messageModel", "").equalsIgnoreCase("BROADCASTING"),
+                        JsonBody.text(json, "strategyName", "AVG")));
+    }
+
+    public static byte[] answer(List<MessageQueue> queues, boolean pop) {
+        return JsonBody.encode(JSONObject.of(
+                "messageQueueAssignments",
+                queues.stream()
+                        .map(queue -> JSONObject.of("messageQueue", queue.toJson(), "mode", pop ? "POP" : "PULL"))
+                        .toList()));
+    }
+
+    /** The member keeps what it has. */
+    public static byte[] noAnswer() {
+        return JsonBody.encode(Map.of());
+    }
+}

@@ -1,0 +1,55 @@
+package io.keelmq.protocol.internal.body;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.Frame;
+import java.util.List;
+
+/**
+ * A page of undecided transactions.
+ *
+ * @param next where the next page starts; -1 after the last
+ */
+public record OpenTransactions(List<Transaction> transactions, long next) {
+    /** It is given up once the broker has stopped asking. */
+    public record Transaction(String id, String topic, String group, long bornTimeMillis, int checks, boolean givenUp) {
+        public JSONObject toJson() {
+            return JSONObject.of("id", id, "topic", topic, "producerGroup", group)
+                    .fluentPut("bornTime", bornTimeMillis)
+                    .fluentPut("checks", checks)
+                    .fluentPut("givenUp", givenUp);
+        }
+
+        private static Transaction fromJson(JSONObject json) {
+            return new Transaction(
+                    JsonBody.text(json, "id"),
+                    JsonBody.text(json, "topic"),
+                    JsonBody.text(json, "producerGroup"),
+                    JsonBody.int64(json, "bornTime", 0),
+                    JsonBody.int32(json, "checks"),
+                    Boolean.TRUE.equals(json.get("givenUp")));
+        }
+    }
+
+    public static Frame request(long from) {
+        return Frame.request(RequestCode.OPEN_TRANSACTIONS).field("from", from);
+    }
+
+    public static long fromIn(Fields request) {
+        return Math.max(0, request.int64("from", 0));
+    }
+
+    public byte[] encode() {
+        return JsonBody.encode(JSONObject.of(
+                "transactions", transactions.stream().map(Transaction::toJson).toList(), "next", next));
+    }
+
+    public static OpenTransactions decode(byte[] body) {
+        return JsonBody.decode(
+                body,
+                json -> new OpenTransactions(
+                        JsonBody.objects(json, "transactions", Transaction::fromJson),
+                        JsonBody.int64(json, "next", -1)));
+    }
+}

@@ -1,0 +1,48 @@
+package io.keelmq.protocol.internal.request;
+
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.frame.Fields;
+
+/** What a consumer shows to acknowledge a popped message. Clients build it from the pop's answer. */
+public record PopHandle(
+        long firstOffset,
+        long popTimeMillis,
+        long invisibleMillis,
+        boolean ordered,
+        boolean retry,
+        String brokerName,
+        int queueId,
+        long offset) {
+    /** Stands in the field {@code reviveQid} of an ordered pop. */
+    public static final int ORDERED = 999;
+
+    public static int reviveQueue(boolean ordered) {
+        return ordered ? ORDERED : 0;
+    }
+
+    public String encode() {
+        return firstOffset + " " + popTimeMillis + " " + invisibleMillis + " " + reviveQueue(ordered) + " "
+                + (retry ? 1 : 0) + " " + brokerName + " " + queueId + " " + offset;
+    }
+
+    /** The offset comes in a field of its own, too. */
+    public static PopHandle decode(String text, long offset) {
+        String[] words = text.split(" ", 9);
+        if (words.length < 7) {
+            throw ProtocolException.unreadable("the field extraInfo is not the handle of a popped message");
+        }
+        return new PopHandle(
+                number(words[0]),
+                number(words[1]),
+                number(words[2]),
+                number(words[3]) == ORDERED,
+                !words[4].equals("0"),
+                words[5],
+                (int) number(words[6]),
+                offset);
+    }
+
+    private static long number(String word) {
+        return Fields.parse("extraInfo", word, Long.MIN_VALUE, Long.MAX_VALUE);
+    }
+}

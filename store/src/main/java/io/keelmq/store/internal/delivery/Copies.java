@@ -1,0 +1,53 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.PropertyBuffer;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.read.TimeToLive;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.io.IOException;
+
+/** Makes the copies that groups get of messages they have failed on, and the topics for them. Only within a decision. */
+public final class Copies {
+    private final Decisions decisions;
+    private final Metadata metadata;
+    private final TimeToLive timeToLive;
+    private final MessageDraft message = new MessageDraft();
+
+    public Copies(Decisions decisions, Metadata metadata, TimeToLive timeToLive) {
+        this.decisions = decisions;
+        this.metadata = metadata;
+        this.timeToLive = timeToLive;
+    }
+
+    /** Valid until the next call. The next write is as durable as the topic that the message was sent to. */
+    MessageDraft of(RecordView record) {
+        PropertyBuffer properties = message.copy(record).properties();
+        String offsetId = record.storeHost().offsetId(record.position());
+        if (record.topic().startsWith(Names.RETRY_PREFIX)) {
+            properties
+                    .putIfAbsent(Properties.RETRY_TOPIC, record.topic())
+                    .putIfAbsent(Properties.ORIGIN_MESSAGE_ID, offsetId);
+        } else { // a message that was forwarded, or is a dead letter, may bring these from an earlier life
+            properties.put(Properties.RETRY_TOPIC, record.topic()).put(Properties.ORIGIN_MESSAGE_ID, offsetId);
+        }
+        timeToLive.passOn(record, message);
+        keepDurability(message);
+        return message;
+    }
+
+    void keepDurability(MessageDraft copy) {
+        String origin = copy.properties().value(Properties.RETRY_TOPIC);
+        decisions.asDurableAs(origin == null ? null : metadata.topic(origin));
+    }
+
+    /** Throws if the name is too long for a topic. */
+    Topic groupTopic(String name, int queues) throws IOException {
+        Topic topic = metadata.topic(name);
+        return topic != null ? topic : metadata.createTopicIfAbsent(TopicConfig.of(name, queues));
+    }
+}

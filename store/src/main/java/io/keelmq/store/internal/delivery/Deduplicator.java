@@ -1,0 +1,129 @@
+package io.keelmq.store.internal.delivery;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.keelmq.commitlog.internal.Flusher;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.append.AppendBatch;
+import io.keelmq.store.internal.append.Appender;
+import io.keelmq.store.internal.read.Lookups;
+import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.support.Refusal;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores a send unless its topic has had the same message ids within its window. The key index is the memory of those,
+ * so it takes no heap and survives all that the log does. Only within a decision.
+ */
+public final class Deduplicator {
+    private record Place(int queueId, long offset, long position, long timerOutMillis) {}
+
+    private final Appender appender;
+    private final Flusher flusher;
+    private final WaitingRecords waiting;
+    private final Lookups lookups;
+    private final Time time;
+    private final AppendBatch batch;
+
+    public Deduplicator(Appender appender, Flusher flusher, WaitingRecords waiting, Lookups lookups, Time time) {
+        this.appender = appender;
+        this.flusher = flusher;
+        this.waiting = waiting;
+        this.lookups = lookups;
+        this.time = time;
+        this.batch = appender.newBatch();
+    }
+
+    CompletableFuture<Sending.Receipt> store(Sending sending) throws IOException {
+        long windowMillis = sending.topic().config().dedupWindow().toMillis();
+        Map<String, Integer> firstWithId = new HashMap<>();
+        List<MessageDraft> messages = sending.messages();
+        Place[] places = new Place[messages.size()];
+        int[] sameAs = new int[messages.size()];
+        List<Integer> fresh = new ArrayList<>();
+        for (int i = 0; i < messages.size(); i++) {
+            String id = windowMillis == 0 ? null : messages.get(i).properties().value(PropertyName.UNIQ_KEY);
+            sameAs[i] = id == null ? i : requireNonNullElse(firstWithId.putIfAbsent(id, i), i);
+            if (sameAs[i] == i) {
+                Place earlier = id == null ? null : find(sending, id, time.epochMillis() - windowMillis);
+                if (earlier == null) {
+                    fresh.add(i);
+                } else {
+                    places[i] = earlier;
+                }
+            }
+        }
+        // The first send may still be waiting for its force.
+        CompletableFuture<Void> durable = !fresh.isEmpty()
+                ? append(sending, fresh, places)
+                : sending.topic().isSync() ? flusher.whenForced() : Decisions.done();
+        Sending.Receipt receipt = new Sending.Receipt(
+                places[0].queueId(),
+                places[0].offset(),
+                Arrays.stream(sameAs).mapToObj(i -> places[i].position()).toList(),
+                places[0].timerOutMillis());
+        return durable.thenApply(done -> receipt);
+    }
+
+    /** A timer may have been due, or been delivered, between two attempts; so both places are looked at. */
+    private @Nullable Place find(Sending sending, String id, long fromMillis) throws IOException {
+        List<Place> found = new ArrayList<>();
+        var unused = lookups.anyWithId(Names.WAITING_TOPIC, id, fromMillis, record -> {
+            if (sending.topic().equals(waiting.destinationOf(record))) {
+                found.add(placeOf(record, Waiting.queueIdOf(record), Waiting.identityOf(record)));
+            }
+            return false;
+        });
+        if (found.isEmpty()) {
+            unused = lookups.anyWithId(
+                    sending.topic().name(),
+                    id,
+                    fromMillis,
+                    record -> found.add(placeOf(record, record.queueId(), record.position())));
+        }
+        // Of a record and the copies that have taken its place, the oldest that is left.
+        return found.isEmpty() ? null : found.get(found.size() - 1);
+    }
+
+    private static Place placeOf(RecordView record, int queueId, long position) {
+        return new Place(
+                queueId, record.queueOffset(), position, record.properties().number(Properties.TIMER_OUT, -1));
+    }
+
+    private CompletableFuture<Void> append(Sending sending, List<Integer> fresh, Place[] places) throws IOException {
+        try {
+            if (sending.waitsAs() == Sending.AT_ONCE) {
+                batch.begin(sending.topic(), sending.queueId());
+            } else {
+                batch.begin(waiting.topic(), sending.waitsAs(), sending.topic());
+            }
+            fresh.forEach(i -> batch.add(sending.messages().get(i)));
+            CompletableFuture<Void> durable = appender.append(batch);
+            Refusal refusal = batch.refusal(0);
+            if (refusal != null) {
+                throw new Sending.Refused(refusal);
+            }
+            for (int n = 0; n < fresh.size(); n++) {
+                long timerOut =
+                        sending.messages().get(fresh.get(n)).properties().number(Properties.TIMER_OUT, -1);
+                places[fresh.get(n)] =
+                        new Place(sending.queueId(), batch.queueOffset(0) + n, batch.position(0, n), timerOut);
+            }
+            return durable;
+        } finally {
+            batch.clear();
+        }
+    }
+}

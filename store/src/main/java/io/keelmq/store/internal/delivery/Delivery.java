@@ -1,0 +1,102 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.store.internal.read.ColdReads;
+import io.keelmq.store.internal.read.PassedOver;
+import io.keelmq.store.internal.state.GroupConfig;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the service asks of delivery. Any thread; no method blocks. The calls take effect in the order in which they were
+ * made, but for one that must wait for a repair. A future completes when the outcome is as durable as the topic's messages.
+ */
+public final class Delivery {
+    private final DeliveryParts parts;
+    private final ColdReads queue;
+
+    public Delivery(DeliveryParts parts, ColdReads queue) {
+        this.parts = parts;
+        this.queue = queue;
+    }
+
+    /** Why no more delayed or half messages are taken; null if they are. */
+    public @Nullable String refusalOfWaiting() {
+        return parts.limit.refusal();
+    }
+
+    /** For a topic with de-duplication. It fails with {@link Sending.Refused} as an append would refuse. */
+    public CompletableFuture<Sending.Receipt> store(Sending sending) {
+        return decide(() -> parts.deduplicator.store(sending));
+    }
+
+    /** False if no message lies at this position. */
+    public CompletableFuture<Boolean> sendBack(GroupConfig group, long position, int level, int maxRetries) {
+        return decide(() -> parts.retries.sendBack(group, position, level, maxRetries));
+    }
+
+    /** Makes the message a dead letter, and tells where that lies. */
+    public CompletableFuture<Decisions.Place> giveUp(String group, MessageDraft message) {
+        return decide(() -> parts.retries.giveUp(group, message));
+    }
+
+    /** A message that is among the group's dead letters already is not added again. */
+    public CompletableFuture<Void> deadLetter(String group, List<PassedOver> messages) {
+        return decide(() -> parts.deadLetters.addAll(group, messages));
+    }
+
+    /** False if the message is unknown, or has been delivered. */
+    public CompletableFuture<Boolean> recall(String topic, String id, long timerOutMillis) {
+        return decide(() -> parts.recalls.recall(topic, id, timerOutMillis));
+    }
+
+    public void askProducersThrough(Transactions.Producers producers) {
+        parts.transactions.askThrough(producers);
+    }
+
+    /** False if the transaction is unknown, or was decided before. */
+    public CompletableFuture<Boolean> endTransaction(Transactions.End end) {
+        return decide(() -> parts.transactions.end(end));
+    }
+
+    public CompletableFuture<Boolean> decideTransaction(String id, boolean commit) {
+        return decide(() -> parts.transactions.decide(id, commit));
+    }
+
+    public CompletableFuture<List<Transactions.Open>> openTransactions(long fromOffset, int max) {
+        return decide(() -> CompletableFuture.completedFuture(parts.transactions.list(fromOffset, max)));
+    }
+
+    public CompletableFuture<Popped> pop(PopQuery query) {
+        return decide(() -> parts.pops.pop(query));
+    }
+
+    public CompletableFuture<Void> acknowledge(List<Lease> leases, boolean ordered) {
+        return decide(() -> ordered ? parts.orderedPops.acknowledge(leases) : parts.leases.acknowledge(leases));
+    }
+
+    /** A lease as it is after a change. */
+    public record Extended(long popTimeMillis, long untilMillis) {}
+
+    /** Keeps a message invisible for this long from now; empty if its lease has ended. */
+    public CompletableFuture<Optional<Extended>> extend(
+            Lease lease, long invisibleMillis, boolean ordered, boolean counts) {
+        return decide(() -> {
+            long nowMillis = parts.time.epochMillis();
+            return (ordered
+                            ? parts.orderedPops.extend(lease, nowMillis + invisibleMillis)
+                            : parts.leases.extend(lease, nowMillis, invisibleMillis, counts))
+                    .thenApply(open -> open
+                            ? Optional.of(new Extended(
+                                    ordered ? lease.popTimeMillis() : nowMillis, nowMillis + invisibleMillis))
+                            : Optional.empty());
+        });
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // the inner future is what is returned
+    private <T> CompletableFuture<T> decide(ColdReads.Read<CompletableFuture<T>> work) {
+        return queue.submit(() -> parts.decisions.take(work)).thenCompose(outcome -> outcome);
+    }
+}

@@ -1,0 +1,99 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.commitlog.internal.Flusher;
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.store.internal.append.Appender;
+import io.keelmq.store.internal.config.StoreConfig;
+import io.keelmq.store.internal.dispatch.Dispatcher;
+import io.keelmq.store.internal.dispatch.QueueTable;
+import io.keelmq.store.internal.heal.Healer;
+import io.keelmq.store.internal.metadata.ConsumerOffsets;
+import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.StateWriter;
+import io.keelmq.store.internal.read.LogAccess;
+import io.keelmq.store.internal.read.Lookups;
+import io.keelmq.store.internal.read.MessageReader;
+import io.keelmq.store.internal.read.TimeToLive;
+import io.keelmq.store.internal.rocketmq.RocketMqProgress;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.support.Health;
+import io.keelmq.store.internal.support.StoreCounters;
+import io.keelmq.store.internal.support.StorePaths;
+import io.keelmq.store.internal.tickets.Tickets;
+
+/** Delivery's object graph. */
+public final class DeliveryParts {
+    public final Timer timer;
+    public final Mover mover;
+    public final Adoption adoption;
+
+    final Time time;
+    final Decisions decisions;
+    final WaitingLimit limit;
+    final Deduplicator deduplicator;
+    final DeadLetters deadLetters;
+    final Retries retries;
+    final Recalls recalls;
+    final Transactions transactions;
+    final Leases leases;
+    final OrderedPops orderedPops;
+    final Pops pops;
+
+    /** What delivery reads with. */
+    public record Reading(
+            BrokerState state,
+            QueueTable queues,
+            Tickets tickets,
+            LogAccess log,
+            Lookups lookups,
+            MessageReader reader,
+            Healer healer) {}
+
+    /** What it writes with. */
+    public record Writing(
+            Appender appender,
+            Flusher flusher,
+            Dispatcher dispatcher,
+            StateWriter writer,
+            Metadata metadata,
+            ConsumerOffsets offsets,
+            Health health) {}
+
+    public DeliveryParts(
+            StoreConfig config,
+            int logFileBytes,
+            Disk disk,
+            Time time,
+            StoreCounters counters,
+            Reading in,
+            Writing out) {
+        this.time = time;
+        Metadata metadata = out.metadata();
+        WaitingRecords waiting = new WaitingRecords(
+                in.state(), metadata, in.queues(), in.tickets(), in.log(), in.lookups(), out.flusher());
+        decisions = new Decisions(out.appender(), out.writer(), out.dispatcher(), out.flusher(), out.health(), waiting);
+        limit = new WaitingLimit(in.tickets(), config.retention().maxLogBytes());
+        deduplicator = new Deduplicator(out.appender(), out.flusher(), waiting, in.lookups(), time);
+        Copies copies = new Copies(decisions, metadata, new TimeToLive(in.state(), time));
+        deadLetters = new DeadLetters(decisions, copies, in.lookups(), counters);
+        retries = new Retries(decisions, copies, deadLetters, in.lookups(), config.delivery(), time);
+        recalls = new Recalls(decisions, waiting, in.lookups(), time);
+        transactions = new Transactions(decisions, waiting, in.tickets(), config.delivery());
+        leases = new Leases(decisions, waiting, copies, deadLetters, metadata);
+        PopReader popReader = new PopReader(in.reader(), out.offsets(), out.writer(), deadLetters);
+        orderedPops = new OrderedPops(decisions, popReader, in.state(), leases, deadLetters, out.writer());
+        pops = new Pops(decisions, popReader, leases, orderedPops, metadata, time);
+        timer = new Timer(decisions, waiting, in.tickets(), transactions, leases, in.healer(), time);
+        RocketMqProgress progress = new RocketMqProgress(disk, new StorePaths(config.root()), in.state());
+        adoption = new Adoption(
+                decisions,
+                waiting,
+                metadata,
+                in.state(),
+                in.queues(),
+                progress,
+                new PendingMessages(waiting, in.queues(), in.lookups(), progress, config.delivery(), time));
+        mover = new Mover(decisions, waiting, in.tickets(), leases, adoption::isDone, logFileBytes);
+    }
+}

@@ -1,0 +1,146 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.message.internal.Link;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.read.DeadReason;
+import io.keelmq.store.internal.read.TimeToLive;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.Waiting;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Ends, extends and runs out the leases of popped messages. Only within a decision. */
+public final class Leases {
+    private static final int REMEMBERED = 1 << 15;
+
+    private final Decisions decisions;
+    private final WaitingRecords waiting;
+    private final Copies copies;
+    private final DeadLetters deadLetters;
+    private final Metadata metadata;
+
+    /** Spares most acknowledgements the index. */
+    private final Map<Lease, Long> recentTickets = new LinkedHashMap<>();
+
+    private volatile long expiringBelow;
+
+    public Leases(
+            Decisions decisions, WaitingRecords waiting, Copies copies, DeadLetters deadLetters, Metadata metadata) {
+        this.decisions = decisions;
+        this.waiting = waiting;
+        this.copies = copies;
+        this.deadLetters = deadLetters;
+        this.metadata = metadata;
+    }
+
+    /** From now on a lease of a message before this position takes the message in. */
+    void expectExpiryBelow(long position) {
+        expiringBelow = position;
+    }
+
+    MessageDraft draft(Lease lease, RecordView message, long untilMillis) {
+        MessageDraft draft = lease.draft(untilMillis, true);
+        return message.position() < expiringBelow ? draft.body(message.copy()) : draft;
+    }
+
+    void remember(Lease lease, long offset) {
+        recentTickets.put(lease, Waiting.ticket(Waiting.LEASES, offset));
+        if (recentTickets.size() > REMEMBERED) {
+            recentTickets.remove(recentTickets.keySet().iterator().next());
+        }
+    }
+
+    private long ticketOf(Lease lease) throws IOException {
+        Long ticket = recentTickets.remove(lease);
+        return ticket != null && waiting.isOpen(ticket)
+                ? ticket
+                : waiting.findOpen(Waiting.LEASES, lease.id(), record -> true);
+    }
+
+    /** One that has run out, or was acknowledged before, is passed over. */
+    CompletableFuture<Void> acknowledge(List<Lease> leases) throws IOException {
+        for (Lease lease : leases) {
+            long ticket = ticketOf(lease);
+            if (ticket != Link.NO_TICKET) {
+                decisions.add(new Change.Settle(ticket));
+            }
+            decisions.asDurableAs(metadata.topic(lease.topic()));
+        }
+        return decisions.write().durable();
+    }
+
+    /** Replaces a lease by one that was popped now. The future tells whether it was still open. */
+    CompletableFuture<Boolean> extend(Lease lease, long nowMillis, long invisibleMillis, boolean counts)
+            throws IOException {
+        long ticket = ticketOf(lease);
+        RecordView record = ticket == Link.NO_TICKET ? null : waiting.read(ticket);
+        Topic topic = record == null ? null : waiting.destinationOf(record);
+        if (record == null || topic == null) {
+            return CompletableFuture.completedFuture(false);
+        }
+        Lease next = lease.poppedAt(nowMillis);
+        MessageDraft draft = next.draft(nowMillis + invisibleMillis, counts)
+                .body(record.body())
+                .link(Link.settling(ticket));
+        if (!decisions.addWaiting(Waiting.LEASES, topic, draft)) {
+            throw new IOException("the message is too large to be stored again");
+        }
+        Decisions.Written written = decisions.write();
+        written.places().forEach(place -> remember(next, place.offset()));
+        return written.durable().thenApply(done -> true);
+    }
+
+    /** Null if it has been purged, or is damaged. */
+    @Nullable
+    RecordView messageOf(RecordView record) throws IOException {
+        Lease lease = Lease.of(record);
+        return record.bodyBytes() > 0
+                ? RecordView.of(record.body())
+                : waiting.readMessage(lease.topic(), lease.queueId(), lease.offset());
+    }
+
+    /** Copies the message to the group's retry topic or, after its last attempt, to its dead letters. */
+    boolean runOut(RecordView record) throws IOException {
+        Lease lease = Lease.of(record);
+        recentTickets.remove(lease);
+        RecordView source = messageOf(record);
+        if (source == null) {
+            decisions.add(new Change.Settle(Waiting.ticketOf(record)));
+            return true;
+        }
+        boolean counts = Lease.counts(record);
+        MessageDraft message = copies.of(source)
+                .reconsumeTimes(source.reconsumeTimes() + (counts ? 1 : 0))
+                .link(Link.settling(Waiting.ticketOf(record)));
+        message.properties()
+                .putIfAbsent(Properties.FIRST_POP_TIME, Long.toString(lease.popTimeMillis()))
+                .put(Properties.ORIGIN_GROUP, lease.group());
+        String retryTopic = lease.topic().startsWith(Names.RETRY_PREFIX)
+                ? lease.topic()
+                : Names.popRetryTopic(lease.group(), lease.topic());
+        if ((!counts || source.reconsumeTimes() < maxRetriesOf(lease.group()))
+                && Names.topicProblem(retryTopic).isEmpty()) {
+            TimeToLive.mark(message);
+            if (decisions.add(copies.groupTopic(retryTopic, 1), 0, message)) {
+                return true;
+            }
+        }
+        return deadLetters.add(
+                lease.group(), message.link(Link.settling(Waiting.ticketOf(record))), DeadReason.RETRIES_EXHAUSTED);
+    }
+
+    int maxRetriesOf(String group) {
+        GroupConfig config = metadata.group(group);
+        return (config != null ? config : GroupConfig.of(group)).maxRetries();
+    }
+}

@@ -1,0 +1,119 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.consumequeue.internal.DamagedQueueException;
+import io.keelmq.consumequeue.internal.QueueBlock;
+import io.keelmq.store.internal.heal.Healer;
+import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.tickets.TicketBlock;
+import io.keelmq.store.internal.tickets.TicketView;
+import io.keelmq.store.internal.tickets.Tickets;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
+/** The tickets that are due within a second, in order. Only within a decision. */
+final class NearFuture {
+    record Due(long dueMillis, long ticket, long position) implements Comparable<Due> {
+        @Override
+        public int compareTo(Due other) {
+            return dueMillis != other.dueMillis
+                    ? Long.compare(dueMillis, other.dueMillis)
+                    : Long.compare(ticket, other.ticket);
+        }
+    }
+
+    /** About 20 MiB. With more than this due at once, they go block by block, in rough order. */
+    private static final int MAX_TICKETS = 1 << 19;
+
+    private static final long RETRY_MILLIS = 1000;
+
+    private final Tickets tickets;
+    private final WaitingRecords waiting;
+    private final Healer healer;
+    private PriorityQueue<Due> near = new PriorityQueue<>();
+
+    NearFuture(Tickets tickets, WaitingRecords waiting, Healer healer) {
+        this.tickets = tickets;
+        this.waiting = waiting;
+        this.healer = healer;
+    }
+
+    /** Reads the blocks that may hold something near. Half the room is kept for what is due already. */
+    void refill(long nowMillis) throws IOException {
+        while (near.size() < MAX_TICKETS) {
+            long horizon = near.size() < MAX_TICKETS / 2 ? nowMillis + TicketView.NEAR_MILLIS : nowMillis;
+            TicketBlock loan = tickets.lendDueBy(horizon);
+            if (loan == null) {
+                return;
+            }
+            TicketBlock rest = loan;
+            try {
+                rest = keepNear(loan, horizon);
+            } catch (DamagedQueueException e) {
+                var unused = healer.repairFor(e);
+                return;
+            } finally {
+                tickets.takeBack(rest);
+            }
+        }
+    }
+
+    /** Returns the others. */
+    private TicketBlock keepNear(TicketBlock loan, long horizon) throws IOException {
+        ConsumeQueue queue = waiting.queueOf(loan.firstTicket());
+        List<Due> found = new ArrayList<>();
+        BitSet rest = new BitSet();
+        long restDue = Waiting.NEVER;
+        long restBytes = 0;
+        QueueBlock entries = null;
+        for (int bit = loan.open().nextSetBit(0); bit >= 0; bit = loan.open().nextSetBit(bit + 1)) {
+            long ticket = loan.firstTicket() + bit;
+            long offset = Waiting.offsetOf(ticket);
+            if (queue == null || offset < queue.lowest() || offset >= queue.next()) {
+                found.add(new Due(0, ticket, -1));
+                continue;
+            }
+            entries = entries != null && offset < entries.endOffset()
+                    ? entries
+                    : queue.read(offset, TicketBlock.TICKETS - bit);
+            if (entries.isLost(offset)) {
+                found.add(new Due(0, ticket, -1));
+            } else if (entries.tagHash(offset) <= horizon) {
+                found.add(new Due(entries.tagHash(offset), ticket, entries.position(offset)));
+            } else {
+                rest.set(bit);
+                restDue = Math.min(restDue, entries.tagHash(offset));
+                restBytes += entries.recordBytes(offset);
+            }
+        }
+        near.addAll(found);
+        return new TicketBlock(loan.firstTicket(), rest, restDue, restBytes);
+    }
+
+    /** Null if nothing is due. The ticket may have been settled meanwhile. */
+    @Nullable
+    Due poll(long nowMillis) {
+        Due due = nextDueMillis() <= nowMillis ? near.poll() : null;
+        if (due != null && near.isEmpty()) {
+            near = new PriorityQueue<>(); // gives back what a burst made it take
+        }
+        return due;
+    }
+
+    void putBack(Due due) {
+        near.add(due);
+    }
+
+    void postpone(Due due, long nowMillis) {
+        near.add(new Due(nowMillis + RETRY_MILLIS, due.ticket(), due.position()));
+    }
+
+    long nextDueMillis() {
+        Due first = near.peek();
+        return first == null ? Waiting.NEVER : first.dueMillis();
+    }
+}

@@ -1,0 +1,75 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.ConsumerOffsets;
+import io.keelmq.store.internal.metadata.StateWriter;
+import io.keelmq.store.internal.read.MessageReader;
+import io.keelmq.store.internal.read.PullQuery;
+import io.keelmq.store.internal.read.PullResult;
+import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.Topic;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads for pops, and knows where their groups stand. Only within a decision. */
+public record PopReader(MessageReader reader, ConsumerOffsets offsets, StateWriter writer, DeadLetters deadLetters) {
+
+    /** @param next where the group goes on behind these */
+    record Found(List<RecordView> records, long next) {}
+
+    /** Gives a group its offsets in all queues at once, so that a queue without one is known to be new. */
+    void begin(PopQuery query, Topic topic) throws IOException {
+        if (offsets.written(new OffsetKey(query.group(), topic.name(), 0)) != null) {
+            return;
+        }
+        List<Change> changes = new ArrayList<>();
+        for (int id = topic.config().readQueues() - 1; id >= 0; id--) {
+            OffsetKey key = new OffsetKey(query.group(), topic.name(), id);
+            long lowest = reader.minOffset(topic.name(), id);
+            boolean fromStart = query.fromStart() || reader.startIsRecent(topic.name(), id);
+            if (offsets.written(key) == null) { // like RocketMQ, a group that starts at the end gets the last message
+                changes.add(new Change.PutOffset(key, fromStart ? lowest : Math.max(lowest, end(key) - 1)));
+            }
+        }
+        writer.commit(() -> topic.isDeleted() ? List.of() : changes);
+    }
+
+    long offsetOf(OffsetKey key) throws IOException {
+        Long offset = offsets.written(key);
+        return offset == null ? 0 : offset;
+    }
+
+    /** A lease can be told from one whose predecessor was lost only if the offset that it moves is known. */
+    void requireOffset(OffsetKey key, Topic topic) throws IOException {
+        if (offsets.written(key) == null) {
+            writer.commit(() -> topic.isDeleted() ? List.of() : List.of(new Change.PutOffset(key, 0)));
+        }
+    }
+
+    long end(OffsetKey key) {
+        return reader.maxOffset(key.topic(), key.queueId());
+    }
+
+    /** What the group must not get but must not lose either is among its dead letters when this returns. */
+    Found read(Pop pop, OffsetKey key, long from, int maxMessages, Selector selector) throws IOException {
+        PullQuery query = new PullQuery(key.topic(), key.queueId(), from, maxMessages, pop.bytesLeft(), selector);
+        try (PullResult result = reader.pullNow(query)) {
+            if (!result.passedOver().isEmpty()) {
+                pop.await(deadLetters.addAll(key.group(), result.passedOver()));
+                writer.settle(); // a power cut must not take them and leave the offset
+            }
+            List<RecordView> records = new ArrayList<>();
+            RecordView record = new RecordView();
+            for (ByteBuffer slice : result.records()) {
+                for (int at = 0; record.wrap(slice, at, slice.capacity()); at = record.end()) {
+                    records.add(RecordView.of(record.copy()));
+                }
+            }
+            return new Found(records, result.nextOffset());
+        }
+    }
+}

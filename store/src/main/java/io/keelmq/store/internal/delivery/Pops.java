@@ -1,0 +1,117 @@
+package io.keelmq.store.internal.delivery;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.consumequeue.internal.DamagedQueueException;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.Waiting;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Shares a topic among a group's members by leasing its messages one by one. Only within a decision. */
+public final class Pops {
+    private final Decisions decisions;
+    private final PopReader reader;
+    private final Leases leases;
+    private final OrderedPops ordered;
+    private final Metadata metadata;
+    private final Time time;
+    private int turn;
+
+    public Pops(
+            Decisions decisions, PopReader reader, Leases leases, OrderedPops ordered, Metadata metadata, Time time) {
+        this.decisions = decisions;
+        this.reader = reader;
+        this.leases = leases;
+        this.ordered = ordered;
+        this.metadata = metadata;
+        this.time = time;
+    }
+
+    CompletableFuture<Popped> pop(PopQuery query) throws IOException {
+        Pop pop = new Pop(query, time.epochMillis());
+        Topic topic = metadata.topic(query.topic());
+        if (topic == null) {
+            return pop.finish();
+        }
+        reader.begin(query, topic);
+        try {
+            Topic retries = query.ordered() ? null : metadata.topic(Names.popRetryTopic(query.group(), query.topic()));
+            if (retries != null) {
+                decisions.asDurableAs(topic);
+                take(pop, retries, 0, true, retriesOf(query));
+            }
+            int queues = query.queueId() < 0 ? topic.config().readQueues() : 1;
+            turn++;
+            for (int i = 0; i < queues; i++) {
+                int id = query.queueId() < 0 ? Math.floorMod(turn + i, queues) : query.queueId();
+                if (query.ordered()) {
+                    ordered.take(pop, topic, id);
+                } else {
+                    take(pop, topic, id, false, query.selector());
+                }
+            }
+        } catch (DamagedQueueException e) {
+            if (pop.messagesLeft()
+                    == query.maxMessages()) { // otherwise what is leased goes out, and the next pop waits
+                throw e;
+            }
+        }
+        return pop.finish();
+    }
+
+    /** They have passed the filter once. Groups a_b and a share the name of this topic if theirs are c and b_c. */
+    private static Selector retriesOf(PopQuery query) {
+        return new Selector(
+                null,
+                record -> query.group()
+                        .equals(requireNonNullElse(record.properties().value(Properties.ORIGIN_GROUP), query.group())),
+                null);
+    }
+
+    /** Each lease moves the offset behind its message, so no crash leaves a message both leased and unread, or neither. */
+    private void take(Pop pop, Topic topic, int queueId, boolean retry, Selector selector) throws IOException {
+        OffsetKey key = new OffsetKey(pop.query.group(), topic.name(), queueId);
+        long from = reader.offsetOf(key);
+        if (pop.isFull() || from == reader.end(key)) {
+            pop.addRest(reader.end(key) - from);
+            return;
+        }
+        reader.requireOffset(key, topic);
+        PopReader.Found found = reader.read(pop, key, from, pop.messagesLeft(), selector);
+        List<Lease> taken = new ArrayList<>();
+        for (RecordView record : found.records()) {
+            Lease lease = new Lease(key.group(), key.topic(), queueId, record.queueOffset(), pop.nowMillis);
+            MessageDraft draft = leases.draft(lease, record, pop.untilMillis());
+            Waiting.advanceWith(draft, new Change.AdvanceOffset(key, from, lease.offset() + 1));
+            if (!decisions.addWaiting(Waiting.LEASES, topic, draft)) {
+                throw new IOException("a lease does not fit a log file (mappedFileSizeCommitLog)");
+            }
+            taken.add(lease);
+            from = lease.offset() + 1;
+        }
+        if (from != found.next()) {
+            decisions.add(new Change.AdvanceOffset(key, from, found.next()));
+        }
+        Decisions.Written written = decisions.write();
+        pop.await(written.durable());
+        List<Popped.Message> messages = new ArrayList<>();
+        for (int i = 0; i < written.places().size(); i++) {
+            leases.remember(taken.get(i), written.places().get(i).offset());
+            messages.add(new Popped.Message(found.records().get(i), 0));
+        }
+        pop.add(retry, queueId, messages);
+        pop.addRest(reader.end(key) - found.next());
+    }
+}

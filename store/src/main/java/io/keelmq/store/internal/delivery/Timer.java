@@ -1,0 +1,125 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.consumequeue.internal.DamagedQueueException;
+import io.keelmq.message.internal.Link;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.heal.Healer;
+import io.keelmq.store.internal.read.TimeToLive;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.tickets.TicketView;
+import io.keelmq.store.internal.tickets.Tickets;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The one timer: delivers delayed messages and retries, checks back on transactions, and ends POP leases. One thread. */
+public final class Timer {
+    private static final Logger LOG = LoggerFactory.getLogger(Timer.class);
+    private static final int MAX_TICKETS_PER_STEP = 4096;
+
+    private final Decisions decisions;
+    private final WaitingRecords waiting;
+    private final NearFuture near;
+    private final Transactions transactions;
+    private final Leases leases;
+    private final Healer healer;
+    private final Time time;
+    private final MessageDraft message = new MessageDraft();
+
+    public Timer(
+            Decisions decisions,
+            WaitingRecords waiting,
+            Tickets tickets,
+            Transactions transactions,
+            Leases leases,
+            Healer healer,
+            Time time) {
+        this.decisions = decisions;
+        this.waiting = waiting;
+        this.near = new NearFuture(tickets, waiting, healer);
+        this.transactions = transactions;
+        this.leases = leases;
+        this.healer = healer;
+        this.time = time;
+    }
+
+    /** Deals with some of what is due, and returns whether there is more. */
+    public boolean fireSome() throws IOException {
+        return decisions.take(() -> {
+            long nowMillis = time.epochMillis();
+            near.refill(nowMillis);
+            if (near.nextDueMillis() <= nowMillis) {
+                decisions.requireSpace();
+                fireDue(nowMillis);
+            }
+            return near.nextDueMillis() <= nowMillis;
+        });
+    }
+
+    /** How long it can sleep, unless it is woken for a new ticket. */
+    public long idleMillis() {
+        return Math.min(TicketView.NEAR_MILLIS / 2, near.nextDueMillis() - time.epochMillis());
+    }
+
+    private void fireDue(long nowMillis) throws IOException {
+        List<NearFuture.Due> taken = new ArrayList<>();
+        List<Runnable> checks = new ArrayList<>();
+        try {
+            NearFuture.Due due;
+            for (int count = 0;
+                    count < MAX_TICKETS_PER_STEP && !decisions.isLarge() && (due = near.poll(nowMillis)) != null;
+                    count++) {
+                if (waiting.isOpen(due.ticket())) {
+                    taken.add(due);
+                    try {
+                        fire(due, nowMillis, checks);
+                    } catch (DamagedQueueException e) { // the others need not wait for its repair
+                        var unused = healer.repairFor(e);
+                        near.postpone(taken.remove(taken.size() - 1), nowMillis);
+                    }
+                }
+            }
+            var unused = decisions.write();
+            checks.forEach(Runnable::run);
+        } finally {
+            taken.stream().filter(due -> waiting.isOpen(due.ticket())).forEach(near::putBack);
+        }
+    }
+
+    private void fire(NearFuture.Due due, long nowMillis, List<Runnable> checks) throws IOException {
+        RecordView record = waiting.read(due.ticket(), due.position());
+        Topic destination = record == null ? null : waiting.destinationOf(record);
+        if (record == null || destination == null) {
+            decisions.add(new Change.Settle(due.ticket()));
+            return;
+        }
+        boolean fits =
+                switch (record.queueId()) {
+                    case Waiting.TRANSACTIONS -> transactions.checkBack(record, destination, nowMillis, checks);
+                    case Waiting.LEASES -> leases.runOut(record);
+                    default -> deliver(record, destination, nowMillis);
+                };
+        if (!fits) {
+            LOG.error(
+                    "The message that waits at position {} is too large to be stored again; giving it up",
+                    record.position());
+            decisions.add(new Change.Settle(due.ticket()));
+        }
+    }
+
+    private boolean deliver(RecordView record, Topic destination, long nowMillis) {
+        Waiting.release(message.copy(record).link(Link.settling(Waiting.ticketOf(record))));
+        TimeToLive.mark(message);
+        if (message.properties().value(Properties.TIMER_OUT) != null) {
+            message.properties().put(Properties.TIMER_DEQUEUE, nowMillis);
+        }
+        return decisions.add(destination, WaitingRecords.queueIdIn(destination, record), message);
+    }
+}

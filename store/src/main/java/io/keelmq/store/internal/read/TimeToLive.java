@@ -1,0 +1,68 @@
+package io.keelmq.store.internal.read;
+
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.Link;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.PropertyBuffer;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.Topic;
+
+/** When messages are too old to deliver. The time runs from the moment that one enters its queue. Any thread. */
+public record TimeToLive(BrokerState state, Time time) {
+    private static final long NEVER = Long.MAX_VALUE;
+
+    /** Spares readers a look at the properties of all messages that have no time of their own. */
+    public static void mark(MessageDraft message) {
+        PropertyBuffer properties = message.properties();
+        if (properties.has(PropertyName.TIME_TO_LIVE) || properties.value(Properties.EXPIRES_AT) != null) {
+            message.link(message.link() | Link.EXPIRES);
+        }
+    }
+
+    /** 0 for none. */
+    long ofTopic(String name) {
+        Topic topic = state.topic(name);
+        return topic == null ? 0 : topic.timeToLiveMillis();
+    }
+
+    boolean hasRunOut(RecordView record, long topicMillis) {
+        long end = endOf(record, topicMillis);
+        return end != NEVER && time.epochMillis() >= end;
+    }
+
+    /** Makes the copy of a message expire when the message would. */
+    public void passOn(RecordView record, MessageDraft copy) {
+        long end = endOf(record, ofTopic(record.topic()));
+        if (end != NEVER) {
+            copy.properties().put(Properties.EXPIRES_AT, end);
+        } else {
+            copy.properties().remove(Properties.EXPIRES_AT);
+        }
+    }
+
+    private static long endOf(RecordView record, long topicMillis) {
+        long end = topicMillis > 0 ? record.storeTimeMillis() + topicMillis : NEVER;
+        if (Link.has(record.link(), Link.EXPIRES)) {
+            PropertyBuffer properties = record.properties();
+            long own = properties.number(PropertyName.TIME_TO_LIVE.text(), NEVER);
+            end = own < NEVER - record.storeTimeMillis() ? Math.min(end, record.storeTimeMillis() + own) : end;
+            if (record.topic().startsWith(Names.RETRY_PREFIX)) { // elsewhere it is a leftover in a forwarded message
+                end = Math.min(end, properties.number(Properties.EXPIRES_AT, NEVER));
+            }
+        }
+        return end;
+    }
+
+    /** A retry goes by the topic that it came from. */
+    boolean deadLetters(RecordView record) {
+        String origin = record.topic().startsWith(Names.RETRY_PREFIX)
+                ? record.properties().value(Properties.RETRY_TOPIC)
+                : null;
+        Topic topic = state.topic(origin != null ? origin : record.topic());
+        return topic != null && topic.config().deadLettersExpired();
+    }
+}

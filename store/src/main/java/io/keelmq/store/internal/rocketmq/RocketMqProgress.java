@@ -1,0 +1,117 @@
+package io.keelmq.store.internal.rocketmq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.alibaba.fastjson2.JSON;
+import com.alibaba.fastjson2.JSONObject;
+import com.alibaba.fastjson2.JSONReader;
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.RequestMode;
+import io.keelmq.store.internal.support.StorePaths;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** How far RocketMQ had come with the messages that wait, by its own files. They are read and never changed. */
+public final class RocketMqProgress {
+    private static final Logger LOG = LoggerFactory.getLogger(RocketMqProgress.class);
+
+    /**
+     * Where its timer wheel stood.
+     *
+     * @param firedBeforeMillis the next second that its wheel would have fired
+     * @param takenBefore the offset up to which timer records had gone into the wheel
+     */
+    public record Wheel(long firedBeforeMillis, long takenBefore) {}
+
+    private final Disk disk;
+    private final StorePaths paths;
+    private final BrokerState state;
+
+    public RocketMqProgress(Disk disk, StorePaths paths, BrokerState state) {
+        this.disk = disk;
+        this.paths = paths;
+        this.state = state;
+    }
+
+    /** The next offset to deliver in the queue of a delay level. */
+    public long nextDelayed(int queueId) throws IOException {
+        return json("delayOffset.json").get("offsetTable") instanceof Map<?, ?> table
+                ? table.entrySet().stream()
+                        .filter(level -> String.valueOf(level.getKey()).equals(Integer.toString(queueId + 1)))
+                        .mapToLong(level -> level.getValue() instanceof Number offset ? offset.longValue() : 0)
+                        .findAny()
+                        .orElse(0)
+                : 0;
+    }
+
+    public Wheel wheel() throws IOException {
+        ByteBuffer file =
+                ByteBuffer.wrap(DiskOperations.readAll(disk, paths.config().resolve("timercheck"))
+                        .orElse(new byte[0]));
+        return file.limit() < 4 * Long.BYTES
+                ? new Wheel(0, 0)
+                : new Wheel(file.getLong(0), Math.min(file.getLong(16), file.getLong(24)));
+    }
+
+    /** -1 if the group has none. */
+    public long offsetOf(String group, String topic, int queueId) {
+        return state.offsets().getOrDefault(new OffsetKey(group, topic, queueId), -1L);
+    }
+
+    public List<RequestMode> requestModes() throws IOException {
+        List<RequestMode> modes = new ArrayList<>();
+        if (json("messageRequestMode.json").get("messageRequestModeMap") instanceof Map<?, ?> topics) {
+            topics.forEach((topic, groups) -> {
+                if (groups instanceof Map<?, ?> byGroup) {
+                    byGroup.forEach((group, value) -> {
+                        if (value instanceof Map<?, ?> mode) {
+                            modes.add(new RequestMode(
+                                    String.valueOf(group),
+                                    String.valueOf(topic),
+                                    "POP".equals(mode.get("mode")),
+                                    mode.get("popShareQueueNum") instanceof Integer shared ? shared : 0));
+                        }
+                    });
+                }
+            });
+        }
+        return modes;
+    }
+
+    /** Empty if neither the file nor its backup can be read. */
+    private Map<String, Object> json(String name) throws IOException {
+        for (Path path : List.of(paths.config().resolve(name), paths.config().resolve(name + ".bak"))) {
+            byte[] content = DiskOperations.readAll(disk, path).orElse(null);
+            JSONObject json = content == null ? null : parse(content);
+            if (json != null) {
+                return json;
+            }
+            if (content != null) {
+                LOG.warn("{} cannot be read; going on without it", path);
+            }
+        }
+        return Map.of();
+    }
+
+    /** Null if the bytes are no JSON object. */
+    public static @Nullable JSONObject parse(byte[] content) {
+        try {
+            return JSON.parseObject(
+                    new String(content, UTF_8),
+                    JSONReader.Feature.AllowUnQuotedFieldNames,
+                    JSONReader.Feature.DisableReferenceDetect);
+        } catch (RuntimeException e) { // fastjson2 also throws index and number exceptions at broken text
+            return null;
+        }
+    }
+}

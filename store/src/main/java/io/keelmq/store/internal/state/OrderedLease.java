@@ -1,0 +1,39 @@
+package io.keelmq.store.internal.state;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * The messages of a queue that an ordered pop has handed out and that are not acknowledged. It counts only while the
+ * group's offset stands at the first of them.
+ *
+ * @param next where the group goes on behind them
+ */
+public record OrderedLease(long popTimeMillis, String attemptId, long next, List<Held> held) {
+    public record Held(long offset, long untilMillis, int redeliveries) {}
+
+    /** Where the group's offset stands with this lease. */
+    public long firstOffset() {
+        return held.isEmpty() ? next : held.get(0).offset();
+    }
+
+    public OrderedLease with(List<Held> value) {
+        return new OrderedLease(popTimeMillis, attemptId, next, value);
+    }
+
+    void writeTo(Fields out) {
+        out.putLong(popTimeMillis).putText(attemptId).putLong(next);
+        out.putList(
+                held,
+                (fields, one) ->
+                        fields.putLong(one.offset).putLong(one.untilMillis).putInt(one.redeliveries));
+    }
+
+    static OrderedLease read(ByteBuffer in) {
+        return new OrderedLease(
+                in.getLong(),
+                Fields.getText(in),
+                in.getLong(),
+                Fields.getList(in, one -> new Held(one.getLong(), one.getLong(), one.getInt())));
+    }
+}

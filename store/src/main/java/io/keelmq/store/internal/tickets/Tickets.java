@@ -1,0 +1,166 @@
+package io.keelmq.store.internal.tickets;
+
+import io.keelmq.message.internal.Link;
+import io.keelmq.store.internal.state.Waiting;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The open tickets, as a bit each, in blocks that are ordered by their earliest due time. The dispatcher opens and
+ * settles them; the timer borrows those that are near. Any thread.
+ */
+public final class Tickets {
+    private static final class Block {
+        final long firstTicket;
+        final BitSet open = new BitSet(TicketBlock.TICKETS);
+
+        /** Those that the timer holds. The other two fields leave them out. */
+        final BitSet lent = new BitSet(0);
+
+        long dueMillis = Waiting.NEVER;
+        long bytes;
+
+        Block(long firstTicket) {
+            this.firstTicket = firstTicket;
+        }
+    }
+
+    private final NavigableMap<Long, Block> byTicket = new TreeMap<>();
+    private final NavigableSet<Block> byDue = new TreeSet<>(
+            Comparator.<Block>comparingLong(block -> block.dueMillis).thenComparingLong(block -> block.firstTicket));
+    private final long[] counts = new long[Waiting.KINDS];
+    private volatile long bytes;
+    private volatile int blocks;
+
+    public Tickets(List<TicketBlock> saved) {
+        for (TicketBlock one : saved) {
+            Block block = blockFor(one.firstTicket());
+            block.open.or(one.open());
+            counts[Waiting.kindOf(one.firstTicket())] += one.open().cardinality();
+            update(block, one.dueMillis(), one.bytes());
+        }
+    }
+
+    private static int bitOf(long ticket) {
+        return (int) (ticket % TicketBlock.TICKETS);
+    }
+
+    private Block blockFor(long ticket) {
+        Block block = byTicket.computeIfAbsent(ticket - bitOf(ticket), Block::new);
+        blocks = byTicket.size();
+        return block;
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // written only under the lock
+    private void update(Block block, long dueMillis, long blockBytes) {
+        if (dueMillis != block.dueMillis) {
+            byDue.remove(block);
+            block.dueMillis = dueMillis;
+            if (dueMillis < Waiting.NEVER) {
+                byDue.add(block);
+            }
+        }
+        bytes += blockBytes - block.bytes;
+        block.bytes = blockBytes;
+    }
+
+    synchronized void open(long ticket, long dueMillis, int recordBytes) {
+        Block block = blockFor(ticket);
+        counts[Waiting.kindOf(ticket)] += block.open.get(bitOf(ticket)) ? 0 : 1;
+        block.open.set(bitOf(ticket));
+        update(block, Math.min(block.dueMillis, dueMillis), block.bytes + recordBytes);
+    }
+
+    synchronized void settle(long ticket) {
+        Block block = byTicket.get(ticket - bitOf(ticket));
+        if (block != null && block.open.get(bitOf(ticket))) {
+            counts[Waiting.kindOf(ticket)]--;
+            block.open.clear(bitOf(ticket));
+            block.lent.clear(bitOf(ticket));
+            if (block.open.isEmpty()) {
+                update(block, Waiting.NEVER, 0);
+                byTicket.remove(block.firstTicket);
+                blocks = byTicket.size();
+            }
+        }
+    }
+
+    synchronized void clear() {
+        byTicket.clear();
+        byDue.clear();
+        Arrays.fill(counts, 0);
+        bytes = 0;
+        blocks = 0;
+    }
+
+    public synchronized boolean isOpen(long ticket) {
+        Block block = byTicket.get(ticket - bitOf(ticket));
+        return block != null && block.open.get(bitOf(ticket));
+    }
+
+    /** The first open ticket of this one's kind from it on; {@link Link#NO_TICKET} if there is none. */
+    public synchronized long nextOpen(long from) {
+        long end = Waiting.ticket(Waiting.kindOf(from) + 1, 0);
+        for (Block block : byTicket.subMap(from - bitOf(from), end).values()) {
+            int bit = block.open.nextSetBit((int) Math.max(0, from - block.firstTicket));
+            if (bit >= 0) {
+                return block.firstTicket + bit;
+            }
+        }
+        return Link.NO_TICKET;
+    }
+
+    /** Lends all of the earliest block that the timer does not hold yet; null if none may be due by this time. */
+    public synchronized @Nullable TicketBlock lendDueBy(long dueMillis) {
+        Block block = byDue.isEmpty() ? null : byDue.first();
+        if (block == null || block.dueMillis > dueMillis) {
+            return null;
+        }
+        BitSet lent = (BitSet) block.open.clone();
+        lent.andNot(block.lent);
+        block.lent.or(lent);
+        TicketBlock loan = new TicketBlock(block.firstTicket, lent, block.dueMillis, block.bytes);
+        update(block, Waiting.NEVER, 0);
+        return loan;
+    }
+
+    /** Takes back the part of a loan that is not near. */
+    public synchronized void takeBack(TicketBlock rest) {
+        Block block = byTicket.get(rest.firstTicket());
+        if (block != null) {
+            block.lent.andNot(rest.open());
+            update(block, Math.min(block.dueMillis, rest.dueMillis()), block.bytes + rest.bytes());
+        }
+    }
+
+    public synchronized List<TicketBlock> snapshot() {
+        return byTicket.values().stream()
+                .map(block -> new TicketBlock(
+                        block.firstTicket,
+                        (BitSet) block.open.clone(),
+                        block.lent.isEmpty() ? block.dueMillis : 0,
+                        block.bytes))
+                .toList();
+    }
+
+    public synchronized long count(int kind) {
+        return counts[kind];
+    }
+
+    /** At least what the records take that are not due soon. */
+    public long bytes() {
+        return bytes;
+    }
+
+    /** What the memory follows. */
+    public int blocks() {
+        return blocks;
+    }
+}

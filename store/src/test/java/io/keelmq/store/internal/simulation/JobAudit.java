@@ -1,0 +1,141 @@
+package io.keelmq.store.internal.simulation;
+
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.delivery.Transactions;
+import io.keelmq.store.internal.read.PullQuery;
+import io.keelmq.store.internal.read.PullResult;
+import io.keelmq.store.internal.read.Selector;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Reads what delivery has put into the queues, and compares it with what was promised. */
+final class JobAudit {
+    private static final String RETRIES = Names.popRetryTopic(Jobs.SHARING_GROUP, Job.TOPIC);
+    private static final String DEAD_LETTERS = Names.DEAD_LETTER_PREFIX + Jobs.SHARING_GROUP;
+
+    private final JobDesk desk;
+    private final Run run;
+    private final Jobs jobs;
+
+    JobAudit(JobDesk desk) {
+        this.desk = desk;
+        this.run = desk.run;
+        this.jobs = desk.jobs;
+    }
+
+    /** Sees only what is on the disk, so it can hold the store to that. Returns whether it has seen everything. */
+    boolean observe() {
+        if (!desk.background.step(Task.FLUSH)) {
+            return false;
+        }
+        desk.background.finish(Task.DISPATCH);
+        return read(Job.TOPIC, 0) && read(Job.TOPIC, 1) && read(RETRIES, 0) && read(DEAD_LETTERS, 0);
+    }
+
+    private boolean read(String topic, int queueId) {
+        for (long offset = 0; offset < run.store.reader().maxOffset(topic, queueId); ) {
+            CompletableFuture<PullResult> pull =
+                    run.store.reader().pull(new PullQuery(topic, queueId, offset, 999, 1 << 20, Selector.ALL));
+            if (!pull.isDone()) {
+                desk.background.finish(Task.HEAL);
+            }
+            if (!pull.isDone()) {
+                var unused = pull.thenAccept(PullResult::close);
+                return false;
+            }
+            try (PullResult result = pull.join()) {
+                RecordView record = new RecordView();
+                for (ByteBuffer slice : result.records()) {
+                    for (int at = 0; record.wrap(slice, at, slice.limit()); at = record.end()) {
+                        saw(record);
+                    }
+                }
+                offset = result.nextOffset();
+            }
+        }
+        return true;
+    }
+
+    private void saw(RecordView record) {
+        Job job = jobs.of(record);
+        Job.Attempt attempt = job.attempt(record.reconsumeTimes());
+        Violation.unless(
+                attempt.position == Message.UNKNOWN || attempt.position == record.position(),
+                "attempt %d of %s lies at %d and at %d",
+                record.reconsumeTimes(),
+                job,
+                attempt.position,
+                record.position());
+        attempt.position = record.position();
+        attempt.topic = record.topic();
+        attempt.queueId = record.queueId();
+        attempt.offset = record.queueOffset();
+        if (record.reconsumeTimes() > 0) {
+            Job.Attempt before = job.attempt(record.reconsumeTimes() - 1);
+            Violation.unless(!before.acknowledgedInTime.isCertain(), "%s was acknowledged, and came again", job);
+            Violation.unless(
+                    record.topic().equals(record.reconsumeTimes() > 2 ? DEAD_LETTERS : RETRIES),
+                    "%s is in %s",
+                    job,
+                    record.topic());
+            return;
+        }
+        Violation.unless(record.queueId() == job.queueId, "%s is in the wrong queue", job);
+        Violation.unless(!job.withdrawn.isCertain(), "%s was withdrawn, and is delivered", job);
+        Violation.unless(job.kind != Job.Kind.HALF || job.mayBeCommitted, "nobody committed %s", job);
+        Violation.unless(job.kind != Job.Kind.TIMER || record.storeTimeMillis() >= job.dueMillis, "%s came early", job);
+    }
+
+    /** For a store whose disk is well: lets all that waits fall due, until nothing more comes. */
+    void drain(JobConsumer consumer) {
+        for (int round = 0; round < 5; round++) {
+            for (int pops = 0; pops <= jobs.all.size(); pops++) {
+                consumer.pop();
+                desk.background.flush();
+            }
+            run.machine.pass(TimeUnit.DAYS.toMillis(2));
+            for (int repairs = 0; repairs < 4; repairs++) {
+                desk.background.finish(Task.FIRE_TIMERS);
+                desk.background.finish(Task.HEAL);
+                run.machine.pass(1000);
+            }
+            Violation.unless(observe(), "the queues cannot be read");
+        }
+        CompletableFuture<List<Transactions.Open>> open = desk.delivery.openTransactions(0, Integer.MAX_VALUE);
+        desk.background.finish(Task.HEAL);
+        List<String> openIds =
+                open.getNow(List.of()).stream().map(Transactions.Open::id).toList();
+        jobs.all.forEach(job -> checkEnd(job, Collections.frequency(openIds, job.id())));
+    }
+
+    private void checkEnd(Job job, int timesOpen) {
+        boolean mustBeDelivered =
+                job.kind == Job.Kind.HALF ? job.committed.isCertain() : job.stored.isCertain() && !job.mayBeWithdrawn;
+        Violation.unless(job.isDelivered() || !mustBeDelivered, "%s was never delivered", job);
+        boolean mustBeOpen =
+                job.kind == Job.Kind.HALF && job.stored.isCertain() && !job.mayBeCommitted && !job.mayBeWithdrawn;
+        boolean mayBeOpen = !job.isDelivered() && !job.withdrawn.isCertain();
+        Violation.unless(
+                timesOpen >= (mustBeOpen ? 1 : 0) && timesOpen <= (mayBeOpen ? 1 : 0),
+                "%s is open %d times",
+                job,
+                timesOpen);
+        for (int count = 0; count <= 2; count++) {
+            Job.Attempt attempt = job.attempt(count);
+            boolean unexpired = attempt.position != Message.UNKNOWN
+                    && attempt.offset >= run.store.reader().minOffset(attempt.topic, attempt.queueId);
+            Violation.unless(
+                    job.attempt(count + 1).position != Message.UNKNOWN
+                            || attempt.mayBeAcknowledged
+                            || !(attempt.leased.isCertain() || unexpired),
+                    "attempt %d of %s was not acknowledged, and never came again",
+                    count,
+                    job);
+        }
+    }
+}

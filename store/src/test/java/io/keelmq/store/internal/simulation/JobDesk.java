@@ -1,0 +1,72 @@
+package io.keelmq.store.internal.simulation;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+
+/** What all who deal with jobs in one run share. */
+final class JobDesk {
+    final Run run;
+    final Jobs jobs;
+    final Dice dice;
+    final Delivery delivery;
+    final Background background;
+
+    JobDesk(Run run, Background background) {
+        this.run = run;
+        this.jobs = run.model.jobs;
+        this.dice = run.dice;
+        this.delivery = run.store.delivery();
+        this.background = background;
+    }
+
+    /** Null if the disk will not have it created. */
+    Topic topic() {
+        if (run.store.metadata().topic(Job.TOPIC) == null) {
+            Violation.unless(
+                    jobs.all.stream().noneMatch(job -> job.stored.isCertain()), "the topic of the jobs is gone");
+            TopicConfig config = TopicConfig.of(Job.TOPIC, Job.QUEUES)
+                    .withAttributes(Map.of(TopicConfig.DEDUP_ATTRIBUTE, "999999999"));
+            GroupConfig group =
+                    GroupConfig.fromJson(JSONObject.of("groupName", Jobs.SHARING_GROUP, "retryMaxTimes", 2));
+            GroupConfig patient =
+                    GroupConfig.fromJson(JSONObject.of("groupName", Jobs.ORDERED_GROUP, "retryMaxTimes", 9999));
+            boolean created = run.attempt(() -> {
+                run.store.metadata().putGroup(group);
+                run.store.metadata().putGroup(patient);
+                run.store.metadata().putTopic(config);
+            });
+            if (!created) {
+                return null;
+            }
+        }
+        return run.store.metadata().topic(Job.TOPIC);
+    }
+
+    long nowMillis() {
+        return run.machine.epochMillis();
+    }
+
+    /** Hands over a successful answer with the moment by which what it promises was in the log. */
+    <T> void onSuccess(CompletableFuture<T> answer, BiConsumer<T, Long> receiver) {
+        run.faults.requireAlive();
+        boolean sync = run.config.flush().mode() == FlushMode.SYNC_FLUSH;
+        run.onAnswer(answer, (value, failure) -> {
+            if (failure == null) {
+                receiver.accept(value, sync ? Fact.LONG_AGO : run.model.now());
+            } else if (!String.valueOf(failure.getMessage()).contains("stopping") && !run.mayBeFull) {
+                run.faults.excuse(failure);
+            }
+        });
+        if (!answer.isDone()) {
+            background.finish(Task.HEAL);
+        }
+    }
+}

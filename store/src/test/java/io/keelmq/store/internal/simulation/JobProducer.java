@@ -1,0 +1,126 @@
+package io.keelmq.store.internal.simulation;
+
+import io.keelmq.message.internal.Host;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.delivery.Sending;
+import io.keelmq.store.internal.delivery.Transactions;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.Waiting;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** Sends plain, timer and half messages, sends them again, and commits, rolls back and recalls them. */
+final class JobProducer {
+    private static final String GROUP = "shop";
+
+    private final JobDesk desk;
+    private final Jobs jobs;
+    private final Dice dice;
+
+    JobProducer(JobDesk desk) {
+        this.desk = desk;
+        this.jobs = desk.jobs;
+        this.dice = desk.dice;
+        desk.delivery.askProducersThrough(group -> dice.percent(70) ? this::checkQuestion : null);
+    }
+
+    private void checkQuestion(byte[] half) {
+        Job job = jobs.of(RecordView.of(half));
+        Violation.unless(
+                job.kind == Job.Kind.HALF && !job.committed.isCertain() && !job.withdrawn.isCertain(),
+                "a needless check of %s",
+                job);
+    }
+
+    void send() {
+        Topic topic = desk.topic();
+        if (topic == null) {
+            return;
+        }
+        if (jobs.recent.isEmpty() || dice.percent(75)) {
+            long dueMillis = desk.nowMillis() + TimeUnit.MINUTES.toMillis(dice.oneOf(0, 0, 30, 200, 2000));
+            Job job =
+                    new Job(jobs.all.size(), dice.pick(List.of(Job.Kind.values())), dice.below(Job.QUEUES), dueMillis);
+            jobs.all.add(job);
+            jobs.recent.add(job);
+            send(topic, job);
+        } else {
+            Job job = dice.pick(jobs.recent);
+            if (!job.mayBeCommitted && !job.mayBeWithdrawn) {
+                send(topic, job);
+            }
+        }
+    }
+
+    private void send(Topic topic, Job job) {
+        MessageDraft message = new MessageDraft()
+                .born(desk.nowMillis(), Host.NONE)
+                .body(ByteBuffer.allocate(Integer.BYTES + dice.below(300))
+                        .putInt(job.number)
+                        .array());
+        message.properties()
+                .put("UNIQ_KEY", job.id())
+                .put(Properties.PRODUCER_GROUP, GROUP)
+                .put(Properties.TIMER_OUT, job.dueMillis);
+        int waitsAs = Sending.AT_ONCE;
+        if (job.kind != Job.Kind.PLAIN) {
+            waitsAs = job.kind == Job.Kind.TIMER ? Waiting.TIMERS : Waiting.TRANSACTIONS;
+            Waiting.park(message, Job.TOPIC, job.queueId, job.dueMillis);
+        }
+        boolean wasStored = job.stored.isCertain();
+        desk.onSuccess(
+                desk.delivery.store(new Sending(topic, job.queueId, waitsAs, List.of(message))), (receipt, moment) -> {
+                    Violation.unless(
+                            !wasStored || receipt.equals(job.receipt),
+                            "a resend of %s got %s, not %s",
+                            job,
+                            receipt,
+                            job.receipt);
+                    job.receipt = receipt;
+                    job.stored.writtenAt = Math.min(job.stored.writtenAt, moment);
+                });
+    }
+
+    void decide() {
+        List<Job> waiting = jobs.all.stream()
+                .filter(job -> job.kind != Job.Kind.PLAIN && job.receipt != null)
+                .toList();
+        if (!waiting.isEmpty()) {
+            Job job = dice.pick(waiting);
+            if (job.kind == Job.Kind.HALF) {
+                end(job, dice.percent(65));
+            } else if (dice.percent(40)) {
+                recall(job);
+            }
+        }
+    }
+
+    private void end(Job job, boolean commit) {
+        boolean mustCount = job.stored.isCertain() && !job.mayBeCommitted && !job.mayBeWithdrawn;
+        boolean wasDecided = job.committed.isCertain() || job.withdrawn.isCertain() || job.isDelivered();
+        job.mayBeCommitted |= commit;
+        job.mayBeWithdrawn |= !commit;
+        Transactions.End end = new Transactions.End(
+                GROUP, job.receipt.positions().get(0), job.receipt.queueOffset(), job.id(), commit);
+        desk.onSuccess(desk.delivery.endTransaction(end), (counts, moment) -> {
+            Violation.unless(counts ? !wasDecided : !mustCount, "a decision on %s was answered with %s", job, counts);
+            if (counts) {
+                (commit ? job.committed : job.withdrawn).writtenAt = moment;
+            }
+        });
+    }
+
+    private void recall(Job job) {
+        boolean mustSucceed = job.stored.isCertain() && !job.mayBeWithdrawn && desk.nowMillis() < job.dueMillis;
+        job.mayBeWithdrawn = true;
+        desk.onSuccess(desk.delivery.recall(Job.TOPIC, job.id(), job.dueMillis), (recalled, moment) -> {
+            Violation.unless(recalled || !mustSucceed, "%s could not be recalled", job);
+            if (recalled) {
+                job.withdrawn.writtenAt = Math.min(job.withdrawn.writtenAt, moment);
+            }
+        });
+    }
+}
