@@ -31,6 +31,8 @@ add_broker_flags() {
   user_chose_collector || user_chose '-Xmn|-XX:(Max)?New(Size|Ratio)' || jvm_flags+=(-XX:MaxNewSize=16m)
   # The first spares a full collection while classes load; the second, pauses that wait for a busy disk.
   jvm_flags+=(-XX:MetaspaceSize=64m -XX:+PerfDisableSharedMem)
+  # On one CPU the compiler competes with the broker, and this keeps it from compiling the same code again and again.
+  jvm_flags+=(-XX:InlineSmallCode=1000)
   # The JVM passes over an archive that was made for other jars or another build of Java.
   if [[ -r $class_archive ]] && ! user_chose '-Xshare|-XX:(SharedArchiveFile|ArchiveClassesAtExit|AOT)'; then
     jvm_flags+=("-XX:SharedArchiveFile=$class_archive" '-Xlog:cds*=off')

@@ -12,13 +12,36 @@ public final class ByteSearch {
 
     private ByteSearch() {}
 
+    /** The first index of either byte from {@code from} on. There must be one, with seven more bytes behind it. */
+    static int next(byte[] source, int from, byte one, byte other) {
+        int at = from;
+        long hits;
+        while ((hits = hitsIn(wordAt(source, at), one) | hitsIn(wordAt(source, at), other)) == 0) {
+            at += Long.BYTES;
+        }
+        return at + (Long.numberOfTrailingZeros(hits) >>> 3);
+    }
+
+    static int next(byte[] source, int from, byte wanted) {
+        return next(source, from, wanted, wanted);
+    }
+
+    /** The first byte is the lowest. */
+    static long wordAt(byte[] source, int at) {
+        return (long) WORDS.get(source, at);
+    }
+
+    /** The lowest bit that is set lies in the first such byte. */
+    private static long hitsIn(long word, byte wanted) {
+        long differences = word ^ (LOW_BITS * (wanted & 0xFF));
+        return (differences - LOW_BITS) & ~differences & HIGH_BITS;
+    }
+
     /** The first index of {@code wanted} in [from, to), or {@code to}. */
     public static int indexOf(byte[] source, int from, int to, byte wanted) {
-        long pattern = LOW_BITS * (wanted & 0xFF);
         int at = from;
         for (; at < to && at + Long.BYTES <= source.length; at += Long.BYTES) {
-            long differences = (long) WORDS.get(source, at) ^ pattern;
-            long hits = (differences - LOW_BITS) & ~differences & HIGH_BITS;
+            long hits = hitsIn(wordAt(source, at), wanted);
             if (hits != 0) {
                 return Math.min(to, at + (Long.numberOfTrailingZeros(hits) >>> 3));
             }

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class PropertyBuffer {
     static final byte NAME_END = 1;
     static final byte VALUE_END = 2;
+    /** Lets the parser read whole words without looking out for the end. */
+    private static final int SLACK_BYTES = 2 * Long.BYTES;
+
     private static final int NAMES = PropertyName.values().length;
 
     private final int[] valueFrom = new int[NAMES];
@@ -83,17 +86,20 @@ public final class PropertyBuffer {
     }
 
     private void reserve(int count) {
-        if (length + count > bytes.length) {
-            bytes = Arrays.copyOf(bytes, Math.max(length + count, 2 * bytes.length));
+        int needed = length + count + SLACK_BYTES;
+        if (needed > bytes.length) {
+            bytes = Arrays.copyOf(bytes, Math.max(needed, 2 * bytes.length));
         }
     }
 
     /** Parses the raw bytes behind {@code length}, closing up over the pairs that are dropped. */
     private PropertyBuffer adopt(int count) {
         int end = length + count;
+        byte[] text = bytes;
+        text[end] = VALUE_END; // it stops every search
         for (int pair = length; pair < end; ) {
-            int pairEnd = ByteSearch.indexOf(bytes, pair, end, VALUE_END);
-            int nameEnd = ByteSearch.indexOf(bytes, pair, pairEnd, NAME_END);
+            int pairEnd = ByteSearch.next(text, pair, VALUE_END);
+            int nameEnd = ByteSearch.next(text, pair, NAME_END, VALUE_END);
             if (nameEnd > pair && nameEnd + 1 < pairEnd) {
                 keep(pair, nameEnd, pairEnd);
             }

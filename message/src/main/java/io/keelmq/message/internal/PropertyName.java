@@ -3,7 +3,6 @@ package io.keelmq.message.internal;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The properties that a broker acts on. All others pass through it untouched. */
@@ -23,43 +22,57 @@ public enum PropertyName {
     POP_CK("POP_CK"),
     CHECKSUM("__CRC32#");
 
-    private static final PropertyName[][] BY_LENGTH = IntStream.rangeClosed(0, 16)
-            .mapToObj(length -> Arrays.stream(values())
-                    .filter(name -> name.text.length() == length)
-                    .toArray(PropertyName[]::new))
-            .toArray(PropertyName[][]::new);
+    private static final int MAX_LENGTH = 2 * Long.BYTES;
+
+    /** A table in which each name has a slot of its own. */
+    private static final @Nullable PropertyName[] BY_SLOT = new PropertyName[64];
+
+    static {
+        for (PropertyName name : values()) {
+            int slot = slotOf(name.head, name.text.length());
+            if (BY_SLOT[slot] != null) {
+                throw new IllegalStateException(name + " needs another slot");
+            }
+            BY_SLOT[slot] = name;
+        }
+    }
 
     private final String text;
 
-    @SuppressWarnings("ImmutableEnumChecker") // it never leaves this class
-    private final byte[] ascii;
+    // The name's bytes as two words, filled up with zeros.
+    private final long head;
+    private final long tail;
 
     PropertyName(String text) {
+        byte[] padded = Arrays.copyOf(text.getBytes(US_ASCII), MAX_LENGTH);
         this.text = text;
-        this.ascii = text.getBytes(US_ASCII);
+        this.head = ByteSearch.wordAt(padded, 0);
+        this.tail = ByteSearch.wordAt(padded, Long.BYTES);
     }
 
     public String text() {
         return text;
     }
 
-    static @Nullable PropertyName match(byte[] source, int from, int to) {
-        if (to - from < BY_LENGTH.length) {
-            for (PropertyName candidate : BY_LENGTH[to - from]) {
-                if (candidate.isAt(source, from)) {
-                    return candidate;
-                }
-            }
-        }
-        return null;
+    private static int slotOf(long head, int length) {
+        return ((int) head + ((int) head >> 24) + 2 * length) & 63;
     }
 
-    private boolean isAt(byte[] source, int from) {
-        for (int i = 0; i < ascii.length; i++) {
-            if (source[from + i] != ascii[i]) {
-                return false;
-            }
-        }
-        return true;
+    /** The source must have 16 bytes from {@code from} on, and the name one at least. */
+    static @Nullable PropertyName match(byte[] source, int from, int to) {
+        int length = to - from;
+        long head = firstBytes(ByteSearch.wordAt(source, from), length);
+        PropertyName candidate = BY_SLOT[slotOf(head, length)];
+        boolean matches = candidate != null
+                && candidate.head == head
+                && candidate.text.length() == length
+                && (length <= Long.BYTES
+                        || candidate.tail
+                                == firstBytes(ByteSearch.wordAt(source, from + Long.BYTES), length - Long.BYTES));
+        return matches ? candidate : null;
+    }
+
+    private static long firstBytes(long word, int count) {
+        return word & (-1L >>> (Byte.SIZE * Math.max(0, Long.BYTES - count)));
     }
 }

@@ -20,6 +20,7 @@ public final class RecordView {
     private int topicAt;
     private int topicBytes;
     private boolean propertiesParsed;
+    private boolean topicRead;
     private byte[] topicScratch = new byte[32];
     private byte[] lastTopicBytes = new byte[0];
     private String lastTopic = "";
@@ -53,6 +54,7 @@ public final class RecordView {
         buffer = source;
         start = at;
         propertiesParsed = false;
+        topicRead = false;
         return true;
     }
 
@@ -157,6 +159,11 @@ public final class RecordView {
 
     /** The same instance for as long as successive records have the same topic. */
     public String topic() {
+        return topicRead ? lastTopic : readTopic();
+    }
+
+    private String readTopic() {
+        topicRead = true;
         if (topicScratch.length < topicBytes) {
             topicScratch = new byte[topicBytes];
         }

@@ -19,6 +19,9 @@ final class StoreThreads {
     private static final long TICK_NANOS = SECOND_NANOS / 4;
     private static final long MINUTE_NANOS = 60 * SECOND_NANOS;
 
+    private static final int FLOOD_BYTES = 32 << 10;
+    private static final long FLOOD_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
     private record Worker(Thread thread, Signal signal) {}
 
     private final StoreParts parts;
@@ -43,11 +46,24 @@ final class StoreThreads {
             run(Task.FLUSH);
             return Math.max(0, flushIntervalNanos - (parts.time.monotonicNanos() - startNanos));
         });
-        start("dispatcher", parts.dispatchSignal, () -> run(Task.DISPATCH) ? 0 : SECOND_NANOS);
+        start("dispatcher", parts.dispatchSignal, this::dispatch);
         start("ticker", parts.offsetSignal, this::tick);
         start("housekeeper", new Signal(), this::keepHouse);
         start("timer", parts.timerSignal, this::fireTimers);
         start("healer", parts.healSignal, () -> run(Task.HEAL) ? 0 : SECOND_NANOS);
+    }
+
+    /** In a flood it pauses between rounds: being woken for each write costs more than a millisecond is worth there. */
+    private long dispatch() {
+        long before = parts.dispatcher.dispatched();
+        if (run(Task.DISPATCH)) {
+            return 0;
+        }
+        if (parts.dispatcher.dispatched() - before >= FLOOD_BYTES) {
+            parts.dispatchSignal.ignoreFor(FLOOD_PAUSE_NANOS, parts.time);
+            return 0;
+        }
+        return SECOND_NANOS;
     }
 
     /** The short jobs that must not wait behind a checkpoint. */

@@ -14,9 +14,9 @@ import java.util.List;
 /** Writes the answer to a pull: small records copied behind the header, large ones straight from the mapping. */
 final class PullAnswers {
     /** A smaller answer is always copied. */
-    private static final int ZERO_COPY_ANSWER_BYTES = 16 << 10;
+    private static final int ZERO_COPY_ANSWER_BYTES = 8 << 10;
     /** So is one whose slices are smaller than this on average: each costs a few objects and a place in the write. */
-    private static final int ZERO_COPY_SLICE_BYTES = 1 << 10;
+    private static final int ZERO_COPY_SLICE_BYTES = 2 << 10;
 
     private PullAnswers() {}
 

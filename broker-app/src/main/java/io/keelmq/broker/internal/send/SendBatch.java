@@ -31,7 +31,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SendBatch {
     /** From here on a write's fixed cost no longer matters. */
-    private static final int LARGE_BYTES = 32 << 10;
+    private static final int LARGE_BYTES = 128 << 10;
+
+    /** Sooner if a force follows, as the disk can then work while more is read. */
+    private static final int LARGE_FORCED_BYTES = 32 << 10;
 
     private static final int FULL_BYTES = 512 << 10;
     private static final int MAX_SENDS = 1024;
@@ -141,7 +144,7 @@ public final class SendBatch {
     }
 
     boolean isLarge() {
-        return records.bytes() >= LARGE_BYTES;
+        return records.bytes() >= (forced ? LARGE_FORCED_BYTES : LARGE_BYTES);
     }
 
     void appendIfFull() {

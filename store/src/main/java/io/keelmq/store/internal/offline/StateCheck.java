@@ -47,12 +47,19 @@ final class StateCheck {
 
     /** When the scan stands at the checkpoint's mark. */
     void compareWith(Checkpoint checkpoint) {
-        if (!Set.copyOf(checkpoint.state()).equals(Set.copyOf(state.snapshot()))) {
+        if (!withoutTombstones(checkpoint.state()).equals(withoutTombstones(state.snapshot()))) {
             report.add(
                     paths.checkpoint(),
                     Problem.Remedy.REBUILD,
                     "its topics, groups or offsets are not those of the log");
         }
+    }
+
+    /** They are neither topics, groups nor offsets, and matter only to what was waiting at the time. */
+    private static Set<Change> withoutTombstones(List<Change> state) {
+        return state.stream()
+                .filter(change -> !(change instanceof Change.Tombstone))
+                .collect(Collectors.toSet());
     }
 
     /** RocketMQ leaves no record of a deletion: the topic is just gone from its list. */

@@ -1,5 +1,6 @@
 package io.keelmq.store.internal.support;
 
+import io.keelmq.commitlog.internal.disk.Time;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,14 @@ public final class Signal {
         if (!raised) {
             raised = true;
             LockSupport.unpark(waiter);
+        }
+    }
+
+    /** For the waiting thread: pauses, and spares others the cost of waking it meanwhile. */
+    public void ignoreFor(long nanos, Time time) {
+        raised = true;
+        for (long end = time.monotonicNanos() + nanos, rest = nanos; rest > 0; rest = end - time.monotonicNanos()) {
+            LockSupport.parkNanos(this, rest);
         }
     }
 
