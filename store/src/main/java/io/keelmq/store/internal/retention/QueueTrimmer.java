@@ -110,8 +110,13 @@ public final class QueueTrimmer {
             }
         });
         lost.forEach((group, topics) -> topics.forEach((topic, messages) -> {
-            LOG.warn("{} message(s) of topic {} expired before group {} consumed them", messages, topic, group);
-            counters.addExpiredUnread(group, messages);
+            long total = counters.addExpiredUnread(group, messages);
+            LOG.warn(
+                    "{} message(s) of topic {} expired before group {} consumed them; {} for it in this run",
+                    messages,
+                    topic,
+                    group,
+                    total);
         }));
     }
 }

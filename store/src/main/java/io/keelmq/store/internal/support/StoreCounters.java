@@ -29,11 +29,12 @@ public final class StoreCounters {
     /** Logs and counts damage in the log, once however many readers meet it. */
     public synchronized void damageAt(long position, String what) {
         if (damagedPlaces.add(position)) {
-            damaged.incrementAndGet();
+            long count = damaged.incrementAndGet();
             LOG.warn(
-                    "Damage in {}: {}. It is skipped; bin/store.sh verify lists all damage, and repair mends the file.",
+                    "Damage in {}: {}. It is skipped, and is number {} in this run; bin/store.sh verify lists all damage, and repair mends the file.",
                     files.describe(position),
-                    what);
+                    what,
+                    count);
             if (damagedPlaces.size() > REMEMBERED_PLACES) {
                 damagedPlaces.remove(damagedPlaces.iterator().next());
             }
@@ -53,8 +54,9 @@ public final class StoreCounters {
         repairedIndexFiles.addAndGet(indexFiles);
     }
 
-    public void addExpiredUnread(String group, long messages) {
-        expiredUnread.merge(group, messages, Long::sum);
+    /** Returns the group's total. */
+    public long addExpiredUnread(String group, long messages) {
+        return expiredUnread.merge(group, messages, Long::sum);
     }
 
     /** Returns how many the group has got for this reason in this run. */
