@@ -47,18 +47,6 @@
       <artifactId>rocketmq-client</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.apache.rocketmq</groupId>
-      <artifactId>rocketmq-store</artifactId>
-      <version>${rocketmq.version}</version>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>io.github.aliyunmq</groupId>
-          <artifactId>rocketmq-shaded-slf4j-api-bridge</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
   </dependencies>
 
   <build>
@@ -149,6 +137,57 @@
   </build>
 
   <profiles>
+    <!-- HandBackIT drives the inside of one version of RocketMQ's store, which shares its jars with the client. -->
+    <profile>
+      <id>hand-back</id>
+      <activation>
+        <property>
+          <name>!rocketmq.version</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.rocketmq</groupId>
+          <artifactId>rocketmq-store</artifactId>
+          <version>${rocketmq.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>io.github.aliyunmq</groupId>
+              <artifactId>rocketmq-shaded-slf4j-api-bridge</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>other-client</id>
+      <activation>
+        <property>
+          <name>rocketmq.version</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <testExcludes>
+                <exclude>**/HandBackIT.java</exclude>
+              </testExcludes>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <excludes>
+                <exclude>**/HandBackIT.java</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>class-archive</id>
       <activation>
