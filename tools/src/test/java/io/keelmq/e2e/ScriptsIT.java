@@ -131,6 +131,17 @@ class ScriptsIT {
     }
 
     @Test
+    void moreHashSlotsThanTheHeapHoldsStopTheStart() throws Exception {
+        Node node = Node.in(folder, "maxHashSlotNum=80000000");
+
+        assertThat(installation.run(START, "-d", "-c", node.conf()).awaitExit(2).lastLine())
+                .contains(node.conf() + ":7: maxHashSlotNum", "-Xmx");
+        installation
+                .run(Map.of("JAVA_OPTS", "-Xmx1g"), START, "--check", "-c", node.conf())
+                .awaitExit(0);
+    }
+
+    @Test
     void aPortThatIsTakenIsTheLastLine() throws Exception {
         Node node = Node.in(folder);
         try (ServerSocket taken = Node.listen(node.listenPort())) {

@@ -153,7 +153,7 @@ final class SettingsTable {
             "maxHashSlotNum",
             new Whole(1, 100_000_000),
             FileSizes.DEFAULT.indexSlots(),
-            "Hash slots in one IndexFile.");
+            "Hash slots in one IndexFile. The heap must have 12 bytes for each.");
     static final Setting<Integer> INDEX_ENTRIES = add(
             FILES,
             "maxIndexNum",

@@ -34,6 +34,8 @@ import java.time.Duration;
 /** Puts the store's settings into the store's terms. */
 final class StoreSettings {
     private static final int NEVER_PERCENT = 100;
+    /** Four bytes in the open index file, four in a full one that is not written yet, and four for all else. */
+    private static final int HEAP_BYTES_PER_SLOT = 12;
 
     private final Values values;
     private final Surroundings surroundings;
@@ -78,12 +80,23 @@ final class StoreSettings {
     }
 
     private FileSizes sizes() {
+        checkSlotsFitHeap();
         long queueEntries = (values.get(QUEUE_FILE_BYTES) + QUEUE_ENTRY_BYTES - 1) / QUEUE_ENTRY_BYTES;
         return new FileSizes(
                 Math.toIntExact(values.get(LOG_FILE_BYTES)),
                 Math.toIntExact(queueEntries),
                 values.get(INDEX_SLOTS),
                 values.get(INDEX_ENTRIES));
+    }
+
+    /** A store keeps its sizes, so one made with too many slots would run out of memory at every start. */
+    private void checkSlotsFitHeap() {
+        long heapBytes = Runtime.getRuntime().maxMemory();
+        long most = heapBytes / HEAP_BYTES_PER_SLOT;
+        if (values.given(INDEX_SLOTS).orElse(0) > most) {
+            findings.error(values.about(INDEX_SLOTS) + " is " + values.show(INDEX_SLOTS) + "; allowed: up to " + most
+                    + " with a heap of " + (heapBytes >> 20) + "MiB. For more, raise -Xmx in JAVA_OPTS");
+        }
     }
 
     private FlushPolicy flush() {
