@@ -10,6 +10,7 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.TopicRequest;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -146,6 +147,41 @@ class PopTest extends BrokerFixture {
             records(workers.get(i).answerTo(pops.get(i))).forEach(record -> offsets.add(record.queueOffset()));
         }
         assertThat(offsets).containsExactlyInAnyOrder(1L, 2L, 3L);
+    }
+
+    @Test
+    void aMemberThatStopsReadingDoesNotKeepMessagesFromTheOthers() throws IOException {
+        RawClient producer = connectWithTopic(1);
+        RawClient frozen = connect();
+        RawClient healthy = connect();
+        int count = 24;
+        for (int i = 0; i < count; i++) {
+            frozen.start(pop(1, LONG, LONG));
+            assertThat(frozen.call(pop(1, LONG, 0)).code()).isEqualTo(ResponseCode.POP_TIMEOUT);
+        }
+        Frame last = healthy.start(pop(1, LONG, LONG));
+        assertThat(healthy.call(pop(1, LONG, 0)).code()).isEqualTo(ResponseCode.POP_TIMEOUT);
+
+        for (int i = 0; i < count; i++) {
+            producer.ok(send(TOPIC, 0, "", new byte[1 << 20]));
+        }
+
+        assertThat(records(healthy.answerTo(last))).hasSize(1);
+    }
+
+    @Test
+    void aTopicThatIsCreatedAgainInheritsNoRetries() throws IOException {
+        String retries = "%RETRY%" + GROUP + "_" + TOPIC;
+        RawClient client = connectWith("in flight", "unread");
+        client.ok(pop(2, 1, 0));
+        awaitMessage(client, retries, 1);
+        client.ok(pop(1, LONG, 0));
+
+        client.ok(new TopicRequest(TOPIC).encode(RequestCode.DELETE_TOPIC));
+        client = connectWith("new");
+
+        assertThat(bodies(records(client.ok(pop(32, 1, 15_000))))).containsExactly("new");
+        assertThat(bodies(records(client.ok(pop(32, LONG, 15_000))))).containsExactly("new");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.keelmq.broker.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.body.Subscription;
@@ -15,7 +16,10 @@ import org.junit.jupiter.api.Test;
 
 class SubscriptionTest extends BrokerFixture {
     private static Frame heartbeat(String id, String expression, String type) {
-        Subscription subscription = new Subscription(TOPIC, expression, type, 1);
+        return heartbeat(id, new Subscription(TOPIC, expression, type, 1));
+    }
+
+    private static Frame heartbeat(String id, Subscription subscription) {
         return new Heartbeat(
                         id, List.of(), List.of(new Heartbeat.Membership(GROUP, true, false, List.of(subscription))))
                 .encode();
@@ -61,5 +65,23 @@ class SubscriptionTest extends BrokerFixture {
         assertThat(maxOffset(old)).isEqualTo(4);
         assertThat(old.call(pullAsMember(3, Subscription.TAG)).code()).isEqualTo(ResponseCode.PULL_NO_MATCH);
         assertThat(endOf(old, "%DLQ%" + GROUP)).isEqualTo(1);
+    }
+
+    @Test
+    void aGroupThatDisagreesAboutItsOwnDeadLettersDoesNotMultiplyThem() throws IOException {
+        String dead = "%DLQ%" + GROUP;
+        RawClient old = connectWithTopic(1);
+        old.ok(Frame.request(RequestCode.SEND_BACK)
+                .field("group", GROUP)
+                .field("offset", positionIn(old.ok(tagged("refunded"))))
+                .field("delayLevel", -1));
+        awaitMessage(old, dead, 0);
+        old.ok(heartbeat("old", new Subscription(dead, "paid", Subscription.TAG, 1)));
+        connect().ok(heartbeat("new", new Subscription(dead, "refunded", Subscription.TAG, 1)));
+
+        Frame answer = old.call(PullRequest.of(GROUP, dead, 0, 0, 32, 0, "paid").encode());
+
+        assertThat(answer.code()).isEqualTo(ResponseCode.PULL_NO_MATCH);
+        assertThat(endOf(old, dead)).isEqualTo(1);
     }
 }

@@ -65,4 +65,23 @@ class TimeToLiveTest extends BrokerFixture {
                 .isEqualTo(ResponseCode.PULL_NO_MATCH);
         assertThat(body(awaitMessage(client, DEAD, 0))).isEqualTo("retried");
     }
+
+    @Test
+    void theRetryOfADeadLetterDoesNotExpire() throws IOException {
+        RawClient client = connect();
+        client.ok(PutTopicRequest.of(TOPIC, 1, "+ttl.dead.letter=true").encode());
+        client.ok(sendWith("stale", "KEEL_TTL_MS=1"));
+        await().until(() -> client.call(pull(0, 0, "*")).code() == ResponseCode.PULL_NO_MATCH);
+        client.ok(Frame.request(RequestCode.SEND_BACK)
+                .field("group", "rescue")
+                .field("offset", awaitMessage(client, DEAD, 0).position())
+                .field("delayLevel", 1));
+        await().until(() -> endOf(client, "%RETRY%rescue") == 1);
+        long deliveredBy = time.epochMillis();
+        await().until(() -> time.epochMillis() > deliveredBy + 1);
+
+        assertThat(bodies(records(client.ok(PullRequest.of("rescue", "%RETRY%rescue", 0, 0, 1, 0, "*")
+                        .encode()))))
+                .containsExactly("stale");
+    }
 }

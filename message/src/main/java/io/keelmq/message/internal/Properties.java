@@ -13,6 +13,7 @@ public final class Properties {
     public static final String PRODUCER_GROUP = "PGROUP";
     public static final String TRANSACTION_ID = "__transactionId__";
     public static final String TRANSACTION_CHECKS = "TRANSACTION_CHECK_TIMES";
+    public static final String TRANSACTION_IMMUNITY_SECONDS = "CHECK_IMMUNITY_TIME_IN_SECONDS";
     public static final String TIMER_OUT = "TIMER_OUT_MS";
     public static final String TIMER_ENQUEUE = "TIMER_ENQUEUE_MS";
     public static final String TIMER_DEQUEUE = "TIMER_DEQUEUE_MS";

@@ -36,6 +36,7 @@ public final class WaitingPops {
     private static final class Line {
         final Key key;
         final Set<Poll> parked = new LinkedHashSet<>();
+        int polls;
         int running;
         long signals;
         long wakeAtMillis;
@@ -91,6 +92,7 @@ public final class WaitingPops {
         line.topics()
                 .forEach(topic ->
                         byTopic.computeIfAbsent(topic, name -> new HashSet<>()).add(line));
+        line.polls++;
         Poll poll = new Poll(reply, query, line);
         poll.mayWait = pollMillis > 0;
         if (poll.mayWait) {
@@ -123,25 +125,42 @@ public final class WaitingPops {
         }
     }
 
-    /** Nothing is leased to a consumer that has gone, or does not read its answers. */
+    /** Nothing is leased to a consumer that has gone, or does not read its answers; nor does it hold up the others. */
     private void run(Poll poll) {
-        poll.line.running++;
-        long signals = poll.line.signals;
+        long signals = takeTurn(poll.line);
         Connection connection = poll.reply.connection();
-        connection
-                .loop()
-                .execute(() -> connection.whenReady(() -> {
-                    if (connection.isOpen()) {
-                        connection.await(
-                                delivery.pop(poll.query),
-                                Weight.HEAVY,
-                                popped -> settle(poll, popped, signals),
-                                failure -> finish(poll, Reply.answerTo(failure), true),
-                                popped -> {});
-                    } else {
-                        finish(poll, PopAnswers.nothing(), true);
-                    }
-                }));
+        connection.loop().execute(() -> {
+            if (connection.isReady()) {
+                attempt(poll, signals);
+            } else {
+                passTurn(poll.line);
+                connection.whenReady(() -> attempt(poll, takeTurn(poll.line)));
+            }
+        });
+    }
+
+    private synchronized long takeTurn(Line line) {
+        line.running++;
+        return line.signals;
+    }
+
+    private synchronized void passTurn(Line line) {
+        line.running--;
+        signal(line);
+    }
+
+    private void attempt(Poll poll, long signals) {
+        Connection connection = poll.reply.connection();
+        if (connection.isOpen()) {
+            connection.await(
+                    delivery.pop(poll.query),
+                    Weight.HEAVY,
+                    popped -> settle(poll, popped, signals),
+                    failure -> finish(poll, Reply.answerTo(failure), true),
+                    popped -> {});
+        } else {
+            finish(poll, PopAnswers.nothing(), true);
+        }
     }
 
     private void settle(Poll poll, Popped popped, long signalsBefore) {
@@ -186,11 +205,12 @@ public final class WaitingPops {
     private synchronized void finish(Poll poll, Frame answer, boolean wakeNext) {
         Line line = poll.line;
         polls--;
+        line.polls--;
         line.running--;
         if (poll.timeout != null) {
             poll.timeout.cancel(false);
         }
-        if (line.running == 0 && line.parked.isEmpty()) {
+        if (line.polls == 0) {
             lines.remove(line.key);
             line.topics()
                     .forEach(topic -> byTopic.computeIfPresent(

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 /** Tells from a message's properties whether it waits, and until when. Any thread. */
 public record WaitingRules(
         DeliveryPolicy policy, boolean timers, Duration maxDelay, boolean transactions, String brokerName, Time time) {
-    private static final String IMMUNITY = "CHECK_IMMUNITY_TIME_IN_SECONDS";
 
     /** @param timerOutMillis for a message that can be recalled; else -1 */
     record Wait(int kind, long dueMillis, long timerOutMillis) {}
@@ -52,7 +51,7 @@ public record WaitingRules(
         if (properties.value(Properties.PRODUCER_GROUP) == null) {
             throw MessageRules.illegal("a half message needs its producer group in the property PGROUP");
         }
-        long immunitySeconds = properties.number(IMMUNITY, -1);
+        long immunitySeconds = properties.number(Properties.TRANSACTION_IMMUNITY_SECONDS, -1);
         long ageMillis = immunitySeconds < 0
                 ? policy.transactionTimeout().toMillis()
                 : Math.min(immunitySeconds, maxDelay.toSeconds()) * 1000;

@@ -54,6 +54,9 @@ public final class DeadLetters {
 
     /** For a message that the group may meet again, as when it pulls the same offsets after a crash. */
     void addOnce(String group, RecordView record, DeadReason reason) throws IOException {
+        if (record.topic().equals(Names.DEAD_LETTER_PREFIX + group)) {
+            return; // the group would meet the copy too, and so on
+        }
         MessageDraft message = copies.of(record);
         String id = message.properties().value(PropertyName.UNIQ_KEY);
         String origin = message.properties().value(Properties.ORIGIN_MESSAGE_ID);

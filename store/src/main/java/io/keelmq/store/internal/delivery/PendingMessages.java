@@ -27,6 +27,9 @@ final class PendingMessages {
     private static final String HALVES = "RMQ_SYS_TRANS_HALF_TOPIC";
     private static final String DECIDED_HALVES = "RMQ_SYS_TRANS_OP_HALF_TOPIC";
     private static final String TRANSACTION_GROUP = "CID_RMQ_SYS_TRANS";
+    /** In the copies by which RocketMQ carries a half message through its immunity: the offset of the first. */
+    private static final String FIRST_HALF = "TRAN_PREPARED_QUEUE_OFFSET";
+
     private static final String RECALLS = "TIMER_DEL_UNIQKEY";
 
     /** RocketMQ rounds a due time down, and an exact second to the one before. */
@@ -83,23 +86,22 @@ final class PendingMessages {
         sources.stream()
                 .filter(queue -> queue.topic().equals(TIMERS) || PendingPops.isReviveTopic(queue.topic()))
                 .forEach(all::add);
-        long firstHalf = progress.offsetOf(TRANSACTION_GROUP, HALVES, 0);
+
         for (ConsumeQueue queue : all) {
             for (long offset = firstIn(queue); offset < queue.next(); offset++) {
                 RecordView record = waiting.readMessage(queue.topic(), queue.queueId(), offset);
                 if (record != null) {
-                    note(record, firstHalf);
+                    note(record);
                 }
             }
         }
     }
 
-    private void note(RecordView record, long firstHalf) {
+    private void note(RecordView record) {
         if (record.topic().equals(DECIDED_HALVES)) {
             Arrays.stream(new String(record.body(), UTF_8).split(",", -1))
                     .filter(word -> word.matches("[0-9]{1,18}"))
                     .map(Long::valueOf)
-                    .filter(offset -> offset >= firstHalf)
                     .forEach(decidedHalves::add);
         } else if (!record.topic().equals(TIMERS) || isInWheel(record)) {
             String recall = record.properties().value(RECALLS);
@@ -133,18 +135,15 @@ final class PendingMessages {
             return List.of();
         }
         if (isAboutPops(record)) {
-            return pops.leasesOf(record);
+            boolean hasLeftTheWheel = record.topic().equals(TIMERS) && wasStoredAgain(record, Waiting.topicOf(record));
+            return hasLeftTheWheel ? List.of() : pops.leasesOf(record);
         }
         if (record.topic().equals(HALVES)) {
             boolean over = decidedHalves.contains(record.queueOffset())
+                    || decidedHalves.contains(record.properties().number(FIRST_HALF, -1))
                     || wasStoredAgain(record, HALVES)
                     || wasStoredAgain(record, Waiting.topicOf(record));
-            return over
-                    ? List.of()
-                    : parked(
-                            record,
-                            Waiting.TRANSACTIONS,
-                            time.epochMillis() + policy.transactionTimeout().toMillis());
+            return over ? List.of() : parked(record, Waiting.TRANSACTIONS, firstCheckOf(record));
         }
         long dueMillis = record.topic().equals(TIMERS)
                 ? dueOfTimer(record)
@@ -152,6 +151,13 @@ final class PendingMessages {
         boolean delivered =
                 dueMillis <= time.epochMillis() + ROUNDING_MILLIS && wasStoredAgain(record, Waiting.topicOf(record));
         return delivered ? List.of() : parked(record, Waiting.TIMERS, dueMillis);
+    }
+
+    private long firstCheckOf(RecordView half) {
+        long immunitySeconds = half.properties().number(Properties.TRANSACTION_IMMUNITY_SECONDS, 0);
+        return Math.max(
+                time.epochMillis() + policy.transactionTimeout().toMillis(),
+                half.bornTimeMillis() + Math.min(immunitySeconds, Integer.MAX_VALUE) * 1000);
     }
 
     /** The exact time is no longer there, and the message must not come early. */
@@ -179,6 +185,7 @@ final class PendingMessages {
                         copy -> copy.position() > record.position()
                                 && copy.reconsumeTimes() == record.reconsumeTimes()
                                 && (counter == null
+                                        || copy.properties().value(FIRST_HALF) != null
                                         || copy.properties().number(counter, 0)
                                                 > record.properties().number(counter, 0)));
     }

@@ -71,8 +71,26 @@ public final class Metadata {
         return new Change.PutTopic(config);
     }
 
-    /** Created again, the topic has no messages and no offsets. */
+    /** Created again, the topic has no messages, no offsets and no popped messages that come again. */
     public void deleteTopic(String name) throws IOException {
+        deleteOne(name);
+        for (GroupConfig group : state.groups()) {
+            String retries = Names.popRetryTopic(group.name(), name);
+            if (state.topic(retries) != null && isOnlyFor(group.name(), retries)) {
+                deleteOne(retries);
+            }
+        }
+    }
+
+    /** The retries of group a for topic b_c share their name with those of a_b for c, and with those of group a_b_c. */
+    private boolean isOnlyFor(String group, String retries) {
+        return state.group(retries.substring(Names.RETRY_PREFIX.length())) == null
+                && state.offsets().keySet().stream()
+                        .noneMatch(key ->
+                                key.topic().equals(retries) && !key.group().equals(group));
+    }
+
+    private void deleteOne(String name) throws IOException {
         writer.deleteTopic(name, () -> offsets.dropUnwritten(key -> key.topic().equals(name)));
     }
 

@@ -36,6 +36,9 @@ public record TimeToLive(BrokerState state, Time time) {
 
     /** Makes the copy of a message expire when the message would. */
     public void passOn(RecordView record, MessageDraft copy) {
+        if (!Link.has(record.link(), Link.EXPIRES)) { // in a dead letter it is a leftover
+            copy.properties().remove(PropertyName.TIME_TO_LIVE.text());
+        }
         long end = endOf(record, ofTopic(record.topic()));
         if (end != NEVER) {
             copy.properties().put(Properties.EXPIRES_AT, end);

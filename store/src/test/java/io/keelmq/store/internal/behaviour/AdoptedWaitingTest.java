@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -122,6 +123,30 @@ class AdoptedWaitingTest extends StoreTest {
     }
 
     @Test
+    void aHalfMessageThatWasCarriedThroughItsImmunityIsOpenOnceAndKeepsIt() throws IOException {
+        String immune = "CHECK_IMMUNITY_TIME_IN_SECONDS=" + (rig.nowMillis / 1000 + 600); // these are born at 0
+        put(HALVES, 0, "rolled back", immune);
+        put(HALVES, 0, "open", immune);
+        put(HALVES, 0, "rolled back", immune, "TRAN_PREPARED_QUEUE_OFFSET=0");
+        put(HALVES, 0, "open", immune, "TRAN_PREPARED_QUEUE_OFFSET=1");
+        put(DECIDED, 0, "0,");
+        rig.store.offsets().commit("CID_RMQ_SYS_TRANS", HALVES, 0, 1);
+        assertThat(deliveredAfter(Duration.ZERO, "orders")).isEmpty();
+        List<byte[]> checks = new ArrayList<>();
+        rig.store.delivery().askProducersThrough(group -> checks::add);
+
+        assertThat(rig.store.delivery().openTransactions(0, 10).join())
+                .extracting(Transactions.Open::id)
+                .containsExactly("open");
+        rig.nowMillis += 598_000;
+        rig.run(Task.FIRE_TIMERS);
+        assertThat(checks).isEmpty();
+        rig.nowMillis += 2000;
+        rig.run(Task.FIRE_TIMERS);
+        assertThat(checks).hasSize(1);
+    }
+
+    @Test
     void poppedMessagesComeAgainUnlessTheyWereAcknowledged() throws IOException {
         for (String id : List.of("by its bit", "in the wheel", "in flight", "with the old handle")) {
             put("orders", 0, id);
@@ -141,6 +166,18 @@ class AdoptedWaitingTest extends StoreTest {
         assertThat(deliveredAfter(Duration.ofSeconds(59), "%RETRY%billing_orders"))
                 .isEmpty();
         rig.store.delivery().acknowledge(List.of(lease), false).join();
+
+        assertThat(deliveredAfter(Duration.ofSeconds(1), "%RETRY%billing_orders"))
+                .containsExactly("in flight");
+    }
+
+    @Test
+    void aPopWhoseCheckpointHasJustLeftTheWheelComesAgainOnce() throws IOException {
+        put("orders", 0, "in flight");
+        String checkpoint = "{'t':'orders','c':'billing','q':0,'so':0,'it':1000,'n':1,'pt':" + rig.nowMillis + "}";
+        put(TIMERS, 0, checkpoint, "TAGS=ck", "REAL_TOPIC=" + REVIVE, "TIMER_OUT_MS=" + rig.nowMillis);
+        put(REVIVE, 0, checkpoint, "TAGS=ck");
+        wheel(rig.nowMillis, 1);
 
         assertThat(deliveredAfter(Duration.ofSeconds(1), "%RETRY%billing_orders"))
                 .containsExactly("in flight");
