@@ -23,8 +23,8 @@
     <module>indexfile</module>
     <module>store</module>
     <module>protocol</module>
-    <module>client</module>
     <module>broker-app</module>
+    <module>client</module>
     <module>tools</module>
   </modules>
 
@@ -96,6 +96,16 @@
         <groupId>com.alibaba.fastjson2</groupId>
         <artifactId>fastjson2</artifactId>
         <version>2.0.66</version>
+      </dependency>
+      <dependency>
+        <groupId>at.yawk.lz4</groupId>
+        <artifactId>lz4-java</artifactId>
+        <version>1.10.3</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.5.7-9</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
@@ -219,6 +229,13 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <systemPropertyVariables>
+            <!-- Without a name server the official client would ask a public host for one. -->
+            <rocketmq.namesrv.addr>127.0.0.1:1</rocketmq.namesrv.addr>
+            <rocketmq.client.logRoot>${project.build.directory}/client-logs</rocketmq.client.logRoot>
+            <rocketmq.log.root>${project.build.directory}/client-logs</rocketmq.log.root>
+            <rocketmq.client.localOffsetStoreDir>${project.build.directory}/client-offsets</rocketmq.client.localOffsetStoreDir>
+          </systemPropertyVariables>
           <properties>
             <configurationParameters>
               jqwik.database=

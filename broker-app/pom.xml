@@ -37,6 +37,8 @@
     <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
+      <!-- Only the main class needs it; a program that embeds the broker chooses its own logging. -->
+      <optional>true</optional>
     </dependency>
   </dependencies>
 </project>

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.time.Instant;
@@ -25,6 +26,8 @@ class ArchitectureTest {
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages("io.keelmq");
 
+    private static final String[] API = {"io.keelmq.client", "io.keelmq.broker"};
+
     /** Each module, with the modules and libraries that it may use besides the JDK. */
     private static final Map<String, String> MAY_USE = Map.of(
             "message", "",
@@ -33,7 +36,7 @@ class ArchitectureTest {
             "indexfile", "message commitlog org.slf4j",
             "store", "message commitlog consumequeue indexfile org.slf4j com.alibaba.fastjson2",
             "protocol", "message io.netty com.alibaba.fastjson2",
-            "client", "message protocol io.netty org.slf4j com.alibaba.fastjson2",
+            "client", "message protocol io.netty org.slf4j com.alibaba.fastjson2 net.jpountz.lz4 com.github.luben.zstd",
             "broker", "message store protocol io.keelmq.commitlog.internal.disk io.netty org.slf4j ch.qos.logback",
             "tools",
                     "message commitlog consumequeue indexfile store protocol client io.netty org.slf4j "
@@ -61,12 +64,28 @@ class ArchitectureTest {
     }
 
     @Test
-    void everyClassIsInternalToAKnownModule() {
+    void everyClassButTheSdkAndTheEmbeddedBrokerIsInternal() {
         String[] internal = modules().stream()
                 .map(module -> "io.keelmq." + module + ".internal..")
                 .toArray(String[]::new);
 
-        classes().should().resideInAnyPackage(internal).check(PRODUCT);
+        classes()
+                .that()
+                .resideOutsideOfPackages(API)
+                .should()
+                .resideInAnyPackage(internal)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theApiShowsNothingInternal() {
+        assertThat(PRODUCT.that(JavaClass.Predicates.resideInAnyPackage(API)).stream()
+                        .flatMap(type -> type.getCodeUnits().stream())
+                        .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+                        .flatMap(member -> member.getAllInvolvedRawTypes().stream())
+                        .map(JavaClass::getName))
+                .isNotEmpty()
+                .allMatch(name -> name.matches("java\\..*|[^.]*|io\\.keelmq\\.(client|broker)\\.[^.]*"));
     }
 
     @Test

@@ -12,6 +12,8 @@ import io.keelmq.broker.internal.nameservice.NameService;
 import io.keelmq.broker.internal.network.Loop;
 import io.keelmq.broker.internal.network.Routes;
 import io.keelmq.broker.internal.offsets.OffsetHandlers;
+import io.keelmq.broker.internal.offsets.ResetHandler;
+import io.keelmq.broker.internal.offsets.Resets;
 import io.keelmq.broker.internal.pop.AckHandlers;
 import io.keelmq.broker.internal.pop.AssignmentHandlers;
 import io.keelmq.broker.internal.pop.PopHandler;
@@ -53,6 +55,8 @@ final class Services {
     private final GroupHandlers groupHandlers;
     private final MemberHandlers memberHandlers;
     private final OffsetHandlers offsetHandlers;
+    private final Resets resets = new Resets();
+    private final ResetHandler resetHandler;
     private final QueryHandlers queryHandlers;
     private final NameService nameService;
     private final QueueLocks locks;
@@ -89,11 +93,20 @@ final class Services {
         groups = new Groups(metadata, writer, time, config.autoCreateGroups());
         members = new Members(time, groups::notifiesMembers);
         topicHandlers = new TopicHandlers(topics, metadata, writer, time.epochMillis());
-        groupHandlers = new GroupHandlers(groups, metadata, writer, time.epochMillis());
+        groupHandlers = new GroupHandlers(groups, metadata, writer, resets::forget, time.epochMillis());
         locks = new QueueLocks(time);
         producers = new Producers();
         memberHandlers = new MemberHandlers(groups, members, locks, producers);
-        offsetHandlers = new OffsetHandlers(store.reader(), store.offsets(), topics, groups);
+        offsetHandlers = new OffsetHandlers(store.reader(), store.offsets(), topics, groups, resets);
+        resetHandler = new ResetHandler(
+                metadata,
+                store.reader(),
+                store.offsets(),
+                topics,
+                groups,
+                resets,
+                this::onVisible,
+                config.brokerName());
         queryHandlers = new QueryHandlers(store.reader());
         nameService = new NameService(topics, config.clusterName(), config.brokerName(), advertised);
 
@@ -124,10 +137,10 @@ final class Services {
         SpecialSends special =
                 new SpecialSends(topics, batch, waitingRules, slowSends, replies, locks, store.delivery());
         SendHandler sends = new SendHandler(topics, batch, special, config.clusterName(), config.maxMessageBytes());
-        LongPolling polling = new LongPolling(loop, store.reader(), store.delivery(), topics);
+        LongPolling polling = new LongPolling(loop, store.reader(), store.delivery(), topics, resets);
         pollingOfLoops.add(polling);
         Filters filters = new Filters(config.delivery().sqlFilters());
-        PullHandler pulls = new PullHandler(topics, groups, members, store.offsets(), polling, filters);
+        PullHandler pulls = new PullHandler(topics, groups, members, store.offsets(), polling, filters, resets);
         PopHandler pops = new PopHandler(topics, groups, members, filters, waitingPops);
         return new Routes(
                         sends,
@@ -144,6 +157,7 @@ final class Services {
                 .add(RequestCode.VIEW_MESSAGE, queryHandlers::byPosition)
                 .add(RequestCode.QUERY_OFFSET, offsetHandlers::committed)
                 .add(RequestCode.COMMIT_OFFSET, offsetHandlers::commit)
+                .add(RequestCode.RESET_OFFSETS, resetHandler::reset)
                 .add(RequestCode.OFFSET_AT_TIME, offsetHandlers::atTime)
                 .add(RequestCode.MAX_OFFSET, offsetHandlers::max)
                 .add(RequestCode.MIN_OFFSET, offsetHandlers::min)

@@ -56,7 +56,8 @@ class SendTest extends BrokerFixture {
         RecordView record = stored(client).get(0);
 
         assertThat(SendResponse.decode(answer))
-                .isEqualTo(new SendResponse(Host.of(broker().brokerAddress()).offsetId(record.position()), 0, 0));
+                .isEqualTo(
+                        new SendResponse(Host.of(broker().brokerAddress()).offsetId(record.position()), 0, 0, false));
         assertThat(answer.find("transactionId")).isEqualTo("AB");
         assertThat(record.body()).containsExactly(0, -1);
         assertThat(List.of(record.sysFlag(), record.flag(), record.reconsumeTimes()))

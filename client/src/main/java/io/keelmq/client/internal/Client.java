@@ -1,5 +1,8 @@
 package io.keelmq.client.internal;
 
+import io.keelmq.client.internal.admin.GroupAdmin;
+import io.keelmq.client.internal.admin.Lookups;
+import io.keelmq.client.internal.admin.TimerAdmin;
 import io.keelmq.client.internal.admin.TopicAdmin;
 import io.keelmq.client.internal.admin.TransactionAdmin;
 import io.keelmq.client.internal.connection.Address;
@@ -9,32 +12,39 @@ import io.keelmq.client.internal.pull.Puller;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.client.internal.route.NameService;
 import io.keelmq.client.internal.send.Sender;
+import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 
 /** One installation's name service and brokers, over shared connections and one network thread. Any thread. */
 public final class Client implements AutoCloseable {
     private final Connections connections = new Connections();
+    private final Brokers brokers;
     private final NameService nameService;
     private final Sender sender;
-    private final Puller puller;
-    private final Offsets offsets;
-    private final TopicAdmin topics;
-    private final TransactionAdmin transactions;
+
+    /** Containers share host names and process ids, so most of it is random. */
+    private final String id =
+            "keelmq-" + ProcessHandle.current().pid() + "@" + HexFormat.of().toHexDigits(new SecureRandom().nextLong());
 
     /** Connects on first use. The timeout is for each request; a long poll gets its hold time on top. */
     public Client(List<Address> nameServers, Duration timeout) {
-        Brokers brokers = new Brokers(connections, timeout);
+        brokers = new Brokers(connections, timeout);
         nameService = new NameService(connections, nameServers, timeout);
         sender = new Sender(nameService, brokers);
-        puller = new Puller(brokers);
-        offsets = new Offsets(brokers);
-        topics = new TopicAdmin(nameService, brokers);
-        transactions = new TransactionAdmin(brokers);
     }
 
-    public TransactionAdmin transactions() {
-        return transactions;
+    public String id() {
+        return id;
+    }
+
+    public Connections connections() {
+        return connections;
+    }
+
+    public Brokers brokers() {
+        return brokers;
     }
 
     public NameService nameService() {
@@ -46,15 +56,31 @@ public final class Client implements AutoCloseable {
     }
 
     public Puller puller() {
-        return puller;
+        return new Puller(brokers);
     }
 
     public Offsets offsets() {
-        return offsets;
+        return new Offsets(brokers);
     }
 
     public TopicAdmin topics() {
-        return topics;
+        return new TopicAdmin(nameService, brokers);
+    }
+
+    public GroupAdmin groups() {
+        return new GroupAdmin(brokers);
+    }
+
+    public Lookups lookups() {
+        return new Lookups(nameService, brokers);
+    }
+
+    public TimerAdmin timers() {
+        return new TimerAdmin(nameService, brokers);
+    }
+
+    public TransactionAdmin transactions() {
+        return new TransactionAdmin(brokers);
     }
 
     /** Fails the requests that are still in flight. */

@@ -78,9 +78,10 @@ class ClientTest {
                         .field("queueId", 0)
                         .field("queueOffset", 7));
 
-        SendReceipt receipt = Futures.await(client.sender().send(queue, Map.of(), new byte[1]));
+        SendReceipt receipt =
+                Futures.await(client.sender().send(queue, client.sender().envelope(Map.of(), new byte[1])));
 
-        assertThat(receipt.queueOffset()).isEqualTo(7);
+        assertThat(receipt.offset()).isEqualTo(7);
         assertThat(receipt.confirmed()).isFalse();
     }
 
@@ -88,7 +89,8 @@ class ClientTest {
     void aRefusalKeepsItsCodeAndTheFirstLineOfItsRemark() {
         peer.on(RequestCode.SEND, request -> Frame.response(14).remark("disk full\nSee elsewhere"));
 
-        assertThatThrownBy(() -> Futures.await(client.sender().send(queue, Map.of(), new byte[1])))
+        assertThatThrownBy(() -> Futures.await(
+                        client.sender().send(queue, client.sender().envelope(Map.of(), new byte[1]))))
                 .hasMessage("could not send to T: disk full (code 14)")
                 .isInstanceOfSatisfying(
                         RefusedException.class, e -> assertThat(e.isTemporary()).isTrue());

@@ -25,7 +25,7 @@ import java.util.function.Function;
 
 /** A name server and broker on one loopback port, whose answers the test writes. Requests with no script are held. */
 @SuppressWarnings({"deprecation", "FutureReturnValueIgnored"})
-final class ScriptedPeer implements AutoCloseable {
+public final class ScriptedPeer implements AutoCloseable {
     record Held(Frame request, Channel channel) {
         void answer(Frame answer) {
             channel.writeAndFlush(answer.opaque(request.opaque()));
@@ -39,7 +39,7 @@ final class ScriptedPeer implements AutoCloseable {
     private final EventLoopGroup thread = new NioEventLoopGroup(1);
     private final Address address;
 
-    ScriptedPeer() {
+    public ScriptedPeer() {
         Channel listener = new ServerBootstrap()
                 .group(thread)
                 .channel(NioServerSocketChannel.class)
@@ -57,11 +57,11 @@ final class ScriptedPeer implements AutoCloseable {
         address = new Address("127.0.0.1", ((InetSocketAddress) listener.localAddress()).getPort());
     }
 
-    void on(int code, Function<Frame, Frame> script) {
+    public void on(int code, Function<Frame, Frame> script) {
         scripts.put(code, script);
     }
 
-    Address address() {
+    public Address address() {
         return address;
     }
 

@@ -36,6 +36,7 @@ public final class RequestCode {
     public static final int DELETE_GROUP = 207;
     public static final int DELETE_TOPIC = 215;
     public static final int DELETE_ROUTE = 216;
+    public static final int RESET_OFFSETS = 222;
     public static final int SEND = 310;
     public static final int SEND_BATCH = 320;
     public static final int SEND_REPLY_LONG_NAMES = 324;

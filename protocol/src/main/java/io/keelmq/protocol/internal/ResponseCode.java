@@ -25,6 +25,7 @@ public final class ResponseCode {
     public static final int NO_SUCH_GROUP = 26;
     public static final int INVALID_PARAMETER = 29;
     public static final int NO_MESSAGE = 208;
+    public static final int TOO_MANY_POPS = 209;
     public static final int POP_TIMEOUT = 210;
     public static final int ILLEGAL_OPERATION = 604;
 

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
@@ -34,6 +35,11 @@ public final class CommonOptions {
 
     public Client connect(Terminal terminal) {
         return new Client(addresses(terminal.environment()), REQUEST_TIMEOUT);
+    }
+
+    /** As a client library takes them. */
+    public String nameService(Terminal terminal) {
+        return addresses(terminal.environment()).stream().map(Address::toString).collect(Collectors.joining(";"));
     }
 
     List<Address> addresses(Map<String, String> environment) {

@@ -3,6 +3,7 @@ package io.keelmq.tools.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.keelmq.client.KeelException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -18,7 +19,7 @@ import picocli.CommandLine.ParameterException;
 
 /**
  * Runs a picocli command the way all our tools run. The exit code is 0 for success, 1 for a failure and 2 for a wrong
- * command line. A {@link ToolException} or {@link IOException} ends as one line on standard error; any other exception
+ * command line. A {@link ToolException}, {@link KeelException} or {@link IOException} ends as one line on standard error; any other exception
  * is a bug and keeps its stack trace.
  */
 public final class Tool {
@@ -73,7 +74,7 @@ public final class Tool {
     private static int reportFailure(Exception failure, Terminal terminal) throws Exception {
         Exception cause =
                 failure instanceof UncheckedIOException unchecked ? requireNonNull(unchecked.getCause()) : failure;
-        if (!(cause instanceof ToolException || cause instanceof IOException)) {
+        if (!(cause instanceof ToolException || cause instanceof KeelException || cause instanceof IOException)) {
             throw failure;
         }
         terminal.note("error: " + describe(cause));

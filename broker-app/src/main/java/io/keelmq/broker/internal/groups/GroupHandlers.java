@@ -16,6 +16,7 @@ import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** Creating, listing and deleting groups. */
 public final class GroupHandlers {
@@ -24,9 +25,12 @@ public final class GroupHandlers {
     private final Groups groups;
     private final Metadata metadata;
     private final MetadataWriter writer;
+    private final Consumer<String> deleted;
     private final long startMillis;
 
-    public GroupHandlers(Groups groups, Metadata metadata, MetadataWriter writer, long startMillis) {
+    public GroupHandlers(
+            Groups groups, Metadata metadata, MetadataWriter writer, Consumer<String> deleted, long startMillis) {
+        this.deleted = deleted;
         this.groups = groups;
         this.metadata = metadata;
         this.writer = writer;
@@ -57,7 +61,8 @@ public final class GroupHandlers {
             checkName(delete.group());
         }
         request.answerWhen(
-                writer.submit(() -> metadata.deleteGroup(delete.group(), delete.withOffsets())),
+                writer.submit(() -> metadata.deleteGroup(delete.group(), delete.withOffsets()))
+                        .thenRun(() -> deleted.accept(delete.group())),
                 Weight.EXCLUSIVE,
                 done -> Frame.success());
     }

@@ -6,6 +6,7 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.body.LockedQueues;
+import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.NameList;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
 import io.keelmq.protocol.internal.frame.Frame;
@@ -14,6 +15,7 @@ import io.keelmq.protocol.internal.request.UnregisterRequest;
 import io.keelmq.store.internal.state.GroupConfig;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** Heartbeats, membership and queue locks. */
@@ -85,7 +87,8 @@ public final class MemberHandlers {
         QueueLockRequest wanted = QueueLockRequest.decode(request.jsonBody());
         checkClientId(wanted.clientId());
         GroupHandlers.checkName(wanted.group());
-        request.answer(Frame.success().body(new LockedQueues(locks.lock(wanted)).encode()));
+        List<MessageQueue> held = locks.lock(wanted, Set.copyOf(members.clientIds(wanted.group())));
+        request.answer(Frame.success().body(new LockedQueues(held).encode()));
     }
 
     public void unlock(Request request) {

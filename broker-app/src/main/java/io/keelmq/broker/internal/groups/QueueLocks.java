@@ -9,9 +9,11 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-/** Which member of a group may consume a queue in order. A lock belongs to a client id and outlives its connection. */
+/** Which member of a group may consume a queue in order. A lock belongs to a client id and outlives its connection,
+ * unless it is only for handing the queue over. */
 public final class QueueLocks {
     private static final long LEASE_NANOS = TimeUnit.SECONDS.toNanos(60);
     private static final int MAX_LOCKS = 1 << 17;
@@ -22,24 +24,26 @@ public final class QueueLocks {
 
     private record Key(String group, String topic, int queueId) {}
 
-    private record Lease(String clientId, long renewedNanos) {}
+    private record Lease(String clientId, long renewedNanos, boolean handOver) {}
 
     public QueueLocks(Time time) {
         this.time = time;
     }
 
     /** Takes or renews what it can, and returns what the client now holds of the queues asked for. */
-    synchronized List<MessageQueue> lock(QueueLockRequest request) {
+    synchronized List<MessageQueue> lock(QueueLockRequest request, Set<String> members) {
         long now = time.monotonicNanos();
         for (Iterator<Lease> oldest = leases.values().iterator();
                 oldest.hasNext() && now - oldest.next().renewedNanos() >= LEASE_NANOS; ) {
             oldest.remove();
         }
-        Lease lease = new Lease(request.clientId(), now);
+        Lease lease = new Lease(request.clientId(), now, request.handOver());
         List<MessageQueue> held = new ArrayList<>();
         for (MessageQueue queue : request.queues()) {
             Key key = new Key(request.group(), queue.topic(), queue.queueId());
             free(key, request.clientId());
+            leases.computeIfPresent(
+                    key, (same, old) -> old.handOver() && !members.contains(old.clientId()) ? null : old);
             if (leases.size() < MAX_LOCKS
                     && Names.topicProblem(queue.topic()).isEmpty()
                     && leases.putIfAbsent(key, lease) == null) {
@@ -59,6 +63,7 @@ public final class QueueLocks {
         long now = time.monotonicNanos();
         return leases.entrySet().stream()
                 .anyMatch(lease -> lease.getKey().group().equals(group)
+                        && !lease.getValue().handOver()
                         && now - lease.getValue().renewedNanos() < LEASE_NANOS);
     }
 

@@ -19,6 +19,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
+import io.netty.util.concurrent.GlobalEventExecutor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
@@ -104,6 +105,15 @@ public final class Server implements AutoCloseable {
             loops.put(executor, loop);
         }
         listeners.values().forEach(listener -> listener.config().setAutoRead(true));
+    }
+
+    /** Netty announces the end of its loops on a thread that lingers for a second. Others in this JVM may keep it busy. */
+    public static void awaitNettysOwnThread() {
+        try {
+            GlobalEventExecutor.INSTANCE.awaitInactivity(2, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** Stops accepting, gives outstanding answers a few seconds to leave, and ends the threads. */

@@ -28,8 +28,10 @@ public final class OffsetHandlers {
     private final ConsumerOffsets offsets;
     private final Topics topics;
     private final Groups groups;
+    private final Resets resets;
 
-    public OffsetHandlers(MessageReader reader, ConsumerOffsets offsets, Topics topics, Groups groups) {
+    public OffsetHandlers(MessageReader reader, ConsumerOffsets offsets, Topics topics, Groups groups, Resets resets) {
+        this.resets = resets;
         this.reader = reader;
         this.offsets = offsets;
         this.topics = topics;
@@ -64,7 +66,9 @@ public final class OffsetHandlers {
         if (commit.offset() < 0) {
             throw new ProtocolException(ResponseCode.INVALID_PARAMETER, "commitOffset cannot be negative");
         }
-        if (request.frame().isOneWay()) {
+        if (resets.isPending(commit.group(), topic.name(), commit.queueId())) {
+            request.answer(Frame.success());
+        } else if (request.frame().isOneWay()) {
             offsets.commit(commit.group(), topic.name(), commit.queueId(), commit.offset());
         } else {
             request.answerWhen(

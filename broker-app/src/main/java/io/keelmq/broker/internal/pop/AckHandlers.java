@@ -9,6 +9,7 @@ import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.BatchAck;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.LeaseRequest;
 import io.keelmq.protocol.internal.request.PopHandle;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.delivery.Lease;
@@ -23,11 +24,10 @@ public record AckHandlers(Topics topics, MessageReader reader, Delivery delivery
     private static final int MAX_BATCH = 8192;
 
     public void ack(Request request) {
-        PopHandle handle = handleIn(request.frame());
+        LeaseRequest named = LeaseRequest.decode(request.frame());
+        PopHandle handle = PopHandle.decode(named.handle(), named.offset());
         request.answerWhen(
-                acknowledge(List.of(leaseIn(request.frame(), handle)), handle.ordered()),
-                Weight.LIGHT,
-                done -> Frame.success());
+                acknowledge(List.of(leaseOf(named, handle)), handle.ordered()), Weight.LIGHT, done -> Frame.success());
     }
 
     public void batchAck(Request request) {
@@ -64,11 +64,15 @@ public record AckHandlers(Topics topics, MessageReader reader, Delivery delivery
 
     public void changeInvisibleTime(Request request) {
         Fields fields = request.frame();
-        PopHandle handle = handleIn(fields);
-        Lease lease = leaseIn(fields, handle);
+        LeaseRequest named = LeaseRequest.decode(fields);
+        PopHandle handle = PopHandle.decode(named.handle(), named.offset());
+        Lease lease = leaseOf(named, handle);
         request.answerWhen(
                 delivery.extend(
-                        lease, PopHandler.invisibleMillisIn(fields), handle.ordered(), !fields.bool("suspend", false)),
+                        lease,
+                        PopHandler.checkInvisible(fields.int64("invisibleTime")),
+                        handle.ordered(),
+                        !fields.bool("suspend", false)),
                 Weight.LIGHT,
                 extended -> {
                     if (extended.isEmpty()) {
@@ -88,13 +92,9 @@ public record AckHandlers(Topics topics, MessageReader reader, Delivery delivery
                 });
     }
 
-    private static PopHandle handleIn(Fields fields) {
-        return PopHandle.decode(fields.text("extraInfo"), fields.int64("offset"));
-    }
-
-    private Lease leaseIn(Fields fields, PopHandle handle) {
-        TopicConfig topic = topics.require(fields.text("topic"));
-        int queueId = fields.int32("queueId");
+    private Lease leaseOf(LeaseRequest named, PopHandle handle) {
+        TopicConfig topic = topics.require(named.topic());
+        int queueId = named.queueId();
         if (queueId < 0 || queueId >= topic.queues()) {
             throw Topics.noSuchQueue(topic.name(), queueId, topic.queues());
         }
@@ -102,7 +102,7 @@ public record AckHandlers(Topics topics, MessageReader reader, Delivery delivery
         if (handle.offset() < 0 || handle.offset() > reader.maxOffset(topic.name(), queueId)) {
             throw new ProtocolException(ResponseCode.NO_MESSAGE, "the offset lies outside the queue");
         }
-        String group = fields.text("consumerGroup");
+        String group = named.group();
         Names.groupProblem(group).ifPresent(problem -> {
             throw new ProtocolException(ResponseCode.NO_SUCH_GROUP, problem);
         });

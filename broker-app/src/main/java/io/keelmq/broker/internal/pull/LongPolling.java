@@ -3,11 +3,14 @@ package io.keelmq.broker.internal.pull;
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.broker.internal.network.Loop;
 import io.keelmq.broker.internal.network.Weight;
+import io.keelmq.broker.internal.offsets.Resets;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.request.PullResponse;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.read.PullResult;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -19,9 +22,11 @@ public final class LongPolling {
     private final MessageReader reader;
     private final Delivery delivery;
     private final Topics topics;
+    private final Resets resets;
     private final HeldPulls held;
 
-    public LongPolling(Loop loop, MessageReader reader, Delivery delivery, Topics topics) {
+    public LongPolling(Loop loop, MessageReader reader, Delivery delivery, Topics topics, Resets resets) {
+        this.resets = resets;
         this.delivery = delivery;
         this.loop = loop;
         this.reader = reader;
@@ -47,6 +52,9 @@ public final class LongPolling {
             if (pull.wasHeld()) {
                 topics.requireReadable(pull.queue.topic(), pull.queue.queueId());
             }
+            if (answerReset(pull)) {
+                return;
+            }
             CompletableFuture<PullResult> reading =
                     reader.pull(pull.query(loop.isCongested() ? CONGESTED_PULL_BYTES : Integer.MAX_VALUE));
             if (reading.isDone() && reading.join().passedOver().isEmpty()) {
@@ -63,6 +71,21 @@ public final class LongPolling {
         } catch (RuntimeException e) {
             fail(pull, e);
         }
+    }
+
+    private boolean answerReset(Pull pull) {
+        String topic = pull.queue.topic();
+        int queueId = pull.queue.queueId();
+        OptionalLong target = pull.group == null
+                ? OptionalLong.empty()
+                : resets.tell(pull.group, topic, queueId, pull.reply.connection());
+        if (target.isPresent()) {
+            held.release(pull);
+            pull.reply.send(new PullResponse(
+                            target.getAsLong(), reader.minOffset(topic, queueId), reader.maxOffset(topic, queueId))
+                    .encodeReset());
+        }
+        return target.isPresent();
     }
 
     private CompletableFuture<PullResult> keepPassedOver(@Nullable String group, PullResult result) {
@@ -104,7 +127,9 @@ public final class LongPolling {
     private void park(Pull pull) {
         held.park(pull);
         String topic = pull.queue.topic();
-        if (reader.maxOffset(topic, pull.queue.queueId()) > pull.offset || topics.find(topic) == null) {
+        if (reader.maxOffset(topic, pull.queue.queueId()) > pull.offset
+                || topics.find(topic) == null
+                || (pull.group != null && resets.isPending(pull.group, topic, pull.queue.queueId()))) {
             held.onVisible(topic, pull.queue.queueId());
         }
     }

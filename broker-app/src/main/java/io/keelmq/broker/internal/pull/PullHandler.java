@@ -7,6 +7,7 @@ import io.keelmq.broker.internal.groups.Members;
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.broker.internal.network.Reply;
 import io.keelmq.broker.internal.network.Request;
+import io.keelmq.broker.internal.offsets.Resets;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -38,6 +39,7 @@ public final class PullHandler {
     private final ConsumerOffsets offsets;
     private final LongPolling polling;
     private final Filters filters;
+    private final Resets resets;
 
     public PullHandler(
             Topics topics,
@@ -45,7 +47,9 @@ public final class PullHandler {
             Members members,
             ConsumerOffsets offsets,
             LongPolling polling,
-            Filters filters) {
+            Filters filters,
+            Resets resets) {
+        this.resets = resets;
         this.topics = topics;
         this.groups = groups;
         this.members = members;
@@ -75,7 +79,8 @@ public final class PullHandler {
             throw new ProtocolException(
                     ResponseCode.NO_PERMISSION, "consumeBroadcastEnable is false for the group " + group.name());
         }
-        if (pull.commitOffset() >= 0) {
+        resets.endIfTold(group.name(), topic, pull.queueId(), reply.connection());
+        if (pull.commitOffset() >= 0 && !resets.isPending(group.name(), topic, pull.queueId())) {
             offsets.commit(group.name(), topic, pull.queueId(), pull.commitOffset());
         }
         if (!reply.oneWay()) {

@@ -53,6 +53,7 @@ public final class SendBatch {
     private final Connection[] connections = new Connection[MAX_SENDS];
     private final int[] opaques = new int[MAX_SENDS];
     private final boolean[] oneWay = new boolean[MAX_SENDS];
+    private final boolean[] onDisk = new boolean[MAX_SENDS];
     private final int[] queueIds = new int[MAX_SENDS];
     private final int[] keyEnds = new int[MAX_SENDS];
 
@@ -107,6 +108,7 @@ public final class SendBatch {
         connections[sends] = request.connection();
         opaques[sends] = request.frame().opaque();
         oneWay[sends] = request.frame().isOneWay();
+        onDisk[sends] = target.isForced();
         queueIds[sends] = queueId;
         if (properties.has(PropertyName.UNIQ_KEY)) {
             int from = properties.valueFrom(PropertyName.UNIQ_KEY);
@@ -208,6 +210,9 @@ public final class SendBatch {
         answers.put(offsetIdPrefix).hex(records.position(send, 0));
         for (int message = 1, messages = records.messages(send); message < messages; message++) {
             answers.int8(',').put(offsetIdPrefix).hex(records.position(send, message));
+        }
+        if (onDisk[send]) {
+            SendResponse.addForced(answers);
         }
         String recallHandle = recallHandles[send];
         if (recallHandle != null) {

@@ -8,6 +8,7 @@ import io.keelmq.message.internal.PropertyName;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.SendPlaces;
 import io.keelmq.protocol.internal.request.SendResponse;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.delivery.Sending;
@@ -51,13 +52,23 @@ public final class SlowSends {
                 sending.messages(),
                 () -> first.get()
                         .thenCompose(done -> delivery.store(sending))
-                        .thenApply(receipt -> new SendResponse(
-                                        receipt.positions().stream()
-                                                .map(storeHost::offsetId)
-                                                .collect(Collectors.joining(",")),
-                                        receipt.queueId(),
-                                        receipt.queueOffset())
-                                .encode(id, recallHandle.apply(receipt))));
+                        .thenApply(receipt ->
+                                answerOf(receipt.places(), sending.topic().isSync(), id, recallHandle.apply(receipt))));
+    }
+
+    private Frame answerOf(
+            List<Sending.Place> places, boolean forced, @Nullable String id, @Nullable String recallHandle) {
+        String offsetIds = places.stream()
+                .map(place -> storeHost.offsetId(place.position()))
+                .collect(Collectors.joining(","));
+        Frame answer = new SendResponse(
+                        offsetIds, places.get(0).queueId(), places.get(0).offset(), forced)
+                .encode(id, recallHandle);
+        return SendPlaces.addTo(
+                answer,
+                places.stream()
+                        .map(place -> new SendPlaces.Place(place.queueId(), place.offset()))
+                        .toList());
     }
 
     void giveUp(Request request, String group, MessageDraft message) {
@@ -66,7 +77,8 @@ public final class SlowSends {
                 request,
                 List.of(message),
                 () -> delivery.giveUp(group, message)
-                        .thenApply(place -> new SendResponse(storeHost.offsetId(place.position()), 0, place.offset())
+                        .thenApply(place -> new SendResponse(
+                                        storeHost.offsetId(place.position()), 0, place.offset(), false)
                                 .encode(id, null)));
     }
 

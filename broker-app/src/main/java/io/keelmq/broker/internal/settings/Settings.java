@@ -49,6 +49,10 @@ public final class Settings {
     public static Optional<Settings> read(Path file, Surroundings surroundings, Findings findings) {
         List<Entry> entries = new ArrayList<>(ConfFile.read(file, findings));
         entries.addAll(surroundings.overrides());
+        return of(entries, surroundings, findings);
+    }
+
+    static Optional<Settings> of(List<Entry> entries, Surroundings surroundings, Findings findings) {
         Values values = Values.of(entries, findings);
         if (!findings.errors().isEmpty()) {
             return Optional.empty(); // comparing settings would only judge the defaults of the bad ones

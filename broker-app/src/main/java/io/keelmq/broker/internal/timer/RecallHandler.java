@@ -7,6 +7,7 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.RecallHandle;
+import io.keelmq.protocol.internal.request.RecallRequest;
 import io.keelmq.store.internal.delivery.Delivery;
 
 /** Withdraws a timer message by the handle that its send was answered with. */
@@ -15,8 +16,9 @@ public record RecallHandler(Topics topics, Delivery delivery, String brokerName,
         if (!enabled) {
             throw new ProtocolException(ResponseCode.NO_PERMISSION, "recallMessageEnable is false");
         }
-        String topic = topics.require(request.frame().text("topic")).name();
-        RecallHandle handle = RecallHandle.decode(request.frame().text("recallHandle"));
+        RecallRequest recall = RecallRequest.decode(request.frame());
+        String topic = topics.require(recall.topic()).name();
+        RecallHandle handle = RecallHandle.decode(recall.handle());
         if (!handle.topic().equals(topic) || !handle.brokerName().equals(brokerName)) {
             throw new ProtocolException(
                     ResponseCode.ILLEGAL_OPERATION, "the recall handle is for another topic or broker");

@@ -10,13 +10,15 @@ import io.keelmq.message.internal.SysFlag;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.OpenTransactions;
-import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.DecideTransactionRequest;
+import io.keelmq.protocol.internal.request.EndTransactionRequest;
+import io.keelmq.protocol.internal.request.HalfMessage;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.delivery.Transactions;
 import io.keelmq.store.internal.state.Waiting;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +28,8 @@ public record TransactionHandlers(Delivery delivery, Producers producers, String
     private static final int PAGE = 100;
 
     public void end(Request request) {
-        Fields fields = request.frame();
-        int decision = fields.int32("commitOrRollback");
+        EndTransactionRequest end = EndTransactionRequest.decode(request.frame());
+        int decision = end.decision();
         if (decision != SysFlag.TRANSACTION_COMMITTED && decision != SysFlag.TRANSACTION_ROLLED_BACK) {
             request.answer(Frame.success()); // the producer does not know yet
             return;
@@ -35,10 +37,10 @@ public record TransactionHandlers(Delivery delivery, Producers producers, String
         answer(
                 request,
                 delivery.endTransaction(new Transactions.End(
-                        fields.text("producerGroup"),
-                        fields.int64("commitLogOffset"),
-                        fields.int64("tranStateTableOffset"),
-                        fields.text("transactionId", fields.text("msgId", "")),
+                        end.group(),
+                        end.half().position(),
+                        end.half().offset(),
+                        end.half().id(),
                         decision == SysFlag.TRANSACTION_COMMITTED)));
     }
 
@@ -87,16 +89,12 @@ public record TransactionHandlers(Delivery delivery, Producers producers, String
 
     private Frame question(byte[] bytes) {
         RecordView half = RecordView.of(bytes);
-        String id = half.properties().value(PropertyName.UNIQ_KEY);
+        String id = Objects.requireNonNullElse(half.properties().value(PropertyName.UNIQ_KEY), "");
         long position = Waiting.identityOf(half);
-        return Frame.request(RequestCode.CHECK_TRANSACTION)
-                .field("commitLogOffset", position)
-                .field("tranStateTableOffset", half.queueOffset())
-                .field("msgId", id)
-                .field("transactionId", id)
+        return new HalfMessage(half.topic(), id, position, half.queueOffset())
+                .encode(RequestCode.CHECK_TRANSACTION)
                 .field("offsetMsgId", half.storeHost().offsetId(position))
                 .field("bname", brokerName)
-                .field("topic", half.topic())
                 .body(bytes);
     }
 }

@@ -2,6 +2,7 @@ package io.keelmq.client.internal.admin;
 
 import com.alibaba.fastjson2.JSONException;
 import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.client.TopicSpec;
 import io.keelmq.protocol.internal.ProtocolException;
 import java.util.Collections;
 import java.util.Map;
@@ -63,8 +64,19 @@ public record TopicSettings(
         }
     }
 
-    public TopicSettings withQueues(int queues) {
-        return new TopicSettings(name, queues, queues, perm, filterType, sysFlag, ordered, attributes);
+    /** Changes what is named, and nothing else. */
+    public TopicSettings with(TopicSpec spec) {
+        Map<String, String> changed = new TreeMap<>(attributes);
+        spec.attributes().forEach((key, value) -> changed.compute(key, (same, old) -> value.isEmpty() ? null : value));
+        return new TopicSettings(
+                name,
+                spec.queues().orElse(readQueues),
+                spec.queues().orElse(writeQueues),
+                perm,
+                filterType,
+                sysFlag,
+                ordered,
+                changed);
     }
 
     /** Null removes the attribute. */

@@ -1,5 +1,6 @@
 package io.keelmq.client.internal.connection;
 
+import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameDecoder;
@@ -34,14 +35,18 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
     private final Map<Integer, Pending> pending = new HashMap<>();
     private final List<Frame> unsent = new ArrayList<>();
     private final Bootstrap bootstrap;
+    private final Address address;
+    private final List<PeerListener> listeners;
     private @Nullable Channel channel;
     private boolean connecting;
     private boolean ended;
     private int nextOpaque;
     private long framesRead;
 
-    Connection(Bootstrap template, Address address) {
+    Connection(Bootstrap template, Address address, List<PeerListener> listeners) {
         super(Frame.class);
+        this.address = address;
+        this.listeners = listeners;
         bootstrap = template.clone().remoteAddress(address.host(), address.port());
     }
 
@@ -60,13 +65,36 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
                         answer, bootstrap.config().group().schedule(expire, timeout.toNanos(), TimeUnit.NANOSECONDS)));
         request.opaque(opaque);
         if (channel != null) {
-            channel.writeAndFlush(request, channel.voidPromise());
+            write(channel, request);
+            channel.flush();
             return;
         }
         unsent.add(request);
         if (!connecting) {
             connecting = true;
             connect();
+        }
+    }
+
+    private void write(Channel open, Frame request) {
+        if (request.isOneWay()) {
+            open.write(request).addListener(written -> {
+                if (written.isSuccess()) {
+                    complete(request.opaque(), Frame.success());
+                } else {
+                    end(describe(written.cause()));
+                }
+            });
+        } else {
+            open.write(request, open.voidPromise());
+        }
+    }
+
+    private void complete(int opaque, Frame answer) {
+        Pending request = pending.remove(opaque);
+        if (request != null) {
+            request.timer().cancel(false);
+            request.answer().complete(answer);
         }
     }
 
@@ -86,7 +114,7 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
             } else {
                 Channel open = connected.channel();
                 channel = open;
-                List.copyOf(unsent).forEach(request -> open.write(request, open.voidPromise()));
+                List.copyOf(unsent).forEach(request -> write(open, request));
                 unsent.clear();
                 open.flush();
             }
@@ -110,14 +138,26 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
     protected void channelRead0(ChannelHandlerContext context, Frame frame) {
         framesRead++;
         if (frame.isResponse()) {
-            Pending request = pending.remove(frame.opaque());
-            if (request != null) {
-                request.timer().cancel(false);
-                request.answer().complete(frame);
+            complete(frame.opaque(), frame);
+            return;
+        }
+        Frame answer = answerTo(frame);
+        if (!frame.isOneWay()) {
+            context.writeAndFlush(answer.opaque(frame.opaque()), context.voidPromise());
+        }
+    }
+
+    private Frame answerTo(Frame request) {
+        try {
+            for (PeerListener listener : listeners) {
+                Frame answer = listener.onRequest(address, request);
+                if (answer != null) {
+                    return answer;
+                }
             }
-        } else if (!frame.isOneWay()) {
-            context.writeAndFlush(
-                    Frame.response(ResponseCode.NOT_SUPPORTED).opaque(frame.opaque()), context.voidPromise());
+            return Frame.response(ResponseCode.NOT_SUPPORTED).remark("KeelMQ's SDK does not serve this request");
+        } catch (ProtocolException e) {
+            return Frame.response(e.code()).remark(e.remark());
         }
     }
 
@@ -132,6 +172,9 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
     }
 
     void end(String reason) {
+        if (!ended && channel != null) {
+            listeners.forEach(listener -> listener.onDisconnect(address));
+        }
         ended = true;
         List<Pending> failed = List.copyOf(pending.values());
         pending.clear();

@@ -2,6 +2,8 @@ package io.keelmq.client.internal.connection;
 
 import io.keelmq.protocol.internal.frame.Frame;
 import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.nio.NioEventLoopGroup;
@@ -9,8 +11,10 @@ import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 
@@ -22,18 +26,31 @@ public final class Connections implements AutoCloseable {
     @SuppressWarnings("deprecation") // its successor is not in Netty 4.1, which applications may bring
     private final EventLoopGroup thread = new NioEventLoopGroup(1, new DefaultThreadFactory("keelmq-client", true));
 
+    @SuppressWarnings("deprecation") // likewise
     private final Bootstrap template = new Bootstrap()
             .group(thread)
             .channel(NioSocketChannel.class)
             .option(ChannelOption.TCP_NODELAY, true)
+            .option(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
+            .option(ChannelOption.RCVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(1 << 10, 16 << 10, 256 << 10))
             .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MILLIS);
+
+    private final List<PeerListener> listeners = new CopyOnWriteArrayList<>();
 
     // Network thread only.
     private final Map<Address, Connection> byAddress = new HashMap<>();
     private boolean closed;
 
+    public void listen(PeerListener listener) {
+        listeners.add(listener);
+    }
+
+    public NetworkThread thread() {
+        return new NetworkThread(thread);
+    }
+
     /**
-     * Takes over the request. Completes on the network thread with the answer, whatever its code, or with a
+     * Takes over the request. A one-way request succeeds once it is written. Completes on the network thread with the answer, whatever its code, or with a
      * {@link NoAnswerException} that holds the bare reason. One thread's requests to a peer leave in order.
      */
     public CompletableFuture<Frame> call(Address peer, Frame request, Duration timeout) {
@@ -53,7 +70,7 @@ public final class Connections implements AutoCloseable {
         }
         Connection connection = byAddress.get(peer);
         if (connection == null || connection.hasEnded()) {
-            connection = new Connection(template, peer);
+            connection = new Connection(template, peer, listeners);
             byAddress.put(peer, connection);
         }
         connection.send(request, timeout, answer);

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 
@@ -28,6 +29,21 @@ public final class Futures {
             }
             throw new IllegalStateException("a request failed in the client", e);
         }
+    }
+
+    /** A step that may fail as a request does. */
+    public interface Step<I, T> {
+        T apply(I input) throws ClientException;
+    }
+
+    public static <I, T> CompletableFuture<T> then(CompletableFuture<I> future, Step<I, T> step) {
+        return future.thenApply(input -> {
+            try {
+                return step.apply(input);
+            } catch (ClientException e) {
+                throw new CompletionException(e);
+            }
+        });
     }
 
     /** Makes a request for each item, a bounded number at a time, and returns the answers in the items' order. */

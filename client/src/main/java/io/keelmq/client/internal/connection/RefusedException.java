@@ -22,7 +22,9 @@ public final class RefusedException extends ClientException {
 
     @Override
     public boolean isTemporary() {
-        return code == ResponseCode.SYSTEM_BUSY || code == ResponseCode.SERVICE_NOT_AVAILABLE;
+        return code == ResponseCode.SYSTEM_BUSY
+                || code == ResponseCode.TOO_MANY_POPS
+                || code == ResponseCode.SERVICE_NOT_AVAILABLE;
     }
 
     /** RocketMQ adds a link or a stack trace on further lines. */

@@ -1,5 +1,6 @@
 package io.keelmq.client.internal.pull;
 
+import io.keelmq.client.StartPosition;
 import io.keelmq.client.internal.connection.RefusedException;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.client.internal.route.TopicQueue;
@@ -7,9 +8,11 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.CommitOffsetRequest;
+import io.keelmq.protocol.internal.request.OffsetAtTimeRequest;
 import io.keelmq.protocol.internal.request.OffsetResponse;
 import io.keelmq.protocol.internal.request.QueryOffsetRequest;
 import io.keelmq.protocol.internal.request.QueueRequest;
+import java.time.Instant;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 
@@ -29,6 +32,15 @@ public final class Offsets {
     /** The offset that the next message will get. */
     public CompletableFuture<Long> end(TopicQueue queue) {
         return bound(queue, RequestCode.MAX_OFFSET);
+    }
+
+    public CompletableFuture<Long> at(TopicQueue queue, StartPosition position) {
+        Instant time = position.time();
+        if (time.equals(Instant.MIN) || time.equals(Instant.MAX)) {
+            return time.equals(Instant.MIN) ? start(queue) : end(queue);
+        }
+        Frame request = new OffsetAtTimeRequest(queue.topic(), queue.id(), time.toEpochMilli(), false).encode();
+        return brokers.ask(queue.broker(), request, answer -> offsetIn(queue, answer));
     }
 
     private CompletableFuture<Long> bound(TopicQueue queue, int code) {

@@ -2,19 +2,17 @@ package io.keelmq.client.internal.pull;
 
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.RefusedException;
+import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.client.internal.route.TopicQueue;
-import io.keelmq.message.internal.PropertyName;
-import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.protocol.internal.request.PullResponse;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
@@ -39,37 +37,41 @@ public final class Puller {
      */
     public CompletableFuture<Pulled> pull(
             String group, TopicQueue queue, long offset, int maxMessages, String tags, Duration hold) {
-        Frame request = PullRequest.of(group, queue.topic(), queue.id(), offset, maxMessages, hold.toMillis(), tags)
-                .encode();
-        Duration wait = hold.isZero() ? hold : hold.plus(HOLD_SLACK);
-        return brokers.ask(queue.broker(), request, wait, answer -> read(queue, Subscription.tagsOf(tags), answer));
+        return pull(
+                queue, PullRequest.of(group, queue.topic(), queue.id(), offset, maxMessages, hold.toMillis(), tags));
+    }
+
+    /** The request must bring its own filter. */
+    public CompletableFuture<Pulled> pull(TopicQueue queue, PullRequest request) {
+        Duration wait = request.holdMillis() == 0 ? Duration.ZERO : HOLD_SLACK.plusMillis(request.holdMillis());
+        Set<String> tags = request.expressionType().equals(Subscription.TAG)
+                ? Subscription.tagsOf(Objects.requireNonNull(request.expression()))
+                : Set.of();
+        return brokers.ask(queue.broker(), request.encode(), wait, answer -> read(queue, tags, answer));
     }
 
     private static Pulled read(TopicQueue queue, Set<String> tags, Frame answer) throws ClientException {
-        List<ReceivedMessage> messages =
+        List<StoredMessage> messages =
                 switch (answer.code()) {
                     case ResponseCode.SUCCESS -> decode(queue, tags, answer.body());
                     case ResponseCode.PULL_AT_END, ResponseCode.PULL_NO_MATCH, ResponseCode.PULL_OFFSET_MOVED ->
                         List.of();
                     default -> throw new RefusedException("read " + queue, answer);
                 };
+        boolean moved = answer.code() == ResponseCode.PULL_OFFSET_MOVED;
         return new Pulled(
-                messages, PullResponse.decode(answer).nextOffset(), answer.code() == ResponseCode.PULL_OFFSET_MOVED);
+                messages,
+                PullResponse.decode(answer).nextOffset(),
+                moved,
+                moved && PullResponse.RESET.equals(answer.remark()));
     }
 
     /** The broker compares only the tags' hashes, so the tags are compared again here. */
-    private static List<ReceivedMessage> decode(TopicQueue queue, Set<String> tags, byte[] records)
+    private static List<StoredMessage> decode(TopicQueue queue, Set<String> tags, byte[] records)
             throws ClientException {
-        List<ReceivedMessage> messages = new ArrayList<>();
-        ByteBuffer buffer = ByteBuffer.wrap(records);
-        RecordView record = new RecordView();
-        for (int at = 0; at < records.length; at = record.end()) {
-            if (!record.wrap(buffer, at, records.length)) {
-                throw new ClientException(queue.broker() + " sent a malformed record from " + queue);
-            }
-            if (tags.isEmpty() || tags.contains(record.properties().value(PropertyName.TAGS))) {
-                messages.add(ReceivedMessage.of(queue, record));
-            }
+        List<StoredMessage> messages = StoredMessage.decode(queue.broker(), records);
+        if (!tags.isEmpty()) {
+            messages.removeIf(message -> !tags.contains(message.tag().orElse("")));
         }
         return messages;
     }

@@ -38,6 +38,11 @@ public final class Brokers {
         return ask(broker, request, Duration.ZERO, reader);
     }
 
+    /** Fails unless the answer is a success. The action completes "could not ...". */
+    public CompletableFuture<Frame> require(BrokerEndpoint broker, String action, Frame request) {
+        return ask(broker, request, answer -> succeeded(action, answer));
+    }
+
     /** For a request that the broker may hold for a time. */
     public <T> CompletableFuture<T> ask(BrokerEndpoint broker, Frame request, Duration hold, Reader<T> reader) {
         return connections.call(broker.address(), request, timeout.plus(hold)).handle((answer, failure) -> {

@@ -1,8 +1,10 @@
 package io.keelmq.client.internal.route;
 
+import io.keelmq.client.QueueId;
 import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Connections;
+import io.keelmq.client.internal.connection.Failures;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.NoAnswerException;
 import io.keelmq.protocol.internal.ProtocolException;
@@ -19,18 +21,18 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Asks one name server until it fails, then the next. Nothing is cached. Any thread; calls block. */
+/** Asks one name server until it fails, then the next. Nothing is cached. Any thread; calls without a future block. */
 public final class NameService {
-    private static final int PERM_READ = 4;
-    private static final int PERM_WRITE = 2;
 
     private final Connections connections;
     private final List<Address> servers;
     private final Duration timeout;
     private volatile int preferred;
+    private volatile boolean answered;
 
     public NameService(Connections connections, List<Address> servers, Duration timeout) {
         this.connections = connections;
@@ -38,33 +40,72 @@ public final class NameService {
         this.timeout = timeout;
     }
 
+    public boolean hasEverAnswered() {
+        return answered;
+    }
+
     /** Empty if no registered broker has the topic. */
     public Optional<Route> route(String topic) throws IOException {
-        Frame answer = ask(() -> new TopicRequest(topic).encode(RequestCode.ROUTE));
+        return Futures.await(routeAsync(topic));
+    }
+
+    public Route requireRoute(String topic) throws IOException {
+        return route(topic).orElseThrow(() -> new ClientException("topic " + topic + " does not exist"));
+    }
+
+    public TopicQueue locate(QueueId id) throws IOException {
+        return requireRoute(id.topic()).readable().stream()
+                .filter(queue -> queue.queueId().equals(id))
+                .findAny()
+                .orElseThrow(() -> new ClientException("there is no readable " + id));
+    }
+
+    public CompletableFuture<Optional<Route>> routeAsync(String topic) {
+        return Futures.then(
+                ask(() -> new TopicRequest(topic).encode(RequestCode.ROUTE)), answer -> routeIn(topic, answer));
+    }
+
+    private static Optional<Route> routeIn(String topic, Frame answer) throws ClientException {
         if (answer.code() == ResponseCode.NO_SUCH_TOPIC) {
             return Optional.empty();
         }
         TopicRoute route = decode(Brokers.succeeded("look up topic " + topic, answer), TopicRoute::decode);
         List<TopicQueue> readable = new ArrayList<>();
         List<TopicQueue> writable = new ArrayList<>();
-        for (BrokerEndpoint broker : masters(route.brokers())) {
+        List<BrokerEndpoint> masters = masters(route.brokers());
+        for (BrokerEndpoint broker : masters) {
             for (TopicRoute.Queues queues : route.queues()) {
                 if (queues.brokerName().equals(broker.name())) {
                     readable.addAll(TopicQueue.range(
-                            broker, topic, (queues.perm() & PERM_READ) == 0 ? 0 : queues.readQueues()));
+                            broker, topic, (queues.perm() & Route.PERM_READ) == 0 ? 0 : queues.readQueues()));
                     writable.addAll(TopicQueue.range(
-                            broker, topic, (queues.perm() & PERM_WRITE) == 0 ? 0 : queues.writeQueues()));
+                            broker, topic, (queues.perm() & Route.PERM_WRITE) == 0 ? 0 : queues.writeQueues()));
                 }
             }
         }
-        return Optional.of(new Route(List.copyOf(readable), List.copyOf(writable)));
+        return Optional.of(new Route(masters, List.copyOf(readable), List.copyOf(writable)));
     }
 
     /** The masters in name order; at least one. */
     public List<BrokerEndpoint> brokers() throws IOException {
-        Frame answer = Brokers.succeeded("list the brokers", ask(() -> Frame.request(RequestCode.CLUSTER_INFO)));
+        return Futures.await(brokersAsync());
+    }
+
+    public BrokerEndpoint broker(String name) throws IOException {
+        return brokers().stream()
+                .filter(broker -> broker.name().equals(name))
+                .findAny()
+                .orElseThrow(() -> new ClientException("the name service knows no broker " + name));
+    }
+
+    public CompletableFuture<List<BrokerEndpoint>> brokersAsync() {
+        return Futures.then(ask(() -> Frame.request(RequestCode.CLUSTER_INFO)), this::brokersIn);
+    }
+
+    private List<BrokerEndpoint> brokersIn(Frame answer) throws ClientException {
         List<BrokerEndpoint> brokers =
-                masters(decode(answer, ClusterInfo::decode).brokers());
+                masters(decode(Brokers.succeeded("list the brokers", answer), ClusterInfo::decode)
+                        .brokers());
         if (brokers.isEmpty()) {
             throw new ClientException("no broker is registered with the name service at " + servers.get(preferred)
                     + "; start one, or check its namesrvAddr");
@@ -89,23 +130,29 @@ public final class NameService {
         }
     }
 
-    private Frame ask(Supplier<Frame> request) throws IOException {
-        List<String> failures = new ArrayList<>();
-        int first = preferred;
-        for (int attempt = 0; attempt < servers.size(); attempt++) {
-            int server = (first + attempt) % servers.size();
-            try {
-                Frame answer = Futures.await(connections.call(servers.get(server), request.get(), timeout));
-                preferred = server;
-                return answer;
-            } catch (NoAnswerException e) {
-                failures.add(servers.get(server) + " (" + e.getMessage() + ")");
-            }
+    private CompletableFuture<Frame> ask(Supplier<Frame> request) {
+        return ask(request, preferred, new ArrayList<>());
+    }
+
+    private CompletableFuture<Frame> ask(Supplier<Frame> request, int server, List<String> failures) {
+        if (failures.size() == servers.size()) {
+            return CompletableFuture.failedFuture(new NoAnswerException(
+                    "no name service answers at " + String.join(" or ", failures)
+                            + "; start the broker, or correct the address",
+                    false));
         }
-        throw new NoAnswerException(
-                "no name service answers at " + String.join(" or ", failures)
-                        + "; start the broker, or correct the address",
-                false);
+        return connections
+                .call(servers.get(server), request.get(), timeout)
+                .thenApply(answer -> {
+                    preferred = server;
+                    answered = true;
+                    return answer;
+                })
+                .exceptionallyCompose(failure -> {
+                    failures.add(servers.get(server) + " ("
+                            + Failures.causeOf(failure).getMessage() + ")");
+                    return ask(request, (server + 1) % servers.size(), failures);
+                });
     }
 
     private static <T> T decode(Frame answer, Function<byte[], T> decoder) throws ClientException {

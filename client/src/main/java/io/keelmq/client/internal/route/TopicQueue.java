@@ -1,5 +1,6 @@
 package io.keelmq.client.internal.route;
 
+import io.keelmq.client.QueueId;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -10,6 +11,10 @@ public record TopicQueue(BrokerEndpoint broker, String topic, int id) {
         return IntStream.range(0, count)
                 .mapToObj(id -> new TopicQueue(broker, topic, id))
                 .toList();
+    }
+
+    public QueueId queueId() {
+        return new QueueId(topic, broker.name(), id);
     }
 
     @Override

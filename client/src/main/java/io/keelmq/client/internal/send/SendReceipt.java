@@ -1,12 +1,32 @@
 package io.keelmq.client.internal.send;
 
+import io.keelmq.client.QueueId;
+import io.keelmq.client.SendResult;
 import io.keelmq.client.internal.route.TopicQueue;
+import java.util.Optional;
 
 /**
  * Where a message was stored.
  *
- * @param id what consumers see as the message id
  * @param offsetId the broker's address and the place in its log
  * @param confirmed false if the broker stored it but gave up waiting for its disk or a replica
  */
-public record SendReceipt(String id, String offsetId, TopicQueue queue, long queueOffset, boolean confirmed) {}
+public record SendReceipt(
+        String id,
+        String offsetId,
+        TopicQueue target,
+        long offset,
+        boolean confirmed,
+        boolean isOnDisk,
+        Optional<String> recallHandle)
+        implements SendResult {
+    @Override
+    public QueueId queue() {
+        return target.queueId();
+    }
+
+    @Override
+    public String toString() {
+        return "message " + id + " at offset " + offset + " of " + queue();
+    }
+}

@@ -1,99 +1,151 @@
 package io.keelmq.client.internal.send;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.RefusedException;
-import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.internal.message.MessageIds;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.client.internal.route.NameService;
 import io.keelmq.client.internal.route.Route;
 import io.keelmq.client.internal.route.TopicQueue;
-import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.PropertyName;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.body.BatchBody;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.SendPlaces;
 import io.keelmq.protocol.internal.request.SendRequest;
 import io.keelmq.protocol.internal.request.SendResponse;
 import java.io.IOException;
-import java.security.SecureRandom;
-import java.util.HexFormat;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 
-/** Sends single messages to a chosen queue, once: whether to try again is for the caller to say. Any thread. */
+/** Sends to a chosen queue, once: whether to try again is for the caller to say. Any thread. */
 public final class Sender {
     /** How many queues a topic gets when a send creates it, as with RocketMQ's client. */
     public static final int NEW_TOPIC_QUEUES = 4;
 
-    private static final String PRODUCER_GROUP = "keelmq-client";
-    private static final HexFormat HEX = HexFormat.of().withUpperCase();
+    /** For producers without transactions, whose group means nothing. */
+    public static final String PRODUCER_GROUP = "keelmq-client";
 
     private final NameService nameService;
     private final Brokers brokers;
-    /** RocketMQ's tools read any id as an offset id and dial the address in it, so ours start with loopback. */
-    private final String idPrefix = "7F000001" + HEX.toHexDigits(new SecureRandom().nextLong());
-
-    private final AtomicInteger idCounter = new AtomicInteger();
+    private final MessageIds ids = new MessageIds();
 
     public Sender(NameService nameService, Brokers brokers) {
         this.nameService = nameService;
         this.brokers = brokers;
     }
 
-    /** The queues that take sends, or would if the first send creates the topic; at least one. Blocks. */
-    public List<TopicQueue> queuesOf(String topic) throws IOException {
-        Optional<Route> route = nameService.route(topic);
-        if (route.isEmpty()) {
-            return queuesOfNew(topic);
-        }
-        if (route.get().writable().isEmpty()) {
-            throw new ClientException(
-                    "topic " + topic + " is not writable: it is read-only, or its brokers have no master");
-        }
-        return route.get().writable();
+    public String newId(long nowMillis) {
+        return ids.next(nowMillis);
     }
 
-    private List<TopicQueue> queuesOfNew(String topic) throws IOException {
-        List<TopicQueue> queues = nameService.route(SendRequest.TEMPLATE_TOPIC).stream()
-                .flatMap(template -> template.writable().stream())
+    /** The queues that take sends, or would if the first send creates the topic; at least one. Blocks. */
+    public List<TopicQueue> queuesOf(String topic) throws IOException {
+        return Futures.await(queuesIn(topic, nameService.route(topic)));
+    }
+
+    /** As {@link #queuesOf}, for a route that has just been looked up. */
+    public CompletableFuture<List<TopicQueue>> queuesIn(String topic, Optional<Route> route) {
+        if (route.isEmpty()) {
+            return nameService.routeAsync(SendRequest.TEMPLATE_TOPIC).thenCompose(found -> queuesOfNew(topic, found));
+        }
+        return route.get().writable().isEmpty()
+                ? CompletableFuture.failedFuture(new ClientException(
+                        "topic " + topic + " is not writable: it is read-only, or its brokers have no master"))
+                : CompletableFuture.completedFuture(route.get().writable());
+    }
+
+    private CompletableFuture<List<TopicQueue>> queuesOfNew(String topic, Optional<Route> template) {
+        List<TopicQueue> queues = template.stream()
+                .flatMap(route -> route.writable().stream())
                 .filter(queue -> queue.id() < NEW_TOPIC_QUEUES)
                 .map(queue -> new TopicQueue(queue.broker(), topic, queue.id()))
                 .toList();
-        if (queues.isEmpty()) {
-            BrokerEndpoint broker = nameService.brokers().get(0); // fails with the true cause if there is none
-            throw new ClientException("topic " + topic + " does not exist and auto-creation is off on " + broker.name()
-                    + "; create the topic first");
+        if (!queues.isEmpty()) {
+            return CompletableFuture.completedFuture(queues);
         }
-        return queues;
+        return Futures.then(
+                nameService.brokersAsync(),
+                all -> { // which fails with the true cause if there is none
+                    throw new ClientException("topic " + topic + " does not exist and auto-creation is off on "
+                            + all.get(0).name() + "; create the topic first");
+                });
     }
 
-    /**
-     * The properties hold the tag and keys too. Throws {@link IllegalArgumentException} if they cannot be encoded. The
-     * body is not copied.
-     */
-    public CompletableFuture<SendReceipt> send(TopicQueue queue, Map<String, String> properties, byte[] body) {
+    /** The properties hold the tag and keys too. The body is not copied. */
+    public Envelope envelope(Map<String, String> properties, byte[] body) {
+        long nowMillis = System.currentTimeMillis();
         Map<String, String> all = new LinkedHashMap<>(properties);
-        String id = all.computeIfAbsent(
-                PropertyName.UNIQ_KEY.text(), name -> idPrefix + HEX.toHexDigits(idCounter.getAndIncrement()));
-        all.putIfAbsent("WAIT", "true");
-        var request = new SendRequest(
-                PRODUCER_GROUP,
-                queue.topic(),
-                NEW_TOPIC_QUEUES,
-                queue.id(),
-                0,
-                System.currentTimeMillis(),
-                0,
-                PropertyBuffer.encode(all),
-                0,
-                false);
-        return brokers.ask(queue.broker(), request.encode(body), answer -> receipt(queue, id, answer));
+        all.computeIfAbsent(PropertyName.UNIQ_KEY.text(), name -> newId(nowMillis));
+        return Envelope.of(all, ByteBuffer.wrap(body), 0, 0, nowMillis);
     }
 
-    private static SendReceipt receipt(TopicQueue queue, String id, Frame answer) throws RefusedException {
+    public CompletableFuture<SendReceipt> send(TopicQueue queue, Envelope message) {
+        return send(queue, List.of(message), PRODUCER_GROUP).thenApply(receipts -> receipts.get(0));
+    }
+
+    /** Several go as a batch, with the first one's system flags and born time. */
+    public CompletableFuture<List<SendReceipt>> send(TopicQueue queue, List<Envelope> messages, String group) {
+        int code = messages.size() == 1 ? RequestCode.SEND : RequestCode.SEND_BATCH;
+        return brokers.ask(
+                queue.broker(), frame(code, queue, messages, group), answer -> receipts(queue, messages, answer));
+    }
+
+    /** Succeeds, with no receipts, once the messages have left. */
+    public CompletableFuture<List<SendReceipt>> sendOneWay(TopicQueue queue, List<Envelope> messages, String group) {
+        int code = messages.size() == 1 ? RequestCode.SEND : RequestCode.SEND_BATCH;
+        return brokers.ask(queue.broker(), frame(code, queue, messages, group).oneWay(), written -> List.of());
+    }
+
+    public CompletableFuture<Frame> reply(TopicQueue queue, Envelope reply, String group) {
+        return brokers.ask(
+                queue.broker(),
+                frame(RequestCode.SEND_REPLY, queue, List.of(reply), group),
+                answer -> Brokers.succeeded("reply", answer));
+    }
+
+    private static Frame frame(int code, TopicQueue queue, List<Envelope> messages, String group) {
+        Envelope first = messages.get(0);
+        boolean batch = messages.size() > 1;
+        ByteBuffer body = ByteBuffer.allocate(
+                batch
+                        ? messages.stream().mapToInt(Envelope::bytes).sum()
+                        : first.body().remaining());
+        if (batch) {
+            for (Envelope message : messages) {
+                BatchBody.write(body, message.flag(), message.body(), message.properties());
+            }
+        } else {
+            body.put(first.body().duplicate());
+        }
+        return new SendRequest(
+                        group,
+                        queue.topic(),
+                        NEW_TOPIC_QUEUES,
+                        queue.id(),
+                        first.sysFlag(),
+                        first.bornTimeMillis(),
+                        batch ? 0 : first.flag(),
+                        batch
+                                ? ""
+                                : UTF_8.decode(first.properties().duplicate()).toString(),
+                        0,
+                        batch)
+                .encode(code, body.array());
+    }
+
+    private static List<SendReceipt> receipts(TopicQueue queue, List<Envelope> messages, Frame answer)
+            throws RefusedException {
         boolean confirmed =
                 switch (answer.code()) {
                     case ResponseCode.SUCCESS -> true;
@@ -102,6 +154,22 @@ public final class Sender {
                     default -> throw new RefusedException("send to " + queue.topic(), answer);
                 };
         SendResponse stored = SendResponse.decode(answer);
-        return new SendReceipt(id, stored.offsetIds(), queue, stored.queueOffset(), confirmed);
+        String[] offsetIds = stored.offsetIds().split(",", -1);
+        if (offsetIds.length != messages.size()) {
+            throw ProtocolException.unreadable("it names " + offsetIds.length + " of " + messages.size() + " messages");
+        }
+        List<SendPlaces.Place> places = SendPlaces.decode(answer, messages.size());
+        List<SendReceipt> receipts = new ArrayList<>(offsetIds.length);
+        for (int i = 0; i < offsetIds.length; i++) {
+            receipts.add(new SendReceipt(
+                    messages.get(i).id(),
+                    offsetIds[i],
+                    new TopicQueue(queue.broker(), queue.topic(), places.get(i).queueId()),
+                    places.get(i).offset(),
+                    confirmed,
+                    confirmed && stored.forced(),
+                    Optional.ofNullable(answer.find("recallHandle"))));
+        }
+        return receipts;
     }
 }

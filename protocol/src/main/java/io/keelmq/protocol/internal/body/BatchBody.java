@@ -36,11 +36,22 @@ public final class BatchBody {
             throw new IllegalArgumentException(
                     "properties have %d bytes, and the limit is %d".formatted(encoded.length, Short.MAX_VALUE));
         }
-        out.int32(MIN_ENTRY_BYTES + body.length + encoded.length)
-                .int32(0)
-                .int32(0)
-                .int32(flag);
-        out.int32(body.length).put(body).int16(encoded.length).put(encoded);
+        ByteBuffer entry = ByteBuffer.allocate(entryBytes(body.length, encoded.length));
+        write(entry, flag, ByteBuffer.wrap(body), ByteBuffer.wrap(encoded));
+        out.put(entry.array());
+    }
+
+    public static int entryBytes(int bodyBytes, int propertiesBytes) {
+        return MIN_ENTRY_BYTES + bodyBytes + propertiesBytes;
+    }
+
+    /** Adds an entry. The positions of its parts are left alone. */
+    public static void write(ByteBuffer out, int flag, ByteBuffer body, ByteBuffer properties) {
+        out.putInt(entryBytes(body.remaining(), properties.remaining()))
+                .putLong(0)
+                .putInt(flag);
+        out.putInt(body.remaining()).put(body.duplicate());
+        out.putShort((short) properties.remaining()).put(properties.duplicate());
     }
 
     /** Stands before the first entry of the {@code bytes} bytes at the absolute index {@code at}. */

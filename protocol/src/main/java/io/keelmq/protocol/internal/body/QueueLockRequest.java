@@ -4,15 +4,25 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.util.List;
 
-/** Locks queues for one member of a group, or frees them. */
-public record QueueLockRequest(String group, String clientId, List<MessageQueue> queues) {
+/**
+ * Locks queues for one member of a group, or frees them.
+ *
+ * @param handOver the locks only make the next owner wait for a commit, and so end when their holder leaves the group;
+ *     only KeelMQ knows this
+ */
+public record QueueLockRequest(String group, String clientId, List<MessageQueue> queues, boolean handOver) {
+    public QueueLockRequest(String group, String clientId, List<MessageQueue> queues) {
+        this(group, clientId, queues, false);
+    }
+
     public static QueueLockRequest decode(byte[] body) {
         return JsonBody.decode(
                 body,
                 json -> new QueueLockRequest(
                         JsonBody.text(json, "consumerGroup"),
                         JsonBody.text(json, "clientId"),
-                        JsonBody.objects(json, "mqSet", MessageQueue::fromJson)));
+                        JsonBody.objects(json, "mqSet", MessageQueue::fromJson),
+                        Boolean.TRUE.equals(json.get("handOver"))));
     }
 
     public Frame encode(int code) {
@@ -22,6 +32,8 @@ public record QueueLockRequest(String group, String clientId, List<MessageQueue>
                         clientId,
                         "consumerGroup",
                         group,
+                        "handOver",
+                        handOver,
                         "mqSet",
                         queues.stream().map(MessageQueue::toJson).toList())));
     }

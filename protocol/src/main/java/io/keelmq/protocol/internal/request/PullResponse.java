@@ -1,7 +1,9 @@
 package io.keelmq.protocol.internal.request;
 
+import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.ByteSink;
 import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameWriter;
 
 /**
@@ -10,6 +12,9 @@ import io.keelmq.protocol.internal.frame.FrameWriter;
  * @param maxOffset the next offset to be written
  */
 public record PullResponse(long nextOffset, long minOffset, long maxOffset) {
+    /** The remark of an answer with code 21 that an operator has caused. */
+    public static final String RESET = "OFFSET_RESET";
+
     private static final byte[] NEXT = ByteSink.ascii("\"nextBeginOffset\":\"");
     private static final byte[] MIN = ByteSink.ascii("\",\"minOffset\":\"");
     private static final byte[] MAX = ByteSink.ascii("\",\"maxOffset\":\"");
@@ -18,6 +23,15 @@ public record PullResponse(long nextOffset, long minOffset, long maxOffset) {
 
     public static PullResponse decode(Fields fields) {
         return new PullResponse(fields.int64("nextBeginOffset"), fields.int64("minOffset"), fields.int64("maxOffset"));
+    }
+
+    public Frame encodeReset() {
+        return Frame.response(ResponseCode.PULL_OFFSET_MOVED)
+                .remark(RESET)
+                .field("nextBeginOffset", nextOffset)
+                .field("minOffset", minOffset)
+                .field("maxOffset", maxOffset)
+                .field("suggestWhichBrokerId", 0);
     }
 
     /** Writes all but the body. */

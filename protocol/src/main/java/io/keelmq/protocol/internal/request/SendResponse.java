@@ -11,18 +11,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param offsetIds one for each message, joined by commas
  * @param queueOffset of the first message
+ * @param forced whether a success means that it is on disk; only KeelMQ says so
  */
-public record SendResponse(String offsetIds, int queueId, long queueOffset) {
+public record SendResponse(String offsetIds, int queueId, long queueOffset, boolean forced) {
     public static final String REGION = "DefaultRegion";
 
     private static final byte[] OFFSET_IDS =
             ByteSink.ascii("\"MSG_REGION\":\"" + REGION + "\",\"TRACE_ON\":\"true\",\"msgId\":\"");
     private static final byte[] QUEUE_ID = ByteSink.ascii("\",\"queueId\":\"");
     private static final byte[] QUEUE_OFFSET = ByteSink.ascii("\",\"queueOffset\":\"");
+    private static final byte[] FORCED = ByteSink.ascii("\",\"forced\":\"true");
     private static final byte[] UNIQUE_KEY = ByteSink.ascii("\",\"transactionId\":\"");
 
     public static SendResponse decode(Fields fields) {
-        return new SendResponse(fields.text("msgId"), fields.int32("queueId"), fields.int64("queueOffset"));
+        return new SendResponse(
+                fields.text("msgId"),
+                fields.int32("queueId"),
+                fields.int64("queueOffset"),
+                fields.bool("forced", false));
     }
 
     /** The same fields as {@link #begin} and {@link #end} write. */
@@ -33,6 +39,7 @@ public record SendResponse(String offsetIds, int queueId, long queueOffset) {
                 .field("msgId", offsetIds)
                 .field("queueId", queueId)
                 .field("queueOffset", queueOffset)
+                .field("forced", forced ? "true" : null)
                 .field("transactionId", uniqueKey)
                 .field("recallHandle", recallHandle);
     }
@@ -40,6 +47,11 @@ public record SendResponse(String offsetIds, int queueId, long queueOffset) {
     /** For a timer, right after its offset id. */
     public static void addRecallHandle(ByteSink out, String handle) {
         out.put(ByteSink.ascii("\",\"recallHandle\":\"" + handle));
+    }
+
+    /** Right after the offset ids. */
+    public static void addForced(ByteSink out) {
+        out.put(FORCED);
     }
 
     /** Writes an answer up to its offset ids, which the caller adds, and returns where it starts. */

@@ -73,7 +73,7 @@ class RequestsTest {
 
         assertThat(sent.isResponse()).isTrue();
         assertThat(sent.opaque()).isEqualTo(-5);
-        assertThat(SendResponse.decode(sent)).isEqualTo(new SendResponse("00000000000000FF", 3, 1L << 40));
+        assertThat(SendResponse.decode(sent)).isEqualTo(new SendResponse("00000000000000FF", 3, 1L << 40, false));
         assertThat(sent.find("transactionId")).isEqualTo("a\"\1");
         assertThat(PullResponse.decode(pulled)).isEqualTo(new PullResponse(5, 1, 9));
         assertThat(pulled.find("suggestWhichBrokerId")).isEqualTo("0");

@@ -70,9 +70,9 @@ public final class Deduplicator {
                 ? append(sending, fresh, places)
                 : sending.topic().isSync() ? flusher.whenForced() : Decisions.done();
         Sending.Receipt receipt = new Sending.Receipt(
-                places[0].queueId(),
-                places[0].offset(),
-                Arrays.stream(sameAs).mapToObj(i -> places[i].position()).toList(),
+                Arrays.stream(sameAs)
+                        .mapToObj(i -> new Sending.Place(places[i].queueId(), places[i].offset(), places[i].position()))
+                        .toList(),
                 places[0].timerOutMillis());
         return durable.thenApply(done -> receipt);
     }

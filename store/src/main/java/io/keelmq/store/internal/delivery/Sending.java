@@ -19,7 +19,10 @@ public record Sending(Topic topic, int queueId, int waitsAs, List<MessageDraft> 
      *
      * @param timerOutMillis of the first message if it is a timer's; else -1
      */
-    public record Receipt(int queueId, long queueOffset, List<Long> positions, long timerOutMillis) {}
+    public record Receipt(List<Place> places, long timerOutMillis) {}
+
+    /** Where one message is. */
+    public record Place(int queueId, long offset, long position) {}
 
     /** The store did not take the send. */
     public static final class Refused extends IOException {

@@ -104,7 +104,11 @@ final class JobProducer {
         job.mayBeCommitted |= commit;
         job.mayBeWithdrawn |= !commit;
         Transactions.End end = new Transactions.End(
-                GROUP, job.receipt.positions().get(0), job.receipt.queueOffset(), job.id(), commit);
+                GROUP,
+                job.receipt.places().get(0).position(),
+                job.receipt.places().get(0).offset(),
+                job.id(),
+                commit);
         desk.onSuccess(desk.delivery.endTransaction(end), (counts, moment) -> {
             Violation.unless(counts ? !wasDecided : !mustCount, "a decision on %s was answered with %s", job, counts);
             if (counts) {

@@ -1,6 +1,8 @@
 package io.keelmq.tools.internal.admin;
 
+import io.keelmq.client.Admin;
 import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.admin.AdminClient;
 import io.keelmq.tools.internal.CommonOptions;
 import io.keelmq.tools.internal.Terminal;
 import io.keelmq.tools.internal.Tool;
@@ -36,6 +38,10 @@ public final class AdminMain {
 
     Terminal terminal() {
         return terminal;
+    }
+
+    Admin admin() {
+        return new AdminClient(connect());
     }
 
     Client connect() {

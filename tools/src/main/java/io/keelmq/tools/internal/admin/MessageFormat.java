@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.pull.Body;
-import io.keelmq.client.internal.pull.ReceivedMessage;
+import io.keelmq.client.internal.message.Body;
+import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.client.internal.send.SendReceipt;
 import io.keelmq.message.internal.PropertyName;
@@ -13,7 +13,6 @@ import io.keelmq.tools.internal.SafeText;
 import io.keelmq.tools.internal.Units;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -29,35 +28,31 @@ final class MessageFormat {
 
     private MessageFormat() {}
 
-    static String text(ReceivedMessage message) {
+    static String text(StoredMessage message) {
         try {
-            return SafeText.line(message.body().plain());
+            return SafeText.line(message.storedBody().plain());
         } catch (ClientException e) {
             return SafeText.line(
-                    "[" + Units.bytes(message.body().stored().length) + " not shown: " + e.getMessage() + "]");
+                    "[" + Units.bytes(message.storedBody().stored().length) + " not shown: " + e.getMessage() + "]");
         }
     }
 
-    static String json(ReceivedMessage message) {
-        Map<String, String> properties = new TreeMap<>(message.properties());
+    static String json(StoredMessage message) {
+        Map<String, String> properties = new TreeMap<>(message.allProperties());
         SHOWN_APART.forEach(properties::remove);
-        JSONObject json = place(message.queue(), message.queueOffset(), message.id(), message.offsetId())
-                .fluentPut(
-                        "bornTime",
-                        Instant.ofEpochMilli(message.bornTimeMillis()).toString())
-                .fluentPut(
-                        "storeTime",
-                        Instant.ofEpochMilli(message.storeTimeMillis()).toString())
-                .fluentPut("reconsumeTimes", message.reconsumeTimes())
+        JSONObject json = place(message.source(), message.offset(), message.id(), message.offsetId())
+                .fluentPut("bornTime", message.bornTime().toString())
+                .fluentPut("storeTime", message.storeTime().toString())
+                .fluentPut("reconsumeTimes", message.attempt() - 1)
                 .fluentPut("tag", message.tag().orElse(null))
                 .fluentPut("keys", message.keys())
                 .fluentPut("properties", properties);
-        putBody(json, message.body());
+        putBody(json, message.storedBody());
         return SafeText.json(json.toString());
     }
 
     static String json(SendReceipt receipt) {
-        return SafeText.json(place(receipt.queue(), receipt.queueOffset(), receipt.id(), receipt.offsetId())
+        return SafeText.json(place(receipt.target(), receipt.offset(), receipt.id(), receipt.offsetId())
                 .toString());
     }
 

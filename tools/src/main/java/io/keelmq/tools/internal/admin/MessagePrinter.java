@@ -1,6 +1,6 @@
 package io.keelmq.tools.internal.admin;
 
-import io.keelmq.client.internal.pull.ReceivedMessage;
+import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.tools.internal.StopSignal;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -12,7 +12,7 @@ final class MessagePrinter {
     private static final long COMMIT_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
 
     private final PrintStream out;
-    private final Function<ReceivedMessage, String> format;
+    private final Function<StoredMessage, String> format;
     private final long count;
     private final Cursors cursors;
     private final StopSignal stop;
@@ -21,7 +21,7 @@ final class MessagePrinter {
     private boolean outputFailed;
 
     MessagePrinter(
-            PrintStream out, Function<ReceivedMessage, String> format, long count, Cursors cursors, StopSignal stop) {
+            PrintStream out, Function<StoredMessage, String> format, long count, Cursors cursors, StopSignal stop) {
         this.out = out;
         this.format = format;
         this.count = count;
@@ -37,9 +37,9 @@ final class MessagePrinter {
         return printed;
     }
 
-    void print(Cursor cursor, ReceivedMessage message) {
+    void print(Cursor cursor, StoredMessage message) {
         out.println(format.apply(message));
-        cursor.next = message.queueOffset() + 1;
+        cursor.next = message.offset() + 1;
         printed++;
     }
 

@@ -105,7 +105,7 @@ final class SendCommand implements Callable<Integer> {
         try (Client client = admin.connect()) {
             TopicQueue queue = choose(client.sender().queuesOf(topic));
             Function<String, CompletableFuture<SendReceipt>> send =
-                    text -> client.sender().send(queue, all, text.getBytes(UTF_8));
+                    text -> client.sender().send(queue, client.sender().envelope(all, text.getBytes(UTF_8)));
             try {
                 if (texts.isEmpty()) {
                     sendLines(send);
@@ -227,8 +227,8 @@ final class SendCommand implements Callable<Integer> {
         } else if (!json) {
             admin.terminal()
                     .out()
-                    .println("Sent " + Units.count(sent, "message") + " to " + last.queue()
-                            + (sent == 1 ? ", at offset " : ", the last at offset ") + last.queueOffset() + ".");
+                    .println("Sent " + Units.count(sent, "message") + " to " + last.target()
+                            + (sent == 1 ? ", at offset " : ", the last at offset ") + last.offset() + ".");
         }
     }
 }

@@ -1,10 +1,8 @@
 package io.keelmq.tools.internal.admin;
 
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.admin.TopicAdmin;
-import io.keelmq.client.internal.admin.TopicSettings;
-import io.keelmq.client.internal.route.BrokerEndpoint;
-import io.keelmq.client.internal.send.Sender;
+import io.keelmq.client.Admin;
+import io.keelmq.client.TopicInfo;
+import io.keelmq.client.TopicSpec;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.SafeText;
 import io.keelmq.tools.internal.Table;
@@ -14,12 +12,7 @@ import io.keelmq.tools.internal.UsageException;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -40,7 +33,6 @@ import picocli.CommandLine.ParentCommand;
         })
 final class TopicCommand {
     private static final String NAME = "The topic's name.";
-    private static final String YES = "Do not ask first.";
 
     @ParentCommand
     @SuppressWarnings("NullAway.Init")
@@ -49,50 +41,39 @@ final class TopicCommand {
     @Command(description = "Show the topics and their settings.")
     void list(
             @Option(names = "--all", description = "Include system, retry and dead-letter topics.") boolean all,
-            @Option(names = "--json", description = "Print one JSON object for each topic and broker.") boolean json)
-            throws IOException {
-        List<Map.Entry<BrokerEndpoint, TopicSettings>> rows = new ArrayList<>();
-        try (Client client = admin.connect()) {
-            for (BrokerEndpoint broker : client.nameService().brokers()) {
-                client.topics().list(broker).stream()
-                        .filter(topic -> all || !TopicAdmin.isSystemTopic(broker, topic.name()))
-                        .forEach(topic -> rows.add(Map.entry(broker, topic)));
-            }
+            @Option(names = "--json", description = "Print one JSON object for each topic and broker.") boolean json) {
+        List<TopicInfo> topics;
+        try (Admin client = admin.admin()) {
+            topics = client.topics().stream()
+                    .filter(topic -> all || !topic.isSystem())
+                    .toList();
         }
-        rows.sort(Comparator.comparing(row -> row.getValue().name()));
         PrintStream out = admin.terminal().out();
         if (json) {
-            rows.forEach(row -> out.println(TopicFormat.json(row.getKey(), row.getValue())));
-        } else if (rows.isEmpty()) {
+            topics.forEach(topic -> out.println(TopicFormat.json(topic)));
+        } else if (topics.isEmpty()) {
             admin.terminal().note("There are no topics yet; 'topic create' or the first send makes one.");
         } else {
             Table table = TopicFormat.table();
-            rows.forEach(row -> TopicFormat.addRow(table, row.getKey(), row.getValue()));
+            topics.forEach(topic -> TopicFormat.addRow(table, topic));
             table.print(out);
         }
     }
 
     @Command(description = "Create a topic. One that already has these settings is left alone.")
-    void create(@Parameters(paramLabel = "TOPIC", description = NAME) String topic, @Mixin TopicOptions options)
-            throws IOException {
-        UsageException.check(Names.topicProblem(topic));
-        options.check();
-        try (Client client = admin.connect()) {
-            Map<BrokerEndpoint, TopicSettings> holders = find(client, topic);
-            holders.forEach((broker, current) -> {
-                if (!options.applyTo(current).equals(current)) {
-                    throw new ToolException("topic " + topic + " exists on " + broker.name() + " with other settings ("
-                            + TopicFormat.summary(current) + "); 'topic update' changes them");
+    void create(@Parameters(paramLabel = "TOPIC", description = NAME) String topic, @Mixin TopicOptions options) {
+        TopicSpec spec = options.specOf(topic);
+        try (Admin client = admin.admin()) {
+            List<TopicInfo> before = client.topic(topic);
+            for (TopicInfo current : before) {
+                if (!spec.matches(current)) {
+                    throw new ToolException(
+                            "topic " + topic + " exists on " + current.broker() + " with other settings ("
+                                    + TopicFormat.summary(current) + "); 'topic update' changes them");
                 }
-            });
-            TopicSettings wanted = options.applyTo(TopicSettings.of(topic, Sender.NEW_TOPIC_QUEUES));
-            for (BrokerEndpoint broker : client.nameService().brokers()) {
-                TopicSettings current = holders.get(broker);
-                if (current == null) {
-                    client.topics().create(broker, wanted);
-                }
-                report(current == null ? "Created" : "Already have", broker, current == null ? wanted : current);
             }
+            client.createTopic(spec);
+            client.topic(topic).forEach(now -> report(before.contains(now) ? "Already have" : "Created", now));
         }
     }
 
@@ -102,101 +83,72 @@ final class TopicCommand {
     void update(
             @Parameters(paramLabel = "TOPIC", description = NAME) String topic,
             @Mixin TopicOptions options,
-            @Option(
-                            names = {"-y", "--yes"},
-                            description = YES)
-                    boolean yes)
+            @Mixin Confirmation confirmation)
             throws IOException {
-        options.check();
-        if (options.isEmpty()) {
+        TopicSpec spec = options.specOf(topic);
+        if (spec.queues().isEmpty() && spec.attributes().isEmpty()) {
             throw new UsageException("name something to change: --queues, --flush or --retention-hours");
         }
-        try (Client client = admin.connect()) {
-            Map<BrokerEndpoint, TopicSettings> holders = findExisting(client, topic);
-            Set<String> losses = new LinkedHashSet<>();
-            holders.values().forEach(current -> losses.addAll(losses(current, options.applyTo(current))));
-            if (!yes && !losses.isEmpty()) {
-                admin.terminal().confirm(String.join(" and ", losses));
+        try (Admin client = admin.admin()) {
+            List<String> losses = existing(client, topic).stream()
+                    .flatMap(current -> losses(current, spec).stream())
+                    .distinct()
+                    .toList();
+            if (!losses.isEmpty()) {
+                confirmation.ask(admin.terminal(), String.join(" and ", losses));
             }
-            for (Map.Entry<BrokerEndpoint, TopicSettings> holder : holders.entrySet()) {
-                TopicSettings wanted = options.applyTo(holder.getValue());
-                client.topics().update(holder.getKey(), holder.getValue(), wanted);
-                report("Updated", holder.getKey(), wanted);
-            }
+            client.updateTopic(spec);
+            client.topic(topic).forEach(now -> report("Updated", now));
         }
     }
 
     @Command(description = "Drop a topic's messages, and keep the topic. KeelMQ only.")
-    void purge(
-            @Parameters(paramLabel = "TOPIC", description = NAME) String topic,
-            @Option(
-                            names = {"-y", "--yes"},
-                            description = YES)
-                    boolean yes)
+    void purge(@Parameters(paramLabel = "TOPIC", description = NAME) String topic, @Mixin Confirmation confirmation)
             throws IOException {
-        try (Client client = admin.connect()) {
-            Set<BrokerEndpoint> holders = findExisting(client, topic).keySet();
-            if (!yes) {
-                admin.terminal().confirm("drop every message in topic " + topic);
-            }
-            for (BrokerEndpoint broker : holders) {
-                client.topics().purge(broker, topic);
-                print("Purged topic " + topic + " on " + broker.name() + ".");
-            }
+        try (Admin client = admin.admin()) {
+            List<TopicInfo> holders = existing(client, topic);
+            confirmation.ask(admin.terminal(), "drop every message in topic " + topic);
+            client.purgeTopic(topic);
+            holders.forEach(holder -> print("Purged topic " + topic + " on " + holder.broker() + "."));
         }
     }
 
     @Command(description = "Delete a topic, its messages and its groups' offsets.")
-    void delete(
-            @Parameters(paramLabel = "TOPIC", description = NAME) String topic,
-            @Option(
-                            names = {"-y", "--yes"},
-                            description = YES)
-                    boolean yes)
+    void delete(@Parameters(paramLabel = "TOPIC", description = NAME) String topic, @Mixin Confirmation confirmation)
             throws IOException {
-        try (Client client = admin.connect()) {
-            Set<BrokerEndpoint> holders = findExisting(client, topic).keySet();
-            if (!yes) {
-                admin.terminal().confirm("delete topic " + topic + " with its messages and its groups' offsets");
-            }
-            client.topics().delete(holders, topic);
+        try (Admin client = admin.admin()) {
+            existing(client, topic);
+            confirmation.ask(admin.terminal(), "delete topic " + topic + " with its messages and its groups' offsets");
+            client.deleteTopic(topic);
             print("Deleted topic " + topic + ".");
         }
     }
 
-    private static List<String> losses(TopicSettings current, TopicSettings wanted) {
+    private static List<String> losses(TopicInfo current, TopicSpec wanted) {
         List<String> losses = new ArrayList<>();
-        if (wanted.readQueues() < current.readQueues()) {
-            losses.add(
-                    "hide the messages of topic " + current.name() + " in queues from " + wanted.readQueues() + " up");
+        int queues = wanted.queues().orElse(Integer.MAX_VALUE);
+        if (queues < current.readQueues()) {
+            losses.add("hide the messages of topic " + current.name() + " in queues from " + queues + " up");
         }
-        long hours = TopicFormat.retentionHours(wanted).orElse(Long.MAX_VALUE);
-        if (hours < TopicFormat.retentionHours(current).orElse(Long.MAX_VALUE)) {
+        long hours = TopicFormat.retentionHours(wanted.attributes()).orElse(Long.MAX_VALUE);
+        if (hours < TopicFormat.retentionHours(current.attributes()).orElse(Long.MAX_VALUE)) {
             losses.add("expire the messages of topic " + current.name() + " that are older than "
                     + Units.count(hours, "hour"));
         }
         return losses;
     }
 
-    private static Map<BrokerEndpoint, TopicSettings> findExisting(Client client, String topic) throws IOException {
+    static List<TopicInfo> existing(Admin client, String topic) {
         UsageException.check(Names.topicProblem(topic));
-        Map<BrokerEndpoint, TopicSettings> holders = find(client, topic);
+        List<TopicInfo> holders = client.topic(topic);
         if (holders.isEmpty()) {
             throw new ToolException("topic " + topic + " does not exist; 'topic list' shows those that do");
         }
         return holders;
     }
 
-    private static Map<BrokerEndpoint, TopicSettings> find(Client client, String topic) throws IOException {
-        Map<BrokerEndpoint, TopicSettings> holders = new LinkedHashMap<>();
-        for (BrokerEndpoint broker : client.nameService().brokers()) {
-            client.topics().find(broker, topic).ifPresent(settings -> holders.put(broker, settings));
-        }
-        return holders;
-    }
-
-    private void report(String verb, BrokerEndpoint broker, TopicSettings topic) {
-        print(verb + " topic " + topic.name() + " on " + broker.name() + ": " + TopicFormat.summary(topic) + ".");
+    private void report(String verb, TopicInfo topic) {
+        print(verb + " topic " + topic.name() + " on " + topic.broker() + ": " + TopicFormat.summary(topic) + ".");
     }
 
     private void print(String text) {

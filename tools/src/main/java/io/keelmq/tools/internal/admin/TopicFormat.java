@@ -1,12 +1,13 @@
 package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.client.TopicInfo;
 import io.keelmq.client.internal.admin.TopicSettings;
-import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.tools.internal.SafeText;
 import io.keelmq.tools.internal.Table;
 import io.keelmq.tools.internal.Units;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A topic's settings in the words of the options that set them. */
@@ -15,19 +16,19 @@ final class TopicFormat {
 
     private TopicFormat() {}
 
-    static Optional<String> flush(TopicSettings topic) {
+    static Optional<String> flush(TopicInfo topic) {
         return Optional.ofNullable(topic.attributes().get(TopicSettings.FLUSH));
     }
 
     /** Empty if messages stay as long as the log, which brokers also write as -1. */
-    static Optional<Long> retentionHours(TopicSettings topic) {
-        return Optional.ofNullable(topic.attributes().get(TopicSettings.RETENTION_HOURS))
+    static Optional<Long> retentionHours(Map<String, String> attributes) {
+        return Optional.ofNullable(attributes.get(TopicSettings.RETENTION_HOURS))
                 .map(String::strip)
                 .filter(hours -> hours.matches("[0-9]{1,18}"))
                 .map(Long::valueOf);
     }
 
-    static String summary(TopicSettings topic) {
+    static String summary(TopicInfo topic) {
         return Units.count(topic.readQueues(), "queue") + ", flush "
                 + flush(topic).orElse(DEFAULT) + ", retention " + retention(topic)
                 + attribute(topic, TopicSettings.DEDUP_SECONDS)
@@ -42,7 +43,7 @@ final class TopicFormat {
                         .orElse("");
     }
 
-    private static Optional<String> attribute(TopicSettings topic, String name) {
+    private static Optional<String> attribute(TopicInfo topic, String name) {
         return Optional.ofNullable(topic.attributes().get(name));
     }
 
@@ -50,34 +51,35 @@ final class TopicFormat {
         return new Table("TOPIC", "BROKER", "QUEUES", "ACCESS", "FLUSH", "RETENTION");
     }
 
-    static void addRow(Table table, BrokerEndpoint broker, TopicSettings topic) {
+    static void addRow(Table table, TopicInfo topic) {
         table.add(
                 topic.name(),
-                broker.name(),
+                topic.broker(),
                 Math.max(topic.readQueues(), topic.writeQueues()),
                 access(topic),
                 flush(topic).orElse(DEFAULT),
                 retention(topic));
     }
 
-    static String json(BrokerEndpoint broker, TopicSettings topic) {
+    static String json(TopicInfo topic) {
         return SafeText.json(new JSONObject()
                 .fluentPut("topic", topic.name())
-                .fluentPut("broker", broker.name())
+                .fluentPut("broker", topic.broker())
                 .fluentPut("readQueues", topic.readQueues())
                 .fluentPut("writeQueues", topic.writeQueues())
                 .fluentPut("access", access(topic))
                 .fluentPut("flush", flush(topic).orElse(null))
-                .fluentPut("retentionHours", retentionHours(topic).orElse(null))
+                .fluentPut("retentionHours", retentionHours(topic.attributes()).orElse(null))
                 .fluentPut("attributes", topic.attributes())
                 .toString());
     }
 
-    private static String retention(TopicSettings topic) {
-        return retentionHours(topic).map(hours -> hours + " h").orElse(DEFAULT);
+    private static String retention(TopicInfo topic) {
+        return retentionHours(topic.attributes()).map(hours -> hours + " h").orElse(DEFAULT);
     }
 
-    private static String access(TopicSettings topic) {
-        return List.of("none", "write-only", "read-only", "read-write").get((topic.perm() >> 1) & 3);
+    private static String access(TopicInfo topic) {
+        return List.of("none", "write-only", "read-only", "read-write")
+                .get((topic.isReadable() ? 2 : 0) + (topic.isWritable() ? 1 : 0));
     }
 }

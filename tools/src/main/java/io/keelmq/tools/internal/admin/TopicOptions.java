@@ -1,7 +1,9 @@
 package io.keelmq.tools.internal.admin;
 
+import io.keelmq.client.TopicSpec;
 import io.keelmq.client.internal.admin.TopicSettings;
 import io.keelmq.client.internal.send.Sender;
+import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.Units;
 import io.keelmq.tools.internal.UsageException;
 import java.time.Duration;
@@ -59,59 +61,43 @@ final class TopicOptions {
     @Nullable
     Boolean deadLettersExpired;
 
-    /** Null for none. */
-    private static @Nullable String seconds(String option, String text) {
+    /** What was named, and nothing else. */
+    TopicSpec specOf(String topic) {
+        UsageException.check(Names.topicProblem(topic));
+        TopicSpec spec = TopicSpec.of(topic);
+        if (queues != null) {
+            spec = spec.queues((int) UsageException.checkRange("--queues", queues, 1, MAX_QUEUES));
+        }
+        if (flush != null) {
+            spec = spec.attribute(TopicSettings.FLUSH, flush == Flush.DEFAULT ? "" : flush.name());
+        }
+        if (retentionHours != null) {
+            spec = spec.attribute(TopicSettings.RETENTION_HOURS, hours(retentionHours));
+        }
+        if (dedupWindow != null) {
+            spec = spec.attribute(TopicSettings.DEDUP_SECONDS, seconds("--dedup-window", dedupWindow));
+        }
+        if (timeToLive != null) {
+            spec = spec.attribute(TopicSettings.TTL_SECONDS, seconds("--ttl", timeToLive));
+        }
+        if (deadLettersExpired != null) {
+            spec = spec.attribute(TopicSettings.TTL_DEAD_LETTER, deadLettersExpired ? "true" : "");
+        }
+        return spec;
+    }
+
+    private static String hours(String text) {
+        if (!text.matches("(?i)[1-9][0-9]{0,8}|" + DEFAULT)) {
+            throw new UsageException("--retention-hours takes a whole number from 1, or default, not '" + text + "'");
+        }
+        return text.equalsIgnoreCase(DEFAULT) ? "" : text;
+    }
+
+    private static String seconds(String option, String text) {
         Duration time = Units.parseDuration(option, text);
         if (time.toMillisPart() != 0) {
             throw new UsageException(option + " takes whole seconds, not '" + text + "'");
         }
-        return time.isZero() ? null : Long.toString(time.toSeconds());
-    }
-
-    void check() {
-        var unused = applyDeliveryTo(TopicSettings.of("", 1));
-        if (queues != null) {
-            UsageException.checkRange("--queues", queues, 1, MAX_QUEUES);
-        }
-        if (retentionHours != null && !retentionHours.matches("(?i)[1-9][0-9]{0,8}|" + DEFAULT)) {
-            throw new UsageException(
-                    "--retention-hours takes a whole number from 1, or default, not '" + retentionHours + "'");
-        }
-    }
-
-    boolean isEmpty() {
-        return queues == null
-                && flush == null
-                && retentionHours == null
-                && dedupWindow == null
-                && timeToLive == null
-                && deadLettersExpired == null;
-    }
-
-    /** Changes what was named, and nothing else. */
-    TopicSettings applyTo(TopicSettings topic) {
-        TopicSettings changed = queues == null ? topic : topic.withQueues(queues);
-        if (flush != null) {
-            changed = changed.withAttribute(TopicSettings.FLUSH, flush == Flush.DEFAULT ? null : flush.name());
-        }
-        if (retentionHours != null) {
-            changed = changed.withAttribute(
-                    TopicSettings.RETENTION_HOURS, retentionHours.equalsIgnoreCase(DEFAULT) ? null : retentionHours);
-        }
-        return applyDeliveryTo(changed);
-    }
-
-    private TopicSettings applyDeliveryTo(TopicSettings topic) {
-        TopicSettings changed = topic;
-        if (dedupWindow != null) {
-            changed = changed.withAttribute(TopicSettings.DEDUP_SECONDS, seconds("--dedup-window", dedupWindow));
-        }
-        if (timeToLive != null) {
-            changed = changed.withAttribute(TopicSettings.TTL_SECONDS, seconds("--ttl", timeToLive));
-        }
-        if (deadLettersExpired != null) {
-            changed = changed.withAttribute(TopicSettings.TTL_DEAD_LETTER, deadLettersExpired ? "true" : null);
-        }
-        return changed;
+        return time.isZero() ? "" : Long.toString(time.toSeconds());
     }
 }

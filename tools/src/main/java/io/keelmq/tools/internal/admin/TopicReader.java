@@ -2,9 +2,9 @@ package io.keelmq.tools.internal.admin;
 
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.client.internal.pull.Pulled;
 import io.keelmq.client.internal.pull.Puller;
-import io.keelmq.client.internal.pull.ReceivedMessage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -34,7 +34,7 @@ final class TopicReader {
     private static final long DISCOVER_NANOS = Duration.ofSeconds(10).toNanos();
 
     /** What is left to print of one pull; never empty while it is in the merge. */
-    private record Page(Cursor cursor, Deque<ReceivedMessage> messages, long nextOffset) {}
+    private record Page(Cursor cursor, Deque<StoredMessage> messages, long nextOffset) {}
 
     private record Poll(Cursor cursor, CompletableFuture<Pulled> outcome) {}
 
@@ -46,7 +46,7 @@ final class TopicReader {
     private final Consumer<String> notes;
     private final PriorityQueue<Page> merge = new PriorityQueue<>(Comparator.comparing(
             (Page page) -> page.messages().element(),
-            Comparator.comparingLong(ReceivedMessage::storeTimeMillis).thenComparingLong(ReceivedMessage::position)));
+            Comparator.comparing(StoredMessage::storeTime).thenComparingLong(StoredMessage::position)));
     /** Filled by the network thread. */
     private final BlockingQueue<Poll> answered = new LinkedBlockingQueue<>();
 
@@ -157,7 +157,7 @@ final class TopicReader {
             throw e;
         }
         brokerIsAway = false;
-        for (ReceivedMessage message : pulled.messages()) {
+        for (StoredMessage message : pulled.messages()) {
             if (!printer.wantsMore()) {
                 return;
             }

@@ -1,6 +1,7 @@
 package io.keelmq.tools.internal.benchmark;
 
 import io.keelmq.client.internal.Client;
+import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.CommonOptions;
 import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.StopSignal;
@@ -8,11 +9,13 @@ import io.keelmq.tools.internal.Terminal;
 import io.keelmq.tools.internal.Tool;
 import io.keelmq.tools.internal.ToolException;
 import io.keelmq.tools.internal.Units;
+import io.keelmq.tools.internal.UsageException;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -34,12 +37,15 @@ import picocli.CommandLine.Parameters;
             "  pull      catch-up reads, 1 KiB, 32 a pull",
             "  tail      latency from send to long poll, at 5,000 messages a second",
             "  timer     how late timer messages come, at 1,000 a second",
+            "  produce   async sends of 1 KiB through the SDK, 4,096 in flight",
+            "  consume   a push consumer of the SDK, catching up on messages of 1 KiB",
             ""
         },
         footerHeading = "%nExamples:%n",
         footer = {
             "  benchmark.sh send batch tail",
             "  benchmark.sh -n mq1:9876 send --size 4KiB --rate 20000 --json",
+            "  benchmark.sh produce consume --official-client 'rocketmq/lib/*'",
             "  benchmark.sh send --topic backlog --keep-topic --messages 2000000",
             "  benchmark.sh pull --topic backlog --once"
         })
@@ -52,6 +58,13 @@ public final class BenchmarkMain implements Callable<Integer> {
     @Mixin
     final PlanOptions options = new PlanOptions();
 
+    @Option(
+            names = "--official-client",
+            paramLabel = "CLASSPATH",
+            description = "Run produce and consume through RocketMQ's client, from these jars.")
+    @Nullable
+    String officialClient;
+
     @Option(names = "--json", description = "Print one JSON object for each workload.")
     boolean json;
 
@@ -63,6 +76,8 @@ public final class BenchmarkMain implements Callable<Integer> {
     }
 
     public static void main(String[] args) {
+        System.setOut(
+                System.err); // what a client library prints must not get among the results, which have their own stream
         Tool.runAndExit(BenchmarkMain::new, args);
     }
 
@@ -70,12 +85,19 @@ public final class BenchmarkMain implements Callable<Integer> {
     public Integer call() throws IOException {
         List<Plan> plans = (workloads.isEmpty() ? List.of(Workload.SEND) : workloads)
                 .stream().map(options::planFor).toList();
+        if (officialClient != null
+                && !plans.stream().allMatch(plan -> plan.workload().usesLibrary())) {
+            throw new UsageException("--official-client goes with produce and consume only");
+        }
+        String nameService = common.nameService(terminal);
+        ClientLibrary library =
+                officialClient == null ? new OwnLibrary(nameService) : new OfficialLibrary(nameService, officialClient);
         List<String> failures = new ArrayList<>();
         try (var stop = new StopSignal();
                 Client client = common.connect(terminal)) {
             for (int i = 0; i < plans.size() && !stop.isRaised(); i++) {
                 Plan plan = plans.get(i);
-                Errors errors = run(client, plan, stop);
+                Errors errors = run(client, library, plan, stop);
                 errors.first()
                         .ifPresent(first -> failures.add(plan.workload() + " had "
                                 + Units.count(errors.count(), "error") + "; the first: " + first));
@@ -87,13 +109,20 @@ public final class BenchmarkMain implements Callable<Integer> {
         return 0;
     }
 
-    private Errors run(Client client, Plan plan, StopSignal stop) throws IOException {
+    private Errors run(Client client, ClientLibrary library, Plan plan, StopSignal stop) throws IOException {
         long runId = new SecureRandom().nextLong();
         List<String> notes = new ArrayList<>();
         try (var topic = BenchmarkTopic.open(client.nameService(), client.topics(), plan, runId, notes::add)) {
             Report report;
+            List<String> groups = new ArrayList<>();
             try (var progress = new ProgressLine(terminal)) {
-                report = new Run(plan, topic, client.offsets(), runId, progress, stop, notes::add).execute();
+                Run run = new Run(plan, topic, client.offsets(), runId, progress, stop, notes::add);
+                report = plan.workload().usesLibrary() ? run.execute(library, groups) : run.execute();
+            } finally {
+                for (String group : groups) {
+                    client.groups().delete(topic.broker(), group);
+                    client.topics().delete(List.of(topic.broker()), Names.RETRY_PREFIX + group);
+                }
             }
             (json ? List.of(report.json(notes)) : report.lines(notes)).forEach(terminal.out()::println);
             terminal.out().flush();

@@ -54,7 +54,7 @@ final class BenchmarkTopic implements Closeable {
                 return new BenchmarkTopic(admin, broker, existing, false, true);
             }
         }
-        if (plan.workload() == Workload.PULL && plan.once() && plan.topic() != null) {
+        if (plan.workload().reads() && plan.once() && plan.topic() != null) {
             throw new ToolException(
                     "topic " + name + " does not exist; fill it first with: send --topic " + name + " --keep-topic");
         }

@@ -3,7 +3,7 @@ package io.keelmq.tools.internal.benchmark;
 /**
  * What got through after the warm-up.
  *
- * @param generatorCpu the share of one CPU that the generator's thread used
+ * @param generatorCpu the share of one CPU that the generator's thread used; NaN for a client library
  */
 record Measurement(Meter meter, double seconds, double generatorCpu) {
     double perSecond(long amount) {

@@ -11,7 +11,11 @@ final class Meter {
     private long messages;
     private long bodyBytes;
 
-    void count(int messageCount, long byteCount) {
+    boolean hasLatency() {
+        return latencyNanos.getTotalCount() > 0;
+    }
+
+    void count(long messageCount, long byteCount) {
         messages += messageCount;
         bodyBytes += byteCount;
     }

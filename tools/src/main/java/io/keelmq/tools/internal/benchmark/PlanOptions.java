@@ -5,7 +5,9 @@ import io.keelmq.protocol.internal.frame.HeaderEncoding;
 import io.keelmq.tools.internal.Units;
 import io.keelmq.tools.internal.UsageException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -14,6 +16,9 @@ final class PlanOptions {
     private static final long DEFAULT_MAX_BYTES = 4L << 30;
     private static final long DEFAULT_PULL_MESSAGES = 500_000;
     private static final Duration DEFAULT_WARM_UP = Duration.ofSeconds(5);
+    /** A library has far more code for the JVM to compile. */
+    private static final Duration LIBRARY_WARM_UP = Duration.ofSeconds(20);
+
     private static final Duration DEFAULT_DURATION = Duration.ofSeconds(10);
     private static final Duration DEFAULT_DELAY = Duration.ofSeconds(2);
     private static final int MAX_IN_FLIGHT_IN_ALL = 1 << 20;
@@ -59,7 +64,8 @@ final class PlanOptions {
     @Option(
             names = "--warmup",
             paramLabel = "TIME",
-            description = "Before measuring; it ends early at a third of the messages. Default: 5s.")
+            description =
+                    "Before measuring; it ends early at a third of the messages. Default: 5s; 20s for produce and consume.")
     @Nullable
     String warmUp;
 
@@ -116,7 +122,12 @@ final class PlanOptions {
     Plan planFor(Workload workload) {
         UsageException.check(Optional.ofNullable(topic).flatMap(Names::topicProblem));
         Shape shape = shapeFor(workload);
-        boolean isPull = workload == Workload.PULL;
+        if (workload.usesLibrary()
+                && Stream.of(batch, connections, rate, delay, allDueIn).anyMatch(Objects::nonNull)) {
+            throw new UsageException(
+                    workload + " leaves --batch, --connections, --rate and delays to the client library");
+        }
+        boolean isPull = workload.reads();
         boolean endsByItself = isPull ? once : messages != null;
         long byCount = messages != null
                 ? UsageException.checkRange("--messages", messages, 1, Long.MAX_VALUE)
@@ -136,7 +147,10 @@ final class PlanOptions {
                 Math.min(byCount, byBytes),
                 byBytes < byCount,
                 once,
-                time("--warmup", warmUp, endsByItself ? Duration.ZERO : DEFAULT_WARM_UP),
+                time(
+                        "--warmup",
+                        warmUp,
+                        endsByItself ? Duration.ZERO : workload.usesLibrary() ? LIBRARY_WARM_UP : DEFAULT_WARM_UP),
                 measuredTime(endsByItself ? Driver.NO_TIME_LIMIT : DEFAULT_DURATION));
     }
 

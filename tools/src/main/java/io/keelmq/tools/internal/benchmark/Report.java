@@ -37,12 +37,17 @@ record Report(
                 Units.bytes(Math.round(measurement.perSecond(meter.bodyBytes()))),
                 Units.count(meter.messages(), "message"),
                 measurement.seconds()));
-        lines.add("  latency   p50 " + millis(meter.latencyMillisAt(50)) + ", p99 " + millis(meter.latencyMillisAt(99))
-                + ", p99.9 " + millis(meter.latencyMillisAt(99.9)) + ", max " + millis(meter.latencyMillisAt(100)));
+        if (meter.hasLatency()) {
+            lines.add("  latency   p50 " + millis(meter.latencyMillisAt(50)) + ", p99 "
+                    + millis(meter.latencyMillisAt(99)) + ", p99.9 " + millis(meter.latencyMillisAt(99.9)) + ", max "
+                    + millis(meter.latencyMillisAt(100)));
+        }
         readableAfterSeconds.ifPresent(
                 seconds -> lines.add("  readable  " + millis(seconds * 1000) + " after the last acknowledgement"));
-        lines.add("  generator " + Math.round(100 * measurement.generatorCpu()) + "% of a CPU"
-                + (plan.shape().rate() > 0 ? ", spinning to keep time" : ""));
+        if (!plan.workload().usesLibrary()) {
+            lines.add("  generator " + Math.round(100 * measurement.generatorCpu()) + "% of a CPU"
+                    + (plan.shape().rate() > 0 ? ", spinning to keep time" : ""));
+        }
         lines.add("  errors    " + Units.count(errors.count())
                 + errors.first().map(first -> "; the first: " + first).orElse(""));
         notes.forEach(note -> lines.add("  note      " + note));
@@ -51,16 +56,23 @@ record Report(
 
     private String settings() {
         Shape shape = plan.shape();
+        String requests =
+                switch (plan.workload()) {
+                    case PRODUCE -> Units.count(shape.inFlight()) + " in flight, ";
+                    case CONSUME -> "";
+                    default ->
+                        shape.batch() + " a request, " + Units.count(shape.connections(), "connection") + " x "
+                                + shape.inFlight() + " in flight, ";
+                };
         return (knowsSize() ? Units.bytes(shape.bodyBytes()) + ", " : "")
-                + shape.batch() + " a request, "
-                + Units.count(shape.connections(), "connection") + " x " + shape.inFlight() + " in flight, "
+                + requests
                 + Units.count(topic.queues().size(), "queue")
                 + (shape.rate() > 0 ? ", " + Units.count(shape.rate()) + "/s offered" : "")
                 + shape.delay().describe();
     }
 
     private boolean knowsSize() {
-        return plan.workload() != Workload.PULL || topic.isNew();
+        return !plan.workload().reads() || topic.isNew();
     }
 
     String json(List<String> notes) {
@@ -94,16 +106,18 @@ record Report(
                 .fluentPut("bytesPerSecond", Math.round(measurement.perSecond(meter.bodyBytes())))
                 .fluentPut(
                         "latencyMillis",
-                        new JSONObject()
-                                .fluentPut("p50", rounded(meter.latencyMillisAt(50)))
-                                .fluentPut("p99", rounded(meter.latencyMillisAt(99)))
-                                .fluentPut("p999", rounded(meter.latencyMillisAt(99.9)))
-                                .fluentPut("max", rounded(meter.latencyMillisAt(100))))
+                        !meter.hasLatency()
+                                ? null
+                                : new JSONObject()
+                                        .fluentPut("p50", rounded(meter.latencyMillisAt(50)))
+                                        .fluentPut("p99", rounded(meter.latencyMillisAt(99)))
+                                        .fluentPut("p999", rounded(meter.latencyMillisAt(99.9)))
+                                        .fluentPut("max", rounded(meter.latencyMillisAt(100))))
                 .fluentPut("acknowledged", acknowledged)
                 .fluentPut(
                         "readableAfterSeconds",
                         readableAfterSeconds.isPresent() ? rounded(readableAfterSeconds.getAsDouble()) : null)
-                .fluentPut("generatorCpu", rounded(measurement.generatorCpu()))
+                .fluentPut("generatorCpu", plan.workload().usesLibrary() ? null : rounded(measurement.generatorCpu()))
                 .fluentPut("errors", errors.count())
                 .fluentPut("firstError", errors.first().orElse(null))
                 .fluentPut("notes", notes)

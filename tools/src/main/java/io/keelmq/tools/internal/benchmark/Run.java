@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 
 /** One workload on its topic, from the first connection until all that was acknowledged is readable. */
 final class Run {
@@ -53,6 +54,28 @@ final class Run {
 
     Report execute() throws IOException {
         return plan.workload() == Workload.PULL ? pull() : send();
+    }
+
+    /** {@code groups} gets those that it has made. */
+    Report execute(ClientLibrary library, List<String> groups) throws IOException {
+        notes.accept("through " + library.title() + ", with its default settings");
+        LibraryLoad load = new LibraryLoad(library, plan, topic.name(), progress, stop, errors);
+        if (plan.workload() == Workload.PRODUCE) {
+            long before = LongStream.of(each(offsets::end)).sum();
+            Measurement measurement = load.produce();
+            long stored = LongStream.of(each(offsets::end)).sum() - before;
+            if (stored < load.done()) {
+                notes.accept("this broker's queues have grown by only " + Units.count(stored, "message") + " so far");
+            }
+            return new Report(plan, topic, measurement, errors, load.done(), OptionalDouble.empty());
+        }
+        long stored = topic.isNew() ? fill() : 0;
+        long messages = LongStream.of(each(offsets::end)).sum()
+                - LongStream.of(each(offsets::start)).sum();
+        if (messages == 0) {
+            throw new ToolException("topic " + topic.name() + " has no messages to consume");
+        }
+        return new Report(plan, topic, load.consume(messages, groups), errors, stored, OptionalDouble.empty());
     }
 
     private Report send() throws IOException {

@@ -11,7 +11,9 @@ enum Workload {
     DURABLE1(1024, 1, 1, 1, 16, 0),
     PULL(1024, 32, 1, 16, 16, 0),
     TAIL(1024, 1, 1, 512, 16, 5_000),
-    TIMER(1024, 1, 1, 512, 16, 1_000);
+    TIMER(1024, 1, 1, 512, 16, 1_000),
+    PRODUCE(1024, 1, 1, 4096, 16, 0),
+    CONSUME(1024, 1, 1, 1, 16, 0);
 
     final int bodyBytes;
     final int batch;
@@ -32,6 +34,16 @@ enum Workload {
     /** Whether it times messages until a consumer has them. */
     boolean isEndToEnd() {
         return this == TAIL || this == TIMER;
+    }
+
+    /** Whether it measures a client library, in place of the broker alone. */
+    boolean usesLibrary() {
+        return this == PRODUCE || this == CONSUME;
+    }
+
+    /** Whether it reads what is stored. */
+    boolean reads() {
+        return this == PULL || this == CONSUME;
     }
 
     boolean isDurable() {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.pull.Body;
+import io.keelmq.client.internal.message.Body;
 import io.keelmq.commitlog.internal.OwnRecord;
 import io.keelmq.message.internal.Link;
 import io.keelmq.message.internal.RecordView;

@@ -137,19 +137,16 @@ class SendAndConsumeTest {
         byte[] binary = {(byte) 0x9B, 'A'};
         sendRaw("bodies", SysFlag.COMPRESSED | SysFlag.COMPRESSION_ZLIB, zipped.toByteArray());
         sendRaw("bodies", 0, binary);
-        sendRaw("bodies", SysFlag.COMPRESSED | SysFlag.COMPRESSION_LZ4, binary);
+        sendRaw("bodies", SysFlag.COMPRESSED | SysFlag.COMPRESSION_MASK, binary);
 
         assertThat(admin("consume -t bodies").lines())
-                .containsExactly(
-                        "\\x1b[2Jzip\\nped",
-                        "\\x9bA",
-                        "[2 B not shown: the body has LZ4 compression, and only zlib can be read]");
+                .containsExactly("\\x1b[2Jzip\\nped", "\\x9bA", "[2 B not shown: the body has an unknown compression]");
         Outcome json = admin("consume -t bodies --json");
         String base64 = Base64.getEncoder().encodeToString(binary);
         assertThat(json.out()).doesNotContain("\033");
         assertThat(json.objects().get(0)).containsEntry("body", "\033[2Jzip\nped");
         assertThat(json.objects().get(1)).containsEntry("bodyBase64", base64).doesNotContainKeys("body", "compression");
-        assertThat(json.objects().get(2)).containsEntry("bodyBase64", base64).containsEntry("compression", "LZ4");
+        assertThat(json.objects().get(2)).containsEntry("bodyBase64", base64).containsEntry("compression", "unknown");
     }
 
     @Test

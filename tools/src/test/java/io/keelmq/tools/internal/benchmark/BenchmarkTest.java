@@ -8,8 +8,8 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.admin.TopicSettings;
 import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.client.internal.pull.Pulled;
-import io.keelmq.client.internal.pull.ReceivedMessage;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.tools.internal.FakeTerminal;
@@ -29,6 +29,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(120)
 class BenchmarkTest {
@@ -47,6 +48,31 @@ class BenchmarkTest {
     static void stop() throws IOException {
         client.close();
         broker.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void clientLibrariesAreMeasuredAndLeaveNoGroup(boolean official) throws IOException {
+        String[] library =
+                official ? new String[] {"--official-client", System.getProperty("java.class.path")} : new String[0];
+
+        List<JSONObject> results = broker.run(
+                        BenchmarkMain::new,
+                        FakeTerminal.piped(),
+                        "produce consume --messages 96 --once --json",
+                        library)
+                .objects();
+
+        assertThat(results)
+                .hasSize(2)
+                .allSatisfy(result -> assertThat(result)
+                        .containsEntry("messages", 96)
+                        .containsEntry("errors", 0)
+                        .containsEntry(
+                                "notes",
+                                List.of("through " + (official ? "RocketMQ's client" : "KeelMQ's SDK")
+                                        + ", with its default settings")));
+        assertThat(client.groups().list(endpoint)).noneMatch(group -> group.startsWith("keelmq-bench-"));
     }
 
     @Test
@@ -87,7 +113,7 @@ class BenchmarkTest {
         benchmark("send --messages 600 --size 50 --queues 12 --keep-topic --topic " + topic + " " + options)
                 .lines();
 
-        List<ReceivedMessage> stored = new ArrayList<>();
+        List<StoredMessage> stored = new ArrayList<>();
         for (TopicQueue queue : TopicQueue.range(endpoint, topic, 12)) {
             assertThat(Futures.await(client.offsets().end(queue))).isEqualTo(50);
             for (long offset = 0; offset < 50; ) {
@@ -96,9 +122,9 @@ class BenchmarkTest {
                 offset = pulled.nextOffset();
             }
         }
-        assertThat(stored).hasSize(600).allMatch(message -> message.body().stored().length == 50);
-        assertThat(stored).extracting(ReceivedMessage::id).doesNotHaveDuplicates();
-        assertThat(stored).extracting(ReceivedMessage::keys).doesNotHaveDuplicates();
+        assertThat(stored).hasSize(600).allMatch(message -> message.storedBody().stored().length == 50);
+        assertThat(stored).extracting(StoredMessage::id).doesNotHaveDuplicates();
+        assertThat(stored).extracting(StoredMessage::keys).doesNotHaveDuplicates();
     }
 
     @Test

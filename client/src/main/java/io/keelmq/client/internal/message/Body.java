@@ -1,4 +1,4 @@
-package io.keelmq.client.internal.pull;
+package io.keelmq.client.internal.message;
 
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.message.internal.SysFlag;
@@ -6,7 +6,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
-import java.util.zip.InflaterInputStream;
 
 /** A message's body, as stored. */
 public final class Body {
@@ -28,32 +27,30 @@ public final class Body {
 
     /** {@code zlib}, {@code LZ4}, {@code zstd} or {@code unknown}; empty if the body is stored as it was written. */
     public Optional<String> compression() {
-        if ((sysFlag & SysFlag.COMPRESSED) == 0) {
-            return Optional.empty();
-        }
-        return Optional.of(
-                switch (sysFlag & SysFlag.COMPRESSION_MASK) {
-                    case 0, SysFlag.COMPRESSION_ZLIB -> "zlib";
-                    case SysFlag.COMPRESSION_LZ4 -> "LZ4";
-                    case SysFlag.COMPRESSION_ZSTD -> "zstd";
-                    default -> "unknown";
-                });
+        Codec codec = Codec.of(sysFlag);
+        return isCompressed() ? Optional.of(codec == null ? "unknown" : codec.title) : Optional.empty();
+    }
+
+    boolean isCompressed() {
+        return (sysFlag & SysFlag.COMPRESSED) != 0;
     }
 
     /** What the producer wrote. Throws if that is not to be had; {@link #stored} still is. */
     public byte[] plain() throws ClientException {
-        Optional<String> compression = compression();
-        if (compression.isEmpty()) {
+        if (!isCompressed()) {
             return stored;
         }
-        if (!compression.get().equals("zlib")) {
-            throw new ClientException("the body has " + compression.get() + " compression, and only zlib can be read");
+        Codec codec = Codec.of(sysFlag);
+        if (codec == null) {
+            throw new ClientException("the body has an unknown compression");
         }
         byte[] plain;
-        try (InputStream inflated = new InflaterInputStream(new ByteArrayInputStream(stored))) {
+        try (InputStream inflated = codec.unpack(new ByteArrayInputStream(stored))) {
             plain = inflated.readNBytes(MAX_INFLATED_BYTES + 1);
-        } catch (IOException e) {
-            throw new ClientException("the body is marked as zlib but is not: " + e.getMessage(), e);
+        } catch (IOException | RuntimeException e) {
+            throw new ClientException("the body is marked as " + codec.title + " but is not: " + e.getMessage(), e);
+        } catch (LinkageError e) {
+            throw new ClientException("the body's " + codec.needsLibrary(), e);
         }
         if (plain.length > MAX_INFLATED_BYTES) {
             throw new ClientException("the body inflates to more than " + (MAX_INFLATED_BYTES >> 20) + " MiB");

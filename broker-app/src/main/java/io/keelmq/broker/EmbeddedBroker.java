@@ -1,0 +1,126 @@
+package io.keelmq.broker;
+
+import io.keelmq.broker.internal.Broker;
+import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.broker.internal.network.Server;
+import io.keelmq.broker.internal.settings.EmbeddedSettings;
+import io.keelmq.message.internal.Host;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The real broker and its name service in this JVM, as for a test. It has free ports on the loopback, a temporary folder
+ * and small files, and any number can run at once. It logs through SLF4J. Any thread.
+ */
+public final class EmbeddedBroker implements AutoCloseable {
+    private final Path temporaryFolder;
+    private final BrokerConfig config;
+    private final String nameService;
+    private @Nullable Broker broker;
+    private boolean closed;
+
+    private EmbeddedBroker(Path temporaryFolder, BrokerConfig config, Broker broker) {
+        this.temporaryFolder = temporaryFolder;
+        this.config = config.withPorts(
+                broker.brokerAddress().getPort(), broker.nameServiceAddress().getPort());
+        this.broker = broker;
+        nameService = Host.of(new InetSocketAddress(config.advertisedAddress(), this.config.nameServicePort()))
+                .toString();
+    }
+
+    /** Returns once a send would succeed. Throws {@link UncheckedIOException} if it cannot start. */
+    public static EmbeddedBroker start() {
+        return start(Map.of());
+    }
+
+    /**
+     * As {@link #start()}, with keys of {@code broker.conf}, such as {@code flushDiskType} or {@code messageDelayLevel}. A
+     * store that {@code storePathRootDir} names is not deleted. Environment variables are not read. A bad value, or a
+     * key that is unknown, is an {@link IllegalArgumentException}.
+     */
+    public static EmbeddedBroker start(Map<String, String> settings) {
+        Path folder;
+        try {
+            folder = Files.createTempDirectory("keelmq-");
+        } catch (IOException e) {
+            throw new UncheckedIOException("could not create a temporary folder: " + e, e);
+        }
+        boolean started = false;
+        try {
+            BrokerConfig config = EmbeddedSettings.configOf(settings, folder);
+            EmbeddedBroker embedded = new EmbeddedBroker(folder, config, launch(config));
+            started = true;
+            return embedded;
+        } finally {
+            if (!started) {
+                delete(folder);
+            }
+        }
+    }
+
+    private static Broker launch(BrokerConfig config) {
+        try {
+            return Broker.start(config);
+        } catch (IOException e) {
+            throw new UncheckedIOException("KeelMQ could not start: " + e.getMessage(), e);
+        }
+    }
+
+    /** The {@code host:port} to give to clients, be they KeelMQ's or RocketMQ's. */
+    public String nameService() {
+        return nameService;
+    }
+
+    /** Stops it cleanly and keeps its store, to show clients an outage. */
+    public synchronized void stop() {
+        Broker running = broker;
+        broker = null;
+        if (running != null) {
+            try {
+                running.close();
+            } catch (IOException e) {
+                throw new UncheckedIOException("KeelMQ could not stop cleanly: " + e.getMessage(), e);
+            }
+        }
+    }
+
+    /** Stops it if it runs, and starts it again with the same store and ports. */
+    public synchronized void restart() {
+        if (closed) {
+            throw new IllegalStateException("the broker is closed");
+        }
+        stop();
+        broker = launch(config);
+    }
+
+    /** Stops it, and deletes its temporary folder. It takes a second, as Netty keeps a thread that long. */
+    @Override
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            try {
+                stop();
+            } finally {
+                delete(temporaryFolder);
+            }
+            Server.awaitNettysOwnThread();
+        }
+    }
+
+    private static void delete(Path folder) {
+        try (Stream<Path> all = Files.walk(folder)) {
+            for (Path path : all.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(path);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("could not delete " + folder + ": " + e, e);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package io.keelmq.broker.internal.settings;
+
+import io.keelmq.broker.internal.BrokerConfig;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The settings of a broker inside another program: small, on free ports, and strict, as nobody reads its warnings. */
+public final class EmbeddedSettings {
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedSettings.class);
+
+    private EmbeddedSettings() {}
+
+    /** Throws {@link IllegalArgumentException} with all that is wrong. */
+    public static BrokerConfig configOf(Map<String, String> given, Path folder) {
+        List<Entry> entries = new ArrayList<>();
+        Map.of(
+                        SettingsTable.STORE_ROOT, folder.resolve("store").toString(),
+                        SettingsTable.LOG_FILE_BYTES, "16MiB",
+                        SettingsTable.QUEUE_FILE_BYTES, "200000",
+                        SettingsTable.INDEX_SLOTS, "100000",
+                        SettingsTable.INDEX_ENTRIES, "400000",
+                        SettingsTable.EVENT_LOOPS, "1",
+                        SettingsTable.MIN_FREE_BYTES, "64MiB")
+                .forEach((setting, value) -> entries.add(new Entry(setting.key(), value, "the defaults")));
+        Findings findings = new Findings();
+        Set<Setting<?>> named = new HashSet<>();
+        new TreeMap<>(given).forEach((key, value) -> {
+            Entry entry = new Entry(key.strip(), value.strip(), "the settings");
+            Setting<?> setting = SettingsTable.find(entry.key());
+            if (setting == null && !RocketMqKeys.isKnown(entry.key()) && Unsupported.find(entry.key()) == null) {
+                findings.error(entry.about() + " is not a known key"
+                        + NearestKey.to(entry.key())
+                                .map(near -> "; did you mean " + near + "?")
+                                .orElse(""));
+            }
+            named.add(setting);
+            entries.add(entry);
+        });
+        Surroundings surroundings = new Surroundings(Path.of("").toAbsolutePath(), folder, Map.of(), Map.of());
+        BrokerConfig config = Settings.of(entries, surroundings, findings)
+                .orElseThrow(() -> new IllegalArgumentException(String.join("\n", findings.errors())))
+                .brokerConfig();
+        findings.warnings().forEach(LOG::warn);
+        return config.withPorts(
+                named.contains(SettingsTable.LISTEN_PORT) ? config.listenPort() : 0,
+                named.contains(SettingsTable.NAME_SERVICE_PORT) ? config.nameServicePort() : 0);
+    }
+}

@@ -1,0 +1,207 @@
+package io.keelmq.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keelmq.client.internal.Checks;
+import io.keelmq.client.internal.message.SystemProperties;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A message to send. Immutable; each send of it is a new message, unless it has an {@link Builder#id id}. */
+public final class Message {
+    private final String topic;
+    private final byte[] body;
+    private final @Nullable String id;
+    private final @Nullable String tag;
+    private final List<String> keys;
+    private final Map<String, String> properties;
+    private final @Nullable String orderingKey;
+    private final @Nullable Duration delay;
+    private final @Nullable Instant deliverAt;
+    private final @Nullable Duration timeToLive;
+
+    private Message(Builder builder, byte[] body) {
+        topic = builder.topic;
+        this.body = body;
+        id = builder.id;
+        tag = builder.tag;
+        keys = List.copyOf(builder.keys);
+        properties = Map.copyOf(builder.properties);
+        orderingKey = builder.orderingKey;
+        delay = builder.delay;
+        deliverAt = builder.deliverAt;
+        timeToLive = builder.timeToLive;
+    }
+
+    /** A message with nothing but a body, in UTF-8. */
+    public static Message of(String topic, String body) {
+        return builder(topic).body(body).build();
+    }
+
+    /** A message with nothing but a body, which is copied. */
+    public static Message of(String topic, byte[] body) {
+        return builder(topic).body(body).build();
+    }
+
+    /** Begins a message for a topic, whose name has up to 127 of {@code a-z A-Z 0-9 _ - % |}. */
+    public static Builder builder(String topic) {
+        return new Builder(topic);
+    }
+
+    /** Where it goes. */
+    public String topic() {
+        return topic;
+    }
+
+    /** A read-only view of the body. */
+    public ByteBuffer body() {
+        return ByteBuffer.wrap(body).asReadOnlyBuffer();
+    }
+
+    /** Empty if the producer is to choose one. */
+    public Optional<String> id() {
+        return Optional.ofNullable(id);
+    }
+
+    /** See {@link Builder#tag}. */
+    public Optional<String> tag() {
+        return Optional.ofNullable(tag);
+    }
+
+    /** See {@link Builder#key}. */
+    public List<String> keys() {
+        return keys;
+    }
+
+    /** See {@link Builder#property}. */
+    public Map<String, String> properties() {
+        return properties;
+    }
+
+    /** See {@link Builder#orderingKey}. */
+    public Optional<String> orderingKey() {
+        return Optional.ofNullable(orderingKey);
+    }
+
+    /** See {@link Builder#delay}. */
+    public Optional<Duration> delay() {
+        return Optional.ofNullable(delay);
+    }
+
+    /** See {@link Builder#deliverAt}. */
+    public Optional<Instant> deliverAt() {
+        return Optional.ofNullable(deliverAt);
+    }
+
+    /** See {@link Builder#timeToLive}. */
+    public Optional<Duration> timeToLive() {
+        return Optional.ofNullable(timeToLive);
+    }
+
+    @Override
+    public String toString() {
+        return "message of " + body.length + " bytes for " + topic;
+    }
+
+    /** Puts a message together. No text may be empty, or contain U+0001 or U+0002. One thread. */
+    public static final class Builder {
+        private final String topic;
+        private final List<String> keys = new ArrayList<>();
+        private final Map<String, String> properties = new HashMap<>();
+        private byte @Nullable [] body;
+        private @Nullable String id;
+        private @Nullable String tag;
+        private @Nullable String orderingKey;
+        private @Nullable Duration delay;
+        private @Nullable Instant deliverAt;
+        private @Nullable Duration timeToLive;
+
+        private Builder(String topic) {
+            this.topic = Checks.topic(topic);
+        }
+
+        /** The body, which is copied. It has 1 byte at least; brokers take up to 4 MiB by default. */
+        public Builder body(byte[] value) {
+            body = Checks.body(value).clone();
+            return this;
+        }
+
+        /** The body, in UTF-8. */
+        public Builder body(String text) {
+            body = Checks.body(text.getBytes(UTF_8));
+            return this;
+        }
+
+        /** An id of your own, without spaces. A KeelMQ topic with de-duplication stores each id once. */
+        public Builder id(String value) {
+            id = Checks.word("an id", value);
+            return this;
+        }
+
+        /** What consumers can {@link Filter#tags filter} by, at almost no cost. */
+        public Builder tag(String value) {
+            tag = Checks.tag(value);
+            return this;
+        }
+
+        /** Adds a key, without spaces, by which the message can be {@link Admin#findByKey found}. */
+        public Builder key(String value) {
+            keys.add(Checks.word("a key", value));
+            return this;
+        }
+
+        /** Sets a property, which {@link Filter#sql SQL filters} can test. All together may have about 32,000 bytes. */
+        public Builder property(String name, String value) {
+            if (SystemProperties.isReserved(Checks.text("a property's name", name))) {
+                throw new IllegalArgumentException(
+                        "the property " + name + " is the protocol's own; choose another name");
+            }
+            properties.put(name, Checks.text("the value of " + name, value));
+            return this;
+        }
+
+        /**
+         * Messages with the same ordering key go to one queue, in the order in which one producer was given them. The
+         * queue is the one that RocketMQ's {@code SelectMessageQueueByHash} picks, and changes with the number of queues.
+         */
+        public Builder orderingKey(String value) {
+            orderingKey = Checks.text("an ordering key", value);
+            return this;
+        }
+
+        /** Delivers it this long after the broker has it. Replaces {@link #deliverAt}. */
+        public Builder delay(Duration value) {
+            delay = Checks.notNegative("a delay", value);
+            deliverAt = null;
+            return this;
+        }
+
+        /** Delivers it when the broker's clock shows this time; at once if that is past. Replaces {@link #delay}. */
+        public Builder deliverAt(Instant value) {
+            deliverAt = Checks.time(value);
+            delay = null;
+            return this;
+        }
+
+        /** Does not deliver it once it has been in its queue this long. RocketMQ ignores this. */
+        public Builder timeToLive(Duration value) {
+            timeToLive = Checks.positive("a time to live", value);
+            return this;
+        }
+
+        /** Needs a body. The builder can be used further. */
+        public Message build() {
+            if (body == null) {
+                throw new IllegalStateException("a message needs a body");
+            }
+            return new Message(this, body);
+        }
+    }
+}

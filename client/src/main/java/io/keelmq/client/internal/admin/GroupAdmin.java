@@ -1,0 +1,69 @@
+package io.keelmq.client.internal.admin;
+
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.body.ConfigTable;
+import io.keelmq.protocol.internal.body.JsonBody;
+import io.keelmq.protocol.internal.body.NameList;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
+import io.keelmq.protocol.internal.request.DeleteGroupRequest;
+import io.keelmq.protocol.internal.request.ResetOffsetsRequest;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** Lists, creates, moves and deletes consumer groups on one broker at a time. Any thread; calls block. */
+public record GroupAdmin(Brokers brokers) {
+    /** In name order. */
+    public Set<String> list(BrokerEndpoint broker) throws IOException {
+        return Futures.await(brokers.ask(
+                broker,
+                Frame.request(RequestCode.ALL_GROUPS),
+                answer -> ConfigTable.GROUPS
+                        .decode(Brokers.succeeded("list the groups of " + broker.name(), answer)
+                                .body())
+                        .keySet()));
+    }
+
+    public void create(BrokerEndpoint broker, String group) throws IOException {
+        Frame request = Frame.request(RequestCode.PUT_GROUP).body(JsonBody.encode(Map.of("groupName", group)));
+        Futures.await(brokers.require(broker, "create group " + group + " on " + broker.name(), request));
+    }
+
+    public void delete(BrokerEndpoint broker, String group) throws IOException {
+        Futures.await(brokers.require(
+                broker,
+                "delete group " + group + " on " + broker.name(),
+                new DeleteGroupRequest(group, true).encode()));
+    }
+
+    /** The client ids, in order. */
+    public List<String> members(BrokerEndpoint broker, String group) throws IOException {
+        return Futures.await(brokers.ask(
+                broker,
+                new ConsumerGroupRequest(group).encode(RequestCode.GROUP_MEMBERS),
+                answer -> answer.code() == ResponseCode.SYSTEM_ERROR // the only way in which brokers say "none"
+                        ? List.of()
+                        : NameList.CLIENT_IDS
+                                .decode(Brokers.succeeded("list the members of group " + group, answer)
+                                        .body())
+                                .stream()
+                                .distinct()
+                                .sorted()
+                                .toList()));
+    }
+
+    public CompletableFuture<Frame> reset(String group, TopicQueue queue, long offset) {
+        return brokers.require(
+                queue.broker(),
+                "reset group " + group + " in " + queue,
+                new ResetOffsetsRequest(group, queue.topic(), queue.id(), offset, 0).encode());
+    }
+}

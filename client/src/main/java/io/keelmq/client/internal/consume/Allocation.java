@@ -1,0 +1,15 @@
+package io.keelmq.client.internal.consume;
+
+import io.keelmq.client.QueueId;
+import java.io.IOException;
+import java.util.Map;
+
+/** Says which queues a consumer is to read. Calls block, and come one at a time. */
+public interface Allocation {
+    Map<QueueId, Source> decide() throws IOException;
+
+    /** False if it should be asked again soon. */
+    boolean isSettled();
+
+    void leave();
+}

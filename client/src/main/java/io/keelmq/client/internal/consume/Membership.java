@@ -1,0 +1,241 @@
+package io.keelmq.client.internal.consume;
+
+import io.keelmq.client.Filter;
+import io.keelmq.client.QueueId;
+import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.connection.Address;
+import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.connection.PeerListener;
+import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.client.internal.route.Route;
+import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.message.internal.Names;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.body.Heartbeat;
+import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.UnregisterRequest;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a consumer in its group, and works out its part of the queues as RocketMQ's clients do, so both can share one. */
+public final class Membership implements Allocation, PeerListener {
+    private static final long HEARTBEAT_NANOS = TimeUnit.SECONDS.toNanos(25);
+
+    /** A broker that has restarted first hears of one member, which must not take all queues from those that follow. */
+    private static final long REJOIN_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private final Client client;
+    private final String group;
+    private final Map<String, Filter> filters;
+    private final Routes routes;
+    private final boolean broadcast;
+    private final @Nullable String retryTopic;
+    private final Heartbeat heartbeat;
+    private final Runnable changed;
+
+    /** By broker, when it last had a heartbeat on its present connection. */
+    private final Map<Address, Long> announcedNanos = new ConcurrentHashMap<>();
+
+    private volatile boolean disconnected;
+    private long rejoinedNanos = System.nanoTime() - REJOIN_NANOS;
+    private Set<BrokerEndpoint> brokers = Set.of();
+    private Map<QueueId, Source> last = Map.of();
+    private boolean checked;
+    private boolean settled;
+
+    public Membership(
+            Client client,
+            ConsumerSettings settings,
+            Routes routes,
+            boolean push,
+            boolean broadcast,
+            Runnable changed) {
+        this.client = client;
+        this.routes = routes;
+        this.broadcast = broadcast;
+        this.changed = changed;
+        group = settings.group();
+        filters = settings.filters();
+        retryTopic = push && !broadcast && !filters.containsKey(Names.RETRY_PREFIX + group)
+                ? Names.RETRY_PREFIX + group
+                : null;
+        long version = System.currentTimeMillis();
+        List<Subscription> subscriptions = new ArrayList<>();
+        filters.forEach((topic, filter) -> subscriptions.add(Subscriptions.of(topic, filter, version)));
+        if (retryTopic != null) {
+            subscriptions.add(Subscriptions.of(retryTopic, Filter.all(), version));
+        }
+        heartbeat = new Heartbeat(
+                client.id(), List.of(), List.of(new Heartbeat.Membership(group, push, broadcast, subscriptions)));
+    }
+
+    @Override
+    public Map<QueueId, Source> decide() throws IOException {
+        settled = true;
+        if (!checked) {
+            for (Map.Entry<String, Filter> filter : filters.entrySet()) {
+                Subscriptions.check(client, group, filter.getKey(), filter.getValue());
+            }
+            checked = true;
+        }
+        Map<String, Optional<Route>> found = new TreeMap<>();
+        try {
+            for (String topic : filters.keySet()) {
+                found.put(topic, routes.look(topic));
+            }
+        } catch (IOException e) {
+            announce(brokers); // they may well be there without their name service
+            throw e;
+        }
+        Set<BrokerEndpoint> holders = new LinkedHashSet<>();
+        found.values().forEach(route -> route.ifPresent(known -> holders.addAll(known.brokers())));
+        announce(holders.isEmpty() ? client.nameService().brokers() : holders);
+        if (retryTopic != null) { // the heartbeat has created it
+            Optional<Route> retries = client.nameService().route(retryTopic);
+            found.put(retryTopic, retries);
+            retries.ifPresent(route -> holders.addAll(route.brokers()));
+            announce(holders);
+        }
+        brokers = holders;
+        if (disconnected) {
+            disconnected = false;
+            rejoinedNanos = System.nanoTime();
+        }
+        if (System.nanoTime() - rejoinedNanos < REJOIN_NANOS) {
+            settled = false;
+        } else {
+            last = divide(found);
+        }
+        return last;
+    }
+
+    /** Throws only if no broker has a heartbeat. */
+    private void announce(Collection<BrokerEndpoint> targets) throws IOException {
+        Map<BrokerEndpoint, CompletableFuture<Frame>> answers = new HashMap<>();
+        long nowNanos = System.nanoTime();
+        for (BrokerEndpoint broker : targets) {
+            if (nowNanos - announcedNanos.getOrDefault(broker.address(), nowNanos - HEARTBEAT_NANOS)
+                    >= HEARTBEAT_NANOS) {
+                answers.put(broker, client.brokers().ask(broker, heartbeat.encode(), answer -> {
+                    Brokers.succeeded("join group " + group, answer);
+                    announcedNanos.put(broker.address(), nowNanos); // here, so that no disconnect comes between
+                    return answer;
+                }));
+            }
+        }
+        int failures = 0;
+        for (CompletableFuture<Frame> answer : answers.values()) {
+            try {
+                Futures.await(answer);
+            } catch (ClientException e) {
+                settled = false;
+                if (++failures == targets.size()) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private Map<QueueId, Source> divide(Map<String, Optional<Route>> found) throws IOException {
+        Map<QueueId, Source> mine = new LinkedHashMap<>();
+        Map<BrokerEndpoint, List<String>> membersAt = new HashMap<>();
+        for (Map.Entry<String, Optional<Route>> entry : found.entrySet()) {
+            String topic = entry.getKey();
+            Route route = entry.getValue().orElse(null);
+            List<String> members =
+                    route == null ? null : broadcast ? List.of(client.id()) : membersOf(route, membersAt);
+            if (route == null || members == null) {
+                settled = false;
+                last.entrySet().stream()
+                        .filter(old -> old.getKey().topic().equals(topic))
+                        .forEach(old -> mine.put(old.getKey(), old.getValue()));
+                continue;
+            }
+            for (TopicQueue queue : partOf(route.readable(), members.indexOf(client.id()), members.size())) {
+                mine.put(
+                        queue.queueId(),
+                        new Source(queue, filters.getOrDefault(topic, Filter.all()), members.size() > 1));
+            }
+        }
+        return mine;
+    }
+
+    /** Null if no broker of the route has a heartbeat. */
+    private @Nullable List<String> membersOf(Route route, Map<BrokerEndpoint, List<String>> known) throws IOException {
+        BrokerEndpoint broker = route.brokers().stream()
+                .filter(each -> announcedNanos.containsKey(each.address()))
+                .findFirst()
+                .orElse(null);
+        if (broker == null) {
+            return null;
+        }
+        List<String> members =
+                known.containsKey(broker) ? known.get(broker) : client.groups().members(broker, group);
+        known.put(broker, members);
+        if (!members.contains(client.id())) {
+            announcedNanos.remove(broker.address());
+            throw new ClientException(broker.name() + " has not let this consumer into group " + group
+                    + "; if the broker does not create groups by itself, create it first");
+        }
+        return members;
+    }
+
+    /** Contiguous runs, of which the first are longer by one. */
+    static <T> List<T> partOf(List<T> queues, int member, int members) {
+        int each = queues.size() / members;
+        int rest = queues.size() % members;
+        int from = member * each + Math.min(member, rest);
+        return queues.subList(from, from + each + (member < rest ? 1 : 0));
+    }
+
+    @Override
+    public boolean isSettled() {
+        return settled;
+    }
+
+    /** Closing the connections would do, but the others would hear of it a little later than the caller. */
+    @Override
+    public void leave() {
+        for (BrokerEndpoint broker : brokers) {
+            if (announcedNanos.containsKey(broker.address())) {
+                client.brokers()
+                        .ask(broker, new UnregisterRequest(client.id(), group, null).encode(), Frame::code)
+                        .exceptionally(failure -> 0)
+                        .join();
+            }
+        }
+    }
+
+    @Override
+    public @Nullable Frame onRequest(Address peer, Frame request) {
+        if (request.code() != RequestCode.MEMBERS_CHANGED) {
+            return null;
+        }
+        changed.run();
+        return Frame.success();
+    }
+
+    @Override
+    public void onDisconnect(Address peer) {
+        if (announcedNanos.remove(peer) != null) {
+            disconnected = true;
+            changed.run();
+        }
+    }
+}

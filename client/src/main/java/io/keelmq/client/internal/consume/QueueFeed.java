@@ -1,0 +1,124 @@
+package io.keelmq.client.internal.consume;
+
+import io.keelmq.client.Filter;
+import io.keelmq.client.QueueId;
+import io.keelmq.client.internal.message.StoredMessage;
+import io.keelmq.client.internal.route.TopicQueue;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One queue that a consumer has: what is fetched, and what is handed out. Guarded by the lock of the {@link Feeds}. */
+final class QueueFeed {
+    final QueueId id;
+    final Filter filter;
+    volatile TopicQueue queue;
+
+    /** In the order of their offsets. */
+    final Set<Claim> claims = new LinkedHashSet<>();
+
+    /** Claims that are to be tried again now. */
+    final Deque<Claim> retries = new ArrayDeque<>(0);
+
+    private final Deque<StoredMessage> buffer = new ArrayDeque<>(0);
+    private long bufferedBytes;
+    private long nextOffset;
+
+    /** The pull whose answer counts; null if none is under way. */
+    @Nullable
+    Fetch fetch;
+
+    /** What the offset book is known to have; -1 if that is in doubt. */
+    long committed;
+
+    boolean isQueued;
+    boolean releasing;
+    boolean removed;
+
+    /** Nothing is handed out after this time; null if the queue needs no lock. */
+    @Nullable
+    Long lockedUntilNanos;
+
+    QueueFeed(Source source, long offset) {
+        queue = source.queue();
+        id = queue.queueId();
+        filter = source.filter();
+        nextOffset = offset;
+        committed = offset;
+    }
+
+    /** The first offset that has not been handed out. */
+    long position() {
+        return buffer.isEmpty() ? nextOffset : buffer.element().offset();
+    }
+
+    /** All before this offset is finished. */
+    long finishedOffset() {
+        return claims.stream()
+                .filter(claim -> claim.counts)
+                .mapToLong(claim -> claim.offset)
+                .findFirst()
+                .orElse(position());
+    }
+
+    boolean hasWork(int maxClaims) {
+        return !releasing
+                && !removed
+                && (!retries.isEmpty() || (!buffer.isEmpty() && claims.size() < maxClaims))
+                && (lockedUntilNanos == null || lockedUntilNanos - System.nanoTime() > 0);
+    }
+
+    /** Always from the front, so whatever has started when the queue is let go forms one unbroken range. */
+    Claim take(int maxMessages) {
+        Claim claim = retries.poll();
+        if (claim != null) {
+            claim.running = true;
+            return claim;
+        }
+        StoredMessage[] messages = new StoredMessage[Math.min(maxMessages, buffer.size())];
+        for (int i = 0; i < messages.length; i++) {
+            messages[i] = buffer.remove();
+            bufferedBytes -= messages[i].bytes();
+        }
+        claim = new Claim(this, List.of(messages));
+        claims.add(claim);
+        return claim;
+    }
+
+    /** Null unless it should pull now, which is when half its share is free. */
+    @Nullable
+    Fetch beginFetch(Prefetch share) {
+        if (fetch != null
+                || releasing
+                || removed
+                || buffer.size() > share.messages() / 2
+                || bufferedBytes > share.bytes() / 2) {
+            return null;
+        }
+        fetch = new Fetch(
+                this, nextOffset, new Prefetch(share.messages() - buffer.size(), share.bytes() - bufferedBytes));
+        return fetch;
+    }
+
+    void append(List<StoredMessage> messages, long next) {
+        for (StoredMessage message : messages) {
+            buffer.add(message);
+            bufferedBytes += message.bytes();
+        }
+        nextOffset = next;
+    }
+
+    void moveTo(long offset) {
+        buffer.clear();
+        bufferedBytes = 0;
+        nextOffset = offset;
+        fetch = null;
+        committed = -1;
+        retries.clear();
+        claims.removeIf(claim -> !claim.running);
+        claims.forEach(claim -> claim.counts = false);
+    }
+}

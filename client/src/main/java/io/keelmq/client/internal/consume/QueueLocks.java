@@ -1,0 +1,72 @@
+package io.keelmq.client.internal.consume;
+
+import io.keelmq.client.QueueId;
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.body.LockedQueues;
+import io.keelmq.protocol.internal.body.MessageQueue;
+import io.keelmq.protocol.internal.body.QueueLockRequest;
+import io.keelmq.protocol.internal.frame.Frame;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** The queue locks that a consumer holds. Calls block, and come one at a time. */
+final class QueueLocks {
+    private final Brokers brokers;
+    private final String group;
+    private final String clientId;
+    private final boolean handOver;
+    private final Map<QueueId, TopicQueue> held = new HashMap<>();
+
+    QueueLocks(Brokers brokers, String group, String clientId, Locking locking) {
+        this.brokers = brokers;
+        this.group = group;
+        this.clientId = clientId;
+        handOver = locking == Locking.HAND_OVER;
+    }
+
+    boolean holds(QueueId id) {
+        return held.containsKey(id);
+    }
+
+    /** Takes or renews what it can of one broker's queues. */
+    void lock(BrokerEndpoint broker, List<TopicQueue> queues) throws IOException {
+        Set<MessageQueue> granted = Futures.await(brokers.ask(
+                broker,
+                request(queues, RequestCode.LOCK_QUEUES),
+                answer -> Set.copyOf(LockedQueues.decode(Brokers.succeeded("lock queues for group " + group, answer)
+                                .body())
+                        .queues())));
+        queues.forEach(
+                queue -> held.compute(queue.queueId(), (id, old) -> granted.contains(named(queue)) ? queue : null));
+    }
+
+    /** A lock that cannot be given back runs out by itself. */
+    void unlockAllBut(Predicate<QueueId> needed) {
+        Map<BrokerEndpoint, List<TopicQueue>> spare = held.values().stream()
+                .filter(queue -> !needed.test(queue.queueId()))
+                .collect(Collectors.groupingBy(TopicQueue::broker));
+        held.keySet().removeIf(needed.negate());
+        spare.forEach((broker, queues) -> brokers.ask(broker, request(queues, RequestCode.UNLOCK_QUEUES), Frame::code)
+                .exceptionally(failure -> 0)
+                .join());
+    }
+
+    private Frame request(List<TopicQueue> queues, int code) {
+        return new QueueLockRequest(
+                        group, clientId, queues.stream().map(QueueLocks::named).toList(), handOver)
+                .encode(code);
+    }
+
+    private static MessageQueue named(TopicQueue queue) {
+        return new MessageQueue(queue.topic(), queue.broker().name(), queue.id());
+    }
+}

@@ -1,0 +1,11 @@
+package io.keelmq.client.internal.consume;
+
+import io.keelmq.client.Filter;
+import io.keelmq.client.internal.route.TopicQueue;
+
+/**
+ * A queue that a consumer is to read.
+ *
+ * @param contested whether the group has other members, one of which may still be working on it
+ */
+public record Source(TopicQueue queue, Filter filter, boolean contested) {}

@@ -1,0 +1,50 @@
+package io.keelmq.client.internal.consume;
+
+import io.keelmq.client.StartPosition;
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.pull.Offsets;
+import io.keelmq.client.internal.route.TopicQueue;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Where reading begins. A queue without an offset is read from its start, so any other position is stored first. */
+public record StartOffsets(Offsets offsets, OffsetBook book, StartPosition position) {
+    /**
+     * Stores the position for all the queues of a topic, unless the group has read it before. The first queue of each
+     * broker comes last and marks that, so a member that starts meanwhile does not take the rest for new queues.
+     */
+    public void pin(List<TopicQueue> queues) throws IOException {
+        if (position.time().equals(Instant.MIN)) {
+            return;
+        }
+        List<TopicQueue> marks =
+                queues.stream().filter(queue -> queue.id() == 0).toList();
+        if (book.load(marks).stream().allMatch(OptionalLong::isEmpty)) {
+            fill(queues.stream().filter(queue -> queue.id() != 0).toList(), position);
+            fill(marks, position);
+        }
+    }
+
+    /** In the order of the queues. */
+    List<Long> of(List<TopicQueue> queues) throws IOException {
+        return fill(queues, StartPosition.earliest());
+    }
+
+    private List<Long> fill(List<TopicQueue> queues, StartPosition fallback) throws IOException {
+        List<OptionalLong> known = book.load(queues);
+        List<Integer> all = IntStream.range(0, queues.size()).boxed().toList();
+        List<Long> filled = Futures.awaitEach(
+                all,
+                i -> known.get(i).isPresent()
+                        ? CompletableFuture.completedFuture(known.get(i).getAsLong())
+                        : offsets.at(queues.get(i), fallback));
+        book.store(
+                all.stream().filter(i -> known.get(i).isEmpty()).collect(Collectors.toMap(queues::get, filled::get)));
+        return filled;
+    }
+}

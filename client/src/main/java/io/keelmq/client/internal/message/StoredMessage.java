@@ -1,0 +1,231 @@
+package io.keelmq.client.internal.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keelmq.client.QueueId;
+import io.keelmq.client.ReceivedMessage;
+import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.connection.Failures;
+import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.message.internal.Host;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.protocol.internal.frame.Frame;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A record that a broker has sent. Its properties are parsed on first use. Any thread. */
+public final class StoredMessage implements ReceivedMessage {
+    /** What does not change when a consumer tries a message again by itself. */
+    private record Header(
+            long offset, long position, Host storeHost, long bornTimeMillis, long storeTimeMillis, int flag) {}
+
+    private final TopicQueue source;
+    private final Header header;
+    private final int attempt;
+    private final Body body;
+    private final byte[] encodedProperties;
+    private final int bytes;
+    private volatile @Nullable Map<String, String> parsed;
+
+    private StoredMessage(TopicQueue source, Header header, int attempt, Body body, byte[] encodedProperties) {
+        this.source = source;
+        this.header = header;
+        this.attempt = attempt;
+        this.body = body;
+        this.encodedProperties = encodedProperties;
+        bytes = body.stored().length + encodedProperties.length;
+    }
+
+    /** Reads the records in an answer's body. */
+    public static List<StoredMessage> decode(BrokerEndpoint broker, byte[] records) throws ClientException {
+        List<StoredMessage> messages = new ArrayList<>();
+        ByteBuffer buffer = ByteBuffer.wrap(records);
+        RecordView record = new RecordView();
+        TopicQueue queue = null;
+        for (int at = 0; at < records.length; at = record.end()) {
+            if (!record.wrap(buffer, at, records.length)) {
+                throw new ClientException(broker + " sent a malformed record");
+            }
+            if (queue == null
+                    || queue.id() != record.queueId()
+                    || !queue.topic().equals(record.topic())) {
+                queue = new TopicQueue(broker, record.topic(), record.queueId());
+            }
+            messages.add(new StoredMessage(
+                    queue,
+                    new Header(
+                            record.queueOffset(),
+                            record.position(),
+                            record.storeHost(),
+                            record.bornTimeMillis(),
+                            record.storeTimeMillis(),
+                            record.flag()),
+                    record.reconsumeTimes() + 1,
+                    new Body(record.body(), record.sysFlag()),
+                    Arrays.copyOfRange(records, record.propertiesAt(), record.end())));
+        }
+        return messages;
+    }
+
+    /** A reply is pushed to the requester before it is stored. */
+    public static StoredMessage ofReply(BrokerEndpoint broker, Frame push) {
+        return new StoredMessage(
+                new TopicQueue(broker, push.text("topic"), push.int32("queueId")),
+                new Header(
+                        -1,
+                        -1,
+                        Host.NONE,
+                        push.int64("bornTimestamp"),
+                        push.int64("storeTimestamp"),
+                        push.int32("flag")),
+                1,
+                new Body(push.body(), push.int32("sysFlag")),
+                push.text("properties").getBytes(UTF_8));
+    }
+
+    public StoredMessage nextAttempt() {
+        return new StoredMessage(source, header, attempt + 1, body, encodedProperties);
+    }
+
+    public TopicQueue source() {
+        return source;
+    }
+
+    /** Where in its broker's log it lies. */
+    public long position() {
+        return header.position();
+    }
+
+    /** The broker's address and that position. */
+    public String offsetId() {
+        return header.storeHost().offsetId(header.position());
+    }
+
+    /** The number that RocketMQ's producers can attach. */
+    public int flag() {
+        return header.flag();
+    }
+
+    public Body storedBody() {
+        return body;
+    }
+
+    /** About how much heap it takes. */
+    public int bytes() {
+        return bytes;
+    }
+
+    /** The tag, the keys and the id included. */
+    public Map<String, String> allProperties() {
+        Map<String, String> all = parsed;
+        if (all == null) {
+            all = SystemProperties.decode(new String(encodedProperties, UTF_8));
+            parsed = all;
+        }
+        return all;
+    }
+
+    @Override
+    public String id() {
+        return property(PropertyName.UNIQ_KEY.text()).orElseGet(this::offsetId);
+    }
+
+    @Override
+    public String topic() {
+        return source.topic().startsWith(Names.RETRY_PREFIX)
+                ? property(Properties.RETRY_TOPIC).orElse(source.topic())
+                : source.topic();
+    }
+
+    @Override
+    public byte[] body() {
+        return body.isCompressed() ? plain() : plain().clone();
+    }
+
+    @Override
+    public ByteBuffer bodyBuffer() {
+        return ByteBuffer.wrap(plain()).asReadOnlyBuffer();
+    }
+
+    @Override
+    public String bodyText() {
+        return new String(plain(), UTF_8);
+    }
+
+    private byte[] plain() {
+        return Failures.unchecked(body::plain);
+    }
+
+    @Override
+    public Optional<String> tag() {
+        return property(PropertyName.TAGS.text());
+    }
+
+    @Override
+    public List<String> keys() {
+        return property(PropertyName.KEYS.text()).stream()
+                .flatMap(keys -> Arrays.stream(keys.split(" ", -1)))
+                .filter(key -> !key.isEmpty())
+                .toList();
+    }
+
+    @Override
+    public Optional<String> orderingKey() {
+        return property(SystemProperties.ORDERING_KEY);
+    }
+
+    @Override
+    public Map<String, String> properties() {
+        Map<String, String> own = new LinkedHashMap<>(allProperties());
+        own.keySet().removeIf(SystemProperties::isReserved);
+        return Collections.unmodifiableMap(own);
+    }
+
+    @Override
+    public Optional<String> property(String name) {
+        return Optional.ofNullable(allProperties().get(name));
+    }
+
+    @Override
+    public QueueId queue() {
+        return source.queueId();
+    }
+
+    @Override
+    public long offset() {
+        return header.offset();
+    }
+
+    @Override
+    public Instant bornTime() {
+        return Instant.ofEpochMilli(header.bornTimeMillis());
+    }
+
+    @Override
+    public Instant storeTime() {
+        return Instant.ofEpochMilli(header.storeTimeMillis());
+    }
+
+    @Override
+    public int attempt() {
+        return attempt;
+    }
+
+    /** Fit for a log: the id is a producer's text. */
+    @Override
+    public String toString() {
+        return "message " + id().replaceAll("\\p{Cc}", "?") + " at offset " + offset() + " of " + queue();
+    }
+}

@@ -1,0 +1,92 @@
+package io.keelmq.client.internal.message;
+
+import io.keelmq.client.Message;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.PropertyName;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The properties that belong to the protocol, and their encoding. */
+public final class SystemProperties {
+    public static final String ORDERING_KEY = "__SHARDINGKEY";
+    public static final String CORRELATION_ID = "CORRELATION_ID";
+    public static final String REPLY_TO = "REPLY_TO_CLIENT";
+    public static final String REQUEST_MILLIS = "TTL";
+    public static final String TYPE = "MSG_TYPE";
+
+    private static final Set<String> RESERVED = Stream.concat(
+                    Arrays.stream(PropertyName.values()).map(PropertyName::text),
+                    Stream.of(
+                            CORRELATION_ID,
+                            REPLY_TO,
+                            REQUEST_MILLIS,
+                            TYPE,
+                            Properties.REAL_TOPIC,
+                            Properties.REAL_QUEUE,
+                            Properties.RETRY_TOPIC,
+                            Properties.ORIGIN_MESSAGE_ID,
+                            Properties.ORIGIN_GROUP,
+                            Properties.FIRST_POP_TIME,
+                            Properties.PRODUCER_GROUP,
+                            Properties.TRANSACTION_CHECKS,
+                            "WAIT",
+                            "MIN_OFFSET",
+                            "MAX_OFFSET",
+                            "CONSUME_START_TIME",
+                            "RECONSUME_TIME",
+                            "MAX_RECONSUME_TIMES",
+                            "PUSH_REPLY_TIME",
+                            "TRAN_PREPARED_QUEUE_OFFSET"))
+            .collect(Collectors.toUnmodifiableSet());
+
+    private SystemProperties() {}
+
+    public static boolean isReserved(String name) {
+        return RESERVED.contains(name)
+                || name.startsWith("__")
+                || name.startsWith("KEEL_")
+                || name.startsWith("TIMER_");
+    }
+
+    /** All that a message says beside its topic and body. */
+    public static Map<String, String> of(Message message, String id) {
+        Map<String, String> all = new LinkedHashMap<>(message.properties());
+        all.put(PropertyName.UNIQ_KEY.text(), id);
+        message.tag().ifPresent(tag -> all.put(PropertyName.TAGS.text(), tag));
+        if (!message.keys().isEmpty()) {
+            all.put(PropertyName.KEYS.text(), String.join(" ", message.keys()));
+        }
+        message.orderingKey().ifPresent(key -> all.put(ORDERING_KEY, key));
+        message.delay()
+                .ifPresent(delay -> all.put(PropertyName.TIMER_DELAY_MS.text(), Long.toString(delay.toMillis())));
+        message.deliverAt()
+                .ifPresent(time -> all.put(PropertyName.TIMER_DELIVER_MS.text(), Long.toString(time.toEpochMilli())));
+        message.timeToLive()
+                .ifPresent(time -> all.put(PropertyName.TIME_TO_LIVE.text(), Long.toString(time.toMillis())));
+        return all;
+    }
+
+    /** Unlike a broker's parser it keeps the handle of a popped message. */
+    static Map<String, String> decode(String text) {
+        Map<String, String> all = new LinkedHashMap<>();
+        for (int pair = 0; pair < text.length(); ) {
+            int end = text.indexOf(2, pair);
+            end = end < 0 ? text.length() : end;
+            int nameEnd = pair;
+            while (nameEnd < end && text.charAt(nameEnd) != 1) {
+                nameEnd++;
+            }
+            if (nameEnd > pair && nameEnd + 1 < end) {
+                all.put(text.substring(pair, nameEnd), text.substring(nameEnd + 1, end));
+            }
+            pair = end + 1;
+        }
+        all.remove(PropertyName.CHECKSUM.text());
+        return Collections.unmodifiableMap(all);
+    }
+}

@@ -1,0 +1,5 @@
+/** The pull consumer. */
+@NullMarked
+package io.keelmq.client.internal.poll;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The POP consumer. */
+@NullMarked
+package io.keelmq.client.internal.pop;
+
+import org.jspecify.annotations.NullMarked;

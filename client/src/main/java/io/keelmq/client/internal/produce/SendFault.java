@@ -1,0 +1,48 @@
+package io.keelmq.client.internal.produce;
+
+import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.connection.NoAnswerException;
+import io.keelmq.client.internal.connection.RefusedException;
+import io.keelmq.protocol.internal.ResponseCode;
+
+/**
+ * What a failed attempt says about its messages.
+ *
+ * @param code the broker's, or {@link #NO_CODE}
+ */
+record SendFault(ClientException cause, int code, boolean mayHaveStored) {
+    private static final int NO_CODE = -1;
+
+    static SendFault of(ClientException cause) {
+        if (cause instanceof RefusedException refused) {
+            // A broker gives these two for a write or force that has failed half way, among other things.
+            int code = refused.code();
+            return new SendFault(
+                    cause, code, code == ResponseCode.SYSTEM_ERROR || code == ResponseCode.SERVICE_NOT_AVAILABLE);
+        }
+        return new SendFault(cause, NO_CODE, !(cause instanceof NoAnswerException silence) || silence.requestSent());
+    }
+
+    /** The topic may have been deleted, made read-only or given fewer queues. */
+    boolean blamesRoute() {
+        return code == ResponseCode.NO_SUCH_TOPIC
+                || code == ResponseCode.NO_PERMISSION
+                || code == ResponseCode.INVALID_PARAMETER;
+    }
+
+    /** Notes the fault in the message, too. */
+    boolean allowsRetry(Pending message, int batchSize) {
+        message.lastFailure = cause;
+        message.mayBeStored |= mayHaveStored;
+        if (code == ResponseCode.MESSAGE_ILLEGAL) { // halving finds the one that is to blame
+            message.maxBatch = Math.max(1, batchSize / 2);
+            return batchSize > 1;
+        }
+        if (blamesRoute()) {
+            boolean first = !message.rerouted;
+            message.rerouted = true;
+            return first;
+        }
+        return cause.isTemporary() && !(message.mode == Pending.Mode.ONE_WAY && mayHaveStored);
+    }
+}

@@ -1,0 +1,155 @@
+package io.keelmq.client.internal.push;
+
+import io.keelmq.client.internal.connection.NetworkThread;
+import io.keelmq.client.internal.connection.Threads;
+import io.keelmq.client.internal.consume.Claim;
+import io.keelmq.client.internal.consume.Feeds;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The threads that run a handler, and the watch on how long it takes. */
+final class Workers {
+    private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
+    private static final long MAX_WATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long LAST_WAIT_MILLIS = 1000;
+
+    private final Feeds feeds;
+    private final Retries retries;
+    private final NetworkThread timer;
+    private final Handling handling;
+    private final String group;
+    private final Set<Worker> workers = ConcurrentHashMap.newKeySet();
+    private final ThreadLocal<Boolean> isWorker = ThreadLocal.withInitial(() -> false);
+
+    Workers(Feeds feeds, Retries retries, NetworkThread timer, Handling handling, String group) {
+        this.feeds = feeds;
+        this.retries = retries;
+        this.timer = timer;
+        this.handling = handling;
+        this.group = group;
+    }
+
+    void start() {
+        for (int i = 0; i < handling.concurrency(); i++) {
+            addWorker();
+        }
+        watch();
+    }
+
+    private void addWorker() {
+        Worker worker = new Worker();
+        workers.add(worker);
+        worker.thread.start();
+    }
+
+    private void watch() {
+        workers.forEach(Worker::checkTime);
+        timer.schedule(this::watch, Math.min(handling.timeout().toNanos() / 4, MAX_WATCH_NANOS));
+    }
+
+    boolean isCurrentThread() {
+        return isWorker.get();
+    }
+
+    /** After the feeds are closed and drained. A handler that ignores its interrupt is left behind. */
+    void stop() {
+        workers.forEach(worker -> worker.thread.interrupt());
+        long endNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LAST_WAIT_MILLIS);
+        try {
+            for (Worker worker : workers) {
+                TimeUnit.NANOSECONDS.timedJoin(worker.thread, endNanos - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private final class Worker {
+        final Thread thread = Threads.named("handler-" + group, true, this::run);
+
+        // Guarded by this, so that an interrupt never reaches the next message's handler.
+        private @Nullable Claim claim;
+        private long startNanos;
+        private boolean late;
+        private boolean replaced;
+
+        private void run() {
+            isWorker.set(true);
+            while (true) {
+                Claim next;
+                try {
+                    next = feeds.take(handling.batchMessages(), Long.MAX_VALUE);
+                } catch (InterruptedException stray) {
+                    continue;
+                }
+                if (next == null) {
+                    return;
+                }
+                if (!handle(next)) {
+                    workers.remove(this);
+                    return;
+                }
+            }
+        }
+
+        /** False if another thread has taken this one's place. */
+        private boolean handle(Claim next) {
+            synchronized (this) {
+                claim = next;
+                startNanos = System.nanoTime();
+                late = false;
+            }
+            boolean succeeded = false;
+            try {
+                handling.handler().handle(List.copyOf(next.messages()));
+                succeeded = true;
+            } catch (Throwable e) { // an assertion or a missing class must not end the thread, and pin the offset
+                LOG.warn("Group {} has failed on {}", group, next.messages().get(0), e);
+            }
+            synchronized (this) {
+                claim = null;
+                var unused = Thread.interrupted();
+                if (late && !handling.ordered()) {
+                    return !replaced;
+                }
+            }
+            if (succeeded) {
+                feeds.finish(next);
+            } else {
+                retries.failed(next);
+            }
+            return true;
+        }
+
+        synchronized void checkTime() {
+            if (claim == null
+                    || late
+                    || System.nanoTime() - startNanos < handling.timeout().toNanos()) {
+                return;
+            }
+            late = true;
+            Exception where = new Exception("the handler is here");
+            where.setStackTrace(thread.getStackTrace());
+            LOG.warn(
+                    "Group {} has worked on {} for over {} ms, and is interrupted",
+                    group,
+                    claim.messages().get(0),
+                    handling.timeout().toMillis(),
+                    where);
+            thread.interrupt();
+            if (!handling.ordered()) {
+                retries.failed(claim);
+                replaced =
+                        workers.size() < 2 * handling.concurrency(); // handlers that never end must not breed threads
+                if (replaced) {
+                    addWorker();
+                }
+            }
+        }
+    }
+}

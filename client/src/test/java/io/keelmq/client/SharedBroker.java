@@ -1,0 +1,44 @@
+package io.keelmq.client;
+
+import io.keelmq.broker.EmbeddedBroker;
+import java.util.Map;
+
+/** The broker of the tests that hold for any: KeelMQ or, in the profile {@code rocketmq}, Apache RocketMQ. */
+final class SharedBroker {
+    static final boolean IS_ROCKETMQ = Boolean.getBoolean("keelmq.test.rocketmq");
+    static final Map<String, String> SETTINGS = Map.of(
+            "messageDelayLevel", "1s ".repeat(18).strip(),
+            "transactionTimeOut", "1000",
+            "transactionCheckInterval", "1000",
+            "enablePropertyFilter", "true",
+            "recallMessageEnable", "true");
+
+    private static String nameService;
+    private static Runnable restart;
+
+    private SharedBroker() {}
+
+    static synchronized String nameService() {
+        if (nameService == null) {
+            Runnable close;
+            if (IS_ROCKETMQ) {
+                RocketMq rocketMq = new RocketMq(SETTINGS);
+                nameService = rocketMq.nameService();
+                restart = rocketMq::restartBroker;
+                close = rocketMq::close;
+            } else {
+                EmbeddedBroker broker = EmbeddedBroker.start(SETTINGS);
+                nameService = broker.nameService();
+                restart = broker::restart;
+                close = broker::close;
+            }
+            Runtime.getRuntime().addShutdownHook(new Thread(close));
+        }
+        return nameService;
+    }
+
+    /** Only from a test that runs alone. */
+    static synchronized void restart() {
+        restart.run();
+    }
+}

@@ -1,0 +1,30 @@
+package io.keelmq.protocol.internal.request;
+
+import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.Frame;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Names a half message, in a check-back and in a decision.
+ *
+ * @param position where it was first stored
+ * @param offset in the queue in which it waits
+ */
+public record HalfMessage(@Nullable String topic, String id, long position, long offset) {
+    public static HalfMessage decode(Fields fields) {
+        return new HalfMessage(
+                fields.find("topic"),
+                fields.text("transactionId", fields.text("msgId", "")),
+                fields.int64("commitLogOffset"),
+                fields.int64("tranStateTableOffset"));
+    }
+
+    public Frame encode(int code) {
+        return Frame.request(code)
+                .field("topic", topic)
+                .field("msgId", id)
+                .field("transactionId", id)
+                .field("commitLogOffset", position)
+                .field("tranStateTableOffset", offset);
+    }
+}

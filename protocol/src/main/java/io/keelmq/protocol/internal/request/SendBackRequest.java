@@ -1,0 +1,40 @@
+package io.keelmq.protocol.internal.request;
+
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.Frame;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands a message back that a group has failed on.
+ *
+ * @param delayLevel 0 to back off further with each attempt, or {@link #GIVE_UP}
+ * @param maxRetries null for the group's own limit
+ */
+public record SendBackRequest(
+        String group,
+        long position,
+        int delayLevel,
+        @Nullable Integer maxRetries) {
+    /** Makes it a dead letter at once. */
+    public static final int GIVE_UP = -1;
+
+    public static SendBackRequest decode(Fields fields) {
+        return new SendBackRequest(
+                fields.text("group"),
+                fields.int64("offset"),
+                fields.int32("delayLevel"),
+                fields.find("maxReconsumeTimes") == null ? null : fields.int32("maxReconsumeTimes"));
+    }
+
+    /** RocketMQ counts dead letters by the message's topic, and fails without it. */
+    public Frame encode(String topic, String messageId) {
+        return Frame.request(RequestCode.SEND_BACK)
+                .field("originTopic", topic)
+                .field("originMsgId", messageId)
+                .field("group", group)
+                .field("offset", position)
+                .field("delayLevel", delayLevel)
+                .field("maxReconsumeTimes", maxRetries == null ? null : maxRetries.toString());
+    }
+}

@@ -1,0 +1,56 @@
+package io.keelmq.protocol.internal.request;
+
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.Frame;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Where each message of a send is. As a rule they follow the first. If some had been stored before, a topic that
+ * de-duplicates adds the field {@code places}: {@code queue:offset} for each, joined by commas.
+ */
+public final class SendPlaces {
+    private static final String FIELD = "places";
+
+    /** Beyond this they might not fit the header, beside the offset ids. */
+    private static final int MAX_PLACES = 4096;
+
+    public record Place(int queueId, long offset) {}
+
+    private SendPlaces() {}
+
+    public static Frame addTo(Frame answer, List<Place> places) {
+        return places.size() > MAX_PLACES || places.equals(following(places.get(0), places.size()))
+                ? answer
+                : answer.field(
+                        FIELD,
+                        places.stream()
+                                .map(place -> place.queueId() + ":" + place.offset())
+                                .collect(Collectors.joining(",")));
+    }
+
+    public static List<Place> decode(Fields answer, int messages) {
+        String text = answer.find(FIELD);
+        if (text == null) {
+            SendResponse first = SendResponse.decode(answer);
+            return following(new Place(first.queueId(), first.queueOffset()), messages);
+        }
+        String[] numbers = text.split("[,:]", -1);
+        if (numbers.length != 2 * messages) {
+            throw ProtocolException.unreadable("the field places does not name each message");
+        }
+        return IntStream.range(0, messages)
+                .mapToObj(i -> new Place(
+                        (int) Fields.parse(FIELD, numbers[2 * i], 0, Integer.MAX_VALUE),
+                        Fields.parse(FIELD, numbers[2 * i + 1], 0, Long.MAX_VALUE)))
+                .toList();
+    }
+
+    private static List<Place> following(Place first, int messages) {
+        return IntStream.range(0, messages)
+                .mapToObj(i -> new Place(first.queueId(), first.offset() + i))
+                .toList();
+    }
+}

@@ -1,0 +1,22 @@
+package io.keelmq.tools.internal.benchmark;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A client library whose speed is measured, with its default settings. */
+interface ClientLibrary {
+    interface Sends extends Closeable {
+        /** {@code done} gets null, or why it failed; on any thread. */
+        void sendAsync(byte[] body, String tag, String key, Consumer<@Nullable Throwable> done) throws IOException;
+    }
+
+    String title();
+
+    Sends producer(String topic) throws IOException;
+
+    /** Starts a push consumer at the earliest message. The handler gets the size of each body, on any thread. */
+    Closeable consume(String group, String topic, IntConsumer handler) throws IOException;
+}
