@@ -8,6 +8,7 @@ import io.keelmq.message.internal.Host;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -21,18 +22,26 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EmbeddedBroker implements AutoCloseable {
     private final Path temporaryFolder;
-    private final BrokerConfig config;
+    private final EmbeddedSettings settings;
+    private final URI console;
     private final String nameService;
     private @Nullable Broker broker;
     private boolean closed;
 
-    private EmbeddedBroker(Path temporaryFolder, BrokerConfig config, Broker broker) {
+    private EmbeddedBroker(Path temporaryFolder, EmbeddedSettings given, Broker broker) {
         this.temporaryFolder = temporaryFolder;
-        this.config = config.withPorts(
-                broker.brokerAddress().getPort(), broker.nameServiceAddress().getPort());
         this.broker = broker;
-        nameService = Host.of(new InetSocketAddress(config.advertisedAddress(), this.config.nameServicePort()))
+        BrokerConfig config = given.config()
+                .withPorts(
+                        broker.brokerAddress().getPort(),
+                        broker.nameServiceAddress().getPort(),
+                        broker.httpAddress().getPort());
+        settings = new EmbeddedSettings(config, given.shown());
+        nameService = Host.of(new InetSocketAddress(config.advertisedAddress(), config.nameServicePort()))
                 .toString();
+        console = URI.create("http://"
+                + Host.of(new InetSocketAddress(
+                        config.advertisedAddress(), config.http().port())) + "/");
     }
 
     /** Returns once a send would succeed. Throws {@link UncheckedIOException} if it cannot start. */
@@ -54,8 +63,8 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
         boolean started = false;
         try {
-            BrokerConfig config = EmbeddedSettings.configOf(settings, folder);
-            EmbeddedBroker embedded = new EmbeddedBroker(folder, config, launch(config));
+            EmbeddedSettings checked = EmbeddedSettings.of(settings, folder);
+            EmbeddedBroker embedded = new EmbeddedBroker(folder, checked, launch(checked));
             started = true;
             return embedded;
         } finally {
@@ -65,9 +74,9 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
     }
 
-    private static Broker launch(BrokerConfig config) {
+    private static Broker launch(EmbeddedSettings settings) {
         try {
-            return Broker.start(config);
+            return Broker.start(settings.config(), settings.shown());
         } catch (IOException e) {
             throw new UncheckedIOException("KeelMQ could not start: " + e.getMessage(), e);
         }
@@ -76,6 +85,11 @@ public final class EmbeddedBroker implements AutoCloseable {
     /** The {@code host:port} to give to clients, be they KeelMQ's or RocketMQ's. */
     public String nameService() {
         return nameService;
+    }
+
+    /** Where its console is, with the metrics and the JSON API below it. */
+    public URI console() {
+        return console;
     }
 
     /** Stops it cleanly and keeps its store, to show clients an outage. */
@@ -97,7 +111,7 @@ public final class EmbeddedBroker implements AutoCloseable {
             throw new IllegalStateException("the broker is closed");
         }
         stop();
-        broker = launch(config);
+        broker = launch(settings);
     }
 
     /** Stops it, and deletes its temporary folder. It takes a second, as Netty keeps a thread that long. */

@@ -37,7 +37,8 @@ class ArchitectureTest {
             "store", "message commitlog consumequeue indexfile org.slf4j com.alibaba.fastjson2",
             "protocol", "message io.netty com.alibaba.fastjson2",
             "client", "message protocol io.netty org.slf4j com.alibaba.fastjson2 net.jpountz.lz4 com.github.luben.zstd",
-            "broker", "message store protocol io.keelmq.commitlog.internal.disk io.netty org.slf4j ch.qos.logback",
+            "broker",
+                    "message store protocol io.keelmq.commitlog.internal.disk io.netty org.slf4j ch.qos.logback com.alibaba.fastjson2 io.prometheus",
             "tools",
                     "message commitlog consumequeue indexfile store protocol client io.netty org.slf4j "
                             + "com.alibaba.fastjson2 picocli org.HdrHistogram");

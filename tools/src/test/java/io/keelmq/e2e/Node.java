@@ -8,15 +8,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The settings of one broker: free ports on the loopback, a store of its own, and small files. */
-record Node(Path folder, int nameServicePort, int listenPort) {
+record Node(Path folder, int nameServicePort, int listenPort, int httpPort) {
 
     static Node in(Path folder, String... settings) throws IOException {
         Files.createDirectories(folder);
         while (true) {
             try (ServerSocket broker = listen(0);
                     ServerSocket vip = listen(broker.getLocalPort() - 2);
-                    ServerSocket nameService = listen(0)) {
-                Node node = new Node(folder, nameService.getLocalPort(), vip.getLocalPort() + 2);
+                    ServerSocket nameService = listen(0);
+                    ServerSocket http = listen(0)) {
+                Node node = new Node(folder, nameService.getLocalPort(), vip.getLocalPort() + 2, http.getLocalPort());
                 Files.writeString(Path.of(node.conf()), """
                         namesrvListenPort=%d
                         listenPort=%d
@@ -25,8 +26,13 @@ record Node(Path folder, int nameServicePort, int listenPort) {
                         maxHashSlotNum=1000
                         maxIndexNum=10000
                         %s
+                        httpListenPort=%d
                         """.formatted(
-                                node.nameServicePort, node.listenPort, node.store(), String.join("\n", settings)));
+                                node.nameServicePort,
+                                node.listenPort,
+                                node.store(),
+                                String.join("\n", settings),
+                                node.httpPort));
                 return node;
             } catch (BindException vipPortTaken) {
                 // The system will choose another port.

@@ -5,6 +5,7 @@ import io.keelmq.store.internal.state.TopicConfig;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Set;
 
 /**
  * Everything that a broker is told at start.
@@ -27,6 +28,7 @@ public record BrokerConfig(
         InetAddress advertisedAddress,
         int listenPort,
         int nameServicePort,
+        Http http,
         boolean autoCreateTopics,
         boolean autoCreateGroups,
         int defaultTopicQueues,
@@ -35,6 +37,12 @@ public record BrokerConfig(
         DeliverySwitches delivery,
         Duration syncFlushTimeout,
         int eventLoops) {
+
+    /**
+     * @param port 0 for a free port
+     * @param allowedHosts the names, in lower case, under which it answers beside addresses and localhost
+     */
+    public record Http(int port, Set<String> allowedHosts) {}
 
     public static BrokerConfig defaults(Path storeRoot) {
         InetAddress loopback = InetAddress.getLoopbackAddress();
@@ -46,6 +54,7 @@ public record BrokerConfig(
                 loopback,
                 10911,
                 9876,
+                new Http(8090, Set.of()),
                 true,
                 true,
                 8,
@@ -65,6 +74,7 @@ public record BrokerConfig(
                 advertisedAddress,
                 listenPort,
                 nameServicePort,
+                http,
                 autoCreateTopics,
                 autoCreateGroups,
                 defaultTopicQueues,
@@ -75,7 +85,7 @@ public record BrokerConfig(
                 eventLoops);
     }
 
-    public BrokerConfig withPorts(int broker, int nameService) {
+    public BrokerConfig withPorts(int broker, int nameService, int httpPort) {
         return new BrokerConfig(
                 store,
                 clusterName,
@@ -84,6 +94,7 @@ public record BrokerConfig(
                 advertisedAddress,
                 broker,
                 nameService,
+                new Http(httpPort, http.allowedHosts()),
                 autoCreateTopics,
                 autoCreateGroups,
                 defaultTopicQueues,

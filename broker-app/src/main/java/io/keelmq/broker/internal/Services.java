@@ -8,6 +8,7 @@ import io.keelmq.broker.internal.groups.Members;
 import io.keelmq.broker.internal.groups.Producers;
 import io.keelmq.broker.internal.groups.QueueLocks;
 import io.keelmq.broker.internal.metadata.MetadataWriter;
+import io.keelmq.broker.internal.nameservice.KeyValues;
 import io.keelmq.broker.internal.nameservice.NameService;
 import io.keelmq.broker.internal.network.Loop;
 import io.keelmq.broker.internal.network.Routes;
@@ -28,6 +29,7 @@ import io.keelmq.broker.internal.send.SendHandler;
 import io.keelmq.broker.internal.send.SlowSends;
 import io.keelmq.broker.internal.send.SpecialSends;
 import io.keelmq.broker.internal.send.WaitingRules;
+import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.broker.internal.timer.RecallHandler;
 import io.keelmq.broker.internal.topics.BuiltInTopics;
 import io.keelmq.broker.internal.topics.TopicHandlers;
@@ -55,6 +57,8 @@ final class Services {
     private final GroupHandlers groupHandlers;
     private final MemberHandlers memberHandlers;
     private final OffsetHandlers offsetHandlers;
+    private final Traffic traffic = new Traffic();
+    private final KeyValues keyValues = new KeyValues();
     private final Resets resets = new Resets();
     private final ResetHandler resetHandler;
     private final QueryHandlers queryHandlers;
@@ -93,7 +97,7 @@ final class Services {
         groups = new Groups(metadata, writer, time, config.autoCreateGroups());
         members = new Members(time, groups::notifiesMembers);
         topicHandlers = new TopicHandlers(topics, metadata, writer, time.epochMillis());
-        groupHandlers = new GroupHandlers(groups, metadata, writer, resets::forget, time.epochMillis());
+        groupHandlers = new GroupHandlers(groups, metadata, writer, this::forgetGroup, time.epochMillis());
         locks = new QueueLocks(time);
         producers = new Producers();
         memberHandlers = new MemberHandlers(groups, members, locks, producers);
@@ -119,7 +123,7 @@ final class Services {
                 switches.transactions(),
                 config.brokerName(),
                 Time.SYSTEM);
-        slowSends = new SlowSends(delivery, storeHost);
+        slowSends = new SlowSends(delivery, storeHost, traffic);
         replies = new Replies(producers, storeHost, time);
         retryHandlers = new RetryHandlers(groups, delivery);
         recallHandler = new RecallHandler(topics, delivery, config.brokerName(), switches.recall());
@@ -127,17 +131,17 @@ final class Services {
         delivery.askProducersThrough(transactionHandlers::askerOf);
         assignmentHandlers =
                 new AssignmentHandlers(topics, members, metadata, writer, config.brokerName(), switches.popByDefault());
-        waitingPops = new WaitingPops(delivery, config.brokerName());
+        waitingPops = new WaitingPops(delivery, config.brokerName(), traffic);
         ackHandlers = new AckHandlers(topics, store.reader(), delivery, waitingPops);
     }
 
     /** Sends and pulls keep state on each event loop, so each has a table of its own. Every port serves all of it. */
     Routes routesFor(Loop loop) {
-        SendBatch batch = new SendBatch(loop, store.appender(), storeHost, config.syncFlushTimeout());
+        SendBatch batch = new SendBatch(loop, store.appender(), storeHost, config.syncFlushTimeout(), traffic);
         SpecialSends special =
                 new SpecialSends(topics, batch, waitingRules, slowSends, replies, locks, store.delivery());
         SendHandler sends = new SendHandler(topics, batch, special, config.clusterName(), config.maxMessageBytes());
-        LongPolling polling = new LongPolling(loop, store.reader(), store.delivery(), topics, resets);
+        LongPolling polling = new LongPolling(loop, store.reader(), store.delivery(), topics, resets, traffic);
         pollingOfLoops.add(polling);
         Filters filters = new Filters(config.delivery().sqlFilters());
         PullHandler pulls = new PullHandler(topics, groups, members, store.offsets(), polling, filters, resets);
@@ -179,6 +183,12 @@ final class Services {
                 .add(RequestCode.ROUTE, nameService::route)
                 .add(RequestCode.CLUSTER_INFO, nameService::cluster)
                 .add(RequestCode.TOPIC_NAMES, nameService::topicNames)
+                .add(RequestCode.TOPICS_OF_CLUSTER, nameService::topicsOfCluster)
+                .add(RequestCode.SYSTEM_TOPICS, nameService::systemTopics)
+                .add(RequestCode.SYSTEM_TOPICS_OF_BROKER, nameService::systemTopics)
+                .add(RequestCode.PUT_VALUE, keyValues::put)
+                .add(RequestCode.GET_VALUE, keyValues::get)
+                .add(RequestCode.DELETE_VALUE, keyValues::delete)
                 .add(RequestCode.DELETE_ROUTE, nameService::deleteRoute)
                 .add(RequestCode.SEND_BACK, retryHandlers::sendBack)
                 .add(RequestCode.RECALL, recallHandler::recall)
@@ -191,6 +201,15 @@ final class Services {
                 .add(RequestCode.ACK, ackHandlers::ack)
                 .add(RequestCode.BATCH_ACK, ackHandlers::batchAck)
                 .add(RequestCode.CHANGE_INVISIBLE_TIME, ackHandlers::changeInvisibleTime);
+    }
+
+    OperatorServices.Parts forOperators() {
+        return new OperatorServices.Parts(topics, groups, members, producers, resetHandler, traffic);
+    }
+
+    private void forgetGroup(String group) {
+        resets.forget(group);
+        members.forgetReads(group);
     }
 
     void onVisible(String topic, int queueId) {

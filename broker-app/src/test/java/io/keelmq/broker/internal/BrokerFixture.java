@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.BatchBody;
@@ -28,6 +30,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,6 +45,7 @@ abstract class BrokerFixture {
     Path root;
 
     final ManualTime time = new ManualTime();
+    Disk disk = SystemDisk.INSTANCE;
     DeliverySwitches switches = DeliverySwitches.DEFAULT;
 
     /** Level N lasts N times 50 ms. */
@@ -73,6 +78,7 @@ abstract class BrokerFixture {
                 loopback,
                 0,
                 0,
+                new BrokerConfig.Http(0, Set.of("broker.example")),
                 autoCreate,
                 autoCreate,
                 8,
@@ -84,7 +90,7 @@ abstract class BrokerFixture {
     }
 
     Broker start(BrokerConfig config) throws IOException {
-        broker = Broker.start(config, time);
+        broker = Broker.start(config, Map.of(), time, disk);
         return broker;
     }
 

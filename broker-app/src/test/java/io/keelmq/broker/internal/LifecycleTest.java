@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -27,9 +28,10 @@ class LifecycleTest extends BrokerFixture {
         Broker first = broker();
         BrokerConfig second = config().withPorts(
                         first.brokerAddress().getPort(),
-                        first.nameServiceAddress().getPort());
+                        first.nameServiceAddress().getPort(),
+                        0);
 
-        assertThatThrownBy(() -> Broker.start(second))
+        assertThatThrownBy(() -> Broker.start(second, Map.of()))
                 .isInstanceOf(IOException.class)
                 .hasMessageContaining(root.toString());
         connect().ok(send("still served"));
@@ -40,10 +42,12 @@ class LifecycleTest extends BrokerFixture {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             int port = taken.getLocalPort();
 
-            assertThatThrownBy(() -> Broker.start(config().withPorts(port, 0)))
+            assertThatThrownBy(() -> Broker.start(config().withPorts(port, 0, 0), Map.of()))
                     .hasMessageContainingAll(":" + port, "set listenPort");
-            assertThatThrownBy(() -> Broker.start(config().withPorts(0, port)))
+            assertThatThrownBy(() -> Broker.start(config().withPorts(0, port, 0), Map.of()))
                     .hasMessageContainingAll(":" + port, "set namesrvListenPort");
+            assertThatThrownBy(() -> Broker.start(config().withPorts(0, 0, port), Map.of()))
+                    .hasMessageContainingAll(":" + port, "set httpListenPort");
         }
         assertThat(root).isEmptyDirectory();
         await().untilAsserted(() -> assertThat(brokerThreads()).isEmpty());
@@ -65,7 +69,8 @@ class LifecycleTest extends BrokerFixture {
         await().untilAsserted(() -> assertThat(brokerThreads()).isEmpty());
         start(config().withPorts(
                         broker.brokerAddress().getPort(),
-                        broker.nameServiceAddress().getPort()));
+                        broker.nameServiceAddress().getPort(),
+                        0));
         for (Frame send : sends.subList(1, (int) maxOffset(connect()))) {
             assertThat(client.answerTo(send).code()).isZero();
         }

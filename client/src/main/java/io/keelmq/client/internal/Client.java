@@ -2,6 +2,7 @@ package io.keelmq.client.internal;
 
 import io.keelmq.client.internal.admin.GroupAdmin;
 import io.keelmq.client.internal.admin.Lookups;
+import io.keelmq.client.internal.admin.OperationsClient;
 import io.keelmq.client.internal.admin.TimerAdmin;
 import io.keelmq.client.internal.admin.TopicAdmin;
 import io.keelmq.client.internal.admin.TransactionAdmin;
@@ -73,6 +74,10 @@ public final class Client implements AutoCloseable {
 
     public Lookups lookups() {
         return new Lookups(nameService, brokers);
+    }
+
+    public OperationsClient operations() {
+        return new OperationsClient(brokers);
     }
 
     public TimerAdmin timers() {

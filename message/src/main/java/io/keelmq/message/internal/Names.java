@@ -1,6 +1,7 @@
 package io.keelmq.message.internal;
 
 import java.util.Optional;
+import java.util.Set;
 
 /** The rules for topic and group names. Topic names become folder names, so the store checks them too. */
 public final class Names {
@@ -41,6 +42,16 @@ public final class Names {
                 || topic.startsWith("RMQ_SYS_ROCKSDB_")
                 || topic.equals("SCHEDULE_TOPIC_XXXX")
                 || topic.equals("TRANS_CHECK_MAX_TIME_TOPIC");
+    }
+
+    /** Whether brokers make the topic for their own purposes. Those named after a broker or cluster are not told apart. */
+    public static boolean isSystemTopic(String topic) {
+        return isInternalTopic(topic)
+                || topic.startsWith(RETRY_PREFIX)
+                || topic.startsWith(DEAD_LETTER_PREFIX)
+                || topic.startsWith("RMQ_SYS_")
+                || Set.of("TBW102", "SELF_TEST_TOPIC", "OFFSET_MOVED_EVENT", "BenchmarkTest")
+                        .contains(topic);
     }
 
     private static Optional<String> problem(String kind, String name, int maxLength) {

@@ -56,10 +56,39 @@ public final class RequestCode {
     public static final int CHANGE_INVISIBLE_TIME = 200_053;
     public static final int BATCH_ACK = 200_151;
 
+    // Those of RocketMQ's admin tool alone.
+    public static final int SET_BROKER_CONFIG = 25;
+    public static final int BROKER_CONFIG = 26;
+    public static final int BROKER_RUNTIME = 28;
+    public static final int PUT_VALUE = 100;
+    public static final int GET_VALUE = 101;
+    public static final int DELETE_VALUE = 102;
+    public static final int TOPIC_OFFSETS = 202;
+    public static final int CONSUMERS = 203;
+    public static final int PRODUCERS = 204;
+    public static final int GROUP_PROGRESS = 208;
+    /** From the broker to a consumer. */
+    public static final int OFFSETS_OF_CLIENT = 221;
+
+    public static final int OFFSETS_OF_MEMBERS = 223;
+    public static final int TOPICS_OF_CLUSTER = 224;
+    public static final int GROUPS_OF_TOPIC = 300;
+    public static final int SYSTEM_TOPICS = 304;
+    public static final int SYSTEM_TOPICS_OF_BROKER = 305;
+    public static final int CLEAN_QUEUES = 306;
+    public static final int RUNNING_INFO = 307;
+    public static final int CONSUME_NOW = 309;
+    public static final int STATISTICS = 315;
+    public static final int QUEUE_ENTRIES = 321;
+    public static final int DELETE_EXPIRED_LOG = 329;
+    public static final int TOPICS_OF_GROUP = 343;
+    public static final int SUBSCRIPTION_OF_GROUP = 345;
+
     // KeelMQ's own. They fit the 16 bits of the binary header.
     public static final int PURGE_TOPIC = 9001;
     public static final int OPEN_TRANSACTIONS = 9002;
     public static final int DECIDE_TRANSACTION = 9003;
+    public static final int OPERATE = 9004;
 
     private RequestCode() {}
 }

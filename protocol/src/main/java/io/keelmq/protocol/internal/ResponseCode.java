@@ -24,6 +24,7 @@ public final class ResponseCode {
     public static final int SUBSCRIPTION_NOT_LATEST = 25;
     public static final int NO_SUCH_GROUP = 26;
     public static final int INVALID_PARAMETER = 29;
+    public static final int CONSUMER_NOT_ONLINE = 206;
     public static final int NO_MESSAGE = 208;
     public static final int TOO_MANY_POPS = 209;
     public static final int POP_TIMEOUT = 210;

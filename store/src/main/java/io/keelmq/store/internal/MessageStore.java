@@ -47,8 +47,11 @@ public final class MessageStore implements Closeable {
     }
 
     public static MessageStore open(StoreConfig config) throws IOException {
-        MessageStore store =
-                open(config, SystemDisk.INSTANCE, Time.SYSTEM, Workers.threads(), Progress.logged(Time.SYSTEM));
+        return open(config, SystemDisk.INSTANCE, Progress.logged(Time.SYSTEM));
+    }
+
+    public static MessageStore open(StoreConfig config, Disk disk, Progress progress) throws IOException {
+        MessageStore store = open(config, disk, Time.SYSTEM, Workers.threads(), progress);
         store.threads.start();
         return store;
     }
@@ -136,6 +139,10 @@ public final class MessageStore implements Closeable {
 
     public StoreCounters counters() {
         return parts.counters;
+    }
+
+    public StoreMonitor monitor() {
+        return new StoreMonitor(parts);
     }
 
     /** There is one listener. */

@@ -42,9 +42,11 @@ import io.keelmq.store.internal.retention.DiskGuard;
 import io.keelmq.store.internal.retention.ExpiryRule;
 import io.keelmq.store.internal.retention.QueueTrimmer;
 import io.keelmq.store.internal.retention.Retention;
+import io.keelmq.store.internal.retention.RetentionControl;
 import io.keelmq.store.internal.rocketmq.ConfigFiles;
 import io.keelmq.store.internal.rocketmq.RunMarks;
 import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.support.ForceTimes;
 import io.keelmq.store.internal.support.Health;
 import io.keelmq.store.internal.support.Progress;
 import io.keelmq.store.internal.support.Signal;
@@ -89,6 +91,8 @@ public final class StoreParts {
     final Signal offsetSignal = new Signal();
     final Signal healSignal = new Signal();
     final Signal timerSignal = new Signal();
+    final ForceTimes forces;
+    final RetentionControl retentionControl;
     final Tickets tickets;
     final DeliveryParts deliveryParts;
     final Delivery delivery;
@@ -188,8 +192,10 @@ public final class StoreParts {
                 counters::repairs);
         diskGuard = new DiskGuard(
                 disk, paths, config.logDirectory(), config.diskLimit(), health, files.fileBytes(), tickets::bytes);
+        forces = new ForceTimes(time);
+        retentionControl = new RetentionControl(config.retention());
         retention = new Retention(
-                new ExpiryRule(config.retention(), files, disk, time),
+                new ExpiryRule(retentionControl, files, disk, time),
                 new QueueTrimmer(state, queues, new TimeSearch(access), healer, counters),
                 log,
                 state,

@@ -43,7 +43,10 @@ final class StoreThreads {
         long flushIntervalNanos = parts.config.flush().interval().toNanos();
         start("flusher", parts.flushSignal, () -> {
             long startNanos = parts.time.monotonicNanos();
+            long forcedBefore = parts.log.forced();
+            parts.forces.begin();
             run(Task.FLUSH);
+            parts.forces.end(parts.log.forced() > forcedBefore);
             return Math.max(0, flushIntervalNanos - (parts.time.monotonicNanos() - startNanos));
         });
         start("dispatcher", parts.dispatchSignal, this::dispatch);

@@ -10,10 +10,13 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.function.Function;
 import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ParameterException;
 
@@ -23,6 +26,11 @@ import picocli.CommandLine.ParameterException;
  * is a bug and keeps its stack trace.
  */
 public final class Tool {
+    /** A tool with so many commands that reading them all would slow down its start. */
+    public interface WithCommands {
+        List<Class<?>> commands();
+    }
+
     private Tool() {}
 
     /** The whole of a {@code main} method. Never returns. */
@@ -34,7 +42,7 @@ public final class Tool {
 
     /** Returns the exit code. */
     public static int run(Object command, Terminal terminal, String... args) {
-        int exitCode = new CommandLine(command)
+        int exitCode = commandLineOf(command, args)
                 .setOut(new PrintWriter(terminal.out(), true, UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, UTF_8))
                 .setExpandAtFiles(false) // "@name" is text, not a file of further arguments
@@ -51,6 +59,20 @@ public final class Tool {
         return exitCode;
     }
 
+    /** With the one command that is called, if that is plain to see; otherwise with all, for help and hints. */
+    private static CommandLine commandLineOf(Object tool, String[] args) {
+        CommandLine line = new CommandLine(tool);
+        if (tool instanceof WithCommands many) {
+            int at = args.length > 2 && List.of("-n", "--namesrv").contains(args[0]) ? 2 : 0;
+            String word = at < args.length && !args[at].equals("completion") ? args[at] : "";
+            List<Class<?>> called = many.commands().stream()
+                    .filter(each -> each.getAnnotation(Command.class).name().equals(word))
+                    .toList();
+            (called.isEmpty() ? many.commands() : called).forEach(line::addSubcommand);
+        }
+        return line;
+    }
+
     /** Tools report through their own output, and start sooner without Logback and Flight Recorder events. */
     private static void tuneLibraries() {
         System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
@@ -65,8 +87,11 @@ public final class Tool {
                 ? "; did you mean " + unmatched.getSuggestions().get(0) + "?"
                 : "";
         Set<String> commands = problem.getCommandLine().getSubcommands().keySet();
-        String hint =
-                guess.isEmpty() && !commands.isEmpty() ? "; the commands are " + String.join(", ", commands) : guess;
+        String hint = guess.isEmpty()
+                        && !commands.isEmpty()
+                        && !(problem.getCommandLine().getCommand() instanceof Callable)
+                ? "; the commands are " + String.join(", ", commands)
+                : guess;
         terminal.note("error: " + problem.getMessage() + hint + " (see " + command + " --help)");
         return ExitCode.USAGE;
     }

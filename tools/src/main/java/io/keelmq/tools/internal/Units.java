@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 public final class Units {
     private static final String PREFIXES = "KMGTPE";
     private static final Pattern SIZE = Pattern.compile("(?i)([0-9]{1,12}(?:\\.[0-9]+)?) *(?:([KMGT])I?)?B?");
-    private static final Pattern TIME = Pattern.compile("(?i)([0-9]{1,6}(?:\\.[0-9]+)?) *(ms|s|m|h|)");
+    private static final Pattern TIME = Pattern.compile("(?i)([0-9]{1,6}(?:\\.[0-9]+)?) *(ms|s|m|h|d|)");
 
     private Units() {}
 
@@ -43,7 +43,7 @@ public final class Units {
         return (long) (Double.parseDouble(size.group(1)) * (double) (1L << (10 * power)));
     }
 
-    /** Reads {@code 500ms}, {@code 10s}, {@code 2m} or {@code 1h}; a bare number is seconds. */
+    /** Reads {@code 500ms}, {@code 10s}, {@code 2m}, {@code 1h} or {@code 7d}; a bare number is seconds. */
     public static Duration parseDuration(String option, String text) {
         Matcher time = TIME.matcher(text.strip());
         if (!time.matches()) {
@@ -54,6 +54,7 @@ public final class Units {
                     case "ms" -> 1;
                     case "m" -> 60_000;
                     case "h" -> 3_600_000;
+                    case "d" -> 86_400_000;
                     default -> 1_000;
                 };
         return Duration.ofMillis(Math.round(Double.parseDouble(time.group(1)) * unitMillis));

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -51,14 +52,14 @@ public final class LiveBroker implements Closeable {
         BrokerConfig defaults = BrokerConfig.defaults(folder);
         BrokerConfig small =
                 defaults.withStore(defaults.store().with(new FileSizes(logFileBytes, 1_000, 10_000, 200_000)));
-        broker = Broker.start(small.withPorts(0, 0));
+        broker = Broker.start(small.withPorts(0, 0, 0), Map.of());
         config = small.withPorts(
-                broker.brokerAddress().getPort(), broker.nameServiceAddress().getPort());
+                broker.brokerAddress().getPort(), broker.nameServiceAddress().getPort(), 0);
     }
 
     /** After {@link #close}, on the same ports. */
     public void startAgain() throws IOException {
-        broker = Broker.start(config);
+        broker = Broker.start(config, Map.of());
     }
 
     public Address nameService() {

@@ -93,6 +93,10 @@ public final class Filters {
         return new Selector(null, testOf(own), record -> others.stream().anyMatch(other -> other.test(record)));
     }
 
+    public boolean wants(Subscription subscription, RecordView record) {
+        return testOf(selectorOf(subscription)).test(record);
+    }
+
     private static Predicate<RecordView> testOf(Selector selector) {
         return selector.tagHashes() instanceof Tags tags
                 ? tags::matches

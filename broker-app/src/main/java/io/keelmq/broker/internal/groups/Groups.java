@@ -34,7 +34,7 @@ public final class Groups {
     private final Metadata metadata;
     private final MetadataWriter writer;
     private final Time time;
-    private final boolean autoCreate;
+    private volatile boolean autoCreate;
     private final Map<String, Creation> unstored = new ConcurrentHashMap<>();
 
     private record Creation(GroupConfig config, long startNanos, CompletableFuture<Void> stored) {}
@@ -44,6 +44,15 @@ public final class Groups {
         this.writer = writer;
         this.time = time;
         this.autoCreate = autoCreate;
+    }
+
+    public void setAutoCreate(boolean value) {
+        autoCreate = value;
+    }
+
+    /** In order. */
+    public List<String> names() {
+        return all().stream().map(GroupConfig::name).distinct().sorted().toList();
     }
 
     /** As {@link #use}, if the group may consume. */

@@ -9,11 +9,17 @@ import java.util.stream.Collectors;
 
 /** A client's place in a group, as its last heartbeat on one connection gave it. */
 public record Member(
-        String clientId, boolean push, boolean broadcasting, Map<String, Subscription> subscriptions, long seenNanos) {
+        String clientId,
+        boolean push,
+        boolean broadcasting,
+        Map<String, Subscription> subscriptions,
+        String startsFrom,
+        long seenNanos) {
     static Member of(String clientId, Heartbeat.Membership membership, long nowNanos) {
         Map<String, Subscription> byTopic = new HashMap<>();
         membership.subscriptions().forEach(subscription -> byTopic.put(subscription.topic(), subscription));
-        return new Member(clientId, membership.push(), membership.broadcasting(), byTopic, nowNanos);
+        return new Member(
+                clientId, membership.push(), membership.broadcasting(), byTopic, membership.startsFrom(), nowNanos);
     }
 
     /** What it subscribes to, short and fit for a log. */

@@ -10,6 +10,7 @@ import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.NameList;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.frame.Release;
 import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
 import io.keelmq.protocol.internal.request.UnregisterRequest;
 import io.keelmq.store.internal.state.GroupConfig;
@@ -38,7 +39,8 @@ public final class MemberHandlers {
     public void heartbeat(Request request) {
         Heartbeat heartbeat = Heartbeat.decode(request.jsonBody());
         checkClientId(heartbeat.clientId());
-        producers.register(request.connection(), heartbeat.clientId(), heartbeat.producerGroups());
+        producers.register(
+                request.connection(), heartbeat.clientId(), Release.of(request.frame()), heartbeat.producerGroups());
         List<CompletableFuture<Void>> preparations = new ArrayList<>();
         for (Heartbeat.Membership membership : heartbeat.consumers()) {
             GroupConfig group;

@@ -28,6 +28,7 @@ public final class Members {
     private static final long EXPIRY_NANOS = TimeUnit.SECONDS.toNanos(120);
     private static final int MAX_GROUPS_PER_CONNECTION = 4096;
     private static final int MAX_RIVALS = 64;
+    private static final int MAX_NOTED_LENGTH = 4096;
 
     private final Time time;
     private final Predicate<String> notifies;
@@ -35,6 +36,7 @@ public final class Members {
     /** By group and topic, the subscriptions that differ from each other; only where there are several. */
     private final Map<String, Map<String, List<Subscription>>> conflicts = new ConcurrentHashMap<>();
 
+    private final Map<String, Map<String, Subscription>> lastRead = new ConcurrentHashMap<>();
     private final Map<Connection, Set<String>> byConnection = new HashMap<>();
 
     public Members(Time time, Predicate<String> notifies) {
@@ -179,6 +181,41 @@ public final class Members {
                     .forEach(connection ->
                             connection.push(new ConsumerGroupRequest(group).encode(RequestCode.MEMBERS_CHANGED)));
         }
+    }
+
+    /** Those that have members. */
+    public Set<String> groups() {
+        return Set.copyOf(byGroup.keySet());
+    }
+
+    public Map<Connection, Member> of(String group) {
+        return Map.copyOf(membersOf(group));
+    }
+
+    /** Whether members that share queues subscribe differently. */
+    public boolean disagree(String group) {
+        List<Member> sharing = membersOf(group).values().stream()
+                .filter(member -> !member.broadcasting())
+                .toList();
+        return sharing.stream().anyMatch(member -> !member.subscribesLike(sharing.get(0)));
+    }
+
+    /** For a pull or pop of a group and topic that exist. It outlasts the member, so that a trace can tell what it dropped. */
+    public void noteRead(String group, Subscription subscription) {
+        Map<String, Subscription> byTopic = lastRead.computeIfAbsent(group, first -> new ConcurrentHashMap<>());
+        if (!subscription.equals(byTopic.get(subscription.topic()))
+                && subscription.expression().length() <= MAX_NOTED_LENGTH) {
+            byTopic.put(subscription.topic(), subscription);
+        }
+    }
+
+    /** Null if the group has not read the topic in this run. */
+    public @Nullable Subscription lastReadWith(String group, String topic) {
+        return lastRead.getOrDefault(group, Map.of()).get(topic);
+    }
+
+    public void forgetReads(String group) {
+        lastRead.remove(group);
     }
 
     public @Nullable Member find(String group, Connection connection) {

@@ -4,10 +4,12 @@ import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.frame.Release;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -16,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 public final class Producers {
     private static final int MAX_GROUPS_PER_CONNECTION = 4096;
 
-    private record Client(String id, Set<String> groups) {}
+    public record Client(String id, Release release, Set<String> groups) {}
 
     private final Map<Connection, Client> byConnection = new HashMap<>();
     private final Map<String, Set<Connection>> byClientId = new HashMap<>();
     private final Map<String, Set<Connection>> byGroup = new HashMap<>();
 
     /** On the connection's event loop. */
-    synchronized void register(Connection connection, String clientId, List<String> groups) {
+    synchronized void register(Connection connection, String clientId, Release release, List<String> groups) {
         if (groups.size() > MAX_GROUPS_PER_CONNECTION) {
             throw new ProtocolException(
                     ResponseCode.INVALID_PARAMETER,
@@ -34,6 +36,7 @@ public final class Producers {
         }
         Client client = new Client(
                 clientId,
+                release,
                 groups.stream()
                         .filter(group -> group.length() <= Names.MAX_GROUP_TOPIC_LENGTH)
                         .collect(Collectors.toSet()));
@@ -69,6 +72,15 @@ public final class Producers {
         return byClientId.getOrDefault(clientId, Set.of()).stream()
                 .reduce((earlier, later) -> later)
                 .orElse(null);
+    }
+
+    /** Consumers are known here too. */
+    public synchronized Optional<Client> clientAt(Connection connection) {
+        return Optional.ofNullable(byConnection.get(connection));
+    }
+
+    public synchronized List<Connection> of(String group) {
+        return List.copyOf(byGroup.getOrDefault(group, Set.of()));
     }
 
     /** Each of the group's in turn. */

@@ -71,7 +71,7 @@ public final class BrokerMain {
         for (String warning : findings.warnings()) {
             say("warning: " + warning);
         }
-        Optional<Broker> broker = lifecycle.start(() -> Broker.start(settings.brokerConfig()));
+        Optional<Broker> broker = lifecycle.start(() -> Broker.start(settings.brokerConfig(), settings.shown()));
         if (broker.isPresent()) {
             announce(broker.get(), settings.brokerConfig());
         }
@@ -86,6 +86,7 @@ public final class BrokerMain {
         say("Name service  " + address(config, broker.nameServiceAddress()) + bound);
         say("Broker        " + address(config, broker.brokerAddress()) + bound + ", VIP port "
                 + broker.vipAddress().getPort() + ", " + config.brokerName() + " of " + config.clusterName());
+        say("Console       http://" + address(config, broker.httpAddress()) + "/");
         say("Store         " + config.store().root());
         say("Flush mode    " + config.store().flush().mode());
         say("Retention     " + config.store().retention().maxAge().toHours() + " hours");

@@ -23,7 +23,8 @@ public final class Rehearsal {
                 .orElseThrow();
         Logging.start(settings.logLevel());
         for (int run = 0; run < 2; run++) {
-            Broker.start(settings.brokerConfig().withPorts(0, 0)).close();
+            Broker.start(settings.brokerConfig().withPorts(0, 0, 0), settings.shown())
+                    .close();
         }
     }
 }

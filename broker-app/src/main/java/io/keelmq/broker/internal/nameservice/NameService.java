@@ -4,6 +4,7 @@ import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.protocol.internal.body.BrokerData;
 import io.keelmq.protocol.internal.body.ClusterInfo;
+import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.protocol.internal.body.NameList;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;
@@ -44,6 +45,25 @@ public final class NameService {
         request.answer(Frame.success()
                 .body(NameList.TOPICS.encode(
                         topics.all().stream().map(TopicConfig::name).toList())));
+    }
+
+    public void topicsOfCluster(Request request) {
+        if (request.frame().text("cluster").equals(broker.cluster())) {
+            topicNames(request);
+        } else {
+            request.answer(Frame.success().body(NameList.TOPICS.encode(List.of())));
+        }
+    }
+
+    /** Retries and dead letters are left out: tools know those by their names. */
+    public void systemTopics(Request request) {
+        List<String> names = topics.all().stream()
+                .map(TopicConfig::name)
+                .filter(name -> topics.isSystem(name) && !name.startsWith("%"))
+                .toList();
+        request.answer(Frame.success()
+                .body(JsonBody.encode(
+                        Map.of("topicList", names, "brokerAddr", broker.master().orElseThrow()))));
     }
 
     /** Tools send this after deleting the topic on the broker, which took its route along. */

@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal.network;
 
+import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameView;
 import java.io.IOException;
@@ -34,11 +35,14 @@ final class Calls {
         writer.accept(request.opaque(opaque));
     }
 
-    /** One that nobody waits for is dropped. So is its body, which may not have arrived. */
+    /** One that nobody waits for is dropped. So is a large body, which may not have arrived. */
     void answered(FrameView response) {
         CompletableFuture<Frame> answer = unanswered.remove(response.opaque());
         if (answer != null) {
-            answer.complete(Frame.response(response.code()));
+            answer.complete(
+                    response.bodyBytes() > Request.MAX_JSON_BODY_BYTES
+                            ? Frame.response(ResponseCode.SYSTEM_ERROR).remark("the client's answer is too large")
+                            : response.toFrame());
         }
     }
 

@@ -1,9 +1,12 @@
 package io.keelmq.broker.internal.network;
 
 import io.keelmq.message.internal.Host;
+import io.netty.channel.Channel;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The three ports of a broker, as bound. */
 public record Ports(int broker, int nameService) {
@@ -37,9 +40,21 @@ public record Ports(int broker, int nameService) {
     }
 
     private static int bind(Server server, InetAddress address, int port, String role, String key) throws IOException {
+        return bind(server, address, port, null, role, key);
+    }
+
+    /** Returns the port that was bound. */
+    public static int bindHttp(Server server, InetAddress address, int port, Consumer<Channel> http)
+            throws IOException {
+        return bind(server, address, port, http, "the console's port", "httpListenPort");
+    }
+
+    private static int bind(
+            Server server, InetAddress address, int port, @Nullable Consumer<Channel> protocol, String role, String key)
+            throws IOException {
         InetSocketAddress wanted = new InetSocketAddress(address, port);
         try {
-            return server.bind(wanted);
+            return protocol == null ? server.bind(wanted) : server.bind(wanted, protocol);
         } catch (IOException e) {
             String cause = String.valueOf(e.getMessage()).replaceFirst("^bind\\(\\.\\.\\) failed.*?: ", "");
             String mend = cause.contains("in use")

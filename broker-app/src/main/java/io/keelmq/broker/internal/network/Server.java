@@ -30,6 +30,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -83,7 +84,23 @@ public final class Server implements AutoCloseable {
 
     /** Returns the port that was bound. */
     public int bind(InetSocketAddress address) throws IOException {
-        ChannelFuture bound = bootstrap.bind(address).awaitUninterruptibly();
+        return bind(bootstrap, address);
+    }
+
+    /** For another protocol, which is served at once, on the same loops. */
+    public int bind(InetSocketAddress address, Consumer<Channel> protocol) throws IOException {
+        return bind(
+                bootstrap.clone().option(ChannelOption.AUTO_READ, true).childHandler(new ChannelInitializer<Channel>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        protocol.accept(channel);
+                    }
+                }),
+                address);
+    }
+
+    private int bind(ServerBootstrap listener, InetSocketAddress address) throws IOException {
+        ChannelFuture bound = listener.bind(address).awaitUninterruptibly();
         if (!bound.isSuccess()) {
             throw new IOException(bound.cause().getMessage(), bound.cause());
         }

@@ -43,7 +43,7 @@ public record PopHandler(Topics topics, Groups groups, Members members, Filters 
                 pop.ordered(),
                 pop.attemptId(),
                 filters.selector(subscription, members.rivalsOf(group, subscription)));
-        var unused = groups.useToConsume(group);
+        members.noteRead(groups.useToConsume(group).name(), subscription);
         if (!request.frame().isOneWay()) {
             waiting.serve(request.reply(), query, Math.min(pop.pollMillis(), MAX_POLL_MILLIS));
         }

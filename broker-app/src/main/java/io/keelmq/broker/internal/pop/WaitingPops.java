@@ -3,6 +3,7 @@ package io.keelmq.broker.internal.pop;
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.broker.internal.network.Reply;
 import io.keelmq.broker.internal.network.Weight;
+import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -68,6 +69,7 @@ public final class WaitingPops {
 
     private final Delivery delivery;
     private final String brokerName;
+    private final Traffic traffic;
     private final Map<Key, Line> lines = new HashMap<>();
 
     /** Read without the lock, so that topics which nobody pops pay nothing. */
@@ -75,7 +77,8 @@ public final class WaitingPops {
 
     private int polls;
 
-    public WaitingPops(Delivery delivery, String brokerName) {
+    public WaitingPops(Delivery delivery, String brokerName, Traffic traffic) {
+        this.traffic = traffic;
         this.delivery = delivery;
         this.brokerName = brokerName;
     }
@@ -165,6 +168,8 @@ public final class WaitingPops {
 
     private void settle(Poll poll, Popped popped, long signalsBefore) {
         Frame answer = popped.parts().isEmpty() ? PopAnswers.nothing() : PopAnswers.of(poll.query, popped, brokerName);
+        traffic.delivered(
+                popped.parts().stream().mapToInt(part -> part.messages().size()).sum(), answer.body().length);
         synchronized (this) {
             Line line = poll.line;
             boolean mayBeMore = popped.rest() > 0 || line.signals != signalsBefore;

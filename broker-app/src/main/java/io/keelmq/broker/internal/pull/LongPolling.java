@@ -4,6 +4,7 @@ import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.broker.internal.network.Loop;
 import io.keelmq.broker.internal.network.Weight;
 import io.keelmq.broker.internal.offsets.Resets;
+import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.request.PullResponse;
@@ -23,9 +24,12 @@ public final class LongPolling {
     private final Delivery delivery;
     private final Topics topics;
     private final Resets resets;
+    private final Traffic traffic;
     private final HeldPulls held;
 
-    public LongPolling(Loop loop, MessageReader reader, Delivery delivery, Topics topics, Resets resets) {
+    public LongPolling(
+            Loop loop, MessageReader reader, Delivery delivery, Topics topics, Resets resets, Traffic traffic) {
+        this.traffic = traffic;
         this.resets = resets;
         this.delivery = delivery;
         this.loop = loop;
@@ -111,6 +115,7 @@ public final class LongPolling {
                 park(pull);
             } else {
                 held.release(pull);
+                traffic.delivered(result.messages(), result.bytes());
                 PullAnswers.write(pull.reply, codeOf(pull, result.status()), result, loop.scratch());
             }
         } catch (RuntimeException e) {

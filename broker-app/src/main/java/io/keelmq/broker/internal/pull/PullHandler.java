@@ -79,6 +79,7 @@ public final class PullHandler {
             throw new ProtocolException(
                     ResponseCode.NO_PERMISSION, "consumeBroadcastEnable is false for the group " + group.name());
         }
+        members.noteRead(group.name(), subscription);
         resets.endIfTold(group.name(), topic, pull.queueId(), reply.connection());
         if (pull.commitOffset() >= 0 && !resets.isPending(group.name(), topic, pull.queueId())) {
             offsets.commit(group.name(), topic, pull.queueId(), pull.commitOffset());

@@ -4,6 +4,7 @@ import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.broker.internal.network.Loop;
 import io.keelmq.broker.internal.network.Reply;
 import io.keelmq.broker.internal.network.Request;
+import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.broker.internal.topics.SendTarget;
 import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.MessageDraft;
@@ -43,6 +44,7 @@ public final class SendBatch {
     private static final int ANSWER_BYTES = 2048;
 
     private final Appender appender;
+    private final Traffic traffic;
     private final AppendBatch records;
     private final AwaitedForces forces;
     private final byte[] offsetIdPrefix;
@@ -60,8 +62,10 @@ public final class SendBatch {
     private final @Nullable String[] recallHandles = new String[MAX_SENDS];
     private int sends;
     private boolean forced;
+    private long startNanos;
 
-    public SendBatch(Loop loop, Appender appender, Host storeHost, Duration forceTimeout) {
+    public SendBatch(Loop loop, Appender appender, Host storeHost, Duration forceTimeout, Traffic traffic) {
+        this.traffic = traffic;
         this.appender = appender;
         records = appender.newBatch();
         forces = new AwaitedForces(loop, forceTimeout);
@@ -101,6 +105,9 @@ public final class SendBatch {
             int storedQueueId) {
         if (sends > 0 && forced != target.isForced() && connections[sends - 1] != request.connection()) {
             append(); // nobody waits for a force that only another client asked for
+        }
+        if (sends == 0) {
+            startNanos = System.nanoTime();
         }
         forced = target.isForced() || (forced && sends > 0);
         records.begin(storedIn, storedQueueId, target.topic());
@@ -160,7 +167,9 @@ public final class SendBatch {
             return;
         }
         try {
-            answer(appender.append(records));
+            CompletableFuture<Void> durable = appender.append(records);
+            answer(durable);
+            count(durable);
         } catch (RuntimeException e) {
             Frame answer = Reply.answerTo(e);
             for (int send = 0; send < sends; send++) {
@@ -171,6 +180,22 @@ public final class SendBatch {
             sends = 0;
             uniqueKeys.clear();
             records.clear();
+        }
+    }
+
+    /** The sends of a batch are all timed from its first. */
+    private void count(CompletableFuture<Void> durable) {
+        int messages = 0;
+        for (int send = 0; send < sends; send++) {
+            messages += records.refusal(send) == null ? records.messages(send) : 0;
+        }
+        traffic.messagesIn.add(messages);
+        int timed = sends;
+        long sinceNanos = startNanos;
+        if (durable.isDone()) {
+            traffic.sendLatency.record(System.nanoTime() - sinceNanos, timed);
+        } else {
+            var unused = durable.thenRun(() -> traffic.sendLatency.record(System.nanoTime() - sinceNanos, timed));
         }
     }
 

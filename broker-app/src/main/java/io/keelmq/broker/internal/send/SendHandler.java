@@ -55,6 +55,7 @@ public final class SendHandler implements BatchingHandler {
     @Override
     public void handle(Request request) {
         FrameView send = request.frame();
+        topics.requireWritable();
         int name = SendField.TOPIC.requiredIn(send);
         SendTarget target = targets.find(send.bytes(), send.valueFrom(name), send.valueTo(name));
         int queueId = SendField.QUEUE_ID.int32(send);

@@ -2,6 +2,7 @@ package io.keelmq.broker.internal.send;
 
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.network.Weight;
+import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.PropertyName;
@@ -32,9 +33,11 @@ public final class SlowSends {
 
     private final Delivery delivery;
     private final Host storeHost;
+    private final Traffic traffic;
     private final AtomicLong bytesUnderWay = new AtomicLong();
 
-    public SlowSends(Delivery delivery, Host storeHost) {
+    public SlowSends(Delivery delivery, Host storeHost, Traffic traffic) {
+        this.traffic = traffic;
         this.delivery = delivery;
         this.storeHost = storeHost;
     }
@@ -90,7 +93,12 @@ public final class SlowSends {
         if (bytesUnderWay.get() > MAX_BYTES) {
             throw new ProtocolException(ResponseCode.SYSTEM_BUSY, "too many sends are waiting to be stored; try again");
         }
-        CompletableFuture<Frame> answer = work.get();
+        long startNanos = System.nanoTime();
+        CompletableFuture<Frame> answer = work.get().thenApply(stored -> {
+            traffic.messagesIn.add(messages.size());
+            traffic.sendLatency.record(System.nanoTime() - startNanos, 1);
+            return stored;
+        });
         bytesUnderWay.addAndGet(bytes);
         request.answerWhen(
                 answer.whenComplete((frame, failure) -> bytesUnderWay.addAndGet(-bytes)),

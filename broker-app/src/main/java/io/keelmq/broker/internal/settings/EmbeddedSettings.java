@@ -12,13 +12,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The settings of a broker inside another program: small, on free ports, and strict, as nobody reads its warnings. */
-public final class EmbeddedSettings {
+public record EmbeddedSettings(BrokerConfig config, Map<String, String> shown) {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedSettings.class);
 
-    private EmbeddedSettings() {}
-
     /** Throws {@link IllegalArgumentException} with all that is wrong. */
-    public static BrokerConfig configOf(Map<String, String> given, Path folder) {
+    public static EmbeddedSettings of(Map<String, String> given, Path folder) {
         List<Entry> entries = new ArrayList<>();
         Map.of(
                         SettingsTable.STORE_ROOT, folder.resolve("store").toString(),
@@ -44,12 +42,15 @@ public final class EmbeddedSettings {
             entries.add(entry);
         });
         Surroundings surroundings = new Surroundings(Path.of("").toAbsolutePath(), folder, Map.of(), Map.of());
-        BrokerConfig config = Settings.of(entries, surroundings, findings)
-                .orElseThrow(() -> new IllegalArgumentException(String.join("\n", findings.errors())))
-                .brokerConfig();
+        Settings settings = Settings.of(entries, surroundings, findings)
+                .orElseThrow(() -> new IllegalArgumentException(String.join("\n", findings.errors())));
+        BrokerConfig config = settings.brokerConfig();
         findings.warnings().forEach(LOG::warn);
-        return config.withPorts(
-                named.contains(SettingsTable.LISTEN_PORT) ? config.listenPort() : 0,
-                named.contains(SettingsTable.NAME_SERVICE_PORT) ? config.nameServicePort() : 0);
+        return new EmbeddedSettings(
+                config.withPorts(
+                        named.contains(SettingsTable.LISTEN_PORT) ? config.listenPort() : 0,
+                        named.contains(SettingsTable.NAME_SERVICE_PORT) ? config.nameServicePort() : 0,
+                        named.contains(SettingsTable.HTTP_PORT) ? config.http().port() : 0),
+                settings.shown());
     }
 }

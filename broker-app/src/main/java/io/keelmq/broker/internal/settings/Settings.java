@@ -28,9 +28,11 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.slf4j.event.Level;
 
 /** The settings in force. */
@@ -69,8 +71,17 @@ public final class Settings {
         return values.get(LOG_LEVEL);
     }
 
-    /** A line for each setting, as in a file, with what follows from other settings filled in. */
+    /** A line for each setting, as in a file. */
     public List<String> inForce() {
+        return shown().entrySet().stream()
+                .map(one -> one.getValue().isEmpty()
+                        ? "# " + one.getKey() + " is not set"
+                        : one.getKey() + "=" + one.getValue())
+                .toList();
+    }
+
+    /** Each setting's value, with what follows from other settings filled in; empty if it is unset. */
+    public Map<String, String> shown() {
         boolean percentAlone = brokerConfig.store().diskLimit().freeBytes() == Long.MAX_VALUE;
         Map<String, String> derived = Map.of(
                 STORE_ROOT.key(), brokerConfig.store().root().toString(),
@@ -78,12 +89,11 @@ public final class Settings {
                 ADVERTISED_ADDRESS.key(), brokerConfig.advertisedAddress().getHostAddress(),
                 EVENT_LOOPS.key(), String.valueOf(brokerConfig.eventLoops()),
                 MIN_FREE_BYTES.key(), percentAlone ? "" : values.show(MIN_FREE_BYTES));
-        List<String> lines = new ArrayList<>();
+        Map<String, String> shown = new LinkedHashMap<>();
         for (Setting<?> setting : SettingsTable.all()) {
-            String value = derived.getOrDefault(setting.key(), values.show(setting));
-            lines.add(value.isEmpty() ? "# " + setting.key() + " is not set" : setting.key() + "=" + value);
+            shown.put(setting.key(), derived.getOrDefault(setting.key(), values.show(setting)));
         }
-        return lines;
+        return shown;
     }
 
     private static BrokerConfig combine(Values values, Surroundings surroundings, Findings findings) {
@@ -104,6 +114,9 @@ public final class Settings {
                 advertised,
                 values.get(LISTEN_PORT),
                 values.get(NAME_SERVICE_PORT),
+                new BrokerConfig.Http(
+                        values.get(SettingsTable.HTTP_PORT),
+                        values.given(SettingsTable.HTTP_HOSTS).orElse(Set.of())),
                 values.get(AUTO_CREATE_TOPICS),
                 values.get(AUTO_CREATE_GROUPS),
                 values.get(DEFAULT_TOPIC_QUEUES),

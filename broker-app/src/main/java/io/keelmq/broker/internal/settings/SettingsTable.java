@@ -72,8 +72,14 @@ final class SettingsTable {
             new Whole(3, PORT.max()),
             DEFAULTS.listenPort(),
             "The broker. It also listens two below, on the port of clients' VIP channel.");
-    static final Setting<Integer> HTTP_PORT = add(
-            NETWORK, "httpListenPort", PORT, 8090, "Reserved for the console. Nothing listens on it in this version.");
+    static final Setting<Integer> HTTP_PORT =
+            add(NETWORK, "httpListenPort", PORT, 8090, "The console, metrics, health checks and the JSON API.");
+    static final Setting<Set<String>> HTTP_HOSTS = add(
+            NETWORK,
+            "httpAllowedHosts",
+            new HostNames(),
+            null,
+            "The names under which that port answers, beside any address and `localhost`.");
     static final Setting<Integer> EVENT_LOOPS = add(
             NETWORK,
             "eventLoopThreads",

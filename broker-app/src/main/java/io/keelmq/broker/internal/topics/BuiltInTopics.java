@@ -4,8 +4,8 @@ import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.request.SendRequest;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The topics that clients and tools expect of every broker. They follow from its settings and are not stored. */
@@ -13,18 +13,26 @@ public final class BuiltInTopics {
     private static final String TRACE_TOPIC = "RMQ_SYS_TRACE_TOPIC";
     private static final int CLUSTER_TOPIC_QUEUES = 16;
 
-    private final Map<String, TopicConfig> topics = new LinkedHashMap<>();
+    private final Map<String, TopicConfig> topics = new ConcurrentHashMap<>();
+    private final int templateQueues;
 
     public BuiltInTopics(
             String clusterName, String brokerName, boolean autoCreateTopics, int templateQueues, boolean traceTopic) {
         add(clusterName, CLUSTER_TOPIC_QUEUES, 0);
         add(brokerName, 1, 0);
         add(clusterName + "_REPLY_TOPIC", 1, 0);
-        if (autoCreateTopics) {
-            add(SendRequest.TEMPLATE_TOPIC, templateQueues, TopicConfig.PERM_INHERIT);
-        }
+        this.templateQueues = templateQueues;
+        offerTemplate(autoCreateTopics);
         if (traceTopic) {
             add(TRACE_TOPIC, 1, 0);
+        }
+    }
+
+    void offerTemplate(boolean offered) {
+        if (offered) {
+            add(SendRequest.TEMPLATE_TOPIC, templateQueues, TopicConfig.PERM_INHERIT);
+        } else {
+            topics.remove(SendRequest.TEMPLATE_TOPIC);
         }
     }
 

@@ -20,8 +20,8 @@ public final class Topics {
     private final Metadata metadata;
     private final MetadataWriter writer;
     private final BuiltInTopics builtIn;
-    private final boolean autoCreate;
-    private final int brokerPermission;
+    private volatile boolean autoCreate;
+    private volatile int brokerPermission;
     private final FlushMode defaultFlushMode;
 
     public Topics(
@@ -37,6 +37,20 @@ public final class Topics {
         this.autoCreate = autoCreate;
         this.brokerPermission = brokerPermission;
         this.defaultFlushMode = defaultFlushMode;
+    }
+
+    public void setAutoCreate(boolean value) {
+        autoCreate = value;
+        builtIn.offerTemplate(value);
+    }
+
+    public void setBrokerPermission(int value) {
+        brokerPermission = value;
+    }
+
+    /** Whether the broker made the topic for its own purposes, retries and dead letters among them. */
+    public boolean isSystem(String name) {
+        return builtIn.find(name) != null || Names.isSystemTopic(name);
     }
 
     public @Nullable TopicConfig find(String name) {
@@ -86,12 +100,15 @@ public final class Topics {
         return topic;
     }
 
-    /** Null if the topic must be created first. */
-    public @Nullable SendTarget sendTarget(String name) {
+    public void requireWritable() {
         if ((brokerPermission & TopicConfig.PERM_WRITE) == 0) {
             throw new ProtocolException(
                     ResponseCode.NO_PERMISSION, "the broker is read-only: brokerPermission is " + brokerPermission);
         }
+    }
+
+    /** Null if the topic must be created first. */
+    public @Nullable SendTarget sendTarget(String name) {
         checkName(name);
         if (BuiltInTopics.isReserved(name)) {
             throw new ProtocolException(

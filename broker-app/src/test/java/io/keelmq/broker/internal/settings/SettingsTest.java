@@ -129,6 +129,7 @@ class SettingsTest {
                         address("127.0.0.3"),
                         1004,
                         1000,
+                        new BrokerConfig.Http(8090, Set.of()),
                         false,
                         true,
                         5,

@@ -13,14 +13,10 @@ import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Failures;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.pull.Offsets;
-import io.keelmq.client.internal.pull.Pulled;
-import io.keelmq.client.internal.pull.Puller;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.message.internal.Names;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -196,18 +192,7 @@ public final class AdminClient implements Admin {
     public List<ReceivedMessage> read(QueueId id, long offset, int maxMessages) {
         Checks.range("an offset", offset, 0, Long.MAX_VALUE);
         Checks.range("maxMessages", maxMessages, 1, Integer.MAX_VALUE);
-        return ask(() -> {
-            TopicQueue queue = client.nameService().locate(id);
-            long end = Futures.await(client.offsets().end(queue));
-            List<ReceivedMessage> messages = new ArrayList<>();
-            for (long next = offset; next < end && messages.size() < maxMessages; ) {
-                Pulled pulled = Futures.await(client.puller()
-                        .pull(Puller.TOOLS_GROUP, queue, next, maxMessages - messages.size(), "*", Duration.ZERO));
-                messages.addAll(pulled.messages());
-                next = pulled.nextOffset() > next ? pulled.nextOffset() : end;
-            }
-            return List.copyOf(messages);
-        });
+        return List.copyOf(ask(() -> client.puller().read(client.nameService().locate(id), offset, maxMessages)));
     }
 
     @Override

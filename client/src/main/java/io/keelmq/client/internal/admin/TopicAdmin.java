@@ -11,7 +11,6 @@ import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.ConfigTable;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.PutTopicRequest;
-import io.keelmq.protocol.internal.request.SendRequest;
 import io.keelmq.protocol.internal.request.TopicRequest;
 import java.io.IOException;
 import java.util.Collection;
@@ -25,8 +24,6 @@ import java.util.stream.Stream;
 
 /** Lists, changes and removes topics. Any thread; calls block. */
 public final class TopicAdmin {
-    private static final Set<String> BUILT_IN =
-            Set.of(SendRequest.TEMPLATE_TOPIC, "SELF_TEST_TOPIC", "OFFSET_MOVED_EVENT", "BenchmarkTest");
 
     private final NameService nameService;
     private final Brokers brokers;
@@ -38,10 +35,7 @@ public final class TopicAdmin {
 
     /** Whether the broker made the topic for its own purposes, retries and dead letters among them. */
     public static boolean isSystemTopic(BrokerEndpoint broker, String topic) {
-        return BUILT_IN.contains(topic)
-                || Names.isInternalTopic(topic)
-                || Stream.of(Names.RETRY_PREFIX, Names.DEAD_LETTER_PREFIX, "RMQ_SYS_")
-                        .anyMatch(topic::startsWith)
+        return Names.isSystemTopic(topic)
                 || List.of(broker.name(), broker.cluster(), broker.cluster() + "_REPLY_TOPIC")
                         .contains(topic);
     }

@@ -5,6 +5,7 @@ import io.keelmq.message.internal.SysFlag;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 import java.util.Optional;
 
 /** A message's body, as stored. */
@@ -18,6 +19,15 @@ public final class Body {
     public Body(byte[] stored, int sysFlag) {
         this.stored = stored;
         this.sysFlag = sysFlag;
+    }
+
+    /** The flags of a body that has this {@link #compression}. Throws {@link IllegalArgumentException} if it is unknown. */
+    public static int sysFlagOf(String compression) {
+        return Arrays.stream(Codec.values())
+                .filter(codec -> codec.title.equalsIgnoreCase(compression))
+                .map(codec -> SysFlag.COMPRESSED | codec.typeFlag)
+                .findAny()
+                .orElseThrow(() -> new IllegalArgumentException("the compression must be zlib, LZ4 or zstd"));
     }
 
     /** The bytes in the record, not copied. */

@@ -1,6 +1,7 @@
 package io.keelmq.client.internal.pull;
 
 import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.RefusedException;
 import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.client.internal.route.Brokers;
@@ -10,7 +11,9 @@ import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.protocol.internal.request.PullResponse;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -39,6 +42,19 @@ public final class Puller {
             String group, TopicQueue queue, long offset, int maxMessages, String tags, Duration hold) {
         return pull(
                 queue, PullRequest.of(group, queue.topic(), queue.id(), offset, maxMessages, hold.toMillis(), tags));
+    }
+
+    /** Up to so many from the offset on, for no group. It blocks. */
+    public List<StoredMessage> read(TopicQueue queue, long offset, int maxMessages) throws IOException {
+        long end = Futures.await(new Offsets(brokers).end(queue));
+        List<StoredMessage> messages = new ArrayList<>();
+        for (long next = offset; next < end && messages.size() < maxMessages; ) {
+            Pulled pulled = Futures.await(
+                    pull(TOOLS_GROUP, queue, next, maxMessages - messages.size(), Subscription.ALL, Duration.ZERO));
+            messages.addAll(pulled.messages());
+            next = pulled.nextOffset() > next ? pulled.nextOffset() : end;
+        }
+        return messages;
     }
 
     /** The request must bring its own filter. */

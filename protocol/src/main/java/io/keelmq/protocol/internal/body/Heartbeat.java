@@ -4,14 +4,24 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.util.List;
+import java.util.Set;
 
 /** A client and its groups. It ties the client's id to the connection that carries it. */
 public record Heartbeat(String clientId, List<String> producerGroups, List<Membership> consumers) {
     /** A client's part in one consumer group. {@code push} is false for pull and lite pull consumers. */
-    public record Membership(String group, boolean push, boolean broadcasting, List<Subscription> subscriptions) {
+    public record Membership(
+            String group, boolean push, boolean broadcasting, List<Subscription> subscriptions, String startsFrom) {
+        private static final String FROM_LAST = "CONSUME_FROM_LAST_OFFSET";
+        private static final Set<String> STARTS =
+                Set.of(FROM_LAST, "CONSUME_FROM_FIRST_OFFSET", "CONSUME_FROM_TIMESTAMP");
+
+        public Membership(String group, boolean push, boolean broadcasting, List<Subscription> subscriptions) {
+            this(group, push, broadcasting, subscriptions, FROM_LAST);
+        }
+
         private JSONObject toJson() {
             return new JSONObject()
-                    .fluentPut("consumeFromWhere", "CONSUME_FROM_LAST_OFFSET")
+                    .fluentPut("consumeFromWhere", startsFrom)
                     .fluentPut("consumeType", push ? "CONSUME_PASSIVELY" : "CONSUME_ACTIVELY")
                     .fluentPut("groupName", group)
                     .fluentPut("messageModel", broadcasting ? "BROADCASTING" : "CLUSTERING")
@@ -26,7 +36,8 @@ public record Heartbeat(String clientId, List<String> producerGroups, List<Membe
                     JsonBody.text(json, "groupName"),
                     !"CONSUME_ACTIVELY".equals(json.get("consumeType")),
                     "BROADCASTING".equalsIgnoreCase(String.valueOf(json.get("messageModel"))),
-                    JsonBody.objects(json, "subscriptionDataSet", Subscription::fromJson));
+                    JsonBody.objects(json, "subscriptionDataSet", Subscription::fromJson),
+                    json.get("consumeFromWhere") instanceof String from && STARTS.contains(from) ? from : FROM_LAST);
         }
     }
 

@@ -8,7 +8,28 @@ import java.util.StringJoiner;
 
 /** A map whose keys are queues. RocketMQ writes such keys as bare objects, which is not JSON, and reads no other form. */
 public final class QueueTable {
+    private static final String MEMBERS_TABLE = "\"messageQueueTable\":";
+
     private QueueTable() {}
+
+    /** Joins what members have answered about their offsets. Each table is passed on as text, as no JSON parser reads it. */
+    public static byte[] ofMembers(Map<String, byte[]> answers) {
+        StringJoiner members = new StringJoiner(",", "{\"messageQueueTable\":{},\"consumerTable\":{", "}}");
+        answers.forEach((clientId, body) -> {
+            String text = new String(body, UTF_8);
+            int from = text.indexOf(MEMBERS_TABLE);
+            int to = from;
+            for (int depth = 0; from >= 0 && to < text.length(); ) {
+                char c = text.charAt(to++);
+                depth += c == '{' ? 1 : c == '}' ? -1 : 0;
+                if (c == '}' && depth == 0) {
+                    members.add(JSON.toJSONString(clientId) + ":" + text.substring(from + MEMBERS_TABLE.length(), to));
+                    break;
+                }
+            }
+        });
+        return members.toString().getBytes(UTF_8);
+    }
 
     /** A body of the table under the name {@code offsetTable}, and the further fields. */
     public static byte[] encode(Map<MessageQueue, ?> table, Map<String, Object> further) {

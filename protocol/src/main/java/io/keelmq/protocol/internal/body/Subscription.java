@@ -51,7 +51,7 @@ public record Subscription(String topic, String expression, String expressionTyp
                         JSONObject.of("clientId", clientId, "group", group, "subscriptionData", toJson())));
     }
 
-    JSONObject toJson() {
+    public JSONObject toJson() {
         Set<String> tags = expressionType.equals(TAG) ? tagsOf(expression) : Set.of();
         return new JSONObject()
                 .fluentPut("classFilterMode", false)

@@ -22,7 +22,7 @@ public final class FrameLayout {
     static final int RESPONSE_FLAG = 1;
     static final int ONE_WAY_FLAG = 2;
     /** RocketMQ 5.5.0. Clients choose features by it. */
-    static final int VERSION = 513;
+    public static final int VERSION = 513;
 
     private static final int TLS_HANDSHAKE = 0x16;
 

@@ -30,6 +30,7 @@ public final class FrameView implements Fields {
     private int fields;
     private byte[] bytes = new byte[USUAL_HEADER_BYTES];
     private ByteBuffer source = ByteBuffer.allocate(0);
+    private int headerAt;
     private int bodyAt;
     private int bodyBytes;
 
@@ -48,6 +49,7 @@ public final class FrameView implements Fields {
         }
         frames.get(at + FrameLayout.PREFIX_BYTES, bytes, 0, headerBytes);
         source = frames;
+        headerAt = at + FrameLayout.PREFIX_BYTES;
         bodyAt = at + FrameLayout.PREFIX_BYTES + headerBytes;
         bodyBytes = frameBytes - FrameLayout.PREFIX_BYTES - headerBytes;
         fields = 0;
@@ -62,6 +64,10 @@ public final class FrameView implements Fields {
             BinaryHeader.parse(bytes, headerBytes, this);
         }
         return this;
+    }
+
+    int headerAt() {
+        return headerAt;
     }
 
     void addField(int nameFrom, int nameTo, int valueFrom, int valueTo) {

@@ -21,6 +21,9 @@ import java.util.function.LongSupplier;
 /** Forces the views, then saves the checkpoint that vouches for them. One thread at a time. */
 public final class Checkpointer {
     private static final long BUSY_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(5);
+    /** Under a flood, time alone would leave gigabytes to replay. */
+    private static final long MAX_REPLAY_BYTES = 128 << 20;
+
     private static final long MAX_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(60);
     /** Ten thousand queues take seconds to force; the pause grows with that, so that it stays a small part of the time. */
     private static final int PAUSE_PER_COST = 10;
@@ -68,7 +71,8 @@ public final class Checkpointer {
         long progress = progress();
         boolean quiet = progress == seenProgress;
         seenProgress = progress;
-        return progress != savedProgress && hasPaused(quiet ? 0 : BUSY_INTERVAL_NANOS);
+        boolean farBehind = savedProgress >= 0 && progress - savedProgress >= MAX_REPLAY_BYTES;
+        return progress != savedProgress && hasPaused(quiet || farBehind ? 0 : BUSY_INTERVAL_NANOS);
     }
 
     /** As {@link #isDue}, for a caller that is replaying without a break. */

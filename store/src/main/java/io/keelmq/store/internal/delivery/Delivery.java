@@ -1,12 +1,14 @@
 package io.keelmq.store.internal.delivery;
 
 import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.read.ColdReads;
 import io.keelmq.store.internal.read.PassedOver;
 import io.keelmq.store.internal.state.GroupConfig;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +52,26 @@ public final class Delivery {
     /** False if the message is unknown, or has been delivered. */
     public CompletableFuture<Boolean> recall(String topic, String id, long timerOutMillis) {
         return decide(() -> parts.recalls.recall(topic, id, timerOutMillis));
+    }
+
+    /** See {@link WaitingList#list}. {@code view} runs on the deciding thread, and must not keep the record. */
+    public <T> CompletableFuture<WaitingList.Page<T>> waiting(
+            int kind, long fromOffset, int max, Function<RecordView, @Nullable T> view) {
+        return decide(() -> CompletableFuture.completedFuture(parts.waitingList.list(kind, fromOffset, max, view)));
+    }
+
+    /** Tells how many timers had this id. */
+    public CompletableFuture<Integer> cancelTimers(String id) {
+        return decide(() -> parts.waitingList.cancelTimers(id));
+    }
+
+    /** Gives a dead letter to its group again, or to all who read its topic. False if it is gone, or was resent before. */
+    public CompletableFuture<Boolean> resend(String group, long offset, boolean toTopic) {
+        return decide(() -> parts.resends.resend(group, offset, toTopic));
+    }
+
+    public CompletableFuture<Boolean> wasResent(String group, RecordView letter) {
+        return decide(() -> CompletableFuture.completedFuture(parts.resends.wasResent(group, letter)));
     }
 
     public void askProducersThrough(Transactions.Producers producers) {

@@ -35,6 +35,8 @@ public final class DeliveryParts {
     final DeadLetters deadLetters;
     final Retries retries;
     final Recalls recalls;
+    final WaitingList waitingList;
+    final Resends resends;
     final Transactions transactions;
     final Leases leases;
     final OrderedPops orderedPops;
@@ -81,6 +83,8 @@ public final class DeliveryParts {
         recalls = new Recalls(decisions, waiting, in.lookups(), time);
         transactions = new Transactions(decisions, waiting, in.tickets(), config.delivery());
         leases = new Leases(decisions, waiting, copies, deadLetters, metadata);
+        waitingList = new WaitingList(decisions, waiting, in.tickets(), in.lookups());
+        resends = new Resends(decisions, waiting, copies, in.lookups(), metadata);
         PopReader popReader = new PopReader(in.reader(), out.offsets(), out.writer(), deadLetters);
         orderedPops = new OrderedPops(decisions, popReader, in.state(), leases, deadLetters, out.writer());
         pops = new Pops(decisions, popReader, leases, orderedPops, metadata, time);

@@ -20,7 +20,7 @@ public record Lease(String group, String topic, int queueId, long offset, long p
         return group + "@" + topic + "@" + queueId + "@" + offset + "@" + popTimeMillis;
     }
 
-    static Lease of(RecordView record) {
+    public static Lease of(RecordView record) {
         String[] parts =
                 requireNonNull(record.properties().value(PropertyName.UNIQ_KEY)).split("@", -1);
         return new Lease(

@@ -38,6 +38,13 @@ public final class ConsumerOffsets {
         return offset == null ? OptionalLong.empty() : OptionalLong.of(offset);
     }
 
+    public Map<OffsetKey, Long> all() {
+        Map<OffsetKey, Long> recent = new HashMap<>(unwritten); // first: they move from here into the state
+        Map<OffsetKey, Long> all = new HashMap<>(state.offsets());
+        all.putAll(recent);
+        return all;
+    }
+
     private @Nullable Long committed(OffsetKey key) {
         Long offset = unwritten.get(key);
         return offset != null ? offset : state.offsets().get(key);

@@ -2,10 +2,13 @@ package io.keelmq.store.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keelmq.commitlog.internal.LogReader;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.store.internal.dispatch.Dispatcher;
 import io.keelmq.store.internal.dispatch.QueueTable;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +19,8 @@ public final class MessageReader {
     private static final long CACHED_LOG_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 4, 256L << 20);
     /** Stands for RocketMQ's "still in memory". */
     private static final long YOUNG_QUEUE_BYTES = 4L << 30;
+
+    private static final int MAX_COPIED_BYTES = 4 << 20;
 
     private final QueueTable queues;
     private final Dispatcher dispatcher;
@@ -115,8 +120,41 @@ public final class MessageReader {
     public CompletableFuture<Long> earliestStoreTime(String topic, int queueId) {
         return settled(() -> {
             ConsumeQueue queue = queues.find(topic, queueId);
-            return queue == null ? -1 : times.earliest(queue);
+            return queue == null ? -1 : times.timeFrom(queue, 0);
         });
+    }
+
+    /** Of the first sound message at or behind the offset; -1 if there is none. */
+    public CompletableFuture<Long> storeTimeAt(String topic, int queueId, long offset) {
+        return cold.submit(() -> {
+            ConsumeQueue queue = queues.find(topic, queueId);
+            return queue == null ? -1 : times.timeFrom(queue, offset);
+        });
+    }
+
+    /** Copies of the records from the offset on, whatever their time to live. It stops after a few mebibytes. */
+    public CompletableFuture<List<byte[]>> stored(String topic, int queueId, long from, int maxMessages) {
+        return cold.submit(() -> {
+            List<byte[]> records = new ArrayList<>();
+            ConsumeQueue queue = queues.find(topic, queueId);
+            try (LogReader reader = log.newReader()) {
+                long bytes = 0;
+                for (long offset = Math.max(from, minOffset(topic, queueId));
+                        offset < maxOffset(topic, queueId) && records.size() < maxMessages && bytes < MAX_COPIED_BYTES;
+                        offset++) {
+                    if (log.read(reader, queue, offset)) {
+                        records.add(reader.record().copy());
+                        bytes += reader.record().size();
+                    }
+                }
+            }
+            return records;
+        });
+    }
+
+    /** How many messages have ever entered the topic's queues. */
+    public long sumOfEnds(String topic) {
+        return queues.of(topic).stream().mapToLong(ConsumeQueue::visibleEnd).sum();
     }
 
     public CompletableFuture<KeyResult> byKey(KeyQuery query) {

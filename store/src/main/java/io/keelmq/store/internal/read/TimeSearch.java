@@ -36,9 +36,9 @@ public final class TimeSearch {
         return Math.max(queue.lowest(), after - 1);
     }
 
-    /** -1 if the queue has no message. */
-    long earliest(ConsumeQueue queue) throws IOException {
-        Stamp stamp = firstSound(queue, queue.lowest(), queue.visibleEnd());
+    /** Of the first message at or behind the offset; -1 if there is none. */
+    long timeFrom(ConsumeQueue queue, long offset) throws IOException {
+        Stamp stamp = firstSound(queue, Math.max(offset, queue.lowest()), queue.visibleEnd());
         return stamp == null ? -1 : stamp.timeMillis();
     }
 

@@ -9,11 +9,13 @@ import java.io.IOException;
 import java.time.Instant;
 
 /** Decides which log files go. */
-public record ExpiryRule(RetentionPolicy policy, LogFiles files, Disk disk, Time time) {
+public record ExpiryRule(RetentionControl control, LogFiles files, Disk disk, Time time) {
     /** The position before which all may be deleted; never beyond the start of the file that holds {@code keepFrom}. */
     long newLogStart(long keepFrom, long logEnd, Disk.Space space) throws IOException {
         long nowMillis = time.epochMillis();
-        boolean byAge = space.usedPercent() > policy.anyHourAbovePercent()
+        RetentionPolicy policy = control.policy();
+        boolean byAge = control.takeAnyHour()
+                || space.usedPercent() > policy.anyHourAbovePercent()
                 || policy.deleteHours()
                         .contains(Instant.ofEpochMilli(nowMillis)
                                 .atZone(policy.zone())

@@ -6,6 +6,7 @@ import io.keelmq.client.internal.admin.AdminClient;
 import io.keelmq.tools.internal.CommonOptions;
 import io.keelmq.tools.internal.Terminal;
 import io.keelmq.tools.internal.Tool;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -13,16 +14,17 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "admin.sh",
         description = "Sends, reads and administers, on KeelMQ or any broker with RocketMQ's protocol.",
-        subcommands = {SendCommand.class, ConsumeCommand.class, TopicCommand.class, TransactionCommand.class},
         synopsisSubcommandLabel = "COMMAND",
         footerHeading = "%nExamples:%n",
         footer = {
             "  admin.sh send --topic orders 'hello'",
             "  admin.sh consume --topic orders",
             "  admin.sh -n mq1:9876 topic list",
+            "  admin.sh message trace 1042",
+            "  admin.sh doctor",
             "  admin.sh topic create --help"
         })
-public final class AdminMain {
+public final class AdminMain implements Tool.WithCommands {
     private final Terminal terminal;
 
     @Mixin
@@ -34,6 +36,26 @@ public final class AdminMain {
 
     public static void main(String[] args) {
         Tool.runAndExit(AdminMain::new, args);
+    }
+
+    @Override
+    public List<Class<?>> commands() {
+        return List.of(
+                SendCommand.class,
+                ConsumeCommand.class,
+                TopicCommand.class,
+                GroupCommand.class,
+                MessageCommand.class,
+                DeadLetterCommand.class,
+                TimerCommand.class,
+                TransactionCommand.class,
+                ExportCommand.class,
+                ImportCommand.class,
+                StatusCommand.class,
+                ConfigCommand.class,
+                DoctorCommand.class,
+                CapacityCommand.class,
+                CompletionCommand.class);
     }
 
     Terminal terminal() {

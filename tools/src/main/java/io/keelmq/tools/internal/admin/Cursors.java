@@ -1,5 +1,6 @@
 package io.keelmq.tools.internal.admin;
 
+import io.keelmq.client.StartPosition;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.pull.Offsets;
 import io.keelmq.client.internal.route.NameService;
@@ -46,6 +47,19 @@ final class Cursors {
         }
         add(route.map(Route::readable).orElse(List.of()), fromLatest);
         return route.isPresent();
+    }
+
+    /** For a reader without a group, which ends at the second position. */
+    void openBetween(StartPosition from, StartPosition to) throws IOException {
+        List<TopicQueue> queues = nameService.requireRoute(topic).readable();
+        if (queues.isEmpty()) {
+            throw new ToolException("topic " + topic + " is not readable");
+        }
+        List<Long> starts = Futures.awaitEach(queues, queue -> offsets.at(queue, from));
+        List<Long> ends = Futures.awaitEach(queues, queue -> offsets.at(queue, to));
+        for (int i = 0; i < queues.size(); i++) {
+            cursors.put(Key.of(queues.get(i)), new Cursor(queues.get(i), starts.get(i), ends.get(i), starts.get(i)));
+        }
     }
 
     /** Adds the queues that are new since the last look, from their start, and returns their cursors. */

@@ -24,6 +24,7 @@ final class InputLines {
     private static final String BYTE_ORDER_MARK = Character.toString(0xFEFF);
 
     private final InputStream in;
+    private final int maxLineBytes;
     private final Charset charset;
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
     private boolean afterCarriageReturn;
@@ -32,6 +33,11 @@ final class InputLines {
 
     /** Waits for the first two bytes. */
     InputLines(InputStream source) throws IOException {
+        this(source, MAX_LINE_BYTES);
+    }
+
+    InputLines(InputStream source, int maxLineBytes) throws IOException {
+        this.maxLineBytes = maxLineBytes;
         in = new BufferedInputStream(source);
         in.mark(2);
         int first = in.read();
@@ -70,7 +76,7 @@ final class InputLines {
         int unitBytes = charset.equals(UTF_8) ? 1 : 2;
         byte[] unit = new byte[unitBytes];
         line.reset();
-        while (line.size() <= MAX_LINE_BYTES * unitBytes) {
+        while (line.size() <= maxLineBytes * unitBytes) {
             int count = in.readNBytes(unit, 0, unitBytes);
             if (count < unitBytes) {
                 line.write(unit, 0, count);
@@ -86,7 +92,7 @@ final class InputLines {
                 return;
             }
         }
-        throw new IOException("line " + number + " is longer than " + Units.bytes(MAX_LINE_BYTES));
+        throw new IOException("line " + number + " is longer than " + Units.bytes(maxLineBytes));
     }
 
     private int codeOf(byte[] unit) {

@@ -2,6 +2,7 @@ package io.keelmq.tools.internal.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keelmq.client.internal.Checks;
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Futures;
@@ -11,20 +12,26 @@ import io.keelmq.client.internal.send.SendReceipt;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.PropertyName;
+import io.keelmq.protocol.internal.frame.FrameLayout;
 import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.Terminal;
 import io.keelmq.tools.internal.ToolException;
 import io.keelmq.tools.internal.Units;
 import io.keelmq.tools.internal.UsageException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,7 +41,7 @@ import picocli.CommandLine.ParentCommand;
 /** Sends one message at a time, all to one queue: they stay in order, and a failure leaves no doubt about the rest. */
 @Command(
         name = "send",
-        description = "Send each TEXT, or each line of standard input, as a message.",
+        description = "Send each TEXT, or each line of a file or of standard input, as a message.",
         sortOptions = false,
         footerHeading = "%nExamples:%n",
         footer = {
@@ -88,6 +95,17 @@ final class SendCommand implements Callable<Integer> {
     @Nullable
     String timeToLive;
 
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "FILE",
+            description = "Send each line of this file.")
+    @Nullable
+    Path file;
+
+    @Option(names = "--body-file", paramLabel = "FILE", description = "Send this file as one message, byte for byte.")
+    @Nullable
+    Path bodyFile;
+
     @Option(names = "--json", description = "Print one JSON object for each message, in place of the summary.")
     boolean json;
 
@@ -102,16 +120,25 @@ final class SendCommand implements Callable<Integer> {
         UsageException.check(Names.topicProblem(topic));
         Map<String, String> all = allProperties();
         texts.forEach(text -> checkText("TEXT", text));
-        try (Client client = admin.connect()) {
+        if ((texts.isEmpty() ? 0 : 1)
+                        + Stream.of(file, bodyFile).filter(Objects::nonNull).count()
+                > 1) {
+            throw new UsageException("give only one of TEXT, --file and --body-file");
+        }
+        List<byte[]> bodies = bodyFile != null
+                ? List.of(readBody(bodyFile))
+                : texts.stream().map(text -> text.getBytes(UTF_8)).toList();
+        try (InputStream in = file == null ? admin.terminal().in() : Files.newInputStream(file);
+                Client client = admin.connect()) {
             TopicQueue queue = choose(client.sender().queuesOf(topic));
-            Function<String, CompletableFuture<SendReceipt>> send =
-                    text -> client.sender().send(queue, client.sender().envelope(all, text.getBytes(UTF_8)));
+            Function<byte[], CompletableFuture<SendReceipt>> send =
+                    body -> client.sender().send(queue, client.sender().envelope(all, body));
             try {
-                if (texts.isEmpty()) {
-                    sendLines(send);
+                if (bodies.isEmpty()) {
+                    sendLines(in, send);
                 }
-                for (String text : texts) {
-                    await(send.apply(text), "message " + (sent + 1));
+                for (byte[] body : bodies) {
+                    await(send.apply(body), "message " + (sent + 1));
                 }
             } catch (IOException e) {
                 String before =
@@ -121,6 +148,14 @@ final class SendCommand implements Callable<Integer> {
         }
         printSummary();
         return 0;
+    }
+
+    private static byte[] readBody(Path path) throws IOException {
+        try (InputStream in = Files.newInputStream(path)) {
+            return Checks.body(in.readNBytes(FrameLayout.MAX_FRAME_BYTES));
+        } catch (IllegalArgumentException e) {
+            throw new ToolException(path + " is empty, or larger than a message can be", e);
+        }
     }
 
     private Map<String, String> allProperties() {
@@ -152,7 +187,11 @@ final class SendCommand implements Callable<Integer> {
             checkText("the value of " + name, value);
         });
         try {
-            PropertyBuffer.encode(all);
+            Checks.range(
+                    "the bytes of the properties",
+                    PropertyBuffer.encode(all).getBytes(UTF_8).length,
+                    0,
+                    Short.MAX_VALUE - 64);
         } catch (IllegalArgumentException e) {
             throw new UsageException(String.valueOf(e.getMessage()));
         }
@@ -183,16 +222,17 @@ final class SendCommand implements Callable<Integer> {
                         () -> new ToolException("topic " + topic + " has no queue " + id + ", only 0 to " + highest));
     }
 
-    private void sendLines(Function<String, CompletableFuture<SendReceipt>> send) throws IOException {
+    private void sendLines(InputStream in, Function<byte[], CompletableFuture<SendReceipt>> send) throws IOException {
         Terminal terminal = admin.terminal();
-        if (terminal.inIsTty()) {
+        boolean typed = file == null && terminal.inIsTty();
+        if (typed) {
             terminal.note("Type one message a line; Ctrl-D ends.");
         }
-        InputLines lines = new InputLines(terminal.in());
+        InputLines lines = new InputLines(in);
         try (var progress = new ProgressLine(terminal)) {
             for (String line = lines.next(); line != null; line = lines.next()) {
-                await(send.apply(line), "line " + lines.number());
-                if (!terminal.inIsTty() && !json) {
+                await(send.apply(line.getBytes(UTF_8)), "line " + lines.number());
+                if (!typed && !json) {
                     progress.update(() -> "sent " + Units.count(sent, "message"));
                 }
             }

@@ -1,8 +1,10 @@
 package io.keelmq.tools.internal.admin;
 
+import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.Admin;
 import io.keelmq.client.TopicInfo;
 import io.keelmq.client.TopicSpec;
+import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.SafeText;
 import io.keelmq.tools.internal.Table;
@@ -13,6 +15,8 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -22,7 +26,7 @@ import picocli.CommandLine.ParentCommand;
 /** Each subcommand acts on every broker that the name service knows. */
 @Command(
         name = "topic",
-        description = "List, create, update, purge and delete topics.",
+        description = "List, describe, create, update, purge and delete topics.",
         synopsisSubcommandLabel = "COMMAND",
         footerHeading = "%nExamples:%n",
         footer = {
@@ -57,6 +61,27 @@ final class TopicCommand {
             Table table = TopicFormat.table();
             topics.forEach(topic -> TopicFormat.addRow(table, topic));
             table.print(out);
+        }
+    }
+
+    @Command(description = "Show a topic's settings, its queues and the groups that read it.")
+    void describe(@Parameters(paramLabel = "TOPIC", description = NAME) String topic, @Mixin JsonOption json)
+            throws IOException {
+        try (Admin client = admin.admin();
+                Operator operator = new Operator(admin)) {
+            Map<String, TopicInfo> holders =
+                    existing(client, topic).stream().collect(Collectors.toMap(TopicInfo::broker, info -> info));
+            for (BrokerEndpoint broker : operator.brokers()) {
+                TopicInfo info = holders.get(broker.name());
+                if (info != null) {
+                    JSONObject answer = operator.whole(broker, "topic", Operator.with("name", topic), "queues");
+                    if (json.on) {
+                        operator.printJson(answer);
+                    } else {
+                        TopicFormat.description(info, answer, admin.terminal().out());
+                    }
+                }
+            }
         }
     }
 

@@ -6,6 +6,7 @@ import io.keelmq.client.internal.admin.TopicSettings;
 import io.keelmq.tools.internal.SafeText;
 import io.keelmq.tools.internal.Table;
 import io.keelmq.tools.internal.Units;
+import java.io.PrintStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,6 +46,26 @@ final class TopicFormat {
 
     private static Optional<String> attribute(TopicInfo topic, String name) {
         return Optional.ofNullable(topic.attributes().get(name));
+    }
+
+    /** {@code figures} is the answer of the operation {@code topic}. */
+    static void description(TopicInfo topic, JSONObject figures, PrintStream out) {
+        out.println(SafeText.line("Topic " + topic.name() + " on " + topic.broker() + ": " + summary(topic) + ", "
+                + access(topic) + "."));
+        out.println("It holds " + Units.count(figures.getLongValue("messages"), "message") + ".");
+        out.println();
+        Table queues = new Table("QUEUE", "START", "END");
+        Operator.objects(figures, "queues")
+                .forEach(queue -> queues.add(queue.get("queue"), queue.get("start"), queue.get("end")));
+        queues.print(out);
+        out.println();
+        Table groups = new Table("GROUP", "LAG");
+        Operator.objects(figures, "groups").forEach(group -> groups.add(group.get("name"), group.get("lag")));
+        if (figures.getJSONArray("groups").isEmpty()) {
+            out.println("No group reads it.");
+        } else {
+            groups.print(out);
+        }
     }
 
     static Table table() {

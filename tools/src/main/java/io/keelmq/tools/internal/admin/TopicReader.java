@@ -86,7 +86,11 @@ final class TopicReader {
         while (!merge.isEmpty() && printer.wantsMore()) {
             Page page = merge.remove();
             Cursor cursor = page.cursor();
-            printer.print(cursor, page.messages().remove());
+            StoredMessage message = page.messages().remove();
+            if (message.offset() >= cursor.end) {
+                continue; // it came later than the end that was asked for
+            }
+            printer.print(cursor, message);
             if (!page.messages().isEmpty()) {
                 merge.add(page);
                 continue;

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
@@ -77,7 +78,9 @@ final class TransactionCommand {
     }
 
     @Command(description = "Drop the message for good.")
-    void rollback(@Parameters(paramLabel = "ID", description = ID) String id) throws IOException {
+    void rollback(@Parameters(paramLabel = "ID", description = ID) String id, @Mixin Confirmation confirmation)
+            throws IOException {
+        confirmation.ask(admin.terminal(), "drop the message " + id + " for good");
         decide(id, false);
     }
 

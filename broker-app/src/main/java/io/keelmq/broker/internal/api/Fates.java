@@ -1,0 +1,116 @@
+package io.keelmq.broker.internal.api;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.broker.internal.filter.Filters;
+import io.keelmq.broker.internal.groups.Members;
+import io.keelmq.broker.internal.inspect.Desk;
+import io.keelmq.broker.internal.inspect.Finder;
+import io.keelmq.broker.internal.inspect.Place;
+import io.keelmq.broker.internal.inspect.Places;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.store.internal.StoreMonitor;
+import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.Lease;
+import io.keelmq.store.internal.delivery.WaitingList;
+import io.keelmq.store.internal.read.PullQuery;
+import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.Waiting;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** What has become of one message in one group. The newest copy that the group was given decides. */
+public record Fates(Finder finder, Places places, Members members, StoreMonitor store, Delivery delivery) {
+    private static final int MAX_LEASE_PAGES = 16;
+
+    JSONObject of(String group, RecordView message) {
+        String id = MessageJson.idOf(message);
+        String dead = Names.DEAD_LETTER_PREFIX + group;
+        List<String> retries = List.of(Names.RETRY_PREFIX + group, Names.popRetryTopic(group, message.topic()));
+        RecordView latest = Stream.of(dead, retries.get(0), retries.get(1), Names.WAITING_TOPIC)
+                .flatMap(topic -> finder.byId(topic, id).stream())
+                .filter(copy -> copy.position() > message.position())
+                .filter(copy -> message.topic().equals(copy.properties().value(Properties.RETRY_TOPIC)))
+                .filter(copy -> !copy.topic().equals(Names.WAITING_TOPIC) || retries.contains(Waiting.topicOf(copy)))
+                .max(Comparator.comparingLong(RecordView::position))
+                .orElse(message);
+        if (latest.topic().equals(dead)) {
+            return fate(
+                    group,
+                    "dead",
+                    "at offset " + latest.queueOffset() + " of " + dead + ": "
+                            + Objects.requireNonNullElse(
+                                            latest.properties().value(Properties.DEAD_REASON), "RETRIES_EXHAUSTED")
+                                    .toLowerCase(Locale.ROOT)
+                                    .replace('_', ' '));
+        }
+        String attempt = "attempt " + (latest.reconsumeTimes() + 1);
+        if (latest.topic().equals(Names.WAITING_TOPIC)) {
+            return store.stillWaits(latest)
+                    ? fate(group, "retrying", attempt + " is due at " + Instant.ofEpochMilli(Waiting.dueOf(latest)))
+                    : fate(group, "cancelled", attempt + " was cancelled, or purged");
+        }
+        return inQueue(group, latest, latest.position() == message.position(), attempt);
+    }
+
+    private JSONObject inQueue(String group, RecordView record, boolean first, String attempt) {
+        Place place = places.of(new OffsetKey(group, record.topic(), record.queueId()));
+        Subscription filter = members.lastReadWith(group, record.topic());
+        if (first && filter != null && !new Filters(true).wants(filter, record)) {
+            return fate(group, "filtered out", "the group reads with " + filter.expression());
+        }
+        boolean expired = hasExpired(record);
+        if (record.queueOffset() >= place.next()) {
+            String ahead = (record.queueOffset() - place.next()) + " uncommitted message(s) lie before it";
+            return expired
+                    ? fate(group, "expired", "its time to live ran out first")
+                    : first ? fate(group, "pending", ahead) : fate(group, "retrying", attempt + " is ready; " + ahead);
+        }
+        if (isLeased(place.key(), record.queueOffset())) {
+            return fate(group, first ? "in flight" : "retrying", attempt + " is popped, and not acknowledged");
+        }
+        String detail = !first
+                ? "at " + attempt
+                : filter == null ? "or filtered out: the group has not read since the broker started" : "";
+        return fate(group, "consumed", expired ? "unless its time to live had run out" : detail);
+    }
+
+    private boolean hasExpired(RecordView record) {
+        PullQuery query = new PullQuery(record.topic(), record.queueId(), record.queueOffset(), 1, 1, Selector.ALL);
+        return Desk.await(finder.reader().pull(query).thenApply(result -> {
+            try (result) {
+                return result.messages() == 0 || result.nextOffset() != record.queueOffset() + 1;
+            }
+        }));
+    }
+
+    /** Leases have no index by message, so the oldest 32,768 are looked through. */
+    private boolean isLeased(OffsetKey key, long offset) {
+        long from = store.waiting(Waiting.LEASES) == 0 ? -1 : 0;
+        for (int i = 0; i < MAX_LEASE_PAGES && from >= 0; i++) {
+            WaitingList.Page<Lease> page = Desk.await(delivery.waiting(Waiting.LEASES, from, 1, record -> {
+                Lease lease = Lease.of(record);
+                return lease.offset() == offset
+                                && key.equals(new OffsetKey(lease.group(), lease.topic(), lease.queueId()))
+                        ? lease
+                        : null;
+            }));
+            if (!page.items().isEmpty()) {
+                return true;
+            }
+            from = page.next();
+        }
+        return false;
+    }
+
+    private static JSONObject fate(String group, String state, String detail) {
+        return JSONObject.of("group", group, "state", state, "detail", detail);
+    }
+}

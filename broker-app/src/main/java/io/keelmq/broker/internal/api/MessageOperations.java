@@ -1,0 +1,120 @@
+package io.keelmq.broker.internal.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.broker.internal.inspect.Desk;
+import io.keelmq.broker.internal.inspect.Finder;
+import io.keelmq.broker.internal.stats.Traffic;
+import io.keelmq.broker.internal.topics.SendTarget;
+import io.keelmq.broker.internal.topics.Topics;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.Host;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.Sending;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+
+/** Finds messages, and sends one for a test. */
+public record MessageOperations(Topics topics, Finder finder, Delivery delivery, Traffic traffic, Time time) {
+    /** A time range is merged over so many queues at most. */
+    private static final int MAX_QUEUES = 1024;
+
+    private static final int MAX_TEXT_LENGTH = 1024;
+
+    private record Head(int queueId, long offset, long timeMillis) {}
+
+    public void addTo(Operations operations) {
+        operations.read("messages", this::find).change("send", this::send);
+    }
+
+    private JSONObject find(Parameters parameters) {
+        TopicConfig topic = topics.require(parameters.text("topic"));
+        int limit = Math.min(parameters.limit(), 200);
+        String key = parameters.find("key");
+        List<JSONObject> found;
+        if (key != null) {
+            found = finder.byKey(topic.name(), key).stream()
+                    .limit(limit)
+                    .map(MessageJson::of)
+                    .toList();
+        } else if (parameters.find("offset") != null) {
+            found = finder.from(topic.name(), parameters.int32("queue"), parameters.int64("offset"), limit).stream()
+                    .map(MessageJson::of)
+                    .toList();
+        } else {
+            found = newestBetween(
+                    topic, parameters.int64("since", 0), parameters.int64("until", Long.MAX_VALUE), limit);
+        }
+        return JSONObject.of("messages", found);
+    }
+
+    private List<JSONObject> newestBetween(TopicConfig topic, long sinceMillis, long untilMillis, int limit) {
+        if (topic.queues() > MAX_QUEUES) {
+            throw new ProtocolException(
+                    ResponseCode.INVALID_PARAMETER,
+                    "a topic with over " + MAX_QUEUES + " queues is searched by key, or by queue and offset");
+        }
+        PriorityQueue<Head> heads =
+                new PriorityQueue<>(Comparator.comparingLong(Head::timeMillis).reversed());
+        BiConsumer<Integer, Long> offerBefore = (queueId, offset) -> {
+            if (offset > finder.reader().minOffset(topic.name(), queueId)) {
+                heads.add(new Head(queueId, offset - 1, finder.storeTimeAt(topic.name(), queueId, offset - 1)));
+            }
+        };
+        for (int id = 0; id < topic.queues(); id++) {
+            offerBefore.accept(
+                    id,
+                    finder.offsetAt(topic.name(), id, untilMillis == Long.MAX_VALUE ? untilMillis : untilMillis + 1));
+        }
+        List<JSONObject> found = new ArrayList<>();
+        while (found.size() < limit && !heads.isEmpty() && heads.element().timeMillis() >= sinceMillis) {
+            Head head = heads.remove();
+            finder.from(topic.name(), head.queueId(), head.offset(), 1).stream()
+                    .filter(record -> record.queueOffset() == head.offset())
+                    .forEach(record -> found.add(MessageJson.of(record)));
+            offerBefore.accept(head.queueId(), head.offset());
+        }
+        return found;
+    }
+
+    private JSONObject send(Parameters parameters) {
+        String name = topics.require(parameters.text("topic")).name();
+        topics.requireWritable();
+        SendTarget target = topics.isSystem(name) ? null : topics.sendTarget(name);
+        if (target == null) {
+            throw new ProtocolException(ResponseCode.NO_PERMISSION, "a test message cannot go to a system topic");
+        }
+        String id = UUID.randomUUID().toString().replace("-", "").toUpperCase(Locale.ROOT);
+        MessageDraft message = new MessageDraft()
+                .born(time.epochMillis(), Host.NONE)
+                .body(parameters.text("body").getBytes(UTF_8));
+        message.properties().put(PropertyName.UNIQ_KEY.text(), id);
+        Map.of("tag", PropertyName.TAGS, "key", PropertyName.KEYS).forEach((parameter, property) -> {
+            String text = parameters.text(parameter, "").strip();
+            if (text.length() > MAX_TEXT_LENGTH || text.chars().anyMatch(Character::isISOControl)) {
+                throw new ProtocolException(
+                        ResponseCode.INVALID_PARAMETER,
+                        "a " + parameter + " has at most " + MAX_TEXT_LENGTH
+                                + " characters, and no control characters");
+            }
+            message.properties().put(property.text(), text);
+        });
+        Sending sending = new Sending(
+                target.topic(), target.queueFor(parameters.int32("queue", -1)), Sending.AT_ONCE, List.of(message));
+        Sending.Place place = Desk.await(delivery.store(sending)).places().get(0);
+        traffic.messagesIn.increment();
+        return JSONObject.of("id", id, "topic", name, "queue", place.queueId(), "offset", place.offset());
+    }
+}

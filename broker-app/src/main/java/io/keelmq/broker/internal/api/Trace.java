@@ -1,0 +1,71 @@
+package io.keelmq.broker.internal.api;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.broker.internal.inspect.Finder;
+import io.keelmq.broker.internal.inspect.Places;
+import io.keelmq.broker.internal.topics.Topics;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.StoreMonitor;
+import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.state.Waiting;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Answers "where is my message?" from what is stored: the index, the offsets and what waits. Nothing is recorded for it. */
+public record Trace(Topics topics, Finder finder, Places places, StoreMonitor store, Fates fates) {
+    private static final int MAX_MESSAGES = 64;
+
+    public void addTo(Operations operations) {
+        operations.read("trace", this::trace);
+    }
+
+    private JSONObject trace(Parameters parameters) {
+        String key = parameters.text("key").strip();
+        String only = parameters.find("topic");
+        List<String> names = only != null
+                ? List.of(topics.require(only).name())
+                : topics.all().stream()
+                        .map(TopicConfig::name)
+                        .filter(name -> !topics.isSystem(name))
+                        .toList();
+        Map<String, Set<String>> topicsByGroup = places.topicsByGroup();
+        List<JSONObject> found = new ArrayList<>();
+        Set<List<String>> shown = new HashSet<>();
+        for (int i = 0; i < names.size() && found.size() < MAX_MESSAGES; i++) {
+            for (RecordView record : finder.byKey(names.get(i), key)) {
+                shown.add(List.of(record.topic(), MessageJson.idOf(record)));
+                List<JSONObject> groups = topicsByGroup.keySet().stream()
+                        .filter(group -> !Places.isSystemGroup(group))
+                        .filter(group ->
+                                topicsByGroup.getOrDefault(group, Set.of()).contains(record.topic()))
+                        .map(group -> fates.of(group, record))
+                        .toList();
+                found.add(MessageJson.of(record).fluentPut("state", "stored").fluentPut("groups", groups));
+            }
+        }
+        for (RecordView record : finder.byKey(Names.WAITING_TOPIC, key)) {
+            String topic = Waiting.topicOf(record);
+            if (names.contains(topic)
+                    && (shown.add(List.of(topic, MessageJson.idOf(record))) || store.stillWaits(record))) {
+                found.add(MessageJson.of(record)
+                        .fluentPut("state", stateOfWaiting(record))
+                        .fluentPut("groups", List.of()));
+            }
+        }
+        found.sort(Comparator.comparing(message -> message.getLong("storeTime")));
+        return JSONObject.of("messages", found);
+    }
+
+    private String stateOfWaiting(RecordView record) {
+        boolean timer = record.queueId() == Waiting.TIMERS;
+        if (store.stillWaits(record)) {
+            return timer ? "delayed" : "undecided";
+        }
+        return timer ? "cancelled" : "rolled back";
+    }
+}

@@ -1,0 +1,162 @@
+package io.keelmq.broker.internal.doctor;
+
+import io.keelmq.broker.internal.groups.Members;
+import io.keelmq.broker.internal.inspect.Desk;
+import io.keelmq.broker.internal.inspect.Place;
+import io.keelmq.broker.internal.inspect.Places;
+import io.keelmq.broker.internal.stats.Activity;
+import io.keelmq.broker.internal.topics.Topics;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.StoreMonitor;
+import io.keelmq.store.internal.config.RetentionPolicy;
+import io.keelmq.store.internal.read.MessageReader;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Consumers that are lost, stuck, gone or too late. */
+public record GroupChecks(
+        Places places, Members members, Topics topics, Activity activity, StoreMonitor store, MessageReader reader) {
+    private static final Duration STALL = Duration.ofMinutes(2);
+
+    List<Finding> examine() {
+        activity.sample();
+        List<List<Place>> all = new ArrayList<>();
+        places.topicsByGroup()
+                .forEach((group, names) -> names.stream()
+                        .filter(topic -> !Places.isSystemGroup(group))
+                        .map(topic -> places.of(group, topic))
+                        .filter(ofTopic -> !ofTopic.isEmpty())
+                        .forEach(all::add));
+        Map<OffsetKey, Duration> ages =
+                places.agesOf(all.stream().flatMap(List::stream).toList());
+        List<Finding> findings = new ArrayList<>();
+        for (List<Place> ofTopic : all) {
+            outOfRange(ofTopic).ifPresent(findings::add);
+            stalled(ofTopic).ifPresent(findings::add);
+            expiring(ofTopic, ages).ifPresent(findings::add);
+        }
+        for (String group : members.groups()) {
+            if (members.disagree(group)) {
+                findings.add(new Finding(
+                        "subscription-conflict",
+                        false,
+                        "The members of group " + group
+                                + " subscribe differently. What only another member wants becomes a dead letter, or waits.",
+                        "Finish the deploy, or give each application its own group. See who differs: bin/admin.sh group describe "
+                                + Finding.quote(group)));
+            }
+        }
+        return findings;
+    }
+
+    private static String reset(OffsetKey key) {
+        return "bin/admin.sh group reset " + Finding.quote(key.group()) + " --topic " + Finding.quote(key.topic());
+    }
+
+    private static String where(OffsetKey key) {
+        return "queue " + key.queueId() + " of " + key.topic();
+    }
+
+    private Optional<Finding> outOfRange(List<Place> ofTopic) {
+        for (Place place : ofTopic) {
+            OffsetKey key = place.key();
+            long offset = place.committed().orElse(place.start());
+            if (offset < place.start() || offset > place.end()) {
+                boolean beyond = offset > place.end();
+                return Optional.of(new Finding(
+                        "offset-out-of-range",
+                        beyond,
+                        "Group " + key.group() + " is at offset " + offset + " of " + where(key) + ", which runs from "
+                                + place.start() + " to " + place.end()
+                                + (beyond
+                                        ? ". It will skip what arrives until it next pulls."
+                                        : ". What lay between has expired or was purged, unread."),
+                        reset(key) + " --queue " + key.queueId() + " --to " + (beyond ? "latest" : "earliest")));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Finding> stalled(List<Place> ofTopic) {
+        Place worst = Collections.max(ofTopic, Comparator.comparing(place -> activity.stallOf(place.key())));
+        OffsetKey key = worst.key();
+        Duration stall = activity.stallOf(key);
+        if (stall.compareTo(STALL) < 0) {
+            return Optional.empty();
+        }
+        if (members.of(key.group()).isEmpty()) {
+            return Optional.of(new Finding(
+                    "consumer-idle",
+                    false,
+                    "Group " + key.group() + " has no member, and " + Places.lagOf(ofTopic) + " message(s) of "
+                            + key.topic() + " have waited for over " + Finding.show(stall) + ".",
+                    "Start its application. If it is no longer used: bin/admin.sh group delete "
+                            + Finding.quote(key.group())));
+        }
+        return Optional.of(new Finding(
+                "consumer-stuck",
+                true,
+                "Group " + key.group() + " runs, but has stood at offset " + worst.next() + " of " + where(key)
+                        + " for " + Finding.show(stall) + ", with " + worst.lag()
+                        + " message(s) to go. A handler may hang on that message.",
+                "Look at it with: bin/admin.sh message --topic " + Finding.quote(key.topic()) + " --queue "
+                        + key.queueId() + " --offset " + worst.next() + " ; to skip it: " + reset(key) + " --queue "
+                        + key.queueId() + " --offset " + (worst.next() + 1)));
+    }
+
+    private Optional<Finding> expiring(List<Place> ofTopic, Map<OffsetKey, Duration> ages) {
+        Place oldest =
+                Collections.max(ofTopic, Comparator.comparing(place -> ages.getOrDefault(place.key(), Duration.ZERO)));
+        OffsetKey key = oldest.key();
+        Duration age = ages.get(key);
+        if (age == null) {
+            return Optional.empty();
+        }
+        RetentionPolicy policy = store.retention().policy();
+        Optional<Duration> own = Optional.ofNullable(topics.find(key.topic()))
+                .flatMap(TopicConfig::retention)
+                .filter(time -> time.compareTo(policy.maxAge()) < 0);
+        Duration kept = own.orElse(policy.maxAge());
+        String unread = "Group " + key.group() + " has not read messages of " + key.topic() + " that ";
+        if (age.compareTo(kept.multipliedBy(3).dividedBy(4)) >= 0) {
+            long hours = 2 * Math.max(1, Math.max(kept.toHours(), age.toHours()));
+            return Optional.of(new Finding(
+                    "unread-expiring",
+                    true,
+                    unread + "are " + Finding.show(age) + " old, and they are kept for " + Finding.show(kept) + ".",
+                    "Let the group catch up, and keep them longer meanwhile: bin/admin.sh "
+                            + (own.isPresent()
+                                    ? "topic update " + Finding.quote(key.topic()) + " --retention-hours "
+                                    : "config set fileReservedTime ")
+                            + hours));
+        }
+        if (policy.maxLogBytes() < Long.MAX_VALUE && bytesBehind(oldest) >= policy.maxLogBytes() / 4 * 3) {
+            return Optional.of(new Finding(
+                    "unread-expiring",
+                    true,
+                    unread + "lie in the oldest quarter of what maxLogBytes allows.",
+                    "Let the group catch up, and keep more meanwhile: bin/admin.sh config set maxLogBytes "
+                            + Math.max(1, policy.maxLogBytes() >> 19) + "MiB"));
+        }
+        return Optional.empty();
+    }
+
+    private long bytesBehind(Place place) {
+        return Desk.within(
+                        Duration.ofMillis(100),
+                        reader.stored(place.key().topic(), place.key().queueId(), place.next(), 1))
+                .stream()
+                .flatMap(List::stream)
+                .mapToLong(
+                        record -> store.log().written() - RecordView.of(record).position())
+                .findFirst()
+                .orElse(0);
+    }
+}

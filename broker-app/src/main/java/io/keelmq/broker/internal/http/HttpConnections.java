@@ -1,0 +1,87 @@
+package io.keelmq.broker.internal.http;
+
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.HttpVersion;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** One request for each connection, in a limited time. So nothing queues up behind a client that does not read. */
+@SuppressWarnings("FutureReturnValueIgnored") // every way ends in the channel's closing
+public final class HttpConnections implements Consumer<Channel> {
+    private static final int MAX_CONNECTIONS = 64;
+    private static final int MAX_BODY_BYTES = 256 << 10;
+    private static final long MAX_SECONDS = 30;
+    private static final String POLICY =
+            "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+    private final Readiness readiness;
+    private final Set<String> allowedHosts;
+    private final Semaphore room = new Semaphore(MAX_CONNECTIONS);
+
+    public HttpConnections(Readiness readiness, Set<String> allowedHosts) {
+        this.readiness = readiness;
+        this.allowedHosts = allowedHosts;
+    }
+
+    @Override
+    public void accept(Channel channel) {
+        if (!room.tryAcquire()) {
+            channel.close();
+            return;
+        }
+        Future<?> limit = channel.eventLoop().schedule(() -> channel.close(), MAX_SECONDS, TimeUnit.SECONDS);
+        channel.closeFuture().addListener(closed -> {
+            limit.cancel(false);
+            room.release();
+        });
+        channel.pipeline().addLast(new HttpServerCodec(), new HttpObjectAggregator(MAX_BODY_BYTES), new Exchange());
+    }
+
+    private final class Exchange extends SimpleChannelInboundHandler<FullHttpRequest> {
+        private boolean answering;
+
+        @Override
+        protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
+            if (!answering) {
+                answering = true;
+                context.channel().config().setAutoRead(false);
+                new HttpRoutes(readiness, new OriginGuard(allowedHosts))
+                        .answer(request)
+                        .thenAccept(answer ->
+                                context.writeAndFlush(encode(answer)).addListener(ChannelFutureListener.CLOSE));
+            }
+        }
+
+        private FullHttpResponse encode(Answer answer) {
+            FullHttpResponse response = new DefaultFullHttpResponse(
+                    HttpVersion.HTTP_1_1, answer.status(), Unpooled.wrappedBuffer(answer.body()));
+            response.headers()
+                    .set(HttpHeaderNames.CONTENT_TYPE, answer.contentType())
+                    .set(HttpHeaderNames.CONTENT_LENGTH, answer.body().length)
+                    .set(HttpHeaderNames.CONNECTION, "close")
+                    .set(HttpHeaderNames.CACHE_CONTROL, "no-store")
+                    .set(HttpHeaderNames.CONTENT_SECURITY_POLICY, POLICY)
+                    .set("X-Content-Type-Options", "nosniff")
+                    .set("Cross-Origin-Resource-Policy", "same-origin");
+            return response;
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            context.close();
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package io.keelmq.broker.internal.http;
+
+import io.keelmq.broker.internal.api.Operations;
+import io.keelmq.store.internal.support.Progress;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** How far the start has come, and then what the running broker offers. Any thread. */
+public final class Readiness implements Progress {
+    /** @param refusal why sends are refused; null if they are not */
+    public record Running(
+            Operations operations, Supplier<CompletableFuture<byte[]>> metrics, Supplier<@Nullable String> refusal) {}
+
+    private final Progress log;
+    private volatile Map<String, Object> starting = Map.of("status", "starting");
+    private volatile @Nullable Running running;
+
+    /** Progress is passed on to {@code log}. */
+    public Readiness(Progress log) {
+        this.log = log;
+    }
+
+    @Override
+    public void report(String activity, long doneBytes, long totalBytes) {
+        log.report(activity, doneBytes, totalBytes);
+        if (running == null) {
+            starting = Map.of(
+                    "status", "recovering",
+                    "activity", activity,
+                    "doneBytes", doneBytes,
+                    "totalBytes", totalBytes,
+                    "percent", 100 * doneBytes / Math.max(1, totalBytes));
+        }
+    }
+
+    public void run(Running value) {
+        running = value;
+    }
+
+    /** Null during the start. */
+    @Nullable
+    Running running() {
+        return running;
+    }
+
+    Map<String, Object> starting() {
+        return starting;
+    }
+}

@@ -1,0 +1,98 @@
+package io.keelmq.broker.internal.inspect;
+
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The two threads on which operators' questions are answered, away from sends and pulls. */
+public final class Desk implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Desk.class);
+    private static final int MAX_WAITING = 256;
+    private static final Duration PATIENCE = Duration.ofSeconds(8);
+
+    public interface Work<T> {
+        T run() throws IOException;
+    }
+
+    private final Semaphore room = new Semaphore(MAX_WAITING);
+    private final ScheduledThreadPoolExecutor threads = new ScheduledThreadPoolExecutor(2, work -> {
+        Thread thread = new Thread(work, "keel-desk");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    public <T> CompletableFuture<T> submit(Work<T> work) {
+        if (threads.isShutdown() || !room.tryAcquire()) {
+            return CompletableFuture.failedFuture(
+                    new ProtocolException(ResponseCode.SYSTEM_BUSY, "too many questions are waiting; try again"));
+        }
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        return work.run();
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    } finally {
+                        room.release();
+                    }
+                },
+                threads);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // it ends with the threads
+    public void every(Duration period, Runnable task) {
+        Runnable guarded = () -> {
+            try {
+                task.run();
+            } catch (RuntimeException e) { // or it would never run again
+                LOG.error("Sampling failed", e);
+            }
+        };
+        threads.scheduleWithFixedDelay(guarded, 0, period.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    /** Waits for the store, but not for the whole of a rebuild. */
+    public static <T> T await(CompletableFuture<T> future) {
+        return within(PATIENCE, future)
+                .orElseThrow(() -> new ProtocolException(
+                        ResponseCode.SYSTEM_BUSY,
+                        "the store has not answered in time; it may be rebuilding a queue or its index"));
+    }
+
+    /** Empty if it takes longer. */
+    public static <T> Optional<T> within(Duration time, CompletableFuture<T> future) {
+        try {
+            return Optional.of(future.get(time.toNanos(), TimeUnit.NANOSECONDS));
+        } catch (TimeoutException e) {
+            return Optional.empty();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new ProtocolException(ResponseCode.SERVICE_NOT_AVAILABLE, "the broker is stopping");
+        } catch (ExecutionException e) {
+            throw new CompletionException(e.getCause());
+        }
+    }
+
+    /** These threads touch no file themselves, so an interrupt closes none. */
+    @Override
+    public void close() {
+        threads.shutdownNow();
+        try {
+            var unused = threads.awaitTermination(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

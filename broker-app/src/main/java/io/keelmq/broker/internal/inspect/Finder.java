@@ -1,0 +1,47 @@
+package io.keelmq.broker.internal.inspect;
+
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.read.KeyQuery;
+import io.keelmq.store.internal.read.MessageReader;
+import java.util.List;
+
+/** Finds stored messages, also those whose time to live is over. */
+public record Finder(MessageReader reader) {
+    private static final int MAX_BY_KEY = 64;
+
+    /** Newest first. The key may be a message's id. */
+    public List<RecordView> byKey(String topic, String key) {
+        return find(topic, KeyQuery.Kind.KEY, key);
+    }
+
+    /** Newest first. */
+    public List<RecordView> byId(String topic, String id) {
+        return find(topic, KeyQuery.Kind.UNIQUE_KEY, id);
+    }
+
+    private List<RecordView> find(String topic, KeyQuery.Kind kind, String key) {
+        if (reader.sumOfEnds(topic) == 0) {
+            return List.of();
+        }
+        return views(Desk.await(reader.byKey(new KeyQuery(topic, kind, key, 0, Long.MAX_VALUE, MAX_BY_KEY)))
+                .records());
+    }
+
+    /** At most so many, and about 4 MiB; none only at the end of the queue. */
+    public List<RecordView> from(String topic, int queueId, long offset, int max) {
+        return views(Desk.await(reader.stored(topic, queueId, offset, max)));
+    }
+
+    public long offsetAt(String topic, int queueId, long epochMillis) {
+        return Desk.await(reader.offsetAt(topic, queueId, epochMillis, false));
+    }
+
+    /** -1 if there is no message at or behind the offset. */
+    public long storeTimeAt(String topic, int queueId, long offset) {
+        return Desk.await(reader.storeTimeAt(topic, queueId, offset));
+    }
+
+    private static List<RecordView> views(List<byte[]> records) {
+        return records.stream().map(RecordView::of).toList();
+    }
+}

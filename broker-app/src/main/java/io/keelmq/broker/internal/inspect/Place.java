@@ -1,0 +1,17 @@
+package io.keelmq.broker.internal.inspect;
+
+import io.keelmq.store.internal.state.OffsetKey;
+import java.util.OptionalLong;
+
+/** A group's place in a queue, and the queue's bounds. */
+public record Place(OffsetKey key, long start, long end, OptionalLong committed) {
+    /** The offset of the first message that the group has before it. */
+    public long next() {
+        return Math.min(end, Math.max(start, committed.orElse(0)));
+    }
+
+    /** It counts messages that the group's filter will drop. */
+    public long lag() {
+        return end - next();
+    }
+}

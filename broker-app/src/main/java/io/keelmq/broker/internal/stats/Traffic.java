@@ -1,0 +1,21 @@
+package io.keelmq.broker.internal.stats;
+
+import io.keelmq.store.internal.support.Latencies;
+import java.util.concurrent.atomic.LongAdder;
+
+/** The running totals of this run. Any thread. */
+public final class Traffic {
+    public final LongAdder messagesIn = new LongAdder();
+    public final LongAdder messagesOut = new LongAdder();
+    public final LongAdder bytesOut = new LongAdder();
+
+    /** From the reading of a send until its answer is ready. */
+    public final Latencies sendLatency = new Latencies();
+
+    public void delivered(int messages, long bytes) {
+        if (messages > 0) {
+            messagesOut.add(messages);
+            bytesOut.add(bytes);
+        }
+    }
+}

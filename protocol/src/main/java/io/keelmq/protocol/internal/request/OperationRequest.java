@@ -1,0 +1,39 @@
+package io.keelmq.protocol.internal.request;
+
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.body.JsonBody;
+import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.Frame;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Calls a broker's operations API, as HTTP does. The answer's body is the same JSON. */
+public record OperationRequest(String name, Map<String, String> parameters) {
+    public static OperationRequest decode(Fields fields, byte[] body) {
+        return new OperationRequest(fields.text("operation"), parametersIn(body));
+    }
+
+    /** From a JSON object of texts, numbers and booleans. */
+    public static Map<String, String> parametersIn(byte[] body) {
+        return JsonBody.decode(body, json -> {
+            Map<String, String> parameters = new LinkedHashMap<>();
+            json.forEach((name, value) -> {
+                if (value instanceof Map || value instanceof List) {
+                    throw ProtocolException.unreadable("each value in the body must be a text, a number or a boolean");
+                }
+                if (value != null) {
+                    parameters.put(String.valueOf(name), value.toString());
+                }
+            });
+            return parameters;
+        });
+    }
+
+    public Frame encode() {
+        return Frame.request(RequestCode.OPERATE)
+                .field("operation", name)
+                .body(JsonBody.encode(Map.copyOf(parameters)));
+    }
+}

@@ -1,0 +1,75 @@
+package io.keelmq.store.internal;
+
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.config.DiskLimit;
+import io.keelmq.store.internal.retention.RetentionControl;
+import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.support.ForceTimes;
+import io.keelmq.store.internal.support.Refusal;
+import io.keelmq.store.internal.support.StoreCounters;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** What operators may know of a running store. Any thread; nothing here waits for the dispatcher. */
+public final class StoreMonitor {
+    /** Positions in the log, of which {@code start} is the first that is kept. */
+    public record Log(long start, long dispatched, long forced, long written, int fileBytes) {}
+
+    private final StoreParts parts;
+
+    StoreMonitor(StoreParts parts) {
+        this.parts = parts;
+    }
+
+    public Log log() {
+        long dispatched = parts.dispatcher.dispatched();
+        long forced = parts.log.forced();
+        long written = parts.log.written(); // last, so that it is the highest
+        return new Log(
+                parts.files.firstPosition(), Math.min(dispatched, written), forced, written, parts.files.fileBytes());
+    }
+
+    public Disk.Space space() throws IOException {
+        return parts.diskGuard.logSpace();
+    }
+
+    /** What may be written before sends are refused. */
+    public long usableBytes(Disk.Space space) {
+        DiskLimit limit = parts.config.diskLimit();
+        long reserve = Math.min(limit.freeBytes(), space.totalBytes() / 100 * (100 - limit.usedPercent()));
+        return Math.max(0, space.freeBytes() - reserve);
+    }
+
+    /** Why sends are refused; null if they are not. */
+    public @Nullable Refusal refusal() {
+        return parts.health.refusal();
+    }
+
+    /** How many records of a {@link Waiting} kind wait. */
+    public long waiting(int kind) {
+        return parts.tickets.count(kind);
+    }
+
+    /** For a record of the waiting topic. */
+    public boolean stillWaits(RecordView record) {
+        return parts.tickets.isOpen(Waiting.ticketOf(record));
+    }
+
+    /** Whether damaged views wait to be rebuilt, or are being rebuilt. */
+    public boolean isHealing() {
+        return parts.healer.hasWork() || parts.healer.wasInterrupted();
+    }
+
+    public StoreCounters counters() {
+        return parts.counters;
+    }
+
+    public ForceTimes forces() {
+        return parts.forces;
+    }
+
+    public RetentionControl retention() {
+        return parts.retentionControl;
+    }
+}

@@ -1,0 +1,65 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.message.internal.Link;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.read.Lookups;
+import io.keelmq.store.internal.state.Topic;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+
+/**
+ * Gives dead letters another life. A letter stays where it is, and counts as resent once a later copy with its id exists;
+ * so a resend that was cut off can simply be repeated. Only within a decision.
+ */
+public record Resends(Decisions decisions, WaitingRecords waiting, Copies copies, Lookups lookups, Metadata metadata) {
+    /** The future tells whether it was sent. One that is gone, or was resent before, is not. */
+    CompletableFuture<Boolean> resend(String group, long offset, boolean toTopic) throws IOException {
+        RecordView letter = waiting.readMessage(Names.DEAD_LETTER_PREFIX + group, 0, offset);
+        if (letter == null || wasResent(group, letter)) {
+            return CompletableFuture.completedFuture(false);
+        }
+        decisions.requireSpace();
+        MessageDraft message = new MessageDraft().copy(letter).reconsumeTimes(0).link(Link.NONE);
+        message.properties().remove(Properties.DEAD_REASON).remove(PropertyName.DELAY.text());
+        Topic topic = toTopic ? metadata.topic(originOf(letter)) : copies.groupTopic(retryTopicOf(group, letter), 1);
+        if (topic == null) {
+            throw new IOException("the topic of the dead letter at offset " + offset + " no longer exists");
+        }
+        copies.keepDurability(message);
+        if (!decisions.add(topic, (int) (offset % Math.max(1, topic.config().writeQueues())), message)) {
+            throw new IOException("the dead letter at offset " + offset + " is too large to be stored again");
+        }
+        return decisions.write().durable().thenApply(done -> true);
+    }
+
+    boolean wasResent(String group, RecordView letter) throws IOException {
+        String id = letter.properties().value(PropertyName.UNIQ_KEY);
+        long position = letter.position();
+        Predicate<RecordView> isCopy = copy -> copy.position() > position
+                && copy.reconsumeTimes() == 0
+                && copy.properties().value(Properties.RETRY_TOPIC) != null;
+        return id != null
+                && (lookups.anyWithId(retryTopicOf(group, letter), id, 0, isCopy)
+                        || lookups.anyWithId(originOf(letter), id, 0, isCopy));
+    }
+
+    private static String originOf(RecordView letter) {
+        return Objects.requireNonNullElse(letter.properties().value(Properties.RETRY_TOPIC), "");
+    }
+
+    /** Only a message that was popped has an origin group. */
+    private static String retryTopicOf(String group, RecordView letter) {
+        String ofPops = Names.popRetryTopic(group, originOf(letter));
+        return group.equals(letter.properties().value(Properties.ORIGIN_GROUP))
+                        && Names.topicProblem(ofPops).isEmpty()
+                ? ofPops
+                : Names.RETRY_PREFIX + group;
+    }
+}

@@ -1,0 +1,90 @@
+package io.keelmq.tools.internal.admin;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.tools.internal.ToolException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+        name = "config",
+        description = "Show the settings in force, and change the live ones.",
+        synopsisSubcommandLabel = "COMMAND",
+        footerHeading = "%nExamples:%n",
+        footer = {"  admin.sh config get", "  admin.sh config set fileReservedTime 168"})
+final class ConfigCommand {
+    private static final Set<String> DELETING = Set.of("filereservedtime", "maxlogbytes", "deletewhen");
+
+    @ParentCommand
+    @SuppressWarnings("NullAway.Init")
+    AdminMain admin;
+
+    private static String fold(String key) {
+        return key.toLowerCase(Locale.ROOT).replaceAll("[-_.\\s]", "");
+    }
+
+    @Command(description = "Show all settings, or one.")
+    void get(
+            @Parameters(paramLabel = "KEY", arity = "0..1", description = "As in broker.conf.") @Nullable String key,
+            @Mixin JsonOption json)
+            throws IOException {
+        try (Operator operator = new Operator(admin)) {
+            Listing listing = new Listing(
+                    admin.terminal(),
+                    json.on,
+                    "",
+                    one -> List.of(
+                            one.get("key"),
+                            one.get("broker"),
+                            one.getBooleanValue("live") ? "yes" : "",
+                            one.get("value")),
+                    "KEY",
+                    "BROKER",
+                    "LIVE",
+                    "VALUE");
+            for (JSONObject answer : operator.callAll("config", Map.of())) {
+                List<String> keys = answer.getJSONObject("settings").keySet().stream()
+                        .filter(each -> key == null || fold(each).equals(fold(key)))
+                        .toList();
+                if (keys.isEmpty()) {
+                    throw new ToolException("there is no setting " + key + "; 'config get' shows all");
+                }
+                keys.forEach(each -> listing.add(JSONObject.of(
+                        "key",
+                        each,
+                        "value",
+                        answer.getJSONObject("settings").get(each),
+                        "live",
+                        answer.getJSONArray("live").contains(each),
+                        "broker",
+                        answer.get("broker"))));
+            }
+            listing.finish();
+        }
+    }
+
+    @Command(description = "Change a live setting until the broker's next start. Asks first if it governs retention.")
+    void set(
+            @Parameters(paramLabel = "KEY", description = "One that 'config get' marks as live.") String key,
+            @Parameters(paramLabel = "VALUE", description = "As in broker.conf.") String value,
+            @Mixin Confirmation confirmation)
+            throws IOException {
+        try (Operator operator = new Operator(admin)) {
+            if (DELETING.contains(fold(key))) {
+                confirmation.ask(admin.terminal(), "change retention, which deletes messages if it gets shorter");
+            }
+            for (JSONObject answer : operator.callAll("config/set", Operator.with("key", key, "value", value))) {
+                answer.getJSONObject("settings")
+                        .forEach((name, now) -> operator.print("Set " + name + "=" + now + " on " + answer.get("broker")
+                                + " until its next start. To keep it, put that into broker.conf."));
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package io.keelmq.tools.internal.admin;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.client.Admin;
+import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.message.internal.Names;
+import io.keelmq.tools.internal.ProgressLine;
+import io.keelmq.tools.internal.Times;
+import io.keelmq.tools.internal.Units;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+        name = "dlq",
+        description = "List, resend and purge a group's dead letters.",
+        synopsisSubcommandLabel = "COMMAND",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  admin.sh dlq list billing",
+            "  admin.sh dlq resend billing --yes",
+            "  admin.sh export --topic %%DLQ%%billing --file dead.jsonl"
+        })
+final class DeadLetterCommand {
+    @ParentCommand
+    @SuppressWarnings("NullAway.Init")
+    AdminMain admin;
+
+    @Command(description = "Show them, oldest first.")
+    void list(@Parameters(paramLabel = "GROUP", description = GroupCommand.NAME) String group, @Mixin JsonOption json)
+            throws IOException {
+        try (Operator operator = new Operator(admin)) {
+            operator.list(
+                    "dead-letters",
+                    Operator.with("group", group),
+                    "letters",
+                    new Listing(
+                            admin.terminal(),
+                            json.on,
+                            "Group " + group + " has no dead letters.",
+                            letter -> List.of(
+                                    letter.get("id"),
+                                    Operator.text(letter, "origin"),
+                                    Times.show(letter.getLongValue("storeTime")),
+                                    Operator.text(letter, "reason"),
+                                    letter.getBooleanValue("resent") ? "yes" : "no",
+                                    Listing.preview(letter)),
+                            "ID",
+                            "TOPIC",
+                            "DIED",
+                            "REASON",
+                            "RESENT",
+                            "BODY"));
+        }
+    }
+
+    @Command(
+            description =
+                    "Give them to the group again, with fresh retries. Those that were resent before are skipped.")
+    void resend(
+            @Parameters(paramLabel = "GROUP", description = GroupCommand.NAME) String group,
+            @Option(names = "--id", paramLabel = "ID", description = "Only this one. Default: all.") @Nullable
+                    String id,
+            @Option(
+                            names = "--to-topic",
+                            description =
+                                    "Send them to their topics, where every group gets them. A pull consumer reads no retries, and needs this.")
+                    boolean toTopic,
+            @Mixin Confirmation confirmation,
+            @Mixin JsonOption json)
+            throws IOException {
+        try (Operator operator = new Operator(admin);
+                ProgressLine progress = new ProgressLine(admin.terminal())) {
+            Map<BrokerEndpoint, JSONObject> bounds = boundsOf(operator, group);
+            if (id == null) {
+                confirmation.ask(
+                        admin.terminal(),
+                        "resend up to " + Units.count(totalOf(bounds), "dead letter")
+                                + (toTopic ? " to every group of their topics" : " to group " + group));
+            }
+            long[] counts = new long[2];
+            for (Map.Entry<BrokerEndpoint, JSONObject> broker : bounds.entrySet()) {
+                Map<String, String> parameters = Operator.with(
+                        "group",
+                        group,
+                        "id",
+                        id,
+                        "toTopic",
+                        toTopic,
+                        "before",
+                        broker.getValue().get("end"));
+                operator.pages(broker.getKey(), "dead-letters/resend", parameters, page -> {
+                    counts[0] += page.getLongValue("resent");
+                    counts[1] += page.getLongValue("skipped");
+                    progress.update(() -> "resent " + Units.count(counts[0], "dead letter"));
+                });
+            }
+            progress.clear();
+            if (json.on) {
+                operator.printJson(JSONObject.of("group", group, "resent", counts[0], "skipped", counts[1]));
+            } else {
+                operator.print("Resent " + Units.count(counts[0], "dead letter")
+                        + (counts[1] > 0 ? "; " + Units.count(counts[1]) + " had been resent before." : "."));
+            }
+        }
+    }
+
+    @Command(description = "Drop them all.")
+    void purge(
+            @Parameters(paramLabel = "GROUP", description = GroupCommand.NAME) String group,
+            @Mixin Confirmation confirmation)
+            throws IOException {
+        try (Operator operator = new Operator(admin);
+                Admin client = admin.admin()) {
+            long total = totalOf(boundsOf(operator, group));
+            if (total > 0) {
+                confirmation.ask(
+                        admin.terminal(), "drop the " + Units.count(total, "dead letter") + " of group " + group);
+                client.purgeTopic(Names.DEAD_LETTER_PREFIX + group);
+            }
+            operator.print("Dropped " + Units.count(total, "dead letter") + ".");
+        }
+    }
+
+    private static Map<BrokerEndpoint, JSONObject> boundsOf(Operator operator, String group) throws IOException {
+        Map<BrokerEndpoint, JSONObject> bounds = new LinkedHashMap<>();
+        for (BrokerEndpoint broker : operator.brokers()) {
+            bounds.put(broker, operator.call(broker, "dead-letters", Operator.with("group", group, "limit", 1)));
+        }
+        return bounds;
+    }
+
+    private static long totalOf(Map<BrokerEndpoint, JSONObject> bounds) {
+        return bounds.values().stream()
+                .mapToLong(page -> page.getLongValue("total"))
+                .sum();
+    }
+}

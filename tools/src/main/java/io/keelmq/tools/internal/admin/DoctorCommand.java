@@ -1,0 +1,77 @@
+package io.keelmq.tools.internal.admin;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.client.internal.connection.NoAnswerException;
+import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.tools.internal.ToolException;
+import io.keelmq.tools.internal.Units;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+        name = "doctor",
+        description = "Look for the classic failures, and say how to mend each. The exit code is 1 if it finds any.",
+        footerHeading = "%nExample:%n",
+        footer = "  admin.sh doctor")
+final class DoctorCommand implements Callable<Integer> {
+    @ParentCommand
+    @SuppressWarnings("NullAway.Init")
+    AdminMain admin;
+
+    @Mixin
+    final JsonOption json = new JsonOption();
+
+    @Override
+    public Integer call() throws IOException {
+        try (Operator operator = new Operator(admin)) {
+            List<JSONObject> findings = new ArrayList<>();
+            for (BrokerEndpoint broker : operator.brokers()) {
+                examine(operator, broker).forEach(finding -> findings.add(finding.fluentPut("broker", broker.name())));
+            }
+            for (JSONObject finding : findings) {
+                if (json.on) {
+                    operator.printJson(finding);
+                } else {
+                    operator.print((finding.getBooleanValue("critical") ? "CRITICAL " : "WARNING ")
+                            + finding.get("kind") + " on " + finding.get("broker"));
+                    operator.print("  Cause: " + finding.get("cause"));
+                    operator.print("  Mend:  " + finding.get("mend"));
+                }
+            }
+            if (!findings.isEmpty()) {
+                throw new ToolException("the doctor has " + Units.count(findings.size(), "finding"));
+            }
+            if (!json.on) {
+                operator.print("The doctor has found nothing wrong.");
+            }
+        }
+        return 0;
+    }
+
+    /** A broker that advertises a wrong address cannot be asked, which is the finding. */
+    private static List<JSONObject> examine(Operator operator, BrokerEndpoint broker) throws IOException {
+        try {
+            return Operator.objects(operator.call(broker, "doctor", Map.of()), "findings");
+        } catch (NoAnswerException e) {
+            if (e.requestSent()) {
+                throw e;
+            }
+            return List.of(
+                    JSONObject.of(
+                            "kind",
+                            "address-mismatch",
+                            "critical",
+                            true,
+                            "cause",
+                            "The name service answers, but " + e.getMessage() + ".",
+                            "mend",
+                            "Set brokerIP1 to an address that clients reach, and bindAddress to that or 0.0.0.0, then: bin/stop-broker.sh && bin/start-broker.sh -d"));
+        }
+    }
+}

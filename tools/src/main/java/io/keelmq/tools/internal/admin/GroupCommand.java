@@ -1,0 +1,234 @@
+package io.keelmq.tools.internal.admin;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.client.Admin;
+import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.message.internal.Names;
+import io.keelmq.tools.internal.Table;
+import io.keelmq.tools.internal.Times;
+import io.keelmq.tools.internal.ToolException;
+import io.keelmq.tools.internal.Units;
+import io.keelmq.tools.internal.UsageException;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+        name = "group",
+        description = "List, describe, reset and delete consumer groups.",
+        synopsisSubcommandLabel = "COMMAND",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  admin.sh group describe billing",
+            "  admin.sh group reset billing --topic orders --to '2026-12-25 14:00' --dry-run",
+            "  admin.sh group reset billing --topic orders --queue 2 --offset 1043 --yes"
+        })
+final class GroupCommand {
+    static final String NAME = "The group's name.";
+
+    @ParentCommand
+    @SuppressWarnings("NullAway.Init")
+    AdminMain admin;
+
+    /** Where a reset goes. */
+    static final class Target {
+        @Option(
+                names = {"-t", "--topic"},
+                required = true,
+                paramLabel = "TOPIC",
+                description = "The topic in which it moves.")
+        String topic = "";
+
+        @Option(
+                names = "--to",
+                paramLabel = "earliest|latest|TIME",
+                description = "A time is typed as '2026-12-25 14:00', ISO 8601, epoch milliseconds or 15m.")
+        @Nullable
+        String to;
+
+        @Option(names = "--queue", paramLabel = "ID", description = "Only this queue. Default: all.")
+        @Nullable
+        Integer queue;
+
+        @Option(names = "--offset", paramLabel = "N", description = "In place of --to; it needs --queue.")
+        @Nullable
+        Long offset;
+
+        Map<String, String> parametersFor(String group) {
+            if ((to == null) == (offset == null) || (offset != null && queue == null)) {
+                throw new UsageException("give either --to, or --queue and --offset");
+            }
+            String place = to == null ? null : to.strip().toLowerCase(Locale.ROOT);
+            if (place != null && !place.equals("earliest") && !place.equals("latest")) {
+                place = Long.toString(
+                        Times.parse("--to", place, Clock.systemDefaultZone()).toEpochMilli());
+            }
+            return Operator.with("group", group, "topic", topic, "to", place, "queue", queue, "offset", offset);
+        }
+    }
+
+    private static String lagTime(JSONObject json) {
+        return json.containsKey("lagMillis") ? Times.span(json.getLongValue("lagMillis")) : "?";
+    }
+
+    @Command(description = "Show the groups, with their members and lag.")
+    void list(
+            @Option(names = "--all", description = "Include the brokers' own groups.") boolean all,
+            @Mixin JsonOption json)
+            throws IOException {
+        try (Operator operator = new Operator(admin)) {
+            operator.list(
+                    "groups",
+                    Operator.with("system", all),
+                    "groups",
+                    new Listing(
+                            admin.terminal(),
+                            json.on,
+                            "There are no groups yet; a consumer's first start makes one.",
+                            group -> List.of(
+                                    group.get("name"),
+                                    group.get("broker"),
+                                    group.get("memberCount"),
+                                    group.get("lag"),
+                                    lagTime(group),
+                                    group.get("deadLetters"),
+                                    group.getBooleanValue("conflict") ? "members subscribe differently" : ""),
+                            "GROUP",
+                            "BROKER",
+                            "MEMBERS",
+                            "LAG",
+                            "BEHIND",
+                            "DEAD",
+                            "NOTE"));
+        }
+    }
+
+    @Command(description = "Show a group's lag in each queue, and its members with what they subscribe to.")
+    void describe(@Parameters(paramLabel = "GROUP", description = NAME) String group, @Mixin JsonOption json)
+            throws IOException {
+        try (Operator operator = new Operator(admin)) {
+            for (BrokerEndpoint broker : operator.brokers()) {
+                JSONObject answer = operator.whole(broker, "group", Operator.with("name", group), "queues");
+                if (json.on) {
+                    operator.printJson(answer);
+                } else {
+                    print(operator, answer);
+                }
+            }
+        }
+    }
+
+    private static void print(Operator operator, JSONObject group) {
+        operator.print("Group " + group.get("name") + " on " + group.get("broker") + ": "
+                + Units.count(group.getLongValue("lag"), "message") + " and " + lagTime(group) + " behind, "
+                + Units.count(group.getLongValue("deadLetters"), "dead letter") + ".");
+        operator.print("");
+        Table queues = new Table("TOPIC", "QUEUE", "START", "COMMITTED", "END", "LAG", "BEHIND");
+        Operator.objects(group, "queues")
+                .forEach(queue -> queues.add(
+                        queue.get("topic"),
+                        queue.get("queue"),
+                        queue.get("start"),
+                        queue.getOrDefault("committed", "-"),
+                        queue.get("end"),
+                        queue.get("lag"),
+                        lagTime(queue)));
+        operator.print(queues);
+        operator.print("");
+        List<JSONObject> members = Operator.objects(group, "members");
+        if (members.isEmpty()) {
+            operator.print("No member is running.");
+            return;
+        }
+        Table table = new Table("MEMBER", "ADDRESS", "MODE", "SUBSCRIPTIONS");
+        members.forEach(member -> table.add(
+                member.get("clientId"),
+                member.get("address"),
+                member.get("mode"),
+                member.getJSONObject("subscriptions").entrySet().stream()
+                        .map(one -> one.getKey() + " [" + one.getValue() + "]")
+                        .collect(Collectors.joining(", "))));
+        operator.print(table);
+        if (group.getBooleanValue("conflict")) {
+            operator.print("");
+            operator.print(
+                    "Conflict: these members subscribe differently. What only another one wants becomes a dead letter, or waits.");
+        }
+    }
+
+    @Command(description = "Move a group in a topic, also while it runs. Shows what would change, and asks first.")
+    void reset(
+            @Parameters(paramLabel = "GROUP", description = NAME) String group,
+            @Mixin Target target,
+            @Option(names = "--dry-run", description = "Only show what would change.") boolean dryRun,
+            @Mixin Confirmation confirmation,
+            @Mixin JsonOption json)
+            throws IOException {
+        Map<String, String> parameters = target.parametersFor(group);
+        try (Operator operator = new Operator(admin)) {
+            long again = 0;
+            long skipped = 0;
+            Table table = new Table("BROKER", "QUEUE", "START", "END", "NOW", "AFTER");
+            List<JSONObject> previews = new ArrayList<>();
+            for (BrokerEndpoint broker : operator.brokers()) {
+                JSONObject preview = operator.whole(broker, "group/reset-preview", parameters, "queues");
+                previews.add(preview);
+                again += preview.getLongValue("again");
+                skipped += preview.getLongValue("skipped");
+                Operator.objects(preview, "queues")
+                        .forEach(queue -> table.add(
+                                broker.name(),
+                                queue.get("queue"),
+                                queue.get("start"),
+                                queue.get("end"),
+                                queue.getOrDefault("committed", "-"),
+                                queue.get("target")));
+            }
+            String effect = "have group " + group + " consume " + Units.count(again, "message") + " again and skip "
+                    + Units.count(skipped);
+            if (!json.on) {
+                operator.print(table);
+            }
+            if (!dryRun) {
+                confirmation.ask(admin.terminal(), effect);
+                operator.callAll("group/reset", parameters);
+            }
+            if (json.on) {
+                previews.forEach(preview -> operator.printJson(preview.fluentPut("applied", !dryRun)));
+            } else {
+                operator.print(
+                        dryRun ? "This would " + effect + "." : "Reset group " + group + " in " + target.topic + ".");
+            }
+        }
+    }
+
+    @Command(description = "Delete a group, its offsets, its retries and its dead letters.")
+    void delete(@Parameters(paramLabel = "GROUP", description = NAME) String group, @Mixin Confirmation confirmation)
+            throws IOException {
+        UsageException.check(Names.groupProblem(group));
+        try (Admin client = admin.admin()) {
+            if (!client.groups().contains(group)) {
+                throw new ToolException("group " + group + " does not exist; 'group list' shows those that do");
+            }
+            int members = client.members(group).size();
+            if (members > 0) {
+                throw new ToolException("group " + group + " has " + Units.count(members, "running member")
+                        + ", which would create it again; stop them first");
+            }
+            confirmation.ask(
+                    admin.terminal(), "delete group " + group + " with its offsets, its retries and its dead letters");
+            client.deleteGroup(group);
+            admin.terminal().out().println("Deleted group " + group + ".");
+        }
+    }
+}

@@ -1,0 +1,190 @@
+package io.keelmq.tools.internal.admin;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.client.internal.Checks;
+import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.connection.NoAnswerException;
+import io.keelmq.client.internal.connection.RefusedException;
+import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.client.internal.send.SendReceipt;
+import io.keelmq.client.internal.send.Sender;
+import io.keelmq.message.internal.Names;
+import io.keelmq.tools.internal.ProgressLine;
+import io.keelmq.tools.internal.StopSignal;
+import io.keelmq.tools.internal.ToolException;
+import io.keelmq.tools.internal.Units;
+import io.keelmq.tools.internal.UsageException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+
+/** Keeps several sends under way, but one to a queue: so its lines stay in order, on any broker and through any failure. */
+@Command(
+        name = "import",
+        description = "Send the messages of an export, with their ids, keys and properties.",
+        sortOptions = false,
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  admin.sh import --file orders.jsonl",
+            "  admin.sh import --topic orders-copy --from-line 1043 < orders.jsonl"
+        })
+final class ImportCommand implements Callable<Integer> {
+    /** The largest body, with every byte escaped. */
+    private static final int MAX_LINE_BYTES = 32 << 20;
+
+    private static final int MAX_UNDER_WAY = 16;
+
+    private record Sending(long line, TopicQueue queue, CompletableFuture<SendReceipt> outcome) {}
+
+    @ParentCommand
+    @SuppressWarnings("NullAway.Init")
+    AdminMain admin;
+
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "FILE",
+            description = "Default: standard input.")
+    @Nullable
+    Path file;
+
+    @Option(
+            names = {"-t", "--topic"},
+            paramLabel = "TOPIC",
+            description = "Default: the topic that each line names.")
+    @Nullable
+    String topic;
+
+    @Option(
+            names = "--from-line",
+            paramLabel = "N",
+            description = "Skip the lines before this one, to go on after a failure.")
+    long fromLine = 1;
+
+    @Mixin
+    final JsonOption json = new JsonOption();
+
+    private final Map<String, List<TopicQueue>> routes = new HashMap<>();
+    private final Deque<Sending> underWay = new ArrayDeque<>();
+    private final List<Long> sentAfterFailure = new ArrayList<>();
+    private long sent;
+    private long failedLine;
+    private @Nullable String failure;
+
+    @Override
+    public Integer call() throws IOException {
+        UsageException.check(Optional.ofNullable(topic).flatMap(Names::topicProblem));
+        UsageException.checkRange("--from-line", fromLine, 1, Long.MAX_VALUE);
+        try (InputStream in = file == null ? admin.terminal().in() : Files.newInputStream(file);
+                StopSignal stop = new StopSignal();
+                Client client = admin.connect();
+                ProgressLine progress = new ProgressLine(admin.terminal())) {
+            InputLines lines = new InputLines(in, MAX_LINE_BYTES);
+            String problem = sendAll(lines, client.sender(), stop, progress);
+            while (!underWay.isEmpty()) {
+                awaitOldest();
+            }
+            if (failure != null || problem != null) {
+                String report =
+                        failure != null ? report(failure, failedLine) : report(String.valueOf(problem), lines.number());
+                if (stop.isRaised()) {
+                    admin.terminal().note("error: " + report); // the process may end before an exception is printed
+                    return 1;
+                }
+                throw new ToolException(report);
+            }
+        }
+        admin.terminal()
+                .out()
+                .println(
+                        json.on
+                                ? JSONObject.of("imported", sent).toString()
+                                : "Imported " + Units.count(sent, "message") + ".");
+        return 0;
+    }
+
+    /** Returns why it has stopped at the line that was read last, without sending that; null at the end. */
+    private @Nullable String sendAll(InputLines lines, Sender sender, StopSignal stop, ProgressLine progress) {
+        try {
+            for (String text = lines.next(); text != null && failure == null; text = lines.next()) {
+                if (stop.isRaised()) {
+                    return "interrupted at line " + lines.number();
+                }
+                if (lines.number() >= fromLine) {
+                    send(sender, ImportedLine.parse(text, sender::newId), lines.number());
+                    progress.update(() -> "imported " + Units.count(sent, "message"));
+                }
+            }
+            return null;
+        } catch (IllegalArgumentException | ClientException e) {
+            return "line " + lines.number() + " was not sent: " + e.getMessage();
+        } catch (IOException e) {
+            return String.valueOf(e.getMessage());
+        }
+    }
+
+    private void send(Sender sender, ImportedLine line, long number) throws IOException {
+        String name = topic != null ? topic : line.topic();
+        if (name == null || (topic == null && Names.isSystemTopic(name))) {
+            throw new IllegalArgumentException(
+                    "it names " + (name == null ? "no topic" : "a system topic") + "; give --topic");
+        }
+        List<TopicQueue> queues = routes.get(name);
+        if (queues == null) {
+            queues = sender.queuesOf(Checks.topic(name));
+            routes.put(name, queues);
+        }
+        TopicQueue queue = queues.get(Math.max(0, line.queue()) % queues.size());
+        while (underWay.size() == MAX_UNDER_WAY
+                || underWay.stream().anyMatch(earlier -> earlier.queue().equals(queue))) {
+            awaitOldest();
+        }
+        if (failure == null) {
+            underWay.add(new Sending(number, queue, sender.send(queue, line.envelope())));
+        }
+    }
+
+    private void awaitOldest() {
+        Sending oldest = underWay.remove();
+        try {
+            Futures.await(oldest.outcome());
+            if (failure == null) {
+                sent++;
+            } else {
+                sentAfterFailure.add(oldest.line());
+            }
+        } catch (IOException e) {
+            boolean unknown = !(e instanceof RefusedException)
+                    && !(e instanceof NoAnswerException silence && !silence.requestSent());
+            String which = "line " + oldest.line() + (unknown ? " may or may not be stored" : " was not stored");
+            if (failure == null) {
+                failedLine = oldest.line();
+                failure = which + ": " + e.getMessage();
+            } else if (unknown) {
+                failure += "; " + which;
+            }
+        }
+    }
+
+    private String report(String cause, long line) {
+        return cause + "; sent before it: " + Units.count(sent, "message") + "; sent after it: "
+                + (sentAfterFailure.isEmpty() ? "none" : "the lines " + sentAfterFailure) + "; go on with --from-line "
+                + line;
+    }
+}

@@ -1,0 +1,141 @@
+package io.keelmq.tools.internal.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.alibaba.fastjson2.JSONArray;
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.client.internal.Checks;
+import io.keelmq.client.internal.message.Body;
+import io.keelmq.client.internal.send.Envelope;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.body.JsonBody;
+import java.nio.ByteBuffer;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A line of an export, as a message to send. Only a body is required.
+ *
+ * @param topic null if the line names none
+ * @param queue -1 if the line names none
+ */
+record ImportedLine(@Nullable String topic, int queue, Envelope envelope) {
+    /** What made it wait, or what a broker adds by itself. Sent again, the first would make it wait again. */
+    private static final Pattern SPENT =
+            Pattern.compile("DELAY|TIMER_.*|TRAN_MSG|PGROUP|REAL_TOPIC|REAL_QID|KEEL_EXPIRES_AT|__KEEL_.*");
+
+    private static final Set<String> FIELDS = Set.of(
+            "topic",
+            "broker",
+            "queue",
+            "offset",
+            "id",
+            "offsetId",
+            "bornTime",
+            "storeTime",
+            "reconsumeTimes",
+            "tag",
+            "keys",
+            "properties",
+            "flag",
+            "compression",
+            "body",
+            "bodyBase64");
+
+    /** Throws {@link IllegalArgumentException} with what is wrong. */
+    static ImportedLine parse(String line, LongFunction<String> newId) {
+        JSONObject json;
+        try {
+            json = JsonBody.decode(line.getBytes(UTF_8), parsed -> parsed);
+        } catch (ProtocolException e) {
+            throw new IllegalArgumentException("it is not a JSON object", e);
+        }
+        for (Object name : json.keySet()) {
+            if (!FIELDS.contains(String.valueOf(name))) {
+                throw new IllegalArgumentException("it has the unknown field " + name);
+            }
+        }
+        long bornMillis = bornMillisIn(json);
+        Map<String, String> properties = propertiesIn(json);
+        properties.computeIfAbsent(PropertyName.UNIQ_KEY.text(), name -> newId.apply(System.currentTimeMillis()));
+        return new ImportedLine(
+                field(json, "topic", String.class).orElse(null),
+                field(json, "queue", Integer.class).orElse(-1),
+                Envelope.of(
+                        properties,
+                        ByteBuffer.wrap(Checks.body(bodyIn(json))),
+                        field(json, "compression", String.class)
+                                .map(Body::sysFlagOf)
+                                .orElse(0),
+                        field(json, "flag", Integer.class).orElse(0),
+                        bornMillis));
+    }
+
+    private static <T> Optional<T> field(JSONObject json, String name, Class<T> type) {
+        Object value = json.get(name);
+        if (value != null && !type.isInstance(value)) {
+            throw new IllegalArgumentException("its field " + name + " has the wrong type");
+        }
+        return Optional.ofNullable(type.cast(value));
+    }
+
+    private static long bornMillisIn(JSONObject json) {
+        try {
+            return field(json, "bornTime", String.class)
+                    .map(Instant::parse)
+                    .orElseGet(Instant::now)
+                    .toEpochMilli();
+        } catch (DateTimeException | ArithmeticException e) {
+            throw new IllegalArgumentException("its bornTime is not a time such as 2026-12-25T14:00:00Z", e);
+        }
+    }
+
+    private static byte[] bodyIn(JSONObject json) {
+        Optional<String> text = field(json, "body", String.class);
+        Optional<String> base64 = field(json, "bodyBase64", String.class);
+        if (text.isPresent() == base64.isPresent()) {
+            throw new IllegalArgumentException("it needs either body or bodyBase64");
+        }
+        try {
+            return text.isPresent()
+                    ? text.get().getBytes(UTF_8)
+                    : Base64.getDecoder().decode(base64.get());
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("its bodyBase64 is not Base64", e);
+        }
+    }
+
+    private static Map<String, String> propertiesIn(JSONObject json) {
+        Map<String, String> properties = new LinkedHashMap<>();
+        Map<?, ?> given = field(json, "properties", JSONObject.class).orElseGet(JSONObject::new);
+        given.forEach((name, value) -> {
+            if (!(value instanceof String text)) {
+                throw new IllegalArgumentException("its property " + name + " is not a text");
+            }
+            if (!SPENT.matcher(String.valueOf(name)).matches()) {
+                properties.put(String.valueOf(name), text);
+            }
+        });
+        field(json, "id", String.class)
+                .ifPresent(id -> properties.put(PropertyName.UNIQ_KEY.text(), Checks.text("its id", id)));
+        field(json, "tag", String.class).ifPresent(tag -> properties.put(PropertyName.TAGS.text(), tag));
+        field(json, "keys", JSONArray.class)
+                .filter(keys -> !keys.isEmpty())
+                .ifPresent(keys -> properties.put(
+                        PropertyName.KEYS.text(),
+                        keys.stream()
+                                .map(key -> Checks.word("a key", String.valueOf(key)))
+                                .collect(Collectors.joining(" "))));
+        return properties;
+    }
+}

@@ -1,0 +1,179 @@
+package io.keelmq.tools.internal.admin;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.message.StoredMessage;
+import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.message.internal.Names;
+import io.keelmq.tools.internal.Times;
+import io.keelmq.tools.internal.ToolException;
+import io.keelmq.tools.internal.UsageException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+        name = "message",
+        description = "Show messages by key, id, offset or time, or trace one.",
+        sortOptions = false,
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  admin.sh message --topic orders --key 1042",
+            "  admin.sh message --topic orders --queue 2 --offset 1043",
+            "  admin.sh message --topic orders --since 15m --until 10m",
+            "  admin.sh message trace 1042"
+        })
+final class MessageCommand implements Callable<Integer> {
+    @ParentCommand
+    @SuppressWarnings("NullAway.Init")
+    AdminMain admin;
+
+    @Option(
+            names = {"-t", "--topic"},
+            paramLabel = "TOPIC",
+            description = "Required, but for trace.")
+    @Nullable
+    String topic;
+
+    @Option(
+            names = {"-k", "--key"},
+            paramLabel = "KEY",
+            description = "Those with this key; the newest 64.")
+    @Nullable
+    String key;
+
+    @Option(names = "--id", paramLabel = "ID", description = "The one with this id.")
+    @Nullable
+    String id;
+
+    @Option(names = "--queue", paramLabel = "ID", description = "With --offset.")
+    @Nullable
+    Integer queue;
+
+    @Option(names = "--offset", paramLabel = "N", description = "The one at this offset of the queue.")
+    @Nullable
+    Long offset;
+
+    @Mixin
+    final TimeRange range = new TimeRange();
+
+    @Option(
+            names = "--count",
+            paramLabel = "N",
+            description = "At most so many. Default: 1 from an offset, otherwise 100.")
+    @Nullable
+    Integer count;
+
+    @Mixin
+    final JsonOption json = new JsonOption();
+
+    @Override
+    public Integer call() throws IOException {
+        long ways = Stream.of(key, id, offset).filter(Objects::nonNull).count();
+        if (topic == null || ways > 1 || (ways == 0 && !range.isGiven()) || (queue == null) != (offset == null)) {
+            throw new UsageException(
+                    "give --topic, and one of --key, --id, --queue with --offset, or --since and --until");
+        }
+        UsageException.check(Names.topicProblem(topic));
+        int most = (int) UsageException.checkRange(
+                "--count", Objects.requireNonNullElse(count, offset == null ? 100 : 1), 1, Integer.MAX_VALUE);
+        Predicate<StoredMessage> inRange = range.test();
+        Function<StoredMessage, String> format = json.on ? MessageFormat::json : MessageFormat::whole;
+        long shown;
+        if (ways == 0) {
+            shown = range.print(admin, topic, admin.terminal().out(), format, most, printed -> {});
+        } else {
+            List<StoredMessage> found =
+                    find(topic, most).stream().filter(inRange).limit(most).toList();
+            found.forEach(message -> admin.terminal().out().println(format.apply(message)));
+            shown = found.size();
+        }
+        if (shown == 0) {
+            throw new ToolException("topic " + topic
+                    + " has no such message; it may be delayed or expired, which 'message trace' tells by its key");
+        }
+        if (shown == most && count == null && offset == null) {
+            admin.terminal().note("These are the first " + most + "; --count shows more.");
+        }
+        return 0;
+    }
+
+    private List<StoredMessage> find(String name, int most) throws IOException {
+        try (Client client = admin.connect()) {
+            if (key != null) {
+                return client.lookups().byKey(name, key.strip());
+            }
+            if (id != null) {
+                return client.lookups().byId(name, id.strip());
+            }
+            long from = UsageException.checkRange("--offset", Objects.requireNonNull(offset), 0, Long.MAX_VALUE);
+            List<StoredMessage> found = new ArrayList<>();
+            for (TopicQueue each : client.nameService().requireRoute(name).readable()) {
+                if (Objects.equals(each.id(), queue)) {
+                    client.puller().read(each, from, most).stream()
+                            .filter(message -> message.offset() - from < most)
+                            .forEach(found::add);
+                }
+            }
+            return found;
+        }
+    }
+
+    @Command(description = "Show when a message was stored or is due, and what each group has made of it.")
+    void trace(
+            @Parameters(paramLabel = "KEY", description = "A key of the message, or its id.") String traced,
+            @Option(
+                            names = {"-t", "--topic"},
+                            paramLabel = "TOPIC",
+                            description = "Default: all topics.")
+                    @Nullable
+                    String only,
+            @Mixin JsonOption asJson)
+            throws IOException {
+        try (Operator operator = new Operator(admin)) {
+            List<JSONObject> messages = new ArrayList<>();
+            for (JSONObject answer :
+                    operator.callAll("trace", Operator.with("key", traced, "topic", only != null ? only : topic))) {
+                Operator.objects(answer, "messages")
+                        .forEach(message -> messages.add(message.fluentPut("broker", answer.get("broker"))));
+            }
+            if (messages.isEmpty()) {
+                throw new ToolException("no message has the key or id " + traced
+                        + "; it was never stored, or has expired or been purged");
+            }
+            messages.forEach(asJson.on || json.on ? operator::printJson : message -> printTrace(operator, message));
+        }
+    }
+
+    private static void printTrace(Operator operator, JSONObject message) {
+        String state = message.getString("state");
+        operator.print(message.get("id") + "  " + Listing.preview(message));
+        operator.print("  Stored " + Times.show(message.getLongValue("storeTime")) + " on " + message.get("broker")
+                + ", " + (state.equals("stored") ? "at offset " + message.get("offset") + " of" : "for") + " queue "
+                + message.get("queue") + " of " + message.get("topic"));
+        switch (state) {
+            case "stored" -> {
+                List<JSONObject> groups = Operator.objects(message, "groups");
+                groups.forEach(group -> operator.print("  Group " + group.get("group") + ": " + group.get("state")
+                        + (group.getString("detail").isEmpty() ? "" : " (" + group.get("detail") + ")")));
+                if (groups.isEmpty()) {
+                    operator.print("  No group reads this topic.");
+                }
+            }
+            case "delayed" -> operator.print("  Waiting: delayed until " + Times.show(message.getLongValue("dueTime")));
+            case "undecided" -> operator.print("  Waiting: its transaction is undecided; see 'transaction list'");
+            default -> operator.print("  Not in its queue: " + state + ", or delivered and since purged");
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package io.keelmq.tools.internal.admin;
+
+import io.keelmq.client.StartPosition;
+import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.message.StoredMessage;
+import io.keelmq.client.internal.pull.Puller;
+import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.tools.internal.StopSignal;
+import io.keelmq.tools.internal.Times;
+import io.keelmq.tools.internal.ToolException;
+import io.keelmq.tools.internal.Units;
+import io.keelmq.tools.internal.UsageException;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.util.function.DoubleConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that choose messages by when they were stored, and the reading of those. */
+final class TimeRange {
+    @Option(
+            names = "--since",
+            paramLabel = "TIME",
+            description = "Stored at or after: '2026-12-25 14:00', ISO 8601, epoch milliseconds or 15m (ago).")
+    @Nullable
+    String since;
+
+    @Option(names = "--until", paramLabel = "TIME", description = "Stored at or before.")
+    @Nullable
+    String until;
+
+    private final Clock now = Clock.fixed(Instant.now(), ZoneId.systemDefault());
+
+    boolean isGiven() {
+        return since != null || until != null;
+    }
+
+    private Instant from() {
+        return since == null ? Instant.EPOCH : Times.parse("--since", since, now);
+    }
+
+    private Optional<Instant> to() {
+        Optional<Instant> to = Optional.ofNullable(until).map(text -> Times.parse("--until", text, now));
+        if (to.filter(from()::isAfter).isPresent()) {
+            throw new UsageException("--since lies after --until");
+        }
+        return to;
+    }
+
+    Predicate<StoredMessage> test() {
+        Instant from = from();
+        Instant to = to().orElse(Instant.MAX);
+        return message ->
+                !message.storeTime().isBefore(from) && !message.storeTime().isAfter(to);
+    }
+
+    /** Prints what the topic holds now in this range, in the order of storing, and returns how many that were. */
+    long print(
+            AdminMain admin,
+            String topic,
+            PrintStream out,
+            Function<StoredMessage, String> format,
+            long count,
+            DoubleConsumer progress)
+            throws IOException {
+        StartPosition end = to().map(to -> StartPosition.at(to.plusMillis(1))).orElse(StartPosition.latest());
+        try (StopSignal stop = new StopSignal();
+                Client client = admin.connect()) {
+            Cursors cursors = new Cursors(client.nameService(), client.offsets(), topic, null);
+            cursors.openBetween(since == null ? StartPosition.earliest() : StartPosition.at(from()), end);
+            double total = (double) Math.max(
+                    1,
+                    cursors.all().stream()
+                            .mapToLong(cursor -> cursor.end - cursor.next)
+                            .sum());
+            long[] seen = {0};
+            Function<StoredMessage, String> counted = message -> {
+                progress.accept((double) ++seen[0] / total);
+                return format.apply(message);
+            };
+            MessagePrinter printer = new MessagePrinter(out, counted, count, cursors, stop);
+            new TopicReader(
+                            client.puller(),
+                            Puller.TOOLS_GROUP,
+                            Subscription.ALL,
+                            cursors,
+                            printer,
+                            admin.terminal()::note)
+                    .read(false);
+            if (stop.isRaised()) {
+                throw new ToolException("interrupted after " + Units.count(printer.printed(), "message"));
+            }
+            return printer.printed();
+        }
+    }
+}
