@@ -13,6 +13,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -43,8 +45,9 @@ class ScriptsIT {
         try (Stream<Path> jars = Files.list(installation.home().resolve("lib"))) {
             assertThat(jars.map(jar -> jar.getFileName().toString()))
                     .isNotEmpty()
-                    .allMatch(name ->
-                            name.matches("(keelmq|netty|fastjson2|slf4j-api|logback|picocli|HdrHistogram|jspecify)-.*"))
+                    .allMatch(
+                            name -> name.matches(
+                                    "(keelmq|netty|fastjson2|slf4j-api|logback|picocli|HdrHistogram|jspecify|prometheus|uplot)-.*"))
                     .noneMatch(name -> name.startsWith("netty-all") || name.contains("-4.1."));
         }
     }
@@ -53,9 +56,12 @@ class ScriptsIT {
     void theQuickStartWorksWithTheShippedSettings() throws Exception {
         Node ports = Node.in(folder);
         Map<String, String> variables = Map.of(
-                "KEELMQ_NAMESRV_LISTEN_PORT", String.valueOf(ports.nameServicePort()),
-                "KEELMQ_LISTEN_PORT", String.valueOf(ports.listenPort()));
-
+                "KEELMQ_NAMESRV_LISTEN_PORT",
+                String.valueOf(ports.nameServicePort()),
+                "KEELMQ_LISTEN_PORT",
+                String.valueOf(ports.listenPort()),
+                "KEELMQ_HTTP_LISTEN_PORT",
+                String.valueOf(ports.httpPort()));
         Child start = installation.run(variables, START, "-d").awaitExit(0);
         assertThat(start.output())
                 .contains(ports.nameService(), "127.0.0.1:" + ports.listenPort(), "ASYNC_FLUSH")
@@ -75,6 +81,24 @@ class ScriptsIT {
         assertThat(installation.home().resolve("data/abort")).doesNotExist();
         assertThat(installation.home().resolve("logs/broker.log")).isRegularFile();
         assertThat(installation.run(STOP).awaitExit(0).output()).contains("not running");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void theDoctorFindsALowLimitOfOpenFiles() throws Exception {
+        Node node = Node.in(folder);
+        Files.writeString(
+                        installation.home().resolve("bin/limited.sh"),
+                        "#!/bin/sh\nulimit -n 1024\nexec \"$(dirname \"$0\")/start-broker.sh\" \"$@\"\n")
+                .toFile()
+                .setExecutable(true);
+        installation.run("limited.sh", "-c", node.conf()).awaitOutput(READY);
+
+        assertThat(installation
+                        .run("admin.sh", "doctor", "-n", node.nameService())
+                        .awaitExit(1)
+                        .output())
+                .contains("os-limit-low", "may open 1024 files", "ulimit -n 65536");
     }
 
     @Test

@@ -39,6 +39,8 @@ public record BrokerConfig(
         int eventLoops) {
 
     /**
+     * The listener of the console, the API and the metrics.
+     *
      * @param port 0 for a free port
      * @param allowedHosts the names, in lower case, under which it answers beside addresses and localhost
      */

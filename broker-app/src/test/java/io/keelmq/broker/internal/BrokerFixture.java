@@ -9,8 +9,11 @@ import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.BatchBody;
+import io.keelmq.protocol.internal.body.Heartbeat;
+import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.ByteSink;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.CommitOffsetRequest;
 import io.keelmq.protocol.internal.request.OffsetResponse;
 import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.protocol.internal.request.PutTopicRequest;
@@ -114,6 +117,14 @@ abstract class BrokerFixture {
         return client;
     }
 
+    HttpCall get(String path) throws IOException {
+        return HttpCall.get(broker().httpAddress(), path);
+    }
+
+    HttpCall post(String path, String json) throws IOException {
+        return HttpCall.post(broker().httpAddress(), path, json);
+    }
+
     @AfterEach
     void stop() throws IOException {
         for (RawClient client : clients) {
@@ -174,6 +185,25 @@ abstract class BrokerFixture {
             BatchBody.write(entries, body.length(), body.getBytes(UTF_8), "KEYS\1" + body);
         }
         return new SendRequest("shop", TOPIC, 4, 0, 0, 1234, 0, "", 0, true).encode(entries.toArray());
+    }
+
+    static Frame commit(long offset) {
+        return new CommitOffsetRequest(GROUP, TOPIC, 0, offset).encode();
+    }
+
+    static Frame member(String id, String tags) {
+        Subscription subscription = new Subscription(TOPIC, tags, Subscription.TAG, 1);
+        return new Heartbeat(
+                        id, List.of(), List.of(new Heartbeat.Membership(GROUP, true, false, List.of(subscription))))
+                .encode();
+    }
+
+    /** Level -1 makes it a dead letter. */
+    static Frame sendBack(Frame sent, int delayLevel) {
+        return Frame.request(RequestCode.SEND_BACK)
+                .field("group", GROUP)
+                .field("offset", positionIn(sent))
+                .field("delayLevel", delayLevel);
     }
 
     static Frame pull(long offset, long holdMillis, String tags) {

@@ -7,6 +7,12 @@ import java.util.concurrent.atomic.AtomicLong;
 /** A clock that moves only when told to. */
 final class ManualTime implements Time {
     private final AtomicLong nanos = new AtomicLong();
+    private volatile long aheadMillis;
+
+    /** Moves the time of day. */
+    void setAhead(Duration duration) {
+        aheadMillis = duration.toMillis();
+    }
 
     void advance(Duration duration) {
         nanos.addAndGet(duration.toNanos());
@@ -14,7 +20,7 @@ final class ManualTime implements Time {
 
     @Override
     public long epochMillis() {
-        return System.currentTimeMillis();
+        return System.currentTimeMillis() + aheadMillis;
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.Map;
 
 /** What a request gets. */
+@SuppressWarnings("ArrayRecordComponent") // never compared
 record Answer(HttpResponseStatus status, String contentType, byte[] body) {
     static final String JSON_TYPE = "application/json; charset=utf-8";
 

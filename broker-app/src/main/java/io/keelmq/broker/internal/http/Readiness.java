@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How far the start has come, and then what the running broker offers. Any thread. */
 public final class Readiness implements Progress {
-    /** @param refusal why sends are refused; null if they are not */
+    /** {@code refusal} gives why sends are refused, or null. */
     public record Running(
             Operations operations, Supplier<CompletableFuture<byte[]>> metrics, Supplier<@Nullable String> refusal) {}
 

@@ -85,7 +85,7 @@ public final class Desk implements AutoCloseable {
         }
     }
 
-    /** These threads touch no file themselves, so an interrupt closes none. */
+    /** These threads use none of the store's file channels, which an interrupt would close. */
     @Override
     public void close() {
         threads.shutdownNow();

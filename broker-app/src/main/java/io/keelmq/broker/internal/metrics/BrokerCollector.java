@@ -91,6 +91,7 @@ public record BrokerCollector(
                         counters.repairedIndexFiles()));
         families.counter("damaged_records", "Damaged places that were met in the log.", counters.damagedPlaces());
         Map<Labels, Long> expired = new HashMap<>();
+        places.topicsByGroup().keySet().forEach(group -> expired.put(Labels.of("group", group), 0L));
         counters.expiredUnread().forEach((group, count) -> expired.put(Labels.of("group", group), count));
         families.counters("expired_unread_messages", "Expired before the group had read them.", expired);
     }

@@ -21,7 +21,7 @@ public record WaitingList(Decisions decisions, WaitingRecords waiting, Tickets t
     /** Other decisions wait meanwhile. */
     private static final int MAX_EXAMINED = 2048;
 
-    /** @param next where to go on; -1 at the end */
+    /** {@code next} is where to go on, or -1 at the end. */
     public record Page<T>(List<T> items, long next) {}
 
     /** In the order of storing. {@code view} returns null for a record that is not wanted. */

@@ -80,8 +80,8 @@ final class CapacityCommand implements Callable<Integer> {
         double storedBytes = 0;
         if (size != null && rate != null) {
             double messages = rate
-                    * (double) Objects.requireNonNullElse(kept, Duration.ofHours(72))
-                            .toSeconds()
+                    * (double)
+                            Objects.requireNonNullElse(kept, Duration.ofDays(3)).toSeconds()
                     * replicas;
             long bodyBytes = Units.parseBytes("--size", size);
             result.put("bodyBytes", Math.round(messages * (double) bodyBytes));

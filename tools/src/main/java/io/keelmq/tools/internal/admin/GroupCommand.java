@@ -11,6 +11,7 @@ import io.keelmq.tools.internal.Units;
 import io.keelmq.tools.internal.UsageException;
 import java.io.IOException;
 import java.time.Clock;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -70,8 +71,8 @@ final class GroupCommand {
             }
             String place = to == null ? null : to.strip().toLowerCase(Locale.ROOT);
             if (place != null && !place.equals("earliest") && !place.equals("latest")) {
-                place = Long.toString(
-                        Times.parse("--to", place, Clock.systemDefaultZone()).toEpochMilli());
+                place = Long.toString(Times.parse("--to", place, Clock.system(ZoneId.systemDefault()))
+                        .toEpochMilli());
             }
             return Operator.with("group", group, "topic", topic, "to", place, "queue", queue, "offset", offset);
         }

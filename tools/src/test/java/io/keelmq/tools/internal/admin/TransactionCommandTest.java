@@ -3,35 +3,12 @@ package io.keelmq.tools.internal.admin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.keelmq.tools.internal.FakeTerminal;
-import io.keelmq.tools.internal.LiveBroker;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class TransactionCommandTest {
+class TransactionCommandTest extends AdminFixture {
     private static final String SEND_HALF = "send -t ledger -p TRAN_MSG=true -p PGROUP=shop --json";
-
-    private LiveBroker broker;
-
-    @BeforeEach
-    void start(@TempDir Path folder) throws IOException {
-        broker = new LiveBroker(folder);
-    }
-
-    @AfterEach
-    void stop() throws IOException {
-        broker.close();
-    }
-
-    private LiveBroker.Outcome admin(String words, String... more) {
-        return broker.run(AdminMain::new, FakeTerminal.piped(), words, more);
-    }
 
     @Test
     void anOperatorSeesAllOpenTransactionsAndDecidesEachOnce() {
@@ -44,7 +21,7 @@ class TransactionCommandTest {
                 .containsExactlyInAnyOrderElementsOf(ids);
 
         admin("transaction commit", ids.get(7)).lines();
-        admin("transaction rollback", ids.get(8)).lines();
+        admin("transaction rollback --yes", ids.get(8)).lines();
 
         assertThat(admin("transaction commit", ids.get(8)).failure(1)).contains("may have been decided");
         assertThat(admin("consume -t ledger").lines()).containsExactly("half-7");

@@ -1,0 +1,48 @@
+package io.keelmq.tools.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneId;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TimesTest {
+    private static final Clock BERLIN = Clock.fixed(Instant.parse("2026-12-25T13:15:00Z"), ZoneId.of("Europe/Berlin"));
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "2026-12-25T13:00:00Z",
+                "2026-12-25t13:00z",
+                "2026-12-25 14:00",
+                " 2026-12-25  14:00:00.000 ",
+                "2026-12-25T15:00+02:00",
+                "2026-12-25 08:00 -0500",
+                "1798203600000",
+                "15m",
+                "15M ago",
+                "0.25h",
+                "900 s"
+            })
+    void readsAMomentHoweverItIsTyped(String typed) {
+        assertThat(Times.parse("--since", typed, BERLIN)).isEqualTo("2026-12-25T13:00:00Z");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1798203600,13 digits",
+        "15,add a unit",
+        "12/25/2026,such as",
+        "2026-02-30 10:00,such as",
+        "2026-10-25 02:30,add the offset"
+    })
+    void namesWhatIsUnclear(String typed, String hint) {
+        assertThatThrownBy(() -> Times.parse("--since", typed, BERLIN))
+                .isInstanceOf(UsageException.class)
+                .hasMessageContainingAll("--since", hint);
+    }
+}
