@@ -1,11 +1,11 @@
 import { change, read } from './api.js';
 import { badge, button, card, confirmed, empty, h, link, notice, showOutcome, table } from './dom.js';
-import { count, counted, time } from './format.js';
+import { counted, time } from './format.js';
 import { paged } from './live.js';
 import { preview } from './messages.js';
 
 export function deadLetters({ group }) {
-  return group ? ofGroup(group) : [h('h1', {}, 'Dead letters'), card('', groupsWithLetters())];
+  return group ? ofGroup(group) : [h('h1', {}, 'Dead letters'), h('p.lead', {}, 'Messages that a group has given up on. Choose a group to read and resend them.'), card('', groupsWithLetters())];
 }
 
 function groupsWithLetters() {
@@ -27,19 +27,19 @@ function ofGroup(group) {
     return notice('good', `Resent ${counted(resent, 'dead letter')} to group ${group}.`);
   });
   const resendAll = (page) => async () =>
-    (await confirmed(`Give up to ${count(page.total)} messages to group ${group} again? Those that were resent before are skipped.`, 'Resend all'))
+    (await confirmed(`Resend ${counted(page.total, 'dead letter')} to group ${group}? Those that were resent before are skipped.`, 'Resend all'))
     && resend({ before: page.end });
   const list = paged((from) => read('dead-letters', { group, from, limit: 50 }), (page) => page.total
     ? [
       h('div.row.end', {}, h('span.muted', {}, 'A resend goes to this group alone, with fresh retries.'), button('Resend all…', resendAll(page))),
       table([
-        ['Died', (letter) => time(letter.storeTime)],
+        ['Died', (letter) => h('time', {}, time(letter.storeTime))],
         ['Topic', (letter) => letter.origin],
-        ['Reason', (letter) => (letter.reason ?? 'RETRIES_EXHAUSTED').toLowerCase().replace('_', ' ')],
+        ['Reason', (letter) => (letter.reason ?? 'RETRIES_EXHAUSTED').toLowerCase().replaceAll('_', ' ')],
         ['Keys', (letter) => letter.keys.join(' ')],
         ['Body', preview],
         ['Trace', (letter) => link('Trace', 'messages', { key: letter.id })],
-        ['#Resend', (letter) => (letter.resent ? badge('resent', 'good') : button('Resend', () => resend({ id: letter.id })))],
+        ['#Resend', (letter) => (letter.resent ? badge('resent', 'good') : button('Resend', () => resend({ id: letter.id }), { ariaLabel: `Resend ${letter.id}` }))],
       ], page.letters),
     ]
     : empty('This group has no dead letters.'));

@@ -8,7 +8,7 @@ export function h(selector, properties, ...children) {
   const [tag, ...classes] = selector.split('.');
   const element = Object.assign(document.createElement(tag), properties);
   element.classList.add(...classes);
-  element.append(...children.flat(2).filter((child) => child !== undefined && child !== false && child !== ''));
+  element.append(...children.flat(2).filter((child) => ![undefined, null, false, ''].includes(child)));
   return element;
 }
 
@@ -18,9 +18,9 @@ export const badge = (text, tone = 'plain') => h(`span.badge.${tone}`, {}, text)
 export const empty = (...text) => h('p.empty', {}, text);
 export const notice = (tone, ...content) => h(`div.notice.${tone}`, { role: tone === 'bad' ? 'alert' : 'status' }, content);
 export const card = (title, ...content) => h('section.card', {}, title && h('h2', {}, title), h('div.stack', {}, content));
-export const figure = (title, value, note) => h('div.card', {}, h('span.muted', {}, title), h('strong', {}, value), h('span.muted', {}, note));
+export const figure = (title, value, note) => h('div.card', {}, h('span.title', {}, title), h('strong', {}, value), h('span.muted', {}, note));
 export const facts = (pairs) => h('dl', {}, pairs.map(([name, value]) => [h('dt', {}, name), h('dd', {}, value)]));
-export const button = (text, onclick) => h('button', { type: 'button', onclick }, text);
+export const button = (text, onclick, properties) => h('button', { type: 'button', onclick, ...properties }, text);
 
 /** Each column is a heading and what makes a cell of a row. A heading that starts with # is aligned as a number. */
 export function table(columns, rows) {
@@ -43,6 +43,8 @@ export function form(fields, verb, action) {
   const outcome = h('div.stack', { ariaLive: 'polite' });
   const element = h('form', {}, fields, h('button.primary', {}, verb));
   let busy = false;
+  // A preview must not outlive the values that it was made for.
+  element.oninput = () => outcome.replaceChildren();
   element.onsubmit = async (event) => {
     event.preventDefault();
     if (!busy) {

@@ -6,7 +6,7 @@ import { filtered, live, paged } from './live.js';
 function state(group) {
   if (group.conflict) return badge('subscription conflict', 'bad');
   if (group.lag === 0) return badge('caught up', 'good');
-  return group.memberCount ? badge('consuming') : badge('no members', 'warn');
+  return group.memberCount ? badge('consuming', 'accent') : badge('no members', 'warn');
 }
 
 export function groups() {
@@ -31,7 +31,7 @@ export function group({ name }) {
       group.conflict && notice('bad', 'The members below subscribe differently. What only another one wants becomes a dead letter, or waits.'),
       h('div.figures', {},
         figure('Lag', count(group.lag), 'messages not committed'),
-        figure('Behind', span(group.lagMillis), 'the age of the oldest'),
+        figure('Behind', span(group.lagMillis), 'age of the oldest of them'),
         figure('Consuming', `${count(group.outPerSecond)}/s`, 'over the last minute'),
         figure('Dead letters', count(group.deadLetters), link('Show them', 'dead-letters', { group: name }))),
       card('Members', group.members.length
@@ -68,6 +68,7 @@ function resetForm(group) {
     label.hidden = label.control.disabled = to.control.value !== mode;
   }));
   to.onchange();
+  topic.control.required = true;
   const element = form([topic, to, ...Object.values(inputs)], 'Preview', async ({ time, ...values }, outcome) => {
     const parameters = { group, ...values, to: { time: millisOf(time), offset: '' }[values.to] ?? values.to };
     const preview = await read('group/reset-preview', { ...parameters, limit: 20 });
@@ -77,7 +78,8 @@ function resetForm(group) {
       return notice('good', 'The offsets are reset. Running members follow by themselves.');
     });
     return [
-      table([['#Queue', (queue) => queue.queue], ['#Now', (queue) => queue.committed ?? 'never'], ['#After', (queue) => queue.target], ['#End', (queue) => queue.end]], preview.queues),
+      table([['Queue', (queue) => `Queue ${queue.queue}`], ['#Now', (queue) => queue.committed ?? 'never'], ['#After', (queue) => queue.target], ['#End', (queue) => queue.end]], preview.queues),
+      preview.next >= 0 && h('p.muted', {}, `These are the first of ${counted(preview.total, 'queue')}. The sums below are of all.`),
       h('div.row.end', {}, h('span', {}, effect), button('Reset…', apply)),
     ];
   });

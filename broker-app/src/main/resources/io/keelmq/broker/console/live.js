@@ -5,43 +5,57 @@ import { count } from './format.js';
 
 /**
  * Loads now and then again, for as long as it is on the page. After a failure the last content stays, below the cause.
- * `render` may return nothing if it has changed the page itself.
  */
 export function live(load, render, periodMillis = 3000) {
-  const trouble = h('div', { hidden: true });
+  const trouble = h('div.trouble', { hidden: true });
   const content = h('div.stack', {}, h('p.empty', {}, 'Loading…'));
   const element = h('div.stack', {}, trouble, content);
   let shown;
   let latest = 0;
+  const showTrouble = (cause) => {
+    // A screen reader reads out every new alert, so one that stays true is left alone.
+    if (trouble.textContent !== cause) trouble.replaceChildren(cause && notice('bad', cause));
+    trouble.hidden = !cause;
+    content.hidden = element.classList.toggle('never-loaded', Boolean(cause) && shown === undefined);
+  };
   element.reload = async () => {
     const turn = ++latest;
     try {
       const data = await load();
       if (turn === latest && JSON.stringify(data) !== shown) {
+        replaceKeepingPlace(content, [render(data)].flat().filter(Boolean));
         shown = JSON.stringify(data);
-        replaceKeepingFocus(content, [render(data)].flat().filter(Boolean));
       }
-      trouble.hidden = true;
+      if (turn === latest) showTrouble('');
     } catch (failure) {
-      trouble.replaceChildren(notice('bad', failure.message));
-      trouble.hidden = false;
-      if (shown === undefined) content.replaceChildren();
+      if (turn === latest) showTrouble(failure.message);
     }
   };
   const tick = async () => {
     const isSelecting = !getSelection().isCollapsed && element.contains(getSelection().anchorNode);
-    if (!document.hidden && !isSelecting) await element.reload();
+    // Replacing a link while it is pressed would swallow the click.
+    const isPressing = element.querySelector('a:active, button:active');
+    if (!document.hidden && !isSelecting && !isPressing) await element.reload();
     setTimeout(() => element.isConnected && tick(), periodMillis);
   };
   tick();
   return element;
 }
 
-function replaceKeepingFocus(parent, children) {
-  const stops = () => [...parent.querySelectorAll('a, button, summary')];
-  const focused = stops().indexOf(document.activeElement);
+/** Keeps the keyboard's focus, and how far tables are scrolled sideways. */
+function replaceKeepingPlace(parent, children) {
+  const stops = () => [...parent.querySelectorAll('a, button:enabled')];
+  const tables = () => [...parent.querySelectorAll('.scroll')];
+  const nameOf = (stop) => stop.ariaLabel ?? stop.href ?? stop.textContent;
+  const focused = document.activeElement;
+  const index = stops().indexOf(focused);
+  const scrolls = tables().map((table) => table.scrollLeft);
   parent.replaceChildren(...children);
-  stops()[focused]?.focus({ preventScroll: true });
+  tables().forEach((table, at) => (table.scrollLeft = scrolls[at] ?? 0));
+  if (index >= 0) {
+    const all = stops();
+    (all.find((stop) => nameOf(stop) === nameOf(focused)) ?? all[index] ?? all.at(-1))?.focus({ preventScroll: true });
+  }
 }
 
 /** As `live`, a page at a time. `load` gets where the page starts; its answer has `next` and `total`. */
@@ -57,9 +71,9 @@ export function paged(load, render) {
       render(page),
       (starts.length > 1 || page.next >= 0) &&
         h('div.row.end', {},
-          h('span.muted', {}, `Page ${starts.length}, of ${count(page.total)} rows`),
-          Object.assign(button('Previous', go(() => starts.pop())), { disabled: starts.length === 1 }),
-          Object.assign(button('Next', go(() => starts.push(page.next))), { disabled: page.next < 0 })),
+          h('span.muted', {}, `Page ${starts.length} · ${count(page.total)} in all`),
+          button('Previous', go(() => starts.length > 1 && starts.pop()), { disabled: starts.length === 1 }),
+          button('Next', go(() => page.next > starts.at(-1) && starts.push(page.next)), { disabled: page.next < 0 })),
     ].flat(),
   );
   element.restart = go(() => starts.splice(1));
@@ -72,7 +86,7 @@ export function filtered(noun, load, render) {
   const system = h('input', { type: 'checkbox', name: 'system' });
   const list = paged((from) => load({ q: name.value, system: system.checked, from, limit: 50 }), (page) => render(page, name.value));
   name.oninput = system.onchange = list.restart;
-  const controls = h('form', { onsubmit: (event) => event.preventDefault() },
+  const controls = h('form', { role: 'search', onsubmit: (event) => event.preventDefault() },
     h('label.wide', {}, `Filter ${noun} by name`, name), h('label', {}, `Show system ${noun}`, system));
   return [controls, list];
 }

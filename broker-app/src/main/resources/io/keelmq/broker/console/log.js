@@ -9,7 +9,7 @@ const MIN_TAIL_BYTES = 1 << 20;
 export function log() {
   return [
     h('h1', {}, 'CommitLog'),
-    h('p.muted', {}, 'One log takes the messages of every topic in sequence. Queues and the index are views of it.'),
+    h('p.lead', {}, 'One log takes the messages of every topic in sequence. Queues and the index are views of it.'),
     live(() => read('status'), (status) => [files(status), tail(status.log)], 1000),
   ];
 }

@@ -2,15 +2,15 @@ import { read } from './api.js';
 import { address, badge, card, empty, facts, field, form, h, link, showOutcome, table } from './dom.js';
 import { bytes, millisOf, time } from './format.js';
 
-const TONES = { consumed: 'good', dead: 'bad', retrying: 'warn', delayed: 'warn', undecided: 'warn', expired: 'warn' };
+const PAGE_ROWS = 50;
+const TONES = { stored: 'accent', consumed: 'good', dead: 'bad', retrying: 'warn', delayed: 'warn', undecided: 'warn', expired: 'warn' };
 
 export function messages(asked) {
   const input = (title, name, properties, wide) => field(title, { name, value: asked[name] ?? '', ...properties }, wide);
   const search = form([
-    input('Key or message id', 'key', {}, true),
-    input('Topic', 'topic'),
-    input('Since', 'since', { type: 'datetime-local', step: 1 }),
-    input('Until', 'until', { type: 'datetime-local', step: 1 }),
+    h('div.row.whole', {}, input('Key or message id', 'key', { placeholder: 'order-1042' }, true), input('Topic', 'topic', { placeholder: 'any, for a key or id' }, true)),
+    input('Since', 'since', { type: 'datetime-local', step: 1 }, true),
+    input('Until', 'until', { type: 'datetime-local', step: 1 }, true),
     input('Queue', 'queue', { type: 'number', min: 0 }),
     input('From offset', 'offset', { type: 'number', min: 0 }),
   ], 'Search', (values) => {
@@ -30,10 +30,14 @@ async function find({ key, topic, since, until, queue, offset }) {
   if (!topic) {
     return card('', empty('A key or id shows where a message is, and what each group has made of it. A topic alone shows its newest messages.'));
   }
-  const found = (await read('messages', { topic: topic.trim(), since: millisOf(since), until: millisOf(until), queue, offset, limit: 50 })).messages;
+  const range = queue || offset ? { queue, offset: offset || 0 } : { since: millisOf(since), until: millisOf(until) };
+  const found = (await read('messages', { topic: topic.trim(), ...range, limit: PAGE_ROWS })).messages;
+  const more = found.length === PAGE_ROWS && h('div.row.end', {}, queue
+    ? link('Later messages', 'messages', { topic, queue, offset: found.at(-1).offset + 1 })
+    : h('span.muted', {}, `These are the newest ${PAGE_ROWS}. Set Until, or a queue and an offset, for older ones.`));
   return card('', found.length
     ? table([
-      ['Stored', (message) => time(message.storeTime)],
+      ['Stored', (message) => h('time', {}, time(message.storeTime))],
       ['#Queue', (message) => message.queue],
       ['#Offset', (message) => message.offset],
       ['Tag', (message) => message.tag],
@@ -41,11 +45,11 @@ async function find({ key, topic, since, until, queue, offset }) {
       ['Body', preview],
       ['Trace', (message) => link('Trace', 'messages', { topic: message.topic, key: message.id })],
     ], found)
-    : empty('The topic has no messages there.'));
+    : empty('The topic has no messages there.'), more);
 }
 
 export function preview({ body, bodyBytes }) {
-  return h('code', {}, body === undefined ? `${bytes(bodyBytes)}, binary` : body.length > 60 ? `${body.slice(0, 60)}…` : body);
+  return h('code.preview', {}, body === undefined ? `${bytes(bodyBytes)}, binary` : body.length > 60 ? `${body.slice(0, 60)}…` : body);
 }
 
 function traced(message) {
@@ -64,11 +68,11 @@ function traced(message) {
       ['State', (fate) => badge(fate.state, TONES[fate.state])],
       ['Detail', (fate) => fate.detail],
     ], message.groups)
-    : empty(message.state === 'stored' ? 'No group reads this topic.' : 'No group can see it, as it is not in its queue.');
+    : empty(message.state === 'stored' ? 'No group reads this topic.' : `No group can see it, as it is ${message.state}.`);
   const kind = message.body === undefined ? ', binary and shown as Base64' : '';
   return card(`Message ${message.id}`,
     h('div.pair', {}, about, fates),
     h('span.muted', {}, `Body, ${bytes(message.bodyBytes)}${kind}${message.bodyCut ? '; this is its start, and bin/admin.sh message shows all' : ''}`),
     h('pre', { tabIndex: 0 }, message.body ?? message.bodyBase64),
-    h('details', {}, h('summary', {}, 'Properties'), facts(Object.entries(message.properties))));
+    Object.keys(message.properties).length > 0 && h('details', {}, h('summary', {}, 'Properties'), facts(Object.entries(message.properties))));
 }

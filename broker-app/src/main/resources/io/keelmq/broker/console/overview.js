@@ -1,13 +1,15 @@
-import uPlot from './uPlot.esm.js';
 import { read } from './api.js';
+import { BINARY_STEPS, chart, WHOLE_STEPS } from './chart.js';
 import { badge, card, figure, h, notice } from './dom.js';
 import { bytes, count, counted, span } from './format.js';
 import { live } from './live.js';
 
 export function overview() {
-  const messages = chart({ In: ['inPerSecond', '--accent'], Out: ['outPerSecond', '--second'] }, count);
-  const log = chart({ Written: ['bytesPerSecond', '--good'] }, bytes);
-  const charts = h('div.pair', {}, card('Messages a second', messages.element), card('Log bytes a second', log.element));
+  const messages = chart('Messages a second', [
+    { label: 'In', field: 'inPerSecond', tone: 'accent' },
+    { label: 'Out', field: 'outPerSecond', tone: 'second' },
+  ], count, WHOLE_STEPS);
+  const log = chart('Log bytes a second', [{ label: 'Written', field: 'bytesPerSecond', tone: 'good' }], bytes, BINARY_STEPS);
   const load = async () => ({ status: await read('status'), points: (await read('history')).points });
   return [
     h('h1', {}, 'Overview'),
@@ -16,7 +18,7 @@ export function overview() {
       log.show(points);
       return summary(status);
     }, 1000),
-    charts,
+    h('div.pair', {}, messages.element, log.element),
     card('Doctor', live(() => read('doctor'), findings, 10000)),
   ];
 }
@@ -24,7 +26,7 @@ export function overview() {
 function summary(status) {
   const { disk, log } = status;
   return [
-    h('p.muted', {}, `${status.broker} of ${status.cluster} · ${status.address} · ${status.flushMode} · up for ${span(status.time - status.startTime)}`),
+    h('p.lead', {}, `${status.broker} of ${status.cluster} · ${status.address} · ${status.flushMode} · up for ${span(status.time - status.startTime)}`),
     status.refusal && notice('bad', `Sends are refused: ${status.refusal}`),
     h('div.figures', {},
       figure('Messages in', `${count(status.inPerSecond)}/s`, `${count(status.messagesIn)} since the start`),
@@ -39,40 +41,5 @@ function summary(status) {
 function findings({ findings }) {
   if (!findings.length) return notice('good', 'Nothing is wrong with the offsets, the consumers, the store, the disk, the addresses or the limits.');
   return findings.map(({ kind, critical, cause, mend }) =>
-    h(`div.notice.${critical ? 'bad' : 'warn'}`, {}, h('p', {}, badge(kind, critical ? 'bad' : 'warn'), ' ', cause), h('code', {}, mend)));
-}
-
-/** `lines` gives each line's field and colour by its label. */
-function chart(lines, format) {
-  const element = h('div', { role: 'img', ariaLabel: `${Object.keys(lines).join(' and ')}, over the last ten minutes` });
-  const colour = (name) => () => getComputedStyle(element).getPropertyValue(name);
-  const axis = { stroke: colour('--muted'), grid: { stroke: colour('--line'), width: 1 }, ticks: { show: false } };
-  const clock = (seconds) => (seconds === null ? '' : new Date(1000 * seconds).toLocaleTimeString('sv-SE'));
-  const plot = new uPlot({
-    width: 400,
-    height: 210,
-    cursor: { drag: { x: false }, y: false },
-    scales: { y: { range: (_, min, max) => [0, Math.max(5, max * 1.1)] } },
-    axes: [
-      { ...axis, space: 90, incrs: [1, 2, 5, 10, 15, 30, 60, 120, 300], values: (_, ticks) => ticks.map(clock) },
-      { ...axis, size: 72, values: (_, ticks) => ticks.map(format) },
-    ],
-    series: [
-      { label: 'Time', value: (_, seconds) => clock(seconds) },
-      ...Object.entries(lines).map(([label, [, name]]) => ({
-        label, stroke: colour(name), width: 2, points: { show: false }, value: (_, value) => (value === null ? '' : format(value)),
-      })),
-    ],
-  }, [[], ...Object.keys(lines).map(() => [])], element);
-  new ResizeObserver((_, observer) => {
-    if (element.isConnected) {
-      plot.setSize({ width: element.clientWidth, height: 210 });
-    } else {
-      observer.disconnect();
-      plot.destroy();
-    }
-  }).observe(element);
-  const show = (points) =>
-    plot.setData([points.map((point) => point.time / 1000), ...Object.values(lines).map(([field]) => points.map((point) => point[field]))]);
-  return { element, show };
+    h(`div.notice.${critical ? 'bad' : 'warn'}`, {}, h('p', {}, badge(kind, critical ? 'bad' : 'warn'), ' ', cause), h('p.mend', {}, h('b', {}, 'Mend: '), mend)));
 }

@@ -14,10 +14,10 @@ export function topics() {
     return table([
       ['Topic', (topic) => link(topic.name, 'topic', { name: topic.name })],
       ['#Queues', (topic) => topic.queueCount],
-      ['#Messages', (topic) => topic.messages],
-      ['#In a second', (topic) => topic.inPerSecond],
+      ['#Stored', (topic) => topic.messages],
+      ['#Messages in', (topic) => `${count(topic.inPerSecond)}/s`],
       ['Access', access],
-      ['Settings', (topic) => h('span.row', {}, settings(topic).map((text) => badge(text)))],
+      ['Settings', (topic) => (settings(topic).length ? h('span.row', {}, settings(topic).map((text) => badge(text))) : h('span.muted', {}, 'defaults'))],
     ], page.topics);
   };
   return [h('h1', {}, 'Topics'), card('', filtered('topics', (parameters) => read('topics', parameters), render))];
@@ -26,11 +26,11 @@ export function topics() {
 export function topic({ name }) {
   const about = live(() => read('topic', { name, limit: 1 }), (topic) =>
     h('div.pair', {},
-      card('Settings', facts([
-        ['Messages', count(topic.messages)],
-        ['In a second', count(topic.inPerSecond)],
+      card('Summary', facts([
+        ['Stored', count(topic.messages)],
+        ['Messages in', `${count(topic.inPerSecond)}/s`],
         ['Access', access(topic)],
-        ['Attributes', settings(topic).join(', ') || "the broker's defaults"],
+        ['Settings', settings(topic).join(', ') || "the broker's defaults"],
       ]), link('Show the newest messages', 'messages', { topic: name })),
       card('Groups', topic.groups.length
         ? table([['Group', (group) => link(group.name, 'group', { name: group.name })], ['#Lag', (group) => group.lag]], topic.groups)
@@ -40,7 +40,7 @@ export function topic({ name }) {
       ['Queue', (queue) => link(`Queue ${queue.queue}`, 'messages', { topic: name, queue: queue.queue, offset: Math.max(queue.start, queue.end - 20) })],
       ['#First offset', (queue) => queue.start],
       ['#Next offset', (queue) => queue.end],
-      ['#Messages', (queue) => queue.end - queue.start],
+      ['#Stored', (queue) => queue.end - queue.start],
     ], page.queues));
   const send = form([field('Body', { name: 'body', required: true }, true), field('Tag', { name: 'tag' }), field('Key', { name: 'key' })], 'Send', async (values) => {
     const sent = await change('send', { topic: name, ...values });
