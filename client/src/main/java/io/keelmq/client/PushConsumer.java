@@ -92,7 +92,7 @@ public interface PushConsumer extends AutoCloseable {
         }
 
         /**
-         * A handler that takes longer is logged with its message, and interrupted. The message is retried at once; an
+         * A handler that takes longer is logged with its message, and interrupted. That counts as a failure, and an
          * ordered consumer waits for the handler to end first. Default: 15 min.
          */
         public Builder handlerTimeout(Duration value) {

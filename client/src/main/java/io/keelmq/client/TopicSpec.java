@@ -50,14 +50,6 @@ public final class TopicSpec {
         return attributes;
     }
 
-    /** Whether a topic has all the settings that were named. */
-    public boolean matches(TopicInfo topic) {
-        return queues.stream().allMatch(count -> count == topic.readQueues() && count == topic.writeQueues())
-                && attributes.entrySet().stream()
-                        .allMatch(named ->
-                                named.getValue().equals(topic.attributes().getOrDefault(named.getKey(), "")));
-    }
-
     /** The topic's name. */
     public String name() {
         return name;

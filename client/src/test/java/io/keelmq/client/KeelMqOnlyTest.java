@@ -22,6 +22,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,35 @@ class KeelMqOnlyTest extends SdkTest {
             SendResult sent = results.get(Integer.parseInt(message.bodyText()));
             assertThat(List.of(sent.queue(), sent.offset())).isEqualTo(List.of(message.queue(), message.offset()));
         });
+    }
+
+    @Test
+    void aResetReachesAConsumerWhoseBufferIsFull() {
+        QueueId queue = createTopic(1).get(0);
+        sendAll(numbers(0, 3000));
+        AtomicInteger failures = new AtomicInteger();
+        Collection<String> handled = new ConcurrentLinkedQueue<>();
+        open(push().ordered().maxPrefetch(100, 1 << 20).start(message -> {
+            if (message.offset() == 0) {
+                failures.incrementAndGet();
+                throw new IllegalStateException("poison");
+            }
+            handled.add(message.bodyText());
+        }));
+        eventually().until(() -> failures.get() > 1);
+
+        admin().resetOffset(group, queue, 2990);
+        eventually().until(() -> handled.size() == 10 && lag() == 0);
+    }
+
+    @Test
+    void oneWayMessagesArriveWhereBatchesWouldBeTooLarge() {
+        ownBroker(folder, "maxMessageSize=4096");
+        createTopic(1);
+        for (int i = 0; i < 500; i++) {
+            producer().sendOneWay(Message.of(topic, "x".repeat(1024)));
+        }
+        assertThat(awaitStored(500)).hasSize(500);
     }
 
     @Test

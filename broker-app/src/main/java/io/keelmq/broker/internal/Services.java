@@ -110,6 +110,7 @@ final class Services {
                 groups,
                 resets,
                 this::onVisible,
+                members::announceReset,
                 config.brokerName());
         queryHandlers = new QueryHandlers(store.reader());
         nameService = new NameService(topics, config.clusterName(), config.brokerName(), advertised);

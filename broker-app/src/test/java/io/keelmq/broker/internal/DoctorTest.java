@@ -80,6 +80,8 @@ class DoctorTest extends BrokerFixture {
                 "offset-out-of-range",
                 "offset 1 of queue 0 of orders",
                 "group reset billing --topic orders --queue 0 --to earliest");
+        time.advance(Duration.ofMinutes(3));
+        assertThat(findings()).hasSize(1);
 
         post("/api/group/reset", "{'group':'billing','topic':'orders','queue':0,'to':'earliest'}")
                 .json();

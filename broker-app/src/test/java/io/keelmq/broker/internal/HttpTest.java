@@ -67,6 +67,14 @@ class HttpTest extends BrokerFixture {
     }
 
     @Test
+    void silentConnectionsDoNotShutOutAHealthCheck() throws IOException {
+        for (int i = 0; i < 100; i++) {
+            connect(broker().httpAddress());
+        }
+        assertThat(get("/health/live").status()).isEqualTo(200);
+    }
+
+    @Test
     void badParametersAreNamed() throws IOException {
         connectWithTopic(1);
         get("/api/topics?limit=1001").isRefused(400, "limit");

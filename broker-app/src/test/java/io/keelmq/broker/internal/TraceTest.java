@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.body.Heartbeat;
+import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.CommitOffsetRequest;
 import java.io.IOException;
@@ -68,6 +70,16 @@ class TraceTest extends BrokerFixture {
 
         client.ok(new CommitOffsetRequest(GROUP, "%RETRY%billing", 0, 2).encode());
         expectFate("hard", "consumed");
+    }
+
+    @Test
+    void aBroadcastingGroupIsNamedAsUnknown() throws IOException {
+        RawClient client = connectWithTopic(1);
+        Subscription all = new Subscription(TOPIC, "*", Subscription.TAG, 1);
+        client.ok(new Heartbeat("a", List.of(), List.of(new Heartbeat.Membership(GROUP, true, true, List.of(all))))
+                .encode());
+        client.ok(keyed("news"));
+        expectFate("news", "unknown");
     }
 
     @Test

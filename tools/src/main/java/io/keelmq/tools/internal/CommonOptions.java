@@ -37,6 +37,11 @@ public final class CommonOptions {
         return new Client(addresses(terminal.environment()), REQUEST_TIMEOUT);
     }
 
+    /** What a command line needs to reach the same brokers; empty if it needs nothing. */
+    public String repeated(Terminal terminal) {
+        return nameServers == null ? "" : " -n '" + nameService(terminal).replace("'", "'\\''") + "'";
+    }
+
     /** As a client library takes them. */
     public String nameService(Terminal terminal) {
         return addresses(terminal.environment()).stream().map(Address::toString).collect(Collectors.joining(";"));

@@ -1,13 +1,14 @@
 package io.keelmq.tools.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.alibaba.fastjson2.JSON;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.broker.internal.Broker;
 import io.keelmq.broker.internal.BrokerConfig;
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.Address;
+import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.store.internal.config.FileSizes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -30,7 +31,9 @@ public final class LiveBroker implements Closeable {
         }
 
         public List<JSONObject> objects() {
-            return lines().stream().map(JSON::parseObject).toList();
+            return lines().stream()
+                    .map(line -> JsonBody.decode(line.getBytes(UTF_8), json -> json))
+                    .toList();
         }
 
         /** The one line of standard error, provided that it failed with this code. */

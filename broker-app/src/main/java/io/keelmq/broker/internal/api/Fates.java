@@ -13,13 +13,12 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.store.internal.StoreMonitor;
 import io.keelmq.store.internal.delivery.Delivery;
-import io.keelmq.store.internal.delivery.Lease;
-import io.keelmq.store.internal.delivery.WaitingList;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.Selector;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.Waiting;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -28,9 +27,23 @@ import java.util.stream.Stream;
 
 /** What has become of one message in one group. The newest copy that the group was given decides. */
 public record Fates(Finder finder, Places places, Members members, StoreMonitor store, Delivery delivery) {
-    private static final int MAX_LEASE_PAGES = 16;
 
-    JSONObject of(String group, RecordView message) {
+    /** Of the running groups whose members each get all of the topic. */
+    Stream<JSONObject> ofBroadcasts(RecordView message) {
+        return members.groups().stream()
+                .sorted()
+                .filter(group -> members.of(group).values().stream()
+                        .anyMatch(member ->
+                                member.broadcasting() && member.subscriptions().containsKey(message.topic())))
+                .map(group -> fate(group, "unknown", "it broadcasts, and its members keep their own offsets"));
+    }
+
+    /** For the messages of one trace. */
+    OpenLeases leases() {
+        return new OpenLeases(delivery);
+    }
+
+    JSONObject of(String group, RecordView message, OpenLeases leases) {
         String id = MessageJson.idOf(message);
         String dead = Names.DEAD_LETTER_PREFIX + group;
         List<String> retries = List.of(Names.RETRY_PREFIX + group, Names.popRetryTopic(group, message.topic()));
@@ -57,10 +70,10 @@ public record Fates(Finder finder, Places places, Members members, StoreMonitor 
                     ? fate(group, "retrying", attempt + " is due at " + Instant.ofEpochMilli(Waiting.dueOf(latest)))
                     : fate(group, "cancelled", attempt + " was cancelled, or purged");
         }
-        return inQueue(group, latest, latest.position() == message.position(), attempt);
+        return inQueue(group, latest, latest.position() == message.position(), attempt, leases);
     }
 
-    private JSONObject inQueue(String group, RecordView record, boolean first, String attempt) {
+    private JSONObject inQueue(String group, RecordView record, boolean first, String attempt, OpenLeases leases) {
         Place place = places.of(new OffsetKey(group, record.topic(), record.queueId()));
         Subscription filter = members.lastReadWith(group, record.topic());
         if (first && filter != null && !new Filters(true).wants(filter, record)) {
@@ -73,13 +86,27 @@ public record Fates(Finder finder, Places places, Members members, StoreMonitor 
                     ? fate(group, "expired", "its time to live ran out first")
                     : first ? fate(group, "pending", ahead) : fate(group, "retrying", attempt + " is ready; " + ahead);
         }
-        if (isLeased(place.key(), record.queueOffset())) {
+        if (leases.contains(place.key(), record.queueOffset())) {
             return fate(group, first ? "in flight" : "retrying", attempt + " is popped, and not acknowledged");
         }
-        String detail = !first
-                ? "at " + attempt
-                : filter == null ? "or filtered out: the group has not read since the broker started" : "";
-        return fate(group, "consumed", expired ? "unless its time to live had run out" : detail);
+        List<String> doubts = new ArrayList<>();
+        if (first) {
+            doubts.add("the group was started or reset past it");
+        }
+        if (first && filter == null) {
+            doubts.add("it was filtered out before the broker's start");
+        }
+        if (expired) {
+            doubts.add("its time to live had run out");
+        }
+        if (finder.reader().minOffset(Names.DEAD_LETTER_PREFIX + group, 0) > 0) {
+            doubts.add("it is among the dead letters that were dropped");
+        }
+        return fate(
+                group,
+                "consumed",
+                (first ? "committed" : "at " + attempt)
+                        + (doubts.isEmpty() ? "" : "; so it was handled, unless " + String.join(", or ", doubts)));
     }
 
     private boolean hasExpired(RecordView record) {
@@ -89,25 +116,6 @@ public record Fates(Finder finder, Places places, Members members, StoreMonitor 
                 return result.messages() == 0 || result.nextOffset() != record.queueOffset() + 1;
             }
         }));
-    }
-
-    /** Leases have no index by message, so the oldest 32,768 are looked through. */
-    private boolean isLeased(OffsetKey key, long offset) {
-        long from = store.waiting(Waiting.LEASES) == 0 ? -1 : 0;
-        for (int i = 0; i < MAX_LEASE_PAGES && from >= 0; i++) {
-            WaitingList.Page<Lease> page = Desk.await(delivery.waiting(Waiting.LEASES, from, 1, record -> {
-                Lease lease = Lease.of(record);
-                return lease.offset() == offset
-                                && key.equals(new OffsetKey(lease.group(), lease.topic(), lease.queueId()))
-                        ? lease
-                        : null;
-            }));
-            if (!page.items().isEmpty()) {
-                return true;
-            }
-            from = page.next();
-        }
-        return false;
     }
 
     private static JSONObject fate(String group, String state, String detail) {

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Groups: their lag, their members, and moving them. */
 public record GroupOperations(
@@ -65,8 +66,7 @@ public record GroupOperations(
     }
 
     private JSONObject summary(String group, List<Place> all, Map<OffsetKey, Duration> ages) {
-        return JSONObject.of(
-                        "name", group, "memberCount", members.clientIds(group).size(), "lag", Places.lagOf(all))
+        return JSONObject.of("name", group, "memberCount", members.countRunning(group), "lag", Places.lagOf(all))
                 .fluentPut("lagMillis", Places.lagMillisOf(all, ages))
                 .fluentPut("deadLetters", deadLettersOf(group))
                 .fluentPut("conflict", members.disagree(group));
@@ -93,8 +93,9 @@ public record GroupOperations(
                                 .sum())
                 .fluentPut(
                         "members",
-                        members.of(group).entrySet().stream()
-                                .map(GroupOperations::memberOf)
+                        Stream.concat(
+                                        members.of(group).entrySet().stream().map(GroupOperations::memberOf),
+                                        members.popping(group).stream().map(GroupOperations::popperOf))
                                 .toList());
     }
 
@@ -111,6 +112,11 @@ public record GroupOperations(
                 .fluentPut(
                         "committed",
                         place.committed().isPresent() ? place.committed().getAsLong() : null);
+    }
+
+    private static JSONObject popperOf(Connection connection) {
+        return JSONObject.of("clientId", "-", "address", connection.toString(), "subscriptions", Map.of())
+                .fluentPut("mode", "pop");
     }
 
     private static JSONObject memberOf(Map.Entry<Connection, Member> entry) {

@@ -43,9 +43,11 @@ public record MessageOperations(Topics topics, Finder finder, Delivery delivery,
         TopicConfig topic = topics.require(parameters.text("topic"));
         int limit = Math.min(parameters.limit(), 200);
         String key = parameters.find("key");
+        long sinceMillis = parameters.int64("since", 0);
+        long untilMillis = parameters.int64("until", Long.MAX_VALUE);
         List<JSONObject> found;
         if (key != null) {
-            found = finder.byKey(topic.name(), key).stream()
+            found = finder.byKey(topic.name(), key, sinceMillis, untilMillis).stream()
                     .limit(limit)
                     .map(MessageJson::of)
                     .toList();
@@ -54,8 +56,7 @@ public record MessageOperations(Topics topics, Finder finder, Delivery delivery,
                     .map(MessageJson::of)
                     .toList();
         } else {
-            found = newestBetween(
-                    topic, parameters.int64("since", 0), parameters.int64("until", Long.MAX_VALUE), limit);
+            found = newestBetween(topic, sinceMillis, untilMillis, limit);
         }
         return JSONObject.of("messages", found);
     }

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Answers "where is my message?" from what is stored: the index, the offsets and what waits. Nothing is recorded for it. */
 public record Trace(Topics topics, Finder finder, Places places, StoreMonitor store, Fates fates) {
@@ -34,17 +35,19 @@ public record Trace(Topics topics, Finder finder, Places places, StoreMonitor st
                         .filter(name -> !topics.isSystem(name))
                         .toList();
         Map<String, Set<String>> topicsByGroup = places.topicsByGroup();
+        OpenLeases leases = fates.leases();
         List<JSONObject> found = new ArrayList<>();
         Set<List<String>> shown = new HashSet<>();
         for (int i = 0; i < names.size() && found.size() < MAX_MESSAGES; i++) {
             for (RecordView record : finder.byKey(names.get(i), key)) {
                 shown.add(List.of(record.topic(), MessageJson.idOf(record)));
-                List<JSONObject> groups = topicsByGroup.keySet().stream()
+                Stream<JSONObject> sharing = topicsByGroup.keySet().stream()
                         .filter(group -> !Places.isSystemGroup(group))
                         .filter(group ->
                                 topicsByGroup.getOrDefault(group, Set.of()).contains(record.topic()))
-                        .map(group -> fates.of(group, record))
-                        .toList();
+                        .map(group -> fates.of(group, record, leases));
+                List<JSONObject> groups =
+                        Stream.concat(sharing, fates.ofBroadcasts(record)).toList();
                 found.add(MessageJson.of(record).fluentPut("state", "stored").fluentPut("groups", groups));
             }
         }

@@ -88,10 +88,10 @@ public record GroupChecks(
         Place worst = Collections.max(ofTopic, Comparator.comparing(place -> activity.stallOf(place.key())));
         OffsetKey key = worst.key();
         Duration stall = activity.stallOf(key);
-        if (stall.compareTo(STALL) < 0) {
+        if (stall.compareTo(STALL) < 0 || worst.lag() == 0) {
             return Optional.empty();
         }
-        if (members.of(key.group()).isEmpty()) {
+        if (members.countRunning(key.group()) == 0) {
             return Optional.of(new Finding(
                     "consumer-idle",
                     false,
@@ -108,7 +108,8 @@ public record GroupChecks(
                         + " message(s) to go. A handler may hang on that message.",
                 "Look at it with: bin/admin.sh message --topic " + Finding.quote(key.topic()) + " --queue "
                         + key.queueId() + " --offset " + worst.next() + " ; to skip it: " + reset(key) + " --queue "
-                        + key.queueId() + " --offset " + (worst.next() + 1)));
+                        + key.queueId() + " --offset " + (worst.next() + 1)
+                        + " ; a handler that hangs also needs a restart of its application"));
     }
 
     private Optional<Finding> expiring(List<Place> ofTopic, Map<OffsetKey, Duration> ages) {

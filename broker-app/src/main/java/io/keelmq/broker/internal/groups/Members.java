@@ -38,6 +38,7 @@ public final class Members {
 
     private final Map<String, Map<String, Subscription>> lastRead = new ConcurrentHashMap<>();
     private final Map<Connection, Set<String>> byConnection = new HashMap<>();
+    private final Poppers poppers = new Poppers();
 
     public Members(Time time, Predicate<String> notifies) {
         this.time = time;
@@ -183,6 +184,11 @@ public final class Members {
         }
     }
 
+    /** Our SDK then pulls even where its buffers are full. Other clients see a notice that changes nothing. */
+    public void announceReset(String group) {
+        membersOf(group).keySet().forEach(connection -> connection.push(new ConsumerGroupRequest(group).encodeReset()));
+    }
+
     /** Those that have members. */
     public Set<String> groups() {
         return Set.copyOf(byGroup.keySet());
@@ -216,6 +222,23 @@ public final class Members {
 
     public void forgetReads(String group) {
         lastRead.remove(group);
+        poppers.forget(group);
+    }
+
+    public void notePop(String group, Connection connection) {
+        poppers.note(group, connection);
+    }
+
+    /** Those that pop and have sent no heartbeat. */
+    public List<Connection> popping(String group) {
+        return poppers.of(group).stream()
+                .filter(connection -> find(group, connection) == null)
+                .toList();
+    }
+
+    /** Members, and those that pop. */
+    public int countRunning(String group) {
+        return clientIds(group).size() + popping(group).size();
     }
 
     public @Nullable Member find(String group, Connection connection) {

@@ -12,9 +12,10 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Future;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -29,7 +30,8 @@ public final class HttpConnections implements Consumer<Channel> {
 
     private final Readiness readiness;
     private final Set<String> allowedHosts;
-    private final Semaphore room = new Semaphore(MAX_CONNECTIONS);
+    /** Oldest first, and whether each has sent its request. */
+    private final Map<Channel, Boolean> open = new LinkedHashMap<>();
 
     public HttpConnections(Readiness readiness, Set<String> allowedHosts) {
         this.readiness = readiness;
@@ -38,16 +40,42 @@ public final class HttpConnections implements Consumer<Channel> {
 
     @Override
     public void accept(Channel channel) {
-        if (!room.tryAcquire()) {
+        if (!admit(channel)) {
             channel.close();
             return;
         }
         Future<?> limit = channel.eventLoop().schedule(() -> channel.close(), MAX_SECONDS, TimeUnit.SECONDS);
         channel.closeFuture().addListener(closed -> {
             limit.cancel(false);
-            room.release();
+            leave(channel);
         });
         channel.pipeline().addLast(new HttpServerCodec(), new HttpObjectAggregator(MAX_BODY_BYTES), new Exchange());
+    }
+
+    /** The oldest silent connection makes room, so that such connections cannot shut out a health check. */
+    private synchronized boolean admit(Channel channel) {
+        if (open.size() == MAX_CONNECTIONS) {
+            Channel silent = open.entrySet().stream()
+                    .filter(each -> !each.getValue())
+                    .map(Map.Entry::getKey)
+                    .findFirst()
+                    .orElse(null);
+            if (silent == null) {
+                return false;
+            }
+            open.remove(silent);
+            silent.close();
+        }
+        open.put(channel, false);
+        return true;
+    }
+
+    private synchronized void heard(Channel channel) {
+        open.replace(channel, true);
+    }
+
+    private synchronized void leave(Channel channel) {
+        open.remove(channel);
     }
 
     private final class Exchange extends SimpleChannelInboundHandler<FullHttpRequest> {
@@ -57,6 +85,7 @@ public final class HttpConnections implements Consumer<Channel> {
         protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
             if (!answering) {
                 answering = true;
+                heard(context.channel());
                 context.channel().config().setAutoRead(false);
                 new HttpRoutes(readiness, new OriginGuard(allowedHosts))
                         .answer(request)

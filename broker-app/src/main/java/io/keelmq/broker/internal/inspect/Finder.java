@@ -11,20 +11,23 @@ public record Finder(MessageReader reader) {
 
     /** Newest first. The key may be a message's id. */
     public List<RecordView> byKey(String topic, String key) {
-        return find(topic, KeyQuery.Kind.KEY, key);
+        return byKey(topic, key, 0, Long.MAX_VALUE);
+    }
+
+    public List<RecordView> byKey(String topic, String key, long sinceMillis, long untilMillis) {
+        return find(new KeyQuery(topic, KeyQuery.Kind.KEY, key, sinceMillis, untilMillis, MAX_BY_KEY));
     }
 
     /** Newest first. */
     public List<RecordView> byId(String topic, String id) {
-        return find(topic, KeyQuery.Kind.UNIQUE_KEY, id);
+        return find(new KeyQuery(topic, KeyQuery.Kind.UNIQUE_KEY, id, 0, Long.MAX_VALUE, MAX_BY_KEY));
     }
 
-    private List<RecordView> find(String topic, KeyQuery.Kind kind, String key) {
-        if (reader.sumOfEnds(topic) == 0) {
+    private List<RecordView> find(KeyQuery query) {
+        if (reader.sumOfEnds(query.topic()) == 0) {
             return List.of();
         }
-        return views(Desk.await(reader.byKey(new KeyQuery(topic, kind, key, 0, Long.MAX_VALUE, MAX_BY_KEY)))
-                .records());
+        return views(Desk.await(reader.byKey(query)).records());
     }
 
     /** At most so many, and about 4 MiB; none only at the end of the queue. */

@@ -114,7 +114,7 @@ public record BrokerCollector(
         Map<Labels, Integer> running = new HashMap<>();
         places.topicsByGroup().forEach((group, names) -> {
             if (!Places.isSystemGroup(group)) {
-                running.put(Labels.of("group", group), members.clientIds(group).size());
+                running.put(Labels.of("group", group), members.countRunning(group));
                 names.forEach(topic -> all.put(Labels.of("group", group, "topic", topic), places.of(group, topic)));
             }
         });

@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -35,6 +36,7 @@ public record ResetHandler(
         Groups groups,
         Resets resets,
         ObjIntConsumer<String> wakePulls,
+        Consumer<String> tellGroup,
         String brokerName) {
     private static final Logger LOG = LoggerFactory.getLogger(ResetHandler.class);
 
@@ -57,6 +59,7 @@ public record ResetHandler(
                 commits.add(offsets.commitDurably(reset.group(), queue.topic(), queue.queueId(), offset));
                 wakePulls.accept(queue.topic(), queue.queueId());
             });
+            tellGroup.accept(reset.group());
             LOG.info("The group {} was reset in {} queue(s) of {}", reset.group(), targets.size(), reset.topic());
             return CompletableFuture.allOf(commits.toArray(CompletableFuture<?>[]::new))
                     .thenApply(done -> targets);

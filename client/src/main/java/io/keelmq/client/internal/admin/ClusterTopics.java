@@ -40,7 +40,7 @@ public record ClusterTopics(NameService nameService, TopicAdmin topics) {
     public void create(TopicSpec spec) throws IOException {
         List<BrokerEndpoint> lacking = new ArrayList<>(nameService.brokers());
         for (BrokerTopic holder : find(spec.name())) {
-            if (!spec.matches(holder)) {
+            if (!TopicSettings.matches(spec, holder)) {
                 throw new ClientException(
                         "topic " + spec.name() + " exists on " + holder.broker() + " with other settings; update it");
             }

@@ -6,11 +6,12 @@ import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.client.internal.route.NameService;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.KeyQueryRequest;
+import io.keelmq.protocol.internal.request.ViewMessageRequest;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -20,28 +21,51 @@ public record Lookups(NameService nameService, Brokers brokers) {
 
     /** Oldest first. */
     public List<StoredMessage> byKey(String topic, String key) throws IOException {
+        return byKey(topic, key, 0, Long.MAX_VALUE);
+    }
+
+    public List<StoredMessage> byKey(String topic, String key, long sinceMillis, long untilMillis) throws IOException {
         return query(
-                topic, KeyQueryRequest.Kind.KEY, key, message -> message.keys().contains(key));
+                new KeyQueryRequest(topic, KeyQueryRequest.Kind.KEY, key, sinceMillis, untilMillis, MAX_RESULTS),
+                message -> message.keys().contains(key));
     }
 
     /** Oldest first. */
     public List<StoredMessage> byId(String topic, String id) throws IOException {
         return query(
-                topic,
-                KeyQueryRequest.Kind.UNIQUE_KEY,
-                id,
+                new KeyQueryRequest(topic, KeyQueryRequest.Kind.UNIQUE_KEY, id, 0, Long.MAX_VALUE, MAX_RESULTS),
                 message -> message.id().equals(id));
     }
 
-    /** RocketMQ compares only hashes, so the key is compared again here. */
-    private List<StoredMessage> query(
-            String topic, KeyQueryRequest.Kind kind, String key, Predicate<StoredMessage> meant) throws IOException {
+    /** None if the text is not the offset id of one of the topic's messages. */
+    public List<StoredMessage> byOffsetId(String topic, String id) throws IOException {
+        if (!id.matches("([0-9A-Fa-f]{16}|[0-9A-Fa-f]{40})[0-7][0-9A-Fa-f]{15}")) {
+            return List.of();
+        }
+        ViewMessageRequest view =
+                new ViewMessageRequest(topic, HexFormat.fromHexDigitsToLong(id, id.length() - 16, id.length()));
         List<StoredMessage> found = new ArrayList<>();
         for (BrokerEndpoint broker : nameService.requireRoute(topic).brokers()) {
-            Frame request = new KeyQueryRequest(topic, kind, key, 0, Long.MAX_VALUE, MAX_RESULTS).encode();
             found.addAll(Futures.await(brokers.ask(
                     broker,
-                    request,
+                    view.encode(),
+                    answer -> answer.code() == ResponseCode.SUCCESS
+                            ? StoredMessage.decode(broker, answer.body())
+                            : List.<StoredMessage>of())));
+        }
+        found.removeIf(message -> !message.offsetId().equalsIgnoreCase(id)
+                || !message.source().topic().equals(topic));
+        return found;
+    }
+
+    /** RocketMQ compares only hashes, so the key is compared again here. */
+    private List<StoredMessage> query(KeyQueryRequest query, Predicate<StoredMessage> meant) throws IOException {
+        String topic = query.topic();
+        List<StoredMessage> found = new ArrayList<>();
+        for (BrokerEndpoint broker : nameService.requireRoute(topic).brokers()) {
+            found.addAll(Futures.await(brokers.ask(
+                    broker,
+                    query.encode(),
                     answer -> answer.code() == ResponseCode.NOT_FOUND
                             ? List.<StoredMessage>of()
                             : StoredMessage.decode(

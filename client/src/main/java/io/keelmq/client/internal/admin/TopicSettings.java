@@ -2,6 +2,7 @@ package io.keelmq.client.internal.admin;
 
 import com.alibaba.fastjson2.JSONException;
 import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.client.TopicInfo;
 import io.keelmq.client.TopicSpec;
 import io.keelmq.protocol.internal.ProtocolException;
 import java.util.Collections;
@@ -43,6 +44,14 @@ public record TopicSettings(
 
     public static TopicSettings of(String name, int queues) {
         return new TopicSettings(name, queues, queues, READ_AND_WRITE, SINGLE_TAG, 0, false, Map.of());
+    }
+
+    /** Whether a topic has all the settings that were named. */
+    public static boolean matches(TopicSpec spec, TopicInfo topic) {
+        return spec.queues().stream().allMatch(count -> count == topic.readQueues() && count == topic.writeQueues())
+                && spec.attributes().entrySet().stream()
+                        .allMatch(named ->
+                                named.getValue().equals(topic.attributes().getOrDefault(named.getKey(), "")));
     }
 
     static TopicSettings fromJson(String name, JSONObject json) {

@@ -18,4 +18,9 @@ public class ClientException extends IOException {
     public boolean isTemporary() {
         return false;
     }
+
+    /** Whether a send that has failed so may have stored its messages all the same. */
+    public boolean mayHaveStored() {
+        return true;
+    }
 }

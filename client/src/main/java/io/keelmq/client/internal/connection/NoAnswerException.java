@@ -17,6 +17,11 @@ public final class NoAnswerException extends ClientException {
     }
 
     @Override
+    public boolean mayHaveStored() {
+        return requestSent;
+    }
+
+    @Override
     public boolean isTemporary() {
         return true;
     }

@@ -16,6 +16,12 @@ public final class RefusedException extends ClientException {
         code = answer.code();
     }
 
+    /** A broker gives these two codes for a write or force that has failed half way, among other things. */
+    @Override
+    public boolean mayHaveStored() {
+        return code == ResponseCode.SYSTEM_ERROR || code == ResponseCode.SERVICE_NOT_AVAILABLE;
+    }
+
     public int code() {
         return code;
     }

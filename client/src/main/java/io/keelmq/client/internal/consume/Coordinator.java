@@ -63,7 +63,8 @@ public final class Coordinator {
     }
 
     public Membership join(ConsumerSettings settings, boolean push, boolean broadcast) {
-        Membership membership = new Membership(client, settings, routes, push, broadcast, alarm::ring);
+        Membership membership =
+                new Membership(client, settings, routes, push, broadcast, alarm::ring, fetcher.feeds::probe);
         client.connections().listen(membership);
         return membership;
     }

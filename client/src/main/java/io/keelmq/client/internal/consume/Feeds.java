@@ -191,6 +191,11 @@ public final class Feeds {
         return locked(() -> List.copyOf(feeds.values()));
     }
 
+    /** Has each feed pull once more, even if it is full, as only a pull's answer can move it. */
+    void probe() {
+        all().forEach(feed -> change(feed, () -> feed.mustPull = true));
+    }
+
     /** Before feeds are added, so that the first do not take the room of the later. */
     void expect(int queues) {
         locked(() -> share = prefetch.shareOf(Math.max(1, queues)));

@@ -16,6 +16,7 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
 import io.keelmq.protocol.internal.request.UnregisterRequest;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -48,6 +49,7 @@ public final class Membership implements Allocation, PeerListener {
     private final @Nullable String retryTopic;
     private final Heartbeat heartbeat;
     private final Runnable changed;
+    private final Runnable reset;
 
     /** By broker, when it last had a heartbeat on its present connection. */
     private final Map<Address, Long> announcedNanos = new ConcurrentHashMap<>();
@@ -65,7 +67,9 @@ public final class Membership implements Allocation, PeerListener {
             Routes routes,
             boolean push,
             boolean broadcast,
-            Runnable changed) {
+            Runnable changed,
+            Runnable reset) {
+        this.reset = reset;
         this.client = client;
         this.routes = routes;
         this.broadcast = broadcast;
@@ -227,7 +231,7 @@ public final class Membership implements Allocation, PeerListener {
         if (request.code() != RequestCode.MEMBERS_CHANGED) {
             return null;
         }
-        changed.run();
+        (ConsumerGroupRequest.tellsOfReset(request) ? reset : changed).run();
         return Frame.success();
     }
 

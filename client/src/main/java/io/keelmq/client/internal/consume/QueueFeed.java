@@ -34,6 +34,7 @@ final class QueueFeed {
     /** What the offset book is known to have; -1 if that is in doubt. */
     long committed;
 
+    boolean mustPull;
     boolean isQueued;
     boolean releasing;
     boolean removed;
@@ -91,15 +92,16 @@ final class QueueFeed {
     /** Null unless it should pull now, which is when half its share is free. */
     @Nullable
     Fetch beginFetch(Prefetch share) {
-        if (fetch != null
-                || releasing
-                || removed
-                || buffer.size() > share.messages() / 2
-                || bufferedBytes > share.bytes() / 2) {
+        boolean full = buffer.size() > share.messages() / 2 || bufferedBytes > share.bytes() / 2;
+        if (fetch != null || releasing || removed || (full && !mustPull)) {
             return null;
         }
+        mustPull = false;
         fetch = new Fetch(
-                this, nextOffset, new Prefetch(share.messages() - buffer.size(), share.bytes() - bufferedBytes));
+                this,
+                nextOffset,
+                new Prefetch(
+                        Math.max(1, share.messages() - buffer.size()), Math.max(1, share.bytes() - bufferedBytes)));
         return fetch;
     }
 

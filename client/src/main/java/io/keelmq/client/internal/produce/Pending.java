@@ -62,7 +62,8 @@ final class Pending {
         this.orderingKey = orderingKey;
         this.mode = mode;
         this.deadlineNanos = deadlineNanos;
-        maxBatch = alone ? 1 : MAX_BATCH_MESSAGES;
+        // Nobody would hear if a one-way batch were refused as too large.
+        maxBatch = alone || mode == Mode.ONE_WAY ? 1 : MAX_BATCH_MESSAGES;
         mayOvertake = alone && orderingKey == null;
     }
 
@@ -75,7 +76,7 @@ final class Pending {
     }
 
     boolean fitsBatchOf(Pending first) {
-        return envelope.sysFlag() == first.envelope.sysFlag() && (mode == Mode.ONE_WAY) == (first.mode == Mode.ONE_WAY);
+        return envelope.sysFlag() == first.envelope.sysFlag();
     }
 
     Pending fail(ClientException cause) {

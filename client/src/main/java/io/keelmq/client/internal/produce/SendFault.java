@@ -1,7 +1,6 @@
 package io.keelmq.client.internal.produce;
 
 import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.NoAnswerException;
 import io.keelmq.client.internal.connection.RefusedException;
 import io.keelmq.protocol.internal.ResponseCode;
 
@@ -14,13 +13,8 @@ record SendFault(ClientException cause, int code, boolean mayHaveStored) {
     private static final int NO_CODE = -1;
 
     static SendFault of(ClientException cause) {
-        if (cause instanceof RefusedException refused) {
-            // A broker gives these two for a write or force that has failed half way, among other things.
-            int code = refused.code();
-            return new SendFault(
-                    cause, code, code == ResponseCode.SYSTEM_ERROR || code == ResponseCode.SERVICE_NOT_AVAILABLE);
-        }
-        return new SendFault(cause, NO_CODE, !(cause instanceof NoAnswerException silence) || silence.requestSent());
+        return new SendFault(
+                cause, cause instanceof RefusedException refused ? refused.code() : NO_CODE, cause.mayHaveStored());
     }
 
     /** The topic may have been deleted, made read-only or given fewer queues. */

@@ -1,5 +1,6 @@
 package io.keelmq.protocol.internal.request;
 
+import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
@@ -7,6 +8,15 @@ import io.keelmq.protocol.internal.frame.Frame;
 public record ConsumerGroupRequest(String group) {
     public static ConsumerGroupRequest decode(Fields fields) {
         return new ConsumerGroupRequest(fields.text("consumerGroup"));
+    }
+
+    /** Whether a notice also says that an operator has moved the group. */
+    public static boolean tellsOfReset(Fields notice) {
+        return notice.bool("reset", false);
+    }
+
+    public Frame encodeReset() {
+        return encode(RequestCode.MEMBERS_CHANGED).field("reset", true);
     }
 
     public Frame encode(int code) {

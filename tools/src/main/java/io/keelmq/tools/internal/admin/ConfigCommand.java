@@ -74,7 +74,8 @@ final class ConfigCommand {
     void set(
             @Parameters(paramLabel = "KEY", description = "One that 'config get' marks as live.") String key,
             @Parameters(paramLabel = "VALUE", description = "As in broker.conf.") String value,
-            @Mixin Confirmation confirmation)
+            @Mixin Confirmation confirmation,
+            @Mixin JsonOption json)
             throws IOException {
         try (Operator operator = new Operator(admin)) {
             if (DELETING.contains(fold(key))) {
@@ -82,8 +83,17 @@ final class ConfigCommand {
             }
             for (JSONObject answer : operator.callAll("config/set", Operator.with("key", key, "value", value))) {
                 answer.getJSONObject("settings")
-                        .forEach((name, now) -> operator.print("Set " + name + "=" + now + " on " + answer.get("broker")
-                                + " until its next start. To keep it, put that into broker.conf."));
+                        .forEach((name, now) -> json.done(
+                                admin.terminal(),
+                                "Set " + name + "=" + now + " on " + answer.get("broker")
+                                        + " until its next start. To keep it, put that into broker.conf.",
+                                "set",
+                                "key",
+                                name,
+                                "value",
+                                now,
+                                "broker",
+                                answer.get("broker")));
             }
         }
     }

@@ -115,7 +115,8 @@ final class DeadLetterCommand {
     @Command(description = "Drop them all.")
     void purge(
             @Parameters(paramLabel = "GROUP", description = GroupCommand.NAME) String group,
-            @Mixin Confirmation confirmation)
+            @Mixin Confirmation confirmation,
+            @Mixin JsonOption json)
             throws IOException {
         try (Operator operator = new Operator(admin);
                 Admin client = admin.admin()) {
@@ -125,7 +126,14 @@ final class DeadLetterCommand {
                         admin.terminal(), "drop the " + Units.count(total, "dead letter") + " of group " + group);
                 client.purgeTopic(Names.DEAD_LETTER_PREFIX + group);
             }
-            operator.print("Dropped " + Units.count(total, "dead letter") + ".");
+            json.done(
+                    admin.terminal(),
+                    "Dropped " + Units.count(total, "dead letter") + ".",
+                    "purged",
+                    "group",
+                    group,
+                    "letters",
+                    total);
         }
     }
 

@@ -35,6 +35,10 @@ final class DoctorCommand implements Callable<Integer> {
                 examine(operator, broker).forEach(finding -> findings.add(finding.fluentPut("broker", broker.name())));
             }
             for (JSONObject finding : findings) {
+                finding.put(
+                        "mend",
+                        finding.getString("mend")
+                                .replace("bin/admin.sh", "bin/admin.sh" + admin.options.repeated(admin.terminal())));
                 if (json.on) {
                     operator.printJson(finding);
                 } else {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.ProgressLine;
+import io.keelmq.tools.internal.StopSignal;
 import io.keelmq.tools.internal.ToolException;
 import io.keelmq.tools.internal.Units;
 import io.keelmq.tools.internal.UsageException;
@@ -22,7 +23,8 @@ import picocli.CommandLine.ParentCommand;
 
 @Command(
         name = "export",
-        description = "Write a topic's messages as JSON Lines, oldest first, for import.",
+        description =
+                "Write a topic's messages as JSON Lines, oldest first, for import. Delayed and undecided ones are not in it yet.",
         sortOptions = false,
         footerHeading = "%nExamples:%n",
         footer = {
@@ -57,7 +59,18 @@ final class ExportCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         UsageException.check(Names.topicProblem(topic));
-        long count = file == null ? write(admin.terminal().out()) : writeFile(file);
+        long count;
+        try (StopSignal stop = new StopSignal()) { // keeps the process alive until a partial file is gone
+            try {
+                count = file == null ? write(admin.terminal().out()) : writeFile(file);
+            } catch (ToolException e) {
+                if (!stop.isRaised()) {
+                    throw e;
+                }
+                admin.terminal().note("error: " + e.getMessage());
+                return 1;
+            }
+        }
         if (!admin.terminal().out().checkError()) {
             admin.terminal().note("Exported " + Units.count(count, "message") + " of " + topic + ".");
         }

@@ -214,14 +214,17 @@ final class GroupCommand {
     }
 
     @Command(description = "Delete a group, its offsets, its retries and its dead letters.")
-    void delete(@Parameters(paramLabel = "GROUP", description = NAME) String group, @Mixin Confirmation confirmation)
+    void delete(
+            @Parameters(paramLabel = "GROUP", description = NAME) String group,
+            @Mixin Confirmation confirmation,
+            @Mixin JsonOption json)
             throws IOException {
         UsageException.check(Names.groupProblem(group));
         try (Admin client = admin.admin()) {
             if (!client.groups().contains(group)) {
                 throw new ToolException("group " + group + " does not exist; 'group list' shows those that do");
             }
-            int members = client.members(group).size();
+            int members = countRunning(client, group);
             if (members > 0) {
                 throw new ToolException("group " + group + " has " + Units.count(members, "running member")
                         + ", which would create it again; stop them first");
@@ -229,7 +232,19 @@ final class GroupCommand {
             confirmation.ask(
                     admin.terminal(), "delete group " + group + " with its offsets, its retries and its dead letters");
             client.deleteGroup(group);
-            admin.terminal().out().println("Deleted group " + group + ".");
+            json.done(admin.terminal(), "Deleted group " + group + ".", "deleted", "group", group);
+        }
+    }
+
+    /** Only KeelMQ knows of consumers that pop without a heartbeat. */
+    private int countRunning(Admin client, String group) {
+        try (Operator operator = new Operator(admin)) {
+            return operator.callAll("group", Operator.with("name", group, "limit", 1)).stream()
+                    .mapToInt(answer -> answer.getIntValue("memberCount"))
+                    .max()
+                    .orElse(0);
+        } catch (IOException notKeelMq) {
+            return client.members(group).size();
         }
     }
 }

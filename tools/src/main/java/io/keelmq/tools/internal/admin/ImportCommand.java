@@ -5,8 +5,6 @@ import io.keelmq.client.internal.Checks;
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.connection.NoAnswerException;
-import io.keelmq.client.internal.connection.RefusedException;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.client.internal.send.SendReceipt;
 import io.keelmq.client.internal.send.Sender;
@@ -24,11 +22,15 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -77,12 +79,16 @@ final class ImportCommand implements Callable<Integer> {
             description = "Skip the lines before this one, to go on after a failure.")
     long fromLine = 1;
 
+    @Option(names = "--skip-lines", paramLabel = "N", split = ",", description = "Skip these lines too.")
+    Set<Long> skipped = new HashSet<>();
+
     @Mixin
     final JsonOption json = new JsonOption();
 
     private final Map<String, List<TopicQueue>> routes = new HashMap<>();
     private final Deque<Sending> underWay = new ArrayDeque<>();
     private final List<Long> sentAfterFailure = new ArrayList<>();
+    private final Set<String> folded = new HashSet<>();
     private long sent;
     private long failedLine;
     private @Nullable String failure;
@@ -126,7 +132,7 @@ final class ImportCommand implements Callable<Integer> {
                 if (stop.isRaised()) {
                     return "interrupted at line " + lines.number();
                 }
-                if (lines.number() >= fromLine) {
+                if (lines.number() >= fromLine && !skipped.contains(lines.number())) {
                     send(sender, ImportedLine.parse(text, sender::newId), lines.number());
                     progress.update(() -> "imported " + Units.count(sent, "message"));
                 }
@@ -150,6 +156,11 @@ final class ImportCommand implements Callable<Integer> {
             queues = sender.queuesOf(Checks.topic(name));
             routes.put(name, queues);
         }
+        if (line.queue() >= queues.size() && folded.add(name)) {
+            admin.terminal()
+                    .note("warning: topic " + name + " has only " + Units.count(queues.size(), "queue")
+                            + ", so several of the export's queues share one; each keeps its order");
+        }
         TopicQueue queue = queues.get(Math.max(0, line.queue()) % queues.size());
         while (underWay.size() == MAX_UNDER_WAY
                 || underWay.stream().anyMatch(earlier -> earlier.queue().equals(queue))) {
@@ -170,8 +181,7 @@ final class ImportCommand implements Callable<Integer> {
                 sentAfterFailure.add(oldest.line());
             }
         } catch (IOException e) {
-            boolean unknown = !(e instanceof RefusedException)
-                    && !(e instanceof NoAnswerException silence && !silence.requestSent());
+            boolean unknown = !(e instanceof ClientException cause) || cause.mayHaveStored();
             String which = "line " + oldest.line() + (unknown ? " may or may not be stored" : " was not stored");
             if (failure == null) {
                 failedLine = oldest.line();
@@ -183,8 +193,13 @@ final class ImportCommand implements Callable<Integer> {
     }
 
     private String report(String cause, long line) {
+        String skip = Stream.concat(skipped.stream(), sentAfterFailure.stream())
+                .filter(each -> each > line)
+                .sorted()
+                .map(String::valueOf)
+                .collect(Collectors.joining(","));
         return cause + "; sent before it: " + Units.count(sent, "message") + "; sent after it: "
                 + (sentAfterFailure.isEmpty() ? "none" : "the lines " + sentAfterFailure) + "; go on with --from-line "
-                + line;
+                + line + (skip.isEmpty() ? "" : " --skip-lines " + skip);
     }
 }

@@ -89,6 +89,13 @@ record ImportedLine(@Nullable String topic, int queue, Envelope envelope) {
         return Optional.ofNullable(type.cast(value));
     }
 
+    private static String keyOf(@Nullable Object value) {
+        if (value instanceof String key) {
+            return Checks.word("a key", key);
+        }
+        throw new IllegalArgumentException("one of its keys is not a text");
+    }
+
     private static long bornMillisIn(JSONObject json) {
         try {
             return field(json, "bornTime", String.class)
@@ -133,9 +140,7 @@ record ImportedLine(@Nullable String topic, int queue, Envelope envelope) {
                 .filter(keys -> !keys.isEmpty())
                 .ifPresent(keys -> properties.put(
                         PropertyName.KEYS.text(),
-                        keys.stream()
-                                .map(key -> Checks.word("a key", String.valueOf(key)))
-                                .collect(Collectors.joining(" "))));
+                        keys.stream().map(ImportedLine::keyOf).collect(Collectors.joining(" "))));
         return properties;
     }
 }

@@ -9,6 +9,7 @@ import io.keelmq.tools.internal.Times;
 import io.keelmq.tools.internal.ToolException;
 import io.keelmq.tools.internal.UsageException;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -53,7 +54,7 @@ final class MessageCommand implements Callable<Integer> {
     @Nullable
     String key;
 
-    @Option(names = "--id", paramLabel = "ID", description = "The one with this id.")
+    @Option(names = "--id", paramLabel = "ID", description = "The one with this id or offset id.")
     @Nullable
     String id;
 
@@ -112,10 +113,16 @@ final class MessageCommand implements Callable<Integer> {
     private List<StoredMessage> find(String name, int most) throws IOException {
         try (Client client = admin.connect()) {
             if (key != null) {
-                return client.lookups().byKey(name, key.strip());
+                return client.lookups()
+                        .byKey(
+                                name,
+                                key.strip(),
+                                range.from().toEpochMilli(),
+                                range.to().map(Instant::toEpochMilli).orElse(Long.MAX_VALUE));
             }
             if (id != null) {
-                return client.lookups().byId(name, id.strip());
+                List<StoredMessage> found = client.lookups().byId(name, id.strip());
+                return found.isEmpty() ? client.lookups().byOffsetId(name, id.strip()) : found;
             }
             long from = UsageException.checkRange("--offset", Objects.requireNonNull(offset), 0, Long.MAX_VALUE);
             List<StoredMessage> found = new ArrayList<>();

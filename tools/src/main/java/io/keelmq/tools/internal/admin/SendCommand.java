@@ -6,7 +6,6 @@ import io.keelmq.client.internal.Checks;
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.connection.NoAnswerException;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.client.internal.send.SendReceipt;
 import io.keelmq.message.internal.Names;
@@ -244,9 +243,9 @@ final class SendCommand implements Callable<Integer> {
         try {
             receipt = Futures.await(sending);
         } catch (ClientException e) {
-            boolean unknown = e instanceof NoAnswerException silence && silence.requestSent();
             throw new IOException(
-                    which + (unknown ? " may or may not be stored: " : " was not stored: ") + e.getMessage(), e);
+                    which + (e.mayHaveStored() ? " may or may not be stored: " : " was not stored: ") + e.getMessage(),
+                    e);
         }
         sent++;
         last = receipt;

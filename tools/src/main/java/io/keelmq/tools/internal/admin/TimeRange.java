@@ -41,11 +41,11 @@ final class TimeRange {
         return since != null || until != null;
     }
 
-    private Instant from() {
+    Instant from() {
         return since == null ? Instant.EPOCH : Times.parse("--since", since, now);
     }
 
-    private Optional<Instant> to() {
+    Optional<Instant> to() {
         Optional<Instant> to = Optional.ofNullable(until).map(text -> Times.parse("--until", text, now));
         if (to.filter(from()::isAfter).isPresent()) {
             throw new UsageException("--since lies after --until");
@@ -69,16 +69,17 @@ final class TimeRange {
             long count,
             DoubleConsumer progress)
             throws IOException {
-        StartPosition end = to().map(to -> StartPosition.at(to.plusMillis(1))).orElse(StartPosition.latest());
+        StartPosition end = to().filter(now.instant()::isAfter)
+                .map(to -> StartPosition.at(to.plusMillis(1)))
+                .orElse(StartPosition.latest());
         try (StopSignal stop = new StopSignal();
                 Client client = admin.connect()) {
             Cursors cursors = new Cursors(client.nameService(), client.offsets(), topic, null);
             cursors.openBetween(since == null ? StartPosition.earliest() : StartPosition.at(from()), end);
-            double total = (double) Math.max(
-                    1,
-                    cursors.all().stream()
-                            .mapToLong(cursor -> cursor.end - cursor.next)
-                            .sum());
+            long held = cursors.all().stream()
+                    .mapToLong(cursor -> cursor.end - cursor.next)
+                    .sum();
+            double total = (double) Math.max(1, held);
             long[] seen = {0};
             Function<StoredMessage, String> counted = message -> {
                 progress.accept((double) ++seen[0] / total);
@@ -95,6 +96,11 @@ final class TimeRange {
                     .read(false);
             if (stop.isRaised()) {
                 throw new ToolException("interrupted after " + Units.count(printer.printed(), "message"));
+            }
+            if (printer.printed() < Math.min(count, held) && !out.checkError()) {
+                admin.terminal()
+                        .note("warning: left out " + Units.count(held - printer.printed(), "message")
+                                + " that expired, by time to live or meanwhile, or that are damaged");
             }
             return printer.printed();
         }

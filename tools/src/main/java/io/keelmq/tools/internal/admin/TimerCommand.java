@@ -57,13 +57,21 @@ final class TimerCommand {
     @Command(description = "Drop a message that waits, for good.")
     void cancel(
             @Parameters(paramLabel = "ID", description = "Its id, as 'timer list' shows it.") String id,
-            @Mixin Confirmation confirmation)
+            @Mixin Confirmation confirmation,
+            @Mixin JsonOption json)
             throws IOException {
         try (Operator operator = new Operator(admin)) {
             confirmation.ask(admin.terminal(), "drop the delayed message " + id + ", and any retry of it that waits");
             for (JSONObject answer : operator.callAll("timers/cancel", Operator.with("id", id))) {
-                operator.print("Cancelled " + Units.count(answer.getLongValue("cancelled"), "timer") + " on "
-                        + answer.get("broker") + ".");
+                json.done(
+                        admin.terminal(),
+                        "Cancelled " + Units.count(answer.getLongValue("cancelled"), "timer") + " on "
+                                + answer.get("broker") + ".",
+                        "cancelled",
+                        "id",
+                        id,
+                        "broker",
+                        answer.get("broker"));
             }
         }
     }

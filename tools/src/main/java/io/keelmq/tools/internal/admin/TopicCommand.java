@@ -4,6 +4,7 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.Admin;
 import io.keelmq.client.TopicInfo;
 import io.keelmq.client.TopicSpec;
+import io.keelmq.client.internal.admin.TopicSettings;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.SafeText;
@@ -86,19 +87,22 @@ final class TopicCommand {
     }
 
     @Command(description = "Create a topic. One that already has these settings is left alone.")
-    void create(@Parameters(paramLabel = "TOPIC", description = NAME) String topic, @Mixin TopicOptions options) {
+    void create(
+            @Parameters(paramLabel = "TOPIC", description = NAME) String topic,
+            @Mixin TopicOptions options,
+            @Mixin JsonOption json) {
         TopicSpec spec = options.specOf(topic);
         try (Admin client = admin.admin()) {
             List<TopicInfo> before = client.topic(topic);
             for (TopicInfo current : before) {
-                if (!spec.matches(current)) {
+                if (!TopicSettings.matches(spec, current)) {
                     throw new ToolException(
                             "topic " + topic + " exists on " + current.broker() + " with other settings ("
                                     + TopicFormat.summary(current) + "); 'topic update' changes them");
                 }
             }
             client.createTopic(spec);
-            client.topic(topic).forEach(now -> report(before.contains(now) ? "Already have" : "Created", now));
+            client.topic(topic).forEach(now -> report(before.contains(now) ? "Already have" : "Created", now, json));
         }
     }
 
@@ -108,7 +112,8 @@ final class TopicCommand {
     void update(
             @Parameters(paramLabel = "TOPIC", description = NAME) String topic,
             @Mixin TopicOptions options,
-            @Mixin Confirmation confirmation)
+            @Mixin Confirmation confirmation,
+            @Mixin JsonOption json)
             throws IOException {
         TopicSpec spec = options.specOf(topic);
         if (spec.queues().isEmpty() && spec.attributes().isEmpty()) {
@@ -123,29 +128,42 @@ final class TopicCommand {
                 confirmation.ask(admin.terminal(), String.join(" and ", losses));
             }
             client.updateTopic(spec);
-            client.topic(topic).forEach(now -> report("Updated", now));
+            client.topic(topic).forEach(now -> report("Updated", now, json));
         }
     }
 
     @Command(description = "Drop a topic's messages, and keep the topic. KeelMQ only.")
-    void purge(@Parameters(paramLabel = "TOPIC", description = NAME) String topic, @Mixin Confirmation confirmation)
+    void purge(
+            @Parameters(paramLabel = "TOPIC", description = NAME) String topic,
+            @Mixin Confirmation confirmation,
+            @Mixin JsonOption json)
             throws IOException {
         try (Admin client = admin.admin()) {
             List<TopicInfo> holders = existing(client, topic);
             confirmation.ask(admin.terminal(), "drop every message in topic " + topic);
             client.purgeTopic(topic);
-            holders.forEach(holder -> print("Purged topic " + topic + " on " + holder.broker() + "."));
+            holders.forEach(holder -> json.done(
+                    admin.terminal(),
+                    "Purged topic " + topic + " on " + holder.broker() + ".",
+                    "purged",
+                    "topic",
+                    topic,
+                    "broker",
+                    holder.broker()));
         }
     }
 
     @Command(description = "Delete a topic, its messages and its groups' offsets.")
-    void delete(@Parameters(paramLabel = "TOPIC", description = NAME) String topic, @Mixin Confirmation confirmation)
+    void delete(
+            @Parameters(paramLabel = "TOPIC", description = NAME) String topic,
+            @Mixin Confirmation confirmation,
+            @Mixin JsonOption json)
             throws IOException {
         try (Admin client = admin.admin()) {
             existing(client, topic);
             confirmation.ask(admin.terminal(), "delete topic " + topic + " with its messages and its groups' offsets");
             client.deleteTopic(topic);
-            print("Deleted topic " + topic + ".");
+            json.done(admin.terminal(), "Deleted topic " + topic + ".", "deleted", "topic", topic);
         }
     }
 
@@ -172,11 +190,9 @@ final class TopicCommand {
         return holders;
     }
 
-    private void report(String verb, TopicInfo topic) {
-        print(verb + " topic " + topic.name() + " on " + topic.broker() + ": " + TopicFormat.summary(topic) + ".");
-    }
-
-    private void print(String text) {
-        admin.terminal().out().println(SafeText.line(text));
+    private void report(String verb, TopicInfo topic, JsonOption json) {
+        String sentence =
+                verb + " topic " + topic.name() + " on " + topic.broker() + ": " + TopicFormat.summary(topic) + ".";
+        admin.terminal().out().println(json.on ? TopicFormat.json(topic) : SafeText.line(sentence));
     }
 }

@@ -22,7 +22,9 @@ import picocli.CommandLine.ParentCommand;
 @Command(
         name = "transaction",
         description = "List and decide half messages that are undecided.",
-        synopsisSubcommandLabel = "COMMAND")
+        synopsisSubcommandLabel = "COMMAND",
+        footerHeading = "%nExamples:%n",
+        footer = {"  admin.sh transaction list", "  admin.sh transaction commit 7F000001AAF47CD3A9757E415FF20000"})
 final class TransactionCommand {
     private static final String ID = "The message id, as list shows it.";
 
@@ -73,25 +75,32 @@ final class TransactionCommand {
     }
 
     @Command(description = "Deliver the message.")
-    void commit(@Parameters(paramLabel = "ID", description = ID) String id) throws IOException {
-        decide(id, true);
+    void commit(@Parameters(paramLabel = "ID", description = ID) String id, @Mixin JsonOption json) throws IOException {
+        decide(id, true, json);
     }
 
     @Command(description = "Drop the message for good.")
-    void rollback(@Parameters(paramLabel = "ID", description = ID) String id, @Mixin Confirmation confirmation)
+    void rollback(
+            @Parameters(paramLabel = "ID", description = ID) String id,
+            @Mixin Confirmation confirmation,
+            @Mixin JsonOption json)
             throws IOException {
         confirmation.ask(admin.terminal(), "drop the message " + id + " for good");
-        decide(id, false);
+        decide(id, false, json);
     }
 
-    private void decide(String id, boolean commit) throws IOException {
+    private void decide(String id, boolean commit, JsonOption json) throws IOException {
         try (Client client = admin.connect()) {
             for (BrokerEndpoint broker : client.nameService().brokers()) {
                 if (client.transactions().decide(broker, id, commit)) {
-                    admin.terminal()
-                            .out()
-                            .println(SafeText.line(
-                                    (commit ? "Committed " : "Rolled back ") + id + " on " + broker.name() + "."));
+                    json.done(
+                            admin.terminal(),
+                            (commit ? "Committed " : "Rolled back ") + id + " on " + broker.name() + ".",
+                            commit ? "committed" : "rolled back",
+                            "id",
+                            id,
+                            "broker",
+                            broker.name());
                     return;
                 }
             }

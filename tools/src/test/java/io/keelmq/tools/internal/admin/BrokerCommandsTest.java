@@ -5,9 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.tools.internal.FakeTerminal;
 import io.keelmq.tools.internal.LiveBroker;
-import java.util.Set;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import picocli.CommandLine;
 
 class BrokerCommandsTest extends AdminFixture {
     @Test
@@ -57,10 +56,10 @@ class BrokerCommandsTest extends AdminFixture {
 
     @Test
     void everyCommandsHelpHasAnExample() {
-        Set<String> commands = new CommandLine(
-                        new AdminMain(FakeTerminal.piped().terminal()))
-                .getSubcommands()
-                .keySet();
+        List<String> commands = new AdminMain(FakeTerminal.piped().terminal())
+                .commands().stream()
+                        .map(type -> type.getAnnotation(Command.class).name())
+                        .toList();
         assertThat(commands)
                 .contains("topic", "doctor")
                 .allSatisfy(

@@ -2,6 +2,7 @@ package io.keelmq.tools.internal.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.Compression;
@@ -83,7 +84,32 @@ class ExportImportTest extends AdminFixture {
         assertThat(admin("consume -t orders").lines()).containsExactly("Grüße", "世界", "mended", "last");
         assertThat(importing("{\"boddy\":\"x\"}".getBytes(UTF_8), "-t orders").failure(1))
                 .contains("unknown field boddy");
+        assertThat(importing("{\"body\":\"x\",\"keys\":[null]}".getBytes(UTF_8), "-t orders")
+                        .failure(1))
+                .contains("keys is not a text");
         assertThat(importing(TWO_LINES.getBytes(UTF_8), "--json").failure(1)).contains("give --topic");
+    }
+
+    @Test
+    void theAdviceAfterARefusalSendsNothingTwice() {
+        String file = "{\"body\":\"a\",\"queue\":0,\"properties\":{\"p\":\"%s\"}}\n{\"body\":\"b\",\"queue\":1}\n";
+        assertThat(importing(file.formatted("x".repeat(32_500)).getBytes(UTF_8), "-t orders")
+                        .failure(1))
+                .contains("line 1 was not stored")
+                .endsWith("--from-line 1 --skip-lines 2");
+
+        importing(file.formatted("x").getBytes(UTF_8), "-t orders --from-line 1 --skip-lines 2")
+                .lines();
+        assertThat(admin("consume -t orders").lines()).containsExactlyInAnyOrder("a", "b");
+    }
+
+    @Test
+    void whatIsLeftOutOrFoldedIsSaid() {
+        admin("send -t orders --ttl 1ms brief").lines();
+        await().untilAsserted(() -> assertThat(admin("export -t orders").err()).contains("left out 1 message"));
+        assertThat(importing("{\"body\":\"a\",\"queue\":6}".getBytes(UTF_8), "-t orders")
+                        .err())
+                .contains("only 4 queues");
     }
 
     @Test

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.keelmq.client.Filter;
+import io.keelmq.client.PopConsumer;
 import io.keelmq.client.PushConsumer;
 import io.keelmq.tools.internal.FakeTerminal;
 import io.keelmq.tools.internal.LiveBroker;
+import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -76,13 +78,30 @@ class GroupCommandTest extends AdminFixture {
                                     .contains("orders [paid]", "orders [refunded]", "Conflict"));
             LiveBroker.Outcome doctor = admin("doctor");
             assertThat(doctor.failure(1)).contains("finding");
-            assertThat(doctor.out()).contains("subscription-conflict", "Mend:");
+            assertThat(doctor.out())
+                    .contains(
+                            "subscription-conflict",
+                            "bin/admin.sh -n '" + broker.nameService() + "' group describe billing");
             assertThat(admin("group delete billing --yes").failure(1)).contains("2 running members");
         }
         await().until(() -> column("memberCount", "group list").equals(List.of("0")));
         assertThat(admin("group delete billing").exitCode()).isNotZero();
         admin("group delete billing --yes").lines();
         assertThat(column("name", "group list")).isEmpty();
+    }
+
+    @Test
+    void aConsumerThatPopsCountsAsRunning() {
+        sendOrders("a");
+        try (PopConsumer consumer = PopConsumer.builder(broker.nameService().toString(), "billing", "orders")
+                .build()) {
+            assertThat(consumer.receive(1, Duration.ofMinutes(1), Duration.ofSeconds(10)))
+                    .hasSize(1);
+            assertThat(admin("group describe billing").out()).contains(" pop");
+            assertThat(admin("group delete billing --yes").failure(1)).contains("1 running member");
+        }
+        await().until(() -> column("memberCount", "group list").equals(List.of("0")));
+        assertThat(column("done", "group delete billing --yes")).containsExactly("deleted");
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.alibaba.fastjson2.JSONObject;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -27,6 +28,21 @@ class MessageCommandTest extends AdminFixture {
         assertThat(admin("message -t orders --key absent").failure(1)).contains("no such message");
         assertThat(admin("message -t orders --queue 0 --offset 3").failure(1)).contains("no such message");
         assertThat(admin("message -t orders").failure(2)).contains("--key");
+    }
+
+    @Test
+    void aTimeRangeReachesPastTheNewestMessagesOfAKey() {
+        sendOrders("old");
+        String stored = column("storeTime", "message -t orders --key key-old").get(0);
+        admin("send -t orders --key key-old", Collections.nCopies(70, "new").toArray(String[]::new))
+                .lines();
+
+        assertThat(column("body", "message -t orders --key key-old --until " + stored))
+                .containsExactly("old");
+        assertThat(column("body", "message -t orders --until 9999-12-31T23:59:59Z"))
+                .hasSize(71);
+        assertThat(admin("message -t orders --since 9999-12-31T23:59:59Z").failure(1))
+                .contains("no such message");
     }
 
     @Test

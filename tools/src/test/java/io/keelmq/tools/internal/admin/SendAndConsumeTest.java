@@ -160,7 +160,7 @@ class SendAndConsumeTest {
 
     @Test
     void aRefusedMessageIsSaidNotToBeStored() {
-        assertThat(admin("send -t refused --property", "big=" + "x".repeat(40_000), "text")
+        assertThat(admin("send -t refused --property", "big=" + "x".repeat(32_500), "text")
                         .failure(1))
                 .startsWith("error: message 1 was not stored: could not send to refused")
                 .endsWith("(code 13); nothing was sent before it");
