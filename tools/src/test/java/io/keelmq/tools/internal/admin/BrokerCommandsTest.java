@@ -7,6 +7,7 @@ import io.keelmq.tools.internal.FakeTerminal;
 import io.keelmq.tools.internal.LiveBroker;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import picocli.CommandLine.Command;
 
 class BrokerCommandsTest extends AdminFixture {
     @Test

@@ -94,7 +94,7 @@ class GroupCommandTest extends AdminFixture {
     void aConsumerThatPopsCountsAsRunning() {
         sendOrders("a");
         try (PopConsumer consumer = PopConsumer.builder(broker.nameService().toString(), "billing", "orders")
-                .build()) {
+                .start()) {
             assertThat(consumer.receive(1, Duration.ofMinutes(1), Duration.ofSeconds(10)))
                     .hasSize(1);
             assertThat(admin("group describe billing").out()).contains(" pop");
