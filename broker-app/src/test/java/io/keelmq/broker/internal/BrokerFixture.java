@@ -93,7 +93,7 @@ abstract class BrokerFixture {
     }
 
     Broker start(BrokerConfig config) throws IOException {
-        broker = Broker.start(config, Map.of(), time, disk);
+        broker = Broker.start(config, Map.of("maxMessageSize", "4MiB"), time, disk);
         return broker;
     }
 

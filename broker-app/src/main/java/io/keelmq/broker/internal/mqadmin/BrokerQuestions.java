@@ -110,7 +110,7 @@ public record BrokerQuestions(
 
     private Frame config(Frame request) {
         StringBuilder lines = new StringBuilder();
-        settings.all().forEach((key, value) -> lines.append(key + "=" + value.replace("\\", "\\\\") + "\n"));
+        settings.allInBytes().forEach((key, value) -> lines.append(key + "=" + value.replace("\\", "\\\\") + "\n"));
         return Frame.success()
                 .field(
                         "version",

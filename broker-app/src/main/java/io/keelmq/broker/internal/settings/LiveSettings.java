@@ -73,6 +73,18 @@ public final class LiveSettings {
         return new LinkedHashMap<>(shown);
     }
 
+    /** With sizes as numbers of bytes, which is how RocketMQ's tools read them. */
+    public Map<String, String> allInBytes() {
+        Map<String, String> all = all();
+        all.replaceAll((key, value) -> {
+            Setting<?> setting = SettingsTable.find(key);
+            return setting != null && setting.type() instanceof ValueType.Size size
+                    ? size.parse(value).map(String::valueOf).orElse(value)
+                    : value;
+        });
+        return all;
+    }
+
     public Set<String> liveKeys() {
         return Collections.unmodifiableSet(live.keySet());
     }
