@@ -36,6 +36,7 @@ final class RocketMq implements AutoCloseable {
                     mappedFileSizeCommitLog=67108864
                     diskMaxUsedSpaceRatio=95
                     brokerFastFailureEnable=false
+                            registerNameServerPeriod=10000
                     namesrvAddr=%s
                     listenPort=%d
                     haListenPort=%d
@@ -71,7 +72,17 @@ final class RocketMq implements AutoCloseable {
     }
 
     private Process launchBroker() {
-        return launch("broker", "org.apache.rocketmq.broker.BrokerStartup");
+        Process process = launch("broker", "org.apache.rocketmq.broker.BrokerStartup");
+        // On a busy machine its first registration times out, and it reports success all the same.
+        try (Admin admin = Admin.builder(nameService()).build()) {
+            await().atMost(Duration.ofMinutes(2))
+                    .ignoreException(KeelException.class)
+                    .until(() -> !admin.topics().isEmpty());
+        } catch (RuntimeException e) {
+            process.destroyForcibly();
+            throw e;
+        }
+        return process;
     }
 
     private Process launch(String part, String mainClass) {
