@@ -2,6 +2,7 @@ package io.keelmq.broker.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.RequestCode;
@@ -21,6 +22,25 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class TopicsTest extends BrokerFixture {
+    @Test
+    void aNewTopicIsOutOfSightUntilItIsOnDisk() throws IOException {
+        TroubledDisk troubled = new TroubledDisk();
+        disk = troubled.disk;
+        RawClient client = connect();
+        long before = get("/api/status").json().getJSONObject("log").getLongValue("written");
+        troubled.hold((method, path) -> method.equals("force") && path.contains("commitlog"));
+        Frame creation = client.start(PutTopicRequest.of(TOPIC, 1, "").encode());
+        try {
+            await().until(() -> get("/api/status").json().getJSONObject("log").getLongValue("dispatched") > before);
+            get("/api/topic?name=orders").isRefused(404, TOPIC);
+            assertThat(get("/api/topics").list("topics")).isEmpty();
+        } finally {
+            troubled.release();
+        }
+        assertThat(client.answerTo(creation).code()).isZero();
+        assertThat(get("/api/topics").list("topics")).hasSize(1);
+    }
+
     private static Frame change(String attributes) {
         return PutTopicRequest.of(TOPIC, 2, attributes).encode();
     }

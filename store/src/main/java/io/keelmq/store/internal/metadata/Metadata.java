@@ -10,6 +10,10 @@ import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +25,11 @@ public final class Metadata {
     private final StateWriter writer;
     private final ConsumerOffsets offsets;
 
+    /** New topics whose record may not be on disk. A power cut could keep a message sent to one, and lose its settings. */
+    private final Set<String> unborn = ConcurrentHashMap.newKeySet();
+
+    private final AtomicLong births = new AtomicLong();
+
     public Metadata(BrokerState state, StateWriter writer, ConsumerOffsets offsets) {
         this.state = state;
         this.writer = writer;
@@ -28,11 +37,15 @@ public final class Metadata {
     }
 
     public @Nullable Topic topic(String name) {
-        return state.topic(name);
+        Topic topic = state.topic(name); // first: it is in the set before it is in the state
+        return unborn.contains(name) ? null : topic;
     }
 
     public List<TopicConfig> topics() {
-        return state.topics();
+        List<TopicConfig> all = state.topics();
+        return unborn.isEmpty()
+                ? all
+                : all.stream().filter(topic -> !unborn.contains(topic.name())).toList();
     }
 
     public @Nullable GroupConfig group(String name) {
@@ -45,23 +58,37 @@ public final class Metadata {
 
     /** Grows with each change of a topic or group. */
     public long version() {
-        return state.version();
+        return state.version() + births.get();
     }
 
     public void putTopic(TopicConfig config) throws IOException {
-        writer.commit(() -> {
-            Topic topic = state.topic(config.name());
-            return topic != null && topic.config().equals(config) ? List.of() : List.of(putOf(config));
-        });
+        putUnless(config, present -> present.config().equals(config));
     }
 
     public Topic createTopicIfAbsent(TopicConfig config) throws IOException {
         Topic topic;
         do {
-            writer.commit(() -> state.topic(config.name()) != null ? List.of() : List.of(putOf(config)));
+            putUnless(config, present -> true);
             topic = state.topic(config.name());
         } while (topic == null); // deleted again at once
         return topic;
+    }
+
+    private void putUnless(TopicConfig config, Predicate<Topic> suffices) throws IOException {
+        String name = config.name();
+        writer.commitFinally(
+                () -> {
+                    Topic present = state.topic(name);
+                    if (present == null) {
+                        unborn.add(name);
+                    }
+                    return present != null && suffices.test(present) ? List.of() : List.of(putOf(config));
+                },
+                () -> {
+                    if (unborn.remove(name)) {
+                        births.incrementAndGet();
+                    }
+                });
     }
 
     private static Change putOf(TopicConfig config) {

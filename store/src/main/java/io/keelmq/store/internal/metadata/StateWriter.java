@@ -67,6 +67,15 @@ public final class StateWriter {
         then.run();
     }
 
+    /** As {@link #commitThen}, whether it succeeds or not. */
+    synchronized void commitFinally(Decision decision, Runnable last) throws IOException {
+        try {
+            commit(decision);
+        } finally {
+            last.run();
+        }
+    }
+
     /** Returns once the changes are in the views. The future is as for messages. */
     public synchronized CompletableFuture<Void> append(Decision decision, boolean needsForce) throws IOException {
         try {
