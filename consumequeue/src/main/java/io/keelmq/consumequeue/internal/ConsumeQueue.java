@@ -126,7 +126,7 @@ public final class ConsumeQueue {
                 return writer.copy(offset, Math.min(writer.next(), offset + wanted));
             }
         }
-        QueueBlock cached = storage.cached(cacheOwner, files.blockStart(offset));
+        QueueBlock cached = storage.cached(cacheOwner, files.seed, files.blockStart(offset));
         return cached != null && offset < cached.endOffset() ? cached : null;
     }
 
@@ -142,7 +142,7 @@ public final class ConsumeQueue {
                         files.fileOf(offset).path(),
                         (long) files.indexOf(files.blockStart(offset)) * QueueBlock.ENTRY_BYTES);
             }
-            storage.cache(owner, block);
+            storage.cache(owner, files.seed, block);
         }
         return block;
     }

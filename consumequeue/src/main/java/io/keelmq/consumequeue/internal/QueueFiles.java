@@ -14,7 +14,7 @@ final class QueueFiles {
     private final QueueStorage storage;
     private final String topic;
     private final int queueId;
-    private final long seed;
+    final long seed;
 
     QueueFiles(QueueStorage storage, String topic, int queueId, long bornAt) {
         this.storage = storage;

@@ -105,18 +105,19 @@ public final class QueueStorage {
     }
 
     @Nullable
-    QueueBlock cached(Object owner, long blockStart) {
-        Cached entry = cache[slotOf(owner, blockStart)];
+    QueueBlock cached(Object owner, long queueSeed, long blockStart) {
+        Cached entry = cache[slotOf(queueSeed, blockStart)];
         return entry != null && entry.owner() == owner && entry.block().firstOffset() == blockStart
                 ? entry.block()
                 : null;
     }
 
-    void cache(Object owner, QueueBlock block) {
-        cache[slotOf(owner, block.firstOffset())] = new Cached(owner, block);
+    void cache(Object owner, long queueSeed, QueueBlock block) {
+        cache[slotOf(queueSeed, block.firstOffset())] = new Cached(owner, block);
     }
 
-    private static int slotOf(Object owner, long blockStart) {
-        return (int) (EntryFile.mix(System.identityHashCode(owner), blockStart) >>> 40) % CACHED_BLOCKS;
+    /** The same in every run, so that a simulation's seed always makes the same reads. */
+    private static int slotOf(long queueSeed, long blockStart) {
+        return (int) (EntryFile.mix(queueSeed, blockStart) >>> 40) % CACHED_BLOCKS;
     }
 }

@@ -37,7 +37,7 @@ class SimulationTest {
 
     @Test
     void aSeedAlwaysPlaysTheSame() {
-        for (long seed = 0; seed < 20; seed++) {
+        for (long seed = 0; seed < 150; seed++) {
             assertThat(play(seed, Machine.Sabotage.NONE)).isEqualTo(play(seed, Machine.Sabotage.NONE));
         }
     }
