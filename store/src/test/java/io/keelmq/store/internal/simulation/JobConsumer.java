@@ -138,9 +138,10 @@ final class JobConsumer {
                         message.record().queueOffset(),
                         popped.popTimeMillis()))
                 .toList();
-        Fact acknowledged = jobs.acknowledgedInOrder
-                .get(part.queueId())
-                .propose(leases.get(leases.size() - 1).offset() + 1);
+        Setting<Long> offset = jobs.acknowledgedInOrder.get(part.queueId());
+        long next = leases.get(leases.size() - 1).offset() + 1;
+        // A repeated acknowledgement of an early message does not take back that of a later one.
+        Fact acknowledged = next < Collections.max(possible(offset)) ? new Fact() : offset.propose(next);
         boolean current = popped.popTimeMillis() == desk.nowMillis(); // else a later pop may have taken the queue
         desk.onSuccess(
                 desk.delivery.acknowledge(leases, true),
