@@ -4,6 +4,7 @@ import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.LogReader;
 import io.keelmq.commitlog.internal.OwnRecord;
 import io.keelmq.commitlog.internal.disk.DiskFile;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.indexfile.internal.IndexFile;
 import io.keelmq.store.internal.StoreParts;
@@ -79,6 +80,7 @@ final class Replay {
             rewrite(from, to);
         }
         parts.files.forceFrom(from);
+        DiskOperations.forceIfPresent(parts.disk, parts.paths.own()); // the checkpoint's name, too
         parts.disk.delete(parts.paths.forceFailed());
     }
 

@@ -60,6 +60,22 @@ class RareCrashTest {
     }
 
     @Test
+    void aCheckpointThatAStartHasUsedOutlastsAPowerCut() throws IOException {
+        for (int seed = 0; seed < 600; seed++) {
+            machine = new Machine(new Dice(seed), Machine.Sabotage.NONE);
+            disk = new SimulatedDisk(machine);
+            var unused = diesAfter(seed % 60, this::open);
+            restart();
+
+            machine.losePower();
+
+            assertThat(machine.find(new StorePaths(CONFIG.root()).checkpoint()))
+                    .as("seed " + seed)
+                    .isNotNull();
+        }
+    }
+
+    @Test
     void aDeletedTopicStaysDeletedWhereverExpiryIsCut() throws IOException {
         boolean died = true;
         for (int changes = 0; died; changes++) {

@@ -144,6 +144,7 @@ final class Simulation {
             trace.accept("power cut");
             machine.losePower();
             model.losePower();
+            machine.pass(1); // no reboot is instant, and a lease that it has lost must not share its id with a new one
         }
         if (dice.percent(60)) {
             machine.space.leavePlenty();
