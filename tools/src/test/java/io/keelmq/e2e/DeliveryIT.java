@@ -12,7 +12,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
 import org.apache.rocketmq.client.consumer.MessageSelector;
 import org.apache.rocketmq.client.consumer.listener.ConsumeConcurrentlyStatus;
@@ -21,6 +23,7 @@ import org.apache.rocketmq.client.consumer.listener.MessageListenerConcurrently;
 import org.apache.rocketmq.client.consumer.listener.MessageListenerOrderly;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.client.producer.LocalTransactionState;
+import org.apache.rocketmq.client.producer.RequestCallback;
 import org.apache.rocketmq.client.producer.TransactionListener;
 import org.apache.rocketmq.client.producer.TransactionMQProducer;
 import org.apache.rocketmq.client.utils.MessageUtil;
@@ -164,8 +167,29 @@ class DeliveryIT {
         });
         responder.start();
 
-        Message reply = clients.producer().request(new Message("quotes", "ask", new byte[1]), PATIENCE.toMillis());
+        // The blocking forms of client 5.3.2 stop waiting as soon as the request is stored, with any broker.
+        CompletableFuture<Message> reply = new CompletableFuture<>();
+        RequestCallback callback = new RequestCallback() {
+            @Override
+            public void onSuccess(Message message) {
+                reply.complete(message);
+            }
 
-        assertThat(reply.getBody()).asString(UTF_8).isEqualTo("42");
+            @Override
+            public void onException(Throwable cause) {
+                reply.completeExceptionally(cause);
+            }
+        };
+        clients.producer()
+                .request(
+                        new Message("quotes", "ask", new byte[1]),
+                        (queues, message, unused) -> queues.get(0),
+                        null,
+                        callback,
+                        PATIENCE.toMillis());
+
+        assertThat(reply.get(PATIENCE.toSeconds(), TimeUnit.SECONDS).getBody())
+                .asString(UTF_8)
+                .isEqualTo("42");
     }
 }

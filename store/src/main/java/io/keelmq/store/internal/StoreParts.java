@@ -71,6 +71,7 @@ public final class StoreParts {
     public final QueueStorage queueStorage;
     public final QueueTable queues;
     public final QueueView queueView;
+    public final TicketView ticketView;
     public final KeyIndex index;
     public final Survivors survivors;
     public final Salvage salvage;
@@ -131,15 +132,11 @@ public final class StoreParts {
         survivors = new Survivors(from.unsettled());
         salvage = new Salvage(files, authorship, state, queues, survivors, counters);
         tickets = new Tickets(from.tickets());
+        ticketView = new TicketView(tickets, state, authorship, timerSignal);
         dispatcher = new Dispatcher(
                 log,
                 LogScanner.firstPass(files, authorship, from.mark().position(), salvage),
-                List.of(
-                        new TicketView(tickets, state, authorship, timerSignal),
-                        state,
-                        queueView,
-                        new IndexView(index),
-                        survivors),
+                List.of(ticketView, state, queueView, new IndexView(index), survivors),
                 from.mark());
 
         flusher = new Flusher(log, flushSignal::raise, visibility::releaseForced, health::fail);

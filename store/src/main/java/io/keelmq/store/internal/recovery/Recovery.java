@@ -103,6 +103,7 @@ public final class Recovery {
         parts.stateWriter.commit(() -> settlement.reservations(unsettled.queueEnds()));
         parts.stateWriter.commit(() ->
                 settlement.offsetsBeyondEnd(gaps.stream().mapToLong(Gap::bytes).sum()));
+        parts.stateWriter.commit(parts.ticketView::settleVoided);
         if (!gaps.isEmpty()) { // a filler does not say which offset it took
             parts.stateWriter.commitSnapshot(List::of);
         }

@@ -34,6 +34,9 @@ final class Job {
         /** The earliest time at which its lease may run out. */
         long untilMillis;
 
+        /** How often an acknowledgement or an extension was asked for. */
+        int requests;
+
         boolean mayBeAcknowledged;
         Fact acknowledgedInTime = new Fact();
     }

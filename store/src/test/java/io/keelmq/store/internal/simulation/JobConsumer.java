@@ -73,6 +73,7 @@ final class JobConsumer {
         Job.Attempt attempt = dice.pick(leased);
         boolean inTime = attempt.leased.isCertain() && desk.nowMillis() < attempt.untilMillis;
         Lease lease = attempt.lease;
+        int request = ++attempt.requests;
         if (dice.percent(70)) {
             attempt.mayBeAcknowledged = true;
             desk.onSuccess(
@@ -82,7 +83,8 @@ final class JobConsumer {
         }
         attempt.untilMillis = 0; // from here on either lease may be the one that counts
         desk.onSuccess(desk.delivery.extend(lease, anyInvisibleMillis(), false, true), (extended, moment) -> {
-            Violation.unless(extended.isPresent() || !inTime, "%s could not be extended", lease);
+            boolean overtaken = attempt.requests != request; // those that wait for a repair go on in any order
+            Violation.unless(extended.isPresent() || !inTime || overtaken, "%s could not be extended", lease);
             extended.ifPresent(next -> attempt.lease =
                     new Lease(lease.group(), lease.topic(), lease.queueId(), lease.offset(), next.popTimeMillis()));
         });

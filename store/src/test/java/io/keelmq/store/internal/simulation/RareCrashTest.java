@@ -12,7 +12,10 @@ import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.RetentionPolicy;
 import io.keelmq.store.internal.config.StoreConfig;
+import io.keelmq.store.internal.delivery.PopQuery;
+import io.keelmq.store.internal.read.Selector;
 import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.state.Waiting;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -131,6 +134,44 @@ class RareCrashTest {
         assertThat(store.offsets().committed(group, "orders", 0)).hasValue(7);
     }
 
+    @Test
+    void aVoidLeaseStaysVoidOnceTheOffsetThatVoidedItHasExpired() throws IOException {
+        restart();
+        store.metadata().putTopic(TopicConfig.of("jobs", 1));
+        store.metadata().putTopic(TopicConfig.of("orders", 1));
+        append("jobs", 3);
+        popOne();
+        while (store.monitor().log().written() < FILE_BYTES) {
+            append("orders", 1);
+        }
+        long lostLease = store.monitor().log().written();
+        popOne();
+        popOne();
+        try (DiskFile file = disk.openOrCreate(CONFIG.logDirectory().resolve(OffsetName.of(FILE_BYTES)))) {
+            file.write(ByteBuffer.allocate(64), lostLease - FILE_BYTES);
+        }
+        restart();
+        assertThat(store.monitor().waiting(Waiting.LEASES)).isEqualTo(1);
+        while (store.monitor().log().start() == 0) {
+            append("orders", 1);
+            store.step(Task.EXPIRE);
+            store.step(Task.DELETE_FILE);
+        }
+        disk.delete(new StorePaths(CONFIG.root()).checkpoint());
+
+        restart();
+
+        assertThat(store.monitor().log().start()).isEqualTo(FILE_BYTES);
+        assertThat(store.monitor().waiting(Waiting.LEASES)).isEqualTo(1);
+    }
+
+    private void popOne() throws IOException {
+        store.step(Task.DISPATCH);
+        assertThat(store.delivery()
+                        .pop(new PopQuery("workers", "jobs", 0, 1, 1 << 20, 60_000, true, false, "", Selector.ALL)))
+                .isCompletedWithValueMatching(popped -> popped.parts().size() == 1);
+    }
+
     private void restart() throws IOException {
         disk = new SimulatedDisk(machine);
         open();
@@ -152,11 +193,15 @@ class RareCrashTest {
 
     private void fillFiles() throws IOException {
         store.metadata().putTopic(TopicConfig.of("orders", 1));
+        append("orders", 40);
+    }
+
+    private void append(String topic, int count) throws IOException {
         AppendBatch batch = store.appender().newBatch();
         MessageDraft message = new MessageDraft().body(new byte[400]);
         message.properties().addAll(Map.of("KEYS", "key"));
-        for (int i = 0; i < 40; i++) {
-            batch.begin(store.metadata().topic("orders"), 0);
+        for (int i = 0; i < count; i++) {
+            batch.begin(store.metadata().topic(topic), 0);
             batch.add(message);
         }
         assertThat(store.appender().append(batch)).isCompleted();
