@@ -121,13 +121,17 @@ public final class ConsumeQueue {
      * @param wanted how many the caller expects to need; it may get more or fewer, but one at least
      */
     public @Nullable QueueBlock peek(long offset, int wanted) {
+        long written;
         synchronized (this) {
+            written = writer.written();
             if (offset >= writer.written() && offset < writer.next()) {
                 return writer.copy(offset, Math.min(writer.next(), offset + wanted));
             }
         }
         QueueBlock cached = storage.cached(cacheOwner, files.seed, files.blockStart(offset));
-        return cached != null && offset < cached.endOffset() ? cached : null;
+        // A block that has grown since it was cached would end the same pull early, time after time.
+        long needed = Math.min(offset + wanted, Math.min(written, files.blockEnd(offset)));
+        return cached != null && offset < cached.endOffset() && needed <= cached.endOffset() ? cached : null;
     }
 
     /** As {@link #peek}, but reads the disk if it must. Throws {@link DamagedQueueException}. */

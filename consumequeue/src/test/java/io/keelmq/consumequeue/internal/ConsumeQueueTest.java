@@ -62,6 +62,19 @@ class ConsumeQueueTest {
     }
 
     @Test
+    void aCachedBlockThatHasGrownOnDiskDoesNotCutAReadShort() throws IOException {
+        ConsumeQueue queue = filled(0, 1);
+        queue.write();
+        assertThat(queue.read(0, 32).endOffset()).isEqualTo(1);
+        append(queue, 1, 2);
+        queue.write();
+
+        assertThat(queue.peek(0, 32)).isNull();
+        assertThat(queue.read(0, 32).endOffset()).isEqualTo(2);
+        assertThat(queue.peek(0, 32).endOffset()).isEqualTo(2);
+    }
+
+    @Test
     void entriesAreDenseAndBigEndian() throws IOException {
         filled(0, 1300).write();
 
