@@ -60,5 +60,11 @@
       <!-- Only the main class needs it; a program that embeds the broker chooses its own logging. -->
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer</artifactId>
+      <version>0.30.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -168,10 +168,7 @@ public final class PropertyBuffer {
         byte[] wanted = name.getBytes(UTF_8);
         int found = -1;
         for (int pair = 0; pair < length; pair = ByteSearch.indexOf(bytes, pair, length, VALUE_END) + 1) {
-            int nameEnd = pair + wanted.length;
-            if (nameEnd < length
-                    && bytes[nameEnd] == NAME_END
-                    && Arrays.equals(bytes, pair, nameEnd, wanted, 0, wanted.length)) {
+            if (isNamed(pair, wanted)) {
                 found = pair;
             }
         }
@@ -179,13 +176,24 @@ public final class PropertyBuffer {
     }
 
     public PropertyBuffer remove(String name) {
-        for (int pair = lastPairOf(name); pair >= 0; pair = lastPairOf(name)) {
+        byte[] wanted = name.getBytes(UTF_8);
+        int kept = 0;
+        for (int pair = 0; pair < length; ) {
             int next = ByteSearch.indexOf(bytes, pair, length, VALUE_END) + 1;
-            int rest = length - (next - pair);
-            System.arraycopy(bytes, next, bytes, pair, length - next);
-            clear().adopt(rest);
+            if (!isNamed(pair, wanted)) {
+                System.arraycopy(bytes, pair, bytes, kept, next - pair);
+                kept += next - pair;
+            }
+            pair = next;
         }
-        return this;
+        return kept == length ? this : clear().adopt(kept);
+    }
+
+    private boolean isNamed(int pair, byte[] name) {
+        int nameEnd = pair + name.length;
+        return nameEnd < length
+                && bytes[nameEnd] == NAME_END
+                && Arrays.equals(bytes, pair, nameEnd, name, 0, name.length);
     }
 
     /** Replaces any value that the property had. */

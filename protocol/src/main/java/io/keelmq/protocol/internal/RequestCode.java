@@ -90,5 +90,8 @@ public final class RequestCode {
     public static final int DECIDE_TRANSACTION = 9003;
     public static final int OPERATE = 9004;
 
+    /** From the broker, one-way: the remark says why it closes the connection. */
+    public static final int CLOSING = 9005;
+
     private RequestCode() {}
 }

@@ -2,6 +2,7 @@ package io.keelmq.broker.internal.settings;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.keelmq.protocol.internal.file.TextLines;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -31,7 +32,7 @@ final class ConfFile {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length <= MAX_BYTES) {
-                return parse(ConfText.lines(bytes), file, findings);
+                return parse(TextLines.lines(bytes), file, findings);
             }
             findings.error(file + " is larger than 1 MiB, the limit for a settings file");
         } catch (NoSuchFileException e) {
@@ -44,13 +45,13 @@ final class ConfFile {
         return List.of();
     }
 
-    private static List<Entry> parse(List<ConfText.Line> lines, Path file, Findings findings) {
+    private static List<Entry> parse(List<TextLines.Line> lines, Path file, Findings findings) {
         List<Entry> entries = new ArrayList<>();
         int next = 0;
         while (next < lines.size()) {
-            ConfText.Line line = lines.get(next++);
+            TextLines.Line line = lines.get(next++);
             String origin = file + ":" + next;
-            StringBuilder text = new StringBuilder(tidy(line.text()));
+            StringBuilder text = new StringBuilder(line.tidy());
             if (line.isGarbled()) {
                 findings.error(
                         origin + ": this is not text, or it mixes UTF-16 with another encoding; save it as UTF-8");
@@ -60,7 +61,7 @@ final class ConfFile {
                 continue;
             }
             while (next < lines.size() && text.charAt(text.length() - 1) == '\\') {
-                String below = tidy(lines.get(next).text());
+                String below = lines.get(next).tidy();
                 if (!isContinuation(below)) {
                     break;
                 }
@@ -74,20 +75,6 @@ final class ConfFile {
             entries.add(entry);
         }
         return entries;
-    }
-
-    /** Makes every kind of space plain, and drops what cannot be seen, such as a byte order mark. */
-    private static String tidy(String line) {
-        StringBuilder tidy = new StringBuilder(line.length());
-        for (int i = 0; i < line.length(); i++) {
-            char c = line.charAt(i);
-            if (Character.isSpaceChar(c) || Character.isWhitespace(c)) {
-                tidy.append(' ');
-            } else if (Character.getType(c) != Character.FORMAT && c != 0x1A) { // Ctrl-Z ends a DOS file
-                tidy.append(c);
-            }
-        }
-        return tidy.toString().strip();
     }
 
     private static boolean isCommentOrBlank(String line) {

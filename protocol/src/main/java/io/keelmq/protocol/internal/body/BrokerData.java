@@ -30,9 +30,9 @@ public record BrokerData(String cluster, String brokerName, Map<Long, String> ad
 
     static BrokerData fromJson(JSONObject json) {
         Map<Long, String> addresses = new TreeMap<>();
-        Map<?, ?> byId = JsonBody.object(json, "brokerAddrs"); // RocketMQ may write the ids as bare numbers
-        byId.forEach((id, address) -> addresses.put(
-                Fields.parse("brokerAddrs", String.valueOf(id), 0, Long.MAX_VALUE), String.valueOf(address)));
+        JsonBody.object(json, "brokerAddrs")
+                .forEach((id, address) ->
+                        addresses.put(Fields.parse("brokerAddrs", id, 0, Long.MAX_VALUE), String.valueOf(address)));
         return new BrokerData(JsonBody.text(json, "cluster", ""), JsonBody.text(json, "brokerName"), addresses);
     }
 }

@@ -7,13 +7,17 @@ import com.alibaba.fastjson2.JSONArray;
 import com.alibaba.fastjson2.JSONObject;
 import com.alibaba.fastjson2.JSONReader;
 import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.frame.FrameLayout;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and writes JSON bodies as plain trees: no class is ever named by, or bound to, what a peer sent. */
 public final class JsonBody {
-    private static final int MAX_DEPTH = 32;
+    /** Reading a number takes time that grows with the square of its length. */
+    private static final int MAX_BARE_BYTES = 64;
 
     private JsonBody() {}
 
@@ -23,7 +27,7 @@ public final class JsonBody {
 
     /** Parses the body and hands it to the reader. Throws {@link ProtocolException} if either finds it unsound. */
     public static <T> T decode(byte[] body, Function<JSONObject, T> reader) {
-        checkNesting(body);
+        checkShape(body, FrameLayout.MAX_JSON_DEPTH);
         JSONObject json;
         try {
             json = JSON.parseObject(new String(body, UTF_8), JSONReader.Feature.DisableReferenceDetect);
@@ -33,16 +37,38 @@ public final class JsonBody {
         if (json == null) {
             throw ProtocolException.unreadable("the body is empty");
         }
+        makeKeysText(json);
         return reader.apply(json);
     }
 
+    /** RocketMQ writes numbers and objects as keys, and fastjson2 leaves them so, in maps whose type promises text. */
+    private static void makeKeysText(@Nullable Object value) {
+        if (value instanceof JSONObject object) {
+            Map<?, ?> parsed = new LinkedHashMap<>(object);
+            object.clear();
+            parsed.forEach((key, member) -> {
+                makeKeysText(member);
+                object.put(key instanceof Map || key instanceof List ? "{}" : String.valueOf(key), member);
+            });
+        } else if (value instanceof JSONArray array) {
+            array.forEach(JsonBody::makeKeysText);
+        }
+    }
+
     /** Also refuses single quotes and comments, which fastjson2 would take, as brackets could hide among them. */
-    private static void checkNesting(byte[] body) {
+    public static void checkShape(byte[] body, int maxDepth) {
         int depth = 0;
+        int bareBytes = 0;
         boolean inString = false;
         for (int at = 0; at < body.length; at++) {
             byte b = body[at];
-            if (b == '"') {
+            bareBytes = inString || b <= ' ' || b == ',' || b == ':' || b == '[' || b == ']' || b == '{' || b == '}'
+                    ? 0
+                    : bareBytes + 1;
+            if (bareBytes > MAX_BARE_BYTES) {
+                throw ProtocolException.unreadable(
+                        "the body has a number or word of over " + MAX_BARE_BYTES + " bytes");
+            } else if (b == '"') {
                 inString = !inString;
             } else if (inString) {
                 at += b == '\\' ? 1 : 0;
@@ -50,8 +76,8 @@ public final class JsonBody {
                 throw ProtocolException.unreadable("the body is not a JSON object");
             } else if (b == '}' || b == ']') {
                 depth--;
-            } else if ((b == '{' || b == '[') && ++depth > MAX_DEPTH) {
-                throw ProtocolException.unreadable("the body is nested deeper than " + MAX_DEPTH);
+            } else if ((b == '{' || b == '[') && ++depth > maxDepth) {
+                throw ProtocolException.unreadable("the body is nested deeper than " + maxDepth + " (maxJsonDepth)");
             }
         }
     }

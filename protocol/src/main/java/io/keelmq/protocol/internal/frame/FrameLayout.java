@@ -17,6 +17,9 @@ public final class FrameLayout {
     /** Several times what the largest properties take with every byte escaped. */
     public static final int MAX_HEADER_BYTES = 1 << 20;
 
+    /** Of headers and bodies. Clients use six levels. */
+    public static final int MAX_JSON_DEPTH = 32;
+
     static final int JSON_ENCODING = 0;
     static final int BINARY_ENCODING = 1;
     static final int RESPONSE_FLAG = 1;
@@ -24,7 +27,10 @@ public final class FrameLayout {
     /** RocketMQ 5.5.0. Clients choose features by it. */
     public static final int VERSION = 513;
 
-    private static final int TLS_HANDSHAKE = 0x16;
+    /** The first byte of a TLS connection. That of a frame is 0. */
+    public static final int TLS_HANDSHAKE = 0x16;
+
+    public static final int TLS_ALERT = 0x15;
 
     private FrameLayout() {}
 
@@ -48,8 +54,8 @@ public final class FrameLayout {
         int length = source.getInt(at);
         if (length < Integer.BYTES || length > MAX_FRAME_BYTES - Integer.BYTES) {
             throw new MalformedFrameException(
-                    length >>> 24 == TLS_HANDSHAKE
-                            ? "the peer starts a TLS handshake, which this version does not support"
+                    length >>> 24 == TLS_HANDSHAKE || length >>> 24 == TLS_ALERT
+                            ? "the peer speaks TLS, which is not turned on here"
                             : "a frame claims %d bytes, and 4 to %d are allowed"
                                     .formatted(Integer.toUnsignedLong(length), MAX_FRAME_BYTES - Integer.BYTES));
         }

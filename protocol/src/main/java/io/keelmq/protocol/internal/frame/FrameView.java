@@ -3,6 +3,7 @@ package io.keelmq.protocol.internal.frame;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class FrameView implements Fields {
     public static final int ABSENT = -1;
 
-    private static final int MAX_FIELDS = 256;
+    static final int MAX_FIELDS = 256;
     private static final int USUAL_HEADER_BYTES = 4096;
     /** Room behind the header, so that parsers can read whole words and look ahead without checking for its end. */
     private static final int SLACK_BYTES = 16;
@@ -21,7 +22,7 @@ public final class FrameView implements Fields {
     private static final int SPAN_INTS = 4;
     private static final int LETTERS = 26;
 
-    private final JsonHeaderParser jsonParser = new JsonHeaderParser(this);
+    private final JsonHeaderParser jsonParser;
     /** For each field: where its name starts and ends, where its value starts and ends. */
     private final int[] spans = new int[MAX_FIELDS * SPAN_INTS];
 
@@ -39,6 +40,14 @@ public final class FrameView implements Fields {
     int opaque;
     int remarkFrom;
     int remarkTo;
+
+    public FrameView() {
+        this(FrameLayout.MAX_JSON_DEPTH);
+    }
+
+    public FrameView(int maxJsonDepth) {
+        jsonParser = new JsonHeaderParser(this, maxJsonDepth);
+    }
 
     /** Reads the header of a frame whose size {@link FrameLayout#frameBytes} gave. Throws {@link MalformedFrameException}. */
     public FrameView wrap(ByteBuffer frames, int at, int frameBytes) {
@@ -100,6 +109,19 @@ public final class FrameView implements Fields {
             }
         }
         return ABSENT;
+    }
+
+    int fieldCount() {
+        return fields;
+    }
+
+    int compareNames(int field, int other) {
+        int one = field * SPAN_INTS;
+        int two = other * SPAN_INTS;
+        int first = (bytes[spans[one]] & 0xFF) - (bytes[spans[two]] & 0xFF);
+        return first != 0 && spans[one] < spans[one + 1] && spans[two] < spans[two + 1]
+                ? first
+                : Arrays.compareUnsigned(bytes, spans[one], spans[one + 1], bytes, spans[two], spans[two + 1]);
     }
 
     private boolean isNamed(int span, String name) {

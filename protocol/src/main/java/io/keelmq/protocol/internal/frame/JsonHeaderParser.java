@@ -27,9 +27,9 @@ final class JsonHeaderParser {
     private static final long CONTROL_ESCAPE = word("\\" + "u000");
 
     private static final long CONTROL_ESCAPE_MASK = 0xFFFFFFFFFFL;
-    private static final int MAX_DEPTH = 32;
 
     private final FrameView view;
+    private final int maxDepth;
     private byte[] bytes = {};
     private int end;
     private int at;
@@ -38,7 +38,8 @@ final class JsonHeaderParser {
 
     private int to;
 
-    JsonHeaderParser(FrameView view) {
+    JsonHeaderParser(FrameView view, int maxDepth) {
+        this.maxDepth = maxDepth;
         this.view = view;
     }
 
@@ -151,8 +152,8 @@ final class JsonHeaderParser {
     }
 
     private void skipNested(boolean object, int depth) {
-        if (depth == MAX_DEPTH) {
-            throw new MalformedFrameException("a header is nested deeper than " + MAX_DEPTH);
+        if (depth >= maxDepth) {
+            throw new MalformedFrameException("a header is nested deeper than " + maxDepth + " (maxJsonDepth)");
         }
         char closing = object ? '}' : ']';
         for (boolean more = open(object ? '{' : '[', closing); more; more = next(closing)) {

@@ -24,7 +24,7 @@ public record OperationRequest(String name, Map<String, String> parameters) {
                     throw ProtocolException.unreadable("each value in the body must be a text, a number or a boolean");
                 }
                 if (value != null) {
-                    parameters.put(String.valueOf(name), value.toString());
+                    parameters.put(name, value.toString());
                 }
             });
             return parameters;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.ByteSink;
+import io.keelmq.protocol.internal.request.OperationRequest;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -69,6 +70,18 @@ class BodiesTest {
                 .containsExactly(BROKER);
         assertThat(NameList.TOPICS.decode(NameList.TOPICS.encode(List.of("a", "b"))))
                 .containsExactly("a", "b");
+    }
+
+    @Test
+    void keysThatAreNotTextBecomeText() {
+        assertThat(OperationRequest.parametersIn(json("{66666666666666666666666666666666:'a',7:'b'}")))
+                .containsOnlyKeys("66666666666666666666666666666666", "7");
+    }
+
+    @Test
+    void refusesANumberThatWouldTakeLongToRead() {
+        assertThatThrownBy(() -> Heartbeat.decode(json("{'a':" + "9".repeat(1 << 20) + "}")))
+                .hasMessageContaining("over 64 bytes");
     }
 
     @Test

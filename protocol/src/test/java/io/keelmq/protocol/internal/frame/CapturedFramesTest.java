@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Frames that RocketMQ 4.9.8 and 5.5.0 wrote. */
 class CapturedFramesTest {
@@ -95,5 +97,33 @@ class CapturedFramesTest {
         }
 
         assertThat(written.toArray()).isNotEmpty().isEqualTo(body);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"request: signed send, JSON", "request: signed send, ROCKETMQ", "request: signed route lookup"})
+    void checksAndRepeatsRocketMqsSignatures(String what) throws IOException {
+        ByteBuffer bytes = ByteBuffer.wrap(bytesOf(what));
+        FrameView view = new FrameView().wrap(bytes, 0, bytes.limit());
+        SignatureCheck check = new SignatureCheck();
+
+        assertThat(check.matches(view, Signer.keyOf("demo-secret"))).isTrue();
+        assertThat(check.matches(view, Signer.keyOf("demo-secreT"))).isFalse();
+        Frame unsigned = view.toFrame().field(Signer.SIGNATURE, "none");
+        assertThat(new Signer("demo-user", "demo-secret").sign(unsigned).find(Signer.SIGNATURE))
+                .isEqualTo(view.find(Signer.SIGNATURE));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"399,true", "400,false"})
+    void onlyOldClientsMayLeaveTheUniqueKeyFlagUnsigned(int version, boolean accepted) {
+        Frame query = new Signer("user", "secret")
+                .sign(Frame.request(12).field("key", "k"))
+                .field("_UNIQUE_KEY_QUERY", true);
+        ByteBuffer bytes = ByteBuffer.wrap(FrameWriter.encode(query, HeaderEncoding.BINARY))
+                .putShort(FrameLayout.PREFIX_BYTES + 3, (short) version);
+
+        assertThat(new SignatureCheck().matches(new FrameView().wrap(bytes, 0, bytes.limit()), Signer.keyOf("secret")))
+                .isEqualTo(accepted);
     }
 }

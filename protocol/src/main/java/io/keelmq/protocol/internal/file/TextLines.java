@@ -1,4 +1,4 @@
-package io.keelmq.broker.internal.settings;
+package io.keelmq.protocol.internal.file;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
@@ -14,18 +14,32 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Splits a file into lines of text, whichever editor saved it. */
-final class ConfText {
+public final class TextLines {
     /** If {@code guessed}, the bytes were not Unicode, and text outside ASCII may be misread. */
-    record Line(String text, boolean guessed) {
+    public record Line(String text, boolean guessed) {
         /** No text has a zero, but UTF-16 that is read as bytes has many. */
-        boolean isGarbled() {
+        public boolean isGarbled() {
             return text.indexOf(0) >= 0;
+        }
+
+        /** With every kind of space made plain, and without what cannot be seen, such as a byte order mark. */
+        public String tidy() {
+            StringBuilder tidy = new StringBuilder(text.length());
+            for (int i = 0; i < text.length(); i++) {
+                char c = text.charAt(i);
+                if (Character.isSpaceChar(c) || Character.isWhitespace(c)) {
+                    tidy.append(' ');
+                } else if (Character.getType(c) != Character.FORMAT && c != 0x1A) { // Ctrl-Z ends a DOS file
+                    tidy.append(c);
+                }
+            }
+            return tidy.toString().strip();
         }
     }
 
-    private ConfText() {}
+    private TextLines() {}
 
-    static List<Line> lines(byte[] bytes) {
+    public static List<Line> lines(byte[] bytes) {
         Charset wide = wideEncoding(bytes);
         if (wide != null && !hasNarrowSetting(bytes)) {
             bytes = new String(bytes, wide).getBytes(UTF_8);
@@ -40,7 +54,7 @@ final class ConfText {
 
     /** What a shell appends to a file in UTF-16 would pass for Chinese. Left undecoded, the file is refused. */
     private static boolean hasNarrowSetting(byte[] bytes) {
-        return Pattern.compile("[A-Za-z0-9]{7} ?=")
+        return Pattern.compile("[A-Za-z0-9]{6} ?=")
                 .matcher(new String(bytes, ISO_8859_1))
                 .find();
     }

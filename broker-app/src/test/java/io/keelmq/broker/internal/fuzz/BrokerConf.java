@@ -1,0 +1,45 @@
+package io.keelmq.broker.internal.fuzz;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelmq.broker.internal.settings.Findings;
+import io.keelmq.broker.internal.settings.Settings;
+import io.keelmq.broker.internal.settings.Surroundings;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A settings file gives settings or says what is wrong, and never both or neither. */
+record BrokerConf(Path folder) implements Target {
+    @Override
+    public List<byte[]> seeds() throws IOException {
+        Path file = Path.of("../conf/broker.conf");
+        Settings settings = Settings.read(file, surroundings(), new Findings()).orElseThrow();
+        String odd =
+                "brokerName ：\"a\" # b\r\nstorePathRootDir=D:\\\\x\\u00e9\\\n  y\nmaxLogBytes 2 GiB\nbrokerRole=ASYNC_MASTER\nlistenPrt=1";
+        List<byte[]> seeds = new ArrayList<>(
+                List.of(Files.readAllBytes(file), odd.getBytes(UTF_8), odd.getBytes(StandardCharsets.UTF_16)));
+        settings.shown()
+                .forEach((key, value) -> seeds.add((key + "=" + (value.isEmpty() ? "1" : value)).getBytes(UTF_8)));
+        return seeds;
+    }
+
+    private Surroundings surroundings() {
+        return new Surroundings(folder.toAbsolutePath(), folder, Map.of(), Map.of());
+    }
+
+    @Override
+    public void test(byte[] input) throws IOException {
+        Findings findings = new Findings();
+        Optional<Settings> settings =
+                Settings.read(Files.write(folder.resolve("broker.conf"), input), surroundings(), findings);
+        assertThat(settings.map(Settings::inForce).isPresent())
+                .isEqualTo(findings.errors().isEmpty());
+    }
+}

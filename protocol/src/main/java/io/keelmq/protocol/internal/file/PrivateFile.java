@@ -1,0 +1,70 @@
+package io.keelmq.protocol.internal.file;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Objects;
+import java.util.Set;
+
+/** Files for their owner's eyes only. Where the file system has no POSIX permissions, that is left to its own rules. */
+public final class PrivateFile {
+    private PrivateFile() {}
+
+    private static boolean isPosix(Path file) {
+        return file.getFileSystem().supportedFileAttributeViews().contains("posix");
+    }
+
+    /** Refuses a file that others can read or write. */
+    public static byte[] read(Path file) throws IOException {
+        byte[] bytes = SmallFile.read(file);
+        if (isPosix(file)
+                && !PosixFilePermissions.toString(Files.getPosixFilePermissions(file))
+                        .matches(".{3}--.--.")) {
+            throw new IOException(
+                    file
+                            + " holds secrets, but others than its owner can read or write it. Give it the mode 600 with chmod");
+        }
+        return bytes;
+    }
+
+    /** Creates the file, and its folder, if they are missing. */
+    public static FileChannel openToAppend(Path file) throws IOException {
+        Files.createDirectories(folderOf(file));
+        Set<StandardOpenOption> options = Set.of(StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        return isPosix(file)
+                ? FileChannel.open(
+                        file,
+                        options,
+                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))
+                : FileChannel.open(file, options);
+    }
+
+    /** In one step that survives a power cut. A link is followed, and the owner stays, as after {@code sudo}. */
+    public static void replace(Path file, byte[] bytes) throws IOException {
+        boolean exists = Files.exists(file);
+        Path target = exists ? file.toRealPath() : file;
+        Path fresh = Files.createTempFile(Files.createDirectories(folderOf(target)), ".new-", ""); // for its owner only
+        try {
+            Files.write(fresh, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+            if (exists && !Files.getOwner(target).equals(Files.getOwner(fresh))) {
+                Files.setOwner(fresh, Files.getOwner(target));
+            }
+            Files.move(fresh, target, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(fresh);
+        }
+        if (isPosix(target)) {
+            try (FileChannel folder = FileChannel.open(folderOf(target))) {
+                folder.force(true);
+            }
+        }
+    }
+
+    private static Path folderOf(Path file) {
+        return Objects.requireNonNullElse(file.toAbsolutePath().getParent(), file);
+    }
+}

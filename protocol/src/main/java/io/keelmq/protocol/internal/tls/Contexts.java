@@ -1,0 +1,56 @@
+package io.keelmq.protocol.internal.tls;
+
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.ClientAuth;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslProvider;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
+import org.jspecify.annotations.Nullable;
+
+/** TLS 1.3 and 1.2, by the JDK. */
+public final class Contexts {
+    private static final List<String> PROTOCOLS = List.of("TLSv1.3", "TLSv1.2");
+
+    /** Each takes a few kilobytes of heap, and clients keep their connections. */
+    private static final int CACHED_SESSIONS = 256;
+
+    private Contexts() {}
+
+    /** {@code authorities} are those of clients' certificates. */
+    public static SslContext forServer(Identity identity, ClientAuth clients, @Nullable Path authorities)
+            throws IOException {
+        return build(
+                SslContextBuilder.forServer(identity.key(), identity.chain()).clientAuth(clients), authorities);
+    }
+
+    /** With no {@code authorities}, those that the JVM trusts. */
+    public static SslContext forClient(@Nullable Path authorities, @Nullable Identity identity) throws IOException {
+        SslContextBuilder builder = SslContextBuilder.forClient();
+        return build(identity == null ? builder : builder.keyManager(identity.key(), identity.chain()), authorities);
+    }
+
+    private static SslContext build(SslContextBuilder builder, @Nullable Path authorities) throws IOException {
+        if (authorities != null) {
+            builder.trustManager(new Pem(authorities).certificates());
+        }
+        return builder.sslProvider(SslProvider.JDK)
+                .protocols(PROTOCOLS)
+                .sessionCacheSize(CACHED_SESSIONS)
+                .build();
+    }
+
+    /** It accepts only a certificate for this host. Netty 4.1 would not look at the name by itself. */
+    public static SslHandler connecting(SslContext context, ByteBufAllocator allocator, String host, int port) {
+        SSLEngine engine = context.newEngine(allocator, host, port);
+        SSLParameters parameters = engine.getSSLParameters();
+        parameters.setEndpointIdentificationAlgorithm("HTTPS");
+        engine.setSSLParameters(parameters);
+        return new SslHandler(engine);
+    }
+}

@@ -1,0 +1,52 @@
+package io.keelmq.protocol.internal.tls;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.Signature;
+import java.security.cert.X509Certificate;
+import java.util.List;
+
+/** A private key, and its certificate followed by those of its issuers. */
+public record Identity(PrivateKey key, List<X509Certificate> chain) {
+    /** Both may be in one file. */
+    public static Identity read(Path certificateFile, Path keyFile) throws IOException {
+        List<X509Certificate> chain = new Pem(certificateFile).certificates();
+        PublicKey partner = chain.get(0).getPublicKey();
+        PrivateKey key = new Pem(keyFile).privateKey(partner);
+        if (!belongTogether(key, partner)) {
+            throw new IOException(
+                    "the key in " + keyFile + " does not belong to the first certificate in " + certificateFile);
+        }
+        return new Identity(key, chain);
+    }
+
+    private static boolean belongTogether(PrivateKey key, PublicKey partner) {
+        try {
+            Signature signature = Signature.getInstance(
+                    switch (key.getAlgorithm()) {
+                        case "RSA", "RSASSA-PSS" -> "SHA256withRSA";
+                        case "EC" -> "SHA256withECDSA";
+                        default -> key.getAlgorithm();
+                    });
+            signature.initSign(key);
+            byte[] signed = signature.sign();
+            signature.initVerify(partner);
+            return signature.verify(signed);
+        } catch (GeneralSecurityException e) {
+            return false;
+        }
+    }
+
+    public X509Certificate certificate() {
+        return chain.get(0);
+    }
+
+    /** Without the key. */
+    @Override
+    public String toString() {
+        return certificate().getSubjectX500Principal().getName();
+    }
+}
