@@ -94,7 +94,7 @@ find_broker_classes() { # -> class_archive, and class_path without what only the
   class_path=
   for jar in "$lib"/*.jar; do
     case ${jar##*/} in
-      keelmq-tools-* | picocli-* | HdrHistogram-*) ;;
+      keelmq-tools-* | picocli-* | HdrHistogram-* | snakeyaml-*) ;;
       *) class_path+=${class_path:+:}$jar ;;
     esac
   done

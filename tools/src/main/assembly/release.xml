@@ -16,7 +16,10 @@
       <outputDirectory/>
       <fileMode>0644</fileMode>
       <includes>
-        <include>conf/**</include>
+        <!-- By name, so that the builder's users and keys stay out. -->
+        <include>conf/alerts.yml</include>
+        <include>conf/broker.conf</include>
+        <include>conf/keelmq.service</include>
         <include>docs/**</include>
         <include>LICENSE</include>
         <include>README.md</include>

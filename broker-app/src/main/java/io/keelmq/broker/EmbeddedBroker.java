@@ -4,10 +4,8 @@ import io.keelmq.broker.internal.Broker;
 import io.keelmq.broker.internal.BrokerConfig;
 import io.keelmq.broker.internal.network.Server;
 import io.keelmq.broker.internal.settings.EmbeddedSettings;
-import io.keelmq.message.internal.Host;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,11 +35,8 @@ public final class EmbeddedBroker implements AutoCloseable {
                         broker.nameServiceAddress().getPort(),
                         broker.httpAddress().getPort());
         settings = new EmbeddedSettings(config, given.shown());
-        nameService = Host.of(new InetSocketAddress(config.advertisedAddress(), config.nameServicePort()))
-                .toString();
-        console = URI.create("http://"
-                + Host.of(new InetSocketAddress(
-                        config.advertisedAddress(), config.http().port())) + "/");
+        nameService = config.listeners().nameService();
+        console = URI.create(config.consoleUrl());
     }
 
     /** Returns once a send would succeed. Throws {@link UncheckedIOException} if it cannot start. */

@@ -3,8 +3,11 @@ package io.keelmq.client;
 import io.keelmq.client.internal.Checks;
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.Address;
+import io.keelmq.client.internal.connection.Protection;
+import io.keelmq.client.internal.connection.TlsFiles;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What all clients are told. One thread.
@@ -14,6 +17,10 @@ import java.util.List;
 public abstract class ClientBuilder<B extends ClientBuilder<B>> {
     private final List<Address> nameServers;
     private Duration requestTimeout = Duration.ofSeconds(10);
+
+    private Protection.@Nullable Credentials user;
+    private @Nullable TlsFiles tls;
+    private int maxInflatedBytes = Protection.DEFAULT_MAX_INFLATED_BYTES;
 
     ClientBuilder(String nameService) {
         nameServers = Address.parseList(nameService);
@@ -25,12 +32,33 @@ public abstract class ClientBuilder<B extends ClientBuilder<B>> {
         return self();
     }
 
+    /** Signs each request as this user; RocketMQ calls the two access key and secret key. The secret is never sent. */
+    public B credentials(String name, String secret) {
+        user = new Protection.Credentials(name, secret);
+        return self();
+    }
+
+    /** Speaks TLS. Files that are not usable are a {@link KeelException} when the client is made. Default: plain TCP. */
+    public B tls(Tls value) {
+        tls = value.files();
+        return self();
+    }
+
+    /** The most that a compressed body may grow to; reading a larger one throws {@link KeelException}. Default: 16 MiB. */
+    public B maxInflatedBytes(int value) {
+        if (value < 1 || value > 1 << 30) {
+            throw new IllegalArgumentException("maxInflatedBytes must be from 1 to " + (1 << 30) + ", but is " + value);
+        }
+        maxInflatedBytes = value;
+        return self();
+    }
+
     @SuppressWarnings("unchecked") // only this package's builders extend it
     final B self() {
         return (B) this;
     }
 
     final Client newClient() {
-        return new Client(nameServers, requestTimeout);
+        return new Client(nameServers, requestTimeout, new Protection(user, tls, maxInflatedBytes));
     }
 }

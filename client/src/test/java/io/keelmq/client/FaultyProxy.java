@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.Address;
+import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameDecoder;
@@ -53,7 +54,7 @@ final class FaultyProxy implements AutoCloseable {
 
     FaultyProxy(String realNameService) throws IOException {
         nameService = listenFor(realNameService);
-        try (Client client = new Client(Address.parseList(realNameService), SdkTest.PATIENCE)) {
+        try (Client client = new Client(Address.parseList(realNameService), SdkTest.PATIENCE, Protection.NONE)) {
             String broker = client.nameService().brokers().get(0).address().toString();
             standIns.put(broker, listenFor(broker));
         }

@@ -8,6 +8,7 @@ import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.ScriptedPeer;
 import io.keelmq.client.internal.admin.TopicSettings;
 import io.keelmq.client.internal.connection.Address;
+import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.BrokerData;
@@ -193,7 +194,7 @@ class KeelMqOnlyTest extends SdkTest {
         List<BrokerData> addresses = new ArrayList<>();
         for (String name : List.of("broker-a", "broker-b")) {
             brokers.add(ownBroker(folder.resolve(name), "brokerName=" + name));
-            try (Client client = new Client(Address.parseList(nameService()), PATIENCE)) {
+            try (Client client = new Client(Address.parseList(nameService()), PATIENCE, Protection.NONE)) {
                 BrokerEndpoint broker = client.nameService().brokers().get(0);
                 client.topics().create(broker, TopicSettings.of(topic, 2));
                 addresses.add(new BrokerData(

@@ -16,6 +16,7 @@ import org.apache.rocketmq.client.consumer.DefaultLitePullConsumer;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
 import org.apache.rocketmq.client.consumer.listener.ConsumeConcurrentlyStatus;
 import org.apache.rocketmq.client.consumer.listener.MessageListenerConcurrently;
+import org.apache.rocketmq.client.consumer.rebalance.AllocateMessageQueueAveragely;
 import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.client.producer.TransactionListener;
@@ -23,14 +24,24 @@ import org.apache.rocketmq.client.producer.TransactionMQProducer;
 import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
 import org.apache.rocketmq.common.message.Message;
 import org.apache.rocketmq.common.message.MessageExt;
+import org.apache.rocketmq.remoting.RPCHook;
 
 /** Makes RocketMQ's own clients, each with its own connections. Uses only what 4.9 and 5.x have in common. */
 final class OfficialClients implements AutoCloseable {
     private final String nameService;
     private final List<Runnable> shutdowns = new ArrayList<>();
 
+    private final RPCHook signing;
+    private final boolean tls;
+
     OfficialClients(Node node) {
+        this(node, null, false);
+    }
+
+    OfficialClients(Node node, RPCHook signing, boolean tls) {
         nameService = node.nameService();
+        this.signing = signing;
+        this.tls = tls;
     }
 
     static Message message(String topic, String body) {
@@ -52,7 +63,7 @@ final class OfficialClients implements AutoCloseable {
     }
 
     DefaultMQProducer producer(Consumer<DefaultMQProducer> adjustment) throws MQClientException {
-        DefaultMQProducer producer = connected(new DefaultMQProducer("producers"));
+        DefaultMQProducer producer = connected(new DefaultMQProducer("producers", signing));
         producer.setSendMsgTimeout(20_000);
         producer.setRetryTimesWhenSendFailed(0);
         producer.setRetryTimesWhenSendAsyncFailed(0);
@@ -63,7 +74,7 @@ final class OfficialClients implements AutoCloseable {
     }
 
     TransactionMQProducer transactionProducer(TransactionListener listener) throws MQClientException {
-        TransactionMQProducer producer = connected(new TransactionMQProducer("transactions"));
+        TransactionMQProducer producer = connected(new TransactionMQProducer("transactions", signing));
         producer.setTransactionListener(listener);
         shutdowns.add(producer::shutdown);
         producer.start();
@@ -72,7 +83,8 @@ final class OfficialClients implements AutoCloseable {
 
     /** Not yet started. */
     DefaultMQPushConsumer pushConsumer(String group, String topic, String tags) throws MQClientException {
-        DefaultMQPushConsumer consumer = connected(new DefaultMQPushConsumer(group));
+        DefaultMQPushConsumer consumer =
+                connected(new DefaultMQPushConsumer(group, signing, new AllocateMessageQueueAveragely()));
         consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
         consumer.setConsumeThreadMin(2);
         consumer.setAwaitTerminationMillisWhenShutdown(10_000);
@@ -102,7 +114,7 @@ final class OfficialClients implements AutoCloseable {
     }
 
     DefaultLitePullConsumer pullConsumer(String group) throws MQClientException {
-        DefaultLitePullConsumer consumer = connected(new DefaultLitePullConsumer(group));
+        DefaultLitePullConsumer consumer = connected(new DefaultLitePullConsumer(group, signing));
         consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
         consumer.setAutoCommit(false);
         shutdowns.add(consumer::shutdown);
@@ -112,6 +124,7 @@ final class OfficialClients implements AutoCloseable {
 
     private <T extends ClientConfig> T connected(T client) {
         client.setNamesrvAddr(nameService);
+        client.setUseTLS(tls);
         client.setInstanceName(UUID.randomUUID().toString());
         return client;
     }

@@ -47,7 +47,7 @@ class ScriptsIT {
                     .isNotEmpty()
                     .allMatch(
                             name -> name.matches(
-                                    "(keelmq|netty|fastjson2|slf4j-api|logback|picocli|HdrHistogram|jspecify|prometheus|uplot)-.*"))
+                                    "(keelmq|netty|fastjson2|slf4j-api|logback|picocli|HdrHistogram|jspecify|prometheus|uplot|snakeyaml-engine)-.*"))
                     .noneMatch(name -> name.startsWith("netty-all") || name.contains("-4.1."));
         }
     }

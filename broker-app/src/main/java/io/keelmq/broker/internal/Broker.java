@@ -4,36 +4,36 @@ import io.keelmq.broker.internal.http.HttpConnections;
 import io.keelmq.broker.internal.http.Readiness;
 import io.keelmq.broker.internal.inspect.Desk;
 import io.keelmq.broker.internal.metadata.MetadataWriter;
+import io.keelmq.broker.internal.network.Listener;
 import io.keelmq.broker.internal.network.Ports;
 import io.keelmq.broker.internal.network.Server;
+import io.keelmq.broker.internal.security.Needs;
+import io.keelmq.broker.internal.security.Security;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.message.internal.Host;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.support.Progress;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A running broker with its name service. Several can run in one JVM. */
 public final class Broker implements Closeable {
-    private final InetAddress bindAddress;
-    private final Ports ports;
+    private final Listeners listeners;
+    private final Security security;
     private final Server server;
     private final MessageStore store;
-    private final int httpPort;
+
     private final MetadataWriter writer = new MetadataWriter();
     private final Desk desk = new Desk();
     private boolean closed;
 
-    private Broker(InetAddress bindAddress, Ports ports, int httpPort, Server server, MessageStore store) {
-        this.httpPort = httpPort;
-        this.bindAddress = bindAddress;
-        this.ports = ports;
+    private Broker(Listeners listeners, Security security, Server server, MessageStore store) {
+        this.listeners = listeners;
+        this.security = security;
         this.server = server;
         this.store = store;
     }
@@ -50,37 +50,47 @@ public final class Broker implements Closeable {
     /** The clock is that of connections, members, locks and the doctor; the store keeps its own. */
     static Broker start(BrokerConfig config, Map<String, String> inForce, Time time, Disk disk) throws IOException {
         MessageStore.checkNotInUse(config.store()); // the better reason, when a second broker finds its ports taken too
+        Security security = new Security(config.security(), time);
         Server server = new Server(
                 config.eventLoops() > 0
                         ? config.eventLoops()
-                        : Runtime.getRuntime().availableProcessors());
-        Closeable running = server::close;
+                        : Runtime.getRuntime().availableProcessors(),
+                config.limits().network(),
+                security.tls());
+        Closeable running = () -> {
+            try (security) {
+                server.close();
+            }
+        };
         try {
             // Before the store, so that a clash does not wait for a long recovery.
-            Ports ports = Ports.bind(server, config.bindAddress(), config.listenPort(), config.nameServicePort());
             Readiness readiness = new Readiness(Progress.logged(Time.SYSTEM));
-            int httpPort = Ports.bindHttp(
+            Listeners listeners = bind(
                     server,
-                    config.bindAddress(),
-                    config.http().port(),
-                    new HttpConnections(readiness, config.http().allowedHosts()));
-            InetSocketAddress advertised = new InetSocketAddress(config.advertisedAddress(), ports.broker());
-            MessageStore store = MessageStore.open(config.store().with(Host.of(advertised)), disk, readiness);
-            Broker broker = new Broker(config.bindAddress(), ports, httpPort, server, store);
+                    config.listeners(),
+                    new HttpConnections(readiness, config.listeners().http().allowedHosts(), security));
+            BrokerConfig bound = config.with(config.store().with(listeners.storeHost()), listeners);
+            MessageStore store = MessageStore.open(bound.store(), disk, readiness);
+            Broker broker = new Broker(listeners, security, server, store);
             running = broker;
-            Services services = new Services(config, advertised, store, broker.writer, time);
+            security.useStore(store.metadata(), store.offsets());
+            Services services = new Services(bound, store, broker.writer, time);
             store.onVisible(services::onVisible);
             Map<String, String> shown = new LinkedHashMap<>(inForce);
-            Map.of("listenPort", ports.broker(), "namesrvListenPort", ports.nameService(), "httpListenPort", httpPort)
+            Map.of(
+                            "listenPort",
+                            listeners.brokerPort(),
+                            "namesrvListenPort",
+                            listeners.nameServicePort(),
+                            "httpListenPort",
+                            listeners.http().port())
                     .forEach((key, port) -> shown.put(key, port.toString()));
-            OperatorServices operators = new OperatorServices(
-                    config.withPorts(ports.broker(), ports.nameService(), httpPort),
-                    shown,
-                    store,
-                    services.forOperators(),
-                    broker.desk,
-                    time);
-            server.serve(time, loop -> operators.addTo(services.routesFor(loop)), services::housekeeping);
+            OperatorServices operators =
+                    new OperatorServices(bound, shown, store, security, services.forOperators(), broker.desk, time);
+            server.serve(
+                    time,
+                    loop -> Needs.requireDeclared(operators.addTo(services.routesFor(loop, security.newGate()))),
+                    services::housekeeping);
             readiness.run(operators.forHttp());
             return broker;
         } catch (IOException | RuntimeException | Error failure) {
@@ -93,21 +103,35 @@ public final class Broker implements Closeable {
         }
     }
 
+    private static Listeners bind(Server server, Listeners wanted, HttpConnections http) throws IOException {
+        Ports ports = Ports.bind(server, wanted.bindAddress(), wanted.brokerPort(), wanted.nameServicePort());
+        for (Listener extra : wanted.extra()) {
+            Ports.bindExtra(server, extra);
+        }
+        return wanted.withPorts(
+                ports.broker(),
+                ports.nameService(),
+                Ports.bindHttp(
+                        server, wanted.http().bindAddress(), wanted.http().port(), http));
+    }
+
     /** As bound, like the others. */
     public InetSocketAddress brokerAddress() {
-        return new InetSocketAddress(bindAddress, ports.broker());
+        return new InetSocketAddress(listeners.bindAddress(), listeners.brokerPort());
     }
 
     public InetSocketAddress vipAddress() {
-        return new InetSocketAddress(bindAddress, ports.vip());
+        return new InetSocketAddress(
+                listeners.bindAddress(), new Ports(listeners.brokerPort(), listeners.nameServicePort()).vip());
     }
 
     public InetSocketAddress nameServiceAddress() {
-        return new InetSocketAddress(bindAddress, ports.nameService());
+        return new InetSocketAddress(listeners.bindAddress(), listeners.nameServicePort());
     }
 
     public InetSocketAddress httpAddress() {
-        return new InetSocketAddress(bindAddress, httpPort);
+        return new InetSocketAddress(
+                listeners.http().bindAddress(), listeners.http().port());
     }
 
     /** Stops accepting, answers what is in flight, and stops the store cleanly. */
@@ -117,7 +141,8 @@ public final class Broker implements Closeable {
             return;
         }
         closed = true;
-        try (store;
+        try (security;
+                store;
                 writer;
                 desk) {
             server.close();

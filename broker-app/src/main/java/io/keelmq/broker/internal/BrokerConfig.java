@@ -1,19 +1,15 @@
 package io.keelmq.broker.internal;
 
+import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.state.TopicConfig;
-import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Set;
 
 /**
  * Everything that a broker is told at start.
  *
- * @param store its store host is replaced by the advertised address and the bound port
- * @param advertisedAddress {@code brokerIP1}: what routes and offset ids tell clients to connect to
- * @param listenPort 0 for a free port; the VIP port lies two below it
- * @param nameServicePort 0 for a free port
+ * @param store its store host is replaced by that of the listeners, once they are bound
  * @param defaultTopicQueues the most queues that a topic gets when a send creates it
  * @param maxMessageBytes the largest body, or batch, as sent
  * @param brokerPermission 4 read, 2 write
@@ -24,11 +20,9 @@ public record BrokerConfig(
         StoreConfig store,
         String clusterName,
         String brokerName,
-        InetAddress bindAddress,
-        InetAddress advertisedAddress,
-        int listenPort,
-        int nameServicePort,
-        Http http,
+        Listeners listeners,
+        SecurityConfig security,
+        Limits limits,
         boolean autoCreateTopics,
         boolean autoCreateGroups,
         int defaultTopicQueues,
@@ -38,25 +32,14 @@ public record BrokerConfig(
         Duration syncFlushTimeout,
         int eventLoops) {
 
-    /**
-     * The listener of the console, the API and the metrics.
-     *
-     * @param port 0 for a free port
-     * @param allowedHosts the names, in lower case, under which it answers beside addresses and localhost
-     */
-    public record Http(int port, Set<String> allowedHosts) {}
-
     public static BrokerConfig defaults(Path storeRoot) {
-        InetAddress loopback = InetAddress.getLoopbackAddress();
         return new BrokerConfig(
                 StoreConfig.defaults(storeRoot),
                 "DefaultCluster",
                 "broker-a",
-                loopback,
-                loopback,
-                10911,
-                9876,
-                new Http(8090, Set.of()),
+                Listeners.onLoopback(10911, 9876, 8090),
+                SecurityConfig.OFF,
+                Limits.defaults(false),
                 true,
                 true,
                 8,
@@ -67,36 +50,26 @@ public record BrokerConfig(
                 0);
     }
 
+    public String consoleUrl() {
+        return (security.certificate() == null ? "http://" : "https://") + listeners.console() + "/";
+    }
+
     public BrokerConfig withStore(StoreConfig value) {
-        return new BrokerConfig(
-                value,
-                clusterName,
-                brokerName,
-                bindAddress,
-                advertisedAddress,
-                listenPort,
-                nameServicePort,
-                http,
-                autoCreateTopics,
-                autoCreateGroups,
-                defaultTopicQueues,
-                maxMessageBytes,
-                brokerPermission,
-                delivery,
-                syncFlushTimeout,
-                eventLoops);
+        return with(value, listeners);
     }
 
     public BrokerConfig withPorts(int broker, int nameService, int httpPort) {
+        return with(store, listeners.withPorts(broker, nameService, httpPort));
+    }
+
+    public BrokerConfig with(StoreConfig newStore, Listeners newListeners) {
         return new BrokerConfig(
-                store,
+                newStore,
                 clusterName,
                 brokerName,
-                bindAddress,
-                advertisedAddress,
-                broker,
-                nameService,
-                new Http(httpPort, http.allowedHosts()),
+                newListeners,
+                security,
+                limits,
                 autoCreateTopics,
                 autoCreateGroups,
                 defaultTopicQueues,

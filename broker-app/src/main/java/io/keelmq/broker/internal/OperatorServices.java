@@ -12,6 +12,7 @@ import io.keelmq.broker.internal.doctor.DiskForecast;
 import io.keelmq.broker.internal.doctor.Doctor;
 import io.keelmq.broker.internal.doctor.GroupChecks;
 import io.keelmq.broker.internal.doctor.HostChecks;
+import io.keelmq.broker.internal.doctor.SecurityChecks;
 import io.keelmq.broker.internal.doctor.StoreChecks;
 import io.keelmq.broker.internal.groups.Groups;
 import io.keelmq.broker.internal.groups.Members;
@@ -28,19 +29,18 @@ import io.keelmq.broker.internal.mqadmin.OffsetQuestions;
 import io.keelmq.broker.internal.mqadmin.Questions;
 import io.keelmq.broker.internal.network.Routes;
 import io.keelmq.broker.internal.offsets.ResetHandler;
+import io.keelmq.broker.internal.security.Security;
 import io.keelmq.broker.internal.settings.LiveSettings;
 import io.keelmq.broker.internal.stats.Activity;
 import io.keelmq.broker.internal.stats.History;
 import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.message.internal.Host;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.StoreMonitor;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.support.Refusal;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -63,7 +63,13 @@ final class OperatorServices {
     private @Nullable Metrics metrics;
 
     OperatorServices(
-            BrokerConfig config, Map<String, String> inForce, MessageStore store, Parts parts, Desk desk, Time time) {
+            BrokerConfig config,
+            Map<String, String> inForce,
+            MessageStore store,
+            Security security,
+            Parts parts,
+            Desk desk,
+            Time time) {
         this.desk = desk;
         monitor = store.monitor();
         MessageReader reader = store.reader();
@@ -92,7 +98,9 @@ final class OperatorServices {
                         forecast,
                         config.store().root()),
                 new GroupChecks(places, members, topics, activity, monitor, reader),
-                new HostChecks(config.bindAddress(), config.advertisedAddress()));
+                new HostChecks(
+                        config.listeners().bindAddress(), config.listeners().storeAddress()),
+                new SecurityChecks(security, config.listeners().isExposed(), time));
 
         operations = new Operations(desk);
         new StatusOperations(
@@ -116,11 +124,8 @@ final class OperatorServices {
         Map<String, Object> identity = new LinkedHashMap<>();
         identity.put("broker", config.brokerName());
         identity.put("cluster", config.clusterName());
-        identity.put(
-                "address",
-                Host.of(new InetSocketAddress(config.advertisedAddress(), config.listenPort()))
-                        .toString());
-        identity.put("httpPort", config.http().port());
+        identity.put("address", config.listeners().advertised().toString());
+        identity.put("httpPort", config.listeners().http().port());
         identity.put("store", config.store().root().toString());
         identity.put("flushMode", config.store().flush().mode().name());
         identity.put("startTime", time.epochMillis());

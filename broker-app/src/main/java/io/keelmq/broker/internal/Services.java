@@ -8,8 +8,11 @@ import io.keelmq.broker.internal.groups.Members;
 import io.keelmq.broker.internal.groups.Producers;
 import io.keelmq.broker.internal.groups.QueueLocks;
 import io.keelmq.broker.internal.metadata.MetadataWriter;
+import io.keelmq.broker.internal.metadata.Quota;
 import io.keelmq.broker.internal.nameservice.KeyValues;
 import io.keelmq.broker.internal.nameservice.NameService;
+import io.keelmq.broker.internal.network.Allowance;
+import io.keelmq.broker.internal.network.Gate;
 import io.keelmq.broker.internal.network.Loop;
 import io.keelmq.broker.internal.network.Routes;
 import io.keelmq.broker.internal.offsets.OffsetHandlers;
@@ -41,7 +44,6 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.metadata.Metadata;
-import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -74,13 +76,18 @@ final class Services {
     private final AckHandlers ackHandlers;
     private final WaitingPops waitingPops;
     private final Replies replies;
+    private final Allowance holds;
     private final List<LongPolling> pollingOfLoops = new CopyOnWriteArrayList<>();
 
-    Services(BrokerConfig config, InetSocketAddress advertised, MessageStore store, MetadataWriter writer, Time time) {
+    Services(BrokerConfig config, MessageStore store, MetadataWriter writer, Time time) {
         this.config = config;
         this.store = store;
-        storeHost = Host.of(advertised);
+        storeHost = config.listeners().storeHost();
         Metadata metadata = store.metadata();
+        Limits limits = config.limits();
+        Quota quota = new Quota(metadata, limits.maxTopics(), limits.maxQueues(), limits.maxGroups());
+        holds = limits.newHolds();
+        Allowance subscriptions = limits.newSubscriptions();
         BuiltInTopics builtIn = new BuiltInTopics(
                 config.clusterName(),
                 config.brokerName(),
@@ -93,13 +100,14 @@ final class Services {
                 builtIn,
                 config.autoCreateTopics(),
                 config.brokerPermission(),
-                config.store().flush().mode());
-        groups = new Groups(metadata, writer, time, config.autoCreateGroups());
-        members = new Members(time, groups::notifiesMembers);
-        topicHandlers = new TopicHandlers(topics, metadata, writer, time.epochMillis());
+                config.store().flush().mode(),
+                quota);
+        groups = new Groups(metadata, writer, time, config.autoCreateGroups(), quota);
+        members = new Members(time, groups::notifiesMembers, subscriptions);
+        topicHandlers = new TopicHandlers(topics, metadata, writer, quota, time.epochMillis());
         groupHandlers = new GroupHandlers(groups, metadata, writer, this::forgetGroup, time.epochMillis());
         locks = new QueueLocks(time);
-        producers = new Producers();
+        producers = new Producers(subscriptions);
         memberHandlers = new MemberHandlers(groups, members, locks, producers);
         offsetHandlers = new OffsetHandlers(store.reader(), store.offsets(), topics, groups, resets);
         resetHandler = new ResetHandler(
@@ -113,7 +121,11 @@ final class Services {
                 members::announceReset,
                 config.brokerName());
         queryHandlers = new QueryHandlers(store.reader());
-        nameService = new NameService(topics, config.clusterName(), config.brokerName(), advertised);
+        nameService = new NameService(
+                topics,
+                config.clusterName(),
+                config.brokerName(),
+                config.listeners().advertised());
 
         Delivery delivery = store.delivery();
         DeliverySwitches switches = config.delivery();
@@ -126,28 +138,29 @@ final class Services {
                 Time.SYSTEM);
         slowSends = new SlowSends(delivery, storeHost, traffic);
         replies = new Replies(producers, storeHost, time);
-        retryHandlers = new RetryHandlers(groups, delivery);
+        retryHandlers = new RetryHandlers(groups, store.reader(), delivery);
         recallHandler = new RecallHandler(topics, delivery, config.brokerName(), switches.recall());
         transactionHandlers = new TransactionHandlers(delivery, producers, config.brokerName());
         delivery.askProducersThrough(transactionHandlers::askerOf);
         assignmentHandlers =
                 new AssignmentHandlers(topics, members, metadata, writer, config.brokerName(), switches.popByDefault());
-        waitingPops = new WaitingPops(delivery, config.brokerName(), traffic);
+        waitingPops = new WaitingPops(delivery, config.brokerName(), traffic, holds);
         ackHandlers = new AckHandlers(topics, store.reader(), delivery, waitingPops);
     }
 
     /** Sends and pulls keep state on each event loop, so each has a table of its own. Every port serves all of it. */
-    Routes routesFor(Loop loop) {
+    Routes routesFor(Loop loop, Gate gate) {
         SendBatch batch = new SendBatch(loop, store.appender(), storeHost, config.syncFlushTimeout(), traffic);
         SpecialSends special =
                 new SpecialSends(topics, batch, waitingRules, slowSends, replies, locks, store.delivery());
         SendHandler sends = new SendHandler(topics, batch, special, config.clusterName(), config.maxMessageBytes());
-        LongPolling polling = new LongPolling(loop, store.reader(), store.delivery(), topics, resets, traffic);
+        LongPolling polling = new LongPolling(loop, store.reader(), store.delivery(), topics, resets, traffic, holds);
         pollingOfLoops.add(polling);
         Filters filters = new Filters(config.delivery().sqlFilters());
         PullHandler pulls = new PullHandler(topics, groups, members, store.offsets(), polling, filters, resets);
         PopHandler pops = new PopHandler(topics, groups, members, filters, waitingPops);
         return new Routes(
+                        gate,
                         sends,
                         config.maxMessageBytes(),
                         RequestCode.SEND,

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.keelmq.broker.internal.security.SecurityConfig;
+import io.keelmq.broker.internal.settings.EmbeddedSettings;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.message.internal.RecordView;
@@ -32,10 +34,12 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -77,11 +81,17 @@ abstract class BrokerFixture {
                 store,
                 "DefaultCluster",
                 "broker-a",
-                loopback,
-                loopback,
-                0,
-                0,
-                new BrokerConfig.Http(0, Set.of("broker.example")),
+                new Listeners(
+                        loopback,
+                        loopback,
+                        "127.0.0.1",
+                        0,
+                        0,
+                        0,
+                        List.of(),
+                        new Listeners.Http(loopback, 0, Set.of("broker.example"))),
+                SecurityConfig.OFF,
+                Limits.defaults(false),
                 autoCreate,
                 autoCreate,
                 8,
@@ -97,6 +107,13 @@ abstract class BrokerFixture {
         return broker;
     }
 
+    /** From lines as in {@code broker.conf}. */
+    Broker startWith(String... lines) throws IOException {
+        Map<String, String> settings = new HashMap<>();
+        Stream.of(lines).map(line -> line.split("=", 2)).forEach(pair -> settings.put(pair[0], pair[1]));
+        return start(EmbeddedSettings.of(settings, root).config());
+    }
+
     Broker broker() throws IOException {
         return broker == null ? start(config()) : broker;
     }
@@ -106,7 +123,11 @@ abstract class BrokerFixture {
     }
 
     RawClient connect(InetSocketAddress address) throws IOException {
-        RawClient client = new RawClient(address);
+        return keep(new RawClient(address));
+    }
+
+    /** Closes it after the test. */
+    RawClient keep(RawClient client) {
         clients.add(client);
         return client;
     }

@@ -13,7 +13,6 @@ import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.FlushMode;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -200,24 +199,7 @@ class DoctorTest extends BrokerFixture {
 
     @Test
     void anAdvertisedAddressAtWhichNothingListens() throws IOException {
-        BrokerConfig usual = config();
-        start(new BrokerConfig(
-                usual.store(),
-                "c",
-                "b",
-                usual.bindAddress(),
-                InetAddress.getByAddress(new byte[] {127, 0, 0, 2}),
-                0,
-                0,
-                usual.http(),
-                true,
-                true,
-                8,
-                1 << 20,
-                6,
-                switches,
-                usual.syncFlushTimeout(),
-                1));
+        startWith("bindAddress=127.0.0.1", "brokerIP1=127.0.0.2");
         expect("address-mismatch", "sent to 127.0.0.2", "brokerIP1=127.0.0.1");
     }
 }

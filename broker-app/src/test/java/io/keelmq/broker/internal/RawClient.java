@@ -10,6 +10,7 @@ import io.keelmq.protocol.internal.frame.FrameLayout;
 import io.keelmq.protocol.internal.frame.FrameView;
 import io.keelmq.protocol.internal.frame.FrameWriter;
 import io.keelmq.protocol.internal.frame.HeaderEncoding;
+import io.keelmq.protocol.internal.frame.Signer;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
@@ -33,12 +34,28 @@ public final class RawClient implements Closeable {
     private final List<Frame> unclaimed = new ArrayList<>();
     private final AtomicInteger opaques = new AtomicInteger();
 
+    private Signer signer;
+
     public RawClient(InetSocketAddress address) throws IOException {
         socket.setReceiveBufferSize(64 << 10);
         socket.setTcpNoDelay(true);
         socket.setSoTimeout(TIMEOUT_MILLIS);
         socket.connect(address);
         in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+    }
+
+    /** Signs its requests from now on. */
+    public RawClient as(String user, String secret) {
+        signer = new Signer(user, secret);
+        return this;
+    }
+
+    /** Returns what the broker has given as its reason. */
+    public String awaitDismissal() throws IOException {
+        String reason = next(frame -> !frame.isResponse() && frame.code() == RequestCode.CLOSING)
+                .remark();
+        awaitClosedByBroker();
+        return reason;
     }
 
     public void write(byte[] bytes) throws IOException {
@@ -48,6 +65,9 @@ public final class RawClient implements Closeable {
     /** Numbers the requests and writes them in one piece. */
     public void write(List<Frame> requests) throws IOException {
         ByteSink bytes = new ByteSink();
+        if (signer != null) {
+            requests.forEach(signer::sign);
+        }
         requests.forEach(request ->
                 bytes.put(FrameWriter.encode(request.opaque(opaques.incrementAndGet()), HeaderEncoding.JSON)));
         write(bytes.toArray());
@@ -93,6 +113,11 @@ public final class RawClient implements Closeable {
     public List<Frame> answersSoFar() throws IOException {
         call(Frame.request(RequestCode.CLUSTER_INFO));
         return unclaimed.stream().filter(Frame::isResponse).toList();
+    }
+
+    /** What has arrived, and nobody has asked for. */
+    public List<Frame> unclaimed() {
+        return List.copyOf(unclaimed);
     }
 
     private Frame read() throws IOException {

@@ -8,6 +8,7 @@ import io.keelmq.client.internal.admin.TopicAdmin;
 import io.keelmq.client.internal.admin.TransactionAdmin;
 import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.Connections;
+import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.client.internal.pull.Offsets;
 import io.keelmq.client.internal.pull.Puller;
 import io.keelmq.client.internal.route.Brokers;
@@ -20,7 +21,7 @@ import java.util.List;
 
 /** One installation's name service and brokers, over shared connections and one network thread. Any thread. */
 public final class Client implements AutoCloseable {
-    private final Connections connections = new Connections();
+    private final Connections connections;
     private final Brokers brokers;
     private final NameService nameService;
     private final Sender sender;
@@ -30,8 +31,9 @@ public final class Client implements AutoCloseable {
             "keelmq-" + ProcessHandle.current().pid() + "@" + HexFormat.of().toHexDigits(new SecureRandom().nextLong());
 
     /** Connects on first use. The timeout is for each request; a long poll gets its hold time on top. */
-    public Client(List<Address> nameServers, Duration timeout) {
-        brokers = new Brokers(connections, timeout);
+    public Client(List<Address> nameServers, Duration timeout, Protection protection) {
+        connections = new Connections(protection);
+        brokers = new Brokers(connections, timeout, protection.maxInflatedBytes());
         nameService = new NameService(connections, nameServers, timeout);
         sender = new Sender(nameService, brokers);
     }

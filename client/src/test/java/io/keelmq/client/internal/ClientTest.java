@@ -7,6 +7,7 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.admin.TopicSettings;
 import io.keelmq.client.internal.admin.UnsupportedAttributeException;
 import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.client.internal.connection.RefusedException;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.client.internal.send.SendReceipt;
@@ -27,7 +28,7 @@ import org.junit.jupiter.api.Test;
 /** What a KeelMQ broker would not answer: other brokers' habits, and failures. The tools' tests cover the rest. */
 class ClientTest {
     private final ScriptedPeer peer = new ScriptedPeer();
-    private final Client client = new Client(List.of(peer.address()), Duration.ofSeconds(30));
+    private final Client client = new Client(List.of(peer.address()), Duration.ofSeconds(30), Protection.NONE);
     private final TopicQueue queue = new TopicQueue(peer.broker(), "T", 0);
 
     @AfterEach
@@ -41,7 +42,8 @@ class ClientTest {
         ScriptedPeer gone = new ScriptedPeer();
         gone.close();
         registerBroker();
-        try (Client two = new Client(List.of(gone.address(), peer.address()), Duration.ofSeconds(30))) {
+        try (Client two =
+                new Client(List.of(gone.address(), peer.address()), Duration.ofSeconds(30), Protection.NONE)) {
             assertThat(two.nameService().brokers()).containsExactly(peer.broker());
 
             peer.close();

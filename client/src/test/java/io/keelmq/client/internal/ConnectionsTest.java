@@ -9,6 +9,7 @@ import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.Connections;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.NoAnswerException;
+import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
@@ -27,7 +28,7 @@ class ConnectionsTest {
     private static final int HELD = 2;
 
     private final ScriptedPeer peer = new ScriptedPeer();
-    private final Connections connections = new Connections();
+    private final Connections connections = new Connections(Protection.NONE);
 
     @BeforeEach
     void script() throws IOException {

@@ -94,4 +94,9 @@ public final class RequestCode {
     public static final int CLOSING = 9005;
 
     private RequestCode() {}
+
+    /** RocketMQ's requests for users and their rules, of 4.x and of 5.x. KeelMQ serves none. */
+    public static boolean managesUsers(int code) {
+        return (code >= 50 && code <= 54) || (code >= 3001 && code <= 3010);
+    }
 }

@@ -2,12 +2,16 @@ package io.keelmq.tools.internal;
 
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.Address;
+import io.keelmq.client.internal.connection.Protection;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
@@ -26,6 +30,9 @@ public final class CommonOptions {
     @Nullable
     String nameServers;
 
+    @Mixin
+    final ProtectionOptions protection = new ProtectionOptions();
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -34,12 +41,26 @@ public final class CommonOptions {
     boolean help;
 
     public Client connect(Terminal terminal) {
-        return new Client(addresses(terminal.environment()), REQUEST_TIMEOUT);
+        return new Client(addresses(terminal.environment()), REQUEST_TIMEOUT, protection(terminal));
+    }
+
+    public Protection protection(Terminal terminal) {
+        return protection.protection(terminal.environment());
+    }
+
+    public Path usersFile(Terminal terminal) {
+        return protection.usersFile(terminal.environment());
     }
 
     /** What a command line needs to reach the same brokers; empty if it needs nothing. */
     public String repeated(Terminal terminal) {
-        return nameServers == null ? "" : " -n '" + nameService(terminal).replace("'", "'\\''") + "'";
+        Map<String, String> given =
+                new LinkedHashMap<>(nameServers == null ? Map.of() : Map.of("-n", nameService(terminal)));
+        given.putAll(protection.given());
+        return given.entrySet().stream()
+                .map(one -> " " + one.getKey()
+                        + (one.getValue().isEmpty() ? "" : " '" + one.getValue().replace("'", "'\\''") + "'"))
+                .collect(Collectors.joining());
     }
 
     /** As a client library takes them. */

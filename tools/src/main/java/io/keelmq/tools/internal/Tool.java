@@ -63,7 +63,12 @@ public final class Tool {
     private static CommandLine commandLineOf(Object tool, String[] args) {
         CommandLine line = new CommandLine(tool);
         if (tool instanceof WithCommands many) {
-            int at = args.length > 2 && List.of("-n", "--namesrv").contains(args[0]) ? 2 : 0;
+            int at = 0;
+            while (at < args.length
+                    && List.of("-n", "--namesrv", "--user", "--users-file", "--tls-ca")
+                            .contains(args[at])) {
+                at += 2;
+            }
             String word = at < args.length && !args[at].equals("completion") ? args[at] : "";
             List<Class<?>> called = many.commands().stream()
                     .filter(each -> each.getAnnotation(Command.class).name().equals(word))

@@ -8,6 +8,7 @@ import io.keelmq.broker.internal.Broker;
 import io.keelmq.broker.internal.BrokerConfig;
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.Address;
+import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.store.internal.config.FileSizes;
 import java.io.Closeable;
@@ -66,15 +67,15 @@ public final class LiveBroker implements Closeable {
     }
 
     public Address nameService() {
-        return new Address("127.0.0.1", config.nameServicePort());
+        return new Address("127.0.0.1", config.listeners().nameServicePort());
     }
 
     public Address address() {
-        return new Address("127.0.0.1", config.listenPort());
+        return new Address("127.0.0.1", config.listeners().brokerPort());
     }
 
     public Client connect() {
-        return new Client(List.of(nameService()), Duration.ofSeconds(30));
+        return new Client(List.of(nameService()), Duration.ofSeconds(30), Protection.NONE);
     }
 
     /** The words are split at spaces, and the further arguments are taken as they are. */

@@ -19,10 +19,14 @@ import java.util.concurrent.CompletableFuture;
 public record DeliveryOperations(Delivery delivery, Finder finder, Groups groups) {
     public void addTo(Operations operations) {
         operations
-                .read("timers", this::timers)
-                .change("timers/cancel", this::cancel)
-                .read("dead-letters", this::letters)
-                .change("dead-letters/resend", this::resend);
+                .read("timers", Need::readTopic, this::timers)
+                .change("timers/cancel", Need.change("id"), this::cancel)
+                .read(
+                        "dead-letters",
+                        parameters ->
+                                parameters.caller().requireRead(Names.DEAD_LETTER_PREFIX + parameters.text("group")),
+                        this::letters)
+                .change("dead-letters/resend", Need.change("group", "id", "from", "before", "toTopic"), this::resend);
     }
 
     private JSONObject timers(Parameters parameters) {

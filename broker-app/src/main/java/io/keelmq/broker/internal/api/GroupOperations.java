@@ -32,10 +32,13 @@ public record GroupOperations(
         Groups groups, Members members, Places places, Activity activity, MessageReader reader, ResetHandler resets) {
     public void addTo(Operations operations) {
         operations
-                .read("groups", this::list)
-                .read("group", this::describe)
-                .read("group/reset-preview", parameters -> reset(parameters, false))
-                .change("group/reset", parameters -> reset(parameters, true));
+                .read("groups", Need.MONITOR, this::list)
+                .read("group", Need.MONITOR, this::describe)
+                .read("group/reset-preview", Need.MONITOR, parameters -> reset(parameters, false))
+                .change(
+                        "group/reset",
+                        Need.change("group", "topic", "to", "queue", "offset"),
+                        parameters -> reset(parameters, true));
     }
 
     private JSONObject list(Parameters parameters) {

@@ -36,7 +36,14 @@ public record MessageOperations(Topics topics, Finder finder, Delivery delivery,
     private record Head(int queueId, long offset, long timeMillis) {}
 
     public void addTo(Operations operations) {
-        operations.read("messages", this::find).change("send", this::send);
+        operations
+                .read("messages", Need::readTopic, this::find)
+                .change("send", MessageOperations::mayPublish, this::send);
+    }
+
+    private static void mayPublish(Parameters parameters) {
+        parameters.caller().requirePublish(parameters.text("topic"));
+        parameters.caller().requireRate(() -> 1);
     }
 
     private JSONObject find(Parameters parameters) {

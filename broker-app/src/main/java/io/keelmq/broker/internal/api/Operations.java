@@ -2,6 +2,7 @@ package io.keelmq.broker.internal.api;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.broker.internal.inspect.Desk;
+import io.keelmq.broker.internal.network.Caller;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.network.Weight;
 import io.keelmq.protocol.internal.ProtocolException;
@@ -20,7 +21,7 @@ public final class Operations {
         JSONObject run(Parameters parameters) throws IOException;
     }
 
-    private record Entry(Operation operation, boolean changes) {}
+    private record Entry(Need need, Operation operation, boolean changes) {}
 
     private final Desk desk;
     private final Map<String, Entry> entries = new HashMap<>();
@@ -29,13 +30,13 @@ public final class Operations {
         this.desk = desk;
     }
 
-    public Operations read(String name, Operation operation) {
-        entries.put(name, new Entry(operation, false));
+    Operations read(String name, Need need, Operation operation) {
+        entries.put(name, new Entry(need, operation, false));
         return this;
     }
 
-    public Operations change(String name, Operation operation) {
-        entries.put(name, new Entry(operation, true));
+    Operations change(String name, Need need, Operation operation) {
+        entries.put(name, new Entry(need, operation, true));
         return this;
     }
 
@@ -51,14 +52,16 @@ public final class Operations {
         return entry;
     }
 
-    public CompletableFuture<byte[]> call(OperationRequest request) {
-        Operation operation = find(request.name()).operation();
-        return desk.submit(() -> JsonBody.encode(operation.run(new Parameters(request.parameters()))));
+    public CompletableFuture<byte[]> call(Caller caller, OperationRequest request) {
+        Entry entry = find(request.name());
+        Parameters parameters = new Parameters(request.name(), caller, request.parameters());
+        entry.need().check(parameters);
+        return desk.submit(() -> JsonBody.encode(entry.operation().run(parameters)));
     }
 
     public void serve(Request request) {
         request.answerWhen(
-                call(OperationRequest.decode(request.frame(), request.jsonBody())),
+                call(request.caller(), OperationRequest.decode(request.frame(), request.jsonBody())),
                 Weight.HEAVY,
                 json -> Frame.success().body(json));
     }

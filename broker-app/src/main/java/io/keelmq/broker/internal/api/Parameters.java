@@ -1,6 +1,7 @@
 package io.keelmq.broker.internal.api;
 
 import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.broker.internal.network.Caller;
 import io.keelmq.protocol.internal.frame.Fields;
 import java.util.List;
 import java.util.Locale;
@@ -8,7 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The parameters of an operation. An empty one counts as absent, as that is what a form sends. */
-public record Parameters(Map<String, String> values) implements Fields {
+public record Parameters(String operation, Caller caller, Map<String, String> values) implements Fields {
     private static final int DEFAULT_LIMIT = 100;
     private static final int MAX_LIMIT = 1000;
 

@@ -31,11 +31,11 @@ public record StatusOperations(
         LiveSettings settings) {
     public void addTo(Operations operations) {
         operations
-                .read("status", this::status)
-                .read("history", this::rates)
-                .read("doctor", this::findings)
-                .read("config", this::config)
-                .change("config/set", this::set);
+                .read("status", Need.MONITOR, this::status)
+                .read("history", Need.MONITOR, this::rates)
+                .read("doctor", Need.MONITOR, this::findings)
+                .read("config", Need.MONITOR, this::config)
+                .change("config/set", Need.change("key"), this::set);
     }
 
     private JSONObject status(Parameters unused) throws IOException {

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 /** Topics and their queues. */
 public record TopicOperations(Topics topics, Places places, MessageReader reader, Activity activity) {
     public void addTo(Operations operations) {
-        operations.read("topics", this::list).read("topic", this::describe);
+        operations.read("topics", Need.MONITOR, this::list).read("topic", Need.MONITOR, this::describe);
     }
 
     private JSONObject list(Parameters parameters) {

@@ -22,7 +22,13 @@ public record Trace(Topics topics, Finder finder, Places places, StoreMonitor st
     private static final int MAX_MESSAGES = 64;
 
     public void addTo(Operations operations) {
-        operations.read("trace", this::trace);
+        operations.read(
+                "trace",
+                parameters -> {
+                    Need.MONITOR.check(parameters);
+                    Need.readTopic(parameters);
+                },
+                this::trace); // it shows all groups
     }
 
     private JSONObject trace(Parameters parameters) {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Runs all checks. It blocks. */
-public record Doctor(StoreChecks store, GroupChecks groups, HostChecks host) {
+public record Doctor(StoreChecks store, GroupChecks groups, HostChecks host, SecurityChecks security) {
     private static final int MAX_OF_A_KIND = 20;
 
     /** The critical ones first. */
@@ -16,6 +16,7 @@ public record Doctor(StoreChecks store, GroupChecks groups, HostChecks host) {
         List<Finding> all = new ArrayList<>(groups.examine()); // first: its reads may meet damage
         all.addAll(store.examine());
         all.addAll(host.examine());
+        all.addAll(security.examine());
         all.sort(Comparator.comparing(finding -> !finding.critical()));
         Map<String, Integer> counts = new LinkedHashMap<>();
         all.removeIf(finding -> counts.merge(finding.kind(), 1, Integer::sum) > MAX_OF_A_KIND);

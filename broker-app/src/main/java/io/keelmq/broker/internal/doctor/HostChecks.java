@@ -2,6 +2,7 @@ package io.keelmq.broker.internal.doctor;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.keelmq.broker.internal.network.OpenFiles;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
@@ -9,14 +10,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The addresses and the operating system's limits. It opens no connection. */
 public record HostChecks(InetAddress bound, InetAddress advertised) {
     private static final long FEW_FILES = 4096;
-    private static final Pattern OPEN_FILES = Pattern.compile("Max open files +([0-9]{1,18})");
 
     List<Finding> examine() throws IOException {
         List<Finding> findings = new ArrayList<>();
@@ -48,11 +46,11 @@ public record HostChecks(InetAddress bound, InetAddress advertised) {
     }
 
     private static void checkLimits(List<Finding> findings) throws IOException {
-        Matcher limit = OPEN_FILES.matcher(Files.readString(Path.of("/proc/self/limits"), ISO_8859_1));
+
         try (Stream<Path> files = Files.list(Path.of("/proc/self/fd"));
                 Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"), ISO_8859_1)) {
             long open = files.count();
-            long maxOpen = limit.find() ? Long.parseLong(limit.group(1)) : Long.MAX_VALUE;
+            long maxOpen = OpenFiles.limit();
             if (maxOpen < FEW_FILES || open > maxOpen / 5 * 4) {
                 findings.add(new Finding(
                         "os-limit-low",

@@ -66,6 +66,11 @@ public final class Filters {
         this.sqlEnabled = sqlEnabled;
     }
 
+    /** How many plain pulls take as much heap as one that is held with this filter. */
+    public static int weightOf(Subscription subscription) {
+        return 1 + Math.min(subscription.expression().length(), 4 * MAX_TAGS_LENGTH) / 32;
+    }
+
     /** Throws {@link ProtocolException} if the subscription cannot be served. */
     public void check(Subscription subscription) {
         Selector selector = selector(subscription, List.of());

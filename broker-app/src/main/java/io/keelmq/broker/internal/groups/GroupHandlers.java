@@ -51,7 +51,15 @@ public final class GroupHandlers {
         if (group.retryQueues() < 0 || group.retryQueues() > TopicConfig.MAX_QUEUES) {
             throw invalid("retryQueueNums must be 0 to " + TopicConfig.MAX_QUEUES);
         }
-        request.answerWhen(writer.submit(() -> metadata.putGroup(group)), Weight.EXCLUSIVE, done -> Frame.success());
+        request.answerWhen(
+                writer.submit(() -> {
+                    if (metadata.group(group.name()) == null) {
+                        groups.requireRoom();
+                    }
+                    metadata.putGroup(group);
+                }),
+                Weight.EXCLUSIVE,
+                done -> Frame.success());
     }
 
     public void delete(Request request) {

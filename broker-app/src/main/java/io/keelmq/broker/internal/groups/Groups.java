@@ -1,6 +1,7 @@
 package io.keelmq.broker.internal.groups;
 
 import io.keelmq.broker.internal.metadata.MetadataWriter;
+import io.keelmq.broker.internal.metadata.Quota;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
@@ -34,12 +35,14 @@ public final class Groups {
     private final Metadata metadata;
     private final MetadataWriter writer;
     private final Time time;
+    private final Quota quota;
     private volatile boolean autoCreate;
     private final Map<String, Creation> unstored = new ConcurrentHashMap<>();
 
     private record Creation(GroupConfig config, long startNanos, CompletableFuture<Void> stored) {}
 
-    public Groups(Metadata metadata, MetadataWriter writer, Time time, boolean autoCreate) {
+    public Groups(Metadata metadata, MetadataWriter writer, Time time, boolean autoCreate, Quota quota) {
+        this.quota = quota;
         this.metadata = metadata;
         this.writer = writer;
         this.time = time;
@@ -84,9 +87,17 @@ public final class Groups {
             throw new ProtocolException(
                     ResponseCode.SYSTEM_BUSY, "too many new groups are waiting to be stored; try again");
         }
+        if (running == null && !name.equals(TOOLS_GROUP)) {
+            requireRoom();
+        }
         GroupConfig config = GroupConfig.of(name);
         unstored.put(name, new Creation(config, now, writer.submit(() -> store(config))));
         return config;
+    }
+
+    /** For one more group. */
+    void requireRoom() {
+        quota.requireRoomForGroup(unstored.size());
     }
 
     private static boolean isCurrent(Creation creation, long nowNanos) {

@@ -22,6 +22,19 @@ public record Member(
                 clientId, membership.push(), membership.broadcasting(), byTopic, membership.startsFrom(), nowNanos);
     }
 
+    /** About how much heap it takes. */
+    long heapBytes() {
+        return 512
+                + 2L * clientId.length()
+                + subscriptions.values().stream()
+                        .mapToLong(one -> 192
+                                + 2L
+                                        * (one.topic().length()
+                                                + one.expression().length()
+                                                + one.expressionType().length()))
+                        .sum();
+    }
+
     /** What it subscribes to, short and fit for a log. */
     String describe() {
         String all = subscriptions.values().stream()

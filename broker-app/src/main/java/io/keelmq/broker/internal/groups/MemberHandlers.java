@@ -40,9 +40,23 @@ public final class MemberHandlers {
         Heartbeat heartbeat = Heartbeat.decode(request.jsonBody());
         checkClientId(heartbeat.clientId());
         producers.register(
-                request.connection(), heartbeat.clientId(), Release.of(request.frame()), heartbeat.producerGroups());
+                request.connection(),
+                request.caller(),
+                heartbeat.clientId(),
+                Release.of(request.frame()),
+                heartbeat.producerGroups());
         List<CompletableFuture<Void>> preparations = new ArrayList<>();
+        ProtocolException denial = null;
         for (Heartbeat.Membership membership : heartbeat.consumers()) {
+            try {
+                request.caller().requireGroup(membership.group());
+                membership
+                        .subscriptions()
+                        .forEach(subscription -> request.caller().requireRead(subscription.topic()));
+            } catch (ProtocolException refused) {
+                denial = refused;
+                continue;
+            }
             GroupConfig group;
             try {
                 group = groups.use(membership.group());
@@ -56,6 +70,9 @@ public final class MemberHandlers {
             // The rebalance that the notice starts should find the retry topic's route.
             preparations.add(changed ? prepared.thenRun(() -> members.announceChange(group.name())) : prepared);
         }
+        if (denial != null) {
+            preparations.add(CompletableFuture.failedFuture(denial));
+        }
         request.answerWhen(
                 CompletableFuture.allOf(preparations.toArray(CompletableFuture<?>[]::new)),
                 Weight.HEAVY,
@@ -66,7 +83,7 @@ public final class MemberHandlers {
         UnregisterRequest leaving = UnregisterRequest.decode(request.frame());
         String producerGroup = leaving.producerGroup();
         if (producerGroup != null) {
-            producers.unregister(leaving.clientId(), producerGroup);
+            producers.unregister(request.caller(), leaving.clientId(), producerGroup);
         }
         String group = leaving.consumerGroup();
         if (group != null) {

@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal.groups;
 
+import io.keelmq.broker.internal.network.Allowance;
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.protocol.internal.ProtocolException;
@@ -40,7 +41,10 @@ public final class Members {
     private final Map<Connection, Set<String>> byConnection = new HashMap<>();
     private final Poppers poppers = new Poppers();
 
-    public Members(Time time, Predicate<String> notifies) {
+    private final Allowance heap;
+
+    public Members(Time time, Predicate<String> notifies, Allowance heap) {
+        this.heap = heap;
         this.time = time;
         this.notifies = notifies;
     }
@@ -59,10 +63,12 @@ public final class Members {
                     ResponseCode.INVALID_PARAMETER,
                     "a connection may join at most " + MAX_GROUPS_PER_CONNECTION + " groups");
         }
+        Member member = Member.of(clientId, membership, time.monotonicNanos());
+        Member before = find(group, connection);
+        heap.add(connection, member.heapBytes() - (before == null ? 0 : before.heapBytes()));
         groups.add(group);
         Map<Connection, Member> members = byGroup.computeIfAbsent(group, name -> new ConcurrentHashMap<>());
-        Member member = Member.of(clientId, membership, time.monotonicNanos());
-        Member before = members.put(connection, member);
+        members.put(connection, member);
         if (before == null || !before.subscribesLike(member)) {
             reportConflicts(group, connection, member, members, membership);
             findConflicts(group);
@@ -166,7 +172,8 @@ public final class Members {
     private void remove(String group, Connection connection) {
         Objects.requireNonNull(byConnection.get(connection)).remove(group);
         byGroup.computeIfPresent(group, (name, members) -> {
-            members.remove(connection);
+            Member gone = members.remove(connection);
+            heap.add(connection, gone == null ? 0 : -gone.heapBytes());
             return members.isEmpty() ? null : members;
         });
         if (conflicts.containsKey(group)) {

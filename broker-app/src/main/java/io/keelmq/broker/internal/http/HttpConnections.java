@@ -1,5 +1,7 @@
 package io.keelmq.broker.internal.http;
 
+import io.keelmq.broker.internal.security.Security;
+import io.keelmq.message.internal.Host;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -10,11 +12,15 @@ import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
+import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -30,10 +36,12 @@ public final class HttpConnections implements Consumer<Channel> {
 
     private final Readiness readiness;
     private final Set<String> allowedHosts;
+    private final Security security;
     /** Oldest first, and whether each has sent its request. */
     private final Map<Channel, Boolean> open = new LinkedHashMap<>();
 
-    public HttpConnections(Readiness readiness, Set<String> allowedHosts) {
+    public HttpConnections(Readiness readiness, Set<String> allowedHosts, Security security) {
+        this.security = security;
         this.readiness = readiness;
         this.allowedHosts = allowedHosts;
     }
@@ -49,7 +57,9 @@ public final class HttpConnections implements Consumer<Channel> {
             limit.cancel(false);
             leave(channel);
         });
-        channel.pipeline().addLast(new HttpServerCodec(), new HttpObjectAggregator(MAX_BODY_BYTES), new Exchange());
+        Exchange exchange = new Exchange();
+        channel.pipeline().addLast(new HttpServerCodec(), new HttpObjectAggregator(MAX_BODY_BYTES), exchange);
+        security.tls().offer(channel, List::of, () -> exchange.needsTls = true);
     }
 
     /** The oldest silent connection makes room, so that such connections cannot shut out a health check. */
@@ -80,6 +90,7 @@ public final class HttpConnections implements Consumer<Channel> {
 
     private final class Exchange extends SimpleChannelInboundHandler<FullHttpRequest> {
         private boolean answering;
+        private boolean needsTls;
 
         @Override
         protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
@@ -87,11 +98,19 @@ public final class HttpConnections implements Consumer<Channel> {
                 answering = true;
                 heard(context.channel());
                 context.channel().config().setAutoRead(false);
-                new HttpRoutes(readiness, new OriginGuard(allowedHosts))
-                        .answer(request)
+                answerTo(request, context.channel())
                         .thenAccept(answer ->
                                 context.writeAndFlush(encode(answer)).addListener(ChannelFutureListener.CLOSE));
             }
+        }
+
+        private CompletableFuture<Answer> answerTo(FullHttpRequest request, Channel channel) {
+            if (needsTls) {
+                return CompletableFuture.completedFuture(
+                        Answer.error(HttpResponseStatus.BAD_REQUEST, "use https://, as tls.server.mode is enforcing"));
+            }
+            Host peer = channel.remoteAddress() instanceof InetSocketAddress address ? Host.of(address) : Host.NONE;
+            return new HttpRoutes(readiness, new OriginGuard(allowedHosts), new SignIn(security, peer)).answer(request);
         }
 
         private FullHttpResponse encode(Answer answer) {
@@ -105,6 +124,9 @@ public final class HttpConnections implements Consumer<Channel> {
                     .set(HttpHeaderNames.CONTENT_SECURITY_POLICY, POLICY)
                     .set("X-Content-Type-Options", "nosniff")
                     .set("Cross-Origin-Resource-Policy", "same-origin");
+            if (answer.status().equals(HttpResponseStatus.UNAUTHORIZED)) {
+                response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, SignIn.CHALLENGE);
+            }
             return response;
         }
 

@@ -3,7 +3,10 @@ package io.keelmq.broker.internal.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keelmq.broker.internal.api.Operations;
+import io.keelmq.broker.internal.network.Caller;
+import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.request.OperationRequest;
+import io.keelmq.protocol.internal.users.Role;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpMethod;
@@ -16,7 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Says what each request gets. On an event loop; whatever may block goes to the desk. */
-record HttpRoutes(Readiness readiness, OriginGuard guard) {
+record HttpRoutes(Readiness readiness, OriginGuard guard, SignIn signIn) {
     private static final String API = "/api/";
     private static final String METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
@@ -45,26 +48,35 @@ record HttpRoutes(Readiness readiness, OriginGuard guard) {
         QueryStringDecoder address = new QueryStringDecoder(request.uri(), UTF_8, true, 64, true);
         String path = address.path();
         Readiness.Running running = readiness.running();
-        if (running == null && (path.startsWith(API) || path.equals("/metrics"))) {
+        if (!path.startsWith(API) && !reads(request)) {
+            return refuse(HttpResponseStatus.METHOD_NOT_ALLOWED, "this takes GET");
+        }
+        // Only these two are open, as probes have no user. Whatever comes below needs one.
+        if (path.equals("/health/live")) {
+            return CompletableFuture.completedFuture(Answer.json(HttpResponseStatus.OK, Map.of("status", "live")));
+        }
+        if (path.equals("/health/ready")) {
+            return CompletableFuture.completedFuture(ready(running));
+        }
+        Caller caller;
+        try {
+            caller = signIn.callerOf(request.headers(), path);
+        } catch (ProtocolException refusal) {
+            return refuse(HttpResponseStatus.UNAUTHORIZED, refusal.remark());
+        }
+        if (!path.startsWith(API) && !path.equals("/metrics")) {
+            return CompletableFuture.completedFuture(Assets.at(path));
+        }
+        if (running == null) {
             return refuse(
                     HttpResponseStatus.SERVICE_UNAVAILABLE,
                     "the broker is starting; /health/ready shows how far it is");
         }
-        if (running != null && path.startsWith(API)) {
-            return operate(running.operations(), path.substring(API.length()), address, request);
+        if (path.startsWith(API)) {
+            return operate(running.operations(), caller, path.substring(API.length()), address, request);
         }
-        if (!reads(request)) {
-            return refuse(HttpResponseStatus.METHOD_NOT_ALLOWED, "this takes GET");
-        }
-        if (running != null && path.equals("/metrics")) {
-            return running.metrics().get().thenApply(text -> new Answer(HttpResponseStatus.OK, METRICS_TYPE, text));
-        }
-        return CompletableFuture.completedFuture(
-                switch (path) {
-                    case "/health/live" -> Answer.json(HttpResponseStatus.OK, Map.of("status", "live"));
-                    case "/health/ready" -> ready(running);
-                    default -> Assets.at(path);
-                });
+        caller.requireRole(Role.MONITOR);
+        return running.metrics().get().thenApply(text -> new Answer(HttpResponseStatus.OK, METRICS_TYPE, text));
     }
 
     private static boolean reads(FullHttpRequest request) {
@@ -79,11 +91,17 @@ record HttpRoutes(Readiness readiness, OriginGuard guard) {
         String refusal = running.refusal().get();
         return Answer.json(
                 HttpResponseStatus.OK,
-                refusal == null ? Map.of("status", "ready") : Map.of("status", "read-only", "cause", refusal));
+                refusal == null
+                        ? Map.of("status", "ready")
+                        : Map.of(
+                                "status",
+                                "read-only",
+                                "cause",
+                                signIn.security().hasUsers() ? "see bin/admin.sh doctor" : refusal));
     }
 
     private CompletableFuture<Answer> operate(
-            Operations operations, String name, QueryStringDecoder address, FullHttpRequest request) {
+            Operations operations, Caller caller, String name, QueryStringDecoder address, FullHttpRequest request) {
         boolean changes = operations.changes(name);
         if (changes ? !request.method().equals(HttpMethod.POST) : !reads(request)) {
             return refuse(HttpResponseStatus.METHOD_NOT_ALLOWED, "this takes " + (changes ? "POST" : "GET"));
@@ -99,7 +117,7 @@ record HttpRoutes(Readiness readiness, OriginGuard guard) {
             address.parameters().forEach((parameter, values) -> parameters.put(parameter, values.get(0)));
         }
         return operations
-                .call(new OperationRequest(name, parameters))
+                .call(caller, new OperationRequest(name, parameters))
                 .thenApply(json -> new Answer(HttpResponseStatus.OK, Answer.JSON_TYPE, json));
     }
 }

@@ -4,13 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.keelmq.broker.internal.Broker;
 import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.broker.internal.Listeners;
+import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.broker.internal.network.Tls;
+import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.broker.internal.settings.Findings;
 import io.keelmq.broker.internal.settings.Settings;
 import io.keelmq.broker.internal.settings.Surroundings;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
+import java.net.InetAddress;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
@@ -80,23 +84,29 @@ public final class BrokerMain {
 
     /** Printed, not logged: scripts wait for the last line, whatever the log's level or destination. */
     private static void announce(Broker broker, BrokerConfig config) {
-        String bound = config.bindAddress().equals(config.advertisedAddress())
+        Listeners listeners = config.listeners();
+        InetAddress bindAddress = listeners.bindAddress();
+        String bound = listeners.advertised().equals(Endpoint.of(broker.brokerAddress()))
                 ? ""
-                : " (bound to " + NetUtil.toAddressString(config.bindAddress()) + ")";
-        say("Name service  " + address(config, broker.nameServiceAddress()) + bound);
-        say("Broker        " + address(config, broker.brokerAddress()) + bound + ", VIP port "
+                : " (bound to " + NetUtil.toAddressString(bindAddress) + ")";
+        say("Name service  " + listeners.nameService() + bound);
+        say("Broker        " + listeners.advertised() + bound + ", VIP port "
                 + broker.vipAddress().getPort() + ", " + config.brokerName() + " of " + config.clusterName());
-        say("Console       http://" + address(config, broker.httpAddress()) + "/");
+        listeners
+                .extra()
+                .forEach(extra ->
+                        say("Also at       " + extra.advertised() + " (bound to " + Endpoint.of(extra.bound()) + ")"));
+        say("Console       " + config.consoleUrl());
+        SecurityConfig.Users users = config.security().users();
+        SecurityConfig.Certificate certificate = config.security().certificate();
+        say("Users         " + (users == null ? "none needed" : users.file()));
+        say("TLS           " + (certificate == null ? Tls.Mode.DISABLED : certificate.mode()));
         say("Store         " + config.store().root());
         say("Flush mode    " + config.store().flush().mode());
         say("Retention     " + config.store().retention().maxAge().toHours() + " hours");
         say("KeelMQ is ready (pid " + ProcessHandle.current().pid() + ", Java "
                 + Runtime.version().feature() + ")");
         Logging.leaveConsoleIfInBackground();
-    }
-
-    private static String address(BrokerConfig config, InetSocketAddress listener) {
-        return NetUtil.toSocketAddressString(NetUtil.toAddressString(config.advertisedAddress()), listener.getPort());
     }
 
     private static void stop(Lifecycle<Broker> lifecycle) {

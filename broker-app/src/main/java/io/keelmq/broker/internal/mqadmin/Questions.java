@@ -16,7 +16,7 @@ public record Questions(Desk desk, Routes routes) {
 
     Questions add(int code, Question question) {
         routes.add(code, request -> {
-            var unused = request.jsonBody(); // refuses a body that is too large to have arrived
+            var unused = request.smallBody(); // refuses one that is too large to be kept
             Frame copy = request.frame().toFrame();
             request.answerWhen(desk.submit(() -> question.answer(copy)), Weight.HEAVY, answer -> answer);
         });

@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal.nameservice;
 
+import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.protocol.internal.body.BrokerData;
@@ -10,35 +11,43 @@ import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.TopicRequest;
 import io.keelmq.store.internal.state.TopicConfig;
-import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Answers as a name server would that knows this one broker. Routes follow the topics at once. */
 public final class NameService {
     private final Topics topics;
-    private final BrokerData broker;
+    private final String clusterName;
+    private final String brokerName;
+    private final String usualAddress;
 
-    public NameService(Topics topics, String clusterName, String brokerName, InetSocketAddress advertised) {
+    public NameService(Topics topics, String clusterName, String brokerName, Endpoint advertised) {
         this.topics = topics;
-        // No brackets round an IPv6 address: clients split at the last colon, and compare with a record's store host.
-        String address = advertised.getAddress().getHostAddress() + ":" + advertised.getPort();
-        broker = new BrokerData(clusterName, brokerName, Map.of(BrokerData.MASTER, address));
+        this.clusterName = clusterName;
+        this.brokerName = brokerName;
+        usualAddress = advertised.toString();
+    }
+
+    /** As the clients of the request's listener reach it. */
+    private BrokerData brokerFor(Request request) {
+        return new BrokerData(
+                clusterName,
+                brokerName,
+                Map.of(
+                        BrokerData.MASTER,
+                        Objects.requireNonNullElse(request.connection().advertisedAddress(), usualAddress)));
     }
 
     public void route(Request request) {
         TopicConfig topic = topics.require(TopicRequest.decode(request.frame()).topic());
         TopicRoute.Queues queues = new TopicRoute.Queues(
-                broker.brokerName(),
-                topic.readQueues(),
-                topic.writeQueues(),
-                topics.permissionOf(topic),
-                topic.sysFlag());
-        request.answer(Frame.success().body(new TopicRoute(List.of(broker), List.of(queues)).encode()));
+                brokerName, topic.readQueues(), topic.writeQueues(), topics.permissionOf(topic), topic.sysFlag());
+        request.answer(Frame.success().body(new TopicRoute(List.of(brokerFor(request)), List.of(queues)).encode()));
     }
 
     public void cluster(Request request) {
-        request.answer(Frame.success().body(new ClusterInfo(List.of(broker)).encode()));
+        request.answer(Frame.success().body(new ClusterInfo(List.of(brokerFor(request))).encode()));
     }
 
     public void topicNames(Request request) {
@@ -48,7 +57,7 @@ public final class NameService {
     }
 
     public void topicsOfCluster(Request request) {
-        if (request.frame().text("cluster").equals(broker.cluster())) {
+        if (request.frame().text("cluster").equals(clusterName)) {
             topicNames(request);
         } else {
             request.answer(Frame.success().body(NameList.TOPICS.encode(List.of())));
@@ -62,8 +71,11 @@ public final class NameService {
                 .filter(name -> topics.isSystem(name) && !name.startsWith("%"))
                 .toList();
         request.answer(Frame.success()
-                .body(JsonBody.encode(
-                        Map.of("topicList", names, "brokerAddr", broker.master().orElseThrow()))));
+                .body(JsonBody.encode(Map.of(
+                        "topicList",
+                        names,
+                        "brokerAddr",
+                        brokerFor(request).master().orElseThrow()))));
     }
 
     /** Tools send this after deleting the topic on the broker, which took its route along. */

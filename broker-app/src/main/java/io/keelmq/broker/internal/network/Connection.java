@@ -1,6 +1,8 @@
 package io.keelmq.broker.internal.network;
 
 import io.keelmq.message.internal.Host;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.ByteSink;
 import io.keelmq.protocol.internal.frame.Frame;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The writing side of a client's connection, and its back-pressure: it is ready for more work while the socket takes
@@ -26,11 +29,12 @@ import java.util.function.Consumer;
 @SuppressWarnings("FutureReturnValueIgnored") // a failed write reaches the pipeline, which closes the channel
 public final class Connection {
     static final int MAX_OUTSTANDING_BYTES = 1 << 20;
-    private static final int LARGE_BODY_BYTES = 64 << 10;
 
     private final Channel channel;
     private final Loop loop;
     private final Host peer;
+    private final Seats seats;
+    private final @Nullable String advertisedAddress;
     private final Queue<Runnable> deferred = new ArrayDeque<>(0);
     private final List<Runnable> closeActions = new ArrayList<>();
     private final Calls calls;
@@ -41,8 +45,12 @@ public final class Connection {
     private boolean wakeScheduled;
     private boolean closing;
     private boolean closed;
+    private boolean seated;
+    private boolean needsTls;
 
-    Connection(Channel channel, Loop loop, Host peer) {
+    Connection(Channel channel, Loop loop, Host peer, Seats seats, @Nullable String advertisedAddress) {
+        this.seats = seats;
+        this.advertisedAddress = advertisedAddress;
         this.channel = channel;
         this.loop = loop;
         this.peer = peer;
@@ -52,6 +60,49 @@ public final class Connection {
 
     public Host peer() {
         return peer;
+    }
+
+    /** Where the clients of this connection's listener reach the broker; null if that is its usual address. */
+    public @Nullable String advertisedAddress() {
+        return advertisedAddress;
+    }
+
+    void refuseAsPlain() {
+        needsTls = true;
+    }
+
+    /** Throws the answer to a connection that may not stay. */
+    void requireTransport() {
+        if (needsTls) {
+            throw turnAway(
+                    ResponseCode.NO_PERMISSION, "this broker takes TLS connections only: tls.server.mode is enforcing");
+        }
+    }
+
+    void requireSeat() {
+        if (!seated) {
+            String refusal = seats.take(channel);
+            if (refusal != null) {
+                throw turnAway(ResponseCode.SYSTEM_BUSY, refusal);
+            }
+            seated = true;
+        }
+    }
+
+    private ProtocolException turnAway(int code, String cause) {
+        explainClosing(cause);
+        closing = true;
+        loop.execute(this::closeWhenAnswered); // behind the answer
+        return new ProtocolException(code, cause);
+    }
+
+    /** Tells the log and, if it is reading, the client. */
+    void explainClosing(String cause) {
+        loop.logClosure(this, cause);
+        if (channel.isWritable()) {
+            write(Frame.request(RequestCode.CLOSING).oneWay().remark(cause));
+            flush();
+        }
     }
 
     /** A closed connection becomes ready too, so that what waits for it can finish. */
@@ -170,10 +221,10 @@ public final class Connection {
 
     void write(Frame frame) {
         byte[] body = frame.body();
-        if (body.length > LARGE_BODY_BYTES && loop.unsent().isOverLimit()) {
+        if (body.length > loop.unsent().largestAnswerBytes()) {
             write(Frame.response(ResponseCode.SYSTEM_BUSY)
                     .opaque(frame.opaque())
-                    .remark("the broker has no memory to spare for so large an answer; try again"));
+                    .remark("the broker has no memory to spare for so large an answer (maxUnsentBytes); try again"));
             return;
         }
         ByteSink head = loop.scratch();
@@ -262,12 +313,20 @@ public final class Connection {
         return closing;
     }
 
+    /** Handles nothing more of what has arrived, and waits for no answer. */
+    public void dismiss(String cause) {
+        explainClosing(cause);
+        closing = true;
+        closeNow();
+    }
+
     void closeNow() {
         channel.close();
     }
 
     void closed() {
         closed = true;
+        seats.leave(channel);
         calls.failAll();
         countUnsent();
         closeActions.forEach(Runnable::run);

@@ -1,16 +1,21 @@
 package io.keelmq.broker.internal.network;
 
-import io.keelmq.message.internal.Host;
 import io.keelmq.protocol.internal.frame.FrameLayout;
 import io.keelmq.protocol.internal.frame.FrameView;
 import io.keelmq.protocol.internal.frame.MalformedFrameException;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.concurrent.TimeUnit;
+import java.util.List;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,9 +26,6 @@ import org.slf4j.LoggerFactory;
  */
 final class FrameReader extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(FrameReader.class);
-    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(120);
-    /** How long a large frame may take to arrive while others wait for its memory. */
-    private static final long LARGE_FRAME_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private static final int LARGE_FRAME_BYTES = 2 * ReadBuffer.SMALL_READ_BYTES;
 
@@ -34,21 +36,30 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
     /** Less than one frame, unless {@link #paused}. */
     private final Backlog backlog;
 
+    private final Patience patience;
+    private @Nullable TlsRecords tls;
     private boolean paused;
     private int bytesToSkip;
     private boolean readingLargeFrame;
-    private long largeFrameSinceNanos;
 
-    FrameReader(Channel channel, Loop loop, Host peer) {
+    FrameReader(Channel channel, Loop loop, Connection connection) {
         this.channel = channel;
         this.loop = loop;
-        connection = new Connection(channel, loop, peer);
+        this.connection = connection;
+        patience = new Patience(loop);
         request = new Request(connection, loop.frame());
         backlog = new Backlog(loop.budget());
     }
 
     Connection connection() {
         return connection;
+    }
+
+    /** What goes before this reader if the peer speaks TLS. */
+    List<ChannelHandler> behind(SslHandler engine) {
+        tls = new TlsRecords(this, engine.handshakeFuture(), loop.budget());
+        patience.unfinishedSinceNanos = loop.nowNanos();
+        return List.of(tls, engine, new TlsPacer(channel, loop));
     }
 
     @Override
@@ -58,12 +69,39 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object read) {
-        if (connection.isClosing()) {
-            return;
+        ByteBuf buffer = (ByteBuf) read;
+        try {
+            if (connection.isClosing()) {
+                return;
+            }
+            connection.touch();
+            if (tls == null) {
+                beforeRead();
+                take(loop.readBuffer().bytes(), buffer.readableBytes());
+                afterRead();
+            } else {
+                take(buffer.nioBuffer(), buffer.readableBytes());
+            }
+        } finally {
+            buffer.release();
         }
-        connection.touch();
-        ByteBuffer bytes = loop.readBuffer().bytes();
-        int end = ((ByteBuf) read).readableBytes();
+    }
+
+    void beforeRead() {
+        if (!isUnfinished()) {
+            patience.unfinishedSinceNanos = loop.nowNanos();
+        }
+    }
+
+    void afterRead() {
+        loop.shedIfOverrun();
+    }
+
+    private boolean isUnfinished() {
+        return backlog.size() > 0 || bytesToSkip > 0 || (tls != null && tls.isUnfinished());
+    }
+
+    private void take(ByteBuffer bytes, int end) {
         try {
             int at = paused || backlog.size() == 0 ? 0 : completeFrame(bytes, end);
             if (!paused && backlog.size() == 0) {
@@ -91,7 +129,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
     }
 
     private int neededOfPartialFrame() {
-        return needed(backlog.bytes(), backlog.from(), FrameLayout.frameBytes(backlog.bytes(), backlog.from()));
+        return needed(backlog.bytes(), backlog.from(), loop.limits().frameBytes(backlog.bytes(), backlog.from()));
     }
 
     /** How much of a frame must be here to handle it. A body that every handler would refuse is not waited for. */
@@ -120,7 +158,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         Routes routes = loop.routes();
         int at = from;
         while (to - at >= FrameLayout.PREFIX_BYTES && !connection.isClosing()) {
-            int frameBytes = FrameLayout.frameBytes(bytes, at);
+            int frameBytes = loop.limits().frameBytes(bytes, at);
             if (frameBytes > to - at && needed(bytes, at, frameBytes) > to - at) {
                 return at;
             }
@@ -129,6 +167,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
                 connection.defer(this::resume);
                 return at;
             }
+            patience.unfinishedSinceNanos = connection.activeNanos();
             bytesToSkip = frameBytes;
             at = skip(at, to);
         }
@@ -157,7 +196,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
     }
 
     private void giveUp(MalformedFrameException cause) {
-        loop.logClosure(connection, String.valueOf(cause.getMessage()));
+        connection.explainClosing(String.valueOf(cause.getMessage()));
         connection.closeWhenAnswered();
     }
 
@@ -181,7 +220,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         } else {
             reads = loop.budget().admit(this, neededOfPartialFrame());
             if (reads && !readingLargeFrame) {
-                largeFrameSinceNanos = loop.nowNanos();
+                patience.largeFrameSinceNanos = loop.nowNanos();
             }
             readingLargeFrame = reads;
         }
@@ -196,14 +235,30 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
     }
 
     void closeIfStuck(long nowNanos) {
-        if (nowNanos - connection.activeNanos() >= IDLE_NANOS) {
+        String verdict = patience.verdict(nowNanos, !paused && isUnfinished(), readingLargeFrame, channel.isWritable());
+        if (nowNanos - connection.activeNanos() >= loop.limits().idleTimeout().toNanos()) {
             LOG.debug("Closing the idle connection from {}", connection);
             connection.closeNow();
-        } else if (readingLargeFrame
-                && loop.budget().isExhausted()
-                && nowNanos - largeFrameSinceNanos >= LARGE_FRAME_NANOS) {
-            loop.logClosure(connection, "it is slow to finish a large frame, and memory is short");
-            connection.closeNow();
+        } else if (verdict != null) {
+            dismiss(verdict);
+        }
+    }
+
+    /** Whether it holds memory through its own fault, and not because the broker is behind. */
+    boolean isHoldingBack() {
+        return isUnfinished() && (!paused || !channel.isWritable());
+    }
+
+    long unfinishedSinceNanos() {
+        return patience.unfinishedSinceNanos;
+    }
+
+    /** Frees its memory at once. */
+    void dismiss(String cause) {
+        connection.dismiss(cause);
+        backlog.dropUpTo(backlog.to());
+        if (tls != null) {
+            tls.drop();
         }
     }
 
@@ -211,6 +266,8 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
     public void channelWritabilityChanged(ChannelHandlerContext context) {
         if (channel.isWritable()) {
             connection.readinessChanged();
+        } else {
+            patience.unwritableSinceNanos = loop.nowNanos();
         }
     }
 
@@ -223,7 +280,13 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (cause instanceof IOException) {
+        if (cause instanceof DecoderException && cause.getCause() instanceof SSLException refusal) {
+            // Netty's own message would show the bytes, which may be anybody's.
+            loop.logClosure(
+                    connection,
+                    "TLS failed: "
+                            + (refusal instanceof NotSslRecordException ? "this is no record" : refusal.getMessage()));
+        } else if (cause instanceof IOException) {
             LOG.debug("The connection from {} broke: {}", connection, cause.toString());
         } else {
             LOG.error("Closing the connection from {}", connection, cause);

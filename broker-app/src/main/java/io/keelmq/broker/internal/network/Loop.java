@@ -3,10 +3,13 @@ package io.keelmq.broker.internal.network;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.protocol.internal.frame.ByteSink;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.frame.FrameLayout;
 import io.keelmq.protocol.internal.frame.FrameView;
 import io.netty.util.concurrent.EventExecutor;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
@@ -31,7 +34,8 @@ public final class Loop {
     private final Runnable housekeeping;
     private final Runnable endTurn = this::endTurn;
     private final ReadBuffer readBuffer = new ReadBuffer();
-    private final FrameView frame = new FrameView();
+    private final NetworkLimits limits;
+    private final FrameView frame;
     private final ByteSink scratch = new ByteSink();
     private final Set<FrameReader> readers = new HashSet<>();
     private final Queue<Connection> unflushed = new ArrayDeque<>();
@@ -41,13 +45,16 @@ public final class Loop {
     private boolean ticking;
     private @Nullable Runnable onDrained;
     private long nextClosureLogNanos;
+    private long unsheddableBytes;
 
-    Loop(EventExecutor executor, Time time, long budgetBytes, Runnable housekeeping) {
+    Loop(EventExecutor executor, Time time, NetworkLimits limits, int loops, Runnable housekeeping) {
+        this.limits = limits;
+        frame = new FrameView(limits.maxJsonDepth());
         this.executor = executor;
         this.time = time;
         this.housekeeping = housekeeping;
-        budget = new MemoryBudget(budgetBytes, this::execute);
-        unsent = new UnsentAnswers(budgetBytes);
+        budget = new MemoryBudget(limits.maxUnfinishedBytes() / loops, this::execute);
+        unsent = new UnsentAnswers(limits.maxUnsentBytes() / loops);
         nextClosureLogNanos = time.monotonicNanos();
     }
 
@@ -80,6 +87,10 @@ public final class Loop {
     /** An empty sink, valid until the next call or write of a {@link Frame}. */
     public ByteSink scratch() {
         return scratch.clear();
+    }
+
+    NetworkLimits limits() {
+        return limits;
     }
 
     ReadBuffer readBuffer() {
@@ -172,12 +183,34 @@ public final class Loop {
         housekeeping.run();
     }
 
+    /** Thousands of small unfinished frames add up. Well past the limit, those that have waited longest go at once. */
+    void shedIfOverrun() {
+        if (!budget.isExhausted()) {
+            unsheddableBytes = 0;
+            return;
+        }
+        long step = budget.limitBytes() / 4;
+        long tolerated = step + routes().maxBodyBytes() + 2L * FrameLayout.MAX_HEADER_BYTES;
+        if (budget.excessBytes() > Math.max(tolerated, unsheddableBytes) + step) {
+            long now = nowNanos();
+            Iterator<FrameReader> oldestFirst = readers.stream()
+                    .filter(FrameReader::isHoldingBack)
+                    .sorted(Comparator.comparingLong(reader -> reader.unfinishedSinceNanos() - now))
+                    .toList()
+                    .iterator();
+            while (budget.excessBytes() > tolerated && oldestFirst.hasNext()) {
+                oldestFirst.next().dismiss("its frame is unfinished, and maxUnfinishedBytes is overrun");
+            }
+            unsheddableBytes = budget.excessBytes();
+        }
+    }
+
     /** At most one line a second, so that a broken client cannot fill the log. */
-    void logClosure(Connection connection, String cause) {
+    void logClosure(@Nullable Object connection, String cause) {
         long now = nowNanos();
         if (now - nextClosureLogNanos >= 0) {
             nextClosureLogNanos = now + SECOND_NANOS;
-            LOG.warn("Closing the connection from {}: {}", connection, cause);
+            LOG.warn("Closing the connection from {}: {}", connection, cause.replaceAll("\\p{Cc}", " "));
         }
     }
 

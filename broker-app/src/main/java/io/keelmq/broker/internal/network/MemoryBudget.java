@@ -38,6 +38,15 @@ final class MemoryBudget {
         return usedBytes > limitBytes;
     }
 
+    /** How far past the limit it is. Each connection can add a few kilobytes, and the first of each line a whole frame. */
+    long excessBytes() {
+        return usedBytes - limitBytes;
+    }
+
+    long limitBytes() {
+        return limitBytes;
+    }
+
     boolean hasRoomFor(FrameReader reader) {
         return !isExhausted() || isFirst(reader, line) || isFirst(reader, hugeLine);
     }

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** The three ports of a broker, as bound. */
 public record Ports(int broker, int nameService) {
@@ -34,27 +33,40 @@ public record Ports(int broker, int nameService) {
                 if (broker != 0 || attempt == FREE_PAIR_ATTEMPTS) {
                     throw taken;
                 }
-                server.unbind(ports.broker());
+                server.unbind(new InetSocketAddress(address, ports.broker()));
             }
         }
     }
 
     private static int bind(Server server, InetAddress address, int port, String role, String key) throws IOException {
-        return bind(server, address, port, null, role, key);
+        return bind(wanted -> server.bind(wanted, null), new InetSocketAddress(address, port), role, key);
+    }
+
+    public static void bindExtra(Server server, Listener listener) throws IOException {
+        bind(
+                wanted -> server.bind(wanted, listener.advertised().toString()),
+                listener.bound(),
+                "an extra listener",
+                "extraListeners");
     }
 
     /** Returns the port that was bound. */
     public static int bindHttp(Server server, InetAddress address, int port, Consumer<Channel> http)
             throws IOException {
-        return bind(server, address, port, http, "the console's port", "httpListenPort");
+        return bind(
+                wanted -> server.bindOther(wanted, http),
+                new InetSocketAddress(address, port),
+                "the console's port",
+                "httpListenPort");
     }
 
-    private static int bind(
-            Server server, InetAddress address, int port, @Nullable Consumer<Channel> protocol, String role, String key)
-            throws IOException {
-        InetSocketAddress wanted = new InetSocketAddress(address, port);
+    private interface Binding {
+        int bind(InetSocketAddress wanted) throws IOException;
+    }
+
+    private static int bind(Binding binding, InetSocketAddress wanted, String role, String key) throws IOException {
         try {
-            return protocol == null ? server.bind(wanted) : server.bind(wanted, protocol);
+            return binding.bind(wanted);
         } catch (IOException e) {
             String cause = String.valueOf(e.getMessage()).replaceFirst("^bind\\(\\.\\.\\) failed.*?: ", "");
             String mend = cause.contains("in use")

@@ -1,6 +1,7 @@
 package io.keelmq.broker.internal.network;
 
 import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameView;
 import java.util.concurrent.CompletableFuture;
@@ -14,6 +15,7 @@ public final class Request {
 
     private final Connection connection;
     private final FrameView frame;
+    private Caller caller = Caller.ANYONE;
     private boolean postponed;
     private @Nullable Throwable failedPrecondition;
 
@@ -31,6 +33,11 @@ public final class Request {
             return true;
         }
         try {
+            connection.requireTransport();
+            routes.refuseUnread(frame);
+            caller = routes.gate().identify(this);
+            connection.requireSeat();
+            routes.gate().authorize(this);
             routes.dispatch(this);
         } catch (RuntimeException e) {
             reply().fail(e);
@@ -46,12 +53,27 @@ public final class Request {
         return frame;
     }
 
+    /** It stays valid, unlike the request. */
+    public Caller caller() {
+        return caller;
+    }
+
     public byte[] jsonBody() {
+        byte[] body = smallBody();
+        JsonBody.checkShape(body, connection.loop().limits().maxJsonDepth());
+        return body;
+    }
+
+    public byte[] smallBody() {
         if (frame.bodyBytes() > MAX_JSON_BODY_BYTES) {
-            throw ProtocolException.unreadable(
-                    "the body has %d bytes, and the limit is %d".formatted(frame.bodyBytes(), MAX_JSON_BODY_BYTES));
+            throw tooLarge(frame);
         }
         return frame.copyBody();
+    }
+
+    static ProtocolException tooLarge(FrameView frame) {
+        return ProtocolException.unreadable(
+                "the body has %d bytes, and the limit is %d".formatted(frame.bodyBytes(), MAX_JSON_BODY_BYTES));
     }
 
     /** For an answer after the handler has returned. */

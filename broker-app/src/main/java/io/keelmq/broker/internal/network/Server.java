@@ -15,7 +15,6 @@ import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollEventLoopGroup;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.nio.NioEventLoopGroup;
-import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
@@ -32,26 +31,31 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The event loops and their listeners. Ports are bound first, and accept nobody until {@link #serve}. */
 public final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
-    /** For half-read frames, and as much again for unsent answers. */
-    private static final long MAX_BUDGET_BYTES = 32 << 20;
 
     private static final int ACCEPT_BACKLOG = 4096;
     private static final int DRAIN_SECONDS = 5;
 
     private final EventLoopGroup group;
     private final ServerBootstrap bootstrap;
-    private final Map<Integer, Channel> listeners = new HashMap<>();
+    private final Map<InetSocketAddress, Channel> listeners = new HashMap<>();
     private final Map<EventExecutor, Loop> loops = new ConcurrentHashMap<>();
     private final int threads;
+    private final NetworkLimits limits;
+    private final Tls tls;
+    private final Seats seats;
 
     @SuppressWarnings("deprecation") // their successors are not in Netty 4.1, which an embedding application may bring
-    public Server(int threads) {
+    public Server(int threads, NetworkLimits limits, Tls tls) {
+        this.limits = limits;
+        this.tls = tls;
+        seats = new Seats(limits.maxConnections(), limits.maxConnectionsPerAddress());
         this.threads = threads;
         ThreadFactory factory = new DefaultThreadFactory("keel-net");
         boolean epoll = Epoll.isAvailable();
@@ -63,61 +67,65 @@ public final class Server implements AutoCloseable {
                 .option(ChannelOption.AUTO_READ, false)
                 .option(ChannelOption.SO_BACKLOG, ACCEPT_BACKLOG)
                 .childOption(ChannelOption.TCP_NODELAY, true)
-                .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
-                .childHandler(new ChannelInitializer<SocketChannel>() {
-                    @Override
-                    protected void initChannel(SocketChannel channel) {
-                        accept(channel);
-                    }
-                });
+                .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT);
     }
 
-    private void accept(SocketChannel channel) {
+    @SuppressWarnings("FutureReturnValueIgnored") // a close cannot fail
+    private void accept(Channel channel, @Nullable String advertisedAddress) {
         Loop loop = Objects.requireNonNull(loops.get(channel.eventLoop()));
-        InetSocketAddress peer = channel.remoteAddress();
-        FrameReader reader = new FrameReader(channel, loop, peer == null ? Host.NONE : Host.of(peer));
+        Host peer = channel.remoteAddress() instanceof InetSocketAddress address ? Host.of(address) : Host.NONE;
+        Connection connection = new Connection(channel, loop, peer, seats, advertisedAddress);
+        FrameReader reader = new FrameReader(channel, loop, connection);
         channel.config()
                 .setRecvByteBufAllocator(
                         loop.readBuffer().allocator(() -> loop.budget().hasRoomFor(reader)));
         channel.pipeline().addLast(reader);
+        tls.offer(channel, reader::behind, connection::refuseAsPlain);
+        Channel pushedOut = seats.arrive(channel);
+        if (pushedOut != null) {
+            loop.logClosure(pushedOut.remoteAddress(), "it has made no valid request, and maxConnections is reached");
+            pushedOut.close();
+        }
     }
 
-    /** Returns the port that was bound. */
-    public int bind(InetSocketAddress address) throws IOException {
-        return bind(bootstrap, address);
+    /** Returns the port that was bound. With no {@code advertisedAddress}, routes give the broker's usual one. */
+    int bind(InetSocketAddress address, @Nullable String advertisedAddress) throws IOException {
+        return bind(address, false, channel -> accept(channel, advertisedAddress));
     }
 
     /** For another protocol, which is served at once, on the same loops. */
-    public int bind(InetSocketAddress address, Consumer<Channel> protocol) throws IOException {
-        return bind(
-                bootstrap.clone().option(ChannelOption.AUTO_READ, true).childHandler(new ChannelInitializer<Channel>() {
+    int bindOther(InetSocketAddress address, Consumer<Channel> protocol) throws IOException {
+        return bind(address, true, protocol);
+    }
+
+    private int bind(InetSocketAddress address, boolean atOnce, Consumer<Channel> protocol) throws IOException {
+        ServerBootstrap listener = bootstrap
+                .clone()
+                .option(ChannelOption.AUTO_READ, atOnce)
+                .childHandler(new ChannelInitializer<Channel>() {
                     @Override
                     protected void initChannel(Channel channel) {
                         protocol.accept(channel);
                     }
-                }),
-                address);
-    }
-
-    private int bind(ServerBootstrap listener, InetSocketAddress address) throws IOException {
+                });
         ChannelFuture bound = listener.bind(address).awaitUninterruptibly();
         if (!bound.isSuccess()) {
             throw new IOException(bound.cause().getMessage(), bound.cause());
         }
         int port = ((InetSocketAddress) bound.channel().localAddress()).getPort();
-        listeners.put(port, bound.channel());
+        listeners.put(new InetSocketAddress(address.getAddress(), port), bound.channel());
         return port;
     }
 
-    public void unbind(int port) {
-        Objects.requireNonNull(listeners.remove(port)).close().awaitUninterruptibly();
+    void unbind(InetSocketAddress address) {
+        Objects.requireNonNull(listeners.remove(address)).close().awaitUninterruptibly();
     }
 
     /** Gives each loop its routes and starts to accept. Loops that have connections run the housekeeping each second. */
     public void serve(Time time, Function<Loop, Routes> routes, Runnable housekeeping) {
-        long budgetBytes = Math.min(MAX_BUDGET_BYTES, Runtime.getRuntime().maxMemory() / 8) / threads;
+
         for (EventExecutor executor : group) {
-            Loop loop = new Loop(executor, time, budgetBytes, housekeeping);
+            Loop loop = new Loop(executor, time, limits, threads, housekeeping);
             loop.serve(routes.apply(loop));
             loops.put(executor, loop);
         }

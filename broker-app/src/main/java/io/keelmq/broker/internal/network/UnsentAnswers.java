@@ -21,6 +21,10 @@ final class UnsentAnswers {
         return bytes > limitBytes;
     }
 
+    int largestAnswerBytes() {
+        return bytes > 3 * limitBytes ? 4 << 10 : isOverLimit() ? 64 << 10 : Integer.MAX_VALUE;
+    }
+
     /** Replaces what was last counted for the channel, and returns its new count. */
     long recount(Channel channel, long counted) {
         WriteBufferWaterMark mark = channel.config().getWriteBufferWaterMark();

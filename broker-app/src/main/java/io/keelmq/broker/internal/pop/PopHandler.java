@@ -46,7 +46,11 @@ public record PopHandler(Topics topics, Groups groups, Members members, Filters 
         members.noteRead(groups.useToConsume(group).name(), subscription);
         members.notePop(group, request.connection());
         if (!request.frame().isOneWay()) {
-            waiting.serve(request.reply(), query, Math.min(pop.pollMillis(), MAX_POLL_MILLIS));
+            waiting.serve(
+                    request.reply(),
+                    query,
+                    Math.min(pop.pollMillis(), MAX_POLL_MILLIS),
+                    1 + Filters.weightOf(subscription)); // it takes twice the heap of a pull
         }
     }
 

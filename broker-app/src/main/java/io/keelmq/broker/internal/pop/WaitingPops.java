@@ -1,12 +1,11 @@
 package io.keelmq.broker.internal.pop;
 
+import io.keelmq.broker.internal.network.Allowance;
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.broker.internal.network.Reply;
 import io.keelmq.broker.internal.network.Weight;
 import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.message.internal.Names;
-import io.keelmq.protocol.internal.ProtocolException;
-import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.delivery.PopQuery;
@@ -29,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // timers and callbacks only lead back here
 public final class WaitingPops {
-    private static final int MAX_POPS = 1 << 16;
 
     /** Pops that can stand in for each other. */
     private record Key(String group, String topic, int queueId, boolean ordered, Selector selector) {}
@@ -55,12 +53,14 @@ public final class WaitingPops {
         final Reply reply;
         final PopQuery query;
         final Line line;
+        final int weight;
         boolean mayWait;
 
         @Nullable
         ScheduledFuture<?> timeout;
 
-        Poll(Reply reply, PopQuery query, Line line) {
+        Poll(Reply reply, PopQuery query, Line line, int weight) {
+            this.weight = weight;
             this.reply = reply;
             this.query = query;
             this.line = line;
@@ -75,28 +75,25 @@ public final class WaitingPops {
     /** Read without the lock, so that topics which nobody pops pay nothing. */
     private final Map<String, Set<Line>> byTopic = new ConcurrentHashMap<>();
 
-    private int polls;
+    private final Allowance holds;
 
-    public WaitingPops(Delivery delivery, String brokerName, Traffic traffic) {
+    public WaitingPops(Delivery delivery, String brokerName, Traffic traffic, Allowance holds) {
+        this.holds = holds;
         this.traffic = traffic;
         this.delivery = delivery;
         this.brokerName = brokerName;
     }
 
     /** On the reply's event loop. */
-    synchronized void serve(Reply reply, PopQuery query, long pollMillis) {
-        if (polls == MAX_POPS) {
-            throw new ProtocolException(
-                    ResponseCode.SYSTEM_BUSY, "too many pops are waiting; the limit is " + MAX_POPS);
-        }
-        polls++;
+    synchronized void serve(Reply reply, PopQuery query, long pollMillis, int weight) {
+        holds.add(reply.connection(), weight);
         Key key = new Key(query.group(), query.topic(), query.queueId(), query.ordered(), query.selector());
         Line line = lines.computeIfAbsent(key, Line::new);
         line.topics()
                 .forEach(topic ->
                         byTopic.computeIfAbsent(topic, name -> new HashSet<>()).add(line));
         line.polls++;
-        Poll poll = new Poll(reply, query, line);
+        Poll poll = new Poll(reply, query, line, weight);
         poll.mayWait = pollMillis > 0;
         if (poll.mayWait) {
             poll.timeout =
@@ -209,7 +206,7 @@ public final class WaitingPops {
     /** On the event loop of a poll that is running. */
     private synchronized void finish(Poll poll, Frame answer, boolean wakeNext) {
         Line line = poll.line;
-        polls--;
+        holds.add(poll.reply.connection(), -poll.weight);
         line.polls--;
         line.running--;
         if (poll.timeout != null) {

@@ -1,9 +1,8 @@
 package io.keelmq.broker.internal.pull;
 
+import io.keelmq.broker.internal.network.Allowance;
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.broker.internal.network.Loop;
-import io.keelmq.protocol.internal.ProtocolException;
-import io.keelmq.protocol.internal.ResponseCode;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -16,8 +15,6 @@ import java.util.function.Consumer;
 
 /** The pulls of one event loop that wait for a message. That loop only, but for {@link #onVisible}. */
 final class HeldPulls {
-    static final int MAX_PER_CONNECTION = 1 << 14;
-    private static final int MAX_PER_LOOP = 1 << 16;
 
     private final Loop loop;
     private final Consumer<Pull> readAgain;
@@ -25,9 +22,10 @@ final class HeldPulls {
     private final Map<QueueKey, Set<Pull>> parked = new ConcurrentHashMap<>();
 
     private final Map<Connection, Set<Pull>> byConnection = new HashMap<>();
-    private int held;
+    private final Allowance holds;
 
-    HeldPulls(Loop loop, Consumer<Pull> readAgain) {
+    HeldPulls(Loop loop, Allowance holds, Consumer<Pull> readAgain) {
+        this.holds = holds;
         this.loop = loop;
         this.readAgain = readAgain;
     }
@@ -50,14 +48,8 @@ final class HeldPulls {
             byConnection.put(connection, ofConnection);
             connection.onClose(() -> dropAll(connection));
         }
-        if (ofConnection.size() >= MAX_PER_CONNECTION || held >= MAX_PER_LOOP) {
-            throw new ProtocolException(
-                    ResponseCode.SYSTEM_BUSY,
-                    "too many pulls are waiting; the limits are %d for a connection and %d for an event loop"
-                            .formatted(MAX_PER_CONNECTION, MAX_PER_LOOP));
-        }
+        holds.add(connection, pull.weight);
         ofConnection.add(pull);
-        held++;
         pull.timeout = loop.schedule(
                 () -> {
                     pull.holdNanos = 0;
@@ -99,7 +91,7 @@ final class HeldPulls {
         ScheduledFuture<?> timeout = pull.timeout;
         Set<Pull> ofConnection = timeout == null ? null : byConnection.get(pull.reply.connection());
         if (timeout != null && ofConnection != null && ofConnection.remove(pull)) {
-            held--;
+            holds.add(pull.reply.connection(), -pull.weight);
             timeout.cancel(false);
             unpark(pull);
         }

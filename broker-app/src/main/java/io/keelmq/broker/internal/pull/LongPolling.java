@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal.pull;
 
+import io.keelmq.broker.internal.network.Allowance;
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.broker.internal.network.Loop;
 import io.keelmq.broker.internal.network.Weight;
@@ -28,14 +29,20 @@ public final class LongPolling {
     private final HeldPulls held;
 
     public LongPolling(
-            Loop loop, MessageReader reader, Delivery delivery, Topics topics, Resets resets, Traffic traffic) {
+            Loop loop,
+            MessageReader reader,
+            Delivery delivery,
+            Topics topics,
+            Resets resets,
+            Traffic traffic,
+            Allowance holds) {
         this.traffic = traffic;
         this.resets = resets;
         this.delivery = delivery;
         this.loop = loop;
         this.reader = reader;
         this.topics = topics;
-        held = new HeldPulls(loop, this::readWhenReady);
+        held = new HeldPulls(loop, holds, this::readWhenReady);
     }
 
     /** Any thread. */

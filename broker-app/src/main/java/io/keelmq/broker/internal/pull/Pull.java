@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 final class Pull {
     final Reply reply;
     final QueueKey queue;
+
+    /** How many pulls it counts for while it is held. */
+    final int weight;
+
     private final long firstOffset;
     private final int maxMessages;
     private final int maxBytes;
@@ -32,7 +36,8 @@ final class Pull {
 
     boolean dropped;
 
-    Pull(Reply reply, @Nullable String group, PullQuery query, long holdNanos) {
+    Pull(Reply reply, @Nullable String group, PullQuery query, long holdNanos, int weight) {
+        this.weight = weight;
         this.group = group;
         this.reply = reply;
         this.holdNanos = holdNanos;

@@ -97,7 +97,8 @@ public final class PullHandler {
                     reply,
                     group.name().equals(Groups.TOOLS_GROUP) ? null : group.name(),
                     query,
-                    TimeUnit.MILLISECONDS.toNanos(Math.min(pull.holdMillis(), MAX_HOLD_MILLIS))));
+                    TimeUnit.MILLISECONDS.toNanos(Math.min(pull.holdMillis(), MAX_HOLD_MILLIS)),
+                    Filters.weightOf(subscription)));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal.query;
 
+import io.keelmq.broker.internal.network.Caller;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.network.Weight;
 import io.keelmq.message.internal.Names;
@@ -13,6 +14,7 @@ import io.keelmq.protocol.internal.request.ViewMessageRequest;
 import io.keelmq.store.internal.read.KeyQuery;
 import io.keelmq.store.internal.read.KeyResult;
 import io.keelmq.store.internal.read.MessageReader;
+import io.keelmq.store.internal.state.Waiting;
 import java.nio.ByteBuffer;
 
 /** Finds messages by key, unique key or tag, and by their position in the log. */
@@ -61,14 +63,25 @@ public final class QueryHandlers {
 
     public void byPosition(Request request) {
         long position = ViewMessageRequest.decode(request.frame()).position();
+        Caller caller = request.caller();
         request.answerWhen(
                 reader.byPosition(position),
                 Weight.HEAVY,
                 found -> found.filter(QueryHandlers::isMessage)
-                        .map(record -> Frame.success().body(record))
+                        .map(record -> {
+                            caller.requireFound(topicOf(RecordView.of(record)));
+                            return Frame.success().body(record);
+                        })
                         .orElseGet(() -> Frame.response(ResponseCode.SYSTEM_ERROR)
                                 .remark("no message starts at position " + position
                                         + " of the log; it may have expired")));
+    }
+
+    /** A delayed message counts as its destination's. A half message is nobody's until it is committed. */
+    private static String topicOf(RecordView record) {
+        return record.topic().equals(Names.WAITING_TOPIC) && record.queueId() == Waiting.TIMERS
+                ? Waiting.topicOf(record)
+                : record.topic();
     }
 
     private static boolean isMessage(byte[] record) {

@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal.send;
 
+import io.keelmq.broker.internal.network.Routes;
 import io.keelmq.message.internal.Link;
 import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.PropertyBuffer;
@@ -23,7 +24,7 @@ final class MessageRules {
             throw ProtocolException.unreadable("the message has no body");
         }
         if (bytes > maxBytes) {
-            throw illegal("the body has %d bytes, and maxMessageSize is %d".formatted(bytes, maxBytes));
+            throw Routes.messageTooLarge(bytes, maxBytes);
         }
     }
 

@@ -1,11 +1,14 @@
 package io.keelmq.broker.internal.settings;
 
-import static io.keelmq.broker.internal.settings.SettingsTable.ADVERTISED_ADDRESS;
 import static io.keelmq.broker.internal.settings.SettingsTable.BIND_ADDRESS;
 import static io.keelmq.broker.internal.settings.SettingsTable.HTTP_PORT;
 import static io.keelmq.broker.internal.settings.SettingsTable.LISTEN_PORT;
 import static io.keelmq.broker.internal.settings.SettingsTable.NAME_SERVICE_PORT;
+import static io.keelmq.broker.internal.settings.SettingsTable.STORE_ADDRESS;
 
+import io.keelmq.broker.internal.Listeners;
+import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.broker.internal.network.Listener;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
@@ -13,7 +16,11 @@ import java.net.SocketException;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Checks the network settings against each other, and chooses the address that clients are sent to. */
@@ -22,7 +29,66 @@ final class Addresses {
 
     private Addresses() {}
 
-    static void check(Values values, Findings findings) {
+    static Listeners listeners(Values values, Findings findings) {
+        checkPorts(values, findings);
+        InetAddress bound = values.get(BIND_ADDRESS);
+        InetAddress storeAddress = storeAddress(values, findings);
+        Endpoint advertised = values.given(SettingsTable.ADVERTISED_ADDRESS)
+                .orElseGet(() -> new Endpoint(hostOf(storeAddress, values), 0));
+        List<Listener> extra = values.given(SettingsTable.EXTRA_LISTENERS).orElse(List.of());
+        Set<String> httpHosts =
+                new TreeSet<>(values.given(SettingsTable.HTTP_HOSTS).orElse(Set.of()));
+        if (isName(advertised.host())) {
+            httpHosts.add(advertised.host());
+        }
+        if (values.given(SettingsTable.ADVERTISED_ADDRESS)
+                        .filter(Addresses::isWildcard)
+                        .isPresent()
+                || extra.stream().map(Listener::advertised).anyMatch(Addresses::isWildcard)) {
+            findings.error(
+                    "advertisedAddress and extraListeners must send clients to an address that they can connect to, not to 0.0.0.0");
+        }
+        return new Listeners(
+                bound,
+                storeAddress,
+                advertised.host(),
+                advertised.port(),
+                values.get(LISTEN_PORT),
+                values.get(NAME_SERVICE_PORT),
+                extra,
+                new Listeners.Http(
+                        values.given(SettingsTable.HTTP_ADDRESS).orElse(bound), values.get(HTTP_PORT), httpHosts));
+    }
+
+    private static boolean isWildcard(Endpoint endpoint) {
+        return Set.of("0.0.0.0", "::").contains(endpoint.host());
+    }
+
+    private static boolean isName(String host) {
+        return !host.contains(":") && !host.matches("[0-9.]+");
+    }
+
+    /** A name is passed on as a name, which is what certificates are made out to. */
+    private static String hostOf(InetAddress storeAddress, Values values) {
+        String written = values.text(STORE_ADDRESS).toLowerCase(Locale.ROOT);
+        return values.given(STORE_ADDRESS).equals(Optional.of(storeAddress)) && isName(written)
+                ? written
+                : storeAddress.getHostAddress();
+    }
+
+    /** The start of a message about the setting that makes the broker listen beyond the loopback. */
+    static String exposure(Values values) {
+        Setting<?> setting = !values.get(BIND_ADDRESS).isLoopbackAddress()
+                ? BIND_ADDRESS
+                : values.given(SettingsTable.HTTP_ADDRESS)
+                                .filter(address -> !address.isLoopbackAddress())
+                                .isPresent()
+                        ? SettingsTable.HTTP_ADDRESS
+                        : SettingsTable.EXTRA_LISTENERS;
+        return values.about(setting) + " is " + values.show(setting);
+    }
+
+    private static void checkPorts(Values values, Findings findings) {
         int listenPort = values.get(LISTEN_PORT);
         Map<Integer, String> taken = new HashMap<>();
         taken.put(listenPort, values.about(LISTEN_PORT));
@@ -34,19 +100,17 @@ final class Addresses {
                         + "; each needs a port of its own");
             }
         }
-        if (!values.get(BIND_ADDRESS).isLoopbackAddress()) {
-            findings.warn(values.about(BIND_ADDRESS) + " is " + values.show(BIND_ADDRESS) + ", and there is no "
-                    + "authentication: whoever can reach the ports can send, consume and change topics");
-        }
     }
 
-    static InetAddress advertised(Values values, Findings findings) {
+    private static InetAddress storeAddress(Values values, Findings findings) {
         InetAddress bound = values.get(BIND_ADDRESS);
-        InetAddress given = values.given(ADVERTISED_ADDRESS).orElse(null);
+        InetAddress given = values.given(STORE_ADDRESS).orElse(null);
         if (given == null) {
-            return bound.isAnyLocalAddress() ? guess(findings) : bound;
+            return bound.isAnyLocalAddress()
+                    ? guess(values.given(SettingsTable.ADVERTISED_ADDRESS).isPresent() ? new Findings() : findings)
+                    : bound;
         }
-        String about = values.about(ADVERTISED_ADDRESS) + " is " + given.getHostAddress();
+        String about = values.about(STORE_ADDRESS) + " is " + given.getHostAddress();
         if (given.isAnyLocalAddress() || given.isMulticastAddress()) {
             findings.error(about + "; allowed: an address that clients can connect to. "
                     + "To listen on all interfaces, set bindAddress");

@@ -48,9 +48,15 @@ public record EmbeddedSettings(BrokerConfig config, Map<String, String> shown) {
         findings.warnings().forEach(LOG::warn);
         return new EmbeddedSettings(
                 config.withPorts(
-                        named.contains(SettingsTable.LISTEN_PORT) ? config.listenPort() : 0,
-                        named.contains(SettingsTable.NAME_SERVICE_PORT) ? config.nameServicePort() : 0,
-                        named.contains(SettingsTable.HTTP_PORT) ? config.http().port() : 0),
+                        named.contains(SettingsTable.LISTEN_PORT)
+                                ? config.listeners().brokerPort()
+                                : 0,
+                        named.contains(SettingsTable.NAME_SERVICE_PORT)
+                                ? config.listeners().nameServicePort()
+                                : 0,
+                        named.contains(SettingsTable.HTTP_PORT)
+                                ? config.listeners().http().port()
+                                : 0),
                 settings.shown());
     }
 }

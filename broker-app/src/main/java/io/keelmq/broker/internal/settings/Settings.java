@@ -1,38 +1,35 @@
 package io.keelmq.broker.internal.settings;
 
-import static io.keelmq.broker.internal.settings.SettingsTable.ADVERTISED_ADDRESS;
 import static io.keelmq.broker.internal.settings.SettingsTable.AUTO_CREATE_GROUPS;
 import static io.keelmq.broker.internal.settings.SettingsTable.AUTO_CREATE_TOPICS;
-import static io.keelmq.broker.internal.settings.SettingsTable.BIND_ADDRESS;
 import static io.keelmq.broker.internal.settings.SettingsTable.BROKER_NAME;
 import static io.keelmq.broker.internal.settings.SettingsTable.CLUSTER_NAME;
 import static io.keelmq.broker.internal.settings.SettingsTable.DEFAULT_TOPIC_QUEUES;
 import static io.keelmq.broker.internal.settings.SettingsTable.EVENT_LOOPS;
-import static io.keelmq.broker.internal.settings.SettingsTable.LISTEN_PORT;
 import static io.keelmq.broker.internal.settings.SettingsTable.LOG_DIRECTORY;
 import static io.keelmq.broker.internal.settings.SettingsTable.LOG_LEVEL;
 import static io.keelmq.broker.internal.settings.SettingsTable.MAX_MESSAGE_BYTES;
 import static io.keelmq.broker.internal.settings.SettingsTable.MIN_FREE_BYTES;
-import static io.keelmq.broker.internal.settings.SettingsTable.NAME_SERVICE_PORT;
 import static io.keelmq.broker.internal.settings.SettingsTable.PERMISSION;
+import static io.keelmq.broker.internal.settings.SettingsTable.STORE_ADDRESS;
 import static io.keelmq.broker.internal.settings.SettingsTable.STORE_ROOT;
 import static io.keelmq.broker.internal.settings.SettingsTable.SYNC_FLUSH_TIMEOUT_MILLIS;
 import static io.keelmq.broker.internal.settings.SettingsTable.TRACE_TOPIC;
 
 import io.keelmq.broker.internal.BrokerConfig;
 import io.keelmq.broker.internal.DeliverySwitches;
-import io.keelmq.message.internal.Host;
+import io.keelmq.broker.internal.Listeners;
+import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.protocol.internal.frame.FrameLayout;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import io.keelmq.store.internal.config.StoreConfig;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.slf4j.event.Level;
 
 /** The settings in force. */
@@ -83,12 +80,14 @@ public final class Settings {
     /** Each setting's value, with what follows from other settings filled in; empty if it is unset. */
     public Map<String, String> shown() {
         boolean percentAlone = brokerConfig.store().diskLimit().freeBytes() == Long.MAX_VALUE;
-        Map<String, String> derived = Map.of(
+        Map<String, String> derived = new HashMap<>(Map.of(
                 STORE_ROOT.key(), brokerConfig.store().root().toString(),
                 LOG_DIRECTORY.key(), brokerConfig.store().logDirectory().toString(),
-                ADVERTISED_ADDRESS.key(), brokerConfig.advertisedAddress().getHostAddress(),
+                STORE_ADDRESS.key(), brokerConfig.listeners().storeAddress().getHostAddress(),
                 EVENT_LOOPS.key(), String.valueOf(brokerConfig.eventLoops()),
-                MIN_FREE_BYTES.key(), percentAlone ? "" : values.show(MIN_FREE_BYTES));
+                MIN_FREE_BYTES.key(), percentAlone ? "" : values.show(MIN_FREE_BYTES)));
+        derived.putAll(SecuritySettings.derived(brokerConfig.security()));
+        derived.putAll(LimitSettings.derived(brokerConfig.limits()));
         Map<String, String> shown = new LinkedHashMap<>();
         for (Setting<?> setting : SettingsTable.all()) {
             shown.put(setting.key(), derived.getOrDefault(setting.key(), values.show(setting)));
@@ -97,26 +96,24 @@ public final class Settings {
     }
 
     private static BrokerConfig combine(Values values, Surroundings surroundings, Findings findings) {
-        Addresses.check(values, findings);
+
         if (values.get(MAX_MESSAGE_BYTES) > FrameLayout.MAX_FRAME_BYTES) {
             findings.warn(values.about(MAX_MESSAGE_BYTES) + " is " + values.show(MAX_MESSAGE_BYTES)
                     + ", but a message must also fit the protocol's frame of " + (FrameLayout.MAX_FRAME_BYTES >> 20)
                     + "MiB");
         }
-        InetAddress advertised = Addresses.advertised(values, findings);
-        Host storeHost = Host.of(new InetSocketAddress(advertised, values.get(LISTEN_PORT)));
+        Listeners listeners = Addresses.listeners(values, findings);
+        StoreConfig store = new StoreSettings(values, surroundings, findings).config(listeners.storeHost());
+        SecurityConfig security =
+                new SecuritySettings(values, surroundings.installation(), findings).config(listeners, store.root());
         int cpus = Runtime.getRuntime().availableProcessors();
         return new BrokerConfig(
-                new StoreSettings(values, surroundings, findings).config(storeHost),
+                store,
                 values.get(CLUSTER_NAME),
                 values.get(BROKER_NAME),
-                values.get(BIND_ADDRESS),
-                advertised,
-                values.get(LISTEN_PORT),
-                values.get(NAME_SERVICE_PORT),
-                new BrokerConfig.Http(
-                        values.get(SettingsTable.HTTP_PORT),
-                        values.given(SettingsTable.HTTP_HOSTS).orElse(Set.of())),
+                listeners,
+                security,
+                LimitSettings.of(values, security.certificate() != null),
                 values.get(AUTO_CREATE_TOPICS),
                 values.get(AUTO_CREATE_GROUPS),
                 values.get(DEFAULT_TOPIC_QUEUES),

@@ -2,6 +2,8 @@ package io.keelmq.broker.internal.settings;
 
 import io.keelmq.broker.internal.BrokerConfig;
 import io.keelmq.broker.internal.DeliverySwitches;
+import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.broker.internal.network.Listener;
 import io.keelmq.broker.internal.settings.ValueType.Address;
 import io.keelmq.broker.internal.settings.ValueType.Choice;
 import io.keelmq.broker.internal.settings.ValueType.Folder;
@@ -42,7 +44,7 @@ final class SettingsTable {
     private static final String FLUSHING = "Flushing";
     private static final String RETENTION = "Retention and disk space";
 
-    private static final ValueType<Boolean> FLAG = new Choice<>(List.of(true, false));
+    private static final ValueType<Boolean> FLAG = Section.FLAG;
     private static final Whole PORT = new Whole(1, 65_535);
     private static final Whole PERCENT = new Whole(1, 100);
     private static final Whole MILLIS = new Whole(1, 86_400_000);
@@ -52,34 +54,48 @@ final class SettingsTable {
             NETWORK,
             "bindAddress",
             new Address(),
-            DEFAULTS.bindAddress(),
-            "The address of every listener. `0.0.0.0` means all interfaces.");
-    static final Setting<InetAddress> ADVERTISED_ADDRESS = add(
+            DEFAULTS.listeners().bindAddress(),
+            "The address of the listeners. `0.0.0.0` means all interfaces. Beyond the loopback it needs `aclEnable` or `allowUnauthenticatedAccess`.");
+    static final Setting<InetAddress> STORE_ADDRESS = add(
             NETWORK,
             "brokerIP1",
             new Address(),
             null,
             "The address that clients are sent to; it is also part of offset ids. Unset, it follows `bindAddress`.");
+    static final Setting<Endpoint> ADVERTISED_ADDRESS = add(
+            NETWORK,
+            "advertisedAddress",
+            new Endpoints(),
+            null,
+            "Sends clients here instead of to `brokerIP1` and `listenPort`, as behind NAT. A name need not resolve on the broker.");
+    static final Setting<List<Listener>> EXTRA_LISTENERS = add(
+            NETWORK,
+            "extraListeners",
+            new ExtraListeners(),
+            null,
+            "Further ports for other networks. Each is name service and broker in one, and sends its clients to the address behind `=`.");
     static final Setting<Integer> NAME_SERVICE_PORT = add(
             NETWORK,
             "namesrvListenPort",
             PORT,
-            DEFAULTS.nameServicePort(),
+            DEFAULTS.listeners().nameServicePort(),
             "The name service, which is what clients are given as their name server.");
     static final Setting<Integer> LISTEN_PORT = add(
             NETWORK,
             "listenPort",
             new Whole(3, PORT.max()),
-            DEFAULTS.listenPort(),
+            DEFAULTS.listeners().brokerPort(),
             "The broker. It also listens two below, on the port of clients' VIP channel.");
     static final Setting<Integer> HTTP_PORT =
             add(NETWORK, "httpListenPort", PORT, 8090, "The console, metrics, health checks and the JSON API.");
+    static final Setting<InetAddress> HTTP_ADDRESS =
+            add(NETWORK, "httpBindAddress", new Address(), null, "The address of that port. Unset, `bindAddress`.");
     static final Setting<Set<String>> HTTP_HOSTS = add(
             NETWORK,
             "httpAllowedHosts",
             new HostNames(),
             null,
-            "The names under which that port answers, beside any address and `localhost`.");
+            "The names under which that port answers, beside any address, `localhost` and the advertised host.");
     static final Setting<Integer> EVENT_LOOPS = add(
             NETWORK,
             "eventLoopThreads",
@@ -314,6 +330,12 @@ final class SettingsTable {
             new Choice<>(List.of("PULL", "POP")),
             "PULL",
             "How a group consumes that leaves its rebalancing to the broker, unless a mode is set for it.");
+
+    static {
+        for (Section section : List.of(SecuritySettings.SECTION, LimitSettings.SECTION)) {
+            section.settings().forEach(setting -> BY_FOLDED_KEY.put(Entry.fold(setting.key()), setting));
+        }
+    }
 
     private SettingsTable() {}
 

@@ -18,7 +18,8 @@ import java.util.TreeMap;
 public record Surroundings(
         Path installation, Path userHome, Map<String, String> variables, Map<String, String> properties) {
     private static final String PREFIX = "KEELMQ_";
-    private static final Set<String> FOR_THE_SCRIPTS = Set.of("KEELMQ_HOME", "KEELMQ_LOG_DIR");
+    private static final Set<String> FOR_THE_SCRIPTS =
+            Set.of("KEELMQ_HOME", "KEELMQ_LOG_DIR", "KEELMQ_ACCESS_KEY", "KEELMQ_SECRET_KEY", "KEELMQ_TLS_CA");
 
     public static Surroundings ofThisProcess() {
         Map<String, String> properties = new HashMap<>();
@@ -50,7 +51,7 @@ public record Surroundings(
         }
         // RocketMQ's TLS is switched on by JVM options, which people bring along too.
         for (Map.Entry<String, String> property : properties.entrySet()) {
-            if (property.getKey().startsWith("tls.") && Unsupported.find(property.getKey()) != null) {
+            if (property.getKey().startsWith("tls.") && SettingsTable.find(property.getKey()) != null) {
                 entries.add(new Entry(property.getKey(), property.getValue(), "JVM option"));
             }
         }

@@ -10,20 +10,11 @@ import org.jspecify.annotations.Nullable;
  */
 record Unsupported(String key, List<String> harmless, String reason) {
     private static final List<String> OFF = List.of("false");
-    private static final String ACCESS = "KeelMQ has no access control, so anyone could connect";
-    private static final String TLS = "KeelMQ has no TLS, so traffic would not be encrypted";
+
     private static final String REPLICAS = "KeelMQ runs as one node, so there would be no second copy and no failover";
     private static final String STORE = "KeelMQ neither reads nor writes this kind of store";
 
     static final List<Unsupported> ALL = List.of(
-            new Unsupported("aclEnable", OFF, ACCESS),
-            new Unsupported("authenticationEnabled", OFF, ACCESS),
-            new Unsupported("authorizationEnabled", OFF, ACCESS),
-            new Unsupported("tls.enable", OFF, TLS),
-            new Unsupported("tls.server.mode", List.of("disabled", "permissive"), TLS),
-            new Unsupported("tls.server.authClient", OFF, TLS),
-            new Unsupported("tls.server.need.client.auth", List.of("none"), TLS),
-            new Unsupported("useTLS", OFF, TLS),
             new Unsupported("brokerRole", List.of("ASYNC_MASTER"), REPLICAS),
             new Unsupported("brokerId", List.of("0"), REPLICAS),
             new Unsupported("enableDLegerCommitLog", OFF, REPLICAS),

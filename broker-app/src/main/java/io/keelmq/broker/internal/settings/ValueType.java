@@ -172,6 +172,18 @@ interface ValueType<T> {
         }
     }
 
+    record File() implements ValueType<Path> {
+        @Override
+        public Optional<Path> parse(String text) {
+            return new Folder(false).parse(text);
+        }
+
+        @Override
+        public String allowed() {
+            return "a file without variables";
+        }
+    }
+
     record Address() implements ValueType<InetAddress> {
         @Override
         public Optional<InetAddress> parse(String text) {

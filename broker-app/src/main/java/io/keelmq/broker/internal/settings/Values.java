@@ -64,6 +64,12 @@ final class Values {
         return given == null ? Optional.empty() : Optional.of((T) given.value());
     }
 
+    /** As it was written; empty if it was not given. */
+    String text(Setting<?> setting) {
+        Given given = byKey.get(setting.key());
+        return given == null ? "" : given.entry().value();
+    }
+
     /** The start of a message about the setting: where it was given, and its key. */
     String about(Setting<?> setting) {
         Given given = byKey.get(setting.key());

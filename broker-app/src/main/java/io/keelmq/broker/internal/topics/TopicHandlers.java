@@ -1,6 +1,7 @@
 package io.keelmq.broker.internal.topics;
 
 import io.keelmq.broker.internal.metadata.MetadataWriter;
+import io.keelmq.broker.internal.metadata.Quota;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.network.Weight;
 import io.keelmq.message.internal.Names;
@@ -24,9 +25,11 @@ public final class TopicHandlers {
     private final Topics topics;
     private final Metadata metadata;
     private final MetadataWriter writer;
+    private final Quota quota;
     private final long startMillis;
 
-    public TopicHandlers(Topics topics, Metadata metadata, MetadataWriter writer, long startMillis) {
+    public TopicHandlers(Topics topics, Metadata metadata, MetadataWriter writer, Quota quota, long startMillis) {
+        this.quota = quota;
         this.topics = topics;
         this.metadata = metadata;
         this.writer = writer;
@@ -46,6 +49,7 @@ public final class TopicHandlers {
             } catch (IllegalArgumentException e) {
                 throw new ProtocolException(ResponseCode.SYSTEM_ERROR, String.valueOf(e.getMessage()));
             }
+            quota.requireRoomFor(changed);
             metadata.putTopic(changed);
         });
     }

@@ -1,6 +1,7 @@
 package io.keelmq.broker.internal.topics;
 
 import io.keelmq.broker.internal.metadata.MetadataWriter;
+import io.keelmq.broker.internal.metadata.Quota;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -23,6 +24,7 @@ public final class Topics {
     private volatile boolean autoCreate;
     private volatile int brokerPermission;
     private final FlushMode defaultFlushMode;
+    private final Quota quota;
 
     public Topics(
             Metadata metadata,
@@ -30,7 +32,9 @@ public final class Topics {
             BuiltInTopics builtIn,
             boolean autoCreate,
             int brokerPermission,
-            FlushMode defaultFlushMode) {
+            FlushMode defaultFlushMode,
+            Quota quota) {
+        this.quota = quota;
         this.metadata = metadata;
         this.writer = writer;
         this.builtIn = builtIn;
@@ -142,7 +146,13 @@ public final class Topics {
     }
 
     public CompletableFuture<Void> createIfAbsent(TopicConfig config) {
-        return writer.submit(() -> metadata.createTopicIfAbsent(config));
+        return writer.submit(() -> {
+            boolean brokersOwn = builtIn.find(config.name()) != null || Names.isInternalTopic(config.name());
+            if (!brokersOwn && metadata.topic(config.name()) == null) {
+                quota.requireRoomFor(config);
+            }
+            metadata.createTopicIfAbsent(config);
+        });
     }
 
     /** Refuses the names that administrators may not create or delete. */

@@ -1,6 +1,7 @@
 package io.keelmq.broker.internal.transaction;
 
 import io.keelmq.broker.internal.groups.Producers;
+import io.keelmq.broker.internal.network.Caller;
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.network.Weight;
@@ -19,8 +20,11 @@ import io.keelmq.store.internal.delivery.Transactions;
 import io.keelmq.store.internal.state.Waiting;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Decisions of producers and operators, and check-backs. */
@@ -34,14 +38,25 @@ public record TransactionHandlers(Delivery delivery, Producers producers, String
             request.answer(Frame.success()); // the producer does not know yet
             return;
         }
+        Caller caller = request.caller();
+        AtomicReference<@Nullable String> forbidden = new AtomicReference<>();
+        Predicate<String> mayDecide = topic -> {
+            forbidden.set(caller.mayPublish(topic) ? null : topic);
+            return forbidden.get() == null;
+        };
         answer(
                 request,
                 delivery.endTransaction(new Transactions.End(
-                        end.group(),
-                        end.half().position(),
-                        end.half().offset(),
-                        end.half().id(),
-                        decision == SysFlag.TRANSACTION_COMMITTED)));
+                                end.group(),
+                                end.half().position(),
+                                end.half().offset(),
+                                end.half().id(),
+                                decision == SysFlag.TRANSACTION_COMMITTED,
+                                mayDecide))
+                        .thenApply(counts -> {
+                            Optional.ofNullable(forbidden.get()).ifPresent(caller::requirePublish);
+                            return counts;
+                        }));
     }
 
     public void decide(Request request) {
@@ -82,8 +97,8 @@ public record TransactionHandlers(Delivery delivery, Producers producers, String
     }
 
     /** Null if no producer of the group is connected. */
-    public @Nullable Consumer<byte[]> askerOf(String group) {
-        Connection connection = producers.nextOf(group);
+    public @Nullable Consumer<byte[]> askerOf(String group, String topic) {
+        Connection connection = producers.nextOf(group, topic);
         return connection == null ? null : half -> connection.push(question(half));
     }
 

@@ -4,9 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.broker.internal.RawClient;
 import io.keelmq.broker.internal.network.BatchingHandler;
+import io.keelmq.broker.internal.network.Gate;
+import io.keelmq.broker.internal.network.NetworkLimits;
+import io.keelmq.broker.internal.network.Ports;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.network.Routes;
 import io.keelmq.broker.internal.network.Server;
+import io.keelmq.broker.internal.network.Tls;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -25,7 +29,7 @@ import org.junit.jupiter.api.Test;
 
 /** The force is a future of the test's own; all else is real. */
 class AwaitedForcesTest {
-    private final Server server = new Server(1);
+    private final Server server = new Server(1, NetworkLimits.defaults(false), Tls.OFF);
     private final CompletableFuture<Void> force = new CompletableFuture<>();
 
     @AfterEach
@@ -36,10 +40,11 @@ class AwaitedForcesTest {
 
     private RawClient connect(Duration timeout) throws IOException {
         InetAddress loopback = InetAddress.getLoopbackAddress();
-        int port = server.bind(new InetSocketAddress(loopback, 0));
+        int port = Ports.bind(server, loopback, 0, 0).broker();
         server.serve(
                 Time.SYSTEM,
-                loop -> new Routes(storingAtOffsetSeven(new AwaitedForces(loop, timeout)), 0, RequestCode.SEND),
+                loop -> new Routes(
+                        Gate.OPEN, storingAtOffsetSeven(new AwaitedForces(loop, timeout)), 0, RequestCode.SEND),
                 () -> {});
         return new RawClient(new InetSocketAddress(loopback, port));
     }

@@ -5,6 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.broker.internal.BrokerConfig;
 import io.keelmq.broker.internal.DeliverySwitches;
+import io.keelmq.broker.internal.Limits;
+import io.keelmq.broker.internal.Listeners;
+import io.keelmq.broker.internal.security.SecurityConfig;
+import io.keelmq.protocol.internal.users.Rules;
+import io.keelmq.protocol.internal.users.User;
+import io.keelmq.protocol.internal.users.UsersFile;
 import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.DiskLimit;
 import io.keelmq.store.internal.config.FileSizes;
@@ -16,6 +22,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -125,11 +132,17 @@ class SettingsTest {
                         store,
                         "c",
                         "host.example",
-                        address("127.0.0.2"),
-                        address("127.0.0.3"),
-                        1004,
-                        1000,
-                        new BrokerConfig.Http(8090, Set.of()),
+                        new Listeners(
+                                address("127.0.0.2"),
+                                address("127.0.0.3"),
+                                "127.0.0.3",
+                                0,
+                                1004,
+                                1000,
+                                List.of(),
+                                new Listeners.Http(address("127.0.0.2"), 8090, Set.of())),
+                        SecurityConfig.OFF,
+                        Limits.defaults(false),
                         false,
                         true,
                         5,
@@ -174,21 +187,13 @@ class SettingsTest {
 
     @Test
     void allBadValuesAreReportedAtOnce() throws IOException {
-        assertThat(read("listenPort=x", "aclEnable=true", "deleteWhen=y")
-                        .findings()
-                        .errors())
+        assertThat(read("listenPort=x", "brokerId=1", "deleteWhen=y").findings().errors())
                 .hasSize(3);
     }
 
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "aclEnable=true",
-                "ACLENABLE=True",
-                "aclEnable=ture",
-                "authenticationEnabled=true",
-                "authorizationEnabled=true",
-                "tls.server.mode=enforcing",
                 "brokerRole=SYNC_MASTER",
                 "brokerRole=slave",
                 "brokerId=1",
@@ -207,6 +212,67 @@ class SettingsTest {
         Surroundings tls = new Surroundings(folder, folder, Map.of(), Map.of("tls.server.mode", "enforcing"));
 
         assertThat(Reading.of(read().file(), tls).onlyError()).contains("JVM option", "no TLS");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "aclEnable=true",
+                "ACLENABLE=True",
+                "aclEnable=ture",
+                "authenticationEnabled=true",
+                "authorizationEnabled=true",
+                "tls.server.mode=enforcing",
+                "useTLS=true",
+                "tls.enable=true",
+                "tls.server.need.client.auth=require",
+                "tls.server.keyPath=key.pem",
+                "tls.server.certPath=none.pem"
+            })
+    void protectionThatCannotBeGivenStopsTheStart(String line) throws IOException {
+        assertThat(read(line).onlyError()).contains(":1: " + line.substring(0, line.indexOf('=')));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"bindAddress=192.0.2.1", "httpBindAddress=0.0.0.0", "extraListeners=0.0.0.0:1234=mq.example:4321"
+            })
+    void listeningBeyondTheLoopbackNeedsUsersOrSayingSo(String line) throws IOException {
+        assertThat(read(line).onlyError())
+                .contains(line.substring(0, line.indexOf('=')), "aclEnable=true", "allowUnauthenticatedAccess=true");
+        assertThat(read(line, "allowUnauthenticatedAccess=true").onlyWarning()).contains("no authentication");
+
+        UsersFile.empty(folder.resolve("conf/users.conf"))
+                .with(List.of(new User("ops", "secret", Rules.NONE)))
+                .save();
+        assertThat(read(line, "aclEnable=true").onlyWarning()).contains("TLS is not enforced");
+    }
+
+    @Test
+    void usersThatOthersCanReadStopTheStart() throws IOException {
+        Path users = Files.writeString(folder.resolve("users.conf"), "[ops]\nsecret = hush-hush");
+        Files.setPosixFilePermissions(users, PosixFilePermissions.fromString("rw-r-----"));
+
+        assertThat(read("aclEnable=true", "usersFile=users.conf").onlyError())
+                .contains(users.toString(), "600")
+                .doesNotContain("hush");
+    }
+
+    @Test
+    void whatIsAdvertisedIsSeparateFromWhatIsBound() throws IOException {
+        Reading reading = read(
+                "advertisedAddress=MQ.example:30911",
+                "extraListeners=127.0.0.1:1234=a.example:1, [::1]:1235 = [::1]:2");
+
+        assertThat(reading.config().listeners().advertised()).hasToString("mq.example:30911");
+        assertThat(reading.config().store().storeHost()).hasToString("127.0.0.1:30911");
+        assertThat(reading.config().listeners().extra())
+                .map(extra -> extra.bound().getPort() + " " + extra.advertised())
+                .containsExactly("1234 a.example:1", "1235 ::1:2");
+        assertThat(read(String.join("\n", reading.inForce())).inForce()).isEqualTo(reading.inForce());
+        assertThat(read("brokerIP1=localhost").config().listeners().advertised())
+                .hasToString("localhost:10911");
+        assertThat(read("extraListeners=127.0.0.1:1234").onlyError()).contains("address:port=host:port");
     }
 
     @Test
@@ -240,7 +306,7 @@ class SettingsTest {
     void anUnknownKeyIsWarnedOfWithTheNearestAndWhatHoldsInstead() throws IOException {
         assertThat(read("flushDiskTpye=SYNC_FLUSH").onlyWarning())
                 .contains(":1: flushDiskTpye", "Did you mean flushDiskType?", "stays ASYNC_FLUSH");
-        assertThat(read("aclEnabled=true").onlyWarning()).contains("Did you mean aclEnable?", "no access control");
+        assertThat(read("aclEnabled=true").onlyWarning()).contains("Did you mean aclEnable?", "That stays false");
         assertThat(read("zzqqzz=secret").onlyWarning()).doesNotContain("secret", "Did you mean");
     }
 
@@ -274,7 +340,7 @@ class SettingsTest {
                 .startsWith("KEELMQ_LISTEN_PORT: listenPort");
         assertThat(Reading.of(folder, new byte[0], Map.of("KEELMQ_ACL_ENABLE", "true"))
                         .onlyError())
-                .contains("no access control");
+                .contains("no users");
         assertThat(Reading.of(folder, new byte[0], Map.of("KEELMQ_FLUSH_DISC_TYPE", "x"))
                         .onlyWarning())
                 .contains("Did you mean flushDiskType?");
@@ -299,11 +365,12 @@ class SettingsTest {
         assertThat(forwarded.inForce()).contains("brokerIP1=192.0.2.1");
         assertThat(forwarded.onlyWarning()).contains("forwards");
 
-        Reading wildcard = read("bindAddress=0.0.0.0");
-        assertThat(wildcard.config().advertisedAddress().isAnyLocalAddress()).isFalse();
+        Reading wildcard = read("bindAddress=0.0.0.0", "allowUnauthenticatedAccess=true");
+        assertThat(wildcard.config().listeners().storeAddress().isAnyLocalAddress())
+                .isFalse();
         assertThat(wildcard.findings().warnings()).anyMatch(warning -> warning.contains("brokerIP1 is not set"));
 
-        Reading exposed = read("bindAddress=192.0.2.1");
+        Reading exposed = read("bindAddress=192.0.2.1", "allowUnauthenticatedAccess=true");
         assertThat(exposed.inForce()).contains("brokerIP1=192.0.2.1");
         assertThat(exposed.onlyWarning()).contains("no authentication");
     }

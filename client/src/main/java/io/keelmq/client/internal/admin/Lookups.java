@@ -50,7 +50,7 @@ public record Lookups(NameService nameService, Brokers brokers) {
                     broker,
                     view.encode(),
                     answer -> answer.code() == ResponseCode.SUCCESS
-                            ? StoredMessage.decode(broker, answer.body())
+                            ? StoredMessage.decode(broker, answer.body(), brokers.maxInflatedBytes())
                             : List.<StoredMessage>of())));
         }
         found.removeIf(message -> !message.offsetId().equalsIgnoreCase(id)
@@ -70,7 +70,8 @@ public record Lookups(NameService nameService, Brokers brokers) {
                             ? List.<StoredMessage>of()
                             : StoredMessage.decode(
                                     broker,
-                                    Brokers.succeeded("search " + topic, answer).body()))));
+                                    Brokers.succeeded("search " + topic, answer).body(),
+                                    brokers.maxInflatedBytes()))));
         }
         return found.stream()
                 .filter(meant)

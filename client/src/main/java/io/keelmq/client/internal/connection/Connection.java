@@ -1,6 +1,7 @@
 package io.keelmq.client.internal.connection;
 
 import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameDecoder;
@@ -14,9 +15,13 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.Future;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
+import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,26 +30,33 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** One TCP connection and its requests in flight; once it has ended it stays so. Network thread only. */
 @SuppressWarnings("FutureReturnValueIgnored") // a failed write or close ends in exceptionCaught or channelInactive
 final class Connection extends SimpleChannelInboundHandler<Frame> {
+    private static final String CLOSED = "the connection was closed";
+
     private record Pending(CompletableFuture<Frame> answer, Future<?> timer) {}
 
     private final Map<Integer, Pending> pending = new HashMap<>();
     private final List<Frame> unsent = new ArrayList<>();
     private final Bootstrap bootstrap;
     private final Address address;
+    private final Guard guard;
     private final List<PeerListener> listeners;
     private @Nullable Channel channel;
     private boolean connecting;
     private boolean ended;
+    private @Nullable Channel opening;
+    private @Nullable String farewell;
     private int nextOpaque;
     private long framesRead;
 
-    Connection(Bootstrap template, Address address, List<PeerListener> listeners) {
+    Connection(Bootstrap template, Address address, Guard guard, List<PeerListener> listeners) {
         super(Frame.class);
+        this.guard = guard;
         this.address = address;
         this.listeners = listeners;
         bootstrap = template.clone().remoteAddress(address.host(), address.port());
@@ -102,23 +114,37 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
         bootstrap.handler(new ChannelInitializer<Channel>() {
             @Override
             protected void initChannel(Channel opened) {
+                SslHandler engine = guard.newEngine(opened.alloc(), address);
+                if (engine != null) {
+                    opened.pipeline().addLast(engine);
+                }
                 opened.pipeline().addLast(new FrameDecoder(), new FrameEncoder(HeaderEncoding.JSON), Connection.this);
             }
         });
         ChannelFuture connected = bootstrap.connect();
-        connected.addListener(outcome -> {
+        Channel opened = connected.channel();
+        opening = opened;
+        onSuccess(connected, () -> {
+            SslHandler engine = opened.pipeline().get(SslHandler.class);
+            onSuccess(engine == null ? connected : engine.handshakeFuture(), () -> open(opened));
+        });
+    }
+
+    private void onSuccess(io.netty.util.concurrent.Future<?> step, Runnable next) {
+        step.addListener(outcome -> {
             if (!outcome.isSuccess()) {
                 end(describe(outcome.cause()));
-            } else if (ended) {
-                connected.channel().close();
-            } else {
-                Channel open = connected.channel();
-                channel = open;
-                List.copyOf(unsent).forEach(request -> write(open, request));
-                unsent.clear();
-                open.flush();
+            } else if (!ended) {
+                next.run();
             }
         });
+    }
+
+    private void open(Channel opened) {
+        channel = opened;
+        List.copyOf(unsent).forEach(request -> write(opened, request));
+        unsent.clear();
+        opened.flush();
     }
 
     /** A connection that stayed silent throughout may be half open, so the next request gets a new one. */
@@ -139,6 +165,10 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
         framesRead++;
         if (frame.isResponse()) {
             complete(frame.opaque(), frame);
+            return;
+        }
+        if (frame.code() == RequestCode.CLOSING) {
+            farewell = frame.remark();
             return;
         }
         Frame answer = answerTo(frame);
@@ -163,7 +193,7 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-        end("the connection was closed");
+        end(CLOSED);
     }
 
     @Override
@@ -179,12 +209,14 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
         List<Pending> failed = List.copyOf(pending.values());
         pending.clear();
         unsent.clear();
-        if (channel != null) {
-            channel.close();
+        if (opening != null && opening.isRegistered()) {
+            opening.close();
         }
         for (Pending request : failed) {
             request.timer().cancel(false);
-            request.answer().completeExceptionally(new NoAnswerException(reason, channel != null));
+            request.answer()
+                    .completeExceptionally(new NoAnswerException(
+                            farewell == null ? reason : CLOSED + ": " + farewell, channel != null));
         }
     }
 
@@ -197,6 +229,22 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
         }
         if (cause instanceof ConnectException) {
             return "connection refused";
+        }
+        if (cause instanceof DecoderException && cause.getCause() instanceof SSLException failure) {
+            return describe(failure);
+        }
+        if (cause instanceof NotSslRecordException) {
+            return "it does not speak TLS";
+        }
+        if (cause instanceof SSLException) {
+            String message = String.valueOf(cause.getMessage());
+            return "TLS failed: "
+                    + (message.contains("PKIX path building")
+                            ? "its certificate is not from a trusted authority"
+                            : message);
+        }
+        if (cause instanceof ClosedChannelException) {
+            return CLOSED;
         }
         if (cause.getCause() instanceof MalformedFrameException) {
             return "what it sends is not RocketMQ's protocol";

@@ -23,23 +23,29 @@ public final class Connections implements AutoCloseable {
     private static final int CONNECT_TIMEOUT_MILLIS = 3_000;
     private static final String CLOSED = "the client is closed";
 
-    @SuppressWarnings("deprecation") // its successor is not in Netty 4.1, which applications may bring
-    private final EventLoopGroup thread = new NioEventLoopGroup(1, new DefaultThreadFactory("keelmq-client", true));
+    private final Guard guard;
 
-    @SuppressWarnings("deprecation") // likewise
-    private final Bootstrap template = new Bootstrap()
-            .group(thread)
-            .channel(NioSocketChannel.class)
-            .option(ChannelOption.TCP_NODELAY, true)
-            .option(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
-            .option(ChannelOption.RCVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(1 << 10, 16 << 10, 256 << 10))
-            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MILLIS);
+    private final EventLoopGroup thread;
 
+    private final Bootstrap template;
     private final List<PeerListener> listeners = new CopyOnWriteArrayList<>();
 
     // Network thread only.
     private final Map<Address, Connection> byAddress = new HashMap<>();
     private boolean closed;
+
+    @SuppressWarnings("deprecation") // their successors are not in Netty 4.1, which applications may bring
+    public Connections(Protection protection) {
+        guard = new Guard(protection); // first, as it may throw
+        thread = new NioEventLoopGroup(1, new DefaultThreadFactory("keelmq-client", true));
+        template = new Bootstrap()
+                .group(thread)
+                .channel(NioSocketChannel.class)
+                .option(ChannelOption.TCP_NODELAY, true)
+                .option(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
+                .option(ChannelOption.RCVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(1 << 10, 16 << 10, 256 << 10))
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MILLIS);
+    }
 
     public void listen(PeerListener listener) {
         listeners.add(listener);
@@ -70,10 +76,10 @@ public final class Connections implements AutoCloseable {
         }
         Connection connection = byAddress.get(peer);
         if (connection == null || connection.hasEnded()) {
-            connection = new Connection(template, peer, listeners);
+            connection = new Connection(template, peer, guard, listeners);
             byAddress.put(peer, connection);
         }
-        connection.send(request, timeout, answer);
+        connection.send(guard.sign(request), timeout, answer);
     }
 
     /** Waits for the network thread to end, so it must not be called on it. */

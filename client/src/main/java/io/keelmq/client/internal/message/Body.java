@@ -10,13 +10,13 @@ import java.util.Optional;
 
 /** A message's body, as stored. */
 public final class Body {
-    /** Four times the largest body that clients send by default. A few kilobytes of zlib can claim gigabytes. */
-    static final int MAX_INFLATED_BYTES = 16 << 20;
 
     private final byte[] stored;
     private final int sysFlag;
+    private final int maxInflatedBytes;
 
-    public Body(byte[] stored, int sysFlag) {
+    public Body(byte[] stored, int sysFlag, int maxInflatedBytes) {
+        this.maxInflatedBytes = maxInflatedBytes;
         this.stored = stored;
         this.sysFlag = sysFlag;
     }
@@ -56,14 +56,15 @@ public final class Body {
         }
         byte[] plain;
         try (InputStream inflated = codec.unpack(new ByteArrayInputStream(stored))) {
-            plain = inflated.readNBytes(MAX_INFLATED_BYTES + 1);
+            plain = inflated.readNBytes(maxInflatedBytes + 1);
         } catch (IOException | RuntimeException e) {
             throw new ClientException("the body is marked as " + codec.title + " but is not: " + e.getMessage(), e);
         } catch (LinkageError e) {
             throw new ClientException("the body's " + codec.needsLibrary(), e);
         }
-        if (plain.length > MAX_INFLATED_BYTES) {
-            throw new ClientException("the body inflates to more than " + (MAX_INFLATED_BYTES >> 20) + " MiB");
+        if (plain.length > maxInflatedBytes) {
+            throw new ClientException(
+                    "the body inflates to more than " + maxInflatedBytes + " bytes (maxInflatedBytes)");
         }
         return plain;
     }

@@ -49,7 +49,8 @@ public final class StoredMessage implements ReceivedMessage {
     }
 
     /** Reads the records in an answer's body. */
-    public static List<StoredMessage> decode(BrokerEndpoint broker, byte[] records) throws ClientException {
+    public static List<StoredMessage> decode(BrokerEndpoint broker, byte[] records, int maxInflatedBytes)
+            throws ClientException {
         List<StoredMessage> messages = new ArrayList<>();
         ByteBuffer buffer = ByteBuffer.wrap(records);
         RecordView record = new RecordView();
@@ -73,14 +74,14 @@ public final class StoredMessage implements ReceivedMessage {
                             record.storeTimeMillis(),
                             record.flag()),
                     record.reconsumeTimes() + 1,
-                    new Body(record.body(), record.sysFlag()),
+                    new Body(record.body(), record.sysFlag(), maxInflatedBytes),
                     Arrays.copyOfRange(records, record.propertiesAt(), record.end())));
         }
         return messages;
     }
 
     /** A reply is pushed to the requester before it is stored. */
-    public static StoredMessage ofReply(BrokerEndpoint broker, Frame push) {
+    public static StoredMessage ofReply(BrokerEndpoint broker, Frame push, int maxInflatedBytes) {
         return new StoredMessage(
                 new TopicQueue(broker, push.text("topic"), push.int32("queueId")),
                 new Header(
@@ -91,7 +92,7 @@ public final class StoredMessage implements ReceivedMessage {
                         push.int64("storeTimestamp"),
                         push.int32("flag")),
                 1,
-                new Body(push.body(), push.int32("sysFlag")),
+                new Body(push.body(), push.int32("sysFlag"), maxInflatedBytes),
                 push.text("properties").getBytes(UTF_8));
     }
 

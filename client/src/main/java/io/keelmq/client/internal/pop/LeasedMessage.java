@@ -52,7 +52,7 @@ final class LeasedMessage implements PoppedMessage {
             firstOffsets.put(start.substring(0, Math.max(0, last)), start.substring(last + 1));
         }
         List<LeasedMessage> leased = new ArrayList<>();
-        for (StoredMessage message : StoredMessage.decode(broker, answer.body())) {
+        for (StoredMessage message : StoredMessage.decode(broker, answer.body(), brokers.maxInflatedBytes())) {
             String holder = message.source().topic();
             String marker = holder.equals(topic) ? "0" : holder.contains("+") ? "2" : "1";
             String queue = Integer.toString(message.source().id());

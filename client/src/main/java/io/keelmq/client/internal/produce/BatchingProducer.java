@@ -46,7 +46,11 @@ public final class BatchingProducer implements Producer {
         this.settings = settings;
         outbox = new Outbox(client, callbacks, settings.group(), settings.bufferBytes());
         announcer = new Announcer(client, settings.group());
-        requests = new Requests(client.connections().thread(), callbacks, client.id());
+        requests = new Requests(
+                client.connections().thread(),
+                callbacks,
+                client.id(),
+                client.brokers().maxInflatedBytes());
         client.connections().listen(announcer);
         client.connections().listen(requests);
         ProducerSettings.Transactional transactional = settings.transactional();

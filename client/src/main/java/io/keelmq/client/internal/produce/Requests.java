@@ -29,7 +29,10 @@ final class Requests implements PeerListener {
     private final String clientId;
     private final Map<String, Waiting> waiting = new HashMap<>();
 
-    Requests(NetworkThread thread, Executor callbacks, String clientId) {
+    private final int maxInflatedBytes;
+
+    Requests(NetworkThread thread, Executor callbacks, String clientId, int maxInflatedBytes) {
+        this.maxInflatedBytes = maxInflatedBytes;
         this.thread = thread;
         this.callbacks = callbacks;
         this.clientId = clientId;
@@ -81,7 +84,8 @@ final class Requests implements PeerListener {
         if (request.code() != RequestCode.PUSH_REPLY) {
             return null;
         }
-        StoredMessage message = StoredMessage.ofReply(new BrokerEndpoint("", peer.toString(), peer), request);
+        StoredMessage message =
+                StoredMessage.ofReply(new BrokerEndpoint("", peer.toString(), peer), request, maxInflatedBytes);
         return end(message.property(SystemProperties.CORRELATION_ID).orElse(""), reply -> reply.complete(message))
                 ? Frame.success()
                 : Frame.response(ResponseCode.SYSTEM_ERROR).remark("the request no longer waits");

@@ -87,7 +87,9 @@ final class Transactions implements PeerListener {
     private void check(BrokerEndpoint broker, HalfMessage half, byte[] record) {
         try {
             TransactionChecker.Decision decision = Objects.requireNonNull(
-                    checker.check(StoredMessage.decode(broker, record).get(0)), "the checker returned null");
+                    checker.check(StoredMessage.decode(broker, record, brokers.maxInflatedBytes())
+                            .get(0)),
+                    "the checker returned null");
             if (decision != TransactionChecker.Decision.UNKNOWN) {
                 end(broker, half, decision == TransactionChecker.Decision.COMMIT, true);
             }

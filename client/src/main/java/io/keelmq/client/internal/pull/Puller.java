@@ -66,7 +66,7 @@ public final class Puller {
         return brokers.ask(queue.broker(), request.encode(), wait, answer -> read(queue, tags, answer));
     }
 
-    private static Pulled read(TopicQueue queue, Set<String> tags, Frame answer) throws ClientException {
+    private Pulled read(TopicQueue queue, Set<String> tags, Frame answer) throws ClientException {
         List<StoredMessage> messages =
                 switch (answer.code()) {
                     case ResponseCode.SUCCESS -> decode(queue, tags, answer.body());
@@ -83,9 +83,8 @@ public final class Puller {
     }
 
     /** The broker compares only the tags' hashes, so the tags are compared again here. */
-    private static List<StoredMessage> decode(TopicQueue queue, Set<String> tags, byte[] records)
-            throws ClientException {
-        List<StoredMessage> messages = StoredMessage.decode(queue.broker(), records);
+    private List<StoredMessage> decode(TopicQueue queue, Set<String> tags, byte[] records) throws ClientException {
+        List<StoredMessage> messages = StoredMessage.decode(queue.broker(), records, brokers.maxInflatedBytes());
         if (!tags.isEmpty()) {
             messages.removeIf(message -> !tags.contains(message.tag().orElse("")));
         }

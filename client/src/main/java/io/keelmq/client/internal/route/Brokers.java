@@ -21,9 +21,17 @@ public final class Brokers {
     private final Connections connections;
     private final Duration timeout;
 
-    public Brokers(Connections connections, Duration timeout) {
+    private final int maxInflatedBytes;
+
+    public Brokers(Connections connections, Duration timeout, int maxInflatedBytes) {
         this.connections = connections;
         this.timeout = timeout;
+        this.maxInflatedBytes = maxInflatedBytes;
+    }
+
+    /** For the bodies of the messages that they send. */
+    public int maxInflatedBytes() {
+        return maxInflatedBytes;
     }
 
     /** Returns the answer if it is a success. The action completes "could not ...". */
@@ -61,9 +69,10 @@ public final class Brokers {
     }
 
     private static NoAnswerException explain(BrokerEndpoint broker, NoAnswerException silence) {
-        String mend = silence.requestSent()
-                ? ""
-                : "; if it runs, the address that it advertises (brokerIP1) is wrong for this network";
+        String mend =
+                silence.requestSent() || String.valueOf(silence.getMessage()).contains("TLS")
+                        ? ""
+                        : "; if it runs, the address that it advertises (brokerIP1) is wrong for this network";
         return new NoAnswerException(
                 broker + " does not answer (" + silence.getMessage() + ")" + mend, silence.requestSent());
     }

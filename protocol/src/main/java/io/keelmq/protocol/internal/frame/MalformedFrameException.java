@@ -4,7 +4,7 @@ package io.keelmq.protocol.internal.frame;
 public final class MalformedFrameException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    MalformedFrameException(String message) {
+    public MalformedFrameException(String message) {
         super(message);
     }
 }

@@ -6,6 +6,7 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
+import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,8 +32,17 @@ public final class Contexts {
 
     /** With no {@code authorities}, those that the JVM trusts. */
     public static SslContext forClient(@Nullable Path authorities, @Nullable Identity identity) throws IOException {
+        return build(client(identity), authorities);
+    }
+
+    /** It verifies nothing. */
+    public static SslContext forTrustingClient(@Nullable Identity identity) throws IOException {
+        return build(client(identity).trustManager(InsecureTrustManagerFactory.INSTANCE), null);
+    }
+
+    private static SslContextBuilder client(@Nullable Identity identity) {
         SslContextBuilder builder = SslContextBuilder.forClient();
-        return build(identity == null ? builder : builder.keyManager(identity.key(), identity.chain()), authorities);
+        return identity == null ? builder : builder.keyManager(identity.key(), identity.chain());
     }
 
     private static SslContext build(SslContextBuilder builder, @Nullable Path authorities) throws IOException {
@@ -45,11 +55,12 @@ public final class Contexts {
                 .build();
     }
 
-    /** It accepts only a certificate for this host. Netty 4.1 would not look at the name by itself. */
-    public static SslHandler connecting(SslContext context, ByteBufAllocator allocator, String host, int port) {
+    /** Whether the certificate must be for this host is always said, as Netty's default differs between 4.1 and 4.2. */
+    public static SslHandler connecting(
+            SslContext context, ByteBufAllocator allocator, String host, int port, boolean checksHost) {
         SSLEngine engine = context.newEngine(allocator, host, port);
         SSLParameters parameters = engine.getSSLParameters();
-        parameters.setEndpointIdentificationAlgorithm("HTTPS");
+        parameters.setEndpointIdentificationAlgorithm(checksHost ? "HTTPS" : "");
         engine.setSSLParameters(parameters);
         return new SslHandler(engine);
     }

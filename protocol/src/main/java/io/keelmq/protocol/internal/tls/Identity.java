@@ -1,12 +1,16 @@
 package io.keelmq.protocol.internal.tls;
 
+import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Signature;
+import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 
 /** A private key, and its certificate followed by those of its issuers. */
@@ -42,6 +46,24 @@ public record Identity(PrivateKey key, List<X509Certificate> chain) {
 
     public X509Certificate certificate() {
         return chain.get(0);
+    }
+
+    /** Whether a client that connects to this name or address would accept the certificate. */
+    public boolean isFor(String host) {
+        byte[] address = NetUtil.createByteArrayFromIpAddressString(host);
+        try {
+            Collection<List<?>> names = certificate().getSubjectAlternativeNames();
+            if (names == null) {
+                return address == null && (toString() + ",").contains("CN=" + host + ",");
+            }
+            return names.stream()
+                    .map(name -> String.valueOf(name.get(1)))
+                    .anyMatch(name -> address != null
+                            ? Arrays.equals(address, NetUtil.createByteArrayFromIpAddressString(name))
+                            : name.equalsIgnoreCase(name.startsWith("*.") ? host.replaceFirst("^[^.]+", "*") : host));
+        } catch (CertificateException e) {
+            return false;
+        }
     }
 
     /** Without the key. */

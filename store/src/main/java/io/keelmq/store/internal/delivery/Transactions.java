@@ -35,7 +35,7 @@ public final class Transactions {
     public interface Producers {
         /** What asks a producer of the group, given the half message under its real topic; null if there is none. */
         @Nullable
-        Consumer<byte[]> find(String group);
+        Consumer<byte[]> find(String group, String topic);
     }
 
     /**
@@ -43,8 +43,10 @@ public final class Transactions {
      *
      * @param position where it was first stored
      * @param offset in its queue; it changes with each check, and then the id finds it
+     * @param mayDecide whether the producer may do so in the message's topic
      */
-    public record End(String group, long position, long offset, String id, boolean commit) {}
+    public record End(
+            String group, long position, long offset, String id, boolean commit, Predicate<String> mayDecide) {}
 
     /** It is given up once its checks are used up. */
     public record Open(
@@ -55,7 +57,7 @@ public final class Transactions {
     private final Tickets tickets;
     private final DeliveryPolicy policy;
     private final MessageDraft message = new MessageDraft();
-    private volatile Producers producers = group -> null;
+    private volatile Producers producers = (group, topic) -> null;
 
     public Transactions(Decisions decisions, WaitingRecords waiting, Tickets tickets, DeliveryPolicy policy) {
         this.decisions = decisions;
@@ -72,7 +74,8 @@ public final class Transactions {
     CompletableFuture<Boolean> end(End end) throws IOException {
         Predicate<RecordView> meant = half -> Waiting.identityOf(half) == end.position()
                 && end.group().equals(half.properties().value(Properties.PRODUCER_GROUP))
-                && (end.id().isEmpty() || end.id().equals(half.properties().value(PropertyName.UNIQ_KEY)));
+                && (end.id().isEmpty() || end.id().equals(half.properties().value(PropertyName.UNIQ_KEY)))
+                && end.mayDecide().test(Waiting.topicOf(half));
         long ticket = Waiting.ticket(Waiting.TRANSACTIONS, Waiting.offsetOf(end.offset()));
         RecordView half = waiting.isOpen(ticket) ? waiting.read(ticket) : null;
         return decide(
@@ -123,7 +126,7 @@ public final class Transactions {
     boolean checkBack(RecordView half, Topic destination, long nowMillis, List<Runnable> then) throws IOException {
         message.copy(half);
         long pauseMillis = policy.checkInterval().toMillis();
-        Consumer<byte[]> producer = producers.find(groupOf(half));
+        Consumer<byte[]> producer = producers.find(groupOf(half), destination.name());
         long dueMillis = nowMillis + pauseMillis;
         if (checksOf(half) >= policy.maxChecks()) {
             dueMillis = Waiting.NEVER;

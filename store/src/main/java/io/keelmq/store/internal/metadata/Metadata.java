@@ -56,6 +56,10 @@ public final class Metadata {
         return state.groups();
     }
 
+    public BrokerState.Counts counts() {
+        return state.counts();
+    }
+
     /** Grows with each change of a topic or group. */
     public long version() {
         return state.version() + births.get();

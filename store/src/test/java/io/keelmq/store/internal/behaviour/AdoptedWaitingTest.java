@@ -133,7 +133,7 @@ class AdoptedWaitingTest extends StoreTest {
         rig.store.offsets().commit("CID_RMQ_SYS_TRANS", HALVES, 0, 1);
         assertThat(deliveredAfter(Duration.ZERO, "orders")).isEmpty();
         List<byte[]> checks = new ArrayList<>();
-        rig.store.delivery().askProducersThrough(group -> checks::add);
+        rig.store.delivery().askProducersThrough((group, topic) -> checks::add);
 
         assertThat(rig.store.delivery().openTransactions(0, 10).join())
                 .extracting(Transactions.Open::id)

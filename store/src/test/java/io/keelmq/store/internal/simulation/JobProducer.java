@@ -24,7 +24,7 @@ final class JobProducer {
         this.desk = desk;
         this.jobs = desk.jobs;
         this.dice = desk.dice;
-        desk.delivery.askProducersThrough(group -> dice.percent(70) ? this::checkQuestion : null);
+        desk.delivery.askProducersThrough((group, topic) -> dice.percent(70) ? this::checkQuestion : null);
     }
 
     private void checkQuestion(byte[] half) {
@@ -108,7 +108,8 @@ final class JobProducer {
                 job.receipt.places().get(0).position(),
                 job.receipt.places().get(0).offset(),
                 job.id(),
-                commit);
+                commit,
+                topic -> true);
         desk.onSuccess(desk.delivery.endTransaction(end), (counts, moment) -> {
             Violation.unless(counts ? !wasDecided : !mustCount, "a decision on %s was answered with %s", job, counts);
             if (counts) {

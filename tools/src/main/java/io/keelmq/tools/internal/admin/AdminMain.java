@@ -53,6 +53,7 @@ public final class AdminMain implements Tool.WithCommands {
                 ImportCommand.class,
                 StatusCommand.class,
                 ConfigCommand.class,
+                UserCommand.class,
                 DoctorCommand.class,
                 CapacityCommand.class,
                 CompletionCommand.class);

@@ -1,6 +1,7 @@
 package io.keelmq.tools.internal.benchmark;
 
 import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.CommonOptions;
 import io.keelmq.tools.internal.ProgressLine;
@@ -89,9 +90,17 @@ public final class BenchmarkMain implements Callable<Integer> {
                 && !plans.stream().allMatch(plan -> plan.workload().usesLibrary())) {
             throw new UsageException("--official-client goes with produce and consume only");
         }
+        Protection protection = common.protection(terminal);
+        if (!protection.equals(Protection.NONE)
+                && (officialClient != null
+                        || !plans.stream().allMatch(plan -> plan.workload().usesLibrary()))) {
+            throw new UsageException(
+                    "a user and TLS go with produce and consume through the SDK only; the other workloads write prepared frames");
+        }
         String nameService = common.nameService(terminal);
-        ClientLibrary library =
-                officialClient == null ? new OwnLibrary(nameService) : new OfficialLibrary(nameService, officialClient);
+        ClientLibrary library = officialClient == null
+                ? new OwnLibrary(nameService, protection)
+                : new OfficialLibrary(nameService, officialClient);
         List<String> failures = new ArrayList<>();
         try (var stop = new StopSignal();
                 Client client = common.connect(terminal)) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.client.internal.message.Body;
 import io.keelmq.commitlog.internal.OwnRecord;
 import io.keelmq.message.internal.Link;
@@ -66,7 +67,7 @@ final class RecordFormat {
         if (Link.ticketOf(record.link()) != Link.NO_TICKET) {
             fields.put("settles", fieldsOfTicket(Link.ticketOf(record.link())));
         }
-        Body body = new Body(record.body(), record.sysFlag());
+        Body body = new Body(record.body(), record.sysFlag(), Protection.DEFAULT_MAX_INFLATED_BYTES);
         byte[] bytes;
         try {
             bytes = body.plain();

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.connection.Connections;
 import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.message.internal.SysFlag;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.SendRequest;
@@ -206,7 +207,7 @@ class SendAndConsumeTest {
     }
 
     private static void sendRaw(String topic, int sysFlag, byte[] body) throws IOException {
-        try (Connections connections = new Connections()) {
+        try (Connections connections = new Connections(Protection.NONE)) {
             Frame request = new SendRequest("p", topic, 1, 0, sysFlag, 0, 0, "", 0, false).encode(body);
             assertThat(Futures.await(connections.call(broker.address(), request, Duration.ofSeconds(30)))
                             .code())

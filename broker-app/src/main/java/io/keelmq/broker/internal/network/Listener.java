@@ -1,0 +1,6 @@
+package io.keelmq.broker.internal.network;
+
+import java.net.InetSocketAddress;
+
+/** A further port that serves every request, and sends its clients to an address of its own. */
+public record Listener(InetSocketAddress bound, Endpoint advertised) {}

@@ -1,0 +1,27 @@
+package io.keelmq.broker.internal.security;
+
+import io.keelmq.protocol.internal.RequestCode;
+import java.lang.reflect.Field;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Request codes as people read them. */
+final class RequestNames {
+    private static final Map<Integer, String> BY_CODE = new HashMap<>();
+
+    static {
+        for (Field constant : RequestCode.class.getFields()) {
+            try {
+                BY_CODE.put(constant.getInt(null), constant.getName());
+            } catch (IllegalAccessException e) {
+                throw new LinkageError("the codes are public", e);
+            }
+        }
+    }
+
+    private RequestNames() {}
+
+    static String of(int code) {
+        return BY_CODE.getOrDefault(code, Integer.toString(code));
+    }
+}

@@ -1,0 +1,203 @@
+package io.keelmq.broker.internal.settings;
+
+import io.keelmq.broker.internal.Listeners;
+import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.broker.internal.network.Listener;
+import io.keelmq.broker.internal.network.Tls;
+import io.keelmq.broker.internal.security.SecurityConfig;
+import io.keelmq.broker.internal.settings.ValueType.Choice;
+import io.keelmq.protocol.internal.tls.Identity;
+import io.keelmq.protocol.internal.users.UsersFile;
+import io.netty.handler.ssl.ClientAuth;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of {@link SecurityConfig}. It reads their files, so that a check finds what would stop the start. */
+record SecuritySettings(Values values, Path installation, Findings findings) {
+    static final Section SECTION = new Section("Security");
+
+    private static final ValueType<Path> FILE = new ValueType.File();
+
+    private static final Setting<Boolean> ACL = SECTION.add(
+            "aclEnable",
+            Section.FLAG,
+            false,
+            "Every request needs a user from `usersFile`, and the permission for it.");
+    private static final Setting<Boolean> AUTHENTICATION = SECTION.add(
+            "authenticationEnabled", Section.FLAG, false, "RocketMQ 5's key. `true` has the effect of `aclEnable`.");
+    private static final Setting<Boolean> AUTHORIZATION =
+            SECTION.add("authorizationEnabled", Section.FLAG, false, "The same.");
+    private static final Setting<Path> USERS_FILE = SECTION.add(
+            "usersFile",
+            FILE,
+            Path.of("conf/users.conf"),
+            "Users, secrets and rules. Only its owner may be able to read it.");
+    private static final Setting<Path> AUDIT_LOG = SECTION.add(
+            "auditLogFile",
+            FILE,
+            null,
+            "Where refusals and changes are recorded. Unset, `keel/audit.log` in the store.");
+    private static final Setting<Integer> SEND_RATE = SECTION.add(
+            "maxSendRatePerUser",
+            new ValueType.Whole(1, 999_999_999),
+            null,
+            "Messages a second for each user that has no `sendRate` of its own. Unset, there is no limit.");
+    private static final Setting<Boolean> OPEN = SECTION.add(
+            "allowUnauthenticatedAccess",
+            Section.FLAG,
+            false,
+            "Lets the broker listen beyond the loopback without `aclEnable`.");
+    private static final Setting<Tls.Mode> TLS_MODE = SECTION.add(
+            "tls.server.mode",
+            new Choice<>(List.of(Tls.Mode.values())),
+            null,
+            "`permissive` takes TLS and plain connections on the same ports. Unset, `enforcing` if there is a certificate.");
+    private static final Setting<Path> CERTIFICATE =
+            SECTION.add("tls.server.certPath", FILE, null, "The broker's certificate and then its issuers', in PEM.");
+    private static final Setting<Path> KEY = SECTION.add(
+            "tls.server.keyPath",
+            FILE,
+            null,
+            "Its private key in PEM, not encrypted. Unset, it is in the certificate's file.");
+    private static final Setting<String> CLIENT_CERTIFICATES = SECTION.add(
+            "tls.server.need.client.auth",
+            new Choice<>(List.of("none", "optional", "require")),
+            "none",
+            "Whether clients show a certificate.");
+    private static final Setting<Path> AUTHORITIES = SECTION.add(
+            "tls.server.trustCertPath", FILE, null, "The authorities that issue clients' certificates, in PEM.");
+
+    /** With these a RocketMQ broker's own connections use TLS, and their owner expects as much of the rest. */
+    private static final List<Setting<Boolean>> TLS_WISHES = List.of(
+            SECTION.add(
+                    "tls.enable",
+                    Section.FLAG,
+                    false,
+                    "RocketMQ's key. `true` stops the start unless there is a certificate."),
+            SECTION.add("useTLS", Section.FLAG, false, "The same."));
+
+    SecurityConfig config(Listeners listeners, Path storeRoot) {
+        SecurityConfig config = new SecurityConfig(users(storeRoot), certificate(listeners));
+        SecurityConfig.Certificate certificate = config.certificate();
+        boolean enforcing = certificate != null && certificate.mode() == Tls.Mode.ENFORCING;
+        if (listeners.isExposed() && config.users() == null) {
+            reportOpenAccess();
+        } else if (listeners.isExposed() && !enforcing) {
+            findings.warn(
+                    "TLS is not enforced, so whoever can watch the network can read messages, repeat signed requests and learn the secrets that are used for the console. Set tls.server.certPath");
+        }
+        return config;
+    }
+
+    static Map<String, String> derived(SecurityConfig config) {
+        SecurityConfig.Users users = config.users();
+        SecurityConfig.Certificate certificate = config.certificate();
+        return Map.of(
+                ACL.key(), Boolean.toString(users != null),
+                TLS_MODE.key(), (certificate == null ? Tls.Mode.DISABLED : certificate.mode()).toString());
+    }
+
+    private void reportOpenAccess() {
+        String state = Addresses.exposure(values)
+                + ", and there is no authentication: whoever can reach the ports can send, consume and change topics";
+        if (values.get(OPEN)) {
+            findings.warn(state);
+        } else {
+            findings.error(state + ". Set aclEnable=true (see docs/security.md) or, on a network that you trust, "
+                    + OPEN.key() + "=true");
+        }
+    }
+
+    private SecurityConfig.@Nullable Users users(Path storeRoot) {
+        Setting<Boolean> turnedOn = Stream.of(ACL, AUTHENTICATION, AUTHORIZATION)
+                .filter(values::get)
+                .findFirst()
+                .orElse(null);
+        if (turnedOn == null) {
+            Stream.of(USERS_FILE, AUDIT_LOG, SEND_RATE)
+                    .filter(setting -> values.given(setting).isPresent())
+                    .forEach(setting -> findings.warn(values.about(setting) + " has no effect, as aclEnable is false"));
+            return null;
+        }
+        Path file = installation.resolve(values.get(USERS_FILE));
+        String about = values.about(turnedOn) + " is true, but ";
+        try {
+            if (!Files.exists(file) || UsersFile.read(file).users().isEmpty()) {
+                findings.error(
+                        about + "there are no users in " + file
+                                + " (usersFile). Add one with 'bin/admin.sh user add NAME --role admin', or RocketMQ's with 'bin/admin.sh user import plain_acl.yml'");
+            }
+        } catch (IOException e) {
+            findings.error(about + e.getMessage());
+        }
+        return new SecurityConfig.Users(
+                file,
+                path(AUDIT_LOG).orElse(storeRoot.resolve("keel").resolve("audit.log")),
+                values.given(SEND_RATE).orElse(0));
+    }
+
+    private Optional<Path> path(Setting<Path> setting) {
+        return values.given(setting).map(installation::resolve);
+    }
+
+    private SecurityConfig.@Nullable Certificate certificate(Listeners listeners) {
+        Path file = path(CERTIFICATE).orElse(null);
+        Tls.Mode mode = values.given(TLS_MODE).orElse(file == null ? Tls.Mode.DISABLED : Tls.Mode.ENFORCING);
+        ClientAuth clients = ClientAuth.valueOf(values.get(CLIENT_CERTIFICATES).toUpperCase(Locale.ROOT));
+        if (file == null || mode == Tls.Mode.DISABLED) {
+            reportWishesForTls(
+                    mode, clients, file == null ? CERTIFICATE.key() + " is not set" : TLS_MODE.key() + " is disabled");
+            return null;
+        }
+        if (clients != ClientAuth.NONE && path(AUTHORITIES).isEmpty()) {
+            findings.error(values.about(CLIENT_CERTIFICATES) + " needs " + AUTHORITIES.key());
+        } else if (clients == ClientAuth.REQUIRE && mode == Tls.Mode.PERMISSIVE) {
+            findings.warn(values.about(TLS_MODE) + " is permissive, so plain connections get in without a certificate");
+        }
+        var certificate = new SecurityConfig.Certificate(
+                mode, file, path(KEY).orElse(file), clients, path(AUTHORITIES).orElse(null));
+        try {
+            Identity identity = certificate.readIdentity();
+            certificate.contextFor(identity);
+            Stream.concat(
+                            Stream.of(listeners.advertised()),
+                            listeners.extra().stream().map(Listener::advertised))
+                    .map(Endpoint::host)
+                    .distinct()
+                    .filter(host -> !identity.isFor(host))
+                    .forEach(
+                            host -> findings.warn(
+                                    "clients are sent to " + host + ", but the certificate in " + file
+                                            + " is not for that, so those that verify it will fail. Put one of its names into advertisedAddress"));
+        } catch (IOException e) {
+            findings.error(values.about(CERTIFICATE) + " is set, but " + e.getMessage());
+        }
+        return certificate;
+    }
+
+    private void reportWishesForTls(Tls.Mode mode, ClientAuth clients, String cause) {
+        List<Setting<?>> wishes =
+                new ArrayList<>(TLS_WISHES.stream().filter(values::get).toList());
+        if (mode == Tls.Mode.ENFORCING) {
+            wishes.add(TLS_MODE);
+        } else if (mode == Tls.Mode.PERMISSIVE) { // RocketMQ's default, with a certificate that it makes up
+            findings.warn(values.about(TLS_MODE) + " is permissive, but " + cause + ", so there is no TLS");
+        }
+        if (clients != ClientAuth.NONE) {
+            wishes.add(CLIENT_CERTIFICATES);
+        }
+        if (values.given(KEY).isPresent() && values.given(CERTIFICATE).isEmpty()) {
+            wishes.add(KEY);
+        }
+        wishes.forEach(wish -> findings.error(
+                values.about(wish) + " is " + values.show(wish) + ", but " + cause + ", so there would be no TLS"));
+    }
+}

@@ -1,0 +1,52 @@
+package io.keelmq.client.internal.connection;
+
+import io.keelmq.client.KeelException;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.frame.Signer;
+import io.keelmq.protocol.internal.tls.Contexts;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts a client's {@link Protection} on its connections and requests. Network thread only, once it is made. */
+final class Guard {
+    private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
+
+    private final @Nullable Signer signer;
+    private final @Nullable TlsFiles tls;
+    private @Nullable SslContext context;
+
+    /** Throws {@link KeelException} if the files for TLS are not usable. */
+    Guard(Protection protection) {
+        Protection.Credentials user = protection.user();
+        signer = user == null ? null : new Signer(user.name(), user.secret());
+        tls = protection.tls();
+        try {
+            context = tls == null ? null : tls.read();
+        } catch (IOException e) {
+            throw new KeelException("could not set up TLS: " + e.getMessage(), false, e);
+        }
+    }
+
+    Frame sign(Frame request) {
+        return signer == null ? request : signer.sign(request);
+    }
+
+    /** Null without TLS. */
+    @Nullable
+    SslHandler newEngine(ByteBufAllocator allocator, Address peer) {
+        if (tls == null || context == null) {
+            return null;
+        }
+        try {
+            context = tls.read();
+        } catch (IOException e) {
+            LOG.warn("Going on with the files for TLS as they were before: {}", e.getMessage());
+        }
+        return Contexts.connecting(context, allocator, peer.host(), peer.port(), tls.verifies());
+    }
+}
