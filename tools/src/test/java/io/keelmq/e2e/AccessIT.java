@@ -286,6 +286,7 @@ class AccessIT {
                         : ConsumeConcurrentlyStatus.RECONSUME_LATER;
             });
             consumer.start();
+            OfficialClients.takeUpRetryQueue(consumer);
             await().atMost(Child.PATIENCE).until(() -> seen.contains("retried1"));
 
             CompletableFuture<String> answer = new CompletableFuture<>();

@@ -80,17 +80,6 @@ class DeliveryIT {
                         found -> !found.isEmpty());
     }
 
-    /** A new group's client asks for this route before its heartbeat has made it, and again only after 30 s. */
-    @SuppressWarnings("deprecation") // 4.9 has no other way to the rebalancing thread
-    private static void takeUpRetryQueue(DefaultMQPushConsumer consumer) {
-        await().atMost(PATIENCE)
-                .ignoreExceptions()
-                .until(
-                        () -> consumer.fetchSubscribeMessageQueues("%RETRY%" + consumer.getConsumerGroup()),
-                        queues -> !queues.isEmpty());
-        consumer.getDefaultMQPushConsumerImpl().getmQClientFactory().rebalanceImmediately();
-    }
-
     @Test
     void aDelayedMessageThatKeepsFailingEndsAmongTheDeadLetters() throws Exception {
         Message poison = message("retried", "poison");
@@ -105,7 +94,7 @@ class DeliveryIT {
             return ConsumeConcurrentlyStatus.RECONSUME_LATER;
         });
         consumer.start();
-        takeUpRetryQueue(consumer);
+        OfficialClients.takeUpRetryQueue(consumer);
 
         assertThat(bodies(awaitDeadLetter("retrying", "poison"))).containsExactly("poison");
         assertThat(attempts).containsExactly("retried 0", "retried 1", "retried 2");

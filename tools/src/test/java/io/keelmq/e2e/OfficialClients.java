@@ -1,6 +1,7 @@
 package io.keelmq.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
 
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -102,6 +103,17 @@ final class OfficialClients implements AutoCloseable {
         });
         consumer.start();
         return received;
+    }
+
+    /** A new group's client asks for this route before its heartbeat has made it, and again only after 30 s. */
+    @SuppressWarnings("deprecation") // 4.9 has no other way to the rebalancing thread
+    static void takeUpRetryQueue(DefaultMQPushConsumer consumer) {
+        await().atMost(Child.PATIENCE)
+                .ignoreExceptions()
+                .until(
+                        () -> consumer.fetchSubscribeMessageQueues("%RETRY%" + consumer.getConsumerGroup()),
+                        queues -> !queues.isEmpty());
+        consumer.getDefaultMQPushConsumerImpl().getmQClientFactory().rebalanceImmediately();
     }
 
     /** By reflection, as {@code MessageModel} is in another package in 5.x. */

@@ -83,7 +83,7 @@ enum Wire {
 
             @Override
             public void close() {
-                client.shutdown();
+                new Thread(client::shutdown).start(); // it waits three seconds for nothing
             }
         };
     }

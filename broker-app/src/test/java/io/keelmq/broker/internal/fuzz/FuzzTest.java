@@ -70,7 +70,7 @@ class FuzzTest {
             jazzer.destroyForcibly();
         }
         List<String> lines = Files.readAllLines(output, ISO_8859_1).stream()
-                .filter(line -> !line.startsWith("#"))
+                .filter(line -> !line.startsWith("#") && !line.startsWith("INFO: Instrumented"))
                 .toList();
         String end = String.join("\n", lines.subList(Math.max(0, lines.size() - 60), lines.size()));
         assertThat(jazzer.exitValue()).as("the input is in %s%n%s", folder, end).isZero();

@@ -115,13 +115,23 @@ public final class FrameView implements Fields {
         return fields;
     }
 
+    /** In the order of {@link String#compareTo}, by which clients sign. */
     int compareNames(int field, int other) {
-        int one = field * SPAN_INTS;
-        int two = other * SPAN_INTS;
-        int first = (bytes[spans[one]] & 0xFF) - (bytes[spans[two]] & 0xFF);
-        return first != 0 && spans[one] < spans[one + 1] && spans[two] < spans[two + 1]
-                ? first
-                : Arrays.compareUnsigned(bytes, spans[one], spans[one + 1], bytes, spans[two], spans[two + 1]);
+        int from = spans[field * SPAN_INTS];
+        int to = spans[field * SPAN_INTS + 1];
+        int otherFrom = spans[other * SPAN_INTS];
+        int otherTo = spans[other * SPAN_INTS + 1];
+        boolean firstDiffers = from < to && otherFrom < otherTo && bytes[from] != bytes[otherFrom];
+        int at = firstDiffers ? 0 : Arrays.mismatch(bytes, from, to, bytes, otherFrom, otherTo);
+        if (at < 0 || from + at == to || otherFrom + at == otherTo) {
+            return (to - from) - (otherTo - otherFrom);
+        }
+        return rankOf(bytes[from + at]) - rankOf(bytes[otherFrom + at]);
+    }
+
+    /** In UTF-16, U+E000 to U+FFFF come behind all that lies above them. */
+    private static int rankOf(byte utf8) {
+        return (utf8 & 0xFE) == 0xEE ? 0x100 + (utf8 & 1) : utf8 & 0xFF;
     }
 
     private boolean isNamed(int span, String name) {

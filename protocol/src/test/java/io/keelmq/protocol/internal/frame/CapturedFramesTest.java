@@ -126,4 +126,18 @@ class CapturedFramesTest {
         assertThat(new SignatureCheck().matches(new FrameView().wrap(bytes, 0, bytes.limit()), Signer.keyOf("secret")))
                 .isEqualTo(accepted);
     }
+
+    @Test
+    void namesOutsideAsciiAreSignedInJavasOrder() {
+        Frame request = new Signer("user", "secret")
+                .sign(Frame.request(105)
+                        .field("a\uFFFD", "1")
+                        .field("a😀", "2")
+                        .field("é", "3")
+                        .field("a", "4"));
+        ByteBuffer bytes = ByteBuffer.wrap(FrameWriter.encode(request, HeaderEncoding.JSON));
+
+        assertThat(new SignatureCheck().matches(new FrameView().wrap(bytes, 0, bytes.limit()), Signer.keyOf("secret")))
+                .isTrue();
+    }
 }
