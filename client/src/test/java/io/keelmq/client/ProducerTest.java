@@ -306,4 +306,23 @@ class ProducerTest extends SdkTest {
                         .filter(number -> !number.equals("150"))
                         .toList());
     }
+
+    @Test
+    void aBodyUnpacksOnlyAsFarAsItsReaderAllows() {
+        QueueId queue = createTopic(1).get(0);
+        open(Producer.builder(nameService()).compression(Compression.ZLIB, 0).build())
+                .send(Message.builder(topic).body(new byte[5000]).build());
+        awaitStored(1);
+
+        assertThat(open(Admin.builder(nameService()).maxInflatedBytes(5000).build())
+                        .read(queue, 0, 1)
+                        .get(0)
+                        .body())
+                .hasSize(5000);
+        assertThatThrownBy(
+                        open(Admin.builder(nameService()).maxInflatedBytes(4999).build())
+                                .read(queue, 0, 1)
+                                .get(0)::body)
+                .hasMessageContaining("4999 bytes (maxInflatedBytes)");
+    }
 }

@@ -37,6 +37,11 @@ final class Browser implements AutoCloseable {
         driver.get(broker.console() + "#/" + route);
     }
 
+    /** Headless Chromium has no dialog for a name and secret, so they go into the address. */
+    void openAs(String credentials, EmbeddedBroker broker, String route) {
+        driver.get(broker.console().toString().replace("://", "://" + credentials + "@") + "#/" + route);
+    }
+
     void reload() {
         driver.navigate().refresh();
     }

@@ -8,6 +8,7 @@ import io.keelmq.broker.EmbeddedBroker;
 import io.keelmq.client.Filter;
 import io.keelmq.client.Message;
 import io.keelmq.client.MessageHandler;
+import io.keelmq.protocol.internal.file.PrivateFile;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
@@ -344,6 +345,21 @@ class ConsoleTest {
                         browser.open(fresh, route);
                         browser.sees(text);
                     });
+            browser.leave();
+        }
+    }
+
+    @Test
+    void aMonitorSeesTheFiguresAndIsToldWhatItMayNot(@TempDir Path folder) throws IOException {
+        requestsMayFail = true;
+        Path users = folder.resolve("users.conf");
+        PrivateFile.replace(users, "[watch]\nsecret = hush\nrole = monitor".getBytes(UTF_8));
+        try (EmbeddedBroker secured =
+                EmbeddedBroker.start(Map.of("aclEnable", "true", "usersFile", users.toString()))) {
+            browser.openAs("watch:hush", secured, "");
+            browser.sees("Disk free");
+            browser.openAs("watch:hush", secured, "messages?key=1042");
+            browser.sees("The user watch may not");
             browser.leave();
         }
     }

@@ -16,7 +16,8 @@ public record Limits(
         long maxSubscriptionBytes,
         int maxTopics,
         int maxQueues,
-        int maxGroups) {
+        int maxGroups,
+        int maxOffsets) {
     /** Some follow the heap. */
     public static Limits defaults(boolean tls) {
         long heapMib = Math.min(Runtime.getRuntime().maxMemory() >> 20, 1 << 16);
@@ -27,7 +28,8 @@ public record Limits(
                 Math.max(1, heapMib / 16) << 20,
                 20_000,
                 150_000,
-                10_000);
+                10_000,
+                (int) heapMib << 10);
     }
 
     Allowance newHolds() {

@@ -85,7 +85,13 @@ final class Services {
         storeHost = config.listeners().storeHost();
         Metadata metadata = store.metadata();
         Limits limits = config.limits();
-        Quota quota = new Quota(metadata, limits.maxTopics(), limits.maxQueues(), limits.maxGroups());
+        Quota quota = new Quota(
+                metadata,
+                store.offsets(),
+                limits.maxTopics(),
+                limits.maxQueues(),
+                limits.maxGroups(),
+                limits.maxOffsets());
         holds = limits.newHolds();
         Allowance subscriptions = limits.newSubscriptions();
         BuiltInTopics builtIn = new BuiltInTopics(

@@ -3,7 +3,8 @@
 async function call(address, options) {
   let response;
   try {
-    response = await fetch(address, options);
+    // Without the name and secret that the page's own address may hold: fetch refuses those, and the browser remembers them.
+    response = await fetch(new URL(address, location.origin + location.pathname), options);
   } catch {
     throw new Error('The broker does not answer. It may be stopped, or restarting.');
   }

@@ -15,6 +15,7 @@ import io.keelmq.protocol.internal.frame.FrameWriter;
 import io.keelmq.protocol.internal.frame.HeaderEncoding;
 import io.keelmq.protocol.internal.request.GroupConfigRequest;
 import io.keelmq.protocol.internal.request.PopRequest;
+import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.protocol.internal.request.PutTopicRequest;
 import io.keelmq.protocol.internal.request.TopicRequest;
 import java.io.IOException;
@@ -222,6 +223,21 @@ class LimitsTest extends BrokerFixture {
                 refused,
                 "maxGroups");
         client.ok(Frame.request(RequestCode.PUT_GROUP).body("{\"groupName\":\"billing\"}".getBytes(UTF_8)));
+    }
+
+    @Test
+    void consumerOffsets() throws IOException {
+        startWith("maxConsumerOffsets=1");
+        RawClient client = connectWithTopic(2);
+        client.ok(new GroupConfigRequest(GROUP).encode());
+        client.ok(commit(0));
+
+        client.refused(commit(0).field("queueId", 1), ResponseCode.NO_PERMISSION, "maxConsumerOffsets is 1");
+        client.refused(
+                new PullRequest(GROUP, TOPIC, 1, 0, 1, 0, 0, 0, "*", Subscription.TAG, 0).encode(),
+                ResponseCode.NO_PERMISSION,
+                "maxConsumerOffsets");
+        client.ok(commit(1));
     }
 
     @Test

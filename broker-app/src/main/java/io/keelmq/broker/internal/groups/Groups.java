@@ -95,6 +95,11 @@ public final class Groups {
         return config;
     }
 
+    /** Before a commit, or a pop, that may be the group's first in this queue. */
+    public void requireRoomForOffset(String group, String topic, int queueId) {
+        quota.requireRoomForOffset(group, topic, queueId);
+    }
+
     /** For one more group. */
     void requireRoom() {
         quota.requireRoomForGroup(unstored.size());

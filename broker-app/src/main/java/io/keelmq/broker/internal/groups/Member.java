@@ -26,13 +26,7 @@ public record Member(
     long heapBytes() {
         return 512
                 + 2L * clientId.length()
-                + subscriptions.values().stream()
-                        .mapToLong(one -> 192
-                                + 2L
-                                        * (one.topic().length()
-                                                + one.expression().length()
-                                                + one.expressionType().length()))
-                        .sum();
+                + subscriptions.values().stream().mapToLong(LastReads::bytesOf).sum();
     }
 
     /** What it subscribes to, short and fit for a log. */

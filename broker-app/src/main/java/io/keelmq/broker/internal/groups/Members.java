@@ -29,7 +29,6 @@ public final class Members {
     private static final long EXPIRY_NANOS = TimeUnit.SECONDS.toNanos(120);
     private static final int MAX_GROUPS_PER_CONNECTION = 4096;
     private static final int MAX_RIVALS = 64;
-    private static final int MAX_NOTED_LENGTH = 4096;
 
     private final Time time;
     private final Predicate<String> notifies;
@@ -37,7 +36,7 @@ public final class Members {
     /** By group and topic, the subscriptions that differ from each other; only where there are several. */
     private final Map<String, Map<String, List<Subscription>>> conflicts = new ConcurrentHashMap<>();
 
-    private final Map<String, Map<String, Subscription>> lastRead = new ConcurrentHashMap<>();
+    private final LastReads lastReads = new LastReads();
     private final Map<Connection, Set<String>> byConnection = new HashMap<>();
     private final Poppers poppers = new Poppers();
 
@@ -215,20 +214,16 @@ public final class Members {
 
     /** For a pull or pop of a group and topic that exist. It outlasts the member, so that a trace can tell what it dropped. */
     public void noteRead(String group, Subscription subscription) {
-        Map<String, Subscription> byTopic = lastRead.computeIfAbsent(group, first -> new ConcurrentHashMap<>());
-        if (!subscription.equals(byTopic.get(subscription.topic()))
-                && subscription.expression().length() <= MAX_NOTED_LENGTH) {
-            byTopic.put(subscription.topic(), subscription);
-        }
+        lastReads.note(group, subscription);
     }
 
     /** Null if the group has not read the topic in this run. */
     public @Nullable Subscription lastReadWith(String group, String topic) {
-        return lastRead.getOrDefault(group, Map.of()).get(topic);
+        return lastReads.find(group, topic);
     }
 
     public void forgetReads(String group) {
-        lastRead.remove(group);
+        lastReads.forget(group);
         poppers.forget(group);
     }
 

@@ -66,6 +66,7 @@ public final class OffsetHandlers {
         if (commit.offset() < 0) {
             throw new ProtocolException(ResponseCode.INVALID_PARAMETER, "commitOffset cannot be negative");
         }
+        groups.requireRoomForOffset(commit.group(), topic.name(), commit.queueId());
         if (resets.isPending(commit.group(), topic.name(), commit.queueId())) {
             request.answer(Frame.success());
         } else if (request.frame().isOneWay()) {

@@ -44,6 +44,7 @@ public record PopHandler(Topics topics, Groups groups, Members members, Filters 
                 pop.attemptId(),
                 filters.selector(subscription, members.rivalsOf(group, subscription)));
         members.noteRead(groups.useToConsume(group).name(), subscription);
+        groups.requireRoomForOffset(group, topic, Math.max(0, pop.queueId()));
         members.notePop(group, request.connection());
         if (!request.frame().isOneWay()) {
             waiting.serve(

@@ -82,6 +82,7 @@ public final class PullHandler {
         members.noteRead(group.name(), subscription);
         resets.endIfTold(group.name(), topic, pull.queueId(), reply.connection());
         if (pull.commitOffset() >= 0 && !resets.isPending(group.name(), topic, pull.queueId())) {
+            groups.requireRoomForOffset(group.name(), topic, pull.queueId());
             offsets.commit(group.name(), topic, pull.queueId(), pull.commitOffset());
         }
         if (!reply.oneWay()) {

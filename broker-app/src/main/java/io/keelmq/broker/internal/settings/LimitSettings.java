@@ -84,6 +84,12 @@ final class LimitSettings {
     private static final Setting<Integer> GROUPS =
             SECTION.add("maxGroups", COUNT, USUAL.maxGroups(), "The same, for consumer groups.");
 
+    private static final Setting<Integer> OFFSETS = SECTION.add(
+            "maxConsumerOffsets",
+            COUNT,
+            null,
+            "The same, for pairs of a group and a queue. Unset, one for each KiB of heap.");
+
     private LimitSettings() {}
 
     static Limits of(Values values, boolean tls) {
@@ -105,16 +111,24 @@ final class LimitSettings {
                 values.given(SUBSCRIPTION_BYTES).orElse(usual.maxSubscriptionBytes()),
                 values.get(TOPICS),
                 values.get(QUEUES),
-                values.get(GROUPS));
+                values.get(GROUPS),
+                values.given(OFFSETS).orElse(usual.maxOffsets()));
     }
 
     /** The values of those that follow the heap. */
     static Map<String, String> derived(Limits limits) {
         return Map.of(
-                CONNECTIONS.key(), Integer.toString(limits.network().maxConnections()),
-                UNFINISHED_BYTES.key(), BUFFERS.show(limits.network().maxUnfinishedBytes()),
-                UNSENT_BYTES.key(), BUFFERS.show(limits.network().maxUnsentBytes()),
-                HELD_PULLS.key(), Integer.toString(limits.maxHeldPulls()),
-                SUBSCRIPTION_BYTES.key(), BUFFERS.show(limits.maxSubscriptionBytes()));
+                CONNECTIONS.key(),
+                Integer.toString(limits.network().maxConnections()),
+                UNFINISHED_BYTES.key(),
+                BUFFERS.show(limits.network().maxUnfinishedBytes()),
+                UNSENT_BYTES.key(),
+                BUFFERS.show(limits.network().maxUnsentBytes()),
+                OFFSETS.key(),
+                Integer.toString(limits.maxOffsets()),
+                HELD_PULLS.key(),
+                Integer.toString(limits.maxHeldPulls()),
+                SUBSCRIPTION_BYTES.key(),
+                BUFFERS.show(limits.maxSubscriptionBytes()));
     }
 }

@@ -33,6 +33,11 @@ public final class ConsumerOffsets {
         this.writeSignal = writeSignal;
     }
 
+    /** About how many there are: one that has just changed may count twice. */
+    public int count() {
+        return state.offsets().size() + unwritten.size();
+    }
+
     public OptionalLong committed(String group, String topic, int queueId) {
         Long offset = committed(new OffsetKey(group, topic, queueId));
         return offset == null ? OptionalLong.empty() : OptionalLong.of(offset);

@@ -20,7 +20,7 @@ public final class BrokerState implements View {
     private final DeliveryState delivery = new DeliveryState();
     private final AtomicLong version = new AtomicLong();
     private volatile long logStart;
-    private volatile long queueCount;
+    private final AtomicLong queueCount = new AtomicLong();
 
     public BrokerState(FlushMode defaultMode, List<Change> snapshot, long logStart) {
         this.defaultMode = defaultMode;
@@ -68,10 +68,10 @@ public final class BrokerState implements View {
         Topic topic = topics.get(config.name());
         if (topic == null) {
             topics.put(config.name(), new Topic(config, defaultMode));
-            queueCount = queueCount + config.queues();
+            queueCount.addAndGet(config.queues());
             countIf(true);
         } else if (!topic.config().equals(config)) {
-            queueCount = queueCount + config.queues() - topic.config().queues();
+            queueCount.addAndGet(config.queues() - topic.config().queues());
             topic.update(config);
             countIf(true);
         }
@@ -81,7 +81,7 @@ public final class BrokerState implements View {
         Topic topic = topics.remove(name);
         if (topic != null) {
             topic.markDeleted();
-            queueCount = queueCount - topic.config().queues();
+            queueCount.addAndGet(-topic.config().queues());
         }
         offsets.keySet().removeIf(key -> key.topic().equals(name));
         countIf(topic != null);
@@ -99,7 +99,7 @@ public final class BrokerState implements View {
     public record Counts(int topics, long queues, int groups) {}
 
     public Counts counts() {
-        return new Counts(topics.size(), queueCount, groups.size());
+        return new Counts(topics.size(), queueCount.get(), groups.size());
     }
 
     public boolean isSync(String topicName) {
