@@ -18,6 +18,9 @@ import java.util.stream.Stream;
 
 /** Apache RocketMQ's name server and broker on the loopback, each in a process of its own, from the test class path. */
 final class RocketMq implements AutoCloseable {
+    /** Stands for it in the settings. */
+    static final String OWN_NAME_SERVER = "{own}";
+
     private final Path folder;
     private final int nameServerPort = freePort();
     private final Process nameServer;
@@ -42,7 +45,8 @@ final class RocketMq implements AutoCloseable {
                     haListenPort=%d
                     storePathRootDir=%s
                     """.formatted(nameService(), freePort(), freePort(), folder.resolve("store")));
-            settings.forEach((key, value) -> conf.append(key + "=" + value + "\n"));
+            settings.forEach(
+                    (key, value) -> conf.append(key + "=" + value.replace(OWN_NAME_SERVER, nameService()) + "\n"));
             Files.writeString(folder.resolve("broker.conf"), conf);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -334,13 +334,22 @@ class ConsoleTest {
     void emptyPagesSayWhatWouldFillThem() {
         try (EmbeddedBroker fresh = EmbeddedBroker.start()) {
             Map.of(
-                            "topics", "There are no topics yet",
-                            "groups", "There are no groups yet",
-                            "messages", "A key or id shows where a message is",
-                            "dead-letters", "No group has dead letters",
-                            "log", "in 1 file",
-                            "nowhere", "The console has no such page",
-                            "", "0 since the start")
+                            "topics",
+                            "There are no topics yet",
+                            "groups",
+                            "There are no groups yet",
+                            "messages",
+                            "A key or id shows where a message is",
+                            "dead-letters",
+                            "No group has dead letters",
+                            "log",
+                            "in 1 file",
+                            "cluster",
+                            "broker-a this one",
+                            "nowhere",
+                            "The console has no such page",
+                            "",
+                            "0 since the start")
                     .forEach((route, text) -> {
                         browser.open(fresh, route);
                         browser.sees(text);

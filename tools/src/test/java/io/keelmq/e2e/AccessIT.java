@@ -18,9 +18,11 @@ import io.keelmq.client.Tls;
 import io.keelmq.client.TransactionChecker;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.body.DataVersion;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
+import io.keelmq.protocol.internal.body.Registration;
 import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.file.PrivateFile;
 import io.keelmq.protocol.internal.frame.Frame;
@@ -31,6 +33,7 @@ import io.keelmq.protocol.internal.request.KeyQueryRequest;
 import io.keelmq.protocol.internal.request.PopRequest;
 import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.protocol.internal.request.RecallRequest;
+import io.keelmq.protocol.internal.request.Registrant;
 import io.keelmq.protocol.internal.request.SendBackRequest;
 import io.keelmq.protocol.internal.request.SendRequest;
 import io.keelmq.protocol.internal.request.TopicRequest;
@@ -250,6 +253,10 @@ class AccessIT {
         onlyFor("shop", new EndTransactionRequest("shop", named, 8, false).encode(), "other", "billing");
         Frame timer = call("shop", send(topic, "TIMER_DELAY_SEC\001600"));
         onlyFor("shop", new RecallRequest(topic, timer.text("recallHandle")).encode("shop"), "other");
+
+        Registrant other = new Registrant("DefaultCluster", "broker-" + wire, 0, "127.0.0.1:1");
+        onlyFor("ops", new Registration(other, new DataVersion(1, 0, 1), Map.of(), 10_000).encode(), "wide", "watch");
+        onlyFor("ops", other.encode(RequestCode.UNREGISTER_BROKER), "wide", "watch");
 
         for (String replyTopic : List.of("DefaultCluster_REPLY_TOPIC", "other")) {
             Frame reply = new SendRequest("p", replyTopic, 1, 0, 0, 1, 0, "REPLY_TO_CLIENT\1absent", 0, false)

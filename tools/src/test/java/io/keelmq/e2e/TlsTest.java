@@ -12,6 +12,7 @@ import io.keelmq.client.Message;
 import io.keelmq.client.Producer;
 import io.keelmq.client.PushConsumer;
 import io.keelmq.client.Tls;
+import io.keelmq.protocol.internal.file.PrivateFile;
 import io.keelmq.protocol.internal.tls.Identity;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -176,6 +177,42 @@ class TlsTest {
         }
         authority = next;
         assertThat(get("https", "/api/doctor").body()).doesNotContain("certificate-expiring", "security-file");
+    }
+
+    @Test
+    void anotherBrokerRegistersOverTlsAndOnlyAsAnAdministrator() throws Exception {
+        Path users = folder.resolve("users.conf");
+        PrivateFile.replace(users, "[node]\nsecret = hush".getBytes(UTF_8));
+        start(
+                "aclEnable",
+                "true",
+                "usersFile",
+                users.toString(),
+                "tls.server.need.client.auth",
+                "require",
+                "tls.server.trustCertPath",
+                authority.file().toString());
+        try (EmbeddedBroker first = broker) {
+            start(
+                    "brokerName",
+                    "broker-b",
+                    "namesrvAddr",
+                    first.nameService(),
+                    "namesrvUser",
+                    "node",
+                    "usersFile",
+                    users.toString(),
+                    "tls.enable",
+                    "true",
+                    "tls.client.trustCertPath",
+                    authority.file().toString());
+            await().until(() -> get("https", "/api/doctor").body().contains("role admin"));
+
+            PrivateFile.replace(users, "[node]\nsecret = hush\nrole = admin".getBytes(UTF_8));
+
+            await().until(() -> get("https", "/api/cluster").body().contains("broker-a"));
+            assertThat(get("https", "/api/doctor").body()).doesNotContain("not-registered");
+        }
     }
 
     @Test

@@ -29,6 +29,7 @@ public final class Broker implements Closeable {
 
     private final MetadataWriter writer = new MetadataWriter();
     private final Desk desk = new Desk();
+    private Closeable registrations = () -> {};
     private boolean closed;
 
     private Broker(Listeners listeners, Security security, Server server, MessageStore store) {
@@ -92,6 +93,8 @@ public final class Broker implements Closeable {
                     loop -> Needs.requireDeclared(operators.addTo(services.routesFor(loop, security.newGate()))),
                     services::housekeeping);
             readiness.run(operators.forHttp());
+            broker.registrations = services.cluster();
+            services.cluster().start();
             return broker;
         } catch (IOException | RuntimeException | Error failure) {
             try {
@@ -144,8 +147,9 @@ public final class Broker implements Closeable {
         try (security;
                 store;
                 writer;
-                desk) {
-            server.close();
+                desk;
+                server) {
+            registrations.close(); // first, so that no more clients are sent here
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal;
 
+import io.keelmq.broker.internal.nameservice.NameServers;
 import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.state.TopicConfig;
@@ -23,6 +24,7 @@ public record BrokerConfig(
         Listeners listeners,
         SecurityConfig security,
         Limits limits,
+        NameServers nameServers,
         boolean autoCreateTopics,
         boolean autoCreateGroups,
         int defaultTopicQueues,
@@ -40,6 +42,7 @@ public record BrokerConfig(
                 Listeners.onLoopback(10911, 9876, 8090),
                 SecurityConfig.OFF,
                 Limits.defaults(false),
+                NameServers.NONE,
                 true,
                 true,
                 8,
@@ -70,6 +73,7 @@ public record BrokerConfig(
                 newListeners,
                 security,
                 limits,
+                nameServers,
                 autoCreateTopics,
                 autoCreateGroups,
                 defaultTopicQueues,

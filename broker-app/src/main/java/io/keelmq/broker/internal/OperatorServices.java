@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal;
 
+import io.keelmq.broker.internal.api.ClusterOperations;
 import io.keelmq.broker.internal.api.DeliveryOperations;
 import io.keelmq.broker.internal.api.Fates;
 import io.keelmq.broker.internal.api.GroupOperations;
@@ -8,6 +9,7 @@ import io.keelmq.broker.internal.api.Operations;
 import io.keelmq.broker.internal.api.StatusOperations;
 import io.keelmq.broker.internal.api.TopicOperations;
 import io.keelmq.broker.internal.api.Trace;
+import io.keelmq.broker.internal.doctor.ClusterChecks;
 import io.keelmq.broker.internal.doctor.DiskForecast;
 import io.keelmq.broker.internal.doctor.Doctor;
 import io.keelmq.broker.internal.doctor.GroupChecks;
@@ -27,6 +29,7 @@ import io.keelmq.broker.internal.mqadmin.BrokerQuestions;
 import io.keelmq.broker.internal.mqadmin.ClientQuestions;
 import io.keelmq.broker.internal.mqadmin.OffsetQuestions;
 import io.keelmq.broker.internal.mqadmin.Questions;
+import io.keelmq.broker.internal.nameservice.Cluster;
 import io.keelmq.broker.internal.network.Routes;
 import io.keelmq.broker.internal.offsets.ResetHandler;
 import io.keelmq.broker.internal.security.Security;
@@ -51,7 +54,13 @@ import org.jspecify.annotations.Nullable;
 final class OperatorServices {
     /** The parts of the service that they look at. */
     record Parts(
-            Topics topics, Groups groups, Members members, Producers producers, ResetHandler resets, Traffic traffic) {}
+            Topics topics,
+            Groups groups,
+            Members members,
+            Producers producers,
+            ResetHandler resets,
+            Traffic traffic,
+            Cluster cluster) {}
 
     private final Desk desk;
     private final StoreMonitor monitor;
@@ -100,12 +109,14 @@ final class OperatorServices {
                 new GroupChecks(places, members, topics, activity, monitor, reader),
                 new HostChecks(
                         config.listeners().bindAddress(), config.listeners().storeAddress()),
-                new SecurityChecks(security, config.listeners().isExposed(), time));
+                new SecurityChecks(security, config.listeners().isExposed(), time),
+                new ClusterChecks(parts.cluster()));
 
         operations = new Operations(desk);
         new StatusOperations(
                         identityOf(config, time), monitor, topics, parts.groups(), history, forecast, doctor, settings)
                 .addTo(operations);
+        new ClusterOperations(parts.cluster()).addTo(operations);
         new TopicOperations(topics, places, reader, activity).addTo(operations);
         new GroupOperations(parts.groups(), members, places, activity, reader, parts.resets()).addTo(operations);
         new MessageOperations(topics, finder, store.delivery(), parts.traffic(), time).addTo(operations);

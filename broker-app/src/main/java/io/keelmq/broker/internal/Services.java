@@ -9,8 +9,11 @@ import io.keelmq.broker.internal.groups.Producers;
 import io.keelmq.broker.internal.groups.QueueLocks;
 import io.keelmq.broker.internal.metadata.MetadataWriter;
 import io.keelmq.broker.internal.metadata.Quota;
+import io.keelmq.broker.internal.nameservice.Cluster;
 import io.keelmq.broker.internal.nameservice.KeyValues;
 import io.keelmq.broker.internal.nameservice.NameService;
+import io.keelmq.broker.internal.nameservice.Registry;
+import io.keelmq.broker.internal.nameservice.RegistryHandlers;
 import io.keelmq.broker.internal.network.Allowance;
 import io.keelmq.broker.internal.network.Gate;
 import io.keelmq.broker.internal.network.Loop;
@@ -41,6 +44,8 @@ import io.keelmq.broker.internal.transaction.TransactionHandlers;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.Host;
 import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.body.BrokerData;
+import io.keelmq.protocol.internal.request.Registrant;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.metadata.Metadata;
@@ -65,6 +70,9 @@ final class Services {
     private final ResetHandler resetHandler;
     private final QueryHandlers queryHandlers;
     private final NameService nameService;
+    private final Registry registry;
+    private final RegistryHandlers registryHandlers;
+    private final Cluster cluster;
     private final QueueLocks locks;
     private final Producers producers;
     private final WaitingRules waitingRules;
@@ -127,11 +135,15 @@ final class Services {
                 members::announceReset,
                 config.brokerName());
         queryHandlers = new QueryHandlers(store.reader());
-        nameService = new NameService(
-                topics,
+        Registrant own = new Registrant(
                 config.clusterName(),
                 config.brokerName(),
-                config.listeners().advertised());
+                BrokerData.MASTER,
+                config.listeners().advertised().toString());
+        registry = new Registry(time);
+        nameService = new NameService(topics, registry, own);
+        registryHandlers = new RegistryHandlers(registry, own);
+        cluster = new Cluster(own, registry, config.nameServers(), topics);
 
         Delivery delivery = store.delivery();
         DeliverySwitches switches = config.delivery();
@@ -209,7 +221,14 @@ final class Services {
                 .add(RequestCode.PUT_VALUE, keyValues::put)
                 .add(RequestCode.GET_VALUE, keyValues::get)
                 .add(RequestCode.DELETE_VALUE, keyValues::delete)
-                .add(RequestCode.DELETE_ROUTE, nameService::deleteRoute)
+                .add(RequestCode.DELETE_ROUTE, registryHandlers::deleteRoute)
+                .add(RequestCode.REGISTER_BROKER, registryHandlers::register)
+                .add(RequestCode.UNREGISTER_BROKER, registryHandlers::unregister)
+                .add(RequestCode.BROKER_HEARTBEAT, registryHandlers::heartbeat)
+                .add(RequestCode.COMPARE_VERSION, registryHandlers::compareVersion)
+                .add(RequestCode.REPLICAS_OF_BROKER, registryHandlers::replicas)
+                .add(RequestCode.CLOSE_TO_WRITES, registryHandlers::closeToWrites)
+                .add(RequestCode.OPEN_TO_WRITES, registryHandlers::openToWrites)
                 .add(RequestCode.SEND_BACK, retryHandlers::sendBack)
                 .add(RequestCode.RECALL, recallHandler::recall)
                 .add(RequestCode.END_TRANSACTION, transactionHandlers::end)
@@ -224,7 +243,11 @@ final class Services {
     }
 
     OperatorServices.Parts forOperators() {
-        return new OperatorServices.Parts(topics, groups, members, producers, resetHandler, traffic);
+        return new OperatorServices.Parts(topics, groups, members, producers, resetHandler, traffic, cluster);
+    }
+
+    Cluster cluster() {
+        return cluster;
     }
 
     private void forgetGroup(String group) {
@@ -241,5 +264,6 @@ final class Services {
 
     void housekeeping() {
         members.expire();
+        registry.expire();
     }
 }

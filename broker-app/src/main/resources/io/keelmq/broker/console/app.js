@@ -1,5 +1,6 @@
 // Shows the page that the address names, in the chosen theme.
 
+import { cluster } from './cluster.js';
 import { deadLetters } from './dead-letters.js';
 import { card, empty, h, link } from './dom.js';
 import { group, groups } from './groups.js';
@@ -8,7 +9,7 @@ import { messages } from './messages.js';
 import { overview } from './overview.js';
 import { topic, topics } from './topics.js';
 
-const PAGES = new Map(Object.entries({ '': overview, topics, topic, groups, group, messages, 'dead-letters': deadLetters, log }));
+const PAGES = new Map(Object.entries({ '': overview, topics, topic, groups, group, messages, 'dead-letters': deadLetters, log, cluster }));
 const main = document.querySelector('main');
 
 const notFound = () => [h('h1', {}, 'Not found'), card('', empty('The console has no such page. ', link('Go to the overview', '')))];

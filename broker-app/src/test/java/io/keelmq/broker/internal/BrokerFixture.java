@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.keelmq.broker.internal.nameservice.NameServers;
 import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.broker.internal.settings.EmbeddedSettings;
 import io.keelmq.commitlog.internal.disk.Disk;
@@ -92,6 +93,7 @@ abstract class BrokerFixture {
                         new Listeners.Http(loopback, 0, Set.of("broker.example"))),
                 SecurityConfig.OFF,
                 Limits.defaults(false),
+                NameServers.NONE,
                 autoCreate,
                 autoCreate,
                 8,

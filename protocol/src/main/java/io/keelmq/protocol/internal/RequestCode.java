@@ -28,6 +28,8 @@ public final class RequestCode {
     public static final int LOCK_QUEUES = 41;
     public static final int UNLOCK_QUEUES = 42;
     public static final int CHECK_SUBSCRIPTION = 46;
+    public static final int REGISTER_BROKER = 103;
+    public static final int UNREGISTER_BROKER = 104;
     public static final int ROUTE = 105;
     public static final int CLUSTER_INFO = 106;
     public static final int PUT_GROUP = 200;
@@ -39,6 +41,7 @@ public final class RequestCode {
     public static final int RESET_OFFSETS = 222;
     public static final int SEND = 310;
     public static final int SEND_BATCH = 320;
+    public static final int COMPARE_VERSION = 322;
     public static final int SEND_REPLY_LONG_NAMES = 324;
     public static final int SEND_REPLY = 325;
 
@@ -51,6 +54,8 @@ public final class RequestCode {
     public static final int RECALL = 370;
     public static final int ASSIGNMENT = 400;
     public static final int SET_REQUEST_MODE = 401;
+    public static final int REPLICAS_OF_BROKER = 901;
+    public static final int BROKER_HEARTBEAT = 904;
     public static final int POP = 200_050;
     public static final int ACK = 200_051;
     public static final int CHANGE_INVISIBLE_TIME = 200_053;
@@ -66,6 +71,7 @@ public final class RequestCode {
     public static final int TOPIC_OFFSETS = 202;
     public static final int CONSUMERS = 203;
     public static final int PRODUCERS = 204;
+    public static final int CLOSE_TO_WRITES = 205;
     public static final int GROUP_PROGRESS = 208;
     /** From the broker to a consumer. */
     public static final int OFFSETS_OF_CLIENT = 221;
@@ -80,6 +86,7 @@ public final class RequestCode {
     public static final int CONSUME_NOW = 309;
     public static final int STATISTICS = 315;
     public static final int QUEUE_ENTRIES = 321;
+    public static final int OPEN_TO_WRITES = 327;
     public static final int DELETE_EXPIRED_LOG = 329;
     public static final int TOPICS_OF_GROUP = 343;
     public static final int SUBSCRIPTION_OF_GROUP = 345;

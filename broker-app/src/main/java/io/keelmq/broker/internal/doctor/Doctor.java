@@ -8,7 +8,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Runs all checks. It blocks. */
-public record Doctor(StoreChecks store, GroupChecks groups, HostChecks host, SecurityChecks security) {
+public record Doctor(
+        StoreChecks store, GroupChecks groups, HostChecks host, SecurityChecks security, ClusterChecks cluster) {
     private static final int MAX_OF_A_KIND = 20;
 
     /** The critical ones first. */
@@ -17,6 +18,7 @@ public record Doctor(StoreChecks store, GroupChecks groups, HostChecks host, Sec
         all.addAll(store.examine());
         all.addAll(host.examine());
         all.addAll(security.examine());
+        all.addAll(cluster.examine());
         all.sort(Comparator.comparing(finding -> !finding.critical()));
         Map<String, Integer> counts = new LinkedHashMap<>();
         all.removeIf(finding -> counts.merge(finding.kind(), 1, Integer::sum) > MAX_OF_A_KIND);

@@ -97,6 +97,7 @@ public final class BrokerMain {
                 .forEach(extra ->
                         say("Also at       " + extra.advertised() + " (bound to " + Endpoint.of(extra.bound()) + ")"));
         say("Console       " + config.consoleUrl());
+        config.nameServers().addresses().forEach(server -> say("Registers at  " + server));
         SecurityConfig.Users users = config.security().users();
         SecurityConfig.Certificate certificate = config.security().certificate();
         say("Users         " + (users == null ? "none needed" : users.file()));

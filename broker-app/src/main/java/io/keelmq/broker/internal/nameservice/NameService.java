@@ -1,6 +1,5 @@
 package io.keelmq.broker.internal.nameservice;
 
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.protocol.internal.body.BrokerData;
@@ -9,77 +8,81 @@ import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.protocol.internal.body.NameList;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.Registrant;
 import io.keelmq.protocol.internal.request.TopicRequest;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Answers as a name server would that knows this one broker. Routes follow the topics at once. */
-public final class NameService {
-    private final Topics topics;
-    private final String clusterName;
-    private final String brokerName;
-    private final String usualAddress;
-
-    public NameService(Topics topics, String clusterName, String brokerName, Endpoint advertised) {
-        this.topics = topics;
-        this.clusterName = clusterName;
-        this.brokerName = brokerName;
-        usualAddress = advertised.toString();
-    }
+/** Answers as a name server, for the broker in this process and for those that have registered. The former's routes follow its topics at once. */
+public record NameService(Topics topics, Registry registry, Registrant own) {
 
     /** As the clients of the request's listener reach it. */
-    private BrokerData brokerFor(Request request) {
+    private BrokerData ownFor(Request request) {
         return new BrokerData(
-                clusterName,
-                brokerName,
+                own.cluster(),
+                own.name(),
                 Map.of(
                         BrokerData.MASTER,
-                        Objects.requireNonNullElse(request.connection().advertisedAddress(), usualAddress)));
+                        Objects.requireNonNullElse(request.connection().advertisedAddress(), own.address())));
     }
 
     public void route(Request request) {
-        TopicConfig topic = topics.require(TopicRequest.decode(request.frame()).topic());
-        TopicRoute.Queues queues = new TopicRoute.Queues(
-                brokerName, topic.readQueues(), topic.writeQueues(), topics.permissionOf(topic), topic.sysFlag());
-        request.answer(Frame.success().body(new TopicRoute(List.of(brokerFor(request)), List.of(queues)).encode()));
+        String name = TopicRequest.decode(request.frame()).topic();
+        TopicRoute route = registry.routeOf(name);
+        TopicConfig topic = route.queues().isEmpty() ? topics.require(name) : topics.find(name);
+        if (topic != null) {
+            route = new TopicRoute(
+                    joined(ownFor(request), route.brokers()),
+                    joined(topics.queuesOf(topic, own.name()), route.queues()));
+        }
+        request.answer(Frame.success().body(route.encode()));
+    }
+
+    private static <T> List<T> joined(T first, List<T> rest) {
+        return Stream.concat(Stream.of(first), rest.stream()).toList();
     }
 
     public void cluster(Request request) {
-        request.answer(Frame.success().body(new ClusterInfo(List.of(brokerFor(request))).encode()));
+        request.answer(Frame.success().body(new ClusterInfo(joined(ownFor(request), registry.brokers())).encode()));
     }
 
     public void topicNames(Request request) {
-        request.answer(Frame.success()
-                .body(NameList.TOPICS.encode(
-                        topics.all().stream().map(TopicConfig::name).toList())));
+        request.answer(Frame.success().body(NameList.TOPICS.encode(namesIn(null))));
     }
 
     public void topicsOfCluster(Request request) {
-        if (request.frame().text("cluster").equals(clusterName)) {
-            topicNames(request);
-        } else {
-            request.answer(Frame.success().body(NameList.TOPICS.encode(List.of())));
+        request.answer(Frame.success()
+                .body(NameList.TOPICS.encode(namesIn(request.frame().text("cluster")))));
+    }
+
+    private List<String> namesIn(@Nullable String cluster) {
+        Set<String> names = new TreeSet<>(registry.topicNames(cluster));
+        if (cluster == null || cluster.equals(own.cluster())) {
+            topics.all().forEach(topic -> names.add(topic.name()));
         }
+        return List.copyOf(names);
     }
 
     /** Retries and dead letters are left out: tools know those by their names. */
     public void systemTopics(Request request) {
-        List<String> names = topics.all().stream()
-                .map(TopicConfig::name)
-                .filter(name -> topics.isSystem(name) && !name.startsWith("%"))
+        Set<String> ofOthers = registry.brokers().stream()
+                .flatMap(broker -> Stream.of(broker.cluster(), broker.brokerName()))
+                .collect(Collectors.toSet());
+        List<String> names = namesIn(null).stream()
+                .filter(name -> (topics.isSystem(name) || ofOthers.contains(name)) && !name.startsWith("%"))
                 .toList();
         request.answer(Frame.success()
                 .body(JsonBody.encode(Map.of(
                         "topicList",
                         names,
                         "brokerAddr",
-                        brokerFor(request).master().orElseThrow()))));
-    }
-
-    /** Tools send this after deleting the topic on the broker, which took its route along. */
-    public void deleteRoute(Request request) {
-        request.answer(Frame.success());
+                        ownFor(request).master().orElseThrow()))));
     }
 }

@@ -119,6 +119,14 @@ public final class Needs {
                 RequestCode.GROUPS_OF_TOPIC,
                 RequestCode.GROUP_PROGRESS);
         declare(MONITOR, RequestCode.QUEUE_ENTRIES, RequestCode.OPEN_TRANSACTIONS, RequestCode.OFFSETS_OF_MEMBERS);
+        // Whoever registers gets other clients' messages. The handler records it once, not each time that it is
+        // repeated.
+        declare(
+                ADMIN,
+                RequestCode.REGISTER_BROKER,
+                RequestCode.COMPARE_VERSION,
+                RequestCode.BROKER_HEARTBEAT,
+                RequestCode.REPLICAS_OF_BROKER);
         declare(ADMIN, RequestCode.RUNNING_INFO); // a client tells all its settings
 
         declare(
@@ -135,7 +143,13 @@ public final class Needs {
                 RequestCode.CONSUME_NOW,
                 RequestCode.CLEAN_QUEUES,
                 RequestCode.DELETE_EXPIRED_LOG);
-        declare(change(request -> Map.of()), RequestCode.PUT_VALUE, RequestCode.DELETE_VALUE);
+        declare(
+                change(request -> Map.of()),
+                RequestCode.PUT_VALUE,
+                RequestCode.DELETE_VALUE,
+                RequestCode.UNREGISTER_BROKER,
+                RequestCode.CLOSE_TO_WRITES,
+                RequestCode.OPEN_TO_WRITES);
         declare(change(Needs::jsonMembers), RequestCode.PUT_GROUP, RequestCode.SET_REQUEST_MODE);
         declare(change(Needs::settingNames), RequestCode.SET_BROKER_CONFIG);
     }

@@ -35,7 +35,7 @@ record SecuritySettings(Values values, Path installation, Findings findings) {
             "authenticationEnabled", Section.FLAG, false, "RocketMQ 5's key. `true` has the effect of `aclEnable`.");
     private static final Setting<Boolean> AUTHORIZATION =
             SECTION.add("authorizationEnabled", Section.FLAG, false, "The same.");
-    private static final Setting<Path> USERS_FILE = SECTION.add(
+    static final Setting<Path> USERS_FILE = SECTION.add(
             "usersFile",
             FILE,
             Path.of("conf/users.conf"),
@@ -75,13 +75,13 @@ record SecuritySettings(Values values, Path installation, Findings findings) {
     private static final Setting<Path> AUTHORITIES = SECTION.add(
             "tls.server.trustCertPath", FILE, null, "The authorities that issue clients' certificates, in PEM.");
 
-    /** With these a RocketMQ broker's own connections use TLS, and their owner expects as much of the rest. */
-    private static final List<Setting<Boolean>> TLS_WISHES = List.of(
+    /** Whoever has set these expects TLS of the listeners too. */
+    static final List<Setting<Boolean>> TLS_WISHES = List.of(
             SECTION.add(
                     "tls.enable",
                     Section.FLAG,
                     false,
-                    "RocketMQ's key. `true` stops the start unless there is a certificate."),
+                    "The broker registers with other name servers over TLS. It needs a certificate of its own."),
             SECTION.add("useTLS", Section.FLAG, false, "The same."));
 
     SecurityConfig config(Listeners listeners, Path storeRoot) {
@@ -122,9 +122,14 @@ record SecuritySettings(Values values, Path installation, Findings findings) {
                 .findFirst()
                 .orElse(null);
         if (turnedOn == null) {
-            Stream.of(USERS_FILE, AUDIT_LOG, SEND_RATE)
+            Stream.of(AUDIT_LOG, SEND_RATE)
                     .filter(setting -> values.given(setting).isPresent())
                     .forEach(setting -> findings.warn(values.about(setting) + " has no effect, as aclEnable is false"));
+            if (values.given(USERS_FILE)
+                    .filter(file -> !file.equals(USERS_FILE.fallback()))
+                    .isPresent()) {
+                findings.warn(values.about(USERS_FILE) + " is set, but aclEnable is false, so clients need no user");
+            }
             return null;
         }
         Path file = installation.resolve(values.get(USERS_FILE));

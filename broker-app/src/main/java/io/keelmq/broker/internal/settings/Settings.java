@@ -114,6 +114,7 @@ public final class Settings {
                 listeners,
                 security,
                 LimitSettings.of(values, security.certificate() != null),
+                new ClusterSettings(values, surroundings.installation(), findings).nameServers(listeners, security),
                 values.get(AUTO_CREATE_TOPICS),
                 values.get(AUTO_CREATE_GROUPS),
                 values.get(DEFAULT_TOPIC_QUEUES),

@@ -101,9 +101,7 @@ final class Values {
         Unsupported unsupported = Unsupported.find(entry.key());
         if (unsupported != null) {
             unsupported.check(entry, findings);
-        } else if (Entry.fold(entry.key()).equals("namesrvaddr")) {
-            findings.warn(entry.about() + " is ignored: KeelMQ registers with no other name server. "
-                    + "It has its own, on namesrvListenPort; give clients that address");
+
         } else if (RocketMqKeys.isKnown(entry.key())) {
             findings.note(entry.about() + " is a RocketMQ setting with no meaning here, and is ignored");
         } else {

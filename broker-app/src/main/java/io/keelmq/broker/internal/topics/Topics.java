@@ -5,6 +5,7 @@ import io.keelmq.broker.internal.metadata.Quota;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.request.SendRequest;
 import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.metadata.Metadata;
@@ -14,6 +15,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** All topics of the broker. A built-in one wins over a stored one of the same name. Any thread. */
@@ -25,6 +27,7 @@ public final class Topics {
     private volatile int brokerPermission;
     private final FlushMode defaultFlushMode;
     private final Quota quota;
+    private final AtomicLong liveChanges = new AtomicLong();
 
     public Topics(
             Metadata metadata,
@@ -46,10 +49,23 @@ public final class Topics {
     public void setAutoCreate(boolean value) {
         autoCreate = value;
         builtIn.offerTemplate(value);
+        liveChanges.incrementAndGet();
     }
 
     public void setBrokerPermission(int value) {
         brokerPermission = value;
+        liveChanges.incrementAndGet();
+    }
+
+    /** Grows whenever a route may have changed. */
+    public long changes() {
+        return metadata.version() + liveChanges.get();
+    }
+
+    /** The topic's part in a route. */
+    public TopicRoute.Queues queuesOf(TopicConfig topic, String brokerName) {
+        return new TopicRoute.Queues(
+                brokerName, topic.readQueues(), topic.writeQueues(), permissionOf(topic), topic.sysFlag());
     }
 
     /** Whether the broker made the topic for its own purposes, retries and dead letters among them. */
@@ -85,7 +101,7 @@ public final class Topics {
     }
 
     /** What the topic allows, less what the broker does not. */
-    public int permissionOf(TopicConfig topic) {
+    private int permissionOf(TopicConfig topic) {
         return topic.perm() & (brokerPermission | ~(TopicConfig.PERM_READ | TopicConfig.PERM_WRITE));
     }
 

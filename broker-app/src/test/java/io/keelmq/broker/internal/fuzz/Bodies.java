@@ -8,6 +8,7 @@ import io.keelmq.protocol.internal.body.AssignmentRequest;
 import io.keelmq.protocol.internal.body.BatchAck;
 import io.keelmq.protocol.internal.body.BrokerData;
 import io.keelmq.protocol.internal.body.ClusterInfo;
+import io.keelmq.protocol.internal.body.DataVersion;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.protocol.internal.body.LockedQueues;
@@ -16,10 +17,12 @@ import io.keelmq.protocol.internal.body.NameList;
 import io.keelmq.protocol.internal.body.OpenTransactions;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
 import io.keelmq.protocol.internal.body.QueueTable;
+import io.keelmq.protocol.internal.body.Registration;
 import io.keelmq.protocol.internal.body.RequestModeRequest;
 import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.request.OperationRequest;
+import io.keelmq.protocol.internal.request.Registrant;
 import io.keelmq.store.internal.state.GroupConfig;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +30,7 @@ import java.util.function.Consumer;
 
 /** Every JSON body that either end reads. */
 final class Bodies implements Target {
+    private static final Registrant REGISTRANT = new Registrant("cluster", "broker-b", 0, "127.0.0.1:1");
     private static final List<Consumer<byte[]>> DECODERS = List.of(
             Heartbeat::decode,
             QueueLockRequest::decode,
@@ -38,6 +42,8 @@ final class Bodies implements Target {
             OpenTransactions::decode,
             ClusterInfo::decode,
             TopicRoute::decode,
+            DataVersion::decode,
+            body -> Registration.decode(REGISTRANT.encode(RequestCode.REGISTER_BROKER), body),
             NameList.TOPICS::decode,
             OperationRequest::parametersIn,
             body -> QueueTable.ofMembers(Map.of("client", body)),
@@ -72,6 +78,13 @@ final class Bodies implements Target {
                         .body(),
                 new TopicRoute(List.of(broker), List.of(new TopicRoute.Queues("broker-a", 4, 4, 6, 0))).encode(),
                 new ClusterInfo(List.of(broker)).encode(),
+                new Registration(
+                                REGISTRANT,
+                                new DataVersion(1, 0, 2),
+                                Map.of("orders", new TopicRoute.Queues("broker-b", 4, 4, 6, 0)),
+                                1)
+                        .encode()
+                        .body(),
                 JsonBody.encode(GroupConfig.of("billing").toJson()),
                 "{\"acks\":[{\"b\":\"AQ==\",\"c\":\"g\",\"t\":\"t\",\"r\":\"0\",\"q\":0,\"so\":1,\"pt\":2.5e3,\"rq\":0}]}"
                         .getBytes(UTF_8),

@@ -7,6 +7,7 @@ import io.keelmq.broker.internal.BrokerConfig;
 import io.keelmq.broker.internal.DeliverySwitches;
 import io.keelmq.broker.internal.Limits;
 import io.keelmq.broker.internal.Listeners;
+import io.keelmq.broker.internal.nameservice.NameServers;
 import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.protocol.internal.users.Rules;
 import io.keelmq.protocol.internal.users.User;
@@ -143,6 +144,7 @@ class SettingsTest {
                                 new Listeners.Http(address("127.0.0.2"), 8090, Set.of())),
                         SecurityConfig.OFF,
                         Limits.defaults(false),
+                        NameServers.NONE,
                         false,
                         true,
                         5,

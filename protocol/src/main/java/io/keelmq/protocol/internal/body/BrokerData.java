@@ -18,7 +18,7 @@ public record BrokerData(String cluster, String brokerName, Map<Long, String> ad
         return Optional.ofNullable(addresses.get(MASTER));
     }
 
-    JSONObject toJson() {
+    public JSONObject toJson() {
         JSONObject byId = new JSONObject();
         addresses.forEach((id, address) -> byId.put(id.toString(), address));
         return new JSONObject()

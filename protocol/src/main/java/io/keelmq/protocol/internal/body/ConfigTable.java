@@ -25,8 +25,7 @@ public enum ConfigTable {
     }
 
     public byte[] encode(Map<String, Map<String, Object>> configs, long version, long sinceMillis) {
-        JSONObject json = JSONObject.of(
-                "dataVersion", JSONObject.of("counter", version, "stateVersion", 0, "timestamp", sinceMillis));
+        JSONObject json = JSONObject.of("dataVersion", new DataVersion(version, 0, sinceMillis).toJson());
         if (this == GROUPS) {
             json.put("forbiddenTable", new JSONObject());
         }

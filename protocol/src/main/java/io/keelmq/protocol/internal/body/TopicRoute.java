@@ -7,7 +7,7 @@ import java.util.List;
 public record TopicRoute(List<BrokerData> brokers, List<Queues> queues) {
     /** One broker's part of a topic. In {@code perm}, 4 is read and 2 is write. */
     public record Queues(String brokerName, int readQueues, int writeQueues, int perm, int sysFlag) {
-        private JSONObject toJson() {
+        JSONObject toJson() {
             return new JSONObject()
                     .fluentPut("brokerName", brokerName)
                     .fluentPut("perm", perm)
@@ -17,8 +17,13 @@ public record TopicRoute(List<BrokerData> brokers, List<Queues> queues) {
         }
 
         private static Queues fromJson(JSONObject json) {
+            return of(JsonBody.text(json, "brokerName"), json);
+        }
+
+        /** From a route's entry, or a topic's settings. */
+        static Queues of(String brokerName, JSONObject json) {
             return new Queues(
-                    JsonBody.text(json, "brokerName"),
+                    brokerName,
                     JsonBody.int32(json, "readQueueNums"),
                     JsonBody.int32(json, "writeQueueNums"),
                     JsonBody.int32(json, "perm"),

@@ -52,6 +52,7 @@ public final class AdminMain implements Tool.WithCommands {
                 ExportCommand.class,
                 ImportCommand.class,
                 StatusCommand.class,
+                ClusterCommand.class,
                 ConfigCommand.class,
                 UserCommand.class,
                 DoctorCommand.class,

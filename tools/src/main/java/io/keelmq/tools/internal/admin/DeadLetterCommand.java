@@ -139,9 +139,8 @@ final class DeadLetterCommand {
 
     private static Map<BrokerEndpoint, JSONObject> boundsOf(Operator operator, String group) throws IOException {
         Map<BrokerEndpoint, JSONObject> bounds = new LinkedHashMap<>();
-        for (BrokerEndpoint broker : operator.brokers()) {
-            bounds.put(broker, operator.call(broker, "dead-letters", Operator.with("group", group, "limit", 1)));
-        }
+        operator.onEach(broker ->
+                bounds.put(broker, operator.call(broker, "dead-letters", Operator.with("group", group, "limit", 1))));
         return bounds;
     }
 

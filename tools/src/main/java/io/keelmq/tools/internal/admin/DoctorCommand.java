@@ -31,9 +31,8 @@ final class DoctorCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         try (Operator operator = new Operator(admin)) {
             List<JSONObject> findings = new ArrayList<>();
-            for (BrokerEndpoint broker : operator.brokers()) {
-                examine(operator, broker).forEach(finding -> findings.add(finding.fluentPut("broker", broker.name())));
-            }
+            operator.onEach(broker -> examine(operator, broker)
+                    .forEach(finding -> findings.add(finding.fluentPut("broker", broker.name()))));
             for (JSONObject finding : findings) {
                 finding.put(
                         "mend",

@@ -2,7 +2,6 @@ package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.Admin;
-import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.Table;
 import io.keelmq.tools.internal.Times;
@@ -118,14 +117,14 @@ final class GroupCommand {
     void describe(@Parameters(paramLabel = "GROUP", description = NAME) String group, @Mixin JsonOption json)
             throws IOException {
         try (Operator operator = new Operator(admin)) {
-            for (BrokerEndpoint broker : operator.brokers()) {
+            operator.onEach(broker -> {
                 JSONObject answer = operator.whole(broker, "group", Operator.with("name", group), "queues");
                 if (json.on) {
                     operator.printJson(answer);
                 } else {
                     print(operator, answer);
                 }
-            }
+            });
         }
     }
 
@@ -181,14 +180,14 @@ final class GroupCommand {
             long skipped = 0;
             Table table = new Table("BROKER", "QUEUE", "START", "END", "NOW", "AFTER");
             List<JSONObject> previews = new ArrayList<>();
-            for (BrokerEndpoint broker : operator.brokers()) {
-                JSONObject preview = operator.whole(broker, "group/reset-preview", parameters, "queues");
-                previews.add(preview);
+            operator.onEach(
+                    broker -> previews.add(operator.whole(broker, "group/reset-preview", parameters, "queues")));
+            for (JSONObject preview : previews) {
                 again += preview.getLongValue("again");
                 skipped += preview.getLongValue("skipped");
                 Operator.objects(preview, "queues")
                         .forEach(queue -> table.add(
-                                broker.name(),
+                                preview.get("broker"),
                                 queue.get("queue"),
                                 queue.get("start"),
                                 queue.get("end"),

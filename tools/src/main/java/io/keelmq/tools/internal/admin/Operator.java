@@ -2,12 +2,14 @@ package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.admin.NotHereException;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.tools.internal.SafeText;
 import io.keelmq.tools.internal.Table;
 import io.keelmq.tools.internal.Terminal;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,10 +23,15 @@ final class Operator implements AutoCloseable {
         void visit(JSONObject item) throws IOException;
     }
 
+    interface Step {
+        void runOn(BrokerEndpoint broker) throws IOException;
+    }
+
     private static final String PAGE = "1000";
 
     private final Client client;
     private final Terminal terminal;
+    private final Set<String> warnings = new HashSet<>();
 
     Operator(AdminMain admin) {
         client = admin.connect();
@@ -61,10 +68,29 @@ final class Operator implements AutoCloseable {
 
     List<JSONObject> callAll(String operation, Map<String, String> parameters) throws IOException {
         List<JSONObject> answers = new ArrayList<>();
-        for (BrokerEndpoint broker : brokers()) {
-            answers.add(call(broker, operation, parameters));
-        }
+        onEach(broker -> answers.add(call(broker, operation, parameters)));
         return answers;
+    }
+
+    /** Passes over the brokers that lack what it is about, unless all do. */
+    void onEach(Step step) throws IOException {
+        List<BrokerEndpoint> brokers = brokers();
+        List<NotHereException> passed = new ArrayList<>();
+        for (BrokerEndpoint broker : brokers) {
+            try {
+                step.runOn(broker);
+            } catch (NotHereException e) {
+                passed.add(e);
+            }
+        }
+        if (passed.size() == brokers.size()) {
+            throw passed.stream().filter(e -> !e.isForeign()).findFirst().orElse(passed.get(0));
+        }
+        passed.stream()
+                .filter(NotHereException::isForeign)
+                .map(e -> "warning: " + e.getMessage())
+                .filter(warnings::add)
+                .forEach(terminal::note);
     }
 
     /** Goes through all pages. */
@@ -109,13 +135,11 @@ final class Operator implements AutoCloseable {
 
     /** Prints the items of all pages and brokers, as JSON Lines or as a table. */
     void list(String operation, Map<String, String> parameters, String list, Listing listing) throws IOException {
-        for (BrokerEndpoint broker : brokers()) {
-            pages(
-                    broker,
-                    operation,
-                    parameters,
-                    page -> objects(page, list).forEach(item -> listing.add(item.fluentPut("broker", broker.name()))));
-        }
+        onEach(broker -> pages(
+                broker,
+                operation,
+                parameters,
+                page -> objects(page, list).forEach(item -> listing.add(item.fluentPut("broker", broker.name())))));
         listing.finish();
     }
 

@@ -5,7 +5,6 @@ import io.keelmq.client.Admin;
 import io.keelmq.client.TopicInfo;
 import io.keelmq.client.TopicSpec;
 import io.keelmq.client.internal.admin.TopicSettings;
-import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.SafeText;
 import io.keelmq.tools.internal.Table;
@@ -72,17 +71,15 @@ final class TopicCommand {
                 Operator operator = new Operator(admin)) {
             Map<String, TopicInfo> holders =
                     existing(client, topic).stream().collect(Collectors.toMap(TopicInfo::broker, info -> info));
-            for (BrokerEndpoint broker : operator.brokers()) {
+            operator.onEach(broker -> {
+                JSONObject answer = operator.whole(broker, "topic", Operator.with("name", topic), "queues");
                 TopicInfo info = holders.get(broker.name());
-                if (info != null) {
-                    JSONObject answer = operator.whole(broker, "topic", Operator.with("name", topic), "queues");
-                    if (json.on) {
-                        operator.printJson(answer);
-                    } else {
-                        TopicFormat.description(info, answer, admin.terminal().out());
-                    }
+                if (json.on) {
+                    operator.printJson(answer);
+                } else if (info != null) {
+                    TopicFormat.description(info, answer, admin.terminal().out());
                 }
-            }
+            });
         }
     }
 

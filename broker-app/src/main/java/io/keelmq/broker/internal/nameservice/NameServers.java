@@ -1,0 +1,45 @@
+package io.keelmq.broker.internal.nameservice;
+
+import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.broker.internal.security.SecurityConfig;
+import io.keelmq.protocol.internal.frame.Signer;
+import io.keelmq.protocol.internal.tls.Contexts;
+import io.keelmq.protocol.internal.users.UsersFile;
+import io.netty.handler.ssl.JdkSslContext;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The other name servers that a broker registers with.
+ *
+ * @param user signs its requests; null for unsigned ones
+ * @param tls null for plain connections
+ */
+public record NameServers(
+        List<Endpoint> addresses,
+        @Nullable SignedAs user,
+        @Nullable Trust tls) {
+    public static final NameServers NONE = new NameServers(List.of(), null, null);
+
+    /** The secret is looked up for each connection, so that it can change. */
+    public record SignedAs(String name, Path usersFile) {
+        public Signer signer() throws IOException {
+            return new Signer(
+                    name,
+                    UsersFile.read(usersFile)
+                            .find(name)
+                            .orElseThrow(() -> new IOException(usersFile + " has no user " + name))
+                            .secret());
+        }
+    }
+
+    /** With no {@code authorities}, those that the JVM trusts. The broker shows its own certificate if it is asked to. */
+    public record Trust(@Nullable Path authorities, SecurityConfig.Certificate own) {
+        public SSLContext context() throws IOException {
+            return ((JdkSslContext) Contexts.forClient(authorities, own.readIdentity())).context();
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package io.keelmq.broker.internal.nameservice;
+
+import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.broker.internal.topics.Topics;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.body.BrokerData;
+import io.keelmq.protocol.internal.body.ClusterInfo;
+import io.keelmq.protocol.internal.body.DataVersion;
+import io.keelmq.protocol.internal.body.Registration;
+import io.keelmq.protocol.internal.body.TopicRoute;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.frame.MalformedFrameException;
+import io.keelmq.protocol.internal.request.Registrant;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.UnknownHostException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the broker registered with one other name server, on a thread of its own. Closing the connection takes it out. */
+public final class Registrar implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Registrar.class);
+    private static final int WATCH_MILLIS = 50;
+    private static final long RETRY_MILLIS = 1000;
+    private static final long SILENCE_MILLIS = 10_000;
+    private static final long HEARTBEAT_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    /** As RocketMQ's brokers do. It brings back routes that were deleted by mistake. */
+    private static final long REPEAT_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    /** So that a body stays far below what a name service reads. */
+    private static final int TOPICS_PER_REQUEST = 2000;
+
+    private record Told(TopicConfig topic, TopicRoute.Queues queues) {
+        @SuppressWarnings(
+                "ReferenceEquality") // one that was deleted and created again is equal, but has lost its route
+        boolean isSameAs(@Nullable Told other) {
+            return other != null && topic == other.topic && queues.equals(other.queues);
+        }
+    }
+
+    private final Endpoint server;
+    private final NameServers settings;
+    private final Registrant own;
+    private final Topics topics;
+    private final Thread thread = new Thread(this::run, "keel-registrar");
+    private final CountDownLatch closed = new CountDownLatch(1);
+    private volatile NameServerLine line = new NameServerLine();
+    private volatile List<BrokerData> brokers = List.of();
+    private volatile @Nullable String problem;
+    private DataVersion version = new DataVersion(0, 0, System.currentTimeMillis());
+
+    public Registrar(Endpoint server, NameServers settings, Registrant own, Topics topics) {
+        this.server = server;
+        this.settings = settings;
+        this.own = own;
+        this.topics = topics;
+    }
+
+    public void start() {
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    public Endpoint server() {
+        return server;
+    }
+
+    /** Those that the name server knows; none while it does not answer. Any thread. */
+    public List<BrokerData> brokers() {
+        return brokers;
+    }
+
+    /** Why the last attempt has failed; null if it has not. Any thread. */
+    public @Nullable String problem() {
+        return problem;
+    }
+
+    private void run() {
+        try {
+            do {
+                try (NameServerLine fresh = new NameServerLine()) {
+                    line = fresh;
+                    if (closed.getCount() > 0) {
+                        fresh.connect(server, settings);
+                        stayRegistered();
+                    }
+                } catch (IOException | MalformedFrameException | ProtocolException e) {
+                    report(e);
+                }
+            } while (!closed.await(RETRY_MILLIS, TimeUnit.MILLISECONDS));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void report(Exception failure) {
+        String cause = failure instanceof EOFException
+                ? "it has closed the connection"
+                : failure instanceof UnknownHostException ? "unknown host" : String.valueOf(failure.getMessage());
+        if (!cause.equals(problem) && closed.getCount() > 0) {
+            LOG.warn("Not registered with the name server {}: {}. Trying again each second", server, cause);
+        }
+        problem = cause;
+        brokers = List.of();
+    }
+
+    private void stayRegistered() throws IOException {
+        Map<String, Told> told = Map.of();
+        long toldChanges = -1;
+        long heartbeatNanos = System.nanoTime();
+        long repeatNanos = heartbeatNanos + REPEAT_NANOS;
+        while (closed.getCount() > 0) {
+            long changes = topics.changes();
+            if (changes != toldChanges) {
+                told = register(told, true);
+                toldChanges = changes;
+            }
+            long now = System.nanoTime();
+            if (now - heartbeatNanos >= 0) {
+                heartbeatNanos = now + HEARTBEAT_NANOS;
+                if (line.call(own.encode(RequestCode.COMPARE_VERSION).body(version.encode()))
+                        .bool("changed", true)) {
+                    told = register(Map.of(), true);
+                } else if (now - repeatNanos >= 0) {
+                    repeatNanos = now + REPEAT_NANOS;
+                    var unused = register(Map.of(), false);
+                }
+                brokers = ClusterInfo.decode(line.call(Frame.request(RequestCode.CLUSTER_INFO))
+                                .body())
+                        .brokers();
+                if (problem != null) {
+                    LOG.info("Registered with the name server {}", server);
+                    problem = null;
+                }
+            }
+            line.idle(WATCH_MILLIS);
+        }
+    }
+
+    /** Tells what differs from {@code told}, and returns all. Under an old version a name server only adds what it lacks. */
+    private Map<String, Told> register(Map<String, Told> told, boolean asNews) throws IOException {
+        Map<String, Told> all = new HashMap<>();
+        topics.all().forEach(topic -> all.put(topic.name(), new Told(topic, topics.queuesOf(topic, own.name()))));
+        List<Told> differing = all.values().stream()
+                .filter(now -> !now.isSameAs(told.get(now.topic().name())))
+                .toList();
+        for (int from = 0; from < differing.size(); from += TOPICS_PER_REQUEST) {
+            Map<String, TopicRoute.Queues> some = differing.stream()
+                    .skip(from)
+                    .limit(TOPICS_PER_REQUEST)
+                    .collect(Collectors.toMap(one -> one.topic().name(), Told::queues));
+            version =
+                    new DataVersion(version.counter() + (asNews ? 1 : 0), version.stateVersion(), version.timestamp());
+            line.call(new Registration(own, version, some, SILENCE_MILLIS).encode());
+        }
+        return all;
+    }
+
+    @Override
+    public void close() throws IOException {
+        closed.countDown();
+        line.close();
+        try {
+            thread.join(RETRY_MILLIS); // it may be waiting for DNS
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package io.keelmq.protocol.internal.body;
+
+import com.alibaba.fastjson2.JSONObject;
+
+/**
+ * Tells one state of a broker's topics from another.
+ *
+ * @param stateVersion of two addresses for one broker, that with the higher one counts
+ */
+public record DataVersion(long counter, long stateVersion, long timestamp) {
+    public static DataVersion decode(byte[] body) {
+        return JsonBody.decode(body, DataVersion::fromJson);
+    }
+
+    static DataVersion fromJson(JSONObject json) {
+        return new DataVersion(
+                JsonBody.int64(json, "counter", 0),
+                JsonBody.int64(json, "stateVersion", 0),
+                JsonBody.int64(json, "timestamp", 0));
+    }
+
+    JSONObject toJson() {
+        return JSONObject.of("counter", counter, "stateVersion", stateVersion, "timestamp", timestamp);
+    }
+
+    public byte[] encode() {
+        return JsonBody.encode(toJson());
+    }
+}

@@ -1,0 +1,65 @@
+package io.keelmq.protocol.internal.body;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.Registrant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.CRC32;
+
+/**
+ * What a broker tells a name server. Its topics are added to those that it has told before.
+ *
+ * @param silenceMillis after so long without a word from it, it is taken for dead
+ */
+public record Registration(
+        Registrant broker, DataVersion version, Map<String, TopicRoute.Queues> topics, long silenceMillis) {
+    private static final long USUAL_SILENCE_MILLIS = 120_000;
+
+    public static Registration decode(Fields fields, byte[] body) {
+        Registrant broker = Registrant.decode(fields);
+        int crc = fields.int32("bodyCrc32", 0);
+        if (fields.bool("compressed", false) || (crc != 0 && crc != crcOf(body))) {
+            throw ProtocolException.unreadable("the registration is compressed, or does not match its checksum");
+        }
+        return JsonBody.decode(body, json -> {
+            JSONObject wrapper = JsonBody.object(json, "topicConfigSerializeWrapper");
+            JSONObject table = JsonBody.object(wrapper, "topicConfigTable");
+            Map<String, TopicRoute.Queues> topics = new HashMap<>();
+            for (String name : table.keySet()) {
+                topics.put(name, TopicRoute.Queues.of(broker.name(), JsonBody.object(table, name)));
+            }
+            return new Registration(
+                    broker,
+                    DataVersion.fromJson(JsonBody.object(wrapper, "dataVersion")),
+                    topics,
+                    fields.int64("heartbeatTimeoutMillis", USUAL_SILENCE_MILLIS));
+        });
+    }
+
+    public Frame encode() {
+        JSONObject table = new JSONObject();
+        topics.forEach((name, queues) -> table.put(name, queues.toJson().fluentPut("topicName", name)));
+        byte[] body = JsonBody.encode(JSONObject.of(
+                "filterServerList",
+                List.of(),
+                "topicConfigSerializeWrapper",
+                JSONObject.of("dataVersion", version.toJson(), "topicConfigTable", table)));
+        return broker.encode(RequestCode.REGISTER_BROKER)
+                .field("haServerAddr", broker.address())
+                .field("compressed", false)
+                .field("bodyCrc32", crcOf(body))
+                .field("heartbeatTimeoutMillis", silenceMillis)
+                .body(body);
+    }
+
+    private static int crcOf(byte[] body) {
+        CRC32 crc = new CRC32();
+        crc.update(body);
+        return (int) crc.getValue() & Integer.MAX_VALUE;
+    }
+}

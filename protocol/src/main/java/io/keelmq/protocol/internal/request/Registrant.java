@@ -1,0 +1,39 @@
+package io.keelmq.protocol.internal.request;
+
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.Frame;
+
+/**
+ * Names a broker to a name server.
+ *
+ * @param id 0 for a master
+ */
+public record Registrant(String cluster, String name, long id, String address) {
+    public static Registrant decode(Fields fields) {
+        return new Registrant(
+                word(fields, "clusterName"),
+                word(fields, "brokerName"),
+                Fields.parse("brokerId", fields.text("brokerId", "0"), 0, Long.MAX_VALUE),
+                word(fields, "brokerAddr"));
+    }
+
+    /** These go into routes, logs and terminals. */
+    private static String word(Fields fields, String name) {
+        String value = fields.text(name);
+        if (!value.matches("[!-~]{1,300}")) {
+            throw new ProtocolException(
+                    ResponseCode.INVALID_PARAMETER, name + " must be 1 to 300 visible ASCII characters");
+        }
+        return value;
+    }
+
+    public Frame encode(int code) {
+        return Frame.request(code)
+                .field("clusterName", cluster)
+                .field("brokerName", name)
+                .field("brokerId", id)
+                .field("brokerAddr", address);
+    }
+}
