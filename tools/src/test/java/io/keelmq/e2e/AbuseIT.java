@@ -62,8 +62,8 @@ class AbuseIT {
                 "maxTopics=200",
                 "maxQueues=408",
                 "maxGroups=200",
-                "serverChannelMaxIdleTimeSeconds=25",
-                "frameTimeoutSeconds=15");
+                "serverChannelMaxIdleTimeSeconds=20",
+                "frameTimeoutSeconds=10");
         Tls tls = Tls.trusting(authority.file());
         try (Installation installation = Installation.release(folder)) {
             Child broker = installation
@@ -114,8 +114,16 @@ class AbuseIT {
         return Mob.hear(socket);
     }
 
+    /** One that has made no request would be pushed out by the later connections. */
+    private Socket seated(boolean encrypted) throws IOException {
+        Socket socket = mob.connect(encrypted);
+        socket.getOutputStream().write(mob.encode(Frame.request(RequestCode.CLUSTER_INFO)));
+        assertThat(Mob.hear(socket)).isEmpty();
+        return socket;
+    }
+
     private void misbehave() throws Exception {
-        Socket idle = mob.connect(false);
+        Socket idle = seated(false);
         assertThat(hearAfter(mob.encode(send("mob-large", 2, LARGE_BYTES)))).isEmpty();
         isRefused(hearAfter(new ByteSink().int32(17 << 20).toArray()), "a frame claims");
         isRefused(hearAfter(new ByteSink().int32(3 << 20).int32(2 << 20).toArray()), "a header claims");
@@ -125,9 +133,9 @@ class AbuseIT {
                 "maxJsonDepth");
         createTooMuch();
         holdTooMuch();
-        Socket dribbling = mob.connect(true);
-        dribbling.getOutputStream().write(0);
         stall();
+        Socket dribbling = seated(true);
+        dribbling.getOutputStream().write(0);
         connectTooOften();
         isRefused(Mob.hear(dribbling), "frameTimeoutSeconds");
         assertThat(idle.getInputStream().read()).isEqualTo(-1);

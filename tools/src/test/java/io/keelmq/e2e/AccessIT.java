@@ -109,7 +109,7 @@ class AccessIT {
     static void stop() throws IOException {
         String log = broker.output();
         installation.close();
-        assertThat(log).doesNotContain("-hush", "ERROR");
+        assertThat(log).doesNotContain("-hush", "ERROR", "DEBUG io.netty");
     }
 
     @AfterEach

@@ -12,8 +12,10 @@ import io.keelmq.client.Message;
 import io.keelmq.client.Producer;
 import io.keelmq.client.PushConsumer;
 import io.keelmq.client.Tls;
+import io.keelmq.client.internal.connection.Address;
 import io.keelmq.protocol.internal.file.PrivateFile;
 import io.keelmq.protocol.internal.tls.Identity;
+import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -30,6 +32,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import javax.net.ssl.SSLSocket;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -213,6 +216,24 @@ class TlsTest {
             await().until(() -> get("https", "/api/cluster").body().contains("broker-a"));
             assertThat(get("https", "/api/doctor").body()).doesNotContain("not-registered");
         }
+    }
+
+    @Test
+    void aPeerThatOnlyUpdatesItsKeysIsClosed() throws Exception {
+        start();
+        for (int port : List.of(
+                Address.parse(broker.nameService()).port(), broker.console().getPort())) {
+            try (SSLSocket socket =
+                    (SSLSocket) authority.trusted().getSocketFactory().createSocket(HOST, port)) {
+                assertThatThrownBy(() -> {
+                            for (int update = 0; update < 50_000; update++) {
+                                socket.startHandshake();
+                            }
+                        })
+                        .isInstanceOf(IOException.class);
+            }
+        }
+        assertThat(tryWith(trusting())).isEqualTo("fine");
     }
 
     @Test

@@ -155,7 +155,7 @@ final class Services {
                 config.brokerName(),
                 Time.SYSTEM);
         slowSends = new SlowSends(delivery, storeHost, traffic);
-        replies = new Replies(producers, storeHost, time);
+        replies = new Replies(producers, BuiltInTopics.replyTopicOf(config.clusterName()), storeHost, time);
         retryHandlers = new RetryHandlers(groups, store.reader(), delivery);
         recallHandler = new RecallHandler(topics, delivery, config.brokerName(), switches.recall());
         transactionHandlers = new TransactionHandlers(delivery, producers, config.brokerName());

@@ -10,6 +10,7 @@ import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.Signer;
 import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
+import io.keelmq.protocol.internal.request.GroupConfigRequest;
 import io.keelmq.protocol.internal.request.PopRequest;
 import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.protocol.internal.request.SendRequest;
@@ -90,8 +91,47 @@ class IndirectAccessTest extends SecuredFixture {
         RawClient other = as("other");
         other.refused(PullRequest.of("other", retries, 0, 0, 1, 0, "*").encode(), REFUSED, "may not subscribe");
         other.refused(send(retries, 0, "", new byte[1]), REFUSED, "may not publish");
+        Frame own = other.ok(send("other", 0, "", new byte[1]));
+        other.refused(sendBack(own, 1).field("group", "billing_orders"), REFUSED, "share their retries");
+        other.refused(new GroupConfigRequest("billing_orders").encode(), REFUSED, "share their retries");
         other.ok(send("%RETRY%billing_else", 0, "", new byte[1]));
         assertThat(bodies(records(billing.ok(pop)))).containsExactly("private");
+    }
+
+    @Test
+    void aTopicOfOnesOwnDoesNotCarryReplies() throws IOException {
+        writeUsers(USERS.replace("publish = other", "publish = other*"));
+        startSecured();
+        as("shop").ok(producer("asker"));
+
+        as("other")
+                .refused(
+                        new SendRequest("p", "other_REPLY_TOPIC", 4, 0, 0, 1, 0, "REPLY_TO_CLIENT\1asker", 0, false)
+                                .encode(RequestCode.SEND_REPLY, new byte[1]),
+                        REFUSED,
+                        "DefaultCluster_REPLY_TOPIC");
+    }
+
+    @Test
+    void aGroupPopsItsOwnDeadLettersAndAToolLeavesWithoutARefusal() throws IOException {
+        startSecured();
+        RawClient billing = as("billing");
+        Frame sent = as("shop").ok(send("dead"));
+        maxOffset(billing);
+        billing.ok(sendBack(sent, -1));
+
+        billing.ok(new PopRequest(
+                        GROUP,
+                        new Subscription("%DLQ%" + GROUP, "*", Subscription.TAG, 0),
+                        -1,
+                        1,
+                        60_000,
+                        5000,
+                        true,
+                        false,
+                        "")
+                .encode(0));
+        billing.ok(new UnregisterRequest("tool", "TOOLS_CONSUMER", null).encode());
     }
 
     @Test

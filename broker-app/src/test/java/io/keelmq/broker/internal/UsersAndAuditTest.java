@@ -146,10 +146,12 @@ class UsersAndAuditTest extends SecuredFixture {
         as("shop").ok(batch("a", "b"));
         as("shop").ok(send("c"));
         as("shop").refused(send("d"), ResponseCode.SYSTEM_BUSY, "3 messages a second (sendRate)");
+        as("other").ok(send("other", 0, "", new byte[1])); // it counts once, though it waits for its topic
         as("everything").ok(batch("e", "f", "g"));
         time.advance(Duration.ofSeconds(2));
         as("shop").ok(send("h"));
-        as("everything").refused(send("i"), ResponseCode.SYSTEM_BUSY, "maxSendRatePerUser");
+        as("everything")
+                .refused(send("i"), ResponseCode.SYSTEM_BUSY, "(maxSendRatePerUser), and has used up the next 1000 ms");
         time.advance(Duration.ofSeconds(1));
         as("everything").ok(send("j"));
         assertThat(maxOffset(as("ops"))).isEqualTo(8);

@@ -17,7 +17,6 @@ import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -59,7 +58,7 @@ public final class HttpConnections implements Consumer<Channel> {
         });
         Exchange exchange = new Exchange();
         channel.pipeline().addLast(new HttpServerCodec(), new HttpObjectAggregator(MAX_BODY_BYTES), exchange);
-        security.tls().offer(channel, List::of, () -> exchange.needsTls = true);
+        security.tls().offer(channel, () -> exchange.needsTls = true);
     }
 
     /** The oldest silent connection makes room, so that such connections cannot shut out a health check. */

@@ -38,6 +38,7 @@ public final class BrokerMain {
             System.exit(EXIT_BAD_SETTINGS);
         }
         Path file = Path.of(args[args.length - 1]);
+        Logging.hush();
         Findings findings = new Findings();
         Optional<Settings> settings = Settings.read(file, Surroundings.ofThisProcess(), findings);
         if (check || settings.isEmpty()) {
@@ -145,7 +146,6 @@ public final class BrokerMain {
         Runtime.getRuntime().halt(EXIT_FAILED);
     }
 
-    /** Not a field, so that checking the settings does not start Logback. */
     private static Logger log() {
         return LoggerFactory.getLogger(BrokerMain.class);
     }

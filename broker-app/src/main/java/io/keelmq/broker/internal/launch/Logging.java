@@ -27,6 +27,13 @@ final class Logging {
 
     private Logging() {}
 
+    /** Until {@link #start}. Logback's own default would print all that the libraries have to say while the settings are checked. */
+    static void hush() {
+        if (System.getProperty("logback.configurationFile") == null) {
+            context().getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
+        }
+    }
+
     /** Logs to the console, and to the file that the start script names for a broker in the background. */
     static void start(org.slf4j.event.Level level) throws IOException {
         if (System.getProperty("logback.configurationFile") != null) {

@@ -14,6 +14,7 @@ import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -57,9 +58,10 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
 
     /** What goes before this reader if the peer speaks TLS. */
     List<ChannelHandler> behind(SslHandler engine) {
-        tls = new TlsRecords(this, engine.handshakeFuture(), loop.budget());
+        tls = new TlsRecords(engine, loop.budget(), this::beforeRead, loop::shedIfOverrun);
         patience.unfinishedSinceNanos = loop.nowNanos();
-        return List.of(tls, engine, new TlsPacer(channel, loop));
+        return Stream.concat(tls.handlers().stream(), Stream.of(new TlsPacer(channel, loop)))
+                .toList();
     }
 
     @Override
@@ -78,7 +80,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
             if (tls == null) {
                 beforeRead();
                 take(loop.readBuffer().bytes(), buffer.readableBytes());
-                afterRead();
+                loop.shedIfOverrun();
             } else {
                 take(buffer.nioBuffer(), buffer.readableBytes());
             }
@@ -87,14 +89,10 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         }
     }
 
-    void beforeRead() {
+    private void beforeRead() {
         if (!isUnfinished()) {
             patience.unfinishedSinceNanos = loop.nowNanos();
         }
-    }
-
-    void afterRead() {
-        loop.shedIfOverrun();
     }
 
     private boolean isUnfinished() {
@@ -280,7 +278,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (cause instanceof DecoderException && cause.getCause() instanceof SSLException refusal) {
+        if ((cause instanceof DecoderException ? cause.getCause() : cause) instanceof SSLException refusal) {
             // Netty's own message would show the bytes, which may be anybody's.
             loop.logClosure(
                     connection,

@@ -17,6 +17,7 @@ public final class Request {
     private final FrameView frame;
     private Caller caller = Caller.ANYONE;
     private boolean postponed;
+    private boolean repeated;
     private @Nullable Throwable failedPrecondition;
 
     Request(Connection connection, FrameView frame) {
@@ -26,6 +27,7 @@ public final class Request {
 
     /** False if the frame must be handled again once the connection is ready. */
     boolean handle(Routes routes) {
+        repeated = postponed;
         postponed = false;
         if (failedPrecondition != null) {
             reply().fail(failedPrecondition);
@@ -51,6 +53,11 @@ public final class Request {
 
     public FrameView frame() {
         return frame;
+    }
+
+    /** Whether it has been here before, and is back after {@link #retryAfter}. */
+    public boolean isRepeated() {
+        return repeated;
     }
 
     /** It stays valid, unlike the request. */

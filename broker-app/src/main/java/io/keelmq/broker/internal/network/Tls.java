@@ -34,7 +34,7 @@ public record Tls(Mode mode, Supplier<SslContext> context) {
      * Lets the connection's first byte decide. For TLS, the handlers that {@code around} gives go to the front of its
      * pipeline; a plain connection that is not allowed runs {@code unwelcome}, and stays open to be told so.
      */
-    public void offer(Channel channel, Function<SslHandler, List<ChannelHandler>> around, Runnable unwelcome) {
+    void offer(Channel channel, Function<SslHandler, List<ChannelHandler>> around, Runnable unwelcome) {
         if (mode != Mode.DISABLED) {
             channel.pipeline().addFirst(new ChannelInboundHandlerAdapter() {
                 @Override
@@ -53,6 +53,15 @@ public record Tls(Mode mode, Supplier<SslContext> context) {
                 }
             });
         }
+    }
+
+    /** For a protocol that has so few connections that their memory need not be counted. */
+    public void offer(Channel channel, Runnable unwelcome) {
+        offer(
+                channel,
+                engine -> new TlsRecords(engine, new MemoryBudget(Long.MAX_VALUE, Runnable::run), () -> {}, () -> {})
+                        .handlers(),
+                unwelcome);
     }
 
     private SslHandler newHandler(Channel channel) {

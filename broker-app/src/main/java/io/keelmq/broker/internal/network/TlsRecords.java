@@ -1,33 +1,52 @@
 package io.keelmq.broker.internal.network;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.handler.codec.DecoderException;
-import java.util.concurrent.Future;
+import io.netty.handler.ssl.SslHandler;
+import java.util.List;
 import javax.net.ssl.SSLException;
 
 /**
- * Hands the TLS engine whole records only. It would keep a part of one in the buffer that it came in, which all connections
- * share; here that part is copied, and counted like a part of a frame.
+ * Hands the TLS engine one whole record at a time. It would keep a part of one in the buffer that it came in, which all
+ * connections share; here that part is copied, and counted like a part of a frame.
  */
 final class TlsRecords extends ChannelInboundHandlerAdapter {
     private static final int HEAD_BYTES = 5;
     private static final int LENGTH_AT = 3;
     private static final int MAX_RECORD_BYTES = HEAD_BYTES + (16 << 10) + 2048;
 
-    private final FrameReader reader;
-    private final Future<?> handshake;
-    private final Backlog part;
+    /** A handshake takes a dozen. Key updates and renegotiations cost work and answers that no other limit sees. */
+    private static final int MAX_RECORDS_WITHOUT_DATA = 256;
 
-    TlsRecords(FrameReader reader, Future<?> handshake, MemoryBudget budget) {
-        this.reader = reader;
-        this.handshake = handshake;
+    private final SslHandler engine;
+    private final Backlog part;
+    private final Runnable beforeRead;
+    private final Runnable afterRead;
+    private int recordsWithoutData;
+    private boolean hadData;
+
+    TlsRecords(SslHandler engine, MemoryBudget budget, Runnable beforeRead, Runnable afterRead) {
+        this.engine = engine;
+        this.beforeRead = beforeRead;
+        this.afterRead = afterRead;
         part = new Backlog(budget);
     }
 
+    /** This, the engine, and what sees the data that comes out of it. */
+    List<ChannelHandler> handlers() {
+        return List.of(this, engine, new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelRead(ChannelHandlerContext context, Object data) {
+                hadData = true;
+                context.fireChannelRead(data);
+            }
+        });
+    }
+
     boolean isUnfinished() {
-        return part.size() > 0 || !handshake.isDone();
+        return part.size() > 0 || !engine.handshakeFuture().isDone();
     }
 
     void drop() {
@@ -35,37 +54,38 @@ final class TlsRecords extends ChannelInboundHandlerAdapter {
     }
 
     @Override
-    public void channelRead(ChannelHandlerContext context, Object read) {
-        if (reader.connection().isClosing()) {
-            return;
-        }
-        reader.beforeRead();
+    public void channelRead(ChannelHandlerContext context, Object read) throws SSLException {
+        beforeRead.run();
         ByteBuf bytes = (ByteBuf) read;
         ByteBuf all = context.alloc().directBuffer(part.size() + bytes.readableBytes());
-        all.writeBytes(part.bytes().slice(part.from(), part.size())).writeBytes(bytes);
-        drop();
-        int whole = endOfWholeRecords(all);
-        int rest = all.readableBytes() - whole;
-        part.append(all.nioBuffer(whole, rest), 0, rest, rest);
-        context.fireChannelRead(all.writerIndex(whole));
-        reader.afterRead();
+        try {
+            all.writeBytes(part.bytes().slice(part.from(), part.size())).writeBytes(bytes);
+            drop();
+            feed(context, all);
+            part.append(all.nioBuffer(), 0, all.readableBytes(), all.readableBytes());
+        } finally {
+            all.release();
+            bytes.release();
+        }
+        afterRead.run();
     }
 
-    private static int endOfWholeRecords(ByteBuf all) {
-        int end = all.readableBytes();
-        int at = 0;
-        while (end - at >= HEAD_BYTES) {
-            int recordBytes = HEAD_BYTES + all.getUnsignedShort(at + LENGTH_AT);
+    private void feed(ChannelHandlerContext context, ByteBuf all) throws SSLException {
+        while (all.readableBytes() >= HEAD_BYTES && context.channel().isActive()) {
+            int recordBytes = HEAD_BYTES + all.getUnsignedShort(all.readerIndex() + LENGTH_AT);
             if (recordBytes > MAX_RECORD_BYTES) {
-                all.release();
-                throw new DecoderException(new SSLException("a record claims " + recordBytes + " bytes"));
+                throw new SSLException("a record claims " + recordBytes + " bytes");
             }
-            if (recordBytes > end - at) {
-                break;
+            if (recordsWithoutData > MAX_RECORDS_WITHOUT_DATA) {
+                throw new SSLException("over " + MAX_RECORDS_WITHOUT_DATA + " records have held no data");
             }
-            at += recordBytes;
+            if (recordBytes > all.readableBytes()) {
+                return;
+            }
+            hadData = false;
+            context.fireChannelRead(all.readRetainedSlice(recordBytes));
+            recordsWithoutData += hadData ? 0 : 1;
         }
-        return at;
     }
 
     @Override

@@ -61,7 +61,7 @@ public final class Needs {
 
     static {
         declare(Needs::send, RequestCode.SEND, RequestCode.SEND_BATCH, RequestCode.SEND_LONG_NAMES);
-        declare(Needs::reply, RequestCode.SEND_REPLY, RequestCode.SEND_REPLY_LONG_NAMES);
+        declare(BY_HANDLER.and(Needs::send), RequestCode.SEND_REPLY, RequestCode.SEND_REPLY_LONG_NAMES);
         declare(PUBLISH, RequestCode.RECALL);
         declare(
                 BY_HANDLER,
@@ -186,7 +186,9 @@ public final class Needs {
     private static void send(Caller caller, Request request) {
         FrameView send = request.frame();
         caller.requirePublish(SendField.TOPIC.text(send));
-        caller.requireRate(() -> SendField.BATCH.isTrue(send) ? entriesOf(send) : 1);
+        if (!request.isRepeated()) {
+            caller.requireRate(() -> SendField.BATCH.isTrue(send) ? entriesOf(send) : 1);
+        }
     }
 
     private static int entriesOf(FrameView send) {
@@ -196,14 +198,6 @@ public final class Needs {
             count++;
         }
         return count;
-    }
-
-    /** A reply goes to a client that its sender names, whatever its topic; so leave to publish elsewhere is not enough. */
-    private static void reply(Caller caller, Request request) {
-        if (!SendField.TOPIC.text(request.frame()).endsWith("_REPLY_TOPIC")) {
-            caller.requireRole(Role.ADMIN);
-        }
-        send(caller, request);
     }
 
     private static void groupOrTools(Caller caller, String group) {
@@ -232,7 +226,7 @@ public final class Needs {
     }
 
     private static void leave(Caller caller, Request request) {
-        Optional.ofNullable(request.frame().find("consumerGroup")).ifPresent(caller::requireGroup);
+        Optional.ofNullable(request.frame().find("consumerGroup")).ifPresent(group -> groupOrTools(caller, group));
     }
 
     private static void locks(Caller caller, Request request) {

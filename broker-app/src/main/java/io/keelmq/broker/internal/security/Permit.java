@@ -50,7 +50,13 @@ record Permit(Account account, Reach reach, int defaultSendRate, AuditLog audit,
 
     @Override
     public void requireGroup(String group) {
-        require(reach.mayJoin(group), "use the group", group);
+        if (!reach.mayJoin(group)) {
+            require(
+                    !reach.sharesWithOthersPops(group),
+                    "use a group whose name joins another's group and topic, as they would share their retries:",
+                    group);
+            require(false, "use the group", group);
+        }
     }
 
     @Override
@@ -76,7 +82,11 @@ record Permit(Account account, Reach reach, int defaultSendRate, AuditLog audit,
         if (rate > 0 && !account.sends().take(messages.getAsInt(), rate)) {
             throw refuse(
                     ResponseCode.SYSTEM_BUSY,
-                    "may send " + rate + " messages a second (" + (own > 0 ? "sendRate" : "maxSendRatePerUser") + ")");
+                    "may send %d messages a second (%s), and has used up the next %d ms"
+                            .formatted(
+                                    rate,
+                                    own > 0 ? "sendRate" : "maxSendRatePerUser",
+                                    account.sends().millisUntilNext(rate)));
         }
     }
 

@@ -18,13 +18,21 @@ record Reach(Account account, RetryClaims claims) {
     }
 
     boolean mayJoin(String group) {
+        return isNamed(group) && !sharesWithOthersPops(group);
+    }
+
+    private boolean isNamed(String group) {
         return hasRole(Role.ADMIN) || (isName(group) && account.rules().groups().includes(group));
+    }
+
+    /** Whether the retry topic of a group with this name is also that of pops which are not this user's to see. */
+    boolean sharesWithOthersPops(String name) {
+        return isName(name) && anySplit(name, (group, topic) -> !mayPop(group, topic) && claims.reads(group, topic));
     }
 
     boolean mayPublish(String topic) {
         String retryOf = after(Names.RETRY_PREFIX, topic);
-        return matches(account.rules().publish(), topic)
-                || (retryOf != null && mayJoin(retryOf) && hasNoOtherUser(retryOf));
+        return matches(account.rules().publish(), topic) || (retryOf != null && mayJoin(retryOf));
     }
 
     boolean mayRead(String topic) {
@@ -33,10 +41,15 @@ record Reach(Account account, RetryClaims claims) {
         }
         String retryOf = after(Names.RETRY_PREFIX, topic);
         if (retryOf != null) {
-            return (mayJoin(retryOf) || anySplit(retryOf, this::mayPop)) && hasNoOtherUser(retryOf);
+            return (isNamed(retryOf) || (anySplit(retryOf, this::mayPop) && !claims.isGroup(retryOf)))
+                    && !sharesWithOthersPops(retryOf);
         }
-        String lettersOf = after(Names.DEAD_LETTER_PREFIX, topic);
-        return lettersOf != null && mayJoin(lettersOf);
+        return isOwnDeadLetters(topic);
+    }
+
+    private boolean isOwnDeadLetters(String topic) {
+        String group = after(Names.DEAD_LETTER_PREFIX, topic);
+        return group != null && isNamed(group);
     }
 
     private boolean matches(NamePatterns patterns, String topic) {
@@ -46,12 +59,7 @@ record Reach(Account account, RetryClaims claims) {
     }
 
     private boolean mayPop(String group, String topic) {
-        return mayJoin(group) && matches(account.rules().subscribe(), topic);
-    }
-
-    private boolean hasNoOtherUser(String retryOf) {
-        return (mayJoin(retryOf) || !claims.isGroup(retryOf))
-                && !anySplit(retryOf, (group, topic) -> !mayPop(group, topic) && claims.reads(group, topic));
+        return isNamed(group) && (matches(account.rules().subscribe(), topic) || isOwnDeadLetters(topic));
     }
 
     private static boolean anySplit(String name, BiPredicate<String, String> test) {

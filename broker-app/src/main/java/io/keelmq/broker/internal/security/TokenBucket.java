@@ -23,4 +23,8 @@ final class TokenBucket {
         tokens -= amount;
         return true;
     }
+
+    synchronized long millisUntilNext(int perSecond) {
+        return (long) Math.ceil(Math.max(0, 1 - tokens) * 1000 / perSecond);
+    }
 }

@@ -16,11 +16,12 @@ import io.keelmq.protocol.internal.request.SendRequest;
 import java.util.concurrent.CompletableFuture;
 
 /** Takes a reply to the producer that is waiting for it. Any event loop. */
-public record Replies(Producers producers, Host storeHost, Time time) {
+public record Replies(Producers producers, String replyTopic, Host storeHost, Time time) {
     private static final String REQUESTER = "REPLY_TO_CLIENT";
 
     /** Completes when the requester has it. */
     CompletableFuture<Void> push(Request request, String topic, int queueId, MessageDraft reply) {
+        request.caller().requirePublish(replyTopic); // whichever topic it names, it goes to any client that it names
         String clientId = reply.properties().value(REQUESTER);
         Connection requester = clientId == null ? null : producers.ofClient(clientId);
         if (requester == null) {

@@ -6,6 +6,7 @@ import io.keelmq.broker.internal.network.Listener;
 import io.keelmq.broker.internal.network.Tls;
 import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.broker.internal.settings.ValueType.Choice;
+import io.keelmq.protocol.internal.file.PrivateFile;
 import io.keelmq.protocol.internal.tls.Identity;
 import io.keelmq.protocol.internal.users.UsersFile;
 import io.netty.handler.ssl.ClientAuth;
@@ -172,6 +173,9 @@ record SecuritySettings(Values values, Path installation, Findings findings) {
         try {
             Identity identity = certificate.readIdentity();
             certificate.contextFor(identity);
+            if (!PrivateFile.isPrivate(certificate.keyFile())) {
+                findings.warn("others than its owner can read the private key in " + certificate.keyFile());
+            }
             Stream.concat(
                             Stream.of(listeners.advertised()),
                             listeners.extra().stream().map(Listener::advertised))

@@ -20,12 +20,16 @@ public final class BuiltInTopics {
             String clusterName, String brokerName, boolean autoCreateTopics, int templateQueues, boolean traceTopic) {
         add(clusterName, CLUSTER_TOPIC_QUEUES, 0);
         add(brokerName, 1, 0);
-        add(clusterName + "_REPLY_TOPIC", 1, 0);
+        add(replyTopicOf(clusterName), 1, 0);
         this.templateQueues = templateQueues;
         offerTemplate(autoCreateTopics);
         if (traceTopic) {
             add(TRACE_TOPIC, 1, 0);
         }
+    }
+
+    public static String replyTopicOf(String clusterName) {
+        return clusterName + "_REPLY_TOPIC";
     }
 
     void offerTemplate(boolean offered) {

@@ -18,12 +18,16 @@ public final class PrivateFile {
         return file.getFileSystem().supportedFileAttributeViews().contains("posix");
     }
 
+    public static boolean isPrivate(Path file) throws IOException {
+        return !isPosix(file)
+                || PosixFilePermissions.toString(Files.getPosixFilePermissions(file))
+                        .matches(".{3}--.--.");
+    }
+
     /** Refuses a file that others can read or write. */
     public static byte[] read(Path file) throws IOException {
         byte[] bytes = SmallFile.read(file);
-        if (isPosix(file)
-                && !PosixFilePermissions.toString(Files.getPosixFilePermissions(file))
-                        .matches(".{3}--.--.")) {
+        if (!isPrivate(file)) {
             throw new IOException(
                     file
                             + " holds secrets, but others than its owner can read or write it. Give it the mode 600 with chmod");
