@@ -2,6 +2,7 @@ package io.keelmq.tools.internal.benchmark;
 
 import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.StopSignal;
+import io.keelmq.tools.internal.ToolException;
 import io.keelmq.tools.internal.Units;
 import java.io.Closeable;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class LibraryLoad {
     private static final int TIMED_ONE_IN = 16;
     private static final long WAKE_MILLIS = 50;
+    private static final int FILL_WINDOW = 1024;
 
     private final ClientLibrary library;
     private final Plan plan;
@@ -50,8 +52,7 @@ final class LibraryLoad {
     Measurement produce() throws IOException {
         int window = plan.shape().inFlight();
         Semaphore room = new Semaphore(window);
-        byte[] body = new byte[plan.shape().bodyBytes()];
-        ThreadLocalRandom.current().nextBytes(body);
+        byte[] body = randomBody();
         try (ClientLibrary.Sends sends = library.producer(topic)) {
             long sent = plan.warmUp().isZero() ? 0 : send(sends, body, room, 0, plan.maxMessages() / 3, plan.warmUp());
             synchronized (this) {
@@ -63,6 +64,25 @@ final class LibraryLoad {
             acquire(room, window);
             return measurement(done() - before, (done() - before) * body.length, System.nanoTime() - startNanos);
         }
+    }
+
+    /** Stores the messages that {@link #consume} reads. */
+    void fill() throws IOException {
+        Semaphore room = new Semaphore(FILL_WINDOW);
+        try (ClientLibrary.Sends sends = library.producer(topic)) {
+            send(sends, randomBody(), room, 0, plan.maxMessages(), Driver.NO_TIME_LIMIT);
+            acquire(room, FILL_WINDOW);
+        }
+        if (errors.count() > 0) {
+            throw new ToolException(
+                    "the messages to consume were not stored: " + errors.first().orElseThrow());
+        }
+    }
+
+    private byte[] randomBody() {
+        byte[] body = new byte[plan.shape().bodyBytes()];
+        ThreadLocalRandom.current().nextBytes(body);
+        return body;
     }
 
     /** Returns the number of the next message. */

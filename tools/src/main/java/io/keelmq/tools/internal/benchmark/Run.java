@@ -69,9 +69,15 @@ final class Run {
             }
             return new Report(plan, topic, measurement, errors, load.done(), OptionalDouble.empty());
         }
-        long stored = topic.isNew() ? fill() : 0;
-        long messages = LongStream.of(each(offsets::end)).sum()
-                - LongStream.of(each(offsets::start)).sum();
+        LibraryLoad filling = new LibraryLoad(library, plan, topic.name(), progress, stop, errors);
+        if (topic.isNew()) { // through the library, as prepared frames have no user and no TLS
+            filling.fill();
+        }
+        long stored = filling.done();
+        long messages = stored > 0
+                ? stored
+                : LongStream.of(each(offsets::end)).sum()
+                        - LongStream.of(each(offsets::start)).sum();
         if (messages == 0) {
             throw new ToolException("topic " + topic.name() + " has no messages to consume");
         }

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.alibaba.fastjson2.JSON;
 import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.broker.EmbeddedBroker;
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.admin.TopicSettings;
 import io.keelmq.client.internal.connection.Futures;
@@ -15,11 +16,15 @@ import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.tools.internal.FakeTerminal;
 import io.keelmq.tools.internal.LiveBroker;
 import io.keelmq.tools.internal.LiveBroker.Outcome;
+import io.keelmq.tools.internal.Tool;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -73,6 +78,35 @@ class BenchmarkTest {
                                 List.of("through " + (official ? "RocketMQ's client" : "KeelMQ's SDK")
                                         + ", with its default settings")));
         assertThat(client.groups().list(endpoint)).noneMatch(group -> group.startsWith("keelmq-bench-"));
+    }
+
+    @Test
+    void theLibraryWorkloadsWorkAsAUser(@TempDir Path folder) throws IOException {
+        Path users = Files.writeString(
+                Files.createFile(
+                        folder.resolve("users.conf"),
+                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))),
+                "[ops]\nsecret=long-enough-secret\nrole=admin\n");
+        try (EmbeddedBroker secured =
+                EmbeddedBroker.start(Map.of("aclEnable", "true", "usersFile", users.toString()))) {
+            FakeTerminal fake = FakeTerminal.piped();
+            int exitCode = Tool.run(new BenchmarkMain(fake.terminal()), fake.terminal(), new String[] {
+                "-n",
+                secured.nameService(),
+                "--user",
+                "ops",
+                "--users-file",
+                users.toString(),
+                "consume",
+                "--messages",
+                "96",
+                "--once",
+                "--json"
+            });
+            assertThat(new LiveBroker.Outcome(exitCode, fake.out(), fake.err()).objects())
+                    .singleElement()
+                    .satisfies(result -> assertThat(result).containsEntry("messages", 96));
+        }
     }
 
     @Test
