@@ -12,6 +12,8 @@ import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.client.internal.pull.Offsets;
 import io.keelmq.client.internal.pull.Puller;
 import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.client.internal.route.MasterWatch;
+import io.keelmq.client.internal.route.Masters;
 import io.keelmq.client.internal.route.NameService;
 import io.keelmq.client.internal.send.Sender;
 import java.security.SecureRandom;
@@ -33,8 +35,13 @@ public final class Client implements AutoCloseable {
     /** Connects on first use. The timeout is for each request; a long poll gets its hold time on top. */
     public Client(List<Address> nameServers, Duration timeout, Protection protection) {
         connections = new Connections(protection);
-        brokers = new Brokers(connections, timeout, protection.maxInflatedBytes());
-        nameService = new NameService(connections, nameServers, timeout);
+        Masters masters = new Masters(connections);
+        nameService = new NameService(connections, nameServers, timeout, masters);
+        MasterWatch watch = new MasterWatch(connections, nameService);
+        if (nameServers.size() > 1) { // as the clients of a replicated group have
+            watch.watchSilence();
+        }
+        brokers = new Brokers(connections, timeout, protection.maxInflatedBytes(), masters, watch::doubt);
         sender = new Sender(nameService, brokers);
     }
 

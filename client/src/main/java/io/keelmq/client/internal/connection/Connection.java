@@ -53,6 +53,9 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
     private @Nullable String farewell;
     private int nextOpaque;
     private long framesRead;
+    private long framesReadWhileWaiting = -1;
+    private boolean silent;
+    private @Nullable String abandonedFor;
 
     Connection(Bootstrap template, Address address, Guard guard, List<PeerListener> listeners) {
         super(Frame.class);
@@ -62,12 +65,32 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
         bootstrap = template.clone().remoteAddress(address.host(), address.port());
     }
 
+    /** Whether requests have waited since the last call, and nothing has come. */
+    boolean checkSilence() {
+        silent = framesRead == framesReadWhileWaiting && !pending.isEmpty();
+        framesReadWhileWaiting = pending.isEmpty() ? -1 : framesRead;
+        if (silent && abandonedFor != null) {
+            end(abandonedFor);
+        }
+        return silent;
+    }
+
+    /** Now or later, unless it gets another request. */
+    void endIfSilent(String reason) {
+        if (silent && framesRead == framesReadWhileWaiting) {
+            end(reason);
+        } else {
+            abandonedFor = reason;
+        }
+    }
+
     boolean hasEnded() {
         return ended;
     }
 
     /** The first request opens the connection. */
     void send(Frame request, Duration timeout, CompletableFuture<Frame> answer) {
+        abandonedFor = null;
         int opaque = nextOpaque++;
         long framesReadBefore = framesRead;
         Runnable expire = () -> expire(opaque, timeout, framesReadBefore);

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
@@ -80,6 +81,21 @@ public final class Connections implements AutoCloseable {
             byAddress.put(peer, connection);
         }
         connection.send(guard.sign(request), timeout, answer);
+    }
+
+    /** Whether a peer has owed answers since the last call, and sent nothing. Network thread only. */
+    public boolean findSilence() {
+        boolean found = false;
+        for (Connection connection : byAddress.values()) {
+            found |= connection.checkSilence();
+        }
+        return found;
+    }
+
+    /** Fails what waits for a peer that is no longer wanted, unless it still answers. */
+    public void endIfSilent(Address peer, String reason) {
+        thread().execute(() ->
+                Optional.ofNullable(byAddress.get(peer)).ifPresent(connection -> connection.endIfSilent(reason)));
     }
 
     /** Waits for the network thread to end, so it must not be called on it. */

@@ -22,8 +22,13 @@ public final class Brokers {
     private final Duration timeout;
 
     private final int maxInflatedBytes;
+    private final Masters masters;
+    private final Runnable doubt;
 
-    public Brokers(Connections connections, Duration timeout, int maxInflatedBytes) {
+    /** {@code doubt} runs when a broker may have moved. */
+    public Brokers(Connections connections, Duration timeout, int maxInflatedBytes, Masters masters, Runnable doubt) {
+        this.masters = masters;
+        this.doubt = doubt;
         this.connections = connections;
         this.timeout = timeout;
         this.maxInflatedBytes = maxInflatedBytes;
@@ -52,8 +57,12 @@ public final class Brokers {
     }
 
     /** For a request that the broker may hold for a time. */
-    public <T> CompletableFuture<T> ask(BrokerEndpoint broker, Frame request, Duration hold, Reader<T> reader) {
+    public <T> CompletableFuture<T> ask(BrokerEndpoint named, Frame request, Duration hold, Reader<T> reader) {
+        BrokerEndpoint broker = masters.now(named);
         return connections.call(broker.address(), request, timeout.plus(hold)).handle((answer, failure) -> {
+            if (failure != null || answer.code() == ResponseCode.SERVICE_NOT_AVAILABLE) {
+                doubt.run();
+            }
             try {
                 if (failure instanceof NoAnswerException silence) {
                     throw explain(broker, silence);

@@ -4,9 +4,7 @@ import io.keelmq.client.QueueId;
 import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Connections;
-import io.keelmq.client.internal.connection.Failures;
 import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.connection.NoAnswerException;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -18,6 +16,7 @@ import io.keelmq.protocol.internal.request.TopicRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -25,16 +24,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Asks one name server until it fails, then the next. Nothing is cached. Any thread; calls without a future block. */
+/** Asks the name server that has last answered, and then the others. Nothing is cached. Any thread; calls without a future block. */
 public final class NameService {
 
     private final Connections connections;
     private final List<Address> servers;
     private final Duration timeout;
+    private final Masters masters;
     private volatile int preferred;
     private volatile boolean answered;
 
-    public NameService(Connections connections, List<Address> servers, Duration timeout) {
+    public NameService(Connections connections, List<Address> servers, Duration timeout, Masters masters) {
+        this.masters = masters;
         this.connections = connections;
         this.servers = List.copyOf(servers);
         this.timeout = timeout;
@@ -65,15 +66,15 @@ public final class NameService {
                 ask(() -> new TopicRequest(topic).encode(RequestCode.ROUTE)), answer -> routeIn(topic, answer));
     }
 
-    private static Optional<Route> routeIn(String topic, Frame answer) throws ClientException {
+    private Optional<Route> routeIn(String topic, Frame answer) throws ClientException {
         if (answer.code() == ResponseCode.NO_SUCH_TOPIC) {
             return Optional.empty();
         }
         TopicRoute route = decode(Brokers.succeeded("look up topic " + topic, answer), TopicRoute::decode);
         List<TopicQueue> readable = new ArrayList<>();
         List<TopicQueue> writable = new ArrayList<>();
-        List<BrokerEndpoint> masters = masters(route.brokers());
-        for (BrokerEndpoint broker : masters) {
+        List<BrokerEndpoint> brokers = mastersOf(route.brokers());
+        for (BrokerEndpoint broker : brokers) {
             for (TopicRoute.Queues queues : route.queues()) {
                 if (queues.brokerName().equals(broker.name())) {
                     readable.addAll(TopicQueue.range(
@@ -83,7 +84,7 @@ public final class NameService {
                 }
             }
         }
-        return Optional.of(new Route(masters, List.copyOf(readable), List.copyOf(writable)));
+        return Optional.of(new Route(brokers, List.copyOf(readable), List.copyOf(writable)));
     }
 
     /** The masters in name order; at least one. */
@@ -104,7 +105,7 @@ public final class NameService {
 
     private List<BrokerEndpoint> brokersIn(Frame answer) throws ClientException {
         List<BrokerEndpoint> brokers =
-                masters(decode(Brokers.succeeded("list the brokers", answer), ClusterInfo::decode)
+                mastersOf(decode(Brokers.succeeded("list the brokers", answer), ClusterInfo::decode)
                         .brokers());
         if (brokers.isEmpty()) {
             throw new ClientException("no broker is registered with the name service at " + servers.get(preferred)
@@ -131,27 +132,14 @@ public final class NameService {
     }
 
     private CompletableFuture<Frame> ask(Supplier<Frame> request) {
-        return ask(request, preferred, new ArrayList<>());
-    }
-
-    private CompletableFuture<Frame> ask(Supplier<Frame> request, int server, List<String> failures) {
-        if (failures.size() == servers.size()) {
-            return CompletableFuture.failedFuture(new NoAnswerException(
-                    "no name service answers at " + String.join(" or ", failures)
-                            + "; start the broker, or correct the address",
-                    false));
-        }
-        return connections
-                .call(servers.get(server), request.get(), timeout)
+        List<Address> inTurn = new ArrayList<>(servers);
+        Collections.rotate(inTurn, -preferred);
+        return new Inquiry(inTurn, server -> connections.call(server, request.get(), timeout), connections.thread())
+                .start()
                 .thenApply(answer -> {
-                    preferred = server;
+                    preferred = servers.indexOf(answer.server());
                     answered = true;
-                    return answer;
-                })
-                .exceptionallyCompose(failure -> {
-                    failures.add(servers.get(server) + " ("
-                            + Failures.causeOf(failure).getMessage() + ")");
-                    return ask(request, (server + 1) % servers.size(), failures);
+                    return answer.frame();
                 });
     }
 
@@ -163,9 +151,9 @@ public final class NameService {
         }
     }
 
-    private static List<BrokerEndpoint> masters(List<BrokerData> brokers) throws ClientException {
+    private List<BrokerEndpoint> mastersOf(List<BrokerData> brokers) throws ClientException {
         try {
-            return brokers.stream()
+            List<BrokerEndpoint> found = brokers.stream()
                     .flatMap(broker -> broker
                             .master()
                             .map(master ->
@@ -173,6 +161,8 @@ public final class NameService {
                             .stream())
                     .sorted(Comparator.comparing(BrokerEndpoint::name))
                     .toList();
+            found.forEach(masters::learn);
+            return found;
         } catch (IllegalArgumentException e) {
             throw new ClientException("a broker advertises a wrong address: " + e.getMessage(), e);
         }

@@ -1,0 +1,84 @@
+package io.keelmq.client.internal.route;
+
+import io.keelmq.client.internal.connection.Address;
+import io.keelmq.client.internal.connection.Failures;
+import io.keelmq.client.internal.connection.NetworkThread;
+import io.keelmq.client.internal.connection.NoAnswerException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.frame.Frame;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One question to the name servers. The next is asked when one fails or takes long, and the first answer counts. Any thread. */
+final class Inquiry {
+    private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+
+    record Answer(Address server, Frame frame) {}
+
+    private final List<Address> servers;
+    private final Function<Address, CompletableFuture<Frame>> call;
+    private final NetworkThread thread;
+    private final CompletableFuture<Answer> outcome = new CompletableFuture<>();
+    private final List<String> failures = new ArrayList<>();
+    private @Nullable Frame refusal;
+    private int asked;
+
+    Inquiry(List<Address> servers, Function<Address, CompletableFuture<Frame>> call, NetworkThread thread) {
+        this.servers = servers;
+        this.call = call;
+        this.thread = thread;
+    }
+
+    /** If none can serve but one has said why, that is the answer. */
+    CompletableFuture<Answer> start() {
+        ask(0);
+        return outcome;
+    }
+
+    private synchronized void ask(int index) {
+        if (index == asked && index < servers.size() && !outcome.isDone()) {
+            asked++;
+            Address server = servers.get(index);
+            Runnable cancel = asked < servers.size() ? thread.schedule(() -> ask(index + 1), PATIENCE_NANOS) : () -> {};
+            var unused = call.apply(server).whenComplete((frame, failure) -> {
+                cancel.run();
+                if (failure == null && frame.code() != ResponseCode.SERVICE_NOT_AVAILABLE) {
+                    outcome.complete(new Answer(server, frame));
+                } else if (isLastFailure(server, frame, failure)) {
+                    giveUp(server);
+                } else {
+                    ask(index + 1);
+                }
+            });
+        }
+    }
+
+    private synchronized boolean isLastFailure(Address server, @Nullable Frame frame, @Nullable Throwable failure) {
+        refusal = frame != null ? frame : refusal;
+        failures.add(server + " ("
+                + (failure == null ? "refused" : Failures.causeOf(failure).getMessage()) + ")");
+        if (frame != null) { // the group is electing, so a node that hangs is not worth its whole timeout
+            thread.schedule(() -> giveUp(server), servers.size() * PATIENCE_NANOS);
+        }
+        return failures.size() == servers.size();
+    }
+
+    private void giveUp(Address last) {
+        Frame reason;
+        String tried;
+        synchronized (this) {
+            reason = refusal;
+            tried = String.join(" or ", failures);
+        }
+        if (reason != null) {
+            outcome.complete(new Answer(last, reason));
+        } else {
+            outcome.completeExceptionally(new NoAnswerException(
+                    "no name service answers at " + tried + "; start the broker, or correct the address", false));
+        }
+    }
+}
