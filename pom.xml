@@ -33,6 +33,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The scripts build elsewhere, so that classes they compiled unchecked never pass for checked ones. -->
     <build.folder>target</build.folder>
+    <ratis.version>3.2.2</ratis.version>
     <rocketmq.version>5.5.0</rocketmq.version>
   </properties>
 

@@ -88,13 +88,14 @@ build_jars() {
   } 9>>"${log%/*}/build.lock"
 }
 
-find_broker_classes() { # -> class_archive, and class_path without what only the tools use
+find_broker_classes() { # -> class_archive, class_path without what only the tools use, and group_class_path to add for replication
   local jar
   class_archive=$lib/broker-java$java_version.jsa
-  class_path=
+  class_path='' group_class_path=''
   for jar in "$lib"/*.jar; do
     case ${jar##*/} in
       keelmq-tools-* | picocli-* | HdrHistogram-* | snakeyaml-*) ;;
+      ratis-*) group_class_path+=:$jar ;;
       *) class_path+=${class_path:+:}$jar ;;
     esac
   done
@@ -147,4 +148,34 @@ is_running() { # PID
   else
     [[ $(ps -o state= -p "$1") == *[RSDIUT]* ]]
   fi
+}
+
+# Brokers are known by their command lines. There is no pid file, so none can be stale.
+candidates() {
+  if [[ -d /proc/self/task ]]; then
+    printf '%s\0' /proc/[0-9]*/cmdline | xargs -0 grep -lsF -e "$broker_main" | cut -d/ -f3
+  else
+    pgrep -f "$broker_main"
+  fi
+}
+
+command_line() { # PID
+  if [[ -d /proc/self/task ]]; then tr '\0' ' ' <"/proc/$1/cmdline"; else ps -ww -o args= -p "$1"; fi 2>/dev/null
+}
+
+settings_of() { # PID: prints its settings file; fails unless it is a broker of this installation
+  local line
+  line=$(command_line "$1") || return
+  [[ $line == *"java -XX:"*" -Dkeelmq.home=$KEELMQ_HOME -"*" $broker_main -c "* ]] || return
+  # A container may have another installation at the same path.
+  [[ ! -e /proc/$1/root/. || /proc/$1/root$KEELMQ_HOME -ef $KEELMQ_HOME ]] || return
+  line=${line##*" $broker_main -c "}
+  printf '%s\n' "${line% }"
+}
+
+broker_with() { # FILE: prints the pid of the broker that runs with these settings, if there is one
+  local candidate
+  for candidate in $(candidates || true); do
+    if [[ $(settings_of "$candidate" || true) -ef $1 ]]; then echo "$candidate"; fi
+  done
 }

@@ -22,13 +22,16 @@ memory_budget_mib() { # -> budget: 512, or the container's limit if that is lowe
 }
 
 add_broker_flags() {
+  # In a group, entries stay on the heap for a while. A small young generation would pass them all on to full collections.
+  local young=16 first_eighths=1
+  if $replicates; then young=64 first_eighths=4; fi
   # One heap flag of the user's replaces all of ours: their -Xms could exceed our -Xmx.
   if ! user_chose '-Xm[sxn]|-XX:(Max|Min|Initial)(HeapSize|RAM)|-XX:(Max)?NewSize'; then
     memory_budget_mib
-    jvm_flags+=("-Xms$((budget / 8))m" "-Xmx$((budget / 2))m" "-XX:MaxDirectMemorySize=$((budget * 5 / 16))m")
+    jvm_flags+=("-Xms$((budget * first_eighths / 8))m" "-Xmx$((budget / 2))m" "-XX:MaxDirectMemorySize=$((budget * 5 / 16))m")
   fi
   # Little survives a request, so a small young generation means short pauses, a warm cache and little resident memory.
-  user_chose_collector || user_chose '-Xmn|-XX:(Max)?New(Size|Ratio)' || jvm_flags+=(-XX:MaxNewSize=16m)
+  user_chose_collector || user_chose '-Xmn|-XX:(Max)?New(Size|Ratio)' || jvm_flags+=("-XX:MaxNewSize=${young}m")
   # The first spares a full collection while classes load; the second, pauses that wait for a busy disk.
   jvm_flags+=(-XX:MetaspaceSize=64m -XX:+PerfDisableSharedMem)
   # On one CPU the compiler competes with the broker, and this keeps it from compiling the same code again and again.
@@ -38,6 +41,11 @@ add_broker_flags() {
     jvm_flags+=("-XX:SharedArchiveFile=$class_archive" '-Xlog:cds*=off')
   fi
   export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-2}
+}
+
+# A broker that stands alone does not even open the jars of Ratis. A wrong yes only costs a little memory.
+may_replicate() {
+  [[ ! -f $conf || ! -r $conf || "$(tr -d '\0' <"$conf") ${!KEELMQ_*} ${JAVA_OPTS:-}" == *[Rr][Aa][Ff][Tt]* ]]
 }
 
 choose_log() { # -> log, without its ending; each settings file has its own
@@ -95,6 +103,8 @@ done
 prepare_java
 find_jars
 find_broker_classes
+replicates=false
+if may_replicate; then replicates=true class_path+=$group_class_path; fi
 add_broker_flags
 broker=("$java" "${jvm_flags[@]}" ${java_opts[@]+"${java_opts[@]}"} -cp "$class_path")
 if $check; then

@@ -9,29 +9,6 @@ script=$(readlink -f -- "$0" 2>/dev/null) || script=$0
 # shellcheck source=bin/common.sh
 . "$(dirname -- "$script")/common.sh"
 
-# Brokers are known by their command lines. There is no pid file, so none can be stale.
-candidates() {
-  if [[ -d /proc/self/task ]]; then
-    printf '%s\0' /proc/[0-9]*/cmdline | xargs -0 grep -lsF -e "$broker_main" | cut -d/ -f3
-  else
-    pgrep -f "$broker_main"
-  fi
-}
-
-command_line() { # PID
-  if [[ -d /proc/self/task ]]; then tr '\0' ' ' <"/proc/$1/cmdline"; else ps -ww -o args= -p "$1"; fi 2>/dev/null
-}
-
-settings_of() { # PID: prints its settings file; fails unless it is a broker of this installation
-  local line
-  line=$(command_line "$1") || return
-  [[ $line == *"java -XX:"*" -Dkeelmq.home=$KEELMQ_HOME -"*" $broker_main -c "* ]] || return
-  # A container may have another installation at the same path.
-  [[ ! -e /proc/$1/root/. || /proc/$1/root$KEELMQ_HOME -ef $KEELMQ_HOME ]] || return
-  line=${line##*" $broker_main -c "}
-  printf '%s\n' "${line% }"
-}
-
 conf=
 while (($#)); do
   case $1 in

@@ -11,6 +11,10 @@
   <artifactId>keelmq-broker-app</artifactId>
   <description>The broker and its name service</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.keelmq</groupId>
@@ -58,6 +62,25 @@
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <!-- Only the main class needs it; a program that embeds the broker chooses its own logging. -->
+      <optional>true</optional>
+    </dependency>
+    <!-- Only for replicated groups, which a program that embeds the broker seldom wants. -->
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-server</artifactId>
+      <version>${ratis.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-grpc</artifactId>
+      <version>${ratis.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-metrics-default</artifactId>
+      <version>${ratis.version}</version>
       <optional>true</optional>
     </dependency>
     <dependency>

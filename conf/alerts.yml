@@ -35,8 +35,18 @@ groups:
         for: 1m
         labels: { severity: critical }
         annotations: { summary: "New messages on {{ $labels.instance }} do not reach their queues" }
+      - alert: KeelMQNoLeader
+        expr: keelmq_raft_has_leader == 0
+        for: 30s
+        labels: { severity: critical }
+        annotations: { summary: "{{ $labels.instance }} knows of no leader" }
+      - alert: KeelMQNodeAway
+        expr: (keelmq_raft_node_up == 0 or keelmq_raft_lag_bytes > 64 * 1024 * 1024) and on (instance) keelmq_raft_leader == 1
+        for: 2m
+        labels: { severity: warning }
+        annotations: { summary: "Node {{ $labels.node }} does not keep up with {{ $labels.instance }}" }
       - alert: KeelMQGroupBehind
-        expr: keelmq_group_lag_seconds > 600
+        expr: keelmq_group_lag_seconds > 600 unless on (instance) keelmq_raft_leader == 0
         for: 5m
         labels: { severity: warning }
         annotations: { summary: "Group {{ $labels.group }} is {{ $value | humanizeDuration }} behind in {{ $labels.topic }}" }

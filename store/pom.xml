@@ -11,6 +11,10 @@
   <artifactId>keelmq-store</artifactId>
   <description>All that is durable: dispatcher, checkpoint, recovery, retention and broker state</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.keelmq</groupId>

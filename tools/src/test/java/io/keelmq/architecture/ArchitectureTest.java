@@ -39,7 +39,7 @@ class ArchitectureTest {
             "client",
                     "message protocol io.netty org.slf4j com.alibaba.fastjson2 net.jpountz.lz4 com.github.luben.zstd javax.net.ssl",
             "broker",
-                    "message store protocol io.keelmq.commitlog.internal.disk io.netty org.slf4j ch.qos.logback com.alibaba.fastjson2 io.prometheus javax.net.ssl",
+                    "message store protocol io.keelmq.commitlog.internal.disk io.netty org.slf4j ch.qos.logback com.alibaba.fastjson2 io.prometheus javax.net.ssl org.apache.ratis",
             "tools",
                     "message commitlog consumequeue indexfile store protocol client io.netty org.slf4j "
                             + "com.alibaba.fastjson2 picocli org.HdrHistogram org.snakeyaml.engine");
@@ -106,6 +106,17 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("ch.qos.logback..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyReplicationKnowsRatis() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.keelmq.broker.internal.replication")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.ratis..")
                 .check(PRODUCT);
     }
 

@@ -3,6 +3,7 @@ package io.keelmq.e2e;
 import static io.keelmq.e2e.Installation.READY;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelmq.tools.internal.GroupPorts;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -47,9 +48,35 @@ class ScriptsIT {
                     .isNotEmpty()
                     .allMatch(
                             name -> name.matches(
-                                    "(keelmq|netty|fastjson2|slf4j-api|logback|picocli|HdrHistogram|jspecify|prometheus|uplot|snakeyaml-engine)-.*"))
+                                    "(keelmq|netty|fastjson2|slf4j-api|logback|picocli|HdrHistogram|jspecify|prometheus|uplot|snakeyaml-engine|ratis)-.*"))
                     .noneMatch(name -> name.startsWith("netty-all") || name.contains("-4.1."));
         }
+    }
+
+    @Test
+    void theTrialGroupServesWithoutOneOfItsNodes() throws Exception {
+        int port = GroupPorts.freeForThree();
+        String nameServices = "127.0.0.1:%d;127.0.0.1:%d;127.0.0.1:%d".formatted(port, port + 10, port + 20);
+        Map<String, String> variables = Map.of("NAMESRV_ADDR", nameServices, "JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        try {
+            assertThat(installation
+                            .run(variables, "start-cluster.sh", "--dir", "my group", "--port", "" + port)
+                            .awaitExit(0)
+                            .output())
+                    .contains("leader", nameServices);
+            installation
+                    .run(variables, "admin.sh", "send", "--topic", "orders", "hello")
+                    .awaitExit(0);
+            installation.run("stop-broker.sh", "-c", "my group/n1.conf").awaitExit(0);
+            assertThat(installation
+                            .run(variables, "admin.sh", "consume", "--topic", "orders")
+                            .awaitExit(0)
+                            .output())
+                    .contains("hello");
+        } finally {
+            installation.run("start-cluster.sh", "--dir", "my group", "--stop").awaitExit(0);
+        }
+        assertThat(installation.run("stop-broker.sh").awaitExit(0).output()).contains("is not running");
     }
 
     @Test

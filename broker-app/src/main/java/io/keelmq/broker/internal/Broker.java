@@ -2,12 +2,10 @@ package io.keelmq.broker.internal;
 
 import io.keelmq.broker.internal.http.HttpConnections;
 import io.keelmq.broker.internal.http.Readiness;
-import io.keelmq.broker.internal.inspect.Desk;
-import io.keelmq.broker.internal.metadata.MetadataWriter;
 import io.keelmq.broker.internal.network.Listener;
 import io.keelmq.broker.internal.network.Ports;
 import io.keelmq.broker.internal.network.Server;
-import io.keelmq.broker.internal.security.Needs;
+import io.keelmq.broker.internal.replication.GroupSettings;
 import io.keelmq.broker.internal.security.Security;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
@@ -25,22 +23,17 @@ public final class Broker implements Closeable {
     private final Listeners listeners;
     private final Security security;
     private final Server server;
-    private final MessageStore store;
-
-    private final MetadataWriter writer = new MetadataWriter();
-    private final Desk desk = new Desk();
-    private Closeable registrations = () -> {};
+    private Closeable serving = () -> {};
     private boolean closed;
 
-    private Broker(Listeners listeners, Security security, Server server, MessageStore store) {
+    private Broker(Listeners listeners, Security security, Server server) {
         this.listeners = listeners;
         this.security = security;
         this.server = server;
-        this.store = store;
     }
 
     /**
-     * Returns once a send would succeed. A failure's message is fit for the operator, and nothing is left running.
+     * Returns once a send would succeed or, in a group, once the store is open. A failure's message is fit for the operator, and nothing is left running.
      *
      * @param inForce the settings as operators are shown them
      */
@@ -71,12 +64,8 @@ public final class Broker implements Closeable {
                     config.listeners(),
                     new HttpConnections(readiness, config.listeners().http().allowedHosts(), security));
             BrokerConfig bound = config.with(config.store().with(listeners.storeHost()), listeners);
-            MessageStore store = MessageStore.open(bound.store(), disk, readiness);
-            Broker broker = new Broker(listeners, security, server, store);
+            Broker broker = new Broker(listeners, security, server);
             running = broker;
-            security.useStore(store.metadata(), store.offsets());
-            Services services = new Services(bound, store, broker.writer, time);
-            store.onVisible(services::onVisible);
             Map<String, String> shown = new LinkedHashMap<>(inForce);
             Map.of(
                             "listenPort",
@@ -86,15 +75,7 @@ public final class Broker implements Closeable {
                             "httpListenPort",
                             listeners.http().port())
                     .forEach((key, port) -> shown.put(key, port.toString()));
-            OperatorServices operators =
-                    new OperatorServices(bound, shown, store, security, services.forOperators(), broker.desk, time);
-            server.serve(
-                    time,
-                    loop -> Needs.requireDeclared(operators.addTo(services.routesFor(loop, security.newGate()))),
-                    services::housekeeping);
-            readiness.run(operators.forHttp());
-            broker.registrations = services.cluster();
-            services.cluster().start();
+            broker.serve(new Front(bound, shown, security, server, readiness, time), disk);
             return broker;
         } catch (IOException | RuntimeException | Error failure) {
             try {
@@ -104,6 +85,25 @@ public final class Broker implements Closeable {
             }
             throw failure;
         }
+    }
+
+    private void serve(Front front, Disk disk) throws IOException {
+        GroupSettings group = front.config().group();
+        if (group != null) {
+            Member member = new Member(front, group, disk);
+            serving = member;
+            member.start();
+            return;
+        }
+        Run run = new Run(MessageStore.open(front.config().store(), disk, front.readiness()));
+        serving = () -> {
+            try (run;
+                    server) {
+                run.leaveRoutes();
+            }
+        };
+        run.serve(front, null);
+        run.lead(0);
     }
 
     private static Listeners bind(Server server, Listeners wanted, HttpConnections http) throws IOException {
@@ -145,11 +145,8 @@ public final class Broker implements Closeable {
         }
         closed = true;
         try (security;
-                store;
-                writer;
-                desk;
                 server) {
-            registrations.close(); // first, so that no more clients are sent here
+            serving.close();
         }
     }
 }

@@ -1,16 +1,19 @@
 package io.keelmq.broker.internal;
 
 import io.keelmq.broker.internal.nameservice.NameServers;
+import io.keelmq.broker.internal.replication.GroupSettings;
 import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that a broker is told at start.
  *
  * @param store its store host is replaced by that of the listeners, once they are bound
+ * @param group null for a broker that stands alone
  * @param defaultTopicQueues the most queues that a topic gets when a send creates it
  * @param maxMessageBytes the largest body, or batch, as sent
  * @param brokerPermission 4 read, 2 write
@@ -25,6 +28,7 @@ public record BrokerConfig(
         SecurityConfig security,
         Limits limits,
         NameServers nameServers,
+        @Nullable GroupSettings group,
         boolean autoCreateTopics,
         boolean autoCreateGroups,
         int defaultTopicQueues,
@@ -43,6 +47,7 @@ public record BrokerConfig(
                 SecurityConfig.OFF,
                 Limits.defaults(false),
                 NameServers.NONE,
+                null,
                 true,
                 true,
                 8,
@@ -74,6 +79,7 @@ public record BrokerConfig(
                 security,
                 limits,
                 nameServers,
+                group,
                 autoCreateTopics,
                 autoCreateGroups,
                 defaultTopicQueues,

@@ -8,6 +8,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Where a broker listens, and where it sends its clients. A port of 0 stands for a free one.
@@ -61,6 +62,13 @@ public record Listeners(
 
     public Endpoint advertised() {
         return new Endpoint(advertisedHost, advertisedPort > 0 ? advertisedPort : brokerPort);
+    }
+
+    /** What routes say to the clients of each listener, the usual one first. */
+    public List<String> addresses() {
+        return Stream.concat(Stream.of(advertised()), extra.stream().map(Listener::advertised))
+                .map(Endpoint::toString)
+                .toList();
     }
 
     public Host storeHost() {

@@ -32,6 +32,7 @@ import io.keelmq.broker.internal.mqadmin.Questions;
 import io.keelmq.broker.internal.nameservice.Cluster;
 import io.keelmq.broker.internal.network.Routes;
 import io.keelmq.broker.internal.offsets.ResetHandler;
+import io.keelmq.broker.internal.replication.Group;
 import io.keelmq.broker.internal.security.Security;
 import io.keelmq.broker.internal.settings.LiveSettings;
 import io.keelmq.broker.internal.stats.Activity;
@@ -42,6 +43,7 @@ import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.StoreMonitor;
+import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.support.Refusal;
 import java.time.Duration;
@@ -60,10 +62,12 @@ final class OperatorServices {
             Producers producers,
             ResetHandler resets,
             Traffic traffic,
-            Cluster cluster) {}
+            Cluster cluster,
+            @Nullable Group group) {}
 
     private final Desk desk;
     private final StoreMonitor monitor;
+    private final @Nullable Group group;
     private final Operations operations;
     private final OffsetQuestions offsetQuestions;
     private final ClientQuestions clientQuestions;
@@ -80,6 +84,7 @@ final class OperatorServices {
             Desk desk,
             Time time) {
         this.desk = desk;
+        group = parts.group();
         monitor = store.monitor();
         MessageReader reader = store.reader();
         Topics topics = parts.topics();
@@ -110,13 +115,13 @@ final class OperatorServices {
                 new HostChecks(
                         config.listeners().bindAddress(), config.listeners().storeAddress()),
                 new SecurityChecks(security, config.listeners().isExposed(), time),
-                new ClusterChecks(parts.cluster()));
+                new ClusterChecks(parts.cluster(), group));
 
-        operations = new Operations(desk);
+        operations = new Operations(desk, group);
         new StatusOperations(
                         identityOf(config, time), monitor, topics, parts.groups(), history, forecast, doctor, settings)
                 .addTo(operations);
-        new ClusterOperations(parts.cluster()).addTo(operations);
+        new ClusterOperations(parts.cluster(), group).addTo(operations);
         new TopicOperations(topics, places, reader, activity).addTo(operations);
         new GroupOperations(parts.groups(), members, places, activity, reader, parts.resets()).addTo(operations);
         new MessageOperations(topics, finder, store.delivery(), parts.traffic(), time).addTo(operations);
@@ -127,8 +132,8 @@ final class OperatorServices {
         offsetQuestions = new OffsetQuestions(topics, places, finder, activity, config.brokerName());
         clientQuestions = new ClientQuestions(members, parts.producers(), reader, config.brokerName());
         brokerQuestions = new BrokerQuestions(monitor, topics, finder, history, activity, settings, time.epochMillis());
-        newMetrics = () -> new Metrics(
-                new BrokerCollector(parts.traffic(), history, monitor, forecast, topics, members, places, reader));
+        newMetrics = () -> new Metrics(new BrokerCollector(
+                parts.traffic(), history, monitor, forecast, topics, members, places, reader, parts.group()));
     }
 
     private static Map<String, Object> identityOf(BrokerConfig config, Time time) {
@@ -138,7 +143,9 @@ final class OperatorServices {
         identity.put("address", config.listeners().advertised().toString());
         identity.put("httpPort", config.listeners().http().port());
         identity.put("store", config.store().root().toString());
-        identity.put("flushMode", config.store().flush().mode().name());
+        identity.put(
+                "flushMode",
+                config.group() == null ? config.store().flush().mode().name() : FlushMode.SYNC_FLUSH.name());
         identity.put("startTime", time.epochMillis());
         return identity;
     }
@@ -155,7 +162,10 @@ final class OperatorServices {
         return new Readiness.Running(
                 operations, () -> desk.submit(() -> metrics().scrape()), () -> {
                     Refusal refusal = monitor.refusal();
-                    return refusal == null ? null : refusal.remark();
+                    if (refusal != null) {
+                        return refusal.remark();
+                    }
+                    return group != null && group.status().leader() == null ? group.refusal() : null;
                 });
     }
 

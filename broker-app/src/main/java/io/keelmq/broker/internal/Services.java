@@ -3,6 +3,7 @@ package io.keelmq.broker.internal;
 import io.keelmq.broker.internal.filter.Filters;
 import io.keelmq.broker.internal.groups.GroupHandlers;
 import io.keelmq.broker.internal.groups.Groups;
+import io.keelmq.broker.internal.groups.LockRecords;
 import io.keelmq.broker.internal.groups.MemberHandlers;
 import io.keelmq.broker.internal.groups.Members;
 import io.keelmq.broker.internal.groups.Producers;
@@ -10,6 +11,7 @@ import io.keelmq.broker.internal.groups.QueueLocks;
 import io.keelmq.broker.internal.metadata.MetadataWriter;
 import io.keelmq.broker.internal.metadata.Quota;
 import io.keelmq.broker.internal.nameservice.Cluster;
+import io.keelmq.broker.internal.nameservice.Directions;
 import io.keelmq.broker.internal.nameservice.KeyValues;
 import io.keelmq.broker.internal.nameservice.NameService;
 import io.keelmq.broker.internal.nameservice.Registry;
@@ -28,6 +30,7 @@ import io.keelmq.broker.internal.pop.WaitingPops;
 import io.keelmq.broker.internal.pull.LongPolling;
 import io.keelmq.broker.internal.pull.PullHandler;
 import io.keelmq.broker.internal.query.QueryHandlers;
+import io.keelmq.broker.internal.replication.Group;
 import io.keelmq.broker.internal.retry.RetryHandlers;
 import io.keelmq.broker.internal.send.Replies;
 import io.keelmq.broker.internal.send.SendBatch;
@@ -49,11 +52,16 @@ import io.keelmq.protocol.internal.request.Registrant;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.metadata.Metadata;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the features together, and says which request goes to which. */
 final class Services {
+    private static final long SWEEP_NANOS = TimeUnit.MINUTES.toNanos(1);
+
     private final BrokerConfig config;
     private final MessageStore store;
     private final Host storeHost;
@@ -85,9 +93,16 @@ final class Services {
     private final WaitingPops waitingPops;
     private final Replies replies;
     private final Allowance holds;
+    private final Directions directions;
+    private final @Nullable Group group;
+    private final @Nullable LockRecords lockRecords;
+    private final Time time;
+    private volatile long sweepNanos;
     private final List<LongPolling> pollingOfLoops = new CopyOnWriteArrayList<>();
 
-    Services(BrokerConfig config, MessageStore store, MetadataWriter writer, Time time) {
+    Services(BrokerConfig config, MessageStore store, MetadataWriter writer, Time time, @Nullable Group group) {
+        this.group = group;
+        this.time = time;
         this.config = config;
         this.store = store;
         storeHost = config.listeners().storeHost();
@@ -108,21 +123,16 @@ final class Services {
                 config.autoCreateTopics(),
                 config.defaultTopicQueues(),
                 config.delivery().traceTopic());
-        topics = new Topics(
-                metadata,
-                writer,
-                builtIn,
-                config.autoCreateTopics(),
-                config.brokerPermission(),
-                config.store().flush().mode(),
-                quota);
+        topics = new Topics(metadata, writer, builtIn, config.autoCreateTopics(), config.brokerPermission(), quota);
         groups = new Groups(metadata, writer, time, config.autoCreateGroups(), quota);
         members = new Members(time, groups::notifiesMembers, subscriptions);
         topicHandlers = new TopicHandlers(topics, metadata, writer, quota, time.epochMillis());
         groupHandlers = new GroupHandlers(groups, metadata, writer, this::forgetGroup, time.epochMillis());
         locks = new QueueLocks(time);
         producers = new Producers(subscriptions);
-        memberHandlers = new MemberHandlers(groups, members, locks, producers);
+        lockRecords = group == null ? null : new LockRecords(locks, metadata, writer);
+        sweepNanos = time.monotonicNanos();
+        memberHandlers = new MemberHandlers(groups, members, locks, lockRecords, producers);
         offsetHandlers = new OffsetHandlers(store.reader(), store.offsets(), topics, groups, resets);
         resetHandler = new ResetHandler(
                 metadata,
@@ -141,9 +151,11 @@ final class Services {
                 BrokerData.MASTER,
                 config.listeners().advertised().toString());
         registry = new Registry(time);
-        nameService = new NameService(topics, registry, own);
-        registryHandlers = new RegistryHandlers(registry, own);
-        cluster = new Cluster(own, registry, config.nameServers(), topics);
+        directions =
+                new Directions(config.listeners().addresses(), group, () -> writer.submit(store.replica()::catchUp));
+        nameService = new NameService(topics, registry, own, directions);
+        registryHandlers = new RegistryHandlers(registry, own, directions);
+        cluster = new Cluster(own, directions, registry, config.nameServers(), topics);
 
         Delivery delivery = store.delivery();
         DeliverySwitches switches = config.delivery();
@@ -168,7 +180,10 @@ final class Services {
 
     /** Sends and pulls keep state on each event loop, so each has a table of its own. Every port serves all of it. */
     Routes routesFor(Loop loop, Gate gate) {
-        SendBatch batch = new SendBatch(loop, store.appender(), storeHost, config.syncFlushTimeout(), traffic);
+        // Clients take "flush timed out" for stored, which a group cannot promise. Its sends fail when it loses its
+        // majority.
+        Duration forceTimeout = group == null ? config.syncFlushTimeout() : Duration.ofDays(1);
+        SendBatch batch = new SendBatch(loop, store.appender(), storeHost, forceTimeout, traffic);
         SpecialSends special =
                 new SpecialSends(topics, batch, waitingRules, slowSends, replies, locks, store.delivery());
         SendHandler sends = new SendHandler(topics, batch, special, config.clusterName(), config.maxMessageBytes());
@@ -212,11 +227,11 @@ final class Services {
                 .add(RequestCode.DELETE_GROUP, groupHandlers::delete)
                 .add(RequestCode.GROUP_CONFIG, groupHandlers::config)
                 .add(RequestCode.ALL_GROUPS, groupHandlers::all)
-                .add(RequestCode.ROUTE, nameService::route)
-                .add(RequestCode.CLUSTER_INFO, nameService::cluster)
-                .add(RequestCode.TOPIC_NAMES, nameService::topicNames)
-                .add(RequestCode.TOPICS_OF_CLUSTER, nameService::topicsOfCluster)
-                .add(RequestCode.SYSTEM_TOPICS, nameService::systemTopics)
+                .add(RequestCode.ROUTE, directions.whenUpToDate(nameService::route))
+                .add(RequestCode.CLUSTER_INFO, directions.whenUpToDate(nameService::cluster))
+                .add(RequestCode.TOPIC_NAMES, directions.whenUpToDate(nameService::topicNames))
+                .add(RequestCode.TOPICS_OF_CLUSTER, directions.whenUpToDate(nameService::topicsOfCluster))
+                .add(RequestCode.SYSTEM_TOPICS, directions.whenUpToDate(nameService::systemTopics))
                 .add(RequestCode.SYSTEM_TOPICS_OF_BROKER, nameService::systemTopics)
                 .add(RequestCode.PUT_VALUE, keyValues::put)
                 .add(RequestCode.GET_VALUE, keyValues::get)
@@ -243,7 +258,14 @@ final class Services {
     }
 
     OperatorServices.Parts forOperators() {
-        return new OperatorServices.Parts(topics, groups, members, producers, resetHandler, traffic, cluster);
+        return new OperatorServices.Parts(topics, groups, members, producers, resetHandler, traffic, cluster, group);
+    }
+
+    void lead(long term) {
+        if (lockRecords != null) {
+            lockRecords.restore();
+        }
+        cluster.start(term);
     }
 
     Cluster cluster() {
@@ -265,5 +287,12 @@ final class Services {
     void housekeeping() {
         members.expire();
         registry.expire();
+        if (lockRecords != null
+                && group != null
+                && group.leads()
+                && time.monotonicNanos() - sweepNanos >= SWEEP_NANOS) {
+            sweepNanos = time.monotonicNanos();
+            lockRecords.sweep();
+        }
     }
 }

@@ -94,6 +94,7 @@ abstract class BrokerFixture {
                 SecurityConfig.OFF,
                 Limits.defaults(false),
                 NameServers.NONE,
+                null,
                 autoCreate,
                 autoCreate,
                 8,

@@ -58,11 +58,22 @@ public final class Flusher {
         waiting.complete(null);
     }
 
+    /** As {@link #flush}, for what must also be on this machine's disk where a group vouches for the log. */
+    public void flushToDisk() throws IOException {
+        flush();
+        log.forceOwnCopy();
+    }
+
     /** Returns once the record at this position is on disk. Any thread that may block. */
     public void flushThrough(long position) throws IOException {
         if (position >= log.forced()) {
             flush();
         }
+    }
+
+    /** For a log that will not be forced again. */
+    public void failWaiting(IOException cause) {
+        requireNonNull(nextForce.get()).completeExceptionally(cause);
     }
 
     /** Reports a force of the log that failed elsewhere: it has used up the error that the next one would have got. */

@@ -4,6 +4,7 @@ import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskFile;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.Zeros;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -184,6 +185,19 @@ public final class LogFiles implements AutoCloseable {
         }
         DiskOperations.forceIfPresent(disk, directory);
         DiskOperations.forceIfPresent(disk, DiskOperations.parentOf(directory));
+    }
+
+    /** Makes all from this position on zero. It is not forced. */
+    public void eraseFrom(long position) throws IOException {
+        for (LogFile file : files.tailMap(startOf(position)).descendingMap().values()) {
+            long end = Math.min(fileBytes, disk.dataEnd(file.path()));
+            long from = Math.max(0, position - file.start());
+            if (end > from) {
+                try (DiskFile opened = disk.openOrCreate(file.path())) {
+                    Zeros.write(opened, from, end);
+                }
+            }
+        }
     }
 
     /** Deletes the oldest file if it ends by this position. Readers that hold it read on. */

@@ -196,10 +196,19 @@ public final class LogScanner implements AutoCloseable {
         return at + 1;
     }
 
+    /** Whether the blank that closes a file starts here. */
+    public static boolean isBlankAt(LogFiles files, LogReader reader, long position) throws IOException {
+        return isBlank(reader.fileAt(position), (int) (position % files.fileBytes()), files.fileBytes());
+    }
+
     private boolean isBlank(ByteBuffer file, int at) {
+        return isBlank(file, at, files.fileBytes());
+    }
+
+    private static boolean isBlank(ByteBuffer file, int at, int fileBytes) {
         return file.limit() - at >= RecordLayout.BLANK_BYTES
                 && file.getInt(at + RecordLayout.MAGIC_AT) == RecordLayout.MAGIC_BLANK
-                && file.getInt(at) == files.fileBytes() - at;
+                && file.getInt(at) == fileBytes - at;
     }
 
     private int indexOf(long at) {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts bytes at their position in the log, and forces them. One thread at a time writes, and one at a time forces.
@@ -20,9 +21,16 @@ public final class LogWriter implements Closeable {
     /** Below this, allocating blocks costs a force more than writing the bytes twice would. */
     private static final int SMALL_WRITE_BYTES = 16 << 10;
 
+    /** What takes the place of the force in a replicated group. */
+    public interface Elsewhere {
+        /** Returns once these bytes would outlast this machine. */
+        void secure(long from, long to) throws IOException;
+    }
+
     private final LogFiles files;
     private final ConcurrentSkipListMap<Long, DiskFile> unforcedFiles = new ConcurrentSkipListMap<>();
     private long zeroedUpTo;
+    private volatile @Nullable Elsewhere elsewhere;
     private volatile long written;
     private volatile long forced;
 
@@ -34,6 +42,11 @@ public final class LogWriter implements Closeable {
     public void resumeAt(long position) {
         written = position;
         forced = position;
+    }
+
+    /** From now on, forced means secured there. */
+    public void relyOn(Elsewhere value) {
+        elsewhere = value;
     }
 
     /** Any thread. */
@@ -58,7 +71,7 @@ public final class LogWriter implements Closeable {
             return;
         }
         DiskFile file = put(position, bytes);
-        if (forceFollows && count < SMALL_WRITE_BYTES) {
+        if (forceFollows && elsewhere == null && count < SMALL_WRITE_BYTES) {
             zeroAhead(file, position + count);
         }
         written = position + count;
@@ -134,6 +147,23 @@ public final class LogWriter implements Closeable {
         if (target == forced) {
             return;
         }
+        Elsewhere others = elsewhere;
+        if (others == null) {
+            forceFiles(target);
+        } else {
+            others.secure(forced, target);
+        }
+        forced = target;
+    }
+
+    /** Where forcing is left to others, this is the only thing that forces the files. Any thread. */
+    public void forceOwnCopy() throws IOException {
+        if (elsewhere != null) {
+            forceFiles(written);
+        }
+    }
+
+    private synchronized void forceFiles(long target) throws IOException {
         for (var entry : unforcedFiles.headMap(target).entrySet()) {
             entry.getValue().force();
             if (files.endOf(entry.getKey()) <= target) {
@@ -141,11 +171,10 @@ public final class LogWriter implements Closeable {
                 entry.getValue().close();
             }
         }
-        forced = target;
     }
 
     @Override
-    public void close() throws IOException {
+    public synchronized void close() throws IOException {
         for (DiskFile file : unforcedFiles.values()) {
             file.close();
         }

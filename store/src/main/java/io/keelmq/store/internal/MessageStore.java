@@ -10,12 +10,15 @@ import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.dispatch.LogMark;
 import io.keelmq.store.internal.dispatch.QueueListener;
+import io.keelmq.store.internal.heal.Spares;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.metadata.Metadata;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.recovery.Recovery;
+import io.keelmq.store.internal.recovery.ReplicaRecovery;
 import io.keelmq.store.internal.recovery.StartingPoint;
 import io.keelmq.store.internal.recovery.StoreLock;
+import io.keelmq.store.internal.replica.Replica;
 import io.keelmq.store.internal.state.Waiting;
 import io.keelmq.store.internal.support.Progress;
 import io.keelmq.store.internal.support.StoreCounters;
@@ -26,6 +29,7 @@ import java.io.InterruptedIOException;
 import java.nio.file.FileSystemException;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,6 +60,36 @@ public final class MessageStore implements Closeable {
         return store;
     }
 
+    /** For a member of a group, which knows that its log is agreed up to {@code agreedEnd}. It starts as a follower. */
+    public static MessageStore openReplica(
+            StoreConfig config, Disk disk, Progress progress, long agreedEnd, Spares spares) throws IOException {
+        MessageStore store = open(
+                config,
+                disk,
+                Time.SYSTEM,
+                Workers.threads(),
+                progress,
+                StoreLock.acquire(disk, new StorePaths(config.root())),
+                new Membership(agreedEnd, spares));
+        store.threads.start();
+        return store;
+    }
+
+    /** Brings the store of a single broker to rest, with all that it has from RocketMQ in its log. Returns where that ends. */
+    public static long prepareToFoundGroup(StoreConfig config, Disk disk) throws IOException {
+        MessageStore store = openStepped(config, disk, Time.SYSTEM, Progress.logged(Time.SYSTEM));
+        try (store) {
+            for (boolean more = true; more; ) {
+                more = store.step(Task.HEAL);
+                more |= store.step(Task.FIRE_TIMERS);
+                more |= store.step(Task.DISPATCH);
+            }
+        }
+        return store.parts.log.written();
+    }
+
+    private record Membership(long agreedEnd, Spares spares) {}
+
     /** Starts no thread: reads run on the caller's, and background work happens only in {@link #step}. */
     public static MessageStore openStepped(StoreConfig config, Disk disk, Time time, Progress progress)
             throws IOException {
@@ -65,7 +99,7 @@ public final class MessageStore implements Closeable {
     /** As {@link #openStepped}, for a caller that holds the store's lock and keeps it. */
     public static MessageStore openLocked(StoreConfig config, Disk disk, Time time, Progress progress)
             throws IOException {
-        return open(config, disk, time, Workers.CALLER, progress, () -> {});
+        return open(config, disk, time, Workers.CALLER, progress, () -> {}, null);
     }
 
     /** Throws what {@link #open} would if the store is in use. Changes nothing. */
@@ -78,15 +112,27 @@ public final class MessageStore implements Closeable {
 
     private static MessageStore open(StoreConfig config, Disk disk, Time time, Workers workers, Progress progress)
             throws IOException {
-        return open(config, disk, time, workers, progress, StoreLock.acquire(disk, new StorePaths(config.root())));
+        return open(
+                config, disk, time, workers, progress, StoreLock.acquire(disk, new StorePaths(config.root())), null);
     }
 
     private static MessageStore open(
-            StoreConfig config, Disk disk, Time time, Workers workers, Progress progress, Closeable lock)
+            StoreConfig config,
+            Disk disk,
+            Time time,
+            Workers workers,
+            Progress progress,
+            Closeable lock,
+            @Nullable Membership membership)
             throws IOException {
         StorePaths paths = new StorePaths(config.root());
         Closeable onFailure = lock;
         try {
+            if (membership == null) {
+                refuseMember(disk, paths);
+            } else if (disk.exists(paths.unmended())) {
+                disk.delete(paths.checkpoint());
+            }
             LogFiles files =
                     LogFiles.open(disk, config.logDirectory(), config.sizes().logFileBytes());
             onFailure = () -> {
@@ -96,9 +142,19 @@ public final class MessageStore implements Closeable {
             };
             StartingPoint start = StartingPoint.find(disk, paths, files, config.sizes());
             MessageStore store = new MessageStore(
-                    new StoreParts(config, disk, time, files, start.checkpoint(), workers, progress), lock, workers);
+                    new StoreParts(
+                            config,
+                            disk,
+                            time,
+                            files,
+                            start.checkpoint(),
+                            workers,
+                            progress,
+                            membership == null ? null : membership.spares()),
+                    lock,
+                    workers);
             onFailure = store::release;
-            store.recover(start, progress);
+            store.recover(start, progress, membership);
             onFailure = () -> {};
             return store;
         } finally {
@@ -106,9 +162,22 @@ public final class MessageStore implements Closeable {
         }
     }
 
-    private void recover(StartingPoint start, Progress progress) throws IOException {
+    /** Any record that it wrote by itself would set its log apart from the group's. */
+    public static void refuseMember(Disk disk, StorePaths paths) throws IOException {
+        if (disk.exists(paths.member())) {
+            throw new IOException(
+                    "%s belongs to a member of a replicated group, and mends itself from the others. Start it with raftNodeId and raftPeers; to take it out of its group for good, delete %s."
+                            .formatted(paths.root(), paths.member()));
+        }
+    }
+
+    private void recover(StartingPoint start, Progress progress, @Nullable Membership membership) throws IOException {
         try {
-            new Recovery(parts, progress).run(start);
+            if (membership == null) {
+                new Recovery(parts, progress).run(start);
+            } else {
+                new ReplicaRecovery(parts, progress).run(start, membership.agreedEnd());
+            }
         } catch (ForceFailedException e) {
             parts.health.fail(e);
             throw e;
@@ -145,6 +214,11 @@ public final class MessageStore implements Closeable {
         return new StoreMonitor(parts);
     }
 
+    /** Only for a store that was opened as one. */
+    public Replica replica() {
+        return new Replica(parts);
+    }
+
     /** There is one listener. */
     public void onVisible(QueueListener listener) {
         parts.visibility.listen(listener);
@@ -166,7 +240,14 @@ public final class MessageStore implements Closeable {
             parts.health.beginClosing();
             parts.healer.cancel();
             stopThreads();
-            finishRun();
+            if (!parts.isReplica) {
+                finishRun();
+            } else if (parts.health.isFollowing() && !parts.health.hasFailed()) {
+                parts.dispatcher.catchUp();
+                parts.checkpointer.save();
+            } else { // nobody may be left waiting for the group
+                parts.flusher.failWaiting(new IOException("this node is no longer the leader of its group"));
+            }
         } catch (ForceFailedException e) {
             parts.health.fail(e);
             throw e;

@@ -43,7 +43,7 @@ public final class StoreMonitor {
 
     /** Why sends are refused; null if they are not. */
     public @Nullable Refusal refusal() {
-        return parts.health.refusal();
+        return parts.health.trouble();
     }
 
     /** How many records of a {@link Waiting} kind wait. */

@@ -27,6 +27,8 @@ import io.keelmq.store.internal.dispatch.QueueTable;
 import io.keelmq.store.internal.dispatch.QueueView;
 import io.keelmq.store.internal.dispatch.Visibility;
 import io.keelmq.store.internal.heal.Healer;
+import io.keelmq.store.internal.heal.RecordMender;
+import io.keelmq.store.internal.heal.Spares;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.metadata.Metadata;
 import io.keelmq.store.internal.metadata.StateWriter;
@@ -55,10 +57,14 @@ import io.keelmq.store.internal.support.StorePaths;
 import io.keelmq.store.internal.tickets.TicketView;
 import io.keelmq.store.internal.tickets.Tickets;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The store's object graph, built in one place. Only what starts, runs and stops the store gets the whole of it. */
 public final class StoreParts {
     public final StoreConfig config;
+    public final boolean isReplica;
+    public final Backlog backlog;
+    public final RecordMender mender;
     public final Disk disk;
     public final Time time;
     public final StorePaths paths;
@@ -98,11 +104,11 @@ public final class StoreParts {
     final DeliveryParts deliveryParts;
     final Delivery delivery;
     final Visibility visibility;
-    final ConsumerOffsets offsets;
+    public final ConsumerOffsets offsets;
     final Metadata metadata;
     final MessageReader reader;
 
-    /** Touches no file. */
+    /** Touches no file. With {@code spares} it is a member of a group. */
     StoreParts(
             StoreConfig config,
             Disk disk,
@@ -110,8 +116,10 @@ public final class StoreParts {
             LogFiles files,
             Checkpoint from,
             Workers workers,
-            Progress progress) {
+            Progress progress,
+            @Nullable Spares spares) {
         this.config = config;
+        isReplica = spares != null;
         this.disk = disk;
         this.time = time;
         this.files = files;
@@ -122,7 +130,10 @@ public final class StoreParts {
         counters = new StoreCounters(files);
 
         FileSizes sizes = from.sizes();
-        state = new BrokerState(config.flush().mode(), from.state(), from.logStart());
+        mender = new RecordMender(files, spares, counters);
+        state = isReplica
+                ? BrokerState.ofReplica(from.state(), from.logStart())
+                : new BrokerState(config.flush().mode(), from.state(), from.logStart());
         queueStorage = new QueueStorage(disk, paths.queues(), paths.queueSums(), sizes.queueFileEntries());
         queues = new QueueTable(queueStorage, from.queues());
         IndexLayout layout = new IndexLayout(sizes.indexSlots(), sizes.indexEntries());
@@ -140,8 +151,12 @@ public final class StoreParts {
                 from.mark());
 
         flusher = new Flusher(log, flushSignal::raise, visibility::releaseForced, health::fail);
-        Backlog backlog = new Backlog(
-                log, flusher, dispatcher, dispatchSignal, config.flush().maxUnflushedBytes());
+        backlog = new Backlog(
+                log,
+                flusher,
+                dispatcher,
+                dispatchSignal,
+                isReplica ? 0 : config.flush().maxUnflushedBytes());
         appender = new Appender(files, log, queues, backlog, health, config.storeHost(), time);
         stateWriter = new StateWriter(appender, flusher, dispatcher, state, queues, health);
         offsets = new ConsumerOffsets(state, stateWriter, offsetSignal);
@@ -155,8 +170,9 @@ public final class StoreParts {
                 log::written,
                 counters,
                 progress,
-                healSignal);
-        LogAccess access = new LogAccess(files, log, authorship, counters);
+                healSignal,
+                mender);
+        LogAccess access = new LogAccess(files, log, authorship, counters, mender);
         Lookups lookups = new Lookups(access, queues, index);
         reader = new MessageReader(
                 queues,

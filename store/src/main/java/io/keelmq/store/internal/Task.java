@@ -3,6 +3,7 @@ package io.keelmq.store.internal;
 import io.keelmq.commitlog.internal.disk.ForceFailedException;
 import io.keelmq.consumequeue.internal.DamagedQueueException;
 import io.keelmq.indexfile.internal.DamagedIndexException;
+import io.keelmq.store.internal.heal.DamagedRecordException;
 import java.io.IOException;
 
 /** The store's background work. Its threads do each in turn; tests and offline tools step through them by hand. */
@@ -23,7 +24,8 @@ public enum Task {
     /** Does it once, and returns whether more of it is waiting. */
     boolean runOn(StoreParts parts) throws IOException {
         boolean writes = this != FLUSH && this != DISPATCH && this != WRITE_OFFSETS && this != HEAL;
-        if (writes && parts.health.hasFailed()) {
+        boolean decides = this == EXPIRE || this == FIRE_TIMERS;
+        if ((writes && parts.health.hasFailed()) || (decides && parts.health.isFollowing())) {
             return false;
         }
         try {
@@ -41,7 +43,9 @@ public enum Task {
                 case CHECKPOINT -> parts.checkpointer.save();
                 case EXPIRE -> parts.retention.expire();
                 case DELETE_FILE -> {
-                    return parts.retention.deleteOneFile();
+                    return parts.isReplica
+                            ? parts.retention.deleteOneFileBehindCheckpoint()
+                            : parts.retention.deleteOneFile();
                 }
                 case HEAL -> {
                     parts.healer.healOnce();
@@ -56,7 +60,7 @@ public enum Task {
         } catch (ForceFailedException e) {
             parts.flusher.fail(e);
             throw e;
-        } catch (DamagedQueueException | DamagedIndexException e) {
+        } catch (DamagedQueueException | DamagedIndexException | DamagedRecordException e) {
             var unused = parts.healer.repairFor(e); // the task is tried again by itself
             return false;
         }

@@ -5,6 +5,7 @@ import io.keelmq.broker.internal.inspect.Desk;
 import io.keelmq.broker.internal.network.Caller;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.network.Weight;
+import io.keelmq.broker.internal.replication.Group;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.JsonBody;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The table of operations. They run on the desk. */
 public final class Operations {
@@ -24,9 +26,11 @@ public final class Operations {
     private record Entry(Need need, Operation operation, boolean changes) {}
 
     private final Desk desk;
+    private final @Nullable Group group;
     private final Map<String, Entry> entries = new HashMap<>();
 
-    public Operations(Desk desk) {
+    public Operations(Desk desk, @Nullable Group group) {
+        this.group = group;
         this.desk = desk;
     }
 
@@ -56,6 +60,9 @@ public final class Operations {
         Entry entry = find(request.name());
         Parameters parameters = new Parameters(request.name(), caller, request.parameters());
         entry.need().check(parameters);
+        if (entry.changes() && group != null && !group.leads()) {
+            throw new ProtocolException(ResponseCode.SERVICE_NOT_AVAILABLE, group.refusal());
+        }
         return desk.submit(() -> JsonBody.encode(entry.operation().run(parameters)));
     }
 

@@ -2,11 +2,59 @@ package io.keelmq.broker.internal.doctor;
 
 import io.keelmq.broker.internal.nameservice.Cluster;
 import io.keelmq.broker.internal.nameservice.Registrar;
+import io.keelmq.broker.internal.replication.Group;
+import io.keelmq.broker.internal.replication.GroupStatus;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The broker's place among others. */
-public record ClusterChecks(Cluster cluster) {
+public record ClusterChecks(Cluster cluster, @Nullable Group group) {
+    private static final long MUCH_LAG_BYTES = 64 << 20;
+
+    /** Only the leader has clients. */
+    boolean isFollower() {
+        return group != null && !group.leads();
+    }
+
+    private static void examine(GroupStatus status, List<Finding> findings) {
+        if (status.leader() == null) {
+            findings.add(
+                    new Finding(
+                            "no-leader",
+                            true,
+                            "The node " + status.node()
+                                    + " knows of no leader, and without one nothing is sent or consumed.",
+                            "Start a majority of the nodes, and let them reach each other. bin/admin.sh cluster shows which do not."));
+        }
+        for (GroupStatus.Node node : status.nodes()) {
+            String id = node.peer().id();
+            if (node.role() == GroupStatus.Role.UNREACHABLE) {
+                findings.add(new Finding(
+                        "node-unreachable",
+                        false,
+                        "The node " + id + " does not answer at " + node.peer().hostAndPort() + ": " + node.problem()
+                                + ".",
+                        "Start it, if need be with an empty store, or: bin/admin.sh cluster remove " + id));
+            } else if (node.problem() != null) {
+                findings.add(new Finding(
+                        "node-not-ready",
+                        false,
+                        "The node " + id + " is not ready: " + node.problem() + ".",
+                        "See its log."));
+            } else if (node.role() == GroupStatus.Role.JOINING || node.lagBytes() > MUCH_LAG_BYTES) {
+                findings.add(new Finding(
+                        "replica-lag",
+                        false,
+                        "The node " + id
+                                + (node.lagBytes() < 0
+                                        ? " is copying the others' data."
+                                        : " is " + (node.lagBytes() >> 20) + " MiB behind."),
+                        "Wait. If it does not catch up, look at its disk and network."));
+            }
+        }
+    }
+
     List<Finding> examine() {
         List<Finding> findings = new ArrayList<>();
         for (Registrar registrar : cluster.registrars()) {
@@ -19,6 +67,9 @@ public record ClusterChecks(Cluster cluster) {
                                 + ".",
                         "Start that name server, or check namesrvAddr, namesrvUser and tls.enable in broker.conf."));
             }
+        }
+        if (group != null) {
+            examine(group.status(), findings);
         }
         return findings;
     }

@@ -14,7 +14,8 @@ public record Doctor(
 
     /** The critical ones first. */
     public List<Finding> examine() throws IOException {
-        List<Finding> all = new ArrayList<>(groups.examine()); // first: its reads may meet damage
+        List<Finding> all = new ArrayList<>(
+                cluster.isFollower() ? List.of() : groups.examine()); // first: its reads may meet damage
         all.addAll(store.examine());
         all.addAll(host.examine());
         all.addAll(security.examine());

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Heartbeats, membership and queue locks. */
 public final class MemberHandlers {
@@ -26,9 +27,12 @@ public final class MemberHandlers {
     private final Groups groups;
     private final Members members;
     private final QueueLocks locks;
+    private final @Nullable LockRecords records;
     private final Producers producers;
 
-    public MemberHandlers(Groups groups, Members members, QueueLocks locks, Producers producers) {
+    public MemberHandlers(
+            Groups groups, Members members, QueueLocks locks, @Nullable LockRecords records, Producers producers) {
+        this.records = records;
         this.producers = producers;
         this.groups = groups;
         this.members = members;
@@ -107,12 +111,21 @@ public final class MemberHandlers {
         checkClientId(wanted.clientId());
         GroupHandlers.checkName(wanted.group());
         List<MessageQueue> held = locks.lock(wanted, Set.copyOf(members.clientIds(wanted.group())));
-        request.answer(Frame.success().body(new LockedQueues(held).encode()));
+        answerWhenRecorded(request, wanted, Frame.success().body(new LockedQueues(held).encode()));
     }
 
     public void unlock(Request request) {
-        locks.unlock(QueueLockRequest.decode(request.jsonBody()));
-        request.answer(Frame.success());
+        QueueLockRequest returned = QueueLockRequest.decode(request.jsonBody());
+        locks.unlock(returned);
+        answerWhenRecorded(request, returned, Frame.success());
+    }
+
+    private void answerWhenRecorded(Request request, QueueLockRequest queues, Frame answer) {
+        if (records == null) {
+            request.answer(answer);
+        } else {
+            request.answerWhen(records.record(queues), Weight.HEAVY, done -> answer);
+        }
     }
 
     /** Client ids go into the log and onto operators' terminals. */

@@ -4,6 +4,7 @@ import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
+import io.keelmq.store.internal.state.OffsetKey;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -56,6 +57,20 @@ public final class QueueLocks {
     synchronized void unlock(QueueLockRequest request) {
         request.queues()
                 .forEach(queue -> free(new Key(request.group(), queue.topic(), queue.queueId()), request.clientId()));
+    }
+
+    /** The client that consumes the queue in order; empty for none. */
+    synchronized String holderOf(OffsetKey queue) {
+        Lease lease = leases.get(new Key(queue.group(), queue.topic(), queue.queueId()));
+        return lease == null || lease.handOver() || time.monotonicNanos() - lease.renewedNanos() >= LEASE_NANOS
+                ? ""
+                : lease.clientId();
+    }
+
+    synchronized void restore(OffsetKey queue, String clientId) {
+        leases.put(
+                new Key(queue.group(), queue.topic(), queue.queueId()),
+                new Lease(clientId, time.monotonicNanos(), false));
     }
 
     /** A group that holds one consumes in order. */

@@ -39,6 +39,12 @@ public final class Readiness implements Progress {
         running = value;
     }
 
+    /** While a member of a group opens its store again. */
+    public void suspend() {
+        running = null;
+        starting = Map.of("status", "starting");
+    }
+
     /** Null during the start. */
     @Nullable
     Running running() {

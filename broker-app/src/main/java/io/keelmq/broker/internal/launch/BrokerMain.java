@@ -7,6 +7,7 @@ import io.keelmq.broker.internal.BrokerConfig;
 import io.keelmq.broker.internal.Listeners;
 import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.network.Tls;
+import io.keelmq.broker.internal.replication.GroupSettings;
 import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.broker.internal.settings.Findings;
 import io.keelmq.broker.internal.settings.Settings;
@@ -99,12 +100,16 @@ public final class BrokerMain {
                         say("Also at       " + extra.advertised() + " (bound to " + Endpoint.of(extra.bound()) + ")"));
         say("Console       " + config.consoleUrl());
         config.nameServers().addresses().forEach(server -> say("Registers at  " + server));
+        GroupSettings group = config.group();
+        if (group != null) {
+            say("Replication   node " + group.node() + ", for the others at " + Endpoint.of(group.listen()));
+        }
         SecurityConfig.Users users = config.security().users();
         SecurityConfig.Certificate certificate = config.security().certificate();
         say("Users         " + (users == null ? "none needed" : users.file()));
         say("TLS           " + (certificate == null ? Tls.Mode.DISABLED : certificate.mode()));
         say("Store         " + config.store().root());
-        say("Flush mode    " + config.store().flush().mode());
+        say("Flush mode    " + (group == null ? config.store().flush().mode() : "on the disks of a majority"));
         say("Retention     " + config.store().retention().maxAge().toHours() + " hours");
         say("KeelMQ is ready (pid " + ProcessHandle.current().pid() + ", Java "
                 + Runtime.version().feature() + ")");

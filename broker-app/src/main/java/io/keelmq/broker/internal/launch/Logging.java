@@ -43,6 +43,9 @@ final class Logging {
         context.reset();
         context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
         context.getLogger("io.keelmq").setLevel(Level.convertAnSLF4JLevel(level));
+        // It warns several times a second of a node that is away, which the group says once.
+        context.getLogger("org.apache.ratis")
+                .setLevel(level.toInt() <= org.slf4j.event.Level.DEBUG.toInt() ? Level.INFO : Level.ERROR);
         attach(new ConsoleAppender<>(), CONSOLE);
         String file = System.getProperty("keelmq.log.file");
         if (file != null && !attach(rollingFile(file), FILE)) {

@@ -4,6 +4,8 @@ import io.keelmq.broker.internal.doctor.DiskForecast;
 import io.keelmq.broker.internal.groups.Members;
 import io.keelmq.broker.internal.inspect.Place;
 import io.keelmq.broker.internal.inspect.Places;
+import io.keelmq.broker.internal.replication.Group;
+import io.keelmq.broker.internal.replication.GroupStatus;
 import io.keelmq.broker.internal.stats.History;
 import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.broker.internal.topics.Topics;
@@ -24,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the broker's own metrics. It blocks. */
 public record BrokerCollector(
@@ -34,7 +37,8 @@ public record BrokerCollector(
         Topics topics,
         Members members,
         Places places,
-        MessageReader reader) {
+        MessageReader reader,
+        @Nullable Group group) {
     MetricSnapshots collect() {
         Families families = new Families();
         history.refresh();
@@ -46,7 +50,32 @@ public record BrokerCollector(
                 "force_seconds", "Forcing the log to disk.", store.forces().latencies());
         addStore(families);
         addTopicsAndGroups(families);
+        if (group != null) {
+            addReplication(families, group.status());
+        }
         return families.build();
+    }
+
+    private void addReplication(Families families, GroupStatus status) {
+        families.gauge(
+                "raft_leader", "1 if this node leads its group.", status.node().equals(status.leader()) ? 1 : 0);
+        families.gauge("raft_has_leader", "0 while this node knows of no leader.", status.leader() == null ? 0 : 1);
+        families.gauge("raft_term", "Grows with each election.", status.term());
+        Map<Labels, Long> up = new HashMap<>();
+        Map<Labels, Long> lag = new HashMap<>();
+        for (GroupStatus.Node node : status.nodes()) {
+            Labels labels = Labels.of("node", node.peer().id());
+            up.put(labels, node.role() == GroupStatus.Role.UNREACHABLE ? 0L : 1L);
+            if (node.lagBytes() >= 0) {
+                lag.put(labels, node.lagBytes());
+            }
+        }
+        families.gauges("raft_node_up", "Whether a node answers this one.", up);
+        families.gauges("raft_lag_bytes", "What a node's CommitLog lacks.", lag);
+        families.counter(
+                "raft_mended_places",
+                "Damaged places that were replaced with another node's bytes.",
+                store.counters().mendedPlaces());
     }
 
     private void addStore(Families families) {

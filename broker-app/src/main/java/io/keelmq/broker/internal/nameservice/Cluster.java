@@ -14,20 +14,22 @@ import java.util.stream.Stream;
 /** A broker among others: those that have registered here, and those at the name servers with which it registers. Any thread. */
 public final class Cluster implements Closeable {
     private final Registrant own;
+    private final Directions directions;
     private final Registry registry;
     private final List<Registrar> registrars;
 
-    public Cluster(Registrant own, Registry registry, NameServers servers, Topics topics) {
+    public Cluster(Registrant own, Directions directions, Registry registry, NameServers servers, Topics topics) {
         this.own = own;
+        this.directions = directions;
         this.registry = registry;
         registrars = servers.addresses().stream()
                 .map(server -> new Registrar(server, servers, own, topics))
                 .toList();
     }
 
-    /** Once the broker serves. */
-    public void start() {
-        registrars.forEach(Registrar::start);
+    /** Once the broker serves. Name servers prefer the registration with the later term. */
+    public void start(long term) {
+        registrars.forEach(registrar -> registrar.start(term));
     }
 
     /** By name, this one among them. */
@@ -37,7 +39,11 @@ public final class Cluster implements Closeable {
                         registrars.stream().flatMap(registrar -> registrar.brokers().stream()),
                         registry.brokers().stream())
                 .forEach(broker -> byName.put(broker.brokerName(), broker));
-        byName.put(own.name(), new BrokerData(own.cluster(), own.name(), Map.of(BrokerData.MASTER, own.address())));
+        String address = directions.usualAddress();
+        byName.put(
+                own.name(),
+                new BrokerData(
+                        own.cluster(), own.name(), address == null ? Map.of() : Map.of(BrokerData.MASTER, address)));
         return byName.values();
     }
 

@@ -13,7 +13,6 @@ import io.keelmq.protocol.internal.request.TopicRequest;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -21,16 +20,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers as a name server, for the broker in this process and for those that have registered. The former's routes follow its topics at once. */
-public record NameService(Topics topics, Registry registry, Registrant own) {
-
-    /** As the clients of the request's listener reach it. */
+public record NameService(Topics topics, Registry registry, Registrant own, Directions directions) {
     private BrokerData ownFor(Request request) {
-        return new BrokerData(
-                own.cluster(),
-                own.name(),
-                Map.of(
-                        BrokerData.MASTER,
-                        Objects.requireNonNullElse(request.connection().advertisedAddress(), own.address())));
+        return new BrokerData(own.cluster(), own.name(), Map.of(BrokerData.MASTER, directions.addressFor(request)));
     }
 
     public void route(Request request) {

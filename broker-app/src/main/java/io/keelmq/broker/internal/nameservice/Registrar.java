@@ -66,7 +66,8 @@ public final class Registrar implements AutoCloseable {
         this.topics = topics;
     }
 
-    public void start() {
+    void start(long term) {
+        version = new DataVersion(0, term, version.timestamp());
         thread.setDaemon(true);
         thread.start();
     }

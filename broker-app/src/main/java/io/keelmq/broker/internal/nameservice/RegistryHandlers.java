@@ -13,11 +13,11 @@ import io.keelmq.protocol.internal.request.TopicRequest;
 import java.util.Map;
 
 /** What other brokers, and operators, tell this name service. {@code own} is the broker in this process. */
-public record RegistryHandlers(Registry registry, Registrant own) {
+public record RegistryHandlers(Registry registry, Registrant own, Directions directions) {
     public void register(Request request) {
         Registration registration = Registration.decode(request.frame(), request.jsonBody());
         Registrant who = registration.broker();
-        if (who.name().equals(own.name()) && !who.address().equals(own.address())) {
+        if (who.name().equals(own.name()) && !directions.isOwn(who.address())) {
             throw new ProtocolException(
                     ResponseCode.SYSTEM_ERROR,
                     "the name service's own broker is called " + own.name() + " too; give each its own brokerName");
@@ -46,7 +46,7 @@ public record RegistryHandlers(Registry registry, Registrant own) {
         DataVersion asked = DataVersion.decode(request.jsonBody());
         registry.heardFrom(who);
         DataVersion known =
-                who.name().equals(own.name()) && who.address().equals(own.address()) ? asked : registry.versionOf(who);
+                who.name().equals(own.name()) && directions.isOwn(who.address()) ? asked : registry.versionOf(who);
         request.answer(Frame.success()
                 .field("changed", !asked.equals(known))
                 .body(known == null ? new byte[0] : known.encode()));

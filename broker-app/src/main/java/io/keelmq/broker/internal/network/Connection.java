@@ -89,7 +89,8 @@ public final class Connection {
         }
     }
 
-    private ProtocolException turnAway(int code, String cause) {
+    /** Returns the answer to throw, after which the connection is closed. */
+    public ProtocolException turnAway(int code, String cause) {
         explainClosing(cause);
         closing = true;
         loop.execute(this::closeWhenAnswered); // behind the answer

@@ -31,7 +31,7 @@ public final class Loop {
     private final Time time;
     private final MemoryBudget budget;
     private final UnsentAnswers unsent;
-    private final Runnable housekeeping;
+
     private final Runnable endTurn = this::endTurn;
     private final ReadBuffer readBuffer = new ReadBuffer();
     private final NetworkLimits limits;
@@ -40,6 +40,7 @@ public final class Loop {
     private final Set<FrameReader> readers = new HashSet<>();
     private final Queue<Connection> unflushed = new ArrayDeque<>();
     private @Nullable Routes routes;
+    private Runnable housekeeping = () -> {};
     private int unflushedBytes;
     private boolean turnEndScheduled;
     private boolean ticking;
@@ -47,19 +48,21 @@ public final class Loop {
     private long nextClosureLogNanos;
     private long unsheddableBytes;
 
-    Loop(EventExecutor executor, Time time, NetworkLimits limits, int loops, Runnable housekeeping) {
+    Loop(EventExecutor executor, Time time, NetworkLimits limits, int loops) {
         this.limits = limits;
         frame = new FrameView(limits.maxJsonDepth());
         this.executor = executor;
         this.time = time;
-        this.housekeeping = housekeeping;
+
         budget = new MemoryBudget(limits.maxUnfinishedBytes() / loops, this::execute);
         unsent = new UnsentAnswers(limits.maxUnsentBytes() / loops);
         nextClosureLogNanos = time.monotonicNanos();
     }
 
-    void serve(Routes value) {
+    void serve(Routes value, Runnable eachSecond) {
         routes = value;
+        housekeeping = eachSecond;
+        onDrained = null;
     }
 
     Routes routes() {
@@ -221,6 +224,11 @@ public final class Loop {
             List.copyOf(readers).forEach(reader -> reader.connection().closeWhenAnswered());
             reportIfDrained();
         });
+    }
+
+    /** Any thread. */
+    void closeAll() {
+        execute(() -> List.copyOf(readers).forEach(reader -> reader.connection().closeNow()));
     }
 
     private void reportIfDrained() {

@@ -29,7 +29,7 @@ public record Reply(Connection connection, int opaque, boolean oneWay) {
         return switch (reason) {
             case TOO_LARGE -> ResponseCode.MESSAGE_ILLEGAL;
             case NO_SUCH_TOPIC -> ResponseCode.NO_SUCH_TOPIC;
-            case DISK_FULL, STOPPED -> ResponseCode.SERVICE_NOT_AVAILABLE;
+            case DISK_FULL, STOPPED, NOT_LEADER -> ResponseCode.SERVICE_NOT_AVAILABLE;
         };
     }
 

@@ -41,6 +41,7 @@ public final class Server implements AutoCloseable {
 
     private static final int ACCEPT_BACKLOG = 4096;
     private static final int DRAIN_SECONDS = 5;
+    private static final int DISMISS_SECONDS = 1;
 
     private final EventLoopGroup group;
     private final ServerBootstrap bootstrap;
@@ -121,13 +122,18 @@ public final class Server implements AutoCloseable {
         Objects.requireNonNull(listeners.remove(address)).close().awaitUninterruptibly();
     }
 
-    /** Gives each loop its routes and starts to accept. Loops that have connections run the housekeeping each second. */
+    /** Gives each loop its routes and starts to accept, also after {@link #dismissClients}. Loops that have connections run the housekeeping each second. */
     public void serve(Time time, Function<Loop, Routes> routes, Runnable housekeeping) {
-
         for (EventExecutor executor : group) {
-            Loop loop = new Loop(executor, time, limits, threads, housekeeping);
-            loop.serve(routes.apply(loop));
-            loops.put(executor, loop);
+            Loop running = loops.get(executor);
+            if (running == null) {
+                Loop loop = new Loop(executor, time, limits, threads);
+                loop.serve(routes.apply(loop), housekeeping);
+                loops.put(executor, loop);
+            } else {
+                Routes next = routes.apply(running);
+                executor.submit(() -> running.serve(next, housekeeping)).syncUninterruptibly();
+            }
         }
         listeners.values().forEach(listener -> listener.config().setAutoRead(true));
     }
@@ -141,18 +147,34 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    /** Stops accepting, gives outstanding answers a few seconds to leave, and ends the threads. */
-    @Override
-    public void close() {
-        List.copyOf(listeners.keySet()).forEach(this::unbind);
+    /** Closes every connection, after its answers if those leave soon, and each new one at once. */
+    public void dismissClients() {
+        if (!drain(DISMISS_SECONDS)) {
+            loops.values().forEach(Loop::closeAll);
+            drain(DRAIN_SECONDS);
+        }
+    }
+
+    private boolean drain(int seconds) {
         CountDownLatch drained = new CountDownLatch(loops.size());
         loops.values().forEach(loop -> loop.drain(drained::countDown));
         try {
-            if (!drained.await(DRAIN_SECONDS, TimeUnit.SECONDS)) {
-                LOG.warn("Closing connections whose answers have not left after {} s", DRAIN_SECONDS);
-            }
+            return drained.await(seconds, TimeUnit.SECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /** Stops accepting, gives outstanding answers a few seconds to leave, and ends the threads. */
+    @Override
+    public void close() {
+        if (group.isShuttingDown()) {
+            return;
+        }
+        List.copyOf(listeners.keySet()).forEach(this::unbind);
+        if (!drain(DRAIN_SECONDS)) {
+            LOG.warn("Closing connections whose answers have not left after {} s", DRAIN_SECONDS);
         }
         group.shutdownGracefully(0, DRAIN_SECONDS, TimeUnit.SECONDS).awaitUninterruptibly();
     }

@@ -67,7 +67,7 @@ record ClusterSettings(Values values, Path installation, Findings findings) {
         return new NameServers(others, user, tls);
     }
 
-    private static boolean isLoopback(Endpoint server) {
+    static boolean isLoopback(Endpoint server) {
         return server.host().matches("localhost|127\\.[0-9.]+|::1");
     }
 

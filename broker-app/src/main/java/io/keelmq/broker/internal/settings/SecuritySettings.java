@@ -51,7 +51,7 @@ record SecuritySettings(Values values, Path installation, Findings findings) {
             new ValueType.Whole(1, 999_999_999),
             null,
             "Messages a second for each user that has no `sendRate` of its own. Unset, there is no limit.");
-    private static final Setting<Boolean> OPEN = SECTION.add(
+    static final Setting<Boolean> OPEN = SECTION.add(
             "allowUnauthenticatedAccess",
             Section.FLAG,
             false,

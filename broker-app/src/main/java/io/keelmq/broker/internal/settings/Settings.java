@@ -115,6 +115,7 @@ public final class Settings {
                 security,
                 LimitSettings.of(values, security.certificate() != null),
                 new ClusterSettings(values, surroundings.installation(), findings).nameServers(listeners, security),
+                new ReplicationSettings(values, surroundings.installation(), findings).group(listeners, security),
                 values.get(AUTO_CREATE_TOPICS),
                 values.get(AUTO_CREATE_GROUPS),
                 values.get(DEFAULT_TOPIC_QUEUES),

@@ -332,7 +332,11 @@ final class SettingsTable {
             "How a group consumes that leaves its rebalancing to the broker, unless a mode is set for it.");
 
     static {
-        for (Section section : List.of(SecuritySettings.SECTION, ClusterSettings.SECTION, LimitSettings.SECTION)) {
+        for (Section section : List.of(
+                SecuritySettings.SECTION,
+                ClusterSettings.SECTION,
+                ReplicationSettings.SECTION,
+                LimitSettings.SECTION)) {
             section.settings().forEach(setting -> BY_FOLDED_KEY.put(Entry.fold(setting.key()), setting));
         }
     }

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 record Unsupported(String key, List<String> harmless, String reason) {
     private static final List<String> OFF = List.of("false");
 
-    private static final String REPLICAS = "KeelMQ runs as one node, so there would be no second copy and no failover";
+    private static final String REPLICAS =
+            "KeelMQ replicates in its own way (raftNodeId and raftPeers), so this would give no second copy and no failover";
     private static final String STORE = "KeelMQ neither reads nor writes this kind of store";
 
     static final List<Unsupported> ALL = List.of(

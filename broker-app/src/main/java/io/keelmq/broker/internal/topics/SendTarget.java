@@ -3,7 +3,6 @@ package io.keelmq.broker.internal.topics;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.concurrent.ThreadLocalRandom;
@@ -18,11 +17,11 @@ public final class SendTarget {
     private final boolean deduplicates;
     private final @Nullable String retryGroup;
 
-    SendTarget(Topic topic, @Nullable TopicConfig builtIn, FlushMode defaultMode) {
+    SendTarget(Topic topic, @Nullable TopicConfig builtIn) {
         this.topic = topic;
         stored = topic.config();
         config = builtIn == null ? stored : builtIn;
-        forced = stored.flushMode().orElse(defaultMode) == FlushMode.SYNC_FLUSH;
+        forced = topic.isSync();
         deduplicates = !stored.dedupWindow().isZero();
         retryGroup = stored.name().startsWith(Names.RETRY_PREFIX)
                 ? stored.name().substring(Names.RETRY_PREFIX.length())

@@ -7,7 +7,6 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.request.SendRequest;
-import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.metadata.Metadata;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
@@ -25,7 +24,7 @@ public final class Topics {
     private final BuiltInTopics builtIn;
     private volatile boolean autoCreate;
     private volatile int brokerPermission;
-    private final FlushMode defaultFlushMode;
+
     private final Quota quota;
     private final AtomicLong liveChanges = new AtomicLong();
 
@@ -35,7 +34,6 @@ public final class Topics {
             BuiltInTopics builtIn,
             boolean autoCreate,
             int brokerPermission,
-            FlushMode defaultFlushMode,
             Quota quota) {
         this.quota = quota;
         this.metadata = metadata;
@@ -43,7 +41,6 @@ public final class Topics {
         this.builtIn = builtIn;
         this.autoCreate = autoCreate;
         this.brokerPermission = brokerPermission;
-        this.defaultFlushMode = defaultFlushMode;
     }
 
     public void setAutoCreate(boolean value) {
@@ -135,7 +132,7 @@ public final class Topics {
                     ResponseCode.NO_PERMISSION, "the topic " + name + " is the broker's own and takes no sends");
         }
         Topic topic = metadata.topic(name);
-        return topic == null ? null : new SendTarget(topic, builtIn.find(name), defaultFlushMode);
+        return topic == null ? null : new SendTarget(topic, builtIn.find(name));
     }
 
     /** What a send to a topic that is not stored would create. A built-in topic is stored to hold its first message. */

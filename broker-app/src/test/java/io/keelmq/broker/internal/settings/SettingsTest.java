@@ -2,12 +2,15 @@ package io.keelmq.broker.internal.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.keelmq.broker.internal.BrokerConfig;
 import io.keelmq.broker.internal.DeliverySwitches;
 import io.keelmq.broker.internal.Limits;
 import io.keelmq.broker.internal.Listeners;
 import io.keelmq.broker.internal.nameservice.NameServers;
+import io.keelmq.broker.internal.replication.GroupSettings;
+import io.keelmq.broker.internal.replication.Peer;
 import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.protocol.internal.users.Rules;
 import io.keelmq.protocol.internal.users.User;
@@ -145,6 +148,7 @@ class SettingsTest {
                         SecurityConfig.OFF,
                         Limits.defaults(false),
                         NameServers.NONE,
+                        null,
                         false,
                         true,
                         5,
@@ -415,5 +419,43 @@ class SettingsTest {
     @Test
     void aDriveLetterIsPointedOut() throws IOException {
         assertThat(read("storePathRootDir=D:\\mq\\store").onlyWarning()).contains("drive", folder + "/D:/mq/store");
+    }
+
+    @Test
+    void aGroupIsReadAsPeopleTypeIt() throws IOException {
+        GroupSettings group = read(
+                        "raftNodeId = N2",
+                        "raftPeers = n1@127.0.0.1:7001, N2 @ localhost:7002; n3@[::1]:7003,",
+                        "raftMaxLogBytes=2M")
+                .config()
+                .group();
+        assertThat(group.node()).isEqualTo("n2");
+        assertThat(group.peers())
+                .extracting(Peer::hostAndPort)
+                .containsExactly("127.0.0.1:7001", "localhost:7002", "[::1]:7003");
+        assertThat(group.listen().getPort()).isEqualTo(7002);
+        assertThat(group.maxLogBytes()).isEqualTo(2 << 20);
+    }
+
+    @Test
+    void aGroupThatCouldNotWorkOrWouldBeOpenIsRefused() throws IOException {
+        Map.of(
+                        "raftNodeId=n1",
+                        "has no such node",
+                        "raftPeers=n1@127.0.0.1:1",
+                        "needs raftNodeId",
+                        "raftNodeId=n1\nraftPeers=n1@127.0.0.1:1,n1@127.0.0.1:2",
+                        "no id or address twice",
+                        "raftNodeId=n1\nraftPeers=n1@127.0.0.1",
+                        "id@host:port",
+                        "raftNodeId=n1\nraftPeers=n1@127.0.0.1:1,n2@mq2.example:1",
+                        "Set bindAddress",
+                        "raftNodeId=n1\nraftPeers=n1@mq1.example:1\nbindAddress=0.0.0.0\nbrokerIP1=127.0.0.1",
+                        "is set without TLS")
+                .forEach((settings, cause) -> assertThatCode(
+                                () -> assertThat(read(settings).findings().errors())
+                                        .as(settings)
+                                        .anyMatch(error -> error.contains(cause)))
+                        .doesNotThrowAnyException());
     }
 }

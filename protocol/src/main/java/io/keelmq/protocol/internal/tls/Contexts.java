@@ -9,6 +9,7 @@ import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
@@ -33,6 +34,10 @@ public final class Contexts {
     /** With no {@code authorities}, those that the JVM trusts. */
     public static SslContext forClient(@Nullable Path authorities, @Nullable Identity identity) throws IOException {
         return build(client(identity), authorities);
+    }
+
+    public static List<X509Certificate> certificatesIn(Path file) throws IOException {
+        return new Pem(file).certificates();
     }
 
     /** It verifies nothing. */

@@ -174,6 +174,17 @@ public final class Appender {
         appendOwn(OwnRecord.RUN_START.versionDraft(), () -> {});
     }
 
+    /** For a follower. No other record can come first. */
+    public void startLeading() throws IOException {
+        lock.lock();
+        try {
+            health.lead();
+            startRun();
+        } finally {
+            lock.unlock();
+        }
+    }
+
     /** Nothing can follow the record that this appends. */
     public void stopRun() throws IOException {
         health.beginClosing();

@@ -28,7 +28,7 @@ public final class Backlog {
     }
 
     /** A writer that is too far ahead does the dispatcher's work, and meanwhile reads no more from its sockets. */
-    void holdBack() throws IOException {
+    public void holdBack() throws IOException {
         while (log.written() - dispatcher.dispatched() > MAX_UNDISPATCHED_BYTES) {
             dispatcher.dispatchOnce();
         }
@@ -45,6 +45,10 @@ public final class Backlog {
         }
         dispatchSignal.raise();
         return acknowledgeable;
+    }
+
+    public void tellDispatcher() {
+        dispatchSignal.raise();
     }
 
     static CompletableFuture<Void> nothingWritten() {

@@ -40,6 +40,7 @@ public final class Checkpointer {
     private long seenProgress = -1;
     private long savedAtNanos;
     private long costNanos;
+    private volatile long savedLogStart;
 
     /** {@code repairs} counts the repairs of views, which call for a checkpoint though the log has not moved. */
     public Checkpointer(
@@ -85,6 +86,11 @@ public final class Checkpointer {
                 >= Math.max(atLeastNanos, Math.min(MAX_INTERVAL_NANOS, PAUSE_PER_COST * costNanos));
     }
 
+    /** Where the log starts for the last checkpoint of this run. Any thread. */
+    public long savedLogStart() {
+        return savedLogStart;
+    }
+
     public void save() throws IOException {
         save(Unsettled.NOTHING, true, false);
     }
@@ -111,7 +117,7 @@ public final class Checkpointer {
         long progress = progress();
         Views.Captured captured = dispatcher.betweenRounds(mark -> views.capture(mark, unsettled));
         Checkpoint checkpoint = captured.checkpoint();
-        flusher.flush();
+        flusher.flushToDisk();
         long startNanos = time.monotonicNanos();
         try {
             persist(captured.queues(), checkpoint.queues());
@@ -125,6 +131,7 @@ public final class Checkpointer {
             costNanos = savedAtNanos - startNanos;
         }
         savedProgress = progress;
+        savedLogStart = checkpoint.logStart();
         for (int i = 0; i < captured.queues().size(); i++) {
             captured.queues().get(i).trim(checkpoint.queues().get(i));
         }

@@ -8,6 +8,7 @@ import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.heal.DamagedRecordException;
 import io.keelmq.store.internal.metadata.Metadata;
 import io.keelmq.store.internal.read.Selector;
 import io.keelmq.store.internal.state.Change;
@@ -62,7 +63,7 @@ public final class Pops {
                     take(pop, topic, id, false, query.selector());
                 }
             }
-        } catch (DamagedQueueException e) {
+        } catch (DamagedQueueException | DamagedRecordException e) {
             if (pop.messagesLeft()
                     == query.maxMessages()) { // otherwise what is leased goes out, and the next pop waits
                 throw e;

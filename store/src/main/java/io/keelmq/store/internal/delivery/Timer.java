@@ -6,6 +6,7 @@ import io.keelmq.message.internal.Link;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.heal.DamagedRecordException;
 import io.keelmq.store.internal.heal.Healer;
 import io.keelmq.store.internal.read.TimeToLive;
 import io.keelmq.store.internal.state.Change;
@@ -80,7 +81,8 @@ public final class Timer {
                     taken.add(due);
                     try {
                         fire(due, nowMillis, checks);
-                    } catch (DamagedQueueException e) { // the others need not wait for its repair
+                    } catch (DamagedQueueException
+                            | DamagedRecordException e) { // the others need not wait for its repair
                         var unused = healer.repairFor(e);
                         near.postpone(taken.remove(taken.size() - 1), nowMillis);
                     }

@@ -39,6 +39,8 @@ public final class Healer {
     private final StoreCounters counters;
     private final Progress progress;
     private final Signal signal;
+    private final RecordMender mender;
+    private Set<Long> damagedRecords = new LinkedHashSet<>();
     private Set<ConsumeQueue> damagedQueues = new LinkedHashSet<>();
     private Set<IndexFile> damagedFiles = new LinkedHashSet<>();
     private CompletableFuture<Void> nextPass = new CompletableFuture<>();
@@ -53,7 +55,9 @@ public final class Healer {
             LongSupplier logEnd,
             StoreCounters counters,
             Progress progress,
-            Signal signal) {
+            Signal signal,
+            RecordMender mender) {
+        this.mender = mender;
         this.disk = disk;
         this.marker = marker;
         this.index = index;
@@ -71,6 +75,9 @@ public final class Healer {
             news = damagedQueues.add(damage.queue());
         } else if (failure instanceof DamagedIndexException damage) {
             news = damagedFiles.add(damage.file());
+        } else if (failure instanceof DamagedRecordException damage) {
+            damagedRecords.add(damage.position());
+            news = false;
         } else {
             return null;
         }
@@ -93,18 +100,21 @@ public final class Healer {
     }
 
     public synchronized boolean hasWork() {
-        return !damagedQueues.isEmpty() || !damagedFiles.isEmpty();
+        return !damagedQueues.isEmpty() || !damagedFiles.isEmpty() || !damagedRecords.isEmpty();
     }
 
     /** Mends all that has been reported. If that fails, as on a full disk, the reports stand and readers wait on. */
     public void healOnce() throws IOException {
         Set<ConsumeQueue> queues;
         Set<IndexFile> files;
+        Set<Long> records;
         CompletableFuture<Void> pass;
         synchronized (this) {
             if (!hasWork()) {
                 return;
             }
+            records = damagedRecords;
+            damagedRecords = new LinkedHashSet<>();
             queues = damagedQueues;
             files = damagedFiles;
             pass = nextPass;
@@ -114,15 +124,31 @@ public final class Healer {
         }
         boolean mended = false;
         try {
+            mendRecords(records, !queues.isEmpty() || !files.isEmpty());
             mended = mend(queues, files, pass);
         } finally {
             if (!mended) {
-                putBack(queues, files, pass);
+                putBack(queues, files, records, pass);
             }
         }
     }
 
-    private synchronized void putBack(Set<ConsumeQueue> queues, Set<IndexFile> files, CompletableFuture<Void> pass) {
+    /** A record that waits for another node must not hold up the views. Its readers report it again. */
+    private void mendRecords(Set<Long> records, boolean viewsWait) throws IOException {
+        try {
+            for (long position : records) {
+                mender.mendRecord(position);
+            }
+        } catch (IOException e) {
+            if (!viewsWait) {
+                throw e;
+            }
+        }
+    }
+
+    private synchronized void putBack(
+            Set<ConsumeQueue> queues, Set<IndexFile> files, Set<Long> records, CompletableFuture<Void> pass) {
+        damagedRecords.addAll(records);
         damagedQueues.addAll(queues);
         damagedFiles.addAll(files);
         // Its readers try again after the next pass, however that ends.

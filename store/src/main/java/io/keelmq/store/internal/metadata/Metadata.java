@@ -4,11 +4,13 @@ import io.keelmq.message.internal.Names;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.RequestMode;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -148,6 +150,19 @@ public final class Metadata {
         writer.commit(() -> mode.equals(requestMode(mode.group(), mode.topic()))
                 ? List.of()
                 : List.of(new Change.PutRequestMode(mode)));
+    }
+
+    /** By queue, the client that consumes it in order, as a group's last leader knew them. */
+    public Map<OffsetKey, String> locks() {
+        return state.delivery().locks();
+    }
+
+    /** An empty client id frees the lock. */
+    public void putLocks(Map<OffsetKey, String> holders) throws IOException {
+        writer.commit(() -> holders.entrySet().stream()
+                .filter(lock -> !lock.getValue().equals(locks().getOrDefault(lock.getKey(), "")))
+                .<Change>map(lock -> new Change.PutLock(lock.getKey(), lock.getValue()))
+                .toList());
     }
 
     public void deleteGroup(String name, boolean withOffsets) throws IOException {

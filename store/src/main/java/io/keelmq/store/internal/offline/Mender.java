@@ -54,6 +54,7 @@ public final class Mender {
 
     /** Writes all queues, index files, checkpoints and config files anew from the log, and stops cleanly. */
     public void rebuild() throws IOException {
+        MessageStore.refuseMember(store.disk, store.paths);
         FileSizes present;
         boolean hasCheckpoint;
         try (StoreFiles files = store.files()) {

@@ -7,6 +7,8 @@ import io.keelmq.commitlog.internal.LogWriter;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.consumequeue.internal.QueueBlock;
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.heal.DamagedRecordException;
+import io.keelmq.store.internal.heal.RecordMender;
 import io.keelmq.store.internal.support.StoreCounters;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +19,11 @@ public final class LogAccess {
     private final LogWriter log;
     private final Authorship authorship;
     private final StoreCounters counters;
+    private final RecordMender mender;
 
-    public LogAccess(LogFiles files, LogWriter log, Authorship authorship, StoreCounters counters) {
+    public LogAccess(
+            LogFiles files, LogWriter log, Authorship authorship, StoreCounters counters, RecordMender mender) {
+        this.mender = mender;
         this.files = files;
         this.log = log;
         this.authorship = authorship;
@@ -62,7 +67,14 @@ public final class LogAccess {
         return false;
     }
 
-    void reportUnlessExpired(long position, String record) {
+    void throwIfMendable(long position) throws DamagedRecordException {
+        if (position >= files.firstPosition()) {
+            mender.throwIfMendable(position);
+        }
+    }
+
+    void reportUnlessExpired(long position, String record) throws DamagedRecordException {
+        throwIfMendable(position);
         if (position >= files.firstPosition()) {
             counters.damageAt(position, record + " does not match its checksum");
         }

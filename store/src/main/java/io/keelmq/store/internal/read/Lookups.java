@@ -67,8 +67,11 @@ public final class Lookups {
             RecordView record = reader.record();
             boolean[] found = {false};
             index.find(KeyBatch.hashOfKey(topic, id), fromMillis, Long.MAX_VALUE, position -> {
-                found[0] = log.tryRead(reader, position)
-                        && record.topic().equals(topic)
+                if (!log.tryRead(reader, position)) {
+                    log.throwIfMendable(position);
+                    return true;
+                }
+                found[0] = record.topic().equals(topic)
                         && record.storeTimeMillis() >= fromMillis
                         && id.equals(record.properties().value(PropertyName.UNIQ_KEY))
                         && queueHolding(record) != null

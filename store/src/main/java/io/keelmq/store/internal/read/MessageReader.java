@@ -6,6 +6,7 @@ import io.keelmq.commitlog.internal.LogReader;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.store.internal.dispatch.Dispatcher;
 import io.keelmq.store.internal.dispatch.QueueTable;
+import io.keelmq.store.internal.heal.DamagedRecordException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,6 +80,8 @@ public final class MessageReader {
             ColdReads.Read<PullResult> read = () -> pullNow(query);
             // An offset beyond the end may come from an answer to a send that the dispatcher has yet to reach.
             return result == null ? cold.submit(read) : settled(read);
+        } catch (DamagedRecordException e) {
+            return cold.submit(() -> pullNow(query));
         } catch (IOException e) {
             return CompletableFuture.failedFuture(e);
         }

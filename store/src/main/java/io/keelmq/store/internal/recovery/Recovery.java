@@ -56,7 +56,7 @@ public final class Recovery {
                 || !start.checkpoint().unsettled().equals(Unsettled.NOTHING)) {
             parts.checkpointer.save();
         }
-        scheduleRepairs(damagedIndexFiles);
+        scheduleRepairs(parts, damagedIndexFiles);
         parts.diskGuard.check();
     }
 
@@ -126,7 +126,7 @@ public final class Recovery {
         }
     }
 
-    private void scheduleRepairs(List<IndexFile> indexFiles) throws IOException {
+    static void scheduleRepairs(StoreParts parts, List<IndexFile> indexFiles) throws IOException {
         boolean checkAll = parts.healer.wasInterrupted();
         List<ConsumeQueue> queues = new ArrayList<>();
         for (ConsumeQueue queue : parts.queues.all()) {

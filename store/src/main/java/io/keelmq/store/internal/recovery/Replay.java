@@ -36,10 +36,14 @@ final class Replay {
 
     /** Returns the index files that have to be written anew. */
     List<IndexFile> run(StartingPoint start) throws IOException {
-        LogFiles files = parts.files;
+        parts.files.restoreLengths();
         long from = start.checkpoint().mark().position();
-        files.restoreLengths();
-        long dataEnd = start.clean() ? from : Math.max(from, files.dataEnd());
+        return run(start, start.clean() ? from : Math.max(from, parts.files.dataEnd()));
+    }
+
+    /** For a log whose end is known. */
+    List<IndexFile> run(StartingPoint start, long dataEnd) throws IOException {
+        long from = start.checkpoint().mark().position();
         if (!start.clean()) {
             requireKnownFormatOfLastFile(dataEnd);
             makeDurable(from, dataEnd);
@@ -51,7 +55,8 @@ final class Replay {
         progress.report("Replaying the log", 0, dataEnd - from);
         while (parts.dispatcher.dispatchOnce()) {
             progress.report("Replaying the log", parts.dispatcher.dispatched() - from, dataEnd - from);
-            if (parts.checkpointer.isDueInReplay()) {
+            if (parts.checkpointer.isDueInReplay()
+                    && !(parts.isReplica && !parts.salvage.gaps().isEmpty())) {
                 parts.checkpointer.saveInReplay(parts.survivors.unsettled());
             }
         }

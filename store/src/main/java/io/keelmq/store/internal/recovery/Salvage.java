@@ -48,7 +48,7 @@ public final class Salvage implements LogScanner.DamageListener {
         this.counters = counters;
     }
 
-    List<Gap> gaps() {
+    public List<Gap> gaps() {
         return gaps;
     }
 

@@ -54,7 +54,7 @@ public record StartingPoint(Checkpoint checkpoint, boolean clean) {
             LOG.warn(
                     "{} does not belong to this log, or the log has lost its end; rebuilding queues and index from the log",
                     paths.checkpoint());
-        } else if (!files.all().isEmpty()) {
+        } else if (files.dataEnd() > files.firstPosition()) {
             LOG.warn(
                     "{} is missing or damaged, as it is when a store comes from RocketMQ; building queues and index from the log",
                     paths.checkpoint());

@@ -91,4 +91,9 @@ public final class Retention {
     public boolean deleteOneFile() throws IOException {
         return rule.files().deleteOldestBelow(state.logStart());
     }
+
+    /** A member's log may yet be cut back, but never to before its checkpoint. */
+    public boolean deleteOneFileBehindCheckpoint() throws IOException {
+        return rule.files().deleteOldestBelow(checkpointer.savedLogStart());
+    }
 }

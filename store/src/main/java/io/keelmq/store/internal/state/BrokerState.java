@@ -1,5 +1,6 @@
 package io.keelmq.store.internal.state;
 
+import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.config.FlushMode;
 import java.util.ArrayList;
@@ -9,11 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Topics, groups and offsets as the log has them. The dispatcher writes; any thread reads. */
 public final class BrokerState implements View {
     private final FlushMode defaultMode;
+    private final Predicate<TopicConfig> waitsForForce;
     private final Map<String, Topic> topics = new ConcurrentHashMap<>();
     private final Map<String, GroupConfig> groups = new ConcurrentHashMap<>();
     private final Map<OffsetKey, Long> offsets = new ConcurrentHashMap<>();
@@ -23,6 +26,18 @@ public final class BrokerState implements View {
     private final AtomicLong queueCount = new AtomicLong();
 
     public BrokerState(FlushMode defaultMode, List<Change> snapshot, long logStart) {
+        this(defaultMode, topic -> topic.flushMode().orElse(defaultMode) == FlushMode.SYNC_FLUSH, snapshot, logStart);
+    }
+
+    /** In a group every message waits for the majority. Waiting records count at once, as what they lead to follows them in the log. */
+    public static BrokerState ofReplica(List<Change> snapshot, long logStart) {
+        return new BrokerState(
+                FlushMode.SYNC_FLUSH, topic -> !topic.name().equals(Names.WAITING_TOPIC), snapshot, logStart);
+    }
+
+    private BrokerState(
+            FlushMode defaultMode, Predicate<TopicConfig> waitsForForce, List<Change> snapshot, long logStart) {
+        this.waitsForForce = waitsForForce;
         this.defaultMode = defaultMode;
         this.logStart = logStart;
         snapshot.forEach(change -> apply(change, 0));
@@ -67,7 +82,7 @@ public final class BrokerState implements View {
     private void putTopic(TopicConfig config) {
         Topic topic = topics.get(config.name());
         if (topic == null) {
-            topics.put(config.name(), new Topic(config, defaultMode));
+            topics.put(config.name(), new Topic(config, waitsForForce));
             queueCount.addAndGet(config.queues());
             countIf(true);
         } else if (!topic.config().equals(config)) {

@@ -37,4 +37,7 @@ public sealed interface Change {
     record PutOrderedLease(OffsetKey key, OrderedLease lease) implements Change {}
 
     record PutRequestMode(RequestMode mode) implements Change {}
+
+    /** Who consumes a queue in order; empty for nobody. Only a replicated group records it, for its next leader. */
+    record PutLock(OffsetKey key, String clientId) implements Change {}
 }

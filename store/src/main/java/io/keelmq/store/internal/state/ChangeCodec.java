@@ -22,6 +22,7 @@ public final class ChangeCodec {
     private static final int TOMBSTONE = 11;
     private static final int PUT_ORDERED_LEASE = 12;
     private static final int PUT_REQUEST_MODE = 13;
+    private static final int PUT_LOCK = 14;
 
     private ChangeCodec() {}
 
@@ -83,6 +84,8 @@ public final class ChangeCodec {
             put.lease().writeTo(writeKey(out.putByte(PUT_ORDERED_LEASE), put.key()));
         } else if (change instanceof Change.PutRequestMode put) {
             put.mode().writeTo(out.putByte(PUT_REQUEST_MODE));
+        } else if (change instanceof Change.PutLock put) {
+            writeKey(out.putByte(PUT_LOCK), put.key()).putText(put.clientId());
         } else {
             out.putByte(EXPIRE_LOG).putLong(((Change.ExpireLog) change).position());
         }
@@ -105,6 +108,7 @@ public final class ChangeCodec {
             case TOMBSTONE -> new Change.Tombstone(Fields.getText(in), in.getLong());
             case PUT_ORDERED_LEASE -> new Change.PutOrderedLease(readKey(in), OrderedLease.read(in));
             case PUT_REQUEST_MODE -> new Change.PutRequestMode(RequestMode.read(in));
+            case PUT_LOCK -> new Change.PutLock(readKey(in), Fields.getText(in));
             default -> throw new IllegalArgumentException("a change has the unknown type " + type);
         };
     }

@@ -1,5 +1,6 @@
 package io.keelmq.store.internal.state;
 
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,6 +12,8 @@ public final class DeliveryState {
     private final Map<OffsetKey, OrderedLease> orderedLeases = new ConcurrentHashMap<>();
     private final Map<List<String>, RequestMode> requestModes = new ConcurrentHashMap<>();
 
+    private final Map<OffsetKey, String> locks = new ConcurrentHashMap<>();
+
     DeliveryState() {}
 
     void apply(Change change, long position) {
@@ -18,6 +21,8 @@ public final class DeliveryState {
             orderedLeases.compute(put.key(), (key, old) -> put.lease().held().isEmpty() ? null : put.lease());
         } else if (change instanceof Change.PutRequestMode put) {
             requestModes.put(List.of(put.mode().group(), put.mode().topic()), put.mode());
+        } else if (change instanceof Change.PutLock put) {
+            locks.compute(put.key(), (key, old) -> put.clientId().isEmpty() ? null : put.clientId());
         } else if (change instanceof Change.Tombstone tombstone) {
             tombstones.merge(tombstone.topic(), tombstone.position(), Math::max);
         } else if (change instanceof Change.ExpireLog expire) { // all that waited before there was moved or dropped
@@ -38,6 +43,12 @@ public final class DeliveryState {
         tombstones.forEach((topic, position) -> changes.add(new Change.Tombstone(topic, position)));
         orderedLeases.forEach((key, lease) -> changes.add(new Change.PutOrderedLease(key, lease)));
         requestModes.values().forEach(mode -> changes.add(new Change.PutRequestMode(mode)));
+        locks.forEach((key, clientId) -> changes.add(new Change.PutLock(key, clientId)));
+    }
+
+    /** A live, read-only view. */
+    public Map<OffsetKey, String> locks() {
+        return Collections.unmodifiableMap(locks);
     }
 
     public boolean wasDeletedSince(String topic, long position) {

@@ -2,26 +2,26 @@ package io.keelmq.store.internal.state;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.keelmq.store.internal.config.FlushMode;
+import java.util.function.Predicate;
 
 /** A live handle on a topic: it follows updates, and may be kept until {@link #isDeleted}. Any thread. */
 public final class Topic {
     private final byte[] encodedName;
-    private final FlushMode defaultMode;
+    private final Predicate<TopicConfig> waitsForForce;
     private volatile TopicConfig config;
     private volatile boolean sync;
     private volatile long timeToLiveMillis;
     private volatile boolean deleted;
 
-    Topic(TopicConfig config, FlushMode defaultMode) {
+    Topic(TopicConfig config, Predicate<TopicConfig> waitsForForce) {
         this.encodedName = config.name().getBytes(US_ASCII);
-        this.defaultMode = defaultMode;
+        this.waitsForForce = waitsForForce;
         this.config = config;
         update(config);
     }
 
     void update(TopicConfig value) {
-        sync = value.flushMode().orElse(defaultMode) == FlushMode.SYNC_FLUSH;
+        sync = waitsForForce.test(value);
         timeToLiveMillis = value.timeToLive().toMillis();
         config = value;
     }

@@ -2,6 +2,7 @@ package io.keelmq.store.internal.support;
 
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.commitlog.internal.disk.ForceFailedException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -16,6 +17,7 @@ public final class Health {
     private volatile @Nullable Refusal failed;
     private volatile @Nullable Refusal closing;
     private volatile @Nullable Refusal diskFull;
+    private volatile @Nullable Refusal following;
 
     public Health(Disk disk, StorePaths paths) {
         this.disk = disk;
@@ -30,7 +32,37 @@ public final class Health {
 
     /** As {@link #refusal}, whatever the free space. */
     public @Nullable Refusal stoppage() {
-        return failed != null ? failed : closing;
+        return failed != null ? failed : closing != null ? closing : following;
+    }
+
+    /** As {@link #refusal}, without what only follows from its part in a group. */
+    public @Nullable Refusal trouble() {
+        Refusal refusal = refusal();
+        return refusal != null && refusal.reason() == Refusal.Reason.NOT_LEADER ? diskFull : refusal;
+    }
+
+    public void follow() {
+        following = new Refusal(Refusal.Reason.NOT_LEADER, "this node is not the leader of its group");
+    }
+
+    public void lead() {
+        following = null;
+    }
+
+    public boolean isFollowing() {
+        return following != null;
+    }
+
+    /** As final as a failure, but nothing is wrong. */
+    public synchronized void depose(String cause) {
+        if (failed == null) {
+            failed = new Refusal(Refusal.Reason.NOT_LEADER, cause);
+        }
+    }
+
+    public boolean isDeposed() {
+        Refusal refusal = failed;
+        return refusal != null && refusal.reason() == Refusal.Reason.NOT_LEADER;
     }
 
     public boolean hasFailed() {
@@ -39,7 +71,7 @@ public final class Health {
 
     /** The store's own records are still tried on a full disk: they are small, and freeing space needs them. */
     public void requireNotFailed() throws IOException {
-        Refusal refusal = failed;
+        Refusal refusal = failed != null ? failed : following;
         if (refusal != null) {
             throw new IOException(refusal.remark());
         }
@@ -53,6 +85,8 @@ public final class Health {
                     "the broker has stopped writing, because %s. Check the disk, then restart the broker."
                             .formatted(cause instanceof IOException ? cause.getMessage() : "of " + cause));
             LOG.error("Writes are stopped until a restart; reads go on", cause);
+            leaveMark();
+        } else if (cause instanceof ForceFailedException && isDeposed()) {
             leaveMark();
         }
     }

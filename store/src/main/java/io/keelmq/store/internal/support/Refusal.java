@@ -6,6 +6,7 @@ public record Refusal(Reason reason, String remark) {
         TOO_LARGE,
         NO_SUCH_TOPIC,
         DISK_FULL,
-        STOPPED
+        STOPPED,
+        NOT_LEADER
     }
 }

@@ -19,6 +19,7 @@ public final class StoreCounters {
     private final Map<String, Long> expiredUnread = new ConcurrentHashMap<>();
     private final Map<String, Long> deadLetters = new ConcurrentHashMap<>();
     private final AtomicLong damaged = new AtomicLong();
+    private final AtomicLong mended = new AtomicLong();
     private final AtomicLong repairedQueues = new AtomicLong();
     private final AtomicLong repairedIndexFiles = new AtomicLong();
 
@@ -39,6 +40,15 @@ public final class StoreCounters {
                 damagedPlaces.remove(damagedPlaces.iterator().next());
             }
         }
+    }
+
+    public void addMendedPlace() {
+        mended.incrementAndGet();
+    }
+
+    /** Damaged places that were replaced with another node's bytes. */
+    public long mendedPlaces() {
+        return mended.get();
     }
 
     public void gap(long from, long to) {

@@ -58,6 +58,16 @@ public record StorePaths(Path root) {
         return own().resolve("repairing");
     }
 
+    /** What a member of a replicated group keeps beside its store. */
+    public Path member() {
+        return own().resolve("raft");
+    }
+
+    /** There while a member has damage in its log that it has yet to ask the others for. */
+    public Path unmended() {
+        return own().resolve("unmended");
+    }
+
     /** There after a force has failed. */
     public Path forceFailed() {
         return own().resolve("force-failed");

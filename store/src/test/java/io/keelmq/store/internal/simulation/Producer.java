@@ -109,6 +109,7 @@ final class Producer {
                     case NO_SUCH_TOPIC -> request.get(0).queue.topic.mayBeDeleted;
                     case DISK_FULL -> run.mayBeFull;
                     case STOPPED -> run.faults.forceFailed();
+                    case NOT_LEADER -> false;
                 };
         Violation.unless(justified, "a send was refused for no reason: %s", refusal);
         request.forEach(message -> message.goneSince(goneAt));

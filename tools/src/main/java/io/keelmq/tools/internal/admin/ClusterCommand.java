@@ -2,21 +2,35 @@ package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.admin.NotHereException;
+import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.NoAnswerException;
+import io.keelmq.client.internal.connection.RefusedException;
 import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.tools.internal.Table;
+import io.keelmq.tools.internal.Units;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
 @Command(
         name = "cluster",
-        description = "Show the brokers that the name service knows.",
-        footerHeading = "%nExample:%n",
-        footer = "  admin.sh -n mq1:9876 cluster")
+        description = "Show the brokers, and the nodes of replicated groups. Change a group's leader or members.",
+        synopsisSubcommandLabel = "[COMMAND]",
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  admin.sh -n mq1:9876 cluster",
+            "  admin.sh cluster handover n2",
+            "  admin.sh cluster add n4@mq4:10912",
+            "  admin.sh cluster remove n1"
+        })
 final class ClusterCommand implements Callable<Integer> {
     @ParentCommand
     @SuppressWarnings("NullAway.Init")
@@ -25,43 +39,147 @@ final class ClusterCommand implements Callable<Integer> {
     @Mixin
     final JsonOption json = new JsonOption();
 
+    /** Which group is meant. */
+    static final class Which {
+        @Option(
+                names = {"-b", "--broker"},
+                paramLabel = "NAME",
+                description = "The group's brokerName, if there are several.")
+        @Nullable
+        String broker;
+    }
+
     @Override
     public Integer call() throws IOException {
-        Listing listing = new Listing(
-                admin.terminal(),
-                json.on,
-                "",
-                row -> Stream.of("broker", "cluster", "address", "state")
-                        .<Object>map(key -> Operator.text(row, key))
-                        .toList(),
-                "BROKER",
-                "CLUSTER",
-                "ADDRESS",
-                "STATE");
         try (Operator operator = new Operator(admin)) {
-            for (BrokerEndpoint broker : operator.brokers()) {
-                listing.add(JSONObject.of(
-                        "broker",
-                        broker.name(),
-                        "cluster",
-                        broker.cluster(),
-                        "address",
-                        broker.address().toString(),
-                        "state",
-                        stateOf(operator, broker)));
+            List<BrokerEndpoint> brokers;
+            try {
+                brokers = operator.brokers();
+            } catch (RefusedException e) {
+                if (e.isTemporary()) {
+                    showLeaderless(operator);
+                }
+                throw e;
             }
+            List<JSONObject> rows = new ArrayList<>();
+            for (BrokerEndpoint broker : brokers) {
+                rows.add(describe(operator, broker));
+            }
+            print(operator, rows);
         }
-        listing.finish();
         return 0;
     }
 
-    private static String stateOf(Operator operator, BrokerEndpoint broker) throws IOException {
+    /** Each node's name service port also takes operations. */
+    private void showLeaderless(Operator operator) throws IOException {
+        for (Address server : Address.parseList(admin.options.nameService(admin.terminal()))) {
+            JSONObject row = describe(operator, new BrokerEndpoint("", server.toString(), server));
+            if (row.get("group") != null) {
+                print(operator, List.of(row.fluentPut("address", null).fluentPut("state", "no leader")));
+                return;
+            }
+        }
+    }
+
+    private static JSONObject describe(Operator operator, BrokerEndpoint broker) throws IOException {
+        JSONObject row = JSONObject.of(
+                "broker",
+                broker.name(),
+                "cluster",
+                broker.cluster(),
+                "address",
+                broker.address().toString());
         try {
-            return operator.call(broker, "status", Map.of()).containsKey("refusal") ? "read-only" : "up";
+            row.put("state", operator.call(broker, "status", Map.of()).containsKey("refusal") ? "read-only" : "up");
+            JSONObject cluster = operator.call(broker, "cluster", Map.of());
+            Operator.objects(cluster, "brokers").stream()
+                    .filter(each -> each.getBooleanValue("self"))
+                    .forEach(self -> row.fluentPut("broker", self.get("name")).put("cluster", self.get("cluster")));
+            return row.fluentPut("group", cluster.get("group"));
         } catch (NotHereException e) {
-            return "up, not KeelMQ";
+            return row.fluentPut("state", "up, not KeelMQ");
         } catch (NoAnswerException e) {
-            return "no answer";
+            return row.fluentPut("state", "no answer");
+        }
+    }
+
+    private void print(Operator operator, List<JSONObject> rows) {
+        if (json.on) {
+            rows.forEach(operator::printJson);
+            return;
+        }
+        Table brokers = new Table("BROKER", "CLUSTER", "ADDRESS", "STATE");
+        Table nodes = new Table("BROKER", "NODE", "ADDRESS", "ROLE", "LAG", "PROBLEM");
+        List<JSONObject> groups =
+                rows.stream().filter(row -> row.get("group") != null).toList();
+        rows.forEach(row ->
+                brokers.add(row.get("broker"), row.get("cluster"), Operator.text(row, "address"), row.get("state")));
+        for (JSONObject row : groups) {
+            for (JSONObject node : Operator.objects(row.getJSONObject("group"), "nodes")) {
+                nodes.add(
+                        row.get("broker"),
+                        node.get("id"),
+                        node.get("address"),
+                        node.get("role"),
+                        node.containsKey("lagBytes") ? Units.bytes(node.getLongValue("lagBytes")) : "-",
+                        Operator.text(node, "problem"));
+            }
+        }
+        operator.print(brokers);
+        if (!groups.isEmpty()) {
+            operator.print("");
+            operator.print(nodes);
+        }
+    }
+
+    @Command(description = "Make another node the leader.")
+    void handover(
+            @Parameters(paramLabel = "NODE", arity = "0..1", description = "Default: the follower that is furthest.")
+                    @Nullable
+                    String node,
+            @Mixin Which which,
+            @Mixin JsonOption output)
+            throws IOException {
+        try (Operator operator = new Operator(admin)) {
+            String leader = new GroupChange(operator, which.broker).handOver(node);
+            output.done(admin.terminal(), leader + " leads now.", "handover", "leader", leader);
+        }
+    }
+
+    @Command(description = "Add a node that runs with an empty store, once it has copied the data.")
+    void add(
+            @Parameters(paramLabel = "ID@HOST:PORT", description = "As in its raftPeers.") String node,
+            @Mixin Which which,
+            @Mixin JsonOption output)
+            throws IOException {
+        try (Operator operator = new Operator(admin)) {
+            new GroupChange(operator, which.broker).changeMembers("cluster/add", node, true);
+            output.done(
+                    admin.terminal(),
+                    "Added " + node
+                            + ". Put it into every node's raftPeers, and its name service into the clients' list.",
+                    "add",
+                    "node",
+                    node);
+        }
+    }
+
+    @Command(description = "Take a follower out of its group. Asks first.")
+    void remove(
+            @Parameters(paramLabel = "NODE", description = "Its raftNodeId.") String node,
+            @Mixin Which which,
+            @Mixin Confirmation confirmation,
+            @Mixin JsonOption output)
+            throws IOException {
+        try (Operator operator = new Operator(admin)) {
+            confirmation.ask(admin.terminal(), "remove the node " + node + " from its group");
+            new GroupChange(operator, which.broker).changeMembers("cluster/remove", node, false);
+            output.done(
+                    admin.terminal(),
+                    "Removed " + node + ". Stop it, and take it out of every node's raftPeers.",
+                    "remove",
+                    "node",
+                    node);
         }
     }
 }

@@ -126,6 +126,8 @@ final class RecordFormat {
             return JSONObject.of("putOrderedLease", fieldsOf(put.key()).fluentPut("lease", put.lease()));
         } else if (change instanceof Change.PutRequestMode put) {
             return JSONObject.of("putRequestMode", put.mode());
+        } else if (change instanceof Change.PutLock put) {
+            return JSONObject.of("putLock", fieldsOf(put.key()).fluentPut("clientId", put.clientId()));
         }
         return JSONObject.of("expireLogBefore", ((Change.ExpireLog) change).position());
     }

@@ -1,0 +1,84 @@
+package io.keelmq.broker.internal;
+
+import io.keelmq.broker.internal.replication.GroupNode;
+import io.keelmq.broker.internal.replication.GroupSettings;
+import io.keelmq.broker.internal.replication.Stage;
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.store.internal.MessageStore;
+import io.keelmq.store.internal.heal.Spares;
+import io.keelmq.store.internal.replica.Replica;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A broker in a replicated group, whose node says when it serves. */
+final class Member implements Stage, Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Member.class);
+
+    private final Front front;
+    private final Disk disk;
+    private final GroupNode node;
+    private @Nullable Run run;
+
+    Member(Front front, GroupSettings settings, Disk disk) throws IOException {
+        this.front = front;
+        this.disk = disk;
+        node = new GroupNode(settings, front.config().store(), disk, this);
+    }
+
+    void start() throws IOException {
+        node.start();
+    }
+
+    @Override
+    public Replica open(long agreedEnd, Spares spares) throws IOException {
+        MessageStore store =
+                MessageStore.openReplica(front.config().store(), disk, front.readiness(), agreedEnd, spares);
+        Run opened = new Run(store);
+        try {
+            opened.serve(front, node);
+        } catch (RuntimeException e) {
+            opened.close();
+            throw e;
+        }
+        run = opened;
+        return store.replica();
+    }
+
+    @Override
+    public List<String> addresses() {
+        return front.config().listeners().addresses();
+    }
+
+    @Override
+    public void lead(long term) {
+        Objects.requireNonNull(run).lead(term);
+    }
+
+    @Override
+    public void dismissClients() {
+        front.readiness().suspend();
+        try {
+            Objects.requireNonNull(run).leaveRoutes();
+        } catch (IOException e) {
+            LOG.warn("Could not leave the routes of other name servers: {}", e.getMessage());
+        }
+        front.server().dismissClients();
+    }
+
+    @Override
+    public void closeStore() throws IOException {
+        try (Run closing = run) {
+            run = null;
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        node.close();
+    }
+}

@@ -1,0 +1,61 @@
+package io.keelmq.broker.internal.nameservice;
+
+import io.keelmq.broker.internal.network.Handler;
+import io.keelmq.broker.internal.network.Request;
+import io.keelmq.broker.internal.replication.Group;
+import io.keelmq.protocol.internal.ResponseCode;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the name service sends the clients of its own broker: here or, from a follower, to the leader.
+ *
+ * @param addresses this node's, for each listener
+ * @param views completes when the topics are as the log has them
+ */
+public record Directions(List<String> addresses, @Nullable Group group, Supplier<CompletableFuture<Void>> views) {
+    /** As the clients of the request's listener reach it. RocketMQ's clients try another name server only if this one hangs up. */
+    String addressFor(Request request) {
+        String own = Objects.requireNonNullElse(request.connection().advertisedAddress(), addresses.get(0));
+        if (group == null || group.leads()) {
+            return own;
+        }
+        List<String> leaders = group.leaderAddresses();
+        if (leaders.isEmpty()) {
+            throw request.connection().turnAway(ResponseCode.SERVICE_NOT_AVAILABLE, group.refusal());
+        }
+        int listener = addresses.indexOf(own);
+        return leaders.get(listener < leaders.size() ? listener : 0);
+    }
+
+    /** Null if there is no leader. */
+    @Nullable
+    String usualAddress() {
+        return group == null || group.leads()
+                ? addresses.get(0)
+                : group.leaderAddresses().stream().findFirst().orElse(null);
+    }
+
+    /** Whether a broker with this one's name is this one, or of its group. */
+    boolean isOwn(String address) {
+        return group != null || address.equals(addresses.get(0));
+    }
+
+    /** A follower that is behind or cut off would hide a new topic, or name a leader that is gone. */
+    public Handler whenUpToDate(Handler handler) {
+        Group member = group;
+        return member == null
+                ? handler
+                : request -> {
+                    if (member.leads() || request.isRepeated()) {
+                        var unused = addressFor(request);
+                        handler.handle(request);
+                    } else {
+                        request.retryAfter(member.confirm().thenCompose(confirmed -> views.get()));
+                    }
+                };
+    }
+}

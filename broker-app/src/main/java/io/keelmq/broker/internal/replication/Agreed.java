@@ -1,0 +1,62 @@
+package io.keelmq.broker.internal.replication;
+
+import io.keelmq.store.internal.state.Fields;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** All that the Raft log says up to one entry, but for the bytes of the CommitLog. It is the same on every node. */
+record Agreed(long term, long index, Founding founding, Reign reign, long end, List<Peer> members) {
+    static final Agreed NOTHING = new Agreed(0, -1, Founding.NONE, Reign.NONE, 0, List.of());
+
+    /** An entry that does not fit has no effect. */
+    boolean accepts(Entry entry) {
+        if (entry instanceof Entry.Records records) {
+            return records.reign() == reign.id() && records.position() == end;
+        }
+        return !founding.exists() || founding.equals(((Entry.Begin) entry).founding());
+    }
+
+    Agreed after(long newTerm, long newIndex, Entry entry) {
+        if (!accepts(entry)) {
+            return at(newTerm, newIndex);
+        }
+        if (entry instanceof Entry.Begin begin) {
+            return new Agreed(
+                    newTerm,
+                    newIndex,
+                    begin.founding(),
+                    begin.reign(),
+                    Math.max(end, begin.founding().end()),
+                    members);
+        }
+        return new Agreed(newTerm, newIndex, founding, reign, ((Entry.Records) entry).end(), members);
+    }
+
+    Agreed at(long newTerm, long newIndex) {
+        return new Agreed(newTerm, newIndex, founding, reign, end, members);
+    }
+
+    Agreed with(List<Peer> newMembers) {
+        return new Agreed(term, index, founding, reign, end, newMembers);
+    }
+
+    boolean hasMember(String node) {
+        return members.stream().anyMatch(member -> member.id().equals(node));
+    }
+
+    void writeTo(Fields out) {
+        founding.writeTo(out.putLong(term).putLong(index));
+        reign.writeTo(out);
+        out.putLong(end).putList(members, (fields, member) -> member.writeTo(fields));
+    }
+
+    static Agreed read(ByteBuffer in) {
+        return new Agreed(
+                in.getLong(),
+                in.getLong(),
+                Founding.read(in),
+                Reign.read(in),
+                in.getLong(),
+                Fields.getList(in, Peer::read));
+    }
+}

@@ -1,0 +1,125 @@
+package io.keelmq.broker.internal.replication;
+
+import io.keelmq.store.internal.replica.Replica;
+import io.keelmq.store.internal.support.Signal;
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts committed entries into the store. It never passes over one: while the store cannot take it, it waits. Any thread. */
+final class Applier {
+    private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
+    private static final int PATIENCE_MILLIS = 100;
+
+    private final String node;
+    private final Signal attention;
+    private volatile Holding holding = Holding.NOTHING;
+    private volatile @Nullable Replica replica;
+    private volatile boolean foreign;
+    private volatile boolean spoiled;
+    private boolean founded;
+
+    /** The reign whose records the open store has written by itself; 0 if it has never led. */
+    private long ownReign;
+
+    Applier(String node, Signal attention) {
+        this.node = node;
+        this.attention = attention;
+    }
+
+    Holding holding() {
+        return holding;
+    }
+
+    /** Null while the store is closed. */
+    @Nullable
+    Replica replica() {
+        return replica;
+    }
+
+    boolean isForeign() {
+        return foreign;
+    }
+
+    /** Whether the store must be opened again before it can follow. */
+    boolean isSpoiled() {
+        return spoiled;
+    }
+
+    /** Returns whether the entry has had an effect. Throws once it is {@code abandoned}. */
+    synchronized boolean apply(long term, long index, Entry entry, BooleanSupplier abandoned)
+            throws InterruptedException {
+        boolean accepted = holding.agreed().accepts(entry);
+        while (abandoned.getAsBoolean() || (accepted && !take(entry))) {
+            if (abandoned.getAsBoolean()) {
+                throw new InterruptedException();
+            }
+            attention.raise();
+            wait(PATIENCE_MILLIS);
+        }
+        long end = accepted && entry instanceof Entry.Records records
+                ? Math.max(holding.end(), records.end())
+                : holding.end();
+        holding = new Holding(holding.agreed().after(term, index, entry), end);
+        return accepted;
+    }
+
+    private boolean take(Entry entry) {
+        if (entry instanceof Entry.Begin begin) {
+            foreign |= holding.isForeignTo(begin.founding(), node);
+            spoiled |= !founded || ownReign != 0;
+            return !foreign;
+        }
+        Entry.Records records = (Entry.Records) entry;
+        if (records.reign() == ownReign || records.end() <= holding.end()) {
+            return true;
+        }
+        Replica open = replica;
+        if (open == null || spoiled || records.position() > holding.end()) {
+            return false;
+        }
+        try {
+            open.follow(records.position(), records.bytes().duplicate());
+            return true;
+        } catch (IOException | RuntimeException e) {
+            LOG.error("The store has not taken what the group has agreed on: {}", e.toString());
+            spoiled = true;
+            return false;
+        }
+    }
+
+    synchronized void update(UnaryOperator<Agreed> change) {
+        holding = new Holding(change.apply(holding.agreed()), holding.end());
+    }
+
+    /** Only while the store is closed. */
+    synchronized void hold(long end) {
+        holding = new Holding(holding.agreed(), end);
+    }
+
+    /** {@code madeFor} is the group for which the store was opened. */
+    synchronized void attach(Replica opened, Founding madeFor) {
+        replica = opened;
+        founded = madeFor.exists();
+        spoiled = !madeFor.equals(holding.agreed().founding());
+        hold(Math.max(holding.end(), opened.end()));
+        notifyAll();
+    }
+
+    synchronized void detach() {
+        replica = null;
+        ownReign = 0;
+    }
+
+    /** Lets the store write by itself from now on, unless that reign is over already. */
+    synchronized boolean yieldTo(Reign reign) {
+        if (spoiled || holding.isLacking() || holding.agreed().reign().id() != reign.id()) {
+            return false;
+        }
+        ownReign = reign.id();
+        return true;
+    }
+}

@@ -1,0 +1,167 @@
+package io.keelmq.broker.internal.replication;
+
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What operators ask of the leader, one thing at a time. A refusal is a {@link ProtocolException}. Any thread. */
+final class Changes implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Changes.class);
+    private static final int MAX_MEMBERS = 9;
+    private static final int ABSENT_LOOKS = 10;
+
+    interface Work {
+        void run() throws IOException, InterruptedException;
+    }
+
+    private final String node;
+    private final Survey survey;
+    private final Servers servers;
+    private final ExecutorService thread =
+            Executors.newSingleThreadExecutor(new DefaultThreadFactory("keel-group-change", true));
+    private volatile GroupStatus.@Nullable Change last;
+
+    Changes(String node, Survey survey, Servers servers) {
+        this.node = node;
+        this.survey = survey;
+        this.servers = servers;
+    }
+
+    GroupStatus.@Nullable Change last() {
+        return last;
+    }
+
+    boolean isBusy() {
+        GroupStatus.Change change = last;
+        return change != null && !change.over();
+    }
+
+    /** {@code handOver} does it, and blocks. */
+    void handOver(@Nullable String to, Function<String, CompletableFuture<Void>> handOver) {
+        Survey.Round round = survey.last();
+        String successor = to != null
+                ? member(to).id()
+                : round.successor()
+                        .orElseThrow(() -> refusal("no follower is ready to lead"))
+                        .peer()
+                        .id();
+        if (!successor.equals(node)
+                && round.where(standing -> !standing.holding().isLacking())
+                        .noneMatch(other -> other.peer().id().equals(successor))) {
+            throw refusal(successor + " does not answer, or is still copying");
+        }
+        start("hand over to " + successor, () -> {
+            if (!successor.equals(node)) {
+                handOver.apply(successor).join();
+            }
+        });
+    }
+
+    void add(Peer peer) {
+        List<Peer> members = survey.members();
+        members.stream()
+                .filter(member ->
+                        member.id().equals(peer.id()) || member.address().equals(peer.address()))
+                .findAny()
+                .ifPresent(member -> {
+                    throw refusal(member.id() + " at " + member.hostAndPort() + " is a member already");
+                });
+        if (members.size() == MAX_MEMBERS) {
+            throw refusal("a group has " + MAX_MEMBERS + " nodes at most");
+        }
+        start("add " + peer.id(), () -> {
+            awaitCopy(peer);
+            consensus()
+                    .setMembers(Stream.concat(members.stream(), Stream.of(peer)).toList());
+        });
+    }
+
+    /** It would count towards a majority before it could serve. */
+    private void awaitCopy(Peer peer) throws IOException, InterruptedException {
+        int absent = 0;
+        for (Sighting seen = survey.look(peer);
+                seen.kind() == Sighting.Kind.EMPTY || seen.kind() == Sighting.Kind.ABSENT;
+                seen = survey.look(peer)) {
+            absent = seen.kind() == Sighting.Kind.ABSENT ? absent + 1 : 0;
+            if (absent == ABSENT_LOOKS) {
+                throw new IOException(peer.id() + " does not answer at " + peer.hostAndPort() + " (" + seen.cause()
+                        + "). Start it first, with an empty store");
+            }
+            TimeUnit.MILLISECONDS.sleep(500);
+        }
+    }
+
+    void remove(String id) {
+        Peer leaving = member(id);
+        if (id.equals(node)) {
+            throw refusal(id + " is the leader; hand over first");
+        }
+        List<Peer> rest = survey.members().stream()
+                .filter(member -> !member.equals(leaving))
+                .toList();
+        if (2
+                        * (1
+                                + survey.last()
+                                        .where(any -> true)
+                                        .filter(other -> !other.peer().equals(leaving))
+                                        .count())
+                <= rest.size()) {
+            throw refusal("without " + id + ", too few of the nodes would answer for a majority");
+        }
+        start("remove " + id, () -> consensus().setMembers(rest));
+    }
+
+    private Peer member(String id) {
+        return survey.members().stream()
+                .filter(member -> member.id().equals(id))
+                .findAny()
+                .orElseThrow(() -> refusal("the group has no node " + id));
+    }
+
+    private Consensus consensus() throws IOException {
+        Consensus consensus = servers.current();
+        if (consensus == null) {
+            throw new IOException(node + " is no longer the leader");
+        }
+        return consensus;
+    }
+
+    private synchronized void start(String what, Work work) {
+        GroupStatus.Change before = last;
+        if (before != null && !before.over()) {
+            throw refusal("the leader has yet to " + before.what());
+        }
+        last = new GroupStatus.Change(what, false, null);
+        thread.execute(() -> {
+            String problem = null;
+            try {
+                work.run();
+            } catch (IOException | InterruptedException | RuntimeException e) {
+                problem = String.valueOf((e instanceof CompletionException ? Causes.deepest(e) : e).getMessage());
+                LOG.warn("Could not {}: {}", what, problem);
+            }
+            last = new GroupStatus.Change(what, true, problem);
+        });
+    }
+
+    private static ProtocolException refusal(String cause) {
+        return new ProtocolException(ResponseCode.INVALID_PARAMETER, cause);
+    }
+
+    @Override
+    public void close() {
+        thread.shutdownNow();
+    }
+}

@@ -1,0 +1,50 @@
+package io.keelmq.broker.internal.replication;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the leader whether this node is up to date, once for all who wait. Any thread. */
+final class Confirmations {
+    private static final int PATIENCE_MILLIS = 700;
+
+    private final Servers servers;
+    private @Nullable CompletableFuture<Void> waiting;
+    private boolean asking;
+    private volatile boolean confirmed;
+
+    Confirmations(Servers servers) {
+        this.servers = servers;
+    }
+
+    /** What the last one has found. */
+    boolean isConfirmed() {
+        return confirmed;
+    }
+
+    synchronized CompletableFuture<Void> next() {
+        CompletableFuture<Void> round = waiting != null ? waiting : new CompletableFuture<>();
+        waiting = round;
+        if (!asking) {
+            ask();
+        }
+        return round;
+    }
+
+    private synchronized void ask() {
+        CompletableFuture<Void> round = waiting;
+        waiting = null;
+        asking = round != null;
+        if (round != null) {
+            Consensus consensus = servers.current();
+            CompletableFuture<Boolean> answer =
+                    consensus == null ? CompletableFuture.completedFuture(false) : consensus.catchUp();
+            var unused = answer.completeOnTimeout(false, PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
+                    .thenAccept(yes -> {
+                        confirmed = yes;
+                        round.complete(null);
+                        ask();
+                    });
+        }
+    }
+}

@@ -1,0 +1,166 @@
+package io.keelmq.broker.internal.replication;
+
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.store.internal.MessageStore;
+import io.keelmq.store.internal.config.StoreConfig;
+import io.keelmq.store.internal.replica.LogCopy;
+import io.keelmq.store.internal.replica.Replica;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the node's store open and whole, and notes on disk how far it is. One thread. */
+final class Custody implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Custody.class);
+
+    private final StoreConfig config;
+    private final MemberFile file;
+    private final Stage stage;
+    private final Applier applier;
+    private final OtherCopies others;
+    private MemberFile.Saved saved;
+
+    Custody(StoreConfig config, MemberFile file, Stage stage, Applier applier, OtherCopies others) throws IOException {
+        this.config = config;
+        this.file = file;
+        this.stage = stage;
+        this.applier = applier;
+        this.others = others;
+        saved = file.load();
+    }
+
+    void start() throws IOException {
+        Holding holding = saved.holding();
+        boolean hasLog = LogCopy.hasLog(config, file.disk());
+        boolean hasData = hasLog || (!file.disk().exists(file.folder()) && LogCopy.hasViews(config, file.disk()));
+        if (holding.end() > 0 && !hasLog) {
+            LOG.warn("The CommitLog is gone; copying it again");
+            holding = new Holding(holding.agreed(), 0);
+        } else if (holding.end() == 0 && !holding.agreed().founding().exists() && hasData) {
+            DiskOperations.deleteTree(file.disk(), file.folder());
+            holding = new Holding(Agreed.NOTHING, MessageStore.prepareToFoundGroup(config, file.disk()));
+            LOG.info("This store has data, so this node can only be the first leader of a new group");
+        }
+        Agreed agreed = holding.agreed();
+        applier.update(nothing -> agreed);
+        applier.hold(holding.end());
+        write(new MemberFile.Saved(holding, saved.logIsVoid()));
+        open();
+    }
+
+    MemberFile.Saved saved() {
+        return saved;
+    }
+
+    private void open() throws IOException {
+        Holding holding = applier.holding();
+        Founding founding = holding.agreed().founding();
+        if (founding.exists()
+                && !saved.holding()
+                        .agreed()
+                        .founding()
+                        .exists()) { // or a crash would leave data that seems to be its own
+            write(new MemberFile.Saved(holding, saved.logIsVoid()));
+        }
+        if (holding.end() == 0) { // a file that was prepared ahead would pass for the start of the log
+            try (LogCopy log = new LogCopy(config, file.disk())) {
+                log.startOver(
+                        0,
+                        founding.exists()
+                                ? founding.fileBytes()
+                                : config.sizes().logFileBytes());
+            }
+        }
+        applier.attach(stage.open(holding.end(), others), founding);
+    }
+
+    /** Whether the open store has all that is agreed, so that it could lead. */
+    boolean isWhole() {
+        Replica replica = applier.replica();
+        return replica != null
+                && !applier.isSpoiled()
+                && !applier.holding().isLacking()
+                && !replica.hasFailed()
+                && !replica.hasGaps();
+    }
+
+    /** Does whatever the store needs for that. A long copy asks {@code goOn} now and then. */
+    void makeWhole(BooleanSupplier goOn) throws IOException {
+        Replica replica = applier.replica();
+        if (replica == null || applier.isSpoiled() || replica.hasFailed()) {
+            close();
+            open();
+        } else if (applier.holding().isLacking()) {
+            copyRest(goOn);
+        } else if (replica.hasGaps() && replica.mendGaps()) {
+            close();
+            open();
+        }
+    }
+
+    private void copyRest(BooleanSupplier goOn) throws IOException {
+        Sighting source = others.sourceFor(applier.holding().end());
+        save();
+        close();
+        try (LogCopy log = new LogCopy(config, file.disk())) {
+            others.copy(
+                    source,
+                    log,
+                    applier.holding().end(),
+                    end -> {
+                        applier.hold(end);
+                        write(new MemberFile.Saved(applier.holding(), saved.logIsVoid()));
+                    },
+                    goOn);
+        }
+        open();
+    }
+
+    /** Forces the CommitLog, so that the Raft log is no longer needed for what it has. */
+    void save() throws IOException {
+        save(applier.replica());
+    }
+
+    private void save(@Nullable Replica replica) throws IOException {
+        Holding holding = applier.holding();
+        if (replica != null && !replica.hasFailed() && !holding.equals(saved.holding())) {
+            replica.forceOwnCopy();
+            write(new MemberFile.Saved(holding, saved.logIsVoid()));
+        }
+    }
+
+    /** Goes on from another node's state, of which the Raft log knows nothing. Ratis must be stopped. */
+    void install(Agreed agreed) throws IOException {
+        save();
+        write(new MemberFile.Saved(new Holding(agreed, saved.holding().end()), true));
+        boolean wasFounded = applier.holding().agreed().founding().exists();
+        applier.update(old -> agreed);
+        if (!wasFounded) {
+            close();
+        }
+    }
+
+    void logWasDropped() throws IOException {
+        write(new MemberFile.Saved(saved.holding(), false));
+    }
+
+    private void write(MemberFile.Saved next) throws IOException {
+        file.save(next);
+        saved = next;
+    }
+
+    @Override
+    public void close() throws IOException {
+        Replica replica = applier.replica();
+        if (replica != null) {
+            stage.dismissClients();
+            applier.detach();
+            try (Closeable store = stage::closeStore) {
+                save(replica);
+            }
+        }
+    }
+}

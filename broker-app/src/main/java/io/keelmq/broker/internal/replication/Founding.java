@@ -1,0 +1,25 @@
+package io.keelmq.broker.internal.replication;
+
+import io.keelmq.store.internal.state.Fields;
+import java.nio.ByteBuffer;
+
+/**
+ * How a group began. It tells the group's data from any other.
+ *
+ * @param end of the log that the first leader brought along
+ */
+record Founding(long id, String node, int fileBytes, long end) {
+    static final Founding NONE = new Founding(0, "", 0, 0);
+
+    boolean exists() {
+        return id != 0;
+    }
+
+    void writeTo(Fields out) {
+        out.putLong(id).putText(node).putInt(fileBytes).putLong(end);
+    }
+
+    static Founding read(ByteBuffer in) {
+        return new Founding(in.getLong(), Fields.getText(in), in.getInt(), in.getLong());
+    }
+}

@@ -1,0 +1,206 @@
+package io.keelmq.broker.internal.replication;
+
+import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.store.internal.config.StoreConfig;
+import io.keelmq.store.internal.replica.Replica;
+import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.support.StorePaths;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts a node's parts together. */
+public final class GroupNode implements Group, Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(GroupNode.class);
+
+    private final GroupSettings settings;
+    private final Signal attention = new Signal();
+    private final Supervisor supervisor = new Supervisor(attention);
+    private final PeerTls tls;
+    private final Applier applier;
+    private final RaftLogFiles log;
+    private final Servers servers;
+    private final Survey survey;
+    private final Lines copying;
+    private final Custody custody;
+    private final Office office;
+    private final Changes changes;
+    private final Confirmations confirmations;
+
+    /** Starts nothing. */
+    public GroupNode(GroupSettings settings, StoreConfig store, Disk disk, Stage stage) throws IOException {
+        this.settings = settings;
+        String node = settings.node();
+        Path folder = new StorePaths(store.root()).member();
+        tls = new PeerTls(settings.tls());
+        applier = new Applier(node, attention);
+        log = new RaftLogFiles(disk, folder.resolve("log"));
+        Answers answers = new Answers(this::standing, applier);
+        Applier target = applier;
+        servers = new Servers(settings, log, tls, () -> new Machine(target, answers, attention));
+        survey = new Survey(settings, applier, tls);
+        copying = new Lines(tls, Duration.ofSeconds(10));
+        custody = new Custody(
+                store, new MemberFile(disk, folder, node), stage, applier, new OtherCopies(survey, copying, applier));
+        office = new Office(node, stage, applier, custody, survey, attention);
+        changes = new Changes(node, survey, servers);
+        confirmations = new Confirmations(servers);
+    }
+
+    /** Returns once the store is open. It does not wait for the others. */
+    public void start() throws IOException {
+        requireFreePort();
+        custody.start();
+        Admission admission = new Admission(settings.node(), servers, log, survey, applier, custody);
+        supervisor
+                .every(Duration.ZERO, office::leaveIfOver)
+                .every(Duration.ZERO, admission::step)
+                .every(Duration.ZERO, () -> {
+                    if (!office.leads()) {
+                        office.leaveIfOver();
+                        custody.makeWhole(this::mayGoOnCopying);
+                    }
+                })
+                .every(Duration.ZERO, () -> office.takeIfElected(servers.current()))
+                .every(Duration.ofSeconds(1), this::saveAndPurge)
+                .every(Duration.ofSeconds(5), tls::renew)
+                .start();
+        survey.start(() -> leader() != null, attention::raise);
+    }
+
+    private void requireFreePort() throws IOException {
+        try (ServerSocket probe = new ServerSocket()) {
+            probe.bind(settings.listen());
+        } catch (IOException e) {
+            throw new IOException(
+                    "Cannot listen on %s (the port for the other nodes): %s. Stop the program that has it, or change raftPeers."
+                            .formatted(Endpoint.of(settings.listen()), e.getMessage()),
+                    e);
+        }
+    }
+
+    private boolean mayGoOnCopying() {
+        office.passOn(servers.current());
+        return !supervisor.isStopping();
+    }
+
+    private void saveAndPurge() throws IOException {
+        custody.save();
+        Consensus consensus = servers.current();
+        Holding saved = custody.saved().holding();
+        if (consensus != null && consensus.isAlive() && !saved.isLacking()) {
+            long last = log.purgeable(
+                    saved.agreed().index(), changes.isBusy() ? -1 : survey.indexEverywhere(), settings.maxLogBytes());
+            if (last >= 0) {
+                var unused = consensus.log().purge(last);
+            }
+        }
+    }
+
+    private Standing standing() {
+        Consensus consensus = servers.current();
+        Replica replica = applier.replica();
+        return new Standing(
+                applier.holding(),
+                consensus != null && consensus.info().isLeader(),
+                leads(),
+                consensus == null ? -1 : consensus.log().getStartIndex(),
+                replica == null ? 0 : replica.start(),
+                replica == null ? 0 : replica.agreedEnd(),
+                supervisor.problem());
+    }
+
+    @Override
+    public boolean leads() {
+        return office.leads();
+    }
+
+    /** The node that has begun to serve in the present term. */
+    private @Nullable String leader() {
+        Consensus consensus = servers.current();
+        Reign reign = applier.holding().agreed().reign();
+        boolean current = consensus != null
+                && reign.node().equals(consensus.leader())
+                && reign.term() == consensus.info().getCurrentTerm();
+        return leads() || (current && !reign.node().equals(settings.node())) ? reign.node() : null;
+    }
+
+    @Override
+    public CompletableFuture<Void> confirm() {
+        return confirmations.next();
+    }
+
+    @Override
+    public List<String> leaderAddresses() {
+        return confirmations.isConfirmed() && leader() != null
+                ? applier.holding().agreed().reign().addresses()
+                : List.of();
+    }
+
+    @Override
+    public String refusal() {
+        String leader = leader();
+        String problem = supervisor.problem();
+        if (leader != null) {
+            return settings.node() + " is a follower, and " + leader + " leads its group";
+        }
+        return problem.isEmpty()
+                ? settings.node()
+                        + " knows of no leader; its group has one only while a majority of its nodes reach each other"
+                : settings.node() + " is not ready: " + problem;
+    }
+
+    @Override
+    public GroupStatus status() {
+        Consensus consensus = servers.current();
+        return new GroupStatus(
+                settings.node(),
+                leader(),
+                consensus == null ? 0 : consensus.info().getCurrentTerm(),
+                new Roster(settings.node(), survey).nodes(standing(), consensus != null),
+                changes.last());
+    }
+
+    @Override
+    public void handOver(@Nullable String node) {
+        changes.handOver(node, successor -> supervisor.submit(() -> office.handOver(successor)));
+    }
+
+    @Override
+    public void add(Peer node) {
+        changes.add(node);
+    }
+
+    @Override
+    public void remove(String node) {
+        changes.remove(node);
+    }
+
+    /** A leader hands over first, which spares the others an election. */
+    @Override
+    public void close() throws IOException {
+        supervisor.stop();
+        try (survey;
+                copying;
+                changes;
+                custody;
+                servers) {
+            try {
+                office.leaveIfOver();
+                if (leads()) {
+                    office.handOver(null);
+                }
+            } catch (IOException e) {
+                LOG.warn("Stopping without handing over: {}", e.getMessage());
+            }
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package io.keelmq.broker.internal.replication;
+
+import io.keelmq.broker.internal.security.SecurityConfig;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What makes a broker a member of a group.
+ *
+ * @param peers count until the group has formed; from then on its members are in its log
+ * @param maxLogBytes how much of the Raft log is kept for a node that is away
+ * @param tls null for plain connections
+ */
+public record GroupSettings(
+        String node,
+        List<Peer> peers,
+        InetSocketAddress listen,
+        long maxLogBytes,
+        @Nullable Trust tls) {
+    /** A node shows its certificate, and accepts those that are among the {@code authorities} or issued by one. With none, only its own. */
+    public record Trust(
+            SecurityConfig.Certificate own, @Nullable Path authorities) {}
+}

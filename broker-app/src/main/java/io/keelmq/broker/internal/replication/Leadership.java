@@ -1,0 +1,57 @@
+package io.keelmq.broker.internal.replication;
+
+import io.keelmq.store.internal.replica.Quorum;
+import io.keelmq.store.internal.replica.Replica;
+import io.keelmq.store.internal.support.Signal;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** One reign of this node. The first entry that fails ends it, as the store has written more behind that. Any thread. */
+final class Leadership implements Quorum {
+    final Reign reign;
+    final Consensus consensus;
+    final Replica replica;
+    private final Signal attention;
+    private final Queue<CompletableFuture<Void>> underWay = new ConcurrentLinkedQueue<>();
+    private volatile boolean ended;
+
+    Leadership(Reign reign, Consensus consensus, Replica replica, Signal attention) {
+        this.reign = reign;
+        this.consensus = consensus;
+        this.replica = replica;
+        this.attention = attention;
+    }
+
+    @Override
+    public CompletableFuture<Void> replicate(long position, ByteBuffer records) {
+        CompletableFuture<Void> secured = new CompletableFuture<>();
+        underWay.add(secured);
+        CompletableFuture<Boolean> accepted = ended
+                ? CompletableFuture.completedFuture(false)
+                : consensus.submit(new Entry.Records(reign.id(), position, records));
+        var unused = accepted.thenAccept(yes -> {
+            if (yes) {
+                secured.complete(null);
+            } else {
+                end();
+            }
+            underWay.removeIf(CompletableFuture::isDone);
+        });
+        return secured;
+    }
+
+    boolean lasts() {
+        return !ended && consensus.isLeaderIn(reign.term());
+    }
+
+    void end() {
+        String cause = reign.node() + " has lost the majority of its group, or handed over to another node";
+        replica.depose(cause);
+        ended = true;
+        underWay.forEach(secured -> secured.completeExceptionally(new IOException(cause)));
+        attention.raise();
+    }
+}

@@ -1,0 +1,122 @@
+package io.keelmq.broker.internal.replication;
+
+import io.keelmq.store.internal.support.Signal;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
+import org.apache.ratis.proto.RaftProtos.RoleInfoProto;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.storage.FileInfo;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.statemachine.TransactionContext;
+import org.apache.ratis.statemachine.impl.BaseStateMachine;
+import org.jspecify.annotations.Nullable;
+
+/** The state machine of one Ratis server. */
+final class Machine extends BaseStateMachine {
+    static final Message ACCEPTED = Message.valueOf("accepted");
+
+    private record Snapshot(TermIndex termIndex) implements SnapshotInfo {
+        @Override
+        public TermIndex getTermIndex() {
+            return termIndex;
+        }
+
+        @Override
+        public List<FileInfo> getFiles() {
+            return List.of();
+        }
+    }
+
+    private final Applier applier;
+    private final Answers answers;
+    private final Signal attention;
+    private final @Nullable Snapshot start;
+    private volatile boolean abandoned;
+
+    Machine(Applier applier, Answers answers, Signal attention) {
+        this.applier = applier;
+        this.answers = answers;
+        this.attention = attention;
+        Agreed agreed = applier.holding().agreed();
+        start = agreed.index() < 0 ? null : new Snapshot(TermIndex.valueOf(agreed.term(), agreed.index()));
+        if (start != null) {
+            setLastAppliedTermIndex(start.termIndex());
+        }
+    }
+
+    /** Ratis stops only when it has applied all, for which the store may never be ready. What is left is applied by the next server. */
+    void abandon() {
+        abandoned = true;
+    }
+
+    @Override
+    public @Nullable SnapshotInfo getLatestSnapshot() {
+        return start;
+    }
+
+    @Override
+    public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
+        LogEntryProto proto = transaction.getLogEntry();
+        Entry entry = Entry.decode(proto.getStateMachineLogEntry().getLogData().asReadOnlyByteBuffer());
+        try {
+            boolean accepted = applier.apply(proto.getTerm(), proto.getIndex(), entry, () -> abandoned);
+            updateLastAppliedTermIndex(proto.getTerm(), proto.getIndex());
+            return CompletableFuture.completedFuture(accepted ? ACCEPTED : Message.EMPTY);
+        } catch (InterruptedException stopping) {
+            abandoned = true;
+            return CompletableFuture.completedFuture(Message.EMPTY);
+        }
+    }
+
+    @Override
+    public void notifyTermIndexUpdated(long term, long index) {
+        if (!abandoned) {
+            applier.update(agreed -> agreed.at(term, index));
+            super.notifyTermIndexUpdated(term, index);
+        }
+    }
+
+    @Override
+    public void notifyConfigurationChanged(long term, long index, RaftConfigurationProto configuration) {
+        List<Peer> members = configuration.getPeersList().stream()
+                .map(peer -> RatisSettings.peerOf(peer.getId().toStringUtf8(), peer.getAddress()))
+                .sorted(Comparator.comparing(Peer::id))
+                .toList();
+        applier.update(agreed -> !abandoned && index == agreed.index() + 1
+                ? agreed.with(members)
+                : agreed); // else it is only news of a snapshot
+    }
+
+    @Override
+    public CompletableFuture<Message> query(Message question) {
+        try {
+            return CompletableFuture.completedFuture(
+                    RatisSettings.message(answers.to(question.getContent().asReadOnlyByteBuffer())));
+        } catch (IOException | RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** {@link Admission} finds out by itself what this node lacks. */
+    @Override
+    public CompletableFuture<@Nullable TermIndex> notifyInstallSnapshotFromLeader(
+            RoleInfoProto role, TermIndex firstOfLeader) {
+        return CompletableFuture.completedFuture(null);
+    }
+
+    @Override
+    public void notifyLeaderReady() {
+        attention.raise();
+    }
+
+    @Override
+    public void notifyNotLeader(Collection<TransactionContext> pending) {
+        attention.raise();
+    }
+}

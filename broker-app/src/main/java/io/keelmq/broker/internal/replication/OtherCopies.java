@@ -1,0 +1,88 @@
+package io.keelmq.broker.internal.replication;
+
+import io.keelmq.store.internal.heal.Spares;
+import io.keelmq.store.internal.replica.LogCopy;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Fetches from the other nodes' CommitLogs. It blocks. */
+record OtherCopies(Survey survey, Lines lines, Applier applier) implements Spares {
+    private static final Logger LOG = LoggerFactory.getLogger(OtherCopies.class);
+
+    /** Told of each place up to which the log is whole and on disk. */
+    interface Milestones {
+        void reached(long end) throws IOException;
+    }
+
+    @Override
+    public ByteBuffer soundRecords(long position, long end) throws IOException {
+        IOException silence = null;
+        for (Sighting other : survey.now().others()) {
+            try {
+                if (!isOfGroup(other)) {
+                    throw new IOException(other.peer().id() + " does not answer");
+                }
+                ByteBuffer sound = lines.ask(other.peer(), Answers.forSoundRecords(position, end));
+                if (sound.hasRemaining()) {
+                    return sound;
+                }
+            } catch (IOException e) {
+                silence = e;
+            }
+        }
+        if (silence != null) {
+            throw new IOException("damage in the CommitLog waits to be mended, as " + silence.getMessage(), silence);
+        }
+        return ByteBuffer.allocate(0);
+    }
+
+    private boolean isOfGroup(Sighting other) {
+        return other.shows(standing ->
+                standing.agreed().founding().equals(applier.holding().agreed().founding()));
+    }
+
+    /** The node that has most beyond this position. */
+    Sighting sourceFor(long position) throws IOException {
+        return survey.now()
+                .where(standing -> standing.servedTo() > position)
+                .filter(this::isOfGroup)
+                .max(Comparator.comparingLong(other -> other.required().servedTo()))
+                .orElseThrow(() -> new IOException("its CommitLog lacks records, and no node that has them answers"));
+    }
+
+    /** Starts over if what follows the position has expired there. */
+    void copy(Sighting source, LogCopy log, long position, Milestones milestones, BooleanSupplier goOn)
+            throws IOException {
+        Standing there = source.required();
+        int fileBytes = there.agreed().founding().fileBytes();
+        long from = Math.max(position, there.servedFrom());
+        if (from > position) {
+            log.startOver(from, fileBytes);
+            milestones.reached(from);
+        }
+        LOG.info(
+                "Copying {} KiB of the CommitLog from {}",
+                (there.servedTo() - from) >> 10,
+                source.peer().id());
+        for (long at = from; at < there.servedTo(); ) {
+            ByteBuffer bytes = goOn.getAsBoolean()
+                    ? lines.ask(source.peer(), Answers.forBytes(at, there.servedTo()))
+                    : ByteBuffer.allocate(0);
+            int count = bytes.remaining();
+            if (count == 0) {
+                throw new IOException("copying from " + source.peer().id() + " was cut short");
+            }
+            log.write(at, bytes);
+            at += count;
+            if (at % fileBytes == 0 || at == there.servedTo()) {
+                log.forceFrom(from);
+                milestones.reached(at);
+                from = at;
+            }
+        }
+    }
+}

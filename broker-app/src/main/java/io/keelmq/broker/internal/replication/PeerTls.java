@@ -1,0 +1,69 @@
+package io.keelmq.broker.internal.replication;
+
+import io.keelmq.protocol.internal.tls.Contexts;
+import io.keelmq.protocol.internal.tls.Identity;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import org.apache.ratis.conf.Parameters;
+import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.grpc.GrpcTlsConfig;
+import org.apache.ratis.thirdparty.io.grpc.util.AdvancedTlsX509KeyManager;
+import org.apache.ratis.thirdparty.io.grpc.util.AdvancedTlsX509TrustManager;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Mutual TLS between the nodes, if they have certificates. */
+final class PeerTls {
+    private static final Logger LOG = LoggerFactory.getLogger(PeerTls.class);
+
+    private final GroupSettings.@Nullable Trust files;
+    private final AdvancedTlsX509KeyManager own = new AdvancedTlsX509KeyManager();
+    private final AdvancedTlsX509TrustManager others;
+    private final Parameters parameters = new Parameters();
+
+    PeerTls(GroupSettings.@Nullable Trust files) throws IOException {
+        this.files = files;
+        try {
+            others = AdvancedTlsX509TrustManager.newBuilder().build();
+        } catch (GeneralSecurityException e) {
+            throw new IOException(e);
+        }
+        if (files != null) {
+            load(files);
+            GrpcConfigKeys.TLS.setConf(parameters, new GrpcTlsConfig(own, others, true));
+        }
+    }
+
+    Parameters parameters() {
+        return parameters;
+    }
+
+    /** Takes up renewed files, for the next connections. */
+    void renew() {
+        try {
+            if (files != null) {
+                load(files);
+            }
+        } catch (IOException e) { // they may be half written
+            LOG.debug("Going on with the certificates as they were: {}", e.getMessage());
+        }
+    }
+
+    private void load(GroupSettings.Trust from) throws IOException {
+        Identity identity = from.own().readIdentity();
+        // The issuers in its own file may be public ones, which vouch for anybody.
+        Path authorities = from.authorities();
+        List<X509Certificate> trusted =
+                authorities == null ? List.of(identity.certificate()) : Contexts.certificatesIn(authorities);
+        try {
+            others.updateTrustCredentials(trusted.toArray(X509Certificate[]::new));
+        } catch (GeneralSecurityException e) {
+            throw new IOException("the other nodes' certificates are not usable: " + e.getMessage(), e);
+        }
+        own.updateIdentityCredentials(identity.chain().toArray(X509Certificate[]::new), identity.key());
+    }
+}

@@ -1,0 +1,89 @@
+package io.keelmq.broker.internal.replication;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.util.ExitUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The node's Ratis server, which is replaced when the node takes on a snapshot. One thread, but for {@link #current}. */
+final class Servers implements Closeable {
+    private final GroupSettings settings;
+    private final RaftLogFiles files;
+    private final PeerTls tls;
+    private final Supplier<Machine> machines;
+    private volatile @Nullable Consensus consensus;
+    private @Nullable RaftServer waiting;
+
+    Servers(GroupSettings settings, RaftLogFiles files, PeerTls tls, Supplier<Machine> machines) {
+        this.settings = settings;
+        this.files = files;
+        this.tls = tls;
+        this.machines = machines;
+        ExitUtils.disableSystemExit(); // or Ratis would end the JVM if its port is taken
+    }
+
+    /** Null unless the node takes part. Any thread. */
+    @Nullable
+    Consensus current() {
+        return consensus;
+    }
+
+    /** Runs a server without the group. It cannot vote, and others see from its refusals that this node is there, and empty. */
+    void showEmpty() throws IOException {
+        if (waiting == null) {
+            waiting = start(null, machines.get(), false);
+        }
+    }
+
+    /** With {@code cutDamage}, the log ends before its first damaged entry; else that is an error. */
+    void takePart(List<Peer> members, boolean cutDamage) throws IOException {
+        close();
+        Machine machine = machines.get();
+        // Without members, Ratis waits for a leader to add it.
+        List<Peer> known =
+                members.stream().anyMatch(member -> member.id().equals(settings.node())) ? members : List.of();
+        consensus = new Consensus(start(RatisSettings.groupOf(known), machine, cutDamage), machine);
+    }
+
+    private RaftServer start(@Nullable RaftGroup group, Machine machine, boolean cutDamage) throws IOException {
+        RaftProperties properties = RatisSettings.forServer(
+                settings.listen(), group == null ? files.folder().resolveSibling("none") : files.folder());
+        if (cutDamage) {
+            RaftServerConfigKeys.Log.setCorruptionPolicy(
+                    properties, RaftServerConfigKeys.Log.CorruptionPolicy.WARN_AND_RETURN);
+        }
+        RaftServer server = RaftServer.newBuilder()
+                .setServerId(RaftPeerId.valueOf(settings.node()))
+                .setGroup(group)
+                .setOption(RaftStorage.StartupOption.RECOVER)
+                .setStateMachine(machine)
+                .setProperties(properties)
+                .setParameters(tls.parameters())
+                .build();
+        try {
+            server.start();
+            return server;
+        } catch (IOException | RuntimeException e) {
+            machine.abandon();
+            server.close();
+            throw new IOException("Ratis has not started: " + Causes.deepest(e).getMessage(), e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (Consensus stopping = consensus;
+                RaftServer empty = waiting) {
+            consensus = null;
+            waiting = null;
+        }
+    }
+}

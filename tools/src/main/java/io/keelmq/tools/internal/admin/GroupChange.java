@@ -1,0 +1,94 @@
+package io.keelmq.tools.internal.admin;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.tools.internal.ToolException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the leader of a replicated group for a change, and waits for the outcome. With no {@code brokerName}, there must be only one broker. */
+record GroupChange(Operator operator, @Nullable String brokerName) {
+    private static final long POLL_MILLIS = 100;
+    private static final long SILENCE_NANOS = TimeUnit.SECONDS.toNanos(20);
+
+    /** Returns the new leader. */
+    String handOver(@Nullable String node) throws IOException {
+        JSONObject group = carryOut("cluster/handover", node);
+        String leader = group.getString("leader");
+        if (node != null && !leader.equalsIgnoreCase(node.strip())) {
+            throw new ToolException(leader + " has been elected instead; try again");
+        }
+        return leader;
+    }
+
+    void changeMembers(String operation, String node, boolean isMemberAfterwards) throws IOException {
+        String id = node.strip().replaceFirst("@.*", "");
+        if (Operator.objects(carryOut(operation, node), "nodes").stream()
+                        .anyMatch(member -> id.equalsIgnoreCase(member.getString("id")))
+                != isMemberAfterwards) {
+            throw new ToolException("the leader has changed before it was done; try again");
+        }
+    }
+
+    /** Returns the group as its leader sees it then. */
+    private JSONObject carryOut(String operation, @Nullable String node) throws IOException {
+        BrokerEndpoint broker = chosen();
+        String asked =
+                operator.call(broker, operation, Operator.with("node", node)).getString("node");
+        for (long heardNanos = System.nanoTime(); System.nanoTime() - heardNanos < SILENCE_NANOS; pause()) {
+            JSONObject group = lookAt(broker);
+            if (group != null) {
+                heardNanos = System.nanoTime();
+                JSONObject change = asked.equals(group.get("node")) ? group.getJSONObject("change") : null;
+                if (change != null && change.containsKey("problem")) {
+                    throw new ToolException("could not " + change.get("what") + ": " + change.get("problem"));
+                }
+                if (change == null || change.getBooleanValue("over")) {
+                    return group;
+                }
+            }
+        }
+        throw new ToolException("the group has had no leader since; see 'cluster'");
+    }
+
+    /** Null while it has no leader. */
+    private @Nullable JSONObject lookAt(BrokerEndpoint broker) throws IOException {
+        try {
+            var unused = operator.brokers(); // so that the call follows a move
+            JSONObject group = operator.call(broker, "cluster", Map.of()).getJSONObject("group");
+            return group.get("node").equals(group.get("leader")) ? group : null;
+        } catch (ClientException e) {
+            if (e.isTemporary()) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    private BrokerEndpoint chosen() throws IOException {
+        List<BrokerEndpoint> brokers = operator.brokers().stream()
+                .filter(broker -> brokerName == null || broker.name().equals(brokerName))
+                .toList();
+        if (brokers.size() != 1) {
+            throw new ToolException(
+                    brokers.isEmpty()
+                            ? "the name service knows no broker " + brokerName
+                            : "there are several brokers; choose one with --broker");
+        }
+        return brokers.get(0);
+    }
+
+    private static void pause() throws InterruptedIOException {
+        try {
+            Thread.sleep(POLL_MILLIS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted; the change goes on");
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package io.keelmq.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.nio.file.Path;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One fault after another under load, each kind once in turn. {@code -Dfaults} says how many, and {@code -Dfaults.seed} in which order. */
+@EnabledOnOs(OS.LINUX)
+class GroupFaultsIT {
+    private enum Fault {
+        KILL_LEADER,
+        KILL_FOLLOWER,
+        KILL_ALL,
+        PAUSE_LEADER,
+        PAUSE_FOLLOWER,
+        CUT_OFF_LEADER,
+        CUT_OFF_FOLLOWER,
+        WIPE,
+        ROLLING_RESTART
+    }
+
+    private final long seed = Long.getLong("faults.seed", 1);
+    private final Random random = new Random(seed);
+    private final Map<Fault, List<Long>> outageMillis = new EnumMap<>(Fault.class);
+
+    @TempDir(cleanup = CleanupMode.ON_SUCCESS)
+    Path folder;
+
+    @Test
+    @Timeout(value = 3, unit = TimeUnit.HOURS)
+    void nothingAcknowledgedIsLostReorderedOrDoubled() throws Exception {
+        History history = new History();
+        Throwable stillWaiting;
+        try (Installation installation = Installation.release(folder);
+                Trio trio = new Trio(installation, folder)) {
+            trio.start(Trio.ALL);
+            trio.awaitHealth();
+            try (Clientele clients = new Clientele(trio.nameServices(), history)) {
+                List<Fault> deck = new ArrayList<>(List.of(Fault.values()));
+                for (int i = 0; i < Integer.getInteger("faults", deck.size()); i++) {
+                    if (i % deck.size() == 0) {
+                        Collections.shuffle(deck, random);
+                    }
+                    clients.awaitService();
+                    System.out.println(
+                            LocalTime.now(ZoneOffset.UTC) + " fault " + (i + 1) + ": " + deck.get(i % deck.size()));
+                    inflict(deck.get(i % deck.size()), trio, clients);
+                }
+                clients.stopSending();
+                stillWaiting = catchThrowable(trio::awaitNothingWaiting);
+                clients.readBack();
+            }
+            history.logDigests.putAll(trio.logDigests());
+        }
+        System.out.println(history.acknowledged.size() + " acknowledged, " + history.released.size()
+                + " timers and transactions delivered");
+        outageMillis.forEach(
+                (fault, times) -> System.out.println(fault + ": " + times.size() + " times, served again after "
+                        + times.stream().sorted().toList().get(times.size() / 2) + " ms (median), "
+                        + Collections.max(times) + " ms at most"));
+        assertThat(history.violations()).as("seed %d", seed).isEmpty();
+        assertThat(stillWaiting).isNull();
+        assertThat(history.released)
+                .anyMatch(label -> label.startsWith("timer"))
+                .anyMatch(label -> label.startsWith("commit"));
+    }
+
+    private void inflict(Fault fault, Trio trio, Clientele clients) throws Exception {
+        int leader = trio.awaitHealth();
+        int follower = 1 + (leader + random.nextInt(2)) % 3;
+        boolean heads = random.nextBoolean();
+        int victim = fault.name().endsWith("LEADER") || (fault == Fault.WIPE && heads) ? leader : follower;
+        Runnable served = () -> outageMillis
+                .computeIfAbsent(fault, first -> new ArrayList<>())
+                .add(clients.awaitService().toMillis());
+        switch (fault) {
+            case KILL_LEADER, KILL_FOLLOWER, WIPE -> {
+                trio.kill(List.of(victim));
+                served.run();
+                if (fault == Fault.WIPE) {
+                    trio.wipe(victim);
+                }
+                trio.start(List.of(victim));
+            }
+            case KILL_ALL -> {
+                trio.kill(Trio.ALL);
+                trio.start(Trio.ALL);
+                served.run();
+            }
+            case PAUSE_LEADER, PAUSE_FOLLOWER -> {
+                trio.signal(victim, "STOP");
+                served.run();
+                trio.awaitMissed(victim);
+                trio.signal(victim, "CONT");
+            }
+            case CUT_OFF_LEADER, CUT_OFF_FOLLOWER -> {
+                trio.network.cutOff(victim);
+                served.run();
+                trio.awaitMissed(victim);
+                trio.network.cutOff(0);
+            }
+            case ROLLING_RESTART -> {
+                for (int node : Trio.ALL) {
+                    trio.awaitHealth();
+                    trio.stop(node);
+                    served.run();
+                    trio.start(List.of(node));
+                }
+            }
+        }
+    }
+}

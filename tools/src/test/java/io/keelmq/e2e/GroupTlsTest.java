@@ -1,0 +1,65 @@
+package io.keelmq.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.client.Message;
+import io.keelmq.client.Producer;
+import io.keelmq.client.Tls;
+import io.keelmq.tools.internal.EmbeddedGroup;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class GroupTlsTest {
+    @TempDir
+    Path folder;
+
+    private static void use(EmbeddedGroup group, Authority.Issued issued) {
+        group.set("tls.server.certPath", issued.certificate().toString());
+        group.set("tls.server.keyPath", issued.key().toString());
+    }
+
+    @Test
+    void onlyNodesWithACertificateOfTheGroupsAuthorityGetItsData() throws Exception {
+        Authority nodes = new Authority(folder.resolve("nodes"));
+        try (EmbeddedGroup group = new EmbeddedGroup(folder)) {
+            group.set("tls.server.mode", "permissive");
+            group.set("raftTrustCertPath", nodes.file().toString());
+            for (int node = 1; node <= 3; node++) {
+                use(group, nodes.issue("127.0.0.1"));
+                group.start(node);
+            }
+            int follower = group.followers().get(0);
+            try (Producer producer = Producer.builder(group.nameServices())
+                    .tls(Tls.trusting(nodes.file()))
+                    .build()) {
+                producer.send(Message.of("orders", "secret"));
+            }
+            group.awaitCaughtUp(follower);
+
+            use(group, new Authority(folder.resolve("strangers")).issue("127.0.0.1"));
+            group.start(4);
+
+            await().atMost(EmbeddedGroup.PATIENCE)
+                    .untilAsserted(() -> assertThat(group.ports(4)
+                                    .api("cluster")
+                                    .getJSONObject("group")
+                                    .getJSONArray("nodes"))
+                            .filteredOn(node -> ((JSONObject) node).get("role").equals("unreachable"))
+                            .hasSize(3));
+            assertThat(group.logOf(4).getLongValue("written")).isZero();
+        }
+    }
+
+    @Test
+    void nodesCanShareOneCertificate() throws Exception {
+        try (EmbeddedGroup group = new EmbeddedGroup(folder)) {
+            group.set("tls.server.mode", "permissive");
+            use(group, new Authority(folder.resolve("any")).issue("127.0.0.1"));
+            group.start(1, 2, 3);
+            assertThat(group.followers()).hasSize(2);
+        }
+    }
+}
