@@ -23,6 +23,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.producer.LocalTransactionState;
 import org.apache.rocketmq.client.producer.SendStatus;
@@ -159,7 +160,15 @@ final class Clientele implements AutoCloseable {
         return Duration.ofNanos(System.nanoTime() - startNanos);
     }
 
+    /** Once RocketMQ's client too has found the last leader. */
     void stopSending() throws InterruptedException {
+        long before = numbers.get();
+        await().atMost(Child.PATIENCE)
+                .until(() -> Stream.of("timer", "commit")
+                        .allMatch(kind -> history.promised.entrySet().stream()
+                                .anyMatch(promise -> promise.getKey().startsWith(kind)
+                                        && promise.getValue() == History.Due.ONCE
+                                        && numberOf(promise.getKey()) > before)));
         senders.shutdown();
         assertThat(senders.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
     }

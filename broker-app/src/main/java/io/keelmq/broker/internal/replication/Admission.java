@@ -21,6 +21,9 @@ final class Admission {
 
     private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+    /** Ratis's leader never lowers what it believes a follower to have, and can then offer it the wrong entries for ever. */
+    private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(8);
+
     private final String node;
     private final Servers servers;
     private final RaftLogFiles log;
@@ -118,16 +121,14 @@ final class Admission {
                 noMajorityNanos = System.nanoTime();
             }
             if (agreed.isPresent()) {
-                LOG.warn(
-                        "Dropping the Raft log, which is damaged: {}",
-                        Causes.deepest(e).getMessage());
+                LOG.warn("Dropping the Raft log, which is damaged: {}", Causes.describe(e));
                 restartFrom(agreed.get());
             } else if (System.nanoTime() - noMajorityNanos < FOUNDING_NANOS) {
                 throw new IOException("its Raft log is damaged, and it waits until the other nodes have a leader", e);
             } else { // a power cut may have torn the last entry on all nodes
                 LOG.warn(
                         "Cutting the Raft log before its damage, as the others have no majority: {}",
-                        Causes.deepest(e).getMessage());
+                        Causes.describe(e));
                 servers.takePart(survey.members(), true);
             }
         }
@@ -137,30 +138,42 @@ final class Admission {
     private void keepUp(Consensus consensus, Survey.Round round) throws IOException {
         long commit = consensus.log().getLastCommittedIndex();
         long now = System.nanoTime();
-        if (commit != seenCommit || consensus.info().isLeader()) {
+        Standing leader = round.leader().map(Sighting::required).orElse(null);
+        if (commit != seenCommit
+                || consensus.info().isLeader()
+                || (leader != null && leader.agreed().index() <= commit)) {
             seenCommit = commit;
             movedNanos = now;
         }
         if (now - movedNanos < STALL_NANOS) {
             return;
         }
-        movedNanos = now;
-        Standing leader = round.leader().map(Sighting::required).orElse(null);
         if (leader == null) {
+            movedNanos = now;
             round.where(any -> consensus.leader() == null)
                     .forEach(other -> consensus.reconnect(other.peer().id()));
-            return;
+        } else if (isBeyondLog(consensus, leader, now - movedNanos)) {
+            // Only what is asked after the stop covers all that this node has acknowledged, and so may replace its log.
+            servers.close();
+            Optional<Agreed> agreed = survey.confirmed()
+                    .or(() ->
+                            survey.last().leader().map(other -> other.required().agreed()));
+            if (agreed.isPresent()) {
+                restartFrom(agreed.get());
+            }
         }
+    }
+
+    /** For a node that is behind the leader, and has not moved for a time. */
+    private boolean isBeyondLog(Consensus consensus, Standing leader, long stalledNanos) {
         Agreed theirs = leader.agreed();
-        // Ratis also needs the entry before the first that it sends.
-        boolean purged = leader.firstIndex() > Math.max(0, commit);
+        boolean purged = leader.firstIndex() > 0
+                && leader.firstIndex() >= consensus.log().getNextIndex(); // Ratis needs the entry before, too
         boolean removed = !theirs.hasMember(node) && applier.holding().agreed().hasMember(node);
-        if ((purged || removed)
-                && theirs.index() > commit
+        boolean stuck = stalledNanos > STUCK_NANOS && theirs.hasMember(node);
+        return (purged || removed || stuck)
                 && theirs.founding().exists()
-                && !consensus.log().contains(TermIndex.valueOf(theirs.term(), theirs.index()))) {
-            restartFrom(theirs);
-        }
+                && !consensus.log().contains(TermIndex.valueOf(theirs.term(), theirs.index()));
     }
 
     private void restartFrom(Agreed agreed) throws IOException {

@@ -2,6 +2,7 @@ package io.keelmq.broker.internal.replication;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /** Ratis and gRPC wrap their failures many times. */
 final class Causes {
@@ -11,6 +12,15 @@ final class Causes {
 
     static boolean include(Throwable failure, Class<? extends Throwable> kind) {
         return of(failure).stream().anyMatch(kind::isInstance);
+    }
+
+    /** The first line of what the deepest says. */
+    static String describe(Throwable failure) {
+        Throwable cause = deepest(failure);
+        return Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName())
+                .lines()
+                .findFirst()
+                .orElse("");
     }
 
     static Throwable deepest(Throwable failure) {

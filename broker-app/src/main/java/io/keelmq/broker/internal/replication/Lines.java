@@ -48,8 +48,7 @@ final class Lines implements Closeable {
         } catch (IOException | RuntimeException e) {
             forget(peer, client); // a new one connects at once, where this one would back off
             client.close();
-            throw new IOException(
-                    peer.id() + " does not answer: " + Causes.deepest(e).getMessage(), e);
+            throw new IOException(peer.id() + " does not answer: " + Causes.describe(e), e);
         }
     }
 

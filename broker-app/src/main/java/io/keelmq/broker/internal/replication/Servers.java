@@ -74,7 +74,7 @@ final class Servers implements Closeable {
         } catch (IOException | RuntimeException e) {
             machine.abandon();
             server.close();
-            throw new IOException("Ratis has not started: " + Causes.deepest(e).getMessage(), e);
+            throw new IOException("Ratis has not started: " + Causes.describe(e), e);
         }
     }
 

@@ -28,14 +28,7 @@ record Sighting(Peer peer, Kind kind, @Nullable Standing standing, String cause)
             if (Causes.include(e, ServerNotReadyException.class)) {
                 return new Sighting(peer, Kind.OUTSIDE, null, "");
             }
-            return new Sighting(
-                    peer,
-                    Kind.ABSENT,
-                    null,
-                    String.valueOf(Causes.deepest(e).getMessage())
-                            .lines()
-                            .findFirst()
-                            .orElse(""));
+            return new Sighting(peer, Kind.ABSENT, null, Causes.describe(e));
         }
     }
 
