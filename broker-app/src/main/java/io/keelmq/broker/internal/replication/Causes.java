@@ -20,7 +20,8 @@ final class Causes {
         return Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName())
                 .lines()
                 .findFirst()
-                .orElse("");
+                .orElse("")
+                .replaceFirst("^\\w+\\(\\.\\.\\) failed.*?: ", ""); // the system call that Netty names
     }
 
     static Throwable deepest(Throwable failure) {
