@@ -159,6 +159,8 @@ class HttpTest extends BrokerFixture {
                 .matcher(Files.readString(Path.of("../conf/alerts.yml")))
                 .results()
                 .map(MatchResult::group)
+                .filter(name ->
+                        !name.startsWith("keelmq_raft_")) // only a group has those, and GroupTest looks for them
                 .distinct()
                 .toList();
         assertThat(alerted).isNotEmpty();

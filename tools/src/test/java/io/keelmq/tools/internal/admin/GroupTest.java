@@ -41,6 +41,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -170,6 +172,13 @@ class GroupTest {
                             () -> assertThat(admin("doctor").out()).contains("node-unreachable", "The node n" + first));
             assertThat(group.ports(second).get("/metrics"))
                     .contains("keelmq_raft_leader 1", "keelmq_raft_node_up{node=\"n" + first + "\"} 0");
+
+            assertThat(group.ports(second).get("/metrics"))
+                    .contains(Pattern.compile("keelmq_raft_[a-z_]+")
+                            .matcher(Files.readString(Path.of("../conf/alerts.yml")))
+                            .results()
+                            .map(MatchResult::group)
+                            .toList());
 
             group.stop(group.followers().get(0));
             await().until(() -> !group.ports(second).leads(1));
