@@ -95,7 +95,7 @@ find_broker_classes() { # -> class_archive, class_path without what only the too
   for jar in "$lib"/*.jar; do
     case ${jar##*/} in
       keelmq-tools-* | picocli-* | HdrHistogram-* | snakeyaml-*) ;;
-      ratis-*) group_class_path+=:$jar ;;
+      ratis-* | jakarta.annotation-*) group_class_path+=:$jar ;;
       *) class_path+=${class_path:+:}$jar ;;
     esac
   done

@@ -48,7 +48,7 @@ class ScriptsIT {
                     .isNotEmpty()
                     .allMatch(
                             name -> name.matches(
-                                    "(keelmq|netty|fastjson2|slf4j-api|logback|picocli|HdrHistogram|jspecify|prometheus|uplot|snakeyaml-engine|ratis)-.*"))
+                                    "(keelmq|netty|fastjson2|slf4j-api|logback|picocli|HdrHistogram|jspecify|prometheus|uplot|snakeyaml-engine|ratis|jakarta\\.annotation)-.*"))
                     .noneMatch(name -> name.startsWith("netty-all") || name.contains("-4.1."));
         }
     }

@@ -1,6 +1,7 @@
 package io.keelmq.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import io.keelmq.commitlog.internal.disk.DiskOperations;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
@@ -103,6 +105,10 @@ final class Trio implements AutoCloseable {
     void stop(int node) throws IOException, InterruptedException {
         signal(node, "TERM");
         Child stopping = running.get(node);
+        if (catchThrowable(() -> stopping.handle().onExit().get(10, TimeUnit.SECONDS)) != null) {
+            signal(node, "QUIT"); // a thread dump, for the report
+            System.out.println(stopping.awaitOutput("JNI global refs").output());
+        }
         stopping.awaitExit();
         assertThat(stopping.output()).contains("KeelMQ has stopped");
         running.remove(node);

@@ -191,8 +191,7 @@ public final class GroupNode implements Group, Closeable {
         try (survey;
                 copying;
                 changes;
-                custody;
-                servers) {
+                custody) {
             try {
                 office.leaveIfOver();
                 if (leads()) {
@@ -200,6 +199,11 @@ public final class GroupNode implements Group, Closeable {
                 }
             } catch (IOException e) {
                 LOG.warn("Stopping without handing over: {}", e.getMessage());
+            }
+            try {
+                servers.close();
+            } catch (IOException e) { // its log is safe as after a crash
+                LOG.warn("Stopping without waiting for Ratis");
             }
         }
     }

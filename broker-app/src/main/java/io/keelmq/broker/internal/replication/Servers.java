@@ -2,6 +2,7 @@ package io.keelmq.broker.internal.replication;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.ratis.conf.RaftProperties;
@@ -12,15 +13,21 @@ import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.util.ExitUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The node's Ratis server, which is replaced when the node takes on a snapshot. One thread, but for {@link #current}. */
 final class Servers implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Servers.class);
+    private static final int STOP_MILLIS = 15_000;
+
     private final GroupSettings settings;
     private final RaftLogFiles files;
     private final PeerTls tls;
     private final Supplier<Machine> machines;
     private volatile @Nullable Consensus consensus;
     private @Nullable RaftServer waiting;
+    private @Nullable Thread stopping;
 
     Servers(GroupSettings settings, RaftLogFiles files, PeerTls tls, Supplier<Machine> machines) {
         this.settings = settings;
@@ -78,12 +85,44 @@ final class Servers implements Closeable {
         }
     }
 
+    /** Throws if Ratis does not stop in time. No other server starts until it has, as it may still use its files. */
     @Override
     public void close() throws IOException {
-        try (Consensus stopping = consensus;
-                RaftServer empty = waiting) {
-            consensus = null;
-            waiting = null;
+        Consensus member = consensus;
+        RaftServer empty = waiting;
+        consensus = null;
+        waiting = null;
+        if (member != null || empty != null) {
+            stopping = new Thread(() -> stop(member, empty), "keel-ratis-stop");
+            stopping.setDaemon(true);
+            stopping.start();
         }
+        awaitStop();
+    }
+
+    private static void stop(@Nullable Consensus member, @Nullable RaftServer empty) {
+        try (member;
+                empty) {
+            LOG.debug("Stopping Ratis");
+        } catch (IOException e) {
+            LOG.warn("Ratis has not stopped cleanly: {}", Causes.describe(e));
+        }
+    }
+
+    private void awaitStop() throws IOException {
+        Thread thread = stopping;
+        if (thread == null) {
+            return;
+        }
+        try {
+            thread.join(STOP_MILLIS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        if (thread.isAlive()) {
+            LOG.warn("Ratis does not stop; it waits at {}", Arrays.toString(thread.getStackTrace()));
+            throw new IOException("Ratis does not stop, so this node needs a restart");
+        }
+        stopping = null;
     }
 }
