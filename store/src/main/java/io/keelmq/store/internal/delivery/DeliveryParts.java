@@ -88,7 +88,8 @@ public final class DeliveryParts {
         PopReader popReader = new PopReader(in.reader(), out.offsets(), out.writer(), deadLetters);
         orderedPops = new OrderedPops(decisions, popReader, in.state(), leases, deadLetters, out.writer());
         pops = new Pops(decisions, popReader, leases, orderedPops, metadata, time);
-        timer = new Timer(decisions, waiting, in.tickets(), transactions, leases, in.healer(), time);
+        NearFuture near = new NearFuture(in.tickets(), waiting, in.healer(), out.dispatcher());
+        timer = new Timer(decisions, waiting, near, transactions, leases, in.healer(), time);
         RocketMqProgress progress = new RocketMqProgress(disk, new StorePaths(config.root()), in.state());
         adoption = new Adoption(
                 decisions,

@@ -3,6 +3,7 @@ package io.keelmq.store.internal.delivery;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.consumequeue.internal.DamagedQueueException;
 import io.keelmq.consumequeue.internal.QueueBlock;
+import io.keelmq.store.internal.dispatch.Dispatcher;
 import io.keelmq.store.internal.heal.Healer;
 import io.keelmq.store.internal.state.Waiting;
 import io.keelmq.store.internal.tickets.TicketBlock;
@@ -34,9 +35,11 @@ final class NearFuture {
     private final Tickets tickets;
     private final WaitingRecords waiting;
     private final Healer healer;
+    private final Dispatcher dispatcher;
     private PriorityQueue<Due> near = new PriorityQueue<>();
 
-    NearFuture(Tickets tickets, WaitingRecords waiting, Healer healer) {
+    NearFuture(Tickets tickets, WaitingRecords waiting, Healer healer, Dispatcher dispatcher) {
+        this.dispatcher = dispatcher;
         this.tickets = tickets;
         this.waiting = waiting;
         this.healer = healer;
@@ -52,6 +55,7 @@ final class NearFuture {
             }
             TicketBlock rest = loan;
             try {
+                awaitEntries(loan);
                 rest = keepNear(loan, horizon);
             } catch (DamagedQueueException e) {
                 var unused = healer.repairFor(e);
@@ -59,6 +63,14 @@ final class NearFuture {
             } finally {
                 tickets.takeBack(rest);
             }
+        }
+    }
+
+    /** The dispatcher opens a ticket a moment before it makes the entry, without which the record would pass for lost. */
+    private void awaitEntries(TicketBlock loan) throws IOException {
+        ConsumeQueue queue = waiting.queueOf(loan.firstTicket());
+        if (queue == null || Waiting.offsetOf(loan.firstTicket()) + loan.open().length() > queue.next()) {
+            dispatcher.catchUp();
         }
     }
 

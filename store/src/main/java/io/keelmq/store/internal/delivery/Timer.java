@@ -13,7 +13,6 @@ import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.Waiting;
 import io.keelmq.store.internal.tickets.TicketView;
-import io.keelmq.store.internal.tickets.Tickets;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,17 +33,17 @@ public final class Timer {
     private final Time time;
     private final MessageDraft message = new MessageDraft();
 
-    public Timer(
+    Timer(
             Decisions decisions,
             WaitingRecords waiting,
-            Tickets tickets,
+            NearFuture near,
             Transactions transactions,
             Leases leases,
             Healer healer,
             Time time) {
         this.decisions = decisions;
         this.waiting = waiting;
-        this.near = new NearFuture(tickets, waiting, healer);
+        this.near = near;
         this.transactions = transactions;
         this.leases = leases;
         this.healer = healer;

@@ -1,0 +1,91 @@
+package io.keelmq.store.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelmq.commitlog.internal.LogFiles;
+import io.keelmq.commitlog.internal.LogReader;
+import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.Names;
+import io.keelmq.store.internal.append.AppendBatch;
+import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.config.StoreConfig;
+import io.keelmq.store.internal.recovery.Recovery;
+import io.keelmq.store.internal.recovery.StartingPoint;
+import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.support.Progress;
+import io.keelmq.store.internal.support.StorePaths;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Optional;
+import java.util.Queue;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The timer runs beside the dispatcher, and may look at the views when a record is only in some. */
+class TimerRaceTest {
+    private static final long NOW = 1_800_000_000_000L;
+
+    private final Queue<Runnable> atNextLookAtTheClock = new ArrayDeque<>();
+    private StoreParts parts;
+
+    private void open(Path root) throws IOException {
+        Time time = new Time() {
+            @Override
+            public long epochMillis() {
+                Optional.ofNullable(atNextLookAtTheClock.poll()).ifPresent(Runnable::run);
+                return NOW;
+            }
+
+            @Override
+            public long monotonicNanos() {
+                return 0;
+            }
+        };
+        StoreConfig config = StoreConfig.defaults(root).with(new FileSizes(32 << 10, 300, 50, 700));
+        Progress silent = (activity, done, total) -> {};
+        LogFiles files = LogFiles.open(SystemDisk.INSTANCE, config.logDirectory(), 32 << 10);
+        StartingPoint start = StartingPoint.find(SystemDisk.INSTANCE, new StorePaths(root), files, config.sizes());
+        parts = new StoreParts(
+                config, SystemDisk.INSTANCE, time, files, start.checkpoint(), Workers.CALLER, silent, null);
+        new Recovery(parts, silent).run(start);
+    }
+
+    private void writeADueTimerAndOpenOnlyItsTicket() {
+        MessageDraft message = new MessageDraft().body(new byte[] {1});
+        Waiting.park(message, "orders", 0, NOW);
+        AppendBatch batch = parts.appender.newOwnBatch();
+        batch.begin(parts.state.topic(Names.WAITING_TOPIC), Waiting.TIMERS, parts.state.topic("orders"));
+        batch.add(message);
+        var unused = parts.appender.append(batch);
+        try (LogReader reader = new LogReader(parts.files, parts.authorship)) {
+            assertThat(reader.read(batch.position(0, 0), parts.log.written())).isTrue();
+            parts.ticketView.apply(reader.record());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Test
+    void aTimerIsNotTakenForLostWhileItsEntryIsBeingMade(@TempDir Path root) throws IOException {
+        open(root);
+        try (LogFiles files = parts.files;
+                var log = parts.log;
+                var dispatcher = parts.dispatcher) {
+            parts.metadata.putTopic(TopicConfig.of("orders", 1));
+            var unused = parts.metadata.createTopicIfAbsent(Waiting.TOPIC);
+            atNextLookAtTheClock.add(this::writeADueTimerAndOpenOnlyItsTicket);
+
+            assertThat(Task.FIRE_TIMERS.runOn(parts)).isFalse();
+
+            assertThat(parts.queues.find("orders", 0))
+                    .isNotNull()
+                    .extracting(queue -> queue.next())
+                    .isEqualTo(1L);
+        }
+    }
+}
