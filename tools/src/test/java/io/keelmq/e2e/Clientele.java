@@ -24,15 +24,20 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.rocketmq.client.ClientConfig;
+import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
+import org.apache.rocketmq.client.consumer.listener.ConsumeOrderlyStatus;
+import org.apache.rocketmq.client.consumer.listener.MessageListenerOrderly;
 import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.producer.LocalTransactionState;
 import org.apache.rocketmq.client.producer.SendStatus;
 import org.apache.rocketmq.client.producer.TransactionListener;
 import org.apache.rocketmq.client.producer.TransactionMQProducer;
+import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
 import org.apache.rocketmq.common.message.MessageExt;
 
 /**
- * Keyed messages and an ordered consumer through our SDK; timers and transactions through RocketMQ's client, which is told not
+ * Keyed messages and an ordered consumer through our SDK; another such consumer, timers and transactions through RocketMQ's client, which is told not
  * to send anything twice. All go into the history.
  */
 final class Clientele implements AutoCloseable {
@@ -45,6 +50,7 @@ final class Clientele implements AutoCloseable {
     private final Producer producer;
     private final PushConsumer consumer;
     private final TransactionMQProducer official = new TransactionMQProducer("transactions");
+    private final DefaultMQPushConsumer officialConsumer = new DefaultMQPushConsumer("officials");
     private final ScheduledExecutorService senders = Executors.newScheduledThreadPool(5);
     private final AtomicLong numbers = new AtomicLong();
     private final AtomicLong acknowledgedNumber = new AtomicLong();
@@ -66,13 +72,26 @@ final class Clientele implements AutoCloseable {
                     history.consumed.add(placed);
                     consumedNumber.accumulateAndGet(numberOf(placed.label()), Math::max);
                 });
-        official.setNamesrvAddr(nameServices);
-        official.setInstanceName(UUID.randomUUID().toString());
+        for (ClientConfig client : List.of(official, officialConsumer)) {
+            client.setNamesrvAddr(nameServices);
+            client.setInstanceName(UUID.randomUUID().toString());
+            client.setPollNameServerInterval(500);
+            client.setHeartbeatBrokerInterval(1000);
+            client.setPersistConsumerOffsetInterval(500);
+        }
         official.setRetryTimesWhenSendFailed(0);
-        official.setPollNameServerInterval(500);
-        official.setHeartbeatBrokerInterval(1000);
         official.setTransactionListener(new Decider());
         official.start();
+        officialConsumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
+        officialConsumer.subscribe(KEYED, "*");
+        officialConsumer.registerMessageListener((MessageListenerOrderly) (messages, context) -> {
+            messages.forEach(message -> history.consumedOfficially.add(new History.Placed(
+                    new String(message.getBody(), UTF_8).replace(PADDING, ""),
+                    message.getQueueId(),
+                    message.getQueueOffset())));
+            return ConsumeOrderlyStatus.SUCCESS;
+        });
+        officialConsumer.start();
         List.of("a", "b", "c")
                 .forEach(key -> senders.scheduleWithFixedDelay(() -> sendKeyed(key), 0, 10, TimeUnit.MILLISECONDS));
         senders.scheduleWithFixedDelay(this::sendTimer, 0, 50, TimeUnit.MILLISECONDS);
@@ -173,10 +192,12 @@ final class Clientele implements AutoCloseable {
         assertThat(senders.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
     }
 
-    /** Lets the consumer finish, and reads both topics. */
+    /** Lets the consumers finish, and reads both topics. */
     void readBack() {
-        await().atMost(Child.PATIENCE)
-                .until(() -> admin.progress("ordered", KEYED).stream().allMatch(queue -> queue.lag() == 0));
+        for (String group : List.of("ordered", officialConsumer.getConsumerGroup())) {
+            await().atMost(Child.PATIENCE)
+                    .until(() -> admin.progress(group, KEYED).stream().allMatch(queue -> queue.lag() == 0));
+        }
         readAll(KEYED, message -> history.stored.add(placed(message)));
         readAll(LATER, message -> history.released.add(message.bodyText()));
     }
@@ -198,6 +219,7 @@ final class Clientele implements AutoCloseable {
                 producer;
                 consumer) {
             official.shutdown();
+            officialConsumer.shutdown();
         }
     }
 }

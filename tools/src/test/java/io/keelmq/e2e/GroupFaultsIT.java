@@ -9,6 +9,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -20,7 +21,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** One fault after another under load, each kind once in turn. {@code -Dfaults} says how many, and {@code -Dfaults.seed} in which order. */
+/** One fault after another under load, each kind once in turn; after the first round, also those that overlap. {@code -Dfaults} says how many, and {@code -Dfaults.seed} in which order. */
 @EnabledOnOs(OS.LINUX)
 class GroupFaultsIT {
     private enum Fault {
@@ -32,7 +33,10 @@ class GroupFaultsIT {
         CUT_OFF_LEADER,
         CUT_OFF_FOLLOWER,
         WIPE,
-        ROLLING_RESTART
+        ROLLING_RESTART,
+        KILL_TWO,
+        KILL_LEADER_DURING_A_COPY,
+        KILL_SUCCESSOR_DURING_A_CUT
     }
 
     private final long seed = Long.getLong("faults.seed", 1);
@@ -52,15 +56,17 @@ class GroupFaultsIT {
             trio.start(Trio.ALL);
             trio.awaitHealth();
             try (Clientele clients = new Clientele(trio.nameServices(), history)) {
-                List<Fault> deck = new ArrayList<>(List.of(Fault.values()));
-                for (int i = 0; i < Integer.getInteger("faults", deck.size()); i++) {
-                    if (i % deck.size() == 0) {
+                List<Fault> single = List.copyOf(EnumSet.range(Fault.KILL_LEADER, Fault.ROLLING_RESTART));
+                List<Fault> deck = new ArrayList<>();
+                for (int i = 0; i < Integer.getInteger("faults", single.size()); i++) {
+                    if (deck.isEmpty()) {
+                        deck.addAll(i == 0 ? single : List.of(Fault.values()));
                         Collections.shuffle(deck, random);
                     }
+                    Fault fault = deck.remove(0);
                     clients.awaitService();
-                    System.out.println(
-                            LocalTime.now(ZoneOffset.UTC) + " fault " + (i + 1) + ": " + deck.get(i % deck.size()));
-                    inflict(deck.get(i % deck.size()), trio, clients);
+                    System.out.println(LocalTime.now(ZoneOffset.UTC) + " fault " + (i + 1) + ": " + fault);
+                    inflict(fault, trio, clients);
                 }
                 clients.stopSending();
                 stillWaiting = catchThrowable(trio::awaitNothingWaiting);
@@ -114,6 +120,31 @@ class GroupFaultsIT {
                 served.run();
                 trio.awaitMissed(victim);
                 trio.network.cutOff(0);
+            }
+            case KILL_TWO -> {
+                List<Integer> two = List.of(follower, heads ? leader : 6 - leader - follower);
+                trio.kill(two);
+                trio.start(List.of(two.get(1)));
+                served.run();
+                trio.start(List.of(follower));
+            }
+            case KILL_LEADER_DURING_A_COPY -> {
+                trio.kill(List.of(follower));
+                trio.wipe(follower);
+                trio.start(List.of(follower));
+                trio.awaitFirstBytes(follower);
+                trio.kill(List.of(leader));
+                trio.start(List.of(leader));
+                served.run();
+            }
+            case KILL_SUCCESSOR_DURING_A_CUT -> {
+                trio.network.cutOff(leader);
+                clients.awaitService();
+                int successor = trio.awaitMissed(leader);
+                trio.kill(List.of(successor));
+                trio.network.cutOff(0);
+                served.run();
+                trio.start(List.of(successor));
             }
             case ROLLING_RESTART -> {
                 for (int node : Trio.ALL) {

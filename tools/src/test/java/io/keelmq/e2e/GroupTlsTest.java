@@ -8,7 +8,9 @@ import io.keelmq.client.Message;
 import io.keelmq.client.Producer;
 import io.keelmq.client.Tls;
 import io.keelmq.tools.internal.EmbeddedGroup;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -47,18 +49,28 @@ class GroupTlsTest {
                                     .api("cluster")
                                     .getJSONObject("group")
                                     .getJSONArray("nodes"))
-                            .filteredOn(node -> ((JSONObject) node).get("role").equals("unreachable"))
+                            .filteredOn(node -> String.valueOf(((JSONObject) node).get("problem"))
+                                    .matches("(?i).*(certificate|ssl|tls|alert).*"))
                             .hasSize(3));
             assertThat(group.logOf(4).getLongValue("written")).isZero();
         }
     }
 
     @Test
-    void nodesCanShareOneCertificate() throws Exception {
+    void nodesCanShareOneCertificateAndRenewItWhileTheyRun() throws Exception {
         try (EmbeddedGroup group = new EmbeddedGroup(folder)) {
             group.set("tls.server.mode", "permissive");
-            use(group, new Authority(folder.resolve("any")).issue("127.0.0.1"));
+            Authority any = new Authority(folder.resolve("any"));
+            Authority.Issued shared = any.issue("127.0.0.1");
+            use(group, shared);
             group.start(1, 2, 3);
+            int follower = group.followers().get(0);
+
+            group.stop(follower);
+            Authority.Issued renewed = any.issue("127.0.0.1");
+            Files.copy(renewed.certificate(), shared.certificate(), StandardCopyOption.REPLACE_EXISTING);
+            Files.copy(renewed.key(), shared.key(), StandardCopyOption.REPLACE_EXISTING);
+            group.start(follower);
             assertThat(group.followers()).hasSize(2);
         }
     }

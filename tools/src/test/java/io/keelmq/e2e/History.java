@@ -35,8 +35,11 @@ final class History {
     /** Those of one key in the order in which they were sent. */
     final Queue<Placed> acknowledged = new ConcurrentLinkedQueue<>();
 
-    /** By the ordered consumer. */
+    /** By our ordered consumer. */
     final Queue<Placed> consumed = new ConcurrentLinkedQueue<>();
+
+    /** By RocketMQ's. */
+    final Queue<Placed> consumedOfficially = new ConcurrentLinkedQueue<>();
 
     final List<Placed> stored = new ArrayList<>();
 
@@ -48,27 +51,29 @@ final class History {
 
     List<String> violations() {
         List<String> found = new ArrayList<>();
-        checkPlaces(found);
+        for (Queue<Placed> byOne : List.of(consumed, consumedOfficially)) {
+            checkPlaces(byOne, found);
+            checkTurns(byOne, found);
+        }
         checkOrder(found);
         checkPromises(found);
         if (Set.copyOf(logDigests.values()).size() != 1) {
             found.add("the CommitLogs differ: " + logDigests);
         }
-        return found;
+        return found.stream().distinct().toList();
     }
 
-    private void checkPlaces(List<String> found) {
+    private void checkPlaces(Queue<Placed> byOne, List<String> found) {
         Set<Placed> there = Set.copyOf(stored);
-        Set<Placed> seen = Set.copyOf(consumed);
-        Stream.concat(acknowledged.stream(), consumed.stream())
+        Set<Placed> seen = Set.copyOf(byOne);
+        Stream.concat(acknowledged.stream(), byOne.stream())
                 .filter(message -> !there.contains(message))
-                .distinct()
                 .forEach(message -> found.add("lost: " + message));
         acknowledged.stream()
                 .filter(message -> !seen.contains(message))
                 .forEach(message -> found.add("never consumed: " + message));
         Map<List<Long>, String> labels = new HashMap<>();
-        Stream.of(acknowledged, consumed, stored).flatMap(Collection::stream).forEach(message -> {
+        Stream.of(acknowledged, byOne, stored).flatMap(Collection::stream).forEach(message -> {
             String first = labels.computeIfAbsent(message.place(), place -> message.label());
             if (!first.equals(message.label())) {
                 found.add("two messages at one offset: " + first + " and " + message);
@@ -84,8 +89,11 @@ final class History {
                 found.add("reordered: " + message + " was sent after " + before);
             }
         }
+    }
+
+    private static void checkTurns(Queue<Placed> byOne, List<String> found) {
         Map<Integer, Long> nextOfQueue = new HashMap<>();
-        for (Placed message : consumed) {
+        for (Placed message : byOne) {
             if (message.offset() > nextOfQueue.getOrDefault(message.queue(), 0L)) {
                 found.add("consumed out of turn: " + message);
             }

@@ -15,7 +15,7 @@ class HistoryTest {
 
     private static List<String> violationsAfter(Consumer<History> tampering) {
         History history = new History();
-        Stream.of(history.acknowledged, history.consumed, history.stored)
+        Stream.of(history.acknowledged, history.consumed, history.consumedOfficially, history.stored)
                 .forEach(seen -> seen.addAll(List.of(FIRST, SECOND)));
         history.promised.putAll(Map.of(
                 "timer", History.Due.ONCE, "unanswered", History.Due.AT_MOST_ONCE, "rolled back", History.Due.NEVER));
@@ -38,6 +38,7 @@ class HistoryTest {
     void eachFaultIsFound() {
         assertFound("lost", history -> history.stored.remove(SECOND));
         assertFound("never consumed", history -> history.consumed.remove(SECOND));
+        assertFound("never consumed", history -> history.consumedOfficially.remove(SECOND));
         assertFound("two messages", history -> history.stored.add(new History.Placed("b-0", 0, 1)));
         assertFound("reordered", history -> history.acknowledged.add(history.acknowledged.remove()));
         assertFound("consumed out of turn", history -> history.consumed.add(history.consumed.remove()));

@@ -8,6 +8,8 @@ import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.tools.internal.GroupPorts;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -16,6 +18,7 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -110,7 +113,7 @@ final class Trio implements AutoCloseable {
             System.out.println(stopping.awaitOutput("JNI global refs").output());
         }
         stopping.awaitExit();
-        assertThat(stopping.output()).contains("KeelMQ has stopped");
+        assertThat(stopping.output()).contains("KeelMQ has stopped").doesNotContain("Ratis does not stop");
         running.remove(node);
     }
 
@@ -147,19 +150,31 @@ final class Trio implements AutoCloseable {
         }
     }
 
-    /** Waits until the other two have a leader that has noticed. */
-    void awaitMissed(int victim) {
-        patiently()
-                .until(() -> ALL.stream()
-                        .anyMatch(node -> node != victim
-                                && ports(node).leads(2)
-                                && !ports(node).leads(3)));
+    /** Returns the leader of the other two, once that has noticed. */
+    int awaitMissed(int victim) {
+        return patiently()
+                .until(
+                        () -> ALL.stream()
+                                .filter(node -> node != victim
+                                        && ports(node).leads(2)
+                                        && !ports(node).leads(3))
+                                .findAny(),
+                        Optional::isPresent)
+                .orElseThrow();
+    }
+
+    void awaitFirstBytes(int node) {
+        Path first = store(node).resolve("commitlog").resolve("0".repeat(20));
+        patiently().pollInterval(Duration.ofMillis(10)).until(() -> {
+            try (InputStream in = Files.newInputStream(first)) {
+                return ByteBuffer.wrap(in.readNBytes(Integer.BYTES)).getInt() != 0;
+            }
+        });
     }
 
     void awaitNothingWaiting() throws IOException {
-        GroupPorts leader = ports(awaitHealth());
-        await().atMost(Duration.ofSeconds(20))
-                .untilAsserted(() -> assertThat(leader.api("status"))
+        patiently()
+                .untilAsserted(() -> assertThat(ports(leader()).api("status"))
                         .containsEntry("timers", 0)
                         .containsEntry("transactions", 0));
     }

@@ -2,6 +2,8 @@ package io.keelmq.broker.internal;
 
 import io.keelmq.broker.internal.http.HttpConnections;
 import io.keelmq.broker.internal.http.Readiness;
+import io.keelmq.broker.internal.nameservice.KeyValues;
+import io.keelmq.broker.internal.nameservice.Registry;
 import io.keelmq.broker.internal.network.Listener;
 import io.keelmq.broker.internal.network.Ports;
 import io.keelmq.broker.internal.network.Server;
@@ -75,7 +77,9 @@ public final class Broker implements Closeable {
                             "httpListenPort",
                             listeners.http().port())
                     .forEach((key, port) -> shown.put(key, port.toString()));
-            broker.serve(new Front(bound, shown, security, server, readiness, time), disk);
+            broker.serve(
+                    new Front(bound, shown, security, server, readiness, new Registry(time), new KeyValues(), time),
+                    disk);
             return broker;
         } catch (IOException | RuntimeException | Error failure) {
             try {

@@ -67,6 +67,7 @@ final class Member implements Stage, Closeable {
         } catch (IOException e) {
             LOG.warn("Could not leave the routes of other name servers: {}", e.getMessage());
         }
+        front.registry().overlookDisconnects();
         front.server().dismissClients();
     }
 

@@ -73,7 +73,7 @@ final class Services {
     private final MemberHandlers memberHandlers;
     private final OffsetHandlers offsetHandlers;
     private final Traffic traffic = new Traffic();
-    private final KeyValues keyValues = new KeyValues();
+    private final KeyValues keyValues;
     private final Resets resets = new Resets();
     private final ResetHandler resetHandler;
     private final QueryHandlers queryHandlers;
@@ -100,10 +100,11 @@ final class Services {
     private volatile long sweepNanos;
     private final List<LongPolling> pollingOfLoops = new CopyOnWriteArrayList<>();
 
-    Services(BrokerConfig config, MessageStore store, MetadataWriter writer, Time time, @Nullable Group group) {
+    Services(Front front, MessageStore store, MetadataWriter writer, @Nullable Group group) {
         this.group = group;
-        this.time = time;
-        this.config = config;
+        time = front.time();
+        config = front.config();
+        keyValues = front.keyValues();
         this.store = store;
         storeHost = config.listeners().storeHost();
         Metadata metadata = store.metadata();
@@ -150,7 +151,7 @@ final class Services {
                 config.brokerName(),
                 BrokerData.MASTER,
                 config.listeners().advertised().toString());
-        registry = new Registry(time);
+        registry = front.registry();
         directions =
                 new Directions(config.listeners().addresses(), group, () -> writer.submit(store.replica()::catchUp));
         nameService = new NameService(topics, registry, own, directions);

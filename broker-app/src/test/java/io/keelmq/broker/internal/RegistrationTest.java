@@ -91,6 +91,20 @@ class RegistrationTest extends SecuredFixture {
     }
 
     @Test
+    void aGroupKeepsItsQueuesForTheSecondsOfAFailover() throws IOException {
+        RawClient client = connect();
+        RawClient leader = connect();
+        leader.ok(registration(OTHER, 1, 3, 1, TOPIC));
+        leader.ok(registration(new Registrant("Second", "broker-c", 0, "single.example:1"), 1, 0, 1, TOPIC));
+
+        leader.close();
+        await().until(() -> route(client, TOPIC).equals(List.of("b.example 1 6")));
+
+        time.advance(Duration.ofSeconds(10));
+        await().until(() -> route(client, TOPIC).isEmpty());
+    }
+
+    @Test
     void aNewAddressReplacesTheOldUnlessThatHasTheNewerState() throws IOException {
         RawClient old = connect();
         RawClient next = connect();

@@ -27,7 +27,7 @@ public final class EmbeddedGroup implements AutoCloseable {
 
     private final Path folder;
     private final List<GroupPorts> ports =
-            Stream.generate(GroupPorts::free).limit(4).toList();
+            Stream.generate(GroupPorts::free).limit(5).toList();
     private final Map<Integer, Broker> running = new TreeMap<>();
     private final Map<String, String> common = new HashMap<>(Map.of("mappedFileSizeCommitLog", "1M"));
 
@@ -61,7 +61,9 @@ public final class EmbeddedGroup implements AutoCloseable {
                 .collect(Collectors.joining(";"));
     }
 
+    /** Each has three peers, or as many as the highest of these numbers. */
     public void start(int... nodes) throws IOException {
+        int peers = Math.max(3, IntStream.of(nodes).max().orElseThrow());
         for (int node : nodes) {
             startWith(
                     node,
@@ -69,9 +71,7 @@ public final class EmbeddedGroup implements AutoCloseable {
                             "raftNodeId",
                             "n" + node,
                             "raftPeers",
-                            IntStream.rangeClosed(1, Math.max(3, node))
-                                    .mapToObj(this::peer)
-                                    .collect(Collectors.joining(","))));
+                            IntStream.rangeClosed(1, peers).mapToObj(this::peer).collect(Collectors.joining(","))));
         }
     }
 

@@ -65,12 +65,13 @@ public record BrokerCollector(
         Map<Labels, Long> lag = new HashMap<>();
         for (GroupStatus.Node node : status.nodes()) {
             Labels labels = Labels.of("node", node.peer().id());
-            up.put(labels, node.role() == GroupStatus.Role.UNREACHABLE ? 0L : 1L);
+            boolean takesPart = node.role() == GroupStatus.Role.LEADER || node.role() == GroupStatus.Role.FOLLOWER;
+            up.put(labels, takesPart && node.problem() == null ? 1L : 0L);
             if (node.lagBytes() >= 0) {
                 lag.put(labels, node.lagBytes());
             }
         }
-        families.gauges("raft_node_up", "Whether a node answers this one.", up);
+        families.gauges("raft_node_up", "Whether a node answers this one, takes part and has no problem.", up);
         families.gauges("raft_lag_bytes", "What a node's CommitLog lacks.", lag);
         families.counter(
                 "raft_mended_places",

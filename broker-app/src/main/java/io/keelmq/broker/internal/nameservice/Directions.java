@@ -39,9 +39,9 @@ public record Directions(List<String> addresses, @Nullable Group group, Supplier
                 : group.leaderAddresses().stream().findFirst().orElse(null);
     }
 
-    /** Whether a broker with this one's name is this one, or of its group. */
+    /** Whether a broker with this one's name is this one, or its leader. */
     boolean isOwn(String address) {
-        return group != null || address.equals(addresses.get(0));
+        return address.equals(addresses.get(0)) || address.equals(usualAddress());
     }
 
     /** A follower that is behind or cut off would hide a new topic, or name a leader that is gone. */

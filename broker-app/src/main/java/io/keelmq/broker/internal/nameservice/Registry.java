@@ -25,14 +25,27 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The other brokers that have registered with this name service. One leaves with its connection, or by silence. Any thread. */
+/**
+ * The other brokers that have registered with this name service. One leaves with its connection, or by silence. A group's leader
+ * leaves by silence only: without the group's queues, producers would send their keys elsewhere for the seconds of a failover. Any thread.
+ */
 public final class Registry {
     private static final Logger LOG = LoggerFactory.getLogger(Registry.class);
     private static final int MAX_ADDRESSES = 1000;
     private static final int MAX_ROUTES = 250_000;
+    private static final long FAILOVER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private record Replica(
-            Registrant who, Connection connection, DataVersion version, long silenceNanos, long seenNanos) {}
+            Registrant who, Connection connection, DataVersion version, long silenceNanos, long seenNanos) {
+        /** Only one that was elected has a term, and others who may take its place. */
+        boolean mayFailOver() {
+            return version.stateVersion() > 0;
+        }
+
+        Replica seen(long nowNanos, long patienceNanos) {
+            return new Replica(who, connection, version, patienceNanos, nowNanos);
+        }
+    }
 
     /** A master and its replicas, which share a name. */
     private static final class Known {
@@ -136,14 +149,7 @@ public final class Registry {
         if (old != null) {
             Objects.requireNonNull(byName.get(who.name()))
                     .replicas
-                    .put(
-                            old.who().id(),
-                            new Replica(
-                                    old.who(),
-                                    old.connection(),
-                                    old.version(),
-                                    old.silenceNanos(),
-                                    time.monotonicNanos()));
+                    .put(old.who().id(), old.seen(time.monotonicNanos(), old.silenceNanos()));
         }
     }
 
@@ -155,8 +161,19 @@ public final class Registry {
     }
 
     private synchronized void disconnect(Connection connection) {
-        watched.remove(connection);
-        remove(replica -> replica.connection().equals(connection), "its connection has closed");
+        if (watched.remove(connection)) {
+            Predicate<Replica> gone = replica -> replica.connection().equals(connection);
+            remove(gone.and(replica -> !replica.mayFailOver()), "its connection has closed");
+            long now = time.monotonicNanos();
+            byName.values()
+                    .forEach(known -> known.replicas.replaceAll(
+                            (id, replica) -> gone.test(replica) ? replica.seen(now, FAILOVER_NANOS) : replica));
+        }
+    }
+
+    /** For when this node itself closes all connections, which says nothing about the brokers. */
+    public synchronized void overlookDisconnects() {
+        watched.clear();
     }
 
     public synchronized void expire() {

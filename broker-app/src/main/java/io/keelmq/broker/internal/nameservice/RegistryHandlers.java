@@ -17,16 +17,22 @@ public record RegistryHandlers(Registry registry, Registrant own, Directions dir
     public void register(Request request) {
         Registration registration = Registration.decode(request.frame(), request.jsonBody());
         Registrant who = registration.broker();
-        if (who.name().equals(own.name()) && !directions.isOwn(who.address())) {
+        if (who.name().equals(own.name())) {
+            directions.whenUpToDate(same -> acceptIfOwn(same, who)).handle(request);
+            return;
+        }
+        if (registry.versionOf(who) == null) {
+            request.caller().requireChange(Map.of("brokerName", who.name(), "brokerAddr", who.address()));
+        }
+        registry.register(request.connection(), registration);
+        request.answer(Frame.success());
+    }
+
+    private void acceptIfOwn(Request request, Registrant who) {
+        if (!directions.isOwn(who.address())) {
             throw new ProtocolException(
                     ResponseCode.SYSTEM_ERROR,
                     "the name service's own broker is called " + own.name() + " too; give each its own brokerName");
-        }
-        if (!who.name().equals(own.name())) {
-            if (registry.versionOf(who) == null) {
-                request.caller().requireChange(Map.of("brokerName", who.name(), "brokerAddr", who.address()));
-            }
-            registry.register(request.connection(), registration);
         }
         request.answer(Frame.success());
     }

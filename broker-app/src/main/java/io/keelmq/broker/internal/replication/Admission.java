@@ -1,7 +1,10 @@
 package io.keelmq.broker.internal.replication;
 
 import java.io.IOException;
+import java.util.HashSet;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.io.CorruptedFileException;
 import org.apache.ratis.protocol.exceptions.ChecksumException;
@@ -33,6 +36,7 @@ final class Admission {
     private long noMajorityNanos = System.nanoTime();
     private long movedNanos = System.nanoTime();
     private long seenCommit;
+    private final Set<String> silent = new HashSet<>();
     private boolean foreign;
 
     Admission(String node, Servers servers, RaftLogFiles log, Survey survey, Applier applier, Custody custody) {
@@ -59,6 +63,7 @@ final class Admission {
                     "its store has other data than the group's, and is left as it is. To join with an empty store, move this one aside and start again");
         } else if (consensus != null && consensus.isAlive()) {
             noMajorityNanos = System.nanoTime();
+            reconnect(consensus, round);
             keepUp(consensus, round);
         } else if (log.exist()) {
             resume();
@@ -78,6 +83,9 @@ final class Admission {
             return;
         }
         noMajorityNanos = System.nanoTime();
+        if (knowsGroup && !custody.isWhole()) {
+            return;
+        }
         Agreed agreed = survey.confirmed()
                 .orElseThrow(
                         () -> new IOException("it has no Raft log, and waits until the other nodes have a leader"));
@@ -85,7 +93,7 @@ final class Admission {
             foreign = true;
         } else if (!knowsGroup) {
             custody.install(agreed); // the long copy comes first
-        } else if (custody.isWhole()) {
+        } else {
             restartFrom(agreed);
         }
     }
@@ -133,6 +141,22 @@ final class Admission {
             }
         }
         movedNanos = System.nanoTime();
+        Agreed own = applier.holding().agreed();
+        if (Objects.requireNonNull(servers.current()).logEndsBefore(own.index())) {
+            restartFrom(own); // Ratis could not append behind the hole
+        }
+    }
+
+    /** So that this node can ask for their votes at once. A leader sees to its connections by itself. */
+    private void reconnect(Consensus consensus, Survey.Round round) {
+        for (Sighting other : round.others()) {
+            String id = other.peer().id();
+            if (other.standing() == null) {
+                silent.add(id);
+            } else if (silent.remove(id) && consensus.info().isFollower()) {
+                consensus.reconnect(id);
+            }
+        }
     }
 
     private void keepUp(Consensus consensus, Survey.Round round) throws IOException {
@@ -140,6 +164,7 @@ final class Admission {
         long now = System.nanoTime();
         Standing leader = round.leader().map(Sighting::required).orElse(null);
         if (commit != seenCommit
+                || applier.isOutdated()
                 || consensus.info().isLeader()
                 || (leader != null && leader.agreed().index() <= commit)) {
             seenCommit = commit;

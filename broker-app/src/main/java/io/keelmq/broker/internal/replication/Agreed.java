@@ -13,11 +13,11 @@ record Agreed(long term, long index, Founding founding, Reign reign, long end, L
         if (entry instanceof Entry.Records records) {
             return records.reign() == reign.id() && records.position() == end;
         }
-        return !founding.exists() || founding.equals(((Entry.Begin) entry).founding());
+        return !(entry instanceof Entry.Begin begin) || !founding.exists() || founding.equals(begin.founding());
     }
 
     Agreed after(long newTerm, long newIndex, Entry entry) {
-        if (!accepts(entry)) {
+        if (entry instanceof Entry.Mark || !accepts(entry)) {
             return at(newTerm, newIndex);
         }
         if (entry instanceof Entry.Begin begin) {

@@ -20,6 +20,7 @@ final class Applier {
     private volatile @Nullable Replica replica;
     private volatile boolean foreign;
     private volatile boolean spoiled;
+    private volatile boolean outdated;
     private boolean founded;
 
     /** The reign whose records the open store has written by itself; 0 if it has never led. */
@@ -49,11 +50,23 @@ final class Applier {
         return spoiled;
     }
 
-    /** Returns whether the entry has had an effect. Throws once it is {@code abandoned}. */
-    synchronized boolean apply(long term, long index, Entry entry, BooleanSupplier abandoned)
+    /** Whether it waits at an entry that it does not know. */
+    boolean isOutdated() {
+        return outdated;
+    }
+
+    void requireKnownEntries() throws IOException {
+        if (outdated) {
+            throw new IOException("the Raft log has an entry from a later version of KeelMQ; upgrade this node");
+        }
+    }
+
+    /** Returns whether the entry has had an effect. Throws once it is {@code abandoned}, which is all that ends the wait at an unknown one. */
+    synchronized boolean apply(long term, long index, @Nullable Entry entry, BooleanSupplier abandoned)
             throws InterruptedException {
-        boolean accepted = holding.agreed().accepts(entry);
-        while (abandoned.getAsBoolean() || (accepted && !take(entry))) {
+        outdated |= entry == null;
+        boolean accepted = entry != null && holding.agreed().accepts(entry);
+        while (entry == null || abandoned.getAsBoolean() || (accepted && !take(entry))) {
             if (abandoned.getAsBoolean()) {
                 throw new InterruptedException();
             }
@@ -73,8 +86,9 @@ final class Applier {
             spoiled |= !founded || ownReign != 0;
             return !foreign;
         }
-        Entry.Records records = (Entry.Records) entry;
-        if (records.reign() == ownReign || records.end() <= holding.end()) {
+        if (!(entry instanceof Entry.Records records)
+                || records.reign() == ownReign
+                || records.end() <= holding.end()) {
             return true;
         }
         Replica open = replica;

@@ -4,6 +4,7 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -21,6 +22,7 @@ final class Changes implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Changes.class);
     private static final int MAX_MEMBERS = 9;
     private static final int ABSENT_LOOKS = 10;
+    private static final int SUCCESSOR_SECONDS = 10;
 
     interface Work {
         void run() throws IOException, InterruptedException;
@@ -29,11 +31,13 @@ final class Changes implements AutoCloseable {
     private final String node;
     private final Survey survey;
     private final Servers servers;
+    private final Applier applier;
     private final ExecutorService thread =
             Executors.newSingleThreadExecutor(new DefaultThreadFactory("keel-group-change", true));
     private volatile GroupStatus.@Nullable Change last;
 
-    Changes(String node, Survey survey, Servers servers) {
+    Changes(String node, Survey survey, Servers servers, Applier applier) {
+        this.applier = applier;
         this.node = node;
         this.survey = survey;
         this.servers = servers;
@@ -50,23 +54,37 @@ final class Changes implements AutoCloseable {
 
     /** {@code handOver} does it, and blocks. */
     void handOver(@Nullable String to, Function<String, CompletableFuture<Void>> handOver) {
-        Survey.Round round = survey.last();
-        String successor = to != null
-                ? member(to).id()
-                : round.successor()
+        Peer successor = to != null
+                ? member(to)
+                : survey.last()
+                        .successor()
                         .orElseThrow(() -> refusal("no follower is ready to lead"))
-                        .peer()
-                        .id();
-        if (!successor.equals(node)
-                && round.where(standing -> !standing.holding().isLacking())
-                        .noneMatch(other -> other.peer().id().equals(successor))) {
-            throw refusal(successor + " does not answer, or is still copying");
-        }
-        start("hand over to " + successor, () -> {
-            if (!successor.equals(node)) {
-                handOver.apply(successor).join();
+                        .peer();
+        start("hand over to " + successor.id(), () -> {
+            if (!successor.id().equals(node)) {
+                awaitFollowing(successor);
+                handOver.apply(successor.id()).join();
             }
         });
+    }
+
+    /** Clients are not disturbed for a node that could not take over. */
+    private void awaitFollowing(Peer successor) throws IOException, InterruptedException {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(SUCCESSOR_SECONDS);
+        if (!consensus()
+                .submit(new Entry.Mark(), Duration.ofSeconds(SUCCESSOR_SECONDS))
+                .join()) {
+            throw new IOException(node + " is no longer the leader");
+        }
+        long mark = applier.holding().agreed().index();
+        while (!survey.look(successor)
+                .shows(standing -> standing.couldLead() && standing.agreed().index() >= mark)) {
+            if (System.nanoTime() - deadline > 0) {
+                throw new IOException(
+                        successor.id() + " does not answer, or has not caught up within " + SUCCESSOR_SECONDS + " s");
+            }
+            TimeUnit.MILLISECONDS.sleep(100);
+        }
     }
 
     void add(Peer peer) {

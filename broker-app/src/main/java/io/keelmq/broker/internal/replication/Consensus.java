@@ -2,8 +2,11 @@ package io.keelmq.broker.internal.replication;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.lang.reflect.Field;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.RaftClientAsynchronousProtocol;
@@ -14,7 +17,10 @@ import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLog;
+import org.apache.ratis.util.AwaitToRun;
 import org.jspecify.annotations.Nullable;
 
 /** One Ratis server with the group. Any thread. */
@@ -55,12 +61,18 @@ final class Consensus implements Closeable {
         return division.getRaftLog();
     }
 
-    /** Completes with whether the entry was committed and has had its effect. Entries of one thread keep their order. */
-    CompletableFuture<Boolean> submit(Entry entry) {
+    boolean logEndsBefore(long index) {
+        TermIndex last = log().getLastEntryTermIndex();
+        return last != null && last.getIndex() < index;
+    }
+
+    /** Completes with whether the entry was committed in time and has had its effect. Entries of one thread keep their order. */
+    CompletableFuture<Boolean> submit(Entry entry, Duration patience) {
         return call(entry.encode(), RaftClientRequest.writeRequestType())
                 .thenApply(reply ->
                         reply.isSuccess() && reply.getMessage().getContent().equals(Machine.ACCEPTED.getContent()))
-                .exceptionally(failure -> false);
+                .exceptionally(failure -> false)
+                .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     /** Completes with whether this node has applied all that was committed before. */
@@ -70,7 +82,7 @@ final class Consensus implements Closeable {
                 .exceptionally(failure -> false);
     }
 
-    private CompletableFuture<RaftClientReply> call(byte[] content, RaftClientRequest.Type type) {
+    CompletableFuture<RaftClientReply> call(byte[] content, RaftClientRequest.Type type) {
         try {
             // The server would hand it to a pool of threads, where a later one may overtake it.
             return ((RaftClientAsynchronousProtocol) division)
@@ -89,6 +101,8 @@ final class Consensus implements Closeable {
 
     /** With no node it just steps down. It blocks. */
     void handOver(@Nullable String node) throws IOException {
+        // Else Ratis waits in vain for news of a node that has the last entry from a snapshot.
+        var unused = submit(new Entry.Mark(), Duration.ofMillis(HAND_OVER_MILLIS));
         require(server.transferLeadership(new TransferLeadershipRequest(
                 client,
                 server.getId(),
@@ -125,6 +139,22 @@ final class Consensus implements Closeable {
     @Override
     public void close() throws IOException {
         machine.abandon();
-        server.close();
+        try (server) {
+            stopEviction();
+        }
+    }
+
+    /**
+     * Ratis 3.2.2 waits for the thread that trims its cache while it holds the lock that this thread needs. A new term wakes the
+     * thread, so that would hang a leader that has just handed over.
+     */
+    private void stopEviction() throws IOException {
+        try {
+            Field eviction = SegmentedRaftLog.class.getDeclaredField("cacheEviction");
+            eviction.setAccessible(true);
+            ((AwaitToRun) eviction.get(log())).close();
+        } catch (ReflectiveOperationException e) {
+            throw new IOException("this version of Ratis has another cache", e);
+        }
     }
 }

@@ -22,6 +22,7 @@ final class Custody implements Closeable {
     private final Applier applier;
     private final OtherCopies others;
     private MemberFile.Saved saved;
+    private boolean startInDoubt;
 
     Custody(StoreConfig config, MemberFile file, Stage stage, Applier applier, OtherCopies others) throws IOException {
         this.config = config;
@@ -74,7 +75,9 @@ final class Custody implements Closeable {
                                 : config.sizes().logFileBytes());
             }
         }
-        applier.attach(stage.open(holding.end(), others), founding);
+        Replica opened = stage.open(holding.end(), others);
+        startInDoubt = opened.lacksOldestFiles() && founding.exists();
+        applier.attach(opened, founding);
     }
 
     /** Whether the open store has all that is agreed, so that it could lead. */
@@ -83,6 +86,7 @@ final class Custody implements Closeable {
         return replica != null
                 && !applier.isSpoiled()
                 && !applier.holding().isLacking()
+                && !startInDoubt
                 && !replica.hasFailed()
                 && !replica.hasGaps();
     }
@@ -95,8 +99,23 @@ final class Custody implements Closeable {
             open();
         } else if (applier.holding().isLacking()) {
             copyRest(goOn);
+        } else if (startInDoubt) {
+            restoreOldestFiles(replica.start());
         } else if (replica.hasGaps() && replica.mendGaps()) {
             close();
+            open();
+        }
+    }
+
+    private void restoreOldestFiles(long ownStart) throws IOException {
+        long earliest = others.earliestStart();
+        startInDoubt = false;
+        if (earliest < ownStart) {
+            LOG.warn("The oldest files of the CommitLog are gone; fetching them again");
+            close();
+            try (LogCopy log = new LogCopy(config, file.disk())) {
+                log.extendBackTo(earliest);
+            }
             open();
         }
     }

@@ -2,11 +2,13 @@ package io.keelmq.broker.internal.replication;
 
 import io.keelmq.store.internal.state.Fields;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** What goes through the Raft log. */
 sealed interface Entry {
     int BEGIN = 1;
     int RECORDS = 2;
+    int MARK = 3;
 
     /** Ends the reign before it: what that still has under way comes to nothing. */
     record Begin(Founding founding, Reign reign) implements Entry {
@@ -36,16 +38,28 @@ sealed interface Entry {
         }
     }
 
+    /** Changes nothing. A node that has it has all before it, and Ratis's leader learns how far a node is only from what it sends. */
+    record Mark() implements Entry {
+        @Override
+        public byte[] encode() {
+            return new byte[] {MARK};
+        }
+    }
+
     byte[] encode();
 
-    static Entry decode(ByteBuffer in) {
+    /** Null if it is from a later version. */
+    static @Nullable Entry decode(ByteBuffer in) {
         int type = in.get();
-        return switch (type) {
-            case BEGIN -> new Begin(Founding.read(in), Reign.read(in));
-            case RECORDS -> new Records(in.getLong(), in.getLong(), in.slice());
-            default ->
-                throw new IllegalArgumentException(
-                        "the Raft log has an entry of the unknown type " + type + "; upgrade this node");
-        };
+        if (type == RECORDS) {
+            return new Records(in.getLong(), in.getLong(), in.slice());
+        }
+        Entry entry =
+                switch (type) {
+                    case BEGIN -> new Begin(Founding.read(in), Reign.read(in));
+                    case MARK -> new Mark();
+                    default -> null;
+                };
+        return in.hasRemaining() ? null : entry;
     }
 }

@@ -51,7 +51,7 @@ public final class GroupNode implements Group, Closeable {
         custody = new Custody(
                 store, new MemberFile(disk, folder, node), stage, applier, new OtherCopies(survey, copying, applier));
         office = new Office(node, stage, applier, custody, survey, attention);
-        changes = new Changes(node, survey, servers);
+        changes = new Changes(node, survey, servers, applier);
         confirmations = new Confirmations(servers);
     }
 
@@ -62,6 +62,7 @@ public final class GroupNode implements Group, Closeable {
         Admission admission = new Admission(settings.node(), servers, log, survey, applier, custody);
         supervisor
                 .every(Duration.ZERO, office::leaveIfOver)
+                .every(Duration.ZERO, applier::requireKnownEntries)
                 .every(Duration.ZERO, admission::step)
                 .every(Duration.ZERO, () -> {
                     if (!office.leads()) {

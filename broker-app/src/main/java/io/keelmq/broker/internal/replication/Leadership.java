@@ -5,6 +5,7 @@ import io.keelmq.store.internal.replica.Replica;
 import io.keelmq.store.internal.support.Signal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -14,11 +15,14 @@ final class Leadership implements Quorum {
     final Reign reign;
     final Consensus consensus;
     final Replica replica;
+    private final Duration patience;
     private final Signal attention;
     private final Queue<CompletableFuture<Void>> underWay = new ConcurrentLinkedQueue<>();
     private volatile boolean ended;
 
-    Leadership(Reign reign, Consensus consensus, Replica replica, Signal attention) {
+    /** {@code patience} is for followers that answer Ratis's heartbeats, but cannot write. */
+    Leadership(Reign reign, Consensus consensus, Replica replica, Duration patience, Signal attention) {
+        this.patience = patience;
         this.reign = reign;
         this.consensus = consensus;
         this.replica = replica;
@@ -31,7 +35,7 @@ final class Leadership implements Quorum {
         underWay.add(secured);
         CompletableFuture<Boolean> accepted = ended
                 ? CompletableFuture.completedFuture(false)
-                : consensus.submit(new Entry.Records(reign.id(), position, records));
+                : consensus.submit(new Entry.Records(reign.id(), position, records), patience);
         var unused = accepted.thenAccept(yes -> {
             if (yes) {
                 secured.complete(null);

@@ -8,9 +8,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.ratis.client.RaftClient;
+import org.apache.ratis.client.api.BlockingApi;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.protocol.exceptions.AlreadyClosedException;
 import org.apache.ratis.retry.RetryPolicies;
 
 /** Asks other nodes. Any thread; calls block. */
@@ -25,22 +27,31 @@ final class Lines implements Closeable {
         properties = RatisSettings.forClient(timeout);
     }
 
+    private interface Call {
+        RaftClientReply on(BlockingApi api) throws IOException;
+    }
+
     ByteBuffer ask(Peer peer, byte[] question) throws IOException {
-        return ask(peer, question, false);
-    }
-
-    /** Only answered if a majority has a leader, and once the node has all that was agreed on before. */
-    ByteBuffer askConfirmed(Peer peer, byte[] question) throws IOException {
-        return ask(peer, question, true);
-    }
-
-    private ByteBuffer ask(Peer peer, byte[] question, boolean confirmed) throws IOException {
-        RaftClient client = clientFor(peer);
-        RaftPeerId id = RaftPeerId.valueOf(peer.id());
+        Call call = api -> api.sendStaleRead(RatisSettings.message(question), -1, RaftPeerId.valueOf(peer.id()));
         try {
-            RaftClientReply reply = confirmed
-                    ? client.io().sendReadOnly(RatisSettings.message(question), id)
-                    : client.io().sendStaleRead(RatisSettings.message(question), -1, id);
+            return call(peer, call);
+        } catch (IOException e) {
+            if (Causes.include(e, AlreadyClosedException.class)) { // by another thread, whose call has failed
+                return call(peer, call);
+            }
+            throw e;
+        }
+    }
+
+    /** Returns once this leader has a new entry committed, and has applied it. */
+    void mark(Peer leader) throws IOException {
+        call(leader, api -> api.send(RatisSettings.message(new Entry.Mark().encode())));
+    }
+
+    private ByteBuffer call(Peer peer, Call call) throws IOException {
+        RaftClient client = clientFor(peer);
+        try {
+            RaftClientReply reply = call.on(client.io());
             if (!reply.isSuccess()) {
                 throw new IOException(reply.getException());
             }

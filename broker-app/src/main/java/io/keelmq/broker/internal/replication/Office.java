@@ -4,6 +4,7 @@ import io.keelmq.store.internal.replica.Replica;
 import io.keelmq.store.internal.support.Signal;
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,7 @@ import org.slf4j.LoggerFactory;
 /** Makes the node serve when Ratis has elected it, and stop when that is over. One thread, but for {@link #leads}. */
 final class Office {
     private static final Logger LOG = LoggerFactory.getLogger(Office.class);
-    private static final int PATIENCE_SECONDS = 5;
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final long UNFIT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final String node;
@@ -109,14 +110,11 @@ final class Office {
     private void take(Consensus consensus, Replica replica, Founding founding) throws IOException {
         Reign reign = new Reign(newId(), node, consensus.info().getCurrentTerm(), stage.addresses());
         if (!founding.exists()
-                || !consensus
-                        .submit(new Entry.Begin(founding, reign))
-                        .completeOnTimeout(false, PATIENCE_SECONDS, TimeUnit.SECONDS)
-                        .join()
+                || !consensus.submit(new Entry.Begin(founding, reign), PATIENCE).join()
                 || !applier.yieldTo(reign)) {
             return;
         }
-        Leadership fresh = new Leadership(reign, consensus, replica, attention);
+        Leadership fresh = new Leadership(reign, consensus, replica, PATIENCE, attention);
         try {
             replica.lead(fresh);
             stage.lead(reign.term());

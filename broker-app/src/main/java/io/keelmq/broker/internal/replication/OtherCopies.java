@@ -45,6 +45,19 @@ record OtherCopies(Survey survey, Lines lines, Applier applier) implements Spare
                 standing.agreed().founding().equals(applier.holding().agreed().founding()));
     }
 
+    /** Where the longest of the other logs starts; {@link Long#MAX_VALUE} for a node that is alone. */
+    long earliestStart() throws IOException {
+        if (survey.members().size() == 1) {
+            return Long.MAX_VALUE;
+        }
+        return survey.now()
+                .where(standing -> standing.servedTo() > 0)
+                .filter(this::isOfGroup)
+                .mapToLong(other -> other.required().servedFrom())
+                .min()
+                .orElseThrow(() -> new IOException("its oldest CommitLog files are gone, and no other node answers"));
+    }
+
     /** The node that has most beyond this position. */
     Sighting sourceFor(long position) throws IOException {
         return survey.now()

@@ -21,7 +21,7 @@ record Sighting(Peer peer, Kind kind, @Nullable Standing standing, String cause)
     static Sighting of(Peer peer, Lines lines) {
         try {
             return new Sighting(peer, Kind.TAKES_PART, Standing.read(lines.ask(peer, Answers.forStanding())), "");
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
             if (Causes.include(e, GroupMismatchException.class)) {
                 return new Sighting(peer, Kind.EMPTY, null, "");
             }

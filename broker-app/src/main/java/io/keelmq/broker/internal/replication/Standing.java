@@ -24,6 +24,10 @@ record Standing(
         return holding.agreed();
     }
 
+    boolean couldLead() {
+        return problem.isEmpty() && servedTo > 0 && !holding.isLacking();
+    }
+
     byte[] encode() {
         Fields out = new Fields();
         holding.writeTo(out);

@@ -43,9 +43,7 @@ final class Survey implements Closeable {
 
         /** The follower to hand over to. */
         Optional<Sighting> successor() {
-            return where(standing -> standing.problem().isEmpty()
-                            && standing.servedTo() > 0
-                            && !standing.holding().isLacking())
+            return where(Standing::couldLead)
                     .max(Comparator.comparingLong(
                             other -> other.required().agreed().index()));
         }
@@ -132,15 +130,18 @@ final class Survey implements Closeable {
                 .orElse(Long.MAX_VALUE);
     }
 
-    /** All that the group has agreed on until now; empty unless the others have a majority and a leader. It blocks. */
+    /**
+     * What the others have agreed on, up to an entry that is later than any which this node has acknowledged. Empty unless they
+     * have a majority and a leader. It blocks.
+     */
     Optional<Agreed> confirmed() {
+        Sighting leader = now().leader().orElse(null);
+        if (leader == null || !leader.required().agreed().founding().exists()) {
+            return Optional.empty();
+        }
         try {
-            Sighting leader = now().leader().orElse(null);
-            return leader == null
-                    ? Optional.empty()
-                    : Optional.of(Standing.read(lines.askConfirmed(leader.peer(), Answers.forStanding()))
-                                    .agreed())
-                            .filter(agreed -> agreed.founding().exists());
+            lines.mark(leader.peer());
+            return Optional.ofNullable(look(leader.peer()).standing()).map(Standing::agreed);
         } catch (IOException unconfirmed) {
             return Optional.empty();
         }

@@ -63,6 +63,15 @@ public final class LogCopy implements Closeable {
         files.prepare(position);
     }
 
+    /** Puts empty files before the oldest, from this position on. The next start replays all, and takes them for damage. */
+    public void extendBackTo(long position) throws IOException {
+        disk.delete(paths.checkpoint());
+        DiskOperations.forceIfPresent(disk, paths.own());
+        while (files.firstPosition() > position) {
+            files.prepare(files.firstPosition() - 1);
+        }
+    }
+
     /** Within one file. */
     public void write(long position, ByteBuffer bytes) throws IOException {
         try (DiskFile file = files.openToWrite(position)) {

@@ -23,6 +23,11 @@ public final class Replica {
         return Math.max(parts.files.firstPosition(), parts.checkpointer.savedLogStart());
     }
 
+    /** Whether its oldest files are gone although the group has not let them expire. */
+    public boolean lacksOldestFiles() {
+        return parts.state.logStart() < parts.files.firstPosition();
+    }
+
     public long end() {
         return parts.log.written();
     }

@@ -1,0 +1,128 @@
+package io.keelmq.broker.internal.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.store.internal.support.Signal;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.protocol.RaftClientRequest;
+import org.apache.ratis.server.raftlog.RaftLogBase;
+import org.apache.ratis.util.AutoCloseableLock;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ConsensusTest {
+    private static final String NODE = "stopping";
+
+    @TempDir
+    Path folder;
+
+    private final Signal attention = new Signal();
+    private final Applier applier = new Applier(NODE, attention);
+
+    /** No other node ever answers, so it leads only if it is alone. */
+    private Consensus start(String... nodes) throws IOException {
+        List<Peer> peers = Stream.of(nodes)
+                .map(id -> new Peer(id, new Endpoint("127.0.0.1", 1)))
+                .toList();
+        GroupSettings settings = new GroupSettings(
+                NODE, peers, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1 << 20, null);
+        Servers servers = new Servers(
+                settings,
+                new RaftLogFiles(SystemDisk.INSTANCE, folder),
+                new PeerTls(null),
+                () -> new Machine(applier, new Answers(() -> null, applier), attention));
+        servers.takePart(peers, false);
+        return servers.current();
+    }
+
+    private static boolean isIn(Thread thread, String method) {
+        return Stream.of(thread.getStackTrace())
+                .anyMatch(frame -> frame.getMethodName().equals(method));
+    }
+
+    @Test
+    void itStopsAlthoughANewTermHasJustWokenTheCachesThread() throws Exception {
+        Consensus consensus = start(NODE, "other");
+        RaftLogBase log = (RaftLogBase) consensus.log();
+        Thread trimming = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().matches(NODE + "@.*cacheEviction.*"))
+                .findAny()
+                .orElseThrow();
+        await().until(() -> isIn(trimming, "await"));
+        FutureTask<Void> closing = new FutureTask<>(() -> {
+            consensus.close();
+            return null;
+        });
+
+        try (AutoCloseableLock held = log.writeLock()) {
+            for (int term = 1; term <= 2; term++) {
+                append(log, term);
+            }
+            Thread closer = new Thread(closing);
+            closer.setDaemon(true);
+            closer.start();
+            await().until(() -> Thread.getAllStackTraces().keySet().stream()
+                    .anyMatch(thread -> isIn(thread, "close") && isIn(thread, "writeLock")));
+            append(log, 3); // a second closed segment is more than the cache keeps
+            await().until(() -> !trimming.isAlive() || isIn(trimming, "writeLock"));
+        }
+
+        assertThat(closing).succeedsWithin(Duration.ofSeconds(20));
+    }
+
+    @Test
+    void anEntryThatIsNotAppliedInTimeHasFailed() throws IOException {
+        try (Consensus consensus = start(NODE)) {
+            await().until(consensus.info()::isLeaderReady);
+            assertThat(consensus.submit(new Entry.Mark(), Duration.ofMinutes(1)).join())
+                    .isTrue();
+
+            Entry forAClosedStore = new Entry.Records(7, 0, ByteBuffer.allocate(10));
+            applier.update(agreed -> agreed.after(
+                    agreed.term(), agreed.index(), new Entry.Begin(Founding.NONE, new Reign(7, NODE, 1, List.of()))));
+            assertThat(consensus.submit(forAClosedStore, Duration.ofMillis(100)))
+                    .succeedsWithin(Duration.ofSeconds(20))
+                    .isEqualTo(false);
+        }
+    }
+
+    @Test
+    void anEntryFromALaterVersionStopsTheNodeAndSaysWhy() throws IOException {
+        assertThat(Entry.decode(ByteBuffer.wrap(new byte[] {Entry.MARK, 0}))).isNull();
+        try (Consensus consensus = start(NODE)) {
+            await().until(consensus.info()::isLeaderReady);
+            long before = applier.holding().agreed().index();
+            for (byte[] entry : List.of(new byte[] {99}, new Entry.Mark().encode())) {
+                var unused = consensus.call(entry, RaftClientRequest.writeRequestType());
+            }
+
+            await().untilAsserted(() ->
+                    assertThatThrownBy(applier::requireKnownEntries).hasMessageContaining("upgrade this node"));
+            await().until(() -> consensus.log().getLastCommittedIndex() == before + 2);
+            assertThat(consensus.isAlive()).isTrue();
+            assertThat(applier.holding().agreed().index()).isEqualTo(before);
+        }
+    }
+
+    private static void append(RaftLogBase log, int term) {
+        var unused = log.appendEntry(LogEntryProto.newBuilder()
+                .setTerm(term)
+                .setIndex(term - 1L)
+                .setMetadataEntry(RaftProtos.MetadataProto.getDefaultInstance())
+                .build());
+    }
+}
