@@ -57,8 +57,9 @@ for number in 1 2 3; do
 done
 
 SECONDS=0
-until said=$("$KEELMQ_HOME/bin/admin.sh" -n "$name_services" cluster 2>&1); do
-  ((SECONDS < 60)) || die "$said"$'\n'"The nodes run, but have not shown a leader. Their logs are in ${KEELMQ_LOG_DIR:-$dir/logs}."
+until said=$("$KEELMQ_HOME/bin/admin.sh" -n "$name_services" cluster 2>&1) &&
+  ! grep -qE ' (unreachable|joining) ' <<<"$said"; do
+  ((SECONDS < 60)) || die "$said"$'\n'"The nodes run, but do not all follow a leader. Their logs are in ${KEELMQ_LOG_DIR:-$dir/logs}."
   sleep 0.5
 done
 printf '%s\n\n' "$said"

@@ -11,6 +11,10 @@
   <artifactId>keelmq-tools</artifactId>
   <description>Admin commands, offline store tools and the release archive</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.keelmq</groupId>
@@ -148,7 +152,6 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
-          <forkCount>2</forkCount>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
             <keelmq.checkout>${project.basedir}/..</keelmq.checkout>

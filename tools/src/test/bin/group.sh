@@ -15,9 +15,7 @@ case $verb in
     port=${3:?start needs a port}
     shift 3
     "$KEELMQ_HOME/bin/start-cluster.sh" --dir "$dir" --port "$port" diskMaxUsedSpaceRatio=95 "$@"
-    # It is refused until the leader has seen n1.
-    SECONDS=0
-    until "$KEELMQ_HOME/bin/admin.sh" -n "127.0.0.1:$port" cluster handover n1; do ((SECONDS < 30)) || exit 1; done
+    "$KEELMQ_HOME/bin/admin.sh" -n "127.0.0.1:$port" cluster handover n1
     ln -sfn n1 "$dir/store"
     broker_with "$dir/n1.conf" >"$dir/broker.pid"
     ;;

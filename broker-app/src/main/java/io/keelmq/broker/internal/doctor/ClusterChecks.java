@@ -60,12 +60,13 @@ public record ClusterChecks(Cluster cluster, @Nullable Group group) {
         for (Registrar registrar : cluster.registrars()) {
             String problem = registrar.problem();
             if (problem != null) {
-                findings.add(new Finding(
-                        "not-registered",
-                        false,
-                        "The clients of the name server " + registrar.server() + " do not see this broker: " + problem
-                                + ".",
-                        "Start that name server, or check namesrvAddr, namesrvUser and tls.enable in broker.conf."));
+                findings.add(
+                        new Finding(
+                                "not-registered",
+                                false,
+                                "The clients of the name server " + registrar.server() + " do not see this broker: "
+                                        + problem + ".",
+                                "Start that name server, or check namesrvAddr, namesrvUser, tls.enable and tls.client.trustCertPath in broker.conf."));
             }
         }
         if (group != null) {

@@ -6,6 +6,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
@@ -54,22 +55,16 @@ final class Changes implements AutoCloseable {
 
     /** {@code handOver} does it, and blocks. */
     void handOver(@Nullable String to, Function<String, CompletableFuture<Void>> handOver) {
-        Peer successor = to != null
-                ? member(to)
-                : survey.last()
-                        .successor()
-                        .orElseThrow(() -> refusal("no follower is ready to lead"))
-                        .peer();
-        start("hand over to " + successor.id(), () -> {
-            if (!successor.id().equals(node)) {
-                awaitFollowing(successor);
-                handOver.apply(successor.id()).join();
+        String wanted = to == null ? null : member(to).id();
+        start(wanted == null ? "hand over" : "hand over to " + wanted, () -> {
+            if (!node.equals(wanted)) {
+                handOver.apply(awaitSuccessor(wanted)).join();
             }
         });
     }
 
     /** Clients are not disturbed for a node that could not take over. */
-    private void awaitFollowing(Peer successor) throws IOException, InterruptedException {
+    private String awaitSuccessor(@Nullable String wanted) throws IOException, InterruptedException {
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(SUCCESSOR_SECONDS);
         if (!consensus()
                 .submit(new Entry.Mark(), Duration.ofSeconds(SUCCESSOR_SECONDS))
@@ -77,14 +72,18 @@ final class Changes implements AutoCloseable {
             throw new IOException(node + " is no longer the leader");
         }
         long mark = applier.holding().agreed().index();
-        while (!survey.look(successor)
-                .shows(standing -> standing.couldLead() && standing.agreed().index() >= mark)) {
-            if (System.nanoTime() - deadline > 0) {
-                throw new IOException(
-                        successor.id() + " does not answer, or has not caught up within " + SUCCESSOR_SECONDS + " s");
+        for (; System.nanoTime() - deadline < 0; TimeUnit.MILLISECONDS.sleep(100)) {
+            Optional<String> ready = survey.now()
+                    .where(standing -> standing.couldLead() && standing.agreed().index() >= mark)
+                    .map(other -> other.peer().id())
+                    .filter(id -> wanted == null || wanted.equals(id))
+                    .findFirst();
+            if (ready.isPresent()) {
+                return ready.get();
             }
-            TimeUnit.MILLISECONDS.sleep(100);
         }
+        throw new IOException((wanted == null ? "no follower has" : "it has not") + " answered and caught up within "
+                + SUCCESSOR_SECONDS + " s");
     }
 
     void add(Peer peer) {

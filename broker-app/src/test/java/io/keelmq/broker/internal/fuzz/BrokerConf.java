@@ -25,6 +25,8 @@ record BrokerConf(Path folder) implements Target {
                 "brokerName ：\"a\" # b\r\nstorePathRootDir=D:\\\\x\\u00e9\\\n  y\nmaxLogBytes 2 GiB\nbrokerRole=ASYNC_MASTER\nlistenPrt=1";
         List<byte[]> seeds = new ArrayList<>(
                 List.of(Files.readAllBytes(file), odd.getBytes(UTF_8), odd.getBytes(StandardCharsets.UTF_16)));
+        seeds.add(
+                "raftNodeId=n1\nraftPeers=n1@127.0.0.1:1, n2@[::1]:2;N3@localhost:3\nraftListenPort=4".getBytes(UTF_8));
         settings.shown()
                 .forEach((key, value) -> seeds.add((key + "=" + (value.isEmpty() ? "1" : value)).getBytes(UTF_8)));
         return seeds;

@@ -84,6 +84,11 @@ public final class OfflineStore implements Closeable {
         return paths.root();
     }
 
+    /** Whether it belongs to a node of a replicated group. */
+    public boolean isMember() {
+        return disk.exists(paths.member());
+    }
+
     /** Where damaged bytes are saved. */
     public Path asideDirectory() {
         return paths.damaged();

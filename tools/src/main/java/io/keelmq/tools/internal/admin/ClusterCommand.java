@@ -134,7 +134,7 @@ final class ClusterCommand implements Callable<Integer> {
 
     @Command(description = "Make another node the leader.")
     void handover(
-            @Parameters(paramLabel = "NODE", arity = "0..1", description = "Default: the follower that is furthest.")
+            @Parameters(paramLabel = "NODE", arity = "0..1", description = "Default: a follower that has caught up.")
                     @Nullable
                     String node,
             @Mixin Which which,

@@ -30,7 +30,7 @@ final class RepairCommand extends StoreCommand {
         Report found = Verifier.verify(store, progress);
         progress.clear();
         if (found.problemCount() == found.problemCount(Problem.Remedy.OPERATOR)) {
-            return print(main, found, JSONObject.of("changed", false));
+            return print(main, store, found, JSONObject.of("changed", false));
         }
         List<String> plan = planFor(found, store);
         if (main.options.json) {

@@ -24,7 +24,8 @@ final class ReportFormat {
         return lines;
     }
 
-    static List<String> text(Report report) {
+    /** A {@code member} of a group is mended by its start, not by this tool. */
+    static List<String> text(Report report, boolean member) {
         List<String> lines = findings(report);
         lines.add("Checked %s in %s of log, %s and %s."
                 .formatted(
@@ -39,7 +40,9 @@ final class ReportFormat {
             if (report.problemCount(remedy) > 0) {
                 lines.add("[%s] %s: %s"
                         .formatted(
-                                nameOf(remedy), Units.count(report.problemCount(remedy), "problem"), advice(remedy)));
+                                nameOf(remedy),
+                                Units.count(report.problemCount(remedy), "problem"),
+                                member ? adviceForMember(remedy) : advice(remedy)));
             }
         }
         return lines;
@@ -56,6 +59,14 @@ final class ReportFormat {
             case REBUILD -> "run store.sh rebuild.";
             case REPAIR -> "KeelMQ skips this damage and RocketMQ cannot; run store.sh repair.";
             case OPERATOR -> "do as the problem's line says.";
+        };
+    }
+
+    private static String adviceForMember(Problem.Remedy remedy) {
+        return switch (remedy) {
+            case BROKER -> "the node mends this by itself.";
+            case REBUILD, REPAIR -> "delete keel/checkpoint and start the node; it mends itself from the others.";
+            case OPERATOR -> advice(remedy);
         };
     }
 

@@ -34,16 +34,16 @@ abstract class StoreCommand implements Callable<Integer> {
     static int verify(StoreMain main, OfflineStore store, ProgressBar progress, JSONObject more) throws IOException {
         Report report = Verifier.verify(store, progress);
         progress.clear();
-        return print(main, report, more);
+        return print(main, store, report, more);
     }
 
-    static int print(StoreMain main, Report report, JSONObject more) {
+    static int print(StoreMain main, OfflineStore store, Report report, JSONObject more) {
         if (main.options.json) {
             JSONObject json = ReportFormat.json(report);
             json.putAll(more);
             main.print(json);
         } else {
-            ReportFormat.text(report).forEach(main::print);
+            ReportFormat.text(report, store.isMember()).forEach(main::print);
         }
         return report.isSound() ? ExitCode.OK : ExitCode.SOFTWARE;
     }

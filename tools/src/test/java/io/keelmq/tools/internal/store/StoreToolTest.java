@@ -65,6 +65,14 @@ class StoreToolTest {
     }
 
     @Test
+    void aMemberOfAGroupIsNotSentToCommandsThatRefuseIt() throws IOException {
+        FilledStore.damage(root, positions.get(1));
+        Files.createDirectories(root.resolve("keel/raft"));
+
+        assertThat(run("verify").out()).contains("delete keel/checkpoint").doesNotContain("store.sh repair");
+    }
+
+    @Test
     void damageFailsWithItsFileAndPosition() throws IOException {
         long position = positions.get(1);
         Path file = FilledStore.damage(root, position);
