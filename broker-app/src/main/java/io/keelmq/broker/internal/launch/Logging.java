@@ -46,6 +46,7 @@ final class Logging {
         // It warns several times a second of a node that is away, which the group says once.
         context.getLogger("org.apache.ratis")
                 .setLevel(level.toInt() <= org.slf4j.event.Level.DEBUG.toInt() ? Level.INFO : Level.ERROR);
+        context.getLogger("org.apache.ratis.util.LifeCycle").setLevel(Level.OFF); // a stack trace for each failed start
         attach(new ConsoleAppender<>(), CONSOLE);
         String file = System.getProperty("keelmq.log.file");
         if (file != null && !attach(rollingFile(file), FILE)) {

@@ -35,6 +35,8 @@ final class Admission {
     private final Custody custody;
     private long noMajorityNanos = System.nanoTime();
     private long movedNanos = System.nanoTime();
+    private long leaderlessNanos = System.nanoTime();
+    private long reconnectedNanos = System.nanoTime();
     private long seenCommit;
     private final Set<String> silent = new HashSet<>();
     private boolean foreign;
@@ -170,30 +172,37 @@ final class Admission {
             seenCommit = commit;
             movedNanos = now;
         }
+        if (leader == null) {
+            leaderlessNanos = now;
+        }
         if (now - movedNanos < STALL_NANOS) {
             return;
         }
-        if (leader == null) {
-            movedNanos = now;
+        if (leader == null && now - reconnectedNanos > STALL_NANOS) {
+            reconnectedNanos = now;
             round.where(any -> consensus.leader() == null)
                     .forEach(other -> consensus.reconnect(other.peer().id()));
-        } else if (isBeyondLog(consensus, leader, now - movedNanos)) {
-            // Only what is asked after the stop covers all that this node has acknowledged, and so may replace its log.
-            servers.close();
-            Optional<Agreed> agreed = survey.confirmed()
-                    .or(() ->
-                            survey.last().leader().map(other -> other.required().agreed()));
-            if (agreed.isPresent()) {
-                restartFrom(agreed.get());
-            }
+        } else if (leader != null
+                && isBeyondLog(consensus, leader, Math.min(now - movedNanos, now - leaderlessNanos))) {
+            takeStateOf(round.leader().orElseThrow().peer());
+        }
+    }
+
+    /** Only what is asked after the stop covers all that this node has acknowledged, and so may replace its log. */
+    private void takeStateOf(Peer leader) throws IOException {
+        servers.close();
+        // Without this node the leader may have no majority, and may have stepped down.
+        Optional<Agreed> agreed = survey.confirmed()
+                .or(() -> Optional.ofNullable(survey.look(leader).standing()).map(Standing::agreed));
+        if (agreed.isPresent()) {
+            restartFrom(agreed.get());
         }
     }
 
     /** For a node that is behind the leader, and has not moved for a time. */
     private boolean isBeyondLog(Consensus consensus, Standing leader, long stalledNanos) {
         Agreed theirs = leader.agreed();
-        boolean purged = leader.firstIndex() > 0
-                && leader.firstIndex() >= consensus.log().getNextIndex(); // Ratis needs the entry before, too
+        boolean purged = leader.firstIndex() > Math.max(0, seenCommit); // what lies behind the commit may not match
         boolean removed = !theirs.hasMember(node) && applier.holding().agreed().hasMember(node);
         boolean stuck = stalledNanos > STUCK_NANOS && theirs.hasMember(node);
         return (purged || removed || stuck)

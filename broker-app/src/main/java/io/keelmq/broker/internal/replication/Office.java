@@ -61,9 +61,11 @@ final class Office {
         Replica replica = applier.replica();
         if (leadership != null || consensus == null || !consensus.info().isLeader()) {
             idleNanos = System.nanoTime();
-        } else if (replica != null && custody.isWhole() && consensus.info().isLeaderReady()) {
-            Founding founding = applier.holding().agreed().founding();
-            take(consensus, replica, founding.exists() ? founding : found(consensus, replica));
+        } else if (replica != null && custody.isWhole() && !applier.isOutdated()) {
+            if (consensus.info().isLeaderReady()) {
+                Founding founding = applier.holding().agreed().founding();
+                take(consensus, replica, founding.exists() ? founding : found(consensus, replica));
+            }
         } else if (System.nanoTime() - idleNanos > UNFIT_NANOS) {
             passOn(consensus);
         }

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.client.RaftClientConfigKeys;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.grpc.GrpcConfigKeys;
@@ -45,6 +46,7 @@ final class RatisSettings {
         GrpcConfigKeys.Server.setPort(properties, listen.getPort());
         GrpcConfigKeys.setFlowControlWindow(properties, SizeInBytes.valueOf(4 << 20));
         RaftServerConfigKeys.setStorageDir(properties, List.of(folder.toFile()));
+        RaftConfigKeys.Rpc.setType(properties, new Transport());
         setTimes(properties);
         setLog(properties);
         RaftServerConfigKeys.Read.setOption(properties, RaftServerConfigKeys.Read.Option.LINEARIZABLE);

@@ -2,9 +2,11 @@ package io.keelmq.tools.internal.admin;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.keelmq.client.Admin;
+import io.keelmq.client.KeelException;
 import io.keelmq.client.Message;
 import io.keelmq.client.PopConsumer;
 import io.keelmq.client.Producer;
@@ -69,6 +71,37 @@ class GroupMendingTest extends WithGroup {
                 producer.send(Message.of("orders", noise));
             }
         }
+    }
+
+    @Test
+    void aDeposedLeaderFollowsOneWhoseRaftLogBeginsWhereItsOwnGoesAstray() throws IOException {
+        startWithTopic();
+        int deposed = group.leader();
+        int wiped = group.followers().get(0);
+        int third = group.followers().get(1);
+        send("before");
+        group.stop(wiped);
+        group.wipe(wiped);
+        group.start(wiped);
+        group.awaitCaughtUp(wiped);
+        try (Producer producer = Producer.builder(group.nameService(deposed))
+                .sendTimeout(Duration.ofSeconds(1))
+                .build()) {
+            group.stop(third, wiped);
+            assertThatThrownBy(() -> producer.send(Message.of("orders", "astray")))
+                    .isInstanceOf(KeelException.class);
+        }
+        group.stop(deposed);
+        group.start(wiped, third);
+        send("meanwhile");
+        group.awaitCaughtUp(wiped);
+        group.stop(wiped, third);
+
+        group.start(wiped, deposed);
+        group.leader();
+        send("after");
+
+        assertThat(read(0)).containsExactly("before", "meanwhile", "after");
     }
 
     private long raftLogBytes(int node) throws IOException {
