@@ -172,7 +172,7 @@ final class Trio implements AutoCloseable {
         });
     }
 
-    void awaitNothingWaiting() throws IOException {
+    void awaitNothingWaiting() {
         patiently()
                 .untilAsserted(() -> assertThat(ports(leader()).api("status"))
                         .containsEntry("timers", 0)

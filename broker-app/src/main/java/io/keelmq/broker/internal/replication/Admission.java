@@ -1,14 +1,11 @@
 package io.keelmq.broker.internal.replication;
 
 import java.io.IOException;
-import java.util.HashSet;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.io.CorruptedFileException;
 import org.apache.ratis.protocol.exceptions.ChecksumException;
-import org.apache.ratis.server.protocol.TermIndex;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,23 +19,14 @@ final class Admission {
     /** A majority waits this long for the rest before it founds a group: one of those may bring data. */
     static final long FOUNDING_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(2);
-
-    /** Ratis's leader never lowers what it believes a follower to have, and can then offer it the wrong entries for ever. */
-    private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(8);
-
     private final String node;
     private final Servers servers;
     private final RaftLogFiles log;
     private final Survey survey;
     private final Applier applier;
     private final Custody custody;
+    private final StallWatch stalls;
     private long noMajorityNanos = System.nanoTime();
-    private long movedNanos = System.nanoTime();
-    private long leaderlessNanos = System.nanoTime();
-    private long reconnectedNanos = System.nanoTime();
-    private long seenCommit;
-    private final Set<String> silent = new HashSet<>();
     private boolean foreign;
 
     Admission(String node, Servers servers, RaftLogFiles log, Survey survey, Applier applier, Custody custody) {
@@ -48,6 +36,7 @@ final class Admission {
         this.survey = survey;
         this.applier = applier;
         this.custody = custody;
+        stalls = new StallWatch(node, applier);
     }
 
     void step() throws IOException {
@@ -65,8 +54,9 @@ final class Admission {
                     "its store has other data than the group's, and is left as it is. To join with an empty store, move this one aside and start again");
         } else if (consensus != null && consensus.isAlive()) {
             noMajorityNanos = System.nanoTime();
-            reconnect(consensus, round);
-            keepUp(consensus, round);
+            if (stalls.needsSnapshot(consensus, round)) {
+                takeStateOf(round.leader().orElseThrow());
+            }
         } else if (log.exist()) {
             resume();
         } else {
@@ -142,72 +132,24 @@ final class Admission {
                 servers.takePart(survey.members(), true);
             }
         }
-        movedNanos = System.nanoTime();
+        stalls.startOver();
         Agreed own = applier.holding().agreed();
         if (Objects.requireNonNull(servers.current()).logEndsBefore(own.index())) {
             restartFrom(own); // Ratis could not append behind the hole
         }
     }
 
-    /** So that this node can ask for their votes at once. A leader sees to its connections by itself. */
-    private void reconnect(Consensus consensus, Survey.Round round) {
-        for (Sighting other : round.others()) {
-            String id = other.peer().id();
-            if (other.standing() == null) {
-                silent.add(id);
-            } else if (silent.remove(id) && consensus.info().isFollower()) {
-                consensus.reconnect(id);
-            }
-        }
-    }
-
-    private void keepUp(Consensus consensus, Survey.Round round) throws IOException {
-        long commit = consensus.log().getLastCommittedIndex();
-        long now = System.nanoTime();
-        Standing leader = round.leader().map(Sighting::required).orElse(null);
-        if (commit != seenCommit
-                || applier.isOutdated()
-                || consensus.info().isLeader()
-                || (leader != null && leader.agreed().index() <= commit)) {
-            seenCommit = commit;
-            movedNanos = now;
-        }
-        if (leader == null) {
-            leaderlessNanos = now;
-        }
-        if (now - movedNanos < STALL_NANOS) {
-            return;
-        }
-        if (leader == null && now - reconnectedNanos > STALL_NANOS) {
-            reconnectedNanos = now;
-            round.where(any -> consensus.leader() == null)
-                    .forEach(other -> consensus.reconnect(other.peer().id()));
-        } else if (leader != null
-                && isBeyondLog(consensus, leader, Math.min(now - movedNanos, now - leaderlessNanos))) {
-            takeStateOf(round.leader().orElseThrow().peer());
-        }
-    }
-
     /** Only what is asked after the stop covers all that this node has acknowledged, and so may replace its log. */
-    private void takeStateOf(Peer leader) throws IOException {
+    private void takeStateOf(Sighting leader) throws IOException {
         servers.close();
         // Without this node the leader may have no majority, and may have stepped down.
         Optional<Agreed> agreed = survey.confirmed()
-                .or(() -> Optional.ofNullable(survey.look(leader).standing()).map(Standing::agreed));
+                .or(() -> Optional.ofNullable(survey.look(leader.peer()).standing())
+                        .map(Standing::agreed))
+                .filter(state -> state.index() >= leader.required().agreed().index());
         if (agreed.isPresent()) {
             restartFrom(agreed.get());
         }
-    }
-
-    /** For a node that is behind the leader, and has not moved for a time. */
-    private boolean isBeyondLog(Consensus consensus, Standing leader, long stalledNanos) {
-        Agreed theirs = leader.agreed();
-        boolean purged = leader.firstIndex() > Math.max(0, seenCommit); // what lies behind the commit may not match
-        boolean removed = !theirs.hasMember(node) && applier.holding().agreed().hasMember(node);
-        boolean stuck = stalledNanos > STUCK_NANOS && theirs.hasMember(node);
-        return (purged || removed || stuck)
-                && theirs.founding().exists()
-                && !consensus.log().contains(TermIndex.valueOf(theirs.term(), theirs.index()));
     }
 
     private void restartFrom(Agreed agreed) throws IOException {

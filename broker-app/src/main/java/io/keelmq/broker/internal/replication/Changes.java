@@ -23,7 +23,7 @@ final class Changes implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Changes.class);
     private static final int MAX_MEMBERS = 9;
     private static final int ABSENT_LOOKS = 10;
-    private static final int SUCCESSOR_SECONDS = 10;
+    private static final int SUCCESSOR_SECONDS = 30;
 
     interface Work {
         void run() throws IOException, InterruptedException;

@@ -133,7 +133,13 @@ final class Consensus implements Closeable {
 
     /** After a long outage gRPC waits up to two minutes between attempts, and votes cannot be asked for meanwhile. */
     void reconnect(String node) {
-        server.getServerRpc().handleException(RaftPeerId.valueOf(node), new IOException("it answers again"), true);
+        // Closing the old connection may take seconds.
+        Thread closing = new Thread(
+                () -> server.getServerRpc()
+                        .handleException(RaftPeerId.valueOf(node), new IOException("it answers again"), true),
+                "keel-reconnect");
+        closing.setDaemon(true);
+        closing.start();
     }
 
     @Override

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the node's store open and whole, and notes on disk how far it is. One thread. */
+/** Keeps the node's store open and whole, and notes on disk how far it is. One thread, but for {@link #isWhole}. */
 final class Custody implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Custody.class);
 
@@ -22,7 +22,7 @@ final class Custody implements Closeable {
     private final Applier applier;
     private final OtherCopies others;
     private MemberFile.Saved saved;
-    private boolean startInDoubt;
+    private volatile boolean startInDoubt;
 
     Custody(StoreConfig config, MemberFile file, Stage stage, Applier applier, OtherCopies others) throws IOException {
         this.config = config;
@@ -76,7 +76,7 @@ final class Custody implements Closeable {
             }
         }
         Replica opened = stage.open(holding.end(), others);
-        startInDoubt = opened.lacksOldestFiles() && founding.exists();
+        startInDoubt = opened.agreedStart() < opened.start() && founding.exists();
         applier.attach(opened, founding);
     }
 
@@ -100,24 +100,24 @@ final class Custody implements Closeable {
         } else if (applier.holding().isLacking()) {
             copyRest(goOn);
         } else if (startInDoubt) {
-            restoreOldestFiles(replica.start());
+            restoreOldestFiles(replica.agreedStart());
         } else if (replica.hasGaps() && replica.mendGaps()) {
             close();
             open();
         }
     }
 
-    private void restoreOldestFiles(long ownStart) throws IOException {
-        long earliest = others.earliestStart();
-        startInDoubt = false;
-        if (earliest < ownStart) {
+    /** All or none: a replay of only some would lose the topics and offsets that the checkpoint has from the others. */
+    private void restoreOldestFiles(long start) throws IOException {
+        if (others.anyHasFrom(start)) {
             LOG.warn("The oldest files of the CommitLog are gone; fetching them again");
             close();
             try (LogCopy log = new LogCopy(config, file.disk())) {
-                log.extendBackTo(earliest);
+                log.extendBackTo(start);
             }
             open();
         }
+        startInDoubt = false;
     }
 
     private void copyRest(BooleanSupplier goOn) throws IOException {

@@ -20,7 +20,7 @@ public interface Group {
 
     GroupStatus status();
 
-    /** This and the next two only start the change, which {@link #status} then shows. With no node, to the one that is furthest. */
+    /** This and the next two only start the change, which {@link #status} then shows. With no node, to one that has caught up. */
     void handOver(@Nullable String node);
 
     void add(Peer node);

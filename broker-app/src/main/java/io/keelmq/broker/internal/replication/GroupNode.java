@@ -59,6 +59,7 @@ public final class GroupNode implements Group, Closeable {
     public void start() throws IOException {
         requireFreePort();
         custody.start();
+        Abdication abdication = new Abdication(servers, survey, () -> custody.isWhole() && !applier.isOutdated());
         Admission admission = new Admission(settings.node(), servers, log, survey, applier, custody);
         supervisor
                 .every(Duration.ZERO, office::leaveIfOver)
@@ -67,14 +68,17 @@ public final class GroupNode implements Group, Closeable {
                 .every(Duration.ZERO, () -> {
                     if (!office.leads()) {
                         office.leaveIfOver();
-                        custody.makeWhole(this::mayGoOnCopying);
+                        custody.makeWhole(() -> !supervisor.isStopping());
                     }
                 })
                 .every(Duration.ZERO, () -> office.takeIfElected(servers.current()))
                 .every(Duration.ofSeconds(1), this::saveAndPurge)
                 .every(Duration.ofSeconds(5), tls::renew)
                 .start();
-        survey.start(() -> leader() != null, attention::raise);
+        survey.start(() -> leader() != null, () -> {
+            attention.raise();
+            abdication.consider();
+        });
     }
 
     private void requireFreePort() throws IOException {
@@ -86,11 +90,6 @@ public final class GroupNode implements Group, Closeable {
                             .formatted(Endpoint.of(settings.listen()), e.getMessage()),
                     e);
         }
-    }
-
-    private boolean mayGoOnCopying() {
-        office.passOn(servers.current());
-        return !supervisor.isStopping();
     }
 
     private void saveAndPurge() throws IOException {
@@ -113,6 +112,7 @@ public final class GroupNode implements Group, Closeable {
                 applier.holding(),
                 consensus != null && consensus.info().isLeader(),
                 leads(),
+                custody.isWhole(),
                 consensus == null ? -1 : consensus.log().getStartIndex(),
                 replica == null ? 0 : replica.start(),
                 replica == null ? 0 : replica.agreedEnd(),

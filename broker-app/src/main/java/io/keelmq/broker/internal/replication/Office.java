@@ -6,7 +6,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,7 +14,6 @@ import org.slf4j.LoggerFactory;
 final class Office {
     private static final Logger LOG = LoggerFactory.getLogger(Office.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
-    private static final long UNFIT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final String node;
     private final Stage stage;
@@ -61,27 +59,9 @@ final class Office {
         Replica replica = applier.replica();
         if (leadership != null || consensus == null || !consensus.info().isLeader()) {
             idleNanos = System.nanoTime();
-        } else if (replica != null && custody.isWhole() && !applier.isOutdated()) {
-            if (consensus.info().isLeaderReady()) {
-                Founding founding = applier.holding().agreed().founding();
-                take(consensus, replica, founding.exists() ? founding : found(consensus, replica));
-            }
-        } else if (System.nanoTime() - idleNanos > UNFIT_NANOS) {
-            passOn(consensus);
-        }
-    }
-
-    /** For a node that was elected and cannot serve. It stays elected if no other could. */
-    void passOn(@Nullable Consensus consensus) {
-        Sighting successor = survey.last().successor().orElse(null);
-        try {
-            if (consensus != null && consensus.info().isLeader() && successor != null) {
-                // Ratis hands over only from a leader that has applied all.
-                consensus.handOver(
-                        consensus.info().isLeaderReady() ? successor.peer().id() : null);
-            }
-        } catch (IOException e) {
-            LOG.debug("Could not pass the lead on: {}", e.getMessage());
+        } else if (replica != null && custody.isWhole() && consensus.info().isLeaderReady()) {
+            Founding founding = applier.holding().agreed().founding();
+            take(consensus, replica, founding.exists() ? founding : found(consensus, replica));
         }
     }
 

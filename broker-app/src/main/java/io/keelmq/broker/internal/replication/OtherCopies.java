@@ -5,6 +5,7 @@ import io.keelmq.store.internal.replica.LogCopy;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,17 +46,17 @@ record OtherCopies(Survey survey, Lines lines, Applier applier) implements Spare
                 standing.agreed().founding().equals(applier.holding().agreed().founding()));
     }
 
-    /** Where the longest of the other logs starts; {@link Long#MAX_VALUE} for a node that is alone. */
-    long earliestStart() throws IOException {
-        if (survey.members().size() == 1) {
-            return Long.MAX_VALUE;
-        }
-        return survey.now()
-                .where(standing -> standing.servedTo() > 0)
+    /** Whether another log reaches back so far. Throws while only a node that does not answer might. */
+    boolean anyHasFrom(long position) throws IOException {
+        Survey.Round round = survey.now();
+        List<Sighting> serving = round.where(standing -> standing.servedTo() > 0)
                 .filter(this::isOfGroup)
-                .mapToLong(other -> other.required().servedFrom())
-                .min()
-                .orElseThrow(() -> new IOException("its oldest CommitLog files are gone, and no other node answers"));
+                .toList();
+        boolean found = serving.stream().anyMatch(other -> other.required().servedFrom() <= position);
+        if (!found && serving.size() < round.others().size()) {
+            throw new IOException("its oldest CommitLog files are gone, and no node that may have them answers");
+        }
+        return found;
     }
 
     /** The node that has most beyond this position. */

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
  * What a node says of itself.
  *
  * @param elected whether Ratis has it as the leader
+ * @param whole whether its store is open and has all that is agreed
  * @param firstIndex of its Raft log
  * @param servedFrom the start of the CommitLog that it can hand out
  * @param servedTo the end of that; 0 while its store is closed
@@ -16,6 +17,7 @@ record Standing(
         Holding holding,
         boolean elected,
         boolean leads,
+        boolean whole,
         long firstIndex,
         long servedFrom,
         long servedTo,
@@ -25,7 +27,7 @@ record Standing(
     }
 
     boolean couldLead() {
-        return problem.isEmpty() && servedTo > 0 && !holding.isLacking();
+        return whole && problem.isEmpty();
     }
 
     byte[] encode() {
@@ -33,6 +35,7 @@ record Standing(
         holding.writeTo(out);
         out.putFlag(elected)
                 .putFlag(leads)
+                .putFlag(whole)
                 .putLong(firstIndex)
                 .putLong(servedFrom)
                 .putLong(servedTo)
@@ -43,6 +46,7 @@ record Standing(
     static Standing read(ByteBuffer in) {
         return new Standing(
                 Holding.read(in),
+                Fields.getFlag(in),
                 Fields.getFlag(in),
                 Fields.getFlag(in),
                 in.getLong(),

@@ -50,7 +50,7 @@ public final class Transport implements RpcType {
                 return super.newAppendEntriesRequest(callId, heartbeat);
             } catch (RaftLogIOException | RuntimeException e) {
                 long first = getRaftLog().getStartIndex();
-                if (getFollower().getNextIndex() > first) {
+                if (first <= 0 || getFollower().getNextIndex() > first) {
                     throw e;
                 }
                 getFollower().setNextIndex(first - 1);
@@ -64,9 +64,11 @@ public final class Transport implements RpcType {
                 super.run();
             } catch (IOException | RuntimeException e) {
                 if (isRunning()) {
-                    LOG.warn("Stepping down, as Ratis cannot send to {}: {}", getFollowerId(), Causes.describe(e));
+                    Transport.LOG.warn(
+                            "Ratis cannot send to {} until the next election: {}", getFollowerId(), Causes.describe(e));
                     getLeaderState()
-                            .onFollowerTerm(getFollower(), getServer().getInfo().getCurrentTerm() + 1);
+                            .onFollowerTerm(
+                                    getFollower(), getServer().getInfo().getCurrentTerm() + 1); // which starts one
                 }
                 throw e;
             }

@@ -104,7 +104,8 @@ class ConsensusTest {
     void anEntryFromALaterVersionStopsTheNodeAndSaysWhy() throws IOException {
         assertThat(Entry.decode(ByteBuffer.wrap(new byte[] {Entry.MARK, 0}))).isNull();
         try (Consensus consensus = start(NODE)) {
-            await().until(consensus.info()::isLeaderReady);
+            await().until(() -> consensus.info().isLeaderReady()
+                    && applier.holding().agreed().index() >= 0);
             long before = applier.holding().agreed().index();
             for (byte[] entry : List.of(new byte[] {99}, new Entry.Mark().encode())) {
                 var unused = consensus.call(entry, RaftClientRequest.writeRequestType());

@@ -61,7 +61,10 @@ final class Inquiry {
         refusal = frame != null ? frame : refusal;
         failures.add(server + " ("
                 + (failure == null ? "refused" : Failures.causeOf(failure).getMessage()) + ")");
-        if (frame != null) { // the group is electing, so a node that hangs is not worth its whole timeout
+        // The group is electing, so a node that hangs is not worth its whole timeout. Of several questions on one
+        // connection, only
+        // the first is refused; the others just see it closed.
+        if (failure == null || (Failures.causeOf(failure) instanceof NoAnswerException lost && lost.requestSent())) {
             thread.schedule(() -> giveUp(server), servers.size() * PATIENCE_NANOS);
         }
         return failures.size() == servers.size();

@@ -23,9 +23,9 @@ public final class Replica {
         return Math.max(parts.files.firstPosition(), parts.checkpointer.savedLogStart());
     }
 
-    /** Whether its oldest files are gone although the group has not let them expire. */
-    public boolean lacksOldestFiles() {
-        return parts.state.logStart() < parts.files.firstPosition();
+    /** Up to here the group has let the log expire. It lies before the start if files were lost. */
+    public long agreedStart() {
+        return parts.state.logStart();
     }
 
     public long end() {

@@ -172,7 +172,7 @@ class GroupMendingTest extends WithGroup {
             producer.send(Message.of("orders", "to be popped"));
             producer.send(Message.builder("orders")
                     .body("to be released")
-                    .delay(Duration.ofSeconds(2))
+                    .delay(Duration.ofSeconds(3))
                     .build());
             for (String text : List.of("to be released", "to be popped", "sent twice")) {
                 damage(file, text);
@@ -190,6 +190,8 @@ class GroupMendingTest extends WithGroup {
             });
             assertThat(popped).containsExactly("to be popped", "to be released");
         }
+        assertThat(new String(Files.readAllBytes(file), ISO_8859_1))
+                .doesNotContain("#o be released", "#o be popped", "#ent twice");
     }
 
     @Test
@@ -229,6 +231,28 @@ class GroupMendingTest extends WithGroup {
         assertThat(read(5)).isNotEmpty();
         assertThat(secondFile(node))
                 .hasSameBinaryContentAs(secondFile(group.followers().get(0)));
+    }
+
+    @Test
+    void aNodeThatIsElectedButCannotServePassesTheLeadOn() throws IOException {
+        startWithTopic();
+        send("sound only on the first leader", "on all");
+        int away = group.leader();
+        int damaged = group.followers().get(0);
+        int behind = group.followers().get(1);
+        group.followers().forEach(group::awaitCaughtUp);
+        group.stop(behind);
+        send("so that only one can be elected");
+        group.awaitCaughtUp(damaged);
+        group.stop(damaged, away);
+        damage(firstFile(damaged), "sound only on the first leader");
+        damage(firstFile(behind), "sound only on the first leader"); // it does not notice, and cannot help
+        Files.delete(new StorePaths(group.store(damaged)).checkpoint());
+
+        group.start(damaged, behind);
+
+        await().atMost(EmbeddedGroup.PATIENCE).until(() -> group.ports(behind).leads(1));
+        assertThat(read(1)).containsExactly("on all", "so that only one can be elected");
     }
 
     @Test

@@ -185,7 +185,8 @@ class GroupTest extends WithGroup {
         int follower = group.followers().get(0);
         try (Client client = connect(group.nameService(leader))) {
             for (int node : List.of(leader, follower)) {
-                assertThatThrownBy(() -> register(client, node, "broker-a")).hasMessageContaining("its own brokerName");
+                await().untilAsserted(() -> assertThatThrownBy(() -> register(client, node, "broker-a"))
+                        .hasMessageContaining("its own brokerName"));
             }
             register(client, leader, "broker-b");
 
