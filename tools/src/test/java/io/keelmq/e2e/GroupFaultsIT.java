@@ -92,9 +92,13 @@ class GroupFaultsIT {
         int follower = 1 + (leader + random.nextInt(2)) % 3;
         boolean heads = random.nextBoolean();
         int victim = fault.name().endsWith("LEADER") || (fault == Fault.WIPE && heads) ? leader : follower;
-        Runnable served = () -> outageMillis
-                .computeIfAbsent(fault, first -> new ArrayList<>())
-                .add(clients.awaitService().toMillis());
+        Runnable served = () -> {
+            long millis = clients.awaitService().toMillis();
+            outageMillis.computeIfAbsent(fault, first -> new ArrayList<>()).add(millis);
+            if (millis > 8000) {
+                System.out.println("served again only after " + millis + " ms" + trio.outputs());
+            }
+        };
         switch (fault) {
             case KILL_LEADER, KILL_FOLLOWER, WIPE -> {
                 trio.kill(List.of(victim));

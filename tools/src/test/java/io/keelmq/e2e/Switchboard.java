@@ -60,7 +60,7 @@ final class Switchboard implements AutoCloseable {
         open.add(caller);
         try (caller;
                 Socket callee = new Socket(InetAddress.getLoopbackAddress(), ownPort)) {
-            int from = ownerOf(caller.getPort());
+            int from = ownerOf(caller);
             threads.execute(() -> pump(callee, caller, from, node));
             pump(caller, callee, from, node);
         } catch (IOException | UncheckedIOException down) {
@@ -84,13 +84,15 @@ final class Switchboard implements AutoCloseable {
         }
     }
 
-    private int ownerOf(int port) throws IOException {
+    /** By both ports, as connections to different places may share their own. */
+    private int ownerOf(Socket caller) throws IOException {
         Set<String> sockets = new HashSet<>();
         for (String table : List.of("/proc/net/tcp", "/proc/net/tcp6")) {
             if (Files.exists(Path.of(table))) {
                 Files.readAllLines(Path.of(table)).stream()
                         .map(line -> line.strip().split(" +", -1))
-                        .filter(row -> row[1].endsWith(":%04X".formatted(port)))
+                        .filter(row -> row[1].endsWith(":%04X".formatted(caller.getPort()))
+                                && row[2].endsWith(":%04X".formatted(caller.getLocalPort())))
                         .forEach(row -> sockets.add("socket:[" + row[9] + "]"));
             }
         }

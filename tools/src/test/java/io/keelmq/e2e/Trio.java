@@ -139,15 +139,22 @@ final class Trio implements AutoCloseable {
             patiently().until(() -> writtenAt(1) >= end && writtenAt(2) >= end && writtenAt(3) >= end);
             return patiently().until(this::leader, node -> true);
         } catch (ConditionTimeoutException e) {
-            StringBuilder said = new StringBuilder("the group has not recovered");
-            for (var node : running.entrySet()) {
-                said.append("\n--- n")
-                        .append(node.getKey())
-                        .append('\n')
-                        .append(node.getValue().output());
-            }
-            throw new AssertionError(said.toString(), e);
+            throw new AssertionError("the group has not recovered" + outputs(), e);
         }
+    }
+
+    /** Of those that run. */
+    String outputs() {
+        StringBuilder said = new StringBuilder();
+        running.forEach((node, child) -> {
+            said.append("\n--- n").append(node).append('\n');
+            try {
+                said.append(child.output());
+            } catch (IOException unreadable) {
+                said.append(unreadable);
+            }
+        });
+        return said.toString();
     }
 
     /** Returns the leader of the other two, once that has noticed. */
