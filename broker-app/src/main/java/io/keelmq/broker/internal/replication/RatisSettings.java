@@ -81,6 +81,8 @@ final class RatisSettings {
         GrpcConfigKeys.Server.setLeaderOutstandingAppendsMax(properties, 4);
         RaftServerConfigKeys.Log.setLogMetadataEnabled(
                 properties, false); // it would take a second force for each entry
+        // Its queue of appends can be overtaken by a second stream, and after one failure it fails all that follow.
+        RaftServerConfigKeys.Log.setAppendEntriesComposeEnabled(properties, false);
         RaftServerConfigKeys.Log.setPurgeGap(properties, 1);
         RaftServerConfigKeys.Log.Appender.setInstallSnapshotEnabled(properties, false);
         RaftServerConfigKeys.Snapshot.setAutoTriggerEnabled(properties, false);

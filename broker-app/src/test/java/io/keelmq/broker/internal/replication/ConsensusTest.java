@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.apache.ratis.proto.RaftProtos;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.RaftClientRequest;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.raftlog.RaftLogBase;
 import org.apache.ratis.util.AutoCloseableLock;
 import org.junit.jupiter.api.Test;
@@ -30,6 +31,7 @@ class ConsensusTest {
     @TempDir
     Path folder;
 
+    private Machine machine;
     private final Signal attention = new Signal();
     private final Applier applier = new Applier(NODE, attention);
 
@@ -40,11 +42,9 @@ class ConsensusTest {
                 .toList();
         GroupSettings settings = new GroupSettings(
                 NODE, peers, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1 << 20, null);
-        Servers servers = new Servers(
-                settings,
-                new RaftLogFiles(SystemDisk.INSTANCE, folder),
-                new PeerTls(null),
-                () -> new Machine(applier, new Answers(() -> null, applier), attention));
+        machine = new Machine(applier, new Answers(() -> null, applier), attention);
+        Servers servers =
+                new Servers(settings, new RaftLogFiles(SystemDisk.INSTANCE, folder), new PeerTls(null), () -> machine);
         servers.takePart(peers, false);
         return servers.current();
     }
@@ -119,11 +119,45 @@ class ConsensusTest {
         }
     }
 
-    private static void append(RaftLogBase log, int term) {
-        var unused = log.appendEntry(LogEntryProto.newBuilder()
+    @Test
+    void aFollowerTakesEntriesAgainAfterItHasFailedToAppendOne() throws IOException {
+        try (Consensus consensus = start(NODE, "other")) {
+            offer(entry(2, 0));
+            assertThatThrownBy(() -> offer(entry(1, 1))).hasStackTraceContaining("term");
+
+            offer(entry(2, 1));
+
+            assertThat(consensus.log().getNextIndex()).isEqualTo(2);
+        }
+    }
+
+    /** As a leader in term 2. */
+    private void offer(LogEntryProto entry) throws IOException {
+        var request = RaftProtos.AppendEntriesRequestProto.newBuilder()
+                .setServerRequest(RaftProtos.RaftRpcRequestProto.newBuilder()
+                        .setRequestorId(RaftPeerId.valueOf("other").toByteString())
+                        .setReplyId(RaftPeerId.valueOf(NODE).toByteString())
+                        .setRaftGroupId(
+                                RaftProtos.RaftGroupIdProto.newBuilder().setId(RatisSettings.GROUP.toByteString())))
+                .setLeaderTerm(2)
+                .setLeaderCommit(-1)
+                .addEntries(entry);
+        if (entry.getIndex() > 0) {
+            request.setPreviousLog(
+                    RaftProtos.TermIndexProto.newBuilder().setTerm(2).setIndex(entry.getIndex() - 1));
+        }
+        var unused = machine.getServer().join().appendEntries(request.build());
+    }
+
+    private static LogEntryProto entry(int term, long index) {
+        return LogEntryProto.newBuilder()
                 .setTerm(term)
-                .setIndex(term - 1L)
+                .setIndex(index)
                 .setMetadataEntry(RaftProtos.MetadataProto.getDefaultInstance())
-                .build());
+                .build();
+    }
+
+    private static void append(RaftLogBase log, int term) {
+        var unused = log.appendEntry(entry(term, term - 1L));
     }
 }
