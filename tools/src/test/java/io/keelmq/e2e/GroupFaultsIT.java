@@ -87,18 +87,20 @@ class GroupFaultsIT {
                 .anyMatch(label -> label.startsWith("commit"));
     }
 
+    private void timeService(Fault after, Trio trio, Clientele clients) {
+        long millis = clients.awaitService().toMillis();
+        outageMillis.computeIfAbsent(after, first -> new ArrayList<>()).add(millis);
+        if (millis > 5000) {
+            System.out.println("served again only after " + millis + " ms" + trio.outputs());
+        }
+    }
+
     private void inflict(Fault fault, Trio trio, Clientele clients) throws Exception {
         int leader = trio.awaitHealth();
         int follower = 1 + (leader + random.nextInt(2)) % 3;
         boolean heads = random.nextBoolean();
         int victim = fault.name().endsWith("LEADER") || (fault == Fault.WIPE && heads) ? leader : follower;
-        Runnable served = () -> {
-            long millis = clients.awaitService().toMillis();
-            outageMillis.computeIfAbsent(fault, first -> new ArrayList<>()).add(millis);
-            if (millis > 8000) {
-                System.out.println("served again only after " + millis + " ms" + trio.outputs());
-            }
-        };
+        Runnable served = () -> timeService(fault, trio, clients);
         switch (fault) {
             case KILL_LEADER, KILL_FOLLOWER, WIPE -> {
                 trio.kill(List.of(victim));
@@ -143,7 +145,7 @@ class GroupFaultsIT {
             }
             case KILL_SUCCESSOR_DURING_A_CUT -> {
                 trio.network.cutOff(leader);
-                clients.awaitService();
+                timeService(Fault.CUT_OFF_LEADER, trio, clients);
                 int successor = trio.awaitMissed(leader);
                 trio.kill(List.of(successor));
                 trio.network.cutOff(0);

@@ -1,12 +1,18 @@
 package io.keelmq.broker.internal.replication;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the leader whether this node is up to date, once for all who wait. Any thread. */
 final class Confirmations {
     private static final int PATIENCE_MILLIS = 700;
+
+    /** Ratis answers in the middle of going through its open questions, and a new one from that thread would break that. */
+    private static final Executor OUTSIDE_RATIS =
+            task -> ForkJoinPool.commonPool().execute(task);
 
     private final Servers servers;
     private @Nullable CompletableFuture<Void> waiting;
@@ -40,11 +46,13 @@ final class Confirmations {
             CompletableFuture<Boolean> answer =
                     consensus == null ? CompletableFuture.completedFuture(false) : consensus.catchUp();
             var unused = answer.completeOnTimeout(false, PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
-                    .thenAccept(yes -> {
-                        confirmed = yes;
-                        round.complete(null);
-                        ask();
-                    });
+                    .thenAcceptAsync(
+                            yes -> {
+                                confirmed = yes;
+                                round.complete(null);
+                                ask();
+                            },
+                            OUTSIDE_RATIS);
         }
     }
 }

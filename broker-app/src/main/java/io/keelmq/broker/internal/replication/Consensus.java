@@ -7,9 +7,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.ratis.protocol.ClientId;
-import org.apache.ratis.protocol.RaftClientAsynchronousProtocol;
 import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftPeerId;
@@ -30,13 +27,13 @@ final class Consensus implements Closeable {
     private final RaftServer server;
     private final RaftServer.Division division;
     private final Machine machine;
-    private final ClientId client = ClientId.randomId();
-    private final AtomicLong calls = new AtomicLong();
+    private final Caller caller;
 
     Consensus(RaftServer server, Machine machine) throws IOException {
         this.server = server;
         this.machine = machine;
         division = server.getDivision(RatisSettings.GROUP);
+        caller = new Caller(division);
     }
 
     DivisionInfo info() {
@@ -68,7 +65,7 @@ final class Consensus implements Closeable {
 
     /** Completes with whether the entry was committed in time and has had its effect. Entries of one thread keep their order. */
     CompletableFuture<Boolean> submit(Entry entry, Duration patience) {
-        return call(entry.encode(), RaftClientRequest.writeRequestType())
+        return caller.call(entry.encode(), RaftClientRequest.writeRequestType())
                 .thenApply(reply ->
                         reply.isSuccess() && reply.getMessage().getContent().equals(Machine.ACCEPTED.getContent()))
                 .exceptionally(failure -> false)
@@ -77,26 +74,9 @@ final class Consensus implements Closeable {
 
     /** Completes with whether this node has applied all that was committed before. */
     CompletableFuture<Boolean> catchUp() {
-        return call(Answers.forNothing(), RaftClientRequest.readRequestType())
+        return caller.call(Answers.forNothing(), RaftClientRequest.readRequestType())
                 .thenApply(RaftClientReply::isSuccess)
                 .exceptionally(failure -> false);
-    }
-
-    CompletableFuture<RaftClientReply> call(byte[] content, RaftClientRequest.Type type) {
-        try {
-            // The server would hand it to a pool of threads, where a later one may overtake it.
-            return ((RaftClientAsynchronousProtocol) division)
-                    .submitClientRequestAsync(RaftClientRequest.newBuilder()
-                            .setClientId(client)
-                            .setServerId(server.getId())
-                            .setGroupId(RatisSettings.GROUP)
-                            .setCallId(calls.incrementAndGet())
-                            .setMessage(RatisSettings.message(content))
-                            .setType(type)
-                            .build());
-        } catch (IOException | RuntimeException e) {
-            return CompletableFuture.failedFuture(e);
-        }
     }
 
     /** With no node it just steps down. It blocks. */
@@ -104,10 +84,10 @@ final class Consensus implements Closeable {
         // Else Ratis waits in vain for news of a node that has the last entry from a snapshot.
         var unused = submit(new Entry.Mark(), Duration.ofMillis(HAND_OVER_MILLIS));
         require(server.transferLeadership(new TransferLeadershipRequest(
-                client,
+                caller.id,
                 server.getId(),
                 RatisSettings.GROUP,
-                calls.incrementAndGet(),
+                caller.nextCallId(),
                 node == null ? null : RaftPeerId.valueOf(node),
                 HAND_OVER_MILLIS)));
     }
@@ -115,10 +95,10 @@ final class Consensus implements Closeable {
     /** It blocks until new members have caught up. */
     void setMembers(List<Peer> members) throws IOException {
         require(server.setConfiguration(new SetConfigurationRequest(
-                client,
+                caller.id,
                 server.getId(),
                 RatisSettings.GROUP,
-                calls.incrementAndGet(),
+                caller.nextCallId(),
                 members.stream().map(RatisSettings::raftPeerOf).toList())));
     }
 

@@ -107,8 +107,9 @@ class ConsensusTest {
             await().until(() -> consensus.info().isLeaderReady()
                     && applier.holding().agreed().index() >= 0);
             long before = applier.holding().agreed().index();
+            Caller caller = new Caller(machine.getServer().join().getDivision(RatisSettings.GROUP));
             for (byte[] entry : List.of(new byte[] {99}, new Entry.Mark().encode())) {
-                var unused = consensus.call(entry, RaftClientRequest.writeRequestType());
+                var unused = caller.call(entry, RaftClientRequest.writeRequestType());
             }
 
             await().untilAsserted(() ->

@@ -1,0 +1,113 @@
+package io.keelmq.broker.internal.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.store.internal.support.Signal;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.ratis.thirdparty.io.grpc.Status;
+import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A leader that has gone on from a snapshot, and needs every answer of its only follower. */
+class LastFollowerTest {
+    private static final String NODE = "leader";
+    private static final long SNAPSHOT_INDEX = 40;
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+    @TempDir
+    Path folder;
+
+    private final FakeFollower follower;
+    private Servers servers;
+
+    LastFollowerTest() throws IOException {
+        follower = new FakeFollower(SNAPSHOT_INDEX);
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        follower.close();
+        servers.close();
+    }
+
+    private Consensus awaitReadyLeader() throws IOException {
+        List<Peer> peers = List.of(new Peer(NODE, new Endpoint("127.0.0.1", 1)), follower.peer());
+        Signal attention = new Signal();
+        Applier applier = new Applier(NODE, attention);
+        applier.update(agreed -> agreed.at(1, SNAPSHOT_INDEX));
+        servers = new Servers(
+                new GroupSettings(
+                        NODE, peers, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1 << 20, null),
+                new RaftLogFiles(SystemDisk.INSTANCE, folder),
+                new PeerTls(null),
+                () -> new Machine(applier, new Answers(() -> null, applier), attention));
+        servers.takePart(peers, false);
+        await().atMost(PATIENCE).until(servers.current().info()::isLeaderReady);
+        return servers.current();
+    }
+
+    private static void breakConnection(StreamObserver<?> replies) {
+        replies.onError(Status.UNAVAILABLE.asException());
+    }
+
+    @Test
+    void anEntryIsCommittedInItsTermAlthoughItsAnswerIsLost() throws IOException {
+        Consensus leader = awaitReadyLeader();
+        long term = leader.info().getCurrentTerm();
+        follower.onNextEntries(true, LastFollowerTest::breakConnection);
+
+        assertThat(leader.submit(new Entry.Mark(), PATIENCE).join()).isTrue();
+
+        assertThat(follower.hasHadItsMishap()).isTrue();
+        assertThat(leader.isLeaderIn(term)).isTrue();
+    }
+
+    @Test
+    void itGetsReadyAlthoughTheAnswerToItsFirstEntryIsLost() throws IOException {
+        follower.onNextEntries(true, LastFollowerTest::breakConnection);
+
+        Consensus leader = awaitReadyLeader();
+
+        assertThat(follower.hasHadItsMishap()).isTrue();
+        assertThat(leader.log().getLastCommittedIndex()).isGreaterThan(SNAPSHOT_INDEX);
+    }
+
+    @Test
+    void aStreamThatEndsDoesNotPutTheFollowerBeforeTheStartOfTheLog() throws IOException {
+        follower.onNextEntries(false, StreamObserver::onCompleted);
+
+        Consensus leader = awaitReadyLeader();
+
+        assertThat(follower.hasHadItsMishap()).isTrue();
+        assertThat(leader.log().getLastCommittedIndex()).isGreaterThan(SNAPSHOT_INDEX);
+    }
+
+    @Test
+    void whatWaitsForAConfirmationDoesNotRunInsideRatis() throws IOException {
+        awaitReadyLeader();
+        Confirmations confirmations = new Confirmations(servers);
+        CompletableFuture<List<String>> callers;
+
+        synchronized (follower) {
+            callers = confirmations
+                    .next()
+                    .thenApply(done -> StackWalker.getInstance()
+                            .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
+                                    .toList()));
+        }
+
+        await().atMost(PATIENCE).until(callers::isDone);
+        assertThat(callers.join()).noneMatch(caller -> caller.startsWith("org.apache.ratis"));
+    }
+}
