@@ -7,10 +7,12 @@ import org.apache.ratis.grpc.server.GrpcLogAppender;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.raftlog.RaftLogIOException;
 import org.apache.ratis.util.Timestamp;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,19 +23,23 @@ final class Sender extends GrpcLogAppender {
     /** An answer that has come may take this long to have its effect. */
     private static final int HANDLING_MILLIS = 200;
 
-    private long unansweredIndex = -1;
-    private Timestamp unansweredSince = Timestamp.currentTime();
+    /** Until then, a request that is no longer pending has not just timed out on a slow disk. */
+    private final Timestamp firstTimeout;
+
+    private @Nullable Timestamp unansweredSince;
+    private @Nullable Timestamp backSince;
 
     Sender(RaftServer.Division server, LeaderState state, FollowerInfo follower) {
         super(server, state, follower);
+        firstTimeout = Timestamp.currentTime()
+                .addTime(RaftServerConfigKeys.Rpc.requestTimeout(
+                        server.getRaftServer().getProperties()));
     }
 
     /** Ratis needs the entry before the first that it sends. Without that, the follower counts as one that needs a snapshot. */
     @Override
     public AppendEntriesRequestProto newAppendEntriesRequest(long callId, boolean heartbeat) throws RaftLogIOException {
-        if (lastAnswerIsLost()) {
-            bringAboutAnotherEntry();
-        }
+        watchLastEntry();
         try {
             return super.newAppendEntriesRequest(callId, heartbeat);
         } catch (RaftLogIOException | RuntimeException e) {
@@ -46,37 +52,41 @@ final class Sender extends GrpcLogAppender {
         }
     }
 
-    /** Whether the follower answers again, while the last entry still waits for its word. Heartbeats do not bring that. */
-    private boolean lastAnswerIsLost() {
+    /** Acts if the follower answers again, but not about the last entry. Heartbeats do not tell Ratis how far it is. */
+    private void watchLastEntry() {
+        if (!lastEntryIsUnanswered()) {
+            unansweredSince = null;
+        } else if (unansweredSince == null) {
+            unansweredSince = Timestamp.currentTime();
+            backSince = null;
+        } else if (backSince == null) {
+            boolean back = getFollower().getLastRpcResponseTime().compareTo(unansweredSince) > 0;
+            backSince = back ? Timestamp.currentTime() : null;
+        } else if (backSince.elapsedTimeMs() > HANDLING_MILLIS) {
+            bringAboutAnotherEntry(unansweredSince.compareTo(firstTimeout) < 0);
+            unansweredSince = null;
+        }
+    }
+
+    private boolean lastEntryIsUnanswered() {
         if (hasPendingDataRequests()) {
             return false;
         }
         long last = getRaftLog().getNextIndex() - 1;
-        if (getFollower().getNextIndex() <= last
-                || getFollower().getMatchIndex() >= last
-                || getRaftLog().getLastCommittedIndex() >= last) {
-            return false;
-        }
-        if (unansweredIndex != last) {
-            unansweredIndex = last;
-            unansweredSince = Timestamp.currentTime();
-        } else if (getFollower().getLastRpcResponseTime().compareTo(unansweredSince) > 0
-                && unansweredSince.elapsedTimeMs() > HANDLING_MILLIS) {
-            unansweredIndex = -1;
-            return true;
-        }
-        return false;
+        return getFollower().getNextIndex() > last
+                && getFollower().getMatchIndex() < last
+                && getRaftLog().getLastCommittedIndex() < last;
     }
 
     /** Not the same one again: a follower confirms an entry that it knows without waiting for its disk. */
-    private void bringAboutAnotherEntry() {
+    private void bringAboutAnotherEntry(boolean surelyLost) {
         if (getServer().getInfo().isLeaderReady()) {
             // Not under this sender's lock, as it takes the server's.
             ForkJoinPool.commonPool().execute(() -> {
                 var unused =
                         new Caller(getServer()).call(new Entry.Mark().encode(), RaftClientRequest.writeRequestType());
             });
-        } else {
+        } else if (surelyLost) {
             startElection("its answer to the first entry of the term is lost");
         }
     }
@@ -85,8 +95,8 @@ final class Sender extends GrpcLogAppender {
     @Override
     protected LongUnaryOperator getNextIndexForError(long newNextIndex) {
         LongUnaryOperator lowered = super.getNextIndexForError(newNextIndex);
-        long first = getRaftLog().getStartIndex();
-        return old -> Math.max(lowered.applyAsLong(old), Math.min(old, first));
+        long firstWithPrevious = getRaftLog().getStartIndex() + 1;
+        return old -> Math.max(lowered.applyAsLong(old), Math.min(old, firstWithPrevious));
     }
 
     @Override

@@ -27,6 +27,7 @@ final class FakeFollower extends RaftServerProtocolServiceImplBase implements Au
     private Consumer<StreamObserver<?>> mishap;
     private long lastIndex;
     private boolean takenInMishap;
+    private long termOfMishap;
 
     FakeFollower(long lastIndex) throws IOException {
         this.lastIndex = lastIndex;
@@ -42,8 +43,9 @@ final class FakeFollower extends RaftServerProtocolServiceImplBase implements Au
         mishap = instead;
     }
 
-    synchronized boolean hasHadItsMishap() {
-        return mishap == null;
+    /** 0 until it has happened. */
+    synchronized long termOfMishap() {
+        return termOfMishap;
     }
 
     @Override
@@ -67,7 +69,9 @@ final class FakeFollower extends RaftServerProtocolServiceImplBase implements Au
             public void onError(Throwable leaderHasGone) {}
 
             @Override
-            public void onCompleted() {}
+            public void onCompleted() {
+                replies.onCompleted();
+            }
         };
     }
 
@@ -80,9 +84,10 @@ final class FakeFollower extends RaftServerProtocolServiceImplBase implements Au
             Consumer<StreamObserver<?>> instead = mishap;
             mishap = null;
             if (instead == null || takenInMishap) {
-                lastIndex = matched;
+                lastIndex = Math.max(lastIndex, matched);
             }
             if (instead != null) {
+                termOfMishap = request.getLeaderTerm();
                 instead.accept(replies);
                 return;
             }

@@ -18,6 +18,8 @@ import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A leader that has gone on from a snapshot, and needs every answer of its only follower. */
 class LastFollowerTest {
@@ -29,10 +31,13 @@ class LastFollowerTest {
     Path folder;
 
     private final FakeFollower follower;
+    private final Signal attention = new Signal();
+    private final Applier applier = new Applier(NODE, attention);
     private Servers servers;
 
     LastFollowerTest() throws IOException {
         follower = new FakeFollower(SNAPSHOT_INDEX);
+        applier.update(agreed -> agreed.at(1, SNAPSHOT_INDEX));
     }
 
     @AfterEach
@@ -41,11 +46,8 @@ class LastFollowerTest {
         servers.close();
     }
 
-    private Consensus awaitReadyLeader() throws IOException {
+    private Consensus start() throws IOException {
         List<Peer> peers = List.of(new Peer(NODE, new Endpoint("127.0.0.1", 1)), follower.peer());
-        Signal attention = new Signal();
-        Applier applier = new Applier(NODE, attention);
-        applier.update(agreed -> agreed.at(1, SNAPSHOT_INDEX));
         servers = new Servers(
                 new GroupSettings(
                         NODE, peers, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1 << 20, null),
@@ -53,8 +55,18 @@ class LastFollowerTest {
                 new PeerTls(null),
                 () -> new Machine(applier, new Answers(() -> null, applier), attention));
         servers.takePart(peers, false);
-        await().atMost(PATIENCE).until(servers.current().info()::isLeaderReady);
         return servers.current();
+    }
+
+    private Consensus awaitReadyLeader() throws IOException {
+        Consensus leader = start();
+        await().atMost(PATIENCE).until(leader.info()::isLeaderReady);
+        return leader;
+    }
+
+    /** Returns the term in which it has happened. */
+    private long awaitMishap() {
+        return await().atMost(PATIENCE).until(follower::termOfMishap, term -> term > 0);
     }
 
     private static void breakConnection(StreamObserver<?> replies) {
@@ -64,13 +76,11 @@ class LastFollowerTest {
     @Test
     void anEntryIsCommittedInItsTermAlthoughItsAnswerIsLost() throws IOException {
         Consensus leader = awaitReadyLeader();
-        long term = leader.info().getCurrentTerm();
         follower.onNextEntries(true, LastFollowerTest::breakConnection);
 
         assertThat(leader.submit(new Entry.Mark(), PATIENCE).join()).isTrue();
 
-        assertThat(follower.hasHadItsMishap()).isTrue();
-        assertThat(leader.isLeaderIn(term)).isTrue();
+        assertThat(leader.isLeaderIn(awaitMishap())).isTrue();
     }
 
     @Test
@@ -79,18 +89,35 @@ class LastFollowerTest {
 
         Consensus leader = awaitReadyLeader();
 
-        assertThat(follower.hasHadItsMishap()).isTrue();
+        assertThat(leader.info().getCurrentTerm()).isGreaterThan(awaitMishap());
         assertThat(leader.log().getLastCommittedIndex()).isGreaterThan(SNAPSHOT_INDEX);
     }
 
     @Test
-    void aStreamThatEndsDoesNotPutTheFollowerBeforeTheStartOfTheLog() throws IOException {
+    void aNewLeaderWaitsForAnAnswerThatMayOnlyBeLate() throws IOException {
+        follower.onNextEntries(true, stillForcing -> {});
+
+        Consensus leader = start();
+
+        long term = awaitMishap();
+        await().during(Duration.ofSeconds(5)).atMost(Duration.ofSeconds(10)).until(() -> leader.isLeaderIn(term));
+    }
+
+    /** After a restart the snapshot is later, and the entry before the log is unknown, as after a purge. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aStreamThatEndsDoesNotPutTheFollowerBeforeTheStartOfTheLog(boolean restarted) throws IOException {
+        if (restarted) {
+            assertThat(awaitReadyLeader().submit(new Entry.Mark(), PATIENCE).join())
+                    .isTrue();
+            servers.close();
+        }
         follower.onNextEntries(false, StreamObserver::onCompleted);
 
         Consensus leader = awaitReadyLeader();
 
-        assertThat(follower.hasHadItsMishap()).isTrue();
-        assertThat(leader.log().getLastCommittedIndex()).isGreaterThan(SNAPSHOT_INDEX);
+        assertThat(leader.log().getStartIndex()).isEqualTo(SNAPSHOT_INDEX + 1);
+        assertThat(leader.info().getCurrentTerm()).isEqualTo(awaitMishap());
     }
 
     @Test
@@ -108,6 +135,7 @@ class LastFollowerTest {
         }
 
         await().atMost(PATIENCE).until(callers::isDone);
+        assertThat(confirmations.isConfirmed()).isTrue();
         assertThat(callers.join()).noneMatch(caller -> caller.startsWith("org.apache.ratis"));
     }
 }
