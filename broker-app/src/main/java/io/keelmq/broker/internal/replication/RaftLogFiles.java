@@ -24,6 +24,14 @@ record RaftLogFiles(Disk disk, Path folder) {
         return disk.exists(current().resolve("raft-meta"));
     }
 
+    /** Ratis takes all that it finds to be on disk, also what a killed process has only written. */
+    void force() throws IOException {
+        for (String name : disk.list(current())) {
+            DiskOperations.forceIfPresent(disk, current().resolve(name));
+        }
+        DiskOperations.forceIfPresent(disk, current());
+    }
+
     /** The term and the vote stay. */
     void drop() throws IOException {
         for (String name : disk.list(current())) {

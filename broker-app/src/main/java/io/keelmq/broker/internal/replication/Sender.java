@@ -78,7 +78,7 @@ final class Sender extends GrpcLogAppender {
                 && getRaftLog().getLastCommittedIndex() < last;
     }
 
-    /** Not the same one again: a follower confirms an entry that it knows without waiting for its disk. */
+    /** The answer to a later entry covers the earlier ones. */
     private void bringAboutAnotherEntry(boolean surelyLost) {
         if (getServer().getInfo().isLeaderReady()) {
             // Not under this sender's lock, as it takes the server's.

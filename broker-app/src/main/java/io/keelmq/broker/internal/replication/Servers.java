@@ -53,6 +53,7 @@ final class Servers implements Closeable {
     /** With {@code cutDamage}, the log ends before its first damaged entry; else that is an error. */
     void takePart(List<Peer> members, boolean cutDamage) throws IOException {
         close();
+        files.force();
         Machine machine = machines.get();
         // Without members, Ratis waits for a leader to add it.
         List<Peer> known =

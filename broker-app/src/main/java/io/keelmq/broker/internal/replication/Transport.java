@@ -2,6 +2,7 @@ package io.keelmq.broker.internal.replication;
 
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.grpc.GrpcFactory;
+import org.apache.ratis.grpc.server.GrpcServices;
 import org.apache.ratis.rpc.RpcFactory;
 import org.apache.ratis.rpc.RpcType;
 import org.apache.ratis.server.RaftServer;
@@ -9,7 +10,7 @@ import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.leader.LogAppender;
 
-/** Ratis's gRPC with our {@link Sender}. Ratis loads it by this name. */
+/** Ratis's gRPC with our {@link Sender} and {@link Receiver}. Ratis loads it by this name. */
 public final class Transport implements RpcType {
     @Override
     public String name() {
@@ -22,6 +23,11 @@ public final class Transport implements RpcType {
             @Override
             public LogAppender newLogAppender(RaftServer.Division server, LeaderState state, FollowerInfo follower) {
                 return new Sender(server, state, follower);
+            }
+
+            @Override
+            public GrpcServices newRaftServerRpc(RaftServer server) {
+                return super.newRaftServerRpc(Receiver.inFrontOf(server));
             }
         };
     }

@@ -1,0 +1,86 @@
+package io.keelmq.broker.internal.replication;
+
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.server.RaftServer;
+
+/**
+ * Holds back a follower's answer to an entry that is sent again until the first copy is on disk. Ratis 3.2.2 would confirm it
+ * from memory. Any thread.
+ */
+final class Receiver {
+    private record Append(long first, long last, CompletableFuture<Void> done) {
+        boolean holds(long index) {
+            return first <= index && index <= last;
+        }
+    }
+
+    private final RaftServer server;
+    private final Queue<Append> underWay = new ConcurrentLinkedQueue<>();
+
+    private Receiver(RaftServer server) {
+        this.server = server;
+    }
+
+    /** The server as the other nodes reach it. */
+    static RaftServer inFrontOf(RaftServer server) {
+        Receiver receiver = new Receiver(server);
+        return (RaftServer) Proxy.newProxyInstance(
+                RaftServer.class.getClassLoader(), new Class<?>[] {RaftServer.class}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("appendEntriesAsync")) {
+                        return receiver.append((AppendEntriesRequestProto) arguments[0]);
+                    }
+                    try {
+                        return method.invoke(server, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw Objects.requireNonNullElse(e.getCause(), e);
+                    }
+                });
+    }
+
+    private CompletableFuture<AppendEntriesReplyProto> append(AppendEntriesRequestProto request) throws IOException {
+        int count = request.getEntriesCount();
+        if (count == 0) {
+            return server.appendEntriesAsync(request);
+        }
+        long last = request.getEntries(count - 1).getIndex();
+        Append append = new Append(request.getEntries(0).getIndex(), last, new CompletableFuture<>());
+        // Listed before Ratis sees it, and the others are looked for after: either copy may be the one that is written.
+        underWay.add(append);
+        return pass(request)
+                .whenComplete((reply, failure) -> {
+                    underWay.remove(append);
+                    if (failure == null) {
+                        append.done().complete(null);
+                    } else {
+                        append.done().completeExceptionally(failure);
+                    }
+                })
+                .thenCompose(reply -> reply.getServerReply().getSuccess()
+                        ? copiesWritten(last).thenApply(written -> reply)
+                        : CompletableFuture.completedFuture(reply));
+    }
+
+    private CompletableFuture<AppendEntriesReplyProto> pass(AppendEntriesRequestProto request) {
+        try {
+            return server.appendEntriesAsync(request);
+        } catch (IOException | RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** The log is written in order, so this covers all before the entry. */
+    private CompletableFuture<Void> copiesWritten(long index) {
+        return CompletableFuture.allOf(underWay.stream()
+                .filter(other -> other.holds(index))
+                .map(Append::done)
+                .toArray(CompletableFuture<?>[]::new));
+    }
+}
