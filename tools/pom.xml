@@ -176,9 +176,9 @@
   </build>
 
   <profiles>
-    <!-- HandBackIT drives the inside of one version of RocketMQ's store, which shares its jars with the client. -->
+    <!-- The tests drive one version of RocketMQ's store and mqadmin, which share their jars with the client. -->
     <profile>
-      <id>hand-back</id>
+      <id>default-client</id>
       <activation>
         <property>
           <name>!rocketmq.version</name>
@@ -194,6 +194,18 @@
             <exclusion>
               <groupId>io.github.aliyunmq</groupId>
               <artifactId>rocketmq-shaded-slf4j-api-bridge</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.rocketmq</groupId>
+          <artifactId>rocketmq-tools</artifactId>
+          <version>${rocketmq.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>org.apache.rocketmq</groupId>
+              <artifactId>rocketmq-auth</artifactId>
             </exclusion>
           </exclusions>
         </dependency>

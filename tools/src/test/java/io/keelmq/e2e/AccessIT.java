@@ -57,6 +57,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -382,6 +383,29 @@ class AccessIT {
                 .isInstanceOfSatisfying(
                         KeelException.class,
                         refusal -> assertThat(refusal.isTemporary()).isFalse());
+    }
+
+    @Test
+    @DisabledIfSystemProperty(
+            named = "rocketmq.version",
+            matches = ".+",
+            disabledReason = "mqadmin comes with the default client")
+    void mqadminWorksWithTheKeysInItsFile() throws Exception {
+        String create = "updateTopic -c DefaultCluster -t ";
+        try (Child admin = Mqadmin.start(folder, node, "ops", "ops-hush", false, create + "made-plain");
+                Child overTls = Mqadmin.start(folder, node, "ops", "ops-hush", true, create + "made-tls");
+                Child monitor = Mqadmin.start(folder, node, "watch", "watch-hush", true, create + "not-made")) {
+            admin.awaitOutput("success");
+            overTls.awaitOutput("success");
+            monitor.awaitOutput("the user watch may not");
+        }
+
+        assertThat(installation
+                        .run("admin.sh", "-n", node.nameService(), "--user", "ops", "topic", "list")
+                        .awaitExit(0)
+                        .output())
+                .contains("made-plain", "made-tls")
+                .doesNotContain("not-made");
     }
 
     @Test

@@ -1,0 +1,54 @@
+package io.keelmq.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.keelmq.client.Message;
+import io.keelmq.client.Producer;
+import io.keelmq.client.SendResult;
+import io.keelmq.protocol.internal.file.PrivateFile;
+import io.keelmq.tools.internal.EmbeddedGroup;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class GroupAccessTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void theRulesHoldWhicheverNodeIsAway() throws Exception {
+        Path users = folder.resolve("users.conf");
+        PrivateFile.replace(users, "[shop]\nsecret = shop-hush\npublish = orders\n".getBytes(UTF_8));
+        try (EmbeddedGroup group = new EmbeddedGroup(folder);
+                Producer shop = Producer.builder(group.nameServices())
+                        .credentials("shop", "shop-hush")
+                        .build();
+                Producer stranger = Producer.builder(group.nameServices()).build()) {
+            group.set("aclEnable", "true");
+            group.set("usersFile", users.toString());
+            group.start(1, 2, 3);
+            sendOnceItServes(shop);
+
+            for (int away = 1; away <= 3; away++) {
+                group.stop(away);
+
+                assertThat(sendOnceItServes(shop).isOnDisk()).isTrue();
+                assertThatThrownBy(() -> shop.send(Message.of("other", "no")))
+                        .hasMessageContaining("the user shop may not publish");
+                assertThatThrownBy(() -> stranger.send(Message.of("orders", "no")))
+                        .hasMessageContaining("needs a user");
+                group.start(away);
+            }
+        }
+    }
+
+    private static SendResult sendOnceItServes(Producer producer) {
+        return await().atMost(EmbeddedGroup.PATIENCE)
+                .ignoreExceptions()
+                .until(() -> producer.send(Message.of("orders", "yes")), Objects::nonNull);
+    }
+}
