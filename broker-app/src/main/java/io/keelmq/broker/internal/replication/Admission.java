@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.io.CorruptedFileException;
 import org.apache.ratis.protocol.exceptions.ChecksumException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,6 +20,8 @@ final class Admission {
     /** A majority waits this long for the rest before it founds a group: one of those may bring data. */
     static final long FOUNDING_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+    private static final long WRITE_RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
+
     private final String node;
     private final Servers servers;
     private final RaftLogFiles log;
@@ -28,6 +31,8 @@ final class Admission {
     private final StallWatch stalls;
     private long noMajorityNanos = System.nanoTime();
     private boolean foreign;
+    private @Nullable Throwable writeFailure;
+    private long writeFailedNanos;
 
     Admission(String node, Servers servers, RaftLogFiles log, Survey survey, Applier applier, Custody custody) {
         this.node = node;
@@ -40,6 +45,7 @@ final class Admission {
     }
 
     void step() throws IOException {
+        restAfterFailedWrite();
         Consensus consensus = servers.current();
         Survey.Round round = consensus == null ? survey.now() : survey.last();
         foreign |= applier.isForeign()
@@ -61,6 +67,20 @@ final class Admission {
             resume();
         } else {
             enter(round);
+        }
+    }
+
+    /** Only a new server writes again. Meanwhile the node is away, so the others elect and count without it. */
+    private void restAfterFailedWrite() throws IOException {
+        Consensus consensus = servers.current();
+        if (consensus != null && consensus.logFailure() != null) {
+            writeFailure = consensus.logFailure();
+            writeFailedNanos = System.nanoTime();
+            servers.close();
+        }
+        if (writeFailure != null && System.nanoTime() - writeFailedNanos < WRITE_RETRY_NANOS) {
+            noMajorityNanos = System.nanoTime();
+            throw new IOException("it cannot write its Raft log: " + Causes.describe(writeFailure), writeFailure);
         }
     }
 

@@ -44,6 +44,11 @@ final class Consensus implements Closeable {
         return info().isAlive() && !server.getLifeCycleState().isClosingOrClosed();
     }
 
+    @Nullable
+    Throwable logFailure() {
+        return machine.logFailure();
+    }
+
     boolean isLeaderIn(long term) {
         return info().isLeader() && info().getCurrentTerm() == term;
     }

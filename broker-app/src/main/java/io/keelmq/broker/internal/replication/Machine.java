@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.proto.RaftProtos.RoleInfoProto;
@@ -37,6 +38,7 @@ final class Machine extends BaseStateMachine {
     private final Answers answers;
     private final Signal attention;
     private final @Nullable Snapshot start;
+    private final AtomicReference<@Nullable Throwable> logFailure = new AtomicReference<>();
     private volatile boolean abandoned;
 
     Machine(Applier applier, Answers answers, Signal attention) {
@@ -53,6 +55,18 @@ final class Machine extends BaseStateMachine {
     /** Ratis stops only when it has applied all, for which the store may never be ready. What is left is applied by the next server. */
     void abandon() {
         abandoned = true;
+    }
+
+    /** After one, this server writes nothing more to its log, although it runs on. */
+    @Nullable
+    Throwable logFailure() {
+        return logFailure.get();
+    }
+
+    @Override
+    public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
+        logFailure.compareAndSet(null, cause);
+        attention.raise();
     }
 
     @Override

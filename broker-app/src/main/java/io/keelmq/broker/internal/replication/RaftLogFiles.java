@@ -1,8 +1,10 @@
 package io.keelmq.broker.internal.replication;
 
 import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.DiskFile;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
@@ -12,6 +14,8 @@ import java.util.regex.Pattern;
 /** The files of the Raft log. Ratis writes them; this decides which may go. */
 record RaftLogFiles(Disk disk, Path folder) {
     private static final Pattern CLOSED_SEGMENT = Pattern.compile("log_[0-9]+-([0-9]+)");
+    private static final String OPEN_SEGMENT_PREFIX = "log_inprogress_";
+    private static final int CHUNK_BYTES = 256 << 10;
 
     /** So that a follower which has just restarted finds the entries behind what it has saved. */
     private static final long MIN_BYTES = 2L * RatisSettings.SEGMENT_BYTES;
@@ -27,9 +31,24 @@ record RaftLogFiles(Disk disk, Path folder) {
     /** Ratis takes all that it finds to be on disk, also what a killed process has only written. */
     void force() throws IOException {
         for (String name : disk.list(current())) {
+            if (name.startsWith(OPEN_SEGMENT_PREFIX)) {
+                writeAgain(current().resolve(name));
+            }
             DiskOperations.forceIfPresent(disk, current().resolve(name));
         }
         DiskOperations.forceIfPresent(disk, current());
+    }
+
+    /** After a failed force Linux takes the pages for written, and the next force skips them. */
+    private void writeAgain(Path segment) throws IOException {
+        ByteBuffer chunk = ByteBuffer.allocate(CHUNK_BYTES);
+        try (DiskFile file = disk.openOrCreate(segment)) {
+            long size = file.size();
+            for (long at = 0; at < size; at += CHUNK_BYTES) {
+                file.read(chunk.clear().limit((int) Math.min(CHUNK_BYTES, size - at)), at);
+                file.write(chunk.flip(), at);
+            }
+        }
     }
 
     /** The term and the vote stay. */

@@ -12,8 +12,8 @@ import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.server.RaftServer;
 
 /**
- * Holds back a follower's answer to an entry that is sent again until the first copy is on disk. Ratis 3.2.2 would confirm it
- * from memory. Any thread.
+ * Holds back a follower's answer to an entry that is sent again until the first copy is on disk, and fails it if that could not
+ * be written. Ratis 3.2.2 would confirm it from memory. Any thread.
  */
 final class Receiver {
     private record Append(long first, long last, CompletableFuture<Void> done) {
@@ -50,6 +50,7 @@ final class Receiver {
         if (count == 0) {
             return server.appendEntriesAsync(request);
         }
+        Machine machine = (Machine) server.getDivision(RatisSettings.GROUP).getStateMachine();
         long last = request.getEntries(count - 1).getIndex();
         Append append = new Append(request.getEntries(0).getIndex(), last, new CompletableFuture<>());
         // Listed before Ratis sees it, and the others are looked for after: either copy may be the one that is written.
@@ -64,7 +65,7 @@ final class Receiver {
                     }
                 })
                 .thenCompose(reply -> reply.getServerReply().getSuccess()
-                        ? copiesWritten(last).thenApply(written -> reply)
+                        ? copiesWritten(last).thenCompose(written -> unlessFailed(machine, reply))
                         : CompletableFuture.completedFuture(reply));
     }
 
@@ -74,6 +75,11 @@ final class Receiver {
         } catch (IOException | RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }
+    }
+
+    private static <T> CompletableFuture<T> unlessFailed(Machine machine, T reply) {
+        Throwable failure = machine.logFailure();
+        return failure == null ? CompletableFuture.completedFuture(reply) : CompletableFuture.failedFuture(failure);
     }
 
     /** The log is written in order, so this covers all before the entry. */

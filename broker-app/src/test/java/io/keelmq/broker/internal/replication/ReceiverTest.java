@@ -14,11 +14,13 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import org.apache.ratis.proto.RaftProtos;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -43,7 +45,7 @@ class ReceiverTest {
     Path folder;
 
     private final CompletableFuture<Void> diskWorks = new CompletableFuture<>();
-    private final List<String> forced = new ArrayList<>();
+    private final List<String> beforeRatisStarted = new ArrayList<>();
     private Machine machine;
     private Servers servers;
     private ManagedChannel channel;
@@ -65,7 +67,7 @@ class ReceiverTest {
         servers = new Servers(
                 new GroupSettings(
                         NODE, peers, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1 << 20, null),
-                new RaftLogFiles(diskThatNotesForces(), folder),
+                new RaftLogFiles(diskThatNotesCalls(), folder),
                 new PeerTls(null),
                 () -> machine);
         servers.takePart(peers, false);
@@ -76,13 +78,17 @@ class ReceiverTest {
                 .build();
     }
 
-    @Test
-    void anEntryThatIsSentAgainIsNotConfirmedBeforeItIsOnDisk() throws IOException {
+    private void startWithSlowDisk() throws IOException {
         CodeInjectionForTesting.put(START_OF_LOG_WRITER, (node, remote, arguments) -> {
             diskWorks.join();
             return true;
         });
         start();
+    }
+
+    @Test
+    void anEntryThatIsSentAgainIsNotConfirmedBeforeItIsOnDisk() throws IOException {
+        startWithSlowDisk();
         CompletableFuture<AppendEntriesReplyProto> first = sendFirstEntry();
         await().atMost(PATIENCE).until(() -> servers.current().log().getNextIndex() == 1);
 
@@ -96,16 +102,28 @@ class ReceiverTest {
     }
 
     @Test
-    void whatAnEarlierProcessHasWrittenIsForcedBeforeItCanBeConfirmed() throws IOException {
+    void anEntryThatCouldNotBeWrittenIsNotConfirmedWhenItIsSentAgain() throws IOException {
+        start();
+        Files.createSymbolicLink(
+                folder.resolve(RatisSettings.GROUP.getUuid() + "/current/log_inprogress_0"),
+                folder.resolve("no such folder/file"));
+        assertThat(sendFirstEntry()).failsWithin(PATIENCE).withThrowableOfType(ExecutionException.class);
+
+        assertThat(sendFirstEntry()).failsWithin(PATIENCE).withThrowableOfType(ExecutionException.class);
+    }
+
+    @Test
+    void whatAnEarlierServerHasWrittenIsWrittenAgainAndForcedBeforeItCanBeConfirmed() throws IOException {
         start();
         assertConfirmed(sendFirstEntry());
         channel.shutdownNow();
         servers.close();
-        forced.clear();
+        beforeRatisStarted.clear();
 
         start();
 
-        assertThat(forced).contains("log_inprogress_0");
+        assertThat(beforeRatisStarted).containsSubsequence("write log_inprogress_0", "force log_inprogress_0");
+        assertThat(servers.current().log().getNextIndex()).isEqualTo(1);
     }
 
     private static void assertConfirmed(CompletableFuture<AppendEntriesReplyProto> reply) {
@@ -152,17 +170,17 @@ class ReceiverTest {
         };
     }
 
-    private Disk diskThatNotesForces() {
+    private Disk diskThatNotesCalls() {
         return proxy(Disk.class, (disk, method, arguments) -> {
             Object result = method.invoke(SystemDisk.INSTANCE, arguments);
-            return result instanceof DiskFile file ? notingForces(file, (Path) arguments[0]) : result;
+            return result instanceof DiskFile file ? notingCalls(file, (Path) arguments[0]) : result;
         });
     }
 
-    private DiskFile notingForces(DiskFile file, Path path) {
+    private DiskFile notingCalls(DiskFile file, Path path) {
         return proxy(DiskFile.class, (proxy, method, arguments) -> {
-            if (method.getName().equals("force")) {
-                forced.add(path.getFileName().toString());
+            if (!machine.getServer().isDone()) {
+                beforeRatisStarted.add(method.getName() + " " + path.getFileName());
             }
             return method.invoke(file, arguments);
         });

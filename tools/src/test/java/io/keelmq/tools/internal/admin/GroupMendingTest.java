@@ -104,6 +104,41 @@ class GroupMendingTest extends WithGroup {
         assertThat(read(0)).containsExactly("before", "meanwhile", "after");
     }
 
+    @Test
+    void aNodeThatCannotWriteItsRaftLogSaysSoAndGoesOnWhenItCan() throws IOException {
+        startWithTopic();
+        send("before");
+        int leader = group.leader();
+        int failing = group.followers().get(0);
+        group.awaitCaughtUp(failing);
+        List<Path> obstacles = obstructNextRaftSegment(failing);
+
+        group.stop(leader); // a new term begins a new segment
+
+        await().atMost(EmbeddedGroup.PATIENCE)
+                .untilAsserted(() ->
+                        assertThat(group.ports(failing).get("/api/cluster")).contains("it cannot write its Raft log"));
+        for (Path obstacle : obstacles) {
+            Files.delete(obstacle);
+        }
+        group.leader();
+        send("after");
+        assertThat(read(0)).containsExactly("before", "after");
+    }
+
+    /** With links that lead nowhere, under each name that it may get. */
+    private List<Path> obstructNextRaftSegment(int node) throws IOException {
+        Path open = openRaftSegment(node);
+        List<Path> links = new ArrayList<>();
+        for (int index = 0; index < 200; index++) {
+            Path segment = open.resolveSibling("log_inprogress_" + index);
+            if (!segment.equals(open)) {
+                links.add(Files.createSymbolicLink(segment, open.resolveSibling("no such folder/file")));
+            }
+        }
+        return links;
+    }
+
     private long raftLogBytes(int node) throws IOException {
         try (Stream<Path> files = Files.walk(group.store(node).resolve("keel/raft"))) {
             return files.mapToLong(file -> file.toFile().length()).sum();
@@ -119,12 +154,14 @@ class GroupMendingTest extends WithGroup {
     }
 
     private void damageRaftLog(int node, String text) throws IOException {
+        damage(openRaftSegment(node), text);
+    }
+
+    private Path openRaftSegment(int node) throws IOException {
         try (Stream<Path> files = Files.walk(group.store(node).resolve("keel/raft"))) {
-            damage(
-                    files.filter(file -> file.getFileName().toString().startsWith("log_inprogress"))
-                            .findAny()
-                            .orElseThrow(),
-                    text);
+            return files.filter(file -> file.getFileName().toString().startsWith("log_inprogress"))
+                    .findAny()
+                    .orElseThrow();
         }
     }
 
