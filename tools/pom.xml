@@ -160,6 +160,8 @@
             <rocketmq.namesrv.addr>127.0.0.1:1</rocketmq.namesrv.addr>
             <rocketmq.client.logRoot>${project.build.directory}/client-logs</rocketmq.client.logRoot>
             <rocketmq.log.root>${project.build.directory}/client-logs</rocketmq.log.root>
+            <!-- The settings in mqadmin's jar would come first, and write to the user's home. -->
+            <rmq.logback.configurationFile>rmq.client.logback.xml</rmq.logback.configurationFile>
             <rocketmq.client.localOffsetStoreDir>${project.build.directory}/client-offsets</rocketmq.client.localOffsetStoreDir>
           </systemPropertyVariables>
         </configuration>

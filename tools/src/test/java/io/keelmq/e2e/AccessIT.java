@@ -74,6 +74,7 @@ class AccessIT {
     private static Node node;
     private static Child broker;
     private static Path authorities;
+    private static Authority.Issued issued;
 
     private final Map<String, Wire.Line> lines = new HashMap<>();
     private Wire wire;
@@ -82,7 +83,7 @@ class AccessIT {
     static void start() throws Exception {
         installation = Installation.release(folder);
         Authority authority = new Authority(folder.resolve("ca"));
-        Authority.Issued issued = authority.issue("127.0.0.1");
+        issued = authority.issue("127.0.0.1");
         authorities = authority.file();
         PrivateFile.replace(
                 installation.home().resolve("conf/users.conf"), """
@@ -95,15 +96,19 @@ class AccessIT {
                 """.replaceAll("\\[(\\w+)]", "[$1]\nsecret = $1-hush\n")
                         .replace(';', '\n')
                         .getBytes(UTF_8));
-        node = Node.in(
-                folder.resolve("node"),
+        node = nodeWithTls("permissive");
+        broker = installation.start(node);
+    }
+
+    private static Node nodeWithTls(String mode) throws IOException {
+        return Node.in(
+                folder.resolve(mode),
                 "aclEnable=true",
                 "logLevel=DEBUG",
                 "messageDelayLevel=1s",
-                "tls.server.mode=permissive",
+                "tls.server.mode=" + mode,
                 "tls.server.certPath=" + issued.certificate(),
                 "tls.server.keyPath=" + issued.key());
-        broker = installation.start(node);
     }
 
     @AfterAll
@@ -392,8 +397,10 @@ class AccessIT {
             disabledReason = "mqadmin comes with the default client")
     void mqadminWorksWithTheKeysInItsFile() throws Exception {
         String create = "updateTopic -c DefaultCluster -t ";
+        Node onlyTls = nodeWithTls("enforcing");
+        installation.start(onlyTls);
         try (Child admin = Mqadmin.start(folder, node, "ops", "ops-hush", false, create + "made-plain");
-                Child overTls = Mqadmin.start(folder, node, "ops", "ops-hush", true, create + "made-tls");
+                Child overTls = Mqadmin.start(folder, onlyTls, "ops", "ops-hush", true, create + "made-tls");
                 Child monitor = Mqadmin.start(folder, node, "watch", "watch-hush", true, create + "not-made")) {
             admin.awaitOutput("success");
             overTls.awaitOutput("success");
@@ -404,7 +411,7 @@ class AccessIT {
                         .run("admin.sh", "-n", node.nameService(), "--user", "ops", "topic", "list")
                         .awaitExit(0)
                         .output())
-                .contains("made-plain", "made-tls")
+                .contains("made-plain")
                 .doesNotContain("not-made");
     }
 

@@ -10,8 +10,10 @@ import io.keelmq.client.Producer;
 import io.keelmq.client.SendResult;
 import io.keelmq.protocol.internal.file.PrivateFile;
 import io.keelmq.tools.internal.EmbeddedGroup;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -31,6 +33,9 @@ class GroupAccessTest {
             group.set("aclEnable", "true");
             group.set("usersFile", users.toString());
             group.start(1, 2, 3);
+            for (int node = 1; node <= 3; node++) {
+                awaitRaftLog(group.store(node));
+            }
             sendOnceItServes(shop);
 
             for (int away = 1; away <= 3; away++) {
@@ -44,6 +49,15 @@ class GroupAccessTest {
                 group.start(away);
             }
         }
+    }
+
+    /** Until then the node does not count for a majority. */
+    private static void awaitRaftLog(Path store) {
+        await().atMost(EmbeddedGroup.PATIENCE).ignoreExceptions().until(() -> {
+            try (Stream<Path> files = Files.walk(store.resolve("keel/raft"))) {
+                return files.anyMatch(file -> file.getFileName().toString().startsWith("log_inprogress"));
+            }
+        });
     }
 
     private static SendResult sendOnceItServes(Producer producer) {
