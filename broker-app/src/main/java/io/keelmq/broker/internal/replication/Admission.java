@@ -32,7 +32,7 @@ final class Admission {
     private long noMajorityNanos = System.nanoTime();
     private boolean foreign;
     private @Nullable Throwable writeFailure;
-    private long writeFailedNanos;
+    private long restBeganNanos;
 
     Admission(String node, Servers servers, RaftLogFiles log, Survey survey, Applier applier, Custody custody) {
         this.node = node;
@@ -75,10 +75,10 @@ final class Admission {
         Consensus consensus = servers.current();
         if (consensus != null && consensus.logFailure() != null) {
             writeFailure = consensus.logFailure();
-            writeFailedNanos = System.nanoTime();
             servers.close();
+            restBeganNanos = System.nanoTime(); // only now, as the stop can take longer than the rest
         }
-        if (writeFailure != null && System.nanoTime() - writeFailedNanos < WRITE_RETRY_NANOS) {
+        if (writeFailure != null && System.nanoTime() - restBeganNanos < WRITE_RETRY_NANOS) {
             noMajorityNanos = System.nanoTime();
             throw new IOException("it cannot write its Raft log: " + Causes.describe(writeFailure), writeFailure);
         }

@@ -30,13 +30,17 @@ record RaftLogFiles(Disk disk, Path folder) {
 
     /** Ratis takes all that it finds to be on disk, also what a killed process has only written. */
     void force() throws IOException {
-        for (String name : disk.list(current())) {
-            if (name.startsWith(OPEN_SEGMENT_PREFIX)) {
-                writeAgain(current().resolve(name));
+        try {
+            for (String name : disk.list(current())) {
+                if (name.startsWith(OPEN_SEGMENT_PREFIX)) {
+                    writeAgain(current().resolve(name));
+                }
+                DiskOperations.forceIfPresent(disk, current().resolve(name));
             }
-            DiskOperations.forceIfPresent(disk, current().resolve(name));
+            DiskOperations.forceIfPresent(disk, current());
+        } catch (IOException e) { // its message may be a path alone
+            throw new IOException("it cannot force its Raft log to disk: " + e, e);
         }
-        DiskOperations.forceIfPresent(disk, current());
     }
 
     /** After a failed force Linux takes the pages for written, and the next force skips them. */

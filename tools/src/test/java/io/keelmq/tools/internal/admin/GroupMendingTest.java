@@ -115,15 +115,20 @@ class GroupMendingTest extends WithGroup {
 
         group.stop(leader); // a new term begins a new segment
 
-        await().atMost(EmbeddedGroup.PATIENCE)
-                .untilAsserted(() ->
-                        assertThat(group.ports(failing).get("/api/cluster")).contains("it cannot write its Raft log"));
+        awaitProblem(failing, "it cannot write its Raft log");
+        awaitProblem(failing, "it cannot force its Raft log to disk", "NoSuchFileException"); // at its next try
         for (Path obstacle : obstacles) {
             Files.delete(obstacle);
         }
         group.leader();
         send("after");
         assertThat(read(0)).containsExactly("before", "after");
+    }
+
+    private void awaitProblem(int node, String... words) {
+        await().atMost(EmbeddedGroup.PATIENCE)
+                .untilAsserted(
+                        () -> assertThat(group.ports(node).get("/api/cluster")).contains(words));
     }
 
     /** With links that lead nowhere, under each name that it may get. */
