@@ -46,7 +46,8 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     /**
      * As {@link #start()}, with keys of {@code broker.conf}, such as {@code flushDiskType} or {@code messageDelayLevel}. A
-     * store that {@code storePathRootDir} names is not deleted. Environment variables are not read. A bad value, or a
+     * store that {@code storePathRootDir} names is not deleted, and has {@code SYNC_FLUSH} by default; the temporary
+     * one has {@code ASYNC_FLUSH}. Environment variables are not read. A bad value, or a
      * key that is unknown, is an {@link IllegalArgumentException}.
      */
     public static EmbeddedBroker start(Map<String, String> settings) {

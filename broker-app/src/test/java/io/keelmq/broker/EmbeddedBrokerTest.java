@@ -68,7 +68,7 @@ class EmbeddedBrokerTest {
 
         assertThatThrownBy(() -> EmbeddedBroker.start(Map.of("flushDiskTyp", "SYNC_FLUSH", "maxMessageSize", "large")))
                 .isInstanceOf(IllegalArgumentException.class)
-                .hasMessageContainingAll("did you mean flushDiskType?", "maxMessageSize is \"large\"");
+                .hasMessageContainingAll("Did you mean flushDiskType?", "maxMessageSize is \"large\"");
 
         assertThat(temporaryFolders()).isEqualTo(folders);
     }

@@ -91,7 +91,7 @@ class ScriptsIT {
                 String.valueOf(ports.httpPort()));
         Child start = installation.run(variables, START, "-d").awaitExit(0);
         assertThat(start.output())
-                .contains(ports.nameService(), "127.0.0.1:" + ports.listenPort(), "ASYNC_FLUSH")
+                .contains(ports.nameService(), "127.0.0.1:" + ports.listenPort(), " SYNC_FLUSH")
                 .contains(installation.home().resolve("data").toString())
                 .doesNotContain("WARNING", "VM warning", "SLF4J");
         assertThat(start.lastLine()).contains(READY);
@@ -157,12 +157,12 @@ class ScriptsIT {
 
     @Test
     void checkingPrintsTheSettingsAndTouchesNothing() throws Exception {
-        Node node = Node.in(folder, "flushDiskType = sync_flush", "fileReservedTme=1");
+        Node node = Node.in(folder, "flushDiskType = async_flush", "sendMessageThreadPoolNums=1");
 
         Child check = installation.run(START, "--check", "-c", node.conf()).awaitExit(0);
 
         assertThat(check.output())
-                .contains("flushDiskType=SYNC_FLUSH", "Did you mean fileReservedTime?")
+                .contains("flushDiskType=ASYNC_FLUSH", "no meaning here")
                 .doesNotContain(READY);
         assertThat(node.store()).doesNotExist();
     }
@@ -170,7 +170,7 @@ class ScriptsIT {
     @ParameterizedTest
     @ValueSource(strings = {"--check", "-d", ""})
     void aBadSettingIsTheLastLine(String mode) throws Exception {
-        Node node = Node.in(folder, "flushDiskType=SYNC", "unknown=1");
+        Node node = Node.in(folder, "flushDiskType=SYNC", "sendMessageThreadPoolNums=1");
 
         Child start = mode.isEmpty()
                 ? installation.run(START, "-c", node.conf())

@@ -124,7 +124,8 @@ final class OperatorServices {
         new ClusterOperations(parts.cluster(), group).addTo(operations);
         new TopicOperations(topics, places, reader, activity).addTo(operations);
         new GroupOperations(parts.groups(), members, places, activity, reader, parts.resets()).addTo(operations);
-        new MessageOperations(topics, finder, store.delivery(), parts.traffic(), time).addTo(operations);
+        new MessageOperations(topics, finder, store.delivery(), parts.traffic(), config.maxMessageBytes(), time)
+                .addTo(operations);
         new DeliveryOperations(store.delivery(), finder, parts.groups()).addTo(operations);
         new Trace(topics, finder, places, monitor, new Fates(finder, places, members, monitor, store.delivery()))
                 .addTo(operations);

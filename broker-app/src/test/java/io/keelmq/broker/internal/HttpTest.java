@@ -88,6 +88,18 @@ class HttpTest extends BrokerFixture {
     }
 
     @Test
+    void aSendObeysMaxMessageSizeInBytes() throws IOException {
+        startWith("maxMessageSize=8");
+        RawClient client = connectWithTopic(1);
+
+        post("/api/send", "{'topic':'orders','body':'123456789'}").isRefused(400, "maxMessageSize is 8");
+        post("/api/send", "{'topic':'orders','body':'1234567é'}").isRefused(400, "9 bytes");
+        post("/api/send", "{'topic':'orders','body':'12345678'}").json();
+
+        assertThat(bodies(stored(client))).containsExactly("12345678");
+    }
+
+    @Test
     void whileTheStoreOpensItIsLiveAndNotReady() throws Exception {
         InetSocketAddress address = broker().httpAddress();
         stop();

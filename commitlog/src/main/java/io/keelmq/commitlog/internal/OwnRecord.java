@@ -26,7 +26,7 @@ public enum OwnRecord {
     /** Changes of topics, groups, offsets and queue bounds. */
     CHANGES(5);
 
-    public static final int FORMAT_VERSION = 1;
+    public static final int FORMAT_VERSION = 2;
 
     private final int flag;
 

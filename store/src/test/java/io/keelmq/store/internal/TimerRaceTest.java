@@ -10,6 +10,8 @@ import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.Names;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.config.FlushPolicy;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.recovery.Recovery;
 import io.keelmq.store.internal.recovery.StartingPoint;
@@ -46,7 +48,9 @@ class TimerRaceTest {
                 return 0;
             }
         };
-        StoreConfig config = StoreConfig.defaults(root).with(new FileSizes(32 << 10, 300, 50, 700));
+        StoreConfig config = StoreConfig.defaults(root)
+                .with(new FileSizes(32 << 10, 300, 50, 700))
+                .with(FlushPolicy.DEFAULT.withMode(FlushMode.ASYNC_FLUSH));
         Progress silent = (activity, done, total) -> {};
         LogFiles files = LogFiles.open(SystemDisk.INSTANCE, config.logDirectory(), 32 << 10);
         StartingPoint start = StartingPoint.find(SystemDisk.INSTANCE, new StorePaths(root), files, config.sizes());

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.broker.internal.inspect.Desk;
 import io.keelmq.broker.internal.inspect.Finder;
+import io.keelmq.broker.internal.send.MessageRules;
 import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.broker.internal.topics.SendTarget;
 import io.keelmq.broker.internal.topics.Topics;
@@ -27,7 +28,8 @@ import java.util.UUID;
 import java.util.function.BiConsumer;
 
 /** Finds messages, and sends one for a test. */
-public record MessageOperations(Topics topics, Finder finder, Delivery delivery, Traffic traffic, Time time) {
+public record MessageOperations(
+        Topics topics, Finder finder, Delivery delivery, Traffic traffic, int maxMessageBytes, Time time) {
     /** A time range is merged over so many queues at most. */
     private static final int MAX_QUEUES = 1024;
 
@@ -104,10 +106,11 @@ public record MessageOperations(Topics topics, Finder finder, Delivery delivery,
         if (target == null) {
             throw new ProtocolException(ResponseCode.NO_PERMISSION, "a test message cannot go to a system topic");
         }
+        byte[] body = parameters.text("body").getBytes(UTF_8);
+        MessageRules.checkBody(body.length, maxMessageBytes);
         String id = UUID.randomUUID().toString().replace("-", "").toUpperCase(Locale.ROOT);
-        MessageDraft message = new MessageDraft()
-                .born(time.epochMillis(), Host.NONE)
-                .body(parameters.text("body").getBytes(UTF_8));
+        MessageDraft message =
+                new MessageDraft().born(time.epochMillis(), Host.NONE).body(body);
         message.properties().put(PropertyName.UNIQ_KEY.text(), id);
         Map.of("tag", PropertyName.TAGS, "key", PropertyName.KEYS).forEach((parameter, property) -> {
             String text = parameters.text(parameter, "").strip();

@@ -11,7 +11,7 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 
 /** What a message must be like to be stored. Each check throws {@link ProtocolException}. */
-final class MessageRules {
+public final class MessageRules {
     static final int MAX_PROPERTIES_BYTES = RecordWriter.MAX_PROPERTIES_BYTES - Properties.RESERVED_BYTES;
 
     /** A consumer that sends a message back has added properties of its own, which are shed. */
@@ -19,7 +19,7 @@ final class MessageRules {
 
     private MessageRules() {}
 
-    static void checkBody(int bytes, int maxBytes) {
+    public static void checkBody(int bytes, int maxBytes) {
         if (bytes == 0) {
             throw ProtocolException.unreadable("the message has no body");
         }

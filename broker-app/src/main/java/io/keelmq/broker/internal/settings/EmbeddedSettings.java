@@ -1,6 +1,7 @@
 package io.keelmq.broker.internal.settings;
 
 import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.store.internal.config.FlushMode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -11,7 +12,7 @@ import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The settings of a broker inside another program: small, on free ports, and strict, as nobody reads its warnings. */
+/** The settings of a broker inside another program: small, and on free ports. */
 public record EmbeddedSettings(BrokerConfig config, Map<String, String> shown) {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedSettings.class);
 
@@ -27,20 +28,14 @@ public record EmbeddedSettings(BrokerConfig config, Map<String, String> shown) {
                         SettingsTable.EVENT_LOOPS, "1",
                         SettingsTable.MIN_FREE_BYTES, "64MiB")
                 .forEach((setting, value) -> entries.add(new Entry(setting.key(), value, "the defaults")));
-        Findings findings = new Findings();
         Set<Setting<?>> named = new HashSet<>();
-        new TreeMap<>(given).forEach((key, value) -> {
-            Entry entry = new Entry(key.strip(), value.strip(), "the settings");
-            Setting<?> setting = SettingsTable.find(entry.key());
-            if (setting == null && !RocketMqKeys.isKnown(entry.key()) && Unsupported.find(entry.key()) == null) {
-                findings.error(entry.about() + " is not a known key"
-                        + NearestKey.to(entry.key())
-                                .map(near -> "; did you mean " + near + "?")
-                                .orElse(""));
-            }
-            named.add(setting);
-            entries.add(entry);
-        });
+        given.keySet().forEach(key -> named.add(SettingsTable.find(key.strip())));
+        if (!named.contains(SettingsTable.STORE_ROOT)) { // a temporary store need not survive a power cut
+            entries.add(new Entry(SettingsTable.FLUSH_MODE.key(), FlushMode.ASYNC_FLUSH.name(), "the defaults"));
+        }
+        new TreeMap<>(given)
+                .forEach((key, value) -> entries.add(new Entry(key.strip(), value.strip(), "the settings")));
+        Findings findings = new Findings();
         Surroundings surroundings = new Surroundings(Path.of("").toAbsolutePath(), folder, Map.of(), Map.of());
         Settings settings = Settings.of(entries, surroundings, findings)
                 .orElseThrow(() -> new IllegalArgumentException(String.join("\n", findings.errors())));

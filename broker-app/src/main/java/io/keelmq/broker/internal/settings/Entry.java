@@ -8,6 +8,9 @@ import java.util.Locale;
  * @param origin file and line, or the variable's name
  */
 record Entry(String key, String value, String origin) {
+    boolean isVariable() {
+        return origin.startsWith(Surroundings.VARIABLE_PREFIX) && fold(origin).endsWith(fold(key));
+    }
 
     /** Makes {@code flushDiskType} and {@code FLUSH_DISK_TYPE} the same key. */
     static String fold(String key) {

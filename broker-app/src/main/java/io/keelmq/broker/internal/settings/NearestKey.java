@@ -10,9 +10,12 @@ final class NearestKey {
     /** Longer than any key; bounds the work for a line of nonsense. */
     private static final int MAX_LENGTH = 60;
 
+    private static final int MAX_EDITS = 3;
+    private static final int CHARACTERS_PER_EDIT = 4;
+
     private NearestKey() {}
 
-    /** Of equally near keys, one that has an effect wins. Empty if even the nearest has little in common. */
+    /** Of equally near keys, one that has an effect wins. Empty unless one is as close as a typing error. */
     static Optional<String> to(String key) {
         String typed = Entry.fold(key);
         if (typed.length() > MAX_LENGTH) {
@@ -24,10 +27,10 @@ final class NearestKey {
         candidates.addAll(RocketMqKeys.all());
 
         String nearest = null;
-        int least = Integer.MAX_VALUE;
+        int least = Math.min(MAX_EDITS, typed.length() / CHARACTERS_PER_EDIT) + 1;
         for (String candidate : candidates) {
             int distance = editDistance(typed, Entry.fold(candidate));
-            if (distance < least && distance <= Math.max(typed.length(), candidate.length()) * 3 / 5) {
+            if (distance < least) {
                 nearest = candidate;
                 least = distance;
             }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /**
  * What the settings depend on besides their file.
@@ -17,9 +18,13 @@ import java.util.TreeMap;
  */
 public record Surroundings(
         Path installation, Path userHome, Map<String, String> variables, Map<String, String> properties) {
-    private static final String PREFIX = "KEELMQ_";
+    static final String VARIABLE_PREFIX = "KEELMQ_";
     private static final Set<String> FOR_THE_SCRIPTS =
             Set.of("KEELMQ_HOME", "KEELMQ_LOG_DIR", "KEELMQ_ACCESS_KEY", "KEELMQ_SECRET_KEY", "KEELMQ_TLS_CA");
+
+    /** What Kubernetes sets in every pod for a service whose name starts with "keelmq", as NAME=value. */
+    private static final Pattern SERVICE_LINK = Pattern.compile(
+            "\\w*_(SERVICE_HOST|SERVICE_PORT\\w*|PORT_[0-9]+_(TCP|UDP|SCTP)\\w*)=.*|\\w*_PORT=(tcp|udp|sctp)://.*");
 
     public static Surroundings ofThisProcess() {
         Map<String, String> properties = new HashMap<>();
@@ -38,10 +43,11 @@ public record Surroundings(
         List<Entry> entries = new ArrayList<>();
         for (Map.Entry<String, String> variable : new TreeMap<>(variables).entrySet()) {
             String name = variable.getKey();
-            if (name.startsWith(PREFIX)
+            if (name.startsWith(VARIABLE_PREFIX)
                     && !FOR_THE_SCRIPTS.contains(name)
+                    && !SERVICE_LINK.matcher(name + "=" + variable.getValue()).matches()
                     && !variable.getValue().isBlank()) {
-                String key = name.substring(PREFIX.length());
+                String key = name.substring(VARIABLE_PREFIX.length());
                 Setting<?> setting = SettingsTable.find(key);
                 entries.add(new Entry(
                         setting == null ? key : setting.key(),

@@ -46,9 +46,7 @@ final class Values {
             findings.error(unknown.get(0).about() + " is the first of " + unknown.size()
                     + " unknown keys; is this a settings file?");
         } else {
-            for (Entry entry : unknown) {
-                findings.warn(entry.about() + " is not a known key, and is ignored" + values.hintFor(entry));
-            }
+            unknown.forEach(entry -> reportUnknown(entry, findings));
         }
         return values;
     }
@@ -110,18 +108,18 @@ final class Values {
         return true;
     }
 
-    /** Says what holds instead, since a misspelt key may have been meant to make the broker safer. */
-    private String hintFor(Entry unknown) {
-        String nearest = NearestKey.to(unknown.key()).orElse(null);
-        if (nearest == null) {
-            return "";
+    /**
+     * A misspelt key may have been meant to make the broker safer, so it stops the start. Other programs set variables
+     * too, so a variable stops it only if it looks like a misspelt key.
+     */
+    private static void reportUnknown(Entry entry, Findings findings) {
+        Optional<String> nearest = NearestKey.to(entry.key());
+        if (nearest.isEmpty() && entry.isVariable()) {
+            findings.warn(entry.about() + " is not a known key, and is ignored");
+        } else {
+            findings.error(entry.about() + " is not a known key. "
+                    + nearest.map(key -> "Did you mean " + key + "?")
+                            .orElse("Remove it; docs/settings.md lists the keys."));
         }
-        String hint = ". Did you mean " + nearest + "?";
-        Setting<?> setting = SettingsTable.find(nearest);
-        if (setting != null) {
-            return hint + " That stays " + (show(setting).isEmpty() ? "unset" : show(setting));
-        }
-        Unsupported unsupported = Unsupported.find(nearest);
-        return unsupported == null ? hint : hint + " Note that " + unsupported.reason();
     }
 }

@@ -309,11 +309,73 @@ class SettingsTest {
     }
 
     @Test
-    void anUnknownKeyIsWarnedOfWithTheNearestAndWhatHoldsInstead() throws IOException {
-        assertThat(read("flushDiskTpye=SYNC_FLUSH").onlyWarning())
-                .contains(":1: flushDiskTpye", "Did you mean flushDiskType?", "stays ASYNC_FLUSH");
-        assertThat(read("aclEnabled=true").onlyWarning()).contains("Did you mean aclEnable?", "That stays false");
-        assertThat(read("zzqqzz=secret").onlyWarning()).doesNotContain("secret", "Did you mean");
+    void sendsAreFlushedBeforeTheResponseUnlessTheFileSaysOtherwise() throws IOException {
+        assertThat(read("").inForce()).contains("flushDiskType=SYNC_FLUSH");
+        assertThat(read(Files.readString(Path.of("../conf/broker.conf"))).inForce())
+                .contains("flushDiskType=SYNC_FLUSH");
+        assertThat(read("flushDiskType=ASYNC_FLUSH").inForce()).contains("flushDiskType=ASYNC_FLUSH");
+    }
+
+    @Test
+    void anEmbeddedBrokerIsAsynchronousOnlyOnItsTemporaryStore() {
+        assertThat(EmbeddedSettings.of(Map.of(), folder)
+                        .config()
+                        .store()
+                        .flush()
+                        .mode())
+                .isEqualTo(FlushMode.ASYNC_FLUSH);
+        assertThat(EmbeddedSettings.of(Map.of("storePathRootDir", folder.toString()), folder)
+                        .config()
+                        .store()
+                        .flush()
+                        .mode())
+                .isEqualTo(FlushMode.SYNC_FLUSH);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "flushDiskTyp, flushDiskType",
+        "flushDiskTpye, flushDiskType",
+        "fileReserveTime, fileReservedTime",
+        "aclEnabled, aclEnable",
+        "mapedFileSizeCommitLog, mappedFileSizeCommitLog"
+    })
+    void aMisspeltKeyStopsTheStartWithASuggestion(String typed, String meant) throws IOException {
+        assertThat(read(typed + "=1").onlyError()).contains(":1: " + typed, "Did you mean " + meant + "?");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"zzqqzz", "password", "retentionHours", "log.retention.ms", "brokerColour", "port"})
+    void aKeyThatIsCloseToNoneStopsTheStartWithoutASuggestion(String key) throws IOException {
+        assertThat(read(key + "=secret").onlyError())
+                .contains(":1: " + key, "not a known key")
+                .doesNotContain("secret", "Did you mean");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"batchWriteKvCqSize", "tieredStorageLevel", "controllerDLegerGroup", "rmqAddressServerDomain"})
+    void keysOfOtherVersionsAndPartsOfRocketMqStart(String key) throws IOException {
+        assertThat(read(key + "=1").inForce()).isNotEmpty();
+    }
+
+    @Test
+    void theVariablesThatKubernetesInjectsAreNotSettings() throws IOException {
+        Reading reading = Reading.of(
+                folder,
+                new byte[0],
+                Map.of(
+                        "KEELMQ_SERVICE_HOST", "192.0.2.7",
+                        "KEELMQ_SERVICE_PORT", "9876",
+                        "KEELMQ_SERVICE_PORT_HTTP", "8090",
+                        "KEELMQ_PORT", "tcp://192.0.2.7:9876",
+                        "KEELMQ_PORT_9876_TCP", "tcp://192.0.2.7:9876",
+                        "KEELMQ_PORT_9876_TCP_ADDR", "192.0.2.7",
+                        "KEELMQ_HEADLESS_PORT_10911_TCP_PORT", "10911",
+                        "KEELMQ_LISTEN_PORT", "tcp://192.0.2.8:10911"));
+
+        assertThat(reading.inForce()).contains("listenPort=10911");
+        assertThat(reading.findings().warnings()).isEmpty();
     }
 
     @Test
@@ -348,8 +410,11 @@ class SettingsTest {
                         .onlyError())
                 .contains("no users");
         assertThat(Reading.of(folder, new byte[0], Map.of("KEELMQ_FLUSH_DISC_TYPE", "x"))
-                        .onlyWarning())
+                        .onlyError())
                 .contains("Did you mean flushDiskType?");
+        assertThat(Reading.of(folder, new byte[0], Map.of("KEELMQ_IMAGE_VERSION", "7"))
+                        .onlyWarning())
+                .contains("KEELMQ_IMAGE_VERSION", "ignored");
     }
 
     @Test

@@ -10,8 +10,7 @@ import java.time.Duration;
  * @param maxUnflushedBytes no send is acknowledged further than this ahead of the forced end
  */
 public record FlushPolicy(FlushMode mode, Duration interval, long maxUnflushedBytes) {
-    public static final FlushPolicy DEFAULT =
-            new FlushPolicy(FlushMode.ASYNC_FLUSH, Duration.ofMillis(500), 512L << 20);
+    public static final FlushPolicy DEFAULT = new FlushPolicy(FlushMode.SYNC_FLUSH, Duration.ofMillis(500), 512L << 20);
 
     public FlushPolicy withMode(FlushMode newMode) {
         return new FlushPolicy(newMode, interval, maxUnflushedBytes);

@@ -13,6 +13,8 @@ import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.Task;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.config.FlushPolicy;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.read.KeyQuery;
 import io.keelmq.store.internal.read.KeyResult;
@@ -76,7 +78,9 @@ final class StoreRig implements AutoCloseable {
                 return 0;
             }
         };
-        StoreConfig config = StoreConfig.defaults(root).with(new FileSizes(LOG_FILE_BYTES, 300, 50, 700));
+        StoreConfig config = StoreConfig.defaults(root)
+                .with(new FileSizes(LOG_FILE_BYTES, 300, 50, 700))
+                .with(FlushPolicy.DEFAULT.withMode(FlushMode.ASYNC_FLUSH));
         store = MessageStore.openStepped(settings.apply(config), faults.disk, time, (activity, done, total) -> {});
         batch = store.appender().newBatch();
         return this;

@@ -10,6 +10,8 @@ import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.Task;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.config.FlushPolicy;
 import io.keelmq.store.internal.config.RetentionPolicy;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.delivery.PopQuery;
@@ -32,6 +34,7 @@ class RareCrashTest {
     private static final StoreConfig CONFIG = StoreConfig.defaults(
                     Path.of("/data/store").toAbsolutePath())
             .with(new FileSizes(FILE_BYTES, 24, 7, 8))
+            .with(FlushPolicy.DEFAULT.withMode(FlushMode.ASYNC_FLUSH))
             .with(new RetentionPolicy(
                     Duration.ofDays(3), Set.of(4), ZoneOffset.UTC, 2 * FILE_BYTES, 75, 100, Duration.ofSeconds(10)));
 

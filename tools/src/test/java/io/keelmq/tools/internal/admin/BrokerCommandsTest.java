@@ -16,7 +16,7 @@ class BrokerCommandsTest extends AdminFixture {
         assertThat(admin("status --json").objects().get(0))
                 .containsEntry("messagesIn", 2)
                 .containsEntry("topics", 1);
-        assertThat(admin("status").out()).contains("broker-a", broker.address().toString(), "ASYNC_FLUSH", "1 topic");
+        assertThat(admin("status").out()).contains("broker-a", broker.address().toString(), " SYNC_FLUSH", "1 topic");
     }
 
     @Test
