@@ -9,6 +9,7 @@ import io.keelmq.broker.internal.network.Ports;
 import io.keelmq.broker.internal.network.Server;
 import io.keelmq.broker.internal.replication.GroupSettings;
 import io.keelmq.broker.internal.security.Security;
+import io.keelmq.broker.internal.settings.ShownSettings;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.commitlog.internal.disk.Time;
@@ -17,8 +18,7 @@ import io.keelmq.store.internal.support.Progress;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.time.Duration;
 
 /** A running broker with its name service. Several can run in one JVM. */
 public final class Broker implements Closeable {
@@ -26,6 +26,7 @@ public final class Broker implements Closeable {
     private final Security security;
     private final Server server;
     private Closeable serving = () -> {};
+    private Duration retention = Duration.ZERO;
     private boolean closed;
 
     private Broker(Listeners listeners, Security security, Server server) {
@@ -39,12 +40,12 @@ public final class Broker implements Closeable {
      *
      * @param inForce the settings as operators are shown them
      */
-    public static Broker start(BrokerConfig config, Map<String, String> inForce) throws IOException {
+    public static Broker start(BrokerConfig config, ShownSettings inForce) throws IOException {
         return start(config, inForce, Time.SYSTEM, SystemDisk.INSTANCE);
     }
 
     /** The clock is that of connections, members, locks and the doctor; the store keeps its own. */
-    static Broker start(BrokerConfig config, Map<String, String> inForce, Time time, Disk disk) throws IOException {
+    static Broker start(BrokerConfig config, ShownSettings inForce, Time time, Disk disk) throws IOException {
         MessageStore.checkNotInUse(config.store()); // the better reason, when a second broker finds its ports taken too
         Security security = new Security(config.security(), time);
         Server server = new Server(
@@ -68,15 +69,10 @@ public final class Broker implements Closeable {
             BrokerConfig bound = config.with(config.store().with(listeners.storeHost()), listeners);
             Broker broker = new Broker(listeners, security, server);
             running = broker;
-            Map<String, String> shown = new LinkedHashMap<>(inForce);
-            Map.of(
-                            "listenPort",
-                            listeners.brokerPort(),
-                            "namesrvListenPort",
-                            listeners.nameServicePort(),
-                            "httpListenPort",
-                            listeners.http().port())
-                    .forEach((key, port) -> shown.put(key, port.toString()));
+            ShownSettings shown = inForce.withPorts(
+                    listeners.brokerPort(),
+                    listeners.nameServicePort(),
+                    listeners.http().port());
             broker.serve(
                     new Front(bound, shown, security, server, readiness, new Registry(time), new KeyValues(), time),
                     disk);
@@ -97,9 +93,10 @@ public final class Broker implements Closeable {
             Member member = new Member(front, group, disk);
             serving = member;
             member.start();
+            retention = member.retention();
             return;
         }
-        Run run = new Run(MessageStore.open(front.config().store(), disk, front.readiness()));
+        Run run = new Run(MessageStore.open(front.config().store(), disk, front.readiness()), disk);
         serving = () -> {
             try (run;
                     server) {
@@ -108,6 +105,7 @@ public final class Broker implements Closeable {
         };
         run.serve(front, null);
         run.lead(0);
+        retention = run.retention();
     }
 
     private static Listeners bind(Server server, Listeners wanted, HttpConnections http) throws IOException {
@@ -120,6 +118,11 @@ public final class Broker implements Closeable {
                 ports.nameService(),
                 Ports.bindHttp(
                         server, wanted.http().bindAddress(), wanted.http().port(), http));
+    }
+
+    /** The retention at the start, which a live setting may have changed from that of the file. */
+    public Duration retention() {
+        return retention;
     }
 
     /** As bound, like the others. */

@@ -5,13 +5,13 @@ import io.keelmq.broker.internal.nameservice.KeyValues;
 import io.keelmq.broker.internal.nameservice.Registry;
 import io.keelmq.broker.internal.network.Server;
 import io.keelmq.broker.internal.security.Security;
+import io.keelmq.broker.internal.settings.ShownSettings;
 import io.keelmq.commitlog.internal.disk.Time;
-import java.util.Map;
 
 /** What outlasts a {@link Run}: the ports as they are bound, the users, the name service's tables, and the settings as operators are shown them. */
 record Front(
         BrokerConfig config,
-        Map<String, String> shown,
+        ShownSettings shown,
         Security security,
         Server server,
         Readiness readiness,

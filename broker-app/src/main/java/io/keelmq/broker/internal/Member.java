@@ -9,6 +9,7 @@ import io.keelmq.store.internal.heal.Spares;
 import io.keelmq.store.internal.replica.Replica;
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -23,10 +24,12 @@ final class Member implements Stage, Closeable {
     private final Disk disk;
     private final GroupNode node;
     private @Nullable Run run;
+    private volatile Duration retention;
 
     Member(Front front, GroupSettings settings, Disk disk) throws IOException {
         this.front = front;
         this.disk = disk;
+        retention = front.config().store().retention().maxAge();
         node = new GroupNode(settings, front.config().store(), disk, this);
     }
 
@@ -34,11 +37,16 @@ final class Member implements Stage, Closeable {
         node.start();
     }
 
+    /** As it was when the store was last opened. */
+    Duration retention() {
+        return retention;
+    }
+
     @Override
     public Replica open(long agreedEnd, Spares spares) throws IOException {
         MessageStore store =
                 MessageStore.openReplica(front.config().store(), disk, front.readiness(), agreedEnd, spares);
-        Run opened = new Run(store);
+        Run opened = new Run(store, disk);
         try {
             opened.serve(front, node);
         } catch (RuntimeException e) {
@@ -46,6 +54,7 @@ final class Member implements Stage, Closeable {
             throw e;
         }
         run = opened;
+        retention = opened.retention();
         return store.replica();
     }
 

@@ -77,7 +77,7 @@ final class OperatorServices {
 
     OperatorServices(
             BrokerConfig config,
-            Map<String, String> inForce,
+            LiveSettings settings,
             MessageStore store,
             Security security,
             Parts parts,
@@ -97,12 +97,6 @@ final class OperatorServices {
         Places places = new Places(topics, members, reader, store.offsets(), time);
         Finder finder = new Finder(reader);
         DiskForecast forecast = new DiskForecast(monitor, history);
-        LiveSettings settings = new LiveSettings(
-                inForce,
-                topics,
-                parts.groups(),
-                monitor.retention(),
-                monitor.log().fileBytes());
         Doctor doctor = new Doctor(
                 new StoreChecks(
                         monitor,

@@ -127,7 +127,8 @@ final class Services {
         topics = new Topics(metadata, writer, builtIn, config.autoCreateTopics(), config.brokerPermission(), quota);
         groups = new Groups(metadata, writer, time, config.autoCreateGroups(), quota);
         members = new Members(time, groups::notifiesMembers, subscriptions);
-        topicHandlers = new TopicHandlers(topics, metadata, writer, quota, time.epochMillis());
+        topicHandlers = new TopicHandlers(
+                topics, metadata, writer, quota, store.monitor().retention(), time.epochMillis());
         groupHandlers = new GroupHandlers(groups, metadata, writer, this::forgetGroup, time.epochMillis());
         locks = new QueueLocks(time);
         producers = new Producers(subscriptions);

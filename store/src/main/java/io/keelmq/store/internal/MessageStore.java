@@ -51,19 +51,20 @@ public final class MessageStore implements Closeable {
     }
 
     public static MessageStore open(StoreConfig config) throws IOException {
-        return open(config, SystemDisk.INSTANCE, Progress.logged(Time.SYSTEM));
-    }
-
-    public static MessageStore open(StoreConfig config, Disk disk, Progress progress) throws IOException {
-        MessageStore store = open(config, disk, Time.SYSTEM, Workers.threads(), progress);
-        store.threads.start();
+        MessageStore store = open(config, SystemDisk.INSTANCE, Progress.logged(Time.SYSTEM));
+        store.start();
         return store;
     }
 
-    /** For a member of a group, which knows that its log is agreed up to {@code agreedEnd}. It starts as a follower. */
+    /** The caller must {@link #start} it. */
+    public static MessageStore open(StoreConfig config, Disk disk, Progress progress) throws IOException {
+        return open(config, disk, Time.SYSTEM, Workers.threads(), progress);
+    }
+
+    /** For a member of a group, which knows that its log is agreed up to {@code agreedEnd}. It opens as a follower, and the caller must {@link #start} it. */
     public static MessageStore openReplica(
             StoreConfig config, Disk disk, Progress progress, long agreedEnd, Spares spares) throws IOException {
-        MessageStore store = open(
+        return open(
                 config,
                 disk,
                 Time.SYSTEM,
@@ -71,8 +72,11 @@ public final class MessageStore implements Closeable {
                 progress,
                 StoreLock.acquire(disk, new StorePaths(config.root())),
                 new Membership(agreedEnd, spares));
-        store.threads.start();
-        return store;
+    }
+
+    /** Starts the background work. Retention is part of it, so the {@link #settings} must be in force by then. */
+    public void start() {
+        threads.start();
     }
 
     /** Brings the store of a single broker to rest, with all that it has from RocketMQ in its log. Returns where that ends. */
@@ -196,6 +200,10 @@ public final class MessageStore implements Closeable {
 
     public Metadata metadata() {
         return parts.metadata;
+    }
+
+    public StoredSettings settings() {
+        return new StoredSettings(parts.state.settings(), parts.stateWriter, parts.diskGuard, parts.log);
     }
 
     public ConsumerOffsets offsets() {

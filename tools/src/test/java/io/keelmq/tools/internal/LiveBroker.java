@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.broker.internal.Broker;
 import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.broker.internal.settings.ShownSettings;
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.Protection;
@@ -17,7 +18,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -56,14 +56,14 @@ public final class LiveBroker implements Closeable {
         BrokerConfig defaults = BrokerConfig.defaults(folder);
         BrokerConfig small =
                 defaults.withStore(defaults.store().with(new FileSizes(logFileBytes, 1_000, 10_000, 200_000)));
-        broker = Broker.start(small.withPorts(0, 0, 0), Map.of());
+        broker = Broker.start(small.withPorts(0, 0, 0), ShownSettings.NONE);
         config = small.withPorts(
                 broker.brokerAddress().getPort(), broker.nameServiceAddress().getPort(), 0);
     }
 
     /** After {@link #close}, on the same ports. */
     public void startAgain() throws IOException {
-        broker = Broker.start(config, Map.of());
+        broker = Broker.start(config, ShownSettings.NONE);
     }
 
     public Address nameService() {

@@ -35,7 +35,8 @@ public record StatusOperations(
                 .read("history", Need.MONITOR, this::rates)
                 .read("doctor", Need.MONITOR, this::findings)
                 .read("config", Need.MONITOR, this::config)
-                .change("config/set", Need.change("key"), this::set);
+                .change("config/set", Need.change("key"), this::set)
+                .change("config/unset", Need.change("key"), this::unset);
     }
 
     private JSONObject status(Parameters unused) throws IOException {
@@ -124,10 +125,14 @@ public record StatusOperations(
     }
 
     private JSONObject config(Parameters unused) {
-        return JSONObject.of("settings", settings.all(), "live", settings.liveKeys());
+        return JSONObject.of("settings", settings.all(), "sources", settings.sources(), "live", settings.liveKeys());
     }
 
-    private JSONObject set(Parameters parameters) {
+    private JSONObject unset(Parameters parameters) throws IOException {
+        return JSONObject.of("settings", settings.unset(parameters.text("key")));
+    }
+
+    private JSONObject set(Parameters parameters) throws IOException {
         return JSONObject.of("settings", settings.set(Map.of(parameters.text("key"), parameters.text("value"))));
     }
 }

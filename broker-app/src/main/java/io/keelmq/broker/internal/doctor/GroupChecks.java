@@ -121,22 +121,23 @@ public record GroupChecks(
             return Optional.empty();
         }
         RetentionPolicy policy = store.retention().policy();
-        Optional<Duration> own = Optional.ofNullable(topics.find(key.topic()))
-                .flatMap(TopicConfig::retention)
-                .filter(time -> time.compareTo(policy.maxAge()) < 0);
+        Optional<Duration> own = Optional.ofNullable(topics.find(key.topic())).flatMap(TopicConfig::retention);
         Duration kept = own.orElse(policy.maxAge());
         String unread = "Group " + key.group() + " has not read messages of " + key.topic() + " that ";
         if (age.compareTo(kept.multipliedBy(3).dividedBy(4)) >= 0) {
             long hours = 2 * Math.max(1, Math.max(kept.toHours(), age.toHours()));
+            List<String> commands = new ArrayList<>();
+            if (hours > policy.maxAge().toHours()) {
+                commands.add("bin/admin.sh config set fileReservedTime " + hours);
+            }
+            if (own.isPresent()) {
+                commands.add("bin/admin.sh topic update " + Finding.quote(key.topic()) + " --retention-hours " + hours);
+            }
             return Optional.of(new Finding(
                     "unread-expiring",
                     true,
                     unread + "are " + Finding.show(age) + " old, and they are kept for " + Finding.show(kept) + ".",
-                    "Let the group catch up, and keep them longer meanwhile: bin/admin.sh "
-                            + (own.isPresent()
-                                    ? "topic update " + Finding.quote(key.topic()) + " --retention-hours "
-                                    : "config set fileReservedTime ")
-                            + hours));
+                    "Let the group catch up, and keep them longer meanwhile: " + String.join(", then ", commands)));
         }
         if (policy.maxLogBytes() < Long.MAX_VALUE && bytesBehind(oldest) >= policy.maxLogBytes() / 4 * 3) {
             return Optional.of(new Finding(

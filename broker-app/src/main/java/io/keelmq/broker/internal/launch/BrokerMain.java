@@ -110,7 +110,7 @@ public final class BrokerMain {
         say("TLS           " + (certificate == null ? Tls.Mode.DISABLED : certificate.mode()));
         say("Store         " + config.store().root());
         say("Flush mode    " + (group == null ? config.store().flush().mode() : "on the disks of a majority"));
-        say("Retention     " + config.store().retention().maxAge().toHours() + " hours");
+        say("Retention     " + broker.retention().toHours() + " hours");
         say("KeelMQ is ready (pid " + ProcessHandle.current().pid() + ", Java "
                 + Runtime.version().feature() + ")");
         Logging.leaveConsoleIfInBackground();

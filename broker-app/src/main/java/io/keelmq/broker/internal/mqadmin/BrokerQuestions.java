@@ -119,7 +119,7 @@ public record BrokerQuestions(
                 .body(lines.toString().getBytes(UTF_8));
     }
 
-    private Frame set(Frame request) {
+    private Frame set(Frame request) throws IOException {
         Map<String, String> changes = new LinkedHashMap<>();
         new String(request.body(), UTF_8)
                 .lines()

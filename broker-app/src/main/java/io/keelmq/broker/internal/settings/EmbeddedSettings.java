@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The settings of a broker inside another program: small, and on free ports. */
-public record EmbeddedSettings(BrokerConfig config, Map<String, String> shown) {
+public record EmbeddedSettings(BrokerConfig config, ShownSettings shown) {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedSettings.class);
 
     /** Throws {@link IllegalArgumentException} with all that is wrong. */
@@ -37,7 +37,7 @@ public record EmbeddedSettings(BrokerConfig config, Map<String, String> shown) {
                 .forEach((key, value) -> entries.add(new Entry(key.strip(), value.strip(), "the settings")));
         Findings findings = new Findings();
         Surroundings surroundings = new Surroundings(Path.of("").toAbsolutePath(), folder, Map.of(), Map.of());
-        Settings settings = Settings.of(entries, surroundings, findings)
+        Settings settings = Settings.of(found -> entries, surroundings, findings)
                 .orElseThrow(() -> new IllegalArgumentException(String.join("\n", findings.errors())));
         BrokerConfig config = settings.brokerConfig();
         findings.warnings().forEach(LOG::warn);

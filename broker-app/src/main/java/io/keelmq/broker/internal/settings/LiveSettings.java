@@ -1,76 +1,103 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.broker.internal.groups.Groups;
-import io.keelmq.broker.internal.topics.Topics;
-import io.keelmq.protocol.internal.ProtocolException;
-import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.store.internal.config.RetentionPolicy;
-import io.keelmq.store.internal.retention.RetentionControl;
-import java.time.Duration;
-import java.util.Collections;
+import io.keelmq.store.internal.StoredSettings;
+import io.keelmq.store.internal.state.Change;
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The settings in force, of which a few can be changed until the next start. None of those is a path. Any thread. */
+/**
+ * The settings in force. A live setting is a record in the log, so it survives restarts and failovers. It wins over the
+ * settings file until that gives its key another value. Any thread.
+ */
 public final class LiveSettings {
     private static final Logger LOG = LoggerFactory.getLogger(LiveSettings.class);
 
-    private record Live<T>(String key, ValueType<T> type, Consumer<T> apply) {
-        /** Returns the change, not yet made, and the value as it will be shown. */
-        Map.Entry<Runnable, String> prepare(String text) {
-            T value = type.parse(text.strip())
-                    .orElseThrow(() -> new ProtocolException(
-                            ResponseCode.INVALID_PARAMETER,
-                            key + " cannot have this value; allowed: " + type.allowed()));
-            return Map.entry(() -> apply.accept(value), type.show(value));
+    private final ShownSettings atStart;
+    private final LiveKeys keys;
+    private final StoredSettings stored;
+    private final SettingBaselines baselines;
+
+    /** The live settings whose keys were edited in the file before this start. */
+    private final Set<Change.PutSetting> overridden;
+
+    private volatile Map<String, String> liveValues = Map.of();
+
+    /** Puts the stored settings in force. The store must not have been started yet. */
+    public LiveSettings(ShownSettings atStart, LiveKeys keys, StoredSettings stored, SettingBaselines baselines) {
+        this.atStart = atStart;
+        this.keys = keys;
+        this.stored = stored;
+        this.baselines = baselines;
+        overridden = stored.all().values().stream().filter(this::wasEditedSince).collect(Collectors.toSet());
+        overridden.forEach(setting -> LOG.warn(
+                "{} was edited to {} after it had been set to {} at run time; the edit wins",
+                setting.key(),
+                atStart.given(setting.key()),
+                setting.value()));
+        applyStored();
+        stored.onChange(this::applyStored);
+    }
+
+    /** A line that was removed does not count: falling back to a default could delete data. */
+    private boolean wasEditedSince(Change.PutSetting setting) {
+        String given = atStart.given(setting.key());
+        // A node of a replica set reopens its store while it runs, and by then the file may have changed again.
+        boolean fileIsLoaded = given.equals(atStart.givenNow().get().get(setting.key()));
+        return fileIsLoaded && !baselines.of(setting).orElse(given).equals(given);
+    }
+
+    private synchronized void applyStored() {
+        Map<String, String> values = new HashMap<>();
+        for (Change.PutSetting setting : stored.all().values()) {
+            if (baselines.of(setting).isEmpty()) {
+                baselines.save(setting, atStart.givenNow().get().getOrDefault(setting.key(), ""));
+            }
+            if (!overridden.contains(setting)) {
+                values.put(setting.key(), setting.value());
+            }
+        }
+        for (LiveKeys.Key<?> key : keys.all()) {
+            String value = values.get(key.name());
+            if (!Objects.equals(value, liveValues.get(key.name()))) {
+                key.set(value);
+                LOG.info(
+                        "{} is {}",
+                        key.name(),
+                        value == null ? "back at its value from the start" : value + ", set at run time");
+            }
+        }
+        liveValues = values;
+    }
+
+    /** Takes from the log what an edit has overridden, so that it cannot come back. Only on a broker that may write. */
+    public void removeOverridden() throws IOException {
+        for (Change.PutSetting setting : overridden) {
+            stored.remove(setting);
         }
     }
 
-    private final Map<String, String> shown;
-    private final Map<String, Live<?>> live = new LinkedHashMap<>();
-
-    /** {@code inForce} has each key with its value as in a file; empty if it is unset. */
-    public LiveSettings(
-            Map<String, String> inForce, Topics topics, Groups groups, RetentionControl retention, int logFileBytes) {
-        shown = new LinkedHashMap<>(inForce);
-        add(SettingsTable.AUTO_CREATE_TOPICS, topics::setAutoCreate);
-        add(SettingsTable.AUTO_CREATE_GROUPS, groups::setAutoCreate);
-        add(SettingsTable.PERMISSION, topics::setBrokerPermission);
-        add(SettingsTable.RESERVED_HOURS, hours -> change(retention, Duration.ofHours(hours), null, null));
-        add(SettingsTable.DELETE_HOURS, hours -> change(retention, null, hours, null));
-        live.put(
-                SettingsTable.MAX_LOG_BYTES.key(),
-                new Live<>(
-                        SettingsTable.MAX_LOG_BYTES.key(),
-                        new ValueType.Size(logFileBytes, 1L << 60),
-                        bytes -> change(retention, null, null, bytes)));
+    /** Each key with its value as in a file; empty if it is unset. */
+    public Map<String, String> all() {
+        Map<String, String> all = new LinkedHashMap<>(atStart.values());
+        all.putAll(liveValues);
+        return all;
     }
 
-    private <T> void add(Setting<T> setting, Consumer<T> apply) {
-        live.put(setting.key(), new Live<>(setting.key(), setting.type(), apply));
-    }
-
-    private static void change(
-            RetentionControl retention, @Nullable Duration age, @Nullable Set<Integer> hours, @Nullable Long maxBytes) {
-        RetentionPolicy old = retention.policy();
-        retention.set(new RetentionPolicy(
-                Objects.requireNonNullElse(age, old.maxAge()),
-                Objects.requireNonNullElse(hours, old.deleteHours()),
-                old.zone(),
-                Objects.requireNonNullElse(maxBytes, old.maxLogBytes()),
-                old.anyHourAbovePercent(),
-                old.forciblyAbovePercent(),
-                old.checkInterval()));
-    }
-
-    public synchronized Map<String, String> all() {
-        return new LinkedHashMap<>(shown);
+    /** Where each value comes from: {@code config set}, a file and line, a variable, or {@code default}. */
+    public Map<String, String> sources() {
+        Map<String, String> live = liveValues;
+        Map<String, String> sources = all();
+        sources.replaceAll((key, value) ->
+                live.containsKey(key) ? "config set" : atStart.origins().getOrDefault(key, "default"));
+        return sources;
     }
 
     /** With sizes as numbers of bytes, which is how RocketMQ's tools read them. */
@@ -85,31 +112,30 @@ public final class LiveSettings {
         return all;
     }
 
-    public Set<String> liveKeys() {
-        return Collections.unmodifiableSet(live.keySet());
+    public List<String> liveKeys() {
+        return keys.all().stream().map(LiveKeys.Key::name).toList();
     }
 
-    /** Makes all the changes, or none. Returns them as they are now shown. */
-    public synchronized Map<String, String> set(Map<String, String> changes) {
-        Map<String, Map.Entry<Runnable, String>> prepared = new LinkedHashMap<>();
-        changes.forEach((key, text) -> {
-            Setting<?> setting = SettingsTable.find(key.strip());
-            Live<?> one = setting == null ? null : live.get(setting.key());
-            if (one == null) {
-                throw new ProtocolException(
-                        ResponseCode.NO_PERMISSION,
-                        (setting == null ? "there is no such setting" : setting.key() + " needs a restart")
-                                + "; these can be changed while the broker runs: " + String.join(", ", live.keySet()));
-            }
-            prepared.put(one.key(), one.prepare(text));
+    /** Makes all the changes, or none, and returns once they are on disk. Returns them as they are now shown. */
+    public Map<String, String> set(Map<String, String> changes) throws IOException {
+        Map<String, String> values = new LinkedHashMap<>();
+        changes.forEach((name, text) -> {
+            LiveKeys.Key<?> key = keys.require(name);
+            String value = key.normalize(text);
+            keys.check(key, value);
+            values.put(key.name(), value);
         });
-        Map<String, String> made = new LinkedHashMap<>();
-        prepared.forEach((key, change) -> {
-            change.getKey().run();
-            made.put(key, change.getValue());
-            LOG.warn("{} is {} until the next start", key, change.getValue());
-        });
-        shown.putAll(made);
-        return made;
+        stored.put(values, atStart.givenNow().get());
+        return values;
+    }
+
+    /** Goes back to the value that the broker started with, and returns the key with that value. */
+    public Map<String, String> unset(String name) throws IOException {
+        String key = keys.require(name).name();
+        Change.PutSetting setting = stored.all().get(key);
+        if (setting != null) {
+            stored.remove(setting);
+        }
+        return Map.of(key, all().getOrDefault(key, ""));
     }
 }

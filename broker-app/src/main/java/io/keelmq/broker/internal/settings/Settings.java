@@ -24,12 +24,13 @@ import io.keelmq.protocol.internal.frame.FrameLayout;
 import io.keelmq.store.internal.config.StoreConfig;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.slf4j.event.Level;
 
 /** The settings in force. */
@@ -39,25 +40,30 @@ public final class Settings {
     private final Values values;
     private final BrokerConfig brokerConfig;
 
-    private Settings(Values values, BrokerConfig brokerConfig) {
+    private final Function<Findings, List<Entry>> source;
+
+    private Settings(Values values, BrokerConfig brokerConfig, Function<Findings, List<Entry>> source) {
         this.values = values;
         this.brokerConfig = brokerConfig;
+        this.source = source;
     }
 
     /** Empty if {@code findings} has got an error. Changes nothing on the disk. */
     public static Optional<Settings> read(Path file, Surroundings surroundings, Findings findings) {
-        List<Entry> entries = new ArrayList<>(ConfFile.read(file, findings));
-        entries.addAll(surroundings.overrides());
-        return of(entries, surroundings, findings);
+        return of(
+                found -> Stream.concat(ConfFile.read(file, found).stream(), surroundings.overrides().stream())
+                        .toList(),
+                surroundings,
+                findings);
     }
 
-    static Optional<Settings> of(List<Entry> entries, Surroundings surroundings, Findings findings) {
-        Values values = Values.of(entries, findings);
+    static Optional<Settings> of(Function<Findings, List<Entry>> source, Surroundings surroundings, Findings findings) {
+        Values values = Values.of(source.apply(findings), findings);
         if (!findings.errors().isEmpty()) {
             return Optional.empty(); // comparing settings would only judge the defaults of the bad ones
         }
         BrokerConfig config = combine(values, surroundings, findings);
-        return findings.errors().isEmpty() ? Optional.of(new Settings(values, config)) : Optional.empty();
+        return findings.errors().isEmpty() ? Optional.of(new Settings(values, config, source)) : Optional.empty();
     }
 
     public BrokerConfig brokerConfig() {
@@ -70,7 +76,7 @@ public final class Settings {
 
     /** A line for each setting, as in a file. */
     public List<String> inForce() {
-        return shown().entrySet().stream()
+        return shown().values().entrySet().stream()
                 .map(one -> one.getValue().isEmpty()
                         ? "# " + one.getKey() + " is not set"
                         : one.getKey() + "=" + one.getValue())
@@ -78,7 +84,7 @@ public final class Settings {
     }
 
     /** Each setting's value, with what follows from other settings filled in; empty if it is unset. */
-    public Map<String, String> shown() {
+    public ShownSettings shown() {
         boolean percentAlone = brokerConfig.store().diskLimit().freeBytes() == Long.MAX_VALUE;
         Map<String, String> derived = new HashMap<>(Map.of(
                 STORE_ROOT.key(), brokerConfig.store().root().toString(),
@@ -92,7 +98,14 @@ public final class Settings {
         for (Setting<?> setting : SettingsTable.all()) {
             shown.put(setting.key(), derived.getOrDefault(setting.key(), values.show(setting)));
         }
-        return shown;
+        return new ShownSettings(shown, values.origins(), this::givenNow);
+    }
+
+    /** A file that has become unreadable or wrong counts as unchanged. */
+    private Map<String, String> givenNow() {
+        Findings findings = new Findings();
+        Values now = Values.of(source.apply(findings), findings);
+        return (findings.errors().isEmpty() ? now : values).givenValues();
     }
 
     private static BrokerConfig combine(Values values, Surroundings surroundings, Findings findings) {

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The value of each setting: the last one given, or its default. */
@@ -78,6 +79,20 @@ final class Values {
     <T> String show(Setting<T> setting) {
         Optional<T> value = given(setting);
         return value.isPresent() ? setting.type().show(value.get()) : setting.showDefault();
+    }
+
+    /** For each key that was given, its value as {@link #show} has it. */
+    Map<String, String> givenValues() {
+        return SettingsTable.all().stream()
+                .filter(setting -> byKey.containsKey(setting.key()))
+                .collect(Collectors.toMap(Setting::key, this::show));
+    }
+
+    /** For each key that was given, where. */
+    Map<String, String> origins() {
+        return byKey.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, one -> one.getValue().entry().origin()));
     }
 
     private @Nullable Given givenFor(String key) {

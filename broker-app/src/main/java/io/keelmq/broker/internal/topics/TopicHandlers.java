@@ -13,6 +13,7 @@ import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.PutTopicRequest;
 import io.keelmq.protocol.internal.request.TopicRequest;
 import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.retention.RetentionControl;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -26,9 +27,17 @@ public final class TopicHandlers {
     private final Metadata metadata;
     private final MetadataWriter writer;
     private final Quota quota;
+    private final RetentionControl retention;
     private final long startMillis;
 
-    public TopicHandlers(Topics topics, Metadata metadata, MetadataWriter writer, Quota quota, long startMillis) {
+    public TopicHandlers(
+            Topics topics,
+            Metadata metadata,
+            MetadataWriter writer,
+            Quota quota,
+            RetentionControl retention,
+            long startMillis) {
+        this.retention = retention;
         this.quota = quota;
         this.topics = topics;
         this.metadata = metadata;
@@ -48,6 +57,9 @@ public final class TopicHandlers {
                         TopicAttributes.apply(old == null ? Map.of() : old.attributes(), put.attributeChanges()));
             } catch (IllegalArgumentException e) {
                 throw new ProtocolException(ResponseCode.SYSTEM_ERROR, String.valueOf(e.getMessage()));
+            }
+            if (old == null || !old.retention().equals(changed.retention())) {
+                TopicRetention.requireWithin(retention.policy().maxAge(), changed);
             }
             quota.requireRoomFor(changed);
             metadata.putTopic(changed);

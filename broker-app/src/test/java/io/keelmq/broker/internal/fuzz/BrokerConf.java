@@ -28,6 +28,7 @@ record BrokerConf(Path folder) implements Target {
         seeds.add(
                 "raftNodeId=n1\nraftPeers=n1@127.0.0.1:1, n2@[::1]:2;N3@localhost:3\nraftListenPort=4".getBytes(UTF_8));
         settings.shown()
+                .values()
                 .forEach((key, value) -> seeds.add((key + "=" + (value.isEmpty() ? "1" : value)).getBytes(UTF_8)));
         return seeds;
     }

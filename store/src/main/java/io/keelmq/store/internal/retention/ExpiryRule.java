@@ -6,12 +6,14 @@ import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.store.internal.config.RetentionPolicy;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 
 /** Decides which log files go. */
 public record ExpiryRule(RetentionControl control, LogFiles files, Disk disk, Time time) {
-    /** The position before which all may be deleted; never beyond the start of the file that holds {@code keepFrom}. */
-    long newLogStart(long keepFrom, long logEnd, Disk.Space space) throws IOException {
+    /** The position before which all may be deleted; never beyond the start of the file that holds {@code keepFrom}.
+     * No file expires by age before {@code minAge}. */
+    long newLogStart(long keepFrom, long logEnd, Duration minAge, Disk.Space space) throws IOException {
         long nowMillis = time.epochMillis();
         RetentionPolicy policy = control.policy();
         boolean byAge = control.takeAnyHour()
@@ -30,7 +32,7 @@ public record ExpiryRule(RetentionControl control, LogFiles files, Disk disk, Ti
                             || (double) (file.start() - first) < pressureBytes
                             || (byAge
                                     && nowMillis - disk.modifiedEpochMillis(file.path())
-                                            >= policy.maxAge().toMillis()));
+                                            >= Math.max(policy.maxAge().toMillis(), minAge.toMillis())));
             if (!goes) {
                 break;
             }

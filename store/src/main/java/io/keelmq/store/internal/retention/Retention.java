@@ -49,7 +49,7 @@ public final class Retention {
     public void expire() throws IOException {
         // If only the last snapshot has filled a file, expiring that would write another, and so on for ever.
         long keepFrom = log.written() == snapshotEnd ? snapshotStart : log.written() - 1;
-        long logStart = rule.newLogStart(keepFrom, log.written(), diskGuard.logSpace());
+        long logStart = rule.newLogStart(keepFrom, log.written(), state.longestTopicRetention(), diskGuard.logSpace());
         long before = log.written();
         if (logStart > state.logStart()) {
             diskGuard.releaseHeadroomIfFull();

@@ -3,6 +3,7 @@ package io.keelmq.store.internal.state;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.config.FlushMode;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -21,6 +22,7 @@ public final class BrokerState implements View {
     private final Map<String, GroupConfig> groups = new ConcurrentHashMap<>();
     private final Map<OffsetKey, Long> offsets = new ConcurrentHashMap<>();
     private final DeliveryState delivery = new DeliveryState();
+    private final SettingsState settings = new SettingsState();
     private final AtomicLong version = new AtomicLong();
     private volatile long logStart;
     private final AtomicLong queueCount = new AtomicLong();
@@ -71,6 +73,8 @@ public final class BrokerState implements View {
             putTopic(put.topic());
         } else if (change instanceof Change.DeleteTopic delete) {
             deleteTopic(delete.topic());
+        } else if (change instanceof Change.PutSetting put) {
+            settings.apply(put);
         } else if (change instanceof Change.PutGroup put) {
             countIf(!put.group().equals(groups.put(put.group().name(), put.group())));
         } else if (change instanceof Change.DeleteGroup delete) {
@@ -146,6 +150,18 @@ public final class BrokerState implements View {
         return Collections.unmodifiableMap(offsets);
     }
 
+    public SettingsState settings() {
+        return settings;
+    }
+
+    /** The longest retention that a topic has of its own; zero if none has one. */
+    public Duration longestTopicRetention() {
+        return topics.values().stream()
+                .flatMap(topic -> topic.config().retention().stream())
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+    }
+
     public DeliveryState delivery() {
         return delivery;
     }
@@ -167,6 +183,7 @@ public final class BrokerState implements View {
         groups().forEach(group -> changes.add(new Change.PutGroup(group)));
         offsets.forEach((key, offset) -> changes.add(new Change.PutOffset(key, offset)));
         delivery.addSnapshotTo(changes);
+        changes.addAll(settings.all().values());
         return changes;
     }
 }

@@ -38,6 +38,15 @@ public sealed interface Change {
 
     record PutRequestMode(RequestMode mode) implements Change {}
 
+    /**
+     * A broker setting that an operator has changed at run time.
+     *
+     * @param value empty to remove the setting
+     * @param id tells this change from other changes of the same key, also when a snapshot repeats it
+     * @param fileValue what the settings file said at the time; empty if it lacked the key
+     */
+    record PutSetting(String key, String value, long id, String fileValue) implements Change {}
+
     /** Who consumes a queue in order; empty for nobody. Only a replicated group records it, for its next leader. */
     record PutLock(OffsetKey key, String clientId) implements Change {}
 }

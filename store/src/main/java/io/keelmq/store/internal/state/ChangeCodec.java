@@ -23,6 +23,7 @@ public final class ChangeCodec {
     private static final int PUT_ORDERED_LEASE = 12;
     private static final int PUT_REQUEST_MODE = 13;
     private static final int PUT_LOCK = 14;
+    private static final int PUT_SETTING = 15;
 
     private ChangeCodec() {}
 
@@ -84,6 +85,12 @@ public final class ChangeCodec {
             put.lease().writeTo(writeKey(out.putByte(PUT_ORDERED_LEASE), put.key()));
         } else if (change instanceof Change.PutRequestMode put) {
             put.mode().writeTo(out.putByte(PUT_REQUEST_MODE));
+        } else if (change instanceof Change.PutSetting put) {
+            out.putByte(PUT_SETTING)
+                    .putText(put.key())
+                    .putText(put.value())
+                    .putLong(put.id())
+                    .putText(put.fileValue());
         } else if (change instanceof Change.PutLock put) {
             writeKey(out.putByte(PUT_LOCK), put.key()).putText(put.clientId());
         } else {
@@ -108,6 +115,8 @@ public final class ChangeCodec {
             case TOMBSTONE -> new Change.Tombstone(Fields.getText(in), in.getLong());
             case PUT_ORDERED_LEASE -> new Change.PutOrderedLease(readKey(in), OrderedLease.read(in));
             case PUT_REQUEST_MODE -> new Change.PutRequestMode(RequestMode.read(in));
+            case PUT_SETTING ->
+                new Change.PutSetting(Fields.getText(in), Fields.getText(in), in.getLong(), Fields.getText(in));
             case PUT_LOCK -> new Change.PutLock(readKey(in), Fields.getText(in));
             default -> throw new IllegalArgumentException("a change has the unknown type " + type);
         };

@@ -68,6 +68,11 @@ public record StorePaths(Path root) {
         return own().resolve("unmended");
     }
 
+    /** On a node of a replica set, what its settings file said when it learnt of each live setting. */
+    public Path settingBaselines() {
+        return own().resolve("setting-baselines");
+    }
+
     /** There after a force has failed. */
     public Path forceFailed() {
         return own().resolve("force-failed");

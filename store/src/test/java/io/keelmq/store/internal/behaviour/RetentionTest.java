@@ -114,6 +114,23 @@ class RetentionTest extends StoreTest {
     }
 
     @Test
+    void theLogIsKeptForATopicThatWasPromisedLonger() throws IOException {
+        open(Set.of(), Long.MAX_VALUE, 100);
+        rig.store
+                .metadata()
+                .putTopic(TopicConfig.of("audit", 1).withAttributes(Map.of(TopicConfig.RETENTION_ATTRIBUTE, "720")));
+
+        passHours(719);
+        rig.store.monitor().retention().ignoreHourOnce();
+        assertThat(expire()).isZero();
+        rig.assertAllServed();
+
+        passHours(2);
+        rig.store.monitor().retention().ignoreHourOnce();
+        assertThat(expire()).isPositive();
+    }
+
+    @Test
     void aTopicCanExpireSoonerOrBePurged() throws IOException {
         open(Set.of(), Long.MAX_VALUE, 100);
         rig.store

@@ -2,6 +2,7 @@ package io.keelmq.store.internal.simulation;
 
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.MessageStore;
+import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
@@ -16,6 +17,7 @@ import java.util.TreeMap;
 /** All that the store was told, and how much of it has been promised. It knows nothing of how the store works. */
 final class Model {
     static final List<String> TOPICS = List.of("orders", "clicks");
+    static final String LIVE_KEY = "brokerPermission";
     static final List<String> GROUPS = List.of("billing", "audit");
 
     /** By id. */
@@ -25,6 +27,7 @@ final class Model {
 
     final Map<String, Setting<TopicConfig>> topics = new TreeMap<>();
     final Map<String, Setting<GroupConfig>> groups = new TreeMap<>();
+    final Setting<String> liveSetting = new Setting<>();
 
     final Jobs jobs = new Jobs();
 
@@ -67,6 +70,8 @@ final class Model {
     void compareAtStart(MessageStore store) {
         forced(now());
         groups.forEach((name, group) -> group.requireAndSettle(store.metadata().group(name), name));
+        Change.PutSetting live = store.settings().all().get(LIVE_KEY);
+        liveSetting.requireAndSettle(live == null ? null : live.value(), LIVE_KEY);
         topics.forEach((name, setting) -> {
             Topic topic = store.metadata().topic(name);
             setting.requireAndSettle(topic == null ? null : topic.config(), name);

@@ -1,8 +1,10 @@
 package io.keelmq.store.internal.simulation;
 
 import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.store.internal.StoredSettings;
 import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
@@ -95,6 +97,19 @@ final class Operator {
             }
         } finally {
             topic.isBeingPurged = false;
+        }
+    }
+
+    void changeLiveSetting() {
+        StoredSettings settings = run.store.settings();
+        Change.PutSetting present = settings.all().get(Model.LIVE_KEY);
+        String value = present != null && dice.percent(35) ? null : "" + dice.below(8);
+        model.liveSetting.propose(value);
+        if (run.attempt(
+                value == null
+                        ? () -> settings.remove(present)
+                        : () -> settings.put(Map.of(Model.LIVE_KEY, value), Map.of()))) {
+            model.liveSetting.settle(value);
         }
     }
 

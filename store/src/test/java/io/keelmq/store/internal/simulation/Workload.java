@@ -89,6 +89,7 @@ final class Workload {
         add("delete topic", Actor.OPERATOR, 1, operator::deleteTopic);
         add("purge topic", Actor.OPERATOR, 1, operator::purgeTopic);
         add("change group", Actor.OPERATOR, 2, operator::changeGroup);
+        add("change live setting", Actor.OPERATOR, 1, operator::changeLiveSetting);
         add("pass time", Actor.WORLD, 4, () -> run.machine.pass(TimeUnit.MINUTES.toMillis(dice.below(150))));
         add("fill or free the disk", Actor.WORLD, dice.percent(30) ? 3 : 0, this::fillOrFreeDisk);
         add("fail a force", Actor.WORLD, dice.percent(20) ? 2 : 0, () -> run.faults.failForceAfter(dice.below(12)));

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -18,7 +19,11 @@ import picocli.CommandLine.ParentCommand;
         description = "Show the settings in force, and change the live ones.",
         synopsisSubcommandLabel = "COMMAND",
         footerHeading = "%nExamples:%n",
-        footer = {"  admin.sh config get", "  admin.sh config set fileReservedTime 168"})
+        footer = {
+            "  admin.sh config get",
+            "  admin.sh config set fileReservedTime 168",
+            "  admin.sh config unset fileReservedTime"
+        })
 final class ConfigCommand {
     private static final Set<String> DELETING = Set.of("filereservedtime", "maxlogbytes", "deletewhen");
 
@@ -30,7 +35,7 @@ final class ConfigCommand {
         return key.toLowerCase(Locale.ROOT).replaceAll("[-_.\\s]", "");
     }
 
-    @Command(description = "Show all settings, or one.")
+    @Command(description = "Show all settings, or one, and where each value comes from.")
     void get(
             @Parameters(paramLabel = "KEY", arity = "0..1", description = "As in broker.conf.") @Nullable String key,
             @Mixin JsonOption json)
@@ -44,11 +49,13 @@ final class ConfigCommand {
                             one.get("key"),
                             one.get("broker"),
                             one.getBooleanValue("live") ? "yes" : "",
-                            one.get("value")),
+                            one.get("value"),
+                            one.get("source")),
                     "KEY",
                     "BROKER",
                     "LIVE",
-                    "VALUE");
+                    "VALUE",
+                    "SOURCE");
             for (JSONObject answer : operator.callAll("config", Map.of())) {
                 List<String> keys = answer.getJSONObject("settings").keySet().stream()
                         .filter(each -> key == null || fold(each).equals(fold(key)))
@@ -56,6 +63,7 @@ final class ConfigCommand {
                 if (keys.isEmpty()) {
                     throw new ToolException("there is no setting " + key + "; 'config get' shows all");
                 }
+                JSONObject sources = Objects.requireNonNullElseGet(answer.getJSONObject("sources"), JSONObject::new);
                 keys.forEach(each -> listing.add(JSONObject.of(
                         "key",
                         each,
@@ -64,29 +72,50 @@ final class ConfigCommand {
                         "live",
                         answer.getJSONArray("live").contains(each),
                         "broker",
-                        answer.get("broker"))));
+                        answer.get("broker"),
+                        "source",
+                        sources.getOrDefault(each, ""))));
             }
             listing.finish();
         }
     }
 
-    @Command(description = "Change a live setting until the broker's next start. Asks first if it governs retention.")
+    @Command(
+            description =
+                    "Change a live setting, until broker.conf gives it another value. Asks first if it governs retention.")
     void set(
             @Parameters(paramLabel = "KEY", description = "One that 'config get' marks as live.") String key,
             @Parameters(paramLabel = "VALUE", description = "As in broker.conf.") String value,
             @Mixin Confirmation confirmation,
             @Mixin JsonOption json)
             throws IOException {
+        confirmIfDeleting(key, confirmation);
+        change("config/set", Operator.with("key", key, "value", value), json);
+    }
+
+    @Command(description = "Go back to the value of broker.conf, or the default. Asks first if it governs retention.")
+    void unset(
+            @Parameters(paramLabel = "KEY", description = "One that 'config set' has changed.") String key,
+            @Mixin Confirmation confirmation,
+            @Mixin JsonOption json)
+            throws IOException {
+        confirmIfDeleting(key, confirmation);
+        change("config/unset", Map.of("key", key), json);
+    }
+
+    private void confirmIfDeleting(String key, Confirmation confirmation) throws IOException {
+        if (DELETING.contains(fold(key))) {
+            confirmation.ask(admin.terminal(), "change retention, which deletes messages if it gets shorter");
+        }
+    }
+
+    private void change(String operation, Map<String, String> parameters, JsonOption json) throws IOException {
         try (Operator operator = new Operator(admin)) {
-            if (DELETING.contains(fold(key))) {
-                confirmation.ask(admin.terminal(), "change retention, which deletes messages if it gets shorter");
-            }
-            for (JSONObject answer : operator.callAll("config/set", Operator.with("key", key, "value", value))) {
+            for (JSONObject answer : operator.callAll(operation, parameters)) {
                 answer.getJSONObject("settings")
                         .forEach((name, now) -> json.done(
                                 admin.terminal(),
-                                "Set " + name + "=" + now + " on " + answer.get("broker")
-                                        + " until its next start. To keep it, put that into broker.conf.",
+                                "Set " + name + "=" + now + " on " + answer.get("broker") + ".",
                                 "set",
                                 "key",
                                 name,

@@ -28,6 +28,9 @@ class BrokerCommandsTest extends AdminFixture {
         assertThat(admin("config set fileReservedTime 1").exitCode()).isNotZero();
         admin("config set fileReservedTime 168 --yes").lines();
         assertThat(column("retentionHours", "status")).containsExactly("168");
+        assertThat(admin("config get fileReservedTime").out()).contains("SOURCE", "config set");
+        admin("config unset fileReservedTime --yes").lines();
+        assertThat(column("retentionHours", "status")).containsExactly("72");
 
         assertThat(admin("config set storePathRootDir elsewhere").failure(1)).contains("storePathRootDir");
         assertThat(admin("config set brokerPermission 9").failure(1)).contains("brokerPermission");

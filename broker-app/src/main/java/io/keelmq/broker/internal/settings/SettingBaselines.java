@@ -1,0 +1,69 @@
+package io.keelmq.broker.internal.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.alibaba.fastjson2.JSON;
+import com.alibaba.fastjson2.JSONException;
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.store.internal.state.Change;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Knows what this broker's settings file said when each live setting was made, so that a later edit can be recognised.
+ *
+ * <p>The log has that value for the broker that made the change. The nodes of a replica set each have a file of their
+ * own, and a difference between those is not an edit. So each node saves its own value when it learns of the change.
+ * Not thread-safe.
+ */
+public final class SettingBaselines {
+    private static final Logger LOG = LoggerFactory.getLogger(SettingBaselines.class);
+
+    private final Disk disk;
+    private final Path file;
+    private final boolean replicated;
+
+    /** By the setting's key, the id of its change and the file's value. */
+    private final JSONObject saved = new JSONObject();
+
+    public SettingBaselines(Disk disk, Path file, boolean replicated) {
+        this.disk = disk;
+        this.file = file;
+        this.replicated = replicated;
+        try {
+            DiskOperations.readAll(disk, file).map(JSON::parseObject).ifPresent(saved::putAll);
+        } catch (IOException | JSONException e) {
+            LOG.warn(
+                    "{} cannot be read, so live settings win over edits made before this start: {}",
+                    file,
+                    e.toString());
+        }
+    }
+
+    /** Empty if this node has not seen the setting before. */
+    Optional<String> of(Change.PutSetting setting) {
+        if (saved.get(setting.key()) instanceof JSONObject own
+                && Long.toString(setting.id()).equals(own.get("id"))) {
+            return Optional.ofNullable(own.getString("fileValue"));
+        }
+        return replicated ? Optional.empty() : Optional.of(setting.fileValue());
+    }
+
+    void save(Change.PutSetting setting, String fileValue) {
+        saved.put(setting.key(), JSONObject.of("id", Long.toString(setting.id()), "fileValue", fileValue));
+        try {
+            DiskOperations.replace(disk, file, saved.toString().getBytes(UTF_8));
+        } catch (IOException e) {
+            LOG.warn(
+                    "{} cannot be written, so the next start will not notice an edit of {}: {}",
+                    file,
+                    setting.key(),
+                    e.toString());
+        }
+    }
+}

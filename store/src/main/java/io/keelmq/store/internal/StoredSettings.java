@@ -1,0 +1,50 @@
+package io.keelmq.store.internal;
+
+import io.keelmq.commitlog.internal.LogWriter;
+import io.keelmq.store.internal.metadata.StateWriter;
+import io.keelmq.store.internal.retention.DiskGuard;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.SettingsState;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** Keeps the settings that operators change at run time in the log. The store does not interpret them. Any thread. */
+public final class StoredSettings {
+    private final SettingsState state;
+    private final StateWriter writer;
+    private final DiskGuard diskGuard;
+    private final LogWriter log;
+
+    StoredSettings(SettingsState state, StateWriter writer, DiskGuard diskGuard, LogWriter log) {
+        this.state = state;
+        this.writer = writer;
+        this.diskGuard = diskGuard;
+        this.log = log;
+    }
+
+    public Map<String, Change.PutSetting> all() {
+        return state.all();
+    }
+
+    /** See {@link SettingsState#onChange}. */
+    public void onChange(Runnable listener) {
+        state.onChange(listener);
+    }
+
+    /** Returns once the values are on disk. {@code fileValues} is what the settings file says for their keys. */
+    public void put(Map<String, String> values, Map<String, String> fileValues) throws IOException {
+        diskGuard.releaseHeadroomIfFull(); // a shorter retention is how an operator frees a full disk
+        writer.commit(() -> values.entrySet().stream()
+                .<Change>map(one -> new Change.PutSetting(
+                        one.getKey(), one.getValue(), log.written(), fileValues.getOrDefault(one.getKey(), "")))
+                .toList());
+    }
+
+    /** Removes the setting, unless it has been changed again. */
+    public void remove(Change.PutSetting setting) throws IOException {
+        writer.commit(() -> setting.equals(all().get(setting.key()))
+                ? List.of(new Change.PutSetting(setting.key(), "", setting.id(), ""))
+                : List.of());
+    }
+}

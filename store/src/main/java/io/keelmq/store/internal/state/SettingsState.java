@@ -1,0 +1,28 @@
+package io.keelmq.store.internal.state;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The broker settings that operators have changed at run time. The dispatcher writes; any thread reads. */
+public final class SettingsState {
+    private final Map<String, Change.PutSetting> byKey = new ConcurrentHashMap<>();
+    private volatile Runnable listener = () -> {};
+
+    SettingsState() {}
+
+    void apply(Change.PutSetting put) {
+        Change.PutSetting old = put.value().isEmpty() ? byKey.remove(put.key()) : byKey.put(put.key(), put);
+        if (!put.equals(old)) {
+            listener.run();
+        }
+    }
+
+    public Map<String, Change.PutSetting> all() {
+        return Map.copyOf(byKey);
+    }
+
+    /** There is one listener. It runs inside the dispatcher, so a setting is in force before any later record is. */
+    public void onChange(Runnable value) {
+        listener = value;
+    }
+}
