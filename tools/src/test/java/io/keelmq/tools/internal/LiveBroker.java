@@ -74,6 +74,10 @@ public final class LiveBroker implements Closeable {
         return new Address("127.0.0.1", config.listeners().brokerPort());
     }
 
+    public String console() {
+        return "http://127.0.0.1:" + broker.httpAddress().getPort() + "/";
+    }
+
     public Client connect() {
         return new Client(List.of(nameService()), Duration.ofSeconds(30), Protection.NONE);
     }

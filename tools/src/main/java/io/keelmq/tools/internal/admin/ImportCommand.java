@@ -4,9 +4,7 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.Checks;
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.route.TopicQueue;
-import io.keelmq.client.internal.send.SendReceipt;
 import io.keelmq.client.internal.send.Sender;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.ProgressLine;
@@ -18,9 +16,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -28,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +31,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
-/** Keeps several sends under way, but one to a queue: so its lines stay in order, on any broker and through any failure. */
+/** Sends each line to the queue that it names, so that the lines of a queue stay in order. */
 @Command(
         name = "import",
         description = "Send the messages of an export, with their ids, keys and properties.",
@@ -50,10 +44,6 @@ import picocli.CommandLine.ParentCommand;
 final class ImportCommand implements Callable<Integer> {
     /** The largest body, with every byte escaped. */
     private static final int MAX_LINE_BYTES = 32 << 20;
-
-    private static final int MAX_UNDER_WAY = 16;
-
-    private record Sending(long line, TopicQueue queue, CompletableFuture<SendReceipt> outcome) {}
 
     @ParentCommand
     @SuppressWarnings("NullAway.Init")
@@ -86,12 +76,8 @@ final class ImportCommand implements Callable<Integer> {
     final JsonOption json = new JsonOption();
 
     private final Map<String, List<TopicQueue>> routes = new HashMap<>();
-    private final Deque<Sending> underWay = new ArrayDeque<>();
-    private final List<Long> sentAfterFailure = new ArrayList<>();
     private final Set<String> folded = new HashSet<>();
     private long sent;
-    private long failedLine;
-    private @Nullable String failure;
 
     @Override
     public Integer call() throws IOException {
@@ -102,13 +88,14 @@ final class ImportCommand implements Callable<Integer> {
                 Client client = admin.connect();
                 ProgressLine progress = new ProgressLine(admin.terminal())) {
             InputLines lines = new InputLines(in, MAX_LINE_BYTES);
-            String problem = sendAll(lines, client.sender(), stop, progress);
-            while (!underWay.isEmpty()) {
-                awaitOldest();
-            }
+            SendPipeline pipeline = new SendPipeline(client.sender(), "line", (number, receipt) -> sent++);
+            String problem = sendAll(lines, client.sender(), pipeline, stop, progress);
+            pipeline.drain();
+            String failure = pipeline.failure();
             if (failure != null || problem != null) {
-                String report =
-                        failure != null ? report(failure, failedLine) : report(String.valueOf(problem), lines.number());
+                String report = failure != null
+                        ? report(failure, pipeline.failedNumber(), pipeline)
+                        : report(String.valueOf(problem), lines.number(), pipeline);
                 if (stop.isRaised()) {
                     admin.terminal().note("error: " + report); // the process may end before an exception is printed
                     return 1;
@@ -126,14 +113,16 @@ final class ImportCommand implements Callable<Integer> {
     }
 
     /** Returns why it has stopped at the line that was read last, without sending that; null at the end. */
-    private @Nullable String sendAll(InputLines lines, Sender sender, StopSignal stop, ProgressLine progress) {
+    private @Nullable String sendAll(
+            InputLines lines, Sender sender, SendPipeline pipeline, StopSignal stop, ProgressLine progress) {
         try {
-            for (String text = lines.next(); text != null && failure == null; text = lines.next()) {
+            for (String text = lines.next(); text != null && pipeline.failure() == null; text = lines.next()) {
                 if (stop.isRaised()) {
                     return "interrupted at line " + lines.number();
                 }
                 if (lines.number() >= fromLine && !skipped.contains(lines.number())) {
-                    send(sender, ImportedLine.parse(text, sender::newId), lines.number());
+                    ImportedLine line = ImportedLine.parse(text, sender::newId);
+                    pipeline.send(lines.number(), queueOf(sender, line), line.envelope());
                     progress.update(() -> "imported " + Units.count(sent, "message"));
                 }
             }
@@ -145,7 +134,7 @@ final class ImportCommand implements Callable<Integer> {
         }
     }
 
-    private void send(Sender sender, ImportedLine line, long number) throws IOException {
+    private TopicQueue queueOf(Sender sender, ImportedLine line) throws IOException {
         String name = topic != null ? topic : line.topic();
         if (name == null || (topic == null && Names.isSystemTopic(name))) {
             throw new IllegalArgumentException(
@@ -161,44 +150,18 @@ final class ImportCommand implements Callable<Integer> {
                     .note("warning: topic " + name + " has only " + Units.count(queues.size(), "queue")
                             + ", so several of the export's queues share one; each keeps its order");
         }
-        TopicQueue queue = queues.get(Math.max(0, line.queue()) % queues.size());
-        while (underWay.size() == MAX_UNDER_WAY
-                || underWay.stream().anyMatch(earlier -> earlier.queue().equals(queue))) {
-            awaitOldest();
-        }
-        if (failure == null) {
-            underWay.add(new Sending(number, queue, sender.send(queue, line.envelope())));
-        }
+        return queues.get(Math.max(0, line.queue()) % queues.size());
     }
 
-    private void awaitOldest() {
-        Sending oldest = underWay.remove();
-        try {
-            Futures.await(oldest.outcome());
-            if (failure == null) {
-                sent++;
-            } else {
-                sentAfterFailure.add(oldest.line());
-            }
-        } catch (IOException e) {
-            boolean unknown = !(e instanceof ClientException cause) || cause.mayHaveStored();
-            String which = "line " + oldest.line() + (unknown ? " may or may not be stored" : " was not stored");
-            if (failure == null) {
-                failedLine = oldest.line();
-                failure = which + ": " + e.getMessage();
-            } else if (unknown) {
-                failure += "; " + which;
-            }
-        }
-    }
-
-    private String report(String cause, long line) {
+    private String report(String cause, long line, SendPipeline pipeline) {
+        List<Long> sentAfterFailure = pipeline.storedAfterFailure();
         String skip = Stream.concat(skipped.stream(), sentAfterFailure.stream())
                 .filter(each -> each > line)
                 .sorted()
                 .map(String::valueOf)
                 .collect(Collectors.joining(","));
-        return cause + "; sent before it: " + Units.count(sent, "message") + "; sent after it: "
+        return cause + "; sent before it: " + Units.count(pipeline.storedBeforeFailure(), "message")
+                + "; sent after it: "
                 + (sentAfterFailure.isEmpty() ? "none" : "the lines " + sentAfterFailure) + "; go on with --from-line "
                 + line + (skip.isEmpty() ? "" : " --skip-lines " + skip);
     }

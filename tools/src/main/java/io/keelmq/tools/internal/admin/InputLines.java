@@ -67,6 +67,11 @@ final class InputLines {
         return null;
     }
 
+    /** Whether more than the rest of a line end has arrived, so that {@link #next} is unlikely to wait. */
+    boolean hasInputReady() throws IOException {
+        return in.available() > Character.BYTES;
+    }
+
     /** Of the line that was read last, counting blank ones. */
     long number() {
         return number;

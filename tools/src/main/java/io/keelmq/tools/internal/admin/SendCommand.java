@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keelmq.client.internal.Checks;
 import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.client.internal.send.SendReceipt;
 import io.keelmq.message.internal.Names;
@@ -28,8 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -37,7 +34,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-/** Sends one message at a time, all to one queue: they stay in order, and a failure leaves no doubt about the rest. */
+/** Sends all messages to one queue, so that they stay in order. */
 @Command(
         name = "send",
         description = "Send each TEXT, or each line of a file or of standard input, as a message.",
@@ -130,19 +127,19 @@ final class SendCommand implements Callable<Integer> {
         try (InputStream in = file == null ? admin.terminal().in() : Files.newInputStream(file);
                 Client client = admin.connect()) {
             TopicQueue queue = choose(client.sender().queuesOf(topic));
-            Function<byte[], CompletableFuture<SendReceipt>> send =
-                    body -> client.sender().send(queue, client.sender().envelope(all, body));
-            try {
-                if (bodies.isEmpty()) {
-                    sendLines(in, send);
-                }
-                for (byte[] body : bodies) {
-                    await(send.apply(body), "message " + (sent + 1));
-                }
-            } catch (IOException e) {
-                String before =
-                        sent == 0 ? "nothing was sent before it" : "sent before it: " + Units.count(sent, "message");
-                throw new ToolException(e.getMessage() + "; " + before, e);
+            String noun = bodies.isEmpty() ? "line" : "message";
+            SendPipeline pipeline = new SendPipeline(
+                    client.sender(), noun, (number, receipt) -> onStored(noun + " " + number, receipt));
+            BiConsumer<Long, byte[]> send = (number, body) ->
+                    pipeline.send(number, queue, client.sender().envelope(all, body));
+            String inputProblem = bodies.isEmpty() ? sendLines(in, send, pipeline) : null;
+            for (int i = 0; i < bodies.size(); i++) {
+                send.accept(i + 1L, bodies.get(i));
+            }
+            pipeline.drain();
+            String problem = pipeline.failure() != null ? pipeline.failure() : inputProblem;
+            if (problem != null) {
+                throw new ToolException(problem + "; " + describeOthers(pipeline));
             }
         }
         printSummary();
@@ -221,32 +218,37 @@ final class SendCommand implements Callable<Integer> {
                         () -> new ToolException("topic " + topic + " has no queue " + id + ", only 0 to " + highest));
     }
 
-    private void sendLines(InputStream in, Function<byte[], CompletableFuture<SendReceipt>> send) throws IOException {
+    /** Returns what is wrong with the input; null if nothing is. */
+    private @Nullable String sendLines(InputStream in, BiConsumer<Long, byte[]> send, SendPipeline pipeline) {
         Terminal terminal = admin.terminal();
         boolean typed = file == null && terminal.inIsTty();
         if (typed) {
             terminal.note("Type one message a line; Ctrl-D ends.");
         }
-        InputLines lines = new InputLines(in);
         try (var progress = new ProgressLine(terminal)) {
-            for (String line = lines.next(); line != null; line = lines.next()) {
-                await(send.apply(line.getBytes(UTF_8)), "line " + lines.number());
+            InputLines lines = new InputLines(in);
+            for (String line; pipeline.failure() == null && (line = lines.next()) != null; ) {
+                send.accept(lines.number(), line.getBytes(UTF_8));
+                if (!lines.hasInputReady()) { // a result must not wait for a line that may come much later
+                    pipeline.drain();
+                }
                 if (!typed && !json) {
                     progress.update(() -> "sent " + Units.count(sent, "message"));
                 }
             }
+            return null;
+        } catch (IOException e) {
+            return String.valueOf(e.getMessage());
         }
     }
 
-    private void await(CompletableFuture<SendReceipt> sending, String which) throws IOException {
-        SendReceipt receipt;
-        try {
-            receipt = Futures.await(sending);
-        } catch (ClientException e) {
-            throw new IOException(
-                    which + (e.mayHaveStored() ? " may or may not be stored: " : " was not stored: ") + e.getMessage(),
-                    e);
-        }
+    private static String describeOthers(SendPipeline pipeline) {
+        long before = pipeline.storedBeforeFailure();
+        return (before == 0 ? "nothing was sent before it" : "sent before it: " + Units.count(before, "message"))
+                + (pipeline.storedAfterFailure().isEmpty() ? "" : "; sent after it: " + pipeline.storedAfterFailure());
+    }
+
+    private void onStored(String which, SendReceipt receipt) {
         sent++;
         last = receipt;
         if (!receipt.confirmed()) {

@@ -1,0 +1,140 @@
+package io.keelmq.tools.internal.admin;
+
+import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.client.internal.send.Envelope;
+import io.keelmq.client.internal.send.SendReceipt;
+import io.keelmq.client.internal.send.Sender;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends numbered messages in order, and stops at the first failure.
+ *
+ * <p>With one send in flight, each message would wait for an fsync of its own. So several are in flight to a queue once
+ * its broker has confirmed a message as flushed. Only KeelMQ does that, and it stores a connection's sends in order. A
+ * message that is larger than any accepted so far may be refused, so nothing follows it until its response has come.
+ */
+final class SendPipeline {
+    private static final int MAX_IN_FLIGHT = 256;
+    private static final int MAX_BYTES_IN_FLIGHT = 4 << 20;
+
+    private record Size(int bodyBytes, int propertiesBytes) {
+        Size max(Size other) {
+            return new Size(Math.max(bodyBytes, other.bodyBytes), Math.max(propertiesBytes, other.propertiesBytes));
+        }
+
+        int bytes() {
+            return bodyBytes + propertiesBytes;
+        }
+    }
+
+    private record InFlight(long number, TopicQueue queue, Size size, CompletableFuture<SendReceipt> outcome) {}
+
+    private final Sender sender;
+    private final String noun;
+    private final BiConsumer<Long, SendReceipt> onStored;
+    private final Deque<InFlight> inFlight = new ArrayDeque<>();
+    private final Map<TopicQueue, InFlight> newestInFlight = new HashMap<>();
+    private final Map<TopicQueue, Size> largestFlushed = new HashMap<>();
+    private final List<Long> storedAfterFailure = new ArrayList<>();
+    private long bytesInFlight;
+    private long storedBeforeFailure;
+    private long failedNumber;
+    private long lastUncertain;
+    private @Nullable String failure;
+
+    /** {@code noun} is what the numbers count, such as "line". {@code onStored} runs on the caller's thread. */
+    SendPipeline(Sender sender, String noun, BiConsumer<Long, SendReceipt> onStored) {
+        this.sender = sender;
+        this.noun = noun;
+        this.onStored = onStored;
+    }
+
+    /** Blocks while too much is in flight. Sends nothing after a failure. */
+    void send(long number, TopicQueue queue, Envelope message) {
+        while (!inFlight.isEmpty() && (inFlight.element().outcome().isDone() || mustWait(queue))) {
+            awaitOldest();
+        }
+        if (failure == null) {
+            Size size =
+                    new Size(message.body().remaining(), message.properties().remaining());
+            InFlight sending = new InFlight(number, queue, size, sender.send(queue, message));
+            inFlight.add(sending);
+            newestInFlight.put(queue, sending);
+            bytesInFlight += size.bytes();
+        }
+    }
+
+    private boolean mustWait(TopicQueue queue) {
+        InFlight previous = newestInFlight.get(queue);
+        Size accepted = largestFlushed.get(queue);
+        boolean previousMayBeRefused = previous != null
+                && (accepted == null || !accepted.max(previous.size()).equals(accepted));
+        return previousMayBeRefused || inFlight.size() >= MAX_IN_FLIGHT || bytesInFlight >= MAX_BYTES_IN_FLIGHT;
+    }
+
+    /** Waits for every response. */
+    void drain() {
+        while (!inFlight.isEmpty()) {
+            awaitOldest();
+        }
+    }
+
+    private void awaitOldest() {
+        InFlight oldest = inFlight.remove();
+        newestInFlight.remove(oldest.queue(), oldest);
+        bytesInFlight -= oldest.size().bytes();
+        try {
+            SendReceipt receipt = Futures.await(oldest.outcome());
+            if (receipt.isOnDisk()) {
+                largestFlushed.merge(oldest.queue(), oldest.size(), Size::max);
+            }
+            if (failure == null) {
+                storedBeforeFailure++;
+            } else {
+                storedAfterFailure.add(oldest.number());
+            }
+            onStored.accept(oldest.number(), receipt);
+        } catch (IOException e) {
+            boolean uncertain = !(e instanceof ClientException cause) || cause.mayHaveStored();
+            if (failure == null) {
+                failedNumber = oldest.number();
+                failure = noun + " " + failedNumber + (uncertain ? " may or may not be stored: " : " was not stored: ")
+                        + e.getMessage();
+            } else if (uncertain) {
+                lastUncertain = oldest.number();
+            }
+        }
+    }
+
+    /** Null while every send has succeeded. */
+    @Nullable
+    String failure() {
+        return lastUncertain == 0
+                ? failure
+                : failure + "; those after it, up to " + noun + " " + lastUncertain + ", may or may not be stored";
+    }
+
+    long failedNumber() {
+        return failedNumber;
+    }
+
+    long storedBeforeFailure() {
+        return storedBeforeFailure;
+    }
+
+    /** The messages that were in flight behind the failed one, and were stored. */
+    List<Long> storedAfterFailure() {
+        return storedAfterFailure;
+    }
+}
