@@ -94,7 +94,7 @@ final class OperatorServices {
         desk.every(Duration.ofSeconds(1), history::sample);
         desk.every(Duration.ofSeconds(10), activity::sample);
 
-        Places places = new Places(topics, members, reader, store.offsets(), time);
+        Places places = new Places(topics, members, reader, store.offsets(), store.delivery(), monitor, time);
         Finder finder = new Finder(reader);
         DiskForecast forecast = new DiskForecast(monitor, history);
         Doctor doctor = new Doctor(

@@ -37,7 +37,6 @@ final class Run implements Closeable {
 
     void serve(Front front, @Nullable Group group) {
         Security security = front.security();
-        security.useStore(store.metadata(), store.offsets());
         Services serving = new Services(front, store, writer, group);
         services = serving;
         store.onVisible(serving::onVisible);

@@ -7,6 +7,7 @@ import io.keelmq.broker.internal.groups.LockRecords;
 import io.keelmq.broker.internal.groups.MemberHandlers;
 import io.keelmq.broker.internal.groups.Members;
 import io.keelmq.broker.internal.groups.Producers;
+import io.keelmq.broker.internal.groups.Pullers;
 import io.keelmq.broker.internal.groups.QueueLocks;
 import io.keelmq.broker.internal.metadata.MetadataWriter;
 import io.keelmq.broker.internal.metadata.Quota;
@@ -32,6 +33,7 @@ import io.keelmq.broker.internal.pull.PullHandler;
 import io.keelmq.broker.internal.query.QueryHandlers;
 import io.keelmq.broker.internal.replication.Group;
 import io.keelmq.broker.internal.retry.RetryHandlers;
+import io.keelmq.broker.internal.retry.RetryRouter;
 import io.keelmq.broker.internal.send.Replies;
 import io.keelmq.broker.internal.send.SendBatch;
 import io.keelmq.broker.internal.send.SendHandler;
@@ -74,7 +76,8 @@ final class Services {
     private final OffsetHandlers offsetHandlers;
     private final Traffic traffic = new Traffic();
     private final KeyValues keyValues;
-    private final Resets resets = new Resets();
+    private final Resets resets;
+    private final RetryRouter retryRouter;
     private final ResetHandler resetHandler;
     private final QueryHandlers queryHandlers;
     private final NameService nameService;
@@ -127,9 +130,12 @@ final class Services {
         topics = new Topics(metadata, writer, builtIn, config.autoCreateTopics(), config.brokerPermission(), quota);
         groups = new Groups(metadata, writer, time, config.autoCreateGroups(), quota);
         members = new Members(time, groups::notifiesMembers, subscriptions);
+        Pullers pullers = new Pullers();
+        resets = new Resets(store.offsets(), members, pullers);
+        retryRouter = new RetryRouter(store.delivery(), members, pullers);
         topicHandlers = new TopicHandlers(
                 topics, metadata, writer, quota, store.monitor().retention(), time.epochMillis());
-        groupHandlers = new GroupHandlers(groups, metadata, writer, this::forgetGroup, time.epochMillis());
+        groupHandlers = new GroupHandlers(groups, metadata, writer, members::forgetReads, time.epochMillis());
         locks = new QueueLocks(time);
         producers = new Producers(subscriptions);
         lockRecords = group == null ? null : new LockRecords(locks, metadata, writer);
@@ -139,7 +145,7 @@ final class Services {
         resetHandler = new ResetHandler(
                 metadata,
                 store.reader(),
-                store.offsets(),
+                store.delivery(),
                 topics,
                 groups,
                 resets,
@@ -192,8 +198,9 @@ final class Services {
         LongPolling polling = new LongPolling(loop, store.reader(), store.delivery(), topics, resets, traffic, holds);
         pollingOfLoops.add(polling);
         Filters filters = new Filters(config.delivery().sqlFilters());
-        PullHandler pulls = new PullHandler(topics, groups, members, store.offsets(), polling, filters, resets);
-        PopHandler pops = new PopHandler(topics, groups, members, filters, waitingPops);
+        PullHandler pulls =
+                new PullHandler(topics, groups, members, store.offsets(), polling, filters, resets, retryRouter);
+        PopHandler pops = new PopHandler(topics, groups, members, filters, retryRouter, waitingPops);
         return new Routes(
                         gate,
                         sends,
@@ -274,20 +281,17 @@ final class Services {
         return cluster;
     }
 
-    private void forgetGroup(String group) {
-        resets.forget(group);
-        members.forgetReads(group);
-    }
-
     void onVisible(String topic, int queueId) {
         for (LongPolling polling : pollingOfLoops) {
             polling.onVisible(topic, queueId);
         }
         waitingPops.onVisible(topic, queueId);
+        retryRouter.onVisible(topic);
     }
 
     void housekeeping() {
         members.expire();
+        resets.sweep();
         registry.expire();
         if (lockRecords != null
                 && group != null

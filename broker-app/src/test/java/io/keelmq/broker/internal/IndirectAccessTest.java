@@ -3,6 +3,7 @@ package io.keelmq.broker.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
@@ -10,7 +11,6 @@ import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.Signer;
 import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
-import io.keelmq.protocol.internal.request.GroupConfigRequest;
 import io.keelmq.protocol.internal.request.PopRequest;
 import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.protocol.internal.request.SendRequest;
@@ -79,7 +79,7 @@ class IndirectAccessTest extends SecuredFixture {
     @Test
     void aGroupNamedLikeAnothersPopRetriesDoesNotGetThem() throws IOException {
         startSecured();
-        String retries = "%RETRY%billing_orders";
+        String retries = "%RETRY%billing+orders";
         RawClient billing = as("billing");
         as("shop").ok(send("private"));
         Frame pop = new PopRequest(
@@ -92,9 +92,13 @@ class IndirectAccessTest extends SecuredFixture {
         other.refused(PullRequest.of("other", retries, 0, 0, 1, 0, "*").encode(), REFUSED, "may not subscribe");
         other.refused(send(retries, 0, "", new byte[1]), REFUSED, "may not publish");
         Frame own = other.ok(send("other", 0, "", new byte[1]));
-        other.refused(sendBack(own, 1).field("group", "billing_orders"), REFUSED, "share their retries");
-        other.refused(new GroupConfigRequest("billing_orders").encode(), REFUSED, "share their retries");
-        other.ok(send("%RETRY%billing_else", 0, "", new byte[1]));
+        other.ok(sendBack(own, 1).field("group", "billing_orders"));
+        String itsRetries = "%RETRY%billing_orders";
+        await().until(() -> endOf(other, itsRetries) == 1);
+        Frame pull =
+                PullRequest.of("billing_orders", itsRetries, 0, 0, 32, 0, "*").encode();
+        assertThat(records(other.ok(pull))).singleElement().returns(1, RecordView::bodyBytes);
+        billing.refused(PullRequest.of(GROUP, itsRetries, 0, 0, 1, 0, "*").encode(), REFUSED, "may not subscribe");
         assertThat(bodies(records(billing.ok(pop)))).containsExactly("private");
     }
 

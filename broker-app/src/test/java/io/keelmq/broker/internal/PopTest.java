@@ -89,7 +89,7 @@ class PopTest extends BrokerFixture {
             assertThat(record.storeTimeMillis()).isGreaterThanOrEqualTo(popped.int64("popTime") + 2500);
         });
         assertThat(new String(again.body(), UTF_8))
-                .contains("POP_CK\0010 " + again.text("popTime") + " 60000 0 1 broker-a 0 0");
+                .contains("POP_CK\0010 " + again.text("popTime") + " 60000 0 2 broker-a 0 0");
         assertThat(client.call(pop(32, LONG, 100)).code()).isEqualTo(ResponseCode.POP_TIMEOUT);
         client.refused(ack(popped, 99), ResponseCode.NO_MESSAGE, "outside");
     }
@@ -171,7 +171,7 @@ class PopTest extends BrokerFixture {
 
     @Test
     void aTopicThatIsCreatedAgainInheritsNoRetries() throws IOException {
-        String retries = "%RETRY%" + GROUP + "_" + TOPIC;
+        String retries = "%RETRY%" + GROUP + "+" + TOPIC;
         RawClient client = connectWith("in flight", "unread");
         client.ok(pop(2, 1, 0));
         awaitMessage(client, retries, 1);

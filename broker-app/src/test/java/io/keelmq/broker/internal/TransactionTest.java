@@ -3,15 +3,12 @@ package io.keelmq.broker.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.body.OpenTransactions;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.DecideTransactionRequest;
-import io.keelmq.protocol.internal.request.OffsetResponse;
-import io.keelmq.protocol.internal.request.QueueRequest;
 import io.keelmq.protocol.internal.request.UnregisterRequest;
 import java.io.IOException;
 import java.util.List;
@@ -108,12 +105,14 @@ class TransactionTest extends BrokerFixture {
         client.ok(new UnregisterRequest("c", null, "shop").encode());
         half(client, "waiting");
 
-        await().until(() -> OffsetResponse.decode(
-                                client.ok(new QueueRequest(Names.WAITING_TOPIC, 1).encode(RequestCode.MAX_OFFSET)))
-                        .offset()
-                > 1);
+        // Its checks are due first, so they have been made by the time that this one's are used up.
+        RawClient other = connect();
+        other.ok(new Heartbeat("d", List.of("bank"), List.of()).encode());
+        other.ok(sendWith("asked", "TRAN_MSG=true", "PGROUP=bank", "UNIQ_KEY=asked"));
+        await().until(() -> open(client).get(1).givenUp());
 
-        assertThat(open(client))
-                .containsExactly(new OpenTransactions.Transaction("waiting", TOPIC, "shop", 1234, 0, false));
+        assertThat(open(client).get(0))
+                .isEqualTo(new OpenTransactions.Transaction("waiting", TOPIC, "shop", 1234, 0, false));
+        assertThat(client.unclaimed()).isEmpty();
     }
 }

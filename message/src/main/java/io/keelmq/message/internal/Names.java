@@ -17,12 +17,16 @@ public final class Names {
     public static final int MAX_GROUP_TOPIC_LENGTH = 255;
     public static final int MAX_GROUP_LENGTH = 120;
 
+    /** No group name has it, so no two groups can have the same POP retry topic. */
+    private static final char POP_SEPARATOR = '+';
+
     private Names() {}
 
     /** Why this cannot be a topic's name; empty if it can. The answer never repeats the name. */
     public static Optional<String> topicProblem(String topic) {
         boolean ofGroup = topic.startsWith(RETRY_PREFIX) || topic.startsWith(DEAD_LETTER_PREFIX);
-        return problem("topic", topic, ofGroup ? MAX_GROUP_TOPIC_LENGTH : MAX_TOPIC_LENGTH);
+        String checked = topic.startsWith(RETRY_PREFIX) ? topic.replace(POP_SEPARATOR, '_') : topic;
+        return problem("topic", checked, ofGroup ? MAX_GROUP_TOPIC_LENGTH : MAX_TOPIC_LENGTH);
     }
 
     /** Why this cannot be a group's name; empty if it can. The answer never repeats the name. */
@@ -32,7 +36,31 @@ public final class Names {
 
     /** Where popped messages go that were not acknowledged in time. Clients build this name too. */
     public static String popRetryTopic(String group, String topic) {
+        return RETRY_PREFIX + group + POP_SEPARATOR + topic;
+    }
+
+    /** The group and the popped topic that a POP retry topic is named after. */
+    public record PopRetryName(String group, String topic) {}
+
+    /** Empty for any other topic. */
+    public static Optional<PopRetryName> parsePopRetryTopic(String name) {
+        int at = name.startsWith(RETRY_PREFIX) ? name.indexOf(POP_SEPARATOR) : -1;
+        return at < 0
+                ? Optional.empty()
+                : Optional.of(new PopRetryName(name.substring(RETRY_PREFIX.length(), at), name.substring(at + 1)));
+    }
+
+    /** Where RocketMQ by default, and store format 1, keep POP retries. Several groups can have the same one. */
+    public static String legacyPopRetryTopic(String group, String topic) {
         return RETRY_PREFIX + group + "_" + topic;
+    }
+
+    /** The popped topic, if the name is that of a legacy POP retry topic of this group. */
+    public static Optional<String> parseLegacyPopRetryTopic(String group, String name) {
+        String prefix = legacyPopRetryTopic(group, "");
+        return name.startsWith(prefix) && name.indexOf(POP_SEPARATOR) < 0
+                ? Optional.of(name.substring(prefix.length()))
+                : Optional.empty();
     }
 
     /** Whether the topic holds a broker's own records, such as messages that wait for their time. */

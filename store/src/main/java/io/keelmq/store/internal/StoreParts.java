@@ -174,15 +174,19 @@ public final class StoreParts {
                 mender);
         LogAccess access = new LogAccess(files, log, authorship, counters, mender);
         Lookups lookups = new Lookups(access, queues, index);
+        TimeSearch times = new TimeSearch(access, state.history());
         reader = new MessageReader(
                 queues,
                 dispatcher,
                 access,
                 new TimeToLive(state, time),
+                times,
                 lookups,
                 new ColdReads(workers.readers(), healer));
+        retentionControl = new RetentionControl(config.retention());
         deliveryParts = new DeliveryParts(
                 config,
+                () -> retentionControl.policy().maxLogBytes(),
                 files.fileBytes(),
                 disk,
                 time,
@@ -206,10 +210,10 @@ public final class StoreParts {
         diskGuard = new DiskGuard(
                 disk, paths, config.logDirectory(), config.diskLimit(), health, files.fileBytes(), tickets::bytes);
         forces = new ForceTimes(time);
-        retentionControl = new RetentionControl(config.retention());
+
         retention = new Retention(
                 new ExpiryRule(retentionControl, files, disk, time),
-                new QueueTrimmer(state, queues, new TimeSearch(access), healer, counters),
+                new QueueTrimmer(state, queues, times, healer, counters),
                 log,
                 state,
                 stateWriter,

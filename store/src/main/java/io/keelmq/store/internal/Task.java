@@ -41,7 +41,10 @@ public enum Task {
                     parts.diskGuard.holdHeadroom();
                 }
                 case CHECKPOINT -> parts.checkpointer.save();
-                case EXPIRE -> parts.retention.expire();
+                case EXPIRE -> {
+                    parts.retention.expire();
+                    parts.deliveryParts.orphans.sweepIfNeeded();
+                }
                 case DELETE_FILE -> {
                     return parts.isReplica
                             ? parts.retention.deleteOneFileBehindCheckpoint()
@@ -53,6 +56,7 @@ public enum Task {
                 }
                 case FIRE_TIMERS -> {
                     boolean more = parts.deliveryParts.timer.fireSome();
+                    more |= parts.deliveryParts.legacyRetries.migrateSome();
                     return parts.deliveryParts.adoption.adoptSome() || more;
                 }
             }

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Groups: their lag, their members, and moving them. */
@@ -50,9 +51,11 @@ public record GroupOperations(
                 .toList();
         Map<String, Set<String>> topics = places.topicsByGroup();
         Map<String, List<Place>> page = new LinkedHashMap<>();
+        UnaryOperator<List<Place>> withPopped = places.withPopped();
         parameters
                 .pageOf(chosen)
-                .forEach(group -> page.put(group, places.of(group, topics.getOrDefault(group, Set.of()))));
+                .forEach(group ->
+                        page.put(group, withPopped.apply(places.of(group, topics.getOrDefault(group, Set.of())))));
         Map<OffsetKey, Duration> ages =
                 places.agesOf(page.values().stream().flatMap(List::stream).toList());
         return parameters.page(
@@ -79,7 +82,7 @@ public record GroupOperations(
         String group = parameters.text("name");
         groups.requireExisting(group);
         Set<String> topics = places.topicsOf(group);
-        List<Place> all = places.of(group, topics);
+        List<Place> all = places.withPopped().apply(places.of(group, topics));
         Map<OffsetKey, Duration> ages = places.agesOf(all);
         List<JSONObject> queues = parameters.pageOf(all).stream()
                 .map(place -> queueOf(place)

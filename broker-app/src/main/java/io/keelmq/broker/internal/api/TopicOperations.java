@@ -1,12 +1,14 @@
 package io.keelmq.broker.internal.api;
 
 import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.broker.internal.inspect.Place;
 import io.keelmq.broker.internal.inspect.Places;
 import io.keelmq.broker.internal.stats.Activity;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Topics and their queues. */
@@ -47,9 +49,11 @@ public record TopicOperations(Topics topics, Places places, MessageReader reader
                 .mapToObj(id -> JSONObject.of(
                         "queue", id, "start", reader.minOffset(name, id), "end", reader.maxOffset(name, id)))
                 .toList();
+        UnaryOperator<List<Place>> withPopped = places.withPopped();
         List<JSONObject> groups = places.groupsOf(name).stream()
                 .filter(group -> !Places.isSystemGroup(group))
-                .map(group -> JSONObject.of("name", group, "lag", Places.lagOf(places.of(group, name))))
+                .map(group ->
+                        JSONObject.of("name", group, "lag", Places.lagOf(withPopped.apply(places.of(group, name)))))
                 .toList();
         return parameters.addPage(summary(topic).fluentPut("groups", groups), "queues", queues, topic.queues());
     }

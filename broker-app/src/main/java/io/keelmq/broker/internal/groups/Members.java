@@ -231,6 +231,10 @@ public final class Members {
         poppers.note(group, connection);
     }
 
+    public boolean isPopping(String group) {
+        return !poppers.of(group).isEmpty();
+    }
+
     /** Those that pop and have sent no heartbeat. */
     public List<Connection> popping(String group) {
         return poppers.of(group).stream()

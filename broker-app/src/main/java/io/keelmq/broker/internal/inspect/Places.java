@@ -5,10 +5,13 @@ import io.keelmq.broker.internal.groups.Members;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.Names;
+import io.keelmq.store.internal.StoreMonitor;
+import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.state.Waiting;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -21,11 +24,19 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Where groups stand, and how far behind that is. */
-public record Places(Topics topics, Members members, MessageReader reader, ConsumerOffsets offsets, Time time) {
+public record Places(
+        Topics topics,
+        Members members,
+        MessageReader reader,
+        ConsumerOffsets offsets,
+        Delivery delivery,
+        StoreMonitor store,
+        Time time) {
     private static final Duration TIME_FOR_AGES = Duration.ofSeconds(1);
 
     /** Whether a broker or its tools use the group for themselves. */
@@ -40,7 +51,12 @@ public record Places(Topics topics, Members members, MessageReader reader, Consu
     public Map<String, Set<String>> topicsByGroup() {
         Map<String, Set<String>> all = new TreeMap<>();
         BiConsumer<String, String> add = (group, topic) -> {
-            if (topics.find(topic) != null && !Names.isInternalTopic(topic)) {
+            // The group's offset in a legacy POP retry topic only says how much has been moved out of it.
+            if (topics.find(topic) != null
+                    && !Names.isInternalTopic(topic)
+                    && Names.parseLegacyPopRetryTopic(group, topic)
+                            .filter(popped -> topics.find(popped) != null)
+                            .isEmpty()) {
                 all.computeIfAbsent(group, first -> new TreeSet<>()).add(topic);
             }
         };
@@ -79,11 +95,26 @@ public record Places(Topics topics, Members members, MessageReader reader, Consu
                 key,
                 reader.minOffset(key.topic(), key.queueId()),
                 reader.maxOffset(key.topic(), key.queueId()),
-                committed);
+                committed,
+                Unacknowledged.NONE);
     }
 
     public List<Place> of(String group, Collection<String> topicNames) {
         return topicNames.stream().flatMap(topic -> of(group, topic).stream()).toList();
+    }
+
+    /** Adds the messages that are popped and not acknowledged. It reads all leases once, so use one for a whole request. */
+    public UnaryOperator<List<Place>> withPopped() {
+        Map<OffsetKey, Unacknowledged> popped =
+                store.waiting(Waiting.LEASES) == 0 ? Map.of() : Unacknowledged.count(delivery);
+        return places -> places.stream()
+                .map(place -> new Place(
+                        place.key(),
+                        place.start(),
+                        place.end(),
+                        place.committed(),
+                        popped.getOrDefault(place.key(), Unacknowledged.NONE)))
+                .toList();
     }
 
     public static long lagOf(List<Place> places) {
@@ -108,7 +139,7 @@ public record Places(Topics topics, Members members, MessageReader reader, Consu
             }
             Desk.within(
                             left,
-                            reader.storeTimeAt(place.key().topic(), place.key().queueId(), place.next()))
+                            reader.storeTimeAt(place.key().topic(), place.key().queueId(), place.oldest()))
                     .filter(millis -> millis >= 0)
                     .ifPresent(millis ->
                             ages.put(place.key(), Duration.ofMillis(Math.max(0, time.epochMillis() - millis))));

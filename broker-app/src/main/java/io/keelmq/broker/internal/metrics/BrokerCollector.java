@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the broker's own metrics. It blocks. */
@@ -142,10 +143,12 @@ public record BrokerCollector(
 
         Map<Labels, List<Place>> all = new HashMap<>();
         Map<Labels, Integer> running = new HashMap<>();
+        UnaryOperator<List<Place>> withPopped = places.withPopped();
         places.topicsByGroup().forEach((group, names) -> {
             if (!Places.isSystemGroup(group)) {
                 running.put(Labels.of("group", group), members.countRunning(group));
-                names.forEach(topic -> all.put(Labels.of("group", group, "topic", topic), places.of(group, topic)));
+                names.forEach(topic ->
+                        all.put(Labels.of("group", group, "topic", topic), withPopped.apply(places.of(group, topic))));
             }
         });
         Map<OffsetKey, Duration> ages =

@@ -7,6 +7,7 @@ import io.keelmq.broker.internal.inspect.Place;
 import io.keelmq.broker.internal.inspect.Places;
 import io.keelmq.broker.internal.stats.Activity;
 import io.keelmq.broker.internal.topics.Topics;
+import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.QueueTable;
@@ -18,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** Topics' queues, and groups' places in them. */
 public record OffsetQuestions(Topics topics, Places places, Finder finder, Activity activity, String brokerName) {
@@ -65,14 +67,19 @@ public record OffsetQuestions(Topics topics, Places places, Finder finder, Activ
     private Frame progress(Frame request) {
         String group = request.text("consumerGroup");
         String only = request.text("topic", "");
-        Set<String> names = only.isEmpty() ? places.topicsOf(group) : Set.of(only);
+        Set<String> names = only.isEmpty()
+                ? places.topicsOf(group)
+                : new TreeSet<>(List.of(only, Names.popRetryTopic(group, only)));
         Map<MessageQueue, JSONObject> table = new LinkedHashMap<>();
-        for (Place place : places.of(group, names)) {
+        for (Place place : places.withPopped().apply(places.of(group, names))) {
             OffsetKey key = place.key();
             long committed = place.committed().orElse(0);
+            // mqadmin shows the distance from consumerOffset to brokerOffset as lag, and that to pullOffset as in
+            // flight.
+            long finished = Math.max(0, committed - place.popped().count());
             table.put(
                     new MessageQueue(key.topic(), brokerName, key.queueId()),
-                    JSONObject.of("brokerOffset", place.end(), "consumerOffset", committed, "pullOffset", committed)
+                    JSONObject.of("brokerOffset", place.end(), "consumerOffset", finished, "pullOffset", committed)
                             .fluentPut("lastTimestamp", timeBefore(key.topic(), key.queueId(), committed)));
         }
         double perSecond = names.stream()

@@ -221,13 +221,17 @@ public final class Connection {
     }
 
     void write(Frame frame) {
-        byte[] body = frame.body();
-        if (body.length > loop.unsent().largestAnswerBytes()) {
+        if (frame.body().length > loop.unsent().largestAnswerBytes()) {
             write(Frame.response(ResponseCode.SYSTEM_BUSY)
                     .opaque(frame.opaque())
                     .remark("the broker has no memory to spare for so large an answer (maxUnsentBytes); try again"));
             return;
         }
+        writeWhateverTheSize(frame);
+    }
+
+    void writeWhateverTheSize(Frame frame) {
+        byte[] body = frame.body();
         ByteSink head = loop.scratch();
         FrameWriter.writeHead(frame, HeaderEncoding.JSON, head);
         write(allocate(head.length() + body.length)

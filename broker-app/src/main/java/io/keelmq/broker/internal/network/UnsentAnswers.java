@@ -11,7 +11,11 @@ final class UnsentAnswers {
     private static final WriteBufferWaterMark TIGHT = new WriteBufferWaterMark(2 << 10, 4 << 10);
 
     private final long limitBytes;
-    private long bytes;
+    /** Only the event loop writes it. */
+    private volatile long bytes;
+
+    /** For responses that are being prepared. Guarded by this. */
+    private long reservedBytes;
 
     UnsentAnswers(long limitBytes) {
         this.limitBytes = limitBytes;
@@ -22,10 +26,31 @@ final class UnsentAnswers {
     }
 
     int largestAnswerBytes() {
-        return bytes > 3 * limitBytes ? 4 << 10 : isOverLimit() ? 64 << 10 : Integer.MAX_VALUE;
+        return largestWith(bytes);
+    }
+
+    private int largestWith(long usedBytes) {
+        return usedBytes > 3 * limitBytes ? 4 << 10 : usedBytes > limitBytes ? 64 << 10 : Integer.MAX_VALUE;
+    }
+
+    /** How much more a response may take that has reserved this much. Any thread. */
+    synchronized int availableTo(int ownBytes) {
+        return largestWith(bytes + reservedBytes - ownBytes) - ownBytes;
+    }
+
+    /** Any thread. */
+    synchronized boolean tryReserve(int ownBytes, int moreBytes) {
+        boolean fits = moreBytes <= availableTo(ownBytes);
+        reservedBytes += fits ? moreBytes : 0;
+        return fits;
+    }
+
+    synchronized void release(int ownBytes) {
+        reservedBytes -= ownBytes;
     }
 
     /** Replaces what was last counted for the channel, and returns its new count. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // one writer
     long recount(Channel channel, long counted) {
         WriteBufferWaterMark mark = channel.config().getWriteBufferWaterMark();
         long pending = 0;

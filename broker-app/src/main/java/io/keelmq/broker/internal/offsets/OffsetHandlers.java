@@ -15,6 +15,7 @@ import io.keelmq.protocol.internal.request.QueueRequest;
 import io.keelmq.protocol.internal.request.StoreTimeResponse;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.read.MessageReader;
+import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.OptionalLong;
 import org.slf4j.Logger;
@@ -40,6 +41,7 @@ public final class OffsetHandlers {
 
     public void committed(Request request) {
         QueryOffsetRequest query = QueryOffsetRequest.decode(request.frame());
+        resets.onQuery(new OffsetKey(query.group(), query.topic(), query.queueId()), request.connection());
         try {
             request.answer(committed(query));
         } catch (RuntimeException e) { // RocketMQ 4 takes any error for "no offset" and skips the backlog
@@ -67,7 +69,8 @@ public final class OffsetHandlers {
             throw new ProtocolException(ResponseCode.INVALID_PARAMETER, "commitOffset cannot be negative");
         }
         groups.requireRoomForOffset(commit.group(), topic.name(), commit.queueId());
-        if (resets.isPending(commit.group(), topic.name(), commit.queueId())) {
+        OffsetKey key = new OffsetKey(commit.group(), topic.name(), commit.queueId());
+        if (!resets.admitsCommit(key, request.connection(), request.frame().isOneWay())) {
             request.answer(Frame.success());
         } else if (request.frame().isOneWay()) {
             offsets.commit(commit.group(), topic.name(), commit.queueId(), commit.offset());

@@ -10,15 +10,13 @@ import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.QueueTable;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.ResetOffsetsRequest;
-import io.keelmq.store.internal.metadata.ConsumerOffsets;
+import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.metadata.Metadata;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -27,11 +25,11 @@ import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Moves a group in a topic, also while it runs. {@code wakePulls} gets each queue that has been marked. */
+/** Moves a group in a topic, also while it runs. {@code wakePulls} gets each queue that has been reset. */
 public record ResetHandler(
         Metadata metadata,
         MessageReader reader,
-        ConsumerOffsets offsets,
+        Delivery delivery,
         Topics topics,
         Groups groups,
         Resets resets,
@@ -51,18 +49,23 @@ public record ResetHandler(
     public CompletableFuture<Map<MessageQueue, Long>> reset(ResetOffsetsRequest reset) {
         return targetsOf(reset).thenCompose(targets -> {
             Topic topic = metadata.topic(reset.topic());
-            List<CompletableFuture<Void>> commits = new ArrayList<>();
-            targets.forEach((queue, offset) -> {
-                if (topic != null) {
-                    resets.mark(new OffsetKey(reset.group(), queue.topic(), queue.queueId()), topic, offset);
-                }
-                commits.add(offsets.commitDurably(reset.group(), queue.topic(), queue.queueId(), offset));
-                wakePulls.accept(queue.topic(), queue.queueId());
-            });
-            tellGroup.accept(reset.group());
-            LOG.info("The group {} was reset in {} queue(s) of {}", reset.group(), targets.size(), reset.topic());
-            return CompletableFuture.allOf(commits.toArray(CompletableFuture<?>[]::new))
-                    .thenApply(done -> targets);
+            if (topic == null) { // a built-in topic that has had no message yet, or one that has just been deleted
+                return CompletableFuture.completedFuture(targets);
+            }
+            Map<OffsetKey, Long> offsets = new LinkedHashMap<>();
+            targets.forEach((queue, offset) ->
+                    offsets.put(new OffsetKey(reset.group(), queue.topic(), queue.queueId()), offset));
+            return delivery.resetOffsets(topic, offsets, resets.hasConsumers(reset.group(), reset.topic()))
+                    .thenApply(done -> {
+                        targets.keySet().forEach(queue -> wakePulls.accept(queue.topic(), queue.queueId()));
+                        tellGroup.accept(reset.group());
+                        LOG.info(
+                                "The group {} was reset in {} queue(s) of {}",
+                                reset.group(),
+                                targets.size(),
+                                reset.topic());
+                        return targets;
+                    });
         });
     }
 

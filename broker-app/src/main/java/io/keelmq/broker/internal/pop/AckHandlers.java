@@ -11,6 +11,7 @@ import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.LeaseRequest;
 import io.keelmq.protocol.internal.request.PopHandle;
+import io.keelmq.protocol.internal.request.PopSource;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.delivery.Lease;
 import io.keelmq.store.internal.read.MessageReader;
@@ -39,7 +40,7 @@ public record AckHandlers(Topics topics, MessageReader reader, Delivery delivery
         List<Lease> ordered = new ArrayList<>();
         List<Lease> others = new ArrayList<>();
         for (BatchAck ack : acks) {
-            String topic = ack.retry() ? Names.popRetryTopic(ack.group(), ack.topic()) : ack.topic();
+            String topic = ack.source().topicFor(ack.group(), ack.topic());
             if (topics.find(topic) != null && Names.groupProblem(ack.group()).isEmpty()) {
                 ack.offsets().stream()
                         .mapToObj(bit -> new Lease(
@@ -92,8 +93,16 @@ public record AckHandlers(Topics topics, MessageReader reader, Delivery delivery
                 });
     }
 
+    /** A client that does not know the marker 2 names the popped topic in place of its retry topic. */
+    private static String holderOf(LeaseRequest named, PopHandle handle) {
+        return handle.source() == PopSource.RETRIES
+                        && Names.parsePopRetryTopic(named.topic()).isEmpty()
+                ? Names.popRetryTopic(named.group(), named.topic())
+                : named.topic();
+    }
+
     private Lease leaseOf(LeaseRequest named, PopHandle handle) {
-        TopicConfig topic = topics.require(named.topic());
+        TopicConfig topic = topics.require(holderOf(named, handle));
         int queueId = named.queueId();
         if (queueId < 0 || queueId >= topic.queues()) {
             throw Topics.noSuchQueue(topic.name(), queueId, topic.queues());

@@ -7,6 +7,7 @@ import io.keelmq.message.internal.RecordWriter;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.PopHandle;
+import io.keelmq.protocol.internal.request.PopSource;
 import io.keelmq.store.internal.delivery.PopQuery;
 import io.keelmq.store.internal.delivery.Popped;
 import java.io.ByteArrayOutputStream;
@@ -26,13 +27,19 @@ final class PopAnswers {
                 .field("restNum", 0);
     }
 
+    static Frame outOfMemory() {
+        return Frame.response(ResponseCode.SYSTEM_BUSY)
+                .remark("the broker has no memory to spare for so large a response (maxUnsentBytes); try again");
+    }
+
     static Frame of(PopQuery query, Popped popped, String brokerName) {
         StringJoiner starts = new StringJoiner(";");
         StringJoiner offsets = new StringJoiner(";");
         StringJoiner counts = new StringJoiner(";");
         ByteArrayOutputStream body = new ByteArrayOutputStream();
         for (Popped.Part part : popped.parts()) {
-            String marker = part.retry() ? "1 " : "0 ";
+            PopSource source = part.retry() ? PopSource.RETRIES : PopSource.TOPIC;
+            String marker = source.marker() + " ";
             List<Popped.Message> messages = part.messages();
             long first = messages.get(0).record().queueOffset();
             starts.add(marker + part.queueId() + " " + first);
@@ -50,8 +57,8 @@ final class PopAnswers {
                         first,
                         popped.popTimeMillis(),
                         query.invisibleMillis(),
-                        false,
-                        true,
+                        query.ordered(),
+                        source,
                         brokerName,
                         part.queueId(),
                         record.queueOffset());

@@ -4,7 +4,9 @@ import io.keelmq.broker.internal.filter.Filters;
 import io.keelmq.broker.internal.groups.Groups;
 import io.keelmq.broker.internal.groups.Members;
 import io.keelmq.broker.internal.network.Request;
+import io.keelmq.broker.internal.retry.RetryRouter;
 import io.keelmq.broker.internal.topics.Topics;
+import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Subscription;
@@ -13,7 +15,8 @@ import io.keelmq.store.internal.delivery.PopQuery;
 import java.util.concurrent.TimeUnit;
 
 /** Checks a pop, and works out its filter and limits. One event loop. */
-public record PopHandler(Topics topics, Groups groups, Members members, Filters filters, WaitingPops waiting) {
+public record PopHandler(
+        Topics topics, Groups groups, Members members, Filters filters, RetryRouter retries, WaitingPops waiting) {
     private static final int MAX_MESSAGES = 32;
     private static final int MAX_BYTES = 256 << 10;
     private static final int MAX_ATTEMPT_ID_LENGTH = 128;
@@ -32,6 +35,13 @@ public record PopHandler(Topics topics, Groups groups, Members members, Filters 
                             + " characters");
         }
         String group = pop.group();
+        if (!pop.ordered()
+                && Names.groupProblem(group).isEmpty()
+                && Names.popRetryTopic(group, topic).length() > Names.MAX_GROUP_TOPIC_LENGTH) {
+            throw new ProtocolException(
+                    ResponseCode.INVALID_PARAMETER,
+                    "the names of this group and topic are together too long for the name of their retry topic");
+        }
         PopQuery query = new PopQuery(
                 group,
                 topic,
@@ -46,6 +56,7 @@ public record PopHandler(Topics topics, Groups groups, Members members, Filters 
         members.noteRead(groups.useToConsume(group).name(), subscription);
         groups.requireRoomForOffset(group, topic, Math.max(0, pop.queueId()));
         members.notePop(group, request.connection());
+        retries.onPop(group, topic);
         if (!request.frame().isOneWay()) {
             waiting.serve(
                     request.reply(),

@@ -3,6 +3,7 @@ package io.keelmq.broker.internal.pop;
 import io.keelmq.broker.internal.network.Allowance;
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.broker.internal.network.Reply;
+import io.keelmq.broker.internal.network.ReservedReply;
 import io.keelmq.broker.internal.network.Weight;
 import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.message.internal.Names;
@@ -152,26 +153,37 @@ public final class WaitingPops {
     private void attempt(Poll poll, long signals) {
         Connection connection = poll.reply.connection();
         if (connection.isOpen()) {
+            ReservedReply reply = new ReservedReply(poll.reply);
             connection.await(
-                    delivery.pop(poll.query),
+                    delivery.pop(poll.query, reply),
                     Weight.HEAVY,
-                    popped -> settle(poll, popped, signals),
-                    failure -> finish(poll, Reply.answerTo(failure), true),
+                    popped -> {
+                        try (reply) {
+                            settle(poll, popped, reply, signals);
+                        }
+                    },
+                    failure -> {
+                        reply.close();
+                        finish(poll, Reply.answerTo(failure), true);
+                    },
                     popped -> {});
         } else {
             finish(poll, PopAnswers.nothing(), true);
         }
     }
 
-    private void settle(Poll poll, Popped popped, long signalsBefore) {
-        Frame answer = popped.parts().isEmpty() ? PopAnswers.nothing() : PopAnswers.of(poll.query, popped, brokerName);
+    private void settle(Poll poll, Popped popped, ReservedReply reply, long signalsBefore) {
+        Frame answer = !popped.parts().isEmpty()
+                ? PopAnswers.of(poll.query, popped, brokerName)
+                : popped.outOfMemory() ? PopAnswers.outOfMemory() : PopAnswers.nothing();
         traffic.delivered(
                 popped.parts().stream().mapToInt(part -> part.messages().size()).sum(), answer.body().length);
         synchronized (this) {
             Line line = poll.line;
             boolean mayBeMore = popped.rest() > 0 || line.signals != signalsBefore;
             if (!popped.parts().isEmpty() || !poll.mayWait) {
-                finish(poll, answer, mayBeMore || poll.query.ordered());
+                remove(poll, mayBeMore || poll.query.ordered() || popped.outOfMemory());
+                reply.send(answer);
                 return;
             }
             line.running--;
@@ -204,7 +216,12 @@ public final class WaitingPops {
     }
 
     /** On the event loop of a poll that is running. */
-    private synchronized void finish(Poll poll, Frame answer, boolean wakeNext) {
+    private void finish(Poll poll, Frame answer, boolean wakeNext) {
+        remove(poll, wakeNext);
+        poll.reply.send(answer);
+    }
+
+    private synchronized void remove(Poll poll, boolean wakeNext) {
         Line line = poll.line;
         holds.add(poll.reply.connection(), -poll.weight);
         line.polls--;
@@ -220,6 +237,5 @@ public final class WaitingPops {
         } else if (wakeNext) {
             signal(line);
         }
-        poll.reply.send(answer);
     }
 }

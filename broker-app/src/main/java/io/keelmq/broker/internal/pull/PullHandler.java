@@ -8,6 +8,7 @@ import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.broker.internal.network.Reply;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.offsets.Resets;
+import io.keelmq.broker.internal.retry.RetryRouter;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -40,6 +41,7 @@ public final class PullHandler {
     private final LongPolling polling;
     private final Filters filters;
     private final Resets resets;
+    private final RetryRouter retries;
 
     public PullHandler(
             Topics topics,
@@ -48,7 +50,9 @@ public final class PullHandler {
             ConsumerOffsets offsets,
             LongPolling polling,
             Filters filters,
-            Resets resets) {
+            Resets resets,
+            RetryRouter retries) {
+        this.retries = retries;
         this.resets = resets;
         this.topics = topics;
         this.groups = groups;
@@ -80,7 +84,8 @@ public final class PullHandler {
                     ResponseCode.NO_PERMISSION, "consumeBroadcastEnable is false for the group " + group.name());
         }
         members.noteRead(group.name(), subscription);
-        resets.endIfTold(group.name(), topic, pull.queueId(), reply.connection());
+        retries.onPull(group.name(), topic, reply.connection());
+        resets.onPull(pull, reply.connection());
         if (pull.commitOffset() >= 0 && !resets.isPending(group.name(), topic, pull.queueId())) {
             groups.requireRoomForOffset(group.name(), topic, pull.queueId());
             offsets.commit(group.name(), topic, pull.queueId(), pull.commitOffset());

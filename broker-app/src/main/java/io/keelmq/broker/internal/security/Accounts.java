@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** The users that are in force. Any thread. */
 final class Accounts {
     private final AuditLog audit;
-    private final RetryClaims claims;
     private final int defaultSendRate;
     private final Time time;
 
@@ -27,9 +26,8 @@ final class Accounts {
     private volatile Map<String, Account> byName = Map.of();
     private boolean loaded;
 
-    Accounts(AuditLog audit, RetryClaims claims, int defaultSendRate, Time time) {
+    Accounts(AuditLog audit, int defaultSendRate, Time time) {
         this.audit = audit;
-        this.claims = claims;
         this.defaultSendRate = defaultSendRate;
         this.time = time;
         nobody = new Account(new User("nobody", UUID.randomUUID().toString(), Rules.NONE), time);
@@ -75,7 +73,7 @@ final class Accounts {
             throw new ProtocolException(
                     ResponseCode.NO_PERMISSION, "the user (access key) is unknown, or its secret is wrong");
         }
-        return new Permit(account, new Reach(account, claims), defaultSendRate, audit, origin);
+        return new Permit(account, new Reach(account), defaultSendRate, audit, origin);
     }
 
     Permit signIn(@Nullable String name, String secret, Origin origin) {

@@ -50,13 +50,7 @@ record Permit(Account account, Reach reach, int defaultSendRate, AuditLog audit,
 
     @Override
     public void requireGroup(String group) {
-        if (!reach.mayJoin(group)) {
-            require(
-                    !reach.sharesWithOthersPops(group),
-                    "use a group whose name joins another's group and topic, as they would share their retries:",
-                    group);
-            require(false, "use the group", group);
-        }
+        require(reach.mayJoin(group), "use the group", group);
     }
 
     @Override

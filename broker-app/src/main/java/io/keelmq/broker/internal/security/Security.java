@@ -8,8 +8,6 @@ import io.keelmq.protocol.internal.file.PrivateFile;
 import io.keelmq.protocol.internal.file.SmallFile;
 import io.keelmq.protocol.internal.tls.Identity;
 import io.keelmq.protocol.internal.users.UsersFile;
-import io.keelmq.store.internal.metadata.ConsumerOffsets;
-import io.keelmq.store.internal.metadata.Metadata;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -34,7 +32,6 @@ public final class Security implements AutoCloseable {
         return named;
     });
     private final List<Reloader> reloaders = new ArrayList<>();
-    private final RetryClaims claims = new RetryClaims();
     private final @Nullable AuditLog audit;
     private final @Nullable Accounts accounts;
     private final Tls tls;
@@ -52,7 +49,7 @@ public final class Security implements AutoCloseable {
                 : new Tls(
                         certificate.mode(), () -> Objects.requireNonNull(served).context());
         audit = users == null ? null : new AuditLog(new AuditFile(users.auditLog()), thread, time);
-        accounts = users == null || audit == null ? null : new Accounts(audit, claims, users.sendRate(), time);
+        accounts = users == null || audit == null ? null : new Accounts(audit, users.sendRate(), time);
         try {
             if (users != null && accounts != null) {
                 reloaders.add(reloaderOf(users.file(), accounts));
@@ -95,11 +92,6 @@ public final class Security implements AutoCloseable {
                             certificate.contextFor(identity),
                             identity.certificate().getNotAfter().toInstant());
                 });
-    }
-
-    /** Before the first request. */
-    public void useStore(Metadata metadata, ConsumerOffsets offsets) {
-        claims.use(metadata, offsets);
     }
 
     public Tls tls() {

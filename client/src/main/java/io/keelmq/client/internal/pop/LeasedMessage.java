@@ -9,11 +9,11 @@ import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.Brokers;
-import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.LeaseRequest;
+import io.keelmq.protocol.internal.request.PopSource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -74,12 +74,7 @@ final class LeasedMessage implements PoppedMessage {
     }
 
     private LeaseRequest request() {
-        String holder =
-                switch (handle[MARKER]) {
-                    case "0" -> topic;
-                    case "1" -> Names.popRetryTopic(group, topic);
-                    default -> Names.RETRY_PREFIX + group + "+" + topic;
-                };
+        String holder = PopSource.of(handle[MARKER]).topicFor(group, topic);
         return new LeaseRequest(group, holder, message.source().id(), message.offset(), String.join(" ", handle));
     }
 

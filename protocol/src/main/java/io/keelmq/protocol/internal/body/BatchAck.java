@@ -3,6 +3,7 @@ package io.keelmq.protocol.internal.body;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.request.PopHandle;
+import io.keelmq.protocol.internal.request.PopSource;
 import java.util.Base64;
 import java.util.BitSet;
 import java.util.List;
@@ -16,7 +17,7 @@ import java.util.List;
 public record BatchAck(
         String group,
         String topic,
-        boolean retry,
+        PopSource source,
         int queueId,
         long firstOffset,
         BitSet offsets,
@@ -37,7 +38,7 @@ public record BatchAck(
         return new BatchAck(
                 JsonBody.text(json, "c"),
                 JsonBody.text(json, "t"),
-                !JsonBody.text(json, "r", "0").equals("0"),
+                PopSource.of(JsonBody.text(json, "r", "0")),
                 JsonBody.int32(json, "q"),
                 JsonBody.int64(json, "so", 0),
                 offsets,

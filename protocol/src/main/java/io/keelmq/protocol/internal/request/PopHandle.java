@@ -9,7 +9,7 @@ public record PopHandle(
         long popTimeMillis,
         long invisibleMillis,
         boolean ordered,
-        boolean retry,
+        PopSource source,
         String brokerName,
         int queueId,
         long offset) {
@@ -22,7 +22,7 @@ public record PopHandle(
 
     public String encode() {
         return firstOffset + " " + popTimeMillis + " " + invisibleMillis + " " + reviveQueue(ordered) + " "
-                + (retry ? 1 : 0) + " " + brokerName + " " + queueId + " " + offset;
+                + source.marker() + " " + brokerName + " " + queueId + " " + offset;
     }
 
     /** The offset comes in a field of its own, too. */
@@ -36,7 +36,7 @@ public record PopHandle(
                 number(words[1]),
                 number(words[2]),
                 number(words[3]) == ORDERED,
-                !words[4].equals("0"),
+                PopSource.of(words[4]),
                 words[5],
                 (int) number(words[6]),
                 offset);

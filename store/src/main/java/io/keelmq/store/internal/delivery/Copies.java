@@ -5,22 +5,36 @@ import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.StateWriter;
 import io.keelmq.store.internal.read.TimeToLive;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
+import java.util.List;
 
 /** Makes the copies that groups get of messages they have failed on, and the topics for them. Only within a decision. */
 public final class Copies {
     private final Decisions decisions;
     private final Metadata metadata;
+    private final StateWriter writer;
+    private final ConsumerOffsets offsets;
     private final TimeToLive timeToLive;
     private final MessageDraft message = new MessageDraft();
 
-    public Copies(Decisions decisions, Metadata metadata, TimeToLive timeToLive) {
+    public Copies(
+            Decisions decisions,
+            Metadata metadata,
+            StateWriter writer,
+            ConsumerOffsets offsets,
+            TimeToLive timeToLive) {
         this.decisions = decisions;
         this.metadata = metadata;
+        this.writer = writer;
+        this.offsets = offsets;
         this.timeToLive = timeToLive;
     }
 
@@ -49,5 +63,15 @@ public final class Copies {
     Topic groupTopic(String name, int queues) throws IOException {
         Topic topic = metadata.topic(name);
         return topic != null ? topic : metadata.createTopicIfAbsent(TopicConfig.of(name, queues));
+    }
+
+    /** As {@link #groupTopic}, for retries that go to queue 0. The group gets an offset there, so that they count as its lag. */
+    Topic retryTopic(String group, String name) throws IOException {
+        Topic topic = groupTopic(name, 1);
+        OffsetKey key = new OffsetKey(group, name, 0);
+        if (offsets.written(key) == null) {
+            writer.commit(() -> topic.isDeleted() ? List.of() : List.of(new Change.PutOffset(key, 0)));
+        }
+        return topic;
     }
 }

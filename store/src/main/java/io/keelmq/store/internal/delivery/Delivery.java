@@ -5,7 +5,10 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.read.ColdReads;
 import io.keelmq.store.internal.read.PassedOver;
 import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.Topic;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -92,7 +95,36 @@ public final class Delivery {
     }
 
     public CompletableFuture<Popped> pop(PopQuery query) {
-        return decide(() -> parts.pops.pop(query));
+        return pop(query, ResponseBudget.UNLIMITED);
+    }
+
+    public CompletableFuture<Popped> pop(PopQuery query, ResponseBudget budget) {
+        return decide(() -> parts.pops.pop(query, budget));
+    }
+
+    public boolean hasUnreadRetries(String group, String retryTopic) {
+        return parts.transfers.hasUnread(group, retryTopic);
+    }
+
+    /** Moves some of the group's unread POP retries for this topic to its pull retry topic. */
+    public CompletableFuture<Void> moveRetriesToPull(String group, String topic) {
+        return decide(() -> {
+            parts.transfers.toPull(group, topic);
+            return Decisions.done();
+        });
+    }
+
+    /** Moves some of the group's unread pull retries to its POP retry topics. */
+    public CompletableFuture<Void> moveRetriesToPop(String group) {
+        return decide(() -> {
+            parts.transfers.toPop(group);
+            return Decisions.done();
+        });
+    }
+
+    /** See {@link ConsumerOffsets#reset}. It is a decision so that it cannot fall into the middle of a pop. */
+    public CompletableFuture<Void> resetOffsets(Topic topic, Map<OffsetKey, Long> targets, boolean hadConsumers) {
+        return decide(() -> parts.offsets.reset(topic, targets, hadConsumers, parts.time.epochMillis()));
     }
 
     public CompletableFuture<Void> acknowledge(List<Lease> leases, boolean ordered) {

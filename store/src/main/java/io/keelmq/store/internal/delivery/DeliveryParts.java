@@ -21,12 +21,15 @@ import io.keelmq.store.internal.support.Health;
 import io.keelmq.store.internal.support.StoreCounters;
 import io.keelmq.store.internal.support.StorePaths;
 import io.keelmq.store.internal.tickets.Tickets;
+import java.util.function.LongSupplier;
 
 /** Delivery's object graph. */
 public final class DeliveryParts {
     public final Timer timer;
     public final Mover mover;
     public final Adoption adoption;
+    public final LegacyRetryMigration legacyRetries;
+    public final OrphanSweeper orphans;
 
     final Time time;
     final Decisions decisions;
@@ -41,6 +44,8 @@ public final class DeliveryParts {
     final Leases leases;
     final OrderedPops orderedPops;
     final Pops pops;
+    final RetryTransfers transfers;
+    final ConsumerOffsets offsets;
 
     /** What delivery reads with. */
     public record Reading(
@@ -64,6 +69,7 @@ public final class DeliveryParts {
 
     public DeliveryParts(
             StoreConfig config,
+            LongSupplier maxLogBytes,
             int logFileBytes,
             Disk disk,
             Time time,
@@ -71,23 +77,28 @@ public final class DeliveryParts {
             Reading in,
             Writing out) {
         this.time = time;
+        offsets = out.offsets();
         Metadata metadata = out.metadata();
         WaitingRecords waiting = new WaitingRecords(
                 in.state(), metadata, in.queues(), in.tickets(), in.log(), in.lookups(), out.flusher());
         decisions = new Decisions(out.appender(), out.writer(), out.dispatcher(), out.flusher(), out.health(), waiting);
-        limit = new WaitingLimit(in.tickets(), config.retention().maxLogBytes());
+        limit = new WaitingLimit(in.tickets(), maxLogBytes);
+        orphans = new OrphanSweeper(decisions, waiting, in.tickets(), in.state().delivery(), limit);
         deduplicator = new Deduplicator(out.appender(), out.flusher(), waiting, in.lookups(), time);
-        Copies copies = new Copies(decisions, metadata, new TimeToLive(in.state(), time));
+        Copies copies = new Copies(decisions, metadata, out.writer(), offsets, new TimeToLive(in.state(), time));
         deadLetters = new DeadLetters(decisions, copies, in.lookups(), counters);
         retries = new Retries(decisions, copies, deadLetters, in.lookups(), config.delivery(), time);
         recalls = new Recalls(decisions, waiting, in.lookups(), time);
-        transactions = new Transactions(decisions, waiting, in.tickets(), config.delivery());
+        transactions =
+                new Transactions(decisions, waiting, in.tickets(), in.state().delivery(), config.delivery());
         leases = new Leases(decisions, waiting, copies, deadLetters, metadata);
         waitingList = new WaitingList(decisions, waiting, in.tickets(), in.lookups());
         resends = new Resends(decisions, waiting, copies, in.lookups(), metadata);
         PopReader popReader = new PopReader(in.reader(), out.offsets(), out.writer(), deadLetters);
         orderedPops = new OrderedPops(decisions, popReader, in.state(), leases, deadLetters, out.writer());
         pops = new Pops(decisions, popReader, leases, orderedPops, metadata, time);
+        transfers = new RetryTransfers(decisions, waiting, copies, deadLetters, popReader, metadata, time);
+        legacyRetries = new LegacyRetryMigration(decisions, transfers, in.state(), in.queues(), in.lookups());
         NearFuture near = new NearFuture(in.tickets(), waiting, in.healer(), out.dispatcher());
         timer = new Timer(decisions, waiting, near, transactions, leases, in.healer(), time);
         RocketMqProgress progress = new RocketMqProgress(disk, new StorePaths(config.root()), in.state());
@@ -99,6 +110,6 @@ public final class DeliveryParts {
                 in.queues(),
                 progress,
                 new PendingMessages(waiting, in.queues(), in.lookups(), progress, config.delivery(), time));
-        mover = new Mover(decisions, waiting, in.tickets(), leases, adoption::isDone, logFileBytes);
+        mover = new Mover(decisions, waiting, in.tickets(), leases, transactions, adoption::isDone, logFileBytes);
     }
 }

@@ -7,6 +7,7 @@ import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.metadata.Metadata;
 import io.keelmq.store.internal.read.DeadReason;
+import io.keelmq.store.internal.read.LegacyRetries;
 import io.keelmq.store.internal.read.TimeToLive;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.GroupConfig;
@@ -114,7 +115,8 @@ public final class Leases {
         Lease lease = Lease.of(record);
         recentTickets.remove(lease);
         RecordView source = messageOf(record);
-        if (source == null) {
+        String retryTopic = source == null ? null : retryTopicOf(lease, source, record.position());
+        if (source == null || retryTopic == null) {
             decisions.add(new Change.Settle(Waiting.ticketOf(record)));
             return true;
         }
@@ -125,18 +127,32 @@ public final class Leases {
         message.properties()
                 .putIfAbsent(Properties.FIRST_POP_TIME, Long.toString(lease.popTimeMillis()))
                 .put(Properties.ORIGIN_GROUP, lease.group());
-        String retryTopic = lease.topic().startsWith(Names.RETRY_PREFIX)
-                ? lease.topic()
-                : Names.popRetryTopic(lease.group(), lease.topic());
+        Names.parsePopRetryTopic(retryTopic)
+                .filter(name -> !name.topic().startsWith(Names.RETRY_PREFIX))
+                .ifPresent(name ->
+                        message.properties().put(Properties.RETRY_TOPIC, name.topic())); // RocketMQ's retries lack it
         if ((!counts || source.reconsumeTimes() < maxRetriesOf(lease.group()))
                 && Names.topicProblem(retryTopic).isEmpty()) {
             TimeToLive.mark(message);
-            if (decisions.add(copies.groupTopic(retryTopic, 1), 0, message)) {
+            if (decisions.add(copies.retryTopic(lease.group(), retryTopic), 0, message)) {
                 return true;
             }
         }
         return deadLetters.add(
                 lease.group(), message.link(Link.settling(Waiting.ticketOf(record))), DeadReason.RETRIES_EXHAUSTED);
+    }
+
+    /** Always one of the group's own. Null if the topic that the message was popped from has been deleted. */
+    private @Nullable String retryTopicOf(Lease lease, RecordView source, long leasePosition) {
+        String group = lease.group();
+        String topic = lease.topic();
+        if (topic.equals(Names.RETRY_PREFIX + group) || topic.startsWith(Names.popRetryTopic(group, ""))) {
+            return topic;
+        }
+        String popped = Names.parseLegacyPopRetryTopic(group, topic)
+                .filter(name -> LegacyRetries.isPopRetry(source))
+                .orElse(topic);
+        return waiting.topicAsOf(popped, leasePosition) == null ? null : Names.popRetryTopic(group, popped);
     }
 
     int maxRetriesOf(String group) {

@@ -20,6 +20,7 @@ public final class Mover {
     private final WaitingRecords waiting;
     private final Tickets tickets;
     private final Leases leases;
+    private final Transactions transactions;
     private final BooleanSupplier mayExpire;
     private final int fileBytes;
     private final MessageDraft message = new MessageDraft();
@@ -31,12 +32,14 @@ public final class Mover {
             WaitingRecords waiting,
             Tickets tickets,
             Leases leases,
+            Transactions transactions,
             BooleanSupplier mayExpire,
             int fileBytes) {
         this.decisions = decisions;
         this.waiting = waiting;
         this.tickets = tickets;
         this.leases = leases;
+        this.transactions = transactions;
         this.mayExpire = mayExpire;
         this.fileBytes = fileBytes;
     }
@@ -56,6 +59,11 @@ public final class Mover {
         leases.expectExpiryBelow(end);
         move(Waiting.LEASES, end);
         return end;
+    }
+
+    /** The size of the copies that the last {@link #moveOutOf} wrote. */
+    public long movedBytes() {
+        return movedBytes;
     }
 
     private void move(int kind, long end) throws IOException {
@@ -95,9 +103,14 @@ public final class Mover {
         if (record.position() >= end && !takesIn) {
             return false;
         }
-        Waiting.succeed(message.copy(record), record, Waiting.dueOf(record));
+        message.copy(record);
+        long dueMillis = record.queueId() == Waiting.TRANSACTIONS
+                ? transactions.addChecksTo(message, record)
+                : Waiting.dueOf(record);
+        Waiting.succeed(message, record, dueMillis);
         if (leased != null && takesIn) {
             message.body(leased.copy());
+            movedBytes += leased.size();
         }
         movedBytes += record.size();
         if (!decisions.addWaiting(record.queueId(), destination, message)) {

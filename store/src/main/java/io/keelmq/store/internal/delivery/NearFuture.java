@@ -92,13 +92,14 @@ final class NearFuture {
             entries = entries != null && offset < entries.endOffset()
                     ? entries
                     : queue.read(offset, TicketBlock.TICKETS - bit);
+            long dueMillis = tickets.dueOf(ticket, entries.tagHash(offset));
             if (entries.isLost(offset)) {
                 found.add(new Due(0, ticket, -1));
-            } else if (entries.tagHash(offset) <= horizon) {
-                found.add(new Due(entries.tagHash(offset), ticket, entries.position(offset)));
+            } else if (dueMillis <= horizon) {
+                found.add(new Due(dueMillis, ticket, entries.position(offset)));
             } else {
                 rest.set(bit);
-                restDue = Math.min(restDue, entries.tagHash(offset));
+                restDue = Math.min(restDue, dueMillis);
                 restBytes += entries.recordBytes(offset);
             }
         }
@@ -116,8 +117,11 @@ final class NearFuture {
         return due;
     }
 
+    /** Does nothing if the ticket has been settled or handed back to its block. */
     void putBack(Due due) {
-        near.add(due);
+        if (tickets.isLent(due.ticket())) {
+            near.add(due);
+        }
     }
 
     void postpone(Due due, long nowMillis) {

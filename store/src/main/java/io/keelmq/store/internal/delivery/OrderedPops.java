@@ -8,7 +8,6 @@ import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.OrderedLease;
-import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,15 +26,14 @@ public record OrderedPops(
         DeadLetters deadLetters,
         StateWriter writer) {
 
-    void take(Pop pop, Topic topic, int queueId) throws IOException {
-        OffsetKey key = new OffsetKey(pop.query.group(), topic.name(), queueId);
+    void take(Pop pop, OffsetKey key, boolean retry, Selector selector) throws IOException {
         OrderedLease lease = leaseOf(key);
         long from = reader.offsetOf(key);
         if (lease == null) {
             if (pop.isFull() || from == reader.end(key)) {
                 pop.addRest(reader.end(key) - from);
             } else {
-                takeNew(pop, key, from);
+                takeNew(pop, key, retry, selector, from);
             }
             return;
         }
@@ -49,7 +47,7 @@ public record OrderedPops(
         } else if (pop.isFull()) {
             pop.addRest(lease.held().size());
         } else {
-            takeAgain(pop, key, lease, repeated);
+            takeAgain(pop, key, retry, lease, repeated);
         }
     }
 
@@ -58,8 +56,8 @@ public record OrderedPops(
         return lease != null && lease.firstOffset() == reader.offsetOf(key) ? lease : null;
     }
 
-    private void takeNew(Pop pop, OffsetKey key, long from) throws IOException {
-        PopReader.Found found = reader.read(pop, key, from, pop.messagesLeft(), pop.query.selector());
+    private void takeNew(Pop pop, OffsetKey key, boolean retry, Selector selector, long from) throws IOException {
+        PopReader.Found found = reader.read(pop, key, from, pop.messagesLeft(), selector);
         List<OrderedLease.Held> held = found.records().stream()
                 .map(record -> new OrderedLease.Held(record.queueOffset(), pop.untilMillis(), 0))
                 .toList();
@@ -67,7 +65,7 @@ public record OrderedPops(
             pop.await(put(key, new OrderedLease(pop.nowMillis, pop.query.attemptId(), found.next(), held)));
         }
         pop.add(
-                false,
+                retry,
                 key.queueId(),
                 found.records().stream()
                         .map(record -> new Popped.Message(record, 0))
@@ -75,7 +73,8 @@ public record OrderedPops(
         pop.addRest(held.isEmpty() ? reader.end(key) - found.next() : 0);
     }
 
-    private void takeAgain(Pop pop, OffsetKey key, OrderedLease lease, boolean repeated) throws IOException {
+    private void takeAgain(Pop pop, OffsetKey key, boolean retry, OrderedLease lease, boolean repeated)
+            throws IOException {
         List<OrderedLease.Held> held = new ArrayList<>();
         List<Popped.Message> messages = new ArrayList<>();
         // Only the first can have held up the others, so they start afresh when it is given up.
@@ -97,7 +96,7 @@ public record OrderedPops(
             }
         }
         pop.await(put(key, new OrderedLease(pop.nowMillis, pop.query.attemptId(), lease.next(), held)));
-        pop.add(false, key.queueId(), messages);
+        pop.add(retry, key.queueId(), messages);
         pop.addRest(held.isEmpty() ? reader.end(key) - lease.next() : 0);
     }
 

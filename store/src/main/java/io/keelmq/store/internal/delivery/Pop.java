@@ -1,22 +1,33 @@
 package io.keelmq.store.internal.delivery;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** One pop in the making: what it has taken, and what must be on disk before it is answered. */
 final class Pop {
+    /** The {@link ResponseBudget} has no room for the next messages. */
+    static final class OutOfBudget extends IOException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private static final long BUDGET_RETRY_MILLIS = 50;
+
     final PopQuery query;
     final long nowMillis;
 
     private final List<Popped.Part> parts = new ArrayList<>();
     private final List<CompletableFuture<Void>> writes = new ArrayList<>();
+    private final ResponseBudget budget;
+    private boolean outOfMemory;
     private int messages;
     private int bytes;
     private long rest;
     private long blockedUntilMillis;
 
-    Pop(PopQuery query, long nowMillis) {
+    Pop(PopQuery query, ResponseBudget budget, long nowMillis) {
+        this.budget = budget;
         this.query = query;
         this.nowMillis = nowMillis;
     }
@@ -30,7 +41,19 @@ final class Pop {
     }
 
     int bytesLeft() {
-        return query.maxBytes() - bytes;
+        return Math.max(1, Math.min(query.maxBytes() - bytes, budget.availableBytes()));
+    }
+
+    boolean isEmpty() {
+        return messages == 0;
+    }
+
+    /** Before the records are copied or leased. */
+    void reserve(int recordBytes) throws OutOfBudget {
+        if (recordBytes > 0 && !budget.tryReserve(recordBytes)) {
+            outOfMemory = true;
+            throw new OutOfBudget();
+        }
     }
 
     long untilMillis() {
@@ -58,7 +81,9 @@ final class Pop {
     }
 
     CompletableFuture<Popped> finish() {
-        Popped popped = new Popped(nowMillis, parts, rest, blockedUntilMillis);
+        Popped popped = outOfMemory && isEmpty()
+                ? new Popped(nowMillis, parts, 0, nowMillis + BUDGET_RETRY_MILLIS, true)
+                : new Popped(nowMillis, parts, rest, blockedUntilMillis, outOfMemory);
         return CompletableFuture.allOf(writes.toArray(CompletableFuture<?>[]::new))
                 .thenApply(done -> popped);
     }

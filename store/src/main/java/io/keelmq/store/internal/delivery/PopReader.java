@@ -9,6 +9,7 @@ import io.keelmq.store.internal.read.PullResult;
 import io.keelmq.store.internal.read.Selector;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.ResetHold;
 import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -38,6 +39,14 @@ public record PopReader(MessageReader reader, ConsumerOffsets offsets, StateWrit
         writer.commit(() -> topic.isDeleted() ? List.of() : changes);
     }
 
+    /** A pop starts at the stored offset, so it has seen any reset. A later pull need not be sent there. */
+    void releaseReset(OffsetKey key) {
+        ResetHold hold = offsets.holdOn(key);
+        if (hold != null) {
+            offsets.release(key, hold);
+        }
+    }
+
     long offsetOf(OffsetKey key) throws IOException {
         Long offset = offsets.written(key);
         return offset == null ? 0 : offset;
@@ -58,6 +67,7 @@ public record PopReader(MessageReader reader, ConsumerOffsets offsets, StateWrit
     Found read(Pop pop, OffsetKey key, long from, int maxMessages, Selector selector) throws IOException {
         PullQuery query = new PullQuery(key.topic(), key.queueId(), from, maxMessages, pop.bytesLeft(), selector);
         try (PullResult result = reader.pullNow(query)) {
+            pop.reserve(result.bytes());
             if (!result.passedOver().isEmpty()) {
                 pop.await(deadLetters.addAll(key.group(), result.passedOver()));
                 writer.settle(); // a power cut must not take them and leave the offset

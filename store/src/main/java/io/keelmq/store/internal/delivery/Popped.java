@@ -8,8 +8,9 @@ import java.util.List;
  *
  * @param rest how many more messages could be popped now, if the filter takes them
  * @param blockedUntilMillis when an ordered queue is free again without an acknowledgement; 0 if none is held
+ * @param outOfMemory whether messages were left because the {@link ResponseBudget} had no room for them
  */
-public record Popped(long popTimeMillis, List<Part> parts, long rest, long blockedUntilMillis) {
+public record Popped(long popTimeMillis, List<Part> parts, long rest, long blockedUntilMillis, boolean outOfMemory) {
     /** The messages of one queue, which may be that of the group's retry topic. */
     public record Part(boolean retry, int queueId, List<Message> messages) {}
 

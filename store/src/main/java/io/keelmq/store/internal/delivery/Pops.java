@@ -1,14 +1,9 @@
 package io.keelmq.store.internal.delivery;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.consumequeue.internal.DamagedQueueException;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.Names;
-import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.heal.DamagedRecordException;
 import io.keelmq.store.internal.metadata.Metadata;
 import io.keelmq.store.internal.read.Selector;
 import io.keelmq.store.internal.state.Change;
@@ -40,50 +35,49 @@ public final class Pops {
         this.time = time;
     }
 
-    CompletableFuture<Popped> pop(PopQuery query) throws IOException {
-        Pop pop = new Pop(query, time.epochMillis());
+    CompletableFuture<Popped> pop(PopQuery query, ResponseBudget budget) throws IOException {
+        Pop pop = new Pop(query, budget, time.epochMillis());
         Topic topic = metadata.topic(query.topic());
         if (topic == null) {
             return pop.finish();
         }
         reader.begin(query, topic);
         try {
-            Topic retries = query.ordered() ? null : metadata.topic(Names.popRetryTopic(query.group(), query.topic()));
-            if (retries != null) {
+            Topic retries = metadata.topic(Names.popRetryTopic(query.group(), query.topic()));
+            if (retries != null) { // an ordered pop has some if the group has consumed in another way before
                 decisions.asDurableAs(topic);
-                take(pop, retries, 0, true, retriesOf(query));
+                take(pop, retries, 0, true);
             }
             int queues = query.queueId() < 0 ? topic.config().readQueues() : 1;
             turn++;
             for (int i = 0; i < queues; i++) {
-                int id = query.queueId() < 0 ? Math.floorMod(turn + i, queues) : query.queueId();
-                if (query.ordered()) {
-                    ordered.take(pop, topic, id);
-                } else {
-                    take(pop, topic, id, false, query.selector());
-                }
+                take(pop, topic, query.queueId() < 0 ? Math.floorMod(turn + i, queues) : query.queueId(), false);
             }
-        } catch (DamagedQueueException | DamagedRecordException e) {
-            if (pop.messagesLeft()
-                    == query.maxMessages()) { // otherwise what is leased goes out, and the next pop waits
+        } catch (Pop.OutOfBudget e) {
+            pop.addRest(1);
+        } catch (IOException e) {
+            if (pop.isEmpty()) { // otherwise what is leased goes out, and the next pop meets the failure
                 throw e;
             }
+            pop.addRest(1);
         }
         return pop.finish();
     }
 
-    /** They have passed the filter once. Groups a_b and a share the name of this topic if theirs are c and b_c. */
-    private static Selector retriesOf(PopQuery query) {
-        return new Selector(
-                null,
-                record -> query.group()
-                        .equals(requireNonNullElse(record.properties().value(Properties.ORIGIN_GROUP), query.group())),
-                null);
+    private void take(Pop pop, Topic topic, int queueId, boolean retry) throws IOException {
+        OffsetKey key = new OffsetKey(pop.query.group(), topic.name(), queueId);
+        Selector selector = retry ? Selector.ALL : pop.query.selector(); // retries have passed the filter once
+        reader.releaseReset(key);
+        if (pop.query.ordered()) {
+            ordered.take(pop, key, retry, selector);
+        } else {
+            takeShared(pop, topic, key, retry, selector);
+        }
     }
 
     /** Each lease moves the offset behind its message, so no crash leaves a message both leased and unread, or neither. */
-    private void take(Pop pop, Topic topic, int queueId, boolean retry, Selector selector) throws IOException {
-        OffsetKey key = new OffsetKey(pop.query.group(), topic.name(), queueId);
+    private void takeShared(Pop pop, Topic topic, OffsetKey key, boolean retry, Selector selector) throws IOException {
+        int queueId = key.queueId();
         long from = reader.offsetOf(key);
         if (pop.isFull() || from == reader.end(key)) {
             pop.addRest(reader.end(key) - from);

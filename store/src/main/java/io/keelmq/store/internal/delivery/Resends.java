@@ -7,6 +7,7 @@ import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.read.LegacyRetries;
 import io.keelmq.store.internal.read.Lookups;
 import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
@@ -28,7 +29,11 @@ public record Resends(Decisions decisions, WaitingRecords waiting, Copies copies
         decisions.requireSpace();
         MessageDraft message = new MessageDraft().copy(letter).reconsumeTimes(0).link(Link.NONE);
         message.properties().remove(Properties.DEAD_REASON).remove(PropertyName.DELAY.text());
-        Topic topic = toTopic ? metadata.topic(originOf(letter)) : copies.groupTopic(retryTopicOf(group, letter), 1);
+        String retryTopic = retryTopicOf(group, letter);
+        if (Names.parsePopRetryTopic(retryTopic).isEmpty()) { // with these it could pass for another group's POP retry
+            message.properties().remove(Properties.ORIGIN_GROUP).remove(Properties.FIRST_POP_TIME);
+        }
+        Topic topic = toTopic ? metadata.topic(originOf(letter)) : copies.retryTopic(group, retryTopic);
         if (topic == null) {
             throw new IOException("the topic of the dead letter at offset " + offset + " no longer exists");
         }
@@ -46,7 +51,13 @@ public record Resends(Decisions decisions, WaitingRecords waiting, Copies copies
                 && copy.reconsumeTimes() == 0
                 && copy.properties().value(Properties.RETRY_TOPIC) != null;
         return id != null
-                && (lookups.anyWithId(retryTopicOf(group, letter), id, 0, isCopy)
+                && (lookups.anyWithId(
+                                retryTopicOf(group, letter), id, 0, isCopy.and(copy -> !LegacyRetries.isPopRetry(copy)))
+                        || lookups.anyWithId(
+                                Names.legacyPopRetryTopic(group, originOf(letter)),
+                                id,
+                                0,
+                                isCopy.and(copy -> LegacyRetries.mayBelongTo(copy, group, originOf(letter))))
                         || lookups.anyWithId(originOf(letter), id, 0, isCopy));
     }
 

@@ -24,6 +24,9 @@ public final class Timer {
     private static final Logger LOG = LoggerFactory.getLogger(Timer.class);
     private static final int MAX_TICKETS_PER_STEP = 4096;
 
+    /** The half messages of one step's check-backs are on the heap together. */
+    private static final int MAX_CHECKED_BYTES_PER_STEP = 512 << 10;
+
     private final Decisions decisions;
     private final WaitingRecords waiting;
     private final NearFuture near;
@@ -32,6 +35,7 @@ public final class Timer {
     private final Healer healer;
     private final Time time;
     private final MessageDraft message = new MessageDraft();
+    private long checkedBytes;
 
     Timer(
             Decisions decisions,
@@ -71,10 +75,14 @@ public final class Timer {
     private void fireDue(long nowMillis) throws IOException {
         List<NearFuture.Due> taken = new ArrayList<>();
         List<Runnable> checks = new ArrayList<>();
+        checkedBytes = 0;
         try {
             NearFuture.Due due;
             for (int count = 0;
-                    count < MAX_TICKETS_PER_STEP && !decisions.isLarge() && (due = near.poll(nowMillis)) != null;
+                    count < MAX_TICKETS_PER_STEP
+                            && checkedBytes < MAX_CHECKED_BYTES_PER_STEP
+                            && !decisions.isLarge()
+                            && (due = near.poll(nowMillis)) != null;
                     count++) {
                 if (waiting.isOpen(due.ticket())) {
                     taken.add(due);
@@ -90,7 +98,7 @@ public final class Timer {
             var unused = decisions.write();
             checks.forEach(Runnable::run);
         } finally {
-            taken.stream().filter(due -> waiting.isOpen(due.ticket())).forEach(near::putBack);
+            taken.forEach(near::putBack);
         }
     }
 
@@ -103,7 +111,10 @@ public final class Timer {
         }
         boolean fits =
                 switch (record.queueId()) {
-                    case Waiting.TRANSACTIONS -> transactions.checkBack(record, destination, nowMillis, checks);
+                    case Waiting.TRANSACTIONS -> {
+                        checkedBytes += record.size();
+                        yield transactions.checkBack(record, destination, nowMillis, checks);
+                    }
                     case Waiting.LEASES -> leases.runOut(record);
                     default -> deliver(record, destination, nowMillis);
                 };

@@ -12,7 +12,9 @@ import io.keelmq.message.internal.SysFlag;
 import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.read.TimeToLive;
 import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.DeliveryState;
 import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TransactionCheck;
 import io.keelmq.store.internal.state.Waiting;
 import io.keelmq.store.internal.tickets.Tickets;
 import java.io.IOException;
@@ -42,7 +44,7 @@ public final class Transactions {
      * A producer's word on a half message.
      *
      * @param position where it was first stored
-     * @param offset in its queue; it changes with each check, and then the id finds it
+     * @param offset in its queue; it changes when retention copies the message, and then the id finds it
      * @param mayDecide whether the producer may do so in the message's topic
      */
     public record End(
@@ -55,14 +57,17 @@ public final class Transactions {
     private final Decisions decisions;
     private final WaitingRecords waiting;
     private final Tickets tickets;
+    private final DeliveryState state;
     private final DeliveryPolicy policy;
     private final MessageDraft message = new MessageDraft();
     private volatile Producers producers = (group, topic) -> null;
 
-    public Transactions(Decisions decisions, WaitingRecords waiting, Tickets tickets, DeliveryPolicy policy) {
+    public Transactions(
+            Decisions decisions, WaitingRecords waiting, Tickets tickets, DeliveryState state, DeliveryPolicy policy) {
         this.decisions = decisions;
         this.waiting = waiting;
         this.tickets = tickets;
+        this.state = state;
         this.policy = policy;
     }
 
@@ -99,6 +104,7 @@ public final class Transactions {
             message.sysFlag(message.sysFlag() | SysFlag.TRANSACTION_COMMITTED)
                     .properties()
                     .put(Properties.TRANSACTION_ID, idOf(half));
+            var unused = addChecksTo(message, half);
             TimeToLive.mark(message);
             if (!decisions.add(destination, WaitingRecords.queueIdIn(destination, half), message)) {
                 throw new IOException("the half message is too large to be stored again");
@@ -118,41 +124,75 @@ public final class Transactions {
         return requireNonNullElse(half.properties().value(Properties.PRODUCER_GROUP), "");
     }
 
-    private static int checksOf(RecordView half) {
-        return (int) half.properties().number(Properties.TRANSACTION_CHECKS, 0);
+    private TransactionCheck lastCheckOf(RecordView half) {
+        TransactionCheck last = state.lastCheckOf(half);
+        return last != null
+                ? last
+                : new TransactionCheck(
+                        half.position(),
+                        (int) half.properties().number(Properties.TRANSACTION_CHECKS, 0),
+                        Waiting.dueOf(half));
     }
 
-    /** Stores the half message again with its next due time, and adds what is to be done once that is written. */
-    boolean checkBack(RecordView half, Topic destination, long nowMillis, List<Runnable> then) throws IOException {
-        message.copy(half);
-        long pauseMillis = policy.checkInterval().toMillis();
-        Consumer<byte[]> producer = producers.find(groupOf(half), destination.name());
-        long dueMillis = nowMillis + pauseMillis;
-        if (checksOf(half) >= policy.maxChecks()) {
-            dueMillis = Waiting.NEVER;
+    /** Puts the number of checks so far into a copy of the half message, and returns when the next is due. */
+    long addChecksTo(MessageDraft copy, RecordView half) {
+        TransactionCheck last = lastCheckOf(half);
+        if (last.count() > 0) {
+            copy.properties().put(Properties.TRANSACTION_CHECKS, last.count());
+        }
+        return last.dueMillis();
+    }
+
+    /**
+     * Records a check, and adds what is to be done once that is written. The half message stays where it is. False if it is
+     * too large to be sent to its producer.
+     */
+    boolean checkBack(RecordView half, Topic destination, long nowMillis, List<Runnable> then) {
+        TransactionCheck last = lastCheckOf(half);
+        if (last.dueMillis() > nowMillis) { // after a restart the timer knows only the record's own due time
+            postpone(half, last.dueMillis(), then);
+            return true;
+        }
+        if (last.count() >= policy.maxChecks()) {
             long position = Waiting.identityOf(half);
             then.add(() -> LOG.warn(
                     "The transaction at position {} in topic {} is undecided after all checks. It is kept; see bin/admin.sh transaction list",
                     position,
                     destination.name()));
-        } else if (producer == null) { // it does not count, so the pause grows with the age in place of a limit
-            long ageMillis = nowMillis - half.bornTimeMillis();
-            dueMillis = nowMillis + Math.max(pauseMillis, Math.min(ageMillis / 10, MAX_OFFLINE_PAUSE_MILLIS));
-
-        } else {
-            message.properties().put(Properties.TRANSACTION_CHECKS, checksOf(half) + 1L);
-            Waiting.keepIdentity(message, Waiting.identityOf(half));
-            if (!Properties.shedToFit(message.properties(), RecordWriter.MAX_PROPERTIES_BYTES)) {
-                return false;
-            }
-            byte[] question = RecordWriter.inPlaceOf(half, destination.name(), Waiting.queueIdOf(half), message);
-            then.add(() -> producer.accept(question));
+            recordCheck(half, last.count(), Waiting.NEVER, then);
+            return true;
         }
-        Waiting.succeed(message, half, dueMillis);
-        return decisions.addWaiting(Waiting.TRANSACTIONS, destination, message);
+        long pauseMillis = policy.checkInterval().toMillis();
+        Consumer<byte[]> producer = producers.find(groupOf(half), destination.name());
+        if (producer == null) { // it does not count, so nothing is written, and the pause grows with the age
+            long ageMillis = nowMillis - half.bornTimeMillis();
+            postpone(half, nowMillis + Math.max(pauseMillis, Math.min(ageMillis / 10, MAX_OFFLINE_PAUSE_MILLIS)), then);
+            return true;
+        }
+        message.copy(half).properties().put(Properties.TRANSACTION_CHECKS, last.count() + 1L);
+        Waiting.keepIdentity(message, Waiting.identityOf(half));
+        if (!Properties.shedToFit(message.properties(), RecordWriter.MAX_PROPERTIES_BYTES)) {
+            return false;
+        }
+        byte[] question = RecordWriter.inPlaceOf(half, destination.name(), Waiting.queueIdOf(half), message);
+        recordCheck(half, last.count() + 1, nowMillis + pauseMillis, then);
+        then.add(() -> producer.accept(question));
+        return true;
     }
 
-    /** From this offset on. One that is checked meanwhile moves to the end, and may be listed again. */
+    private void recordCheck(RecordView half, int count, long dueMillis, List<Runnable> then) {
+        decisions.add(new Change.PutTransactionCheck(
+                Waiting.ticketOf(half), new TransactionCheck(half.position(), count, dueMillis)));
+        postpone(half, dueMillis, then);
+    }
+
+    private void postpone(RecordView half, long dueMillis, List<Runnable> then) {
+        long ticket = Waiting.ticketOf(half);
+        int bytes = half.size();
+        then.add(() -> tickets.postpone(ticket, dueMillis, bytes));
+    }
+
+    /** From this offset on. One that retention copies meanwhile moves to the end, and may be listed again. */
     List<Open> list(long fromOffset, int max) throws IOException {
         List<Open> found = new ArrayList<>();
         for (long ticket = tickets.nextOpen(Waiting.ticket(Waiting.TRANSACTIONS, Waiting.offsetOf(fromOffset)));
@@ -160,14 +200,15 @@ public final class Transactions {
                 ticket = tickets.nextOpen(ticket + 1)) {
             RecordView half = waiting.read(ticket);
             if (half != null && waiting.destinationOf(half) != null) {
+                TransactionCheck last = lastCheckOf(half);
                 found.add(new Open(
                         half.queueOffset(),
                         idOf(half),
                         Waiting.topicOf(half),
                         groupOf(half),
                         half.bornTimeMillis(),
-                        checksOf(half),
-                        Waiting.dueOf(half) == Waiting.NEVER));
+                        last.count(),
+                        last.dueMillis() == Waiting.NEVER));
             }
         }
         return found;

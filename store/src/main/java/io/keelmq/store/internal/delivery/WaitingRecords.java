@@ -105,14 +105,21 @@ public final class WaitingRecords {
         return found ? ticket[0] : Link.NO_TICKET;
     }
 
-    /** Null if the topic has been deleted, even if there is a new one of its name. */
+    /** Null if the topic, or the group of a lease, has been deleted, even if there is a new one of its name. */
     @Nullable
     Topic destinationOf(RecordView record) {
-        String name = Waiting.topicOf(record);
-        Topic topic = state.topic(name); // first: a new topic must not be taken for the old one
-        return topic == null || topic.isDeleted() || state.delivery().wasDeletedSince(name, record.position())
+        return record.queueId() == Waiting.LEASES
+                        && state.delivery()
+                                .wasGroupDeletedSince(Lease.of(record).group(), record.position())
                 ? null
-                : topic;
+                : topicAsOf(Waiting.topicOf(record), record.position());
+    }
+
+    /** Null if there is none, or if it has been deleted since this position. */
+    @Nullable
+    Topic topicAsOf(String name, long position) {
+        Topic topic = state.topic(name); // first: a new topic must not be taken for the old one
+        return topic == null || topic.isDeleted() || state.delivery().wasDeletedSince(name, position) ? null : topic;
     }
 
     /** The topic may have lost queues meanwhile. */

@@ -70,9 +70,12 @@ public final class Dispatcher implements AutoCloseable {
         boolean insideRun = mark.insideRun();
         long lastPosition = -1;
         int lastBytes = 0;
-        long storeTimeMillis = 0;
+        long storeTimeMillis = mark.storeTimeMillis();
         RecordView record;
         for (int count = 0; count < ROUND_RECORDS && (record = scanner.next(limit)) != null; count++) {
+            if (record.storeTimeMillis() < storeTimeMillis) {
+                apply(new Change.ClockJump(record.position()), record.position());
+            }
             if (SysFlag.isQueued(record.sysFlag())) {
                 for (View view : views) {
                     view.apply(record);
@@ -103,12 +106,16 @@ public final class Dispatcher implements AutoCloseable {
         OwnRecord kind = OwnRecord.kindOf(record);
         if (kind == OwnRecord.CHANGES) {
             for (Change change : ChangeCodec.decode(record.body())) {
-                for (View view : views) {
-                    view.apply(change, record.position());
-                }
+                apply(change, record.position());
             }
         }
         return (kind == null || kind == OwnRecord.FILLER) ? insideRun : kind != OwnRecord.RUN_STOP;
+    }
+
+    private void apply(Change change, long position) throws IOException {
+        for (View view : views) {
+            view.apply(change, position);
+        }
     }
 
     /** Runs {@code capture} between two rounds, when all views stand at the mark that it is given. */

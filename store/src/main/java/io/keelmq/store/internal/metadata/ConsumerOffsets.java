@@ -3,6 +3,9 @@ package io.keelmq.store.internal.metadata;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.OrderedLease;
+import io.keelmq.store.internal.state.ResetHold;
+import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.support.Signal;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,10 +17,11 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The groups' offsets. A commit shows at once, and many are coalesced into one record. Only {@link #write} blocks. */
+/** The groups' offsets. A commit shows at once, and many are coalesced into one record. Only {@link #write} and {@link #reset} block. */
 public final class ConsumerOffsets {
     private record Waiter(CompletableFuture<Void> done, boolean needsForce) {}
 
@@ -26,6 +30,11 @@ public final class ConsumerOffsets {
     private final Signal writeSignal;
     private final Map<OffsetKey, Long> unwritten = new ConcurrentHashMap<>();
     private final ConcurrentLinkedQueue<Waiter> waiters = new ConcurrentLinkedQueue<>();
+
+    /** Holds that have ended, which the log does not say yet. */
+    private final Map<OffsetKey, ResetHold> released = new ConcurrentHashMap<>();
+
+    private final AtomicLong lastResetId = new AtomicLong();
 
     public ConsumerOffsets(BrokerState state, StateWriter writer, Signal writeSignal) {
         this.state = state;
@@ -52,7 +61,7 @@ public final class ConsumerOffsets {
 
     private @Nullable Long committed(OffsetKey key) {
         Long offset = unwritten.get(key);
-        return offset != null ? offset : state.offsets().get(key);
+        return offset != null && holdOn(key) == null ? offset : state.offsets().get(key);
     }
 
     /** The offset as the log has it, once any commit that was waiting is there. It may block. */
@@ -61,6 +70,42 @@ public final class ConsumerOffsets {
             write();
         }
         return state.offsets().get(key);
+    }
+
+    /**
+     * Moves a group in queues of a topic, ends its ordered leases there, and voids its commits until {@link #release}. The
+     * future is as for a message of the topic.
+     */
+    public CompletableFuture<Void> reset(
+            Topic topic, Map<OffsetKey, Long> targets, boolean hadConsumers, long nowMillis) throws IOException {
+        write();
+        long id = lastResetId.updateAndGet(last -> Math.max(last + 1, nowMillis));
+        List<Change> changes = new ArrayList<>();
+        targets.forEach((key, offset) -> {
+            if (state.delivery().orderedLease(key) != null) {
+                changes.add(new Change.PutOrderedLease(key, new OrderedLease(0, "", offset, List.of())));
+            }
+            changes.add(new Change.PutOffset(key, offset));
+            changes.add(new Change.PutResetHold(key, new ResetHold(id, offset, hadConsumers)));
+        });
+        return writer.append(() -> topic.isDeleted() ? List.of() : changes, topic.isSync());
+    }
+
+    /** Null unless a reset still voids the group's commits in this queue. */
+    public @Nullable ResetHold holdOn(OffsetKey key) {
+        ResetHold ended = released.get(key); // first: it leaves this map after it has left the state
+        ResetHold hold = state.delivery().resetHold(key);
+        return hold == null || hold.equals(ended) ? null : hold;
+    }
+
+    /** Lets commits count again, unless there has been another reset. In the log within a second. */
+    public void release(OffsetKey key, ResetHold hold) {
+        synchronized (released) {
+            if (hold.equals(holdOn(key))) {
+                unwritten.remove(key);
+                released.put(key, hold);
+            }
+        }
     }
 
     /** In the log within a second. */
@@ -86,27 +131,36 @@ public final class ConsumerOffsets {
         for (Waiter waiter; (waiter = waiters.poll()) != null; ) {
             waiting.add(waiter);
         }
-        if (waiting.isEmpty() && unwritten.isEmpty()) {
+        if (waiting.isEmpty() && unwritten.isEmpty() && released.isEmpty()) {
             return;
         }
         Map<OffsetKey, Long> taken = new HashMap<>();
+        Map<OffsetKey, ResetHold> ended = new HashMap<>();
         CompletableFuture<Void> durable;
         try {
-            durable = writer.append(() -> take(taken), waiting.stream().anyMatch(Waiter::needsForce));
+            durable = writer.append(() -> take(taken, ended), waiting.stream().anyMatch(Waiter::needsForce));
         } catch (IOException e) {
             waiting.forEach(waiter -> waiter.done().completeExceptionally(e));
             throw e;
         }
         taken.forEach(unwritten::remove);
+        ended.forEach(released::remove);
         var unused =
                 durable.whenComplete((nothing, failure) -> waiting.forEach(waiter -> settle(waiter.done(), failure)));
     }
 
-    private List<Change> take(Map<OffsetKey, Long> taken) {
+    private List<Change> take(Map<OffsetKey, Long> taken, Map<OffsetKey, ResetHold> ended) {
         taken.putAll(unwritten);
+        ended.putAll(released); // second: a commit that followed a release must not be taken without it
         List<Change> changes = new ArrayList<>();
+        ended.forEach((key, hold) -> {
+            if (hold.equals(state.delivery().resetHold(key))) {
+                changes.add(new Change.PutResetHold(key, ResetHold.NONE));
+            }
+        });
         taken.forEach((key, offset) -> {
-            if (state.topic(key.topic()) != null) {
+            ResetHold hold = state.delivery().resetHold(key);
+            if (state.topic(key.topic()) != null && (hold == null || hold.equals(ended.get(key)))) {
                 changes.add(new Change.PutOffset(key, offset));
             }
         });

@@ -107,20 +107,15 @@ public final class Metadata {
     /** Created again, the topic has no messages, no offsets and no popped messages that come again. */
     public void deleteTopic(String name) throws IOException {
         deleteOne(name);
-        for (GroupConfig group : state.groups()) {
-            String retries = Names.popRetryTopic(group.name(), name);
-            if (state.topic(retries) != null && isOnlyFor(group.name(), retries)) {
-                deleteOne(retries);
-            }
-        }
+        deletePopRetries(retries -> retries.topic().equals(name));
     }
 
-    /** The retries of group a for topic b_c share their name with those of a_b for c, and with those of group a_b_c. */
-    private boolean isOnlyFor(String group, String retries) {
-        return state.group(retries.substring(Names.RETRY_PREFIX.length())) == null
-                && state.offsets().keySet().stream()
-                        .noneMatch(key ->
-                                key.topic().equals(retries) && !key.group().equals(group));
+    private void deletePopRetries(Predicate<Names.PopRetryName> which) throws IOException {
+        for (TopicConfig topic : state.topics()) {
+            if (Names.parsePopRetryTopic(topic.name()).filter(which).isPresent()) {
+                deleteOne(topic.name());
+            }
+        }
     }
 
     private void deleteOne(String name) throws IOException {
@@ -165,11 +160,15 @@ public final class Metadata {
                 .toList());
     }
 
+    /** With its offsets go its POP retries and the messages that it has popped and not acknowledged. */
     public void deleteGroup(String name, boolean withOffsets) throws IOException {
         writer.commitThen(
                 () -> state.group(name) != null || withOffsets
                         ? List.of(new Change.DeleteGroup(name, withOffsets))
                         : List.of(),
                 () -> offsets.dropUnwritten(key -> withOffsets && key.group().equals(name)));
+        if (withOffsets) {
+            deletePopRetries(retries -> retries.group().equals(name));
+        }
     }
 }

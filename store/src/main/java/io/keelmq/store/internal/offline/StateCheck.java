@@ -47,7 +47,7 @@ final class StateCheck {
 
     /** When the scan stands at the checkpoint's mark. */
     void compareWith(Checkpoint checkpoint) {
-        if (!withoutTombstones(checkpoint.state()).equals(withoutTombstones(state.snapshot()))) {
+        if (!comparable(checkpoint.state()).equals(comparable(state.snapshot()))) {
             report.add(
                     paths.checkpoint(),
                     Problem.Remedy.REBUILD,
@@ -55,10 +55,10 @@ final class StateCheck {
         }
     }
 
-    /** They are neither topics, groups nor offsets, and matter only to what was waiting at the time. */
-    private static Set<Change> withoutTombstones(List<Change> state) {
+    /** Tombstones matter only to what was pending at the time, and only the dispatcher finds clock jumps. */
+    private static Set<Change> comparable(List<Change> state) {
         return state.stream()
-                .filter(change -> !(change instanceof Change.Tombstone))
+                .filter(change -> !(change instanceof Change.Tombstone || change instanceof Change.ClockJump))
                 .collect(Collectors.toSet());
     }
 

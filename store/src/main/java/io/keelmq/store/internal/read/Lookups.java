@@ -91,7 +91,9 @@ public final class Lookups {
 
     private @Nullable ConsumeQueue queueShowing(RecordView record) {
         ConsumeQueue queue = queueHolding(record);
-        return queue != null && record.queueOffset() < queue.visibleEnd() ? queue : null;
+        return queue != null && record.queueOffset() < queue.visibleEnd() && !LegacyRetries.isPopRetry(record)
+                ? queue
+                : null;
     }
 
     private final class Matches implements IndexFile.Candidates {

@@ -36,13 +36,14 @@ public final class MessageReader {
             Dispatcher dispatcher,
             LogAccess log,
             TimeToLive timeToLive,
+            TimeSearch times,
             Lookups lookups,
             ColdReads cold) {
         this.timeToLive = timeToLive;
         this.queues = queues;
         this.dispatcher = dispatcher;
         this.log = log;
-        this.times = new TimeSearch(log);
+        this.times = times;
         this.lookups = lookups;
         this.cold = cold;
     }
@@ -145,7 +146,7 @@ public final class MessageReader {
                 for (long offset = Math.max(from, minOffset(topic, queueId));
                         offset < maxOffset(topic, queueId) && records.size() < maxMessages && bytes < MAX_COPIED_BYTES;
                         offset++) {
-                    if (log.read(reader, queue, offset)) {
+                    if (log.read(reader, queue, offset) && !LegacyRetries.isPopRetry(reader.record())) {
                         records.add(reader.record().copy());
                         bytes += reader.record().size();
                     }

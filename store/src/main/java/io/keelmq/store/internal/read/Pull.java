@@ -25,6 +25,7 @@ final class Pull {
     private final LogAccess log;
     private final TimeToLive timeToLive;
     private final long topicLifeMillis;
+    private final boolean mayHoldLegacyRetries;
     private final ConsumeQueue queue;
     private final PullQuery query;
     private final long cachedLogBytes;
@@ -41,6 +42,7 @@ final class Pull {
     Pull(LogAccess log, TimeToLive timeToLive, ConsumeQueue queue, PullQuery query, long cachedLogBytes) {
         this.timeToLive = timeToLive;
         this.topicLifeMillis = timeToLive.ofTopic(query.topic());
+        this.mayHoldLegacyRetries = LegacyRetries.mayLieIn(query.topic());
         this.log = log;
         this.queue = queue;
         this.query = query;
@@ -102,6 +104,10 @@ final class Pull {
     }
 
     private void judge(RecordView record, long position) {
+        if (mayHoldLegacyRetries && LegacyRetries.isPopRetry(record)) {
+            turnedDown++;
+            return;
+        }
         Selector selector = query.selector();
         boolean wanted = selector.wanted() == null || selector.wanted().test(record);
         if (!wanted

@@ -2,23 +2,71 @@ package io.keelmq.store.internal.read;
 
 import io.keelmq.commitlog.internal.LogReader;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.store.internal.state.LogHistory;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Finds offsets by the time of storing. It may wait for the disk. Any thread. */
+/**
+ * Finds offsets by the time of storing. Store times are sorted only between two backward jumps of the clock, so each such
+ * range of a queue is searched by itself. It may wait for the disk. Any thread.
+ */
 public final class TimeSearch {
     private record Stamp(long offset, long timeMillis) {}
 
-    private final LogAccess log;
+    /** Offsets whose store times never decrease; {@code to} is exclusive. */
+    private record SortedRange(long from, long to) {}
 
-    public TimeSearch(LogAccess log) {
+    private final LogAccess log;
+    private final LogHistory history;
+
+    public TimeSearch(LogAccess log, LogHistory history) {
         this.log = log;
+        this.history = history;
     }
 
     /** The first message stored at or after the time; else the end. */
     public long firstAtOrAfter(ConsumeQueue queue, long timeMillis) throws IOException {
-        long low = queue.lowest();
-        long high = queue.visibleEnd();
+        long offset = 0;
+        for (SortedRange range : sortedRangesOf(queue)) {
+            offset = firstAtOrAfter(queue, range, timeMillis);
+            if (offset < range.to()) {
+                break;
+            }
+        }
+        return offset;
+    }
+
+    /** The last message stored at or before the time; else the lowest offset. */
+    long lastAtOrBefore(ConsumeQueue queue, long timeMillis) throws IOException {
+        long last = queue.lowest();
+        for (SortedRange range : sortedRangesOf(queue)) {
+            long after = timeMillis == Long.MAX_VALUE ? range.to() : firstAtOrAfter(queue, range, timeMillis + 1);
+            last = after > range.from() ? after - 1 : last;
+        }
+        return last;
+    }
+
+    /** In the order of their offsets. There is at least one, which may be empty. */
+    private List<SortedRange> sortedRangesOf(ConsumeQueue queue) throws IOException {
+        long from = queue.lowest();
+        long end = Math.max(from, queue.visibleEnd());
+        List<SortedRange> ranges = new ArrayList<>();
+        for (long jump : history.clockJumps()) {
+            long offset = queue.offsetAtPosition(jump);
+            if (offset > from && offset < end) {
+                ranges.add(new SortedRange(from, offset));
+                from = offset;
+            }
+        }
+        ranges.add(new SortedRange(from, end));
+        return ranges;
+    }
+
+    private long firstAtOrAfter(ConsumeQueue queue, SortedRange range, long timeMillis) throws IOException {
+        long low = range.from();
+        long high = range.to();
         for (long probe = low; low < high; probe = (low + high) >>> 1) { // retention mostly finds the first still young
             Stamp stamp = firstSound(queue, probe, high);
             if (stamp == null || stamp.timeMillis() >= timeMillis) {
@@ -28,12 +76,6 @@ public final class TimeSearch {
             }
         }
         return low;
-    }
-
-    /** The last message stored at or before the time; else the lowest offset. */
-    long lastAtOrBefore(ConsumeQueue queue, long timeMillis) throws IOException {
-        long after = timeMillis == Long.MAX_VALUE ? queue.visibleEnd() : firstAtOrAfter(queue, timeMillis + 1);
-        return Math.max(queue.lowest(), after - 1);
     }
 
     /** Of the first message at or behind the offset; -1 if there is none. */

@@ -5,15 +5,20 @@ import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.store.internal.config.RetentionPolicy;
+import io.keelmq.store.internal.state.LogHistory;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 
 /** Decides which log files go. */
 public record ExpiryRule(RetentionControl control, LogFiles files, Disk disk, Time time) {
-    /** The position before which all may be deleted; never beyond the start of the file that holds {@code keepFrom}.
-     * No file expires by age before {@code minAge}. */
-    long newLogStart(long keepFrom, long logEnd, Duration minAge, Disk.Space space) throws IOException {
+    /**
+     * The position before which all may be deleted; never beyond the start of the file that holds {@code keepFrom}. No file
+     * expires by age before {@code minAge}. Copies of pending records do not count towards the size: each expiry would write
+     * them again, and so cause the next.
+     */
+    long newLogStart(long keepFrom, long logEnd, Duration minAge, Disk.Space space, LogHistory history)
+            throws IOException {
         long nowMillis = time.epochMillis();
         RetentionPolicy policy = control.policy();
         boolean byAge = control.takeAnyHour()
@@ -27,9 +32,10 @@ public record ExpiryRule(RetentionControl control, LogFiles files, Disk disk, Ti
         long first = files.firstPosition();
         long start = first;
         for (LogFile file : files.all()) {
+            long ownBytes = logEnd - file.start() - history.copiedBytesAfter(file.start());
             boolean goes = file.end() <= keepFrom
-                    && (logEnd - file.start() > policy.maxLogBytes()
-                            || (double) (file.start() - first) < pressureBytes
+                    && (ownBytes > policy.maxLogBytes()
+                            || ((double) (file.start() - first) < pressureBytes && ownBytes > files.fileBytes())
                             || (byAge
                                     && nowMillis - disk.modifiedEpochMillis(file.path())
                                             >= Math.max(policy.maxAge().toMillis(), minAge.toMillis())));

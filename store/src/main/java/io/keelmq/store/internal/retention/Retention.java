@@ -23,8 +23,10 @@ public final class Retention {
     private final Checkpointer checkpointer;
     private final DiskGuard diskGuard;
     private final Mover mover;
-    private long snapshotStart;
-    private long snapshotEnd = -1;
+    /** The end of the log holds only copies and snapshots from here on, if it still ends at {@link #ownWritesEnd}. */
+    private long ownWritesStart;
+
+    private long ownWritesEnd = -1;
 
     public Retention(
             ExpiryRule rule,
@@ -47,21 +49,34 @@ public final class Retention {
 
     /** Expires what is due. {@link #deleteOneFile} then frees the space. */
     public void expire() throws IOException {
-        // If only the last snapshot has filled a file, expiring that would write another, and so on for ever.
-        long keepFrom = log.written() == snapshotEnd ? snapshotStart : log.written() - 1;
-        long logStart = rule.newLogStart(keepFrom, log.written(), state.longestTopicRetention(), diskGuard.logSpace());
+        // Files that only expiry itself has filled stay. Expiring them would fill others, and so on for ever.
         long before = log.written();
+        boolean idle = before == ownWritesEnd;
+        long logStart = rule.newLogStart(
+                idle ? ownWritesStart : before - 1,
+                before,
+                state.longestTopicRetention(),
+                diskGuard.logSpace(),
+                state.history());
         if (logStart > state.logStart()) {
             diskGuard.releaseHeadroomIfFull();
             logStart = mover.moveOutOf(state.logStart(), logStart);
         }
         if (logStart > state.logStart()) {
-            expireBelow(logStart);
-            snapshotStart = before;
+            long start = idle ? ownWritesStart : before;
+            expireBelow(logStart, copiedSince(before));
+            ownWritesStart = start;
         } else if (trimmer.skippedDamaged()) {
             trim(trimmer.below(state.logStart()));
         }
         trim(trimmer.byTopicAge(rule.time().epochMillis()));
+    }
+
+    /** A copy that does not fit the rest of a file wastes up to its own size; what lies beyond that came from producers. */
+    private List<Change> copiedSince(long position) {
+        long end = log.written();
+        long bytes = Math.min(end - position, 2 * mover.movedBytes());
+        return bytes == 0 ? List.of() : List.of(new Change.Copied(end, bytes));
     }
 
     private void trim(List<QueueTrimmer.Trim> trims) throws IOException {
@@ -70,6 +85,10 @@ public final class Retention {
     }
 
     public void expireBelow(long position) throws IOException {
+        expireBelow(position, List.of());
+    }
+
+    private void expireBelow(long position, List<Change> copies) throws IOException {
         diskGuard.releaseHeadroomIfFull();
         writer.settle();
         checkpointer.refreshConfig();
@@ -77,11 +96,12 @@ public final class Retention {
         long start = log.written();
         writer.commitSnapshot(() -> {
             List<Change> changes = QueueTrimmer.changesOf(trims);
+            changes.addAll(copies);
             changes.add(new Change.ExpireLog(position));
             return changes;
         });
-        snapshotStart = start;
-        snapshotEnd = log.written();
+        ownWritesStart = start;
+        ownWritesEnd = log.written();
         trimmer.reportUnread(trims);
         LOG.info("The log before {} has expired", rule.files().pathOf(position));
         checkpointer.save();

@@ -23,6 +23,7 @@ public final class BrokerState implements View {
     private final Map<OffsetKey, Long> offsets = new ConcurrentHashMap<>();
     private final DeliveryState delivery = new DeliveryState();
     private final SettingsState settings = new SettingsState();
+    private final LogHistory history = new LogHistory();
     private final AtomicLong version = new AtomicLong();
     private volatile long logStart;
     private final AtomicLong queueCount = new AtomicLong();
@@ -47,6 +48,7 @@ public final class BrokerState implements View {
 
     @Override
     public void apply(RecordView message) {
+        delivery.apply(message);
         Change.AdvanceOffset advance = Waiting.advanceOf(message);
         if (advance != null) {
             apply(advance, message.position());
@@ -61,10 +63,11 @@ public final class BrokerState implements View {
     @Override
     public void apply(Change change, long position) {
         delivery.apply(change, position);
+        history.apply(change);
         if (change instanceof Change.PutOffset put) {
-            offsets.put(put.key(), put.offset());
+            moveOffset(put.key(), put.offset());
         } else if (change instanceof Change.AdvanceOffset advance && allows(advance)) {
-            offsets.put(advance.key(), advance.to());
+            moveOffset(advance.key(), advance.to());
         } else if (change instanceof Change.DeleteOffset delete) {
             offsets.remove(delete.key());
         } else if (change instanceof Change.ExpireLog expire) {
@@ -81,6 +84,11 @@ public final class BrokerState implements View {
             countIf(groups.remove(delete.group()) != null);
             offsets.keySet().removeIf(key -> delete.withOffsets() && key.group().equals(delete.group()));
         }
+    }
+
+    private void moveOffset(OffsetKey key, long offset) {
+        offsets.put(key, offset);
+        delivery.offsetMoved(key, offset);
     }
 
     private void putTopic(TopicConfig config) {
@@ -166,6 +174,10 @@ public final class BrokerState implements View {
         return delivery;
     }
 
+    public LogHistory history() {
+        return history;
+    }
+
     /** Grows with each change of a topic or group. */
     public long version() {
         return version.get();
@@ -184,6 +196,7 @@ public final class BrokerState implements View {
         offsets.forEach((key, offset) -> changes.add(new Change.PutOffset(key, offset)));
         delivery.addSnapshotTo(changes);
         changes.addAll(settings.all().values());
+        history.addSnapshotTo(changes);
         return changes;
     }
 }

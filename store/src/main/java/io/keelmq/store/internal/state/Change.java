@@ -49,4 +49,16 @@ public sealed interface Change {
 
     /** Who consumes a queue in order; empty for nobody. Only a replicated group records it, for its next leader. */
     record PutLock(OffsetKey key, String clientId) implements Change {}
+
+    /** {@link ResetHold#NONE} ends the hold. */
+    record PutResetHold(OffsetKey key, ResetHold hold) implements Change {}
+
+    /** Records a check-back without storing the half message again. */
+    record PutTransactionCheck(long ticket, TransactionCheck check) implements Change {}
+
+    /** The record at this position has an earlier store time than the one before it. */
+    record ClockJump(long position) implements Change {}
+
+    /** This many of the bytes just before the position are copies of pending records, made by retention. */
+    record Copied(long position, long bytes) implements Change {}
 }

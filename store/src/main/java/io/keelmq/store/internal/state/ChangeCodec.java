@@ -24,6 +24,10 @@ public final class ChangeCodec {
     private static final int PUT_REQUEST_MODE = 13;
     private static final int PUT_LOCK = 14;
     private static final int PUT_SETTING = 15;
+    private static final int PUT_RESET_HOLD = 18;
+    private static final int PUT_TRANSACTION_CHECK = 19;
+    private static final int CLOCK_JUMP = 20;
+    private static final int COPIED = 21;
 
     private ChangeCodec() {}
 
@@ -83,6 +87,14 @@ public final class ChangeCodec {
             out.putByte(TOMBSTONE).putText(tombstone.topic()).putLong(tombstone.position());
         } else if (change instanceof Change.PutOrderedLease put) {
             put.lease().writeTo(writeKey(out.putByte(PUT_ORDERED_LEASE), put.key()));
+        } else if (change instanceof Change.PutResetHold put) {
+            put.hold().writeTo(writeKey(out.putByte(PUT_RESET_HOLD), put.key()));
+        } else if (change instanceof Change.PutTransactionCheck put) {
+            put.check().writeTo(out.putByte(PUT_TRANSACTION_CHECK).putLong(put.ticket()));
+        } else if (change instanceof Change.ClockJump jump) {
+            out.putByte(CLOCK_JUMP).putLong(jump.position());
+        } else if (change instanceof Change.Copied copied) {
+            out.putByte(COPIED).putLong(copied.position()).putLong(copied.bytes());
         } else if (change instanceof Change.PutRequestMode put) {
             put.mode().writeTo(out.putByte(PUT_REQUEST_MODE));
         } else if (change instanceof Change.PutSetting put) {
@@ -114,6 +126,10 @@ public final class ChangeCodec {
             case ADVANCE_OFFSET -> new Change.AdvanceOffset(readKey(in), in.getLong(), in.getLong());
             case TOMBSTONE -> new Change.Tombstone(Fields.getText(in), in.getLong());
             case PUT_ORDERED_LEASE -> new Change.PutOrderedLease(readKey(in), OrderedLease.read(in));
+            case PUT_RESET_HOLD -> new Change.PutResetHold(readKey(in), ResetHold.read(in));
+            case PUT_TRANSACTION_CHECK -> new Change.PutTransactionCheck(in.getLong(), TransactionCheck.read(in));
+            case CLOCK_JUMP -> new Change.ClockJump(in.getLong());
+            case COPIED -> new Change.Copied(in.getLong(), in.getLong());
             case PUT_REQUEST_MODE -> new Change.PutRequestMode(RequestMode.read(in));
             case PUT_SETTING ->
                 new Change.PutSetting(Fields.getText(in), Fields.getText(in), in.getLong(), Fields.getText(in));

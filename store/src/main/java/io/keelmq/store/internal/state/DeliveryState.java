@@ -1,5 +1,7 @@
 package io.keelmq.store.internal.state;
 
+import io.keelmq.message.internal.Link;
+import io.keelmq.message.internal.RecordView;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of the state that only delivery needs, and RocketMQ's files do not hold. The dispatcher writes; any thread reads. */
 public final class DeliveryState {
+    /** Before the name in the tombstone of a group. No topic name has it. */
+    private static final String GROUP_TOMBSTONE = "@";
+
+    private final Map<OffsetKey, ResetHold> resetHolds = new ConcurrentHashMap<>();
+    private final Map<Long, TransactionCheck> transactionChecks = new ConcurrentHashMap<>();
     private final Map<String, Long> tombstones = new ConcurrentHashMap<>();
     private final Map<OffsetKey, OrderedLease> orderedLeases = new ConcurrentHashMap<>();
     private final Map<List<String>, RequestMode> requestModes = new ConcurrentHashMap<>();
@@ -16,9 +23,28 @@ public final class DeliveryState {
 
     DeliveryState() {}
 
+    void apply(RecordView message) {
+        long settled = Link.ticketOf(message.link());
+        if (settled != Link.NO_TICKET) {
+            transactionChecks.remove(settled);
+        }
+    }
+
+    void offsetMoved(OffsetKey key, long offset) {
+        resetHolds.computeIfPresent(key, (same, hold) -> hold.offset() == offset ? hold : null);
+    }
+
     void apply(Change change, long position) {
         if (change instanceof Change.PutOrderedLease put) {
             orderedLeases.compute(put.key(), (key, old) -> put.lease().held().isEmpty() ? null : put.lease());
+        } else if (change instanceof Change.PutResetHold put) {
+            resetHolds.compute(put.key(), (key, old) -> put.hold().equals(ResetHold.NONE) ? null : put.hold());
+        } else if (change instanceof Change.DeleteOffset delete) {
+            resetHolds.remove(delete.key());
+        } else if (change instanceof Change.PutTransactionCheck put) {
+            transactionChecks.put(put.ticket(), put.check());
+        } else if (change instanceof Change.Settle settle) {
+            transactionChecks.remove(settle.ticket());
         } else if (change instanceof Change.PutRequestMode put) {
             requestModes.put(List.of(put.mode().group(), put.mode().topic()), put.mode());
         } else if (change instanceof Change.PutLock put) {
@@ -27,11 +53,17 @@ public final class DeliveryState {
             tombstones.merge(tombstone.topic(), tombstone.position(), Math::max);
         } else if (change instanceof Change.ExpireLog expire) { // all that waited before there was moved or dropped
             tombstones.values().removeIf(deletedAt -> deletedAt < expire.position());
+            transactionChecks.values().removeIf(check -> check.position() < expire.position());
         } else if (change instanceof Change.DeleteTopic delete) {
             tombstones.put(delete.topic(), position);
+            resetHolds.keySet().removeIf(key -> key.topic().equals(delete.topic()));
             orderedLeases.keySet().removeIf(key -> key.topic().equals(delete.topic()));
             requestModes.values().removeIf(mode -> mode.topic().equals(delete.topic()));
         } else if (change instanceof Change.DeleteGroup delete) {
+            if (delete.withOffsets()) {
+                tombstones.put(GROUP_TOMBSTONE + delete.group(), position);
+            }
+            resetHolds.keySet().removeIf(key -> key.group().equals(delete.group()));
             orderedLeases
                     .keySet()
                     .removeIf(key -> delete.withOffsets() && key.group().equals(delete.group()));
@@ -42,6 +74,8 @@ public final class DeliveryState {
     void addSnapshotTo(List<Change> changes) {
         tombstones.forEach((topic, position) -> changes.add(new Change.Tombstone(topic, position)));
         orderedLeases.forEach((key, lease) -> changes.add(new Change.PutOrderedLease(key, lease)));
+        resetHolds.forEach((key, hold) -> changes.add(new Change.PutResetHold(key, hold)));
+        transactionChecks.forEach((ticket, check) -> changes.add(new Change.PutTransactionCheck(ticket, check)));
         requestModes.values().forEach(mode -> changes.add(new Change.PutRequestMode(mode)));
         locks.forEach((key, clientId) -> changes.add(new Change.PutLock(key, clientId)));
     }
@@ -53,6 +87,26 @@ public final class DeliveryState {
 
     public boolean wasDeletedSince(String topic, long position) {
         return tombstones.getOrDefault(topic, -1L) > position;
+    }
+
+    /** Whether the group was deleted with its offsets. */
+    public boolean wasGroupDeletedSince(String group, long position) {
+        return !tombstones.isEmpty() && wasDeletedSince(GROUP_TOMBSTONE + group, position);
+    }
+
+    /** The position of the latest deletion of a topic or group that pending records may still be meant for; else -1. */
+    public long lastDeletion() {
+        return tombstones.values().stream().max(Long::compare).orElse(-1L);
+    }
+
+    public @Nullable ResetHold resetHold(OffsetKey key) {
+        return resetHolds.get(key);
+    }
+
+    /** Null if the half message has not been checked since it was stored. */
+    public @Nullable TransactionCheck lastCheckOf(RecordView half) {
+        TransactionCheck check = transactionChecks.get(Waiting.ticketOf(half));
+        return check != null && check.position() == half.position() ? check : null;
     }
 
     public @Nullable OrderedLease orderedLease(OffsetKey key) {

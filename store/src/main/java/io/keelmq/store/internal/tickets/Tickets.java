@@ -5,7 +5,9 @@ import io.keelmq.store.internal.state.Waiting;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.TreeMap;
@@ -17,6 +19,12 @@ import org.jspecify.annotations.Nullable;
  * settles them; the timer borrows those that are near. Any thread.
  */
 public final class Tickets {
+    /** As a block's due time: the timer reads the block at its next step, and so counts its bytes exactly. */
+    private static final long RECOUNT = 0;
+
+    /** Format 1 went on counting settled records. Saved blocks with more than this for each open ticket are counted anew. */
+    private static final int PLAUSIBLE_RECORD_BYTES = 4096;
+
     private static final class Block {
         final long firstTicket;
         final BitSet open = new BitSet(TicketBlock.TICKETS);
@@ -35,6 +43,9 @@ public final class Tickets {
     private final NavigableMap<Long, Block> byTicket = new TreeMap<>();
     private final NavigableSet<Block> byDue = new TreeSet<>(
             Comparator.<Block>comparingLong(block -> block.dueMillis).thenComparingLong(block -> block.firstTicket));
+    /** Due times that override those in the ConsumeQueue. They are not saved. */
+    private final Map<Long, Long> postponed = new HashMap<>();
+
     private final long[] counts = new long[Waiting.KINDS];
     private volatile long bytes;
     private volatile int blocks;
@@ -43,8 +54,10 @@ public final class Tickets {
         for (TicketBlock one : saved) {
             Block block = blockFor(one.firstTicket());
             block.open.or(one.open());
-            counts[Waiting.kindOf(one.firstTicket())] += one.open().cardinality();
-            update(block, one.dueMillis(), one.bytes());
+            int open = one.open().cardinality();
+            counts[Waiting.kindOf(one.firstTicket())] += open;
+            boolean doubtful = open < TicketBlock.TICKETS && one.bytes() > (long) open * PLAUSIBLE_RECORD_BYTES;
+            update(block, doubtful ? RECOUNT : one.dueMillis(), one.bytes());
         }
     }
 
@@ -82,6 +95,12 @@ public final class Tickets {
         Block block = byTicket.get(ticket - bitOf(ticket));
         if (block != null && block.open.get(bitOf(ticket))) {
             counts[Waiting.kindOf(ticket)]--;
+            postponed.remove(ticket);
+            if (!block.lent.get(
+                    bitOf(ticket))) { // its size is only on disk, so the average stands in until the recount
+                int counted = block.open.cardinality() - block.lent.cardinality();
+                update(block, RECOUNT, block.bytes - block.bytes / counted);
+            }
             block.open.clear(bitOf(ticket));
             block.lent.clear(bitOf(ticket));
             if (block.open.isEmpty()) {
@@ -95,6 +114,7 @@ public final class Tickets {
     synchronized void clear() {
         byTicket.clear();
         byDue.clear();
+        postponed.clear();
         Arrays.fill(counts, 0);
         bytes = 0;
         blocks = 0;
@@ -140,6 +160,26 @@ public final class Tickets {
         }
     }
 
+    /** Takes back a lent ticket that stays open, to lend it again at this time. */
+    public synchronized void postpone(long ticket, long dueMillis, int recordBytes) {
+        if (isLent(ticket)) {
+            postponed.put(ticket, dueMillis);
+            Block block = blockFor(ticket);
+            block.lent.clear(bitOf(ticket));
+            update(block, Math.min(block.dueMillis, dueMillis), block.bytes + recordBytes);
+        }
+    }
+
+    public synchronized boolean isLent(long ticket) {
+        Block block = byTicket.get(ticket - bitOf(ticket));
+        return block != null && block.lent.get(bitOf(ticket));
+    }
+
+    /** The due time of its queue entry, unless it has been postponed. */
+    public synchronized long dueOf(long ticket, long storedDueMillis) {
+        return postponed.isEmpty() ? storedDueMillis : postponed.getOrDefault(ticket, storedDueMillis);
+    }
+
     public synchronized List<TicketBlock> snapshot() {
         return byTicket.values().stream()
                 .map(block -> new TicketBlock(
@@ -154,7 +194,7 @@ public final class Tickets {
         return counts[kind];
     }
 
-    /** At least what the records take that are not due soon. */
+    /** What the open records take that are not due soon. For a moment after a ticket is settled it is an estimate. */
     public long bytes() {
         return bytes;
     }

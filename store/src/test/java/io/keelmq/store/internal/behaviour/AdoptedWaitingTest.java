@@ -163,11 +163,11 @@ class AdoptedWaitingTest extends StoreTest {
         Lease lease = new Lease("billing", "orders", 0, 3, rig.nowMillis);
         wheel(rig.nowMillis, 1);
 
-        assertThat(deliveredAfter(Duration.ofSeconds(59), "%RETRY%billing_orders"))
+        assertThat(deliveredAfter(Duration.ofSeconds(59), "%RETRY%billing+orders"))
                 .isEmpty();
         rig.store.delivery().acknowledge(List.of(lease), false).join();
 
-        assertThat(deliveredAfter(Duration.ofSeconds(1), "%RETRY%billing_orders"))
+        assertThat(deliveredAfter(Duration.ofSeconds(1), "%RETRY%billing+orders"))
                 .containsExactly("in flight");
     }
 
@@ -179,7 +179,7 @@ class AdoptedWaitingTest extends StoreTest {
         put(REVIVE, 0, checkpoint, "TAGS=ck");
         wheel(rig.nowMillis, 1);
 
-        assertThat(deliveredAfter(Duration.ofSeconds(1), "%RETRY%billing_orders"))
+        assertThat(deliveredAfter(Duration.ofSeconds(1), "%RETRY%billing+orders"))
                 .containsExactly("in flight");
     }
 }

@@ -1,0 +1,54 @@
+package io.keelmq.broker.internal.groups;
+
+import io.keelmq.broker.internal.network.Connection;
+import io.keelmq.message.internal.Names;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * The connection over which each group last pulled each topic. Pulling needs no heartbeat, so these are not {@link Members}.
+ * The next pull restores an entry, so all are forgotten when there are too many. Any thread.
+ */
+public final class Pullers {
+    private static final int MAX_ENTRIES = 1 << 16;
+
+    private final Map<String, Map<String, Connection>> byGroup = new ConcurrentHashMap<>();
+    private final AtomicInteger entries = new AtomicInteger();
+
+    public void note(String group, String topic, Connection connection) {
+        if (connection.equals(topicsOf(group).get(topic))) {
+            return;
+        }
+        if (entries.get() > MAX_ENTRIES) {
+            byGroup.clear();
+            entries.set(0);
+        }
+        if (byGroup.computeIfAbsent(group, first -> new ConcurrentHashMap<>()).put(topic, connection) == null) {
+            entries.incrementAndGet();
+        }
+    }
+
+    public void forget(String group, String topic) {
+        Map<String, Connection> topics = byGroup.get(group);
+        if (topics != null && topics.remove(topic) != null) {
+            entries.decrementAndGet();
+        }
+    }
+
+    public boolean isPulling(String group, String topic) {
+        Connection connection = topicsOf(group).get(topic);
+        return connection != null && connection.isOpen();
+    }
+
+    /** Retry topics do not count. */
+    public boolean isPullingAnyTopic(String group) {
+        return topicsOf(group).entrySet().stream()
+                .anyMatch(last -> !last.getKey().startsWith(Names.RETRY_PREFIX)
+                        && last.getValue().isOpen());
+    }
+
+    private Map<String, Connection> topicsOf(String group) {
+        return byGroup.getOrDefault(group, Map.of());
+    }
+}

@@ -1,0 +1,46 @@
+package io.keelmq.broker.internal.inspect;
+
+import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.Lease;
+import io.keelmq.store.internal.delivery.WaitingList;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.Waiting;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The messages of one queue that a group has popped and not acknowledged. Its offset has passed them, but they are part of
+ * its lag.
+ */
+public record Unacknowledged(long count, long firstOffset) {
+    static final Unacknowledged NONE = new Unacknowledged(0, Long.MAX_VALUE);
+
+    private static final Duration TIME_LIMIT = Duration.ofSeconds(2);
+    private static final int PAGE = 2048;
+
+    /** By queue. It reads each open lease, so with very many it stops early and counts only the oldest. */
+    static Map<OffsetKey, Unacknowledged> count(Delivery delivery) {
+        Map<OffsetKey, Unacknowledged> counts = new HashMap<>();
+        long endNanos = System.nanoTime() + TIME_LIMIT.toNanos();
+        for (long from = 0; from >= 0 && endNanos - System.nanoTime() > 0; ) {
+            WaitingList.Page<Lease> page = Desk.within(
+                            Duration.ofNanos(endNanos - System.nanoTime()),
+                            delivery.waiting(Waiting.LEASES, from, PAGE, Lease::of))
+                    .orElse(new WaitingList.Page<>(List.of(), -1));
+            for (Lease lease : page.items()) {
+                counts.merge(
+                        new OffsetKey(lease.group(), lease.topic(), lease.queueId()),
+                        new Unacknowledged(1, lease.offset()),
+                        Unacknowledged::plus);
+            }
+            from = page.next();
+        }
+        return counts;
+    }
+
+    private Unacknowledged plus(Unacknowledged other) {
+        return new Unacknowledged(count + other.count, Math.min(firstOffset, other.firstOffset));
+    }
+}

@@ -1,0 +1,98 @@
+package io.keelmq.broker.internal.retry;
+
+import io.keelmq.broker.internal.groups.Groups;
+import io.keelmq.broker.internal.groups.Member;
+import io.keelmq.broker.internal.groups.Members;
+import io.keelmq.broker.internal.groups.Pullers;
+import io.keelmq.broker.internal.network.Connection;
+import io.keelmq.message.internal.Names;
+import io.keelmq.store.internal.delivery.Delivery;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a group's retries where its consumers look for them, when it changes between pull and POP. That goes by the requests
+ * that it makes, since a client can change without setting a mode. The conditions for the two directions exclude each
+ * other, so retries do not go back and forth. Any thread.
+ */
+public final class RetryRouter {
+    private static final Logger LOG = LoggerFactory.getLogger(RetryRouter.class);
+
+    private final Delivery delivery;
+    private final Members members;
+    private final Pullers pullers;
+
+    /** The retry topics from which messages are being moved. */
+    private final Set<String> moving = ConcurrentHashMap.newKeySet();
+
+    public RetryRouter(Delivery delivery, Members members, Pullers pullers) {
+        this.delivery = delivery;
+        this.members = members;
+        this.pullers = pullers;
+    }
+
+    public void onPull(String group, String topic, Connection connection) {
+        Member member = members.find(group, connection);
+        if (!group.equals(Groups.TOOLS_GROUP) && (member == null || !member.broadcasting())) {
+            pullers.note(group, topic, connection);
+            moveToPull(group, topic);
+        }
+    }
+
+    public void onPop(String group, String topic) {
+        if (!topic.startsWith(Names.RETRY_PREFIX)) {
+            pullers.forget(group, topic);
+            moveToPop(group);
+        }
+    }
+
+    /** A topic has new messages. */
+    public void onVisible(String topic) {
+        if (topic.startsWith(Names.RETRY_PREFIX)) {
+            Names.parsePopRetryTopic(topic)
+                    .ifPresentOrElse(
+                            name -> moveToPull(name.group(), name.topic()),
+                            () -> moveToPop(topic.substring(Names.RETRY_PREFIX.length())));
+        }
+    }
+
+    private void moveToPull(String group, String topic) {
+        moveWhile(
+                group,
+                Names.popRetryTopic(group, topic),
+                () -> pullers.isPulling(group, topic),
+                () -> delivery.moveRetriesToPull(group, topic));
+    }
+
+    private void moveToPop(String group) {
+        moveWhile(group, Names.RETRY_PREFIX + group, () -> onlyPops(group), () -> delivery.moveRetriesToPop(group));
+    }
+
+    /** RocketMQ's push consumer goes on pulling its retry topic in POP mode, and says so in its heartbeat. */
+    private boolean onlyPops(String group) {
+        return members.isPopping(group)
+                && !pullers.isPullingAnyTopic(group)
+                && members.of(group).values().stream()
+                        .noneMatch(member -> member.subscriptions().containsKey(Names.RETRY_PREFIX + group));
+    }
+
+    private void moveWhile(
+            String group, String source, BooleanSupplier wanted, Supplier<CompletableFuture<Void>> moveSome) {
+        if (!delivery.hasUnreadRetries(group, source) || !wanted.getAsBoolean() || !moving.add(source)) {
+            return;
+        }
+        var unused = moveSome.get().whenComplete((done, failure) -> {
+            moving.remove(source);
+            if (failure == null) {
+                moveWhile(group, source, wanted, moveSome);
+            } else { // as when the disk is full; the group's next request tries again
+                LOG.debug("Retries could not be moved from {}", source, failure);
+            }
+        });
+    }
+}

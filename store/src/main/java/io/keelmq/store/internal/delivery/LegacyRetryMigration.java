@@ -1,0 +1,113 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.dispatch.QueueTable;
+import io.keelmq.store.internal.read.LegacyRetries;
+import io.keelmq.store.internal.read.Lookups;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * After each start, moves unread {@link LegacyRetries} to the POP retry topics of their groups. A group's own offset in the
+ * legacy topic tells how far that has come, so RocketMQ would not deliver them again either. One thread.
+ */
+public final class LegacyRetryMigration {
+    /** One way to read a legacy topic's name as an existing group and topic. */
+    private record Owner(String group, String topic) {}
+
+    private record Source(Owner owner, List<Owner> allOwners, OffsetKey key, long next) {}
+
+    private final Decisions decisions;
+    private final RetryTransfers transfers;
+    private final BrokerState state;
+    private final QueueTable queues;
+    private final Lookups lookups;
+    private @Nullable Deque<Source> sources;
+
+    LegacyRetryMigration(
+            Decisions decisions, RetryTransfers transfers, BrokerState state, QueueTable queues, Lookups lookups) {
+        this.decisions = decisions;
+        this.transfers = transfers;
+        this.state = state;
+        this.queues = queues;
+        this.lookups = lookups;
+    }
+
+    /** Does a part, and returns whether there is more. */
+    public boolean migrateSome() throws IOException {
+        return (sources == null || !sources.isEmpty()) && decisions.take(this::step);
+    }
+
+    private boolean step() throws IOException {
+        Deque<Source> rest = sources != null ? sources : findSources();
+        sources = rest;
+        Source source = rest.peekFirst();
+        if (source == null) {
+            return false;
+        }
+        OffsetKey key = source.key();
+        Topic topic = state.topic(key.topic());
+        long from = Math.max(source.next(), transfers.firstUnread(key));
+        long next = topic == null ? from : transfers.moveSome(topic, key, from, retry -> targetOf(source, retry));
+        rest.removeFirst();
+        if (next > from) {
+            rest.addLast(new Source(source.owner(), source.allOwners(), key, next));
+        }
+        return true; // the timer has yet to deliver what was moved
+    }
+
+    private Deque<Source> findSources() {
+        Deque<Source> found = new ArrayDeque<>();
+        for (TopicConfig topic : state.topics()) {
+            List<Owner> owners = LegacyRetries.mayLieIn(topic.name()) ? ownersOf(topic.name()) : List.of();
+            for (Owner owner : owners) {
+                queues.of(topic.name())
+                        .forEach(queue -> found.add(new Source(
+                                owner, owners, new OffsetKey(owner.group(), topic.name(), queue.queueId()), 0)));
+            }
+        }
+        return found;
+    }
+
+    private List<Owner> ownersOf(String legacyTopic) {
+        String name = legacyTopic.substring(Names.RETRY_PREFIX.length());
+        return IntStream.range(0, name.length())
+                .filter(at -> name.charAt(at) == '_')
+                .mapToObj(at -> new Owner(name.substring(0, at), name.substring(at + 1)))
+                .filter(owner -> state.group(owner.group()) != null && state.topic(owner.topic()) != null)
+                .toList();
+    }
+
+    private RetryTransfers.@Nullable Target targetOf(Source source, RecordView retry) throws IOException {
+        Owner owner = source.owner();
+        if (!LegacyRetries.mayBelongTo(retry, owner.group(), owner.topic())
+                || state.delivery().wasDeletedSince(owner.topic(), retry.position())
+                || state.delivery().wasGroupDeletedSince(owner.group(), retry.position())) {
+            return null;
+        }
+        for (Owner other : source.allOwners()) { // if it names neither, it goes by the topic that has its original
+            if (!other.equals(owner)
+                    && LegacyRetries.mayBelongTo(retry, other.group(), other.topic())
+                    && hasOriginal(other, retry)
+                    && !hasOriginal(owner, retry)) {
+                return null;
+            }
+        }
+        return new RetryTransfers.Target(Names.popRetryTopic(owner.group(), owner.topic()), owner.topic());
+    }
+
+    private boolean hasOriginal(Owner owner, RecordView retry) throws IOException {
+        String id = retry.properties().value(PropertyName.UNIQ_KEY);
+        return id != null && lookups.anyWithId(owner.topic(), id, 0, original -> true);
+    }
+}

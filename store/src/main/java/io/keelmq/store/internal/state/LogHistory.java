@@ -1,0 +1,43 @@
+package io.keelmq.store.internal.state;
+
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+
+/** Where in the log the clock jumped back, and where retention wrote copies. The dispatcher writes; any thread reads. */
+public final class LogHistory {
+    private final NavigableSet<Long> clockJumps = new ConcurrentSkipListSet<>();
+    private final NavigableMap<Long, Long> copiedBytes = new ConcurrentSkipListMap<>();
+
+    LogHistory() {}
+
+    void apply(Change change) {
+        if (change instanceof Change.ClockJump jump) {
+            clockJumps.add(jump.position());
+        } else if (change instanceof Change.Copied copied) {
+            copiedBytes.put(copied.position(), copied.bytes());
+        } else if (change instanceof Change.ExpireLog expire) {
+            clockJumps.headSet(expire.position(), true).clear();
+            copiedBytes.headMap(expire.position(), true).clear();
+        }
+    }
+
+    void addSnapshotTo(List<Change> changes) {
+        clockJumps.forEach(position -> changes.add(new Change.ClockJump(position)));
+        copiedBytes.forEach((position, bytes) -> changes.add(new Change.Copied(position, bytes)));
+    }
+
+    /** In ascending order. Between two of these positions, store times never decrease. */
+    public List<Long> clockJumps() {
+        return List.copyOf(clockJumps);
+    }
+
+    /** How much of the log from this position on consists of copies of pending records. */
+    public long copiedBytesAfter(long position) {
+        return copiedBytes.tailMap(position, false).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
+    }
+}
