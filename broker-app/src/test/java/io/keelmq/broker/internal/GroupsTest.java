@@ -136,7 +136,7 @@ class GroupsTest extends BrokerFixture {
         client.ok(new DeleteGroupRequest(GROUP, true).encode());
         client.refused(new GroupConfigRequest(GROUP).encode(), 26, "does not exist");
         client.refused(putGroup("{'groupName':'a.b'}"), 29, "U+002E");
-        client.refused(putGroup("{'groupName':'g','consumeEnable':7}"), 29, "consumeEnable");
+        client.refused(putGroup("{'groupName':'g','consumeEnable':'maybe'}"), 1, "consumeEnable");
         client.refused(putGroup("{'groupName':'g','retryQueueNums':-1}"), 29, "retryQueueNums");
     }
 

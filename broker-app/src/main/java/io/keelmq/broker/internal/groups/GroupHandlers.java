@@ -8,6 +8,7 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.ConfigTable;
 import io.keelmq.protocol.internal.body.JsonBody;
+import io.keelmq.protocol.internal.body.JsonFields;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.DeleteGroupRequest;
 import io.keelmq.protocol.internal.request.GroupConfigRequest;
@@ -43,7 +44,10 @@ public final class GroupHandlers {
         }
         GroupConfig group;
         try {
-            group = JsonBody.decode(request.jsonBody(), GroupConfig::fromJson);
+            group = JsonBody.decode(
+                    request.jsonBody(),
+                    json -> GroupConfig.fromJson(JsonFields.convertLike(
+                            json, GroupConfig.of("template").toJson())));
         } catch (IllegalArgumentException e) {
             throw invalid(String.valueOf(e.getMessage()));
         }

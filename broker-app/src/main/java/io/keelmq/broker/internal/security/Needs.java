@@ -17,6 +17,7 @@ import io.keelmq.protocol.internal.frame.FrameView;
 import io.keelmq.protocol.internal.frame.Signer;
 import io.keelmq.protocol.internal.request.SendField;
 import io.keelmq.protocol.internal.request.SendRequest;
+import io.keelmq.protocol.internal.request.UnregisterRequest;
 import io.keelmq.protocol.internal.users.Role;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -226,7 +227,8 @@ public final class Needs {
     }
 
     private static void leave(Caller caller, Request request) {
-        Optional.ofNullable(request.frame().find("consumerGroup")).ifPresent(group -> groupOrTools(caller, group));
+        Optional.ofNullable(UnregisterRequest.decode(request.frame()).consumerGroup())
+                .ifPresent(group -> groupOrTools(caller, group));
     }
 
     private static void locks(Caller caller, Request request) {

@@ -10,11 +10,11 @@ public record AssignmentRequest(String clientId, String group, String topic, boo
         return JsonBody.decode(
                 body,
                 json -> new AssignmentRequest(
-                        JsonBody.text(json, "clientId"),
-                        JsonBody.text(json, "consumerGroup"),
-                        JsonBody.text(json, "topic"),
-                        JsonBody.text(json, "messageModel", "").equalsIgnoreCase("BROADCASTING"),
-                        JsonBody.text(json, "strategyName", "AVG")));
+                        JsonFields.text(json, "clientId"),
+                        JsonFields.text(json, "consumerGroup"),
+                        JsonFields.text(json, "topic"),
+                        Heartbeat.Membership.isBroadcasting(json),
+                        JsonFields.text(json, "strategyName", "AVG")));
     }
 
     public static byte[] answer(List<MessageQueue> queues, boolean pop) {

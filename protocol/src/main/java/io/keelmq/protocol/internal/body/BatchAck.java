@@ -1,5 +1,7 @@
 package io.keelmq.protocol.internal.body;
 
+import static io.keelmq.protocol.internal.body.JsonFields.either;
+
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.request.PopHandle;
@@ -25,24 +27,24 @@ public record BatchAck(
         boolean ordered) {
 
     public static List<BatchAck> decode(byte[] body) {
-        return JsonBody.decode(body, json -> JsonBody.objects(json, "acks", BatchAck::fromJson));
+        return JsonBody.decode(body, json -> JsonFields.objects(json, "acks", BatchAck::fromJson));
     }
 
     private static BatchAck fromJson(JSONObject json) {
         BitSet offsets;
         try {
-            offsets = BitSet.valueOf(Base64.getDecoder().decode(JsonBody.text(json, "b")));
+            offsets = BitSet.valueOf(Base64.getDecoder().decode(JsonFields.text(json, either(json, "b", "bitSet"))));
         } catch (IllegalArgumentException e) {
             throw ProtocolException.unreadable("b in the body must be Base64");
         }
         return new BatchAck(
-                JsonBody.text(json, "c"),
-                JsonBody.text(json, "t"),
-                PopSource.of(JsonBody.text(json, "r", "0")),
-                JsonBody.int32(json, "q"),
-                JsonBody.int64(json, "so", 0),
+                JsonFields.text(json, either(json, "c", "consumerGroup")),
+                JsonFields.text(json, either(json, "t", "topic")),
+                PopSource.of(JsonFields.text(json, either(json, "r", "retry"), "0")),
+                JsonFields.int32(json, either(json, "q", "queueId"), 0),
+                JsonFields.int64(json, either(json, "so", "startOffset"), 0),
                 offsets,
-                JsonBody.int64(json, "pt", 0),
-                JsonBody.int64(json, "rq", 0) == PopHandle.ORDERED);
+                JsonFields.int64(json, either(json, "pt", "popTime"), 0),
+                JsonFields.int64(json, either(json, "rq", "reviveQueueId"), 0) == PopHandle.ORDERED);
     }
 }

@@ -30,9 +30,9 @@ public record BrokerData(String cluster, String brokerName, Map<Long, String> ad
 
     static BrokerData fromJson(JSONObject json) {
         Map<Long, String> addresses = new TreeMap<>();
-        JsonBody.object(json, "brokerAddrs")
+        JsonFields.object(json, "brokerAddrs")
                 .forEach((id, address) ->
                         addresses.put(Fields.parse("brokerAddrs", id, 0, Long.MAX_VALUE), String.valueOf(address)));
-        return new BrokerData(JsonBody.text(json, "cluster", ""), JsonBody.text(json, "brokerName"), addresses);
+        return new BrokerData(JsonFields.text(json, "cluster", ""), JsonFields.text(json, "brokerName"), addresses);
     }
 }

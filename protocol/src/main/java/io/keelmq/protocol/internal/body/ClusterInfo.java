@@ -10,9 +10,9 @@ import java.util.TreeMap;
 public record ClusterInfo(List<BrokerData> brokers) {
     public static ClusterInfo decode(byte[] body) {
         return JsonBody.decode(body, json -> {
-            JSONObject table = JsonBody.object(json, "brokerAddrTable");
+            JSONObject table = JsonFields.object(json, "brokerAddrTable");
             return new ClusterInfo(table.keySet().stream()
-                    .map(name -> BrokerData.fromJson(JsonBody.object(table, name)))
+                    .map(name -> BrokerData.fromJson(JsonFields.object(table, name)))
                     .toList());
         });
     }

@@ -17,9 +17,9 @@ public enum ConfigTable {
 
     public Map<String, JSONObject> decode(byte[] body) {
         return JsonBody.decode(body, json -> {
-            JSONObject table = JsonBody.object(json, key);
+            JSONObject table = JsonFields.object(json, key);
             Map<String, JSONObject> configs = new TreeMap<>();
-            table.keySet().forEach(name -> configs.put(name, JsonBody.object(table, name)));
+            table.keySet().forEach(name -> configs.put(name, JsonFields.object(table, name)));
             return configs;
         });
     }

@@ -14,9 +14,9 @@ public record DataVersion(long counter, long stateVersion, long timestamp) {
 
     static DataVersion fromJson(JSONObject json) {
         return new DataVersion(
-                JsonBody.int64(json, "counter", 0),
-                JsonBody.int64(json, "stateVersion", 0),
-                JsonBody.int64(json, "timestamp", 0));
+                JsonFields.int64(json, "counter", 0),
+                JsonFields.int64(json, "stateVersion", 0),
+                JsonFields.int64(json, "timestamp", 0));
     }
 
     JSONObject toJson() {

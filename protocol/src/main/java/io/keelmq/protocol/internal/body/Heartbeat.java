@@ -4,16 +4,29 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 
 /** A client and its groups. It ties the client's id to the connection that carries it. */
 public record Heartbeat(String clientId, List<String> producerGroups, List<Membership> consumers) {
     /** A client's part in one consumer group. {@code push} is false for pull and lite pull consumers. */
     public record Membership(
             String group, boolean push, boolean broadcasting, List<Subscription> subscriptions, String startsFrom) {
+        public static final String FROM_TIMESTAMP = "CONSUME_FROM_TIMESTAMP";
+
         private static final String FROM_LAST = "CONSUME_FROM_LAST_OFFSET";
-        private static final Set<String> STARTS =
-                Set.of(FROM_LAST, "CONSUME_FROM_FIRST_OFFSET", "CONSUME_FROM_TIMESTAMP");
+        private static final String PULL = "CONSUME_ACTIVELY";
+        private static final String BROADCASTING = "BROADCASTING";
+
+        // RocketMQ's enums, in the order of their ordinals.
+        private static final List<String> TYPES = List.of(PULL, "CONSUME_PASSIVELY", "CONSUME_POP");
+        private static final List<String> MODELS = List.of(BROADCASTING, "CLUSTERING", "LITE_SELECTIVE");
+        private static final List<String> STARTS = List.of(
+                FROM_LAST,
+                "CONSUME_FROM_LAST_OFFSET_AND_FROM_MIN_WHEN_BOOT_FIRST",
+                "CONSUME_FROM_MIN_OFFSET",
+                "CONSUME_FROM_MAX_OFFSET",
+                "CONSUME_FROM_FIRST_OFFSET",
+                FROM_TIMESTAMP);
 
         public Membership(String group, boolean push, boolean broadcasting, List<Subscription> subscriptions) {
             this(group, push, broadcasting, subscriptions, FROM_LAST);
@@ -33,11 +46,15 @@ public record Heartbeat(String clientId, List<String> producerGroups, List<Membe
 
         private static Membership fromJson(JSONObject json) {
             return new Membership(
-                    JsonBody.text(json, "groupName"),
-                    !"CONSUME_ACTIVELY".equals(json.get("consumeType")),
-                    "BROADCASTING".equalsIgnoreCase(String.valueOf(json.get("messageModel"))),
-                    JsonBody.objects(json, "subscriptionDataSet", Subscription::fromJson),
-                    json.get("consumeFromWhere") instanceof String from && STARTS.contains(from) ? from : FROM_LAST);
+                    JsonFields.text(json, "groupName"),
+                    !JsonFields.constant(json, "consumeType", TYPES).equals(Optional.of(PULL)),
+                    isBroadcasting(json),
+                    JsonFields.objects(json, "subscriptionDataSet", Subscription::fromJson),
+                    JsonFields.constant(json, "consumeFromWhere", STARTS).orElse(FROM_LAST));
+        }
+
+        static boolean isBroadcasting(JSONObject json) {
+            return JsonFields.constant(json, "messageModel", MODELS).equals(Optional.of(BROADCASTING));
         }
     }
 
@@ -45,9 +62,10 @@ public record Heartbeat(String clientId, List<String> producerGroups, List<Membe
         return JsonBody.decode(
                 body,
                 json -> new Heartbeat(
-                        JsonBody.text(json, "clientID"),
-                        JsonBody.objects(json, "producerDataSet", producer -> JsonBody.text(producer, "groupName")),
-                        JsonBody.objects(json, "consumerDataSet", Membership::fromJson)));
+                        JsonFields.text(json, "clientID"),
+                        JsonFields.objects(
+                                json, "producerDataSet", producer -> JsonFields.text(producer, "groupName", "")),
+                        JsonFields.objects(json, "consumerDataSet", Membership::fromJson)));
     }
 
     public Frame encode() {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads and writes JSON bodies as plain trees: no class is ever named by, or bound to, what a peer sent. */
 public final class JsonBody {
     /** Reading a number takes time that grows with the square of its length. */
-    private static final int MAX_BARE_BYTES = 64;
+    static final int MAX_BARE_BYTES = 64;
 
     private JsonBody() {}
 
@@ -55,24 +55,25 @@ public final class JsonBody {
         }
     }
 
-    /** Also refuses single quotes and comments, which fastjson2 would take, as brackets could hide among them. */
+    /** Also refuses comments, which fastjson2 would take, as brackets could hide among them. */
     public static void checkShape(byte[] body, int maxDepth) {
         int depth = 0;
         int bareBytes = 0;
-        boolean inString = false;
+        byte quote = 0;
         for (int at = 0; at < body.length; at++) {
             byte b = body[at];
-            bareBytes = inString || b <= ' ' || b == ',' || b == ':' || b == '[' || b == ']' || b == '{' || b == '}'
+            bareBytes = quote != 0 || b <= ' ' || b == ',' || b == ':' || b == '[' || b == ']' || b == '{' || b == '}'
                     ? 0
                     : bareBytes + 1;
             if (bareBytes > MAX_BARE_BYTES) {
                 throw ProtocolException.unreadable(
                         "the body has a number or word of over " + MAX_BARE_BYTES + " bytes");
-            } else if (b == '"') {
-                inString = !inString;
-            } else if (inString) {
+            } else if (quote != 0) {
                 at += b == '\\' ? 1 : 0;
-            } else if (b == '\'' || b == '/') {
+                quote = b == quote ? 0 : quote;
+            } else if (b == '"' || b == '\'') {
+                quote = b;
+            } else if (b == '/') {
                 throw ProtocolException.unreadable("the body is not a JSON object");
             } else if (b == '}' || b == ']') {
                 depth--;
@@ -80,62 +81,5 @@ public final class JsonBody {
                 throw ProtocolException.unreadable("the body is nested deeper than " + maxDepth + " (maxJsonDepth)");
             }
         }
-    }
-
-    static String text(JSONObject json, String name) {
-        if (json.get(name) instanceof String text) {
-            return text;
-        }
-        throw wrong(name, "text");
-    }
-
-    static String text(JSONObject json, String name, String fallback) {
-        return json.get(name) == null ? fallback : text(json, name);
-    }
-
-    static long int64(JSONObject json, String name, long fallback) {
-        Object value = json.get(name);
-        if (value == null) {
-            return fallback;
-        }
-        if (value instanceof Integer || value instanceof Long) {
-            return ((Number) value).longValue();
-        }
-        throw wrong(name, "a whole number");
-    }
-
-    static int int32(JSONObject json, String name) {
-        if (json.get(name) instanceof Integer number) {
-            return number;
-        }
-        throw wrong(name, "a whole number");
-    }
-
-    static JSONObject object(JSONObject json, String name) {
-        if (json.get(name) instanceof JSONObject object) {
-            return object;
-        }
-        throw wrong(name, "an object");
-    }
-
-    /** An absent list is empty. */
-    static <T> List<T> objects(JSONObject json, String name, Function<JSONObject, T> reader) {
-        return list(json, name, JSONObject.class).stream().map(reader).toList();
-    }
-
-    /** An absent list is empty. */
-    static <T> List<T> list(JSONObject json, String name, Class<T> type) {
-        Object value = json.get(name);
-        if (value == null) {
-            return List.of();
-        }
-        if (value instanceof JSONArray array && array.stream().allMatch(type::isInstance)) {
-            return array.stream().map(type::cast).toList();
-        }
-        throw wrong(name, type == String.class ? "a list of texts" : "a list of objects");
-    }
-
-    private static ProtocolException wrong(String name, String kind) {
-        return ProtocolException.unreadable(name + " in the body must be " + kind);
     }
 }

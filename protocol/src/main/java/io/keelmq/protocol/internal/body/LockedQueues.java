@@ -7,7 +7,7 @@ import java.util.List;
 public record LockedQueues(List<MessageQueue> queues) {
     public static LockedQueues decode(byte[] body) {
         return JsonBody.decode(
-                body, json -> new LockedQueues(JsonBody.objects(json, "lockOKMQSet", MessageQueue::fromJson)));
+                body, json -> new LockedQueues(JsonFields.objects(json, "lockOKMQSet", MessageQueue::fromJson)));
     }
 
     public byte[] encode() {

@@ -10,6 +10,8 @@ public record MessageQueue(String topic, String brokerName, int queueId) {
 
     static MessageQueue fromJson(JSONObject json) {
         return new MessageQueue(
-                JsonBody.text(json, "topic"), JsonBody.text(json, "brokerName"), JsonBody.int32(json, "queueId"));
+                JsonFields.text(json, "topic"),
+                JsonFields.text(json, "brokerName", ""),
+                JsonFields.int32(json, "queueId", 0));
     }
 }

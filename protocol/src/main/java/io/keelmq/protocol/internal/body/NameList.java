@@ -15,7 +15,7 @@ public enum NameList {
     }
 
     public List<String> decode(byte[] body) {
-        return JsonBody.decode(body, json -> JsonBody.list(json, key, String.class));
+        return JsonBody.decode(body, json -> JsonFields.texts(json, key));
     }
 
     public byte[] encode(List<String> names) {

@@ -23,12 +23,12 @@ public record OpenTransactions(List<Transaction> transactions, long next) {
 
         private static Transaction fromJson(JSONObject json) {
             return new Transaction(
-                    JsonBody.text(json, "id"),
-                    JsonBody.text(json, "topic"),
-                    JsonBody.text(json, "producerGroup"),
-                    JsonBody.int64(json, "bornTime", 0),
-                    JsonBody.int32(json, "checks"),
-                    Boolean.TRUE.equals(json.get("givenUp")));
+                    JsonFields.text(json, "id"),
+                    JsonFields.text(json, "topic"),
+                    JsonFields.text(json, "producerGroup"),
+                    JsonFields.int64(json, "bornTime", 0),
+                    JsonFields.int32(json, "checks", 0),
+                    JsonFields.bool(json, "givenUp"));
         }
     }
 
@@ -49,7 +49,7 @@ public record OpenTransactions(List<Transaction> transactions, long next) {
         return JsonBody.decode(
                 body,
                 json -> new OpenTransactions(
-                        JsonBody.objects(json, "transactions", Transaction::fromJson),
-                        JsonBody.int64(json, "next", -1)));
+                        JsonFields.objects(json, "transactions", Transaction::fromJson),
+                        JsonFields.int64(json, "next", -1)));
     }
 }

@@ -19,10 +19,10 @@ public record QueueLockRequest(String group, String clientId, List<MessageQueue>
         return JsonBody.decode(
                 body,
                 json -> new QueueLockRequest(
-                        JsonBody.text(json, "consumerGroup"),
-                        JsonBody.text(json, "clientId"),
-                        JsonBody.objects(json, "mqSet", MessageQueue::fromJson),
-                        Boolean.TRUE.equals(json.get("handOver"))));
+                        JsonFields.text(json, "consumerGroup"),
+                        JsonFields.text(json, "clientId"),
+                        JsonFields.objects(json, "mqSet", MessageQueue::fromJson),
+                        JsonFields.bool(json, "handOver")));
     }
 
     public Frame encode(int code) {

@@ -27,15 +27,15 @@ public record Registration(
             throw ProtocolException.unreadable("the registration is compressed, or does not match its checksum");
         }
         return JsonBody.decode(body, json -> {
-            JSONObject wrapper = JsonBody.object(json, "topicConfigSerializeWrapper");
-            JSONObject table = JsonBody.object(wrapper, "topicConfigTable");
+            JSONObject wrapper = JsonFields.optionalObject(json, "topicConfigSerializeWrapper");
+            JSONObject table = JsonFields.optionalObject(wrapper, "topicConfigTable");
             Map<String, TopicRoute.Queues> topics = new HashMap<>();
             for (String name : table.keySet()) {
-                topics.put(name, TopicRoute.Queues.of(broker.name(), JsonBody.object(table, name)));
+                topics.put(name, TopicRoute.Queues.of(broker.name(), JsonFields.object(table, name)));
             }
             return new Registration(
                     broker,
-                    DataVersion.fromJson(JsonBody.object(wrapper, "dataVersion")),
+                    DataVersion.fromJson(JsonFields.optionalObject(wrapper, "dataVersion")),
                     topics,
                     fields.int64("heartbeatTimeoutMillis", USUAL_SILENCE_MILLIS));
         });

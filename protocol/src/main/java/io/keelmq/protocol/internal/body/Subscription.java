@@ -42,7 +42,7 @@ public record Subscription(String topic, String expression, String expressionTyp
 
     /** Reads the body of a request to check a subscription. */
     public static Subscription decodeCheck(byte[] body) {
-        return JsonBody.decode(body, json -> fromJson(JsonBody.object(json, "subscriptionData")));
+        return JsonBody.decode(body, json -> fromJson(JsonFields.object(json, "subscriptionData")));
     }
 
     public Frame encodeCheck(String clientId, String group) {
@@ -63,11 +63,12 @@ public record Subscription(String topic, String expression, String expressionTyp
                 .fluentPut("topic", topic);
     }
 
+    /** As in RocketMQ, a subscription without a version is as new as its arrival. */
     static Subscription fromJson(JSONObject json) {
         return new Subscription(
-                JsonBody.text(json, "topic"),
-                JsonBody.text(json, "subString", ALL),
-                JsonBody.text(json, "expressionType", TAG),
-                JsonBody.int64(json, "subVersion", 0));
+                JsonFields.text(json, "topic"),
+                JsonFields.text(json, "subString", ALL),
+                JsonFields.text(json, "expressionType", TAG),
+                JsonFields.int64(json, "subVersion", System.currentTimeMillis()));
     }
 }

@@ -7,6 +7,10 @@ import java.util.List;
 public record TopicRoute(List<BrokerData> brokers, List<Queues> queues) {
     /** One broker's part of a topic. In {@code perm}, 4 is read and 2 is write. */
     public record Queues(String brokerName, int readQueues, int writeQueues, int perm, int sysFlag) {
+        // What RocketMQ assumes where a field is absent.
+        private static final int DEFAULT_QUEUES = 16;
+        private static final int DEFAULT_PERM = 6;
+
         JSONObject toJson() {
             return new JSONObject()
                     .fluentPut("brokerName", brokerName)
@@ -17,17 +21,17 @@ public record TopicRoute(List<BrokerData> brokers, List<Queues> queues) {
         }
 
         private static Queues fromJson(JSONObject json) {
-            return of(JsonBody.text(json, "brokerName"), json);
+            return of(JsonFields.text(json, "brokerName"), json);
         }
 
         /** From a route's entry, or a topic's settings. */
         static Queues of(String brokerName, JSONObject json) {
             return new Queues(
                     brokerName,
-                    JsonBody.int32(json, "readQueueNums"),
-                    JsonBody.int32(json, "writeQueueNums"),
-                    JsonBody.int32(json, "perm"),
-                    (int) JsonBody.int64(json, "topicSysFlag", 0));
+                    JsonFields.int32(json, "readQueueNums", DEFAULT_QUEUES),
+                    JsonFields.int32(json, "writeQueueNums", DEFAULT_QUEUES),
+                    JsonFields.int32(json, "perm", DEFAULT_PERM),
+                    JsonFields.int32(json, "topicSysFlag", 0));
         }
     }
 
@@ -35,8 +39,8 @@ public record TopicRoute(List<BrokerData> brokers, List<Queues> queues) {
         return JsonBody.decode(
                 body,
                 json -> new TopicRoute(
-                        JsonBody.objects(json, "brokerDatas", BrokerData::fromJson),
-                        JsonBody.objects(json, "queueDatas", Queues::fromJson)));
+                        JsonFields.objects(json, "brokerDatas", BrokerData::fromJson),
+                        JsonFields.objects(json, "queueDatas", Queues::fromJson)));
     }
 
     public byte[] encode() {

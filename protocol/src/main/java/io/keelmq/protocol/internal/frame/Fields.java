@@ -4,7 +4,10 @@ import io.keelmq.protocol.internal.ProtocolException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The named parameters of a frame. Reading one that is missing or of the wrong form throws {@link ProtocolException}. */
+/**
+ * The named parameters of a frame. Reading one that is missing or of the wrong form throws {@link ProtocolException}. As
+ * in RocketMQ, an optional number that is empty counts as absent.
+ */
 public interface Fields {
     @Nullable
     String find(String name);
@@ -27,7 +30,7 @@ public interface Fields {
 
     default long int64(String name, long fallback) {
         String value = find(name);
-        return value == null ? fallback : parse(name, value, Long.MIN_VALUE, Long.MAX_VALUE);
+        return value == null || value.isEmpty() ? fallback : parse(name, value, Long.MIN_VALUE, Long.MAX_VALUE);
     }
 
     default int int32(String name) {
@@ -36,7 +39,9 @@ public interface Fields {
 
     default int int32(String name, int fallback) {
         String value = find(name);
-        return value == null ? fallback : (int) parse(name, value, Integer.MIN_VALUE, Integer.MAX_VALUE);
+        return value == null || value.isEmpty()
+                ? fallback
+                : (int) parse(name, value, Integer.MIN_VALUE, Integer.MAX_VALUE);
     }
 
     default boolean bool(String name, boolean fallback) {

@@ -111,7 +111,9 @@ final class JsonHeaderParser {
     private boolean next(char closing) {
         if (peek() == ',') {
             at++;
-            return true;
+            if (peek() != closing) { // RocketMQ allows a comma after the last member
+                return true;
+            }
         }
         expect(closing);
         return false;
@@ -164,15 +166,27 @@ final class JsonHeaderParser {
         }
     }
 
+    /** As in RocketMQ it may be quoted or have a fraction, and null or an empty string is 0. */
     private int integer() {
-        if (!value(1)) {
+        boolean isNull = peek() == 'n';
+        if (!value(1) && !isNull) {
             throw malformed("a number");
+        }
+        if (isNull || from == to) {
+            return 0;
         }
         boolean negative = bytes[from] == '-';
         int first = negative ? from + 1 : from;
-        boolean sound = to > first && to - first <= 10;
+        int point = first;
+        while (point < to && bytes[point] != '.') {
+            point++;
+        }
+        boolean sound = point > first && point - first <= 10;
+        for (int i = point + 1; sound && i < to; i++) {
+            sound = bytes[i] >= '0' && bytes[i] <= '9';
+        }
         long number = 0;
-        for (int i = first; sound && i < to; i++) {
+        for (int i = first; sound && i < point; i++) {
             int digit = bytes[i] - '0';
             sound = digit >= 0 && digit <= 9;
             number = number * 10 + digit;

@@ -12,9 +12,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record HalfMessage(@Nullable String topic, String id, long position, long offset) {
     public static HalfMessage decode(Fields fields) {
+        String transactionId = fields.text("transactionId", ""); // the C++ and Go clients may send it empty
         return new HalfMessage(
                 fields.find("topic"),
-                fields.text("transactionId", fields.text("msgId", "")),
+                transactionId.isEmpty() ? fields.text("msgId", "") : transactionId,
                 fields.int64("commitLogOffset"),
                 fields.int64("tranStateTableOffset"));
     }

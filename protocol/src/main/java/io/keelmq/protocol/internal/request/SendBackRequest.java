@@ -24,7 +24,7 @@ public record SendBackRequest(
                 fields.text("group"),
                 fields.int64("offset"),
                 fields.int32("delayLevel"),
-                fields.find("maxReconsumeTimes") == null ? null : fields.int32("maxReconsumeTimes"));
+                fields.text("maxReconsumeTimes", "").isEmpty() ? null : fields.int32("maxReconsumeTimes"));
     }
 
     /** RocketMQ counts dead letters by the message's topic, and fails without it. */

@@ -62,7 +62,7 @@ public enum SendField {
 
     public int int32(FrameView send, int fallback) {
         int field = in(send);
-        return field == FrameView.ABSENT
+        return field == FrameView.ABSENT || send.valueFrom(field) == send.valueTo(field)
                 ? fallback
                 : (int) send.number(field, longName, Integer.MIN_VALUE, Integer.MAX_VALUE);
     }

@@ -12,7 +12,13 @@ public record UnregisterRequest(
         @Nullable String producerGroup) {
     public static UnregisterRequest decode(Fields fields) {
         return new UnregisterRequest(
-                fields.text("clientID"), fields.find("consumerGroup"), fields.find("producerGroup"));
+                fields.text("clientID"), groupIn(fields, "consumerGroup"), groupIn(fields, "producerGroup"));
+    }
+
+    /** The C++ client sends an empty name for the kind of group that it is not in. */
+    private static @Nullable String groupIn(Fields fields, String name) {
+        String group = fields.text(name, "");
+        return group.isEmpty() ? null : group;
     }
 
     public Frame encode() {

@@ -98,7 +98,7 @@ class BodiesTest {
                 "null",
                 "[]",
                 "{",
-                "{'clientID':7}",
+                "{'clientID':null}",
                 "{'clientID':'c','consumerDataSet':[1]}",
                 "{'clientID':'c','consumerDataSet':{}}",
                 "{'clientID':{'$ref':'$.x'},'x':'c'}",
