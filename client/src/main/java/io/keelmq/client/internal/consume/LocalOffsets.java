@@ -13,40 +13,75 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A broadcasting consumer's offsets: in memory, and in a file of lines {@code topic queue offset broker} if it has one. */
+/**
+ * A broadcasting consumer's offsets: in memory, and in a file if it has one. The file has lines of {@code topic queue
+ * offset broker}, and then the line {@code end}, without which it counts as cut off.
+ */
 public final class LocalOffsets implements OffsetBook {
-    private static final Pattern LINE = Pattern.compile("\\uFEFF?(\\S+)\\s+([0-9]{1,9})\\s+([0-9]{1,18})\\s+(.+)");
+    private static final Logger LOG = LoggerFactory.getLogger(LocalOffsets.class);
+    private static final String END = "end";
+    private static final Pattern LINE = Pattern.compile("(\\S+)\\s+([0-9]{1,9})\\s+([0-9]{1,18})\\s+(.+)");
 
     private final @Nullable Path file;
     private final Map<QueueId, Long> offsets = new LinkedHashMap<>();
 
-    public LocalOffsets(@Nullable Path file) throws IOException {
+    private final Set<String> topics;
+    private final boolean cutOff;
+
+    public LocalOffsets(@Nullable Path file, Set<String> topics) throws IOException {
         this.file = file;
-        if (file != null && Files.exists(file)) {
-            for (String line : read(file)) {
-                Matcher words = LINE.matcher(line.strip());
-                if (words.matches()) {
-                    offsets.put(
-                            new QueueId(words.group(1), words.group(4), Integer.parseInt(words.group(2))),
-                            Long.valueOf(words.group(3)));
-                } else if (!line.isBlank()) {
-                    throw new ClientException(file + " does not hold offsets; name another file, or delete it to begin"
-                            + " at the start position");
-                }
-            }
+        this.topics = topics;
+        cutOff = file != null && Files.exists(file) && !parse(file);
+        if (cutOff) {
+            LOG.warn("{} is incomplete; queues that it has no offset for are read from their beginning", file);
         }
     }
 
-    private static List<String> read(Path file) throws ClientException {
+    /** Returns whether the file is complete. */
+    private boolean parse(Path file) throws ClientException {
+        // A power cut can leave zeros in place of the last bytes.
+        String text = read(file).replace("\uFEFF", "").replace("\0", "");
+        List<String> lines = text.lines().map(String::strip).toList();
+        for (int i = 0; i < lines.size(); i++) {
+            String line = lines.get(i);
+            Matcher words = LINE.matcher(line);
+            boolean unterminated = i == lines.size() - 1 && !text.endsWith("\n") && !text.endsWith("\r");
+            if (unterminated && (!offsets.isEmpty() || beginsLikeAnOffset(line))) {
+                break; // a broker's name that is cut off could be another's
+            } else if (words.matches()) {
+                offsets.put(
+                        new QueueId(words.group(1), words.group(4), Integer.parseInt(words.group(2))),
+                        Long.valueOf(words.group(3)));
+            } else if (!line.isEmpty() && !line.equalsIgnoreCase(END)) {
+                throw new ClientException(file + " does not hold offsets; name another file, or delete it to begin"
+                        + " at the start position");
+            }
+        }
+        return lines.stream().anyMatch(END::equalsIgnoreCase);
+    }
+
+    private boolean beginsLikeAnOffset(String line) {
+        return topics.stream().anyMatch(topic -> topic.startsWith(line) || line.startsWith(topic + " "));
+    }
+
+    private static String read(Path file) throws ClientException {
         try {
-            return Files.readAllLines(file);
+            return Files.readString(file);
         } catch (IOException e) {
             throw new ClientException("could not read the offsets in " + file + ": " + e, e);
         }
+    }
+
+    @Override
+    public boolean mayHaveLostOffsets() {
+        return cutOff;
     }
 
     @Override
@@ -66,6 +101,10 @@ public final class LocalOffsets implements OffsetBook {
         StringBuilder text = new StringBuilder();
         offsets.forEach(
                 (id, offset) -> text.append(id.topic() + " " + id.index() + " " + offset + " " + id.broker() + "\n"));
+        // Until then the next start must not take a topic without offsets for a new one either.
+        if (!cutOff || topics.stream().allMatch(this::hasFirstQueueOf)) {
+            text.append(END + "\n");
+        }
         Path aside = file.resolveSibling(file.getFileName() + ".new");
         try {
             Files.createDirectories(Objects.requireNonNull(file.getParent()));
@@ -80,5 +119,9 @@ public final class LocalOffsets implements OffsetBook {
         } catch (IOException e) {
             throw new ClientException("could not write the offsets to " + file + ": " + e, e);
         }
+    }
+
+    private boolean hasFirstQueueOf(String topic) {
+        return offsets.keySet().stream().anyMatch(queue -> queue.topic().equals(topic) && queue.index() == 0);
     }
 }

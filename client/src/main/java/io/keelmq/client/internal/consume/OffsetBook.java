@@ -12,4 +12,9 @@ public interface OffsetBook {
     List<OptionalLong> load(List<TopicQueue> queues) throws IOException;
 
     void store(Map<TopicQueue, Long> offsets) throws IOException;
+
+    /** Whether offsets may have been lost, so that a topic without any need not be new to the consumer. */
+    default boolean mayHaveLostOffsets() {
+        return false;
+    }
 }

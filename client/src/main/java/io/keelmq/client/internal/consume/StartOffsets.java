@@ -19,7 +19,7 @@ public record StartOffsets(Offsets offsets, OffsetBook book, StartPosition posit
      * broker comes last and marks that, so a member that starts meanwhile does not take the rest for new queues.
      */
     public void pin(List<TopicQueue> queues) throws IOException {
-        if (position.time().equals(Instant.MIN)) {
+        if (position.time().equals(Instant.MIN) || book.mayHaveLostOffsets()) {
             return;
         }
         List<TopicQueue> marks =

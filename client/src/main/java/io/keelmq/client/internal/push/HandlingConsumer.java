@@ -34,7 +34,7 @@ public final class HandlingConsumer implements PushConsumer {
             Client client, ConsumerSettings settings, Handling handling, @Nullable Path offsetFile) {
         try {
             OffsetBook book = handling.broadcast()
-                    ? new LocalOffsets(offsetFile)
+                    ? new LocalOffsets(offsetFile, settings.filters().keySet())
                     : new GroupOffsets(client.brokers(), settings.group());
             Locking locking =
                     handling.broadcast() ? Locking.NONE : handling.ordered() ? Locking.ORDER : Locking.HAND_OVER;
