@@ -24,6 +24,9 @@ public interface PullConsumer extends AutoCloseable {
     /**
      * Returns as soon as there are messages, those of each queue in order. Empty after the timeout, or if the consumer
      * is closed meanwhile. An absent broker is waited for; throws {@link KeelException} if one refuses to be read.
+     *
+     * <p>Unless commits are manual, it finishes the messages of the last poll. If a loop over those was left early, by
+     * an exception or a {@code break}, it returns them again from the message that the loop was at.
      */
     List<ReceivedMessage> poll(Duration timeout);
 
@@ -54,7 +57,11 @@ public interface PullConsumer extends AutoCloseable {
     /** Asks the broker how many messages lie at or behind the position, those that a filter will drop included. */
     long lag(QueueId queue);
 
-    /** Commits what was polled, unless commits are manual, and leaves the group. */
+    /**
+     * Commits what is finished, unless commits are manual, and leaves the group. Of the last poll, that is the messages
+     * which a loop over its list has read and moved past. After any other use of the list, call {@link #commit} first,
+     * or the group gets those messages again.
+     */
     @Override
     void close();
 
@@ -68,8 +75,8 @@ public interface PullConsumer extends AutoCloseable {
         }
 
         /**
-         * Leaves commits to {@link PullConsumer#commit}. By default what a poll has returned counts as consumed at the
-         * next poll or at closing, and is committed within a second.
+         * Leaves commits to {@link PullConsumer#commit}. By default a message is committed within a second of being
+         * finished, as {@link PullConsumer#poll} and {@link PullConsumer#close} describe.
          */
         public Builder manualCommit() {
             autoCommit = false;

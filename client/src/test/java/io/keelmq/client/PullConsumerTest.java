@@ -27,7 +27,7 @@ class PullConsumerTest extends SdkTest {
         while (bodies.size() < count) {
             List<ReceivedMessage> polled = consumer.poll(PATIENCE);
             assertThat(polled).isNotEmpty();
-            bodies.addAll(bodies(polled));
+            polled.forEach(message -> bodies.add(message.bodyText()));
         }
         return bodies;
     }

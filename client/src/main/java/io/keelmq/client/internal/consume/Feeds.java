@@ -118,6 +118,15 @@ public final class Feeds {
         change(claim.feed, () -> claim.feed.claims.remove(claim));
     }
 
+    /** Finishes up to so many of its messages, and hands the rest out again. It must be its queue's last claim. */
+    public void finishFirst(Claim claim, int count) {
+        change(claim.feed, () -> {
+            if (claim.feed.claims.remove(claim) && claim.counts && count < claim.messages.size()) {
+                claim.feed.putBack(claim.messages.subList(count, claim.messages.size()));
+            }
+        });
+    }
+
     /** Whether the consumer has had its queue ever since. */
     public boolean isOwned(Claim claim) {
         return locked(() -> !claim.feed.removed);

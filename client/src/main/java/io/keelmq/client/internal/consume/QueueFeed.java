@@ -113,6 +113,13 @@ final class QueueFeed {
         nextOffset = next;
     }
 
+    void putBack(List<StoredMessage> messages) {
+        for (int i = messages.size() - 1; i >= 0; i--) {
+            buffer.addFirst(messages.get(i));
+            bufferedBytes += messages.get(i).bytes();
+        }
+    }
+
     void moveTo(long offset) {
         buffer.clear();
         bufferedBytes = 0;

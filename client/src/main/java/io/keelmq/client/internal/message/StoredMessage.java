@@ -39,6 +39,9 @@ public final class StoredMessage implements ReceivedMessage {
     private final int bytes;
     private volatile @Nullable Map<String, String> parsed;
 
+    /** Not exact if several threads read at once. */
+    private int reads;
+
     private StoredMessage(TopicQueue source, Header header, int attempt, Body body, byte[] encodedProperties) {
         this.source = source;
         this.header = header;
@@ -123,6 +126,11 @@ public final class StoredMessage implements ReceivedMessage {
         return body;
     }
 
+    /** Changes whenever its body, properties or offset are read, which shows that somebody is working on it. */
+    public int reads() {
+        return reads;
+    }
+
     /** About how much heap it takes. */
     public int bytes() {
         return bytes;
@@ -130,6 +138,7 @@ public final class StoredMessage implements ReceivedMessage {
 
     /** The tag, the keys and the id included. */
     public Map<String, String> allProperties() {
+        reads++;
         Map<String, String> all = parsed;
         if (all == null) {
             all = SystemProperties.decode(new String(encodedProperties, UTF_8));
@@ -166,6 +175,7 @@ public final class StoredMessage implements ReceivedMessage {
     }
 
     private byte[] plain() {
+        reads++;
         return Failures.unchecked(body::plain);
     }
 
@@ -206,6 +216,7 @@ public final class StoredMessage implements ReceivedMessage {
 
     @Override
     public long offset() {
+        reads++;
         return header.offset();
     }
 

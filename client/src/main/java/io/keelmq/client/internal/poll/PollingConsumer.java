@@ -18,6 +18,7 @@ import io.keelmq.client.internal.consume.Feeds;
 import io.keelmq.client.internal.consume.GroupOffsets;
 import io.keelmq.client.internal.consume.Locking;
 import io.keelmq.client.internal.consume.Subscriptions;
+import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.client.internal.route.TopicQueue;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,9 +30,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Hands out what the feeds hold. What was polled keeps its queue from moving until it counts as consumed. */
 public final class PollingConsumer implements PullConsumer {
+    private static final Logger LOG = LoggerFactory.getLogger(PollingConsumer.class);
+
     /** How soon a waiting poll hears of a refusal. */
     private static final long MAX_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
@@ -46,6 +51,10 @@ public final class PollingConsumer implements PullConsumer {
     // Guarded by this.
     private final List<Claim> polled = new ArrayList<>();
     private final Set<QueueId> polledQueues = new HashSet<>();
+    private boolean warnedOfRepeat;
+
+    /** The messages of {@link #polled}; null with manual commits, or if there are none. */
+    private @Nullable PolledMessages lastPoll;
 
     private PollingConsumer(Client client, ConsumerSettings settings, boolean autoCommit, int maxPollMessages) {
         this.client = client;
@@ -85,12 +94,12 @@ public final class PollingConsumer implements PullConsumer {
         long endNanos = System.nanoTime()
                 + Checks.notNegative("a poll's timeout", timeout).toNanos();
         if (autoCommit) {
-            finishPolled();
+            moveOn();
         } else if (polled.removeIf(claim -> !feeds.isOwned(claim))) {
             polledQueues.clear();
             polled.forEach(claim -> polledQueues.add(claim.queue().queueId()));
         }
-        List<ReceivedMessage> messages = new ArrayList<>();
+        List<StoredMessage> messages = new ArrayList<>();
         while (messages.size() < maxPollMessages) {
             long leftNanos = messages.isEmpty() ? endNanos - System.nanoTime() : 0;
             Claim claim = take(maxPollMessages - messages.size(), Math.min(leftNanos, MAX_WAIT_NANOS));
@@ -109,6 +118,10 @@ public final class PollingConsumer implements PullConsumer {
             if (leftNanos <= 0) {
                 break;
             }
+        }
+        if (autoCommit && !messages.isEmpty()) {
+            lastPoll = new PolledMessages(messages);
+            return lastPoll;
         }
         return Collections.unmodifiableList(messages);
     }
@@ -130,10 +143,35 @@ public final class PollingConsumer implements PullConsumer {
         }
     }
 
-    private synchronized void finishPolled() {
-        polled.forEach(feeds::finish);
+    /** The application asks for other messages. */
+    private synchronized void moveOn() {
+        PolledMessages last = lastPoll;
+        int finished = last == null ? Integer.MAX_VALUE : last.finishedAtNextPoll();
+        if (last != null && finished < last.size() && !warnedOfRepeat) {
+            warnedOfRepeat = true;
+            LOG.warn(
+                    "Group {} has left a loop over polled messages early, so the unfinished ones are delivered again."
+                            + " To skip them, call commit()",
+                    group);
+        }
+        finishFirst(finished);
+    }
+
+    private void finishPolled() {
+        finishFirst(Integer.MAX_VALUE);
+    }
+
+    /** So many of the polled messages are consumed. The others go back to their queues. */
+    private synchronized void finishFirst(int count) {
+        int start = polled.stream().mapToInt(claim -> claim.messages().size()).sum();
+        for (int i = polled.size() - 1; i >= 0; i--) { // backwards, as each goes to the front of its queue
+            Claim claim = polled.get(i);
+            start -= claim.messages().size();
+            feeds.finishFirst(claim, Math.max(0, count - start));
+        }
         polled.clear();
         polledQueues.clear();
+        lastPoll = null;
     }
 
     @Override
@@ -171,7 +209,7 @@ public final class PollingConsumer implements PullConsumer {
                 Subscriptions.check(client, group, topic, filter);
             }
             choice.set(queues, filter);
-            finishPolled();
+            moveOn();
             coordinator.follow(choice);
         });
     }
@@ -218,7 +256,9 @@ public final class PollingConsumer implements PullConsumer {
     @Override
     public void close() {
         coordinator.beginClose();
-        finishPolled(); // after a poll that is under way, which ends at once
+        synchronized (this) { // after a poll that is in flight, which ends at once
+            finishFirst(lastPoll == null ? Integer.MAX_VALUE : lastPoll.finishedAtClose());
+        }
         coordinator.awaitClosed();
     }
 }

@@ -1,0 +1,40 @@
+package io.keelmq.client.internal.poll;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.Set;
+import java.util.Spliterator;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/** Wraps a stream to find out whether it hands its elements, one by one, to {@code forEach}. */
+final class ForEachDetector {
+    /** The operations that pass each element on before they take the next. */
+    private static final Set<String> ONE_BY_ONE = Set.of("filter", "map", "flatMap", "peek");
+
+    private boolean endsInForEach;
+
+    private ForEachDetector() {}
+
+    /** A stream that draws on {@code loop} if it ends in {@code forEach}, and on {@code other} if it does not. */
+    static <T> Stream<T> stream(Supplier<Spliterator<T>> loop, Supplier<Spliterator<T>> other) {
+        ForEachDetector detector = new ForEachDetector();
+        return detector.wrap(
+                StreamSupport.stream(() -> (detector.endsInForEach ? loop : other).get(), Spliterator.ORDERED, false));
+    }
+
+    @SuppressWarnings("unchecked") // the proxy only forwards to the stream
+    private <T> Stream<T> wrap(Stream<T> stream) {
+        return (Stream<T>) Proxy.newProxyInstance(
+                ForEachDetector.class.getClassLoader(), new Class<?>[] {Stream.class}, (proxy, method, arguments) -> {
+                    endsInForEach = method.getName().startsWith("forEach");
+                    try {
+                        Object result = method.invoke(stream, arguments);
+                        return ONE_BY_ONE.contains(method.getName()) ? wrap((Stream<?>) result) : result;
+                    } catch (InvocationTargetException e) {
+                        throw e.getTargetException();
+                    }
+                });
+    }
+}
