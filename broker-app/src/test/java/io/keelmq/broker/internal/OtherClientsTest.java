@@ -1,7 +1,5 @@
 package io.keelmq.broker.internal;
 
-import io.keelmq.protocol.internal.request.PopSource;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +13,7 @@ import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
 import io.keelmq.protocol.internal.request.GroupConfigRequest;
+import io.keelmq.protocol.internal.request.PopSource;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -90,7 +89,8 @@ class OtherClientsTest extends BrokerFixture {
                                 0,
                                 "{`acks`:[{`consumerGroup`:`g`,`t`:`t`,`retry`:1,`q`:`2`,`so`:`3`,`popTime`:5,`bitSet`:`BQ==`}]}")
                         .body()))
-                .containsExactly(new BatchAck("g", "t", PopSource.of("1"), 2, 3, BitSet.valueOf(new byte[] {5}), 5, false));
+                .containsExactly(
+                        new BatchAck("g", "t", PopSource.of("1"), 2, 3, BitSet.valueOf(new byte[] {5}), 5, false));
     }
 
     @ParameterizedTest
