@@ -136,6 +136,7 @@ final class Services {
         topicHandlers = new TopicHandlers(
                 topics, metadata, writer, quota, store.monitor().retention(), time.epochMillis());
         groupHandlers = new GroupHandlers(groups, metadata, writer, members::forgetReads, time.epochMillis());
+        groupHandlers = new GroupHandlers(groups, topics, metadata, writer, this::forgetGroup, time.epochMillis());
         locks = new QueueLocks(time);
         producers = new Producers(subscriptions);
         lockRecords = group == null ? null : new LockRecords(locks, metadata, writer);
@@ -235,6 +236,7 @@ final class Services {
                 .add(RequestCode.PUT_GROUP, groupHandlers::put)
                 .add(RequestCode.DELETE_GROUP, groupHandlers::delete)
                 .add(RequestCode.GROUP_CONFIG, groupHandlers::config)
+                .add(RequestCode.TOPIC_BAN, groupHandlers::ban)
                 .add(RequestCode.ALL_GROUPS, groupHandlers::all)
                 .add(RequestCode.ROUTE, directions.whenUpToDate(nameService::route))
                 .add(RequestCode.CLUSTER_INFO, directions.whenUpToDate(nameService::cluster))

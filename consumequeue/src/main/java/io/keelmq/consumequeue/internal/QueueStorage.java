@@ -3,7 +3,6 @@ package io.keelmq.consumequeue.internal;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.EntryFile;
-import io.keelmq.message.internal.Names;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,6 +25,7 @@ public final class QueueStorage {
     final int fileEntries;
     private final Path root;
     private final Path sumsRoot;
+    private final TopicFolders folders;
     private final AtomicLong unwrittenBytes = new AtomicLong();
     private final @Nullable Cached[] cache = new Cached[CACHED_BLOCKS];
 
@@ -33,6 +33,7 @@ public final class QueueStorage {
         this.disk = disk;
         this.root = root;
         this.sumsRoot = sumsRoot;
+        this.folders = new TopicFolders(disk, root);
         this.fileEntries = fileEntries;
     }
 
@@ -40,50 +41,59 @@ public final class QueueStorage {
         return fileEntries;
     }
 
-    Path directoryOf(String topic, int queueId) {
-        return root.resolve(topic).resolve(Integer.toString(queueId));
+    public Path directoryOf(String topic, int queueId) {
+        return root.resolve(folders.of(topic)).resolve(Integer.toString(queueId));
     }
 
     Path sumsDirectoryOf(String topic, int queueId) {
-        return sumsRoot.resolve(topic).resolve(Integer.toString(queueId));
+        return sumsRoot.resolve(folders.of(topic)).resolve(Integer.toString(queueId));
+    }
+
+    /** False if the topic's name differs only in case from another's, and the file system ignores that. */
+    public boolean hasRocketMqLayout(String topic) {
+        return folders.of(topic).equals(topic);
     }
 
     /** Removes the folders of a topic, for good. */
     public void deleteTopic(String topic) throws IOException {
         for (Path parent : List.of(root, sumsRoot)) {
-            if (disk.exists(parent.resolve(topic))) {
-                DiskOperations.deleteTree(disk, parent.resolve(topic));
-                disk.forceDirectory(parent);
+            Path folder = parent.resolve(folders.of(topic));
+            if (disk.exists(folder)) {
+                DiskOperations.deleteTree(disk, folder);
+                disk.forceDirectory(DiskOperations.parentOf(folder));
             }
         }
+        folders.release(topic);
     }
 
     /** Removes the folders of all queues but these, which are given as topic to ids. */
     public void deleteAllBut(Map<String, Set<Integer>> kept) throws IOException {
         for (Path parent : List.of(root, sumsRoot)) {
-            for (String topic : disk.list(parent)) {
+            for (String topic : folders.topicsIn(parent)) {
                 Set<Integer> ids = kept.get(topic);
-                if (ids == null && Names.topicProblem(topic).isEmpty()) {
+                if (ids == null) {
                     deleteTopic(topic);
-                } else if (ids != null) {
-                    for (int id : queueIdsIn(parent.resolve(topic))) {
-                        if (!ids.contains(id)) {
-                            DiskOperations.deleteTree(
-                                    disk, parent.resolve(topic).resolve(Integer.toString(id)));
-                        }
+                    continue;
+                }
+                Path folder = parent.resolve(folders.of(topic));
+                for (int id : queueIdsIn(folder)) {
+                    if (!ids.contains(id)) {
+                        DiskOperations.deleteTree(disk, folder.resolve(Integer.toString(id)));
                     }
                 }
             }
         }
     }
 
+    public List<String> topicsOnDisk() throws IOException {
+        return folders.topicsIn(root);
+    }
+
     /** The queues that have a folder, as topic to ids. */
     public Map<String, List<Integer>> queuesOnDisk() throws IOException {
         Map<String, List<Integer>> queues = new TreeMap<>();
-        for (String topic : disk.list(root)) {
-            if (Names.topicProblem(topic).isEmpty()) {
-                queues.put(topic, queueIdsIn(root.resolve(topic)));
-            }
+        for (String topic : topicsOnDisk()) {
+            queues.put(topic, queueIdsIn(root.resolve(folders.of(topic))));
         }
         return queues;
     }

@@ -50,6 +50,7 @@ public final class RequestCode {
 
     public static final int TOPIC_CONFIG = 351;
     public static final int GROUP_CONFIG = 352;
+    public static final int TOPIC_BAN = 353;
     public static final int LITE_PULL = 361;
     public static final int RECALL = 370;
     public static final int ASSIGNMENT = 400;

@@ -1,8 +1,10 @@
 package io.keelmq.broker.internal.groups;
 
+import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.broker.internal.metadata.MetadataWriter;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.network.Weight;
+import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -14,6 +16,7 @@ import io.keelmq.protocol.internal.request.DeleteGroupRequest;
 import io.keelmq.protocol.internal.request.GroupConfigRequest;
 import io.keelmq.store.internal.metadata.Metadata;
 import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.TopicBans;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,15 +27,22 @@ public final class GroupHandlers {
     private static final int MAX_CONFIG_BYTES = 16 << 10;
 
     private final Groups groups;
+    private final Topics topics;
     private final Metadata metadata;
     private final MetadataWriter writer;
     private final Consumer<String> deleted;
     private final long startMillis;
 
     public GroupHandlers(
-            Groups groups, Metadata metadata, MetadataWriter writer, Consumer<String> deleted, long startMillis) {
+            Groups groups,
+            Topics topics,
+            Metadata metadata,
+            MetadataWriter writer,
+            Consumer<String> deleted,
+            long startMillis) {
         this.deleted = deleted;
         this.groups = groups;
+        this.topics = topics;
         this.metadata = metadata;
         this.writer = writer;
         this.startMillis = startMillis;
@@ -85,11 +95,45 @@ public final class GroupHandlers {
         request.answer(Frame.success().body(JsonBody.encode(group.toJson())));
     }
 
+    /** Tells whether the group may consume the topic, after setting that if the request has the field {@code readable}. */
+    public void ban(Request request) {
+        String group = request.frame().text("group");
+        String topic = request.frame().text("topic");
+        boolean changes = request.frame().find("readable") != null;
+        boolean banned = !request.frame().bool("readable", true);
+        request.answerWhen(
+                writer.submit(() -> {
+                    if (banned) { // this bounds the number of bans
+                        groups.requireExisting(group);
+                        topics.require(topic);
+                    }
+                    if (changes) {
+                        metadata.putBan(group, topic, banned);
+                    }
+                }),
+                Weight.EXCLUSIVE,
+                done -> Frame.success()
+                        .body(JsonBody.encode(JSONObject.of(
+                                "group",
+                                group,
+                                "topic",
+                                topic,
+                                "readable",
+                                !metadata.bans().isBanned(group, topic)))));
+    }
+
     public void all(Request request) {
         long version = metadata.version();
         Map<String, Map<String, Object>> table = new TreeMap<>();
         groups.all().forEach(group -> table.put(group.name(), group.toJson()));
-        request.answer(Frame.success().body(ConfigTable.GROUPS.encode(table, version, startMillis)));
+        request.answer(Frame.success()
+                .body(ConfigTable.GROUPS.encode(
+                        table,
+                        Map.of(
+                                "forbiddenTable",
+                                TopicBans.toJson(metadata.bans().all())),
+                        version,
+                        startMillis)));
     }
 
     static void checkName(String group) {

@@ -58,11 +58,15 @@ public final class Groups {
         return all().stream().map(GroupConfig::name).distinct().sorted().toList();
     }
 
-    /** As {@link #use}, if the group may consume. */
-    public GroupConfig useToConsume(String name) {
+    /** As {@link #use}, if the group may consume the topic. */
+    public GroupConfig useToConsume(String name, String topic) {
         GroupConfig group = use(name);
         if (!group.consumeEnabled()) {
             throw new ProtocolException(ResponseCode.NO_PERMISSION, "consumeEnable is false for the group " + name);
+        }
+        if (metadata.bans().isBanned(name, topic)) {
+            throw new ProtocolException(
+                    ResponseCode.NO_PERMISSION, "the group " + name + " is forbidden to consume the topic " + topic);
         }
         return group;
     }

@@ -53,7 +53,7 @@ public record PopHandler(
                 pop.ordered(),
                 pop.attemptId(),
                 filters.selector(subscription, members.rivalsOf(group, subscription)));
-        members.noteRead(groups.useToConsume(group).name(), subscription);
+        members.noteRead(groups.useToConsume(group, topic).name(), subscription);
         groups.requireRoomForOffset(group, topic, Math.max(0, pop.queueId()));
         members.notePop(group, request.connection());
         retries.onPop(group, topic);

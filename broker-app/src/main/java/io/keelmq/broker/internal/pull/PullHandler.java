@@ -78,7 +78,7 @@ public final class PullHandler {
             return;
         }
         Selector selector = filters.selector(subscription, members.rivalsOf(pull.group(), subscription));
-        GroupConfig group = groups.useToConsume(pull.group());
+        GroupConfig group = groups.useToConsume(pull.group(), pull.topic());
         if (member != null && member.push() && member.broadcasting() && !group.broadcastEnabled()) {
             throw new ProtocolException(
                     ResponseCode.NO_PERMISSION, "consumeBroadcastEnable is false for the group " + group.name());

@@ -152,6 +152,7 @@ public final class Needs {
                 RequestCode.CLOSE_TO_WRITES,
                 RequestCode.OPEN_TO_WRITES);
         declare(change(Needs::jsonMembers), RequestCode.PUT_GROUP, RequestCode.SET_REQUEST_MODE);
+        declare(change(request -> Map.of()), RequestCode.TOPIC_BAN);
         declare(change(Needs::settingNames), RequestCode.SET_BROKER_CONFIG);
     }
 

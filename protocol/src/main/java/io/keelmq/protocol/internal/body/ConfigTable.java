@@ -25,10 +25,14 @@ public enum ConfigTable {
     }
 
     public byte[] encode(Map<String, Map<String, Object>> configs, long version, long sinceMillis) {
+        return encode(configs, Map.of(), version, sinceMillis);
+    }
+
+    /** With further members beside the table. */
+    public byte[] encode(
+            Map<String, Map<String, Object>> configs, Map<String, Object> further, long version, long sinceMillis) {
         JSONObject json = JSONObject.of("dataVersion", new DataVersion(version, 0, sinceMillis).toJson());
-        if (this == GROUPS) {
-            json.put("forbiddenTable", new JSONObject());
-        }
+        json.putAll(further);
         return JsonBody.encode(json.fluentPut(key, configs));
     }
 }

@@ -7,6 +7,7 @@ import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.RequestMode;
 import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicBans;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.util.List;
@@ -134,6 +135,16 @@ public final class Metadata {
     public GroupConfig createGroupIfAbsent(GroupConfig group) throws IOException {
         writer.commit(() -> state.group(group.name()) != null ? List.of() : List.of(new Change.PutGroup(group)));
         return Objects.requireNonNullElse(state.group(group.name()), group);
+    }
+
+    public TopicBans bans() {
+        return state.bans();
+    }
+
+    public void putBan(String group, String topic, boolean banned) throws IOException {
+        writer.commit(() -> banned == bans().isBanned(group, topic)
+                ? List.of()
+                : List.of(new Change.PutTopicBan(group, topic, banned)));
     }
 
     /** Null unless one has been set. */

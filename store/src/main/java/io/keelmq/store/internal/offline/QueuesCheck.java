@@ -6,7 +6,6 @@ import io.keelmq.commitlog.internal.disk.OffsetName;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.consumequeue.internal.DamagedQueueException;
 import io.keelmq.consumequeue.internal.QueueState;
-import io.keelmq.consumequeue.internal.QueueStorage;
 import io.keelmq.message.internal.RecordLayout;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
@@ -159,11 +158,6 @@ final class QueuesCheck {
     private Set<QueueKey> checkSums(Progress progress) throws IOException {
         Checkpoint vouching = expectation.vouching();
         List<QueueState> states = vouching == null ? List.of() : vouching.queues();
-        QueueStorage storage = new QueueStorage(
-                files.disk(),
-                files.paths().queues(),
-                files.paths().queueSums(),
-                files.sizes().queueFileEntries());
         long total = states.stream()
                 .mapToLong(state -> state.next() - state.lowest())
                 .sum();
@@ -173,7 +167,7 @@ final class QueuesCheck {
             progress.report("Verifying the queues", done * EntryFile.ENTRY_BYTES, total * EntryFile.ENTRY_BYTES);
             QueueKey key = new QueueKey(state.topic(), state.queueId());
             if (!deletedInTail.contains(key.topic())
-                    && !matchesSums(new ConsumeQueue(storage, state), files.readerOf(key, 1))) {
+                    && !matchesSums(new ConsumeQueue(files.queueStorage(), state), files.readerOf(key, 1))) {
                 failing.add(key);
             }
             done += state.next() - state.lowest();

@@ -29,7 +29,12 @@ import org.jspecify.annotations.Nullable;
  * @param checkpoint null unless there is a sound one that belongs to this log
  */
 record StoreFiles(
-        Disk disk, StorePaths paths, LogFiles log, @Nullable Checkpoint checkpoint, FileSizes sizes)
+        Disk disk,
+        StorePaths paths,
+        LogFiles log,
+        @Nullable Checkpoint checkpoint,
+        FileSizes sizes,
+        QueueStorage queueStorage)
         implements AutoCloseable {
 
     private static final int SAMPLED_QUEUES = 100;
@@ -49,15 +54,21 @@ record StoreFiles(
                 askQueueFiles ? queueFileEntriesOnDisk(disk, paths) : likely.queueFileEntries(),
                 likely.indexSlots(),
                 likely.indexEntries());
-        return new StoreFiles(disk, paths, log, saved != null && saved.mark().matches(log) ? saved : null, sizes);
+        return new StoreFiles(
+                disk,
+                paths,
+                log,
+                saved != null && saved.mark().matches(log) ? saved : null,
+                sizes,
+                new QueueStorage(disk, paths.queues(), paths.queueSums(), sizes.queueFileEntries()));
     }
 
     /** Any file may have been cut short, so the longest counts. */
     private static int queueFileEntriesOnDisk(Disk disk, StorePaths paths) throws IOException {
+        QueueStorage storage = new QueueStorage(disk, paths.queues(), paths.queueSums(), 1);
         long longest = 0;
-        for (QueueKey queue :
-                queuesIn(disk, paths).stream().limit(SAMPLED_QUEUES).toList()) {
-            Path directory = directoryOf(paths, queue);
+        for (QueueKey queue : queuesIn(storage).stream().limit(SAMPLED_QUEUES).toList()) {
+            Path directory = storage.directoryOf(queue.topic(), queue.queueId());
             for (long start : OffsetName.list(disk, directory)) {
                 long bytes = disk.size(directory.resolve(OffsetName.of(start)));
                 if (bytes > longest && bytes % EntryFile.ENTRY_BYTES == 0 && start % bytes == 0) {
@@ -70,25 +81,24 @@ record StoreFiles(
                 : (int) (longest / EntryFile.ENTRY_BYTES);
     }
 
-    private static List<QueueKey> queuesIn(Disk disk, StorePaths paths) throws IOException {
+    private static List<QueueKey> queuesIn(QueueStorage storage) throws IOException {
         List<QueueKey> queues = new ArrayList<>();
-        new QueueStorage(disk, paths.queues(), paths.queueSums(), 1)
-                .queuesOnDisk()
+        storage.queuesOnDisk()
                 .forEach((topic, ids) -> ids.stream().sorted().forEach(id -> queues.add(new QueueKey(topic, id))));
         return queues;
     }
 
-    private static Path directoryOf(StorePaths paths, QueueKey queue) {
-        return paths.queues().resolve(queue.topic()).resolve(Integer.toString(queue.queueId()));
-    }
-
     /** The queues that have a folder. */
     List<QueueKey> queues() throws IOException {
-        return queuesIn(disk, paths);
+        return queuesIn(queueStorage);
     }
 
     QueueReader readerOf(QueueKey queue, int bufferEntries) {
-        return new QueueReader(disk, directoryOf(paths, queue), sizes.queueFileEntries(), bufferEntries);
+        return new QueueReader(
+                disk,
+                queueStorage.directoryOf(queue.topic(), queue.queueId()),
+                sizes.queueFileEntries(),
+                bufferEntries);
     }
 
     /** Oldest first. */

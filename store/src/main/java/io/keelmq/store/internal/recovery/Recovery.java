@@ -34,6 +34,7 @@ public final class Recovery {
 
     public void run(StartingPoint start) throws IOException {
         parts.diskGuard.releaseHeadroomIfFull();
+        RecreatedTopics recreated = RecreatedTopics.observe(start, parts.runMarks, parts.queueStorage);
         List<IndexFile> damagedIndexFiles = new Replay(parts, progress).run(start);
         LogMark replayed = parts.dispatcher.betweenRounds(mark -> mark);
         List<Gap> gaps = widenLastGap(parts.salvage.gaps());
@@ -47,7 +48,7 @@ public final class Recovery {
         parts.appender.startRun();
         parts.flusher.flush();
         parts.dispatcher.catchUp();
-        boolean stateChanged = settle(start, !replayed.insideRun(), gaps);
+        boolean stateChanged = settle(start, !replayed.insideRun(), gaps, recreated);
         fillTornTail(gaps, start.checkpoint().mark(), end);
         if (parts.state.logStart() < parts.files.firstPosition()) { // RocketMQ or an operator has deleted old files
             parts.retention.expireBelow(parts.files.firstPosition());
@@ -83,7 +84,8 @@ public final class Recovery {
     }
 
     /** Returns whether anything went into the log. */
-    private boolean settle(StartingPoint start, boolean handedBack, List<Gap> gaps) throws IOException {
+    private boolean settle(StartingPoint start, boolean handedBack, List<Gap> gaps, RecreatedTopics recreated)
+            throws IOException {
         long before = parts.log.written();
         Unsettled unsettled = parts.survivors.unsettled();
         boolean lacksSnapshot =
@@ -99,6 +101,7 @@ public final class Recovery {
         if (topicsImported) {
             parts.stateWriter.commit(() -> settlement.deletedByRocketMq(
                     unsettled.queueEnds(), start.checkpoint().queues(), parts.queueView.restartedTopics()));
+            parts.stateWriter.commit(() -> recreated.changes(parts.state, parts.queues, takeover.isFromVersion5()));
         }
         parts.stateWriter.commit(() -> settlement.reservations(unsettled.queueEnds()));
         parts.stateWriter.commit(() ->

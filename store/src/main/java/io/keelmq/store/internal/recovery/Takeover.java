@@ -24,6 +24,8 @@ final class Takeover {
     private final Survivors survivors;
     private final Set<ConfigKind> imported = EnumSet.noneOf(ConfigKind.class);
 
+    private boolean fromVersion5;
+
     Takeover(ConfigFiles files, BrokerState state, Survivors survivors) {
         this.files = files;
         this.state = state;
@@ -32,6 +34,11 @@ final class Takeover {
 
     boolean imported(ConfigKind kind) {
         return imported.contains(kind);
+    }
+
+    /** Whether RocketMQ 5.x wrote the list of topics that was taken over. */
+    boolean isFromVersion5() {
+        return fromVersion5;
     }
 
     boolean importedAny() {
@@ -49,13 +56,14 @@ final class Takeover {
         switch (found.origin()) {
             case FOREIGN -> {
                 imported.add(kind);
+                fromVersion5 |= kind == ConfigKind.TOPICS && found.statesAttributes();
                 List<Change> content = found.statesAttributes()
                         ? found.content()
                         : found.content().stream()
                                 .map(this::withKnownAttributes)
                                 .toList();
                 LOG.info("Taking over {} entries from {}", content.size(), found.path());
-                return handedBack ? withDeletions(kind, content) : content;
+                return handedBack ? withDeletions(kind, content, found.statesBans()) : content;
             }
             case OURS -> {
                 return stateInDoubt
@@ -88,10 +96,11 @@ final class Takeover {
         return change;
     }
 
-    private List<Change> withDeletions(ConfigKind kind, List<Change> content) {
+    private List<Change> withDeletions(ConfigKind kind, List<Change> content, boolean statesBans) {
         Set<Change> kept = content.stream().map(Takeover::deletionOf).collect(Collectors.toSet());
         Stream<Change> deletions = state.snapshot().stream()
                 .filter(kind::holds)
+                .filter(change -> statesBans || !(change instanceof Change.PutTopicBan))
                 .map(Takeover::deletionOf)
                 .filter(deletion -> !kept.contains(deletion));
         return Stream.concat(deletions, content.stream()).toList();
@@ -100,6 +109,9 @@ final class Takeover {
     private static Change deletionOf(Change put) {
         if (put instanceof Change.PutTopic topic) {
             return new Change.DeleteTopic(topic.topic().name());
+        }
+        if (put instanceof Change.PutTopicBan ban) {
+            return new Change.PutTopicBan(ban.group(), ban.topic(), false);
         }
         return put instanceof Change.PutGroup group
                 ? new Change.DeleteGroup(group.group().name(), false)
@@ -115,6 +127,9 @@ final class Takeover {
         if (put instanceof Change.PutGroup group) {
             return state.group(group.group().name()) == null
                     && !survivors.sawDeletionOfGroup(group.group().name());
+        }
+        if (put instanceof Change.PutTopicBan ban) { // in doubt the ban holds, since lifting it would widen access
+            return !state.bans().isBanned(ban.group(), ban.topic()) && !survivors.sawDeletionOfGroup(ban.group());
         }
         OffsetKey key = ((Change.PutOffset) put).key();
         return !state.offsets().containsKey(key)

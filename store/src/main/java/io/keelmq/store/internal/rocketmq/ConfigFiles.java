@@ -76,6 +76,11 @@ public final class ConfigFiles {
             return text.contains("\"attributes\"");
         }
 
+        /** Nor does it know a group's bans on topics. */
+        public boolean statesBans() {
+            return text.contains('"' + ConfigKind.BAN_TABLE + '"');
+        }
+
         /** Parsed only when asked for, which a usual start does not. */
         public List<Change> content() {
             return origin == Origin.DAMAGED ? List.of() : kind.parse(text).orElse(List.of());

@@ -8,6 +8,7 @@ import io.keelmq.message.internal.Names;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.TopicBans;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +25,8 @@ public enum ConfigKind {
     TOPICS("topics.json", "topicConfigTable"),
     GROUPS("subscriptionGroup.json", "subscriptionGroupTable"),
     OFFSETS("consumerOffset.json", "offsetTable");
+
+    static final String BAN_TABLE = "forbiddenTable";
 
     private static final Logger LOG = LoggerFactory.getLogger(ConfigKind.class);
 
@@ -42,20 +45,23 @@ public enum ConfigKind {
     public boolean holds(Change change) {
         return switch (this) {
             case TOPICS -> change instanceof Change.PutTopic;
-            case GROUPS -> change instanceof Change.PutGroup;
+            case GROUPS -> change instanceof Change.PutGroup || change instanceof Change.PutTopicBan;
             case OFFSETS -> change instanceof Change.PutOffset;
         };
     }
 
-    /** The table as a member of the file's object. */
+    /** The tables as members of the file's object. */
     String format(List<Change> changes) {
         Map<String, String> rows = new TreeMap<>();
         Map<String, Map<Integer, Long>> offsets = new HashMap<>();
+        List<Change.PutTopicBan> bans = new ArrayList<>();
         for (Change change : changes) {
             if (change instanceof Change.PutTopic put) {
                 rows.put(put.topic().name(), put.topic().toJson().toJSONString());
             } else if (change instanceof Change.PutGroup put) {
                 rows.put(put.group().name(), put.group().toString());
+            } else if (change instanceof Change.PutTopicBan ban) {
+                bans.add(ban);
             } else if (change instanceof Change.PutOffset put) {
                 offsets.computeIfAbsent(put.key().topic() + "@" + put.key().group(), name -> new TreeMap<>())
                         .put(put.key().queueId(), put.offset());
@@ -66,9 +72,11 @@ public enum ConfigKind {
                 queues.entrySet().stream()
                         .map(queue -> queue.getKey() + ":" + queue.getValue()) // RocketMQ leaves integer keys unquoted
                         .collect(Collectors.joining(",", "{", "}"))));
-        return rows.entrySet().stream()
-                .map(row -> "\n\t\t" + JSON.toJSONString(row.getKey()) + ":" + row.getValue())
-                .collect(Collectors.joining(",", "\"" + tableName + "\":{", "\n\t}"));
+        String banTable = this == GROUPS ? "\"" + BAN_TABLE + "\":" + TopicBans.toJson(bans) + ",\n\t" : "";
+        return banTable
+                + rows.entrySet().stream()
+                        .map(row -> "\n\t\t" + JSON.toJSONString(row.getKey()) + ":" + row.getValue())
+                        .collect(Collectors.joining(",", "\"" + tableName + "\":{", "\n\t}"));
     }
 
     /** Empty if the text is not such a file. */
@@ -79,6 +87,9 @@ public enum ConfigKind {
             }
             List<Change> changes = new ArrayList<>();
             table.forEach((name, row) -> parseRow(String.valueOf(name), (Map<?, ?>) requireNonNull(row), changes));
+            if (this == GROUPS && file.get(BAN_TABLE) instanceof Map<?, ?> bans) {
+                changes.addAll(TopicBans.fromJson(bans));
+            }
             return Optional.of(changes);
         } catch (RuntimeException notJson) { // given noise, the parser throws more than its own exception
             return Optional.empty();

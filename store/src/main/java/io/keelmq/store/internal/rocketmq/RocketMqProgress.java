@@ -88,9 +88,13 @@ public final class RocketMqProgress {
         return modes;
     }
 
-    /** Empty if neither the file nor its backup can be read. */
     private Map<String, Object> json(String name) throws IOException {
-        for (Path path : List.of(paths.config().resolve(name), paths.config().resolve(name + ".bak"))) {
+        return readJson(disk, paths.config().resolve(name));
+    }
+
+    /** Empty if neither the file nor its backup can be read. */
+    static Map<String, Object> readJson(Disk disk, Path file) throws IOException {
+        for (Path path : List.of(file, file.resolveSibling(file.getFileName() + ".bak"))) {
             byte[] content = DiskOperations.readAll(disk, path).orElse(null);
             JSONObject json = content == null ? null : parse(content);
             if (json != null) {

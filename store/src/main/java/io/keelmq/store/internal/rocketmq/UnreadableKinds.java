@@ -1,12 +1,17 @@
 package io.keelmq.store.internal.rocketmq;
 
 import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 
 /** Knows the kinds of RocketMQ store that keep a part of their data where we do not read it. */
 public final class UnreadableKinds {
+    private static final int MAX_NAMED = 20;
+
     private UnreadableKinds() {}
 
     /** Throws if the store is of such a kind. Changes nothing. */
@@ -24,6 +29,7 @@ public final class UnreadableKinds {
             }
         }
         refuseFeatures(disk, paths);
+        refuseStaticTopics(disk, paths);
         for (String name : disk.list(paths.config())) {
             if (isRocksDb(disk, paths.config().resolve(name))) {
                 throw refusal("RocksDB", paths.config().resolve(name));
@@ -52,6 +58,27 @@ public final class UnreadableKinds {
         Path compacted = paths.root().resolve("compaction").resolve("compactionLog");
         if (!disk.list(compacted).isEmpty()) {
             throw refusal("compacted (cleanup.policy=COMPACTION)", compacted);
+        }
+    }
+
+    /** The queues of a static topic map to other queues and offsets, so serving them as they are would misdeliver. */
+    private static void refuseStaticTopics(Disk disk, StorePaths paths) throws IOException {
+        Path mapping = paths.config().resolve("topicQueueMapping.json");
+        if (RocketMqProgress.readJson(disk, mapping).get("topicQueueMappingInfoMap") instanceof Map<?, ?> topics
+                && !topics.isEmpty()
+                && new ConfigFiles(disk, paths, Time.SYSTEM)
+                                .find(ConfigKind.TOPICS)
+                                .origin()
+                        == ConfigFiles.Origin.FOREIGN) {
+            List<String> names = topics.keySet().stream()
+                    .map(String::valueOf)
+                    .sorted()
+                    .limit(MAX_NAMED)
+                    .toList();
+            throw new IOException(
+                    ("this store of RocketMQ has %d static topic(s), which KeelMQ cannot serve: %s (see %s); nothing was changed. "
+                                    + "Drain and delete them with RocketMQ first.")
+                            .formatted(topics.size(), String.join(", ", names), mapping));
         }
     }
 

@@ -24,6 +24,7 @@ public final class BrokerState implements View {
     private final DeliveryState delivery = new DeliveryState();
     private final SettingsState settings = new SettingsState();
     private final LogHistory history = new LogHistory();
+    private final TopicBans bans = new TopicBans();
     private final AtomicLong version = new AtomicLong();
     private volatile long logStart;
     private final AtomicLong queueCount = new AtomicLong();
@@ -64,6 +65,7 @@ public final class BrokerState implements View {
     public void apply(Change change, long position) {
         delivery.apply(change, position);
         history.apply(change);
+        bans.apply(change);
         if (change instanceof Change.PutOffset put) {
             moveOffset(put.key(), put.offset());
         } else if (change instanceof Change.AdvanceOffset advance && allows(advance)) {
@@ -158,6 +160,10 @@ public final class BrokerState implements View {
         return Collections.unmodifiableMap(offsets);
     }
 
+    public TopicBans bans() {
+        return bans;
+    }
+
     public SettingsState settings() {
         return settings;
     }
@@ -197,6 +203,7 @@ public final class BrokerState implements View {
         delivery.addSnapshotTo(changes);
         changes.addAll(settings.all().values());
         history.addSnapshotTo(changes);
+        changes.addAll(bans.all());
         return changes;
     }
 }

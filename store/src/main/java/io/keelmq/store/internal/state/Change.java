@@ -36,6 +36,9 @@ public sealed interface Change {
     /** One that holds nothing ends the lease. */
     record PutOrderedLease(OffsetKey key, OrderedLease lease) implements Change {}
 
+    /** Forbids or allows a group to consume a topic. A ban ends with its group, and outlasts the topic. */
+    record PutTopicBan(String group, String topic, boolean banned) implements Change {}
+
     record PutRequestMode(RequestMode mode) implements Change {}
 
     /**

@@ -28,6 +28,7 @@ public final class ChangeCodec {
     private static final int PUT_TRANSACTION_CHECK = 19;
     private static final int CLOCK_JUMP = 20;
     private static final int COPIED = 21;
+    private static final int PUT_TOPIC_BAN = 16;
 
     private ChangeCodec() {}
 
@@ -97,6 +98,8 @@ public final class ChangeCodec {
             out.putByte(COPIED).putLong(copied.position()).putLong(copied.bytes());
         } else if (change instanceof Change.PutRequestMode put) {
             put.mode().writeTo(out.putByte(PUT_REQUEST_MODE));
+        } else if (change instanceof Change.PutTopicBan put) {
+            out.putByte(PUT_TOPIC_BAN).putText(put.group()).putText(put.topic()).putFlag(put.banned());
         } else if (change instanceof Change.PutSetting put) {
             out.putByte(PUT_SETTING)
                     .putText(put.key())
@@ -131,6 +134,7 @@ public final class ChangeCodec {
             case CLOCK_JUMP -> new Change.ClockJump(in.getLong());
             case COPIED -> new Change.Copied(in.getLong(), in.getLong());
             case PUT_REQUEST_MODE -> new Change.PutRequestMode(RequestMode.read(in));
+            case PUT_TOPIC_BAN -> new Change.PutTopicBan(Fields.getText(in), Fields.getText(in), Fields.getFlag(in));
             case PUT_SETTING ->
                 new Change.PutSetting(Fields.getText(in), Fields.getText(in), in.getLong(), Fields.getText(in));
             case PUT_LOCK -> new Change.PutLock(readKey(in), Fields.getText(in));

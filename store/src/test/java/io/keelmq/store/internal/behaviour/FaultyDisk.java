@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The real disk, which on request reports another size, runs out of space or fails to force. */
@@ -16,7 +17,22 @@ final class FaultyDisk {
     volatile boolean full;
     volatile boolean forcesFail;
 
+    /** Makes names match in any letter case and keep their first spelling, as on macOS and Windows. */
+    volatile boolean ignoresCase;
+
     final Disk disk = around(Disk.class, SystemDisk.INSTANCE);
+
+    private static Path existingSpelling(Path path) throws IOException {
+        if (Files.exists(path)) {
+            return path;
+        }
+        Path parent = existingSpelling(path.getParent());
+        String name = path.getFileName().toString();
+        return parent.resolve(SystemDisk.INSTANCE.list(parent).stream()
+                .filter(name::equalsIgnoreCase)
+                .findAny()
+                .orElse(name));
+    }
 
     private <T> T around(Class<T> type, T real) {
         return type.cast(Proxy.newProxyInstance(
@@ -32,6 +48,9 @@ final class FaultyDisk {
                         ((DiskFile) real)
                                 .write(bytes.slice(bytes.position(), bytes.remaining() * 3 / 4), (Long) arguments[1]);
                         throw new IOException("No space left on device");
+                    }
+                    for (int i = 0; ignoresCase && arguments != null && i < arguments.length; i++) {
+                        arguments[i] = arguments[i] instanceof Path path ? existingSpelling(path) : arguments[i];
                     }
                     try {
                         Object result = method.invoke(real, arguments);

@@ -7,10 +7,13 @@ import io.keelmq.commitlog.internal.disk.OffsetName;
 import io.keelmq.store.internal.offline.GivenSizes;
 import io.keelmq.store.internal.offline.Problem;
 import io.keelmq.store.internal.rocketmq.QueueTag;
+import io.keelmq.store.internal.state.Change;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -141,6 +144,79 @@ class MigrationTest extends OfflineTest {
         repair();
         assertSound();
         assertThat(rig.open().consume("orders", 0, null)).hasSize(name.startsWith("commitlog") ? 29 : 30);
+    }
+
+    /** Edits a config file of RocketMQ's. */
+    private void edit(String file, String regex, String replacement) throws IOException {
+        Path path = rig.root.resolve("config").resolve(file);
+        String before = Files.readString(path);
+        String after = before.replaceFirst(regex, replacement);
+        assertThat(after).isNotEqualTo(before);
+        Files.writeString(path, after);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"4.9.7", "5.5.0", "5.5.0-after-keelmq"})
+    void aTopicThatRocketMqCreatedAgainIsEmptyUntilItsFirstNewMessage(String name) throws IOException {
+        unpack(name);
+        rig.delete("consumequeue/orders");
+        if (name.startsWith("5")) {
+            edit("consumerOffset.json", "orders@billing", "elsewhere@billing");
+        }
+
+        for (int pass = 0; pass < 2; pass++) {
+            rig.open();
+            assertThat(rig.consume("orders", 0, null)).isEmpty();
+            assertThat(rig.byKey("orders", "orders-0-3")).isEmpty();
+            assertThat(rig.store.offsets().committed("billing", "orders", 0).orElse(0))
+                    .isZero();
+            rig.kill();
+            rig.keepOnlyTheLog();
+        }
+        assertThat(rig.open().send("orders", 0).offset()).isZero();
+    }
+
+    @Test
+    void thatAlsoHoldsIfRocketMqWroteNoRecordSinceOurLastStop() throws IOException {
+        unpack("4.9.7");
+        byte[] rocketMqsTopics = Files.readAllBytes(rig.root.resolve("config/topics.json"));
+        rig.open().stop();
+        Files.write(rig.root.resolve("config/topics.json"), rocketMqsTopics);
+        rig.delete("consumequeue/orders");
+
+        assertThat(rig.open().consume("orders", 0, null)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"consumequeue", "consumequeue/orders"})
+    void queuesThatWereOnlyLostAreRebuilt(String folder) throws IOException {
+        unpack("5.5.0");
+        rig.delete(folder);
+
+        rig.open();
+
+        assertAdopted();
+    }
+
+    @Test
+    void aGroupsBanOnATopicIsKeptAndWrittenBack() throws IOException {
+        unpack("5.5.0");
+        edit(
+                "subscriptionGroup.json",
+                "\"forbiddenTable\":\\{\\s*}",
+                "\"forbiddenTable\":{\"billing\":{\"orders\":4,\"audit\":2}}");
+        rig.open().kill();
+        rig.keepOnlyTheLog();
+
+        assertThat(rig.open().store.metadata().bans().all())
+                .containsExactly(new Change.PutTopicBan("billing", "orders", true));
+
+        rig.stop();
+        assertThat(rig.root.resolve("config/subscriptionGroup.json"))
+                .content()
+                .contains("\"forbiddenTable\":{\"billing\":{\"orders\":4}}");
+        given = GivenSizes.NONE;
+        assertSound();
     }
 
     /**

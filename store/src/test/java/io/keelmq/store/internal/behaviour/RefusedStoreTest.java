@@ -50,6 +50,19 @@ class RefusedStoreTest extends OfflineTest {
     }
 
     @Test
+    void staticTopicsAreNamed() throws IOException {
+        Fixtures.unpack("5.5.0", rig.root);
+        Path mapping = rig.root.resolve("config/topicQueueMapping.json");
+        Files.writeString(mapping, """
+                {"topicQueueMappingInfoMap":{"ledger":{"bname":"broker-a","currIdMap":{0:0},"epoch":1,
+                "hostedQueues":{0:[{"bname":"broker-a","logicOffset":0,"queueId":0}]},"topic":"ledger","totalQueues":1}}}""");
+        assertRefusedUntouched("1 static topic(s), which KeelMQ cannot serve: ledger");
+
+        Files.writeString(mapping, "{\"topicQueueMappingInfoMap\":{}}");
+        assertThat(rig.open().consume("orders", 0, null)).hasSize(30);
+    }
+
+    @Test
     void aTopicWithTheNameOfARocksDbFileIsNoReason() throws IOException {
         rig.open().store.metadata().putTopic(TopicConfig.of("CURRENT", 1));
         StoreRig.Sent sent = rig.send("CURRENT", 0);

@@ -1,0 +1,64 @@
+package io.keelmq.store.internal.state;
+
+import static java.util.Objects.requireNonNull;
+
+import com.alibaba.fastjson2.JSONObject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The topics that each group may not consume, which RocketMQ calls its forbiddenTable. The dispatcher writes; any thread reads. */
+public final class TopicBans {
+    private final Map<String, Set<String>> byGroup = new ConcurrentHashMap<>();
+
+    TopicBans() {}
+
+    void apply(Change change) {
+        if (change instanceof Change.DeleteGroup delete) {
+            byGroup.remove(delete.group());
+        } else if (change instanceof Change.PutTopicBan put && put.banned()) {
+            byGroup.computeIfAbsent(put.group(), group -> ConcurrentHashMap.newKeySet())
+                    .add(put.topic());
+        } else if (change instanceof Change.PutTopicBan put) {
+            byGroup.computeIfPresent(
+                    put.group(), (group, topics) -> topics.remove(put.topic()) && topics.isEmpty() ? null : topics);
+        }
+    }
+
+    public boolean isBanned(String group, String topic) {
+        return byGroup.getOrDefault(group, Set.of()).contains(topic);
+    }
+
+    /** By group, then topic. */
+    public List<Change.PutTopicBan> all() {
+        List<Change.PutTopicBan> bans = new ArrayList<>();
+        new TreeMap<>(byGroup)
+                .forEach((group, topics) -> topics.stream()
+                        .sorted()
+                        .forEach(topic -> bans.add(new Change.PutTopicBan(group, topic, true))));
+        return bans;
+    }
+
+    /** RocketMQ's form: by group and topic, the permissions that are withheld. */
+    public static JSONObject toJson(List<Change.PutTopicBan> bans) {
+        JSONObject table = new JSONObject();
+        bans.forEach(ban -> ((JSONObject) table.computeIfAbsent(ban.group(), group -> new JSONObject()))
+                .put(ban.topic(), TopicConfig.PERM_READ));
+        return table;
+    }
+
+    /** Throws a {@link RuntimeException} if the table has another shape. */
+    public static List<Change.PutTopicBan> fromJson(Map<?, ?> table) {
+        List<Change.PutTopicBan> bans = new ArrayList<>();
+        table.forEach((group, topics) -> ((Map<?, ?>) requireNonNull(topics)).forEach((topic, withheld) -> {
+            int permissions = Integer.parseInt(String.valueOf(withheld));
+            if (permissions > 0 && (permissions & TopicConfig.PERM_READ) != 0) {
+                bans.add(new Change.PutTopicBan(String.valueOf(group), String.valueOf(topic), true));
+            }
+        }));
+        return bans;
+    }
+}
