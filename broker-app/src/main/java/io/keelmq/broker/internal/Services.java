@@ -135,8 +135,7 @@ final class Services {
         retryRouter = new RetryRouter(store.delivery(), members, pullers);
         topicHandlers = new TopicHandlers(
                 topics, metadata, writer, quota, store.monitor().retention(), time.epochMillis());
-        groupHandlers = new GroupHandlers(groups, metadata, writer, members::forgetReads, time.epochMillis());
-        groupHandlers = new GroupHandlers(groups, topics, metadata, writer, this::forgetGroup, time.epochMillis());
+        groupHandlers = new GroupHandlers(groups, topics, metadata, writer, members::forgetReads, time.epochMillis());
         locks = new QueueLocks(time);
         producers = new Producers(subscriptions);
         lockRecords = group == null ? null : new LockRecords(locks, metadata, writer);

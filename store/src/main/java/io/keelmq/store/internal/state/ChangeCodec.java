@@ -24,11 +24,11 @@ public final class ChangeCodec {
     private static final int PUT_REQUEST_MODE = 13;
     private static final int PUT_LOCK = 14;
     private static final int PUT_SETTING = 15;
+    private static final int PUT_TOPIC_BAN = 16;
     private static final int PUT_RESET_HOLD = 18;
     private static final int PUT_TRANSACTION_CHECK = 19;
     private static final int CLOCK_JUMP = 20;
     private static final int COPIED = 21;
-    private static final int PUT_TOPIC_BAN = 16;
 
     private ChangeCodec() {}
 
