@@ -17,15 +17,16 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.delivery.Sending;
+import io.keelmq.store.internal.read.TimeSearch;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.UUID;
-import java.util.function.BiConsumer;
 
 /** Finds messages, and sends one for a test. */
 public record MessageOperations(
@@ -35,7 +36,7 @@ public record MessageOperations(
 
     private static final int MAX_TEXT_LENGTH = 1024;
 
-    private record Head(int queueId, long offset, long timeMillis) {}
+    private record Head(int queueId, long from, long offset, long timeMillis) {}
 
     public void addTo(Operations operations) {
         operations
@@ -78,25 +79,27 @@ public record MessageOperations(
         }
         PriorityQueue<Head> heads =
                 new PriorityQueue<>(Comparator.comparingLong(Head::timeMillis).reversed());
-        BiConsumer<Integer, Long> offerBefore = (queueId, offset) -> {
-            if (offset > finder.reader().minOffset(topic.name(), queueId)) {
-                heads.add(new Head(queueId, offset - 1, finder.storeTimeAt(topic.name(), queueId, offset - 1)));
-            }
-        };
         for (int id = 0; id < topic.queues(); id++) {
-            offerBefore.accept(
-                    id,
-                    finder.offsetAt(topic.name(), id, untilMillis == Long.MAX_VALUE ? untilMillis : untilMillis + 1));
+            for (TimeSearch.SortedRange range : finder.offsetsBetween(topic.name(), id, sinceMillis, untilMillis)) {
+                headOf(topic.name(), id, range.from(), range.to()).ifPresent(heads::add);
+            }
         }
         List<JSONObject> found = new ArrayList<>();
-        while (found.size() < limit && !heads.isEmpty() && heads.element().timeMillis() >= sinceMillis) {
+        while (found.size() < limit && !heads.isEmpty()) {
             Head head = heads.remove();
             finder.from(topic.name(), head.queueId(), head.offset(), 1).stream()
                     .filter(record -> record.queueOffset() == head.offset())
                     .forEach(record -> found.add(MessageJson.of(record)));
-            offerBefore.accept(head.queueId(), head.offset());
+            headOf(topic.name(), head.queueId(), head.from(), head.offset()).ifPresent(heads::add);
         }
         return found;
+    }
+
+    /** The newest message of a range of offsets; empty if it has none. */
+    private Optional<Head> headOf(String topic, int queueId, long from, long to) {
+        return to > from
+                ? Optional.of(new Head(queueId, from, to - 1, finder.storeTimeAt(topic, queueId, to - 1)))
+                : Optional.empty();
     }
 
     private JSONObject send(Parameters parameters) {

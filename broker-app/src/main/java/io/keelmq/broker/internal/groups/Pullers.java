@@ -2,6 +2,7 @@ package io.keelmq.broker.internal.groups;
 
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.message.internal.Names;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -41,11 +42,11 @@ public final class Pullers {
         return connection != null && connection.isOpen();
     }
 
-    /** Retry topics do not count. */
-    public boolean isPullingAnyTopic(String group) {
-        return topicsOf(group).entrySet().stream()
-                .anyMatch(last -> !last.getKey().startsWith(Names.RETRY_PREFIX)
-                        && last.getValue().isOpen());
+    /** Without retry topics. */
+    public List<String> topicsPulledBy(String group) {
+        return topicsOf(group).keySet().stream()
+                .filter(topic -> !topic.startsWith(Names.RETRY_PREFIX) && isPulling(group, topic))
+                .toList();
     }
 
     private Map<String, Connection> topicsOf(String group) {

@@ -3,6 +3,7 @@ package io.keelmq.broker.internal.inspect;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.read.KeyQuery;
 import io.keelmq.store.internal.read.MessageReader;
+import io.keelmq.store.internal.read.TimeSearch;
 import java.util.List;
 
 /** Finds stored messages, also those whose time to live is over. */
@@ -35,8 +36,8 @@ public record Finder(MessageReader reader) {
         return views(Desk.await(reader.stored(topic, queueId, offset, max)));
     }
 
-    public long offsetAt(String topic, int queueId, long epochMillis) {
-        return Desk.await(reader.offsetAt(topic, queueId, epochMillis, false));
+    public List<TimeSearch.SortedRange> offsetsBetween(String topic, int queueId, long fromMillis, long toMillis) {
+        return Desk.await(reader.offsetsBetween(topic, queueId, fromMillis, toMillis));
     }
 
     /** -1 if there is no message at or behind the offset. */

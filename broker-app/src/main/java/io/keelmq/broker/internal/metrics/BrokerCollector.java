@@ -161,7 +161,10 @@ public record BrokerCollector(
                     .ifPresent(millis -> lagSeconds.put(labels, (double) millis / 1000));
         });
         families.gauges("group_members", "Running members.", running);
-        families.gauges("group_lag_messages", "Uncommitted messages, those that a filter will drop included.", lags);
+        families.gauges(
+                "group_lag_messages",
+                "Uncommitted and unacknowledged messages, those that a filter will drop included.",
+                lags);
         families.gauges("group_lag_seconds", "The age of the oldest of them.", lagSeconds);
     }
 }

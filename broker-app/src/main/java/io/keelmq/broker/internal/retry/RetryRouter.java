@@ -40,7 +40,11 @@ public final class RetryRouter {
         Member member = members.find(group, connection);
         if (!group.equals(Groups.TOOLS_GROUP) && (member == null || !member.broadcasting())) {
             pullers.note(group, topic, connection);
-            moveToPull(group, topic);
+            if (topic.startsWith(Names.RETRY_PREFIX)) {
+                pullers.topicsPulledBy(group).forEach(pulled -> moveToPull(group, pulled));
+            } else {
+                moveToPull(group, topic);
+            }
         }
     }
 
@@ -65,7 +69,7 @@ public final class RetryRouter {
         moveWhile(
                 group,
                 Names.popRetryTopic(group, topic),
-                () -> pullers.isPulling(group, topic),
+                () -> pullers.isPulling(group, topic) && pullsRetries(group),
                 () -> delivery.moveRetriesToPull(group, topic));
     }
 
@@ -73,12 +77,19 @@ public final class RetryRouter {
         moveWhile(group, Names.RETRY_PREFIX + group, () -> onlyPops(group), () -> delivery.moveRetriesToPop(group));
     }
 
+    /** Pull consumers do not read {@code %RETRY%<group>}. Ours read the POP retry topic itself, so for them nothing moves. */
+    private boolean pullsRetries(String group) {
+        return pullers.isPulling(group, Names.RETRY_PREFIX + group) || subscribesToRetries(group);
+    }
+
+    private boolean subscribesToRetries(String group) {
+        return members.of(group).values().stream()
+                .anyMatch(member -> member.subscriptions().containsKey(Names.RETRY_PREFIX + group));
+    }
+
     /** RocketMQ's push consumer goes on pulling its retry topic in POP mode, and says so in its heartbeat. */
     private boolean onlyPops(String group) {
-        return members.isPopping(group)
-                && !pullers.isPullingAnyTopic(group)
-                && members.of(group).values().stream()
-                        .noneMatch(member -> member.subscriptions().containsKey(Names.RETRY_PREFIX + group));
+        return members.isPopping(group) && pullers.topicsPulledBy(group).isEmpty() && !subscribesToRetries(group);
     }
 
     private void moveWhile(

@@ -115,6 +115,11 @@ public final class Membership implements Allocation, PeerListener {
             found.put(retryTopic, retries);
             retries.ifPresent(route -> holders.addAll(route.brokers()));
             announce(holders);
+        } else if (!broadcast) { // what the group left unacknowledged, if it has used POP
+            for (String topic : filters.keySet()) {
+                String popRetries = Names.popRetryTopic(group, topic);
+                client.nameService().route(popRetries).ifPresent(route -> found.put(popRetries, Optional.of(route)));
+            }
         }
         brokers = holders;
         if (disconnected) {

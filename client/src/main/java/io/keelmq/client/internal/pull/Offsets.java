@@ -43,6 +43,13 @@ public final class Offsets {
         return brokers.ask(queue.broker(), request, answer -> offsetIn(queue, answer));
     }
 
+    /** No message from this offset on was stored at or before the time, even if the broker's clock has jumped back. */
+    public CompletableFuture<Long> behindLastAt(TopicQueue queue, Instant time) {
+        Frame request = new OffsetAtTimeRequest(queue.topic(), queue.id(), time.toEpochMilli(), true).encode();
+        return brokers.ask(queue.broker(), request, answer -> offsetIn(queue, answer))
+                .thenCombine(end(queue), (last, end) -> Math.min(last + 1, end));
+    }
+
     private CompletableFuture<Long> bound(TopicQueue queue, int code) {
         return brokers.ask(
                 queue.broker(),

@@ -111,7 +111,7 @@ public final class ConsumerOffsets {
     /** In the log within a second. */
     public void commit(String group, String topic, int queueId, long offset) {
         OffsetKey key = new OffsetKey(group, topic, queueId);
-        if (!Objects.equals(committed(key), offset)) {
+        if (holdOn(key) == null && !Objects.equals(committed(key), offset)) {
             unwritten.put(key, offset);
         }
     }

@@ -120,6 +120,15 @@ public final class MessageReader {
         });
     }
 
+    /** See {@link TimeSearch#between}. */
+    public CompletableFuture<List<TimeSearch.SortedRange>> offsetsBetween(
+            String topic, int queueId, long fromMillis, long toMillis) {
+        return settled(() -> {
+            ConsumeQueue queue = queues.find(topic, queueId);
+            return queue == null ? List.of() : times.between(queue, fromMillis, toMillis);
+        });
+    }
+
     /** -1 if the queue has no message. */
     public CompletableFuture<Long> earliestStoreTime(String topic, int queueId) {
         return settled(() -> {

@@ -16,7 +16,7 @@ public final class TimeSearch {
     private record Stamp(long offset, long timeMillis) {}
 
     /** Offsets whose store times never decrease; {@code to} is exclusive. */
-    private record SortedRange(long from, long to) {}
+    public record SortedRange(long from, long to) {}
 
     private final LogAccess log;
     private final LogHistory history;
@@ -42,10 +42,23 @@ public final class TimeSearch {
     long lastAtOrBefore(ConsumeQueue queue, long timeMillis) throws IOException {
         long last = queue.lowest();
         for (SortedRange range : sortedRangesOf(queue)) {
-            long after = timeMillis == Long.MAX_VALUE ? range.to() : firstAtOrAfter(queue, range, timeMillis + 1);
+            long after = firstAfter(queue, range, timeMillis);
             last = after > range.from() ? after - 1 : last;
         }
         return last;
+    }
+
+    /** The offsets of exactly those messages that were stored from one time to the other, both included. */
+    List<SortedRange> between(ConsumeQueue queue, long fromMillis, long toMillis) throws IOException {
+        List<SortedRange> found = new ArrayList<>();
+        for (SortedRange range : sortedRangesOf(queue)) {
+            found.add(new SortedRange(firstAtOrAfter(queue, range, fromMillis), firstAfter(queue, range, toMillis)));
+        }
+        return found;
+    }
+
+    private long firstAfter(ConsumeQueue queue, SortedRange range, long timeMillis) throws IOException {
+        return timeMillis == Long.MAX_VALUE ? range.to() : firstAtOrAfter(queue, range, timeMillis + 1);
     }
 
     /** In the order of their offsets. There is at least one, which may be empty. */

@@ -2,6 +2,7 @@ package io.keelmq.store.internal.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelmq.store.internal.read.TimeSearch;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.util.List;
@@ -26,6 +27,12 @@ class ClockJumpTest extends StoreTest {
                 .containsExactly(1L, 2L, 9L, 10L);
         assertThat(List.of(search(0, true), search(3, true), search(10, true), search(50, true)))
                 .containsExactly(0L, 7L, 8L, 9L);
+        assertThat(rig.settled(
+                        rig.store.reader().offsetsBetween("orders", 0, startMillis + 5000, startMillis + 10_000)))
+                .containsExactly(
+                        new TimeSearch.SortedRange(0, 1),
+                        new TimeSearch.SortedRange(4, 6),
+                        new TimeSearch.SortedRange(8, 9));
     }
 
     @Test

@@ -22,6 +22,9 @@ final class Job {
         /** Where it lies in the log; {@link Message#UNKNOWN} until it has been seen there. */
         long position = Message.UNKNOWN;
 
+        /** That of its newest copy, if it has moved between retry topics. The next three fields are of that copy. */
+        long newestPosition = Message.UNKNOWN;
+
         String topic;
         int queueId;
         long offset;

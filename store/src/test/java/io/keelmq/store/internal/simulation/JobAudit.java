@@ -1,5 +1,6 @@
 package io.keelmq.store.internal.simulation;
 
+import io.keelmq.message.internal.Link;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.Task;
@@ -7,6 +8,7 @@ import io.keelmq.store.internal.delivery.Transactions;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
 import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.state.Waiting;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.List;
@@ -16,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 /** Reads what delivery has put into the queues, and compares it with what was promised. */
 final class JobAudit {
     private static final String RETRIES = Names.popRetryTopic(Jobs.SHARING_GROUP, Job.TOPIC);
+    private static final String PULL_RETRIES = Names.RETRY_PREFIX + Jobs.SHARING_GROUP;
     private static final String DEAD_LETTERS = Names.DEAD_LETTER_PREFIX + Jobs.SHARING_GROUP;
 
     private final JobDesk desk;
@@ -34,7 +37,11 @@ final class JobAudit {
             return false;
         }
         desk.background.finish(Task.DISPATCH);
-        return read(Job.TOPIC, 0) && read(Job.TOPIC, 1) && read(RETRIES, 0) && read(DEAD_LETTERS, 0);
+        return read(Job.TOPIC, 0)
+                && read(Job.TOPIC, 1)
+                && read(RETRIES, 0)
+                && read(PULL_RETRIES, 0)
+                && read(DEAD_LETTERS, 0);
     }
 
     private boolean read(String topic, int queueId) {
@@ -64,6 +71,15 @@ final class JobAudit {
     private void saw(RecordView record) {
         Job job = jobs.of(record);
         Job.Attempt attempt = job.attempt(record.reconsumeTimes());
+        if (attempt.newestPosition == Message.UNKNOWN || record.position() > attempt.newestPosition) {
+            attempt.newestPosition = record.position();
+            attempt.topic = record.topic();
+            attempt.queueId = record.queueId();
+            attempt.offset = record.queueOffset();
+        }
+        if (record.reconsumeTimes() > 0 && Waiting.kindOf(Link.ticketOf(record.link())) == Waiting.TIMERS) {
+            return; // it has moved; had it been doubled on the way, it would be popped twice
+        }
         Violation.unless(
                 attempt.position == Message.UNKNOWN || attempt.position == record.position(),
                 "attempt %d of %s lies at %d and at %d",
@@ -72,9 +88,6 @@ final class JobAudit {
                 attempt.position,
                 record.position());
         attempt.position = record.position();
-        attempt.topic = record.topic();
-        attempt.queueId = record.queueId();
-        attempt.offset = record.queueOffset();
         if (record.reconsumeTimes() > 0) {
             Job.Attempt before = job.attempt(record.reconsumeTimes() - 1);
             Violation.unless(!before.acknowledgedInTime.isCertain(), "%s was acknowledged, and came again", job);
@@ -93,7 +106,8 @@ final class JobAudit {
 
     /** For a store whose disk is well: lets all that waits fall due, until nothing more comes. */
     void drain(JobConsumer consumer) {
-        for (int round = 0; round < 5; round++) {
+        for (int round = 0; round < 7; round++) {
+            consumer.moveRetriesToPop();
             for (int pops = 0; pops <= jobs.all.size(); pops++) {
                 consumer.pop();
                 desk.background.flush();

@@ -62,6 +62,19 @@ final class JobConsumer {
         });
     }
 
+    /** As when the group changes to pull, or back. Nobody pulls them, so each must be popped once in the end. */
+    void moveRetries() {
+        if (dice.percent(50)) {
+            desk.onSuccess(desk.delivery.moveRetriesToPull(Jobs.SHARING_GROUP, Job.TOPIC), (nothing, moment) -> {});
+        } else {
+            moveRetriesToPop();
+        }
+    }
+
+    void moveRetriesToPop() {
+        desk.onSuccess(desk.delivery.moveRetriesToPop(Jobs.SHARING_GROUP), (nothing, moment) -> {});
+    }
+
     void acknowledgeOrExtend() {
         List<Job.Attempt> leased = jobs.all.stream()
                 .flatMap(job -> job.attempts.values().stream())

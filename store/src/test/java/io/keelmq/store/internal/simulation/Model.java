@@ -4,6 +4,8 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.ResetHold;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.nio.ByteBuffer;
@@ -63,6 +65,7 @@ final class Model {
         messages.forEach(message -> message.losePower(forcedAt));
         for (TopicModel topic : lives) {
             topic.queues.forEach(queue -> queue.offsets.values().forEach(offset -> offset.losePower(forcedAt)));
+            topic.queues.forEach(queue -> queue.resetHolds.values().forEach(hold -> hold.losePower(forcedAt)));
         }
     }
 
@@ -95,6 +98,7 @@ final class Model {
         for (String group : GROUPS) {
             OptionalLong committed = store.offsets().committed(group, queue.topic.name, queue.id);
             Setting<Long> offset = queue.offsetOf(group);
+            compareResetHold(store, queue, group);
             if (committed.isEmpty()) {
                 offset.requireAndSettle(null, group + " in " + queue);
                 continue;
@@ -108,6 +112,16 @@ final class Model {
             }
             offset.requireAndSettle(found, group + " in " + queue);
         }
+    }
+
+    /** Recovery may end a hold by moving an offset that lies beyond the end of its queue. */
+    private static void compareResetHold(MessageStore store, QueueModel queue, String group) {
+        ResetHold hold = store.offsets().holdOn(new OffsetKey(group, queue.topic.name, queue.id));
+        Setting<Long> expected = queue.resetHoldOf(group);
+        if (expected.possible().stream().anyMatch(offset -> offset != null && offset > queue.next)) {
+            expected.propose(null);
+        }
+        expected.requireAndSettle(hold == null ? null : hold.offset(), "the reset of " + group + " in " + queue);
     }
 
     /** For a topic that is absent or new. */

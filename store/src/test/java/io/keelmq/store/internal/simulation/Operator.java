@@ -6,6 +6,8 @@ import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.metadata.Metadata;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.ResetHold;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.ArrayList;
@@ -21,7 +23,7 @@ final class Operator {
     private final Dice dice;
     private final Metadata metadata;
     private final List<Fact> unwrittenCommits = new ArrayList<>();
-    private String groupInDeletion;
+    private String groupInChange;
 
     Operator(Run run) {
         this.run = run;
@@ -131,22 +133,57 @@ final class Operator {
         if (withOffsets) {
             model.lives.forEach(topic -> topic.queues.forEach(queue -> settings.add(queue.offsetOf(name))));
         }
+        if (withOffsets || metadata.group(name) != null) {
+            model.lives.forEach(topic -> topic.queues.forEach(queue -> settings.add(queue.resetHoldOf(name))));
+        }
         settings.forEach(setting -> setting.propose(null));
-        groupInDeletion = name;
+        groupInChange = name;
         if (run.attempt(() -> metadata.deleteGroup(name, withOffsets))) {
             settings.forEach(setting -> setting.settle(null));
         }
-        groupInDeletion = null;
+        groupInChange = null;
+    }
+
+    void resetOffset() {
+        Topic topic = run.anyTopic();
+        if (topic == null) {
+            return;
+        }
+        String group = dice.pick(Model.GROUPS);
+        QueueModel queue = run.anyQueueOf(topic);
+        long offset = dice.between(0, (int) queue.next);
+        List<Fact> facts = List.of(
+                queue.offsetOf(group).propose(offset), queue.resetHoldOf(group).propose(offset));
+        Map<OffsetKey, Long> target = Map.of(new OffsetKey(group, topic.name(), queue.id), offset);
+        groupInChange = group;
+        if (writeCommits(() -> {
+            var unused = run.store.offsets().reset(topic, target, true, run.machine.epochMillis());
+        })) {
+            long now = model.now();
+            facts.forEach(fact -> fact.writtenAt = now);
+        }
+        groupInChange = null;
     }
 
     void commitOffset() {
         Topic topic = run.anyTopic();
         String group = dice.pick(Model.GROUPS);
-        if (topic == null || group.equals(groupInDeletion)) { // either order of the two would be right
+        if (topic == null || group.equals(groupInChange)) { // either order of the two would be right
             return;
         }
         QueueModel queue = run.anyQueueOf(topic);
         long offset = dice.percent(40) ? queue.next : dice.between(0, (int) queue.next + 1);
+        OffsetKey key = new OffsetKey(group, topic.name(), queue.id);
+        ResetHold hold = run.store.offsets().holdOn(key);
+        if (hold != null
+                && dice.percent(50)) { // from a consumer that has not seen the reset, so it must have no effect
+            run.store.offsets().commit(group, topic.name(), queue.id, offset);
+            return;
+        }
+        if (hold != null) {
+            unwrittenCommits.add(queue.resetHoldOf(group).propose(null));
+            run.store.offsets().release(key, hold);
+        }
         Fact commit = queue.offsetOf(group).propose(offset);
         unwrittenCommits.add(commit);
         if (dice.percent(50)) {

@@ -12,6 +12,9 @@ final class QueueModel {
     final NavigableMap<Long, Message> messages = new TreeMap<>();
     /** By group. */
     final Map<String, Setting<Long>> offsets = new TreeMap<>();
+    /** By group, the offset at which a reset holds it. */
+    final Map<String, Setting<Long>> resetHolds = new TreeMap<>();
+
     /** The offset that the next message must get. */
     long next;
 
@@ -24,6 +27,10 @@ final class QueueModel {
 
     Setting<Long> offsetOf(String group) {
         return offsets.computeIfAbsent(group, name -> new Setting<>());
+    }
+
+    Setting<Long> resetHoldOf(String group) {
+        return resetHolds.computeIfAbsent(group, name -> new Setting<>());
     }
 
     /** No offset before this one may be given out again. */

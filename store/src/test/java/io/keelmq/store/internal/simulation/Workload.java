@@ -66,6 +66,7 @@ final class Workload {
             add("acknowledge or extend", Actor.DECIDER, 10, jobConsumer::acknowledgeOrExtend);
             add("pop in order", Actor.DECIDER, 5, jobConsumer::popInOrder);
             add("acknowledge in order", Actor.DECIDER, 5, jobConsumer::acknowledgeInOrder);
+            add("move retries", Actor.DECIDER, 6, jobConsumer::moveRetries);
             add("fire timers", Actor.TIMER, 14, background::fireTimers);
             add("observe jobs", Actor.WORLD, 2, this::observeJobs);
         }
@@ -90,6 +91,7 @@ final class Workload {
         add("purge topic", Actor.OPERATOR, 1, operator::purgeTopic);
         add("change group", Actor.OPERATOR, 2, operator::changeGroup);
         add("change live setting", Actor.OPERATOR, 1, operator::changeLiveSetting);
+        add("reset offset", Actor.OPERATOR, 2, operator::resetOffset);
         add("pass time", Actor.WORLD, 4, () -> run.machine.pass(TimeUnit.MINUTES.toMillis(dice.below(150))));
         add("fill or free the disk", Actor.WORLD, dice.percent(30) ? 3 : 0, this::fillOrFreeDisk);
         add("fail a force", Actor.WORLD, dice.percent(20) ? 2 : 0, () -> run.faults.failForceAfter(dice.below(12)));

@@ -91,7 +91,12 @@ final class ConsumeCommand implements Callable<Integer> {
                 terminal.note("Topic " + topic + " does not exist yet; waiting for it.");
             }
             var printer = new MessagePrinter(
-                    terminal.out(), json ? MessageFormat::json : MessageFormat::text, count, cursors, stop);
+                    terminal.out(),
+                    json ? MessageFormat::json : MessageFormat::text,
+                    message -> true,
+                    count,
+                    cursors,
+                    stop);
             var reader = new TopicReader(
                     client.puller(),
                     Objects.requireNonNullElse(group, Puller.TOOLS_GROUP),

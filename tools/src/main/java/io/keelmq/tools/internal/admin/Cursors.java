@@ -6,8 +6,10 @@ import io.keelmq.client.internal.pull.Offsets;
 import io.keelmq.client.internal.route.NameService;
 import io.keelmq.client.internal.route.Route;
 import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.ToolException;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,13 +17,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A reader's place in every queue of a topic, taken from and saved to its group if it has one. */
 final class Cursors {
-    private record Key(String broker, int queueId) {
+    private record Key(String topic, String broker, int queueId) {
         static Key of(TopicQueue queue) {
-            return new Key(queue.broker().name(), queue.id());
+            return new Key(queue.topic(), queue.broker().name(), queue.id());
         }
     }
 
@@ -46,17 +49,29 @@ final class Cursors {
                     "topic " + topic + " is not readable: it is write-only, or its brokers have no master");
         }
         add(route.map(Route::readable).orElse(List.of()), fromLatest);
+        add(popRetryQueues(), false);
         return route.isPresent();
     }
 
-    /** For a reader without a group, which ends at the second position. */
-    void openBetween(StartPosition from, StartPosition to) throws IOException {
+    /** They hold what the group left unacknowledged, if it has used POP. */
+    private List<TopicQueue> popRetryQueues() throws IOException {
+        return group == null ? List.of() : readableQueuesOf(Names.popRetryTopic(group, topic));
+    }
+
+    private List<TopicQueue> readableQueuesOf(String name) throws IOException {
+        return nameService.route(name).map(Route::readable).orElse(List.of());
+    }
+
+    /** For a reader without a group, which ends with the last message stored at or before {@code until}. */
+    void openBetween(StartPosition from, Optional<Instant> until) throws IOException {
         List<TopicQueue> queues = nameService.requireRoute(topic).readable();
         if (queues.isEmpty()) {
             throw new ToolException("topic " + topic + " is not readable");
         }
         List<Long> starts = Futures.awaitEach(queues, queue -> offsets.at(queue, from));
-        List<Long> ends = Futures.awaitEach(queues, queue -> offsets.at(queue, to));
+        List<Long> ends = Futures.awaitEach(
+                queues,
+                queue -> until.map(time -> offsets.behindLastAt(queue, time)).orElseGet(() -> offsets.end(queue)));
         for (int i = 0; i < queues.size(); i++) {
             cursors.put(Key.of(queues.get(i)), new Cursor(queues.get(i), starts.get(i), ends.get(i), starts.get(i)));
         }
@@ -64,9 +79,8 @@ final class Cursors {
 
     /** Adds the queues that are new since the last look, from their start, and returns their cursors. */
     List<Cursor> discover() throws IOException {
-        List<TopicQueue> queues = nameService.route(topic).map(Route::readable).orElse(List.of());
         return add(
-                queues.stream()
+                Stream.concat(readableQueuesOf(topic).stream(), popRetryQueues().stream())
                         .filter(queue -> !cursors.containsKey(Key.of(queue)))
                         .toList(),
                 false);

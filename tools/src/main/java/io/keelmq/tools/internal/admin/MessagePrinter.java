@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Prints messages up to a count, and lets cursors be committed only once what they passed has left the process. */
 final class MessagePrinter {
@@ -13,17 +14,25 @@ final class MessagePrinter {
 
     private final PrintStream out;
     private final Function<StoredMessage, String> format;
+    private final Predicate<StoredMessage> wanted;
     private final long count;
     private final Cursors cursors;
     private final StopSignal stop;
     private long printed;
+    private long skipped;
     private long committedAtNanos = System.nanoTime();
     private boolean outputFailed;
 
     MessagePrinter(
-            PrintStream out, Function<StoredMessage, String> format, long count, Cursors cursors, StopSignal stop) {
+            PrintStream out,
+            Function<StoredMessage, String> format,
+            Predicate<StoredMessage> wanted,
+            long count,
+            Cursors cursors,
+            StopSignal stop) {
         this.out = out;
         this.format = format;
+        this.wanted = wanted;
         this.count = count;
         this.cursors = cursors;
         this.stop = stop;
@@ -37,10 +46,19 @@ final class MessagePrinter {
         return printed;
     }
 
+    /** How many were not wanted. */
+    long skipped() {
+        return skipped;
+    }
+
     void print(Cursor cursor, StoredMessage message) {
-        out.println(format.apply(message));
+        if (wanted.test(message)) {
+            out.println(format.apply(message));
+            printed++;
+        } else {
+            skipped++;
+        }
         cursor.next = message.offset() + 1;
-        printed++;
     }
 
     /** Call before waiting. It also commits, once a second. */

@@ -69,9 +69,7 @@ final class TimeRange {
             long count,
             DoubleConsumer progress)
             throws IOException {
-        StartPosition end = to().filter(now.instant()::isAfter)
-                .map(to -> StartPosition.at(to.plusMillis(1)))
-                .orElse(StartPosition.latest());
+        Optional<Instant> end = to();
         try (StopSignal stop = new StopSignal();
                 Client client = admin.connect()) {
             Cursors cursors = new Cursors(client.nameService(), client.offsets(), topic, null);
@@ -85,7 +83,8 @@ final class TimeRange {
                 progress.accept((double) ++seen[0] / total);
                 return format.apply(message);
             };
-            MessagePrinter printer = new MessagePrinter(out, counted, count, cursors, stop);
+            // After a jump of the clock, messages of other times can lie between the two offsets.
+            MessagePrinter printer = new MessagePrinter(out, counted, test(), count, cursors, stop);
             new TopicReader(
                             client.puller(),
                             Puller.TOOLS_GROUP,
@@ -97,9 +96,10 @@ final class TimeRange {
             if (stop.isRaised()) {
                 throw new ToolException("interrupted after " + Units.count(printer.printed(), "message"));
             }
-            if (printer.printed() < Math.min(count, held) && !out.checkError()) {
+            long inRange = held - printer.skipped();
+            if (printer.printed() < Math.min(count, inRange) && !out.checkError()) {
                 admin.terminal()
-                        .note("warning: left out " + Units.count(held - printer.printed(), "message")
+                        .note("warning: left out " + Units.count(inRange - printer.printed(), "message")
                                 + " that expired, by time to live or meanwhile, or that are damaged");
             }
             return printer.printed();
