@@ -8,6 +8,7 @@ import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.store.internal.append.Appender;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.HandBack;
 import io.keelmq.store.internal.dispatch.LogMark;
 import io.keelmq.store.internal.dispatch.QueueListener;
 import io.keelmq.store.internal.heal.Spares;
@@ -214,6 +215,11 @@ public final class MessageStore implements Closeable {
         return parts.delivery;
     }
 
+    /** Only for a store without threads. */
+    public HandBack handBack() {
+        return parts.deliveryParts.handBack;
+    }
+
     public StoreCounters counters() {
         return parts.counters;
     }
@@ -245,6 +251,9 @@ public final class MessageStore implements Closeable {
         }
         closed = true;
         try {
+            if (!parts.isReplica && !parts.health.hasFailed()) {
+                finishAdoption();
+            }
             parts.health.beginClosing();
             parts.healer.cancel();
             stopThreads();
@@ -295,9 +304,21 @@ public final class MessageStore implements Closeable {
                     .sum();
             if (waiting > 0) {
                 LOG.info(
-                        "{} delayed, half or popped message(s) wait for the next start. RocketMQ would not deliver them.",
+                        "{} delayed, half or popped message(s) wait for the next start. Before RocketMQ opens this store, run bin/store.sh hand-back.",
                         waiting);
             }
+        }
+    }
+
+    private void finishAdoption() throws IOException {
+        try {
+            parts.deliveryParts.adoption.finishIfBegun();
+        } catch (ForceFailedException e) {
+            throw e;
+        } catch (IOException e) {
+            LOG.warn(
+                    "Stopped while taking over RocketMQ's pending messages; the next start goes on with that. Until it is done, RocketMQ must not open this store: {}",
+                    e.getMessage());
         }
     }
 

@@ -36,7 +36,6 @@ record Unsupported(String key, List<String> harmless, String reason) {
             new Unsupported("transRocksDBEnable", OFF, STORE),
             new Unsupported("indexRocksDBEnable", OFF, STORE),
             new Unsupported("popConsumerKVServiceEnable", OFF, STORE),
-            new Unsupported("enableRetryTopicV2", OFF, STORE),
             new Unsupported("enableLmq", OFF, STORE),
             new Unsupported("enableMultiDispatch", OFF, STORE));
 

@@ -36,7 +36,8 @@ public final class Adoption {
     private final QueueTable queues;
     private final RocketMqProgress progress;
     private final PendingMessages pending;
-    private @Nullable Deque<ConsumeQueue> sources;
+    private final AdoptionMarker marker;
+    private volatile @Nullable Deque<ConsumeQueue> sources;
     private long adopted;
     private volatile boolean done;
 
@@ -47,7 +48,9 @@ public final class Adoption {
             BrokerState state,
             QueueTable queues,
             RocketMqProgress progress,
-            PendingMessages pending) {
+            PendingMessages pending,
+            AdoptionMarker marker) {
+        this.marker = marker;
         this.decisions = decisions;
         this.waiting = waiting;
         this.metadata = metadata;
@@ -84,10 +87,24 @@ public final class Adoption {
         return !done && decisions.take(this::step);
     }
 
+    /** For a clean stop: RocketMQ can only be told about all of its messages or none. */
+    public void finishIfBegun() throws IOException {
+        if (sources != null) {
+            finish();
+        }
+    }
+
+    void finish() throws IOException {
+        while (!done) {
+            var unused = adoptSome();
+        }
+    }
+
     private boolean step() throws IOException {
         Deque<ConsumeQueue> rest = sources != null ? sources : begin();
         ConsumeQueue queue = rest.peekFirst();
         if (queue == null) {
+            marker.markAll();
             done = true;
             pending.forget();
             if (adopted > 0) {

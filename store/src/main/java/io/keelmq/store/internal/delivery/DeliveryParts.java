@@ -16,6 +16,7 @@ import io.keelmq.store.internal.read.Lookups;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.read.TimeToLive;
 import io.keelmq.store.internal.rocketmq.RocketMqProgress;
+import io.keelmq.store.internal.rocketmq.RocketMqProgressWriter;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.support.Health;
 import io.keelmq.store.internal.support.StoreCounters;
@@ -28,6 +29,7 @@ public final class DeliveryParts {
     public final Timer timer;
     public final Mover mover;
     public final Adoption adoption;
+    public final HandBack handBack;
     public final LegacyRetryMigration legacyRetries;
     public final OrphanSweeper orphans;
 
@@ -101,7 +103,8 @@ public final class DeliveryParts {
         legacyRetries = new LegacyRetryMigration(decisions, transfers, in.state(), in.queues(), in.lookups());
         NearFuture near = new NearFuture(in.tickets(), waiting, in.healer(), out.dispatcher());
         timer = new Timer(decisions, waiting, near, transactions, leases, in.healer(), time);
-        RocketMqProgress progress = new RocketMqProgress(disk, new StorePaths(config.root()), in.state());
+        StorePaths paths = new StorePaths(config.root());
+        RocketMqProgress progress = new RocketMqProgress(disk, paths, in.state());
         adoption = new Adoption(
                 decisions,
                 waiting,
@@ -109,7 +112,10 @@ public final class DeliveryParts {
                 in.state(),
                 in.queues(),
                 progress,
-                new PendingMessages(waiting, in.queues(), in.lookups(), progress, config.delivery(), time));
+                new PendingMessages(waiting, in.queues(), in.lookups(), progress, config.delivery(), time),
+                new AdoptionMarker(in.state(), in.queues(), out.writer(), new RocketMqProgressWriter(disk, paths)));
+        handBack = new HandBack(
+                decisions, waiting, in.tickets(), adoption, transactions, leases, transfers, copies, metadata, time);
         mover = new Mover(decisions, waiting, in.tickets(), leases, transactions, adoption::isDone, logFileBytes);
     }
 }

@@ -23,17 +23,17 @@ import java.util.Set;
 
 /** Tells which records of RocketMQ's system topics still wait, and for what. Only within a decision. */
 final class PendingMessages {
-    private static final String TIMERS = "rmq_sys_wheel_timer";
-    private static final String HALVES = "RMQ_SYS_TRANS_HALF_TOPIC";
-    private static final String DECIDED_HALVES = "RMQ_SYS_TRANS_OP_HALF_TOPIC";
-    private static final String TRANSACTION_GROUP = "CID_RMQ_SYS_TRANS";
+    static final String TIMERS = "rmq_sys_wheel_timer";
+    static final String HALVES = "RMQ_SYS_TRANS_HALF_TOPIC";
+    static final String DECIDED_HALVES = "RMQ_SYS_TRANS_OP_HALF_TOPIC";
+    static final String TRANSACTION_GROUP = "CID_RMQ_SYS_TRANS";
     /** In the copies by which RocketMQ carries a half message through its immunity: the offset of the first. */
-    private static final String FIRST_HALF = "TRAN_PREPARED_QUEUE_OFFSET";
+    static final String FIRST_HALF = "TRAN_PREPARED_QUEUE_OFFSET";
 
     private static final String RECALLS = "TIMER_DEL_UNIQKEY";
 
     /** RocketMQ rounds a due time down, and an exact second to the one before. */
-    private static final long ROUNDING_MILLIS = 1000;
+    static final long ROUNDING_MILLIS = 1000;
 
     record Pending(int kind, String topic, MessageDraft message) {}
 
@@ -147,7 +147,7 @@ final class PendingMessages {
         }
         long dueMillis = record.topic().equals(TIMERS)
                 ? dueOfTimer(record)
-                : record.storeTimeMillis() + policy.delayMillis(record.queueId() + 1L);
+                : QueueTag.dueOfDelayed(record, policy.delayMillis(record.queueId() + 1L));
         boolean delivered =
                 dueMillis <= time.epochMillis() + ROUNDING_MILLIS && wasStoredAgain(record, Waiting.topicOf(record));
         return delivered ? List.of() : parked(record, Waiting.TIMERS, dueMillis);

@@ -71,6 +71,12 @@ record RetryTransfers(
         moveSome(group, Names.popRetryTopic(group, topic), retry -> target);
     }
 
+    /** Makes some of the POP retries for this topic timers again, which is the form that a hand-back takes them from. */
+    void toTimers(String group, String topic) throws IOException {
+        Target target = new Target(Names.popRetryTopic(group, topic), topic);
+        moveSome(group, target.retryTopic(), retry -> target);
+    }
+
     /** Moves some of the group's pull retries, each to the POP retries for its own topic. */
     void toPop(String group) throws IOException {
         moveSome(group, Names.RETRY_PREFIX + group, retry -> {

@@ -15,13 +15,8 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
 import io.keelmq.store.internal.checkpoint.CheckpointFile;
-import io.keelmq.store.internal.config.DeliveryPolicy;
-import io.keelmq.store.internal.config.DiskLimit;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.FlushMode;
-import io.keelmq.store.internal.config.FlushPolicy;
-import io.keelmq.store.internal.config.RetentionPolicy;
-import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.metadata.Metadata;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.GroupConfig;
@@ -105,16 +100,7 @@ public final class Mender {
     }
 
     private MessageStore open(FileSizes sizes) throws IOException {
-        StoreConfig config = new StoreConfig(
-                store.root(),
-                store.logDirectory,
-                Host.NONE,
-                sizes,
-                FlushPolicy.DEFAULT,
-                RetentionPolicy.DEFAULT,
-                DiskLimit.DEFAULT,
-                DeliveryPolicy.DEFAULT);
-        return MessageStore.openLocked(config, store.disk, Time.SYSTEM, progress);
+        return store.recover(sizes, Host.NONE, Time.SYSTEM, progress);
     }
 
     /**

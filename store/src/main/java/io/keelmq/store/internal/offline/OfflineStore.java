@@ -3,8 +3,19 @@ package io.keelmq.store.internal.offline;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.OffsetName;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.Host;
+import io.keelmq.store.internal.MessageStore;
+import io.keelmq.store.internal.config.DeliveryPolicy;
+import io.keelmq.store.internal.config.DiskLimit;
+import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.config.FlushMode;
+import io.keelmq.store.internal.config.FlushPolicy;
+import io.keelmq.store.internal.config.RetentionPolicy;
+import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.recovery.StoreLock;
 import io.keelmq.store.internal.rocketmq.UnreadableKinds;
+import io.keelmq.store.internal.support.Progress;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.Closeable;
 import java.io.IOException;
@@ -73,6 +84,20 @@ public final class OfflineStore implements Closeable {
             close();
             lock = StoreLock.acquire(disk, paths);
         }
+    }
+
+    /** Opens the store as a broker would, but without threads. {@code host} goes into the records that it writes. */
+    MessageStore recover(FileSizes sizes, Host host, Time time, Progress progress) throws IOException {
+        StoreConfig config = new StoreConfig(
+                root(),
+                logDirectory,
+                host,
+                sizes,
+                FlushPolicy.DEFAULT.withMode(FlushMode.ASYNC_FLUSH),
+                RetentionPolicy.DEFAULT,
+                DiskLimit.DEFAULT,
+                DeliveryPolicy.DEFAULT);
+        return MessageStore.openLocked(config, disk, time, progress);
     }
 
     /** The files as they are now. */

@@ -30,8 +30,7 @@ record RecreatedTopics(@Nullable Set<String> folders) {
 
     /** Before the replay, which writes the folders anew. After a crash RocketMQ may not have made them all. */
     static RecreatedTopics observe(StartingPoint start, RunMarks marks, QueueStorage storage) throws IOException {
-        if ( marks.saysRunning()
-                || !marks.disk().isDirectory(marks.paths().queues())) {
+        if (marks.saysRunning() || !marks.disk().isDirectory(marks.paths().queues())) {
             return new RecreatedTopics(null);
         }
         Set<String> folders = new HashSet<>(storage.topicsOnDisk());

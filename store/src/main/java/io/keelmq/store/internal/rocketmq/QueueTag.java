@@ -1,5 +1,6 @@
 package io.keelmq.store.internal.rocketmq;
 
+import io.keelmq.message.internal.Link;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.state.Waiting;
@@ -25,6 +26,12 @@ public final class QueueTag {
                     : message.properties().tagHash();
         }
         int level = Math.max(0, Math.min(message.queueId(), LEVEL_SECONDS.length - 1));
-        return message.storeTimeMillis() + 1000L * LEVEL_SECONDS[level];
+        return dueOfDelayed(message, 1000L * LEVEL_SECONDS[level]);
+    }
+
+    /** A message that was handed back to RocketMQ had waited for part of its delay already, and states its due time. */
+    public static long dueOfDelayed(RecordView message, long levelDelayMillis) {
+        boolean handedBack = Link.ticketOf(message.link()) != Link.NO_TICKET;
+        return handedBack ? Waiting.dueOf(message) : message.storeTimeMillis() + levelDelayMillis;
     }
 }

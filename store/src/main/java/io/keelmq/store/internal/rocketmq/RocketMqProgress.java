@@ -21,9 +21,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How far RocketMQ had come with the messages that wait, by its own files. They are read and never changed. */
+/** How far RocketMQ had come with the messages that wait, by its own files. */
 public final class RocketMqProgress {
     private static final Logger LOG = LoggerFactory.getLogger(RocketMqProgress.class);
+
+    static final String TIMER_CHECKPOINT = "timercheck";
+    static final int TAKEN_BEFORE_AT = 16;
+    static final int MASTER_TAKEN_BEFORE_AT = 24;
 
     /**
      * Where its timer wheel stood.
@@ -56,11 +60,12 @@ public final class RocketMqProgress {
 
     public Wheel wheel() throws IOException {
         ByteBuffer file =
-                ByteBuffer.wrap(DiskOperations.readAll(disk, paths.config().resolve("timercheck"))
+                ByteBuffer.wrap(DiskOperations.readAll(disk, paths.config().resolve(TIMER_CHECKPOINT))
                         .orElse(new byte[0]));
         return file.limit() < 4 * Long.BYTES
                 ? new Wheel(0, 0)
-                : new Wheel(file.getLong(0), Math.min(file.getLong(16), file.getLong(24)));
+                : new Wheel(
+                        file.getLong(0), Math.min(file.getLong(TAKEN_BEFORE_AT), file.getLong(MASTER_TAKEN_BEFORE_AT)));
     }
 
     /** -1 if the group has none. */

@@ -77,6 +77,12 @@ public final class Waiting {
         message.properties().remove(DUE).remove(FIRST_POSITION).remove(ADVANCE);
     }
 
+    /** Leaves a message only the due time of a waiting record. */
+    public static void releaseWithDueTime(MessageDraft message, long dueMillis) {
+        release(message);
+        message.properties().put(DUE, dueMillis);
+    }
+
     /** Makes the copy of a waiting record take its place, with another due time. */
     public static void succeed(MessageDraft copy, RecordView record, long dueMillis) {
         copy.properties().remove(ADVANCE).put(DUE, dueMillis).put(FIRST_POSITION, identityOf(record));

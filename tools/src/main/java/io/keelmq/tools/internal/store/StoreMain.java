@@ -11,14 +11,21 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "store.sh",
         description = "Examines and mends the store of a stopped broker, whether KeelMQ or RocketMQ wrote it.",
-        subcommands = {VerifyCommand.class, DumpCommand.class, RebuildCommand.class, RepairCommand.class},
+        subcommands = {
+            VerifyCommand.class,
+            DumpCommand.class,
+            RebuildCommand.class,
+            RepairCommand.class,
+            HandBackCommand.class
+        },
         synopsisSubcommandLabel = "COMMAND",
         abbreviateSynopsis = true,
         footerHeading = "%nExamples:%n",
         footer = {
             "  store.sh verify",
             "  store.sh dump log --topic orders --limit 10",
-            "  store.sh --store /var/lib/keelmq repair"
+            "  store.sh --store /var/lib/keelmq repair",
+            "  store.sh hand-back --store /var/lib/keelmq"
         })
 public final class StoreMain {
     final Terminal terminal;

@@ -53,6 +53,21 @@ class StoreToolTest {
     }
 
     @Test
+    void aHandBackNamesRocketMqsSettingsOrWhatIsInTheWay() throws IOException {
+        assertThat(run("hand-back").lines())
+                .contains("Start RocketMQ 4.9 or 5 with:", "  mappedFileSizeCommitLog=8192");
+        assertThat(run("hand-back --json").objects().get(0))
+                .containsEntry("handedBack", true)
+                .containsEntry("timers", 0);
+
+        FilledStore.damage(root, positions.get(1));
+
+        Outcome refused = run("hand-back");
+        assertThat(refused.failure(1)).contains("was not handed back");
+        assertThat(refused.out()).contains("In the way:", "no sound record");
+    }
+
+    @Test
     void aSoundStorePasses() {
         assertThat(run("verify").lines()).endsWith("The store is sound.");
         assertThat(run("verify --json").objects())

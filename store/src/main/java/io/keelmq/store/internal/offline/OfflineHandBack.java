@@ -1,0 +1,174 @@
+package io.keelmq.store.internal.offline;
+
+import static java.util.Objects.requireNonNull;
+
+import io.keelmq.commitlog.internal.Authorship;
+import io.keelmq.commitlog.internal.LogReader;
+import io.keelmq.commitlog.internal.disk.EntryFile;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.consumequeue.internal.QueueState;
+import io.keelmq.message.internal.Host;
+import io.keelmq.message.internal.Names;
+import io.keelmq.store.internal.MessageStore;
+import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.checkpoint.Checkpoint;
+import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.delivery.HandBack;
+import io.keelmq.store.internal.rocketmq.ConfigFiles;
+import io.keelmq.store.internal.rocketmq.ConfigKind;
+import io.keelmq.store.internal.rocketmq.RocketMqProgressWriter;
+import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.support.Progress;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeMap;
+
+/** Makes the store of a stopped broker fit for RocketMQ, or finds what is in the way. It can be run again at any time. */
+public record OfflineHandBack(OfflineStore store, Time time, Progress progress) {
+    public sealed interface Outcome {}
+
+    /** Every pending message is still KeelMQ's. */
+    public record Refused(List<String> obstacles) implements Outcome {}
+
+    /**
+     * @param rocketMqSettings the lines that RocketMQ's {@code broker.conf} needs
+     * @param withoutEffect what the store has that RocketMQ ignores
+     */
+    public record Done(HandBack.Counts pending, List<String> rocketMqSettings, List<String> withoutEffect)
+            implements Outcome {}
+
+    private static final int MAX_NAMED = 10;
+
+    public Outcome run() throws IOException {
+        MessageStore.refuseMember(store.disk, store.paths);
+        FileSizes sizes;
+        try (StoreFiles files = store.files()) {
+            // A takeover needs the broker's settings, such as its delay levels.
+            if (files.checkpoint() == null || rocketMqRanLast()) {
+                return new Refused(
+                        List.of(
+                                "KeelMQ has not taken this store over, or has lost its checkpoint; start and stop KeelMQ on it first"));
+            }
+            sizes = files.sizes();
+        }
+        store.lockToWrite();
+        try (MessageStore recovered = store.recover(sizes, Host.NONE, time, progress)) {
+            while (recovered.step(Task.HEAL)) {}
+        }
+        List<String> obstacles = new ArrayList<>(damage());
+        Checkpoint checkpoint;
+        Host host;
+        try (StoreFiles files = store.files()) {
+            checkpoint = requireNonNull(files.checkpoint());
+            host = brokerAddress(files, checkpoint);
+            obstacles.addAll(sharedFolders(files, checkpoint));
+        }
+        if (!obstacles.isEmpty()) {
+            return new Refused(obstacles);
+        }
+        try (MessageStore open = store.recover(sizes, host, time, progress)) {
+            obstacles = open.handBack().obstacles();
+            if (!obstacles.isEmpty()) {
+                return new Refused(obstacles);
+            }
+            HandBack.Counts pending = open.handBack().run();
+            skipRemovedMessages(open);
+            writeRequestModes(checkpoint);
+            return new Done(pending, settingsFor(sizes, open), withoutEffect(open));
+        }
+    }
+
+    private boolean rocketMqRanLast() throws IOException {
+        return new ConfigFiles(store.disk, store.paths, time)
+                        .find(ConfigKind.TOPICS)
+                        .origin()
+                == ConfigFiles.Origin.FOREIGN;
+    }
+
+    private List<String> damage() throws IOException {
+        Report report = Verifier.verify(store, progress);
+        return report.problems().stream()
+                .map(problem -> problem.file() + ": " + problem.what() + "; store.sh verify gives the remedy")
+                .toList();
+    }
+
+    private static List<String> sharedFolders(StoreFiles files, Checkpoint checkpoint) {
+        return checkpoint.queues().stream()
+                .map(QueueState::topic)
+                .distinct()
+                .filter(topic -> !files.queueStorage().hasRocketMqLayout(topic))
+                .map(topic -> "RocketMQ would keep the topic " + topic
+                        + " in the files of another, as this file system ignores case; delete it")
+                .toList();
+    }
+
+    /** RocketMQ passes a record's broker address on to its delivered copy, where it is part of the offset id. */
+    private static Host brokerAddress(StoreFiles files, Checkpoint checkpoint) throws IOException {
+        List<QueueState> newestFirst = checkpoint.queues().stream()
+                .filter(queue -> queue.lowest() < queue.next())
+                .sorted(Comparator.comparingLong(QueueState::lastPosition).reversed())
+                .toList();
+        try (LogReader reader = new LogReader(files.log(), new Authorship(checkpoint.authorship()))) {
+            for (QueueState queue : newestFirst) {
+                if (reader.read(queue.lastPosition(), checkpoint.mark().position())
+                        && !reader.record().storeHost().offsetIdPrefix().equals(Host.NONE.offsetIdPrefix())) {
+                    return reader.record().storeHost();
+                }
+            }
+        }
+        return Host.NONE;
+    }
+
+    /** RocketMQ does not know of a purge or of a topic's own retention, so a group must not stand before them. */
+    private static void skipRemovedMessages(MessageStore open) {
+        open.offsets().all().forEach((key, offset) -> {
+            long lowest = open.reader().minOffset(key.topic(), key.queueId());
+            if (offset < lowest && !Names.isInternalTopic(key.topic())) {
+                open.offsets().commit(key.group(), key.topic(), key.queueId(), lowest);
+            }
+        });
+    }
+
+    private void writeRequestModes(Checkpoint checkpoint) throws IOException {
+        new RocketMqProgressWriter(store.disk, store.paths)
+                .writeRequestModes(checkpoint.state().stream()
+                        .filter(Change.PutRequestMode.class::isInstance)
+                        .map(change -> ((Change.PutRequestMode) change).mode())
+                        .toList());
+    }
+
+    private static List<String> settingsFor(FileSizes sizes, MessageStore open) {
+        List<String> lines = new ArrayList<>(List.of(
+                "mappedFileSizeCommitLog=" + sizes.logFileBytes(),
+                "mappedFileSizeConsumeQueue=" + (long) sizes.queueFileEntries() * EntryFile.ENTRY_BYTES,
+                "maxHashSlotNum=" + sizes.indexSlots(),
+                "maxIndexNum=" + sizes.indexEntries()));
+        new TreeMap<>(open.settings().all())
+                .values().stream()
+                        .filter(setting -> !setting.key().equals("maxLogBytes")) // the one live key that RocketMQ lacks
+                        .forEach(setting -> lines.add(setting.key() + "=" + setting.value()));
+        return lines;
+    }
+
+    private static List<String> withoutEffect(MessageStore open) {
+        List<String> found = new ArrayList<>();
+        for (String attribute : List.of(
+                TopicConfig.FLUSH_ATTRIBUTE,
+                TopicConfig.RETENTION_ATTRIBUTE,
+                TopicConfig.DEDUP_ATTRIBUTE,
+                TopicConfig.TTL_ATTRIBUTE)) {
+            List<String> topics = open.metadata().topics().stream()
+                    .filter(topic -> topic.attributes().containsKey(attribute) && !Names.isInternalTopic(topic.name()))
+                    .map(TopicConfig::name)
+                    .toList();
+            if (!topics.isEmpty()) {
+                found.add(attribute + " of " + String.join(", ", topics.subList(0, Math.min(MAX_NAMED, topics.size())))
+                        + (topics.size() > MAX_NAMED ? " and " + (topics.size() - MAX_NAMED) + " more" : ""));
+            }
+        }
+        return found;
+    }
+}
