@@ -30,7 +30,11 @@ public record ClusterOperations(Cluster cluster, @Nullable Group group) {
                 .change(
                         "cluster/remove",
                         Need.change("node"),
-                        parameters -> change(member -> member.remove(idIn(parameters))));
+                        parameters -> change(member -> member.remove(idIn(parameters))))
+                .changeNode(
+                        "cluster/accept-loss",
+                        Need.change("node"),
+                        parameters -> change(member -> member.acceptLoss(idIn(parameters))));
     }
 
     private static String idIn(Parameters parameters) {

@@ -23,7 +23,7 @@ public final class Operations {
         JSONObject run(Parameters parameters) throws IOException;
     }
 
-    private record Entry(Need need, Operation operation, boolean changes) {}
+    private record Entry(Need need, Operation operation, boolean changes, boolean needsLeader) {}
 
     private final Desk desk;
     private final @Nullable Group group;
@@ -35,12 +35,18 @@ public final class Operations {
     }
 
     Operations read(String name, Need need, Operation operation) {
-        entries.put(name, new Entry(need, operation, false));
+        entries.put(name, new Entry(need, operation, false, false));
         return this;
     }
 
     Operations change(String name, Need need, Operation operation) {
-        entries.put(name, new Entry(need, operation, true));
+        entries.put(name, new Entry(need, operation, true, true));
+        return this;
+    }
+
+    /** A change of this node alone, which a follower serves too. */
+    Operations changeNode(String name, Need need, Operation operation) {
+        entries.put(name, new Entry(need, operation, true, false));
         return this;
     }
 
@@ -60,7 +66,7 @@ public final class Operations {
         Entry entry = find(request.name());
         Parameters parameters = new Parameters(request.name(), caller, request.parameters());
         entry.need().check(parameters);
-        if (entry.changes() && group != null && !group.leads()) {
+        if (entry.needsLeader() && group != null && !group.leads()) {
             throw new ProtocolException(ResponseCode.SERVICE_NOT_AVAILABLE, group.refusal());
         }
         return desk.submit(() -> JsonBody.encode(entry.operation().run(parameters)));

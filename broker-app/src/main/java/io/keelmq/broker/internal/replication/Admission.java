@@ -1,11 +1,9 @@
 package io.keelmq.broker.internal.replication;
 
 import java.io.IOException;
-import java.util.Objects;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import org.apache.ratis.io.CorruptedFileException;
-import org.apache.ratis.protocol.exceptions.ChecksumException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,16 +23,34 @@ final class Admission {
     private final String node;
     private final Servers servers;
     private final RaftLogFiles log;
+    private final RaftLogRecovery recovery;
+    private final Path damagedFolder;
     private final Survey survey;
     private final Applier applier;
     private final Custody custody;
     private final StallWatch stalls;
     private long noMajorityNanos = System.nanoTime();
     private boolean foreign;
+    private boolean diverged;
+
+    /** What is wrong with the Raft log; null if nothing is. */
+    private @Nullable String damage;
+
+    private volatile boolean waitsForPeers;
+    private volatile boolean lossAccepted;
     private @Nullable Throwable writeFailure;
     private long restBeganNanos;
 
-    Admission(String node, Servers servers, RaftLogFiles log, Survey survey, Applier applier, Custody custody) {
+    Admission(
+            String node,
+            Servers servers,
+            RaftLogFiles log,
+            Survey survey,
+            Applier applier,
+            Custody custody,
+            Path damagedFolder) {
+        this.damagedFolder = damagedFolder;
+        recovery = new RaftLogRecovery(log, node);
         this.node = node;
         this.servers = servers;
         this.log = log;
@@ -54,20 +70,43 @@ final class Admission {
                                 .filter(leader -> applier.holding()
                                         .isForeignTo(leader.required().agreed().founding(), node))
                                 .isPresent());
+        diverged |= round.leader()
+                .filter(leader -> hasDivergedFrom(leader.required().agreed()))
+                .isPresent();
         if (foreign) {
             servers.close();
             throw new IOException(
                     "its store has other data than the group's, and is left as it is. To join with an empty store, move this one aside and start again");
+        } else if (diverged) {
+            String problem =
+                    "it has messages that the replica set gave up when a loss was accepted, and its store is left as it is."
+                            + " To join with an empty store, move this one aside and start again";
+            servers.showWaiting(problem);
+            throw new IOException(problem);
         } else if (consensus != null && consensus.isAlive()) {
+            waitsForPeers = false;
+            lossAccepted = false;
             noMajorityNanos = System.nanoTime();
             if (stalls.needsSnapshot(consensus, round)) {
                 takeStateOf(round.leader().orElseThrow());
             }
+        } else if (damage != null) {
+            awaitPeers("its Raft log is damaged (" + damage + ")");
         } else if (log.exist()) {
             resume();
         } else {
             enter(round);
         }
+    }
+
+    private boolean hasDivergedFrom(Agreed leaders) {
+        return applier.holding().agreed().hasDivergedFrom(leaders);
+    }
+
+    /** Lets a node that waits for its peers take part with what it still has. Returns false if it does not wait. Any thread. */
+    boolean acceptLoss() {
+        lossAccepted = waitsForPeers;
+        return lossAccepted;
     }
 
     /** Only a new server writes again. Meanwhile the node is away, so the others elect and count without it. */
@@ -85,29 +124,59 @@ final class Admission {
     }
 
     private void enter(Survey.Round round) throws IOException {
-        servers.showEmpty();
         boolean knowsGroup = applier.holding().agreed().founding().exists();
-        if (!knowsGroup
-                && round.where(standing -> standing.agreed().founding().exists())
-                        .findAny()
-                        .isEmpty()) {
+        boolean groupExists = round.others().stream()
+                .anyMatch(other -> other.kind() == Sighting.Kind.WAITING
+                        || other.shows(standing -> standing.agreed().founding().exists()));
+        if (!knowsGroup && !groupExists) {
+            servers.showWaiting(null);
             found(round);
             return;
         }
         noMajorityNanos = System.nanoTime();
         if (knowsGroup && !custody.isWhole()) {
-            return;
-        }
-        Agreed agreed = survey.confirmed()
-                .orElseThrow(
-                        () -> new IOException("it has no Raft log, and waits until the other nodes have a leader"));
-        if (applier.holding().isForeignTo(agreed.founding(), node)) {
-            foreign = true;
-        } else if (!knowsGroup) {
-            custody.install(agreed); // the long copy comes first
+            servers.showWaiting("");
         } else {
-            restartFrom(agreed);
+            awaitPeers("it has no Raft log");
         }
+    }
+
+    /** The node may have acknowledged entries that it no longer has, so it must not vote until a leader has replaced them. */
+    private void awaitPeers(String cause) throws IOException {
+        boolean knowsGroup = applier.holding().agreed().founding().exists();
+        Optional<Agreed> confirmed = survey.confirmed();
+        if (confirmed.isEmpty() && !lossAccepted) {
+            String problem = cause + ", and it waits until the other nodes have a leader."
+                    + " If they never will: bin/admin.sh cluster accept-loss " + node;
+            servers.showWaiting(problem);
+            waitsForPeers = true;
+            throw new IOException(problem);
+        }
+        waitsForPeers = false;
+        lossAccepted = false;
+        if (confirmed.isEmpty()) {
+            continueWithLoss(cause);
+        } else if (applier.holding().isForeignTo(confirmed.get().founding(), node)) {
+            foreign = true;
+        } else if (!knowsGroup && damage == null) {
+            servers.showWaiting("");
+            custody.install(confirmed.get()); // the long copy comes first
+        } else {
+            restartFrom(confirmed.get());
+        }
+    }
+
+    private void continueWithLoss(String cause) throws IOException {
+        servers.close();
+        custody.save();
+        Path archive = damagedFolder.resolve("raft-" + System.currentTimeMillis());
+        long lastIndex = recovery.acceptLoss(custody.saved().holding().agreed(), archive);
+        LOG.warn(
+                "An operator has accepted a loss on this node: {}. It goes on from entry {}; the old segments, if any, are in {}",
+                cause,
+                lastIndex,
+                archive);
+        resume();
     }
 
     private void found(Survey.Round round) throws IOException {
@@ -120,43 +189,28 @@ final class Admission {
         if (absent > 0 && System.nanoTime() - noMajorityNanos < FOUNDING_NANOS) {
             throw new IOException("it waits for the other nodes, to form the group");
         }
-        servers.takePart(survey.members(), false);
+        servers.takePart(survey.members());
     }
 
     private void resume() throws IOException {
         servers.close();
+        Agreed own = applier.holding().agreed();
         if (custody.saved().logIsVoid()) {
-            log.drop();
+            recovery.reset(own);
             custody.logWasDropped();
         }
-        try {
-            servers.takePart(survey.members(), false);
-        } catch (IOException e) {
-            if (!Causes.include(e, ChecksumException.class) && !Causes.include(e, CorruptedFileException.class)) {
-                throw e;
-            }
-            Optional<Agreed> agreed = survey.confirmed();
-            long others = survey.last().where(any -> true).count();
-            if (2 * others > survey.members().size()) {
-                noMajorityNanos = System.nanoTime();
-            }
-            if (agreed.isPresent()) {
-                LOG.warn("Dropping the Raft log, which is damaged: {}", Causes.describe(e));
-                restartFrom(agreed.get());
-            } else if (System.nanoTime() - noMajorityNanos < FOUNDING_NANOS) {
-                throw new IOException("its Raft log is damaged, and it waits until the other nodes have a leader", e);
-            } else { // a power cut may have torn the last entry on all nodes
-                LOG.warn(
-                        "Cutting the Raft log before its damage, as the others have no majority: {}",
-                        Causes.describe(e));
-                servers.takePart(survey.members(), true);
-            }
+
+        log.force();
+        damage = recovery.recover(custody.saved().holding().agreed().index()).orElse(null);
+        if (damage != null) {
+            LOG.error(
+                    "The Raft log in {} is damaged: {}. This node takes no part until a leader has replaced it",
+                    log.folder(),
+                    damage);
+            return;
         }
+        servers.takePart(survey.members());
         stalls.startOver();
-        Agreed own = applier.holding().agreed();
-        if (Objects.requireNonNull(servers.current()).logEndsBefore(own.index())) {
-            restartFrom(own); // Ratis could not append behind the hole
-        }
     }
 
     /** Only what is asked after the stop covers all that this node has acknowledged, and so may replace its log. */
@@ -173,6 +227,10 @@ final class Admission {
     }
 
     private void restartFrom(Agreed agreed) throws IOException {
+        if (hasDivergedFrom(agreed)) {
+            diverged = true;
+            return;
+        }
         LOG.info("Going on from entry {} of the group", agreed.index());
         servers.close();
         if (agreed.index() >= applier.holding().agreed().index()) {

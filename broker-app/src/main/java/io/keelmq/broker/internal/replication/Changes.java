@@ -109,7 +109,7 @@ final class Changes implements AutoCloseable {
     private void awaitCopy(Peer peer) throws IOException, InterruptedException {
         int absent = 0;
         for (Sighting seen = survey.look(peer);
-                seen.kind() == Sighting.Kind.EMPTY || seen.kind() == Sighting.Kind.ABSENT;
+                seen.kind() != Sighting.Kind.OUTSIDE && seen.kind() != Sighting.Kind.TAKES_PART;
                 seen = survey.look(peer)) {
             absent = seen.kind() == Sighting.Kind.ABSENT ? absent + 1 : 0;
             if (absent == ABSENT_LOOKS) {

@@ -14,7 +14,6 @@ import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLog;
 import org.apache.ratis.util.AwaitToRun;
@@ -27,9 +26,11 @@ final class Consensus implements Closeable {
     private final RaftServer server;
     private final RaftServer.Division division;
     private final Machine machine;
+    private final FlushRecorder recorder;
     private final Caller caller;
 
-    Consensus(RaftServer server, Machine machine) throws IOException {
+    Consensus(RaftServer server, Machine machine, FlushRecorder recorder) throws IOException {
+        this.recorder = recorder;
         this.server = server;
         this.machine = machine;
         division = server.getDivision(RatisSettings.GROUP);
@@ -63,9 +64,14 @@ final class Consensus implements Closeable {
         return division.getRaftLog();
     }
 
-    boolean logEndsBefore(long index) {
-        TermIndex last = log().getLastEntryTermIndex();
-        return last != null && last.getIndex() < index;
+    /** Makes the record of how far the Raft log is flushed durable. */
+    void flushRecord() {
+        machine.recordVote();
+        try {
+            recorder.flush();
+        } catch (IOException e) {
+            machine.notifyLogFailed(e, null);
+        }
     }
 
     /** Completes with whether the entry was committed in time and has had its effect. Entries of one thread keep their order. */
@@ -130,7 +136,8 @@ final class Consensus implements Closeable {
     @Override
     public void close() throws IOException {
         machine.abandon();
-        try (server) {
+        try (recorder;
+                server) {
             stopEviction();
         }
     }

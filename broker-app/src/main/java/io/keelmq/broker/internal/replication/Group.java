@@ -26,4 +26,7 @@ public interface Group {
     void add(Peer node);
 
     void remove(String node);
+
+    /** Lets this node, whose id must be given, vote again although its Raft log is damaged or gone. It needs no leader. */
+    void acceptLoss(String node);
 }

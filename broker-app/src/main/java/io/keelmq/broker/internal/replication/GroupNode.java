@@ -2,6 +2,8 @@ package io.keelmq.broker.internal.replication;
 
 import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.replica.Replica;
 import io.keelmq.store.internal.support.Signal;
@@ -31,6 +33,7 @@ public final class GroupNode implements Group, Closeable {
     private final Survey survey;
     private final Lines copying;
     private final Custody custody;
+    private final Admission admission;
     private final Office office;
     private final Changes changes;
     private final Confirmations confirmations;
@@ -50,6 +53,7 @@ public final class GroupNode implements Group, Closeable {
         copying = new Lines(tls, Duration.ofSeconds(10));
         custody = new Custody(
                 store, new MemberFile(disk, folder, node), stage, applier, new OtherCopies(survey, copying, applier));
+        admission = new Admission(node, servers, log, survey, applier, custody, new StorePaths(store.root()).damaged());
         office = new Office(node, stage, applier, custody, survey, attention);
         changes = new Changes(node, survey, servers, applier);
         confirmations = new Confirmations(servers);
@@ -60,7 +64,7 @@ public final class GroupNode implements Group, Closeable {
         requireFreePort();
         custody.start();
         Abdication abdication = new Abdication(servers, survey, () -> custody.isWhole() && !applier.isOutdated());
-        Admission admission = new Admission(settings.node(), servers, log, survey, applier, custody);
+
         supervisor
                 .every(Duration.ZERO, office::leaveIfOver)
                 .every(Duration.ZERO, applier::requireKnownEntries)
@@ -96,6 +100,9 @@ public final class GroupNode implements Group, Closeable {
         custody.save();
         Consensus consensus = servers.current();
         Holding saved = custody.saved().holding();
+        if (consensus != null && consensus.isAlive()) {
+            consensus.flushRecord();
+        }
         if (consensus != null && consensus.isAlive() && !saved.isLacking()) {
             long last = log.purgeable(
                     saved.agreed().index(), changes.isBusy() ? -1 : survey.indexEverywhere(), settings.maxLogBytes());
@@ -183,6 +190,21 @@ public final class GroupNode implements Group, Closeable {
     @Override
     public void remove(String node) {
         changes.remove(node);
+    }
+
+    @Override
+    public void acceptLoss(String node) {
+        if (!node.equals(settings.node())) {
+            throw new ProtocolException(
+                    ResponseCode.INVALID_PARAMETER,
+                    "this is " + settings.node() + "; send the request to " + node + " itself");
+        }
+        if (!admission.acceptLoss()) {
+            throw new ProtocolException(
+                    ResponseCode.INVALID_PARAMETER,
+                    node + " is not waiting with a damaged or missing Raft log, so there is no loss to accept");
+        }
+        attention.raise();
     }
 
     /** A leader hands over first, which spares the others an election. */

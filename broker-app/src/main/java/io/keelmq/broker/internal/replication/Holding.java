@@ -24,6 +24,10 @@ record Holding(Agreed agreed, long end) {
         return group.exists() && agreed.founding().exists() && !group.equals(agreed.founding());
     }
 
+    Holding with(TermHistory history) {
+        return new Holding(agreed.with(history), end);
+    }
+
     void writeTo(Fields out) {
         agreed.writeTo(out);
         out.putLong(end);

@@ -1,5 +1,7 @@
 package io.keelmq.broker.internal.replication;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keelmq.store.internal.support.Signal;
 import java.io.IOException;
 import java.util.Collection;
@@ -11,8 +13,11 @@ import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.proto.RaftProtos.RoleInfoProto;
 import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.storage.FileInfo;
+import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
@@ -40,6 +45,8 @@ final class Machine extends BaseStateMachine {
     private final @Nullable Snapshot start;
     private final AtomicReference<@Nullable Throwable> logFailure = new AtomicReference<>();
     private volatile boolean abandoned;
+    private volatile @Nullable FlushRecorder recorder;
+    private volatile @Nullable RaftStorage storage;
 
     Machine(Applier applier, Answers answers, Signal attention) {
         this.applier = applier;
@@ -50,6 +57,53 @@ final class Machine extends BaseStateMachine {
         if (start != null) {
             setLastAppliedTermIndex(start.termIndex());
         }
+    }
+
+    /** Before Ratis starts. */
+    void recordWith(FlushRecorder flushRecorder) {
+        recorder = flushRecorder;
+    }
+
+    @Override
+    public void initialize(RaftServer server, RaftGroupId group, RaftStorage raftStorage) throws IOException {
+        super.initialize(server, group, raftStorage);
+        storage = raftStorage;
+    }
+
+    /** Call it before anyone is told that this node has the entry. A failure counts as one of the Raft log. */
+    void recordFlushed(long index, long leaderTerm) {
+        recordVote();
+        try {
+            requireNonNull(recorder).flushed(index, leaderTerm);
+        } catch (IOException e) {
+            notifyLogFailed(e, null);
+        }
+    }
+
+    /** Call it before anyone is told of this node's vote. A failure counts as one of the Raft log. */
+    void recordVote() {
+        try {
+            requireNonNull(recorder).recordVote(requireNonNull(storage).getMetadataFile());
+        } catch (IOException e) {
+            notifyLogFailed(e, null);
+        }
+    }
+
+    /** Ratis calls it before it removes entries that conflict with a new leader's. */
+    @Override
+    public CompletableFuture<Void> truncate(long index) {
+        try {
+            requireNonNull(recorder)
+                    .truncating(
+                            index,
+                            requireNonNull(storage)
+                                    .getMetadataFile()
+                                    .getMetadata()
+                                    .getTerm());
+        } catch (IOException e) {
+            notifyLogFailed(e, null);
+        }
+        return CompletableFuture.completedFuture(null);
     }
 
     /** Ratis stops only when it has applied all, for which the store may never be ready. What is left is applied by the next server. */
@@ -78,6 +132,8 @@ final class Machine extends BaseStateMachine {
     public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
         LogEntryProto proto = transaction.getLogEntry();
         Entry entry = Entry.decode(proto.getStateMachineLogEntry().getLogData().asReadOnlyByteBuffer());
+        // A leader commits only what it has flushed, and a committed entry is never truncated.
+        recordFlushed(proto.getIndex(), Long.MAX_VALUE);
         try {
             boolean accepted = applier.apply(proto.getTerm(), proto.getIndex(), entry, () -> abandoned);
             updateLastAppliedTermIndex(proto.getTerm(), proto.getIndex());

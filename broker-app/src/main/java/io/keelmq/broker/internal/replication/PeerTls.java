@@ -11,7 +11,6 @@ import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.grpc.GrpcConfigKeys;
 import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.thirdparty.io.grpc.util.AdvancedTlsX509KeyManager;
-import org.apache.ratis.thirdparty.io.grpc.util.AdvancedTlsX509TrustManager;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,23 +21,25 @@ final class PeerTls {
 
     private final GroupSettings.@Nullable Trust files;
     private final AdvancedTlsX509KeyManager own = new AdvancedTlsX509KeyManager();
-    private final AdvancedTlsX509TrustManager others;
-    private final Parameters parameters = new Parameters();
+    private final PeerTrustManager others;
 
     PeerTls(GroupSettings.@Nullable Trust files) throws IOException {
         this.files = files;
         try {
-            others = AdvancedTlsX509TrustManager.newBuilder().build();
+            others = new PeerTrustManager();
         } catch (GeneralSecurityException e) {
             throw new IOException(e);
         }
         if (files != null) {
             load(files);
-            GrpcConfigKeys.TLS.setConf(parameters, new GrpcTlsConfig(own, others, true));
         }
     }
 
     Parameters parameters() {
+        Parameters parameters = new Parameters();
+        if (files != null) {
+            GrpcConfigKeys.TLS.setConf(parameters, new GrpcTlsConfig(own, others, true));
+        }
         return parameters;
     }
 
@@ -60,7 +61,7 @@ final class PeerTls {
         List<X509Certificate> trusted =
                 authorities == null ? List.of(identity.certificate()) : Contexts.certificatesIn(authorities);
         try {
-            others.updateTrustCredentials(trusted.toArray(X509Certificate[]::new));
+            others.trust(trusted.toArray(X509Certificate[]::new));
         } catch (GeneralSecurityException e) {
             throw new IOException("the other nodes' certificates are not usable: " + e.getMessage(), e);
         }

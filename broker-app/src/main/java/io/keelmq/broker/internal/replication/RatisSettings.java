@@ -1,6 +1,5 @@
 package io.keelmq.broker.internal.replication;
 
-import io.keelmq.broker.internal.network.Endpoint;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -95,17 +94,12 @@ final class RatisSettings {
     static RaftPeer raftPeerOf(Peer peer) {
         return RaftPeer.newBuilder()
                 .setId(peer.id())
-                .setAddress(peer.hostAndPort())
+                .setAddress(PeerNameResolver.targetOf(peer))
                 .build();
     }
 
     static Peer peerOf(String id, String address) {
-        int colon = address.lastIndexOf(':');
-        return new Peer(
-                id,
-                new Endpoint(
-                        address.substring(0, colon).replaceAll("[\\[\\]]", ""),
-                        Integer.parseInt(address.substring(colon + 1))));
+        return new Peer(id, PeerNameResolver.endpointOf(address));
     }
 
     static RaftGroup groupOf(List<Peer> peers) {

@@ -9,7 +9,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
+import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.server.RaftServer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds back a follower's answer to an entry that is sent again until the first copy is on disk, and fails it if that could not
@@ -29,13 +32,19 @@ final class Receiver {
         this.server = server;
     }
 
-    /** The server as the other nodes reach it. */
-    static RaftServer inFrontOf(RaftServer server) {
+    /** The server as the other nodes reach it. Only one that takes no part has a {@code notice}. */
+    static RaftServer inFrontOf(RaftServer server, @Nullable WaitingNotice notice) {
         Receiver receiver = new Receiver(server);
         return (RaftServer) Proxy.newProxyInstance(
                 RaftServer.class.getClassLoader(), new Class<?>[] {RaftServer.class}, (proxy, method, arguments) -> {
                     if (method.getName().equals("appendEntriesAsync")) {
                         return receiver.append((AppendEntriesRequestProto) arguments[0]);
+                    }
+                    if (method.getName().equals("requestVote")) {
+                        return receiver.vote((RequestVoteRequestProto) arguments[0]);
+                    }
+                    if (method.getName().equals("submitClientRequestAsync") && notice != null) {
+                        notice.refuseIfSet();
                     }
                     try {
                         return method.invoke(server, arguments);
@@ -45,12 +54,26 @@ final class Receiver {
                 });
     }
 
+    private Machine machine() throws IOException {
+        return (Machine) server.getDivision(RatisSettings.GROUP).getStateMachine();
+    }
+
+    private RequestVoteReplyProto vote(RequestVoteRequestProto request) throws IOException {
+        RequestVoteReplyProto reply = server.requestVote(request);
+        Machine machine = machine();
+        machine.recordVote();
+        if (machine.logFailure() != null) {
+            throw new IOException("it cannot write its Raft log", machine.logFailure());
+        }
+        return reply;
+    }
+
     private CompletableFuture<AppendEntriesReplyProto> append(AppendEntriesRequestProto request) throws IOException {
         int count = request.getEntriesCount();
         if (count == 0) {
             return server.appendEntriesAsync(request);
         }
-        Machine machine = (Machine) server.getDivision(RatisSettings.GROUP).getStateMachine();
+        Machine machine = machine();
         long last = request.getEntries(count - 1).getIndex();
         Append append = new Append(request.getEntries(0).getIndex(), last, new CompletableFuture<>());
         // Listed before Ratis sees it, and the others are looked for after: either copy may be the one that is written.
@@ -65,7 +88,12 @@ final class Receiver {
                     }
                 })
                 .thenCompose(reply -> reply.getServerReply().getSuccess()
-                        ? copiesWritten(last).thenCompose(written -> unlessFailed(machine, reply))
+                        ? copiesWritten(last).thenCompose(written -> {
+                            if (machine.logFailure() == null) {
+                                machine.recordFlushed(last, request.getLeaderTerm());
+                            }
+                            return unlessFailed(machine, reply);
+                        })
                         : CompletableFuture.completedFuture(reply));
     }
 

@@ -43,7 +43,7 @@ record Roster(String node, Survey survey) {
                 switch (sighting.kind()) {
                     case TAKES_PART ->
                         sighting.shows(Standing::leads) ? GroupStatus.Role.LEADER : GroupStatus.Role.FOLLOWER;
-                    case EMPTY, OUTSIDE -> GroupStatus.Role.JOINING;
+                    case EMPTY, WAITING, OUTSIDE -> GroupStatus.Role.JOINING;
                     case ABSENT -> GroupStatus.Role.UNREACHABLE;
                 };
         Optional<Holding> holding = standing != null

@@ -4,12 +4,14 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.util.ExitUtils;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,7 @@ final class Servers implements Closeable {
     private final RaftLogFiles files;
     private final PeerTls tls;
     private final Supplier<Machine> machines;
+    private final WaitingNotice notice = new WaitingNotice();
     private volatile @Nullable Consensus consensus;
     private @Nullable RaftServer waiting;
     private @Nullable Thread stopping;
@@ -43,47 +46,71 @@ final class Servers implements Closeable {
         return consensus;
     }
 
-    /** Runs a server without the group. It cannot vote, and others see from its refusals that this node is there, and empty. */
-    void showEmpty() throws IOException {
+    /**
+     * Runs a server without the group. It cannot vote, and others see from its refusals that this node is there.
+     *
+     * @param reason as for {@link WaitingNotice#set}
+     */
+    void showWaiting(@Nullable String reason) throws IOException {
+        notice.set(reason);
         if (waiting == null) {
-            waiting = start(null, machines.get(), false);
+            close();
+            Parameters parameters = tls.parameters();
+            notice.addTo(parameters);
+            waiting = start(null, machines.get(), parameters);
         }
     }
 
-    /** With {@code cutDamage}, the log ends before its first damaged entry; else that is an error. */
-    void takePart(List<Peer> members, boolean cutDamage) throws IOException {
+    /** A log that exists must have passed {@link RaftLogRecovery}. */
+    void takePart(List<Peer> members) throws IOException {
         close();
         files.force();
+        files.deleteCachedMembers();
         Machine machine = machines.get();
         // Without members, Ratis waits for a leader to add it.
         List<Peer> known =
                 members.stream().anyMatch(member -> member.id().equals(settings.node())) ? members : List.of();
-        consensus = new Consensus(start(RatisSettings.groupOf(known), machine, cutDamage), machine);
+        FlushRecorder recorder = new FlushRecorder(files);
+        machine.recordWith(recorder);
+        try {
+            consensus =
+                    new Consensus(start(RatisSettings.groupOf(known), machine, tls.parameters()), machine, recorder);
+        } catch (IOException | RuntimeException e) {
+            recorder.close();
+            throw e;
+        }
     }
 
-    private RaftServer start(@Nullable RaftGroup group, Machine machine, boolean cutDamage) throws IOException {
+    private RaftServer start(@Nullable RaftGroup group, Machine machine, Parameters parameters) throws IOException {
         RaftProperties properties = RatisSettings.forServer(
                 settings.listen(), group == null ? files.folder().resolveSibling("none") : files.folder());
-        if (cutDamage) {
-            RaftServerConfigKeys.Log.setCorruptionPolicy(
-                    properties, RaftServerConfigKeys.Log.CorruptionPolicy.WARN_AND_RETURN);
-        }
+        Set<Thread> earlier = cacheThreads();
         RaftServer server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(settings.node()))
                 .setGroup(group)
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .setStateMachine(machine)
                 .setProperties(properties)
-                .setParameters(tls.parameters())
+                .setParameters(parameters)
                 .build();
         try {
             server.start();
             return server;
         } catch (IOException | RuntimeException e) {
             machine.abandon();
+            // Ratis 3.2.2 never closes a log that failed to open. Its thread would keep the 17 MiB write buffer
+            // reachable.
+            cacheThreads().stream().filter(thread -> !earlier.contains(thread)).forEach(Thread::interrupt);
             server.close();
             throw new IOException("Ratis has not started: " + Causes.describe(e), e);
         }
+    }
+
+    private Set<Thread> cacheThreads() {
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().startsWith(settings.node() + "@")
+                        && thread.getName().contains("-cacheEviction"))
+                .collect(Collectors.toSet());
     }
 
     /** Throws if Ratis does not stop in time. No other server starts until it has, as it may still use its files. */

@@ -40,18 +40,20 @@ record Standing(
                 .putLong(servedFrom)
                 .putLong(servedTo)
                 .putText(problem);
+        agreed().history().writeTo(out);
         return out.copy(0, out.size());
     }
 
     static Standing read(ByteBuffer in) {
-        return new Standing(
-                Holding.read(in),
-                Fields.getFlag(in),
-                Fields.getFlag(in),
-                Fields.getFlag(in),
-                in.getLong(),
-                in.getLong(),
-                in.getLong(),
-                Fields.getText(in));
+        Holding holding = Holding.read(in);
+        boolean elected = Fields.getFlag(in);
+        boolean leads = Fields.getFlag(in);
+        boolean whole = Fields.getFlag(in);
+        long firstIndex = in.getLong();
+        long servedFrom = in.getLong();
+        long servedTo = in.getLong();
+        String problem = Fields.getText(in);
+        TermHistory history = in.hasRemaining() ? TermHistory.read(in) : TermHistory.EMPTY; // an older node sends none
+        return new Standing(holding.with(history), elected, leads, whole, firstIndex, servedFrom, servedTo, problem);
     }
 }

@@ -27,7 +27,7 @@ public final class Transport implements RpcType {
 
             @Override
             public GrpcServices newRaftServerRpc(RaftServer server) {
-                return super.newRaftServerRpc(Receiver.inFrontOf(server));
+                return super.newRaftServerRpc(Receiver.inFrontOf(server, WaitingNotice.in(parameters)));
             }
         };
     }

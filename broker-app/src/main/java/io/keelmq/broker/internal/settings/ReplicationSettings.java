@@ -1,6 +1,7 @@
 package io.keelmq.broker.internal.settings;
 
 import io.keelmq.broker.internal.Listeners;
+import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.replication.GroupSettings;
 import io.keelmq.broker.internal.replication.Peer;
 import io.keelmq.broker.internal.security.SecurityConfig;
@@ -60,7 +61,7 @@ record ReplicationSettings(Values values, Path installation, Findings findings) 
                     values.about(PEERS) + " has fewer than three nodes, so the group stops when any of them does");
         }
         if (listeners.bindAddress().isLoopbackAddress()
-                && !peers.stream().allMatch(peer -> ClusterSettings.isLoopback(peer.address()))) {
+                && !peers.stream().allMatch(peer -> resolvesToLoopback(peer.address()))) {
             findings.error(values.about(PEERS)
                     + " names other machines, which could not reach a broker on the loopback. Set bindAddress");
         }
@@ -82,6 +83,11 @@ record ReplicationSettings(Values values, Path installation, Findings findings) 
                         address, values.given(PORT).orElse(own.address().port())),
                 values.get(LOG_BYTES),
                 trust(security, address));
+    }
+
+    private static boolean resolvesToLoopback(Endpoint peer) {
+        InetAddress address = new InetSocketAddress(peer.host(), 0).getAddress();
+        return address == null ? ClusterSettings.isLoopback(peer) : address.isLoopbackAddress();
     }
 
     private GroupSettings.@Nullable Trust trust(SecurityConfig security, InetAddress address) {

@@ -45,7 +45,7 @@ class ConsensusTest {
         machine = new Machine(applier, new Answers(() -> null, applier), attention);
         Servers servers =
                 new Servers(settings, new RaftLogFiles(SystemDisk.INSTANCE, folder), new PeerTls(null), () -> machine);
-        servers.takePart(peers, false);
+        servers.takePart(peers);
         return servers.current();
     }
 

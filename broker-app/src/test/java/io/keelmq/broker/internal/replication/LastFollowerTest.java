@@ -54,7 +54,7 @@ class LastFollowerTest {
                 new RaftLogFiles(SystemDisk.INSTANCE, folder),
                 new PeerTls(null),
                 () -> new Machine(applier, new Answers(() -> null, applier), attention));
-        servers.takePart(peers, false);
+        servers.takePart(peers);
         return servers.current();
     }
 

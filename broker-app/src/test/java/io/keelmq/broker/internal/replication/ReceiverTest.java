@@ -70,7 +70,7 @@ class ReceiverTest {
                 new RaftLogFiles(diskThatNotesCalls(), folder),
                 new PeerTls(null),
                 () -> machine);
-        servers.takePart(peers, false);
+        servers.takePart(peers);
         int port =
                 machine.getServer().join().getServerRpc().getInetSocketAddress().getPort();
         channel = NettyChannelBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))

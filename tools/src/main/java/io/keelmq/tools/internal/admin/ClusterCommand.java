@@ -2,7 +2,6 @@ package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.admin.NotHereException;
-import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.NoAnswerException;
 import io.keelmq.client.internal.connection.RefusedException;
 import io.keelmq.client.internal.route.BrokerEndpoint;
@@ -29,7 +28,8 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh -n mq1:9876 cluster",
             "  admin.sh cluster handover n2",
             "  admin.sh cluster add n4@mq4:10912",
-            "  admin.sh cluster remove n1"
+            "  admin.sh cluster remove n1",
+            "  admin.sh -n mq2:9876 cluster accept-loss n2"
         })
 final class ClusterCommand implements Callable<Integer> {
     @ParentCommand
@@ -70,14 +70,11 @@ final class ClusterCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** Each node's name service port also takes operations. */
     private void showLeaderless(Operator operator) throws IOException {
-        for (Address server : Address.parseList(admin.options.nameService(admin.terminal()))) {
-            JSONObject row = describe(operator, new BrokerEndpoint("", server.toString(), server));
-            if (row.get("group") != null) {
-                print(operator, List.of(row.fluentPut("address", null).fluentPut("state", "no leader")));
-                return;
-            }
+        List<ReplicaNodes.Node> nodes = new ReplicaNodes(admin, operator).reachable();
+        if (!nodes.isEmpty()) {
+            ReplicaNodes.Node node = nodes.get(0);
+print(operator, List.of(JSONObject.of("broker", node.broker(), "cluster", node.cluster(), "state", "no leader", "group", node.group())));
         }
     }
 
@@ -180,6 +177,35 @@ final class ClusterCommand implements Callable<Integer> {
                     "remove",
                     "node",
                     node);
+        }
+    }
+
+    @Command(
+            name = "accept-loss",
+            description = "Let a node with a damaged or missing Raft log vote again. Acknowledged messages that no"
+                    + " running node has are lost. Asks first.")
+    void acceptLoss(
+            @Parameters(
+                            paramLabel = "NODE",
+                            description = "Its raftNodeId. Its name service must be among those of -n.")
+                    String node,
+            @Mixin Which which,
+            @Mixin Confirmation confirmation,
+            @Mixin JsonOption output)
+            throws IOException {
+        try (Operator operator = new Operator(admin)) {
+            ReplicaNodes nodes = new ReplicaNodes(admin, operator);
+            ReplicaNodes.Node found = nodes.find(node, which.broker);
+            confirmation.ask(
+                    admin.terminal(),
+                    "give up the acknowledged messages that " + node + " has lost and no running node has");
+            nodes.acceptLoss(found);
+            output.done(
+                    admin.terminal(),
+                    found.id() + " takes part again, with what it still has.",
+                    "accept-loss",
+                    "node",
+                    found.id());
         }
     }
 }

@@ -2,6 +2,7 @@ package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.connection.NoAnswerException;
+import io.keelmq.client.internal.connection.RefusedException;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.tools.internal.ToolException;
 import io.keelmq.tools.internal.Units;
@@ -31,8 +32,19 @@ final class DoctorCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         try (Operator operator = new Operator(admin)) {
             List<JSONObject> findings = new ArrayList<>();
-            operator.onEach(broker -> examine(operator, broker)
-                    .forEach(finding -> findings.add(finding.fluentPut("broker", broker.name()))));
+            try {
+                operator.onEach(broker -> examine(operator, broker)
+                        .forEach(finding -> findings.add(finding.fluentPut("broker", broker.name()))));
+            } catch (RefusedException e) { // a replica set without a leader has no route
+                ReplicaNodes replicas = new ReplicaNodes(admin, operator);
+List<ReplicaNodes.Node> nodes = e.isTemporary() ? replicas.reachable() : List.of();
+                if (nodes.isEmpty()) {
+                    throw e;
+                }
+                ReplicaNodes.Node node = nodes.get(0);
+                Operator.objects(replicas.call(node.endpoint(), "doctor", Map.of()), "findings")
+                        .forEach(finding -> findings.add(finding.fluentPut("broker", node.broker())));
+            }
             for (JSONObject finding : findings) {
                 finding.put(
                         "mend",

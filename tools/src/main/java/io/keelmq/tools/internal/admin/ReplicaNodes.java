@@ -1,0 +1,98 @@
+package io.keelmq.tools.internal.admin;
+
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.client.internal.admin.NotHereException;
+import io.keelmq.client.internal.connection.Address;
+import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.connection.NoAnswerException;
+import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.tools.internal.ToolException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Reaches the nodes of replica sets without a route, which needs a leader. Each node's name service port also takes operations. */
+record ReplicaNodes(AdminMain admin, Operator operator) {
+    private static final long POLL_MILLIS = 200;
+private static final int MAX_ATTEMPTS = 3;
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(60);
+
+    /** The endpoint is named by its address, or calls would follow the broker's name to its leader. */
+    record Node(BrokerEndpoint endpoint, String cluster, String broker, String id, JSONObject group) {}
+
+    /** The nodes among the given name services that respond. */
+    List<Node> reachable() throws IOException {
+        List<Node> nodes = new ArrayList<>();
+        for (Address server : Address.parseList(admin.options.nameService(admin.terminal()))) {
+            try {
+                BrokerEndpoint endpoint = new BrokerEndpoint("", server.toString(), server);
+                JSONObject cluster = call(endpoint, "cluster", Map.of());
+                JSONObject group = cluster.getJSONObject("group");
+                if (group != null) {
+                    JSONObject self = Operator.objects(cluster, "brokers").stream().filter(each -> each.getBooleanValue("self")).findAny()
+.orElse(JSONObject.of("cluster", "", "name", server.toString()));
+                    nodes.add(new Node(endpoint, self.getString("cluster"), self.getString("name"), group.getString("node"), group));
+                }
+            } catch (NotHereException | NoAnswerException e) {
+                // It is down, or no KeelMQ; the next may respond.
+            }
+        }
+        return nodes;
+    }
+
+    /** A node without a leader hangs up whenever it refuses a route, which the client may ask for at any time. */
+JSONObject call(BrokerEndpoint endpoint, String operation, Map<String, String> parameters) throws IOException {
+for (int attempt = 1; ; attempt++) {
+try { return operator.call(endpoint, operation, parameters); }
+catch (NoAnswerException e) {
+if (!e.requestSent() || attempt == MAX_ATTEMPTS) { throw e; }
+}
+}
+}
+
+    Node find(String id, @Nullable String broker) throws IOException {
+        List<Node> nodes = reachable().stream()
+                .filter(node -> node.id().equalsIgnoreCase(id.strip()))
+                .filter(node -> broker == null || node.broker().equals(broker))
+                .toList();
+        if (nodes.isEmpty()) {
+            throw new ToolException(
+                    "the node " + id + " is not among the name services that respond; give its own with -n");
+        }
+        if (nodes.stream().map(Node::broker).distinct().count() > 1) {
+            throw new ToolException("several brokers have a node " + id + "; choose one with --broker");
+        }
+        return nodes.get(0);
+    }
+
+    /** Returns once the node takes part again. */
+    void acceptLoss(Node node) throws IOException {
+        var unused = call(node.endpoint(), "cluster/accept-loss", Map.of("node", node.id()));
+        for (long start = System.nanoTime();
+                isJoining(node);
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS))) {
+            if (System.nanoTime() - start > PATIENCE_NANOS) {
+                throw new ToolException(
+                        node.id() + " has accepted the loss, but takes no part yet; see 'cluster' and its log");
+            }
+        }
+    }
+
+    private boolean isJoining(Node node) throws IOException {
+        try {
+            JSONObject group =
+                    operator.call(node.endpoint(), "cluster", Map.of()).getJSONObject("group");
+            return Operator.objects(group, "nodes").stream()
+                    .anyMatch(each -> node.id().equals(each.get("id")) && "joining".equals(each.get("role")));
+        } catch (ClientException e) {
+            if (e.isTemporary()) { // it closes its connections when it opens its store again
+                return true;
+            }
+            throw e;
+        }
+    }
+}
