@@ -17,12 +17,9 @@ import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Turns subscriptions into the store's selectors, and remembers the recent ones. One thread. */
 public final class Filters {
-    private static final Logger LOG = LoggerFactory.getLogger(Filters.class);
 
     /** A longer one filters nothing here, which bounds what a held pull keeps. Clients compare tags again. */
     private static final int MAX_TAGS_LENGTH = 4096;
@@ -73,11 +70,16 @@ public final class Filters {
 
     /** Throws {@link ProtocolException} if the subscription cannot be served. */
     public void check(Subscription subscription) {
-        Selector selector = selector(subscription, List.of());
-        if (selector.wanted() instanceof SqlFilter sql && sql.ignoredFrom() > 0) {
-            LOG.warn(
-                    "A SQL92 subscription has text behind a complete expression, from character {} on. As in RocketMQ, that is ignored.",
-                    sql.ignoredFrom());
+        var unused = selectorOf(subscription);
+    }
+
+    /** Throws {@link ProtocolException} if it is a SQL92 filter with a mistake. Any thread. */
+    public static void checkSyntax(Subscription subscription) {
+        String expression = subscription.expression();
+        if (subscription.expressionType().equals(Subscription.SQL)
+                && !expression.isEmpty()
+                && !expression.equals(Subscription.ALL)) {
+            var unused = SqlFilter.parse(expression);
         }
     }
 

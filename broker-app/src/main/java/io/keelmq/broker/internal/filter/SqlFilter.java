@@ -9,27 +9,15 @@ import org.jspecify.annotations.Nullable;
 final class SqlFilter implements Predicate<RecordView> {
     private final String text;
     private final Expression root;
-    private final int ignoredFrom;
 
-    private SqlFilter(String text, Expression root, int ignoredFrom) {
+    private SqlFilter(String text, Expression root) {
         this.text = text;
         this.root = root;
-        this.ignoredFrom = ignoredFrom;
     }
 
     /** Throws {@link ProtocolException}, with the place of the mistake. */
     static SqlFilter parse(String text) {
-        SqlTokens tokens = new SqlTokens(text);
-        Expression root = new SqlParser(tokens).condition();
-        return new SqlFilter(
-                text,
-                root,
-                tokens.peek().kind() == SqlTokens.Kind.END ? 0 : tokens.peek().position());
-    }
-
-    /** The place, counted from 1, of text behind the expression; 0 if there is none. */
-    int ignoredFrom() {
-        return ignoredFrom;
+        return new SqlFilter(text, new SqlParser(new SqlTokens(text)).filter());
     }
 
     @Override
@@ -38,11 +26,7 @@ final class SqlFilter implements Predicate<RecordView> {
     }
 
     boolean matches(PropertyBuffer properties) {
-        try {
-            return Boolean.TRUE.equals(root.evaluate(properties));
-        } catch (SqlValues.Mismatch e) {
-            return false;
-        }
+        return Boolean.TRUE.equals(SqlValues.truthOf(root.evaluate(properties)));
     }
 
     @Override

@@ -66,6 +66,15 @@ final class SqlTokens {
         return found;
     }
 
+    /** For keywords that are not reserved, so that a property can still have such a name. */
+    boolean takeWordIf(String keyword) {
+        boolean found = next.kind() == Kind.NAME && next.text().equalsIgnoreCase(keyword);
+        if (found) {
+            next = read();
+        }
+        return found;
+    }
+
     void expect(String symbol) {
         if (!takeIf(symbol)) {
             throw error(next.position(), symbol + " is expected");

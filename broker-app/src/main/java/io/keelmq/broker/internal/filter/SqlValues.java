@@ -1,62 +1,44 @@
 package io.keelmq.broker.internal.filter;
 
+import java.util.Objects;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** How values of different types compare: a property takes the type of what it is compared with. */
+/** Converts and compares values. Properties are text, and take the type of what they are compared with. Null means unknown. */
 final class SqlValues {
-    /** A property does not have the form that a comparison needs. That turns the message down, whatever surrounds it. */
-    static final class Mismatch extends RuntimeException {
-        private static final long serialVersionUID = 1;
-
-        Mismatch() {
-            super(null, null, false, false);
-        }
-    }
-
     private SqlValues() {}
 
-    /** A bare property is no truth, whatever it says. */
+    /** As in RocketMQ, any text but {@code true} is false. */
     static @Nullable Boolean truthOf(@Nullable Object value) {
-        return value == null ? null : Boolean.TRUE.equals(value);
+        if (value instanceof String text) {
+            return Boolean.parseBoolean(text);
+        }
+        return value instanceof Boolean truth ? truth : null;
     }
 
-    static boolean areEqual(Object one, Object other) {
-        return !(one instanceof String && other instanceof String) && compare(one, other) == 0;
+    static @Nullable SqlNumber numberOf(@Nullable Object value) {
+        if (value instanceof String text) {
+            return SqlNumber.parse(text);
+        }
+        return value instanceof SqlNumber number ? number : null;
     }
 
-    static int compare(Object one, Object other) {
-        Object left = one instanceof String text ? convert(text, other) : one;
-        Object right = other instanceof String text ? convert(text, one) : other;
-        if (left instanceof Long a && right instanceof Long b) {
-            return Long.compare(a, b);
+    static @Nullable Boolean areEqual(@Nullable Object one, @Nullable Object other) {
+        if (one == null || other == null) {
+            return null;
         }
-        if (left instanceof Number a && right instanceof Number b) {
-            return Double.compare(a.doubleValue(), b.doubleValue());
+        if (one instanceof SqlNumber || other instanceof SqlNumber) {
+            return compare(one, other, sign -> sign == 0);
         }
-        if (left instanceof Boolean a && right instanceof Boolean b) {
-            return Boolean.compare(a, b);
-        }
-        throw new Mismatch();
+        return one instanceof Boolean || other instanceof Boolean
+                ? Objects.equals(truthOf(one), truthOf(other))
+                : one.equals(other);
     }
 
-    private static Object convert(String text, Object like) {
-        try {
-            if (like instanceof Boolean) {
-                return Boolean.valueOf(text);
-            }
-            if (like instanceof Long) {
-                return Long.valueOf(text);
-            }
-            return Double.valueOf(text);
-        } catch (NumberFormatException e) {
-            throw new Mismatch();
-        }
-    }
-
-    static @Nullable Object negate(@Nullable Object value) {
-        if (value instanceof Long whole) {
-            return -whole;
-        }
-        return value instanceof Double fraction ? (Object) (-fraction) : null;
+    /** Unknown unless both are numbers. */
+    static @Nullable Boolean compare(@Nullable Object one, @Nullable Object other, IntPredicate outcome) {
+        SqlNumber left = numberOf(one);
+        SqlNumber right = numberOf(other);
+        return left == null || right == null ? null : outcome.test(left.compareTo(right));
     }
 }

@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal.groups;
 
+import io.keelmq.broker.internal.filter.Filters;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.network.Weight;
 import io.keelmq.protocol.internal.ProtocolException;
@@ -73,6 +74,11 @@ public final class MemberHandlers {
             CompletableFuture<Void> prepared = groups.prepare(group);
             // The rebalance that the notice starts should find the retry topic's route.
             preparations.add(changed ? prepared.thenRun(() -> members.announceChange(group.name())) : prepared);
+            try {
+                membership.subscriptions().forEach(Filters::checkSyntax);
+            } catch (ProtocolException refused) { // it stays a member, so that its pulls name the mistake too
+                denial = refused;
+            }
         }
         if (denial != null) {
             preparations.add(CompletableFuture.failedFuture(denial));

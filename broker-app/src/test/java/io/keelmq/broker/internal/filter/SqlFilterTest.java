@@ -16,16 +16,34 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlFilterTest {
-    private static final PropertyBuffer MESSAGE =
-            new PropertyBuffer().addAll(Map.of("a", "3", "f", "2.5", "n", "10", "b", "true", "s", "it's 华北"));
+    private static final PropertyBuffer MESSAGE = new PropertyBuffer()
+            .addAll(Map.of(
+                    "big",
+                    "9007199254740993",
+                    "max",
+                    "9223372036854775807",
+                    "e",
+                    "1e1",
+                    "p",
+                    "50%_!",
+                    "like",
+                    "😀",
+                    "a",
+                    "3",
+                    "f",
+                    "2.5",
+                    "n",
+                    "10",
+                    "b",
+                    "true",
+                    "s",
+                    "it's 华北"));
 
     @ParameterizedTest
     @ValueSource(
             strings = {
                 "z = 1 OR a = 3",
                 "NOT (z = 1 AND a = 4)",
-                "z = y",
-                "NOT (1 = z)",
                 "a = 3",
                 "a = '3'",
                 "a = 3.0",
@@ -34,7 +52,6 @@ class SqlFilterTest {
                 "b = TRUE",
                 "a = 3 OR f > 2",
                 "n > a",
-                "a = 3 garbage",
                 "z IS NULL and a is not null",
                 "a BETWEEN -1 AND +3",
                 "a NOT BETWEEN 4 AND 5",
@@ -44,9 +61,45 @@ class SqlFilterTest {
                 "s CONTAINS '华'",
                 "s STARTSWITH 'it'",
                 "s NOT ENDSWITH 'it'",
-                "NOT (z NOT CONTAINS 't')",
                 "a <> 4 -- why\n AND /* so */ a >= 3",
                 "TRUE",
+                "f > 2",
+                "2 < f",
+                "f BETWEEN 2 AND 3",
+                "3 BETWEEN f AND n",
+                "f IN (1, 2.50)",
+                "e IN ('x', -1, 10)",
+                "e = 10",
+                "e = n",
+                "a NOT IN (-3, 4)",
+                "big > 9007199254740992",
+                "big <> 9007199254740992.0",
+                "max < 99999999999999999999",
+                "max + 1 > max",
+                "max * max > max",
+                "s > 1 OR a = 3",
+                "b",
+                "NOT a = 4",
+                "NOT a = 4 AND NOT n < 5",
+                "NOT a IS NULL",
+                "NOT NOT a = 3",
+                "a + 1 = 4",
+                "1 + a * 2 - 4 = a",
+                "n - a - 1 = 6",
+                "n / 4 = f",
+                "n / a * a = n",
+                "-n % a = -1",
+                "f % 1 = .5",
+                "-a = -3",
+                "n / -4 < 0",
+                "0.1 + 0.2 = 0.3",
+                "a + 1 IN (4)",
+                "a / 0 = 1 OR a = 3",
+                "s LIKE 'i%'",
+                "s like '%_s__北'",
+                "s NOT LIKE 'I%'",
+                "like LIKE '_'",
+                "p LIKE '50!%!_!!' ESCAPE '!'",
                 "a = 4 AND f > 2 OR a <= 3"
             })
     void matches(String filter) {
@@ -61,13 +114,26 @@ class SqlFilterTest {
                 "z NOT IN ('x')",
                 "1 = z",
                 "z NOT CONTAINS 't'",
-                "f > 2",
-                "NOT (f > 2)",
-                "f > 2 OR a = 3",
-                "NOT a = 4",
-                "b",
-                "s LIKE 'i%'",
-                "a + 1 = 4",
+                "z = y",
+                "1 <> z",
+                "NOT (z CONTAINS 't')",
+                "NOT f > 2",
+                "NOT a = 3",
+                "NOT b",
+                "NOT s > 1",
+                "s NOT IN (1)",
+                "big = 9007199254740992",
+                "max + 1 < 0",
+                "a / 0 = 0",
+                "a / 0 <> 0",
+                "NOT a % 0 = 1",
+                "1e400 * 1e400 < 1",
+                "z + 1 <> 4",
+                "s LIKE 'i'",
+                "s LIKE '%s'",
+                "z NOT LIKE 'x'",
+                "a LIKE '.'",
+                "a LIKE '!_' ESCAPE '!'",
                 "A = 3",
                 "z NOT BETWEEN 1 AND 2",
                 "a = '3.0'",
@@ -80,7 +146,17 @@ class SqlFilterTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             a != 3            | 3
-            a IN (3)          | 7
+            a IN (b)          | 7
+            n = 3 ADN s = 'x' | 7
+            a = 3)            | 6
+            a = 0x1F          | 6
+            a = 1, n = 2      | 6
+            1 < a < 5         | 7
+            a + 1             | 1
+            a + 'x' = 1       | 3
+            a LIKE n          | 8
+            a LIKE 'x!' ESCAPE '!' | 8
+            a LIKE 'x' ESCAPE '!!' | 19
             a > 'x'           | 3
             a = NULL          | 3
             a BETWEEN 3 AND 1 | 3
@@ -91,7 +167,7 @@ class SqlFilterTest {
             a = 1 /* open     | 7
             a NOT 3           | 7
             a = 1 AND 5       | 11
-            a = 99999999999999999999 | 5
+            a = 1e999999999   | 5
             """)
     void aMistakeIsNamedByItsPlace(String filter, int position) {
         assertThatThrownBy(() -> SqlFilter.parse(filter)).hasMessageContaining("at character " + position + ":");
@@ -133,10 +209,14 @@ class SqlFilterTest {
                 "IN",
                 "BETWEEN",
                 "TRUE",
+                "LIKE",
+                "*",
+                "/",
+                "%",
                 "CONTAINS");
         Random random = new Random(1);
         int judged = 0;
-        for (int i = 0; i < 20_000; i++) {
+        for (int i = 0; i < 50_000; i++) {
             String text = random.ints(1 + random.nextInt(7), 0, words.size())
                     .mapToObj(words::get)
                     .collect(Collectors.joining(" "));
@@ -147,5 +227,26 @@ class SqlFilterTest {
             judged += failure == null ? 1 : 0;
         }
         assertThat(judged).isGreaterThan(1000);
+    }
+
+    @Test
+    void likeAgreesWithARegularExpressionAndNeverBacktracks() {
+        Random random = new Random(1);
+        for (int i = 0; i < 3000; i++) {
+            String prefix = "a".repeat(random.nextInt(3) * 31);
+            String pattern = prefix + randomText(random, "ab%_");
+            String text = prefix + randomText(random, "ab");
+            assertThat(new LikePattern(pattern, LikePattern.NO_ESCAPE).matches(text))
+                    .as("%s LIKE %s", text, pattern)
+                    .isEqualTo(text.matches(pattern.replace("%", ".*").replace('_', '.')));
+        }
+        assertThat(new LikePattern("%a".repeat(2000) + "b", LikePattern.NO_ESCAPE).matches("a".repeat(30_000)))
+                .isFalse();
+    }
+
+    private static String randomText(Random random, String alphabet) {
+        return random.ints(random.nextInt(7), 0, alphabet.length())
+                .mapToObj(at -> alphabet.substring(at, at + 1))
+                .collect(Collectors.joining());
     }
 }
