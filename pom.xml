@@ -101,12 +101,12 @@
       <dependency>
         <groupId>at.yawk.lz4</groupId>
         <artifactId>lz4-java</artifactId>
-        <version>1.10.3</version>
+        <version>1.11.4</version>
       </dependency>
       <dependency>
         <groupId>com.github.luben</groupId>
         <artifactId>zstd-jni</artifactId>
-        <version>1.5.7-9</version>
+        <version>1.5.7-28</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
