@@ -4,9 +4,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 
-/** Maps files so that they can be unmapped at once: through an arena from Java 22, through the cleaner before. */
+/** Maps files so that they can be unmapped at once: through an arena from Java 25, through the cleaner before. */
 final class Mappings {
-    private static final boolean HAS_ARENAS = Runtime.version().feature() >= 22;
+    /** Java 22 to 24 have arenas too, but their checksums and zlib reject the buffers of shared ones (JDK-8357145). */
+    private static final boolean USES_ARENAS = Runtime.version().feature() >= 25;
 
     private record Mapped(ByteBuffer bytes, AutoCloseable release) implements DiskFile.Mapping {
         @Override
@@ -23,7 +24,7 @@ final class Mappings {
 
     static DiskFile.Mapping readOnly(FileChannel channel, int sizeBytes) throws IOException {
         try {
-            return HAS_ARENAS ? withArena(channel, sizeBytes) : withCleaner(channel, sizeBytes);
+            return USES_ARENAS ? withArena(channel, sizeBytes) : withCleaner(channel, sizeBytes);
         } catch (ReflectiveOperationException e) {
             if (e.getCause() instanceof IOException cause) {
                 throw cause;
