@@ -40,7 +40,7 @@ record SecuritySettings(Values values, Path installation, Findings findings) {
             "usersFile",
             FILE,
             Path.of("conf/users.conf"),
-            "Users, secrets and rules. Only its owner may be able to read it.");
+            "Users, secrets and rules. Only its owner and its group may be able to read or write it.");
     private static final Setting<Path> AUDIT_LOG = SECTION.add(
             "auditLogFile",
             FILE,
@@ -174,7 +174,8 @@ record SecuritySettings(Values values, Path installation, Findings findings) {
             Identity identity = certificate.readIdentity();
             certificate.contextFor(identity);
             if (!PrivateFile.isPrivate(certificate.keyFile())) {
-                findings.warn("others than its owner can read the private key in " + certificate.keyFile());
+                findings.warn("others than its owner and its group can read or write the private key in "
+                        + certificate.keyFile());
             }
             Stream.concat(
                             Stream.of(listeners.advertised()),

@@ -257,9 +257,9 @@ class SettingsTest {
     @Test
     void usersThatOthersCanReadStopTheStart() throws IOException {
         Path users = Files.writeString(folder.resolve("users.conf"), "[ops]\nsecret = hush-hush");
-        Files.setPosixFilePermissions(users, PosixFilePermissions.fromString("rw-r-----"));
+        Files.setPosixFilePermissions(users, PosixFilePermissions.fromString("rw-r--r--"));
 
-        assertThat(read("aclEnable=true", "usersFile=users.conf").onlyError())
+assertThat(read("aclEnable=true", "usersFile=users.conf").onlyError())
                 .contains(users.toString(), "600")
                 .doesNotContain("hush");
     }

@@ -161,9 +161,8 @@ final class UserCommand {
         try (FileChannel lock = PrivateFile.openToAppend(lockFile)) {
             var unused = lock.lock();
             edit.apply(read()).save();
-            if (!Files.getOwner(lockFile).equals(Files.getOwner(path()))) {
-                Files.setOwner(lockFile, Files.getOwner(path()));
-            }
+            PrivateFile.copyAccess(path(), lockFile);
+            var unusedResult = lockFile.toFile().setWritable(true); // a lock needs that, also beside a read-only file
         }
     }
 
