@@ -1,7 +1,9 @@
 package io.keelmq.tools.internal;
 
+import io.keelmq.protocol.internal.time.TimeParser;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -9,7 +11,6 @@ import java.util.regex.Pattern;
 public final class Units {
     private static final String PREFIXES = "KMGTPE";
     private static final Pattern SIZE = Pattern.compile("(?i)([0-9]{1,12}(?:\\.[0-9]+)?) *(?:([KMGT])I?)?B?");
-    private static final Pattern TIME = Pattern.compile("(?i)([0-9]{1,6}(?:\\.[0-9]+)?) *(ms|s|m|h|d|)");
 
     private Units() {}
 
@@ -45,18 +46,9 @@ public final class Units {
 
     /** Reads {@code 500ms}, {@code 10s}, {@code 2m}, {@code 1h} or {@code 7d}; a bare number is seconds. */
     public static Duration parseDuration(String option, String text) {
-        Matcher time = TIME.matcher(text.strip());
-        if (!time.matches()) {
-            throw new UsageException(option + " takes a time such as 500ms, 10s or 2m, not '" + text + "'");
-        }
-        double unitMillis =
-                switch (time.group(2).toLowerCase(Locale.ROOT)) {
-                    case "ms" -> 1;
-                    case "m" -> 60_000;
-                    case "h" -> 3_600_000;
-                    case "d" -> 86_400_000;
-                    default -> 1_000;
-                };
-        return Duration.ofMillis(Math.round(Double.parseDouble(time.group(1)) * unitMillis));
+        return TimeParser.duration(text)
+                .or(() -> text.matches("[ 0-9.]+") ? TimeParser.duration(text + "s") : Optional.empty())
+                .orElseThrow(() ->
+                        new UsageException(option + " takes a time such as 500ms, 10s or 2m, not '" + text + "'"));
     }
 }

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -139,15 +140,15 @@ public record GroupOperations(
     }
 
     private JSONObject reset(Parameters parameters, boolean apply) {
-        String to = parameters.text("to", "");
+        String to = parameters.text("to", "").strip();
         if (to.isEmpty() == (parameters.find("offset") == null) || (to.isEmpty() && parameters.find("queue") == null)) {
             throw new ProtocolException(ResponseCode.INVALID_PARAMETER, "give either to, or a queue and an offset");
         }
         long millis =
-                switch (to) {
+                switch (to.toLowerCase(Locale.ROOT)) {
                     case "", "earliest" -> 0;
                     case "latest" -> ResetOffsetsRequest.TO_THE_END;
-                    default -> Fields.parse("to", to, 0, Long.MAX_VALUE);
+                    default -> parameters.timeMillis("to", 0);
                 };
         ResetOffsetsRequest reset = new ResetOffsetsRequest(
                 parameters.text("group"),

@@ -53,8 +53,8 @@ public record MessageOperations(
         TopicConfig topic = topics.require(parameters.text("topic"));
         int limit = Math.min(parameters.limit(), 200);
         String key = parameters.find("key");
-        long sinceMillis = parameters.int64("since", 0);
-        long untilMillis = parameters.int64("until", Long.MAX_VALUE);
+        long sinceMillis = parameters.timeMillis("since", 0);
+        long untilMillis = parameters.timeMillis("until", Long.MAX_VALUE);
         List<JSONObject> found;
         if (key != null) {
             found = finder.byKey(topic.name(), key, sinceMillis, untilMillis).stream()

@@ -2,7 +2,11 @@ package io.keelmq.broker.internal.api;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.broker.internal.network.Caller;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.time.TimeParser;
+import java.time.Clock;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -12,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record Parameters(String operation, Caller caller, Map<String, String> values) implements Fields {
     private static final int DEFAULT_LIMIT = 100;
     private static final int MAX_LIMIT = 1000;
+    private static final int EPOCH_SECONDS_DIGITS = 10;
 
     @Override
     public @Nullable String find(String name) {
@@ -21,6 +26,22 @@ public record Parameters(String operation, Caller caller, Map<String, String> va
 
     int limit() {
         return (int) Fields.parse("limit", text("limit", Integer.toString(DEFAULT_LIMIT)), 1, MAX_LIMIT);
+    }
+
+    /** A time in epoch milliseconds. A number is taken as that, unless it looks like a date or like epoch seconds. */
+    long timeMillis(String name, long fallback) {
+        String value = find(name);
+        if (value == null) {
+            return fallback;
+        }
+        if (value.matches("[0-9]+") && value.length() != EPOCH_SECONDS_DIGITS && !TimeParser.isCompactDate(value)) {
+            return Fields.parse(name, value, 0, Long.MAX_VALUE);
+        }
+        try {
+            return TimeParser.instant(name, value, Clock.systemDefaultZone()).toEpochMilli();
+        } catch (IllegalArgumentException e) {
+            throw new ProtocolException(ResponseCode.INVALID_PARAMETER, String.valueOf(e.getMessage()));
+        }
     }
 
     /** Where a page starts. */

@@ -10,9 +10,9 @@ import io.keelmq.client.internal.send.Envelope;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.body.JsonBody;
+import io.keelmq.protocol.internal.time.TimeParser;
 import java.nio.ByteBuffer;
-import java.time.DateTimeException;
-import java.time.Instant;
+import java.time.Clock;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -97,14 +97,11 @@ record ImportedLine(@Nullable String topic, int queue, Envelope envelope) {
     }
 
     private static long bornMillisIn(JSONObject json) {
-        try {
-            return field(json, "bornTime", String.class)
-                    .map(Instant::parse)
-                    .orElseGet(Instant::now)
-                    .toEpochMilli();
-        } catch (DateTimeException | ArithmeticException e) {
-            throw new IllegalArgumentException("its bornTime is not a time such as 2026-12-25T14:00:00Z", e);
-        }
+        Object time = json.get("bornTime"); // epoch milliseconds may come as a number
+        return time == null
+                ? System.currentTimeMillis()
+                : TimeParser.instant("its bornTime", time.toString(), Clock.systemDefaultZone())
+                        .toEpochMilli();
     }
 
     private static byte[] bodyIn(JSONObject json) {

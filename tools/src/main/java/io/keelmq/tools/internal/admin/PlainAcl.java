@@ -25,7 +25,7 @@ record PlainAcl(List<User> users, List<String> warnings) {
         Yaml root = Yaml.read(file);
         Map<String, Yaml> members = root.members("accounts", "globalWhiteRemoteAddresses", "dataVersion");
         List<String> warnings = new ArrayList<>();
-        if (!itemsOf(members, "globalWhiteRemoteAddresses").isEmpty()) {
+        if (hasAddresses(members, "globalWhiteRemoteAddresses")) {
             warnings.add("globalWhiteRemoteAddresses is left out: clients at those addresses need a user too");
         }
         Map<String, User> users = new LinkedHashMap<>();
@@ -39,6 +39,12 @@ record PlainAcl(List<User> users, List<String> warnings) {
             throw root.wrong("there are no accounts");
         }
         return new PlainAcl(List.copyOf(users.values()), warnings);
+    }
+
+    /** One address or a list of them. */
+    private static boolean hasAddresses(Map<String, Yaml> members, String name) {
+        Yaml addresses = members.get(name);
+        return addresses != null && !addresses.isEmpty();
     }
 
     private static List<Yaml> itemsOf(Map<String, Yaml> members, String name) {
@@ -77,7 +83,7 @@ record PlainAcl(List<User> users, List<String> warnings) {
         } catch (IllegalArgumentException e) {
             throw account.wrong(String.valueOf(e.getMessage()));
         }
-        if (!textOf(members, "whiteRemoteAddress").isEmpty()) {
+        if (hasAddresses(members, "whiteRemoteAddress")) {
             warnings.add("whiteRemoteAddress of " + user.name()
                     + " is left out: it needs its secret and keeps to its rules at any address");
         }

@@ -101,6 +101,11 @@ record Yaml(Path file, Node node) {
                 .toList();
     }
 
+    /** Whether it is a list without items, or empty text. */
+    boolean isEmpty() {
+        return node instanceof SequenceNode ? items().isEmpty() : text().isEmpty();
+    }
+
     String text() {
         if (node instanceof ScalarNode scalar) {
             return scalar.getValue();

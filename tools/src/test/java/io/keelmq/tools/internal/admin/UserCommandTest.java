@@ -145,4 +145,22 @@ class UserCommandTest {
                 .doesNotContain("123456");
         assertThat(file()).doesNotExist();
     }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {"[192.0.2.1, 192.0.2.2];true", "|      - 192.0.2.*;true", "192.0.2.1;true", "[];false"})
+    void addressesMayBeOneOrAList(String addresses, boolean warns) throws IOException {
+        String acl = PLAIN_ACL
+                .replace("whiteRemoteAddress:", "whiteRemoteAddress: " + addresses.replace('|', '\n'))
+                .replace("Addresses:\n  - ", "Addresses: ");
+
+        LiveBroker.Outcome outcome = user(
+                "",
+                "import",
+                Files.writeString(folder.resolve("plain_acl.yml"), acl).toString());
+
+        assertThat(outcome.lines()).singleElement().asString().contains("3 users");
+        assertThat(outcome.err().contains("whiteRemoteAddress of shop")).isEqualTo(warns);
+    }
 }
