@@ -259,7 +259,7 @@ class SettingsTest {
         Path users = Files.writeString(folder.resolve("users.conf"), "[ops]\nsecret = hush-hush");
         Files.setPosixFilePermissions(users, PosixFilePermissions.fromString("rw-r--r--"));
 
-assertThat(read("aclEnable=true", "usersFile=users.conf").onlyError())
+        assertThat(read("aclEnable=true", "usersFile=users.conf").onlyError())
                 .contains(users.toString(), "600")
                 .doesNotContain("hush");
     }

@@ -74,7 +74,17 @@ final class ClusterCommand implements Callable<Integer> {
         List<ReplicaNodes.Node> nodes = new ReplicaNodes(admin, operator).reachable();
         if (!nodes.isEmpty()) {
             ReplicaNodes.Node node = nodes.get(0);
-print(operator, List.of(JSONObject.of("broker", node.broker(), "cluster", node.cluster(), "state", "no leader", "group", node.group())));
+            print(
+                    operator,
+                    List.of(JSONObject.of(
+                            "broker",
+                            node.broker(),
+                            "cluster",
+                            node.cluster(),
+                            "state",
+                            "no leader",
+                            "group",
+                            node.group())));
         }
     }
 

@@ -37,7 +37,7 @@ final class DoctorCommand implements Callable<Integer> {
                         .forEach(finding -> findings.add(finding.fluentPut("broker", broker.name()))));
             } catch (RefusedException e) { // a replica set without a leader has no route
                 ReplicaNodes replicas = new ReplicaNodes(admin, operator);
-List<ReplicaNodes.Node> nodes = e.isTemporary() ? replicas.reachable() : List.of();
+                List<ReplicaNodes.Node> nodes = e.isTemporary() ? replicas.reachable() : List.of();
                 if (nodes.isEmpty()) {
                     throw e;
                 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Reaches the nodes of replica sets without a route, which needs a leader. Each node's name service port also takes operations. */
 record ReplicaNodes(AdminMain admin, Operator operator) {
     private static final long POLL_MILLIS = 200;
-private static final int MAX_ATTEMPTS = 3;
+    private static final int MAX_ATTEMPTS = 3;
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(60);
 
     /** The endpoint is named by its address, or calls would follow the broker's name to its leader. */
@@ -33,9 +33,16 @@ private static final int MAX_ATTEMPTS = 3;
                 JSONObject cluster = call(endpoint, "cluster", Map.of());
                 JSONObject group = cluster.getJSONObject("group");
                 if (group != null) {
-                    JSONObject self = Operator.objects(cluster, "brokers").stream().filter(each -> each.getBooleanValue("self")).findAny()
-.orElse(JSONObject.of("cluster", "", "name", server.toString()));
-                    nodes.add(new Node(endpoint, self.getString("cluster"), self.getString("name"), group.getString("node"), group));
+                    JSONObject self = Operator.objects(cluster, "brokers").stream()
+                            .filter(each -> each.getBooleanValue("self"))
+                            .findAny()
+                            .orElse(JSONObject.of("cluster", "", "name", server.toString()));
+                    nodes.add(new Node(
+                            endpoint,
+                            self.getString("cluster"),
+                            self.getString("name"),
+                            group.getString("node"),
+                            group));
                 }
             } catch (NotHereException | NoAnswerException e) {
                 // It is down, or no KeelMQ; the next may respond.
@@ -45,14 +52,17 @@ private static final int MAX_ATTEMPTS = 3;
     }
 
     /** A node without a leader hangs up whenever it refuses a route, which the client may ask for at any time. */
-JSONObject call(BrokerEndpoint endpoint, String operation, Map<String, String> parameters) throws IOException {
-for (int attempt = 1; ; attempt++) {
-try { return operator.call(endpoint, operation, parameters); }
-catch (NoAnswerException e) {
-if (!e.requestSent() || attempt == MAX_ATTEMPTS) { throw e; }
-}
-}
-}
+    JSONObject call(BrokerEndpoint endpoint, String operation, Map<String, String> parameters) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return operator.call(endpoint, operation, parameters);
+            } catch (NoAnswerException e) {
+                if (!e.requestSent() || attempt == MAX_ATTEMPTS) {
+                    throw e;
+                }
+            }
+        }
+    }
 
     Node find(String id, @Nullable String broker) throws IOException {
         List<Node> nodes = reachable().stream()
