@@ -155,13 +155,16 @@ final class OperatorServices {
 
     Readiness.Running forHttp() {
         return new Readiness.Running(
-                operations, () -> desk.submit(() -> metrics().scrape()), () -> {
+                operations,
+                () -> desk.submit(() -> metrics().scrape()),
+                () -> {
                     Refusal refusal = monitor.refusal();
                     if (refusal != null) {
                         return refusal.remark();
                     }
                     return group != null && group.status().leader() == null ? group.refusal() : null;
-                });
+                },
+                monitor::derivedFilesProblem);
     }
 
     private synchronized Metrics metrics() {

@@ -172,6 +172,12 @@ public final class IndexFile {
         return unwritten;
     }
 
+    /** The heap that it holds only because a write has failed, or is yet to come. */
+    synchronized long unwrittenBytes() {
+        long slotBytes = closed && slots != null ? (long) slots.length * Integer.BYTES : 0;
+        return abandoned ? 0 : (long) (nextEntry - written) * ENTRY_BYTES + slotBytes;
+    }
+
     /** Ends the taking of entries. */
     synchronized void close() {
         closed = true;

@@ -96,6 +96,11 @@ public final class KeyIndex {
         }
     }
 
+    /** The heap that waits to be written; little unless writes fail. */
+    public long unwrittenBytes() {
+        return files.stream().mapToLong(IndexFile::unwrittenBytes).sum();
+    }
+
     public List<IndexState> states() {
         return files.stream().map(IndexFile::state).toList();
     }

@@ -46,6 +46,11 @@ public final class StoreMonitor {
         return parts.health.trouble();
     }
 
+    /** Why queues, index or checkpoint cannot be saved; null if they can. */
+    public @Nullable String derivedFilesProblem() {
+        return parts.health.derivedFiles().problem();
+    }
+
     /** How many records of a {@link Waiting} kind wait. */
     public long waiting(int kind) {
         return parts.tickets.count(kind);

@@ -3,6 +3,7 @@ package io.keelmq.store.internal;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.store.internal.support.Signal;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,8 @@ final class StoreThreads {
 
     private static final int FLOOD_BYTES = 32 << 10;
     private static final long FLOOD_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private static final long MAX_UNWRITTEN_INDEX_BYTES = 8 << 20;
 
     private record Worker(Thread thread, Signal signal) {}
 
@@ -74,6 +77,8 @@ final class StoreThreads {
         run(Task.WRITE_OFFSETS);
         if (tick.isDue()) {
             run(Task.WATCH_DISK);
+            parts.health.derivedFiles().check();
+            parts.health.setIndexBacklogFull(parts.index.unwrittenBytes() > MAX_UNWRITTEN_INDEX_BYTES);
         }
         return TICK_NANOS;
     }
@@ -106,12 +111,24 @@ final class StoreThreads {
 
     private boolean run(Task task) {
         try {
-            return task.runOn(parts);
+            boolean more = task.runOn(parts);
+            if (task == Task.CHECKPOINT || task == Task.HEAL) {
+                parts.health.derivedFiles().taskSucceeded(task.name());
+            }
+            return more;
         } catch (IOException
                 | RuntimeException
                 | InternalError e) { // the JVM reports an unreadable mapped page as an InternalError
             if (task == Task.DISPATCH || task == Task.FLUSH) {
                 parts.health.fail(e); // what is acknowledged from here on would never be served
+            }
+            // A full disk and stopped writes have reports of their own, and a repair may just be waiting for another
+            // node.
+            if (e instanceof IOException refused
+                    && (task == Task.CHECKPOINT || (task == Task.HEAL && e instanceof FileSystemException))
+                    && !parts.health.isDiskFull()
+                    && !parts.health.hasFailed()) {
+                parts.health.derivedFiles().taskFailed(task.name(), refused);
             }
             long now = parts.time.monotonicNanos();
             Long last = lastWarningNanos.get(task);

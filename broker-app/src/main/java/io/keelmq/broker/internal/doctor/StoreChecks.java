@@ -34,6 +34,15 @@ public record StoreChecks(
         List<Finding> findings = new ArrayList<>();
         checkDamage(findings);
         checkDisk(findings);
+        String unwritable = store.derivedFilesProblem();
+        if (unwritable != null) {
+            findings.add(new Finding(
+                    "store-unwritable",
+                    true,
+                    "Queues, index or checkpoint cannot be saved: " + unwritable
+                            + ". No message is lost, but sends will be refused once too much waits in memory.",
+                    "Let the broker's user write all of " + root + ". It goes on by itself."));
+        }
         Duration slowest = store.forces().slowest();
         if (slowest.compareTo(SLOW_FORCE) >= 0) {
             findings.add(new Finding(

@@ -89,15 +89,16 @@ record HttpRoutes(Readiness readiness, OriginGuard guard, SignIn signIn) {
             return Answer.json(HttpResponseStatus.SERVICE_UNAVAILABLE, readiness.starting());
         }
         String refusal = running.refusal().get();
+        String cause = refusal != null ? refusal : running.degradation().get();
         return Answer.json(
                 HttpResponseStatus.OK,
-                refusal == null
+                cause == null
                         ? Map.of("status", "ready")
                         : Map.of(
                                 "status",
-                                "read-only",
+                                refusal != null ? "read-only" : "degraded",
                                 "cause",
-                                signIn.security().hasUsers() ? "see bin/admin.sh doctor" : refusal));
+                                signIn.security().hasUsers() ? "see bin/admin.sh doctor" : cause));
     }
 
     private CompletableFuture<Answer> operate(

@@ -9,9 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** How far the start has come, and then what the running broker offers. Any thread. */
 public final class Readiness implements Progress {
-    /** {@code refusal} gives why sends are refused, or null. */
+    /** {@code refusal} gives why sends are refused, and {@code degradation} what is wrong although they are not; or null. */
     public record Running(
-            Operations operations, Supplier<CompletableFuture<byte[]>> metrics, Supplier<@Nullable String> refusal) {}
+            Operations operations,
+            Supplier<CompletableFuture<byte[]>> metrics,
+            Supplier<@Nullable String> refusal,
+            Supplier<@Nullable String> degradation) {}
 
     private final Progress log;
     private volatile Map<String, Object> starting = Map.of("status", "starting");

@@ -28,6 +28,11 @@ public interface Disk {
 
     boolean isDirectory(Path path);
 
+    /** Whether this process may create files in the directory. */
+    default boolean isWritable(Path directory) {
+        return true;
+    }
+
     /** The names in a directory, sorted; none if there is no such directory. */
     List<String> list(Path directory) throws IOException;
 

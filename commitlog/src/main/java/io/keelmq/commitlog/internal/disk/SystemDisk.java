@@ -102,6 +102,11 @@ public final class SystemDisk implements Disk {
     }
 
     @Override
+    public boolean isWritable(Path directory) {
+        return Files.isWritable(directory) && Files.isExecutable(directory);
+    }
+
+    @Override
     public void move(Path from, Path to) throws IOException {
         Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
     }

@@ -19,7 +19,11 @@ public final class Health {
     private volatile @Nullable Refusal diskFull;
     private volatile @Nullable Refusal following;
 
+    private volatile @Nullable Refusal indexBacklog;
+    private final DerivedFilesWatch derivedFiles;
+
     public Health(Disk disk, StorePaths paths) {
+        derivedFiles = new DerivedFilesWatch(disk, paths);
         this.disk = disk;
         this.paths = paths;
     }
@@ -27,7 +31,25 @@ public final class Health {
     /** Why messages are refused; null if they are not. */
     public @Nullable Refusal refusal() {
         Refusal stopped = stoppage();
-        return stopped != null ? stopped : diskFull;
+        return stopped != null ? stopped : diskFull != null ? diskFull : indexBacklog;
+    }
+
+    public DerivedFilesWatch derivedFiles() {
+        return derivedFiles;
+    }
+
+    /** While the index cannot be written, its entries gather on the heap. Sends are refused before they fill it. */
+    public void setIndexBacklogFull(boolean full) {
+        if (full == (indexBacklog != null)) {
+            return;
+        }
+        Refusal refusal = new Refusal(
+                Refusal.Reason.STOPPED,
+                "the index in " + paths.index() + " cannot be written; sends resume once it can");
+        if (full) {
+            LOG.warn("Refusing sends: {}", refusal.remark());
+        }
+        indexBacklog = full ? refusal : null;
     }
 
     /** As {@link #refusal}, whatever the free space. */
