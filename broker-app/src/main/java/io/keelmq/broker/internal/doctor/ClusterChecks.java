@@ -35,7 +35,9 @@ public record ClusterChecks(Cluster cluster, @Nullable Group group) {
                         false,
                         "The node " + id + " does not answer at " + node.peer().hostAndPort() + ": " + node.problem()
                                 + ".",
-                        "Start it, if need be with an empty store, or: bin/admin.sh cluster remove " + id));
+                        status.leader() == null
+                                ? "Start it with its store, which may have the only copy of some messages."
+                                : "Start it, if need be with an empty store, or: bin/admin.sh cluster remove " + id));
             } else if (node.problem() != null) {
                 findings.add(new Finding(
                         "node-not-ready",

@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 
 /** Finds stored messages. Any thread; calls block. */
 public record Lookups(NameService nameService, Brokers brokers) {
-    private static final int MAX_RESULTS = 64;
+    public static final int MAX_RESULTS = 64;
 
     /** Oldest first. */
     public List<StoredMessage> byKey(String topic, String key) throws IOException {

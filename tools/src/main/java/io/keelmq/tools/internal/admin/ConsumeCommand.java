@@ -83,7 +83,7 @@ final class ConsumeCommand implements Callable<Integer> {
         Terminal terminal = admin.terminal();
         try (var stop = new StopSignal();
                 Client client = admin.connect()) {
-            var cursors = new Cursors(client.nameService(), client.offsets(), topic, group);
+            var cursors = new Cursors(client, topic, group);
             if (!cursors.open(from == From.LATEST)) {
                 if (!follow) {
                     throw new ToolException("topic " + topic + " does not exist; 'topic list' shows those that do");

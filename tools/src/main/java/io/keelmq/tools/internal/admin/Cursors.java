@@ -1,8 +1,11 @@
 package io.keelmq.tools.internal.admin;
 
 import io.keelmq.client.StartPosition;
+import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.admin.GroupAdmin;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.pull.Offsets;
+import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.NameService;
 import io.keelmq.client.internal.route.Route;
 import io.keelmq.client.internal.route.TopicQueue;
@@ -30,13 +33,15 @@ final class Cursors {
 
     private final NameService nameService;
     private final Offsets offsets;
+    private final GroupAdmin groups;
     private final String topic;
     private final @Nullable String group;
     private final Map<Key, Cursor> cursors = new LinkedHashMap<>();
 
-    Cursors(NameService nameService, Offsets offsets, String topic, @Nullable String group) {
-        this.nameService = nameService;
-        this.offsets = offsets;
+    Cursors(Client client, String topic, @Nullable String group) {
+        nameService = client.nameService();
+        offsets = client.offsets();
+        groups = client.groups();
         this.topic = topic;
         this.group = group;
     }
@@ -44,6 +49,7 @@ final class Cursors {
     /** False if there is no such topic. */
     boolean open(boolean fromLatest) throws IOException {
         Optional<Route> route = nameService.route(topic);
+        requireNoMembers(route.map(Route::brokers).orElse(List.of()));
         if (route.isPresent() && route.get().readable().isEmpty()) {
             throw new ToolException(
                     "topic " + topic + " is not readable: it is write-only, or its brokers have no master");
@@ -51,6 +57,16 @@ final class Cursors {
         add(route.map(Route::readable).orElse(List.of()), fromLatest);
         add(popRetryQueues(), false);
         return route.isPresent();
+    }
+
+    /** This reader does not join the group, so its commits would make the members skip messages. */
+    private void requireNoMembers(List<BrokerEndpoint> brokers) throws IOException {
+        for (BrokerEndpoint broker : brokers) {
+            if (group != null && !groups.members(broker, group).isEmpty()) {
+                throw new ToolException("group " + group
+                        + " is running, and would miss what is read here; stop it, or leave --group out");
+            }
+        }
     }
 
     /** They hold what the group left unacknowledged, if it has used POP. */
@@ -121,6 +137,10 @@ final class Cursors {
             List<Cursor> moved = cursors.values().stream()
                     .filter(cursor -> cursor.next != cursor.committed)
                     .toList();
+            requireNoMembers(moved.stream()
+                    .map(cursor -> cursor.queue.broker())
+                    .distinct()
+                    .toList());
             Futures.awaitEach(moved, cursor -> offsets.commit(name, cursor.queue, cursor.next));
             moved.forEach(cursor -> cursor.committed = cursor.next);
         }

@@ -2,6 +2,9 @@ package io.keelmq.tools.internal.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.admin.NotHereException;
+import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.StopSignal;
@@ -14,6 +17,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -73,8 +77,32 @@ final class ExportCommand implements Callable<Integer> {
         }
         if (!admin.terminal().out().checkError()) {
             admin.terminal().note("Exported " + Units.count(count, "message") + " of " + topic + ".");
+            if (hasDelayedMessages()) {
+                admin.terminal()
+                        .note("warning: left out delayed messages that are not due yet; 'timer list --topic " + topic
+                                + "' shows them");
+            }
         }
         return 0;
+    }
+
+    private boolean hasDelayedMessages() throws IOException {
+        try (Client client = admin.connect()) {
+            for (BrokerEndpoint broker :
+                    client.nameService().requireRoute(topic).brokers()) {
+                try {
+                    if (!client.operations()
+                            .call(broker, "timers", Map.of("topic", topic, "limit", "1"))
+                            .getJSONArray("timers")
+                            .isEmpty()) {
+                        return true;
+                    }
+                } catch (NotHereException e) {
+                    // RocketMQ cannot tell.
+                }
+            }
+            return false;
+        }
     }
 
     private long writeFile(Path target) throws IOException {

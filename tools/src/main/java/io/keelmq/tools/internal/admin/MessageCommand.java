@@ -2,6 +2,7 @@ package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.admin.Lookups;
 import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.message.internal.Names;
@@ -95,8 +96,13 @@ final class MessageCommand implements Callable<Integer> {
         if (ways == 0) {
             shown = range.print(admin, topic, admin.terminal().out(), format, most, printed -> {});
         } else {
-            List<StoredMessage> found =
-                    find(topic, most).stream().filter(inRange).limit(most).toList();
+            List<StoredMessage> all = find(topic, most);
+            List<StoredMessage> found = all.stream().filter(inRange).limit(most).toList();
+            if (key != null && all.size() >= Lookups.MAX_RESULTS) {
+                admin.terminal()
+                        .note("warning: a broker gives only the newest " + Lookups.MAX_RESULTS
+                                + " messages of a key; --until reaches older ones");
+            }
             found.forEach(message -> admin.terminal().out().println(format.apply(message)));
             shown = found.size();
         }

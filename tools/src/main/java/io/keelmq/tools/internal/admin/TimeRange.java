@@ -72,7 +72,7 @@ final class TimeRange {
         Optional<Instant> end = to();
         try (StopSignal stop = new StopSignal();
                 Client client = admin.connect()) {
-            Cursors cursors = new Cursors(client.nameService(), client.offsets(), topic, null);
+            Cursors cursors = new Cursors(client, topic, null);
             cursors.openBetween(since == null ? StartPosition.earliest() : StartPosition.at(from()), end);
             long held = cursors.all().stream()
                     .mapToLong(cursor -> cursor.end - cursor.next)
