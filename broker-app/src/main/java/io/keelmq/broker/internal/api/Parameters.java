@@ -7,6 +7,7 @@ import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.time.TimeParser;
 import java.time.Clock;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,7 +39,8 @@ public record Parameters(String operation, Caller caller, Map<String, String> va
             return Fields.parse(name, value, 0, Long.MAX_VALUE);
         }
         try {
-            return TimeParser.instant(name, value, Clock.systemDefaultZone()).toEpochMilli();
+            return TimeParser.instant(name, value, Clock.system(ZoneId.systemDefault()))
+                    .toEpochMilli();
         } catch (IllegalArgumentException e) {
             throw new ProtocolException(ResponseCode.INVALID_PARAMETER, String.valueOf(e.getMessage()));
         }

@@ -30,7 +30,7 @@ final class SqlValues {
         if (one instanceof SqlNumber || other instanceof SqlNumber) {
             return compare(one, other, sign -> sign == 0);
         }
-        return one instanceof Boolean || other instanceof Boolean
+        return (one instanceof Boolean || other instanceof Boolean)
                 ? Objects.equals(truthOf(one), truthOf(other))
                 : one.equals(other);
     }
@@ -39,6 +39,6 @@ final class SqlValues {
     static @Nullable Boolean compare(@Nullable Object one, @Nullable Object other, IntPredicate outcome) {
         SqlNumber left = numberOf(one);
         SqlNumber right = numberOf(other);
-        return left == null || right == null ? null : outcome.test(left.compareTo(right));
+        return (left == null || right == null) ? null : outcome.test(left.compareTo(right));
     }
 }

@@ -13,6 +13,7 @@ import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.protocol.internal.time.TimeParser;
 import java.nio.ByteBuffer;
 import java.time.Clock;
+import java.time.ZoneId;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -100,7 +101,7 @@ record ImportedLine(@Nullable String topic, int queue, Envelope envelope) {
         Object time = json.get("bornTime"); // epoch milliseconds may come as a number
         return time == null
                 ? System.currentTimeMillis()
-                : TimeParser.instant("its bornTime", time.toString(), Clock.systemDefaultZone())
+                : TimeParser.instant("its bornTime", time.toString(), Clock.system(ZoneId.systemDefault()))
                         .toEpochMilli();
     }
 
