@@ -9,6 +9,7 @@ import io.keelmq.broker.internal.groups.Members;
 import io.keelmq.broker.internal.groups.Producers;
 import io.keelmq.broker.internal.groups.Pullers;
 import io.keelmq.broker.internal.groups.QueueLocks;
+import io.keelmq.broker.internal.groups.SharedQueues;
 import io.keelmq.broker.internal.metadata.MetadataWriter;
 import io.keelmq.broker.internal.metadata.Quota;
 import io.keelmq.broker.internal.nameservice.Cluster;
@@ -85,6 +86,7 @@ final class Services {
     private final RegistryHandlers registryHandlers;
     private final Cluster cluster;
     private final QueueLocks locks;
+    private final SharedQueues sharedQueues;
     private final Producers producers;
     private final WaitingRules waitingRules;
     private final SlowSends slowSends;
@@ -137,11 +139,12 @@ final class Services {
                 topics, metadata, writer, quota, store.monitor().retention(), time.epochMillis());
         groupHandlers = new GroupHandlers(groups, topics, metadata, writer, members::forgetReads, time.epochMillis());
         locks = new QueueLocks(time);
+        sharedQueues = new SharedQueues(members, locks, store.offsets(), time);
         producers = new Producers(subscriptions);
         lockRecords = group == null ? null : new LockRecords(locks, metadata, writer);
         sweepNanos = time.monotonicNanos();
         memberHandlers = new MemberHandlers(groups, members, locks, lockRecords, producers);
-        offsetHandlers = new OffsetHandlers(store.reader(), store.offsets(), topics, groups, resets);
+        offsetHandlers = new OffsetHandlers(store.reader(), sharedQueues, members, topics, groups, resets);
         resetHandler = new ResetHandler(
                 metadata,
                 store.reader(),
@@ -199,7 +202,7 @@ final class Services {
         pollingOfLoops.add(polling);
         Filters filters = new Filters(config.delivery().sqlFilters());
         PullHandler pulls =
-                new PullHandler(topics, groups, members, store.offsets(), polling, filters, resets, retryRouter);
+                new PullHandler(topics, groups, members, sharedQueues, polling, filters, resets, retryRouter);
         PopHandler pops = new PopHandler(topics, groups, members, filters, retryRouter, waitingPops);
         return new Routes(
                         gate,
@@ -292,6 +295,7 @@ final class Services {
 
     void housekeeping() {
         members.expire();
+        sharedQueues.sweep();
         resets.sweep();
         registry.expire();
         if (lockRecords != null

@@ -2,15 +2,16 @@ package io.keelmq.broker.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelmq.message.internal.RecordView;
-import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.frame.FrameWriter;
+import io.keelmq.protocol.internal.frame.HeaderEncoding;
 import io.keelmq.protocol.internal.request.PullRequest;
-import io.keelmq.protocol.internal.request.UnregisterRequest;
+import io.keelmq.protocol.internal.request.QueryOffsetRequest;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -44,44 +45,55 @@ class SubscriptionTest extends BrokerFixture {
         client.refused(pull(0, 0, "amount >").field("expressionType", Subscription.SQL), 23, "character 9");
     }
 
-    @Test
-    void whatOnlyAnotherMemberWantsIsKeptAsADeadLetterUntilTheGroupAgrees() throws IOException {
-        RawClient old = connectWithTopic(1);
-        RawClient updated = connect();
-        old.ok(heartbeat("old", "paid", Subscription.TAG));
-        updated.ok(heartbeat("new", "TAGS IN ('paid', 'refunded')", Subscription.SQL));
-        for (String tag : List.of("refunded", "nobody", "paid")) {
-            old.ok(tagged(tag));
-        }
-        assertThat(maxOffset(old)).isEqualTo(3);
-
-        assertThat(bodies(records(old.ok(pullAsMember(0, Subscription.TAG))))).containsExactly("paid");
-        RecordView kept = awaitMessage(old, "%DLQ%" + GROUP, 0);
-        assertThat(body(kept)).isEqualTo("refunded");
-        assertThat(kept.properties().value("KEEL_DEAD_REASON")).isEqualTo("SUBSCRIPTION_CONFLICT");
-
-        updated.ok(new UnregisterRequest("new", GROUP, null).encode());
-        old.ok(tagged("refunded"));
-        assertThat(maxOffset(old)).isEqualTo(4);
-        assertThat(old.call(pullAsMember(3, Subscription.TAG)).code()).isEqualTo(ResponseCode.PULL_NO_MATCH);
-        assertThat(endOf(old, "%DLQ%" + GROUP)).isEqualTo(1);
+    private static Frame byGo(RawClient client, Frame request) throws IOException {
+        String frame =
+                new String(FrameWriter.encode(request.opaque(-7), HeaderEncoding.JSON), StandardCharsets.ISO_8859_1);
+        client.write(frame.replace("\"JAVA\"", "\"GO\"  ").getBytes(StandardCharsets.ISO_8859_1));
+        return client.answerTo(request);
     }
 
     @Test
-    void aGroupThatDisagreesAboutItsOwnDeadLettersDoesNotMultiplyThem() throws IOException {
-        String dead = "%DLQ%" + GROUP;
-        RawClient old = connectWithTopic(1);
-        old.ok(Frame.request(RequestCode.SEND_BACK)
-                .field("group", GROUP)
-                .field("offset", positionIn(old.ok(tagged("refunded"))))
-                .field("delayLevel", -1));
-        awaitMessage(old, dead, 0);
-        old.ok(heartbeat("old", new Subscription(dead, "paid", Subscription.TAG, 1)));
-        connect().ok(heartbeat("new", new Subscription(dead, "refunded", Subscription.TAG, 1)));
+    void aGoPullThatIsLabelledTagGoesByTheTypeInItsHeartbeat() throws IOException {
+        RawClient client = connectWithTopic(1);
+        client.ok(sendWith("small", "amount=5"));
+        client.ok(sendWith("large", "amount=500"));
+        assertThat(maxOffset(client)).isEqualTo(2);
+        List<Frame> pulls = List.of(
+                pullAsMember(0, Subscription.TAG), pull(0, 0, "amount > 100").field("maxMsgNums", 0));
 
-        Frame answer = old.call(PullRequest.of(GROUP, dead, 0, 0, 32, 0, "paid").encode());
+        for (Frame pull : pulls) {
+            assertThat(byGo(client, pull).code()).isEqualTo(ResponseCode.SUBSCRIPTION_NOT_LATEST);
+        }
+        client.ok(heartbeat("a", "amount > 100", Subscription.SQL));
+        for (Frame pull : pulls) {
+            assertThat(bodies(records(byGo(client, pull)))).containsExactly("large");
+        }
+    }
 
-        assertThat(answer.code()).isEqualTo(ResponseCode.PULL_NO_MATCH);
-        assertThat(endOf(old, dead)).isEqualTo(1);
+    @Test
+    void aNewGroupThatStartsAtATimeIsNotSentToTheStartOfAYoungQueue() throws IOException {
+        RawClient client = connectWithTopic(1);
+        client.ok(send("old"));
+        assertThat(maxOffset(client)).isEqualTo(1);
+        Frame query = new QueryOffsetRequest(GROUP, TOPIC, 0, true).encode();
+        client.ok(member("a", "*"));
+        assertThat(client.ok(query).int64("offset")).isZero();
+
+        client.ok(new Heartbeat(
+                        "a",
+                        List.of(),
+                        List.of(new Heartbeat.Membership(
+                                GROUP,
+                                true,
+                                false,
+                                List.of(new Subscription(TOPIC, "*", Subscription.TAG, 1)),
+                                Heartbeat.Membership.FROM_TIMESTAMP)))
+                .encode());
+
+        assertThat(client.call(query).code()).isEqualTo(ResponseCode.NOT_FOUND);
+        assertThat(connect().call(query).code()).isEqualTo(ResponseCode.NOT_FOUND);
+        assertThat(client.ok(new QueryOffsetRequest(GROUP, "%RETRY%" + GROUP, 0, true).encode())
+                        .int64("offset"))
+                .isZero();
     }
 }

@@ -48,7 +48,7 @@ public record GroupChecks(
                         "subscription-conflict",
                         false,
                         "The members of group " + group
-                                + " subscribe differently. What only another member wants becomes a dead letter, or waits.",
+                                + " subscribe differently. Each subscription reads the queues by itself, and may wait for the others.",
                         "Finish the deploy, or give each application its own group. See who differs: bin/admin.sh group describe "
                                 + Finding.quote(group)));
             }

@@ -7,8 +7,8 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.store.internal.read.Arbiter;
 import io.keelmq.store.internal.read.Selector;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -83,21 +83,22 @@ public final class Filters {
         }
     }
 
-    /** {@code rivals} are what other members of the group want of the same topic. */
-    public Selector selector(Subscription subscription, List<Subscription> rivals) {
+    public Selector selector(Subscription subscription, @Nullable Arbiter arbiter) {
         Selector own = selectorOf(subscription);
-        if (rivals.isEmpty() || own.equals(Selector.ALL)) {
-            return own;
+        return new Selector(own.tagHashes(), own.wanted(), arbiter);
+    }
+
+    /** Exactly the messages that a subscriber handles; none if the subscription is invalid. Any thread. */
+    public static Predicate<RecordView> matcherOf(Subscription subscription) {
+        try {
+            Filters filters = new Filters(true);
+            return testOf(
+                    filters.isSql(subscription.expressionType())
+                            ? filters.selectorOf(subscription)
+                            : byTags(subscription.expression()));
+        } catch (ProtocolException invalid) { // its pulls are refused, and tell the cause
+            return record -> false;
         }
-        List<Predicate<RecordView>> others = new ArrayList<>();
-        for (Subscription rival : rivals) {
-            try {
-                others.add(testOf(selectorOf(rival)));
-            } catch (ProtocolException refused) {
-                // That member gets no messages at all, and is told why.
-            }
-        }
-        return new Selector(null, testOf(own), record -> others.stream().anyMatch(other -> other.test(record)));
     }
 
     public boolean wants(Subscription subscription, RecordView record) {

@@ -104,7 +104,7 @@ public final class MemberHandlers {
 
     public void list(Request request) {
         String group = ConsumerGroupRequest.decode(request.frame()).group();
-        List<String> clientIds = members.clientIds(group);
+        List<String> clientIds = members.peersOf(group, request.connection());
         if (clientIds.isEmpty()) {
             groups.requireUsable(group);
             throw new ProtocolException(ResponseCode.SYSTEM_ERROR, "the group " + group + " has no members");
@@ -116,7 +116,10 @@ public final class MemberHandlers {
         QueueLockRequest wanted = QueueLockRequest.decode(request.jsonBody());
         checkClientId(wanted.clientId());
         GroupHandlers.checkName(wanted.group());
-        List<MessageQueue> held = locks.lock(wanted, Set.copyOf(members.clientIds(wanted.group())));
+        List<MessageQueue> held = locks.lock(
+                wanted,
+                Set.copyOf(members.clientIds(wanted.group())),
+                holder -> members.inDifferentSubgroups(wanted.group(), wanted.clientId(), holder));
         answerWhenRecorded(request, wanted, Frame.success().body(new LockedQueues(held).encode()));
     }
 

@@ -9,7 +9,7 @@ import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
-import java.util.ArrayList;
+import io.keelmq.store.internal.read.Arbiter;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -18,7 +18,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,14 +30,15 @@ public final class Members {
     private static final Logger LOG = LoggerFactory.getLogger(Members.class);
     private static final long EXPIRY_NANOS = TimeUnit.SECONDS.toNanos(120);
     private static final int MAX_GROUPS_PER_CONNECTION = 4096;
-    private static final int MAX_RIVALS = 64;
 
     private final Time time;
     private final Predicate<String> notifies;
     private final Map<String, Map<Connection, Member>> byGroup = new ConcurrentHashMap<>();
-    /** By group and topic, the subscriptions that differ from each other; only where there are several. */
-    private final Map<String, Map<String, List<Subscription>>> conflicts = new ConcurrentHashMap<>();
+    /** By group, oldest first. */
+    private final Map<String, List<Subgroup>> subgroups = new ConcurrentHashMap<>();
 
+    private final AtomicLong subgroupDepartures = new AtomicLong();
+    private final PopFilters popFilters;
     private final LastReads lastReads = new LastReads();
     private final Map<Connection, Set<String>> byConnection = new HashMap<>();
     private final Poppers poppers = new Poppers();
@@ -46,6 +49,7 @@ public final class Members {
         this.heap = heap;
         this.time = time;
         this.notifies = notifies;
+        popFilters = new PopFilters(time, heap);
     }
 
     /** On the connection's event loop. True if the group should divide its queues anew. */
@@ -68,15 +72,16 @@ public final class Members {
         groups.add(group);
         Map<Connection, Member> members = byGroup.computeIfAbsent(group, name -> new ConcurrentHashMap<>());
         members.put(connection, member);
-        if (before == null || !before.subscribesLike(member)) {
-            reportConflicts(group, connection, member, members, membership);
-            findConflicts(group);
-        }
-        return before == null
+        boolean changed = before == null
                 || !before.clientId().equals(clientId)
-                || !before.subscriptions()
-                        .keySet()
-                        .equals(member.subscriptions().keySet());
+                || before.broadcasting() != member.broadcasting()
+                || !before.subscribesLike(member);
+        if (changed) {
+            reportConflicts(group, connection, member, members, membership);
+            leaveSubgroup(group, connection);
+            joinSubgroup(group, connection, member);
+        }
+        return changed;
     }
 
     private static void reportConflicts(
@@ -103,9 +108,8 @@ public final class Members {
                 .filter(other -> !other.subscribesLike(member))
                 .findAny()
                 .ifPresent(other -> LOG.warn(
-                        "In the group {}, {} subscribes to {}, but {} to {}. Until they agree, a message that only the"
-                                + " other wants goes to the group's dead letters, and a topic that only one wants"
-                                + " waits in the other's queues.",
+                        "In the group {}, {} subscribes to {}, but {} to {}. Until they agree, each reads the"
+                                + " queues with its own filter, and the group's offsets are those of the slowest.",
                         group,
                         member.clientId(),
                         member.describe(),
@@ -113,30 +117,70 @@ public final class Members {
                         other.describe()));
     }
 
-    private void findConflicts(String group) {
-        Map<String, List<Subscription>> byTopic = new HashMap<>();
-        membersOf(group).values().stream()
-                .filter(member -> !member.broadcasting())
-                .flatMap(member -> member.subscriptions().values().stream())
-                .forEach(subscription -> {
-                    List<Subscription> distinct =
-                            byTopic.computeIfAbsent(subscription.topic(), topic -> new ArrayList<>());
-                    if (distinct.size() < MAX_RIVALS && distinct.stream().noneMatch(subscription::wantsTheSameAs)) {
-                        distinct.add(subscription);
-                    }
-                });
-        byTopic.values().removeIf(distinct -> distinct.size() < 2);
-        conflicts.compute(group, (name, old) -> byTopic.isEmpty() ? null : byTopic);
+    private void joinSubgroup(String group, Connection connection, Member member) {
+        if (member.broadcasting()) {
+            return;
+        }
+        List<Subgroup> all = subgroupsOf(group);
+        Subgroup subgroup =
+                all.stream().filter(each -> each.fits(member)).findAny().orElseGet(() -> new Subgroup(member));
+        subgroup.add(connection, member.clientId());
+        if (!all.contains(subgroup)) {
+            subgroups.put(
+                    group, Stream.concat(all.stream(), Stream.of(subgroup)).toList());
+        }
     }
 
-    /** What other members want of the topic in place of this. None unless a member's heartbeat has this subscription. */
-    public List<Subscription> rivalsOf(String group, Subscription subscription) {
-        List<Subscription> all = conflicts.getOrDefault(group, Map.of()).get(subscription.topic());
-        return all == null || all.stream().noneMatch(subscription::wantsTheSameAs)
-                ? List.of()
-                : all.stream()
-                        .filter(other -> !other.wantsTheSameAs(subscription))
-                        .toList();
+    private void leaveSubgroup(String group, Connection connection) {
+        Subgroup subgroup = subgroupAt(group, connection);
+        if (subgroup == null) {
+            return;
+        }
+        subgroup.remove(connection);
+        if (subgroup.isEmpty()) {
+            List<Subgroup> rest =
+                    subgroupsOf(group).stream().filter(each -> !each.isEmpty()).toList();
+            subgroups.compute(group, (name, old) -> rest.isEmpty() ? null : rest);
+            subgroupDepartures.incrementAndGet();
+        }
+    }
+
+    List<Subgroup> subgroupsOf(String group) {
+        return subgroups.getOrDefault(group, List.of());
+    }
+
+    @Nullable
+    Subgroup subgroupAt(String group, Connection connection) {
+        for (Subgroup subgroup : subgroupsOf(group)) {
+            if (subgroup.contains(connection)) {
+                return subgroup;
+            }
+        }
+        return null;
+    }
+
+    /** Grows whenever the last member of a subgroup leaves. */
+    long subgroupDepartures() {
+        return subgroupDepartures.get();
+    }
+
+    /** The sorted ids of those with whom the client on this connection divides the queues; all, if it is no member. */
+    public List<String> peersOf(String group, Connection connection) {
+        Subgroup subgroup = subgroupAt(group, connection);
+        return subgroup == null ? clientIds(group) : subgroup.clientIds();
+    }
+
+    /** Whether both clients are members, and subscribe differently. */
+    boolean inDifferentSubgroups(String group, String clientId, String otherId) {
+        List<Subgroup> all = subgroupsOf(group);
+        return all.stream().anyMatch(subgroup -> subgroup.containsClient(clientId))
+                && all.stream().anyMatch(subgroup -> subgroup.containsClient(otherId))
+                && all.stream()
+                        .noneMatch(subgroup -> subgroup.containsClient(clientId) && subgroup.containsClient(otherId));
+    }
+
+    public Arbiter arbiterOfPops(String group, Subscription subscription) {
+        return new PopArbiter(this, popFilters, group, subscription);
     }
 
     /** The request may come over the client's other connection, the one to the VIP port. */
@@ -175,9 +219,7 @@ public final class Members {
             heap.add(connection, gone == null ? 0 : -gone.heapBytes());
             return members.isEmpty() ? null : members;
         });
-        if (conflicts.containsKey(group)) {
-            findConflicts(group);
-        }
+        leaveSubgroup(group, connection);
         announceChange(group);
     }
 
@@ -206,10 +248,7 @@ public final class Members {
 
     /** Whether members that share queues subscribe differently. */
     public boolean disagree(String group) {
-        List<Member> sharing = membersOf(group).values().stream()
-                .filter(member -> !member.broadcasting())
-                .toList();
-        return sharing.stream().anyMatch(member -> !member.subscribesLike(sharing.get(0)));
+        return subgroupsOf(group).size() > 1;
     }
 
     /** For a pull or pop of a group and topic that exist. It outlasts the member, so that a trace can tell what it dropped. */
@@ -227,7 +266,8 @@ public final class Members {
         poppers.forget(group);
     }
 
-    public void notePop(String group, Connection connection) {
+    public void notePop(String group, Subscription subscription, Connection connection) {
+        popFilters.note(group, subscription, connection);
         poppers.note(group, connection);
     }
 

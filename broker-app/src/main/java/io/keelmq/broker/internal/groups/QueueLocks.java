@@ -6,83 +6,130 @@ import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
 import io.keelmq.store.internal.state.OffsetKey;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** Which member of a group may consume a queue in order. A lock belongs to a client id and outlives its connection,
- * unless it is only for handing the queue over. */
+/**
+ * Which member of a group may consume a queue in order. A lock belongs to a client id and outlives its connection,
+ * unless it is only for handing the queue over. Each {@link Subgroup} can have one holder of a queue; {@link SharedQueue}
+ * keeps the order between those.
+ */
 public final class QueueLocks {
     private static final long LEASE_NANOS = TimeUnit.SECONDS.toNanos(60);
     private static final int MAX_LOCKS = 1 << 17;
 
     private final Time time;
+
     /** Oldest renewal first. */
-    private final Map<Key, Lease> leases = new LinkedHashMap<>();
+    private final Map<OffsetKey, List<Lease>> leases = new LinkedHashMap<>();
 
-    private record Key(String group, String topic, int queueId) {}
+    private int count;
 
-    private record Lease(String clientId, long renewedNanos, boolean handOver) {}
+    private record Lease(String clientId, long renewedNanos, boolean handOver) {
+        boolean hasExpired(long nowNanos) {
+            return nowNanos - renewedNanos >= LEASE_NANOS;
+        }
+
+        boolean keepsOrder(long nowNanos) {
+            return !handOver && !hasExpired(nowNanos);
+        }
+    }
 
     public QueueLocks(Time time) {
         this.time = time;
     }
 
-    /** Takes or renews what it can, and returns what the client now holds of the queues asked for. */
-    synchronized List<MessageQueue> lock(QueueLockRequest request, Set<String> members) {
+    /**
+     * Takes or renews what it can, and returns what the client now holds of the queues asked for.
+     *
+     * @param inOtherSubgroup whether a holder may share a queue with the client
+     */
+    synchronized List<MessageQueue> lock(
+            QueueLockRequest request, Set<String> members, Predicate<String> inOtherSubgroup) {
         long now = time.monotonicNanos();
-        for (Iterator<Lease> oldest = leases.values().iterator();
-                oldest.hasNext() && now - oldest.next().renewedNanos() >= LEASE_NANOS; ) {
-            oldest.remove();
-        }
-        Lease lease = new Lease(request.clientId(), now, request.handOver());
+        dropExpired(now);
         List<MessageQueue> held = new ArrayList<>();
         for (MessageQueue queue : request.queues()) {
-            Key key = new Key(request.group(), queue.topic(), queue.queueId());
-            free(key, request.clientId());
-            leases.computeIfPresent(
-                    key, (same, old) -> old.handOver() && !members.contains(old.clientId()) ? null : old);
-            if (leases.size() < MAX_LOCKS
+            OffsetKey key = new OffsetKey(request.group(), queue.topic(), queue.queueId());
+            free(key, lease -> lease.hasExpired(now) || (lease.handOver() && !members.contains(lease.clientId())));
+            boolean renews = free(key, lease -> lease.clientId().equals(request.clientId()));
+            if (count < MAX_LOCKS
                     && Names.topicProblem(queue.topic()).isEmpty()
-                    && leases.putIfAbsent(key, lease) == null) {
+                    && (renews || leasesOf(key).stream().map(Lease::clientId).allMatch(inOtherSubgroup))) {
+                add(key, new Lease(request.clientId(), now, request.handOver()));
                 held.add(queue);
             }
         }
         return held;
     }
 
-    synchronized void unlock(QueueLockRequest request) {
-        request.queues()
-                .forEach(queue -> free(new Key(request.group(), queue.topic(), queue.queueId()), request.clientId()));
+    private void dropExpired(long nowNanos) {
+        for (Iterator<List<Lease>> oldest = leases.values().iterator(); oldest.hasNext(); ) {
+            List<Lease> ofQueue = oldest.next();
+            if (!ofQueue.stream().allMatch(lease -> lease.hasExpired(nowNanos))) {
+                return;
+            }
+            count -= ofQueue.size();
+            oldest.remove();
+        }
     }
 
-    /** The client that consumes the queue in order; empty for none. */
+    synchronized void unlock(QueueLockRequest request) {
+        request.queues()
+                .forEach(queue -> free(
+                        new OffsetKey(request.group(), queue.topic(), queue.queueId()),
+                        lease -> lease.clientId().equals(request.clientId())));
+    }
+
+    /** The client that consumes the queue in order, of several always the same; empty for none. */
     synchronized String holderOf(OffsetKey queue) {
-        Lease lease = leases.get(new Key(queue.group(), queue.topic(), queue.queueId()));
-        return lease == null || lease.handOver() || time.monotonicNanos() - lease.renewedNanos() >= LEASE_NANOS
-                ? ""
-                : lease.clientId();
+        long now = time.monotonicNanos();
+        return leasesOf(queue).stream()
+                .filter(lease -> lease.keepsOrder(now))
+                .map(Lease::clientId)
+                .min(Comparator.naturalOrder())
+                .orElse("");
     }
 
     synchronized void restore(OffsetKey queue, String clientId) {
-        leases.put(
-                new Key(queue.group(), queue.topic(), queue.queueId()),
-                new Lease(clientId, time.monotonicNanos(), false));
+        free(queue, lease -> true);
+        add(queue, new Lease(clientId, time.monotonicNanos(), false));
     }
 
     /** A group that holds one consumes in order. */
     public synchronized boolean anyHeldBy(String group) {
         long now = time.monotonicNanos();
         return leases.entrySet().stream()
-                .anyMatch(lease -> lease.getKey().group().equals(group)
-                        && !lease.getValue().handOver()
-                        && now - lease.getValue().renewedNanos() < LEASE_NANOS);
+                .filter(queue -> queue.getKey().group().equals(group))
+                .flatMap(queue -> queue.getValue().stream())
+                .anyMatch(lease -> lease.keepsOrder(now));
     }
 
-    private void free(Key key, String clientId) {
-        leases.computeIfPresent(key, (same, lease) -> lease.clientId().equals(clientId) ? null : lease);
+    private List<Lease> leasesOf(OffsetKey key) {
+        return leases.getOrDefault(key, List.of());
+    }
+
+    private void add(OffsetKey key, Lease lease) {
+        List<Lease> all =
+                Stream.concat(leasesOf(key).stream(), Stream.of(lease)).toList();
+        leases.remove(key); // so that it moves to the end
+        leases.put(key, all);
+        count++;
+    }
+
+    /** Returns whether there was such a lease. */
+    private boolean free(OffsetKey key, Predicate<Lease> which) {
+        List<Lease> before = leasesOf(key);
+        List<Lease> kept = before.stream().filter(which.negate()).toList();
+        leases.compute(key, (same, old) -> kept.isEmpty() ? null : kept);
+        count -= before.size() - kept.size();
+        return kept.size() < before.size();
     }
 }

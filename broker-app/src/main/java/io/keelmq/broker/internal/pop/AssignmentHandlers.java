@@ -45,7 +45,7 @@ public record AssignmentHandlers(
     public void assign(Request request) {
         AssignmentRequest ask = AssignmentRequest.decode(request.jsonBody());
         TopicConfig topic = topics.find(ask.topic());
-        List<String> clients = members.clientIds(ask.group());
+        List<String> clients = members.peersOf(ask.group(), request.connection());
         int member = clients.indexOf(ask.clientId());
         if (topic == null || (member < 0 && !ask.broadcasting())) {
             request.answer(Frame.success().body(AssignmentRequest.noAnswer()));

@@ -52,10 +52,10 @@ public record PopHandler(
                 pop.fromStart(),
                 pop.ordered(),
                 pop.attemptId(),
-                filters.selector(subscription, members.rivalsOf(group, subscription)));
+                filters.selector(subscription, members.arbiterOfPops(group, subscription)));
         members.noteRead(groups.useToConsume(group, topic).name(), subscription);
         groups.requireRoomForOffset(group, topic, Math.max(0, pop.queueId()));
-        members.notePop(group, request.connection());
+        members.notePop(group, subscription, request.connection());
         retries.onPop(group, topic);
         if (!request.frame().isOneWay()) {
             waiting.serve(

@@ -182,6 +182,9 @@ public final class WaitingPops {
             Line line = poll.line;
             boolean mayBeMore = popped.rest() > 0 || line.signals != signalsBefore;
             if (!popped.parts().isEmpty() || !poll.mayWait) {
+                if (!popped.parts().isEmpty()) {
+                    wakeOtherFilters(line, popped.popTimeMillis());
+                }
                 remove(poll, mayBeMore || poll.query.ordered() || popped.outOfMemory());
                 reply.send(answer);
                 return;
@@ -192,6 +195,17 @@ public final class WaitingPops {
             } else {
                 line.parked.add(poll);
                 wakeWhenFree(poll, popped);
+            }
+        }
+    }
+
+    /** Pops of the group with another filter may have stopped at a message that this line has just taken. */
+    private void wakeOtherFilters(Line line, long nowMillis) {
+        for (Line other : byTopic.getOrDefault(line.key.topic(), Set.of())) {
+            if (other.wakeAtMillis > nowMillis
+                    && other.key.group().equals(line.key.group())
+                    && !other.key.selector().equals(line.key.selector())) {
+                signal(other);
             }
         }
     }

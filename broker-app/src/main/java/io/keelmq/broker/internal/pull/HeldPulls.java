@@ -8,9 +8,11 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** The pulls of one event loop that wait for a message. That loop only, but for {@link #onVisible}. */
@@ -40,6 +42,16 @@ final class HeldPulls {
         pull.parkedIn = waiting;
     }
 
+    /** As {@link #park}, but its hold ends after this time at the latest. */
+    void parkAtMost(Pull pull, long nanos) {
+        park(pull);
+        ScheduledFuture<?> timeout = Objects.requireNonNull(pull.timeout);
+        if (timeout.getDelay(TimeUnit.NANOSECONDS) > nanos) {
+            timeout.cancel(false);
+            endHoldAfter(pull, nanos);
+        }
+    }
+
     private void admit(Pull pull) {
         Connection connection = pull.reply.connection();
         Set<Pull> ofConnection = byConnection.get(connection);
@@ -50,12 +62,16 @@ final class HeldPulls {
         }
         holds.add(connection, pull.weight);
         ofConnection.add(pull);
+        endHoldAfter(pull, pull.holdNanos);
+    }
+
+    private void endHoldAfter(Pull pull, long nanos) {
         pull.timeout = loop.schedule(
                 () -> {
                     pull.holdNanos = 0;
                     wake(pull);
                 },
-                pull.holdNanos);
+                nanos);
     }
 
     /** Any thread. */

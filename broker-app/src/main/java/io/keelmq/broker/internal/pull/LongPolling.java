@@ -14,11 +14,15 @@ import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.read.PullResult;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Reads for the pulls of one event loop, and holds those that find nothing until there is something. */
 public final class LongPolling {
     private static final int CONGESTED_PULL_BYTES = 8 << 10;
+
+    /** While members wait for each other. It is short because RocketMQ's clients send a commit with their next pull. */
+    private static final long WAITING_HOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Loop loop;
     private final MessageReader reader;
@@ -114,8 +118,15 @@ public final class LongPolling {
 
     private void settle(Pull pull, PullResult result) {
         try {
+            if (pull.shared != null) {
+                pull.shared.onRead(result);
+            }
             if (pull.dropped) {
                 result.close();
+            } else if (pull.holdNanos > 0 && result.status() == PullResult.Status.WAITING) {
+                pull.offset = result.nextOffset();
+                result.close();
+                held.parkAtMost(pull, WAITING_HOLD_NANOS);
             } else if (keepsWaiting(pull, result.status())) {
                 pull.offset = result.nextOffset();
                 result.close();
@@ -123,7 +134,7 @@ public final class LongPolling {
             } else {
                 held.release(pull);
                 traffic.delivered(result.messages(), result.bytes());
-                PullAnswers.write(pull.reply, codeOf(pull, result.status()), result, loop.scratch());
+                PullAnswers.write(pull.reply, codeOf(pull, result), result, loop.scratch());
             }
         } catch (RuntimeException e) {
             fail(pull, e);
@@ -137,7 +148,11 @@ public final class LongPolling {
     }
 
     private void park(Pull pull) {
-        held.park(pull);
+        if (pull.shared != null && pull.shared.owesCommit()) {
+            held.parkAtMost(pull, WAITING_HOLD_NANOS);
+        } else {
+            held.park(pull);
+        }
         String topic = pull.queue.topic();
         if (reader.maxOffset(topic, pull.queue.queueId()) > pull.offset
                 || topics.find(topic) == null
@@ -146,11 +161,12 @@ public final class LongPolling {
         }
     }
 
-    private static int codeOf(Pull pull, PullResult.Status status) {
-        return switch (status) {
+    private static int codeOf(Pull pull, PullResult result) {
+        return switch (result.status()) {
             case FOUND -> ResponseCode.SUCCESS;
             case NO_MATCH -> ResponseCode.PULL_NO_MATCH;
-            case AT_END -> pull.passedOverMessages() ? ResponseCode.PULL_NO_MATCH : ResponseCode.PULL_AT_END;
+            case AT_END, WAITING ->
+                pull.passedOverMessages(result.nextOffset()) ? ResponseCode.PULL_NO_MATCH : ResponseCode.PULL_AT_END;
             case BELOW_LOWEST, BEYOND_END -> ResponseCode.PULL_OFFSET_MOVED;
         };
     }

@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal.pull;
 
+import io.keelmq.broker.internal.groups.SharedQueues;
 import io.keelmq.broker.internal.network.Reply;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.Selector;
@@ -23,6 +24,9 @@ final class Pull {
     /** Whose dead letters get what it passes over; null for nobody's. */
     final @Nullable String group;
 
+    /** Null unless the pull is a member's. */
+    final SharedQueues.@Nullable Reader shared;
+
     /** Moves on over messages that arrive during the hold and do not match. */
     long offset;
     /** 0 once it must be answered with whatever there is. */
@@ -36,7 +40,14 @@ final class Pull {
 
     boolean dropped;
 
-    Pull(Reply reply, @Nullable String group, PullQuery query, long holdNanos, int weight) {
+    Pull(
+            Reply reply,
+            @Nullable String group,
+            PullQuery query,
+            SharedQueues.@Nullable Reader shared,
+            long holdNanos,
+            int weight) {
+        this.shared = shared;
         this.weight = weight;
         this.group = group;
         this.reply = reply;
@@ -58,7 +69,7 @@ final class Pull {
         return timeout != null;
     }
 
-    boolean passedOverMessages() {
-        return offset != firstOffset;
+    boolean passedOverMessages(long nextOffset) {
+        return nextOffset != firstOffset;
     }
 }

@@ -4,6 +4,7 @@ import io.keelmq.broker.internal.filter.Filters;
 import io.keelmq.broker.internal.groups.Groups;
 import io.keelmq.broker.internal.groups.Member;
 import io.keelmq.broker.internal.groups.Members;
+import io.keelmq.broker.internal.groups.SharedQueues;
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.broker.internal.network.Reply;
 import io.keelmq.broker.internal.network.Request;
@@ -14,17 +15,25 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.frame.Release;
 import io.keelmq.protocol.internal.request.PullRequest;
-import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.read.PullQuery;
-import io.keelmq.store.internal.read.Selector;
 import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.OffsetKey;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a pull, commits the offset that rides on it, and works out its filter and limits. One event loop. */
 public final class PullHandler {
     private static final int MAX_MESSAGES = 1024;
+
+    /** For a pull that names no count, as those of Go's PullConsumer do. */
+    private static final int DEFAULT_MESSAGES = 32;
+
+    /** Every SQL92 condition has one of these, and hardly any tag. */
+    private static final Pattern SQL_CHARACTER = Pattern.compile("[\\s=<>'(]");
+
     private static final int DEFAULT_BYTES = 256 << 10;
     private static final int MAX_BYTES = 1 << 20;
     private static final int WAITING_PULL_BYTES = 256;
@@ -37,7 +46,7 @@ public final class PullHandler {
     private final Topics topics;
     private final Groups groups;
     private final Members members;
-    private final ConsumerOffsets offsets;
+    private final SharedQueues queues;
     private final LongPolling polling;
     private final Filters filters;
     private final Resets resets;
@@ -47,7 +56,7 @@ public final class PullHandler {
             Topics topics,
             Groups groups,
             Members members,
-            ConsumerOffsets offsets,
+            SharedQueues queues,
             LongPolling polling,
             Filters filters,
             Resets resets,
@@ -57,27 +66,29 @@ public final class PullHandler {
         this.topics = topics;
         this.groups = groups;
         this.members = members;
-        this.offsets = offsets;
+        this.queues = queues;
         this.polling = polling;
         this.filters = filters;
     }
 
     public void pull(Request request) {
-        serve(PullRequest.decode(request.frame()), request.reply(), HEARTBEAT_PAUSES);
+        PullRequest pull = PullRequest.decode(request.frame());
+        Subscription subscription = subscriptionInHeartbeat(pull, request.connection());
+        if (subscription == null) {
+            subscription = subscriptionWithoutHeartbeat(pull, request);
+        }
+        serve(pull, subscription, request.reply(), HEARTBEAT_PAUSES);
     }
 
-    private void serve(PullRequest pull, Reply reply, int pausesLeft) {
+    /** With no subscription it waits for a heartbeat. */
+    private void serve(PullRequest pull, @Nullable Subscription subscription, Reply reply, int pausesLeft) {
         String topic = topics.requireReadable(pull.topic(), pull.queueId()).name();
-        if (pull.maxMessages() < 1) {
-            throw new ProtocolException(ResponseCode.INVALID_PARAMETER, "maxMsgNums must be at least 1");
-        }
-        Member member = members.find(pull.group(), reply.connection());
-        Subscription subscription = subscriptionOf(pull, member);
         if (subscription == null) {
             awaitHeartbeat(pull, reply, pausesLeft);
             return;
         }
-        Selector selector = filters.selector(subscription, members.rivalsOf(pull.group(), subscription));
+        filters.check(subscription);
+        Member member = members.find(pull.group(), reply.connection());
         GroupConfig group = groups.useToConsume(pull.group(), pull.topic());
         if (member != null && member.push() && member.broadcasting() && !group.broadcastEnabled()) {
             throw new ProtocolException(
@@ -86,46 +97,65 @@ public final class PullHandler {
         members.noteRead(group.name(), subscription);
         retries.onPull(group.name(), topic, reply.connection());
         resets.onPull(pull, reply.connection());
+        OffsetKey key = new OffsetKey(group.name(), topic, pull.queueId());
         if (pull.commitOffset() >= 0 && !resets.isPending(group.name(), topic, pull.queueId())) {
             groups.requireRoomForOffset(group.name(), topic, pull.queueId());
-            offsets.commit(group.name(), topic, pull.queueId(), pull.commitOffset());
+            queues.commit(key, reply.connection(), pull.commitOffset());
         }
         if (!reply.oneWay()) {
             int maxBytes = pull.maxBytes() > 0 ? Math.min(pull.maxBytes(), MAX_BYTES) : DEFAULT_BYTES;
+            SharedQueues.Reader shared = queues.beginPull(key, reply.connection(), pull.queueOffset());
             PullQuery query = new PullQuery(
                     topic,
                     pull.queueId(),
                     pull.queueOffset(),
-                    Math.min(pull.maxMessages(), MAX_MESSAGES),
+                    pull.maxMessages() > 0 ? Math.min(pull.maxMessages(), MAX_MESSAGES) : DEFAULT_MESSAGES,
                     maxBytes,
-                    selector);
+                    filters.selector(subscription, shared));
             polling.read(new Pull(
                     reply,
                     group.name().equals(Groups.TOOLS_GROUP) ? null : group.name(),
                     query,
+                    shared,
                     TimeUnit.MILLISECONDS.toNanos(Math.min(pull.holdMillis(), MAX_HOLD_MILLIS)),
                     Filters.weightOf(subscription)));
         }
     }
 
     /**
-     * A pull without an expression goes by its own member's heartbeat, never another's. One that is ahead of that
-     * heartbeat is served unfiltered if it is by tag, as clients compare the tags again. Null if it must wait.
+     * The subscription of the pull's own member, if that is the one which the pull means. Its type counts, as the Go
+     * client labels every pull TAG.
      */
-    private @Nullable Subscription subscriptionOf(PullRequest pull, @Nullable Member member) {
+    private @Nullable Subscription subscriptionInHeartbeat(PullRequest pull, Connection connection) {
+        Member member = members.find(pull.group(), connection);
+        Subscription known = member == null ? null : member.subscriptions().get(pull.topic());
+        if (known == null) {
+            return null;
+        }
+        String own = pull.expression();
+        boolean meant = own == null ? known.version() >= pull.subscriptionVersion() : own.equals(known.expression());
+        return meant ? known : null;
+    }
+
+    /** What a pull can be served by that is ahead of its heartbeat, or has none. Null if it must wait for one. */
+    private @Nullable Subscription subscriptionWithoutHeartbeat(PullRequest pull, Request request) {
+        boolean labelledSql = pull.expressionType().equals(Subscription.SQL);
         String own = pull.expression();
         if (own != null) {
-            return new Subscription(pull.topic(), own, pull.expressionType(), pull.subscriptionVersion());
+            boolean mislabelled = !labelledSql
+                    && Subscription.tagsOf(own).stream().anyMatch(SQL_CHARACTER.asPredicate())
+                    && Release.of(request.frame()).language().equals("GO");
+            return mislabelled
+                    ? null
+                    : new Subscription(pull.topic(), own, pull.expressionType(), pull.subscriptionVersion());
         }
-        Subscription known = member == null ? null : member.subscriptions().get(pull.topic());
-        if (known != null && known.version() >= pull.subscriptionVersion()) {
-            return known;
-        }
-        return pull.expressionType().equals(Subscription.SQL)
-                        || (known != null
-                                && !members.rivalsOf(pull.group(), known).isEmpty())
-                ? null
-                : new Subscription(pull.topic(), Subscription.ALL, pull.expressionType(), 0);
+        // The Java client labels its pulls truly and compares the tags again, so it need not wait 30 s for a heartbeat.
+        Subscription last = members.lastReadWith(pull.group(), pull.topic());
+        boolean filtersByItself = !labelledSql
+                && (last == null || !last.expressionType().equals(Subscription.SQL))
+                && (!members.disagree(pull.group()) || members.find(pull.group(), request.connection()) != null)
+                && Release.of(request.frame()).language().equals("JAVA");
+        return filtersByItself ? new Subscription(pull.topic(), Subscription.ALL, pull.expressionType(), 0) : null;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // it ends by itself within a second
@@ -149,7 +179,7 @@ public final class PullHandler {
 
     private void serveLater(PullRequest pull, Reply reply, int pausesLeft) {
         try {
-            serve(pull, reply, pausesLeft);
+            serve(pull, subscriptionInHeartbeat(pull, reply.connection()), reply, pausesLeft);
         } catch (RuntimeException e) {
             reply.fail(e);
         }

@@ -40,7 +40,7 @@ final class SqlFilters implements Target {
         Filters filters = new Filters(true);
         Subscription subscription = new Subscription("t", parts[0], Subscription.SQL, 0);
         try {
-            filters.selector(subscription, List.of());
+            filters.selector(subscription, null);
         } catch (ProtocolException refused) {
             assertThat(refused.code()).isEqualTo(ResponseCode.BAD_SUBSCRIPTION);
             return;

@@ -8,6 +8,7 @@ final class Alarm {
 
     private boolean woken;
     private boolean rung;
+    private boolean commitRequested;
     private long rungAtNanos = System.nanoTime() - MIN_GAP_NANOS;
 
     synchronized void wake() {
@@ -18,6 +19,18 @@ final class Alarm {
     synchronized void ring() {
         rung = true;
         wake();
+    }
+
+    synchronized void requestCommit() {
+        commitRequested = true;
+        wake();
+    }
+
+    /** Whether a commit was requested since the last call. */
+    synchronized boolean takeCommitRequest() {
+        boolean requested = commitRequested;
+        commitRequested = false;
+        return requested;
     }
 
     /** For a cause that many queues report, again and again. */

@@ -127,7 +127,7 @@ public final class Coordinator {
         if (!closing) {
             attempt(ownership::acquire);
         }
-        if (System.nanoTime() - commitAtNanos >= 0) {
+        if (alarm.takeCommitRequest() || System.nanoTime() - commitAtNanos >= 0) {
             attempt(() -> committer.commitIfAutomatic(feeds().all()));
             commitAtNanos = System.nanoTime() + COMMIT_NANOS;
         }

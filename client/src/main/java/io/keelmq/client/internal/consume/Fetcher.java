@@ -81,6 +81,9 @@ final class Fetcher implements Feeds.Listener {
                     pulled.reset() ? "an operator has reset" : "has expired, was purged or lies past the end");
         }
         feeds.fetched(fetch, pulled);
+        if (pulled.withheld()) { // the other member may in turn be waiting for this one's commit
+            alarm.requestCommit();
+        }
     }
 
     private void failed(Fetch fetch, ClientException cause) {

@@ -8,5 +8,6 @@ import java.util.List;
  *
  * @param moved the offset asked for is outside the queue, or was reset; {@code nextOffset} is the broker's correction
  * @param reset an operator has moved it
+ * @param withheld there are further messages, which wait for a member that subscribes differently
  */
-public record Pulled(List<StoredMessage> messages, long nextOffset, boolean moved, boolean reset) {}
+public record Pulled(List<StoredMessage> messages, long nextOffset, boolean moved, boolean reset, boolean withheld) {}

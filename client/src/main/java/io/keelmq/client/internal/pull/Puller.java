@@ -75,11 +75,13 @@ public final class Puller {
                     default -> throw new RefusedException("read " + queue, answer);
                 };
         boolean moved = answer.code() == ResponseCode.PULL_OFFSET_MOVED;
+        PullResponse offsets = PullResponse.decode(answer);
         return new Pulled(
                 messages,
-                PullResponse.decode(answer).nextOffset(),
+                offsets.nextOffset(),
                 moved,
-                moved && PullResponse.RESET.equals(answer.remark()));
+                moved && PullResponse.RESET.equals(answer.remark()),
+                answer.code() == ResponseCode.PULL_AT_END && offsets.nextOffset() < offsets.maxOffset());
     }
 
     /** The broker compares only the tags' hashes, so the tags are compared again here. */

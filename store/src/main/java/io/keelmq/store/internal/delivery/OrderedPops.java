@@ -79,12 +79,19 @@ public record OrderedPops(
         List<Popped.Message> messages = new ArrayList<>();
         // Only the first can have held up the others, so they start afresh when it is given up.
         boolean givesUp = !repeated && lease.held().get(0).redeliveries() >= leases.maxRetriesOf(key.group());
+        boolean stopped = false;
         for (OrderedLease.Held one : lease.held()) {
-            if (messages.size() == pop.messagesLeft()) {
+            RecordView record =
+                    stopped || messages.size() == pop.messagesLeft() ? null : readAgain(pop, key, one.offset());
+            stopped |= messages.size() == pop.messagesLeft() || (record != null && pop.isForAnotherMember(record));
+            if (stopped && one.offset() == lease.firstOffset()) {
+                pop.leaveToOthers(0);
+                return;
+            }
+            if (stopped) {
                 held.add(new OrderedLease.Held(one.offset(), 0, givesUp ? 0 : one.redeliveries()));
                 continue;
             }
-            RecordView record = readAgain(pop, key, one.offset());
             if (record != null && givesUp && one.offset() == lease.firstOffset()) {
                 deadLetters.addOnce(key.group(), record, DeadReason.RETRIES_EXHAUSTED);
                 var unused = decisions.write();

@@ -1,9 +1,12 @@
 package io.keelmq.store.internal.delivery;
 
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.read.Arbiter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** One pop in the making: what it has taken, and what must be on disk before it is answered. */
 final class Pop {
@@ -13,6 +16,7 @@ final class Pop {
     }
 
     private static final long BUDGET_RETRY_MILLIS = 50;
+    private static final long RECHECK_MILLIS = 200;
 
     final PopQuery query;
     final long nowMillis;
@@ -70,6 +74,18 @@ final class Pop {
 
     void addRest(long count) {
         rest += Math.max(0, count);
+    }
+
+    /** So many of the rest lie at or behind a message that is for a member with another filter. */
+    void leaveToOthers(long count) {
+        rest -= count;
+        blockedUntil(nowMillis + RECHECK_MILLIS);
+    }
+
+    boolean isForAnotherMember(RecordView record) {
+        Arbiter arbiter = query.selector().arbiter();
+        Function<RecordView, Arbiter.Verdict> rule = arbiter == null ? null : arbiter.currentRule();
+        return rule != null && rule.apply(record) == Arbiter.Verdict.WAIT;
     }
 
     void blockedUntil(long timeMillis) {

@@ -72,6 +72,9 @@ public record PopReader(MessageReader reader, ConsumerOffsets offsets, StateWrit
                 pop.await(deadLetters.addAll(key.group(), result.passedOver()));
                 writer.settle(); // a power cut must not take them and leave the offset
             }
+            if (result.status() == PullResult.Status.WAITING) {
+                pop.leaveToOthers(result.maxOffset() - result.nextOffset());
+            }
             List<RecordView> records = new ArrayList<>();
             RecordView record = new RecordView();
             for (ByteBuffer slice : result.records()) {

@@ -66,7 +66,9 @@ public final class Pops {
 
     private void take(Pop pop, Topic topic, int queueId, boolean retry) throws IOException {
         OffsetKey key = new OffsetKey(pop.query.group(), topic.name(), queueId);
-        Selector selector = retry ? Selector.ALL : pop.query.selector(); // retries have passed the filter once
+        // Retries have passed a filter once, but perhaps that of another member.
+        Selector selector =
+                retry ? new Selector(null, null, pop.query.selector().arbiter()) : pop.query.selector();
         reader.releaseReset(key);
         if (pop.query.ordered()) {
             ordered.take(pop, key, retry, selector);

@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at a pull whose offset lies within its queue. */
@@ -32,6 +34,8 @@ final class Pull {
     private final LogReader reader;
     private final List<ByteBuffer> slices = new ArrayList<>();
     private final List<PassedOver> passedOver = new ArrayList<>();
+    private final @Nullable Function<RecordView, Arbiter.Verdict> rule;
+    private boolean waits;
     private int turnedDown;
     private long sliceEndPosition = -1;
     private long offset;
@@ -49,6 +53,8 @@ final class Pull {
         this.cachedLogBytes = cachedLogBytes;
         this.reader = log.newReader();
         this.offset = query.queueOffset();
+        Arbiter arbiter = query.selector().arbiter();
+        this.rule = arbiter == null ? null : arbiter.currentRule();
     }
 
     /** Null if it could not get anywhere without waiting for the disk. */
@@ -64,11 +70,13 @@ final class Pull {
                         cachedLogBytes == Long.MAX_VALUE ? queue.read(offset, wanted) : queue.peek(offset, wanted);
                 more = block != null && takeFrom(block, Math.min(end, block.endOffset()));
             }
-            if (offset == query.queueOffset()) {
+            if (offset == query.queueOffset() && !waits) {
                 return null;
             }
             return new PullResult(
-                    messages == 0 ? PullResult.Status.NO_MATCH : PullResult.Status.FOUND,
+                    messages > 0
+                            ? PullResult.Status.FOUND
+                            : waits ? PullResult.Status.WAITING : PullResult.Status.NO_MATCH,
                     offset,
                     minOffset,
                     maxOffset,
@@ -83,14 +91,21 @@ final class Pull {
     private boolean takeFrom(QueueBlock block, long end) throws IOException {
         LongPredicate filter = query.selector().tagHashes();
         while (offset < end) {
-            if (!block.isLost(offset) && (filter == null || filter.test(block.tagHash(offset)))) {
+            boolean lost = block.isLost(offset);
+            boolean tagMatches = !lost && (filter == null || filter.test(block.tagHash(offset)));
+            if (tagMatches || (!lost && rule != null)) {
                 long position = block.position(offset);
                 if ((messages > 0 && bytes + block.recordBytes(offset) > query.maxBytes())
                         || log.age(position) > cachedLogBytes) {
                     return false;
                 }
                 if (log.read(reader, queue, offset, position)) {
-                    judge(reader.record(), position);
+                    Arbiter.Verdict verdict = rule == null ? Arbiter.Verdict.ALLOW : rule.apply(reader.record());
+                    if (verdict == Arbiter.Verdict.WAIT) {
+                        waits = true;
+                        return false;
+                    }
+                    judge(reader.record(), position, tagMatches && verdict == Arbiter.Verdict.ALLOW);
                 }
             }
             offset++;
@@ -103,26 +118,21 @@ final class Pull {
         return true;
     }
 
-    private void judge(RecordView record, long position) {
+    private void judge(RecordView record, long position, boolean allowed) {
         if (mayHoldLegacyRetries && LegacyRetries.isPopRetry(record)) {
             turnedDown++;
             return;
         }
-        Selector selector = query.selector();
-        boolean wanted = selector.wanted() == null || selector.wanted().test(record);
-        if (!wanted
-                && (selector.wantedByOthers() == null
-                        || !selector.wantedByOthers().test(record))) {
+        Predicate<RecordView> wanted = query.selector().wanted();
+        if (!allowed || (wanted != null && !wanted.test(record))) {
             turnedDown++;
         } else if (timeToLive.hasRunOut(record, topicLifeMillis)) {
             turnedDown++;
             if (timeToLive.deadLetters(record)) {
                 passedOver.add(new PassedOver(position, DeadReason.EXPIRED));
             }
-        } else if (wanted) {
-            take(record, position);
         } else {
-            passedOver.add(new PassedOver(position, DeadReason.SUBSCRIPTION_CONFLICT));
+            take(record, position);
         }
     }
 

@@ -11,6 +11,8 @@ public final class PullResult implements AutoCloseable {
         FOUND,
         /** There were entries, but none to serve; go on at the next offset. */
         NO_MATCH,
+        /** There is none to serve before the next offset, where the {@link Arbiter} has stopped the read. */
+        WAITING,
         AT_END,
         BELOW_LOWEST,
         BEYOND_END

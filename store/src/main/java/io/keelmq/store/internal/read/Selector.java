@@ -6,14 +6,14 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which messages a reader wants. A part that is null lets all pass, but for the last.
+ * Which messages a reader wants. A part that is null lets all pass.
  *
  * @param tagHashes turns down messages by their queue entries, unread
- * @param wantedByOthers of those that it does not want, the ones that another member of its group does
+ * @param arbiter has a say before the other two
  */
 public record Selector(
         @Nullable LongPredicate tagHashes,
         @Nullable Predicate<RecordView> wanted,
-        @Nullable Predicate<RecordView> wantedByOthers) {
+        @Nullable Arbiter arbiter) {
     public static final Selector ALL = new Selector(null, null, null);
 }

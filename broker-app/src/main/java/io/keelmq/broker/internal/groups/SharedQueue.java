@@ -1,0 +1,252 @@
+package io.keelmq.broker.internal.groups;
+
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.ConsumerOffsets;
+import io.keelmq.store.internal.read.Arbiter;
+import io.keelmq.store.internal.state.OffsetKey;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far each {@link Subgroup} of a consumer group is in one queue, and which of them gets a message. Any thread.
+ *
+ * <p>Each subgroup reads the whole queue with a cursor of its own, and the group's stored offset is the lowest of them.
+ * So a message that only one subgroup wants needs no copy. One that several want goes to the subgroup with the highest
+ * rank. The others wait before it until it is committed, so that they can take it if that subgroup leaves. Cursors are
+ * kept in memory only: when they are lost, messages after the stored offset are repeated.
+ */
+final class SharedQueue {
+    /** After so long without progress, a subgroup no longer holds up others. Longer than any pull is held. */
+    private static final long STALE_NANOS = TimeUnit.SECONDS.toNanos(90);
+
+    private static final long NONE = -1;
+
+    /** Every message from {@code start} up to {@code committed} that its subgroup wants has been consumed. */
+    private static final class Cursor {
+        long start;
+        long committed;
+        /** The messages from {@code committed} up to here are in flight. */
+        long served;
+
+        long progressNanos;
+    }
+
+    private final OffsetKey key;
+    private final ConsumerOffsets offsets;
+    private final Time time;
+
+    /** A subgroup that has left stays until the others have passed its cursor, so that they do not repeat its work. */
+    private final Map<Subgroup, Cursor> cursors = new HashMap<>(2);
+
+    /** The group's offset as it was last stored or seen here. */
+    private long stored = NONE;
+
+    /** In a group that keeps order, the subgroup that others have last had to wait for. */
+    private @Nullable Subgroup lastAwaited;
+
+    SharedQueue(OffsetKey key, ConsumerOffsets offsets, Time time) {
+        this.key = key;
+        this.offsets = offsets;
+        this.time = time;
+    }
+
+    /** The cursors are void if somebody else has moved the group's offset, as a reset does. */
+    private void refresh() {
+        long current =
+                offsets.committed(key.group(), key.topic(), key.queueId()).orElse(NONE);
+        if (current != stored) {
+            stored = current;
+            cursors.clear();
+        }
+    }
+
+    private Cursor cursorOf(Subgroup subgroup, long offset) {
+        return cursors.computeIfAbsent(subgroup, absent -> {
+            Cursor cursor = new Cursor();
+            cursor.start = offset;
+            cursor.committed = stored == NONE ? offset : Math.min(offset, stored);
+            cursor.served = offset;
+            cursor.progressNanos = time.monotonicNanos();
+            return cursor;
+        });
+    }
+
+    /** The subgroup has been told to begin here, so the others must not move the group's offset past it. */
+    synchronized void onStart(Subgroup subgroup, long offset) {
+        refresh();
+        cursorOf(subgroup, offset);
+    }
+
+    /** Whether other subgroups may be waiting for this one's commit. */
+    synchronized boolean owesCommit(Subgroup subgroup) {
+        Cursor cursor = cursors.get(subgroup);
+        return cursor != null && cursors.size() > 1 && cursor.served > cursor.committed;
+    }
+
+    synchronized void onPull(Subgroup subgroup, long offset) {
+        refresh();
+        if (offset < stored) { // a seek back asks for messages again, whoever has consumed them
+            cursors.keySet().removeIf(Subgroup::isEmpty);
+            cursors.values().forEach(other -> other.start = Math.max(other.start, other.committed));
+        }
+        Cursor cursor = cursorOf(subgroup, offset);
+        cursor.start = Math.min(cursor.start, offset);
+        cursor.committed = Math.min(cursor.committed, offset);
+        cursor.served = offset;
+    }
+
+    synchronized void onRead(Subgroup subgroup, long nextOffset, boolean waiting) {
+        Cursor cursor = cursors.get(subgroup);
+        if (cursor != null) {
+            cursor.served = nextOffset;
+            cursor.progressNanos = waiting ? cursor.progressNanos : time.monotonicNanos();
+        }
+    }
+
+    /** Empty if the group's stored offset applies. */
+    synchronized OptionalLong committedBy(Subgroup subgroup) {
+        refresh();
+        Cursor cursor = cursors.get(subgroup);
+        return cursor == null || cursors.size() == 1 ? OptionalLong.empty() : OptionalLong.of(cursor.committed);
+    }
+
+    /** Moves the subgroup's cursor, and calls {@code store} with the group's new offset. */
+    synchronized <T> T commit(Subgroup subgroup, long offset, LongFunction<T> store) {
+        refresh();
+        Cursor cursor = cursorOf(subgroup, offset);
+        if (offset != cursor.committed) {
+            cursor.committed = offset;
+            cursor.progressNanos = time.monotonicNanos();
+        }
+        stored = lowestCommitted().orElse(offset);
+        dropPassedCursors();
+        return store.apply(stored);
+    }
+
+    /** Moves the group's offset on if a subgroup that has left was holding it back. */
+    synchronized void onSubgroupLeft() {
+        refresh();
+        long lowest = lowestCommitted().orElse(NONE);
+        if (stored != NONE && lowest > stored) {
+            stored = lowest;
+            offsets.commit(key.group(), key.topic(), key.queueId(), lowest);
+        }
+        dropPassedCursors();
+    }
+
+    private OptionalLong lowestCommitted() {
+        return cursors.entrySet().stream()
+                .filter(cursor -> !cursor.getKey().isEmpty())
+                .mapToLong(cursor -> cursor.getValue().committed)
+                .min();
+    }
+
+    private void dropPassedCursors() {
+        cursors.entrySet().removeIf(cursor -> cursor.getKey().isEmpty() && cursor.getValue().committed <= stored);
+    }
+
+    /**
+     * @param subscribers the subgroups that subscribe to the topic, oldest first
+     * @param ordered whether a message must also wait for those before it that only other subgroups want
+     */
+    synchronized @Nullable Function<RecordView, Arbiter.Verdict> ruleFor(
+            Subgroup own, List<Subgroup> subscribers, boolean ordered) {
+        if (subscribers.stream().allMatch(own::equals)
+                && cursors.keySet().stream().allMatch(own::equals)) {
+            return null;
+        }
+        return message -> judge(own, subscribers, ordered, message);
+    }
+
+    private synchronized Arbiter.Verdict judge(
+            Subgroup own, List<Subgroup> subscribers, boolean ordered, RecordView message) {
+        long offset = message.queueOffset();
+        Predicate<Subgroup> wants = interestIn(message, subscribers);
+        if (isConsumedByAnother(own, offset, wants)) {
+            return Arbiter.Verdict.SKIP;
+        }
+        boolean wanted = wants.test(own);
+        boolean outranksOwn = true;
+        for (Subgroup other : ranked(subscribers, ordered)) {
+            if (other.equals(own)) {
+                outranksOwn = false;
+            } else if (wants.test(other)
+                    && (wanted
+                            ? hasPriority(other, outranksOwn, ordered, offset)
+                            : mustGoFirst(other, ordered, offset))) {
+                lastAwaited = wanted ? lastAwaited : other;
+                return Arbiter.Verdict.WAIT;
+            }
+        }
+        if (!wanted) { // left to the pull's own filter, which may be newer than the heartbeat
+            return Arbiter.Verdict.ALLOW;
+        }
+        cursorOf(own, offset).served = offset + 1;
+        return Arbiter.Verdict.ALLOW;
+    }
+
+    /** A retry goes by the filters for the topic that it came from. If none matches any more, anybody may take it. */
+    private Predicate<Subgroup> interestIn(RecordView message, List<Subgroup> subscribers) {
+        String origin = key.topic().startsWith(Names.RETRY_PREFIX)
+                ? message.properties().value(Properties.RETRY_TOPIC)
+                : null;
+        Predicate<Subgroup> wantsHere = subgroup -> subgroup.wants(key.topic(), message);
+        if (origin == null) {
+            return wantsHere;
+        }
+        Predicate<Subgroup> wantsOriginal = wantsHere.and(subgroup -> subgroup.wants(origin, message));
+        return subscribers.stream().anyMatch(wantsOriginal) ? wantsOriginal : wantsHere;
+    }
+
+    private boolean isConsumedByAnother(Subgroup own, long offset, Predicate<Subgroup> wants) {
+        return cursors.entrySet().stream()
+                .anyMatch(other -> !other.getKey().equals(own)
+                        && other.getValue().start <= offset
+                        && offset < other.getValue().committed
+                        && wants.test(other.getKey()));
+    }
+
+    /** For a message that both want: whether the other subgroup has it in flight, or will get it. */
+    private boolean hasPriority(Subgroup other, boolean outranks, boolean ordered, long offset) {
+        Cursor cursor = cursors.get(other);
+        return cursor != null
+                && offset >= cursor.start
+                && (outranks || offset < cursor.served)
+                && (ordered || time.monotonicNanos() - cursor.progressNanos < STALE_NANOS);
+    }
+
+    /** For a message that only the other subgroup wants. Until that has a cursor, nothing else holds the offset back. */
+    private boolean mustGoFirst(Subgroup other, boolean ordered, long offset) {
+        Cursor cursor = cursors.get(other);
+        return cursor == null ? offset >= stored : ordered && offset >= cursor.start;
+    }
+
+    /**
+     * The queues are dealt out in proportion to the subgroups' sizes. Where order is kept, each change of subgroup waits
+     * for a commit, so the one that had to be waited for keeps the queue.
+     */
+    private List<Subgroup> ranked(List<Subgroup> subscribers, boolean ordered) {
+        int first = ordered && lastAwaited != null ? subscribers.indexOf(lastAwaited) : -1;
+        int member = key.queueId()
+                % Math.max(1, subscribers.stream().mapToInt(Subgroup::size).sum());
+        for (int i = 0; first < 0 && i < subscribers.size(); i++) {
+            member -= subscribers.get(i).size();
+            first = member < 0 ? i : -1;
+        }
+        List<Subgroup> ranked = new ArrayList<>(subscribers);
+        Collections.rotate(ranked, -Math.max(0, first));
+        return ranked;
+    }
+}

@@ -1,0 +1,156 @@
+package io.keelmq.broker.internal.groups;
+
+import io.keelmq.broker.internal.network.Connection;
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.store.internal.metadata.ConsumerOffsets;
+import io.keelmq.store.internal.read.Arbiter;
+import io.keelmq.store.internal.read.PullResult;
+import io.keelmq.store.internal.state.OffsetKey;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes members' pulls and commits to their {@link SharedQueue}. Groups that agree are followed too, so that it is known
+ * what is in flight when a member with another subscription joins. Any thread.
+ */
+public final class SharedQueues {
+    /** Groups that disagree may use as many again. */
+    private static final int MAX_QUEUES = 50_000;
+
+    private final Members members;
+    private final QueueLocks locks;
+    private final ConsumerOffsets offsets;
+    private final Time time;
+    private final Map<OffsetKey, SharedQueue> queues = new ConcurrentHashMap<>();
+    private volatile long sweptAtDepartures;
+
+    public SharedQueues(Members members, QueueLocks locks, ConsumerOffsets offsets, Time time) {
+        this.members = members;
+        this.locks = locks;
+        this.offsets = offsets;
+        this.time = time;
+    }
+
+    /** One pull of a member. */
+    public final class Reader implements Arbiter {
+        private final OffsetKey key;
+        private final SharedQueue queue;
+        private final Subgroup subgroup;
+
+        private Reader(OffsetKey key, SharedQueue queue, Subgroup subgroup) {
+            this.key = key;
+            this.queue = queue;
+            this.subgroup = subgroup;
+        }
+
+        @Override
+        public @Nullable Function<RecordView, Verdict> currentRule() {
+            List<Subgroup> subscribers = members.subgroupsOf(key.group()).stream()
+                    .filter(each -> each.subscribesTo(key.topic()))
+                    .toList();
+            return queue.ruleFor(
+                    subgroup,
+                    subscribers,
+                    subscribers.size() > 1 && !locks.holderOf(key).isEmpty());
+        }
+
+        /** Whether other members may be waiting for this one's commit. */
+        public boolean owesCommit() {
+            return queue.owesCommit(subgroup);
+        }
+
+        public void onRead(PullResult result) {
+            queue.onRead(subgroup, result.nextOffset(), result.status() == PullResult.Status.WAITING);
+        }
+    }
+
+    /** Null if the pull is not a member's. The queue must exist. */
+    public @Nullable Reader beginPull(OffsetKey key, Connection connection, long offset) {
+        Subgroup subgroup = subscriberAt(key, connection);
+        SharedQueue queue = subgroup == null ? null : follow(key);
+        if (subgroup == null || queue == null) {
+            return null;
+        }
+        queue.onPull(subgroup, offset);
+        return new Reader(key, queue, subgroup);
+    }
+
+    /** Where the client on this connection is to go on. */
+    public OptionalLong committed(OffsetKey key, Connection connection) {
+        Subgroup subgroup = subscriberAt(key, connection);
+        SharedQueue queue = queues.get(key);
+        OptionalLong own = subgroup == null || queue == null ? OptionalLong.empty() : queue.committedBy(subgroup);
+        return own.isPresent() ? own : offsets.committed(key.group(), key.topic(), key.queueId());
+    }
+
+    /** The client on this connection has been told to go on at this offset. The queue must exist. */
+    public void onStart(OffsetKey key, Connection connection, long offset) {
+        Subgroup subgroup = members.disagree(key.group()) ? subscriberAt(key, connection) : null;
+        SharedQueue queue = subgroup == null ? null : follow(key);
+        if (subgroup != null && queue != null) {
+            queue.onStart(subgroup, offset);
+        }
+    }
+
+    /** See {@link ConsumerOffsets#commit}. */
+    public void commit(OffsetKey key, Connection connection, long offset) {
+        var unused = commit(key, connection, offset, lowest -> {
+            offsets.commit(key.group(), key.topic(), key.queueId(), lowest);
+            return lowest;
+        });
+    }
+
+    /** See {@link ConsumerOffsets#commitDurably}. */
+    public CompletableFuture<Void> commitDurably(OffsetKey key, Connection connection, long offset) {
+        return commit(
+                key,
+                connection,
+                offset,
+                lowest -> offsets.commitDurably(key.group(), key.topic(), key.queueId(), lowest));
+    }
+
+    private <T> T commit(OffsetKey key, Connection connection, long offset, LongFunction<T> store) {
+        Subgroup subgroup = subscriberAt(key, connection);
+        SharedQueue queue = subgroup == null ? null : follow(key);
+        return subgroup == null || queue == null ? store.apply(offset) : queue.commit(subgroup, offset, store);
+    }
+
+    private @Nullable Subgroup subscriberAt(OffsetKey key, Connection connection) {
+        Subgroup subgroup = members.subgroupAt(key.group(), connection);
+        return subgroup != null && subgroup.subscribesTo(key.topic()) ? subgroup : null;
+    }
+
+    /** Null if there is no room, and the group can do without. */
+    private @Nullable SharedQueue follow(OffsetKey key) {
+        SharedQueue queue = queues.get(key);
+        if (queue != null || (queues.size() >= MAX_QUEUES && !members.disagree(key.group()))) {
+            return queue;
+        }
+        if (queues.size() >= 2 * MAX_QUEUES) {
+            throw new ProtocolException(
+                    ResponseCode.SYSTEM_BUSY, "too many queues are read by groups whose members subscribe differently");
+        }
+        return queues.computeIfAbsent(key, absent -> new SharedQueue(key, offsets, time));
+    }
+
+    /** Catches up with the subgroups that have left. */
+    public void sweep() {
+        long departures = members.subgroupDepartures();
+        if (departures != sweptAtDepartures) {
+            sweptAtDepartures = departures;
+            queues.keySet()
+                    .removeIf(key -> members.subgroupsOf(key.group()).stream()
+                            .noneMatch(each -> each.subscribesTo(key.topic())));
+            queues.values().forEach(SharedQueue::onSubgroupLeft);
+        }
+    }
+}

@@ -1,0 +1,192 @@
+package io.keelmq.broker.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.body.LockedQueues;
+import io.keelmq.protocol.internal.body.MessageQueue;
+import io.keelmq.protocol.internal.body.NameList;
+import io.keelmq.protocol.internal.body.QueueLockRequest;
+import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
+import io.keelmq.protocol.internal.request.PopRequest;
+import io.keelmq.protocol.internal.request.PullRequest;
+import io.keelmq.protocol.internal.request.PullResponse;
+import io.keelmq.protocol.internal.request.QueryOffsetRequest;
+import io.keelmq.protocol.internal.request.UnregisterRequest;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A group whose members disagree, as in a rolling deploy. A message's body is its tag. */
+class DifferentSubscriptionsTest extends BrokerFixture {
+    private RawClient old;
+    private RawClient updated;
+
+    private void join(String oldTags, String newTags) throws IOException {
+        old = connectWithTopic(1);
+        updated = connect();
+        old.ok(member("old", oldTags));
+        updated.ok(member("new", newTags));
+        old.ok(commit(0));
+    }
+
+    private void store(String... tags) throws IOException {
+        for (String tag : tags) {
+            old.ok(tagged(tag));
+        }
+        assertThat(maxOffset(old)).isPositive();
+    }
+
+    /** The bodies, and after an arrow the next offset. */
+    private static String read(RawClient member, long offset) throws IOException {
+        Frame response = member.call(
+                new PullRequest(GROUP, TOPIC, 0, offset, 32, 0, PullRequest.NO_COMMIT, 0, null, Subscription.TAG, 1)
+                        .encode());
+        return bodies(records(response)) + " -> "
+                + PullResponse.decode(response).nextOffset();
+    }
+
+    private static long committed(RawClient client) throws IOException {
+        return client.ok(new QueryOffsetRequest(GROUP, TOPIC, 0, false).encode())
+                .int64("offset");
+    }
+
+    private static List<String> membersSeenBy(RawClient client) throws IOException {
+        return NameList.CLIENT_IDS.decode(client.ok(new ConsumerGroupRequest(GROUP).encode(RequestCode.GROUP_MEMBERS))
+                .body());
+    }
+
+    private static List<MessageQueue> lock(RawClient client, String clientId) throws IOException {
+        return LockedQueues.decode(client.ok(
+                                new QueueLockRequest(GROUP, clientId, List.of(new MessageQueue(TOPIC, "broker-a", 0)))
+                                        .encode(RequestCode.LOCK_QUEUES))
+                        .body())
+                .queues();
+    }
+
+    @Test
+    void eachMessageGoesToOneMemberThatWantsIt() throws IOException {
+        join("paid", "paid || refunded");
+        store("paid", "refunded", "nobody", "paid");
+        RawClient operator = connect();
+        assertThat(List.of(membersSeenBy(old), membersSeenBy(updated), membersSeenBy(operator)))
+                .containsExactly(List.of("old"), List.of("new"), List.of("new", "old"));
+
+        assertThat(read(old, 0)).as("the other has not begun").isEqualTo("[paid] -> 1");
+        assertThat(read(updated, 0)).as("the first is in flight").isEqualTo("[] -> 0");
+        assertThat(read(old, 1)).isEqualTo("[paid] -> 4");
+        old.ok(commit(4));
+        assertThat(List.of(committed(old), committed(updated), committed(operator)))
+                .containsExactly(4L, 0L, 0L);
+
+        assertThat(read(updated, 0)).isEqualTo("[refunded] -> 4");
+        updated.ok(commit(4));
+        assertThat(committed(operator)).isEqualTo(4);
+        assertThat(endOf(old, "%DLQ%" + GROUP)).isZero();
+    }
+
+    @Test
+    void whatAMemberLeavesUncommittedGoesToTheOtherAndNothingElse() throws IOException {
+        join("paid", "paid || refunded");
+        assertThat(read(updated, 0)).isEqualTo("[] -> 0");
+        store("paid", "refunded", "paid");
+        assertThat(read(old, 0)).isEqualTo("[paid, paid] -> 3");
+        old.ok(commit(1));
+
+        old.ok(new UnregisterRequest("old", GROUP, null).encode());
+
+        assertThat(read(updated, 0)).isEqualTo("[refunded, paid] -> 3");
+    }
+
+    @Test
+    void aPullThatWasHeldBeforeTheOtherJoinedDoesNotPassItsMessages() throws IOException {
+        old = connectWithTopic(1);
+        old.ok(member("old", "paid"));
+        Frame held = old.start(pull(0, 15_000, "paid"));
+        assertThat(old.answersSoFar()).isEmpty();
+        connect().ok(member("new", "refunded"));
+
+        store("refunded", "paid");
+
+        assertThat(PullResponse.decode(old.answerTo(held)).nextOffset()).isZero();
+    }
+
+    @Test
+    void aMemberThatHasAskedWhereToBeginRepeatsNothing() throws IOException {
+        join("paid", "paid || refunded");
+        store("paid");
+        assertThat(committed(updated)).isZero();
+        assertThat(read(old, 0)).isEqualTo("[paid] -> 1");
+        old.ok(commit(1));
+
+        assertThat(read(updated, 0)).isEqualTo("[] -> 1");
+    }
+
+    @Test
+    void aJavaPullWhoseVersionIsAheadOfItsHeartbeatIsServed() throws IOException {
+        join("paid", "refunded");
+        store("paid");
+
+        Frame pull = new PullRequest(GROUP, TOPIC, 0, 0, 32, 0, PullRequest.NO_COMMIT, 0, null, Subscription.TAG, 2)
+                .encode();
+
+        assertThat(bodies(records(old.ok(pull)))).containsExactly("paid");
+    }
+
+    @Test
+    void theOffsetMovesOnWhenTheSlowerMemberLeaves() throws IOException {
+        join("paid", "refunded");
+        assertThat(read(updated, 0)).isEqualTo("[] -> 0");
+        store("refunded", "paid");
+        assertThat(read(old, 0)).isEqualTo("[paid] -> 2");
+        old.ok(commit(2));
+        RawClient operator = connect();
+        assertThat(committed(operator)).isZero();
+
+        updated.close();
+
+        await().until(() -> committed(operator) == 2);
+    }
+
+    @Test
+    void orderedMembersTakeTurns() throws IOException {
+        join("paid", "refunded");
+        assertThat(List.of(lock(old, "old"), lock(updated, "new"))).allMatch(held -> held.size() == 1);
+        RawClient second = connect();
+        second.ok(member("second", "paid"));
+        assertThat(lock(second, "second")).isEmpty();
+        store("paid", "refunded", "paid");
+
+        assertThat(read(updated, 0)).isEqualTo("[] -> 0");
+        assertThat(read(old, 0)).isEqualTo("[paid] -> 1");
+        assertThat(read(updated, 0)).isEqualTo("[] -> 0");
+        old.ok(commit(1));
+        assertThat(read(updated, 0)).isEqualTo("[refunded] -> 2");
+        assertThat(read(old, 1)).isEqualTo("[] -> 1");
+        updated.ok(commit(2));
+        assertThat(read(old, 1)).isEqualTo("[paid] -> 3");
+    }
+
+    private static List<String> pop(RawClient client, String tags, boolean ordered) throws IOException {
+        Subscription subscription = new Subscription(TOPIC, tags, Subscription.TAG, 0);
+        return bodies(records(
+                client.call(new PopRequest(GROUP, subscription, -1, 32, 60_000, 0, true, ordered, "").encode(0))));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aPopLeavesAMessageToTheMemberThatWantsIt(boolean ordered) throws IOException {
+        old = connectWithTopic(1);
+        updated = connect();
+        assertThat(pop(updated, "paid || refunded", ordered)).isEmpty();
+        store("nobody", "refunded", "paid");
+
+        assertThat(pop(old, "paid", ordered)).isEmpty();
+        assertThat(pop(updated, "paid || refunded", ordered)).containsExactly("refunded", "paid");
+    }
+}
