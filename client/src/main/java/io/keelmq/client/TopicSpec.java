@@ -34,7 +34,8 @@ public final class TopicSpec {
 
     /**
      * Sets an attribute, or removes it if the value is empty. KeelMQ knows {@code flush.disk.type},
-     * {@code reserve.time}, {@code dedup.window.seconds}, {@code ttl.seconds} and {@code ttl.dead.letter}.
+     * {@code reserve.time}, {@code dedup.window.seconds}, {@code ttl.seconds}, {@code ttl.dead.letter} and
+     * {@code ordering.queues}.
      */
     public TopicSpec attribute(String key, String value) {
         if (key.isEmpty() || (key + value).chars().anyMatch(c -> c == ',' || c == '=')) {

@@ -47,8 +47,11 @@ class SeveralBrokersTest extends SdkTest {
         second.stop();
         awaitTopicOn("broker-a");
         assertThat(numbers(0, 8))
-                .allMatch(number ->
-                        producer().send(keyed(number)).queue().broker().equals("broker-a"));
+                .allMatch(number -> producer()
+                        .send(Message.of(topic, number))
+                        .queue()
+                        .broker()
+                        .equals("broker-a"));
         second.restart();
         awaitTopicOn("broker-a", "broker-b");
         first.restart();

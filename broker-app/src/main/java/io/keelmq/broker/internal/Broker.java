@@ -2,7 +2,6 @@ package io.keelmq.broker.internal;
 
 import io.keelmq.broker.internal.http.HttpConnections;
 import io.keelmq.broker.internal.http.Readiness;
-import io.keelmq.broker.internal.nameservice.KeyValues;
 import io.keelmq.broker.internal.nameservice.Registry;
 import io.keelmq.broker.internal.network.Listener;
 import io.keelmq.broker.internal.network.Ports;
@@ -73,9 +72,7 @@ public final class Broker implements Closeable {
                     listeners.brokerPort(),
                     listeners.nameServicePort(),
                     listeners.http().port());
-            broker.serve(
-                    new Front(bound, shown, security, server, readiness, new Registry(time), new KeyValues(), time),
-                    disk);
+            broker.serve(new Front(bound, shown, security, server, readiness, new Registry(time), time), disk);
             return broker;
         } catch (IOException | RuntimeException | Error failure) {
             try {

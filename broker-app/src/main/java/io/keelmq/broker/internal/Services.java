@@ -14,7 +14,9 @@ import io.keelmq.broker.internal.metadata.MetadataWriter;
 import io.keelmq.broker.internal.metadata.Quota;
 import io.keelmq.broker.internal.nameservice.Cluster;
 import io.keelmq.broker.internal.nameservice.Directions;
+import io.keelmq.broker.internal.nameservice.KeyQueuesHandler;
 import io.keelmq.broker.internal.nameservice.KeyValues;
+import io.keelmq.broker.internal.nameservice.NameServers;
 import io.keelmq.broker.internal.nameservice.NameService;
 import io.keelmq.broker.internal.nameservice.Registry;
 import io.keelmq.broker.internal.nameservice.RegistryHandlers;
@@ -44,6 +46,7 @@ import io.keelmq.broker.internal.send.WaitingRules;
 import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.broker.internal.timer.RecallHandler;
 import io.keelmq.broker.internal.topics.BuiltInTopics;
+import io.keelmq.broker.internal.topics.KeyQueueReduction;
 import io.keelmq.broker.internal.topics.TopicHandlers;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.broker.internal.transaction.TransactionHandlers;
@@ -77,6 +80,7 @@ final class Services {
     private final OffsetHandlers offsetHandlers;
     private final Traffic traffic = new Traffic();
     private final KeyValues keyValues;
+    private final KeyQueuesHandler keyQueues;
     private final Resets resets;
     private final RetryRouter retryRouter;
     private final ResetHandler resetHandler;
@@ -109,7 +113,7 @@ final class Services {
         this.group = group;
         time = front.time();
         config = front.config();
-        keyValues = front.keyValues();
+
         this.store = store;
         storeHost = config.listeners().storeHost();
         Metadata metadata = store.metadata();
@@ -136,7 +140,13 @@ final class Services {
         resets = new Resets(store.offsets(), members, pullers);
         retryRouter = new RetryRouter(store.delivery(), members, pullers);
         topicHandlers = new TopicHandlers(
-                topics, metadata, writer, quota, store.monitor().retention(), time.epochMillis());
+                topics,
+                metadata,
+                writer,
+                quota,
+                new KeyQueueReduction(store.reader(), store.offsets(), config.brokerName()),
+                store.monitor().retention(),
+                time.epochMillis());
         groupHandlers = new GroupHandlers(groups, topics, metadata, writer, members::forgetReads, time.epochMillis());
         locks = new QueueLocks(time);
         sharedQueues = new SharedQueues(members, locks, store.offsets(), time);
@@ -164,7 +174,9 @@ final class Services {
         registry = front.registry();
         directions =
                 new Directions(config.listeners().addresses(), group, () -> writer.submit(store.replica()::catchUp));
-        nameService = new NameService(topics, registry, own, directions);
+        keyValues = new KeyValues(metadata, writer, directions, NameServers.Trust.ofPeers(config.group()));
+        keyQueues = new KeyQueuesHandler(topics, metadata, writer, registry, config.brokerName());
+        nameService = new NameService(topics, registry, own, directions, keyValues);
         registryHandlers = new RegistryHandlers(registry, own, directions);
         cluster = new Cluster(own, directions, registry, config.nameServers(), topics);
 
@@ -184,7 +196,7 @@ final class Services {
         transactionHandlers = new TransactionHandlers(delivery, producers, config.brokerName());
         delivery.askProducersThrough(transactionHandlers::askerOf);
         assignmentHandlers =
-                new AssignmentHandlers(topics, members, metadata, writer, config.brokerName(), switches.popByDefault());
+                new AssignmentHandlers(topics, members, metadata, writer, cluster, switches.popByDefault());
         waitingPops = new WaitingPops(delivery, config.brokerName(), traffic, holds);
         ackHandlers = new AckHandlers(topics, store.reader(), delivery, waitingPops);
     }
@@ -246,9 +258,10 @@ final class Services {
                 .add(RequestCode.TOPICS_OF_CLUSTER, directions.whenUpToDate(nameService::topicsOfCluster))
                 .add(RequestCode.SYSTEM_TOPICS, directions.whenUpToDate(nameService::systemTopics))
                 .add(RequestCode.SYSTEM_TOPICS_OF_BROKER, nameService::systemTopics)
-                .add(RequestCode.PUT_VALUE, keyValues::put)
-                .add(RequestCode.GET_VALUE, keyValues::get)
-                .add(RequestCode.DELETE_VALUE, keyValues::delete)
+                .add(RequestCode.PUT_VALUE, directions.whenUpToDate(keyValues::put))
+                .add(RequestCode.GET_VALUE, directions.whenUpToDate(keyValues::get))
+                .add(RequestCode.DELETE_VALUE, directions.whenUpToDate(keyValues::delete))
+                .add(RequestCode.KEY_QUEUES, keyQueues::handle)
                 .add(RequestCode.DELETE_ROUTE, registryHandlers::deleteRoute)
                 .add(RequestCode.REGISTER_BROKER, registryHandlers::register)
                 .add(RequestCode.UNREGISTER_BROKER, registryHandlers::unregister)

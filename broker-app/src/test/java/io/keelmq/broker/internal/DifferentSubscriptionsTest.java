@@ -154,6 +154,27 @@ class DifferentSubscriptionsTest extends BrokerFixture {
     }
 
     @Test
+    void aResetReachesBoth() throws IOException {
+        join("paid", "refunded");
+        assertThat(committed(updated)).isZero();
+        store("paid", "refunded");
+        assertThat(List.of(read(old, 0), read(updated, 0))).containsExactly("[paid] -> 2", "[refunded] -> 2");
+        old.ok(commit(2));
+        updated.ok(commit(2));
+
+        connect()
+                .ok(Frame.request(RequestCode.RESET_OFFSETS)
+                        .field("group", GROUP)
+                        .field("topic", TOPIC)
+                        .field("timestamp", 0));
+
+        for (RawClient member : List.of(old, updated)) {
+            assertThat(read(member, 2)).isEqualTo("[] -> 0");
+            assertThat(read(member, 0)).startsWith(member.equals(old) ? "[paid]" : "[refunded]");
+        }
+    }
+
+    @Test
     void orderedMembersTakeTurns() throws IOException {
         join("paid", "refunded");
         assertThat(List.of(lock(old, "old"), lock(updated, "new"))).allMatch(held -> held.size() == 1);

@@ -101,6 +101,8 @@ public final class RequestCode {
     /** From the broker, one-way: the remark says why it closes the connection. */
     public static final int CLOSING = 9005;
 
+    public static final int KEY_QUEUES = 9006;
+
     private RequestCode() {}
 
     /** RocketMQ's requests for users and their rules, of 4.x and of 5.x. KeelMQ serves none. */

@@ -7,12 +7,15 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.read.Arbiter;
 import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.ResetHold;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.LongFunction;
@@ -56,6 +59,11 @@ final class SharedQueue {
     /** In a group that keeps order, the subgroup that others have last had to wait for. */
     private @Nullable Subgroup lastAwaited;
 
+    /** The hold of a reset ends when one member has seen it. These subgroups are still to be sent to its offset. */
+    private final Set<Subgroup> toBeReset = new HashSet<>(0);
+
+    private @Nullable ResetHold lastReset;
+
     SharedQueue(OffsetKey key, ConsumerOffsets offsets, Time time) {
         this.key = key;
         this.offsets = offsets;
@@ -87,6 +95,24 @@ final class SharedQueue {
     synchronized void onStart(Subgroup subgroup, long offset) {
         refresh();
         cursorOf(subgroup, offset);
+    }
+
+    /** This subgroup is being sent to the offset of a reset. */
+    synchronized void onReset(Subgroup subgroup, List<Subgroup> subscribers) {
+        ResetHold hold = offsets.holdOn(key);
+        if (hold != null && !hold.equals(lastReset)) {
+            lastReset = hold;
+            toBeReset.clear();
+            toBeReset.addAll(subscribers);
+        }
+        toBeReset.remove(subgroup);
+    }
+
+    /** The offset of a reset that only other subgroups have seen. */
+    synchronized OptionalLong missedReset(Subgroup subgroup) {
+        return lastReset != null && toBeReset.contains(subgroup)
+                ? OptionalLong.of(lastReset.offset())
+                : OptionalLong.empty();
     }
 
     /** Whether other subgroups may be waiting for this one's commit. */
@@ -123,8 +149,9 @@ final class SharedQueue {
     }
 
     /** Moves the subgroup's cursor, and calls {@code store} with the group's new offset. */
-    synchronized <T> T commit(Subgroup subgroup, long offset, LongFunction<T> store) {
+    synchronized <T> T commit(Subgroup subgroup, long asked, LongFunction<T> store) {
         refresh();
+        long offset = missedReset(subgroup).orElse(asked);
         Cursor cursor = cursorOf(subgroup, offset);
         if (offset != cursor.committed) {
             cursor.committed = offset;
@@ -190,8 +217,8 @@ final class SharedQueue {
                 return Arbiter.Verdict.WAIT;
             }
         }
-        if (!wanted) { // left to the pull's own filter, which may be newer than the heartbeat
-            return Arbiter.Verdict.ALLOW;
+        if (!wanted) { // left to the pull's own filter, which may be newer than the heartbeat; retries have none
+            return key.topic().startsWith(Names.RETRY_PREFIX) ? Arbiter.Verdict.SKIP : Arbiter.Verdict.ALLOW;
         }
         cursorOf(own, offset).served = offset + 1;
         return Arbiter.Verdict.ALLOW;

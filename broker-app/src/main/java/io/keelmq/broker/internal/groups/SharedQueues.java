@@ -54,13 +54,19 @@ public final class SharedQueues {
 
         @Override
         public @Nullable Function<RecordView, Verdict> currentRule() {
-            List<Subgroup> subscribers = members.subgroupsOf(key.group()).stream()
-                    .filter(each -> each.subscribesTo(key.topic()))
-                    .toList();
+            List<Subgroup> subscribers = subscribersOf(key);
             return queue.ruleFor(
                     subgroup,
                     subscribers,
                     subscribers.size() > 1 && !locks.holderOf(key).isEmpty());
+        }
+
+        public OptionalLong missedReset() {
+            return queue.missedReset(subgroup);
+        }
+
+        public void onReset() {
+            queue.onReset(subgroup, subscribersOf(key));
         }
 
         /** Whether other members may be waiting for this one's commit. */
@@ -122,6 +128,12 @@ public final class SharedQueues {
         Subgroup subgroup = subscriberAt(key, connection);
         SharedQueue queue = subgroup == null ? null : follow(key);
         return subgroup == null || queue == null ? store.apply(offset) : queue.commit(subgroup, offset, store);
+    }
+
+    private List<Subgroup> subscribersOf(OffsetKey key) {
+        return members.subgroupsOf(key.group()).stream()
+                .filter(subgroup -> subgroup.subscribesTo(key.topic()))
+                .toList();
     }
 
     private @Nullable Subgroup subscriberAt(OffsetKey key, Connection connection) {

@@ -2,13 +2,16 @@ package io.keelmq.broker.internal.nameservice;
 
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.protocol.internal.body.BrokerData;
+import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.request.Registrant;
+import io.keelmq.store.internal.state.TopicConfig;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** A broker among others: those that have registered here, and those at the name servers with which it registers. Any thread. */
@@ -16,12 +19,14 @@ public final class Cluster implements Closeable {
     private final Registrant own;
     private final Directions directions;
     private final Registry registry;
+    private final Topics topics;
     private final List<Registrar> registrars;
 
     public Cluster(Registrant own, Directions directions, Registry registry, NameServers servers, Topics topics) {
         this.own = own;
         this.directions = directions;
         this.registry = registry;
+        this.topics = topics;
         registrars = servers.addresses().stream()
                 .map(server -> new Registrar(server, servers, own, topics))
                 .toList();
@@ -45,6 +50,23 @@ public final class Cluster implements Closeable {
                 new BrokerData(
                         own.cluster(), own.name(), address == null ? Map.of() : Map.of(BrokerData.MASTER, address)));
         return byName.values();
+    }
+
+    /** Each broker's part of a topic, by name, from this name service and from the others. */
+    public CompletableFuture<List<TopicRoute.Queues>> queuesOf(String topic) {
+        List<CompletableFuture<List<TopicRoute.Queues>>> lookups =
+                registrars.stream().map(registrar -> registrar.queuesOf(topic)).toList();
+        return CompletableFuture.allOf(lookups.toArray(CompletableFuture<?>[]::new))
+                .thenApply(done -> {
+                    Map<String, TopicRoute.Queues> byName = new TreeMap<>();
+                    Stream.concat(
+                                    lookups.stream().flatMap(lookup -> lookup.join().stream()),
+                                    registry.routeOf(topic).queues().stream())
+                            .forEach(queues -> byName.put(queues.brokerName(), queues));
+                    TopicConfig here = topics.find(topic);
+                    byName.compute(own.name(), (name, reported) -> here == null ? null : topics.queuesOf(here, name));
+                    return List.copyOf(byName.values());
+                });
     }
 
     public String ownName() {

@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal.nameservice;
 
+import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.network.Handler;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.replication.Group;
@@ -29,6 +30,18 @@ public record Directions(List<String> addresses, @Nullable Group group, Supplier
         }
         int listener = addresses.indexOf(own);
         return leaders.get(listener < leaders.size() ? listener : 0);
+    }
+
+    /** Where the leader listens; null if this node stands alone or leads. */
+    @Nullable
+    Endpoint otherLeader(Request request) {
+        if (group == null || group.leads()) {
+            return null;
+        }
+        String address = Objects.requireNonNullElseGet(usualAddress(), () -> addressFor(request));
+        int colon = address.lastIndexOf(':');
+        return new Endpoint(
+                address.substring(0, colon).replaceAll("[\\[\\]]", ""), Integer.parseInt(address.substring(colon + 1)));
     }
 
     /** Null if there is no leader. */

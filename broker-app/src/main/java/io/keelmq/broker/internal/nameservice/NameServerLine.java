@@ -49,15 +49,20 @@ final class NameServerLine implements Closeable {
 
     /** Throws unless the answer is a success. */
     Frame call(Frame request) throws IOException {
-        request.opaque(++lastOpaque);
-        socket.setSoTimeout(TIMEOUT_MILLIS);
-        socket.getOutputStream()
-                .write(FrameWriter.encode(signer == null ? request : signer.sign(request), HeaderEncoding.JSON));
-        Frame answer = read();
+        Frame answer = ask(request);
         if (!answer.isResponse() || answer.code() != ResponseCode.SUCCESS) {
             throw new IOException("it says: " + answer.remark());
         }
         return answer;
+    }
+
+    /** Returns the response, whatever its code. */
+    Frame ask(Frame request) throws IOException {
+        request.opaque(++lastOpaque);
+        socket.setSoTimeout(TIMEOUT_MILLIS);
+        socket.getOutputStream()
+                .write(FrameWriter.encode(signer == null ? request : signer.sign(request), HeaderEncoding.JSON));
+        return read();
     }
 
     private Frame read() throws IOException {

@@ -1,6 +1,7 @@
 package io.keelmq.broker.internal.nameservice;
 
 import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.broker.internal.replication.GroupSettings;
 import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.protocol.internal.frame.Signer;
 import io.keelmq.protocol.internal.tls.Contexts;
@@ -9,6 +10,7 @@ import io.netty.handler.ssl.JdkSslContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,17 @@ public record NameServers(
 
     /** With no {@code authorities}, those that the JVM trusts. The broker shows its own certificate if it is asked to. */
     public record Trust(@Nullable Path authorities, SecurityConfig.Certificate own) {
+        /** How the nodes of a replica set trust each other; null if they do not use TLS. */
+        public static @Nullable Trust ofPeers(@Nullable GroupSettings replicaSet) {
+            GroupSettings.Trust tls = replicaSet == null ? null : replicaSet.tls();
+            return tls == null
+                    ? null
+                    : new Trust(
+                            Objects.requireNonNullElse(
+                                    tls.authorities(), tls.own().file()),
+                            tls.own());
+        }
+
         public SSLContext context() throws IOException {
             return ((JdkSslContext) Contexts.forClient(authorities, own.readIdentity())).context();
         }

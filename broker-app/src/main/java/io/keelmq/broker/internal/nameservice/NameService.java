@@ -11,16 +11,18 @@ import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.Registrant;
 import io.keelmq.protocol.internal.request.TopicRequest;
 import io.keelmq.store.internal.state.TopicConfig;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers as a name server, for the broker in this process and for those that have registered. The former's routes follow its topics at once. */
-public record NameService(Topics topics, Registry registry, Registrant own, Directions directions) {
+public record NameService(Topics topics, Registry registry, Registrant own, Directions directions, KeyValues values) {
     private BrokerData ownFor(Request request) {
         return new BrokerData(own.cluster(), own.name(), Map.of(BrokerData.MASTER, directions.addressFor(request)));
     }
@@ -29,20 +31,25 @@ public record NameService(Topics topics, Registry registry, Registrant own, Dire
         String name = TopicRequest.decode(request.frame()).topic();
         TopicRoute route = registry.routeOf(name);
         TopicConfig topic = route.queues().isEmpty() ? topics.require(name) : topics.find(name);
+        List<BrokerData> brokers = route.brokers();
+        List<TopicRoute.Queues> queues = route.queues();
         if (topic != null) {
-            route = new TopicRoute(
-                    joined(ownFor(request), route.brokers()),
-                    joined(topics.queuesOf(topic, own.name()), route.queues()));
+            brokers = joined(ownFor(request), brokers, BrokerData::brokerName);
+            queues = joined(topics.queuesOf(topic, own.name()), queues, TopicRoute.Queues::brokerName);
         }
-        request.answer(Frame.success().body(route.encode()));
+        request.answer(Frame.success().body(new TopicRoute(brokers, queues, values.orderTopicConf(name)).encode()));
     }
 
-    private static <T> List<T> joined(T first, List<T> rest) {
-        return Stream.concat(Stream.of(first), rest.stream()).toList();
+    /** By name, so that clients which hash a key over the route agree whichever name service they ask. */
+    private static <T> List<T> joined(T own, List<T> others, Function<T, String> name) {
+        return Stream.concat(Stream.of(own), others.stream())
+                .sorted(Comparator.comparing(name))
+                .toList();
     }
 
     public void cluster(Request request) {
-        request.answer(Frame.success().body(new ClusterInfo(joined(ownFor(request), registry.brokers())).encode()));
+        List<BrokerData> brokers = joined(ownFor(request), registry.brokers(), BrokerData::brokerName);
+        request.answer(Frame.success().body(new ClusterInfo(brokers).encode()));
     }
 
     public void topicNames(Request request) {

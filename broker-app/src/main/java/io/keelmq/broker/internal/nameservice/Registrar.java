@@ -4,6 +4,7 @@ import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.BrokerData;
 import io.keelmq.protocol.internal.body.ClusterInfo;
 import io.keelmq.protocol.internal.body.DataVersion;
@@ -12,6 +13,7 @@ import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.MalformedFrameException;
 import io.keelmq.protocol.internal.request.Registrant;
+import io.keelmq.protocol.internal.request.TopicRequest;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.EOFException;
 import java.io.IOException;
@@ -19,6 +21,9 @@ import java.net.UnknownHostException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -40,6 +45,9 @@ public final class Registrar implements AutoCloseable {
     /** So that a body stays far below what a name service reads. */
     private static final int TOPICS_PER_REQUEST = 2000;
 
+    private static final long LOOKUP_MILLIS = 1000;
+    private static final int MAX_LOOKUPS = 10_000;
+
     private record Told(TopicConfig topic, TopicRoute.Queues queues) {
         @SuppressWarnings(
                 "ReferenceEquality") // one that was deleted and created again is equal, but has lost its route
@@ -54,6 +62,7 @@ public final class Registrar implements AutoCloseable {
     private final Topics topics;
     private final Thread thread = new Thread(this::run, "keel-registrar");
     private final CountDownLatch closed = new CountDownLatch(1);
+    private final Map<String, CompletableFuture<List<TopicRoute.Queues>>> lookups = new ConcurrentHashMap<>();
     private volatile NameServerLine line = new NameServerLine();
     private volatile List<BrokerData> brokers = List.of();
     private volatile @Nullable String problem;
@@ -79,6 +88,30 @@ public final class Registrar implements AutoCloseable {
     /** Those that the name server knows; none while it does not answer. Any thread. */
     public List<BrokerData> brokers() {
         return brokers;
+    }
+
+    /** The topic's queues as the name server has them; none if it does not respond within a second. Any thread. */
+    CompletableFuture<List<TopicRoute.Queues>> queuesOf(String topic) {
+        if (problem != null || lookups.size() >= MAX_LOOKUPS) {
+            return CompletableFuture.completedFuture(List.of());
+        }
+        return lookups.computeIfAbsent(
+                topic,
+                absent -> new CompletableFuture<List<TopicRoute.Queues>>()
+                        .completeOnTimeout(List.of(), LOOKUP_MILLIS, TimeUnit.MILLISECONDS));
+    }
+
+    private void serveLookups() throws IOException {
+        for (String topic : List.copyOf(lookups.keySet())) {
+            CompletableFuture<List<TopicRoute.Queues>> lookup = Objects.requireNonNull(lookups.remove(topic));
+            if (!lookup.isDone()) {
+                Frame route = line.ask(new TopicRequest(topic).encode(RequestCode.ROUTE));
+                lookup.complete(
+                        route.code() == ResponseCode.SUCCESS
+                                ? TopicRoute.decode(route.body()).queues()
+                                : List.of());
+            }
+        }
     }
 
     /** Why the last attempt has failed; null if it has not. Any thread. */
@@ -144,6 +177,7 @@ public final class Registrar implements AutoCloseable {
                     problem = null;
                 }
             }
+            serveLookups();
             line.idle(WATCH_MILLIS);
         }
     }

@@ -11,11 +11,14 @@ import io.keelmq.protocol.internal.body.Registration;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.request.Registrant;
 import io.keelmq.store.internal.state.TopicConfig;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
@@ -60,7 +63,13 @@ public final class Registry {
         }
     }
 
+    /** A broker that has left the routes. */
+    public record Absence(String broker, Duration duration) {}
+
+    private record Departure(Set<String> topics, long nanos) {}
+
     private final Time time;
+    private final Map<String, Departure> departed = new TreeMap<>();
     private final Map<String, Known> byName = new TreeMap<>();
     private final Set<Connection> watched = new HashSet<>();
 
@@ -101,6 +110,7 @@ public final class Registry {
                         TimeUnit.MILLISECONDS.toNanos(registration.silenceMillis()),
                         time.monotonicNanos()));
         byName.put(who.name(), known);
+        departed.remove(who.name());
         if (old == null || moved) {
             LOG.info(
                     "{} has registered at {}{}",
@@ -193,12 +203,29 @@ public final class Registry {
                         cause);
             }
         }
+        byName.forEach((name, known) -> {
+            if (known.replicas.isEmpty() && departed.size() < MAX_ADDRESSES) {
+                departed.put(name, new Departure(known.topics.keySet(), time.monotonicNanos()));
+            }
+        });
         byName.values().removeIf(known -> known.replicas.isEmpty());
+    }
+
+    /** Of the brokers that had this topic and have not come back, the one that has left last. */
+    public synchronized Optional<Absence> absentFrom(String topic) {
+        return departed.entrySet().stream()
+                .filter(broker -> broker.getValue().topics().contains(topic))
+                .map(broker -> new Absence(
+                        broker.getKey(),
+                        Duration.ofNanos(
+                                time.monotonicNanos() - broker.getValue().nanos())))
+                .min(Comparator.comparing(Absence::duration));
     }
 
     /** With no cluster, from all. */
     synchronized void deleteRoute(String topic, @Nullable String cluster) {
         of(cluster).forEach(known -> known.topics.remove(topic));
+        departed.values().forEach(broker -> broker.topics().remove(topic));
     }
 
     /** Until the broker's topics change. Returns how many it has. */

@@ -2,6 +2,7 @@ package io.keelmq.broker.internal.pop;
 
 import io.keelmq.broker.internal.groups.Members;
 import io.keelmq.broker.internal.metadata.MetadataWriter;
+import io.keelmq.broker.internal.nameservice.Cluster;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.network.Weight;
 import io.keelmq.broker.internal.topics.Topics;
@@ -11,6 +12,7 @@ import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.AssignmentRequest;
 import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.RequestModeRequest;
+import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.store.internal.metadata.Metadata;
 import io.keelmq.store.internal.state.RequestMode;
@@ -24,7 +26,7 @@ public record AssignmentHandlers(
         Members members,
         Metadata metadata,
         MetadataWriter writer,
-        String brokerName,
+        Cluster cluster,
         boolean popByDefault) {
     private static final int ANY_QUEUE = -1;
 
@@ -42,36 +44,47 @@ public record AssignmentHandlers(
                 writer.submit(() -> metadata.putRequestMode(mode)), Weight.EXCLUSIVE, done -> Frame.success());
     }
 
+    /** A client asks one broker, and gets its share of the queues of all. */
     public void assign(Request request) {
         AssignmentRequest ask = AssignmentRequest.decode(request.jsonBody());
-        TopicConfig topic = topics.find(ask.topic());
         List<String> clients = members.peersOf(ask.group(), request.connection());
-        int member = clients.indexOf(ask.clientId());
-        if (topic == null || (member < 0 && !ask.broadcasting())) {
+        if (Names.topicProblem(ask.topic()).isPresent() || (!clients.contains(ask.clientId()) && !ask.broadcasting())) {
             request.answer(Frame.success().body(AssignmentRequest.noAnswer()));
             return;
         }
+        request.answerWhen(
+                cluster.queuesOf(ask.topic()),
+                Weight.HEAVY,
+                route -> Frame.success()
+                        .body(route.isEmpty() ? AssignmentRequest.noAnswer() : assignment(ask, clients, route)));
+    }
+
+    private byte[] assignment(AssignmentRequest ask, List<String> clients, List<TopicRoute.Queues> route) {
         RequestMode mode = metadata.requestMode(ask.group(), ask.topic());
         boolean pop = !ask.broadcasting()
                 && !ask.topic().startsWith(Names.RETRY_PREFIX)
                 && (mode == null ? popByDefault : mode.pop());
         int shared = pop && mode != null ? mode.sharedMembers() : 0;
-        IntStream ids = IntStream.range(0, topic.readQueues());
-        if (pop && (shared <= 0 || shared >= clients.size() - 1)) {
-            ids = IntStream.of(ANY_QUEUE);
-        } else if (pop && clients.size() > topic.readQueues()) { // nobody is left without work
-            ids = ids.filter(id -> id == member % topic.readQueues());
-        } else if (!ask.broadcasting()) {
+        boolean anyQueue = pop && (shared <= 0 || shared >= clients.size() - 1);
+        List<MessageQueue> queues = route.stream()
+                .filter(broker -> (broker.perm() & TopicConfig.PERM_READ) != 0 && broker.readQueues() > 0)
+                .flatMap(broker -> (anyQueue ? IntStream.of(ANY_QUEUE) : IntStream.range(0, broker.readQueues()))
+                        .mapToObj(id -> new MessageQueue(ask.topic(), broker.brokerName(), id)))
+                .toList();
+        if (anyQueue || ask.broadcasting()) {
+            return AssignmentRequest.answer(queues, pop);
+        }
+        int member = clients.indexOf(ask.clientId());
+        IntStream indexes = IntStream.range(0, queues.size());
+        if (pop && clients.size() > queues.size()) { // nobody is left without work
+            indexes = indexes.filter(index -> index == member % queues.size());
+        } else {
             boolean roundRobin = isRoundRobin(ask.strategy());
-            ids = ids.filter(id ->
-                    Math.floorMod(ownerOf(id, topic.readQueues(), clients.size(), roundRobin) - member, clients.size())
+            indexes = indexes.filter(index ->
+                    Math.floorMod(ownerOf(index, queues.size(), clients.size(), roundRobin) - member, clients.size())
                             <= shared);
         }
-        request.answer(Frame.success()
-                .body(AssignmentRequest.answer(
-                        ids.mapToObj(id -> new MessageQueue(ask.topic(), brokerName, id))
-                                .toList(),
-                        pop)));
+        return AssignmentRequest.answer(indexes.mapToObj(queues::get).toList(), pop);
     }
 
     private static boolean isRoundRobin(String strategy) {
@@ -83,12 +96,12 @@ public record AssignmentHandlers(
     }
 
     /** In runs, the first members get one queue more. */
-    private static int ownerOf(int queueId, int queues, int clients, boolean roundRobin) {
+    private static int ownerOf(int index, int queues, int clients, boolean roundRobin) {
         int share = queues / clients;
         int inLongerRuns = queues % clients * (share + 1);
         if (roundRobin) {
-            return queueId % clients;
+            return index % clients;
         }
-        return queueId < inLongerRuns ? queueId / (share + 1) : queues % clients + (queueId - inLongerRuns) / share;
+        return index < inLongerRuns ? index / (share + 1) : queues % clients + (index - inLongerRuns) / share;
     }
 }

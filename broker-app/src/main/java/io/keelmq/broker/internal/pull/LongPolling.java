@@ -94,7 +94,13 @@ public final class LongPolling {
         OptionalLong target = pull.group == null
                 ? OptionalLong.empty()
                 : resets.tell(pull.group, topic, queueId, pull.reply.connection());
+        if (target.isEmpty() && pull.shared != null) {
+            target = pull.shared.missedReset();
+        }
         if (target.isPresent()) {
+            if (pull.shared != null) {
+                pull.shared.onReset();
+            }
             held.release(pull);
             pull.reply.send(new PullResponse(
                             target.getAsLong(), reader.minOffset(topic, queueId), reader.maxOffset(topic, queueId))

@@ -17,7 +17,6 @@ import io.keelmq.protocol.internal.frame.FrameView;
 import io.keelmq.protocol.internal.frame.Signer;
 import io.keelmq.protocol.internal.request.SendField;
 import io.keelmq.protocol.internal.request.SendRequest;
-import io.keelmq.protocol.internal.request.UnregisterRequest;
 import io.keelmq.protocol.internal.users.Role;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -63,7 +62,7 @@ public final class Needs {
     static {
         declare(Needs::send, RequestCode.SEND, RequestCode.SEND_BATCH, RequestCode.SEND_LONG_NAMES);
         declare(BY_HANDLER.and(Needs::send), RequestCode.SEND_REPLY, RequestCode.SEND_REPLY_LONG_NAMES);
-        declare(PUBLISH, RequestCode.RECALL);
+        declare(PUBLISH, RequestCode.RECALL, RequestCode.KEY_QUEUES);
         declare(
                 BY_HANDLER,
                 RequestCode.END_TRANSACTION,
@@ -228,7 +227,8 @@ public final class Needs {
     }
 
     private static void leave(Caller caller, Request request) {
-        Optional.ofNullable(UnregisterRequest.decode(request.frame()).consumerGroup())
+        Optional.ofNullable(request.frame().find("consumerGroup"))
+                .filter(group -> !group.isEmpty())
                 .ifPresent(group -> groupOrTools(caller, group));
     }
 

@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal.topics;
 
+import io.keelmq.protocol.internal.body.KeyQueues;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,8 @@ final class TopicAttributes {
             "cleanup.policy",
             List.of("DELETE"), // COMPACTION would promise to keep each key's last message for ever
             "lite.topic.expiration",
+            List.of(),
+            KeyQueues.ATTRIBUTE,
             List.of(),
             TopicConfig.RETENTION_ATTRIBUTE,
             List.of(),
@@ -56,6 +59,11 @@ final class TopicAttributes {
         List<String> allowed = KNOWN.get(key);
         if (allowed == null) {
             throw unknown(key);
+        }
+        if (key.equals(KeyQueues.ATTRIBUTE)) {
+            return KeyQueues.parse(value)
+                    .orElseThrow(() -> new IllegalArgumentException(key + " must be like broker-a:4;broker-b:4"))
+                    .toString();
         }
         if (value.isEmpty() || value.length() > MAX_VALUE_LENGTH) {
             throw new IllegalArgumentException(

@@ -27,6 +27,7 @@ public final class TopicHandlers {
     private final Metadata metadata;
     private final MetadataWriter writer;
     private final Quota quota;
+    private final KeyQueueReduction keys;
     private final RetentionControl retention;
     private final long startMillis;
 
@@ -35,10 +36,12 @@ public final class TopicHandlers {
             Metadata metadata,
             MetadataWriter writer,
             Quota quota,
+            KeyQueueReduction keys,
             RetentionControl retention,
             long startMillis) {
         this.retention = retention;
         this.quota = quota;
+        this.keys = keys;
         this.topics = topics;
         this.metadata = metadata;
         this.writer = writer;
@@ -62,7 +65,7 @@ public final class TopicHandlers {
                 TopicRetention.requireWithin(retention.policy().maxAge(), changed);
             }
             quota.requireRoomFor(changed);
-            metadata.putTopic(changed);
+            metadata.putTopic(keys.apply(changed));
         });
     }
 

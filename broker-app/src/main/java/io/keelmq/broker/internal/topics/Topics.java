@@ -153,6 +153,15 @@ public final class Topics {
         return TopicConfig.of(name, Math.min(queues, template.writeQueues()));
     }
 
+    /** What a send would create from the default template. Throws if it could not. */
+    public TopicConfig configToCreate(String name, int queues) {
+        checkChangeable(name);
+        requireWritable();
+        TopicConfig config = configForSend(name, SendRequest.TEMPLATE_TOPIC, queues);
+        quota.requireRoomFor(config);
+        return config;
+    }
+
     /** Null until the first message has waited. */
     public @Nullable Topic waitingTopic() {
         return metadata.topic(Names.WAITING_TOPIC);

@@ -128,19 +128,35 @@ final class Outbox {
         for (int i = 0; i < maxMessages && !ended && (message = submitted.poll()) != null; i++) {
             message.sequence = nextSequence++;
             unsettled++;
-            TopicOutbox topic = topics.computeIfAbsent(
-                    message.topic,
-                    name -> new TopicOutbox(name, client.nameService(), client.sender(), thread, group, this::settle));
+            TopicOutbox topic =
+                    topics.computeIfAbsent(message.topic, name -> new TopicOutbox(name, client, group, this::settle));
             topic.add(message);
             touched.add(topic);
         }
         touched.forEach(TopicOutbox::pump);
     }
 
-    private void settle(List<Pending> messages) {
-        if (messages.isEmpty()) {
+    /** Adds the failed followers that the network thread has not taken yet. */
+    private List<Pending> withFollowers(List<Pending> settled) {
+        FailedKeys keys = new FailedKeys(settled);
+        if (keys.isEmpty()) {
+            return settled;
+        }
+        List<Pending> all = new ArrayList<>(settled);
+        for (Pending message : submitted) {
+            if (keys.blocks(message) && submitted.remove(message)) {
+                unsettled++;
+                all.add(keys.fail(message));
+            }
+        }
+        return all;
+    }
+
+    private void settle(List<Pending> settled) {
+        if (settled.isEmpty()) {
             return;
         }
+        List<Pending> messages = withFollowers(settled);
         unsettled -= messages.size();
         List<Pending> later = new ArrayList<>();
         for (Pending message : messages) {

@@ -37,7 +37,10 @@ final class Pending {
     int maxBatch;
 
     int reservedBytes;
-    long sequence;
+
+    /** Its place among all sends, once the network thread has taken it. */
+    long sequence = Long.MAX_VALUE;
+
     boolean mayBeStored;
     boolean rerouted;
 

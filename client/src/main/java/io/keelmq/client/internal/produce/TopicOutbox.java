@@ -1,9 +1,9 @@
 package io.keelmq.client.internal.produce;
 
+import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Failures;
 import io.keelmq.client.internal.connection.NetworkThread;
-import io.keelmq.client.internal.route.NameService;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.client.internal.send.Envelope;
 import io.keelmq.client.internal.send.SendReceipt;
@@ -18,6 +18,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,65 +38,71 @@ final class TopicOutbox implements TopicRouter.Listener {
 
     private final Deque<Pending> unplaced = new ArrayDeque<>();
     private final Set<Lane> occupied = new LinkedHashSet<>();
-    private Lanes lanes = new Lanes(List.of());
-    private @Nullable List<TopicQueue> nextQueues;
+
+    /** Messages whose ordering key has no lane now. */
+    private final Deque<Pending> held = new ArrayDeque<>();
+
+    private Lanes lanes = new Lanes(List.of(), List.of());
+    private @Nullable Lanes nextLanes;
+    private @Nullable ClientException keyTrouble;
     private @Nullable ClientException routeTrouble;
     private int underWay;
     private boolean tickIsSet;
 
-    TopicOutbox(
-            String topic,
-            NameService nameService,
-            Sender sender,
-            NetworkThread thread,
-            String group,
-            Consumer<List<Pending>> settled) {
-        this.sender = sender;
-        this.thread = thread;
+    TopicOutbox(String topic, Client client, String group, Consumer<List<Pending>> settled) {
+        sender = client.sender();
+        thread = client.connections().thread();
         this.group = group;
         this.settled = settled;
-        router = new TopicRouter(topic, nameService, sender, this);
+        router = new TopicRouter(topic, client, this);
     }
 
     private boolean isRouted() {
-        return router.hasRoute() && nextQueues == null;
+        return router.hasRoute() && nextLanes == null;
     }
 
     /** Call {@link #pump} after the last. */
     void add(Pending message) {
-        if (isRouted()) {
-            Lane lane = lanes.laneOf(message);
+        if (message.orderingKey != null) {
+            router.useKeys();
+        }
+        Lane lane = isRouted() ? lanes.laneOf(message) : null;
+        if (lane == null) {
+            (isRouted() ? held : unplaced).add(message);
+        } else {
             lane.waiting.add(message);
             occupied.add(lane);
-        } else {
-            unplaced.add(message);
         }
     }
 
     /** Sends what may be sent, and fails what is overdue. */
     void pump() {
         long nowNanos = System.nanoTime();
-        if (nextQueues != null && underWay == 0) {
+        if (nextLanes != null && underWay == 0) {
             List<Pending> all = takeAllWaiting();
-            lanes = new Lanes(nextQueues);
-            nextQueues = null;
+            lanes = nextLanes;
+            nextLanes = null;
             all.forEach(this::add);
         }
-        expire(unplaced, routeTrouble, nowNanos);
+        expire(unplaced, message -> routeTrouble, nowNanos);
+        expire(held, this::troubleOfHeld, nowNanos);
         while (isRouted() && !unplaced.isEmpty()) {
             add(unplaced.remove());
         }
         lanes.endRun();
         lanes.forgive(nowNanos);
-        boolean hasWork = !unplaced.isEmpty() || !occupied.isEmpty();
+        boolean hasWork = hasWaiting();
         for (Lane lane : List.copyOf(occupied)) {
-            expire(lane.waiting, lane.trouble, nowNanos);
+            expire(lane.waiting, message -> lane.trouble, nowNanos);
             while (isRouted() && lane.maySend(nowNanos)) {
                 send(lane, lane.takeBatch());
             }
         }
         occupied.removeIf(lane -> lane.waiting.isEmpty());
-        if (!tickIsSet && (!unplaced.isEmpty() || !occupied.isEmpty())) {
+        if (!held.isEmpty()) {
+            router.awaitKeys();
+        }
+        if (!tickIsSet && hasWaiting()) {
             tickIsSet = true;
             thread.schedule(this::tick, TICK_NANOS);
         }
@@ -103,24 +111,48 @@ final class TopicOutbox implements TopicRouter.Listener {
         }
     }
 
+    private boolean hasWaiting() {
+        return !unplaced.isEmpty() || !held.isEmpty() || !occupied.isEmpty();
+    }
+
+    private @Nullable ClientException troubleOfHeld(Pending message) {
+        ClientException absence = lanes.absenceFor(message);
+        return absence != null ? absence : keyTrouble;
+    }
+
     private void tick() {
         tickIsSet = false;
         pump();
     }
 
-    private void expire(Deque<Pending> waiting, @Nullable ClientException trouble, long nowNanos) {
+    private void expire(Deque<Pending> waiting, Function<Pending, @Nullable ClientException> troubleOf, long nowNanos) {
         List<Pending> overdue = new ArrayList<>(0);
         while (!waiting.isEmpty() && waiting.element().isOverdue(nowNanos)) {
             Pending message = waiting.remove();
+            ClientException trouble = troubleOf.apply(message);
             message.lastFailure = trouble != null ? trouble : message.lastFailure;
             overdue.add(message.timeOut());
         }
-        settled.accept(overdue);
+        settleFailed(overdue);
+    }
+
+    /** The messages that wait behind these with the same ordering key fail with them. */
+    private void settleFailed(List<Pending> failed) {
+        FailedKeys keys = new FailedKeys(failed);
+        if (!keys.isEmpty()) {
+            Predicate<Pending> follows = message -> keys.blocks(message) && failed.add(keys.fail(message));
+            unplaced.removeIf(follows);
+            held.removeIf(follows);
+            occupied.forEach(lane -> lane.waiting.removeIf(follows));
+        }
+        settled.accept(failed);
     }
 
     private List<Pending> takeAllWaiting() {
         List<Pending> all = new ArrayList<>(unplaced);
         unplaced.clear();
+        all.addAll(held);
+        held.clear();
         for (Lane lane : occupied) {
             all.addAll(lane.waiting);
             lane.waiting.clear();
@@ -131,10 +163,21 @@ final class TopicOutbox implements TopicRouter.Listener {
     }
 
     @Override
-    public void routed(List<TopicQueue> queues) {
+    public void routed(List<TopicQueue> queues, List<KeySlot> keySlots) {
         routeTrouble = null;
-        nextQueues = queues.equals(lanes.queues) ? null : queues;
+        nextLanes = queues.equals(lanes.queues) && keySlots.equals(lanes.keySlots) ? null : new Lanes(queues, keySlots);
         pump();
+    }
+
+    @Override
+    public void keysUnrouted(ClientException cause, boolean forGood) {
+        keyTrouble = cause;
+        if (forGood) {
+            List<Pending> failed = new ArrayList<>(held);
+            held.clear();
+            failed.forEach(message -> message.fail(cause));
+            settleFailed(failed);
+        }
     }
 
     @Override
@@ -181,9 +224,9 @@ final class TopicOutbox implements TopicRouter.Listener {
                 ended.add(message.fail(cause));
             }
         }
-        settled.accept(ended);
         lane.putBack(again);
         occupied.add(lane);
+        settleFailed(ended);
         if (cause.isTemporary()) {
             leave(lane, cause);
         } else if (fault.blamesRoute() && !again.isEmpty()) {

@@ -1,5 +1,6 @@
 package io.keelmq.client.internal.produce;
 
+import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Failures;
 import io.keelmq.client.internal.route.NameService;
@@ -19,7 +20,11 @@ final class TopicRouter {
     private static final long MIN_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     interface Listener {
-        void routed(List<TopicQueue> queues);
+        /** There are no {@code keySlots} while they are not known. */
+        void routed(List<TopicQueue> queues, List<KeySlot> keySlots);
+
+        /** As {@link #unrouted}, but only for messages with an ordering key. */
+        void keysUnrouted(ClientException cause, boolean forGood);
 
         /** Unless {@code forGood}, it will look again. */
         void unrouted(ClientException cause, boolean forGood);
@@ -29,19 +34,29 @@ final class TopicRouter {
     private final NameService nameService;
     private final Sender sender;
     private final Listener listener;
+    private final KeyLookup keyLookup;
 
     /** Empty while there are none that can be trusted. */
     private List<TopicQueue> queues = List.of();
+
+    private Optional<Route> route = Optional.empty();
+    private List<KeySlot> keySlots = List.of();
+    private boolean keysInUse;
+    private boolean lookingForKeys;
+
+    /** Tells a lookup of keys that a broker has since called the route wrong. */
+    private int discards;
 
     private boolean doubted;
     private boolean looking;
     private long lookedAtNanos = System.nanoTime() - MAX_AGE_NANOS;
     private boolean lastLookWasRoutine = true;
 
-    TopicRouter(String topic, NameService nameService, Sender sender, Listener listener) {
+    TopicRouter(String topic, Client client, Listener listener) {
         this.topic = topic;
-        this.nameService = nameService;
-        this.sender = sender;
+        nameService = client.nameService();
+        sender = client.sender();
+        keyLookup = new KeyLookup(topic, client.brokers());
         this.listener = listener;
     }
 
@@ -54,8 +69,20 @@ final class TopicRouter {
         doubted = true;
     }
 
+    /** From now on each lookup also covers the queues of ordering keys. */
+    void useKeys() {
+        keysInUse = true;
+    }
+
+    /** Messages with an ordering key wait for a queue. */
+    void awaitKeys() {
+        doubted |= !lookingForKeys && !looking;
+    }
+
     /** A broker has said that the route is wrong. */
     void discard() {
+        discards++;
+        keySlots = List.of();
         queues = List.of();
         doubted = true;
     }
@@ -73,7 +100,8 @@ final class TopicRouter {
         nameService.routeAsync(topic).thenCompose(this::queuesIn).whenComplete(this::found);
     }
 
-    private CompletableFuture<List<TopicQueue>> queuesIn(Optional<Route> route) {
+    private CompletableFuture<List<TopicQueue>> queuesIn(Optional<Route> found) {
+        route = found;
         boolean brokersAreAway = route.map(
                         known -> known.readable().isEmpty() && known.writable().isEmpty())
                 .orElse(true);
@@ -84,7 +112,8 @@ final class TopicRouter {
         looking = false;
         if (failure == null) {
             queues = fresh;
-            listener.routed(fresh);
+            lookForKeys();
+            listener.routed(fresh, keySlots);
             return;
         }
         ClientException cause = Failures.causeOf(failure);
@@ -95,5 +124,24 @@ final class TopicRouter {
         }
         lastLookWasRoutine = forGood;
         listener.unrouted(cause, forGood);
+    }
+
+    /** Apart from the route's lookup, so that a broker which does not respond delays no message without a key. */
+    private void lookForKeys() {
+        if (!keysInUse || lookingForKeys) {
+            return;
+        }
+        lookingForKeys = true;
+        int discardsBefore = discards;
+        keyLookup.find(route, queues).whenComplete((slots, failure) -> {
+            lookingForKeys = false;
+            if (failure != null) {
+                ClientException cause = Failures.causeOf(failure);
+                listener.keysUnrouted(cause, !cause.isTemporary());
+            } else if (discards == discardsBefore && hasRoute()) {
+                keySlots = slots;
+                listener.routed(queues, slots);
+            }
+        });
     }
 }

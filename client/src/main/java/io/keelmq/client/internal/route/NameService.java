@@ -10,6 +10,7 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.BrokerData;
 import io.keelmq.protocol.internal.body.ClusterInfo;
+import io.keelmq.protocol.internal.body.KeyQueues;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.TopicRequest;
@@ -84,7 +85,11 @@ public final class NameService {
                 }
             }
         }
-        return Optional.of(new Route(brokers, List.copyOf(readable), List.copyOf(writable)));
+        return Optional.of(new Route(
+                brokers,
+                List.copyOf(readable),
+                List.copyOf(writable),
+                Optional.ofNullable(route.orderTopicConf()).flatMap(KeyQueues::parse)));
     }
 
     /** The masters in name order; at least one. */

@@ -1,9 +1,15 @@
 package io.keelmq.client.internal.route;
 
+import io.keelmq.protocol.internal.body.KeyQueues;
 import java.util.List;
+import java.util.Optional;
 
 /** The masters that have a topic, and their queues, in the order of broker name and id. */
-public record Route(List<BrokerEndpoint> brokers, List<TopicQueue> readable, List<TopicQueue> writable) {
+public record Route(
+        List<BrokerEndpoint> brokers,
+        List<TopicQueue> readable,
+        List<TopicQueue> writable,
+        Optional<KeyQueues> orderTopicConf) {
     public static final int PERM_READ = 4;
     public static final int PERM_WRITE = 2;
 }

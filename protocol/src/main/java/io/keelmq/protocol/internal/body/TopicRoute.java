@@ -2,9 +2,21 @@ package io.keelmq.protocol.internal.body;
 
 import com.alibaba.fastjson2.JSONObject;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Which brokers have a topic, and with how many queues. */
-public record TopicRoute(List<BrokerData> brokers, List<Queues> queues) {
+/**
+ * Which brokers have a topic, and with how many queues.
+ *
+ * @param orderTopicConf the queues that an operator has fixed for producers, as {@code broker-a:4;broker-b:4}
+ */
+public record TopicRoute(
+        List<BrokerData> brokers,
+        List<Queues> queues,
+        @Nullable String orderTopicConf) {
+    public TopicRoute(List<BrokerData> brokers, List<Queues> queues) {
+        this(brokers, queues, null);
+    }
+
     /** One broker's part of a topic. In {@code perm}, 4 is read and 2 is write. */
     public record Queues(String brokerName, int readQueues, int writeQueues, int perm, int sysFlag) {
         // What RocketMQ assumes where a field is absent.
@@ -40,7 +52,8 @@ public record TopicRoute(List<BrokerData> brokers, List<Queues> queues) {
                 body,
                 json -> new TopicRoute(
                         JsonFields.objects(json, "brokerDatas", BrokerData::fromJson),
-                        JsonFields.objects(json, "queueDatas", Queues::fromJson)));
+                        JsonFields.objects(json, "queueDatas", Queues::fromJson),
+                        json.get("orderTopicConf") instanceof String conf ? conf : null));
     }
 
     public byte[] encode() {
@@ -48,6 +61,7 @@ public record TopicRoute(List<BrokerData> brokers, List<Queues> queues) {
                 .fluentPut(
                         "brokerDatas", brokers.stream().map(BrokerData::toJson).toList())
                 .fluentPut("filterServerTable", new JSONObject())
+                .fluentPut("orderTopicConf", orderTopicConf)
                 .fluentPut("queueDatas", queues.stream().map(Queues::toJson).toList()));
     }
 }

@@ -9,6 +9,7 @@ import io.keelmq.store.internal.state.RequestMode;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicBans;
 import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.state.ValueKey;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -145,6 +146,17 @@ public final class Metadata {
         writer.commit(() -> banned == bans().isBanned(group, topic)
                 ? List.of()
                 : List.of(new Change.PutTopicBan(group, topic, banned)));
+    }
+
+    /** The name service's table of values. */
+    public Map<ValueKey, String> values() {
+        return state.values();
+    }
+
+    /** An empty value deletes the entry. */
+    public void putValue(ValueKey key, String value) throws IOException {
+        writer.commit(() ->
+                value.equals(values().getOrDefault(key, "")) ? List.of() : List.of(new Change.PutValue(key, value)));
     }
 
     /** Null unless one has been set. */

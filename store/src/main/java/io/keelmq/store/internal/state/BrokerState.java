@@ -21,6 +21,7 @@ public final class BrokerState implements View {
     private final Map<String, Topic> topics = new ConcurrentHashMap<>();
     private final Map<String, GroupConfig> groups = new ConcurrentHashMap<>();
     private final Map<OffsetKey, Long> offsets = new ConcurrentHashMap<>();
+    private final Map<ValueKey, String> values = new ConcurrentHashMap<>();
     private final DeliveryState delivery = new DeliveryState();
     private final SettingsState settings = new SettingsState();
     private final LogHistory history = new LogHistory();
@@ -80,6 +81,8 @@ public final class BrokerState implements View {
             deleteTopic(delete.topic());
         } else if (change instanceof Change.PutSetting put) {
             settings.apply(put);
+        } else if (change instanceof Change.PutValue put) {
+            values.compute(put.key(), (key, old) -> put.value().isEmpty() ? null : put.value());
         } else if (change instanceof Change.PutGroup put) {
             countIf(!put.group().equals(groups.put(put.group().name(), put.group())));
         } else if (change instanceof Change.DeleteGroup delete) {
@@ -176,6 +179,11 @@ public final class BrokerState implements View {
                 .orElse(Duration.ZERO);
     }
 
+    /** The name service's table. A live, read-only view. */
+    public Map<ValueKey, String> values() {
+        return Collections.unmodifiableMap(values);
+    }
+
     public DeliveryState delivery() {
         return delivery;
     }
@@ -200,6 +208,7 @@ public final class BrokerState implements View {
         topics().forEach(topic -> changes.add(new Change.PutTopic(topic)));
         groups().forEach(group -> changes.add(new Change.PutGroup(group)));
         offsets.forEach((key, offset) -> changes.add(new Change.PutOffset(key, offset)));
+        values.forEach((key, value) -> changes.add(new Change.PutValue(key, value)));
         delivery.addSnapshotTo(changes);
         changes.addAll(settings.all().values());
         history.addSnapshotTo(changes);

@@ -41,6 +41,9 @@ public sealed interface Change {
 
     record PutRequestMode(RequestMode mode) implements Change {}
 
+    /** An entry in the name service's table of values. An empty value deletes it. */
+    record PutValue(ValueKey key, String value) implements Change {}
+
     /**
      * A broker setting that an operator has changed at run time.
      *

@@ -29,6 +29,7 @@ public final class ChangeCodec {
     private static final int PUT_TRANSACTION_CHECK = 19;
     private static final int CLOCK_JUMP = 20;
     private static final int COPIED = 21;
+    private static final int PUT_VALUE = 22;
 
     private ChangeCodec() {}
 
@@ -96,6 +97,11 @@ public final class ChangeCodec {
             out.putByte(CLOCK_JUMP).putLong(jump.position());
         } else if (change instanceof Change.Copied copied) {
             out.putByte(COPIED).putLong(copied.position()).putLong(copied.bytes());
+        } else if (change instanceof Change.PutValue put) {
+            out.putByte(PUT_VALUE)
+                    .putText(put.key().namespace())
+                    .putText(put.key().key())
+                    .putText(put.value());
         } else if (change instanceof Change.PutRequestMode put) {
             put.mode().writeTo(out.putByte(PUT_REQUEST_MODE));
         } else if (change instanceof Change.PutTopicBan put) {
@@ -133,6 +139,8 @@ public final class ChangeCodec {
             case PUT_TRANSACTION_CHECK -> new Change.PutTransactionCheck(in.getLong(), TransactionCheck.read(in));
             case CLOCK_JUMP -> new Change.ClockJump(in.getLong());
             case COPIED -> new Change.Copied(in.getLong(), in.getLong());
+            case PUT_VALUE ->
+                new Change.PutValue(new ValueKey(Fields.getText(in), Fields.getText(in)), Fields.getText(in));
             case PUT_REQUEST_MODE -> new Change.PutRequestMode(RequestMode.read(in));
             case PUT_TOPIC_BAN -> new Change.PutTopicBan(Fields.getText(in), Fields.getText(in), Fields.getFlag(in));
             case PUT_SETTING ->

@@ -4,6 +4,7 @@ import io.keelmq.client.TopicSpec;
 import io.keelmq.client.internal.admin.TopicSettings;
 import io.keelmq.client.internal.send.Sender;
 import io.keelmq.message.internal.Names;
+import io.keelmq.protocol.internal.body.KeyQueues;
 import io.keelmq.tools.internal.Units;
 import io.keelmq.tools.internal.UsageException;
 import java.time.Duration;
@@ -61,6 +62,12 @@ final class TopicOptions {
     @Nullable
     Boolean deadLettersExpired;
 
+    @Option(
+            names = "--rehash-keys",
+            description =
+                    "Spread ordering keys over the present queues. Stop their producers and wait for no lag first.")
+    boolean rehashKeys;
+
     /** What was named, and nothing else. */
     TopicSpec specOf(String topic) {
         UsageException.check(Names.topicProblem(topic));
@@ -83,7 +90,7 @@ final class TopicOptions {
         if (deadLettersExpired != null) {
             spec = spec.attribute(TopicSettings.TTL_DEAD_LETTER, deadLettersExpired ? "true" : "");
         }
-        return spec;
+        return rehashKeys ? spec.attribute(KeyQueues.ATTRIBUTE, "") : spec;
     }
 
     private static String hours(String text) {

@@ -1,0 +1,97 @@
+package io.keelmq.protocol.internal.body;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The queues over which a topic's ordering keys are hashed, written like RocketMQ's {@code orderTopicConf}:
+ * {@code broker-a:8;broker-b:8}. In {@code broker-a:8/4}, that broker has since gone down to four queues, and the keys of
+ * the others have been folded onto those. So no key changes its queue while that queue exists.
+ */
+public record KeyQueues(List<Share> shares) {
+    /** The topic attribute that holds them. */
+    public static final String ATTRIBUTE = "ordering.queues";
+
+    public static final int MAX_LENGTH = 8192;
+
+    private static final int MAX_QUEUES = 1 << 20;
+    private static final Pattern SHARE = Pattern.compile("([!-~]+):([1-9][0-9]{0,5}(?:/[1-9][0-9]{0,5}){0,63})");
+
+    /** @param counts the broker's number of queues at first, and after each reduction */
+    public record Share(String broker, List<Integer> counts) {
+        public int slots() {
+            return counts.get(0);
+        }
+
+        /** How many queues its keys use now. */
+        public int queues() {
+            return Collections.min(counts);
+        }
+
+        public int queueOf(int slot) {
+            int queue = slot;
+            for (int count : counts) {
+                queue %= count;
+            }
+            return queue;
+        }
+
+        Share foldedOnto(int queues) {
+            return queues < 1 || queues >= queues()
+                    ? this
+                    : new Share(
+                            broker,
+                            Stream.concat(counts.stream(), Stream.of(queues)).toList());
+        }
+
+        @Override
+        public String toString() {
+            return counts.stream().map(String::valueOf).collect(Collectors.joining("/", broker + ":", ""));
+        }
+    }
+
+    /** Empty if the text does not have this form. */
+    public static Optional<KeyQueues> parse(String text) {
+        if (text.length() > MAX_LENGTH) {
+            return Optional.empty();
+        }
+        List<Share> shares = new ArrayList<>();
+        for (String part : text.strip().replaceFirst(";$", "").split(";", -1)) {
+            Matcher share = SHARE.matcher(part);
+            if (!share.matches()) {
+                return Optional.empty();
+            }
+            shares.add(new Share(
+                    share.group(1),
+                    Arrays.stream(share.group(2).split("/", -1))
+                            .map(Integer::valueOf)
+                            .toList()));
+        }
+        return shares.stream().mapToLong(Share::slots).sum() > MAX_QUEUES
+                ? Optional.empty()
+                : Optional.of(new KeyQueues(List.copyOf(shares)));
+    }
+
+    public Optional<Share> shareOf(String broker) {
+        return shares.stream().filter(share -> share.broker().equals(broker)).findFirst();
+    }
+
+    /** With this broker's keys in so many queues at most. */
+    public KeyQueues foldedOnto(String broker, int queues) {
+        return new KeyQueues(shares.stream()
+                .map(share -> share.broker().equals(broker) ? share.foldedOnto(queues) : share)
+                .toList());
+    }
+
+    @Override
+    public String toString() {
+        return shares.stream().map(Share::toString).collect(Collectors.joining(";"));
+    }
+}

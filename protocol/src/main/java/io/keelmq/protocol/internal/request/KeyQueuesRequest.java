@@ -1,0 +1,43 @@
+package io.keelmq.protocol.internal.request;
+
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.body.KeyQueues;
+import io.keelmq.protocol.internal.frame.Fields;
+import io.keelmq.protocol.internal.frame.Frame;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks a broker for the queues of a topic's ordering keys. Only KeelMQ knows it.
+ *
+ * @param proposal what the broker stores if it has none; null only to ask
+ * @param newTopicQueues as in a send, since a proposal may create the topic
+ */
+public record KeyQueuesRequest(String topic, @Nullable KeyQueues proposal, int newTopicQueues) {
+    private static final String FIELD = "keyQueues";
+
+    public static KeyQueuesRequest decode(Fields fields) {
+        return new KeyQueuesRequest(
+                fields.text("topic"), queuesIn(fields).orElse(null), fields.int32("defaultTopicQueueNums", 0));
+    }
+
+    public Frame encode() {
+        return Frame.request(RequestCode.KEY_QUEUES)
+                .field("topic", topic)
+                .field(FIELD, proposal == null ? null : proposal.toString())
+                .field("defaultTopicQueueNums", newTopicQueues);
+    }
+
+    public static Frame response(Optional<KeyQueues> stored) {
+        return Frame.success().field(FIELD, stored.map(KeyQueues::toString).orElse(null));
+    }
+
+    /** Of a request or a response. */
+    public static Optional<KeyQueues> queuesIn(Fields fields) {
+        return Optional.ofNullable(fields.find(FIELD))
+                .map(text -> KeyQueues.parse(text)
+                        .orElseThrow(
+                                () -> ProtocolException.unreadable(FIELD + " must be like broker-a:4;broker-b:4")));
+    }
+}
