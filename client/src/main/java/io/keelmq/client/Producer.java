@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Messages that wait for the same queue travel as a batch, without any added delay. An attempt that fails for a
  * passing reason is repeated, with the same id and before any later message of that queue, until the send timeout is
- * over. If only the answer was lost, that stores the message twice, unless its topic de-duplicates.
+ * over. If only the answer was lost, that stores the message twice, unless its topic de-duplicates. When an
+ * asynchronous send fails for good, so do the messages that wait behind it with the same ordering key.
  */
 public interface Producer extends AutoCloseable {
     /** Begins a producer. The name service is {@code host:port}, or several joined by {@code ;}. */

@@ -160,8 +160,7 @@ public final class SharedQueues {
         if (departures != sweptAtDepartures) {
             sweptAtDepartures = departures;
             queues.keySet()
-                    .removeIf(key -> members.subgroupsOf(key.group()).stream()
-                            .noneMatch(each -> each.subscribesTo(key.topic())));
+                    .removeIf(key -> subscribersOf(key).isEmpty());
             queues.values().forEach(SharedQueue::onSubgroupLeft);
         }
     }
