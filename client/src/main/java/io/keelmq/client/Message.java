@@ -169,7 +169,8 @@ public final class Message {
 
         /**
          * Messages with the same ordering key go to one queue, in the order in which one producer was given them. The
-         * queue is the one that RocketMQ's {@code SelectMessageQueueByHash} picks, and changes with the number of queues.
+         * queue is the one that RocketMQ's {@code SelectMessageQueueByHash} picks among those that the topic had when its
+         * first key was sent. With RocketMQ's brokers it changes with the number of queues.
          */
         public Builder orderingKey(String value) {
             orderingKey = Checks.text("an ordering key", value);

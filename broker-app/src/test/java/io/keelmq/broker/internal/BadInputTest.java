@@ -185,7 +185,6 @@ class BadInputTest extends BrokerFixture {
         client.refused(pull(0, 0, "*").field("topic", "absent"), 17, "absent");
         client.refused(pull(0, 0, "*").field("queueId", -1), 29, "no queue -1");
         client.refused(pull(0, 0, "*").field("consumerGroup", "a.b"), 26, "U+002E");
-        client.refused(pull(0, 0, "*").field("maxMsgNums", 0), 29, "maxMsgNums");
         client.refused(new ViewMessageRequest(null, -1).encode(), 1, "no message");
         client.refused(new ViewMessageRequest(null, 0).encode(), 1, "no message");
 

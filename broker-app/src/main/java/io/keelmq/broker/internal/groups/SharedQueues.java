@@ -159,8 +159,7 @@ public final class SharedQueues {
         long departures = members.subgroupDepartures();
         if (departures != sweptAtDepartures) {
             sweptAtDepartures = departures;
-            queues.keySet()
-                    .removeIf(key -> subscribersOf(key).isEmpty());
+            queues.keySet().removeIf(key -> subscribersOf(key).isEmpty());
             queues.values().forEach(SharedQueue::onSubgroupLeft);
         }
     }

@@ -2,6 +2,7 @@ package io.keelmq.broker.internal.groups;
 
 import io.keelmq.broker.internal.filter.Filters;
 import io.keelmq.broker.internal.network.Connection;
+import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.body.Subscription;
 import java.util.List;
@@ -56,8 +57,13 @@ final class Subgroup {
         return clientIds.values().stream().distinct().sorted().toList();
     }
 
+    /** The SDK's pull consumer also reads the POP retries of its topics, which its heartbeat does not name. */
     boolean subscribesTo(String topic) {
-        return first.subscriptions().containsKey(topic);
+        return first.subscriptions().containsKey(topic)
+                || (!first.push()
+                        && Names.parsePopRetryTopic(topic)
+                                .filter(retries -> subscribesTo(retries.topic()))
+                                .isPresent());
     }
 
     boolean has(Subscription subscription) {
@@ -68,8 +74,9 @@ final class Subgroup {
     /** Whether its members handle this message if it is of this topic. */
     boolean wants(String topic, RecordView message) {
         Subscription subscription = first.subscriptions().get(topic);
-        return subscription != null
-                && matchers.computeIfAbsent(topic, name -> Filters.matcherOf(subscription))
+        return subscription == null
+                ? subscribesTo(topic)
+                : matchers.computeIfAbsent(topic, name -> Filters.matcherOf(subscription))
                         .test(message);
     }
 }

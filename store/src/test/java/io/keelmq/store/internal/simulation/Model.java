@@ -8,6 +8,7 @@ import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.ResetHold;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.state.ValueKey;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,6 +21,7 @@ import java.util.TreeMap;
 final class Model {
     static final List<String> TOPICS = List.of("orders", "clicks");
     static final String LIVE_KEY = "brokerPermission";
+    static final ValueKey VALUE_KEY = new ValueKey("ORDER_TOPIC_CONFIG", "orders");
     static final List<String> GROUPS = List.of("billing", "audit");
 
     /** By id. */
@@ -30,6 +32,7 @@ final class Model {
     final Map<String, Setting<TopicConfig>> topics = new TreeMap<>();
     final Map<String, Setting<GroupConfig>> groups = new TreeMap<>();
     final Setting<String> liveSetting = new Setting<>();
+    final Setting<String> nameServiceValue = new Setting<>();
 
     final Jobs jobs = new Jobs();
 
@@ -75,6 +78,7 @@ final class Model {
         groups.forEach((name, group) -> group.requireAndSettle(store.metadata().group(name), name));
         Change.PutSetting live = store.settings().all().get(LIVE_KEY);
         liveSetting.requireAndSettle(live == null ? null : live.value(), LIVE_KEY);
+        nameServiceValue.requireAndSettle(store.metadata().values().get(VALUE_KEY), VALUE_KEY.toString());
         topics.forEach((name, setting) -> {
             Topic topic = store.metadata().topic(name);
             setting.requireAndSettle(topic == null ? null : topic.config(), name);

@@ -115,6 +115,14 @@ final class Operator {
         }
     }
 
+    void changeNameServiceValue() {
+        String value = dice.percent(30) ? null : "broker-a:" + dice.between(1, 8);
+        model.nameServiceValue.propose(value);
+        if (run.attempt(() -> metadata.putValue(Model.VALUE_KEY, value == null ? "" : value))) {
+            model.nameServiceValue.settle(value);
+        }
+    }
+
     void changeGroup() {
         String name = dice.pick(Model.GROUPS);
         if (dice.percent(35)) {

@@ -91,6 +91,7 @@ final class Workload {
         add("purge topic", Actor.OPERATOR, 1, operator::purgeTopic);
         add("change group", Actor.OPERATOR, 2, operator::changeGroup);
         add("change live setting", Actor.OPERATOR, 1, operator::changeLiveSetting);
+        add("change name service value", Actor.OPERATOR, 1, operator::changeNameServiceValue);
         add("reset offset", Actor.OPERATOR, 2, operator::resetOffset);
         add("pass time", Actor.WORLD, 4, () -> run.machine.pass(TimeUnit.MINUTES.toMillis(dice.below(150))));
         add("fill or free the disk", Actor.WORLD, dice.percent(30) ? 3 : 0, this::fillOrFreeDisk);
