@@ -3,7 +3,9 @@ package io.keelmq.broker.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.body.LockedQueues;
 import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.NameList;
@@ -18,6 +20,7 @@ import io.keelmq.protocol.internal.request.QueryOffsetRequest;
 import io.keelmq.protocol.internal.request.UnregisterRequest;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -197,6 +200,35 @@ class DifferentSubscriptionsTest extends BrokerFixture {
         Subscription subscription = new Subscription(TOPIC, tags, Subscription.TAG, 0);
         return bodies(records(
                 client.call(new PopRequest(GROUP, subscription, -1, 32, 60_000, 0, true, ordered, "").encode(0))));
+    }
+
+    @Test
+    void pullConsumersDivideTheRetriesThatPopHasLeft() throws IOException {
+        String retries = Names.popRetryTopic(GROUP, TOPIC);
+        old = connectWithTopic(1);
+        updated = connect();
+        store("paid", "refunded");
+        old.ok(new PopRequest(GROUP, new Subscription(TOPIC, "*", Subscription.TAG, 0), -1, 32, 1, 0, true, false, "")
+                .encode(0));
+        await().until(() -> endOf(old, retries) == 2);
+        Map<String, RawClient> members = Map.of("paid", old, "refunded", updated);
+        for (Map.Entry<String, RawClient> member : members.entrySet()) {
+            List<Subscription> wanted = List.of(new Subscription(TOPIC, member.getKey(), Subscription.TAG, 1));
+            member.getValue()
+                    .ok(new Heartbeat(
+                                    member.getKey(),
+                                    List.of(),
+                                    List.of(new Heartbeat.Membership(GROUP, false, false, wanted)))
+                            .encode());
+        }
+        old.ok(new QueryOffsetRequest(GROUP, retries, 0, true).encode());
+        updated.ok(new QueryOffsetRequest(GROUP, retries, 0, true).encode());
+
+        for (Map.Entry<String, RawClient> member : members.entrySet()) {
+            Frame response = member.getValue()
+                    .ok(PullRequest.of(GROUP, retries, 0, 0, 32, 0, "*").encode());
+            assertThat(bodies(records(response))).containsExactly(member.getKey());
+        }
     }
 
     @ParameterizedTest

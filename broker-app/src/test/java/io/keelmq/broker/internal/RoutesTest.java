@@ -18,6 +18,7 @@ import io.keelmq.protocol.internal.request.PutTopicRequest;
 import io.keelmq.protocol.internal.request.Registrant;
 import io.keelmq.protocol.internal.request.TopicRequest;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
@@ -86,7 +87,7 @@ class RoutesTest extends BrokerFixture {
     void alsoOfThoseThatOnlyAnotherNameServerKnows() throws IOException {
         try (EmbeddedBroker other = EmbeddedBroker.start(Map.of("brokerName", "broker-b"))) {
             int port = Integer.parseInt(other.nameService().replaceAll(".*:", ""));
-            connect(new InetSocketAddress("127.0.0.1", port))
+            connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
                     .ok(PutTopicRequest.of(TOPIC, 1, "").encode());
             startWith("namesrvAddr=" + other.nameService());
             RawClient client = connectWithTopic(1);

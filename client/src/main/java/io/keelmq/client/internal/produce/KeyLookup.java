@@ -45,7 +45,7 @@ final class KeyLookup {
         this.brokers = brokers;
     }
 
-    /** @param writable the queues that take sends, or would if a send created the topic; at least one */
+    /** {@code writable} has the queues that take sends, or would if a send created the topic; at least one. */
     CompletableFuture<List<KeySlot>> find(Optional<Route> route, List<TopicQueue> writable) {
         List<BrokerEndpoint> holders = route.map(Route::brokers)
                 .filter(all -> !all.isEmpty())

@@ -143,8 +143,8 @@ final class Outbox {
             return settled;
         }
         List<Pending> all = new ArrayList<>(settled);
-        for (Pending message : submitted) {
-            if (keys.blocks(message) && submitted.remove(message)) {
+        for (Pending message : submitted.stream().filter(keys::blocks).toList()) {
+            if (submitted.remove(message)) {
                 unsettled++;
                 all.add(keys.fail(message));
             }

@@ -24,7 +24,7 @@ public record KeyQueues(List<Share> shares) {
     private static final int MAX_QUEUES = 1 << 20;
     private static final Pattern SHARE = Pattern.compile("([!-~]+):([1-9][0-9]{0,5}(?:/[1-9][0-9]{0,5}){0,63})");
 
-    /** @param counts the broker's number of queues at first, and after each reduction */
+    /** One broker's part. {@code counts} has its number of queues at first, and after each reduction. */
     public record Share(String broker, List<Integer> counts) {
         public int slots() {
             return counts.get(0);
