@@ -11,6 +11,7 @@ import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.Signer;
 import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
+import io.keelmq.protocol.internal.request.LeaseRequest;
 import io.keelmq.protocol.internal.request.PopRequest;
 import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.protocol.internal.request.SendRequest;
@@ -100,6 +101,8 @@ class IndirectAccessTest extends SecuredFixture {
         assertThat(records(other.ok(pull))).singleElement().returns(1, RecordView::bodyBytes);
         billing.refused(PullRequest.of(GROUP, itsRetries, 0, 0, 1, 0, "*").encode(), REFUSED, "may not subscribe");
         assertThat(bodies(records(billing.ok(pop)))).containsExactly("private");
+        billing.ok(new LeaseRequest(GROUP, itsRetries, 0, 0, "0 1 1 0 1 broker-a 0 0")
+                .encodeAck()); // a handle of format 1
     }
 
     @Test

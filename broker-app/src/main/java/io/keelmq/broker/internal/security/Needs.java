@@ -77,8 +77,8 @@ public final class Needs {
                 RequestCode.QUERY_OFFSET,
                 RequestCode.COMMIT_OFFSET);
         declare(READ, RequestCode.QUERY_BY_KEY);
-        declare(GROUP.and(READ).and(Needs::retriesOfPop), RequestCode.POP);
-        declare(GROUP.and(READ), RequestCode.ACK, RequestCode.CHANGE_INVISIBLE_TIME);
+        declare(GROUP.and(READ), RequestCode.POP);
+        declare(GROUP.and(Needs::lease), RequestCode.ACK, RequestCode.CHANGE_INVISIBLE_TIME);
         declare(Needs::batchAck, RequestCode.BATCH_ACK);
         declare(on("group", Caller::requireGroup).and(BY_HANDLER), RequestCode.SEND_BACK);
         declare(on("group", Caller::requireGroup), RequestCode.GROUP_CONFIG); // it may create the group
@@ -214,9 +214,11 @@ public final class Needs {
         }
     }
 
-    private static void retriesOfPop(Caller caller, Request request) {
-        caller.requireRead(Names.popRetryTopic(
-                request.frame().text("consumerGroup"), request.frame().text("topic")));
+    /** A handle from before an upgrade may name a legacy retry topic, whose name alone would point to another group. */
+    private static void lease(Caller caller, Request request) {
+        String topic = request.frame().text("topic");
+        caller.requireRead(Names.parseLegacyPopRetryTopic(request.frame().text("consumerGroup"), topic)
+                .orElse(topic));
     }
 
     private static void batchAck(Caller caller, Request request) {
