@@ -59,7 +59,7 @@ record ImportedLine(@Nullable String topic, int queue, Envelope envelope) {
         try {
             json = JsonBody.decode(line.getBytes(UTF_8), parsed -> parsed);
         } catch (ProtocolException e) {
-            throw new IllegalArgumentException("it is not a JSON object", e);
+            throw new IllegalArgumentException("it is not a JSON object; an import has one on each line", e);
         }
         for (Object name : json.keySet()) {
             if (!FIELDS.contains(String.valueOf(name))) {
@@ -71,14 +71,14 @@ record ImportedLine(@Nullable String topic, int queue, Envelope envelope) {
         properties.computeIfAbsent(PropertyName.UNIQ_KEY.text(), name -> newId.apply(System.currentTimeMillis()));
         return new ImportedLine(
                 field(json, "topic", String.class).orElse(null),
-                field(json, "queue", Integer.class).orElse(-1),
+                wholeNumber(json, "queue").orElse(-1),
                 Envelope.of(
                         properties,
                         ByteBuffer.wrap(Checks.body(bodyIn(json))),
                         field(json, "compression", String.class)
                                 .map(Body::sysFlagOf)
                                 .orElse(0),
-                        field(json, "flag", Integer.class).orElse(0),
+                        wholeNumber(json, "flag").orElse(0),
                         bornMillis));
     }
 
@@ -88,6 +88,16 @@ record ImportedLine(@Nullable String topic, int queue, Envelope envelope) {
             throw new IllegalArgumentException("its field " + name + " has the wrong type");
         }
         return Optional.ofNullable(type.cast(value));
+    }
+
+    /** Spreadsheets and data frames write 3 as {@code 3.0} or {@code "3"}. */
+    private static Optional<Integer> wholeNumber(JSONObject json, String name) {
+        try {
+            return Optional.ofNullable(json.get(name))
+                    .map(value -> Integer.valueOf(value.toString().strip().replaceFirst("\\.0*$", "")));
+        } catch (NumberFormatException e) {
+            throw new IllegalArgumentException("its field " + name + " is not a whole number", e);
+        }
     }
 
     private static String keyOf(@Nullable Object value) {
