@@ -3,6 +3,7 @@ package io.keelmq.client.internal;
 import io.keelmq.client.internal.admin.GroupAdmin;
 import io.keelmq.client.internal.admin.Lookups;
 import io.keelmq.client.internal.admin.OperationsClient;
+import io.keelmq.client.internal.admin.StoredQueues;
 import io.keelmq.client.internal.admin.TimerAdmin;
 import io.keelmq.client.internal.admin.TopicAdmin;
 import io.keelmq.client.internal.admin.TransactionAdmin;
@@ -71,6 +72,10 @@ public final class Client implements AutoCloseable {
 
     public Offsets offsets() {
         return new Offsets(brokers);
+    }
+
+    public StoredQueues storedQueues() {
+        return new StoredQueues(nameService, brokers, offsets());
     }
 
     public TopicAdmin topics() {

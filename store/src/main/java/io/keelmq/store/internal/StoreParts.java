@@ -160,7 +160,7 @@ public final class StoreParts {
         appender = new Appender(files, log, queues, backlog, health, config.storeHost(), time);
         stateWriter = new StateWriter(appender, flusher, dispatcher, state, queues, health);
         offsets = new ConsumerOffsets(state, stateWriter, offsetSignal);
-        metadata = new Metadata(state, stateWriter, offsets);
+        metadata = new Metadata(state, stateWriter, offsets, queues);
 
         healer = new Healer(
                 disk,

@@ -72,14 +72,15 @@ public record MessageOperations(
     }
 
     private List<JSONObject> newestBetween(TopicConfig topic, long sinceMillis, long untilMillis, int limit) {
-        if (topic.queues() > MAX_QUEUES) {
+        int queueCount = topics.queueCount(topic);
+        if (queueCount > MAX_QUEUES) {
             throw new ProtocolException(
                     ResponseCode.INVALID_PARAMETER,
                     "a topic with over " + MAX_QUEUES + " queues is searched by key, or by queue and offset");
         }
         PriorityQueue<Head> heads =
                 new PriorityQueue<>(Comparator.comparingLong(Head::timeMillis).reversed());
-        for (int id = 0; id < topic.queues(); id++) {
+        for (int id = 0; id < queueCount; id++) {
             for (TimeSearch.SortedRange range : finder.offsetsBetween(topic.name(), id, sinceMillis, untilMillis)) {
                 headOf(topic.name(), id, range.from(), range.to()).ifPresent(heads::add);
             }

@@ -14,7 +14,17 @@ import java.util.stream.IntStream;
 /** Topics and their queues. */
 public record TopicOperations(Topics topics, Places places, MessageReader reader, Activity activity) {
     public void addTo(Operations operations) {
-        operations.read("topics", Need.MONITOR, this::list).read("topic", Need.MONITOR, this::describe);
+        operations
+                .read("topics", Need.MONITOR, this::list)
+                .read("topic", Need.MONITOR, this::describe)
+                .read(
+                        "topic/unlisted-queues",
+                        parameters -> parameters.caller().requireSight(parameters.text("name")),
+                        this::unlistedQueues);
+    }
+
+    private JSONObject unlistedQueues(Parameters parameters) {
+        return JSONObject.of("queues", topics.unlistedQueues(topics.require(parameters.text("name"))));
     }
 
     private JSONObject list(Parameters parameters) {
@@ -34,7 +44,7 @@ public record TopicOperations(Topics topics, Places places, MessageReader reader
                 .fluentPut("attributes", topic.attributes())
                 .fluentPut(
                         "messages",
-                        IntStream.range(0, topic.queues())
+                        IntStream.range(0, topics.queueCount(topic))
                                 .mapToLong(id -> reader.maxOffset(name, id) - reader.minOffset(name, id))
                                 .sum())
                 .fluentPut("inPerSecond", activity.writtenPerSecond(name));
@@ -43,7 +53,7 @@ public record TopicOperations(Topics topics, Places places, MessageReader reader
     private JSONObject describe(Parameters parameters) {
         TopicConfig topic = topics.require(parameters.text("name"));
         String name = topic.name();
-        List<JSONObject> queues = IntStream.range(0, topic.queues())
+        List<JSONObject> queues = IntStream.range(0, topics.queueCount(topic))
                 .skip(parameters.from())
                 .limit(parameters.limit())
                 .mapToObj(id -> JSONObject.of(
@@ -55,6 +65,7 @@ public record TopicOperations(Topics topics, Places places, MessageReader reader
                 .map(group ->
                         JSONObject.of("name", group, "lag", Places.lagOf(withPopped.apply(places.of(group, name)))))
                 .toList();
-        return parameters.addPage(summary(topic).fluentPut("groups", groups), "queues", queues, topic.queues());
+        return parameters.addPage(
+                summary(topic).fluentPut("groups", groups), "queues", queues, topics.queueCount(topic));
     }
 }

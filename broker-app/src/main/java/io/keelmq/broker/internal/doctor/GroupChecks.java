@@ -39,7 +39,7 @@ public record GroupChecks(
         List<Finding> findings = new ArrayList<>();
         for (List<Place> ofTopic : all) {
             outOfRange(ofTopic).ifPresent(findings::add);
-            stalled(ofTopic).ifPresent(findings::add);
+            unreachable(ofTopic).or(() -> stalled(ofTopic)).ifPresent(findings::add);
             expiring(ofTopic, ages).ifPresent(findings::add);
         }
         for (String group : members.groups()) {
@@ -82,6 +82,25 @@ public record GroupChecks(
             }
         }
         return Optional.empty();
+    }
+
+    private Optional<Finding> unreachable(List<Place> ofTopic) {
+        OffsetKey key = ofTopic.get(0).key();
+        TopicConfig topic = topics.find(key.topic());
+        int readQueues = topic == null ? Integer.MAX_VALUE : topic.readQueues();
+        List<Place> beyond = ofTopic.stream()
+                .filter(place -> place.key().queueId() >= readQueues && place.lag() > 0)
+                .toList();
+        if (topic == null || beyond.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(new Finding(
+                "queues-unlisted",
+                true,
+                "Group " + key.group() + " has not read " + Places.lagOf(beyond) + " message(s) of " + key.topic()
+                        + " in queues from " + readQueues + " up, which its consumers do not see: readQueueNums is "
+                        + readQueues + ".",
+                "bin/admin.sh topic update " + Finding.quote(key.topic()) + " --queues " + topics.queueCount(topic)));
     }
 
     private Optional<Finding> stalled(List<Place> ofTopic) {

@@ -81,10 +81,10 @@ public record Places(
                 .toList();
     }
 
-    /** In every read queue. */
+    /** In every read queue, and in any other that holds messages. */
     public List<Place> of(String group, String topic) {
         TopicConfig config = topics.find(topic);
-        return IntStream.range(0, config == null ? 0 : config.readQueues())
+        return (config == null ? IntStream.empty() : topics.queuesToConsume(config))
                 .mapToObj(id -> of(new OffsetKey(group, topic, id)))
                 .toList();
     }

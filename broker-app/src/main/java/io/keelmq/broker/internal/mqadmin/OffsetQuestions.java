@@ -42,7 +42,8 @@ public record OffsetQuestions(Topics topics, Places places, Finder finder, Activ
         TopicConfig topic = topics.require(request.text("topic"));
         MessageReader reader = finder.reader();
         Map<MessageQueue, JSONObject> table = new LinkedHashMap<>();
-        for (int id = 0; id < topic.queues(); id++) {
+        int queueCount = topics.queueCount(topic);
+        for (int id = 0; id < queueCount; id++) {
             long end = Desk.await(reader.settledMaxOffset(topic.name(), id));
             table.put(
                     new MessageQueue(topic.name(), brokerName, id),

@@ -97,9 +97,7 @@ public final class OffsetHandlers {
         CommitOffsetRequest commit = CommitOffsetRequest.decode(request.frame());
         groups.requireExisting(commit.group());
         TopicConfig topic = topics.require(commit.topic());
-        if (commit.queueId() < 0 || commit.queueId() >= topic.queues()) {
-            throw Topics.noSuchQueue(topic.name(), commit.queueId(), topic.queues());
-        }
+        topics.requireQueue(topic, commit.queueId());
         if (commit.offset() < 0) {
             throw new ProtocolException(ResponseCode.INVALID_PARAMETER, "commitOffset cannot be negative");
         }

@@ -73,11 +73,11 @@ public record ResetHandler(
     public CompletableFuture<Map<MessageQueue, Long>> targetsOf(ResetOffsetsRequest reset) {
         TopicConfig topic = topics.require(reset.topic());
         groups.requireExisting(reset.group());
-        if (reset.queueId() >= topic.queues()) {
-            throw Topics.noSuchQueue(topic.name(), reset.queueId(), topic.queues());
+        if (reset.queueId() >= 0) {
+            topics.requireQueue(topic, reset.queueId());
         }
         Map<MessageQueue, CompletableFuture<Long>> searches = new LinkedHashMap<>();
-        (reset.queueId() < 0 ? IntStream.range(0, topic.readQueues()) : IntStream.of(reset.queueId()))
+        (reset.queueId() < 0 ? topics.queuesToConsume(topic) : IntStream.of(reset.queueId()))
                 .forEach(id -> searches.put(new MessageQueue(topic.name(), brokerName, id), targetIn(id, reset)));
         return CompletableFuture.allOf(searches.values().toArray(CompletableFuture<?>[]::new))
                 .thenApply(done -> {

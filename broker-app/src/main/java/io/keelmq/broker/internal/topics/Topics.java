@@ -11,10 +11,12 @@ import io.keelmq.store.internal.metadata.Metadata;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** All topics of the broker. A built-in one wins over a stored one of the same name. Any thread. */
@@ -102,7 +104,31 @@ public final class Topics {
         return topic.perm() & (brokerPermission | ~(TopicConfig.PERM_READ | TopicConfig.PERM_WRITE));
     }
 
-    /** The topic, if this queue of it may be pulled. */
+    /** The queues beyond {@code readQueueNums} that hold messages: write-only ones, and those left behind by a shrunk topic. */
+    public List<Integer> unlistedQueues(TopicConfig topic) {
+        return metadata.unlistedQueues(topic);
+    }
+
+    /** The read queues and the unlisted ones: all in which a group can lag. */
+    public IntStream queuesToConsume(TopicConfig topic) {
+        return IntStream.concat(
+                IntStream.range(0, topic.readQueues()),
+                unlistedQueues(topic).stream().mapToInt(Integer::intValue));
+    }
+
+    /** One more than the highest queue that is configured or holds messages. */
+    public int queueCount(TopicConfig topic) {
+        return unlistedQueues(topic).stream().mapToInt(id -> id + 1).reduce(topic.queues(), Math::max);
+    }
+
+    /** For offsets, which a group may also have in a queue that the topic has given up. */
+    public void requireQueue(TopicConfig topic, int queueId) {
+        if (queueId < 0 || (queueId >= topic.queues() && !metadata.wasUsed(topic.name(), queueId))) {
+            throw noSuchQueue(topic.name(), queueId, topic.queues());
+        }
+    }
+
+    /** The topic, if this queue of it may be pulled. Tools also read the queues that routes do not show. */
     public TopicConfig requireReadable(String name, int queueId) {
         TopicConfig topic = require(name);
         if ((permissionOf(topic) & TopicConfig.PERM_READ) == 0) {
@@ -111,7 +137,7 @@ public final class Topics {
                     "the topic %s cannot be read: its perm is %d and brokerPermission is %d"
                             .formatted(name, topic.perm(), brokerPermission));
         }
-        if (queueId < 0 || queueId >= topic.readQueues()) {
+        if (queueId < 0 || (queueId >= topic.readQueues() && !metadata.wasUsed(name, queueId))) {
             throw noSuchQueue(name, queueId, topic.readQueues());
         }
         return topic;

@@ -155,7 +155,7 @@ public final class AdminClient implements Admin {
     }
 
     private List<TopicQueue> queuesOf(String topic) throws IOException {
-        return client.nameService().requireRoute(Checks.topic(topic)).readable();
+        return client.storedQueues().of(Checks.topic(topic));
     }
 
     @Override
@@ -173,7 +173,7 @@ public final class AdminClient implements Admin {
         Checks.group(group);
         Checks.range("an offset", offset, 0, Long.MAX_VALUE);
         change(() ->
-                Futures.await(client.groups().reset(group, client.nameService().locate(queue), offset)));
+                Futures.await(client.groups().reset(group, client.storedQueues().locate(queue), offset)));
     }
 
     @Override
@@ -192,7 +192,7 @@ public final class AdminClient implements Admin {
     public List<ReceivedMessage> read(QueueId id, long offset, int maxMessages) {
         Checks.range("an offset", offset, 0, Long.MAX_VALUE);
         Checks.range("maxMessages", maxMessages, 1, Integer.MAX_VALUE);
-        return List.copyOf(ask(() -> client.puller().read(client.nameService().locate(id), offset, maxMessages)));
+        return List.copyOf(ask(() -> client.puller().read(client.storedQueues().locate(id), offset, maxMessages)));
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.keelmq.client.internal.route;
 
-import io.keelmq.client.QueueId;
 import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Connections;
@@ -53,13 +52,6 @@ public final class NameService {
 
     public Route requireRoute(String topic) throws IOException {
         return route(topic).orElseThrow(() -> new ClientException("topic " + topic + " does not exist"));
-    }
-
-    public TopicQueue locate(QueueId id) throws IOException {
-        return requireRoute(id.topic()).readable().stream()
-                .filter(queue -> queue.queueId().equals(id))
-                .findAny()
-                .orElseThrow(() -> new ClientException("there is no readable " + id));
     }
 
     public CompletableFuture<Optional<Route>> routeAsync(String topic) {

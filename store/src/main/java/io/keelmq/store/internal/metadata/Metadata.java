@@ -1,6 +1,8 @@
 package io.keelmq.store.internal.metadata;
 
+import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.message.internal.Names;
+import io.keelmq.store.internal.dispatch.QueueTable;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.GroupConfig;
@@ -28,13 +30,15 @@ public final class Metadata {
     private final BrokerState state;
     private final StateWriter writer;
     private final ConsumerOffsets offsets;
+    private final QueueTable queues;
 
     /** New topics whose record may not be on disk. A power cut could keep a message sent to one, and lose its settings. */
     private final Set<String> unborn = ConcurrentHashMap.newKeySet();
 
     private final AtomicLong births = new AtomicLong();
 
-    public Metadata(BrokerState state, StateWriter writer, ConsumerOffsets offsets) {
+    public Metadata(BrokerState state, StateWriter writer, ConsumerOffsets offsets, QueueTable queues) {
+        this.queues = queues;
         this.state = state;
         this.writer = writer;
         this.offsets = offsets;
@@ -50,6 +54,19 @@ public final class Metadata {
         return unborn.isEmpty()
                 ? all
                 : all.stream().filter(topic -> !unborn.contains(topic.name())).toList();
+    }
+
+    /** The ids, ascending, of the queues beyond {@code readQueues} that hold messages. Routes do not show them to consumers. */
+    public List<Integer> unlistedQueues(TopicConfig topic) {
+        return queues.of(topic.name()).stream()
+                .filter(queue -> queue.queueId() >= topic.readQueues() && queue.next() > queue.lowest())
+                .map(ConsumeQueue::queueId)
+                .toList();
+    }
+
+    /** Whether the queue has ever had a message, whatever the topic's queue counts are now. */
+    public boolean wasUsed(String topic, int queueId) {
+        return queues.next(topic, queueId) > 0;
     }
 
     public @Nullable GroupConfig group(String name) {

@@ -3,6 +3,7 @@ package io.keelmq.tools.internal.admin;
 import io.keelmq.client.StartPosition;
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.admin.GroupAdmin;
+import io.keelmq.client.internal.admin.StoredQueues;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.pull.Offsets;
 import io.keelmq.client.internal.route.BrokerEndpoint;
@@ -33,6 +34,7 @@ final class Cursors {
 
     private final NameService nameService;
     private final Offsets offsets;
+    private final StoredQueues storedQueues;
     private final GroupAdmin groups;
     private final String topic;
     private final @Nullable String group;
@@ -42,6 +44,7 @@ final class Cursors {
         nameService = client.nameService();
         offsets = client.offsets();
         groups = client.groups();
+        storedQueues = client.storedQueues();
         this.topic = topic;
         this.group = group;
     }
@@ -54,7 +57,7 @@ final class Cursors {
             throw new ToolException(
                     "topic " + topic + " is not readable: it is write-only, or its brokers have no master");
         }
-        add(route.map(Route::readable).orElse(List.of()), fromLatest);
+        add(route.isPresent() ? storedQueues.of(topic, route.get()) : List.of(), fromLatest);
         add(popRetryQueues(), false);
         return route.isPresent();
     }
@@ -80,10 +83,11 @@ final class Cursors {
 
     /** For a reader without a group, which ends with the last message stored at or before {@code until}. */
     void openBetween(StartPosition from, Optional<Instant> until) throws IOException {
-        List<TopicQueue> queues = nameService.requireRoute(topic).readable();
-        if (queues.isEmpty()) {
+        Route route = nameService.requireRoute(topic);
+        if (route.readable().isEmpty()) {
             throw new ToolException("topic " + topic + " is not readable");
         }
+        List<TopicQueue> queues = storedQueues.of(topic, route);
         List<Long> starts = Futures.awaitEach(queues, queue -> offsets.at(queue, from));
         List<Long> ends = Futures.awaitEach(
                 queues,
@@ -95,8 +99,10 @@ final class Cursors {
 
     /** Adds the queues that are new since the last look, from their start, and returns their cursors. */
     List<Cursor> discover() throws IOException {
+        Optional<Route> route = nameService.route(topic);
+        List<TopicQueue> queues = route.isPresent() ? storedQueues.of(topic, route.get()) : List.of();
         return add(
-                Stream.concat(readableQueuesOf(topic).stream(), popRetryQueues().stream())
+                Stream.concat(queues.stream(), popRetryQueues().stream())
                         .filter(queue -> !cursors.containsKey(Key.of(queue)))
                         .toList(),
                 false);

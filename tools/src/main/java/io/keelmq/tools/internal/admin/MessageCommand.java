@@ -132,7 +132,7 @@ final class MessageCommand implements Callable<Integer> {
             }
             long from = UsageException.checkRange("--offset", Objects.requireNonNull(offset), 0, Long.MAX_VALUE);
             List<StoredMessage> found = new ArrayList<>();
-            for (TopicQueue each : client.nameService().requireRoute(name).readable()) {
+            for (TopicQueue each : client.storedQueues().of(name)) {
                 if (Objects.equals(each.id(), queue)) {
                     client.puller().read(each, from, most).stream()
                             .filter(message -> message.offset() - from < most)
