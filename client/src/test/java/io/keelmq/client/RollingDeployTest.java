@@ -11,6 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.rocketmq.client.consumer.DefaultLitePullConsumer;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
 import org.apache.rocketmq.client.consumer.MessageSelector;
@@ -24,6 +25,7 @@ import org.apache.rocketmq.common.message.MessageQueue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Our consumers and RocketMQ's, while the members of their group subscribe differently. Needs KeelMQ. */
 class RollingDeployTest extends SdkTest {
@@ -46,6 +48,14 @@ class RollingDeployTest extends SdkTest {
 
     private static String tagOf(String number) {
         return Integer.parseInt(number) % 3 == 0 ? "refunded" : "paid";
+    }
+
+    private Message tagged(String number) {
+        return Message.builder(topic)
+                .body(number)
+                .tag(tagOf(number))
+                .orderingKey("" + Integer.parseInt(number) % 8)
+                .build();
     }
 
     private Consumer<String> handler(Filter filter) {
@@ -135,13 +145,7 @@ class RollingDeployTest extends SdkTest {
         start(kind, "new", after);
         eventually().until(() -> kind == Kind.POP || admin().members(group).size() == 2);
 
-        numbers(0, COUNT)
-                .forEach(number -> producer()
-                        .send(Message.builder(topic)
-                                .body(number)
-                                .tag(tagOf(number))
-                                .orderingKey("" + Integer.parseInt(number) % 8)
-                                .build()));
+        numbers(0, COUNT).forEach(number -> producer().send(tagged(number)));
 
         awaitBodies(numbers(0, COUNT));
         assertThat(misdelivered).isEmpty();
@@ -171,6 +175,45 @@ class RollingDeployTest extends SdkTest {
     @Test
     void rocketMqsOrderedConsumersTakeTurns() throws Exception {
         deploy(Kind.ROCKETMQ_ORDERED, Filter.tags("paid"), Filter.tags("refunded"));
+    }
+
+    private PushConsumer member(Filter filter, boolean ordered) {
+        PushConsumer.Builder builder = PushConsumer.builder(nameService(), group)
+                .subscribe(topic, filter)
+                .concurrency(2);
+        return open((ordered ? builder.ordered() : builder)
+                .start(message -> handler(filter).accept(message.bodyText())));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void membersAreReplacedOneByOneWhileMessagesFlow(boolean ordered) {
+        createTopic(4);
+        Filter after = Filter.tags("paid", "refunded");
+        List<PushConsumer> old = Stream.generate(() -> member(Filter.tags("paid"), ordered))
+                .limit(3)
+                .toList();
+        member(after, ordered);
+        int sent = 0;
+
+        for (PushConsumer leaving : old) {
+            for (Runnable step : List.<Runnable>of(() -> member(after, ordered), leaving::close)) {
+                for (String number : numbers(sent, sent + COUNT)) {
+                    var unused = producer().sendAsync(tagged(number));
+                }
+                sent += COUNT;
+                int half = sent - COUNT / 2;
+                eventually().until(() -> handled.size() >= half);
+                step.run();
+            }
+        }
+
+        awaitBodies(numbers(0, sent));
+        eventually().until(() -> lag() == 0);
+        assertThat(misdelivered).isEmpty();
+        if (ordered) {
+            assertKeysInOrder(handled);
+        }
     }
 
     @Test
