@@ -21,6 +21,7 @@
         <include>conf/broker.conf</include>
         <include>conf/keelmq.service</include>
         <include>docs/**</include>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
       </includes>
