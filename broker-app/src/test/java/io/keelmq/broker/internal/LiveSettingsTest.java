@@ -15,7 +15,6 @@ import io.keelmq.protocol.internal.request.PutTopicRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -114,7 +113,7 @@ class LiveSettingsTest {
         restartWith("maxLogBytes=64K");
 
         assertRetention(720, "config set");
-        assertThat(broker.retention()).isEqualTo(Duration.ofHours(720));
+        assertThat(broker.retention()).hasHours(720);
     }
 
     @Test

@@ -34,6 +34,8 @@ public record OfflineHandBack(OfflineStore store, Time time, Progress progress) 
     public record Refused(List<String> obstacles) implements Outcome {}
 
     /**
+     * RocketMQ can open the store.
+     *
      * @param rocketMqSettings the lines that RocketMQ's {@code broker.conf} needs
      * @param withoutEffect what the store has that RocketMQ ignores
      */
