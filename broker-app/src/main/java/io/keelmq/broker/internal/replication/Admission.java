@@ -2,6 +2,7 @@ package io.keelmq.broker.internal.replication;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -152,6 +153,10 @@ final class Admission {
             waitsForPeers = true;
             throw new IOException(problem);
         }
+        if (confirmed.isEmpty() && !knowsGroup && damage == null) {
+            copyFromFurthestPeer();
+            return;
+        }
         waitsForPeers = false;
         lossAccepted = false;
         if (confirmed.isEmpty()) {
@@ -163,6 +168,21 @@ final class Admission {
             custody.install(confirmed.get()); // the long copy comes first
         } else {
             restartFrom(confirmed.get());
+        }
+    }
+
+    /** Ratis does not count the vote of a node that has nothing, so a wiped node needs some state before an accepted loss helps. */
+    private void copyFromFurthestPeer() throws IOException {
+        Agreed furthest = survey.last()
+                .where(standing -> standing.agreed().founding().exists())
+                .map(other -> other.required().agreed())
+                .max(Comparator.comparingLong(Agreed::index))
+                .orElseThrow(
+                        () -> new IOException("it is empty, and waits for a node that takes part, to copy its data"));
+        if (applier.holding().isForeignTo(furthest.founding(), node)) {
+            foreign = true;
+        } else {
+            custody.install(furthest);
         }
     }
 

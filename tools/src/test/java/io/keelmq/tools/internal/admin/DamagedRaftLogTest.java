@@ -95,4 +95,20 @@ class DamagedRaftLogTest extends WithGroup {
                 .contains("second", "third")
                 .doesNotContain("by far");
     }
+
+    @Test
+    void theIntactNodeAndAWipedOneCanGoOnWithoutTheThird() throws IOException {
+        group.stop(damaged, behind);
+        group.wipe(behind);
+        group.start(intact, behind);
+        await().atMost(EmbeddedGroup.PATIENCE)
+                .untilAsserted(() ->
+                        assertThat(group.ports(behind).get("/api/cluster")).contains("accept-loss"));
+
+        admin("cluster accept-loss --yes n" + behind).lines();
+
+        group.leader();
+        send("after");
+        assertThat(read(0)).containsExactly("on all", "first", "second", "third", "after");
+    }
 }
