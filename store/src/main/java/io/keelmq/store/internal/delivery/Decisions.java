@@ -109,6 +109,11 @@ public final class Decisions {
         needsForce |= topic != null && topic.isSync();
     }
 
+    /** The size of the records that have been added and not written. */
+    int addedBytes() {
+        return batch.bytes();
+    }
+
     /** Whether it is time to write. */
     public boolean isLarge() {
         return batch.bytes() >= 512 << 10 || batch.requests() + changes.size() >= 256;

@@ -102,7 +102,7 @@ public final class DeliveryParts {
         transfers = new RetryTransfers(decisions, waiting, copies, deadLetters, popReader, metadata, time);
         legacyRetries = new LegacyRetryMigration(decisions, transfers, in.state(), in.queues(), in.lookups());
         NearFuture near = new NearFuture(in.tickets(), waiting, in.healer(), out.dispatcher());
-        timer = new Timer(decisions, waiting, near, transactions, leases, in.healer(), time);
+        timer = new Timer(decisions, waiting, near, transactions, leases, in.healer(), time, logFileBytes);
         StorePaths paths = new StorePaths(config.root());
         RocketMqProgress progress = new RocketMqProgress(disk, paths, in.state());
         adoption = new Adoption(

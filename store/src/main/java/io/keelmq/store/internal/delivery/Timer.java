@@ -27,6 +27,9 @@ public final class Timer {
     /** The half messages of one step's check-backs are on the heap together. */
     private static final int MAX_CHECKED_BYTES_PER_STEP = 512 << 10;
 
+    /** Each report of copies stays in the state as long as its log file, so there are few. */
+    private static final int MAX_REPORTS_PER_FILE = 16;
+
     private final Decisions decisions;
     private final WaitingRecords waiting;
     private final NearFuture near;
@@ -35,7 +38,11 @@ public final class Timer {
     private final Healer healer;
     private final Time time;
     private final MessageDraft message = new MessageDraft();
+    private final int logFileBytes;
     private long checkedBytes;
+
+    /** The size of the copies that expired leases have caused since the last report. */
+    private long retriedBytes;
 
     Timer(
             Decisions decisions,
@@ -44,7 +51,8 @@ public final class Timer {
             Transactions transactions,
             Leases leases,
             Healer healer,
-            Time time) {
+            Time time,
+            int logFileBytes) {
         this.decisions = decisions;
         this.waiting = waiting;
         this.near = near;
@@ -52,6 +60,7 @@ public final class Timer {
         this.leases = leases;
         this.healer = healer;
         this.time = time;
+        this.logFileBytes = logFileBytes;
     }
 
     /** Deals with some of what is due, and returns whether there is more. */
@@ -95,10 +104,20 @@ public final class Timer {
                     }
                 }
             }
-            var unused = decisions.write();
+            List<Decisions.Place> written = decisions.write().places();
             checks.forEach(Runnable::run);
+            reportRetries(written);
         } finally {
             taken.forEach(near::putBack);
+        }
+    }
+
+    /** Keeps retries out of the size limit. Otherwise many leases that expire together would push out unread messages. */
+    private void reportRetries(List<Decisions.Place> written) throws IOException {
+        if (!written.isEmpty() && retriedBytes >= logFileBytes / MAX_REPORTS_PER_FILE) {
+            decisions.add(new Change.Copied(written.get(written.size() - 1).position(), retriedBytes));
+            retriedBytes = 0;
+            var unused = decisions.write();
         }
     }
 
@@ -115,7 +134,7 @@ public final class Timer {
                         checkedBytes += record.size();
                         yield transactions.checkBack(record, destination, nowMillis, checks);
                     }
-                    case Waiting.LEASES -> leases.runOut(record);
+                    case Waiting.LEASES -> expire(record);
                     default -> deliver(record, destination, nowMillis);
                 };
         if (!fits) {
@@ -124,6 +143,13 @@ public final class Timer {
                     record.position());
             decisions.add(new Change.Settle(due.ticket()));
         }
+    }
+
+    private boolean expire(RecordView lease) throws IOException {
+        int before = decisions.addedBytes();
+        boolean fits = leases.runOut(lease);
+        retriedBytes += decisions.addedBytes() - before;
+        return fits;
     }
 
     private boolean deliver(RecordView record, Topic destination, long nowMillis) {

@@ -65,6 +65,6 @@ public sealed interface Change {
     /** The record at this position has an earlier store time than the one before it. */
     record ClockJump(long position) implements Change {}
 
-    /** This many of the bytes just before the position are copies of pending records, made by retention. */
+    /** This many of the bytes just before the position are copies: of pending records by retention, or of messages whose lease expired. */
     record Copied(long position, long bytes) implements Change {}
 }

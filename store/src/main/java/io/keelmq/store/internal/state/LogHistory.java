@@ -6,7 +6,7 @@ import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 
-/** Where in the log the clock jumped back, and where retention wrote copies. The dispatcher writes; any thread reads. */
+/** Where in the log the clock jumped back, and where the broker wrote copies. The dispatcher writes; any thread reads. */
 public final class LogHistory {
     private final NavigableSet<Long> clockJumps = new ConcurrentSkipListSet<>();
     private final NavigableMap<Long, Long> copiedBytes = new ConcurrentSkipListMap<>();
@@ -34,7 +34,7 @@ public final class LogHistory {
         return List.copyOf(clockJumps);
     }
 
-    /** How much of the log from this position on consists of copies of pending records. */
+    /** How much of the log from this position on consists of {@link Change.Copied} bytes. */
     public long copiedBytesAfter(long position) {
         return copiedBytes.tailMap(position, false).values().stream()
                 .mapToLong(Long::longValue)

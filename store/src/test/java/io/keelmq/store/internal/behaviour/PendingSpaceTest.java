@@ -106,6 +106,28 @@ class PendingSpaceTest extends StoreTest {
     }
 
     @Test
+    void theRetriesOfLeasesBeyondTheLimitPushOutNothing() throws IOException {
+        int messages = (int) (2 * LIMIT / BODY_BYTES);
+        for (int i = 0; i < messages; i++) {
+            store(Sending.AT_ONCE, "m" + i, BODY_BYTES);
+            assertThat(pop()).hasSize(1);
+            idle(1, 0);
+        }
+        rig.send("audit", 0);
+
+        for (int attempt = 0; attempt < 2; attempt++) {
+            idle(1, HOUR);
+            rig.kill();
+            rig.open();
+            idle(20, 0);
+            assertThat(idle(20, 0)).isZero();
+            assertThat(pop().size() + pop().size()).isEqualTo(messages);
+        }
+
+        assertThat(rig.consume("audit", 0, null)).hasSize(1);
+    }
+
+    @Test
     void checkBacksDoNotWriteTheMessageAgainAndTheirCountIsKept() throws IOException {
         store(Waiting.TRANSACTIONS, "abandoned", BODY_BYTES);
         assertThat(idle(10, HOUR)).as("with no producer").isZero();
