@@ -359,6 +359,13 @@ class SettingsTest {
         assertThat(read(key + "=1").inForce()).isNotEmpty();
     }
 
+    /** After updateBrokerConfig, RocketMQ saves every field of its settings, also those that no file can set. */
+    @ParameterizedTest
+    @ValueSource(strings = {"isBrokerContainer", "isEnableBatchPush", "isScanAvailableNameSrv", "timerWarmEnable"})
+    void keysThatRocketMqWritesIntoItsFileStart(String key) throws IOException {
+        assertThat(read(key + "=false").inForce()).isNotEmpty();
+    }
+
     @Test
     void theVariablesThatKubernetesInjectsAreNotSettings() throws IOException {
         Reading reading = Reading.of(
