@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.body.LockedQueues;
@@ -19,6 +21,7 @@ import io.keelmq.protocol.internal.request.PullResponse;
 import io.keelmq.protocol.internal.request.QueryOffsetRequest;
 import io.keelmq.protocol.internal.request.UnregisterRequest;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -175,6 +178,65 @@ class DifferentSubscriptionsTest extends BrokerFixture {
             assertThat(read(member, 2)).isEqualTo("[] -> 0");
             assertThat(read(member, 0)).startsWith(member.equals(old) ? "[paid]" : "[refunded]");
         }
+    }
+
+    @Test
+    void aPullAheadOfItsHeartbeatDoesNotPassAMembersMessages() throws IOException {
+        old = connectWithTopic(1);
+        updated = connect();
+        updated.ok(member("new", "paid || refunded"));
+        store("paid", "nobody", "refunded", "paid");
+
+        assertThat(PullResponse.decode(old.call(pull(0, 0, "paid"))).nextOffset())
+                .isEqualTo(2);
+
+        updated.ok(commit(4));
+        assertThat(PullResponse.decode(old.call(pull(2, 0, "paid"))).nextOffset())
+                .isEqualTo(4);
+    }
+
+    @Test
+    void aMemberThatDoesNotPullHoldsUpNothingButWhatItHasInFlight() throws IOException {
+        join("paid", "paid || refunded");
+        store("paid");
+        assertThat(read(old, 0)).isEqualTo("[paid] -> 1");
+        store("paid");
+
+        time.advance(Duration.ofSeconds(3));
+        assertThat(read(updated, 0)).isEqualTo("[] -> 0");
+        old.ok(commit(1));
+        assertThat(read(updated, 0)).isEqualTo("[] -> 1");
+
+        time.advance(Duration.ofSeconds(3));
+        assertThat(read(updated, 1)).isEqualTo("[paid] -> 2");
+    }
+
+    @Test
+    void aMemberThatKeepsToOtherQueuesGetsItsMessagesThroughTheRetryTopic() throws IOException {
+        String retries = Names.RETRY_PREFIX + GROUP;
+        join("paid", "paid || refunded");
+        List<Subscription> withRetries = List.of(
+                new Subscription(TOPIC, "paid || refunded", Subscription.TAG, 1),
+                new Subscription(retries, Subscription.ALL, Subscription.TAG, 1));
+        store("refunded", "nobody", "paid", "refunded");
+        assertThat(read(old, 0)).isEqualTo("[] -> 0");
+        time.advance(Duration.ofSeconds(3));
+        assertThat(read(old, 0)).as("nobody would read a copy").isEqualTo("[] -> 0");
+
+        updated.ok(new Heartbeat("new", List.of(), List.of(new Heartbeat.Membership(GROUP, true, false, withRetries)))
+                .encode());
+        assertThat(read(old, 0)).as("it may be on its way").isEqualTo("[] -> 0");
+        time.advance(Duration.ofSeconds(3));
+        assertThat(read(old, 0)).isEqualTo("[paid] -> 4");
+
+        await().until(() -> endOf(old, retries) == 2);
+        List<RecordView> copies = records(
+                updated.ok(PullRequest.of(GROUP, retries, 0, 0, 32, 0, "*").encode()));
+        assertThat(bodies(copies)).containsExactly("refunded", "refunded");
+        assertThat(copies).allSatisfy(copy -> {
+            assertThat(copy.reconsumeTimes()).isZero();
+            assertThat(copy.properties().value(Properties.RETRY_TOPIC)).isEqualTo(TOPIC);
+        });
     }
 
     @Test

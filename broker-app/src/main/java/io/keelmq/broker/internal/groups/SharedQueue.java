@@ -29,10 +29,16 @@ import org.jspecify.annotations.Nullable;
  * So a message that only one subgroup wants needs no copy. One that several want goes to the subgroup with the highest
  * rank. The others wait before it until it is committed, so that they can take it if that subgroup leaves. Cursors are
  * kept in memory only: when they are lost, messages after the stored offset are repeated.
+ *
+ * <p>A subgroup whose members have fixed shares of the queues may never come to this one. It gets copies through the
+ * group's retry topic.
  */
 final class SharedQueue {
     /** After so long without progress, a subgroup no longer holds up others. Longer than any pull is held. */
     private static final long STALE_NANOS = TimeUnit.SECONDS.toNanos(90);
+
+    /** How long a subgroup is waited for that has nothing in flight, and does not pull. */
+    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private static final long NONE = -1;
 
@@ -59,6 +65,9 @@ final class SharedQueue {
     /** In a group that keeps order, the subgroup that others have last had to wait for. */
     private @Nullable Subgroup lastAwaited;
 
+    /** Since when messages have waited for a subgroup that has no cursor; null if none do. */
+    private @Nullable Long absentSinceNanos;
+
     /** The hold of a reset ends when one member has seen it. These subgroups are still to be sent to its offset. */
     private final Set<Subgroup> toBeReset = new HashSet<>(0);
 
@@ -77,11 +86,13 @@ final class SharedQueue {
         if (current != stored) {
             stored = current;
             cursors.clear();
+            absentSinceNanos = null;
         }
     }
 
     private Cursor cursorOf(Subgroup subgroup, long offset) {
         return cursors.computeIfAbsent(subgroup, absent -> {
+            absentSinceNanos = null;
             Cursor cursor = new Cursor();
             cursor.start = offset;
             cursor.committed = stored == NONE ? offset : Math.min(offset, stored);
@@ -214,7 +225,9 @@ final class SharedQueue {
                             ? hasPriority(other, outranksOwn, ordered, offset)
                             : mustGoFirst(other, ordered, offset))) {
                 lastAwaited = wanted ? lastAwaited : other;
-                return Arbiter.Verdict.WAIT;
+                return wanted || ordered || !mayForward(subscribers, wants)
+                        ? Arbiter.Verdict.WAIT
+                        : Arbiter.Verdict.FORWARD;
             }
         }
         if (!wanted) { // left to the pull's own filter, which may be newer than the heartbeat; retries have none
@@ -222,6 +235,21 @@ final class SharedQueue {
         }
         cursorOf(own, offset).served = offset + 1;
         return Arbiter.Verdict.ALLOW;
+    }
+
+    /** Whether those who want a message have stayed away from this queue, and would find it in the retry topic. */
+    private boolean mayForward(List<Subgroup> subscribers, Predicate<Subgroup> wants) {
+        List<Subgroup> wanting = subscribers.stream().filter(wants).toList();
+        if (key.topic().startsWith(Names.RETRY_PREFIX)
+                || wanting.stream().anyMatch(cursors::containsKey)
+                || wanting.stream().noneMatch(subgroup -> subgroup.subscribesTo(Names.RETRY_PREFIX + key.group()))) {
+            return false;
+        }
+        long nowNanos = time.monotonicNanos();
+        if (absentSinceNanos == null) {
+            absentSinceNanos = nowNanos;
+        }
+        return nowNanos - absentSinceNanos >= IDLE_NANOS;
     }
 
     /** A retry goes by the filters for the topic that it came from. If none matches any more, anybody may take it. */
@@ -248,10 +276,12 @@ final class SharedQueue {
     /** For a message that both want: whether the other subgroup has it in flight, or will get it. */
     private boolean hasPriority(Subgroup other, boolean outranks, boolean ordered, long offset) {
         Cursor cursor = cursors.get(other);
-        return cursor != null
-                && offset >= cursor.start
-                && (outranks || offset < cursor.served)
-                && (ordered || time.monotonicNanos() - cursor.progressNanos < STALE_NANOS);
+        if (cursor == null || offset < cursor.start) {
+            return false;
+        }
+        boolean inFlight = offset < cursor.served;
+        return (outranks || inFlight)
+                && (ordered || time.monotonicNanos() - cursor.progressNanos < (inFlight ? STALE_NANOS : IDLE_NANOS));
     }
 
     /** For a message that only the other subgroup wants. Until that has a cursor, nothing else holds the offset back. */

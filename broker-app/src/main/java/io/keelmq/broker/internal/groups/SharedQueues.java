@@ -1,10 +1,12 @@
 package io.keelmq.broker.internal.groups;
 
+import io.keelmq.broker.internal.filter.Filters;
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.read.Arbiter;
 import io.keelmq.store.internal.read.PullResult;
@@ -16,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.LongFunction;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,6 +91,29 @@ public final class SharedQueues {
         }
         queue.onPull(subgroup, offset);
         return new Reader(key, queue, subgroup);
+    }
+
+    /**
+     * For a pull that is no member's, as after a reconnect and before the next heartbeat. Its commits move the group's
+     * offset, so it stops before a message that it does not want and a member has yet to consume.
+     */
+    public Arbiter arbiterOfNonMember(OffsetKey key, Subscription own) {
+        return () -> {
+            List<Subgroup> others = subscribersOf(key).stream()
+                    .filter(subgroup -> !subgroup.has(own))
+                    .toList();
+            if (others.isEmpty()) {
+                return null;
+            }
+            long committed =
+                    offsets.committed(key.group(), key.topic(), key.queueId()).orElse(0);
+            Predicate<RecordView> wanted = Filters.matcherOf(own);
+            return message -> message.queueOffset() >= committed
+                            && !wanted.test(message)
+                            && others.stream().anyMatch(other -> other.wants(key.topic(), message))
+                    ? Arbiter.Verdict.WAIT
+                    : Arbiter.Verdict.ALLOW;
+        };
     }
 
     /** Where the client on this connection is to go on. */

@@ -17,6 +17,7 @@ import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.Release;
 import io.keelmq.protocol.internal.request.PullRequest;
+import io.keelmq.store.internal.read.Arbiter;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.OffsetKey;
@@ -105,13 +106,16 @@ public final class PullHandler {
         if (!reply.oneWay()) {
             int maxBytes = pull.maxBytes() > 0 ? Math.min(pull.maxBytes(), MAX_BYTES) : DEFAULT_BYTES;
             SharedQueues.Reader shared = queues.beginPull(key, reply.connection(), pull.queueOffset());
+            Arbiter arbiter = shared != null || (member != null && member.broadcasting())
+                    ? shared
+                    : queues.arbiterOfNonMember(key, subscription);
             PullQuery query = new PullQuery(
                     topic,
                     pull.queueId(),
                     pull.queueOffset(),
                     pull.maxMessages() > 0 ? Math.min(pull.maxMessages(), MAX_MESSAGES) : DEFAULT_MESSAGES,
                     maxBytes,
-                    filters.selector(subscription, shared));
+                    filters.selector(subscription, arbiter));
             polling.read(new Pull(
                     reply,
                     group.name().equals(Groups.TOOLS_GROUP) ? null : group.name(),

@@ -54,6 +54,18 @@ public final class Copies {
         return message;
     }
 
+    /** Adds a copy to the group's retry topic that is due at once, and uses up no retry. */
+    void forward(String group, RecordView record) throws IOException {
+        decisions.requireSpace();
+        Topic topic = retryTopic(group, Names.RETRY_PREFIX + group);
+        MessageDraft copy = of(record);
+        // With these it could pass for another group's POP retry.
+        copy.properties().remove(Properties.ORIGIN_GROUP).remove(Properties.FIRST_POP_TIME);
+        if (!decisions.add(topic, 0, copy)) {
+            throw new IOException("the message at position " + record.position() + " is too large to be copied");
+        }
+    }
+
     void keepDurability(MessageDraft copy) {
         String origin = copy.properties().value(Properties.RETRY_TOPIC);
         decisions.asDurableAs(origin == null ? null : metadata.topic(origin));

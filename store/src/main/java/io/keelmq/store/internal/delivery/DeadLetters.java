@@ -77,10 +77,16 @@ public final class DeadLetters {
         List<CompletableFuture<Void>> writes = new ArrayList<>();
         for (PassedOver passedOver : messages) {
             byte[] record = lookups.byPosition(passedOver.position()).orElse(null);
-            if (record != null) {
-                addOnce(group, RecordView.of(record), passedOver.reason());
-                writes.add(decisions.write().durable());
+            if (record == null) {
+                continue;
             }
+            DeadReason reason = passedOver.reason();
+            if (reason == null) {
+                copies.forward(group, RecordView.of(record));
+            } else {
+                addOnce(group, RecordView.of(record), reason);
+            }
+            writes.add(decisions.write().durable());
         }
         return CompletableFuture.allOf(writes.toArray(CompletableFuture<?>[]::new));
     }

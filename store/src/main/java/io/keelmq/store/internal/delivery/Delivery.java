@@ -47,7 +47,7 @@ public final class Delivery {
         return decide(() -> parts.retries.giveUp(group, message));
     }
 
-    /** A message that is among the group's dead letters already is not added again. */
+    /** See {@link PassedOver}. A message that is among the group's dead letters already is not added again. */
     public CompletableFuture<Void> deadLetter(String group, List<PassedOver> messages) {
         return decide(() -> parts.deadLetters.addAll(group, messages));
     }

@@ -11,6 +11,8 @@ public interface Arbiter {
         ALLOW,
         /** The reader moves past the message. */
         SKIP,
+        /** The reader moves past the message, which is copied to the group's retry topic for another reader. */
+        FORWARD,
         /** The read stops before the message, until another reader has dealt with it. */
         WAIT
     }

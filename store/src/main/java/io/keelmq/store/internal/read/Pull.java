@@ -105,6 +105,9 @@ final class Pull {
                         waits = true;
                         return false;
                     }
+                    if (verdict == Arbiter.Verdict.FORWARD) {
+                        passedOver.add(new PassedOver(position, null));
+                    }
                     judge(reader.record(), position, tagMatches && verdict == Arbiter.Verdict.ALLOW);
                 }
             }
