@@ -24,7 +24,8 @@ class AutomaticCommitTest extends SdkTest {
         FOR_LOOP(2, 4, 5),
         FOR_EACH(2, 4, 5),
         STREAM(2, 4, 5),
-        INDEX(2, 4, 4),
+        INDEX(2, 4, 5),
+        INDEX_TO_FIXED_END(2, 4, 4),
         LOOP_AFTER_LOGGING(2, 4, 5),
         COPY(0, 0, 0),
         COPY_BY_ITERATOR(0, 0, 0),
@@ -55,7 +56,14 @@ class AutomaticCommitTest extends SdkTest {
                 }
                 case FOR_EACH -> polled.forEach(handle);
                 case STREAM -> polled.stream().map(ReceivedMessage::bodyText).forEach(handler);
-                case INDEX -> IntStream.range(0, polled.size()).forEach(i -> handle.accept(polled.get(i)));
+                case INDEX -> {
+                    for (int i = 0; i < polled.size(); i++) {
+                        String body = polled.get(i).bodyText();
+                        assertThat(i).isLessThan(polled.size()); // as a log line would ask
+                        handler.accept(body);
+                    }
+                }
+                case INDEX_TO_FIXED_END -> IntStream.range(0, polled.size()).forEach(i -> handle.accept(polled.get(i)));
                 case COPY, COPY_AFTER_LOGGING -> new ArrayList<>(polled).forEach(handle);
                 case COPY_BY_ITERATOR -> new ConcurrentLinkedQueue<>(polled).forEach(handle);
                 case COLLECTED_STREAM -> bodies(polled).forEach(handler);
@@ -98,6 +106,38 @@ class AutomaticCommitTest extends SdkTest {
         assertThat(committedAfter(style, 2)).isEqualTo(style.afterThird);
         assertThat(committedAfter(style, COUNT - 1)).isEqualTo(style.afterLast);
         assertThat(committedAfter(style, COUNT)).isEqualTo(style.afterNone);
+    }
+
+    @Test
+    void theNextPollRepeatsTheLastMessageIfALoopByIndexHasFailedOnIt() {
+        createTopic(1);
+        sendAll(numbers(0, COUNT));
+        PullConsumer consumer = open(start(group));
+
+        for (int size : List.of(COUNT, 1)) {
+            List<ReceivedMessage> polled = consumer.poll(PATIENCE);
+            assertThat(polled.size()).isEqualTo(size);
+            assertThatThrownBy(() -> Style.INDEX.run(polled, failingOn(COUNT - 1)))
+                    .hasMessageContaining("down");
+        }
+
+        assertThat(bodies(consumer.poll(PATIENCE))).isEqualTo(numbers(COUNT - 1, COUNT));
+    }
+
+    @Test
+    void theNextPollRepeatsAllOfAStreamThatHasFailed() {
+        createTopic(1);
+        sendAll(numbers(0, COUNT));
+        PullConsumer consumer = open(start(group));
+
+        assertThatThrownBy(() -> Style.SORTED_STREAM.run(consumer.poll(PATIENCE), failingOn(2)))
+                .hasMessageContaining("down");
+        assertThatThrownBy(() -> consumer.poll(PATIENCE).parallelStream()
+                        .map(ReceivedMessage::bodyText)
+                        .forEach(failingOn(2)))
+                .hasMessageContaining("down");
+
+        assertThat(bodies(consumer.poll(PATIENCE))).isEqualTo(numbers(0, COUNT));
     }
 
     @Test

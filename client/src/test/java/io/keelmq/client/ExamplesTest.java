@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -40,7 +41,8 @@ class ExamplesTest {
         String classPath = System.getProperty("java.class.path");
         Path output = folder.resolve("output");
 
-        try (EmbeddedBroker broker = EmbeddedBroker.start()) {
+        try (EmbeddedBroker broker = EmbeddedBroker.start(
+                Map.of("storePathRootDir", folder.resolve("store").toString()))) {
             try (Producer producer = Producer.builder(broker.nameService()).build()) {
                 if (example.contains("\"payments\"")) {
                     producer.send(Message.builder("payments")

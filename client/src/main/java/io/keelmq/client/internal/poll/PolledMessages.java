@@ -5,12 +5,14 @@ import io.keelmq.client.internal.message.StoredMessage;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.ListIterator;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.RandomAccess;
+import java.util.Set;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.stream.Stream;
@@ -24,7 +26,16 @@ import org.jspecify.annotations.Nullable;
 final class PolledMessages extends AbstractList<ReceivedMessage> implements RandomAccess {
     private static final int NO_LOOP = -1;
 
+    /** Enough to reach the application's code through a wrapper of the list. */
+    private static final int CALLER_FRAMES = 5;
+
     private final List<StoredMessage> messages;
+
+    /** The places in the code that have asked for the size before a loop began. One may be that loop's condition. */
+    private final Set<CallSite> sizeCallers = new HashSet<>();
+
+    /** The places that have turned out to be a loop's condition, in this poll or an earlier one. */
+    private final Set<CallSite> loopConditions;
 
     /** For each message that the loop has moved past: its read count then, or null if the loop did not read it. */
     private final List<@Nullable Integer> readsWhenPassed = new ArrayList<>();
@@ -35,14 +46,26 @@ final class PolledMessages extends AbstractList<ReceivedMessage> implements Rand
     private boolean byIndex;
     private int readsAtArrival;
 
-    PolledMessages(List<StoredMessage> messages) {
+    /** A place in the code, by the bytecode index in each of the innermost stack frames. */
+    record CallSite(List<Integer> indexes) {
+        static CallSite current() {
+            return new CallSite(StackWalker.getInstance()
+                    .walk(frames -> frames.limit(CALLER_FRAMES)
+                            .map(StackWalker.StackFrame::getByteCodeIndex)
+                            .toList()));
+        }
+    }
+
+    PolledMessages(List<StoredMessage> messages, Set<CallSite> loopConditions) {
         this.messages = messages;
+        this.loopConditions = loopConditions;
     }
 
     /** How many messages count as finished when the application asks for more: all, unless it left a loop early. */
     synchronized int finishedAtNextPoll() {
-        // A loop by index shows no end, and get(0) is the usual way to take a single message.
-        return position == NO_LOOP || (byIndex && position == size() - 1) ? size() : position;
+        // A loop that does not ask for the size in each turn shows no end, and get(0) often takes a single message.
+        boolean showsNoEnd = byIndex && Collections.disjoint(sizeCallers, loopConditions);
+        return position == NO_LOOP || (showsNoEnd && position == messages.size() - 1) ? messages.size() : position;
     }
 
     /**
@@ -76,12 +99,30 @@ final class PolledMessages extends AbstractList<ReceivedMessage> implements Rand
             return; // a later loop has taken this one's place
         }
         position = index;
-        readsAtArrival = index < size() ? messages.get(index).reads() : 0;
+        readsAtArrival = index < messages.size() ? messages.get(index).reads() : 0;
+    }
+
+    /** A loop by index has ended when it evaluates its condition again after the last message. */
+    @Override
+    public synchronized int size() {
+        boolean atLast = position == messages.size() - 1;
+        if (position == NO_LOOP || (byIndex && (position == 0 || atLast))) {
+            CallSite caller = CallSite.current();
+            if (position == NO_LOOP) {
+                sizeCallers.add(caller);
+            } else if (sizeCallers.contains(caller)) {
+                loopConditions.add(caller);
+                if (atLast) {
+                    arriveAt(messages.size());
+                }
+            }
+        }
+        return messages.size();
     }
 
     @Override
-    public int size() {
-        return messages.size();
+    public boolean isEmpty() {
+        return messages.isEmpty();
     }
 
     @Override
@@ -103,15 +144,15 @@ final class PolledMessages extends AbstractList<ReceivedMessage> implements Rand
 
             @Override
             public boolean hasNext() {
-                if (next == size()) {
+                if (next == messages.size()) {
                     arriveAt(next);
                 }
-                return next < size();
+                return next < messages.size();
             }
 
             @Override
             public ReceivedMessage next() {
-                if (next == size()) {
+                if (next == messages.size()) {
                     throw new NoSuchElementException();
                 }
                 arriveAt(next);
@@ -124,7 +165,14 @@ final class PolledMessages extends AbstractList<ReceivedMessage> implements Rand
     @Override
     public Stream<ReceivedMessage> stream() {
         return ForEachDetector.stream(
-                () -> Spliterators.spliterator(iterator(), size(), Spliterator.ORDERED), this::spliterator);
+                () -> Spliterators.spliterator(iterator(), messages.size(), Spliterator.ORDERED),
+                this::spliterator,
+                () -> arriveAt(0));
+    }
+
+    @Override
+    public Stream<ReceivedMessage> parallelStream() {
+        return stream().parallel();
     }
 
     /** The messages for any use but a loop. It is unknown from here on how far the application is. */

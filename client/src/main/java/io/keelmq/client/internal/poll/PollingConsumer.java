@@ -28,6 +28,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,6 +48,7 @@ public final class PollingConsumer implements PullConsumer {
     private final @Nullable Assigned assigned;
     private final boolean autoCommit;
     private final int maxPollMessages;
+    private final Set<PolledMessages.CallSite> loopConditions = ConcurrentHashMap.newKeySet();
 
     // Guarded by this.
     private final List<Claim> polled = new ArrayList<>();
@@ -120,7 +122,7 @@ public final class PollingConsumer implements PullConsumer {
             }
         }
         if (autoCommit && !messages.isEmpty()) {
-            lastPoll = new PolledMessages(messages);
+            lastPoll = new PolledMessages(messages, loopConditions);
             return lastPoll;
         }
         return Collections.unmodifiableList(messages);
