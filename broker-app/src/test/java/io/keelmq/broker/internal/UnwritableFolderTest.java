@@ -5,9 +5,12 @@ import static org.awaitility.Awaitility.await;
 
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.protocol.internal.ResponseCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -33,5 +36,23 @@ class UnwritableFolderTest extends BrokerFixture {
 
         Files.delete(folder);
         await().untilAsserted(() -> assertThat(get("/health/ready").body()).doesNotContain("degraded"));
+    }
+
+    @Test
+    void sendsAreRefusedBeforeTheUnwrittenIndexFillsTheHeap() throws IOException {
+        RawClient client = connectWithTopic(1);
+        Path index = config().store().root().resolve("index");
+        Files.deleteIfExists(index);
+        Files.createFile(index);
+        String keys = "KEYS=" + String.join(" ", numbered(2000));
+
+        await().atMost(Duration.ofSeconds(60))
+                .pollInterval(Duration.ofMillis(1))
+                .until(() -> String.valueOf(client.call(sendWith("b", keys)).remark())
+                        .contains("cannot be written"));
+
+        Files.delete(index);
+        await().atMost(Duration.ofSeconds(60))
+                .until(() -> client.call(send("b")).code() == ResponseCode.SUCCESS);
     }
 }

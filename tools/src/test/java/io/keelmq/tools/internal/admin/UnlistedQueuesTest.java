@@ -9,6 +9,7 @@ import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.io.IOException;
+import java.nio.file.Files;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -35,7 +36,11 @@ class UnlistedQueuesTest extends AdminFixture {
     }
 
     @Test
-    void exportConsumeAndLookUpsReadThem() {
+    void exportConsumeAndLookUpsReadThemAlsoAfterARebuild() throws IOException {
+        broker.close();
+        Files.delete(folder.resolve("store/keel/checkpoint"));
+        broker.startAgain();
+
         assertThat(admin("export -t orders").objects())
                 .map(line -> line.get("body"))
                 .containsExactlyInAnyOrder("m0", "m1", "m2", "m3");
