@@ -105,14 +105,16 @@ class DenyByDefaultTest extends SecuredFixture {
         startSecured();
         assertThat(operations()).hasSizeGreaterThan(15);
         for (MatchResult operation : operations()) {
-            String path = "/api/" + operation.group(2) + "?topic=orders&group=billing";
+            String path = "/api/" + operation.group(2) + "?topic=orders&group=billing&name=orders";
             String json = operation.group(1).equals("change") ? "{'topic':'orders','group':'billing'}" : "";
 
             http("ops", "wrong", path, json).isRefused(401, "secret is wrong");
             http("nobody", path, json).isRefused(403, "the user nobody may not");
             as("nobody")
                     .refused(
-                            new OperationRequest(operation.group(2), Map.of("topic", TOPIC, "group", GROUP)).encode(),
+                            new OperationRequest(
+                                            operation.group(2), Map.of("topic", TOPIC, "group", GROUP, "name", TOPIC))
+                                    .encode(),
                             ResponseCode.NO_PERMISSION,
                             "may not");
             assertThat(http("ops", path, json).status()).as(path).isIn(200, 400, 404);
