@@ -33,6 +33,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The scripts build elsewhere, so that classes they compiled unchecked never pass for checked ones. -->
     <build.folder>target</build.folder>
+    <!-- Tests are short, so the optimising compiler would cost more than it gains. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <excludedGroups>slow</excludedGroups>
     <ratis.version>3.2.2</ratis.version>
     <rocketmq.version>5.5.0</rocketmq.version>
   </properties>
@@ -252,6 +255,19 @@
   </build>
 
   <profiles>
+    <!-- Adds the tests with the tag "slow": fuzzing, abuse and the long faults of a replica set.
+         It is also on when -Dtest chooses the tests, so that a slow one can be named. -->
+    <profile>
+      <id>slow</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <!-- On unless -Dquick is given, as the start script does. -->
     <profile>
       <id>checks</id>

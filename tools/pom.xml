@@ -152,7 +152,6 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
             <keelmq.checkout>${project.basedir}/..</keelmq.checkout>
             <keelmq.archive>${project.build.directory}/keelmq-${project.version}.tar.gz</keelmq.archive>

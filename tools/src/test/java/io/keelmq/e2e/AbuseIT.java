@@ -26,10 +26,12 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A broker with a 256 MB heap, one client that behaves, and a mob that goes past every limit and lets go of nothing. */
+@Tag("slow")
 class AbuseIT {
     private static final int LARGE_BYTES = 4_000_000;
 

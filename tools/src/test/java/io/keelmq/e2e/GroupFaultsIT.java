@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** One fault after another under load, each kind once in turn; after the first round, also those that overlap. {@code -Dfaults} says how many, and {@code -Dfaults.seed} in which order. */
 @EnabledOnOs(OS.LINUX)
+@Tag("slow")
 class GroupFaultsIT {
     private enum Fault {
         KILL_LEADER,

@@ -12,10 +12,12 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Docker Compose gives its containers such names. Real processes, as a JVM reads its hosts file only at its start. */
+@Tag("slow")
 class UnderscoreHostsIT {
     @TempDir
     Path folder;

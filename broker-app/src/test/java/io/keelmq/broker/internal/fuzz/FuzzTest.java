@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Runs Jazzer on each parser: for a few thousand inputs from a fixed seed or, with {@code -Dfuzz.seconds}, for so long
  * from a random one. {@code -Dfuzz.only} chooses targets by a regular expression.
  */
+@Tag("slow")
 class FuzzTest {
     private static final int SHORT_RUN_INPUTS = 2000;
 

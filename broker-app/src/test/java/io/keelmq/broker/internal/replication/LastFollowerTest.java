@@ -16,12 +16,14 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.thirdparty.io.grpc.Status;
 import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A leader that has gone on from a snapshot, and needs every answer of its only follower. */
+@Tag("slow")
 class LastFollowerTest {
     private static final String NODE = "leader";
     private static final long SNAPSHOT_INDEX = 40;

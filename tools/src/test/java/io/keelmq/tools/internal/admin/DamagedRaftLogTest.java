@@ -12,9 +12,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Two nodes have acknowledged three messages. One of them is away, and the other's Raft log is damaged at the second. */
+@Tag("slow")
 class DamagedRaftLogTest extends WithGroup {
     private int intact;
     private int damaged;

@@ -28,8 +28,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class GroupMendingTest extends WithGroup {
     @Test
     void nodesThatWereAwayOrWipedCatchUpBehindPurgeAndExpiry() throws IOException {
