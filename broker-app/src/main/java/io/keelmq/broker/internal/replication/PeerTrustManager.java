@@ -1,23 +1,20 @@
 package io.keelmq.broker.internal.replication;
 
+import io.keelmq.protocol.internal.tls.HostTrustManager;
 import java.io.IOException;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
-import java.util.Collection;
-import java.util.List;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedTrustManager;
 import org.apache.ratis.thirdparty.io.grpc.util.AdvancedTlsX509TrustManager;
 
 /**
- * Checks the other nodes' certificates. The JDK rejects a host name with an underscore before it looks at the certificate, so for
- * such a host the JDK checks the chain, and this class the name. Any thread.
+ * Checks the other nodes' certificates. A host name with an underscore is treated as in {@link HostTrustManager}.
+ * Any thread.
  */
 final class PeerTrustManager extends X509ExtendedTrustManager {
-    private static final int DNS_NAME = 2;
-
     private final AdvancedTlsX509TrustManager chainAndName;
     private final AdvancedTlsX509TrustManager chainOnly;
 
@@ -42,18 +39,7 @@ final class PeerTrustManager extends X509ExtendedTrustManager {
             return;
         }
         chainOnly.checkServerTrusted(chain, authType, engine);
-        Collection<List<?>> names = chain[0].getSubjectAlternativeNames();
-        if (names == null
-                || names.stream()
-                        .noneMatch(name -> name.get(0).equals(DNS_NAME) && covers((String) name.get(1), host))) {
-            throw new CertificateException("the certificate has no subject alternative name that matches " + host);
-        }
-    }
-
-    /** A wildcard stands for the first label alone. */
-    private static boolean covers(String name, String host) {
-        int dot = host.indexOf('.');
-        return name.equalsIgnoreCase(host) || (dot > 0 && name.equalsIgnoreCase("*" + host.substring(dot)));
+        HostTrustManager.requireName(chain[0], host);
     }
 
     @Override

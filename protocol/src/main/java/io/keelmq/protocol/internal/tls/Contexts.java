@@ -9,10 +9,14 @@ import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** TLS 1.3 and 1.2, by the JDK. */
@@ -33,7 +37,24 @@ public final class Contexts {
 
     /** With no {@code authorities}, those that the JVM trusts. */
     public static SslContext forClient(@Nullable Path authorities, @Nullable Identity identity) throws IOException {
-        return build(client(identity), authorities);
+        try {
+            TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            factory.init(authorities == null ? null : keyStoreOf(certificatesIn(authorities)));
+            X509ExtendedTrustManager jdk = (X509ExtendedTrustManager) factory.getTrustManagers()[0];
+            return build(client(identity).trustManager(new HostTrustManager(jdk)), null);
+        } catch (GeneralSecurityException e) {
+            throw new IOException("the trusted certificates are not usable: " + e.getMessage(), e);
+        }
+    }
+
+    private static KeyStore keyStoreOf(List<X509Certificate> certificates)
+            throws IOException, GeneralSecurityException {
+        KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+        store.load(null, null);
+        for (X509Certificate certificate : certificates) {
+            store.setCertificateEntry(Integer.toString(store.size()), certificate);
+        }
+        return store;
     }
 
     public static List<X509Certificate> certificatesIn(Path file) throws IOException {
