@@ -12,7 +12,7 @@
   <description>The broker and its name service</description>
 
   <properties>
-    <forkCount>2</forkCount>
+    <forkCount>4</forkCount>
   </properties>
 
   <dependencies>

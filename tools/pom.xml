@@ -12,7 +12,7 @@
   <description>Admin commands, offline store tools and the release archive</description>
 
   <properties>
-    <forkCount>2</forkCount>
+    <forkCount>4</forkCount>
   </properties>
 
   <dependencies>

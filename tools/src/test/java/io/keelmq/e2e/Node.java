@@ -1,7 +1,7 @@
 package io.keelmq.e2e;
 
+import io.keelmq.tools.internal.GroupPorts;
 import java.io.IOException;
-import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -12,32 +12,20 @@ record Node(Path folder, int nameServicePort, int listenPort, int httpPort) {
 
     static Node in(Path folder, String... settings) throws IOException {
         Files.createDirectories(folder);
-        while (true) {
-            try (ServerSocket broker = listen(0);
-                    ServerSocket vip = listen(broker.getLocalPort() - 2);
-                    ServerSocket nameService = listen(0);
-                    ServerSocket http = listen(0)) {
-                Node node = new Node(folder, nameService.getLocalPort(), vip.getLocalPort() + 2, http.getLocalPort());
-                Files.writeString(Path.of(node.conf()), """
-                        namesrvListenPort=%d
-                        listenPort=%d
-                        storePathRootDir=%s
-                        mappedFileSizeCommitLog=1M
-                        maxHashSlotNum=1000
-                        maxIndexNum=10000
-                        %s
-                        httpListenPort=%d
-                        """.formatted(
-                                node.nameServicePort,
-                                node.listenPort,
-                                node.store(),
-                                String.join("\n", settings),
-                                node.httpPort));
-                return node;
-            } catch (BindException vipPortTaken) {
-                // The system will choose another port.
-            }
-        }
+        GroupPorts ports = GroupPorts.free();
+        Node node = new Node(folder, ports.nameService(), ports.broker(), ports.http());
+        Files.writeString(Path.of(node.conf()), """
+                namesrvListenPort=%d
+                listenPort=%d
+                storePathRootDir=%s
+                mappedFileSizeCommitLog=1M
+                maxHashSlotNum=1000
+                maxIndexNum=10000
+                %s
+                httpListenPort=%d
+                """.formatted(
+                node.nameServicePort, node.listenPort, node.store(), String.join("\n", settings), node.httpPort));
+        return node;
     }
 
     static ServerSocket listen(int port) throws IOException {
