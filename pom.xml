@@ -22,6 +22,7 @@
     <module>consumequeue</module>
     <module>indexfile</module>
     <module>store</module>
+    <module>common</module>
     <module>protocol</module>
     <module>broker-app</module>
     <module>client</module>
@@ -65,6 +66,11 @@
       <dependency>
         <groupId>io.keelmq</groupId>
         <artifactId>keelmq-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelmq</groupId>
+        <artifactId>keelmq-common</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -17,6 +17,10 @@
       <artifactId>keelmq-message</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.keelmq</groupId>
+      <artifactId>keelmq-common</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
     </dependency>

@@ -8,7 +8,7 @@ import io.keelmq.broker.EmbeddedBroker;
 import io.keelmq.client.Filter;
 import io.keelmq.client.Message;
 import io.keelmq.client.MessageHandler;
-import io.keelmq.protocol.internal.file.PrivateFile;
+import io.keelmq.common.internal.file.PrivateFile;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;

@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.keelmq.client.Message;
 import io.keelmq.client.Producer;
 import io.keelmq.client.SendResult;
-import io.keelmq.protocol.internal.file.PrivateFile;
+import io.keelmq.common.internal.file.PrivateFile;
 import io.keelmq.tools.internal.EmbeddedGroup;
 import java.nio.file.Files;
 import java.nio.file.Path;

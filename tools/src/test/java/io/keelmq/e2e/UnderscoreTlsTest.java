@@ -2,8 +2,8 @@ package io.keelmq.e2e;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keelmq.protocol.internal.tls.Contexts;
-import io.keelmq.protocol.internal.tls.Identity;
+import io.keelmq.common.internal.tls.Contexts;
+import io.keelmq.common.internal.tls.Identity;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.ssl.ClientAuth;

@@ -1,7 +1,7 @@
 package io.keelmq.broker.internal;
 
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.network.Listener;
+import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.message.internal.Host;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;

@@ -3,7 +3,7 @@ package io.keelmq.broker.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.protocol.internal.file.PrivateFile;
+import io.keelmq.common.internal.file.PrivateFile;
 import io.keelmq.protocol.internal.request.PutTopicRequest;
 import java.io.IOException;
 import java.nio.file.Files;

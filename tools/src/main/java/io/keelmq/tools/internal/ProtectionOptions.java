@@ -2,8 +2,8 @@ package io.keelmq.tools.internal;
 
 import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.client.internal.connection.TlsFiles;
-import io.keelmq.protocol.internal.users.User;
-import io.keelmq.protocol.internal.users.UsersFile;
+import io.keelmq.common.internal.users.User;
+import io.keelmq.common.internal.users.UsersFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.keelmq.tools.internal;
 
-import io.keelmq.protocol.internal.time.TimeParser;
+import io.keelmq.common.internal.time.TimeParser;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;

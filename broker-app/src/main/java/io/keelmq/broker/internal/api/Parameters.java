@@ -2,10 +2,10 @@ package io.keelmq.broker.internal.api;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.broker.internal.network.Caller;
+import io.keelmq.common.internal.time.TimeParser;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Fields;
-import io.keelmq.protocol.internal.time.TimeParser;
 import java.time.Clock;
 import java.time.ZoneId;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.keelmq.broker.internal.nameservice;
 
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.network.Handler;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.replication.Group;
+import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.protocol.internal.ResponseCode;
 import java.util.List;
 import java.util.Objects;

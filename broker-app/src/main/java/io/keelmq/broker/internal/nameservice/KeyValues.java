@@ -1,9 +1,9 @@
 package io.keelmq.broker.internal.nameservice;
 
 import io.keelmq.broker.internal.metadata.MetadataWriter;
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.network.Weight;
+import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.KeyQueues;

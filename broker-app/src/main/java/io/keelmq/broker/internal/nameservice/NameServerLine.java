@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.nameservice;
 
-import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameLayout;

@@ -1,11 +1,11 @@
 package io.keelmq.broker.internal.nameservice;
 
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.replication.GroupSettings;
 import io.keelmq.broker.internal.security.SecurityConfig;
+import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.common.internal.tls.Contexts;
+import io.keelmq.common.internal.users.UsersFile;
 import io.keelmq.protocol.internal.frame.Signer;
-import io.keelmq.protocol.internal.tls.Contexts;
-import io.keelmq.protocol.internal.users.UsersFile;
 import io.netty.handler.ssl.JdkSslContext;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.keelmq.broker.internal.nameservice;
 
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.topics.Topics;
+import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;

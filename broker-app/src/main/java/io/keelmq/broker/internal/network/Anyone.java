@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.network;
 
-import io.keelmq.protocol.internal.users.Role;
+import io.keelmq.common.internal.users.Role;
 import java.util.Map;
 import java.util.function.IntSupplier;
 

@@ -1,7 +1,7 @@
 package io.keelmq.broker.internal.replication;
 
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.store.internal.config.StoreConfig;

@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.replication;
 
-import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.store.internal.state.Fields;
 import java.nio.ByteBuffer;
 

@@ -2,7 +2,7 @@ package io.keelmq.broker.internal.replication;
 
 import static java.util.Objects.requireNonNull;
 
-import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.common.internal.net.Endpoint;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;

@@ -1,7 +1,7 @@
 package io.keelmq.broker.internal.replication;
 
-import io.keelmq.protocol.internal.tls.Contexts;
-import io.keelmq.protocol.internal.tls.Identity;
+import io.keelmq.common.internal.tls.Contexts;
+import io.keelmq.common.internal.tls.Identity;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;

@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.replication;
 
-import io.keelmq.protocol.internal.tls.HostTrustManager;
+import io.keelmq.common.internal.tls.HostTrustManager;
 import java.io.IOException;
 import java.net.Socket;
 import java.security.GeneralSecurityException;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.common.internal.users.Rules;
+import io.keelmq.common.internal.users.User;
 import io.keelmq.protocol.internal.frame.Signer;
-import io.keelmq.protocol.internal.users.Rules;
-import io.keelmq.protocol.internal.users.User;
 import java.security.Key;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

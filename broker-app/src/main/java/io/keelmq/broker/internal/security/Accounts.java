@@ -1,10 +1,10 @@
 package io.keelmq.broker.internal.security;
 
 import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.common.internal.users.Rules;
+import io.keelmq.common.internal.users.User;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.protocol.internal.users.Rules;
-import io.keelmq.protocol.internal.users.User;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.keelmq.broker.internal.security;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keelmq.protocol.internal.file.PrivateFile;
+import io.keelmq.common.internal.file.PrivateFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -2,9 +2,9 @@ package io.keelmq.broker.internal.security;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.common.internal.users.User;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.protocol.internal.users.User;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Map;

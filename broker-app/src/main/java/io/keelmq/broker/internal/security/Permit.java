@@ -1,10 +1,10 @@
 package io.keelmq.broker.internal.security;
 
 import io.keelmq.broker.internal.network.Caller;
+import io.keelmq.common.internal.users.Role;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.protocol.internal.users.Role;
 import java.util.Map;
 import java.util.function.IntSupplier;
 

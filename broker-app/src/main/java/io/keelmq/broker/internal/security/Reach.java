@@ -1,8 +1,8 @@
 package io.keelmq.broker.internal.security;
 
+import io.keelmq.common.internal.users.NamePatterns;
+import io.keelmq.common.internal.users.Role;
 import io.keelmq.message.internal.Names;
-import io.keelmq.protocol.internal.users.NamePatterns;
-import io.keelmq.protocol.internal.users.Role;
 
 /**
  * Which topics and groups a user's rules reach. A group's retries and dead letters go with the group. Any other system topic

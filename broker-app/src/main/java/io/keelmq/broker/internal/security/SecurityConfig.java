@@ -1,8 +1,8 @@
 package io.keelmq.broker.internal.security;
 
 import io.keelmq.broker.internal.network.Tls;
-import io.keelmq.protocol.internal.tls.Contexts;
-import io.keelmq.protocol.internal.tls.Identity;
+import io.keelmq.common.internal.tls.Contexts;
+import io.keelmq.common.internal.tls.Identity;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package io.keelmq.broker.internal.settings;
 
 import io.keelmq.broker.internal.Listeners;
 import io.keelmq.broker.internal.nameservice.NameServers;
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.security.SecurityConfig;
+import io.keelmq.common.internal.net.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;

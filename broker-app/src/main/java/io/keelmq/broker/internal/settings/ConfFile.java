@@ -2,7 +2,7 @@ package io.keelmq.broker.internal.settings;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.keelmq.protocol.internal.file.TextLines;
+import io.keelmq.common.internal.file.TextLines;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;

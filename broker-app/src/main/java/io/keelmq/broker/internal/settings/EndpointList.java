@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.common.internal.net.Endpoint;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;

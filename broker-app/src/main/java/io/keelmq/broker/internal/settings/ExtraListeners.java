@@ -1,7 +1,7 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.network.Listener;
+import io.keelmq.common.internal.net.Endpoint;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;

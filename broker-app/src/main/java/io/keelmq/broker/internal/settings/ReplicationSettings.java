@@ -1,11 +1,11 @@
 package io.keelmq.broker.internal.settings;
 
 import io.keelmq.broker.internal.Listeners;
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.replication.GroupSettings;
 import io.keelmq.broker.internal.replication.Peer;
 import io.keelmq.broker.internal.security.SecurityConfig;
-import io.keelmq.protocol.internal.tls.Contexts;
+import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.common.internal.tls.Contexts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

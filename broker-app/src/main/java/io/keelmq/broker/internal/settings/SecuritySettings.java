@@ -1,14 +1,14 @@
 package io.keelmq.broker.internal.settings;
 
 import io.keelmq.broker.internal.Listeners;
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.broker.internal.network.Listener;
 import io.keelmq.broker.internal.network.Tls;
 import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.broker.internal.settings.ValueType.Choice;
-import io.keelmq.protocol.internal.file.PrivateFile;
-import io.keelmq.protocol.internal.tls.Identity;
-import io.keelmq.protocol.internal.users.UsersFile;
+import io.keelmq.common.internal.file.PrivateFile;
+import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.common.internal.tls.Identity;
+import io.keelmq.common.internal.users.UsersFile;
 import io.netty.handler.ssl.ClientAuth;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,8 +2,8 @@ package io.keelmq.broker.internal.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelmq.protocol.internal.users.User;
-import io.keelmq.protocol.internal.users.UsersFile;
+import io.keelmq.common.internal.users.User;
+import io.keelmq.common.internal.users.UsersFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

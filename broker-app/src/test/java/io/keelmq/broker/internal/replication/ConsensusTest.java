@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.store.internal.support.Signal;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.replication;
 
-import io.keelmq.broker.internal.network.Endpoint;
+import io.keelmq.common.internal.net.Endpoint;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -3,8 +3,8 @@ package io.keelmq.broker.internal.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.store.internal.state.Fields;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,10 +3,10 @@ package io.keelmq.broker.internal.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.keelmq.broker.internal.network.Endpoint;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskFile;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.store.internal.support.Signal;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;

@@ -1,9 +1,9 @@
 package io.keelmq.client.internal.connection;
 
 import io.keelmq.client.KeelException;
+import io.keelmq.common.internal.tls.Contexts;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.Signer;
-import io.keelmq.protocol.internal.tls.Contexts;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;

@@ -1,7 +1,7 @@
 package io.keelmq.client.internal.connection;
 
-import io.keelmq.protocol.internal.tls.Contexts;
-import io.keelmq.protocol.internal.tls.Identity;
+import io.keelmq.common.internal.tls.Contexts;
+import io.keelmq.common.internal.tls.Identity;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package io.keelmq.tools.internal.admin;
 
+import io.keelmq.common.internal.users.NamePatterns;
+import io.keelmq.common.internal.users.Role;
+import io.keelmq.common.internal.users.Rules;
+import io.keelmq.common.internal.users.User;
 import io.keelmq.message.internal.Names;
-import io.keelmq.protocol.internal.users.NamePatterns;
-import io.keelmq.protocol.internal.users.Role;
-import io.keelmq.protocol.internal.users.Rules;
-import io.keelmq.protocol.internal.users.User;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.keelmq.tools.internal.admin;
 
-import io.keelmq.protocol.internal.users.NamePatterns;
-import io.keelmq.protocol.internal.users.Role;
-import io.keelmq.protocol.internal.users.Rules;
+import io.keelmq.common.internal.users.NamePatterns;
+import io.keelmq.common.internal.users.Role;
+import io.keelmq.common.internal.users.Rules;
 import io.keelmq.tools.internal.UsageException;
 import java.util.List;
 import java.util.Objects;

@@ -1,11 +1,11 @@
 package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.protocol.internal.file.PrivateFile;
-import io.keelmq.protocol.internal.file.TextLines;
-import io.keelmq.protocol.internal.users.Rules;
-import io.keelmq.protocol.internal.users.User;
-import io.keelmq.protocol.internal.users.UsersFile;
+import io.keelmq.common.internal.file.PrivateFile;
+import io.keelmq.common.internal.file.TextLines;
+import io.keelmq.common.internal.users.Rules;
+import io.keelmq.common.internal.users.User;
+import io.keelmq.common.internal.users.UsersFile;
 import io.keelmq.tools.internal.ToolException;
 import io.keelmq.tools.internal.Units;
 import io.keelmq.tools.internal.UsageException;

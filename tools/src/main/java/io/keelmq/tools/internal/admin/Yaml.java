@@ -2,8 +2,8 @@ package io.keelmq.tools.internal.admin;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.keelmq.protocol.internal.file.SmallFile;
-import io.keelmq.protocol.internal.file.TextLines;
+import io.keelmq.common.internal.file.SmallFile;
+import io.keelmq.common.internal.file.TextLines;
 import io.keelmq.tools.internal.ToolException;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -3,9 +3,9 @@ package io.keelmq.tools.internal.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelmq.protocol.internal.users.Role;
-import io.keelmq.protocol.internal.users.User;
-import io.keelmq.protocol.internal.users.UsersFile;
+import io.keelmq.common.internal.users.Role;
+import io.keelmq.common.internal.users.User;
+import io.keelmq.common.internal.users.UsersFile;
 import io.keelmq.tools.internal.FakeTerminal;
 import io.keelmq.tools.internal.LiveBroker;
 import io.keelmq.tools.internal.Tool;

@@ -1,0 +1,5 @@
+/** TLS from PEM files, for both ends. */
+@NullMarked
+package io.keelmq.common.internal.tls;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Files that people write, for the broker and its clients alike. */
-@NullMarked
-package io.keelmq.protocol.internal.file;
-
-import org.jspecify.annotations.NullMarked;
