@@ -35,13 +35,15 @@ class ArchitectureTest {
             "consumequeue", "message commitlog org.slf4j",
             "indexfile", "message commitlog org.slf4j",
             "store", "message commitlog consumequeue indexfile org.slf4j com.alibaba.fastjson2",
-            "protocol", "message io.netty com.alibaba.fastjson2 javax.crypto javax.net.ssl javax.security.auth.x500",
+            "common", "io.netty javax.net.ssl javax.security.auth.x500",
+            "protocol",
+                    "message common io.netty com.alibaba.fastjson2 javax.crypto javax.net.ssl javax.security.auth.x500",
             "client",
-                    "message protocol io.netty org.slf4j com.alibaba.fastjson2 net.jpountz.lz4 com.github.luben.zstd javax.net.ssl",
+                    "message common protocol io.netty org.slf4j com.alibaba.fastjson2 net.jpountz.lz4 com.github.luben.zstd javax.net.ssl",
             "broker",
-                    "message store protocol io.keelmq.commitlog.internal.disk io.netty org.slf4j ch.qos.logback com.alibaba.fastjson2 io.prometheus javax.net.ssl org.apache.ratis",
+                    "message store common protocol io.keelmq.commitlog.internal.disk io.netty org.slf4j ch.qos.logback com.alibaba.fastjson2 io.prometheus javax.net.ssl org.apache.ratis",
             "tools",
-                    "message commitlog consumequeue indexfile store protocol client io.netty org.slf4j "
+                    "message commitlog consumequeue indexfile store common protocol client io.netty org.slf4j "
                             + "com.alibaba.fastjson2 picocli org.HdrHistogram org.snakeyaml.engine");
 
     static Set<String> modules() {

@@ -2,8 +2,8 @@ package io.keelmq.common.internal.tls;
 
 import io.keelmq.common.internal.file.SmallFile;
 import io.keelmq.common.internal.file.TextLines;
-import io.keelmq.protocol.internal.frame.ByteSink;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -15,7 +15,6 @@ import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
@@ -111,23 +110,24 @@ final class Pem {
         byte[] encoded = partner.getEncoded();
         int algorithmAt = 2 + (encoded[1] < 0 ? encoded[1] & 0x7F : 0);
         int algorithmBytes = 2 + encoded[algorithmAt + 1];
-        byte[] members = new ByteSink()
-                .put(new byte[] {0x02, 1, 0})
-                .put(Arrays.copyOfRange(encoded, algorithmAt, algorithmAt + algorithmBytes))
-                .put(element(0x04, key))
-                .toArray();
-        return element(0x30, members);
+        ByteArrayOutputStream members = new ByteArrayOutputStream();
+        members.writeBytes(new byte[] {0x02, 1, 0});
+        members.write(encoded, algorithmAt, algorithmBytes);
+        members.writeBytes(element(0x04, key));
+        return element(0x30, members.toByteArray());
     }
 
     private static byte[] element(int tag, byte[] content) {
-        ByteSink out = new ByteSink().int8(tag);
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        out.write(tag);
         if (content.length > 0xFF) {
-            out.int8(0x82).int16(content.length);
+            out.write(0x82);
+            out.write(content.length >> 8);
         } else if (content.length > 0x7F) {
-            out.int8(0x81).int8(content.length);
-        } else {
-            out.int8(content.length);
+            out.write(0x81);
         }
-        return out.put(content).toArray();
+        out.write(content.length);
+        out.writeBytes(content);
+        return out.toByteArray();
     }
 }
