@@ -24,6 +24,7 @@
     <module>store</module>
     <module>common</module>
     <module>protocol</module>
+    <module>replication</module>
     <module>broker-app</module>
     <module>client</module>
     <module>tools</module>
@@ -81,6 +82,11 @@
       <dependency>
         <groupId>io.keelmq</groupId>
         <artifactId>keelmq-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelmq</groupId>
+        <artifactId>keelmq-replication</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -21,7 +21,7 @@ find_broker_classes
 work=$(mktemp -d "$lib/archive.XXXXXX") || die "$lib is not writable."
 trap 'rm -rf "$work"' EXIT
 if ! "$java" "${jvm_flags[@]}" -Xmx256m "-XX:ArchiveClassesAtExit=$work/classes.jsa" -cp "$class_path" \
-  io.keelmq.broker.internal.launch.Rehearsal "$work" >"$work/out" 2>&1 || [[ ! -s $work/classes.jsa ]]; then
+  io.keelmq.broker.internal.launch.ClassArchiveTrainer "$work" >"$work/out" 2>&1 || [[ ! -s $work/classes.jsa ]]; then
   tail -n 5 "$work/out" >&2
   die "The classes could not be archived. The broker runs without that, too."
 fi

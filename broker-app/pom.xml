@@ -25,6 +25,10 @@
       <artifactId>keelmq-protocol</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.keelmq</groupId>
+      <artifactId>keelmq-replication</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport-classes-epoll</artifactId>
     </dependency>
@@ -64,24 +68,11 @@
       <!-- Only the main class needs it; a program that embeds the broker chooses its own logging. -->
       <optional>true</optional>
     </dependency>
-    <!-- Only for replicated groups, which a program that embeds the broker seldom wants. -->
-    <dependency>
-      <groupId>org.apache.ratis</groupId>
-      <artifactId>ratis-server</artifactId>
-      <version>${ratis.version}</version>
-      <optional>true</optional>
-    </dependency>
     <dependency>
       <groupId>org.apache.ratis</groupId>
       <artifactId>ratis-grpc</artifactId>
       <version>${ratis.version}</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.ratis</groupId>
-      <artifactId>ratis-metrics-default</artifactId>
-      <version>${ratis.version}</version>
-      <optional>true</optional>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.code-intelligence</groupId>

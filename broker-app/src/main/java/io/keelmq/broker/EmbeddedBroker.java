@@ -34,7 +34,7 @@ public final class EmbeddedBroker implements AutoCloseable {
                         broker.brokerAddress().getPort(),
                         broker.nameServiceAddress().getPort(),
                         broker.httpAddress().getPort());
-        settings = new EmbeddedSettings(config, given.shown());
+        settings = new EmbeddedSettings(config, given.startupSettings());
         nameService = config.listeners().nameService();
         console = URI.create(config.consoleUrl());
     }
@@ -72,7 +72,7 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     private static Broker launch(EmbeddedSettings settings) {
         try {
-            return Broker.start(settings.config(), settings.shown());
+            return Broker.start(settings.config(), settings.startupSettings());
         } catch (IOException e) {
             throw new UncheckedIOException("KeelMQ could not start: " + e.getMessage(), e);
         }

@@ -29,22 +29,29 @@ class ArchitectureTest {
     private static final String[] API = {"io.keelmq.client", "io.keelmq.broker"};
 
     /** Each module, with the modules and libraries that it may use besides the JDK. */
-    private static final Map<String, String> MAY_USE = Map.of(
-            "message", "",
-            "commitlog", "message org.slf4j sun.misc",
-            "consumequeue", "message commitlog org.slf4j",
-            "indexfile", "message commitlog org.slf4j",
-            "store", "message commitlog consumequeue indexfile org.slf4j com.alibaba.fastjson2",
-            "common", "io.netty javax.net.ssl javax.security.auth.x500",
-            "protocol",
-                    "message common io.netty com.alibaba.fastjson2 javax.crypto javax.net.ssl javax.security.auth.x500",
-            "client",
-                    "message common protocol io.netty org.slf4j com.alibaba.fastjson2 net.jpountz.lz4 com.github.luben.zstd javax.net.ssl",
-            "broker",
-                    "message store common protocol io.keelmq.commitlog.internal.disk io.netty org.slf4j ch.qos.logback com.alibaba.fastjson2 io.prometheus javax.net.ssl org.apache.ratis",
-            "tools",
+    private static final Map<String, String> MAY_USE = Map.ofEntries(
+            Map.entry("message", ""),
+            Map.entry("commitlog", "message org.slf4j sun.misc"),
+            Map.entry("consumequeue", "message commitlog org.slf4j"),
+            Map.entry("indexfile", "message commitlog org.slf4j"),
+            Map.entry("store", "message commitlog consumequeue indexfile org.slf4j com.alibaba.fastjson2"),
+            Map.entry("common", "io.netty javax.net.ssl javax.security.auth.x500"),
+            Map.entry(
+                    "protocol",
+                    "message common io.netty com.alibaba.fastjson2 javax.crypto javax.net.ssl javax.security.auth.x500"),
+            Map.entry(
+                    "client",
+                    "message common protocol io.netty org.slf4j com.alibaba.fastjson2 net.jpountz.lz4 com.github.luben.zstd javax.net.ssl"),
+            Map.entry(
+                    "broker",
+                    "message store common protocol replication io.keelmq.commitlog.internal.disk io.netty org.slf4j ch.qos.logback com.alibaba.fastjson2 io.prometheus javax.net.ssl"),
+            Map.entry(
+                    "replication",
+                    "store common io.keelmq.commitlog.internal.disk io.netty.util org.slf4j javax.net.ssl org.apache.ratis"),
+            Map.entry(
+                    "tools",
                     "message commitlog consumequeue indexfile store common protocol client io.netty org.slf4j "
-                            + "com.alibaba.fastjson2 picocli org.HdrHistogram org.snakeyaml.engine");
+                            + "com.alibaba.fastjson2 picocli org.HdrHistogram org.snakeyaml.engine"));
 
     static Set<String> modules() {
         return MAY_USE.keySet();
@@ -115,7 +122,7 @@ class ArchitectureTest {
     void onlyReplicationKnowsRatis() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.keelmq.broker.internal.replication")
+                .resideOutsideOfPackage("io.keelmq.replication..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.ratis..")

@@ -6,12 +6,12 @@ import io.keelmq.broker.internal.nameservice.Registry;
 import io.keelmq.broker.internal.network.Listener;
 import io.keelmq.broker.internal.network.Ports;
 import io.keelmq.broker.internal.network.Server;
-import io.keelmq.broker.internal.replication.GroupSettings;
 import io.keelmq.broker.internal.security.Security;
-import io.keelmq.broker.internal.settings.ShownSettings;
+import io.keelmq.broker.internal.settings.StartupSettings;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.replication.internal.ReplicaSetConfig;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.support.Progress;
 import java.io.Closeable;
@@ -39,12 +39,12 @@ public final class Broker implements Closeable {
      *
      * @param inForce the settings as operators are shown them
      */
-    public static Broker start(BrokerConfig config, ShownSettings inForce) throws IOException {
+    public static Broker start(BrokerConfig config, StartupSettings inForce) throws IOException {
         return start(config, inForce, Time.SYSTEM, SystemDisk.INSTANCE);
     }
 
     /** The clock is that of connections, members, locks and the doctor; the store keeps its own. */
-    static Broker start(BrokerConfig config, ShownSettings inForce, Time time, Disk disk) throws IOException {
+    static Broker start(BrokerConfig config, StartupSettings inForce, Time time, Disk disk) throws IOException {
         MessageStore.checkNotInUse(config.store()); // the better reason, when a second broker finds its ports taken too
         Security security = new Security(config.security(), time);
         Server server = new Server(
@@ -68,7 +68,7 @@ public final class Broker implements Closeable {
             BrokerConfig bound = config.with(config.store().with(listeners.storeHost()), listeners);
             Broker broker = new Broker(listeners, security, server);
             running = broker;
-            ShownSettings shown = inForce.withPorts(
+            StartupSettings shown = inForce.withPorts(
                     listeners.brokerPort(),
                     listeners.nameServicePort(),
                     listeners.http().port());
@@ -85,7 +85,7 @@ public final class Broker implements Closeable {
     }
 
     private void serve(Front front, Disk disk) throws IOException {
-        GroupSettings group = front.config().group();
+        ReplicaSetConfig group = front.config().group();
         if (group != null) {
             Member member = new Member(front, group, disk);
             serving = member;

@@ -1,8 +1,8 @@
 package io.keelmq.broker.internal;
 
 import io.keelmq.broker.internal.nameservice.NameServers;
-import io.keelmq.broker.internal.replication.GroupSettings;
 import io.keelmq.broker.internal.security.SecurityConfig;
+import io.keelmq.replication.internal.ReplicaSetConfig;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.nio.file.Path;
@@ -28,7 +28,7 @@ public record BrokerConfig(
         SecurityConfig security,
         Limits limits,
         NameServers nameServers,
-        @Nullable GroupSettings group,
+        @Nullable ReplicaSetConfig group,
         boolean autoCreateTopics,
         boolean autoCreateGroups,
         int defaultTopicQueues,

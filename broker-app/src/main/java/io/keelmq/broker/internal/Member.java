@@ -1,9 +1,9 @@
 package io.keelmq.broker.internal;
 
-import io.keelmq.broker.internal.replication.GroupNode;
-import io.keelmq.broker.internal.replication.GroupSettings;
-import io.keelmq.broker.internal.replication.Stage;
 import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.replication.internal.ReplicaHost;
+import io.keelmq.replication.internal.ReplicaSetConfig;
+import io.keelmq.replication.internal.ReplicaSetNode;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.heal.Spares;
 import io.keelmq.store.internal.replica.Replica;
@@ -17,20 +17,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A broker in a replicated group, whose node says when it serves. */
-final class Member implements Stage, Closeable {
+final class Member implements ReplicaHost, Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Member.class);
 
     private final Front front;
     private final Disk disk;
-    private final GroupNode node;
+    private final ReplicaSetNode node;
     private @Nullable Run run;
     private volatile Duration retention;
 
-    Member(Front front, GroupSettings settings, Disk disk) throws IOException {
+    Member(Front front, ReplicaSetConfig settings, Disk disk) throws IOException {
         this.front = front;
         this.disk = disk;
         retention = front.config().store().retention().maxAge();
-        node = new GroupNode(settings, front.config().store(), disk, this);
+        node = new ReplicaSetNode(settings, front.config().store(), disk, this);
     }
 
     void start() throws IOException {
@@ -43,7 +43,7 @@ final class Member implements Stage, Closeable {
     }
 
     @Override
-    public Replica open(long agreedEnd, Spares spares) throws IOException {
+    public Replica openStore(long agreedEnd, Spares spares) throws IOException {
         MessageStore store =
                 MessageStore.openReplica(front.config().store(), disk, front.readiness(), agreedEnd, spares);
         Run opened = new Run(store, disk);
@@ -59,17 +59,17 @@ final class Member implements Stage, Closeable {
     }
 
     @Override
-    public List<String> addresses() {
+    public List<String> clientAddresses() {
         return front.config().listeners().addresses();
     }
 
     @Override
-    public void lead(long term) {
+    public void becomeLeader(long term) {
         Objects.requireNonNull(run).lead(term);
     }
 
     @Override
-    public void dismissClients() {
+    public void disconnectClients() {
         front.readiness().suspend();
         try {
             Objects.requireNonNull(run).leaveRoutes();

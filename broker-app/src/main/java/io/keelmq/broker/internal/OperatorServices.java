@@ -32,7 +32,6 @@ import io.keelmq.broker.internal.mqadmin.Questions;
 import io.keelmq.broker.internal.nameservice.Cluster;
 import io.keelmq.broker.internal.network.Routes;
 import io.keelmq.broker.internal.offsets.ResetHandler;
-import io.keelmq.broker.internal.replication.Group;
 import io.keelmq.broker.internal.security.Security;
 import io.keelmq.broker.internal.settings.LiveSettings;
 import io.keelmq.broker.internal.stats.Activity;
@@ -41,6 +40,7 @@ import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.replication.internal.ReplicaSet;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.StoreMonitor;
 import io.keelmq.store.internal.config.FlushMode;
@@ -63,11 +63,11 @@ final class OperatorServices {
             ResetHandler resets,
             Traffic traffic,
             Cluster cluster,
-            @Nullable Group group) {}
+            @Nullable ReplicaSet group) {}
 
     private final Desk desk;
     private final StoreMonitor monitor;
-    private final @Nullable Group group;
+    private final @Nullable ReplicaSet group;
     private final Operations operations;
     private final OffsetQuestions offsetQuestions;
     private final ClientQuestions clientQuestions;
@@ -162,7 +162,7 @@ final class OperatorServices {
                     if (refusal != null) {
                         return refusal.remark();
                     }
-                    return group != null && group.status().leader() == null ? group.refusal() : null;
+                    return group != null && group.status().leader() == null ? group.unavailableReason() : null;
                 },
                 monitor::derivedFilesProblem);
     }

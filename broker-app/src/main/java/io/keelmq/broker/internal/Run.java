@@ -2,15 +2,14 @@ package io.keelmq.broker.internal;
 
 import io.keelmq.broker.internal.inspect.Desk;
 import io.keelmq.broker.internal.metadata.MetadataWriter;
-import io.keelmq.broker.internal.replication.FollowerGate;
-import io.keelmq.broker.internal.replication.Group;
 import io.keelmq.broker.internal.security.Needs;
 import io.keelmq.broker.internal.security.Security;
-import io.keelmq.broker.internal.settings.LiveKeys;
+import io.keelmq.broker.internal.settings.LiveSettingBindings;
 import io.keelmq.broker.internal.settings.LiveSettings;
 import io.keelmq.broker.internal.settings.SettingBaselines;
 import io.keelmq.broker.internal.topics.TopicRetention;
 import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.replication.internal.ReplicaSet;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.StoreMonitor;
 import io.keelmq.store.internal.support.StorePaths;
@@ -35,7 +34,7 @@ final class Run implements Closeable {
         this.disk = disk;
     }
 
-    void serve(Front front, @Nullable Group group) {
+    void serve(Front front, @Nullable ReplicaSet group) {
         Security security = front.security();
         Services serving = new Services(front, store, writer, group);
         services = serving;
@@ -44,7 +43,7 @@ final class Run implements Closeable {
         StoreMonitor monitor = store.monitor();
         settings = new LiveSettings(
                 front.shown(),
-                new LiveKeys(
+                new LiveSettingBindings(
                         front.config(),
                         parts.topics(),
                         parts.groups(),

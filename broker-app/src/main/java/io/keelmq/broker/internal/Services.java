@@ -34,7 +34,6 @@ import io.keelmq.broker.internal.pop.WaitingPops;
 import io.keelmq.broker.internal.pull.LongPolling;
 import io.keelmq.broker.internal.pull.PullHandler;
 import io.keelmq.broker.internal.query.QueryHandlers;
-import io.keelmq.broker.internal.replication.Group;
 import io.keelmq.broker.internal.retry.RetryHandlers;
 import io.keelmq.broker.internal.retry.RetryRouter;
 import io.keelmq.broker.internal.send.Replies;
@@ -55,6 +54,7 @@ import io.keelmq.message.internal.Host;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.BrokerData;
 import io.keelmq.protocol.internal.request.Registrant;
+import io.keelmq.replication.internal.ReplicaSet;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.metadata.Metadata;
@@ -103,13 +103,13 @@ final class Services {
     private final Replies replies;
     private final Allowance holds;
     private final Directions directions;
-    private final @Nullable Group group;
+    private final @Nullable ReplicaSet group;
     private final @Nullable LockRecords lockRecords;
     private final Time time;
     private volatile long sweepNanos;
     private final List<LongPolling> pollingOfLoops = new CopyOnWriteArrayList<>();
 
-    Services(Front front, MessageStore store, MetadataWriter writer, @Nullable Group group) {
+    Services(Front front, MessageStore store, MetadataWriter writer, @Nullable ReplicaSet group) {
         this.group = group;
         time = front.time();
         config = front.config();
@@ -313,7 +313,7 @@ final class Services {
         registry.expire();
         if (lockRecords != null
                 && group != null
-                && group.leads()
+                && group.isLeader()
                 && time.monotonicNanos() - sweepNanos >= SWEEP_NANOS) {
             sweepNanos = time.monotonicNanos();
             lockRecords.sweep();

@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.keelmq.broker.internal.nameservice.NameServers;
 import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.broker.internal.settings.EmbeddedSettings;
-import io.keelmq.broker.internal.settings.ShownSettings;
+import io.keelmq.broker.internal.settings.StartupSettings;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.message.internal.RecordView;
@@ -108,7 +108,7 @@ abstract class BrokerFixture {
 
     Broker start(BrokerConfig config) throws IOException {
         broker = Broker.start(
-                config, new ShownSettings(Map.of("maxMessageSize", "4MiB"), Map.of(), Map::of), time, disk);
+                config, new StartupSettings(Map.of("maxMessageSize", "4MiB"), Map.of(), Map::of), time, disk);
         return broker;
     }
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.keelmq.broker.internal.settings.ShownSettings;
+import io.keelmq.broker.internal.settings.StartupSettings;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.store.internal.config.FlushMode;
 import java.io.IOException;
@@ -31,7 +31,7 @@ class LifecycleTest extends BrokerFixture {
                         first.nameServiceAddress().getPort(),
                         0);
 
-        assertThatThrownBy(() -> Broker.start(second, ShownSettings.NONE))
+        assertThatThrownBy(() -> Broker.start(second, StartupSettings.NONE))
                 .isInstanceOf(IOException.class)
                 .hasMessageContaining(root.toString());
         connect().ok(send("still served"));
@@ -42,11 +42,11 @@ class LifecycleTest extends BrokerFixture {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             int port = taken.getLocalPort();
 
-            assertThatThrownBy(() -> Broker.start(config().withPorts(port, 0, 0), ShownSettings.NONE))
+            assertThatThrownBy(() -> Broker.start(config().withPorts(port, 0, 0), StartupSettings.NONE))
                     .hasMessageContainingAll(":" + port, "set listenPort");
-            assertThatThrownBy(() -> Broker.start(config().withPorts(0, port, 0), ShownSettings.NONE))
+            assertThatThrownBy(() -> Broker.start(config().withPorts(0, port, 0), StartupSettings.NONE))
                     .hasMessageContainingAll(":" + port, "set namesrvListenPort");
-            assertThatThrownBy(() -> Broker.start(config().withPorts(0, 0, port), ShownSettings.NONE))
+            assertThatThrownBy(() -> Broker.start(config().withPorts(0, 0, port), StartupSettings.NONE))
                     .hasMessageContainingAll(":" + port, "set httpListenPort");
         }
         assertThat(root).isEmptyDirectory();

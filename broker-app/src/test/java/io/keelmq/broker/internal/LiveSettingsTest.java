@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.broker.internal.settings.Findings;
+import io.keelmq.broker.internal.settings.ProcessEnvironment;
 import io.keelmq.broker.internal.settings.Settings;
-import io.keelmq.broker.internal.settings.Surroundings;
+import io.keelmq.broker.internal.settings.ValidationReport;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -43,9 +43,11 @@ class LiveSettingsTest {
     private void restartWith(String... lines) throws IOException {
         stop();
         Settings settings = Settings.read(
-                        writeFile(lines), new Surroundings(folder, folder, Map.of(), Map.of()), new Findings())
+                        writeFile(lines),
+                        new ProcessEnvironment(folder, folder, Map.of(), Map.of()),
+                        new ValidationReport())
                 .orElseThrow();
-        broker = Broker.start(settings.brokerConfig().withPorts(0, 0, 0), settings.shown());
+        broker = Broker.start(settings.brokerConfig().withPorts(0, 0, 0), settings.startupSettings());
     }
 
     private HttpCall set(String key, String value) throws IOException {

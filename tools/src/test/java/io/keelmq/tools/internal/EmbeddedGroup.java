@@ -81,7 +81,7 @@ public final class EmbeddedGroup implements AutoCloseable {
         all.put("storePathRootDir", store(node).toString());
         all.putAll(own);
         EmbeddedSettings settings = EmbeddedSettings.of(all, folder);
-        running.put(node, Broker.start(settings.config(), settings.shown()));
+        running.put(node, Broker.start(settings.config(), settings.startupSettings()));
     }
 
     public void stop(int... nodes) throws IOException {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.broker.internal.Broker;
 import io.keelmq.broker.internal.BrokerConfig;
-import io.keelmq.broker.internal.settings.ShownSettings;
+import io.keelmq.broker.internal.settings.StartupSettings;
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.Protection;
@@ -56,14 +56,14 @@ public final class LiveBroker implements Closeable {
         BrokerConfig defaults = BrokerConfig.defaults(folder);
         BrokerConfig small =
                 defaults.withStore(defaults.store().with(new FileSizes(logFileBytes, 1_000, 10_000, 200_000)));
-        broker = Broker.start(small.withPorts(0, 0, 0), ShownSettings.NONE);
+        broker = Broker.start(small.withPorts(0, 0, 0), StartupSettings.NONE);
         config = small.withPorts(
                 broker.brokerAddress().getPort(), broker.nameServiceAddress().getPort(), 0);
     }
 
     /** After {@link #close}, on the same ports. */
     public void startAgain() throws IOException {
-        broker = Broker.start(config, ShownSettings.NONE);
+        broker = Broker.start(config, StartupSettings.NONE);
     }
 
     public Address nameService() {

@@ -2,35 +2,35 @@ package io.keelmq.broker.internal.api;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.broker.internal.nameservice.Cluster;
-import io.keelmq.broker.internal.replication.Group;
-import io.keelmq.broker.internal.replication.GroupStatus;
-import io.keelmq.broker.internal.replication.Peer;
-import io.keelmq.broker.internal.settings.Peers;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.replication.internal.ChangeRejectedException;
+import io.keelmq.replication.internal.Peer;
+import io.keelmq.replication.internal.ReplicaSet;
+import io.keelmq.replication.internal.ReplicaSetStatus;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The brokers that this one knows of, and the nodes of its group. */
-public record ClusterOperations(Cluster cluster, @Nullable Group group) {
+public record ClusterOperations(Cluster cluster, @Nullable ReplicaSet group) {
     public void addTo(Operations operations) {
         operations
                 .read("cluster", Need.MONITOR, this::describe)
                 .change(
                         "cluster/handover",
                         Need.change("node"),
-                        parameters -> change(
-                                member -> member.handOver(parameters.find("node") == null ? null : idIn(parameters))))
+                        parameters -> change(member ->
+                                member.transferLeadership(parameters.find("node") == null ? null : idIn(parameters))))
                 .change(
                         "cluster/add",
                         Need.change("node"),
-                        parameters -> change(member -> member.add(peerIn(parameters))))
+                        parameters -> change(member -> member.addNode(peerIn(parameters))))
                 .change(
                         "cluster/remove",
                         Need.change("node"),
-                        parameters -> change(member -> member.remove(idIn(parameters))))
+                        parameters -> change(member -> member.removeNode(idIn(parameters))))
                 .changeNode(
                         "cluster/accept-loss",
                         Need.change("node"),
@@ -42,23 +42,27 @@ public record ClusterOperations(Cluster cluster, @Nullable Group group) {
     }
 
     private static Peer peerIn(Parameters parameters) {
-        return Peers.parse(idIn(parameters))
+        return Peer.parse(idIn(parameters))
                 .orElseThrow(
                         () -> new ProtocolException(ResponseCode.INVALID_PARAMETER, "a node is given as id@host:port"));
     }
 
-    private JSONObject change(Consumer<Group> change) {
+    private JSONObject change(Consumer<ReplicaSet> change) {
         if (group == null) {
             throw new ProtocolException(
                     ResponseCode.INVALID_PARAMETER,
                     cluster.ownName() + " stands alone; raftNodeId and raftPeers make it a group");
         }
-        change.accept(group);
+        try {
+            change.accept(group);
+        } catch (ChangeRejectedException e) {
+            throw new ProtocolException(ResponseCode.INVALID_PARAMETER, String.valueOf(e.getMessage()));
+        }
         return describe(group.status());
     }
 
-    private static JSONObject describe(GroupStatus status) {
-        GroupStatus.Change change = status.change();
+    private static JSONObject describe(ReplicaSetStatus status) {
+        ReplicaSetStatus.Change change = status.change();
         List<JSONObject> nodes = status.nodes().stream()
                 .map(node -> JSONObject.of(
                         "id",
@@ -84,7 +88,8 @@ public record ClusterOperations(Cluster cluster, @Nullable Group group) {
                 "change",
                 change == null
                         ? null
-                        : JSONObject.of("what", change.what(), "over", change.over(), "problem", change.problem()));
+                        : JSONObject.of(
+                                "what", change.description(), "over", change.finished(), "problem", change.problem()));
     }
 
     private JSONObject describe(Parameters unused) {

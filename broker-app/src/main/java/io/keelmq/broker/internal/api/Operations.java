@@ -5,12 +5,12 @@ import io.keelmq.broker.internal.inspect.Desk;
 import io.keelmq.broker.internal.network.Caller;
 import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.network.Weight;
-import io.keelmq.broker.internal.replication.Group;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.OperationRequest;
+import io.keelmq.replication.internal.ReplicaSet;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,10 +26,10 @@ public final class Operations {
     private record Entry(Need need, Operation operation, boolean changes, boolean needsLeader) {}
 
     private final Desk desk;
-    private final @Nullable Group group;
+    private final @Nullable ReplicaSet group;
     private final Map<String, Entry> entries = new HashMap<>();
 
-    public Operations(Desk desk, @Nullable Group group) {
+    public Operations(Desk desk, @Nullable ReplicaSet group) {
         this.group = group;
         this.desk = desk;
     }
@@ -66,8 +66,8 @@ public final class Operations {
         Entry entry = find(request.name());
         Parameters parameters = new Parameters(request.name(), caller, request.parameters());
         entry.need().check(parameters);
-        if (entry.needsLeader() && group != null && !group.leads()) {
-            throw new ProtocolException(ResponseCode.SERVICE_NOT_AVAILABLE, group.refusal());
+        if (entry.needsLeader() && group != null && !group.isLeader()) {
+            throw new ProtocolException(ResponseCode.SERVICE_NOT_AVAILABLE, group.unavailableReason());
         }
         return desk.submit(() -> JsonBody.encode(entry.operation().run(parameters)));
     }

@@ -2,22 +2,22 @@ package io.keelmq.broker.internal.doctor;
 
 import io.keelmq.broker.internal.nameservice.Cluster;
 import io.keelmq.broker.internal.nameservice.Registrar;
-import io.keelmq.broker.internal.replication.Group;
-import io.keelmq.broker.internal.replication.GroupStatus;
+import io.keelmq.replication.internal.ReplicaSet;
+import io.keelmq.replication.internal.ReplicaSetStatus;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The broker's place among others. */
-public record ClusterChecks(Cluster cluster, @Nullable Group group) {
+public record ClusterChecks(Cluster cluster, @Nullable ReplicaSet group) {
     private static final long MUCH_LAG_BYTES = 64 << 20;
 
     /** Only the leader has clients. */
     boolean isFollower() {
-        return group != null && !group.leads();
+        return group != null && !group.isLeader();
     }
 
-    private static void examine(GroupStatus status, List<Finding> findings) {
+    private static void examine(ReplicaSetStatus status, List<Finding> findings) {
         if (status.leader() == null) {
             findings.add(
                     new Finding(
@@ -27,9 +27,9 @@ public record ClusterChecks(Cluster cluster, @Nullable Group group) {
                                     + " knows of no leader, and without one nothing is sent or consumed.",
                             "Start a majority of the nodes, and let them reach each other. bin/admin.sh cluster shows which do not."));
         }
-        for (GroupStatus.Node node : status.nodes()) {
+        for (ReplicaSetStatus.Node node : status.nodes()) {
             String id = node.peer().id();
-            if (node.role() == GroupStatus.Role.UNREACHABLE) {
+            if (node.role() == ReplicaSetStatus.Role.UNREACHABLE) {
                 findings.add(new Finding(
                         "node-unreachable",
                         false,
@@ -44,7 +44,7 @@ public record ClusterChecks(Cluster cluster, @Nullable Group group) {
                         false,
                         "The node " + id + " is not ready: " + node.problem() + ".",
                         "See its log."));
-            } else if (node.role() == GroupStatus.Role.JOINING || node.lagBytes() > MUCH_LAG_BYTES) {
+            } else if (node.role() == ReplicaSetStatus.Role.JOINING || node.lagBytes() > MUCH_LAG_BYTES) {
                 findings.add(new Finding(
                         "replica-lag",
                         false,

@@ -6,12 +6,12 @@ import io.keelmq.broker.internal.Broker;
 import io.keelmq.broker.internal.BrokerConfig;
 import io.keelmq.broker.internal.Listeners;
 import io.keelmq.broker.internal.network.Tls;
-import io.keelmq.broker.internal.replication.GroupSettings;
 import io.keelmq.broker.internal.security.SecurityConfig;
-import io.keelmq.broker.internal.settings.Findings;
+import io.keelmq.broker.internal.settings.ProcessEnvironment;
 import io.keelmq.broker.internal.settings.Settings;
-import io.keelmq.broker.internal.settings.Surroundings;
+import io.keelmq.broker.internal.settings.ValidationReport;
 import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.replication.internal.ReplicaSetConfig;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,8 +40,8 @@ public final class BrokerMain {
         }
         Path file = Path.of(args[args.length - 1]);
         Logging.hush();
-        Findings findings = new Findings();
-        Optional<Settings> settings = Settings.read(file, Surroundings.ofThisProcess(), findings);
+        ValidationReport findings = new ValidationReport();
+        Optional<Settings> settings = Settings.read(file, ProcessEnvironment.ofThisProcess(), findings);
         if (check || settings.isEmpty()) {
             findings.notes().forEach(note -> complain("note: " + note));
             findings.warnings().forEach(warning -> complain("warning: " + warning));
@@ -50,7 +50,7 @@ public final class BrokerMain {
         if (settings.isEmpty()) {
             System.exit(EXIT_BAD_SETTINGS);
         } else if (check) {
-            settings.get().inForce().forEach(BrokerMain::say);
+            settings.get().effectiveLines().forEach(BrokerMain::say);
             say("# The settings are valid.");
         } else {
             try {
@@ -66,8 +66,8 @@ public final class BrokerMain {
         }
     }
 
-    private static void serve(Settings settings, Findings findings) throws IOException, InterruptedException {
-        Lifecycle<Broker> lifecycle = new Lifecycle<>();
+    private static void serve(Settings settings, ValidationReport findings) throws IOException, InterruptedException {
+        StartStopGuard<Broker> lifecycle = new StartStopGuard<>();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(lifecycle), "keel-stop"));
         Logging.start(settings.logLevel());
         Thread.setDefaultUncaughtExceptionHandler(BrokerMain::uncaught);
@@ -77,7 +77,8 @@ public final class BrokerMain {
         for (String warning : findings.warnings()) {
             say("warning: " + warning);
         }
-        Optional<Broker> broker = lifecycle.start(() -> Broker.start(settings.brokerConfig(), settings.shown()));
+        Optional<Broker> broker =
+                lifecycle.start(() -> Broker.start(settings.brokerConfig(), settings.startupSettings()));
         if (broker.isPresent()) {
             announce(broker.get(), settings.brokerConfig());
         }
@@ -100,7 +101,7 @@ public final class BrokerMain {
                         say("Also at       " + extra.advertised() + " (bound to " + Endpoint.of(extra.bound()) + ")"));
         say("Console       " + config.consoleUrl());
         config.nameServers().addresses().forEach(server -> say("Registers at  " + server));
-        GroupSettings group = config.group();
+        ReplicaSetConfig group = config.group();
         if (group != null) {
             say("Replication   node " + group.node() + ", for the others at " + Endpoint.of(group.listen()));
         }
@@ -116,7 +117,7 @@ public final class BrokerMain {
         Logging.leaveConsoleIfInBackground();
     }
 
-    private static void stop(Lifecycle<Broker> lifecycle) {
+    private static void stop(StartStopGuard<Broker> lifecycle) {
         try {
             if (lifecycle.stop()) {
                 say("KeelMQ has stopped");
@@ -156,10 +157,10 @@ public final class BrokerMain {
     }
 
     private static void say(String line) {
-        System.out.println(Printable.line(line));
+        System.out.println(ControlCharacters.escape(line));
     }
 
     private static void complain(String line) {
-        System.err.println(Printable.line(line));
+        System.err.println(ControlCharacters.escape(line));
     }
 }

@@ -22,7 +22,7 @@ final class LogLineLayout extends LayoutBase<ILoggingEvent> {
                 .append(' ')
                 .append(logger, logger.lastIndexOf('.') + 1, logger.length())
                 .append(": ")
-                .append(Printable.line(String.valueOf(event.getFormattedMessage())))
+                .append(ControlCharacters.escape(String.valueOf(event.getFormattedMessage())))
                 .append('\n');
         IThrowableProxy thrown = event.getThrowableProxy();
         if (thrown != null) {
@@ -30,7 +30,7 @@ final class LogLineLayout extends LayoutBase<ILoggingEvent> {
                     .replace("\t", "  ")
                     .lines()
                     .toList()) {
-                text.append("  ").append(Printable.line(line)).append('\n');
+                text.append("  ").append(ControlCharacters.escape(line)).append('\n');
             }
         }
         return text.toString();

@@ -4,13 +4,13 @@ import io.keelmq.broker.internal.doctor.DiskForecast;
 import io.keelmq.broker.internal.groups.Members;
 import io.keelmq.broker.internal.inspect.Place;
 import io.keelmq.broker.internal.inspect.Places;
-import io.keelmq.broker.internal.replication.Group;
-import io.keelmq.broker.internal.replication.GroupStatus;
 import io.keelmq.broker.internal.stats.History;
 import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.message.internal.Names;
+import io.keelmq.replication.internal.ReplicaSet;
+import io.keelmq.replication.internal.ReplicaSetStatus;
 import io.keelmq.store.internal.StoreMonitor;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.OffsetKey;
@@ -39,7 +39,7 @@ public record BrokerCollector(
         Members members,
         Places places,
         MessageReader reader,
-        @Nullable Group group) {
+        @Nullable ReplicaSet group) {
     MetricSnapshots collect() {
         Families families = new Families();
         history.refresh();
@@ -57,16 +57,17 @@ public record BrokerCollector(
         return families.build();
     }
 
-    private void addReplication(Families families, GroupStatus status) {
+    private void addReplication(Families families, ReplicaSetStatus status) {
         families.gauge(
                 "raft_leader", "1 if this node leads its group.", status.node().equals(status.leader()) ? 1 : 0);
         families.gauge("raft_has_leader", "0 while this node knows of no leader.", status.leader() == null ? 0 : 1);
         families.gauge("raft_term", "Grows with each election.", status.term());
         Map<Labels, Long> up = new HashMap<>();
         Map<Labels, Long> lag = new HashMap<>();
-        for (GroupStatus.Node node : status.nodes()) {
+        for (ReplicaSetStatus.Node node : status.nodes()) {
             Labels labels = Labels.of("node", node.peer().id());
-            boolean takesPart = node.role() == GroupStatus.Role.LEADER || node.role() == GroupStatus.Role.FOLLOWER;
+            boolean takesPart =
+                    node.role() == ReplicaSetStatus.Role.LEADER || node.role() == ReplicaSetStatus.Role.FOLLOWER;
             up.put(labels, takesPart && node.problem() == null ? 1L : 0L);
             if (node.lagBytes() >= 0) {
                 lag.put(labels, node.lagBytes());

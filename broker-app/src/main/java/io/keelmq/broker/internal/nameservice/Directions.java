@@ -2,9 +2,9 @@ package io.keelmq.broker.internal.nameservice;
 
 import io.keelmq.broker.internal.network.Handler;
 import io.keelmq.broker.internal.network.Request;
-import io.keelmq.broker.internal.replication.Group;
 import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.replication.internal.ReplicaSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -17,16 +17,16 @@ import org.jspecify.annotations.Nullable;
  * @param addresses this node's, for each listener
  * @param views completes when the topics are as the log has them
  */
-public record Directions(List<String> addresses, @Nullable Group group, Supplier<CompletableFuture<Void>> views) {
+public record Directions(List<String> addresses, @Nullable ReplicaSet group, Supplier<CompletableFuture<Void>> views) {
     /** As the clients of the request's listener reach it. RocketMQ's clients try another name server only if this one hangs up. */
     String addressFor(Request request) {
         String own = Objects.requireNonNullElse(request.connection().advertisedAddress(), addresses.get(0));
-        if (group == null || group.leads()) {
+        if (group == null || group.isLeader()) {
             return own;
         }
         List<String> leaders = group.leaderAddresses();
         if (leaders.isEmpty()) {
-            throw request.connection().turnAway(ResponseCode.SERVICE_NOT_AVAILABLE, group.refusal());
+            throw request.connection().turnAway(ResponseCode.SERVICE_NOT_AVAILABLE, group.unavailableReason());
         }
         int listener = addresses.indexOf(own);
         return leaders.get(listener < leaders.size() ? listener : 0);
@@ -35,7 +35,7 @@ public record Directions(List<String> addresses, @Nullable Group group, Supplier
     /** Where the leader listens; null if this node stands alone or leads. */
     @Nullable
     Endpoint otherLeader(Request request) {
-        if (group == null || group.leads()) {
+        if (group == null || group.isLeader()) {
             return null;
         }
         String address = Objects.requireNonNullElseGet(usualAddress(), () -> addressFor(request));
@@ -47,7 +47,7 @@ public record Directions(List<String> addresses, @Nullable Group group, Supplier
     /** Null if there is no leader. */
     @Nullable
     String usualAddress() {
-        return group == null || group.leads()
+        return group == null || group.isLeader()
                 ? addresses.get(0)
                 : group.leaderAddresses().stream().findFirst().orElse(null);
     }
@@ -59,15 +59,15 @@ public record Directions(List<String> addresses, @Nullable Group group, Supplier
 
     /** A follower that is behind or cut off would hide a new topic, or name a leader that is gone. */
     public Handler whenUpToDate(Handler handler) {
-        Group member = group;
+        ReplicaSet member = group;
         return member == null
                 ? handler
                 : request -> {
-                    if (member.leads() || request.isRepeated()) {
+                    if (member.isLeader() || request.isRepeated()) {
                         var unused = addressFor(request);
                         handler.handle(request);
                     } else {
-                        request.retryAfter(member.confirm().thenCompose(confirmed -> views.get()));
+                        request.retryAfter(member.catchUp().thenCompose(confirmed -> views.get()));
                     }
                 };
     }

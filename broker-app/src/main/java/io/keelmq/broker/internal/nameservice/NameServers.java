@@ -1,11 +1,11 @@
 package io.keelmq.broker.internal.nameservice;
 
-import io.keelmq.broker.internal.replication.GroupSettings;
-import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.common.internal.tls.Contexts;
+import io.keelmq.common.internal.tls.Identity;
 import io.keelmq.common.internal.users.UsersFile;
 import io.keelmq.protocol.internal.frame.Signer;
+import io.keelmq.replication.internal.ReplicaSetConfig;
 import io.netty.handler.ssl.JdkSslContext;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -39,20 +39,20 @@ public record NameServers(
     }
 
     /** With no {@code authorities}, those that the JVM trusts. The broker shows its own certificate if it is asked to. */
-    public record Trust(@Nullable Path authorities, SecurityConfig.Certificate own) {
+    public record Trust(@Nullable Path authorities, Path certificate, Path key) {
         /** How the nodes of a replica set trust each other; null if they do not use TLS. */
-        public static @Nullable Trust ofPeers(@Nullable GroupSettings replicaSet) {
-            GroupSettings.Trust tls = replicaSet == null ? null : replicaSet.tls();
+        public static @Nullable Trust ofPeers(@Nullable ReplicaSetConfig replicaSet) {
+            ReplicaSetConfig.TlsFiles tls = replicaSet == null ? null : replicaSet.tls();
             return tls == null
                     ? null
                     : new Trust(
-                            Objects.requireNonNullElse(
-                                    tls.authorities(), tls.own().file()),
-                            tls.own());
+                            Objects.requireNonNullElse(tls.authorities(), tls.certificate()),
+                            tls.certificate(),
+                            tls.key());
         }
 
         public SSLContext context() throws IOException {
-            return ((JdkSslContext) Contexts.forClient(authorities, own.readIdentity())).context();
+            return ((JdkSslContext) Contexts.forClient(authorities, Identity.read(certificate, key))).context();
         }
     }
 }

@@ -28,7 +28,7 @@ final class ConfFile {
 
     private ConfFile() {}
 
-    static List<Entry> read(Path file, Findings findings) {
+    static List<SettingEntry> read(Path file, ValidationReport findings) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length <= MAX_BYTES) {
@@ -45,8 +45,8 @@ final class ConfFile {
         return List.of();
     }
 
-    private static List<Entry> parse(List<TextLines.Line> lines, Path file, Findings findings) {
-        List<Entry> entries = new ArrayList<>();
+    private static List<SettingEntry> parse(List<TextLines.Line> lines, Path file, ValidationReport findings) {
+        List<SettingEntry> entries = new ArrayList<>();
         int next = 0;
         while (next < lines.size()) {
             TextLines.Line line = lines.get(next++);
@@ -68,7 +68,7 @@ final class ConfFile {
                 text.replace(text.length() - 1, text.length(), below);
                 next++;
             }
-            Entry entry = split(text.toString(), origin);
+            SettingEntry entry = split(text.toString(), origin);
             if (line.guessed() && !US_ASCII.newEncoder().canEncode(entry.value())) {
                 findings.warn(entry.about() + " is not in UTF-8, and was read as GBK");
             }
@@ -97,13 +97,13 @@ final class ConfFile {
         return end;
     }
 
-    private static Entry split(String line, String origin) {
+    private static SettingEntry split(String line, String origin) {
         int end = keyEnd(line);
         String rest = line.substring(end).strip();
         if (!rest.isEmpty() && SEPARATORS.indexOf(rest.charAt(0)) >= 0) {
             rest = rest.substring(1).strip();
         }
-        return new Entry(unquoted(line.substring(0, end)), unescape(unquoted(rest)), origin);
+        return new SettingEntry(unquoted(line.substring(0, end)), unescape(unquoted(rest)), origin);
     }
 
     /** Without quotes around it, and without a comment after it. */

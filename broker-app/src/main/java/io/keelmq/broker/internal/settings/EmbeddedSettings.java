@@ -13,12 +13,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The settings of a broker inside another program: small, and on free ports. */
-public record EmbeddedSettings(BrokerConfig config, ShownSettings shown) {
+public record EmbeddedSettings(BrokerConfig config, StartupSettings startupSettings) {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedSettings.class);
 
     /** Throws {@link IllegalArgumentException} with all that is wrong. */
     public static EmbeddedSettings of(Map<String, String> given, Path folder) {
-        List<Entry> entries = new ArrayList<>();
+        List<SettingEntry> entries = new ArrayList<>();
         Map.of(
                         SettingsTable.STORE_ROOT, folder.resolve("store").toString(),
                         SettingsTable.LOG_FILE_BYTES, "16MiB",
@@ -27,16 +27,17 @@ public record EmbeddedSettings(BrokerConfig config, ShownSettings shown) {
                         SettingsTable.INDEX_ENTRIES, "400000",
                         SettingsTable.EVENT_LOOPS, "1",
                         SettingsTable.MIN_FREE_BYTES, "64MiB")
-                .forEach((setting, value) -> entries.add(new Entry(setting.key(), value, "the defaults")));
+                .forEach((setting, value) -> entries.add(new SettingEntry(setting.key(), value, "the defaults")));
         Set<Setting<?>> named = new HashSet<>();
         given.keySet().forEach(key -> named.add(SettingsTable.find(key.strip())));
         if (!named.contains(SettingsTable.STORE_ROOT)) { // a temporary store need not survive a power cut
-            entries.add(new Entry(SettingsTable.FLUSH_MODE.key(), FlushMode.ASYNC_FLUSH.name(), "the defaults"));
+            entries.add(new SettingEntry(SettingsTable.FLUSH_MODE.key(), FlushMode.ASYNC_FLUSH.name(), "the defaults"));
         }
         new TreeMap<>(given)
-                .forEach((key, value) -> entries.add(new Entry(key.strip(), value.strip(), "the settings")));
-        Findings findings = new Findings();
-        Surroundings surroundings = new Surroundings(Path.of("").toAbsolutePath(), folder, Map.of(), Map.of());
+                .forEach((key, value) -> entries.add(new SettingEntry(key.strip(), value.strip(), "the settings")));
+        ValidationReport findings = new ValidationReport();
+        ProcessEnvironment surroundings =
+                new ProcessEnvironment(Path.of("").toAbsolutePath(), folder, Map.of(), Map.of());
         Settings settings = Settings.of(found -> entries, surroundings, findings)
                 .orElseThrow(() -> new IllegalArgumentException(String.join("\n", findings.errors())));
         BrokerConfig config = settings.brokerConfig();
@@ -52,6 +53,6 @@ public record EmbeddedSettings(BrokerConfig config, ShownSettings shown) {
                         named.contains(SettingsTable.HTTP_PORT)
                                 ? config.listeners().http().port()
                                 : 0),
-                settings.shown());
+                settings.startupSettings());
     }
 }

@@ -3,18 +3,18 @@ package io.keelmq.broker.internal.settings;
 import io.keelmq.broker.internal.Limits;
 import io.keelmq.broker.internal.network.NetworkLimits;
 import io.keelmq.broker.internal.settings.ValueType.Size;
-import io.keelmq.broker.internal.settings.ValueType.Whole;
+import io.keelmq.broker.internal.settings.ValueType.WholeNumber;
 import io.keelmq.protocol.internal.frame.FrameLayout;
 import java.time.Duration;
 import java.util.Map;
 
 /** The settings of {@link Limits}. */
 final class LimitSettings {
-    static final Section SECTION = new Section("Limits");
+    static final SettingSection SECTION = new SettingSection("Limits");
 
     private static final Limits USUAL = Limits.defaults(false);
-    private static final Whole COUNT = new Whole(1, 100_000_000);
-    private static final Whole SECONDS = new Whole(1, 86_400);
+    private static final WholeNumber COUNT = new WholeNumber(1, 100_000_000);
+    private static final WholeNumber SECONDS = new WholeNumber(1, 86_400);
     private static final Size BUFFERS = new Size(256 << 10, 1L << 40);
 
     private static final Setting<Long> FRAME_BYTES = SECTION.add(
@@ -29,7 +29,7 @@ final class LimitSettings {
             "A request's header, which holds a message's properties.");
     private static final Setting<Integer> JSON_DEPTH = SECTION.add(
             "maxJsonDepth",
-            new Whole(8, FrameLayout.MAX_JSON_DEPTH),
+            new WholeNumber(8, FrameLayout.MAX_JSON_DEPTH),
             USUAL.network().maxJsonDepth(),
             "Levels of nesting in a header or body. Clients use 6.");
     private static final Setting<Integer> CONNECTIONS = SECTION.add(
@@ -92,7 +92,7 @@ final class LimitSettings {
 
     private LimitSettings() {}
 
-    static Limits of(Values values, boolean tls) {
+    static Limits of(SettingValues values, boolean tls) {
         Limits usual = tls ? Limits.defaults(true) : USUAL;
         NetworkLimits network = usual.network();
         return new Limits(

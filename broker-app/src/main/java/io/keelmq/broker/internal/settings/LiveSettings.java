@@ -20,8 +20,8 @@ import org.slf4j.LoggerFactory;
 public final class LiveSettings {
     private static final Logger LOG = LoggerFactory.getLogger(LiveSettings.class);
 
-    private final ShownSettings atStart;
-    private final LiveKeys keys;
+    private final StartupSettings atStart;
+    private final LiveSettingBindings keys;
     private final StoredSettings stored;
     private final SettingBaselines baselines;
 
@@ -31,7 +31,8 @@ public final class LiveSettings {
     private volatile Map<String, String> liveValues = Map.of();
 
     /** Puts the stored settings in force. The store must not have been started yet. */
-    public LiveSettings(ShownSettings atStart, LiveKeys keys, StoredSettings stored, SettingBaselines baselines) {
+    public LiveSettings(
+            StartupSettings atStart, LiveSettingBindings keys, StoredSettings stored, SettingBaselines baselines) {
         this.atStart = atStart;
         this.keys = keys;
         this.stored = stored;
@@ -50,7 +51,7 @@ public final class LiveSettings {
     private boolean wasEditedSince(Change.PutSetting setting) {
         String given = atStart.given(setting.key());
         // A node of a replica set reopens its store while it runs, and by then the file may have changed again.
-        boolean fileIsLoaded = given.equals(atStart.givenNow().get().get(setting.key()));
+        boolean fileIsLoaded = given.equals(atStart.currentFileValues().get().get(setting.key()));
         return fileIsLoaded && !baselines.of(setting).orElse(given).equals(given);
     }
 
@@ -58,13 +59,13 @@ public final class LiveSettings {
         Map<String, String> values = new HashMap<>();
         for (Change.PutSetting setting : stored.all().values()) {
             if (baselines.of(setting).isEmpty()) {
-                baselines.save(setting, atStart.givenNow().get().getOrDefault(setting.key(), ""));
+                baselines.save(setting, atStart.currentFileValues().get().getOrDefault(setting.key(), ""));
             }
             if (!overridden.contains(setting)) {
                 values.put(setting.key(), setting.value());
             }
         }
-        for (LiveKeys.Key<?> key : keys.all()) {
+        for (LiveSettingBindings.Key<?> key : keys.all()) {
             String value = values.get(key.name());
             if (!Objects.equals(value, liveValues.get(key.name()))) {
                 key.set(value);
@@ -113,19 +114,19 @@ public final class LiveSettings {
     }
 
     public List<String> liveKeys() {
-        return keys.all().stream().map(LiveKeys.Key::name).toList();
+        return keys.all().stream().map(LiveSettingBindings.Key::name).toList();
     }
 
     /** Makes all the changes, or none, and returns once they are on disk. Returns them as they are now shown. */
     public Map<String, String> set(Map<String, String> changes) throws IOException {
         Map<String, String> values = new LinkedHashMap<>();
         changes.forEach((name, text) -> {
-            LiveKeys.Key<?> key = keys.require(name);
+            LiveSettingBindings.Key<?> key = keys.require(name);
             String value = key.normalize(text);
             keys.check(key, value);
             values.put(key.name(), value);
         });
-        stored.put(values, atStart.givenNow().get());
+        stored.put(values, atStart.currentFileValues().get());
         return values;
     }
 

@@ -1,11 +1,11 @@
 package io.keelmq.broker.internal.settings;
 
 import io.keelmq.broker.internal.Listeners;
-import io.keelmq.broker.internal.replication.GroupSettings;
-import io.keelmq.broker.internal.replication.Peer;
 import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.common.internal.tls.Contexts;
+import io.keelmq.replication.internal.Peer;
+import io.keelmq.replication.internal.ReplicaSetConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -15,18 +15,18 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a member of a replicated group. */
-record ReplicationSettings(Values values, Path installation, Findings findings) {
-    static final Section SECTION = new Section("Replication");
+record ReplicationSettings(SettingValues values, Path installation, ValidationReport findings) {
+    static final SettingSection SECTION = new SettingSection("Replication");
     private static final Setting<String> NODE = SECTION.add(
             "raftNodeId", new ValueType.Name(), null, "This node's id in `raftPeers`. Unset, the broker stands alone.");
     private static final Setting<List<Peer>> PEERS = SECTION.add(
             "raftPeers",
-            new PeerList(),
+            new PeerListType(),
             null,
             "The group's nodes, this one among them. Once the group has formed, `bin/admin.sh cluster` changes its members.");
     private static final Setting<Integer> PORT = SECTION.add(
             "raftListenPort",
-            new ValueType.Whole(1, 65_535),
+            new ValueType.WholeNumber(1, 65_535),
             null,
             "Where it listens for the others, behind NAT. Unset, its port in `raftPeers`.");
     private static final Setting<Long> LOG_BYTES = SECTION.add(
@@ -41,7 +41,7 @@ record ReplicationSettings(Values values, Path installation, Findings findings) 
             "With TLS, the other nodes' certificates, or an authority that issues no others, in PEM. Unset, all nodes need the same certificate.");
 
     @Nullable
-    GroupSettings group(Listeners listeners, SecurityConfig security) {
+    ReplicaSetConfig group(Listeners listeners, SecurityConfig security) {
         String node = values.given(NODE).map(id -> id.toLowerCase(Locale.ROOT)).orElse(null);
         List<Peer> peers = values.given(PEERS).orElse(List.of());
         if (node == null && peers.isEmpty()) {
@@ -65,7 +65,7 @@ record ReplicationSettings(Values values, Path installation, Findings findings) 
             findings.error(values.about(PEERS)
                     + " names other machines, which could not reach a broker on the loopback. Set bindAddress");
         }
-        InetAddress address = ClusterSettings.isLoopback(own.address())
+        InetAddress address = NameServerSettings.isLoopback(own.address())
                 ? new InetSocketAddress(own.address().host(), 0).getAddress()
                 : listeners.bindAddress();
         if (address == null) {
@@ -76,7 +76,7 @@ record ReplicationSettings(Values values, Path installation, Findings findings) 
             findings.error(values.about(NODE)
                     + " is set, but ratis-grpc, ratis-server and ratis-metrics-default are not on the class path");
         }
-        return new GroupSettings(
+        return new ReplicaSetConfig(
                 node,
                 peers,
                 new InetSocketAddress(
@@ -87,10 +87,10 @@ record ReplicationSettings(Values values, Path installation, Findings findings) 
 
     private static boolean resolvesToLoopback(Endpoint peer) {
         InetAddress address = new InetSocketAddress(peer.host(), 0).getAddress();
-        return address == null ? ClusterSettings.isLoopback(peer) : address.isLoopbackAddress();
+        return address == null ? NameServerSettings.isLoopback(peer) : address.isLoopbackAddress();
     }
 
-    private GroupSettings.@Nullable Trust trust(SecurityConfig security, InetAddress address) {
+    private ReplicaSetConfig.@Nullable TlsFiles trust(SecurityConfig security, InetAddress address) {
         SecurityConfig.Certificate own = security.certificate();
         if (own == null) {
             String state = values.about(NODE)
@@ -112,6 +112,6 @@ record ReplicationSettings(Values values, Path installation, Findings findings) 
         } catch (IOException e) {
             findings.error(values.about(AUTHORITIES) + " is set, but " + e.getMessage());
         }
-        return new GroupSettings.Trust(own, authorities);
+        return new ReplicaSetConfig.TlsFiles(own.file(), own.keyFile(), authorities);
     }
 }

@@ -22,7 +22,7 @@ final class RocketMqKeys {
     }
 
     static boolean isKnown(String key) {
-        return BY_FOLDED_KEY.containsKey(Entry.fold(key));
+        return BY_FOLDED_KEY.containsKey(SettingEntry.fold(key));
     }
 
     private static Map<String, String> load() {
@@ -30,7 +30,7 @@ final class RocketMqKeys {
         try (InputStream in = requireNonNull(RocketMqKeys.class.getResourceAsStream("rocketmq-keys.txt"))) {
             for (String line : new String(in.readAllBytes(), UTF_8).split("\n", -1)) {
                 if (!line.isEmpty() && !line.startsWith("#")) {
-                    keys.put(Entry.fold(line), line);
+                    keys.put(SettingEntry.fold(line), line);
                 }
             }
         } catch (IOException e) {

@@ -22,20 +22,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of {@link SecurityConfig}. It reads their files, so that a check finds what would stop the start. */
-record SecuritySettings(Values values, Path installation, Findings findings) {
-    static final Section SECTION = new Section("Security");
+record SecuritySettings(SettingValues values, Path installation, ValidationReport findings) {
+    static final SettingSection SECTION = new SettingSection("Security");
 
     private static final ValueType<Path> FILE = new ValueType.File();
 
     private static final Setting<Boolean> ACL = SECTION.add(
             "aclEnable",
-            Section.FLAG,
+            SettingSection.FLAG,
             false,
             "Every request needs a user from `usersFile`, and the permission for it.");
     private static final Setting<Boolean> AUTHENTICATION = SECTION.add(
-            "authenticationEnabled", Section.FLAG, false, "RocketMQ 5's key. `true` has the effect of `aclEnable`.");
+            "authenticationEnabled",
+            SettingSection.FLAG,
+            false,
+            "RocketMQ 5's key. `true` has the effect of `aclEnable`.");
     private static final Setting<Boolean> AUTHORIZATION =
-            SECTION.add("authorizationEnabled", Section.FLAG, false, "The same.");
+            SECTION.add("authorizationEnabled", SettingSection.FLAG, false, "The same.");
     static final Setting<Path> USERS_FILE = SECTION.add(
             "usersFile",
             FILE,
@@ -48,12 +51,12 @@ record SecuritySettings(Values values, Path installation, Findings findings) {
             "Where refusals and changes are recorded. Unset, `keel/audit.log` in the store.");
     private static final Setting<Integer> SEND_RATE = SECTION.add(
             "maxSendRatePerUser",
-            new ValueType.Whole(1, 999_999_999),
+            new ValueType.WholeNumber(1, 999_999_999),
             null,
             "Messages a second for each user that has no `sendRate` of its own. Unset, there is no limit.");
     static final Setting<Boolean> OPEN = SECTION.add(
             "allowUnauthenticatedAccess",
-            Section.FLAG,
+            SettingSection.FLAG,
             false,
             "Lets the broker listen beyond the loopback without `aclEnable`.");
     private static final Setting<Tls.Mode> TLS_MODE = SECTION.add(
@@ -80,10 +83,10 @@ record SecuritySettings(Values values, Path installation, Findings findings) {
     static final List<Setting<Boolean>> TLS_WISHES = List.of(
             SECTION.add(
                     "tls.enable",
-                    Section.FLAG,
+                    SettingSection.FLAG,
                     false,
                     "The broker registers with other name servers over TLS. It needs a certificate of its own."),
-            SECTION.add("useTLS", Section.FLAG, false, "The same."));
+            SECTION.add("useTLS", SettingSection.FLAG, false, "The same."));
 
     SecurityConfig config(Listeners listeners, Path storeRoot) {
         SecurityConfig config = new SecurityConfig(users(storeRoot), certificate(listeners));
@@ -107,7 +110,7 @@ record SecuritySettings(Values values, Path installation, Findings findings) {
     }
 
     private void reportOpenAccess() {
-        String state = Addresses.exposure(values)
+        String state = NetworkSettings.exposure(values)
                 + ", and there is no authentication: whoever can reach the ports can send, consume and change topics";
         if (values.get(OPEN)) {
             findings.warn(state);
@@ -127,7 +130,7 @@ record SecuritySettings(Values values, Path installation, Findings findings) {
                     .filter(setting -> values.given(setting).isPresent())
                     .forEach(setting -> findings.warn(values.about(setting) + " has no effect, as aclEnable is false"));
             if (values.given(USERS_FILE)
-                    .filter(file -> !file.equals(USERS_FILE.fallback()))
+                    .filter(file -> !file.equals(USERS_FILE.defaultValue()))
                     .isPresent()) {
                 findings.warn(values.about(USERS_FILE) + " is set, but aclEnable is false, so clients need no user");
             }

@@ -37,19 +37,20 @@ import org.slf4j.event.Level;
 public final class Settings {
     private static final int MAX_DEFAULT_EVENT_LOOPS = 8;
 
-    private final Values values;
+    private final SettingValues values;
     private final BrokerConfig brokerConfig;
 
-    private final Function<Findings, List<Entry>> source;
+    private final Function<ValidationReport, List<SettingEntry>> source;
 
-    private Settings(Values values, BrokerConfig brokerConfig, Function<Findings, List<Entry>> source) {
+    private Settings(
+            SettingValues values, BrokerConfig brokerConfig, Function<ValidationReport, List<SettingEntry>> source) {
         this.values = values;
         this.brokerConfig = brokerConfig;
         this.source = source;
     }
 
     /** Empty if {@code findings} has got an error. Changes nothing on the disk. */
-    public static Optional<Settings> read(Path file, Surroundings surroundings, Findings findings) {
+    public static Optional<Settings> read(Path file, ProcessEnvironment surroundings, ValidationReport findings) {
         return of(
                 found -> Stream.concat(ConfFile.read(file, found).stream(), surroundings.overrides().stream())
                         .toList(),
@@ -57,8 +58,11 @@ public final class Settings {
                 findings);
     }
 
-    static Optional<Settings> of(Function<Findings, List<Entry>> source, Surroundings surroundings, Findings findings) {
-        Values values = Values.of(source.apply(findings), findings);
+    static Optional<Settings> of(
+            Function<ValidationReport, List<SettingEntry>> source,
+            ProcessEnvironment surroundings,
+            ValidationReport findings) {
+        SettingValues values = SettingValues.of(source.apply(findings), findings);
         if (!findings.errors().isEmpty()) {
             return Optional.empty(); // comparing settings would only judge the defaults of the bad ones
         }
@@ -75,8 +79,8 @@ public final class Settings {
     }
 
     /** A line for each setting, as in a file. */
-    public List<String> inForce() {
-        return shown().values().entrySet().stream()
+    public List<String> effectiveLines() {
+        return startupSettings().values().entrySet().stream()
                 .map(one -> one.getValue().isEmpty()
                         ? "# " + one.getKey() + " is not set"
                         : one.getKey() + "=" + one.getValue())
@@ -84,7 +88,7 @@ public final class Settings {
     }
 
     /** Each setting's value, with what follows from other settings filled in; empty if it is unset. */
-    public ShownSettings shown() {
+    public StartupSettings startupSettings() {
         boolean percentAlone = brokerConfig.store().diskLimit().freeBytes() == Long.MAX_VALUE;
         Map<String, String> derived = new HashMap<>(Map.of(
                 STORE_ROOT.key(), brokerConfig.store().root().toString(),
@@ -94,28 +98,29 @@ public final class Settings {
                 MIN_FREE_BYTES.key(), percentAlone ? "" : values.show(MIN_FREE_BYTES)));
         derived.putAll(SecuritySettings.derived(brokerConfig.security()));
         derived.putAll(LimitSettings.derived(brokerConfig.limits()));
-        Map<String, String> shown = new LinkedHashMap<>();
+        Map<String, String> startupSettings = new LinkedHashMap<>();
         for (Setting<?> setting : SettingsTable.all()) {
-            shown.put(setting.key(), derived.getOrDefault(setting.key(), values.show(setting)));
+            startupSettings.put(setting.key(), derived.getOrDefault(setting.key(), values.show(setting)));
         }
-        return new ShownSettings(shown, values.origins(), this::givenNow);
+        return new StartupSettings(startupSettings, values.origins(), this::givenNow);
     }
 
     /** A file that has become unreadable or wrong counts as unchanged. */
     private Map<String, String> givenNow() {
-        Findings findings = new Findings();
-        Values now = Values.of(source.apply(findings), findings);
+        ValidationReport findings = new ValidationReport();
+        SettingValues now = SettingValues.of(source.apply(findings), findings);
         return (findings.errors().isEmpty() ? now : values).givenValues();
     }
 
-    private static BrokerConfig combine(Values values, Surroundings surroundings, Findings findings) {
+    private static BrokerConfig combine(
+            SettingValues values, ProcessEnvironment surroundings, ValidationReport findings) {
 
         if (values.get(MAX_MESSAGE_BYTES) > FrameLayout.MAX_FRAME_BYTES) {
             findings.warn(values.about(MAX_MESSAGE_BYTES) + " is " + values.show(MAX_MESSAGE_BYTES)
                     + ", but a message must also fit the protocol's frame of " + (FrameLayout.MAX_FRAME_BYTES >> 20)
                     + "MiB");
         }
-        Listeners listeners = Addresses.listeners(values, findings);
+        Listeners listeners = NetworkSettings.listeners(values, findings);
         StoreConfig store = new StoreSettings(values, surroundings, findings).config(listeners.storeHost());
         SecurityConfig security =
                 new SecuritySettings(values, surroundings.installation(), findings).config(listeners, store.root());
@@ -127,7 +132,7 @@ public final class Settings {
                 listeners,
                 security,
                 LimitSettings.of(values, security.certificate() != null),
-                new ClusterSettings(values, surroundings.installation(), findings).nameServers(listeners, security),
+                new NameServerSettings(values, surroundings.installation(), findings).nameServers(listeners, security),
                 new ReplicationSettings(values, surroundings.installation(), findings).group(listeners, security),
                 values.get(AUTO_CREATE_TOPICS),
                 values.get(AUTO_CREATE_GROUPS),

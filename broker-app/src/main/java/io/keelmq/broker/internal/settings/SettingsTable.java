@@ -9,7 +9,7 @@ import io.keelmq.broker.internal.settings.ValueType.Folder;
 import io.keelmq.broker.internal.settings.ValueType.Hours;
 import io.keelmq.broker.internal.settings.ValueType.Name;
 import io.keelmq.broker.internal.settings.ValueType.Size;
-import io.keelmq.broker.internal.settings.ValueType.Whole;
+import io.keelmq.broker.internal.settings.ValueType.WholeNumber;
 import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.DiskLimit;
@@ -44,10 +44,10 @@ final class SettingsTable {
     private static final String FLUSHING = "Flushing";
     private static final String RETENTION = "Retention and disk space";
 
-    private static final ValueType<Boolean> FLAG = Section.FLAG;
-    private static final Whole PORT = new Whole(1, 65_535);
-    private static final Whole PERCENT = new Whole(1, 100);
-    private static final Whole MILLIS = new Whole(1, 86_400_000);
+    private static final ValueType<Boolean> FLAG = SettingSection.FLAG;
+    private static final WholeNumber PORT = new WholeNumber(1, 65_535);
+    private static final WholeNumber PERCENT = new WholeNumber(1, 100);
+    private static final WholeNumber MILLIS = new WholeNumber(1, 86_400_000);
     private static final long PEBIBYTE = 1L << 50;
 
     static final Setting<InetAddress> BIND_ADDRESS = add(
@@ -65,13 +65,13 @@ final class SettingsTable {
     static final Setting<Endpoint> ADVERTISED_ADDRESS = add(
             NETWORK,
             "advertisedAddress",
-            new Endpoints(),
+            new EndpointType(),
             null,
             "Sends clients here instead of to `brokerIP1` and `listenPort`, as behind NAT. A name need not resolve on the broker.");
     static final Setting<List<Listener>> EXTRA_LISTENERS = add(
             NETWORK,
             "extraListeners",
-            new ExtraListeners(),
+            new ListenerListType(),
             null,
             "Further ports for other networks. Each is name service and broker in one, and sends its clients to the address behind `=`.");
     static final Setting<Integer> NAME_SERVICE_PORT = add(
@@ -83,7 +83,7 @@ final class SettingsTable {
     static final Setting<Integer> LISTEN_PORT = add(
             NETWORK,
             "listenPort",
-            new Whole(3, PORT.max()),
+            new WholeNumber(3, PORT.max()),
             DEFAULTS.listeners().brokerPort(),
             "The broker. It also listens two below, on the port of clients' VIP channel.");
     static final Setting<Integer> HTTP_PORT =
@@ -93,13 +93,13 @@ final class SettingsTable {
     static final Setting<Set<String>> HTTP_HOSTS = add(
             NETWORK,
             "httpAllowedHosts",
-            new HostNames(),
+            new HostNamesType(),
             null,
             "The names under which that port answers, beside any address, `localhost` and the advertised host.");
     static final Setting<Integer> EVENT_LOOPS = add(
             NETWORK,
             "eventLoopThreads",
-            new Whole(1, 256),
+            new WholeNumber(1, 256),
             null,
             "Threads that serve connections. Unset, one per CPU, up to 8.");
 
@@ -118,7 +118,7 @@ final class SettingsTable {
     static final Setting<Integer> PERMISSION = add(
             BROKER,
             "brokerPermission",
-            new Whole(0, 7),
+            new WholeNumber(0, 7),
             DEFAULTS.brokerPermission(),
             "4 allows consuming, 2 sending, and 6 both.");
     static final Setting<Boolean> AUTO_CREATE_TOPICS = add(
@@ -136,7 +136,7 @@ final class SettingsTable {
     static final Setting<Integer> DEFAULT_TOPIC_QUEUES = add(
             BROKER,
             "defaultTopicQueueNums",
-            new Whole(1, 1024),
+            new WholeNumber(1, 1024),
             DEFAULTS.defaultTopicQueues(),
             "The most queues that a topic created by a send gets. The producer asks for a number, usually 4.");
     static final Setting<Long> MAX_MESSAGE_BYTES = add(
@@ -173,13 +173,13 @@ final class SettingsTable {
     static final Setting<Integer> INDEX_SLOTS = add(
             FILES,
             "maxHashSlotNum",
-            new Whole(1, 100_000_000),
+            new WholeNumber(1, 100_000_000),
             FileSizes.DEFAULT.indexSlots(),
             "Hash slots in one IndexFile. The heap must have 12 bytes for each.");
     static final Setting<Integer> INDEX_ENTRIES = add(
             FILES,
             "maxIndexNum",
-            new Whole(2, 87_000_000),
+            new WholeNumber(2, 87_000_000),
             FileSizes.DEFAULT.indexEntries(),
             "Entries in one IndexFile.");
 
@@ -211,7 +211,7 @@ final class SettingsTable {
     static final Setting<Integer> RESERVED_HOURS = add(
             RETENTION,
             "fileReservedTime",
-            new Whole(0, Integer.MAX_VALUE),
+            new WholeNumber(0, Integer.MAX_VALUE),
             (int) RetentionPolicy.DEFAULT.maxAge().toHours(),
             "Hours after its last change at which a CommitLog file expires, consumed or not.");
     static final Setting<Set<Integer>> DELETE_HOURS = add(
@@ -267,7 +267,7 @@ final class SettingsTable {
     static final Setting<List<Duration>> DELAY_LEVELS = add(
             DELIVERY,
             "messageDelayLevel",
-            new DelayLevels(),
+            new DelayLevelsType(),
             DeliveryPolicy.DEFAULT.delayLevels(),
             "The delay of each level, for delayed messages and retries. A change does not move those that wait.");
     static final Setting<Boolean> TIMERS = add(
@@ -279,7 +279,7 @@ final class SettingsTable {
     static final Setting<Integer> MAX_DELAY_SECONDS = add(
             DELIVERY,
             "timerMaxDelaySec",
-            new Whole(1, Integer.MAX_VALUE),
+            new WholeNumber(1, Integer.MAX_VALUE),
             (int) DeliverySwitches.DEFAULT.maxDelay().toSeconds(),
             "The most seconds that such a time may lie ahead. RocketMQ's default is three days.");
     static final Setting<Boolean> RECALL = add(
@@ -309,7 +309,7 @@ final class SettingsTable {
     static final Setting<Integer> MAX_CHECKS = add(
             DELIVERY,
             "transactionCheckMax",
-            new Whole(0, Integer.MAX_VALUE),
+            new WholeNumber(0, Integer.MAX_VALUE),
             DeliveryPolicy.DEFAULT.maxChecks(),
             "How often it asks. After that the message waits for an operator.");
     static final Setting<Boolean> SQL_FILTERS = add(
@@ -332,12 +332,12 @@ final class SettingsTable {
             "How a group consumes that leaves its rebalancing to the broker, unless a mode is set for it.");
 
     static {
-        for (Section section : List.of(
+        for (SettingSection section : List.of(
                 SecuritySettings.SECTION,
-                ClusterSettings.SECTION,
+                NameServerSettings.SECTION,
                 ReplicationSettings.SECTION,
                 LimitSettings.SECTION)) {
-            section.settings().forEach(setting -> BY_FOLDED_KEY.put(Entry.fold(setting.key()), setting));
+            section.settings().forEach(setting -> BY_FOLDED_KEY.put(SettingEntry.fold(setting.key()), setting));
         }
     }
 
@@ -348,12 +348,12 @@ final class SettingsTable {
     }
 
     static @Nullable Setting<?> find(String key) {
-        return BY_FOLDED_KEY.get(Entry.fold(key));
+        return BY_FOLDED_KEY.get(SettingEntry.fold(key));
     }
 
     private static <T> Setting<T> add(String section, String key, ValueType<T> type, @Nullable T fallback, String doc) {
         Setting<T> setting = new Setting<>(section, key, type, fallback, doc);
-        BY_FOLDED_KEY.put(Entry.fold(key), setting);
+        BY_FOLDED_KEY.put(SettingEntry.fold(key), setting);
         return setting;
     }
 }

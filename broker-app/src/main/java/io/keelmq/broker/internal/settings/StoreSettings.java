@@ -37,11 +37,11 @@ final class StoreSettings {
     /** Four bytes in the open index file, four in a full one that is not written yet, and four for all else. */
     private static final int HEAP_BYTES_PER_SLOT = 12;
 
-    private final Values values;
-    private final Surroundings surroundings;
-    private final Findings findings;
+    private final SettingValues values;
+    private final ProcessEnvironment surroundings;
+    private final ValidationReport findings;
 
-    StoreSettings(Values values, Surroundings surroundings, Findings findings) {
+    StoreSettings(SettingValues values, ProcessEnvironment surroundings, ValidationReport findings) {
         this.values = values;
         this.surroundings = surroundings;
         this.findings = findings;

@@ -39,7 +39,7 @@ interface ValueType<T> {
         return length == 0 || length > 18 ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(text));
     }
 
-    record Whole(int min, int max) implements ValueType<Integer> {
+    record WholeNumber(int min, int max) implements ValueType<Integer> {
         @Override
         public Optional<Integer> parse(String text) {
             long value = digits(text).orElse(-1);

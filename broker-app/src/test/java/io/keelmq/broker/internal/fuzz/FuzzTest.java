@@ -54,7 +54,7 @@ class FuzzTest {
                         "--target_args=" + name + " .",
                         "--instrumentation_includes=io.keelmq.**",
                         "--custom_hook_includes=io.keelmq.**",
-                        "--instrumentation_excludes=io.keelmq.broker.internal.settings.NearestKey:io.keelmq.broker.internal.fuzz.**",
+                        "--instrumentation_excludes=io.keelmq.broker.internal.settings.KeySuggester:io.keelmq.broker.internal.fuzz.**",
                         "-max_len=8192",
                         "-timeout=25",
                         "-seed=" + (seconds == 0 ? 1 : 0),

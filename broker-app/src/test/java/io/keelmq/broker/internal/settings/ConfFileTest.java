@@ -100,9 +100,11 @@ class ConfFileTest {
     @Test
     void aValueInGbkIsReadAndPointedOut() throws IOException {
         Path file = Files.write(folder.resolve("gbk"), "storePathRootDir=/数据".getBytes(Charset.forName("GBK")));
-        Findings findings = new Findings();
+        ValidationReport findings = new ValidationReport();
 
-        assertThat(ConfFile.read(file, findings)).extracting(Entry::value).containsExactly("/数据");
+        assertThat(ConfFile.read(file, findings))
+                .extracting(SettingEntry::value)
+                .containsExactly("/数据");
         assertThat(findings.warnings()).singleElement().asString().contains(":1:", "GBK");
     }
 
@@ -128,7 +130,7 @@ class ConfFileTest {
     @Test
     void whatIsNoSettingsFileIsRefused() throws IOException {
         String prose = IntStream.range(0, 5000).mapToObj(i -> "word" + i).collect(Collectors.joining("\n"));
-        Surroundings surroundings = new Surroundings(folder, folder, Map.of(), Map.of());
+        ProcessEnvironment surroundings = new ProcessEnvironment(folder, folder, Map.of(), Map.of());
 
         assertThat(Reading.of(folder, "PK\3\4\0\0\10").onlyError()).contains("not text");
         assertThat(Reading.of(folder, "#".repeat(ConfFile.MAX_BYTES + 1)).onlyError())

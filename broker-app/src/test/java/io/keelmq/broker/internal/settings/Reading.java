@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The outcome of reading one file, in an installation and a home folder of its own. */
-record Reading(Path file, Optional<Settings> settings, Findings findings) {
+record Reading(Path file, Optional<Settings> settings, ValidationReport findings) {
 
     static Reading of(Path folder, String text) throws IOException {
         return of(folder, text.getBytes(UTF_8), Map.of());
@@ -20,11 +20,11 @@ record Reading(Path file, Optional<Settings> settings, Findings findings) {
 
     static Reading of(Path folder, byte[] bytes, Map<String, String> variables) throws IOException {
         Path file = Files.write(folder.resolve("broker.conf"), bytes);
-        return of(file, new Surroundings(folder, folder.resolve("home"), variables, Map.of()));
+        return of(file, new ProcessEnvironment(folder, folder.resolve("home"), variables, Map.of()));
     }
 
-    static Reading of(Path file, Surroundings surroundings) {
-        Findings findings = new Findings();
+    static Reading of(Path file, ProcessEnvironment surroundings) {
+        ValidationReport findings = new ValidationReport();
         return new Reading(file, Settings.read(file, surroundings, findings), findings);
     }
 
@@ -35,7 +35,7 @@ record Reading(Path file, Optional<Settings> settings, Findings findings) {
 
     List<String> inForce() {
         assertThat(findings.errors()).isEmpty();
-        return settings.orElseThrow().inForce();
+        return settings.orElseThrow().effectiveLines();
     }
 
     String onlyError() {

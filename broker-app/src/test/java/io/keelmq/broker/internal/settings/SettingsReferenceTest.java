@@ -31,9 +31,9 @@ class SettingsReferenceTest {
     @Test
     void everyDefaultIsAnAllowedValue() {
         assertThat(SettingsTable.all())
-                .filteredOn(setting -> setting.fallback() != null)
-                .allMatch(
-                        setting -> setting.type().parse(setting.showDefault()).equals(Optional.of(setting.fallback())));
+                .filteredOn(setting -> setting.defaultValue() != null)
+                .allMatch(setting ->
+                        setting.type().parse(setting.showDefault()).equals(Optional.of(setting.defaultValue())));
     }
 
     private static String settings() {
@@ -48,7 +48,7 @@ class SettingsReferenceTest {
             }
             text.append(row(
                     "`" + setting.key() + "`" + (RocketMqKeys.isKnown(setting.key()) ? "" : " †"),
-                    setting.fallback() == null ? "unset" : "`" + setting.showDefault() + "`",
+                    setting.defaultValue() == null ? "unset" : "`" + setting.showDefault() + "`",
                     setting.type().allowed(),
                     setting.doc()));
         }
@@ -59,9 +59,9 @@ class SettingsReferenceTest {
         StringBuilder text = new StringBuilder("\n## RocketMQ keys that stop the start\n\n");
         text.append(
                 "| Keys, each with the values that are allowed | Any other value is refused because |\n|---|---|\n");
-        Unsupported.ALL.stream()
+        UnsupportedKey.ALL.stream()
                 .collect(Collectors.groupingBy(
-                        Unsupported::reason,
+                        UnsupportedKey::reason,
                         LinkedHashMap::new,
                         Collectors.mapping(
                                 key -> "`" + key.key() + "` (" + key.allowed() + ")", Collectors.joining(", "))))

@@ -9,12 +9,12 @@ import io.keelmq.broker.internal.DeliverySwitches;
 import io.keelmq.broker.internal.Limits;
 import io.keelmq.broker.internal.Listeners;
 import io.keelmq.broker.internal.nameservice.NameServers;
-import io.keelmq.broker.internal.replication.GroupSettings;
-import io.keelmq.broker.internal.replication.Peer;
 import io.keelmq.broker.internal.security.SecurityConfig;
 import io.keelmq.common.internal.users.Rules;
 import io.keelmq.common.internal.users.User;
 import io.keelmq.common.internal.users.UsersFile;
+import io.keelmq.replication.internal.Peer;
+import io.keelmq.replication.internal.ReplicaSetConfig;
 import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.DiskLimit;
 import io.keelmq.store.internal.config.FileSizes;
@@ -215,7 +215,8 @@ class SettingsTest {
 
     @Test
     void tlsDemandedByAJvmOptionStopsTheStart() throws IOException {
-        Surroundings tls = new Surroundings(folder, folder, Map.of(), Map.of("tls.server.mode", "enforcing"));
+        ProcessEnvironment tls =
+                new ProcessEnvironment(folder, folder, Map.of(), Map.of("tls.server.mode", "enforcing"));
 
         assertThat(Reading.of(read().file(), tls).onlyError()).contains("JVM option", "no TLS");
     }
@@ -495,7 +496,7 @@ class SettingsTest {
 
     @Test
     void aGroupIsReadAsPeopleTypeIt() throws IOException {
-        GroupSettings group = read(
+        ReplicaSetConfig group = read(
                         "raftNodeId = N2",
                         "raftPeers = n1@127.0.0.1:7001, N2 @ localhost:7002; n3@[::1]:7003,",
                         "raftMaxLogBytes=2M")

@@ -1,0 +1,31 @@
+package io.keelmq.broker.internal.launch;
+
+import io.keelmq.broker.internal.Broker;
+import io.keelmq.broker.internal.settings.ProcessEnvironment;
+import io.keelmq.broker.internal.settings.Settings;
+import io.keelmq.broker.internal.settings.ValidationReport;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** Starts and restarts a small broker, so that {@code bin/archive-classes.sh} learns which classes that takes. */
+public final class ClassArchiveTrainer {
+    private ClassArchiveTrainer() {}
+
+    /** The one argument is an empty folder. The environment is not read: it may name a real store. */
+    public static void main(String[] args) throws IOException {
+        Path folder = Path.of(args[0]);
+        Path file = Files.writeString(
+                folder.resolve("broker.conf"),
+                "brokerId=0\nflushCommitLogTimed=true\nmappedFileSizeCommitLog=1M\nlogLevel=WARN");
+        Settings settings = Settings.read(
+                        file, new ProcessEnvironment(folder, folder, Map.of(), Map.of()), new ValidationReport())
+                .orElseThrow();
+        Logging.start(settings.logLevel());
+        for (int run = 0; run < 2; run++) {
+            Broker.start(settings.brokerConfig().withPorts(0, 0, 0), settings.startupSettings())
+                    .close();
+        }
+    }
+}

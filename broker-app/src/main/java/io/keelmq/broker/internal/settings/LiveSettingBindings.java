@@ -1,0 +1,105 @@
+package io.keelmq.broker.internal.settings;
+
+import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.broker.internal.groups.Groups;
+import io.keelmq.broker.internal.topics.TopicRetention;
+import io.keelmq.broker.internal.topics.Topics;
+import io.keelmq.protocol.internal.ProtocolException;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.store.internal.config.RetentionPolicy;
+import io.keelmq.store.internal.retention.RetentionControl;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The settings that can change while the broker runs, and how each takes effect. None of them is a path. */
+public final class LiveSettingBindings {
+    /** {@code atStart} is the value from the settings file, or the default. */
+    record Key<T>(String name, ValueType<T> type, T atStart, Consumer<T> apply) {
+        /** Returns the value as it is stored and shown. Throws {@link ProtocolException} if it is not allowed. */
+        String normalize(String text) {
+            return type.show(type.parse(text.strip())
+                    .orElseThrow(() -> new ProtocolException(
+                            ResponseCode.INVALID_PARAMETER,
+                            name + " cannot have this value; allowed: " + type.allowed())));
+        }
+
+        /** Null goes back to the value at the start. */
+        void set(@Nullable String text) {
+            apply.accept(Optional.ofNullable(text).flatMap(type::parse).orElse(atStart));
+        }
+    }
+
+    private final Map<String, Key<?>> byName = new LinkedHashMap<>();
+    private final Topics topics;
+    private final RetentionControl retention;
+
+    public LiveSettingBindings(
+            BrokerConfig config, Topics topics, Groups groups, RetentionControl retention, int logFileBytes) {
+        this.topics = topics;
+        this.retention = retention;
+        RetentionPolicy policy = config.store().retention();
+        add(SettingsTable.AUTO_CREATE_TOPICS, config.autoCreateTopics(), topics::setAutoCreate);
+        add(SettingsTable.AUTO_CREATE_GROUPS, config.autoCreateGroups(), groups::setAutoCreate);
+        add(SettingsTable.PERMISSION, config.brokerPermission(), topics::setBrokerPermission);
+        add(
+                SettingsTable.RESERVED_HOURS,
+                (int) policy.maxAge().toHours(),
+                hours -> changeRetention(Duration.ofHours(hours), null, null));
+        add(SettingsTable.DELETE_HOURS, policy.deleteHours(), hours -> changeRetention(null, hours, null));
+        String maxLogBytes = SettingsTable.MAX_LOG_BYTES.key();
+        byName.put(
+                maxLogBytes,
+                new Key<>(
+                        maxLogBytes,
+                        new ValueType.Size(logFileBytes, 1L << 60),
+                        policy.maxLogBytes(),
+                        bytes -> changeRetention(null, null, bytes)));
+    }
+
+    private <T> void add(Setting<T> setting, T atStart, Consumer<T> apply) {
+        byName.put(setting.key(), new Key<>(setting.key(), setting.type(), atStart, apply));
+    }
+
+    private void changeRetention(@Nullable Duration age, @Nullable Set<Integer> hours, @Nullable Long maxBytes) {
+        RetentionPolicy old = retention.policy();
+        retention.set(new RetentionPolicy(
+                Objects.requireNonNullElse(age, old.maxAge()),
+                Objects.requireNonNullElse(hours, old.deleteHours()),
+                old.zone(),
+                Objects.requireNonNullElse(maxBytes, old.maxLogBytes()),
+                old.anyHourAbovePercent(),
+                old.forciblyAbovePercent(),
+                old.checkInterval()));
+    }
+
+    Collection<Key<?>> all() {
+        return byName.values();
+    }
+
+    /** Takes any spelling of the key. Throws {@link ProtocolException} unless it is live. */
+    Key<?> require(String key) {
+        Setting<?> setting = SettingsTable.find(key.strip());
+        Key<?> live = setting == null ? null : byName.get(setting.key());
+        if (live == null) {
+            throw new ProtocolException(
+                    ResponseCode.NO_PERMISSION,
+                    (setting == null ? "there is no such setting" : setting.key() + " needs a restart")
+                            + "; these can be changed while the broker runs: " + String.join(", ", byName.keySet()));
+        }
+        return live;
+    }
+
+    /** Refuses a value that cannot be honoured. The value is one that {@link Key#normalize} has returned. */
+    void check(Key<?> key, String value) {
+        if (key.name().equals(SettingsTable.RESERVED_HOURS.key())) {
+            TopicRetention.requireNoneLongerThan(Duration.ofHours(Long.parseLong(value)), topics.all());
+        }
+    }
+}

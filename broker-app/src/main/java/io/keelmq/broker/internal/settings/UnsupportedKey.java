@@ -1,0 +1,62 @@
+package io.keelmq.broker.internal.settings;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A RocketMQ key that promises what KeelMQ does not give, so that ignoring it would mislead.
+ *
+ * @param harmless the values with which it promises nothing
+ */
+record UnsupportedKey(String key, List<String> harmless, String reason) {
+    private static final List<String> OFF = List.of("false");
+
+    private static final String REPLICAS =
+            "KeelMQ replicates in its own way (raftNodeId and raftPeers), so this would give no second copy and no failover";
+    private static final String STORE = "KeelMQ neither reads nor writes this kind of store";
+
+    static final List<UnsupportedKey> ALL = List.of(
+            new UnsupportedKey("brokerRole", List.of("ASYNC_MASTER"), REPLICAS),
+            new UnsupportedKey("brokerId", List.of("0"), REPLICAS),
+            new UnsupportedKey("enableDLegerCommitLog", OFF, REPLICAS),
+            new UnsupportedKey("enableControllerMode", OFF, REPLICAS),
+            new UnsupportedKey("enableControllerInNamesrv", OFF, REPLICAS),
+            new UnsupportedKey("enableSlaveActingMaster", OFF, REPLICAS),
+            new UnsupportedKey("duplicationEnable", OFF, REPLICAS),
+            new UnsupportedKey("allAckInSyncStateSet", OFF, REPLICAS),
+            new UnsupportedKey("totalReplicas", List.of("1"), REPLICAS),
+            new UnsupportedKey("inSyncReplicas", List.of("1"), REPLICAS),
+            new UnsupportedKey("minInSyncReplicas", List.of("1"), REPLICAS),
+            new UnsupportedKey("storeType", List.of("default"), STORE),
+            new UnsupportedKey("configManagerVersion", List.of("v1"), STORE),
+            new UnsupportedKey("messageStorePlugIn", List.of(""), STORE),
+            new UnsupportedKey("readOnlyCommitLogStorePaths", List.of(""), STORE),
+            new UnsupportedKey("rocksdbCQDoubleWriteEnable", OFF, STORE),
+            new UnsupportedKey("timerRocksDBEnable", OFF, STORE),
+            new UnsupportedKey("transRocksDBEnable", OFF, STORE),
+            new UnsupportedKey("indexRocksDBEnable", OFF, STORE),
+            new UnsupportedKey("popConsumerKVServiceEnable", OFF, STORE),
+            new UnsupportedKey("enableLmq", OFF, STORE),
+            new UnsupportedKey("enableMultiDispatch", OFF, STORE));
+
+    static @Nullable UnsupportedKey find(String key) {
+        String folded = SettingEntry.fold(key);
+        for (UnsupportedKey unsupported : ALL) {
+            if (SettingEntry.fold(unsupported.key()).equals(folded)) {
+                return unsupported;
+            }
+        }
+        return null;
+    }
+
+    /** Whatever is not known to be harmless is refused, a misspelt value too. */
+    void check(SettingEntry entry, ValidationReport findings) {
+        if (new ValueType.Choice<>(harmless).parse(entry.value()).isEmpty()) {
+            findings.error(entry.aboutValue() + ", but " + reason + "; allowed: " + allowed());
+        }
+    }
+
+    String allowed() {
+        return harmless.contains("") ? "no value" : String.join(", ", harmless);
+    }
+}

@@ -1,0 +1,18 @@
+package io.keelmq.replication.internal;
+
+import io.keelmq.store.internal.state.Fields;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** One stretch in which a node's store takes writes. A term has more than one if the store is opened again. */
+record LeaderEpoch(long id, String node, long term, List<String> addresses) {
+    static final LeaderEpoch NONE = new LeaderEpoch(0, "", 0, List.of());
+
+    void writeTo(Fields out) {
+        out.putLong(id).putText(node).putLong(term).putList(addresses, Fields::putText);
+    }
+
+    static LeaderEpoch read(ByteBuffer in) {
+        return new LeaderEpoch(in.getLong(), Fields.getText(in), in.getLong(), Fields.getList(in, Fields::getText));
+    }
+}

@@ -1,0 +1,70 @@
+package io.keelmq.replication.internal;
+
+import io.keelmq.common.internal.tls.Contexts;
+import io.keelmq.common.internal.tls.Identity;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import org.apache.ratis.conf.Parameters;
+import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.grpc.GrpcTlsConfig;
+import org.apache.ratis.thirdparty.io.grpc.util.AdvancedTlsX509KeyManager;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Mutual TLS between the nodes, if they have certificates. */
+final class PeerTls {
+    private static final Logger LOG = LoggerFactory.getLogger(PeerTls.class);
+
+    private final ReplicaSetConfig.@Nullable TlsFiles files;
+    private final AdvancedTlsX509KeyManager own = new AdvancedTlsX509KeyManager();
+    private final PeerTrustManager others;
+
+    PeerTls(ReplicaSetConfig.@Nullable TlsFiles files) throws IOException {
+        this.files = files;
+        try {
+            others = new PeerTrustManager();
+        } catch (GeneralSecurityException e) {
+            throw new IOException(e);
+        }
+        if (files != null) {
+            load(files);
+        }
+    }
+
+    Parameters parameters() {
+        Parameters parameters = new Parameters();
+        if (files != null) {
+            GrpcConfigKeys.TLS.setConf(parameters, new GrpcTlsConfig(own, others, true));
+        }
+        return parameters;
+    }
+
+    /** Takes up renewed files, for the next connections. */
+    void renew() {
+        try {
+            if (files != null) {
+                load(files);
+            }
+        } catch (IOException e) { // they may be half written
+            LOG.debug("Going on with the certificates as they were: {}", e.getMessage());
+        }
+    }
+
+    private void load(ReplicaSetConfig.TlsFiles from) throws IOException {
+        Identity identity = Identity.read(from.certificate(), from.key());
+        // The issuers in its own file may be public ones, which vouch for anybody.
+        Path authorities = from.authorities();
+        List<X509Certificate> trusted =
+                authorities == null ? List.of(identity.certificate()) : Contexts.certificatesIn(authorities);
+        try {
+            others.trust(trusted.toArray(X509Certificate[]::new));
+        } catch (GeneralSecurityException e) {
+            throw new IOException("the other nodes' certificates are not usable: " + e.getMessage(), e);
+        }
+        own.updateIdentityCredentials(identity.chain().toArray(X509Certificate[]::new), identity.key());
+    }
+}

@@ -1,0 +1,207 @@
+package io.keelmq.replication.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.DiskFile;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The files of the Raft log. Ratis writes them; this reads and repairs them while Ratis is stopped, and decides which may go. */
+record RaftLogFiles(Disk disk, Path folder) {
+    private static final String METADATA = "raft-meta";
+    private static final int CHUNK_BYTES = 256 << 10;
+
+    /** So that a follower which has just restarted finds the entries behind what it has saved. */
+    private static final long MIN_BYTES = 2L * RatisConfig.SEGMENT_BYTES;
+
+    private Path current() {
+        return folder.resolve(RatisConfig.GROUP.getUuid().toString()).resolve("current");
+    }
+
+    /** The content of Ratis's metadata file; {@code votedFor} is empty for no vote. */
+    record Vote(long term, String votedFor) {}
+
+    boolean exist() throws IOException {
+        return disk.exists(current().resolve(METADATA)) || !segments().isEmpty();
+    }
+
+    private List<SegmentFile> segments() throws IOException {
+        return disk.list(current()).stream()
+                .flatMap(name -> SegmentFile.parse(name).stream())
+                .sorted(Comparator.comparingLong(SegmentFile::firstIndex))
+                .toList();
+    }
+
+    private Path pathOf(SegmentFile segment) {
+        return current().resolve(segment.name());
+    }
+
+    private byte[] read(SegmentFile segment) throws IOException {
+        return DiskOperations.readAll(disk, pathOf(segment))
+                .orElseThrow(() -> new NoSuchFileException(pathOf(segment).toString()));
+    }
+
+    /** Reads all segments, oldest first. */
+    List<SegmentScan> scan() throws IOException {
+        List<SegmentScan> scans = new ArrayList<>();
+        for (SegmentFile segment : segments()) {
+            scans.add(SegmentScan.of(segment, read(segment)));
+        }
+        return scans;
+    }
+
+    /** Empty if the file is missing or malformed. */
+    Optional<Vote> vote() throws IOException {
+        byte[] content =
+                DiskOperations.readAll(disk, current().resolve(METADATA)).orElse(new byte[0]);
+        Properties properties = new Properties();
+        try {
+            properties.load(new StringReader(new String(content, UTF_8)));
+            long term = Long.parseLong(properties.getProperty("term", ""));
+            return Optional.ofNullable(properties.getProperty("votedFor")).map(votedFor -> new Vote(term, votedFor));
+        } catch (IllegalArgumentException malformed) {
+            return Optional.empty();
+        }
+    }
+
+    void saveVote(Vote vote) throws IOException {
+        String content = "term=" + vote.term() + "\nvotedFor=" + vote.votedFor() + "\n";
+        DiskOperations.replace(disk, current().resolve(METADATA), content.getBytes(UTF_8));
+    }
+
+    Path flushRecordPath() {
+        return folder.resolve("flushed");
+    }
+
+    /** Empty if it is damaged, or the log is from a version that kept none. */
+    Optional<FlushRecord> flushRecord() throws IOException {
+        return DiskOperations.readAll(disk, flushRecordPath()).flatMap(FlushRecord::decode);
+    }
+
+    void saveFlushRecord(FlushRecord record) throws IOException {
+        DiskOperations.replace(disk, flushRecordPath(), record.encode());
+    }
+
+    void flushDirectory() throws IOException {
+        DiskOperations.forceIfPresent(disk, current());
+    }
+
+    /** Ratis's copy of the member list has no checksum, and the member file and the log have the same facts. */
+    void deleteCachedMembers() throws IOException {
+        disk.delete(current().resolve("raft-meta.conf"));
+    }
+
+    /** Ends the last segment behind its valid entries. Ratis takes zeros for the end. */
+    void truncate(SegmentScan last) throws IOException {
+        Path open = pathOf(SegmentFile.open(last.file().firstIndex()));
+        if (!last.file().isOpen()) {
+            disk.move(pathOf(last.file()), open);
+        }
+        try (DiskFile file = disk.openOrCreate(open)) {
+            file.write(
+                    ByteBuffer.allocate(Math.max(0, last.dataEnd() - last.head().to())),
+                    last.head().to());
+            file.force();
+        }
+        flushDirectory();
+    }
+
+    void archive(SegmentFile segment, Path archive) throws IOException {
+        DiskOperations.replace(disk, archive.resolve(segment.name()), read(segment));
+    }
+
+    /** Replaces the segment by a closed one with these entries; with null, by nothing. */
+    void keepOnly(SegmentFile segment, SegmentScan.@Nullable Range entries) throws IOException {
+        SegmentFile replacement = null;
+        if (entries != null) {
+            replacement = new SegmentFile(entries.firstIndex(), entries.lastIndex());
+            int length = entries.to() - entries.from();
+            ByteBuffer content = ByteBuffer.allocate(SegmentScan.HEADER.length() + length)
+                    .put(SegmentScan.HEADER.getBytes(UTF_8))
+                    .put(read(segment), entries.from(), length);
+            DiskOperations.replace(disk, pathOf(replacement), content.array());
+        }
+        if (!segment.equals(replacement)) {
+            disk.delete(pathOf(segment));
+            flushDirectory();
+        }
+    }
+
+    /** Ratis takes all that it finds to be on disk, also what a killed process has only written. */
+    void force() throws IOException {
+        try {
+            for (String name : disk.list(current())) {
+                if (SegmentFile.parse(name).filter(SegmentFile::isOpen).isPresent()) {
+                    writeAgain(current().resolve(name));
+                }
+                DiskOperations.forceIfPresent(disk, current().resolve(name));
+            }
+            DiskOperations.forceIfPresent(disk, current());
+        } catch (IOException e) { // its message may be a path alone
+            throw new IOException("it cannot force its Raft log to disk: " + e, e);
+        }
+    }
+
+    /** After a failed force Linux takes the pages for written, and the next force skips them. */
+    private void writeAgain(Path segment) throws IOException {
+        ByteBuffer chunk = ByteBuffer.allocate(CHUNK_BYTES);
+        try (DiskFile file = disk.openOrCreate(segment)) {
+            long size = file.size();
+            for (long at = 0; at < size; at += CHUNK_BYTES) {
+                file.read(chunk.clear().limit((int) Math.min(CHUNK_BYTES, size - at)), at);
+                file.write(chunk.flip(), at);
+            }
+        }
+    }
+
+    /** The term and the vote stay. */
+    void drop() throws IOException {
+        for (String name : disk.list(current())) {
+            if (!name.equals(METADATA)) {
+                disk.delete(current().resolve(name));
+            }
+        }
+        flushDirectory();
+        saveFlushRecord(flushRecord().orElse(FlushRecord.NONE).withIndex(-1));
+    }
+
+    /**
+     * The last entry that may be purged; -1 for none.
+     *
+     * @param saved up to here this node's CommitLog has them on disk
+     * @param everywhere up to here all nodes have them
+     */
+    long purgeable(long saved, long everywhere, long maxBytes) throws IOException {
+        Map<Long, Long> bytesByLastIndex = new TreeMap<>();
+        for (SegmentFile segment : segments()) {
+            if (!segment.isOpen()) {
+                bytesByLastIndex.put(segment.lastIndex(), disk.size(pathOf(segment)));
+            }
+        }
+        long bytes =
+                bytesByLastIndex.values().stream().mapToLong(Long::longValue).sum();
+        long purgeable = -1;
+        for (Map.Entry<Long, Long> segment : bytesByLastIndex.entrySet()) {
+            long last = segment.getKey();
+            if (last >= saved || bytes <= (last < everywhere ? Math.min(MIN_BYTES, maxBytes) : maxBytes)) {
+                break;
+            }
+            purgeable = last;
+            bytes -= segment.getValue();
+        }
+        return purgeable;
+    }
+}

@@ -1,0 +1,114 @@
+package io.keelmq.replication.internal;
+
+import io.netty.util.NetUtil;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.RaftConfigKeys;
+import org.apache.ratis.client.RaftClientConfigKeys;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.grpc.GrpcConfigKeys;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftGroup;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.server.RaftServerConfigKeys;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+import org.apache.ratis.util.SizeInBytes;
+import org.apache.ratis.util.TimeDuration;
+
+/** How Ratis is set up, and its forms of our values. */
+final class RatisConfig {
+    /** One for all groups, so that a node can ask another before it knows anything. {@link ClusterIdentity} tells them apart. */
+    static final RaftGroupId GROUP = RaftGroupId.valueOf(UUID.fromString("4b65656c-4d51-4000-8000-000000000001"));
+
+    static final int SEGMENT_BYTES = 8 << 20;
+
+    /** The largest record that a frame can bring, and some more. */
+    private static final int ENTRY_BYTES = 17 << 20;
+
+    private RatisConfig() {}
+
+    static RaftProperties forClient(Duration timeout) {
+        RaftProperties properties = new RaftProperties();
+        GrpcConfigKeys.setMessageSizeMax(properties, SizeInBytes.valueOf(ENTRY_BYTES + (2L << 20)));
+        RaftClientConfigKeys.Rpc.setRequestTimeout(properties, millis(timeout.toMillis()));
+        return properties;
+    }
+
+    static RaftProperties forServer(InetSocketAddress listen, Path folder) {
+        RaftProperties properties = forClient(Duration.ofSeconds(3));
+        GrpcConfigKeys.Server.setHost(properties, NetUtil.toAddressString(listen.getAddress()));
+        GrpcConfigKeys.Server.setPort(properties, listen.getPort());
+        GrpcConfigKeys.setFlowControlWindow(properties, SizeInBytes.valueOf(4 << 20));
+        RaftServerConfigKeys.setStorageDir(properties, List.of(folder.toFile()));
+        RaftConfigKeys.Rpc.setType(properties, new GrpcTransport());
+        setTimes(properties);
+        setLog(properties);
+        RaftServerConfigKeys.Read.setOption(properties, RaftServerConfigKeys.Read.Option.LINEARIZABLE);
+        RaftServerConfigKeys.LeaderElection.setMemberMajorityAdd(properties, true);
+        return properties;
+    }
+
+    private static void setTimes(RaftProperties properties) {
+        RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(800));
+        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(1200));
+        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(2000));
+        RaftServerConfigKeys.setCloseThreshold(
+                properties, millis(Duration.ofDays(365).toMillis())); // a pause is no reason to leave
+        RaftServerConfigKeys.setStagingTimeout(properties, millis(15_000));
+        RaftServerConfigKeys.RetryCache.setExpiryTime(properties, millis(1000)); // no entry is ever submitted twice
+        RaftServerConfigKeys.Read.setTimeout(properties, millis(1000));
+        RaftServerConfigKeys.Log.Appender.setWaitTimeMin(properties, TimeDuration.ZERO);
+        RaftServerConfigKeys.Log.Appender.setRetryPolicy(properties, "1ms,10, 300ms,1000000000");
+    }
+
+    /** Small enough for the default heap, also while a follower catches up. */
+    private static void setLog(RaftProperties properties) {
+        RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(SEGMENT_BYTES));
+        // Zeros that are written ahead reach the disk with the next force, so large entries would be written twice.
+        RaftServerConfigKeys.Log.setPreallocatedSize(properties, SizeInBytes.valueOf(32 << 10));
+        RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, 1);
+        RaftServerConfigKeys.Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(2L * SEGMENT_BYTES));
+        RaftServerConfigKeys.Log.setQueueByteLimit(properties, SizeInBytes.valueOf(ENTRY_BYTES + (1L << 20)));
+        RaftServerConfigKeys.Log.setWriteBufferSize(properties, SizeInBytes.valueOf(ENTRY_BYTES + 8L));
+        RaftServerConfigKeys.Log.Appender.setBufferByteLimit(properties, SizeInBytes.valueOf(ENTRY_BYTES));
+        RaftServerConfigKeys.Log.Appender.setBufferElementLimit(properties, 16);
+        GrpcConfigKeys.Server.setLeaderOutstandingAppendsMax(properties, 4);
+        RaftServerConfigKeys.Log.setLogMetadataEnabled(
+                properties, false); // it would take a second force for each entry
+        // Its queue of appends can be overtaken by a second stream, and after one failure it fails all that follow.
+        RaftServerConfigKeys.Log.setAppendEntriesComposeEnabled(properties, false);
+        RaftServerConfigKeys.Log.setPurgeGap(properties, 1);
+        RaftServerConfigKeys.Log.Appender.setInstallSnapshotEnabled(properties, false);
+        RaftServerConfigKeys.Snapshot.setAutoTriggerEnabled(properties, false);
+    }
+
+    private static TimeDuration millis(long count) {
+        return TimeDuration.valueOf(count, TimeUnit.MILLISECONDS);
+    }
+
+    static RaftPeer raftPeerOf(Peer peer) {
+        return RaftPeer.newBuilder()
+                .setId(peer.id())
+                .setAddress(PeerNameResolver.targetOf(peer))
+                .build();
+    }
+
+    static Peer peerOf(String id, String address) {
+        return new Peer(id, PeerNameResolver.endpointOf(address));
+    }
+
+    static RaftGroup groupOf(List<Peer> peers) {
+        return RaftGroup.valueOf(
+                GROUP, peers.stream().map(RatisConfig::raftPeerOf).toList());
+    }
+
+    /** Takes the array over. */
+    static Message message(byte[] content) {
+        return Message.valueOf(UnsafeByteOperations.unsafeWrap(content));
+    }
+}

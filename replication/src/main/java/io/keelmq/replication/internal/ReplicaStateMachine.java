@@ -1,0 +1,193 @@
+package io.keelmq.replication.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.keelmq.store.internal.support.Signal;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
+import org.apache.ratis.proto.RaftProtos.RoleInfoProto;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.storage.FileInfo;
+import org.apache.ratis.server.storage.RaftStorage;
+import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.statemachine.TransactionContext;
+import org.apache.ratis.statemachine.impl.BaseStateMachine;
+import org.jspecify.annotations.Nullable;
+
+/** The state machine of one Ratis server. */
+final class ReplicaStateMachine extends BaseStateMachine {
+    static final Message ACCEPTED = Message.valueOf("accepted");
+
+    private record Snapshot(TermIndex termIndex) implements SnapshotInfo {
+        @Override
+        public TermIndex getTermIndex() {
+            return termIndex;
+        }
+
+        @Override
+        public List<FileInfo> getFiles() {
+            return List.of();
+        }
+    }
+
+    private final EntryApplier applier;
+    private final PeerQueryHandler answers;
+    private final Signal attention;
+    private final @Nullable Snapshot start;
+    private final AtomicReference<@Nullable Throwable> logFailure = new AtomicReference<>();
+    private volatile boolean abandoned;
+    private volatile @Nullable FlushRecorder recorder;
+    private volatile @Nullable RaftStorage storage;
+
+    ReplicaStateMachine(EntryApplier applier, PeerQueryHandler answers, Signal attention) {
+        this.applier = applier;
+        this.answers = answers;
+        this.attention = attention;
+        CommittedState agreed = applier.holding().agreed();
+        start = agreed.index() < 0 ? null : new Snapshot(TermIndex.valueOf(agreed.term(), agreed.index()));
+        if (start != null) {
+            setLastAppliedTermIndex(start.termIndex());
+        }
+    }
+
+    /** Before Ratis starts. */
+    void recordWith(FlushRecorder flushRecorder) {
+        recorder = flushRecorder;
+    }
+
+    @Override
+    public void initialize(RaftServer server, RaftGroupId group, RaftStorage raftStorage) throws IOException {
+        super.initialize(server, group, raftStorage);
+        storage = raftStorage;
+    }
+
+    /** Call it before anyone is told that this node has the entry. A failure counts as one of the Raft log. */
+    void recordFlushed(long index, long leaderTerm) {
+        recordVote();
+        try {
+            requireNonNull(recorder).flushed(index, leaderTerm);
+        } catch (IOException e) {
+            notifyLogFailed(e, null);
+        }
+    }
+
+    /** Call it before anyone is told of this node's vote. A failure counts as one of the Raft log. */
+    void recordVote() {
+        try {
+            requireNonNull(recorder).recordVote(requireNonNull(storage).getMetadataFile());
+        } catch (IOException e) {
+            notifyLogFailed(e, null);
+        }
+    }
+
+    /** Ratis calls it before it removes entries that conflict with a new leader's. */
+    @Override
+    public CompletableFuture<Void> truncate(long index) {
+        try {
+            requireNonNull(recorder)
+                    .truncating(
+                            index,
+                            requireNonNull(storage)
+                                    .getMetadataFile()
+                                    .getMetadata()
+                                    .getTerm());
+        } catch (IOException e) {
+            notifyLogFailed(e, null);
+        }
+        return CompletableFuture.completedFuture(null);
+    }
+
+    /** Ratis stops only when it has applied all, for which the store may never be ready. What is left is applied by the next server. */
+    void abandon() {
+        abandoned = true;
+    }
+
+    /** After one, this server writes nothing more to its log, although it runs on. */
+    @Nullable
+    Throwable logFailure() {
+        return logFailure.get();
+    }
+
+    @Override
+    public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
+        logFailure.compareAndSet(null, cause);
+        attention.raise();
+    }
+
+    @Override
+    public @Nullable SnapshotInfo getLatestSnapshot() {
+        return start;
+    }
+
+    @Override
+    public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
+        LogEntryProto proto = transaction.getLogEntry();
+        RaftEntry entry =
+                RaftEntry.decode(proto.getStateMachineLogEntry().getLogData().asReadOnlyByteBuffer());
+        // A leader commits only what it has flushed, and a committed entry is never truncated.
+        recordFlushed(proto.getIndex(), Long.MAX_VALUE);
+        try {
+            boolean accepted = applier.apply(proto.getTerm(), proto.getIndex(), entry, () -> abandoned);
+            updateLastAppliedTermIndex(proto.getTerm(), proto.getIndex());
+            return CompletableFuture.completedFuture(accepted ? ACCEPTED : Message.EMPTY);
+        } catch (InterruptedException stopping) {
+            abandoned = true;
+            return CompletableFuture.completedFuture(Message.EMPTY);
+        }
+    }
+
+    @Override
+    public void notifyTermIndexUpdated(long term, long index) {
+        if (!abandoned) {
+            applier.update(agreed -> agreed.at(term, index));
+            super.notifyTermIndexUpdated(term, index);
+        }
+    }
+
+    @Override
+    public void notifyConfigurationChanged(long term, long index, RaftConfigurationProto configuration) {
+        List<Peer> members = configuration.getPeersList().stream()
+                .map(peer -> RatisConfig.peerOf(peer.getId().toStringUtf8(), peer.getAddress()))
+                .sorted(Comparator.comparing(Peer::id))
+                .toList();
+        applier.update(agreed -> !abandoned && index == agreed.index() + 1
+                ? agreed.with(members)
+                : agreed); // else it is only news of a snapshot
+    }
+
+    @Override
+    public CompletableFuture<Message> query(Message question) {
+        try {
+            return CompletableFuture.completedFuture(
+                    RatisConfig.message(answers.to(question.getContent().asReadOnlyByteBuffer())));
+        } catch (IOException | RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** {@link ReplicaSetJoiner} finds out by itself what this node lacks. */
+    @Override
+    public CompletableFuture<@Nullable TermIndex> notifyInstallSnapshotFromLeader(
+            RoleInfoProto role, TermIndex firstOfLeader) {
+        return CompletableFuture.completedFuture(null);
+    }
+
+    @Override
+    public void notifyLeaderReady() {
+        attention.raise();
+    }
+
+    @Override
+    public void notifyNotLeader(Collection<TransactionContext> pending) {
+        attention.raise();
+    }
+}

@@ -1,0 +1,170 @@
+package io.keelmq.replication.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.store.internal.support.Signal;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.protocol.RaftClientRequest;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.server.raftlog.RaftLogBase;
+import org.apache.ratis.util.AutoCloseableLock;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RatisServerTest {
+    private static final String NODE = "stopping";
+
+    @TempDir
+    Path folder;
+
+    private ReplicaStateMachine machine;
+    private final Signal attention = new Signal();
+    private final EntryApplier applier = new EntryApplier(NODE, attention);
+
+    /** No other node ever answers, so it leads only if it is alone. */
+    private RatisServer start(String... nodes) throws IOException {
+        List<Peer> peers = Stream.of(nodes)
+                .map(id -> new Peer(id, new Endpoint("127.0.0.1", 1)))
+                .toList();
+        ReplicaSetConfig settings = new ReplicaSetConfig(
+                NODE, peers, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1 << 20, null);
+        machine = new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), attention);
+        RatisServerManager servers = new RatisServerManager(
+                settings, new RaftLogFiles(SystemDisk.INSTANCE, folder), new PeerTls(null), () -> machine);
+        servers.takePart(peers);
+        return servers.current();
+    }
+
+    private static boolean isIn(Thread thread, String method) {
+        return Stream.of(thread.getStackTrace())
+                .anyMatch(frame -> frame.getMethodName().equals(method));
+    }
+
+    @Test
+    void itStopsAlthoughANewTermHasJustWokenTheCachesThread() throws Exception {
+        RatisServer consensus = start(NODE, "other");
+        RaftLogBase log = (RaftLogBase) consensus.log();
+        Thread trimming = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().matches(NODE + "@.*cacheEviction.*"))
+                .findAny()
+                .orElseThrow();
+        await().until(() -> isIn(trimming, "await"));
+        FutureTask<Void> closing = new FutureTask<>(() -> {
+            consensus.close();
+            return null;
+        });
+
+        try (AutoCloseableLock held = log.writeLock()) {
+            for (int term = 1; term <= 2; term++) {
+                append(log, term);
+            }
+            Thread closer = new Thread(closing);
+            closer.setDaemon(true);
+            closer.start();
+            await().until(() -> Thread.getAllStackTraces().keySet().stream()
+                    .anyMatch(thread -> isIn(thread, "close") && isIn(thread, "writeLock")));
+            append(log, 3); // a second closed segment is more than the cache keeps
+            await().until(() -> !trimming.isAlive() || isIn(trimming, "writeLock"));
+        }
+
+        assertThat(closing).succeedsWithin(Duration.ofSeconds(20));
+    }
+
+    @Test
+    void anEntryThatIsNotAppliedInTimeHasFailed() throws IOException {
+        try (RatisServer consensus = start(NODE)) {
+            await().until(consensus.info()::isLeaderReady);
+            assertThat(consensus
+                            .submit(new RaftEntry.NoOp(), Duration.ofMinutes(1))
+                            .join())
+                    .isTrue();
+
+            RaftEntry forAClosedStore = new RaftEntry.Records(7, 0, ByteBuffer.allocate(10));
+            applier.update(agreed -> agreed.after(
+                    agreed.term(),
+                    agreed.index(),
+                    new RaftEntry.BeginEpoch(ClusterIdentity.NONE, new LeaderEpoch(7, NODE, 1, List.of()))));
+            assertThat(consensus.submit(forAClosedStore, Duration.ofMillis(100)))
+                    .succeedsWithin(Duration.ofSeconds(20))
+                    .isEqualTo(false);
+        }
+    }
+
+    @Test
+    void anEntryFromALaterVersionStopsTheNodeAndSaysWhy() throws IOException {
+        assertThat(RaftEntry.decode(ByteBuffer.wrap(new byte[] {RaftEntry.MARK, 0})))
+                .isNull();
+        try (RatisServer consensus = start(NODE)) {
+            await().until(() -> consensus.info().isLeaderReady()
+                    && applier.holding().agreed().index() >= 0);
+            long before = applier.holding().agreed().index();
+            LocalRaftClient caller =
+                    new LocalRaftClient(machine.getServer().join().getDivision(RatisConfig.GROUP));
+            for (byte[] entry : List.of(new byte[] {99}, new RaftEntry.NoOp().encode())) {
+                var unused = caller.call(entry, RaftClientRequest.writeRequestType());
+            }
+
+            await().untilAsserted(() ->
+                    assertThatThrownBy(applier::requireKnownEntries).hasMessageContaining("upgrade this node"));
+            await().until(() -> consensus.log().getLastCommittedIndex() == before + 2);
+            assertThat(consensus.isAlive()).isTrue();
+            assertThat(applier.holding().agreed().index()).isEqualTo(before);
+        }
+    }
+
+    @Test
+    void aFollowerTakesEntriesAgainAfterItHasFailedToAppendOne() throws IOException {
+        try (RatisServer consensus = start(NODE, "other")) {
+            offer(entry(2, 0));
+            assertThatThrownBy(() -> offer(entry(1, 1))).hasStackTraceContaining("term");
+
+            offer(entry(2, 1));
+
+            assertThat(consensus.log().getNextIndex()).isEqualTo(2);
+        }
+    }
+
+    /** As a leader in term 2. */
+    private void offer(LogEntryProto entry) throws IOException {
+        var request = RaftProtos.AppendEntriesRequestProto.newBuilder()
+                .setServerRequest(RaftProtos.RaftRpcRequestProto.newBuilder()
+                        .setRequestorId(RaftPeerId.valueOf("other").toByteString())
+                        .setReplyId(RaftPeerId.valueOf(NODE).toByteString())
+                        .setRaftGroupId(
+                                RaftProtos.RaftGroupIdProto.newBuilder().setId(RatisConfig.GROUP.toByteString())))
+                .setLeaderTerm(2)
+                .setLeaderCommit(-1)
+                .addEntries(entry);
+        if (entry.getIndex() > 0) {
+            request.setPreviousLog(
+                    RaftProtos.TermIndexProto.newBuilder().setTerm(2).setIndex(entry.getIndex() - 1));
+        }
+        var unused = machine.getServer().join().appendEntries(request.build());
+    }
+
+    private static LogEntryProto entry(int term, long index) {
+        return LogEntryProto.newBuilder()
+                .setTerm(term)
+                .setIndex(index)
+                .setMetadataEntry(RaftProtos.MetadataProto.getDefaultInstance())
+                .build();
+    }
+
+    private static void append(RaftLogBase log, int term) {
+        var unused = log.appendEntry(entry(term, term - 1L));
+    }
+}

@@ -1,0 +1,143 @@
+package io.keelmq.replication.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.store.internal.support.Signal;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.ratis.thirdparty.io.grpc.Status;
+import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A leader that has gone on from a snapshot, and needs every answer of its only follower. */
+@Tag("slow")
+class SingleFollowerTest {
+    private static final String NODE = "leader";
+    private static final long SNAPSHOT_INDEX = 40;
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+    @TempDir
+    Path folder;
+
+    private final FakeFollower follower;
+    private final Signal attention = new Signal();
+    private final EntryApplier applier = new EntryApplier(NODE, attention);
+    private RatisServerManager servers;
+
+    SingleFollowerTest() throws IOException {
+        follower = new FakeFollower(SNAPSHOT_INDEX);
+        applier.update(agreed -> agreed.at(1, SNAPSHOT_INDEX));
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        follower.close();
+        servers.close();
+    }
+
+    private RatisServer start() throws IOException {
+        List<Peer> peers = List.of(new Peer(NODE, new Endpoint("127.0.0.1", 1)), follower.peer());
+        servers = new RatisServerManager(
+                new ReplicaSetConfig(
+                        NODE, peers, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1 << 20, null),
+                new RaftLogFiles(SystemDisk.INSTANCE, folder),
+                new PeerTls(null),
+                () -> new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), attention));
+        servers.takePart(peers);
+        return servers.current();
+    }
+
+    private RatisServer awaitReadyLeader() throws IOException {
+        RatisServer leader = start();
+        await().atMost(PATIENCE).until(leader.info()::isLeaderReady);
+        return leader;
+    }
+
+    /** Returns the term in which it has happened. */
+    private long awaitMishap() {
+        return await().atMost(PATIENCE).until(follower::termOfMishap, term -> term > 0);
+    }
+
+    private static void breakConnection(StreamObserver<?> replies) {
+        replies.onError(Status.UNAVAILABLE.asException());
+    }
+
+    @Test
+    void anEntryIsCommittedInItsTermAlthoughItsAnswerIsLost() throws IOException {
+        RatisServer leader = awaitReadyLeader();
+        follower.onNextEntries(true, SingleFollowerTest::breakConnection);
+
+        assertThat(leader.submit(new RaftEntry.NoOp(), PATIENCE).join()).isTrue();
+
+        assertThat(leader.isLeaderIn(awaitMishap())).isTrue();
+    }
+
+    @Test
+    void itGetsReadyAlthoughTheAnswerToItsFirstEntryIsLost() throws IOException {
+        follower.onNextEntries(true, SingleFollowerTest::breakConnection);
+
+        RatisServer leader = awaitReadyLeader();
+
+        assertThat(leader.info().getCurrentTerm()).isGreaterThan(awaitMishap());
+        assertThat(leader.log().getLastCommittedIndex()).isGreaterThan(SNAPSHOT_INDEX);
+    }
+
+    @Test
+    void aNewLeaderWaitsForAnAnswerThatMayOnlyBeLate() throws IOException {
+        follower.onNextEntries(true, stillForcing -> {});
+
+        RatisServer leader = start();
+
+        long term = awaitMishap();
+        await().during(Duration.ofSeconds(5)).atMost(Duration.ofSeconds(10)).until(() -> leader.isLeaderIn(term));
+    }
+
+    /** After a restart the snapshot is later, and the entry before the log is unknown, as after a purge. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aStreamThatEndsDoesNotPutTheFollowerBeforeTheStartOfTheLog(boolean restarted) throws IOException {
+        if (restarted) {
+            assertThat(awaitReadyLeader().submit(new RaftEntry.NoOp(), PATIENCE).join())
+                    .isTrue();
+            servers.close();
+        }
+        follower.onNextEntries(false, StreamObserver::onCompleted);
+
+        RatisServer leader = awaitReadyLeader();
+
+        assertThat(leader.log().getStartIndex()).isEqualTo(SNAPSHOT_INDEX + 1);
+        assertThat(leader.info().getCurrentTerm()).isEqualTo(awaitMishap());
+    }
+
+    @Test
+    void whatWaitsForAConfirmationDoesNotRunInsideRatis() throws IOException {
+        awaitReadyLeader();
+        ReadBarrier confirmations = new ReadBarrier(servers);
+        CompletableFuture<List<String>> callers;
+
+        synchronized (follower) {
+            callers = confirmations
+                    .next()
+                    .thenApply(done -> StackWalker.getInstance()
+                            .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
+                                    .toList()));
+        }
+
+        await().atMost(PATIENCE).until(callers::isDone);
+        assertThat(confirmations.isConfirmed()).isTrue();
+        assertThat(callers.join()).noneMatch(caller -> caller.startsWith("org.apache.ratis"));
+    }
+}
