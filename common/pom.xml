@@ -9,9 +9,13 @@
   </parent>
 
   <artifactId>keelmq-common</artifactId>
-  <description>Files and values that the broker, the SDK and the tools all read: users, PEM files and times</description>
+  <description>Files and values that the broker, the SDK and the tools all read: users, PEM files, times, JSON and subscriptions</description>
 
   <dependencies>
+    <dependency>
+      <groupId>com.alibaba.fastjson2</groupId>
+      <artifactId>fastjson2</artifactId>
+    </dependency>
     <!-- Only the TLS package needs it, and the core must not see Netty. -->
     <dependency>
       <groupId>io.netty</groupId>

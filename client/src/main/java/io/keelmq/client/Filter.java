@@ -1,7 +1,7 @@
 package io.keelmq.client;
 
 import io.keelmq.client.internal.Checks;
-import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.common.internal.model.Subscription;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 

@@ -35,7 +35,7 @@ class ArchitectureTest {
             Map.entry("consumequeue", "message commitlog org.slf4j"),
             Map.entry("indexfile", "message commitlog org.slf4j"),
             Map.entry("store", "message commitlog consumequeue indexfile org.slf4j com.alibaba.fastjson2"),
-            Map.entry("common", "io.netty javax.net.ssl javax.security.auth.x500"),
+            Map.entry("common", "com.alibaba.fastjson2 io.netty javax.net.ssl javax.security.auth.x500"),
             Map.entry(
                     "protocol",
                     "message common io.netty com.alibaba.fastjson2 javax.crypto javax.net.ssl javax.security.auth.x500"),

@@ -3,6 +3,7 @@ package io.keelmq.broker.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.RecordView;
@@ -12,7 +13,6 @@ import io.keelmq.protocol.internal.body.LockedQueues;
 import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.NameList;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
-import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
 import io.keelmq.protocol.internal.request.PopRequest;

@@ -3,8 +3,8 @@ package io.keelmq.broker.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.RequestCode;
-import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.CommitOffsetRequest;
 import io.keelmq.protocol.internal.request.KeyQueryRequest;

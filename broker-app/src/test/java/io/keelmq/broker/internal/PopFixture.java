@@ -3,10 +3,10 @@ package io.keelmq.broker.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
-import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.LeaseRequest;
 import io.keelmq.protocol.internal.request.OffsetResponse;

@@ -3,10 +3,11 @@ package io.keelmq.broker.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
-import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.protocol.internal.body.SubscriptionJson;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.protocol.internal.request.PullResponse;
@@ -137,9 +138,12 @@ class PullTest extends BrokerFixture {
     void aSubscriptionIsCheckedByItsType() throws IOException {
         RawClient client = connectWithTopic(1);
 
-        client.ok(new Subscription(TOPIC, "a || b", Subscription.TAG, 1).encodeCheck("c", GROUP));
-        client.ok(new Subscription(TOPIC, "a > 1", "SQL92", 1).encodeCheck("c", GROUP));
-        client.refused(new Subscription(TOPIC, "a || b", "SQL92", 1).encodeCheck("c", GROUP), 23, "character 3");
+        client.ok(SubscriptionJson.encodeCheck(new Subscription(TOPIC, "a || b", Subscription.TAG, 1), "c", GROUP));
+        client.ok(SubscriptionJson.encodeCheck(new Subscription(TOPIC, "a > 1", "SQL92", 1), "c", GROUP));
+        client.refused(
+                SubscriptionJson.encodeCheck(new Subscription(TOPIC, "a || b", "SQL92", 1), "c", GROUP),
+                23,
+                "character 3");
         client.refused(pull(0, 0, "a").field("expressionType", "CLASS"), 23, "TAG or SQL92");
     }
 

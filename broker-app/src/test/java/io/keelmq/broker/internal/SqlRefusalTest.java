@@ -1,8 +1,9 @@
 package io.keelmq.broker.internal;
 
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
-import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.protocol.internal.body.SubscriptionJson;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.PopRequest;
 import io.keelmq.protocol.internal.request.PullRequest;
@@ -17,7 +18,7 @@ class SqlRefusalTest extends BrokerFixture {
         Subscription typo = new Subscription(TOPIC, "n = 3 ADN city = 'Paris'", Subscription.SQL, 1);
 
         for (Frame request : List.of(
-                typo.encodeCheck("c", GROUP),
+                SubscriptionJson.encodeCheck(typo, "c", GROUP),
                 pull(0, 0, typo.expression()).field("expressionType", Subscription.SQL),
                 new PopRequest(GROUP, typo, -1, 1, 60_000, 0, true, false, "").encode(System.currentTimeMillis()),
                 new Heartbeat("c", List.of(), List.of(new Heartbeat.Membership(GROUP, true, false, List.of(typo))))

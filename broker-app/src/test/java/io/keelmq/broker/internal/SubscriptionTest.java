@@ -2,9 +2,9 @@ package io.keelmq.broker.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
-import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameWriter;
 import io.keelmq.protocol.internal.frame.HeaderEncoding;

@@ -2,10 +2,11 @@ package io.keelmq.broker.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.protocol.internal.body.SubscriptionJson;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.TopicRequest;
 import io.keelmq.store.internal.config.RetentionPolicy;
@@ -96,7 +97,7 @@ class TimerTest extends BrokerFixture {
         client.refused(sendWith("x", "TRAN_MSG=true", "PGROUP=p"), 16, "rejectTransactionMessage");
         client.refused(recall("x"), 16, "recallMessageEnable");
         client.refused(
-                new Subscription(TOPIC, "a = 1", Subscription.SQL, 0).encodeCheck("c", GROUP),
+                SubscriptionJson.encodeCheck(new Subscription(TOPIC, "a = 1", Subscription.SQL, 0), "c", GROUP),
                 1,
                 "enablePropertyFilter");
         client.refused(new TopicRequest("RMQ_SYS_TRACE_TOPIC").encode(RequestCode.ROUTE), 17, "does not exist");

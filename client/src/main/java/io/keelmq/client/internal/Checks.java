@@ -1,7 +1,7 @@
 package io.keelmq.client.internal;
 
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.Names;
-import io.keelmq.protocol.internal.body.Subscription;
 import java.time.Duration;
 import java.time.Instant;
 

@@ -2,11 +2,11 @@ package io.keelmq.broker.internal.filter;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.store.internal.read.Arbiter;
 import io.keelmq.store.internal.read.Selector;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.groups;
 
-import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.common.internal.model.Subscription;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;

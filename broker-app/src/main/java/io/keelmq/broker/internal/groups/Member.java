@@ -1,8 +1,8 @@
 package io.keelmq.broker.internal.groups;
 
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.body.Heartbeat;
-import io.keelmq.protocol.internal.body.Subscription;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;

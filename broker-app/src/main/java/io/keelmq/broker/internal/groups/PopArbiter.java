@@ -1,7 +1,7 @@
 package io.keelmq.broker.internal.groups;
 
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.store.internal.read.Arbiter;
 import java.util.ArrayList;
 import java.util.List;

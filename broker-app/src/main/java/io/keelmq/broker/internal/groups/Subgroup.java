@@ -2,9 +2,9 @@ package io.keelmq.broker.internal.groups;
 
 import io.keelmq.broker.internal.filter.Filters;
 import io.keelmq.broker.internal.network.Connection;
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.protocol.internal.body.Subscription;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -12,7 +12,7 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.QueueTable;
-import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.protocol.internal.body.SubscriptionJson;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.store.internal.read.MessageReader;
@@ -66,8 +66,8 @@ public record ClientQuestions(Members members, Producers producers, MessageReade
         Member any = all.values().iterator().next();
         Map<String, JSONObject> subscriptions = new TreeMap<>();
         all.values()
-                .forEach(member ->
-                        member.subscriptions().forEach((topic, one) -> subscriptions.put(topic, one.toJson())));
+                .forEach(member -> member.subscriptions()
+                        .forEach((topic, one) -> subscriptions.put(topic, SubscriptionJson.toJson(one))));
         request.answer(Questions.json(
                 JSONObject.of("connectionSet", describe(all.keySet()), "subscriptionTable", subscriptions)
                         .fluentPut("consumeFromWhere", any.startsFrom())
@@ -90,7 +90,7 @@ public record ClientQuestions(Members members, Producers producers, MessageReade
                 .map(member -> member.subscriptions().get(topic))
                 .filter(Objects::nonNull)
                 .findAny()
-                .map(Subscription::toJson)
+                .map(SubscriptionJson::toJson)
                 .orElse(null);
         request.answer(Questions.json(JSONObject.of("group", group, "topic", topic, "subscriptionData", subscription)));
     }

@@ -11,9 +11,10 @@ import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.offsets.Resets;
 import io.keelmq.broker.internal.retry.RetryRouter;
 import io.keelmq.broker.internal.topics.Topics;
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.protocol.internal.body.SubscriptionJson;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.Release;
 import io.keelmq.protocol.internal.request.PullRequest;
@@ -190,7 +191,7 @@ public final class PullHandler {
     }
 
     public void checkSubscription(Request request) {
-        filters.check(Subscription.decodeCheck(request.jsonBody()));
+        filters.check(SubscriptionJson.decodeCheck(request.jsonBody()));
         request.answer(Frame.success());
     }
 }

@@ -1,8 +1,8 @@
 package io.keelmq.broker.internal.topics;
 
+import io.keelmq.common.internal.model.KeyQueues;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.protocol.internal.body.KeyQueues;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.OffsetKey;

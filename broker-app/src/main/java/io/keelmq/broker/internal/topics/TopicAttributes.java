@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.topics;
 
-import io.keelmq.protocol.internal.body.KeyQueues;
+import io.keelmq.common.internal.model.KeyQueues;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.List;
 import java.util.Map;

@@ -3,6 +3,7 @@ package io.keelmq.broker.internal.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.AssignmentRequest;
 import io.keelmq.protocol.internal.body.BatchAck;
@@ -19,7 +20,7 @@ import io.keelmq.protocol.internal.body.QueueLockRequest;
 import io.keelmq.protocol.internal.body.QueueTable;
 import io.keelmq.protocol.internal.body.Registration;
 import io.keelmq.protocol.internal.body.RequestModeRequest;
-import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.protocol.internal.body.SubscriptionJson;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.request.OperationRequest;
 import io.keelmq.protocol.internal.request.Registrant;
@@ -38,7 +39,7 @@ final class Bodies implements Target {
             BatchAck::decode,
             AssignmentRequest::decode,
             RequestModeRequest::decode,
-            Subscription::decodeCheck,
+            SubscriptionJson::decodeCheck,
             OpenTransactions::decode,
             ClusterInfo::decode,
             TopicRoute::decode,

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.broker.internal.filter.Filters;
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.message.internal.RecordWriter;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.protocol.internal.body.Subscription;
 import java.nio.ByteBuffer;
 import java.util.List;
 

@@ -5,7 +5,8 @@ import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.Route;
-import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.common.internal.model.Subscription;
+import io.keelmq.protocol.internal.body.SubscriptionJson;
 import java.io.IOException;
 import java.util.List;
 
@@ -28,7 +29,7 @@ public final class Subscriptions {
                     .require(
                             broker,
                             "filter topic " + topic,
-                            of(topic, filter, 0).encodeCheck(client.id(), group)));
+                            SubscriptionJson.encodeCheck(of(topic, filter, 0), client.id(), group)));
         }
     }
 }

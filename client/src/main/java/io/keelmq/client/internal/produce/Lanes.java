@@ -5,7 +5,7 @@ import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.NoAnswerException;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.TopicQueue;
-import io.keelmq.protocol.internal.body.KeyQueues;
+import io.keelmq.common.internal.model.KeyQueues;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.keelmq.client.internal.route;
 
-import io.keelmq.protocol.internal.body.KeyQueues;
+import io.keelmq.common.internal.model.KeyQueues;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,6 +1,7 @@
 package io.keelmq.protocol.internal.body;
 
 import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.util.List;
@@ -40,7 +41,7 @@ public record Heartbeat(String clientId, List<String> producerGroups, List<Membe
                     .fluentPut("messageModel", broadcasting ? "BROADCASTING" : "CLUSTERING")
                     .fluentPut(
                             "subscriptionDataSet",
-                            subscriptions.stream().map(Subscription::toJson).toList())
+                            subscriptions.stream().map(SubscriptionJson::toJson).toList())
                     .fluentPut("unitMode", false);
         }
 
@@ -49,7 +50,7 @@ public record Heartbeat(String clientId, List<String> producerGroups, List<Membe
                     JsonFields.text(json, "groupName"),
                     !JsonFields.constant(json, "consumeType", TYPES).equals(Optional.of(PULL)),
                     isBroadcasting(json),
-                    JsonFields.objects(json, "subscriptionDataSet", Subscription::fromJson),
+                    JsonFields.objects(json, "subscriptionDataSet", SubscriptionJson::fromJson),
                     JsonFields.constant(json, "consumeFromWhere", STARTS).orElse(FROM_LAST));
         }
 

@@ -2,6 +2,7 @@ package io.keelmq.protocol.internal.body;
 
 import com.alibaba.fastjson2.JSONArray;
 import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.common.internal.json.UntrustedJson;
 import io.keelmq.protocol.internal.ProtocolException;
 import java.math.BigDecimal;
 import java.util.List;
@@ -106,9 +107,9 @@ public final class JsonFields {
     /** Size and exponent are checked first, as converting a number such as 1e999999999 would take minutes. */
     private static long truncate(String name, String text) {
         try {
-            if (text.length() <= JsonBody.MAX_BARE_BYTES) {
+            if (text.length() <= UntrustedJson.MAX_BARE_BYTES) {
                 BigDecimal number = new BigDecimal(text);
-                if (Math.abs((long) number.scale()) <= JsonBody.MAX_BARE_BYTES) {
+                if (Math.abs((long) number.scale()) <= UntrustedJson.MAX_BARE_BYTES) {
                     return number.toBigInteger().longValueExact();
                 }
             }

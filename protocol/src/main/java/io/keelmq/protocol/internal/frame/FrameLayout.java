@@ -1,5 +1,6 @@
 package io.keelmq.protocol.internal.frame;
 
+import io.keelmq.common.internal.json.UntrustedJson;
 import java.nio.ByteBuffer;
 
 /**
@@ -18,7 +19,7 @@ public final class FrameLayout {
     public static final int MAX_HEADER_BYTES = 1 << 20;
 
     /** Of headers and bodies. Clients use six levels. */
-    public static final int MAX_JSON_DEPTH = 32;
+    public static final int MAX_JSON_DEPTH = UntrustedJson.MAX_DEPTH;
 
     static final int JSON_ENCODING = 0;
     static final int BINARY_ENCODING = 1;

@@ -1,8 +1,8 @@
 package io.keelmq.protocol.internal.request;
 
+import io.keelmq.common.internal.model.KeyQueues;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
-import io.keelmq.protocol.internal.body.KeyQueues;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.util.Optional;

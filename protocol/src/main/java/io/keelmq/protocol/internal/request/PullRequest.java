@@ -1,7 +1,7 @@
 package io.keelmq.protocol.internal.request;
 
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.RequestCode;
-import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 import org.jspecify.annotations.Nullable;

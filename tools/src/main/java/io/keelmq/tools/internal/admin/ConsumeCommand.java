@@ -2,8 +2,8 @@ package io.keelmq.tools.internal.admin;
 
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.pull.Puller;
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.Names;
-import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.tools.internal.StopSignal;
 import io.keelmq.tools.internal.Terminal;
 import io.keelmq.tools.internal.ToolException;

@@ -4,7 +4,7 @@ import io.keelmq.client.StartPosition;
 import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.client.internal.pull.Puller;
-import io.keelmq.protocol.internal.body.Subscription;
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.tools.internal.StopSignal;
 import io.keelmq.tools.internal.Times;
 import io.keelmq.tools.internal.ToolException;

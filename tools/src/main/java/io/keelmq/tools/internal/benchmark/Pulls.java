@@ -1,9 +1,9 @@
 package io.keelmq.tools.internal.benchmark;
 
 import io.keelmq.client.internal.pull.Puller;
+import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.protocol.internal.body.Subscription;
 import io.keelmq.protocol.internal.frame.FrameView;
 import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.protocol.internal.request.PullResponse;

@@ -1,4 +1,4 @@
-package io.keelmq.protocol.internal.body;
+package io.keelmq.common.internal.model;
 
 import java.util.ArrayList;
 import java.util.Arrays;
