@@ -179,7 +179,7 @@ class AbuseIT {
                         i -> new Heartbeat(
                                         "mob",
                                         List.of(),
-                                        List.of(new Heartbeat.Membership("mob-" + i, true, false, List.of(large))))
+                                        List.of(new Heartbeat.ConsumerData("mob-" + i, true, false, List.of(large))))
                                 .encode()),
                 "maxSubscriptionBytes");
     }

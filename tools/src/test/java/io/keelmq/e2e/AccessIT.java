@@ -20,20 +20,20 @@ import io.keelmq.common.internal.file.PrivateFile;
 import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.body.BrokerRegistration;
 import io.keelmq.protocol.internal.body.DataVersion;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
-import io.keelmq.protocol.internal.body.Registration;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.protocol.internal.request.CommitOffsetRequest;
 import io.keelmq.protocol.internal.request.EndTransactionRequest;
-import io.keelmq.protocol.internal.request.HalfMessage;
+import io.keelmq.protocol.internal.request.HalfMessageRef;
 import io.keelmq.protocol.internal.request.KeyQueryRequest;
 import io.keelmq.protocol.internal.request.PopRequest;
 import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.protocol.internal.request.RecallRequest;
-import io.keelmq.protocol.internal.request.Registrant;
 import io.keelmq.protocol.internal.request.SendBackRequest;
 import io.keelmq.protocol.internal.request.SendRequest;
 import io.keelmq.protocol.internal.request.TopicRequest;
@@ -216,7 +216,7 @@ class AccessIT {
                 "wide");
         onlyFor(
                 "billing",
-                new Heartbeat("c", List.of(), List.of(new Heartbeat.Membership(group, true, false, List.of())))
+                new Heartbeat("c", List.of(), List.of(new Heartbeat.ConsumerData(group, true, false, List.of())))
                         .encode(),
                 "wide");
         onlyFor("shop", new TopicRequest(topic).encode(RequestCode.ROUTE), "other");
@@ -254,14 +254,18 @@ class AccessIT {
         }
 
         Frame half = call("shop", send(topic, "TRAN_MSG\1true\2PGROUP\1shop"));
-        HalfMessage named =
-                new HalfMessage("other", half.text("transactionId"), positionIn(half), half.int64("queueOffset"));
+        HalfMessageRef named =
+                new HalfMessageRef("other", half.text("transactionId"), positionIn(half), half.int64("queueOffset"));
         onlyFor("shop", new EndTransactionRequest("shop", named, 8, false).encode(), "other", "billing");
         Frame timer = call("shop", send(topic, "TIMER_DELAY_SEC\001600"));
         onlyFor("shop", new RecallRequest(topic, timer.text("recallHandle")).encode("shop"), "other");
 
-        Registrant other = new Registrant("DefaultCluster", "broker-" + wire, 0, "127.0.0.1:1");
-        onlyFor("ops", new Registration(other, new DataVersion(1, 0, 1), Map.of(), 10_000).encode(), "wide", "watch");
+        BrokerIdentity other = new BrokerIdentity("DefaultCluster", "broker-" + wire, 0, "127.0.0.1:1");
+        onlyFor(
+                "ops",
+                new BrokerRegistration(other, new DataVersion(1, 0, 1), Map.of(), 10_000).encode(),
+                "wide",
+                "watch");
         onlyFor("ops", other.encode(RequestCode.UNREGISTER_BROKER), "wide", "watch");
 
         for (String replyTopic : List.of("DefaultCluster_REPLY_TOPIC", "other")) {

@@ -4,7 +4,7 @@ import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameView;
 import io.keelmq.protocol.internal.frame.FrameWriter;
 import io.keelmq.protocol.internal.frame.HeaderEncoding;
-import io.keelmq.protocol.internal.frame.Signer;
+import io.keelmq.protocol.internal.frame.RequestSigner;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -23,7 +23,7 @@ import javax.net.ssl.SSLContext;
 final class Mob implements AutoCloseable {
     private final InetSocketAddress broker;
     private final SSLContext tls;
-    private final Signer signer = new Signer("mob", "mob-secret");
+    private final RequestSigner signer = new RequestSigner("mob", "mob-secret");
     private final List<Closeable> sockets = new ArrayList<>();
 
     Mob(int port, SSLContext tls) {

@@ -16,17 +16,17 @@ record FollowerGate(Gate users, ReplicaSet group) implements Gate {
             RequestCode.TOPIC_NAMES,
             RequestCode.TOPICS_OF_CLUSTER,
             RequestCode.SYSTEM_TOPICS,
-            RequestCode.PUT_VALUE,
-            RequestCode.GET_VALUE,
-            RequestCode.DELETE_VALUE,
+            RequestCode.PUT_KV_CONFIG,
+            RequestCode.GET_KV_CONFIG,
+            RequestCode.DELETE_KV_CONFIG,
             RequestCode.DELETE_ROUTE,
             RequestCode.REGISTER_BROKER,
             RequestCode.UNREGISTER_BROKER,
             RequestCode.BROKER_HEARTBEAT,
             RequestCode.COMPARE_VERSION,
             RequestCode.REPLICAS_OF_BROKER,
-            RequestCode.CLOSE_TO_WRITES,
-            RequestCode.OPEN_TO_WRITES,
+            RequestCode.WIPE_WRITE_PERMISSION,
+            RequestCode.ADD_WRITE_PERMISSION,
             RequestCode.OPERATE);
 
     @Override

@@ -53,7 +53,7 @@ import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.Host;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.BrokerData;
-import io.keelmq.protocol.internal.request.Registrant;
+import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.replication.internal.ReplicaSet;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.delivery.Delivery;
@@ -166,7 +166,7 @@ final class Services {
                 members::announceReset,
                 config.brokerName());
         queryHandlers = new QueryHandlers(store.reader());
-        Registrant own = new Registrant(
+        BrokerIdentity own = new BrokerIdentity(
                 config.clusterName(),
                 config.brokerName(),
                 BrokerData.MASTER,
@@ -250,7 +250,7 @@ final class Services {
                 .add(RequestCode.PUT_GROUP, groupHandlers::put)
                 .add(RequestCode.DELETE_GROUP, groupHandlers::delete)
                 .add(RequestCode.GROUP_CONFIG, groupHandlers::config)
-                .add(RequestCode.TOPIC_BAN, groupHandlers::ban)
+                .add(RequestCode.GROUP_FORBIDDEN, groupHandlers::ban)
                 .add(RequestCode.ALL_GROUPS, groupHandlers::all)
                 .add(RequestCode.ROUTE, directions.whenUpToDate(nameService::route))
                 .add(RequestCode.CLUSTER_INFO, directions.whenUpToDate(nameService::cluster))
@@ -258,9 +258,9 @@ final class Services {
                 .add(RequestCode.TOPICS_OF_CLUSTER, directions.whenUpToDate(nameService::topicsOfCluster))
                 .add(RequestCode.SYSTEM_TOPICS, directions.whenUpToDate(nameService::systemTopics))
                 .add(RequestCode.SYSTEM_TOPICS_OF_BROKER, nameService::systemTopics)
-                .add(RequestCode.PUT_VALUE, directions.whenUpToDate(keyValues::put))
-                .add(RequestCode.GET_VALUE, directions.whenUpToDate(keyValues::get))
-                .add(RequestCode.DELETE_VALUE, directions.whenUpToDate(keyValues::delete))
+                .add(RequestCode.PUT_KV_CONFIG, directions.whenUpToDate(keyValues::put))
+                .add(RequestCode.GET_KV_CONFIG, directions.whenUpToDate(keyValues::get))
+                .add(RequestCode.DELETE_KV_CONFIG, directions.whenUpToDate(keyValues::delete))
                 .add(RequestCode.KEY_QUEUES, keyQueues::handle)
                 .add(RequestCode.DELETE_ROUTE, registryHandlers::deleteRoute)
                 .add(RequestCode.REGISTER_BROKER, registryHandlers::register)
@@ -268,8 +268,8 @@ final class Services {
                 .add(RequestCode.BROKER_HEARTBEAT, registryHandlers::heartbeat)
                 .add(RequestCode.COMPARE_VERSION, registryHandlers::compareVersion)
                 .add(RequestCode.REPLICAS_OF_BROKER, registryHandlers::replicas)
-                .add(RequestCode.CLOSE_TO_WRITES, registryHandlers::closeToWrites)
-                .add(RequestCode.OPEN_TO_WRITES, registryHandlers::openToWrites)
+                .add(RequestCode.WIPE_WRITE_PERMISSION, registryHandlers::closeToWrites)
+                .add(RequestCode.ADD_WRITE_PERMISSION, registryHandlers::openToWrites)
                 .add(RequestCode.SEND_BACK, retryHandlers::sendBack)
                 .add(RequestCode.RECALL, recallHandler::recall)
                 .add(RequestCode.END_TRANSACTION, transactionHandlers::end)

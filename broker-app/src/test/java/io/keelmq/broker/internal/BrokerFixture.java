@@ -220,7 +220,7 @@ abstract class BrokerFixture {
     static Frame member(String id, String tags) {
         Subscription subscription = new Subscription(TOPIC, tags, Subscription.TAG, 1);
         return new Heartbeat(
-                        id, List.of(), List.of(new Heartbeat.Membership(GROUP, true, false, List.of(subscription))))
+                        id, List.of(), List.of(new Heartbeat.ConsumerData(GROUP, true, false, List.of(subscription))))
                 .encode();
     }
 

@@ -223,7 +223,7 @@ class DifferentSubscriptionsTest extends BrokerFixture {
         time.advance(Duration.ofSeconds(3));
         assertThat(read(old, 0)).as("nobody would read a copy").isEqualTo("[] -> 0");
 
-        updated.ok(new Heartbeat("new", List.of(), List.of(new Heartbeat.Membership(GROUP, true, false, withRetries)))
+        updated.ok(new Heartbeat("new", List.of(), List.of(new Heartbeat.ConsumerData(GROUP, true, false, withRetries)))
                 .encode());
         assertThat(read(old, 0)).as("it may be on its way").isEqualTo("[] -> 0");
         time.advance(Duration.ofSeconds(3));
@@ -280,7 +280,7 @@ class DifferentSubscriptionsTest extends BrokerFixture {
                     .ok(new Heartbeat(
                                     member.getKey(),
                                     List.of(),
-                                    List.of(new Heartbeat.Membership(GROUP, false, false, wanted)))
+                                    List.of(new Heartbeat.ConsumerData(GROUP, false, false, wanted)))
                             .encode());
         }
         old.ok(new QueryOffsetRequest(GROUP, retries, 0, true).encode());

@@ -31,7 +31,7 @@ class GroupsTest extends BrokerFixture {
         return new Heartbeat(
                         clientId,
                         List.of(),
-                        List.of(new Heartbeat.Membership(GROUP, true, false, List.of(subscription))))
+                        List.of(new Heartbeat.ConsumerData(GROUP, true, false, List.of(subscription))))
                 .encode();
     }
 

@@ -9,7 +9,7 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.protocol.internal.frame.Signer;
+import io.keelmq.protocol.internal.frame.RequestSigner;
 import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
 import io.keelmq.protocol.internal.request.LeaseRequest;
 import io.keelmq.protocol.internal.request.PopRequest;
@@ -172,8 +172,8 @@ class IndirectAccessTest extends SecuredFixture {
     void aHeartbeatJoinsOnlyTheGroupsThatAreAllowed() throws IOException {
         startSecured();
         RawClient billing = as("billing");
-        List<Heartbeat.Membership> both = Stream.of("other", GROUP)
-                .map(group -> new Heartbeat.Membership(group, true, false, List.of()))
+        List<Heartbeat.ConsumerData> both = Stream.of("other", GROUP)
+                .map(group -> new Heartbeat.ConsumerData(group, true, false, List.of()))
                 .toList();
 
         billing.refused(new Heartbeat("c", List.of(), both).encode(), REFUSED, "may not use the group other");
@@ -198,7 +198,7 @@ class IndirectAccessTest extends SecuredFixture {
                         .field("b", "other"),
                 REFUSED,
                 "topic orders");
-        Frame signed = new Signer("other", "other-secret").sign(send("other", 0, "", new byte[1]));
+        Frame signed = new RequestSigner("other", "other-secret").sign(send("other", 0, "", new byte[1]));
         connect().refused(signed.field("b", TOPIC), REFUSED, "secret is wrong");
         connect().refused(signed.field("b", "other").body(new byte[] {1}), REFUSED, "secret is wrong");
         connect().ok(signed.body(new byte[1]));

@@ -65,7 +65,7 @@ abstract class PopFixture extends BrokerFixture {
         List<Subscription> subscriptions = Stream.of(topic, Names.RETRY_PREFIX + group)
                 .map(name -> new Subscription(name, "*", Subscription.TAG, 1))
                 .toList();
-        client.ok(new Heartbeat("c", List.of(), List.of(new Heartbeat.Membership(group, true, false, subscriptions)))
+        client.ok(new Heartbeat("c", List.of(), List.of(new Heartbeat.ConsumerData(group, true, false, subscriptions)))
                 .encode());
     }
 

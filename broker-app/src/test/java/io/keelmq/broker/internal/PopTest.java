@@ -239,7 +239,7 @@ class PopTest extends BrokerFixture {
     private RawClient join(RawClient client, String... ids) throws IOException {
         for (String id : ids) {
             connect()
-                    .ok(new Heartbeat(id, List.of(), List.of(new Heartbeat.Membership(GROUP, true, false, List.of())))
+                    .ok(new Heartbeat(id, List.of(), List.of(new Heartbeat.ConsumerData(GROUP, true, false, List.of())))
                             .encode());
         }
         return client;

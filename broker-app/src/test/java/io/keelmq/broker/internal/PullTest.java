@@ -28,7 +28,7 @@ class PullTest extends BrokerFixture {
         return new Heartbeat(
                         clientId,
                         List.of(),
-                        List.of(new Heartbeat.Membership(GROUP, true, false, List.of(subscription))))
+                        List.of(new Heartbeat.ConsumerData(GROUP, true, false, List.of(subscription))))
                 .encode();
     }
 

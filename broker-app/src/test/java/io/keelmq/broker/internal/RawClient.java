@@ -10,7 +10,7 @@ import io.keelmq.protocol.internal.frame.FrameLayout;
 import io.keelmq.protocol.internal.frame.FrameView;
 import io.keelmq.protocol.internal.frame.FrameWriter;
 import io.keelmq.protocol.internal.frame.HeaderEncoding;
-import io.keelmq.protocol.internal.frame.Signer;
+import io.keelmq.protocol.internal.frame.RequestSigner;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
@@ -34,7 +34,7 @@ public final class RawClient implements Closeable {
     private final List<Frame> unclaimed = new ArrayList<>();
     private final AtomicInteger opaques = new AtomicInteger();
 
-    private Signer signer;
+    private RequestSigner signer;
 
     public RawClient(InetSocketAddress address) throws IOException {
         socket.setReceiveBufferSize(64 << 10);
@@ -46,7 +46,7 @@ public final class RawClient implements Closeable {
 
     /** Signs its requests from now on. */
     public RawClient as(String user, String secret) {
-        signer = new Signer(user, secret);
+        signer = new RequestSigner(user, secret);
         return this;
     }
 

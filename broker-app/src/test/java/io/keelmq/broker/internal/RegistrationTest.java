@@ -6,12 +6,12 @@ import static org.awaitility.Awaitility.await;
 
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.body.BrokerRegistration;
 import io.keelmq.protocol.internal.body.DataVersion;
 import io.keelmq.protocol.internal.body.NameList;
-import io.keelmq.protocol.internal.body.Registration;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.protocol.internal.request.Registrant;
+import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.protocol.internal.request.TopicRequest;
 import java.io.IOException;
 import java.time.Duration;
@@ -24,13 +24,13 @@ import org.junit.jupiter.api.Test;
 
 /** Other brokers, played by the test, register with the broker's name service. */
 class RegistrationTest extends SecuredFixture {
-    private static final Registrant OTHER = new Registrant("Second", "broker-b", 0, "b.example:1");
+    private static final BrokerIdentity OTHER = new BrokerIdentity("Second", "broker-b", 0, "b.example:1");
 
-    private static Frame registration(Registrant who, long counter, long state, int queues, String... topics) {
+    private static Frame registration(BrokerIdentity who, long counter, long state, int queues, String... topics) {
         Map<String, TopicRoute.Queues> table = Stream.of(topics)
                 .collect(Collectors.toMap(
                         name -> name, name -> new TopicRoute.Queues(who.name(), queues, queues, 6, 0)));
-        return new Registration(who, new DataVersion(counter, state, 1), table, 10_000).encode();
+        return new BrokerRegistration(who, new DataVersion(counter, state, 1), table, 10_000).encode();
     }
 
     /** For each broker: its address, write queues and permission. */
@@ -64,7 +64,7 @@ class RegistrationTest extends SecuredFixture {
                 .containsExactly("new", TOPIC, "theirs");
 
         client.ok(new TopicRequest("theirs").encode(RequestCode.DELETE_ROUTE).field("clusterName", "Third"));
-        client.ok(Frame.request(RequestCode.CLOSE_TO_WRITES).field("brokerName", "broker-b"));
+        client.ok(Frame.request(RequestCode.WIPE_WRITE_PERMISSION).field("brokerName", "broker-b"));
         assertThat(route(client, "theirs")).containsExactly("b.example 2 4");
         client.ok(new TopicRequest("theirs").encode(RequestCode.DELETE_ROUTE));
         assertThat(route(client, "theirs")).isEmpty();
@@ -80,7 +80,7 @@ class RegistrationTest extends SecuredFixture {
         assertThat(other.ok(compare).bool("changed", false)).isTrue();
 
         other.ok(registration(OTHER, 1, 0, 1, TOPIC));
-        other.ok(registration(new Registrant("Second", "broker-c", 0, "c.example:1"), 1, 0, 1, TOPIC));
+        other.ok(registration(new BrokerIdentity("Second", "broker-c", 0, "c.example:1"), 1, 0, 1, TOPIC));
         time.advance(Duration.ofSeconds(6));
         assertThat(other.ok(compare).bool("changed", true)).isFalse();
         time.advance(Duration.ofSeconds(6));
@@ -95,7 +95,7 @@ class RegistrationTest extends SecuredFixture {
         RawClient client = connect();
         RawClient leader = connect();
         leader.ok(registration(OTHER, 1, 3, 1, TOPIC));
-        leader.ok(registration(new Registrant("Second", "broker-c", 0, "single.example:1"), 1, 0, 1, TOPIC));
+        leader.ok(registration(new BrokerIdentity("Second", "broker-c", 0, "single.example:1"), 1, 0, 1, TOPIC));
 
         leader.close();
         await().until(() -> route(client, TOPIC).equals(List.of("b.example 1 6")));
@@ -108,12 +108,12 @@ class RegistrationTest extends SecuredFixture {
     void aNewAddressReplacesTheOldUnlessThatHasTheNewerState() throws IOException {
         RawClient old = connect();
         RawClient next = connect();
-        Registrant moved = new Registrant("Second", "broker-b", 0, "moved.example:1");
+        BrokerIdentity moved = new BrokerIdentity("Second", "broker-b", 0, "moved.example:1");
         old.ok(registration(OTHER, 1, 5, 1, TOPIC));
         next.refused(registration(moved, 1, 4, 1, TOPIC), ResponseCode.SYSTEM_ERROR, "newer state");
         next.ok(registration(moved, 1, 6, 1, TOPIC));
         old.ok(OTHER.encode(RequestCode.UNREGISTER_BROKER));
-        next.ok(registration(new Registrant("Second", "broker-b", 1, "replica.example:1"), 1, 0, 9, TOPIC));
+        next.ok(registration(new BrokerIdentity("Second", "broker-b", 1, "replica.example:1"), 1, 0, 9, TOPIC));
 
         assertThat(route(next, TOPIC)).containsExactly("moved.example 1 6");
         assertThat(next.ok(moved.encode(RequestCode.REPLICAS_OF_BROKER)).body())
@@ -125,7 +125,7 @@ class RegistrationTest extends SecuredFixture {
     void aClashOfNamesAndADamagedBodyAreRefused() throws IOException {
         RawClient other = connect();
         other.refused(
-                registration(new Registrant("Second", "broker-a", 0, "b.example:1"), 1, 0, 1, TOPIC),
+                registration(new BrokerIdentity("Second", "broker-a", 0, "b.example:1"), 1, 0, 1, TOPIC),
                 ResponseCode.SYSTEM_ERROR,
                 "its own brokerName");
         other.refused(registration(OTHER, 1, 0, 1, TOPIC).field("bodyCrc32", 7), ResponseCode.SYSTEM_ERROR, "checksum");

@@ -10,12 +10,12 @@ import io.keelmq.broker.EmbeddedBroker;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.BrokerData;
+import io.keelmq.protocol.internal.body.BrokerRegistration;
 import io.keelmq.protocol.internal.body.DataVersion;
-import io.keelmq.protocol.internal.body.Registration;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.protocol.internal.request.PutTopicRequest;
-import io.keelmq.protocol.internal.request.Registrant;
 import io.keelmq.protocol.internal.request.TopicRequest;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -26,10 +26,10 @@ import org.junit.jupiter.api.Test;
 
 /** What clients learn about a topic that several brokers have. */
 class RoutesTest extends BrokerFixture {
-    private static final Registrant OTHER = new Registrant("DefaultCluster", "broker-0", 0, "zero.example:1");
+    private static final BrokerIdentity OTHER = new BrokerIdentity("DefaultCluster", "broker-0", 0, "zero.example:1");
 
     private static Frame registration() {
-        return new Registration(
+        return new BrokerRegistration(
                         OTHER,
                         new DataVersion(1, 0, 1),
                         Map.of(TOPIC, new TopicRoute.Queues(OTHER.name(), 3, 3, 6, 0)),
@@ -102,13 +102,15 @@ class RoutesTest extends BrokerFixture {
     void theQueuesOfAnOrderedTopicAreInItsRouteAndSurviveARestart() throws IOException {
         RawClient client = connectWithTopic(4);
         client.refused(
-                value(RequestCode.PUT_VALUE).field("value", "broker-a"), ResponseCode.INVALID_PARAMETER, "broker-a:4");
-        client.ok(value(RequestCode.PUT_VALUE).field("value", "broker-a:4;broker-b:2"));
+                value(RequestCode.PUT_KV_CONFIG).field("value", "broker-a"),
+                ResponseCode.INVALID_PARAMETER,
+                "broker-a:4");
+        client.ok(value(RequestCode.PUT_KV_CONFIG).field("value", "broker-a:4;broker-b:2"));
 
         client = restart();
         assertThat(route(client).orderTopicConf()).isEqualTo("broker-a:4;broker-b:2");
 
-        client.ok(value(RequestCode.DELETE_VALUE));
+        client.ok(value(RequestCode.DELETE_KV_CONFIG));
         assertThat(restart()
                         .ok(new TopicRequest(TOPIC).encode(RequestCode.ROUTE))
                         .body())

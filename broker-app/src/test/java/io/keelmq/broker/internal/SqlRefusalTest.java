@@ -21,7 +21,7 @@ class SqlRefusalTest extends BrokerFixture {
                 SubscriptionJson.encodeCheck(typo, "c", GROUP),
                 pull(0, 0, typo.expression()).field("expressionType", Subscription.SQL),
                 new PopRequest(GROUP, typo, -1, 1, 60_000, 0, true, false, "").encode(System.currentTimeMillis()),
-                new Heartbeat("c", List.of(), List.of(new Heartbeat.Membership(GROUP, true, false, List.of(typo))))
+                new Heartbeat("c", List.of(), List.of(new Heartbeat.ConsumerData(GROUP, true, false, List.of(typo))))
                         .encode(),
                 new PullRequest(GROUP, TOPIC, 0, 0, 32, 0, PullRequest.NO_COMMIT, 0, null, Subscription.SQL, 1)
                         .encode())) {

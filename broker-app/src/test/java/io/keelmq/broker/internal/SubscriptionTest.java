@@ -22,7 +22,7 @@ class SubscriptionTest extends BrokerFixture {
 
     private static Frame heartbeat(String id, Subscription subscription) {
         return new Heartbeat(
-                        id, List.of(), List.of(new Heartbeat.Membership(GROUP, true, false, List.of(subscription))))
+                        id, List.of(), List.of(new Heartbeat.ConsumerData(GROUP, true, false, List.of(subscription))))
                 .encode();
     }
 
@@ -82,12 +82,12 @@ class SubscriptionTest extends BrokerFixture {
         client.ok(new Heartbeat(
                         "a",
                         List.of(),
-                        List.of(new Heartbeat.Membership(
+                        List.of(new Heartbeat.ConsumerData(
                                 GROUP,
                                 true,
                                 false,
                                 List.of(new Subscription(TOPIC, "*", Subscription.TAG, 1)),
-                                Heartbeat.Membership.FROM_TIMESTAMP)))
+                                Heartbeat.ConsumerData.FROM_TIMESTAMP)))
                 .encode());
 
         assertThat(client.call(query).code()).isEqualTo(ResponseCode.NOT_FOUND);

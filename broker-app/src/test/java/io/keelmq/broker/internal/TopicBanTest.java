@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 class TopicBanTest extends BrokerFixture {
     private static Frame ban() {
-        return Frame.request(RequestCode.TOPIC_BAN).field("group", GROUP).field("topic", TOPIC);
+        return Frame.request(RequestCode.GROUP_FORBIDDEN).field("group", GROUP).field("topic", TOPIC);
     }
 
     private static Frame pop() {

@@ -76,7 +76,7 @@ class TraceTest extends BrokerFixture {
     void aBroadcastingGroupIsNamedAsUnknown() throws IOException {
         RawClient client = connectWithTopic(1);
         Subscription all = new Subscription(TOPIC, "*", Subscription.TAG, 1);
-        client.ok(new Heartbeat("a", List.of(), List.of(new Heartbeat.Membership(GROUP, true, true, List.of(all))))
+        client.ok(new Heartbeat("a", List.of(), List.of(new Heartbeat.ConsumerData(GROUP, true, true, List.of(all))))
                 .encode());
         client.ok(keyed("news"));
         expectFate("news", "unknown");

@@ -12,7 +12,7 @@ public final class ProtocolException extends RuntimeException {
     }
 
     /** A field or body that is missing or cannot be read, which RocketMQ answers as a system error. */
-    public static ProtocolException unreadable(String remark) {
+    public static ProtocolException invalidFormat(String remark) {
         return new ProtocolException(ResponseCode.SYSTEM_ERROR, remark);
     }
 

@@ -50,7 +50,7 @@ public final class RequestCode {
 
     public static final int TOPIC_CONFIG = 351;
     public static final int GROUP_CONFIG = 352;
-    public static final int TOPIC_BAN = 353;
+    public static final int GROUP_FORBIDDEN = 353;
     public static final int LITE_PULL = 361;
     public static final int RECALL = 370;
     public static final int ASSIGNMENT = 400;
@@ -66,13 +66,13 @@ public final class RequestCode {
     public static final int SET_BROKER_CONFIG = 25;
     public static final int BROKER_CONFIG = 26;
     public static final int BROKER_RUNTIME = 28;
-    public static final int PUT_VALUE = 100;
-    public static final int GET_VALUE = 101;
-    public static final int DELETE_VALUE = 102;
+    public static final int PUT_KV_CONFIG = 100;
+    public static final int GET_KV_CONFIG = 101;
+    public static final int DELETE_KV_CONFIG = 102;
     public static final int TOPIC_OFFSETS = 202;
     public static final int CONSUMERS = 203;
     public static final int PRODUCERS = 204;
-    public static final int CLOSE_TO_WRITES = 205;
+    public static final int WIPE_WRITE_PERMISSION = 205;
     public static final int GROUP_PROGRESS = 208;
     /** From the broker to a consumer. */
     public static final int OFFSETS_OF_CLIENT = 221;
@@ -84,10 +84,10 @@ public final class RequestCode {
     public static final int SYSTEM_TOPICS_OF_BROKER = 305;
     public static final int CLEAN_QUEUES = 306;
     public static final int RUNNING_INFO = 307;
-    public static final int CONSUME_NOW = 309;
+    public static final int CONSUME_DIRECTLY = 309;
     public static final int STATISTICS = 315;
     public static final int QUEUE_ENTRIES = 321;
-    public static final int OPEN_TO_WRITES = 327;
+    public static final int ADD_WRITE_PERMISSION = 327;
     public static final int DELETE_EXPIRED_LOG = 329;
     public static final int TOPICS_OF_GROUP = 343;
     public static final int SUBSCRIPTION_OF_GROUP = 345;

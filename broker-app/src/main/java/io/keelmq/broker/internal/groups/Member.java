@@ -15,11 +15,16 @@ public record Member(
         Map<String, Subscription> subscriptions,
         String startsFrom,
         long seenNanos) {
-    static Member of(String clientId, Heartbeat.Membership membership, long nowNanos) {
+    static Member of(String clientId, Heartbeat.ConsumerData membership, long nowNanos) {
         Map<String, Subscription> byTopic = new HashMap<>();
         membership.subscriptions().forEach(subscription -> byTopic.put(subscription.topic(), subscription));
         return new Member(
-                clientId, membership.push(), membership.broadcasting(), byTopic, membership.startsFrom(), nowNanos);
+                clientId,
+                membership.push(),
+                membership.broadcasting(),
+                byTopic,
+                membership.consumeFromWhere(),
+                nowNanos);
     }
 
     /** About how much heap it takes. */

@@ -10,8 +10,8 @@ import io.keelmq.protocol.internal.body.LockedQueues;
 import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.NameList;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
+import io.keelmq.protocol.internal.frame.ClientVersion;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.protocol.internal.frame.Release;
 import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
 import io.keelmq.protocol.internal.request.UnregisterRequest;
 import io.keelmq.store.internal.state.GroupConfig;
@@ -48,11 +48,11 @@ public final class MemberHandlers {
                 request.connection(),
                 request.caller(),
                 heartbeat.clientId(),
-                Release.of(request.frame()),
+                ClientVersion.of(request.frame()),
                 heartbeat.producerGroups());
         List<CompletableFuture<Void>> preparations = new ArrayList<>();
         ProtocolException denial = null;
-        for (Heartbeat.Membership membership : heartbeat.consumers()) {
+        for (Heartbeat.ConsumerData membership : heartbeat.consumers()) {
             try {
                 request.caller().requireGroup(membership.group());
                 membership

@@ -53,7 +53,7 @@ public final class Members {
     }
 
     /** On the connection's event loop. True if the group should divide its queues anew. */
-    synchronized boolean register(Connection connection, String clientId, Heartbeat.Membership membership) {
+    synchronized boolean register(Connection connection, String clientId, Heartbeat.ConsumerData membership) {
         String group = membership.group();
         Set<String> groups = byConnection.get(connection);
         if (groups == null) {
@@ -89,7 +89,7 @@ public final class Members {
             Connection connection,
             Member member,
             Map<Connection, Member> members,
-            Heartbeat.Membership membership) {
+            Heartbeat.ConsumerData membership) {
         if (membership.broadcasting()) {
             return; // its members share no queues
         }

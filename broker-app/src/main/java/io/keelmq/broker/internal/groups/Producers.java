@@ -6,7 +6,7 @@ import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.protocol.internal.frame.Release;
+import io.keelmq.protocol.internal.frame.ClientVersion;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Producers {
     private static final int MAX_GROUPS_PER_CONNECTION = 4096;
 
-    public record Client(String id, Release release, Set<String> groups, Caller caller) {
+    public record Client(String id, ClientVersion release, Set<String> groups, Caller caller) {
         long heapBytes() {
             return 512
                     + 2L * id.length()
@@ -47,7 +47,7 @@ public final class Producers {
 
     /** On the connection's event loop. */
     synchronized void register(
-            Connection connection, Caller caller, String clientId, Release release, List<String> groups) {
+            Connection connection, Caller caller, String clientId, ClientVersion release, List<String> groups) {
         if (groups.size() > MAX_GROUPS_PER_CONNECTION) {
             throw new ProtocolException(
                     ResponseCode.INVALID_PARAMETER,

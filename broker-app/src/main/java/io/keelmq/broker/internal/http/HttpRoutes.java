@@ -113,7 +113,7 @@ record HttpRoutes(Readiness readiness, OriginGuard guard, SignIn signIn) {
             if (foreign != null) {
                 return refuse(HttpResponseStatus.FORBIDDEN, foreign);
             }
-            parameters.putAll(OperationRequest.parametersIn(ByteBufUtil.getBytes(request.content())));
+            parameters.putAll(OperationRequest.decodeParameters(ByteBufUtil.getBytes(request.content())));
         } else {
             address.parameters().forEach((parameter, values) -> parameters.put(parameter, values.get(0)));
         }

@@ -34,7 +34,7 @@ public record ClientQuestions(Members members, Producers producers, MessageReade
                 .add(RequestCode.PRODUCERS, this::producersOf)
                 .add(RequestCode.SUBSCRIPTION_OF_GROUP, this::subscription)
                 .add(RequestCode.RUNNING_INFO, this::runningInfo)
-                .add(RequestCode.CONSUME_NOW, this::consumeNow)
+                .add(RequestCode.CONSUME_DIRECTLY, this::consumeNow)
                 .add(RequestCode.OFFSETS_OF_MEMBERS, this::offsetsOfMembers);
     }
 
@@ -156,7 +156,7 @@ public record ClientQuestions(Members members, Producers producers, MessageReade
                             answer.isCompletedExceptionally()
                                     ? new byte[0]
                                     : answer.join().body()));
-                    return Frame.success().body(QueueTable.ofMembers(bodies));
+                    return Frame.success().body(QueueTable.mergeMemberOffsets(bodies));
                 });
     }
 }

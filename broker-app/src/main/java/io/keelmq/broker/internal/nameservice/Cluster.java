@@ -3,7 +3,7 @@ package io.keelmq.broker.internal.nameservice;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.protocol.internal.body.BrokerData;
 import io.keelmq.protocol.internal.body.TopicRoute;
-import io.keelmq.protocol.internal.request.Registrant;
+import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,13 +16,13 @@ import java.util.stream.Stream;
 
 /** A broker among others: those that have registered here, and those at the name servers with which it registers. Any thread. */
 public final class Cluster implements Closeable {
-    private final Registrant own;
+    private final BrokerIdentity own;
     private final Directions directions;
     private final Registry registry;
     private final Topics topics;
     private final List<Registrar> registrars;
 
-    public Cluster(Registrant own, Directions directions, Registry registry, NameServers servers, Topics topics) {
+    public Cluster(BrokerIdentity own, Directions directions, Registry registry, NameServers servers, Topics topics) {
         this.own = own;
         this.directions = directions;
         this.registry = registry;

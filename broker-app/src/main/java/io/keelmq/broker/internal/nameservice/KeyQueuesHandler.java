@@ -51,7 +51,7 @@ public record KeyQueuesHandler(
     private void store(KeyQueuesRequest ask, KeyQueues proposal) throws IOException {
         TopicConfig present = topics.find(ask.topic());
         registry.absentFrom(ask.topic())
-                .filter(absence -> proposal.shareOf(absence.broker()).isEmpty())
+                .filter(absence -> proposal.forBroker(absence.broker()).isEmpty())
                 .filter(absence -> present == null || absence.duration().compareTo(MAX_ABSENCE) < 0)
                 .ifPresent(absence -> {
                     throw new ProtocolException(
@@ -62,7 +62,7 @@ public record KeyQueuesHandler(
         Map<String, String> attributes = new HashMap<>(topic.attributes());
         attributes.put(
                 KeyQueues.ATTRIBUTE,
-                proposal.foldedOnto(brokerName, topic.readQueues()).toString());
+                proposal.reducedTo(brokerName, topic.readQueues()).toString());
         metadata.putTopic(topic.withAttributes(attributes));
     }
 }

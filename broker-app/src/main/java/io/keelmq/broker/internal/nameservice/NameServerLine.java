@@ -7,7 +7,7 @@ import io.keelmq.protocol.internal.frame.FrameLayout;
 import io.keelmq.protocol.internal.frame.FrameView;
 import io.keelmq.protocol.internal.frame.FrameWriter;
 import io.keelmq.protocol.internal.frame.HeaderEncoding;
-import io.keelmq.protocol.internal.frame.Signer;
+import io.keelmq.protocol.internal.frame.RequestSigner;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.EOFException;
@@ -28,7 +28,7 @@ final class NameServerLine implements Closeable {
     private final Socket plain = new Socket();
     private final FrameView view = new FrameView();
     private Socket socket = plain;
-    private @Nullable Signer signer;
+    private @Nullable RequestSigner signer;
     private int lastOpaque;
 
     void connect(Endpoint address, NameServers settings) throws IOException {

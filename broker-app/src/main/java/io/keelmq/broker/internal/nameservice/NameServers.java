@@ -4,7 +4,7 @@ import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.common.internal.tls.Contexts;
 import io.keelmq.common.internal.tls.Identity;
 import io.keelmq.common.internal.users.UsersFile;
-import io.keelmq.protocol.internal.frame.Signer;
+import io.keelmq.protocol.internal.frame.RequestSigner;
 import io.keelmq.replication.internal.ReplicaSetConfig;
 import io.netty.handler.ssl.JdkSslContext;
 import java.io.IOException;
@@ -28,8 +28,8 @@ public record NameServers(
 
     /** The secret is looked up for each connection, so that it can change. */
     public record SignedAs(String name, Path usersFile) {
-        public Signer signer() throws IOException {
-            return new Signer(
+        public RequestSigner signer() throws IOException {
+            return new RequestSigner(
                     name,
                     UsersFile.read(usersFile)
                             .find(name)

@@ -8,7 +8,7 @@ import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.protocol.internal.body.NameList;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.protocol.internal.request.Registrant;
+import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.protocol.internal.request.TopicRequest;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.Comparator;
@@ -22,7 +22,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers as a name server, for the broker in this process and for those that have registered. The former's routes follow its topics at once. */
-public record NameService(Topics topics, Registry registry, Registrant own, Directions directions, KeyValues values) {
+public record NameService(
+        Topics topics, Registry registry, BrokerIdentity own, Directions directions, KeyValues values) {
     private BrokerData ownFor(Request request) {
         return new BrokerData(own.cluster(), own.name(), Map.of(BrokerData.MASTER, directions.addressFor(request)));
     }

@@ -6,13 +6,13 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.BrokerData;
+import io.keelmq.protocol.internal.body.BrokerRegistration;
 import io.keelmq.protocol.internal.body.ClusterInfo;
 import io.keelmq.protocol.internal.body.DataVersion;
-import io.keelmq.protocol.internal.body.Registration;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.MalformedFrameException;
-import io.keelmq.protocol.internal.request.Registrant;
+import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.protocol.internal.request.TopicRequest;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.EOFException;
@@ -58,7 +58,7 @@ public final class Registrar implements AutoCloseable {
 
     private final Endpoint server;
     private final NameServers settings;
-    private final Registrant own;
+    private final BrokerIdentity own;
     private final Topics topics;
     private final Thread thread = new Thread(this::run, "keel-registrar");
     private final CountDownLatch closed = new CountDownLatch(1);
@@ -68,7 +68,7 @@ public final class Registrar implements AutoCloseable {
     private volatile @Nullable String problem;
     private DataVersion version = new DataVersion(0, 0, System.currentTimeMillis());
 
-    public Registrar(Endpoint server, NameServers settings, Registrant own, Topics topics) {
+    public Registrar(Endpoint server, NameServers settings, BrokerIdentity own, Topics topics) {
         this.server = server;
         this.settings = settings;
         this.own = own;
@@ -196,7 +196,7 @@ public final class Registrar implements AutoCloseable {
                     .collect(Collectors.toMap(one -> one.topic().name(), Told::queues));
             version =
                     new DataVersion(version.counter() + (asNews ? 1 : 0), version.stateVersion(), version.timestamp());
-            line.call(new Registration(own, version, some, SILENCE_MILLIS).encode());
+            line.call(new BrokerRegistration(own, version, some, SILENCE_MILLIS).encode());
         }
         return all;
     }

@@ -6,10 +6,10 @@ import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.BrokerData;
+import io.keelmq.protocol.internal.body.BrokerRegistration;
 import io.keelmq.protocol.internal.body.DataVersion;
-import io.keelmq.protocol.internal.body.Registration;
 import io.keelmq.protocol.internal.body.TopicRoute;
-import io.keelmq.protocol.internal.request.Registrant;
+import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.time.Duration;
 import java.util.Comparator;
@@ -39,7 +39,7 @@ public final class Registry {
     private static final long FAILOVER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private record Replica(
-            Registrant who, Connection connection, DataVersion version, long silenceNanos, long seenNanos) {
+            BrokerIdentity who, Connection connection, DataVersion version, long silenceNanos, long seenNanos) {
         /** Only one that was elected has a term, and others who may take its place. */
         boolean mayFailOver() {
             return version.stateVersion() > 0;
@@ -58,7 +58,7 @@ public final class Registry {
         BrokerData data() {
             Map<Long, String> addresses = new TreeMap<>();
             replicas.forEach((id, replica) -> addresses.put(id, replica.who().address()));
-            Registrant first = replicas.values().iterator().next().who();
+            BrokerIdentity first = replicas.values().iterator().next().who();
             return new BrokerData(first.cluster(), first.name(), addresses);
         }
     }
@@ -78,8 +78,8 @@ public final class Registry {
     }
 
     /** On the connection's event loop. */
-    synchronized void register(Connection connection, Registration registration) {
-        Registrant who = registration.broker();
+    synchronized void register(Connection connection, BrokerRegistration registration) {
+        BrokerIdentity who = registration.broker();
         Known known = byName.getOrDefault(who.name(), new Known());
         Replica old = known.replicas.get(who.id());
         boolean moved = old != null && !old.who().address().equals(who.address());
@@ -107,7 +107,7 @@ public final class Registry {
                         who,
                         connection,
                         registration.version(),
-                        TimeUnit.MILLISECONDS.toNanos(registration.silenceMillis()),
+                        TimeUnit.MILLISECONDS.toNanos(registration.heartbeatTimeoutMillis()),
                         time.monotonicNanos()));
         byName.put(who.name(), known);
         departed.remove(who.name());
@@ -139,12 +139,12 @@ public final class Registry {
     }
 
     /** What it has last registered with; null if it is not registered. */
-    synchronized @Nullable DataVersion versionOf(Registrant who) {
+    synchronized @Nullable DataVersion versionOf(BrokerIdentity who) {
         Replica replica = find(who);
         return replica == null ? null : replica.version();
     }
 
-    private @Nullable Replica find(Registrant who) {
+    private @Nullable Replica find(BrokerIdentity who) {
         Known known = byName.get(who.name());
         return known == null
                 ? null
@@ -154,7 +154,7 @@ public final class Registry {
                         .orElse(null);
     }
 
-    synchronized void heardFrom(Registrant who) {
+    synchronized void heardFrom(BrokerIdentity who) {
         Replica old = find(who);
         if (old != null) {
             Objects.requireNonNull(byName.get(who.name()))
@@ -163,7 +163,7 @@ public final class Registry {
         }
     }
 
-    synchronized void unregister(Registrant who) {
+    synchronized void unregister(BrokerIdentity who) {
         remove(
                 replica -> replica.who().name().equals(who.name())
                         && replica.who().address().equals(who.address()),

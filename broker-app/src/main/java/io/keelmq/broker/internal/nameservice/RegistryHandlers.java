@@ -4,19 +4,19 @@ import io.keelmq.broker.internal.network.Request;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.BrokerData;
+import io.keelmq.protocol.internal.body.BrokerRegistration;
 import io.keelmq.protocol.internal.body.DataVersion;
 import io.keelmq.protocol.internal.body.JsonBody;
-import io.keelmq.protocol.internal.body.Registration;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.protocol.internal.request.Registrant;
+import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.protocol.internal.request.TopicRequest;
 import java.util.Map;
 
 /** What other brokers, and operators, tell this name service. {@code own} is the broker in this process. */
-public record RegistryHandlers(Registry registry, Registrant own, Directions directions) {
+public record RegistryHandlers(Registry registry, BrokerIdentity own, Directions directions) {
     public void register(Request request) {
-        Registration registration = Registration.decode(request.frame(), request.jsonBody());
-        Registrant who = registration.broker();
+        BrokerRegistration registration = BrokerRegistration.decode(request.frame(), request.jsonBody());
+        BrokerIdentity who = registration.broker();
         if (who.name().equals(own.name())) {
             directions.whenUpToDate(same -> acceptIfOwn(same, who)).handle(request);
             return;
@@ -28,7 +28,7 @@ public record RegistryHandlers(Registry registry, Registrant own, Directions dir
         request.answer(Frame.success());
     }
 
-    private void acceptIfOwn(Request request, Registrant who) {
+    private void acceptIfOwn(Request request, BrokerIdentity who) {
         if (!directions.isOwn(who.address())) {
             throw new ProtocolException(
                     ResponseCode.SYSTEM_ERROR,
@@ -38,17 +38,17 @@ public record RegistryHandlers(Registry registry, Registrant own, Directions dir
     }
 
     public void unregister(Request request) {
-        registry.unregister(Registrant.decode(request.frame()));
+        registry.unregister(BrokerIdentity.decode(request.frame()));
         request.answer(Frame.success());
     }
 
     public void heartbeat(Request request) {
-        registry.heardFrom(Registrant.decode(request.frame()));
+        registry.heardFrom(BrokerIdentity.decode(request.frame()));
         request.answer(Frame.success());
     }
 
     public void compareVersion(Request request) {
-        Registrant who = Registrant.decode(request.frame());
+        BrokerIdentity who = BrokerIdentity.decode(request.frame());
         DataVersion asked = DataVersion.decode(request.jsonBody());
         registry.heardFrom(who);
         DataVersion known =

@@ -233,7 +233,7 @@ public final class Connection {
     void writeWhateverTheSize(Frame frame) {
         byte[] body = frame.body();
         ByteSink head = loop.scratch();
-        FrameWriter.writeHead(frame, HeaderEncoding.JSON, head);
+        FrameWriter.writeHeader(frame, HeaderEncoding.JSON, head);
         write(allocate(head.length() + body.length)
                 .writeBytes(head.bytes(), 0, head.length())
                 .writeBytes(body));

@@ -67,7 +67,7 @@ public final class Request {
 
     public byte[] jsonBody() {
         byte[] body = smallBody();
-        JsonBody.checkShape(body, connection.loop().limits().maxJsonDepth());
+        JsonBody.checkLimits(body, connection.loop().limits().maxJsonDepth());
         return body;
     }
 
@@ -79,7 +79,7 @@ public final class Request {
     }
 
     static ProtocolException tooLarge(FrameView frame) {
-        return ProtocolException.unreadable(
+        return ProtocolException.invalidFormat(
                 "the body has %d bytes, and the limit is %d".formatted(frame.bodyBytes(), MAX_JSON_BODY_BYTES));
     }
 

@@ -11,8 +11,8 @@ import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
+import io.keelmq.protocol.internal.frame.ClientVersion;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.protocol.internal.frame.Release;
 import io.keelmq.protocol.internal.request.CommitOffsetRequest;
 import io.keelmq.protocol.internal.request.OffsetAtTimeRequest;
 import io.keelmq.protocol.internal.request.OffsetResponse;
@@ -63,7 +63,7 @@ public final class OffsetHandlers {
     private Frame committed(QueryOffsetRequest query, Request request) {
         OffsetKey key = new OffsetKey(query.group(), query.topic(), query.queueId());
         OptionalLong offset = queues.committed(key, request.connection());
-        if (offset.isPresent() || (query.zeroIfYoung() && startsAtZero(query, request))) {
+        if (offset.isPresent() || (query.zeroIfNotFound() && startsAtZero(query, request))) {
             TopicConfig topic = topics.find(query.topic());
             if (topic != null && query.queueId() >= 0 && query.queueId() < topic.readQueues()) {
                 queues.onStart(key, request.connection(), offset.orElse(0));
@@ -82,7 +82,7 @@ public final class OffsetHandlers {
     }
 
     private boolean startsAtTime(String group, Request request) {
-        if (Release.of(request.frame()).language().equals("CPP")) {
+        if (ClientVersion.of(request.frame()).language().equals("CPP")) {
             return false; // that client has no time to search for, and would never read the queue
         }
         Member asking = members.find(group, request.connection());
@@ -90,7 +90,7 @@ public final class OffsetHandlers {
         Collection<Member> candidates =
                 asking != null ? List.of(asking) : members.of(group).values();
         return !candidates.isEmpty()
-                && candidates.stream().map(Member::startsFrom).allMatch(Heartbeat.Membership.FROM_TIMESTAMP::equals);
+                && candidates.stream().map(Member::startsFrom).allMatch(Heartbeat.ConsumerData.FROM_TIMESTAMP::equals);
     }
 
     public void commit(Request request) {

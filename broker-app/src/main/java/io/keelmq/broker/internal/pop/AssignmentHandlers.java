@@ -39,7 +39,7 @@ public record AssignmentHandlers(
             throw new ProtocolException(ResponseCode.NO_PERMISSION, "a retry topic is always pulled");
         }
         RequestMode mode =
-                new RequestMode(set.group(), topics.require(set.topic()).name(), set.pop(), set.sharedMembers());
+                new RequestMode(set.group(), topics.require(set.topic()).name(), set.pop(), set.popShareQueueNum());
         request.answerWhen(
                 writer.submit(() -> metadata.putRequestMode(mode)), Weight.EXCLUSIVE, done -> Frame.success());
     }
@@ -49,14 +49,17 @@ public record AssignmentHandlers(
         AssignmentRequest ask = AssignmentRequest.decode(request.jsonBody());
         List<String> clients = members.peersOf(ask.group(), request.connection());
         if (Names.topicProblem(ask.topic()).isPresent() || (!clients.contains(ask.clientId()) && !ask.broadcasting())) {
-            request.answer(Frame.success().body(AssignmentRequest.noAnswer()));
+            request.answer(Frame.success().body(AssignmentRequest.encodeUnchangedResponse()));
             return;
         }
         request.answerWhen(
                 cluster.queuesOf(ask.topic()),
                 Weight.HEAVY,
                 route -> Frame.success()
-                        .body(route.isEmpty() ? AssignmentRequest.noAnswer() : assignment(ask, clients, route)));
+                        .body(
+                                route.isEmpty()
+                                        ? AssignmentRequest.encodeUnchangedResponse()
+                                        : assignment(ask, clients, route)));
     }
 
     private byte[] assignment(AssignmentRequest ask, List<String> clients, List<TopicRoute.Queues> route) {
@@ -72,7 +75,7 @@ public record AssignmentHandlers(
                         .mapToObj(id -> new MessageQueue(ask.topic(), broker.brokerName(), id)))
                 .toList();
         if (anyQueue || ask.broadcasting()) {
-            return AssignmentRequest.answer(queues, pop);
+            return AssignmentRequest.encodeResponse(queues, pop);
         }
         int member = clients.indexOf(ask.clientId());
         IntStream indexes = IntStream.range(0, queues.size());
@@ -84,7 +87,7 @@ public record AssignmentHandlers(
                     Math.floorMod(ownerOf(index, queues.size(), clients.size(), roundRobin) - member, clients.size())
                             <= shared);
         }
-        return AssignmentRequest.answer(indexes.mapToObj(queues::get).toList(), pop);
+        return AssignmentRequest.encodeResponse(indexes.mapToObj(queues::get).toList(), pop);
     }
 
     private static boolean isRoundRobin(String strategy) {

@@ -26,7 +26,7 @@ final class PullAnswers {
         try {
             int bytes = result.bytes();
             new PullResponse(result.nextOffset(), result.minOffset(), result.maxOffset())
-                    .writeHead(head, code, reply.opaque(), bytes);
+                    .writeHeader(head, code, reply.opaque(), bytes);
             Connection connection = reply.connection();
             List<ByteBuffer> slices = result.records();
             if (bytes < ZERO_COPY_ANSWER_BYTES || bytes / slices.size() < ZERO_COPY_SLICE_BYTES) {

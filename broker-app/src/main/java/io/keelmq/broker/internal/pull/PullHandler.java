@@ -15,8 +15,8 @@ import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.SubscriptionJson;
+import io.keelmq.protocol.internal.frame.ClientVersion;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.protocol.internal.frame.Release;
 import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.store.internal.read.Arbiter;
 import io.keelmq.store.internal.read.PullQuery;
@@ -149,7 +149,7 @@ public final class PullHandler {
         if (own != null) {
             boolean mislabelled = !labelledSql
                     && Subscription.tagsOf(own).stream().anyMatch(SQL_CHARACTER.asPredicate())
-                    && Release.of(request.frame()).language().equals("GO");
+                    && ClientVersion.of(request.frame()).language().equals("GO");
             return mislabelled
                     ? null
                     : new Subscription(pull.topic(), own, pull.expressionType(), pull.subscriptionVersion());
@@ -159,7 +159,7 @@ public final class PullHandler {
         boolean filtersByItself = !labelledSql
                 && (last == null || !last.expressionType().equals(Subscription.SQL))
                 && (!members.disagree(pull.group()) || members.find(pull.group(), request.connection()) != null)
-                && Release.of(request.frame()).language().equals("JAVA");
+                && ClientVersion.of(request.frame()).language().equals("JAVA");
         return filtersByItself ? new Subscription(pull.topic(), Subscription.ALL, pull.expressionType(), 0) : null;
     }
 

@@ -6,7 +6,7 @@ import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.common.internal.users.Rules;
 import io.keelmq.common.internal.users.User;
-import io.keelmq.protocol.internal.frame.Signer;
+import io.keelmq.protocol.internal.frame.RequestSigner;
 import java.security.Key;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -24,7 +24,7 @@ final class Account {
 
     Account(User user, Time time) {
         this.user = user;
-        key = Signer.keyOf(user.secret());
+        key = RequestSigner.keyOf(user.secret());
         secretDigest = digestOf(user.secret());
         sends = new TokenBucket(time);
     }

@@ -15,7 +15,7 @@ import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
 import io.keelmq.protocol.internal.frame.FrameView;
-import io.keelmq.protocol.internal.frame.Signer;
+import io.keelmq.protocol.internal.frame.RequestSigner;
 import io.keelmq.protocol.internal.request.SendField;
 import io.keelmq.protocol.internal.request.SendRequest;
 import java.util.Arrays;
@@ -114,7 +114,7 @@ public final class Needs {
                 RequestCode.BROKER_CONFIG,
                 RequestCode.BROKER_RUNTIME,
                 RequestCode.STATISTICS,
-                RequestCode.GET_VALUE,
+                RequestCode.GET_KV_CONFIG,
                 RequestCode.PRODUCERS,
                 RequestCode.GROUPS_OF_TOPIC,
                 RequestCode.GROUP_PROGRESS);
@@ -140,18 +140,18 @@ public final class Needs {
         declare(
                 change(request -> Map.of()),
                 RequestCode.DECIDE_TRANSACTION,
-                RequestCode.CONSUME_NOW,
+                RequestCode.CONSUME_DIRECTLY,
                 RequestCode.CLEAN_QUEUES,
                 RequestCode.DELETE_EXPIRED_LOG);
         declare(
                 change(request -> Map.of()),
-                RequestCode.PUT_VALUE,
-                RequestCode.DELETE_VALUE,
+                RequestCode.PUT_KV_CONFIG,
+                RequestCode.DELETE_KV_CONFIG,
                 RequestCode.UNREGISTER_BROKER,
-                RequestCode.CLOSE_TO_WRITES,
-                RequestCode.OPEN_TO_WRITES);
+                RequestCode.WIPE_WRITE_PERMISSION,
+                RequestCode.ADD_WRITE_PERMISSION);
         declare(change(Needs::jsonMembers), RequestCode.PUT_GROUP, RequestCode.SET_REQUEST_MODE);
-        declare(change(request -> Map.of()), RequestCode.TOPIC_BAN);
+        declare(change(request -> Map.of()), RequestCode.GROUP_FORBIDDEN);
         declare(change(Needs::settingNames), RequestCode.SET_BROKER_CONFIG);
     }
 
@@ -250,7 +250,7 @@ public final class Needs {
         return ADMIN.and((caller, request) -> {
             Map<String, String> details = new TreeMap<>(ofBody.apply(request));
             details.putAll(request.frame().toFrame().fields());
-            details.keySet().removeAll(Set.of(Signer.USER, Signer.SIGNATURE, "SecurityToken"));
+            details.keySet().removeAll(Set.of(RequestSigner.USER, RequestSigner.SIGNATURE, "SecurityToken"));
             caller.requireChange(details);
         });
     }

@@ -21,7 +21,7 @@ public final class MessageRules {
 
     public static void checkBody(int bytes, int maxBytes) {
         if (bytes == 0) {
-            throw ProtocolException.unreadable("the message has no body");
+            throw ProtocolException.invalidFormat("the message has no body");
         }
         if (bytes > maxBytes) {
             throw Routes.messageTooLarge(bytes, maxBytes);

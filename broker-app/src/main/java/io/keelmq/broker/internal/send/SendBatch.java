@@ -223,7 +223,7 @@ public final class SendBatch {
     private void encodeAnswer(int send) {
         Refusal refusal = records.refusal(send);
         if (refusal != null) {
-            FrameWriter.writeHead(
+            FrameWriter.writeHeader(
                     Frame.response(Reply.codeOf(refusal.reason()))
                             .opaque(opaques[send])
                             .remark(refusal.remark()),
@@ -237,7 +237,7 @@ public final class SendBatch {
             answers.int8(',').put(offsetIdPrefix).hex(records.position(send, message));
         }
         if (onDisk[send]) {
-            SendResponse.addForced(answers);
+            SendResponse.addFlushed(answers);
         }
         String recallHandle = recallHandles[send];
         if (recallHandle != null) {

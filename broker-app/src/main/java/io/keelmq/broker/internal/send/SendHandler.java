@@ -56,7 +56,7 @@ public final class SendHandler implements BatchingHandler {
     public void handle(Request request) {
         FrameView send = request.frame();
         topics.requireWritable();
-        int name = SendField.TOPIC.requiredIn(send);
+        int name = SendField.TOPIC.requiredIndexIn(send);
         SendTarget target = targets.find(send.bytes(), send.valueFrom(name), send.valueTo(name));
         int queueId = SendField.QUEUE_ID.int32(send);
         boolean isBatch = SendField.BATCH.isTrue(send);
@@ -100,7 +100,7 @@ public final class SendHandler implements BatchingHandler {
     private void readHeader(FrameView send, Host peer, boolean isBatch) {
         MessageRules.checkBody(send.bodyBytes(), maxMessageBytes);
         PropertyBuffer properties = draft.properties().clear();
-        int field = SendField.PROPERTIES.in(send);
+        int field = SendField.PROPERTIES.indexIn(send);
         if (field != FrameView.ABSENT) {
             int bytes = send.valueTo(field) - send.valueFrom(field);
             MessageRules.checkPropertiesSize(bytes, MessageRules.MAX_RESENT_PROPERTIES_BYTES);
@@ -154,7 +154,7 @@ public final class SendHandler implements BatchingHandler {
     /** Only for a send that will then be accepted: a refused one leaves no topic behind. */
     private void createTopic(Request request, int queueId, boolean isBatch) {
         FrameView send = request.frame();
-        int template = SendField.TEMPLATE_TOPIC.in(send);
+        int template = SendField.TEMPLATE_TOPIC.indexIn(send);
         TopicConfig topic = topics.configForSend(
                 SendField.TOPIC.text(send),
                 template == FrameView.ABSENT ? "" : send.value(template),

@@ -9,7 +9,7 @@ import io.keelmq.message.internal.PropertyName;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.protocol.internal.request.SendPlaces;
+import io.keelmq.protocol.internal.request.SendPositions;
 import io.keelmq.protocol.internal.request.SendResponse;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.delivery.Sending;
@@ -67,10 +67,10 @@ public final class SlowSends {
         Frame answer = new SendResponse(
                         offsetIds, places.get(0).queueId(), places.get(0).offset(), forced)
                 .encode(id, recallHandle);
-        return SendPlaces.addTo(
+        return SendPositions.addTo(
                 answer,
                 places.stream()
-                        .map(place -> new SendPlaces.Place(place.queueId(), place.offset()))
+                        .map(place -> new SendPositions.Position(place.queueId(), place.offset()))
                         .toList());
     }
 

@@ -25,7 +25,7 @@ public record KeyQueueReduction(MessageReader reader, ConsumerOffsets offsets, S
         KeyQueues keys = keyQueuesOf(changed).orElse(null);
         int used = keys == null
                 ? 0
-                : keys.shareOf(brokerName).map(KeyQueues.Share::queues).orElse(0);
+                : keys.forBroker(brokerName).map(KeyQueues.BrokerQueues::queues).orElse(0);
         if (keys == null || changed.readQueues() >= used) {
             return changed;
         }
@@ -39,7 +39,7 @@ public record KeyQueueReduction(MessageReader reader, ConsumerOffsets offsets, S
         Map<String, String> attributes = new HashMap<>(changed.attributes());
         attributes.put(
                 KeyQueues.ATTRIBUTE,
-                keys.foldedOnto(brokerName, changed.readQueues()).toString());
+                keys.reducedTo(brokerName, changed.readQueues()).toString());
         return changed.withAttributes(attributes);
     }
 

@@ -14,7 +14,7 @@ import io.keelmq.protocol.internal.body.OpenTransactions;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.DecideTransactionRequest;
 import io.keelmq.protocol.internal.request.EndTransactionRequest;
-import io.keelmq.protocol.internal.request.HalfMessage;
+import io.keelmq.protocol.internal.request.HalfMessageRef;
 import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.delivery.Transactions;
 import io.keelmq.store.internal.state.Waiting;
@@ -76,7 +76,9 @@ public record TransactionHandlers(Delivery delivery, Producers producers, String
 
     public void list(Request request) {
         request.answerWhen(
-                delivery.openTransactions(OpenTransactions.fromIn(request.frame()), PAGE), Weight.HEAVY, open -> {
+                delivery.openTransactions(OpenTransactions.decodePageStart(request.frame()), PAGE),
+                Weight.HEAVY,
+                open -> {
                     List<OpenTransactions.Transaction> page = open.stream()
                             .map(one -> new OpenTransactions.Transaction(
                                     one.id(),
@@ -106,7 +108,7 @@ public record TransactionHandlers(Delivery delivery, Producers producers, String
         RecordView half = RecordView.of(bytes);
         String id = Objects.requireNonNullElse(half.properties().value(PropertyName.UNIQ_KEY), "");
         long position = Waiting.identityOf(half);
-        return new HalfMessage(half.topic(), id, position, half.queueOffset())
+        return new HalfMessageRef(half.topic(), id, position, half.queueOffset())
                 .encode(RequestCode.CHECK_TRANSACTION)
                 .field("offsetMsgId", half.storeHost().offsetId(position))
                 .field("bname", brokerName)

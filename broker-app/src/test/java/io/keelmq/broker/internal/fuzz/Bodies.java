@@ -8,6 +8,7 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.AssignmentRequest;
 import io.keelmq.protocol.internal.body.BatchAck;
 import io.keelmq.protocol.internal.body.BrokerData;
+import io.keelmq.protocol.internal.body.BrokerRegistration;
 import io.keelmq.protocol.internal.body.ClusterInfo;
 import io.keelmq.protocol.internal.body.DataVersion;
 import io.keelmq.protocol.internal.body.Heartbeat;
@@ -18,12 +19,11 @@ import io.keelmq.protocol.internal.body.NameList;
 import io.keelmq.protocol.internal.body.OpenTransactions;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
 import io.keelmq.protocol.internal.body.QueueTable;
-import io.keelmq.protocol.internal.body.Registration;
 import io.keelmq.protocol.internal.body.RequestModeRequest;
 import io.keelmq.protocol.internal.body.SubscriptionJson;
 import io.keelmq.protocol.internal.body.TopicRoute;
+import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.protocol.internal.request.OperationRequest;
-import io.keelmq.protocol.internal.request.Registrant;
 import io.keelmq.store.internal.state.GroupConfig;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,7 @@ import java.util.function.Consumer;
 
 /** Every JSON body that either end reads. */
 final class Bodies implements Target {
-    private static final Registrant REGISTRANT = new Registrant("cluster", "broker-b", 0, "127.0.0.1:1");
+    private static final BrokerIdentity REGISTRANT = new BrokerIdentity("cluster", "broker-b", 0, "127.0.0.1:1");
     private static final List<Consumer<byte[]>> DECODERS = List.of(
             Heartbeat::decode,
             QueueLockRequest::decode,
@@ -44,10 +44,10 @@ final class Bodies implements Target {
             ClusterInfo::decode,
             TopicRoute::decode,
             DataVersion::decode,
-            body -> Registration.decode(REGISTRANT.encode(RequestCode.REGISTER_BROKER), body),
+            body -> BrokerRegistration.decode(REGISTRANT.encode(RequestCode.REGISTER_BROKER), body),
             NameList.TOPICS::decode,
-            OperationRequest::parametersIn,
-            body -> QueueTable.ofMembers(Map.of("client", body)),
+            OperationRequest::decodeParameters,
+            body -> QueueTable.mergeMemberOffsets(Map.of("client", body)),
             Bodies::readGroup);
 
     private static void readGroup(byte[] body) {
@@ -71,7 +71,7 @@ final class Bodies implements Target {
                 new Heartbeat(
                                 "id",
                                 List.of("shop"),
-                                List.of(new Heartbeat.Membership("billing", true, false, List.of(subscription))))
+                                List.of(new Heartbeat.ConsumerData("billing", true, false, List.of(subscription))))
                         .encode()
                         .body(),
                 new QueueLockRequest("billing", "id", List.of(new MessageQueue("orders", "broker-a", 0)))
@@ -79,7 +79,7 @@ final class Bodies implements Target {
                         .body(),
                 new TopicRoute(List.of(broker), List.of(new TopicRoute.Queues("broker-a", 4, 4, 6, 0))).encode(),
                 new ClusterInfo(List.of(broker)).encode(),
-                new Registration(
+                new BrokerRegistration(
                                 REGISTRANT,
                                 new DataVersion(1, 0, 2),
                                 Map.of("orders", new TopicRoute.Queues("broker-b", 4, 4, 6, 0)),

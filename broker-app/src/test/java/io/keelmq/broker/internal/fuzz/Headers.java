@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.ByteSink;
+import io.keelmq.protocol.internal.frame.ClientVersion;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameLayout;
 import io.keelmq.protocol.internal.frame.FrameView;
 import io.keelmq.protocol.internal.frame.FrameWriter;
 import io.keelmq.protocol.internal.frame.HeaderEncoding;
 import io.keelmq.protocol.internal.frame.MalformedFrameException;
-import io.keelmq.protocol.internal.frame.Release;
-import io.keelmq.protocol.internal.frame.SignatureCheck;
-import io.keelmq.protocol.internal.frame.Signer;
+import io.keelmq.protocol.internal.frame.RequestSigner;
+import io.keelmq.protocol.internal.frame.SignatureVerifier;
 import io.keelmq.protocol.internal.request.CommitOffsetRequest;
 import io.keelmq.protocol.internal.request.EndTransactionRequest;
 import io.keelmq.protocol.internal.request.KeyQueryRequest;
@@ -26,7 +26,7 @@ import io.keelmq.protocol.internal.request.RecallRequest;
 import io.keelmq.protocol.internal.request.ResetOffsetsRequest;
 import io.keelmq.protocol.internal.request.SendBackRequest;
 import io.keelmq.protocol.internal.request.SendField;
-import io.keelmq.protocol.internal.request.SendPlaces;
+import io.keelmq.protocol.internal.request.SendPositions;
 import io.keelmq.protocol.internal.request.SendRequest;
 import io.keelmq.protocol.internal.request.SendResponse;
 import java.nio.ByteBuffer;
@@ -38,8 +38,8 @@ import java.util.function.Consumer;
 /** A header means the same whatever was read before it, survives being written again, and upsets no request's decoder. */
 final class Headers implements Target {
     private static final List<Consumer<FrameView>> DECODERS = List.of(
-            Release::of,
-            frame -> new SignatureCheck().matches(frame, Signer.keyOf("secret")),
+            ClientVersion::of,
+            frame -> new SignatureVerifier().matches(frame, RequestSigner.keyOf("secret")),
             PullRequest::decode,
             PopRequest::decode,
             KeyQueryRequest::decode,
@@ -48,7 +48,7 @@ final class Headers implements Target {
             EndTransactionRequest::decode,
             ResetOffsetsRequest::decode,
             SendResponse::decode,
-            answer -> SendPlaces.decode(answer, 2),
+            answer -> SendPositions.decode(answer, 2),
             frame -> PopHandle.decode(LeaseRequest.decode(frame).handle(), 0),
             frame -> RecallHandle.decode(RecallRequest.decode(frame).handle()),
             SendField.QUEUE_ID::int32,
@@ -70,7 +70,7 @@ final class Headers implements Target {
                         .encode()
                         .field("offset", 1)
                         .field("extraInfo", "0 1 2 0 0 broker-a 0 1"),
-                new Signer("shop", "secret")
+                new RequestSigner("shop", "secret")
                         .sign(Frame.request(RequestCode.ROUTE)
                                 .field("topic", "orders")
                                 .field("_UNIQUE_KEY_QUERY", true)),
@@ -120,8 +120,8 @@ final class Headers implements Target {
 
     private void checkSigning(Frame frame) {
         if (frame.fields().size() < 250) { // the two that are added must fit
-            read(used, FrameWriter.encode(new Signer("shop", "secret").sign(frame), HeaderEncoding.JSON));
-            assertThat(new SignatureCheck().matches(used, Signer.keyOf("secret")))
+            read(used, FrameWriter.encode(new RequestSigner("shop", "secret").sign(frame), HeaderEncoding.JSON));
+            assertThat(new SignatureVerifier().matches(used, RequestSigner.keyOf("secret")))
                     .isTrue();
         }
     }

@@ -69,7 +69,7 @@ public record TopicSettings(
                     json.getBooleanValue("order"),
                     attributes);
         } catch (JSONException | NumberFormatException e) {
-            throw ProtocolException.unreadable("the settings of topic " + name + " have a value of the wrong type");
+            throw ProtocolException.invalidFormat("the settings of topic " + name + " have a value of the wrong type");
         }
     }
 

@@ -3,7 +3,7 @@ package io.keelmq.client.internal.connection;
 import io.keelmq.client.KeelException;
 import io.keelmq.common.internal.tls.Contexts;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.protocol.internal.frame.Signer;
+import io.keelmq.protocol.internal.frame.RequestSigner;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
@@ -16,14 +16,14 @@ import org.slf4j.LoggerFactory;
 final class Guard {
     private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
 
-    private final @Nullable Signer signer;
+    private final @Nullable RequestSigner signer;
     private final @Nullable TlsFiles tls;
     private @Nullable SslContext context;
 
     /** Throws {@link KeelException} if the files for TLS are not usable. */
     Guard(Protection protection) {
         Protection.Credentials user = protection.user();
-        signer = user == null ? null : new Signer(user.name(), user.secret());
+        signer = user == null ? null : new RequestSigner(user.name(), user.secret());
         tls = protection.tls();
         try {
             context = tls == null ? null : tls.read();

@@ -86,7 +86,7 @@ public final class Membership implements Allocation, PeerListener {
             subscriptions.add(Subscriptions.of(retryTopic, Filter.all(), version));
         }
         heartbeat = new Heartbeat(
-                client.id(), List.of(), List.of(new Heartbeat.Membership(group, push, broadcast, subscriptions)));
+                client.id(), List.of(), List.of(new Heartbeat.ConsumerData(group, push, broadcast, subscriptions)));
     }
 
     @Override
@@ -236,7 +236,7 @@ public final class Membership implements Allocation, PeerListener {
         if (request.code() != RequestCode.MEMBERS_CHANGED) {
             return null;
         }
-        (ConsumerGroupRequest.tellsOfReset(request) ? reset : changed).run();
+        (ConsumerGroupRequest.isResetNotice(request) ? reset : changed).run();
         return Frame.success();
     }
 

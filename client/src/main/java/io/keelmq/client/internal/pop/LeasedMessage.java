@@ -39,7 +39,7 @@ final class LeasedMessage implements PoppedMessage {
         this.message = message;
         this.handle = handle.split(" ", -1);
         if (this.handle.length < 8) {
-            throw ProtocolException.unreadable("a popped message has a broken handle");
+            throw ProtocolException.invalidFormat("a popped message has a broken handle");
         }
     }
 

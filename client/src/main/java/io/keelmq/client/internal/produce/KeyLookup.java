@@ -94,15 +94,15 @@ final class KeyLookup {
         Map<String, Integer> counts = new TreeMap<>();
         queues.forEach(queue -> counts.merge(queue.broker().name(), 1, Integer::sum));
         return new KeyQueues(counts.entrySet().stream()
-                .map(count -> new KeyQueues.Share(count.getKey(), List.of(count.getValue())))
+                .map(count -> new KeyQueues.BrokerQueues(count.getKey(), List.of(count.getValue())))
                 .toList());
     }
 
     private static boolean fitsInto(KeyQueues keys, KeyQueues available) {
-        return keys.shares().stream()
+        return keys.brokers().stream()
                 .allMatch(share -> available
-                                .shareOf(share.broker())
-                                .map(KeyQueues.Share::queues)
+                                .forBroker(share.broker())
+                                .map(KeyQueues.BrokerQueues::queues)
                                 .orElse(0)
                         >= share.queues());
     }
@@ -115,13 +115,13 @@ final class KeyLookup {
                                 ? ask(response.broker(), keys)
                                 : CompletableFuture.completedFuture(response))
                         .toList())
-                .thenApply(latest -> keys.shares().stream()
+                .thenApply(latest -> keys.brokers().stream()
                         .flatMap(share -> slotsOf(share, latest))
                         .toList());
     }
 
     /** Only a broker itself knows whether it has given up queues since. */
-    private Stream<KeySlot> slotsOf(KeyQueues.Share share, List<Response> responses) {
+    private Stream<KeySlot> slotsOf(KeyQueues.BrokerQueues share, List<Response> responses) {
         Response response = responses.stream()
                 .filter(each -> each.broker().name().equals(share.broker())
                         && each.failure().isEmpty())
@@ -130,8 +130,9 @@ final class KeyLookup {
         if (response == null) {
             return Collections.nCopies(share.slots(), new KeySlot(share.broker(), null)).stream();
         }
-        KeyQueues.Share current =
-                response.stored().flatMap(keys -> keys.shareOf(share.broker())).orElse(share);
+        KeyQueues.BrokerQueues current = response.stored()
+                .flatMap(keys -> keys.forBroker(share.broker()))
+                .orElse(share);
         return IntStream.range(0, share.slots())
                 .mapToObj(slot ->
                         new KeySlot(share.broker(), new TopicQueue(response.broker(), topic, current.queueOf(slot))));
@@ -147,7 +148,7 @@ final class KeyLookup {
                                 : new Response(
                                         broker,
                                         true,
-                                        KeyQueuesRequest.queuesIn(Brokers.succeeded("send to " + topic, frame)),
+                                        KeyQueuesRequest.decodeQueues(Brokers.succeeded("send to " + topic, frame)),
                                         Optional.empty()))
                 .exceptionally(failure ->
                         new Response(broker, true, Optional.empty(), Optional.of(Failures.causeOf(failure))));

@@ -18,7 +18,7 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.EndTransactionRequest;
-import io.keelmq.protocol.internal.request.HalfMessage;
+import io.keelmq.protocol.internal.request.HalfMessageRef;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.Map;
@@ -58,10 +58,10 @@ final class Transactions implements PeerListener {
         long position = HexFormat.fromHexDigitsToLong(offsetId, offsetId.length() - POSITION_DIGITS, offsetId.length());
         return new Open(
                 receipt.target().broker(),
-                new HalfMessage(receipt.target().topic(), receipt.id(), position, receipt.offset()));
+                new HalfMessageRef(receipt.target().topic(), receipt.id(), position, receipt.offset()));
     }
 
-    private boolean end(BrokerEndpoint broker, HalfMessage half, boolean commit, boolean afterCheck)
+    private boolean end(BrokerEndpoint broker, HalfMessageRef half, boolean commit, boolean afterCheck)
             throws IOException {
         int decision = commit ? SysFlag.TRANSACTION_COMMITTED : SysFlag.TRANSACTION_ROLLED_BACK;
         Frame request = new EndTransactionRequest(group, half, decision, afterCheck).encode();
@@ -79,12 +79,12 @@ final class Transactions implements PeerListener {
         if (request.code() != RequestCode.CHECK_TRANSACTION) {
             return null;
         }
-        HalfMessage half = HalfMessage.decode(request);
+        HalfMessageRef half = HalfMessageRef.decode(request);
         checks.execute(() -> check(new BrokerEndpoint("", request.text("bname", ""), peer), half, request.body()));
         return Frame.success();
     }
 
-    private void check(BrokerEndpoint broker, HalfMessage half, byte[] record) {
+    private void check(BrokerEndpoint broker, HalfMessageRef half, byte[] record) {
         try {
             TransactionChecker.Decision decision = Objects.requireNonNull(
                     checker.check(StoredMessage.decode(broker, record, brokers.maxInflatedBytes())
@@ -107,12 +107,12 @@ final class Transactions implements PeerListener {
 
     private final class Open implements Transaction {
         private final BrokerEndpoint broker;
-        private final HalfMessage half;
+        private final HalfMessageRef half;
 
         /** RocketMQ would deliver a message twice that is committed twice. */
         private final AtomicBoolean decided = new AtomicBoolean();
 
-        Open(BrokerEndpoint broker, HalfMessage half) {
+        Open(BrokerEndpoint broker, HalfMessageRef half) {
             this.broker = broker;
             this.half = half;
         }

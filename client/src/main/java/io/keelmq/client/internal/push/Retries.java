@@ -67,7 +67,8 @@ final class Retries {
 
     private CompletableFuture<Boolean> sendBack(Claim claim, StoredMessage message) {
         boolean last = message.attempt() > maxRetries;
-        Frame request = new SendBackRequest(group, message.position(), last ? SendBackRequest.GIVE_UP : 0, maxRetries)
+        Frame request = new SendBackRequest(
+                        group, message.position(), last ? SendBackRequest.DEAD_LETTER : 0, maxRetries)
                 .encode(message.topic(), message.id());
         return brokers.require(claim.queue().broker(), "hand a message back", request)
                 .handle((answer, failure) -> {

@@ -16,7 +16,7 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.BatchBody;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.protocol.internal.request.SendPlaces;
+import io.keelmq.protocol.internal.request.SendPositions;
 import io.keelmq.protocol.internal.request.SendRequest;
 import io.keelmq.protocol.internal.request.SendResponse;
 import java.io.IOException;
@@ -156,9 +156,10 @@ public final class Sender {
         SendResponse stored = SendResponse.decode(answer);
         String[] offsetIds = stored.offsetIds().split(",", -1);
         if (offsetIds.length != messages.size()) {
-            throw ProtocolException.unreadable("it names " + offsetIds.length + " of " + messages.size() + " messages");
+            throw ProtocolException.invalidFormat(
+                    "it names " + offsetIds.length + " of " + messages.size() + " messages");
         }
-        List<SendPlaces.Place> places = SendPlaces.decode(answer, messages.size());
+        List<SendPositions.Position> places = SendPositions.decode(answer, messages.size());
         List<SendReceipt> receipts = new ArrayList<>(offsetIds.length);
         for (int i = 0; i < offsetIds.length; i++) {
             receipts.add(new SendReceipt(
@@ -167,7 +168,7 @@ public final class Sender {
                     new TopicQueue(queue.broker(), queue.topic(), places.get(i).queueId()),
                     places.get(i).offset(),
                     confirmed,
-                    confirmed && stored.forced(),
+                    confirmed && stored.flushed(),
                     Optional.ofNullable(answer.find("recallHandle"))));
         }
         return receipts;

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * {@code broker-a:8;broker-b:8}. In {@code broker-a:8/4}, that broker has since gone down to four queues, and the keys of
  * the others have been folded onto those. So no key changes its queue while that queue exists.
  */
-public record KeyQueues(List<Share> shares) {
+public record KeyQueues(List<BrokerQueues> brokers) {
     /** The topic attribute that holds them. */
     public static final String ATTRIBUTE = "ordering.queues";
 
@@ -25,7 +25,7 @@ public record KeyQueues(List<Share> shares) {
     private static final Pattern SHARE = Pattern.compile("([!-~]+):([1-9][0-9]{0,5}(?:/[1-9][0-9]{0,5}){0,63})");
 
     /** One broker's part. {@code counts} has its number of queues at first, and after each reduction. */
-    public record Share(String broker, List<Integer> counts) {
+    public record BrokerQueues(String broker, List<Integer> counts) {
         public int slots() {
             return counts.get(0);
         }
@@ -43,10 +43,10 @@ public record KeyQueues(List<Share> shares) {
             return queue;
         }
 
-        Share foldedOnto(int queues) {
+        BrokerQueues reducedTo(int queues) {
             return queues < 1 || queues >= queues()
                     ? this
-                    : new Share(
+                    : new BrokerQueues(
                             broker,
                             Stream.concat(counts.stream(), Stream.of(queues)).toList());
         }
@@ -62,36 +62,36 @@ public record KeyQueues(List<Share> shares) {
         if (text.length() > MAX_LENGTH) {
             return Optional.empty();
         }
-        List<Share> shares = new ArrayList<>();
+        List<BrokerQueues> brokers = new ArrayList<>();
         for (String part : text.strip().replaceFirst(";$", "").split(";", -1)) {
             Matcher share = SHARE.matcher(part);
             if (!share.matches()) {
                 return Optional.empty();
             }
-            shares.add(new Share(
+            brokers.add(new BrokerQueues(
                     share.group(1),
                     Arrays.stream(share.group(2).split("/", -1))
                             .map(Integer::valueOf)
                             .toList()));
         }
-        return shares.stream().mapToLong(Share::slots).sum() > MAX_QUEUES
+        return brokers.stream().mapToLong(BrokerQueues::slots).sum() > MAX_QUEUES
                 ? Optional.empty()
-                : Optional.of(new KeyQueues(List.copyOf(shares)));
+                : Optional.of(new KeyQueues(List.copyOf(brokers)));
     }
 
-    public Optional<Share> shareOf(String broker) {
-        return shares.stream().filter(share -> share.broker().equals(broker)).findFirst();
+    public Optional<BrokerQueues> forBroker(String broker) {
+        return brokers.stream().filter(share -> share.broker().equals(broker)).findFirst();
     }
 
     /** With this broker's keys in so many queues at most. */
-    public KeyQueues foldedOnto(String broker, int queues) {
-        return new KeyQueues(shares.stream()
-                .map(share -> share.broker().equals(broker) ? share.foldedOnto(queues) : share)
+    public KeyQueues reducedTo(String broker, int queues) {
+        return new KeyQueues(brokers.stream()
+                .map(share -> share.broker().equals(broker) ? share.reducedTo(queues) : share)
                 .toList());
     }
 
     @Override
     public String toString() {
-        return shares.stream().map(Share::toString).collect(Collectors.joining(";"));
+        return brokers.stream().map(BrokerQueues::toString).collect(Collectors.joining(";"));
     }
 }

@@ -13,11 +13,11 @@ public record AssignmentRequest(String clientId, String group, String topic, boo
                         JsonFields.text(json, "clientId"),
                         JsonFields.text(json, "consumerGroup"),
                         JsonFields.text(json, "topic"),
-                        Heartbeat.Membership.isBroadcasting(json),
+                        Heartbeat.ConsumerData.isBroadcasting(json),
                         JsonFields.text(json, "strategyName", "AVG")));
     }
 
-    public static byte[] answer(List<MessageQueue> queues, boolean pop) {
+    public static byte[] encodeResponse(List<MessageQueue> queues, boolean pop) {
         return JsonBody.encode(JSONObject.of(
                 "messageQueueAssignments",
                 queues.stream()
@@ -26,7 +26,7 @@ public record AssignmentRequest(String clientId, String group, String topic, boo
     }
 
     /** The member keeps what it has. */
-    public static byte[] noAnswer() {
+    public static byte[] encodeUnchangedResponse() {
         return JsonBody.encode(Map.of());
     }
 }

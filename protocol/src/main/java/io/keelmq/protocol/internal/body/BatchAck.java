@@ -35,7 +35,7 @@ public record BatchAck(
         try {
             offsets = BitSet.valueOf(Base64.getDecoder().decode(JsonFields.text(json, either(json, "b", "bitSet"))));
         } catch (IllegalArgumentException e) {
-            throw ProtocolException.unreadable("b in the body must be Base64");
+            throw ProtocolException.invalidFormat("b in the body must be Base64");
         }
         return new BatchAck(
                 JsonFields.text(json, either(json, "c", "consumerGroup")),

@@ -8,10 +8,14 @@ import java.util.List;
 import java.util.Optional;
 
 /** A client and its groups. It ties the client's id to the connection that carries it. */
-public record Heartbeat(String clientId, List<String> producerGroups, List<Membership> consumers) {
+public record Heartbeat(String clientId, List<String> producerGroups, List<ConsumerData> consumers) {
     /** A client's part in one consumer group. {@code push} is false for pull and lite pull consumers. */
-    public record Membership(
-            String group, boolean push, boolean broadcasting, List<Subscription> subscriptions, String startsFrom) {
+    public record ConsumerData(
+            String group,
+            boolean push,
+            boolean broadcasting,
+            List<Subscription> subscriptions,
+            String consumeFromWhere) {
         public static final String FROM_TIMESTAMP = "CONSUME_FROM_TIMESTAMP";
 
         private static final String FROM_LAST = "CONSUME_FROM_LAST_OFFSET";
@@ -29,13 +33,13 @@ public record Heartbeat(String clientId, List<String> producerGroups, List<Membe
                 "CONSUME_FROM_FIRST_OFFSET",
                 FROM_TIMESTAMP);
 
-        public Membership(String group, boolean push, boolean broadcasting, List<Subscription> subscriptions) {
+        public ConsumerData(String group, boolean push, boolean broadcasting, List<Subscription> subscriptions) {
             this(group, push, broadcasting, subscriptions, FROM_LAST);
         }
 
         private JSONObject toJson() {
             return new JSONObject()
-                    .fluentPut("consumeFromWhere", startsFrom)
+                    .fluentPut("consumeFromWhere", consumeFromWhere)
                     .fluentPut("consumeType", push ? "CONSUME_PASSIVELY" : "CONSUME_ACTIVELY")
                     .fluentPut("groupName", group)
                     .fluentPut("messageModel", broadcasting ? "BROADCASTING" : "CLUSTERING")
@@ -45,8 +49,8 @@ public record Heartbeat(String clientId, List<String> producerGroups, List<Membe
                     .fluentPut("unitMode", false);
         }
 
-        private static Membership fromJson(JSONObject json) {
-            return new Membership(
+        private static ConsumerData fromJson(JSONObject json) {
+            return new ConsumerData(
                     JsonFields.text(json, "groupName"),
                     !JsonFields.constant(json, "consumeType", TYPES).equals(Optional.of(PULL)),
                     isBroadcasting(json),
@@ -66,7 +70,7 @@ public record Heartbeat(String clientId, List<String> producerGroups, List<Membe
                         JsonFields.text(json, "clientID"),
                         JsonFields.objects(
                                 json, "producerDataSet", producer -> JsonFields.text(producer, "groupName", "")),
-                        JsonFields.objects(json, "consumerDataSet", Membership::fromJson)));
+                        JsonFields.objects(json, "consumerDataSet", ConsumerData::fromJson)));
     }
 
     public Frame encode() {
@@ -74,7 +78,7 @@ public record Heartbeat(String clientId, List<String> producerGroups, List<Membe
                 .body(JsonBody.encode(JSONObject.of(
                         "clientID", clientId,
                         "consumerDataSet",
-                                consumers.stream().map(Membership::toJson).toList(),
+                                consumers.stream().map(ConsumerData::toJson).toList(),
                         "producerDataSet",
                                 producerGroups.stream()
                                         .map(group -> JSONObject.of("groupName", group))

@@ -21,16 +21,16 @@ public final class JsonBody {
         try {
             return reader.apply(UntrustedJson.parseObject(body));
         } catch (MalformedJsonException e) {
-            throw ProtocolException.unreadable(String.valueOf(e.getMessage()));
+            throw ProtocolException.invalidFormat(String.valueOf(e.getMessage()));
         }
     }
 
     /** Throws {@link ProtocolException} if the body is nested too deeply, or would be slow to parse. */
-    public static void checkShape(byte[] body, int maxDepth) {
+    public static void checkLimits(byte[] body, int maxDepth) {
         try {
             UntrustedJson.checkShape(body, maxDepth);
         } catch (MalformedJsonException e) {
-            throw ProtocolException.unreadable(String.valueOf(e.getMessage()));
+            throw ProtocolException.invalidFormat(String.valueOf(e.getMessage()));
         }
     }
 }

@@ -195,6 +195,6 @@ public final class JsonFields {
     }
 
     private static ProtocolException wrong(String name, String kind) {
-        return ProtocolException.unreadable(name + " in the body must be " + kind);
+        return ProtocolException.invalidFormat(name + " in the body must be " + kind);
     }
 }

@@ -36,7 +36,7 @@ public record OpenTransactions(List<Transaction> transactions, long next) {
         return Frame.request(RequestCode.OPEN_TRANSACTIONS).field("from", from);
     }
 
-    public static long fromIn(Fields request) {
+    public static long decodePageStart(Fields request) {
         return Math.max(0, request.int64("from", 0));
     }
 

@@ -13,7 +13,7 @@ public final class QueueTable {
     private QueueTable() {}
 
     /** Joins what members have answered about their offsets. Each table is passed on as text, as no JSON parser reads it. */
-    public static byte[] ofMembers(Map<String, byte[]> answers) {
+    public static byte[] mergeMemberOffsets(Map<String, byte[]> answers) {
         StringJoiner members = new StringJoiner(",", "{\"messageQueueTable\":{},\"consumerTable\":{", "}}");
         answers.forEach((clientId, body) -> {
             String text = new String(body, UTF_8);

@@ -15,7 +15,7 @@ public interface Fields {
     default String text(String name) {
         String value = find(name);
         if (value == null) {
-            throw ProtocolException.unreadable("the field " + name + " is missing");
+            throw ProtocolException.invalidFormat("the field " + name + " is missing");
         }
         return value;
     }
@@ -55,10 +55,10 @@ public interface Fields {
         try {
             number = Long.parseLong(value);
         } catch (NumberFormatException e) {
-            throw ProtocolException.unreadable("the field " + name + " is not a whole number");
+            throw ProtocolException.invalidFormat("the field " + name + " is not a whole number");
         }
         if (number < min || number > max) {
-            throw ProtocolException.unreadable("the field " + name + " is out of range");
+            throw ProtocolException.invalidFormat("the field " + name + " is out of range");
         }
         return number;
     }

@@ -16,7 +16,7 @@ public final class FrameEncoder extends MessageToByteEncoder<Frame> {
 
     @Override
     protected void encode(ChannelHandlerContext context, Frame frame, ByteBuf out) {
-        FrameWriter.writeHead(frame, encoding, head.clear());
+        FrameWriter.writeHeader(frame, encoding, head.clear());
         out.ensureWritable(head.length() + frame.body().length);
         out.writeBytes(head.bytes(), 0, head.length()).writeBytes(frame.body());
     }

@@ -17,12 +17,12 @@ public final class FrameWriter {
     /** The whole frame. */
     public static byte[] encode(Frame frame, HeaderEncoding encoding) {
         ByteSink out = new ByteSink();
-        writeHead(frame, encoding, out);
+        writeHeader(frame, encoding, out);
         return out.put(frame.body()).toArray();
     }
 
     /** All but the body. Throws {@link IllegalArgumentException} if the frame is larger than peers accept. */
-    public static void writeHead(Frame frame, HeaderEncoding encoding, ByteSink out) {
+    public static void writeHeader(Frame frame, HeaderEncoding encoding, ByteSink out) {
         int start = begin(out);
         if (encoding == HeaderEncoding.BINARY) {
             BinaryHeader.write(frame, out);

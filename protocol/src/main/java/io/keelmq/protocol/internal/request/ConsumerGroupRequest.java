@@ -11,7 +11,7 @@ public record ConsumerGroupRequest(String group) {
     }
 
     /** Whether a notice also says that an operator has moved the group. */
-    public static boolean tellsOfReset(Fields notice) {
+    public static boolean isResetNotice(Fields notice) {
         return notice.bool("reset", false);
     }
 

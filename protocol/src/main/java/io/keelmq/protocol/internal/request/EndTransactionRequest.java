@@ -10,11 +10,11 @@ import io.keelmq.protocol.internal.frame.Frame;
  * @param decision {@link SysFlag#TRANSACTION_COMMITTED}, {@link SysFlag#TRANSACTION_ROLLED_BACK}, or 0 for unknown
  * @param afterCheck whether it answers a check-back
  */
-public record EndTransactionRequest(String group, HalfMessage half, int decision, boolean afterCheck) {
+public record EndTransactionRequest(String group, HalfMessageRef half, int decision, boolean afterCheck) {
     public static EndTransactionRequest decode(Fields fields) {
         return new EndTransactionRequest(
                 fields.text("producerGroup"),
-                HalfMessage.decode(fields),
+                HalfMessageRef.decode(fields),
                 fields.int32("commitOrRollback"),
                 fields.bool("fromTransactionCheck", false));
     }

@@ -19,7 +19,7 @@ public record KeyQueuesRequest(String topic, @Nullable KeyQueues proposal, int n
 
     public static KeyQueuesRequest decode(Fields fields) {
         return new KeyQueuesRequest(
-                fields.text("topic"), queuesIn(fields).orElse(null), fields.int32("defaultTopicQueueNums", 0));
+                fields.text("topic"), decodeQueues(fields).orElse(null), fields.int32("defaultTopicQueueNums", 0));
     }
 
     public Frame encode() {
@@ -34,10 +34,10 @@ public record KeyQueuesRequest(String topic, @Nullable KeyQueues proposal, int n
     }
 
     /** Of a request or a response. */
-    public static Optional<KeyQueues> queuesIn(Fields fields) {
+    public static Optional<KeyQueues> decodeQueues(Fields fields) {
         return Optional.ofNullable(fields.find(FIELD))
                 .map(text -> KeyQueues.parse(text)
                         .orElseThrow(
-                                () -> ProtocolException.unreadable(FIELD + " must be like broker-a:4;broker-b:4")));
+                                () -> ProtocolException.invalidFormat(FIELD + " must be like broker-a:4;broker-b:4")));
     }
 }

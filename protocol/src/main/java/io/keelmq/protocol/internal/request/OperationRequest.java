@@ -12,16 +12,17 @@ import java.util.Map;
 /** Calls a broker's operations API, as HTTP does. The answer's body is the same JSON. */
 public record OperationRequest(String name, Map<String, String> parameters) {
     public static OperationRequest decode(Fields fields, byte[] body) {
-        return new OperationRequest(fields.text("operation"), parametersIn(body));
+        return new OperationRequest(fields.text("operation"), decodeParameters(body));
     }
 
     /** From a JSON object of texts, numbers and booleans. */
-    public static Map<String, String> parametersIn(byte[] body) {
+    public static Map<String, String> decodeParameters(byte[] body) {
         return JsonBody.decode(body, json -> {
             Map<String, String> parameters = new LinkedHashMap<>();
             json.forEach((name, value) -> {
                 if (value instanceof Map || value instanceof List) {
-                    throw ProtocolException.unreadable("each value in the body must be a text, a number or a boolean");
+                    throw ProtocolException.invalidFormat(
+                            "each value in the body must be a text, a number or a boolean");
                 }
                 if (value != null) {
                     parameters.put(name, value.toString());

@@ -29,7 +29,7 @@ public record PopHandle(
     public static PopHandle decode(String text, long offset) {
         String[] words = text.split(" ", 9);
         if (words.length < 7) {
-            throw ProtocolException.unreadable("the field extraInfo is not the handle of a popped message");
+            throw ProtocolException.invalidFormat("the field extraInfo is not the handle of a popped message");
         }
         return new PopHandle(
                 number(words[0]),

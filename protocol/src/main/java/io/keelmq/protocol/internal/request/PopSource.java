@@ -21,7 +21,7 @@ public enum PopSource {
             case "0" -> TOPIC;
             case "1" -> LEGACY_RETRIES;
             case "2" -> RETRIES;
-            default -> throw ProtocolException.unreadable("the retry marker of a popped message must be 0, 1 or 2");
+            default -> throw ProtocolException.invalidFormat("the retry marker of a popped message must be 0, 1 or 2");
         };
     }
 

@@ -35,7 +35,7 @@ public record PullResponse(long nextOffset, long minOffset, long maxOffset) {
     }
 
     /** Writes all but the body. */
-    public void writeHead(ByteSink out, int code, int opaque, int bodyBytes) {
+    public void writeHeader(ByteSink out, int code, int opaque, int bodyBytes) {
         int start = FrameWriter.beginResponse(out, code, opaque);
         out.put(NEXT)
                 .decimal(nextOffset)

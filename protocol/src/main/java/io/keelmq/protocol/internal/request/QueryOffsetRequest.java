@@ -7,9 +7,9 @@ import io.keelmq.protocol.internal.frame.Frame;
 /**
  * Asks for a group's committed offset.
  *
- * @param zeroIfYoung whether a group without one is told 0, instead of "not found", while the queue's start is recent
+ * @param zeroIfNotFound whether a group without one is told 0, instead of "not found", while the queue's start is recent
  */
-public record QueryOffsetRequest(String group, String topic, int queueId, boolean zeroIfYoung) {
+public record QueryOffsetRequest(String group, String topic, int queueId, boolean zeroIfNotFound) {
     public static QueryOffsetRequest decode(Fields fields) {
         return new QueryOffsetRequest(
                 fields.text("consumerGroup"),
@@ -23,6 +23,6 @@ public record QueryOffsetRequest(String group, String topic, int queueId, boolea
                 .field("consumerGroup", group)
                 .field("topic", topic)
                 .field("queueId", queueId)
-                .field("setZeroIfNotFound", zeroIfYoung);
+                .field("setZeroIfNotFound", zeroIfNotFound);
     }
 }

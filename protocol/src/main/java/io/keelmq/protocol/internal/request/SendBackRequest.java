@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Hands a message back that a group has failed on.
  *
- * @param delayLevel 0 to back off further with each attempt, or {@link #GIVE_UP}
+ * @param delayLevel 0 to back off further with each attempt, or {@link #DEAD_LETTER}
  * @param maxRetries null for the group's own limit
  */
 public record SendBackRequest(
@@ -17,7 +17,7 @@ public record SendBackRequest(
         int delayLevel,
         @Nullable Integer maxRetries) {
     /** Makes it a dead letter at once. */
-    public static final int GIVE_UP = -1;
+    public static final int DEAD_LETTER = -1;
 
     public static SendBackRequest decode(Fields fields) {
         return new SendBackRequest(

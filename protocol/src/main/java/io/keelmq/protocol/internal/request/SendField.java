@@ -36,39 +36,39 @@ public enum SendField {
     }
 
     /** This field of the send, or {@link FrameView#ABSENT}. */
-    public int in(FrameView send) {
+    public int indexIn(FrameView send) {
         return hasLongNames(send.code()) ? send.field(longName) : send.field(letter);
     }
 
-    public int requiredIn(FrameView send) {
-        int field = in(send);
+    public int requiredIndexIn(FrameView send) {
+        int field = indexIn(send);
         if (field == FrameView.ABSENT) {
-            throw ProtocolException.unreadable("the field " + longName + " is missing");
+            throw ProtocolException.invalidFormat("the field " + longName + " is missing");
         }
         return field;
     }
 
     public String text(FrameView send) {
-        return send.value(requiredIn(send));
+        return send.value(requiredIndexIn(send));
     }
 
     public long int64(FrameView send) {
-        return send.number(requiredIn(send), longName, Long.MIN_VALUE, Long.MAX_VALUE);
+        return send.number(requiredIndexIn(send), longName, Long.MIN_VALUE, Long.MAX_VALUE);
     }
 
     public int int32(FrameView send) {
-        return (int) send.number(requiredIn(send), longName, Integer.MIN_VALUE, Integer.MAX_VALUE);
+        return (int) send.number(requiredIndexIn(send), longName, Integer.MIN_VALUE, Integer.MAX_VALUE);
     }
 
     public int int32(FrameView send, int fallback) {
-        int field = in(send);
+        int field = indexIn(send);
         return field == FrameView.ABSENT || send.valueFrom(field) == send.valueTo(field)
                 ? fallback
                 : (int) send.number(field, longName, Integer.MIN_VALUE, Integer.MAX_VALUE);
     }
 
     public boolean isTrue(FrameView send) {
-        int field = in(send);
+        int field = indexIn(send);
         return field != FrameView.ABSENT
                 && send.valueTo(field) - send.valueFrom(field) == "true".length()
                 && Boolean.parseBoolean(send.value(field));

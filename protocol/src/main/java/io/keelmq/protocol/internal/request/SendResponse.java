@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param offsetIds one for each message, joined by commas
  * @param queueOffset of the first message
- * @param forced whether a success means that it is on disk; only KeelMQ says so
+ * @param flushed whether a success means that it is on disk; only KeelMQ says so
  */
-public record SendResponse(String offsetIds, int queueId, long queueOffset, boolean forced) {
+public record SendResponse(String offsetIds, int queueId, long queueOffset, boolean flushed) {
     public static final String REGION = "DefaultRegion";
 
     private static final byte[] OFFSET_IDS =
@@ -39,7 +39,7 @@ public record SendResponse(String offsetIds, int queueId, long queueOffset, bool
                 .field("msgId", offsetIds)
                 .field("queueId", queueId)
                 .field("queueOffset", queueOffset)
-                .field("forced", forced ? "true" : null)
+                .field("forced", flushed ? "true" : null)
                 .field("transactionId", uniqueKey)
                 .field("recallHandle", recallHandle);
     }
@@ -50,7 +50,7 @@ public record SendResponse(String offsetIds, int queueId, long queueOffset, bool
     }
 
     /** Right after the offset ids. */
-    public static void addForced(ByteSink out) {
+    public static void addFlushed(ByteSink out) {
         out.put(FORCED);
     }
 

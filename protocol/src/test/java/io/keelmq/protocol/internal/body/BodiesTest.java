@@ -51,7 +51,7 @@ class BodiesTest {
                 .isEqualTo(new Heartbeat(
                         "127.0.0.1@c5",
                         List.of("CLIENT_INNER_PRODUCER"),
-                        List.of(new Heartbeat.Membership(
+                        List.of(new Heartbeat.ConsumerData(
                                 "cg",
                                 true,
                                 false,
@@ -75,7 +75,7 @@ class BodiesTest {
 
     @Test
     void keysThatAreNotTextBecomeText() {
-        assertThat(OperationRequest.parametersIn(json("{66666666666666666666666666666666:'a',7:'b'}")))
+        assertThat(OperationRequest.decodeParameters(json("{66666666666666666666666666666666:'a',7:'b'}")))
                 .containsOnlyKeys("66666666666666666666666666666666", "7");
     }
 

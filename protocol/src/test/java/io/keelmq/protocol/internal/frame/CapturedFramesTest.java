@@ -105,31 +105,32 @@ class CapturedFramesTest {
     void checksAndRepeatsRocketMqsSignatures(String what) throws IOException {
         ByteBuffer bytes = ByteBuffer.wrap(bytesOf(what));
         FrameView view = new FrameView().wrap(bytes, 0, bytes.limit());
-        SignatureCheck check = new SignatureCheck();
+        SignatureVerifier check = new SignatureVerifier();
 
-        assertThat(check.matches(view, Signer.keyOf("demo-secret"))).isTrue();
-        assertThat(check.matches(view, Signer.keyOf("demo-secreT"))).isFalse();
-        Frame unsigned = view.toFrame().field(Signer.SIGNATURE, "none");
-        assertThat(new Signer("demo-user", "demo-secret").sign(unsigned).find(Signer.SIGNATURE))
-                .isEqualTo(view.find(Signer.SIGNATURE));
+        assertThat(check.matches(view, RequestSigner.keyOf("demo-secret"))).isTrue();
+        assertThat(check.matches(view, RequestSigner.keyOf("demo-secreT"))).isFalse();
+        Frame unsigned = view.toFrame().field(RequestSigner.SIGNATURE, "none");
+        assertThat(new RequestSigner("demo-user", "demo-secret").sign(unsigned).find(RequestSigner.SIGNATURE))
+                .isEqualTo(view.find(RequestSigner.SIGNATURE));
     }
 
     @ParameterizedTest
     @CsvSource({"399,true", "400,false"})
     void onlyOldClientsMayLeaveTheUniqueKeyFlagUnsigned(int version, boolean accepted) {
-        Frame query = new Signer("user", "secret")
+        Frame query = new RequestSigner("user", "secret")
                 .sign(Frame.request(12).field("key", "k"))
                 .field("_UNIQUE_KEY_QUERY", true);
         ByteBuffer bytes = ByteBuffer.wrap(FrameWriter.encode(query, HeaderEncoding.BINARY))
                 .putShort(FrameLayout.PREFIX_BYTES + 3, (short) version);
 
-        assertThat(new SignatureCheck().matches(new FrameView().wrap(bytes, 0, bytes.limit()), Signer.keyOf("secret")))
+        assertThat(new SignatureVerifier()
+                        .matches(new FrameView().wrap(bytes, 0, bytes.limit()), RequestSigner.keyOf("secret")))
                 .isEqualTo(accepted);
     }
 
     @Test
     void namesOutsideAsciiAreSignedInJavasOrder() {
-        Frame request = new Signer("user", "secret")
+        Frame request = new RequestSigner("user", "secret")
                 .sign(Frame.request(105)
                         .field("a\uFFFD", "1")
                         .field("a😀", "2")
@@ -137,7 +138,8 @@ class CapturedFramesTest {
                         .field("a", "4"));
         ByteBuffer bytes = ByteBuffer.wrap(FrameWriter.encode(request, HeaderEncoding.JSON));
 
-        assertThat(new SignatureCheck().matches(new FrameView().wrap(bytes, 0, bytes.limit()), Signer.keyOf("secret")))
+        assertThat(new SignatureVerifier()
+                        .matches(new FrameView().wrap(bytes, 0, bytes.limit()), RequestSigner.keyOf("secret")))
                 .isTrue();
     }
 }

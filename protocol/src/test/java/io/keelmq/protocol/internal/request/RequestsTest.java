@@ -68,7 +68,7 @@ class RequestsTest {
         int start = SendResponse.begin(out, ResponseCode.SUCCESS, -5);
         SendResponse.end(out.hex(255), start, 3, 1L << 40, "xa\"\1x".getBytes(UTF_8), 1, 4);
         Frame sent = Frames.read(out.toArray());
-        new PullResponse(5, 1, 9).writeHead(out.clear(), ResponseCode.PULL_NO_MATCH, 6, 1);
+        new PullResponse(5, 1, 9).writeHeader(out.clear(), ResponseCode.PULL_NO_MATCH, 6, 1);
         Frame pulled = Frames.read(out.int8(42).toArray());
 
         assertThat(sent.isResponse()).isTrue();

@@ -14,13 +14,13 @@ import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.body.BrokerRegistration;
 import io.keelmq.protocol.internal.body.DataVersion;
 import io.keelmq.protocol.internal.body.LockedQueues;
 import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
-import io.keelmq.protocol.internal.body.Registration;
+import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.protocol.internal.request.QueueRequest;
-import io.keelmq.protocol.internal.request.Registrant;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -200,8 +200,11 @@ class GroupTest extends WithGroup {
 
     /** Once, as RocketMQ's brokers do in half a minute. */
     private void register(Client client, int node, String name) throws IOException {
-        Registration registration = new Registration(
-                new Registrant("DefaultCluster", name, 0, "127.0.0.1:1"), new DataVersion(1, 0, 1), Map.of(), 120_000);
+        BrokerRegistration registration = new BrokerRegistration(
+                new BrokerIdentity("DefaultCluster", name, 0, "127.0.0.1:1"),
+                new DataVersion(1, 0, 1),
+                Map.of(),
+                120_000);
         Futures.await(client.brokers()
                 .require(
                         new BrokerEndpoint(

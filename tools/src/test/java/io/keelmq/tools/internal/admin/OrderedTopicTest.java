@@ -43,7 +43,7 @@ class OrderedTopicTest extends WithGroup {
         startWithTopic();
         assertThat(queueOfKey()).isZero();
         admin("topic update orders --queues 4").lines();
-        Frame put = Frame.request(RequestCode.PUT_VALUE)
+        Frame put = Frame.request(RequestCode.PUT_KV_CONFIG)
                 .field("namespace", "ORDER_TOPIC_CONFIG")
                 .field("key", "orders")
                 .field("value", "broker-a:4");

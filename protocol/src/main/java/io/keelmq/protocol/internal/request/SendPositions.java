@@ -11,17 +11,17 @@ import java.util.stream.IntStream;
  * Where each message of a send is. As a rule they follow the first. If some had been stored before, a topic that
  * de-duplicates adds the field {@code places}: {@code queue:offset} for each, joined by commas.
  */
-public final class SendPlaces {
+public final class SendPositions {
     private static final String FIELD = "places";
 
     /** Beyond this they might not fit the header, beside the offset ids. */
     private static final int MAX_PLACES = 4096;
 
-    public record Place(int queueId, long offset) {}
+    public record Position(int queueId, long offset) {}
 
-    private SendPlaces() {}
+    private SendPositions() {}
 
-    public static Frame addTo(Frame answer, List<Place> places) {
+    public static Frame addTo(Frame answer, List<Position> places) {
         return places.size() > MAX_PLACES || places.equals(following(places.get(0), places.size()))
                 ? answer
                 : answer.field(
@@ -31,26 +31,26 @@ public final class SendPlaces {
                                 .collect(Collectors.joining(",")));
     }
 
-    public static List<Place> decode(Fields answer, int messages) {
+    public static List<Position> decode(Fields answer, int messages) {
         String text = answer.find(FIELD);
         if (text == null) {
             SendResponse first = SendResponse.decode(answer);
-            return following(new Place(first.queueId(), first.queueOffset()), messages);
+            return following(new Position(first.queueId(), first.queueOffset()), messages);
         }
         String[] numbers = text.split("[,:]", -1);
         if (numbers.length != 2 * messages) {
-            throw ProtocolException.unreadable("the field places does not name each message");
+            throw ProtocolException.invalidFormat("the field places does not name each message");
         }
         return IntStream.range(0, messages)
-                .mapToObj(i -> new Place(
+                .mapToObj(i -> new Position(
                         (int) Fields.parse(FIELD, numbers[2 * i], 0, Integer.MAX_VALUE),
                         Fields.parse(FIELD, numbers[2 * i + 1], 0, Long.MAX_VALUE)))
                 .toList();
     }
 
-    private static List<Place> following(Place first, int messages) {
+    private static List<Position> following(Position first, int messages) {
         return IntStream.range(0, messages)
-                .mapToObj(i -> new Place(first.queueId(), first.offset() + i))
+                .mapToObj(i -> new Position(first.queueId(), first.offset() + i))
                 .toList();
     }
 }

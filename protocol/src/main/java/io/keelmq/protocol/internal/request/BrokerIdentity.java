@@ -10,9 +10,9 @@ import io.keelmq.protocol.internal.frame.Frame;
  *
  * @param id 0 for a master
  */
-public record Registrant(String cluster, String name, long id, String address) {
-    public static Registrant decode(Fields fields) {
-        return new Registrant(
+public record BrokerIdentity(String cluster, String name, long id, String address) {
+    public static BrokerIdentity decode(Fields fields) {
+        return new BrokerIdentity(
                 word(fields, "clusterName"),
                 word(fields, "brokerName"),
                 Fields.parse("brokerId", fields.text("brokerId", "0"), 0, Long.MAX_VALUE),

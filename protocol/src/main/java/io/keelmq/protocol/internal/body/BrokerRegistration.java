@@ -5,7 +5,7 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.protocol.internal.request.Registrant;
+import io.keelmq.protocol.internal.request.BrokerIdentity;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,17 +14,20 @@ import java.util.zip.CRC32;
 /**
  * What a broker tells a name server. Its topics are added to those that it has told before.
  *
- * @param silenceMillis after so long without a word from it, it is taken for dead
+ * @param heartbeatTimeoutMillis after so long without a word from it, it is taken for dead
  */
-public record Registration(
-        Registrant broker, DataVersion version, Map<String, TopicRoute.Queues> topics, long silenceMillis) {
+public record BrokerRegistration(
+        BrokerIdentity broker,
+        DataVersion version,
+        Map<String, TopicRoute.Queues> topics,
+        long heartbeatTimeoutMillis) {
     private static final long USUAL_SILENCE_MILLIS = 120_000;
 
-    public static Registration decode(Fields fields, byte[] body) {
-        Registrant broker = Registrant.decode(fields);
+    public static BrokerRegistration decode(Fields fields, byte[] body) {
+        BrokerIdentity broker = BrokerIdentity.decode(fields);
         int crc = fields.int32("bodyCrc32", 0);
         if (fields.bool("compressed", false) || (crc != 0 && crc != crcOf(body))) {
-            throw ProtocolException.unreadable("the registration is compressed, or does not match its checksum");
+            throw ProtocolException.invalidFormat("the registration is compressed, or does not match its checksum");
         }
         return JsonBody.decode(body, json -> {
             JSONObject wrapper = JsonFields.optionalObject(json, "topicConfigSerializeWrapper");
@@ -33,7 +36,7 @@ public record Registration(
             for (String name : table.keySet()) {
                 topics.put(name, TopicRoute.Queues.of(broker.name(), JsonFields.object(table, name)));
             }
-            return new Registration(
+            return new BrokerRegistration(
                     broker,
                     DataVersion.fromJson(JsonFields.optionalObject(wrapper, "dataVersion")),
                     topics,
@@ -53,7 +56,7 @@ public record Registration(
                 .field("haServerAddr", broker.address())
                 .field("compressed", false)
                 .field("bodyCrc32", crcOf(body))
-                .field("heartbeatTimeoutMillis", silenceMillis)
+                .field("heartbeatTimeoutMillis", heartbeatTimeoutMillis)
                 .body(body);
     }
 

@@ -14,7 +14,7 @@ import javax.crypto.spec.SecretKeySpec;
  * Signs requests as RocketMQ's clients do: HMAC-SHA1 over the values of the fields, in the order of their names, and the
  * body. One thread.
  */
-public final class Signer {
+public final class RequestSigner {
     public static final String USER = "AccessKey";
     public static final String SIGNATURE = "Signature";
     private static final String ALGORITHM = "HmacSHA1";
@@ -22,7 +22,7 @@ public final class Signer {
     private final String user;
     private final Mac mac = newMac();
 
-    public Signer(String user, String secret) {
+    public RequestSigner(String user, String secret) {
         this.user = user;
         init(mac, keyOf(secret));
     }

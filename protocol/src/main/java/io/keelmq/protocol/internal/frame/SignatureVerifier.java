@@ -7,26 +7,26 @@ import java.util.Base64;
 import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
 
-/** Checks what a {@link Signer} has signed, where it lies. One thread. */
-public final class SignatureCheck {
+/** Checks what a {@link RequestSigner} has signed, where it lies. One thread. */
+public final class SignatureVerifier {
     private static final String UNIQUE_KEY_QUERY = "_UNIQUE_KEY_QUERY";
 
     /** Clients up to RocketMQ 4.9.3 add that field after they have signed. */
     private static final int LAST_VERSION_WITHOUT_IT = 399;
 
-    private final Mac mac = Signer.newMac();
+    private final Mac mac = RequestSigner.newMac();
     private final int[] order = new int[FrameView.MAX_FIELDS];
     private @Nullable Key lastKey;
 
     /** The time that it takes says nothing of how close the signature was. */
     @SuppressWarnings("ReferenceEquality") // only to spare setting the same key again
     public boolean matches(FrameView request, Key key) {
-        int signature = request.field(Signer.SIGNATURE);
+        int signature = request.field(RequestSigner.SIGNATURE);
         if (signature == FrameView.ABSENT) {
             return false;
         }
         if (key != lastKey) {
-            Signer.init(mac, key);
+            RequestSigner.init(mac, key);
             lastKey = key;
         }
         int count = sortFields(request);
@@ -35,7 +35,7 @@ public final class SignatureCheck {
         }
         int late = request.field(UNIQUE_KEY_QUERY);
         return late != FrameView.ABSENT
-                && Release.of(request).version() <= LAST_VERSION_WITHOUT_IT
+                && ClientVersion.of(request).version() <= LAST_VERSION_WITHOUT_IT
                 && matchesWithout(request, count, signature, late);
     }
 

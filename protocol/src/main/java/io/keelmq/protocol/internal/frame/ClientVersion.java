@@ -9,26 +9,26 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The language and release number in a frame's header. Only heartbeats need them, so the header is read again for it. */
-public record Release(String language, int version) {
+public record ClientVersion(String language, int version) {
     private static final List<String> LANGUAGES = List.of(
             "JAVA", "CPP", "DOTNET", "PYTHON", "DELPHI", "ERLANG", "RUBY", "OTHER", "HTTP", "GO", "PHP", "OMS", "RUST",
             "NODE_JS");
     private static final Pattern LANGUAGE = Pattern.compile("\"language\" {0,9}: {0,9}\"([A-Z_]{1,9})\"");
     private static final Pattern VERSION = Pattern.compile("\"version\" {0,9}: {0,9}([0-9]{1,5})");
 
-    public static Release of(FrameView frame) {
+    public static ClientVersion of(FrameView frame) {
         ByteBuffer source = frame.source();
         int at = frame.headerAt();
         if (source.get(at - Integer.BYTES) == FrameLayout.BINARY_ENCODING) {
             int language = source.get(at + Short.BYTES) & 0xFF;
-            return new Release(
+            return new ClientVersion(
                     language < LANGUAGES.size() ? LANGUAGES.get(language) : "OTHER",
                     source.getShort(at + Short.BYTES + 1) & 0xFFFF);
         }
         CharBuffer header = ISO_8859_1.decode(source.slice(at, frame.bodyAt() - at));
         Matcher language = LANGUAGE.matcher(header);
         Matcher version = VERSION.matcher(header);
-        return new Release(
+        return new ClientVersion(
                 language.find() && LANGUAGES.contains(language.group(1)) ? language.group(1) : "OTHER",
                 version.find() ? Integer.parseInt(version.group(1)) : 0);
     }

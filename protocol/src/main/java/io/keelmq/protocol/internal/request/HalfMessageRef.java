@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param position where it was first stored
  * @param offset in the queue in which it waits
  */
-public record HalfMessage(@Nullable String topic, String id, long position, long offset) {
-    public static HalfMessage decode(Fields fields) {
+public record HalfMessageRef(@Nullable String topic, String id, long position, long offset) {
+    public static HalfMessageRef decode(Fields fields) {
         String transactionId = fields.text("transactionId", ""); // the C++ and Go clients may send it empty
-        return new HalfMessage(
+        return new HalfMessageRef(
                 fields.find("topic"),
                 transactionId.isEmpty() ? fields.text("msgId", "") : transactionId,
                 fields.int64("commitLogOffset"),
