@@ -28,6 +28,7 @@
     <module>broker-app</module>
     <module>client</module>
     <module>tools</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>
@@ -92,6 +93,11 @@
       <dependency>
         <groupId>io.keelmq</groupId>
         <artifactId>keelmq-broker-app</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelmq</groupId>
+        <artifactId>keelmq-tools</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -59,9 +59,12 @@ find_jars() { # -> lib; in a checkout, built if need be
 
 # Every build makes the folder anew, so its time is the build's. Folders are compared too, which notices a deleted source.
 jars_are_current() {
-  local jars=("$lib"/keelmq-broker-app-*.jar)
+  local jars=("$lib"/keelmq-broker-app-*.jar) sources=() path
+  for path in "$KEELMQ_HOME"/{.,*,frontends/*}/{pom.xml,src/main}; do
+    [[ ! -e $path ]] || sources+=("$path")
+  done
   [[ -f ${jars[0]} && ! -e $unfinished_build ]] &&
-    [[ -z $(find "$KEELMQ_HOME"/pom.xml "$KEELMQ_HOME"/*/pom.xml "$KEELMQ_HOME"/*/src/main -newer "$lib" -print -quit) ]]
+    [[ -z $(find "${sources[@]}" -newer "$lib" -print -quit) ]]
 }
 
 build_jars() {
@@ -74,7 +77,7 @@ build_jars() {
     command -v mvn >/dev/null || die "The jars must be built, and Maven (mvn) was not found. Install Maven 3.8 or later."
     echo "Building KeelMQ; the first build also downloads its libraries. The log is $log" >&2
     : >"$unfinished_build"
-    (cd "$KEELMQ_HOME" && exec mvn -B -Dquick -Dmaven.test.skip -Dbuild.folder=target/quick package) >"$log" 2>&1 </dev/null &
+    (cd "$KEELMQ_HOME" && exec mvn -B -Dquick -Dmaven.test.skip -Dbuild.folder=target/quick -pl tools -am package) >"$log" 2>&1 </dev/null &
     maven=$!
     trap 'kill "$maven"; wait "$maven" || true; exit 143' TERM INT HUP
     if ! wait "$maven"; then

@@ -11,10 +11,6 @@
   <artifactId>keelmq-tools</artifactId>
   <description>Admin commands, offline store tools and the release archive</description>
 
-  <properties>
-    <forkCount>4</forkCount>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.keelmq</groupId>
@@ -63,28 +59,6 @@
       <artifactId>ratis-metrics-default</artifactId>
       <version>${ratis.version}</version>
       <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.rocketmq</groupId>
-      <artifactId>rocketmq-client</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.bouncycastle</groupId>
-      <artifactId>bcpkix-jdk18on</artifactId>
-      <version>1.87</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.seleniumhq.selenium</groupId>
-      <artifactId>selenium-chrome-driver</artifactId>
-      <version>4.38.0</version>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -148,107 +122,10 @@
           </execution>
         </executions>
       </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <redirectTestOutputToFile>true</redirectTestOutputToFile>
-          <systemPropertyVariables>
-            <keelmq.checkout>${project.basedir}/..</keelmq.checkout>
-            <keelmq.archive>${project.build.directory}/keelmq-${project.version}.tar.gz</keelmq.archive>
-            <!-- Without a name server the official client would ask a public host for one. -->
-            <rocketmq.namesrv.addr>127.0.0.1:1</rocketmq.namesrv.addr>
-            <rocketmq.client.logRoot>${project.build.directory}/client-logs</rocketmq.client.logRoot>
-            <rocketmq.log.root>${project.build.directory}/client-logs</rocketmq.log.root>
-            <!-- The settings in mqadmin's jar would come first, and write to the user's home. -->
-            <rmq.logback.configurationFile>rmq.client.logback.xml</rmq.logback.configurationFile>
-            <rocketmq.client.localOffsetStoreDir>${project.build.directory}/client-offsets</rocketmq.client.localOffsetStoreDir>
-          </systemPropertyVariables>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
     </plugins>
   </build>
 
   <profiles>
-    <!-- The tests drive one version of RocketMQ's store and mqadmin, which share their jars with the client. -->
-    <profile>
-      <id>default-client</id>
-      <activation>
-        <property>
-          <name>!rocketmq.version</name>
-        </property>
-      </activation>
-      <dependencies>
-        <dependency>
-          <groupId>org.apache.rocketmq</groupId>
-          <artifactId>rocketmq-store</artifactId>
-          <version>${rocketmq.version}</version>
-          <scope>test</scope>
-          <exclusions>
-            <exclusion>
-              <groupId>io.github.aliyunmq</groupId>
-              <artifactId>rocketmq-shaded-slf4j-api-bridge</artifactId>
-            </exclusion>
-          </exclusions>
-        </dependency>
-        <dependency>
-          <groupId>org.apache.rocketmq</groupId>
-          <artifactId>rocketmq-tools</artifactId>
-          <version>${rocketmq.version}</version>
-          <scope>test</scope>
-          <exclusions>
-            <exclusion>
-              <groupId>org.apache.rocketmq</groupId>
-              <artifactId>rocketmq-auth</artifactId>
-            </exclusion>
-          </exclusions>
-        </dependency>
-      </dependencies>
-    </profile>
-    <profile>
-      <id>other-client</id>
-      <activation>
-        <property>
-          <name>rocketmq.version</name>
-        </property>
-      </activation>
-      <dependencies>
-        <!-- Later clients have the signing hook in their own jar. -->
-        <dependency>
-          <groupId>org.apache.rocketmq</groupId>
-          <artifactId>rocketmq-acl</artifactId>
-          <version>${rocketmq.version}</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-compiler-plugin</artifactId>
-            <configuration>
-              <testExcludes>
-                <exclude>**/HandBackIT.java</exclude>
-              </testExcludes>
-            </configuration>
-          </plugin>
-          <plugin>
-            <artifactId>maven-failsafe-plugin</artifactId>
-            <configuration>
-              <excludes>
-                <exclude>**/HandBackIT.java</exclude>
-              </excludes>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
     <profile>
       <id>class-archive</id>
       <activation>

@@ -30,7 +30,7 @@ public final class AdminMain implements Tool.WithCommands {
     @Mixin
     final CommonOptions options = new CommonOptions();
 
-    AdminMain(Terminal terminal) {
+    public AdminMain(Terminal terminal) {
         this.terminal = terminal;
     }
 

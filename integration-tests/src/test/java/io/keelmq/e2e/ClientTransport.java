@@ -1,0 +1,91 @@
+package io.keelmq.e2e;
+
+import io.keelmq.client.internal.connection.Address;
+import io.keelmq.client.internal.connection.Connections;
+import io.keelmq.client.internal.connection.Protection;
+import io.keelmq.client.internal.connection.TlsFiles;
+import io.keelmq.protocol.internal.frame.Frame;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Optional;
+import org.apache.rocketmq.acl.common.AclClientRPCHook;
+import org.apache.rocketmq.acl.common.SessionCredentials;
+import org.apache.rocketmq.remoting.RPCHook;
+import org.apache.rocketmq.remoting.netty.NettyClientConfig;
+import org.apache.rocketmq.remoting.netty.NettyRemotingClient;
+import org.apache.rocketmq.remoting.protocol.RemotingCommand;
+
+/** Single requests through the transport and the signing of one client library. */
+enum ClientTransport {
+    OFFICIAL_PLAIN,
+    OFFICIAL_TLS,
+    SDK_PLAIN,
+    SDK_TLS;
+
+    interface Connection extends AutoCloseable {
+        Frame call(Frame request) throws Exception;
+    }
+
+    boolean isTls() {
+        return this == OFFICIAL_TLS || this == SDK_TLS;
+    }
+
+    static RPCHook signing(String user, String secret) {
+        return new AclClientRPCHook(new SessionCredentials(user, secret));
+    }
+
+    /** With a null user, requests are not signed. */
+    Connection open(int port, Path authorities, String user, String secret) {
+        return this == SDK_PLAIN || this == SDK_TLS
+                ? ours(port, authorities, user, secret)
+                : official(port, user, secret);
+    }
+
+    private Connection ours(int port, Path authorities, String user, String secret) {
+        Connections connections = new Connections(new Protection(
+                user == null ? null : new Protection.Credentials(user, secret),
+                isTls() ? new TlsFiles(true, authorities, null, null) : null,
+                1));
+        return new Connection() {
+            @Override
+            public Frame call(Frame request) {
+                return connections
+                        .call(new Address("127.0.0.1", port), request, ChildProcess.PATIENCE)
+                        .join();
+            }
+
+            @Override
+            public void close() {
+                connections.close();
+            }
+        };
+    }
+
+    private Connection official(int port, String user, String secret) {
+        NettyClientConfig config = new NettyClientConfig();
+        config.setUseTLS(isTls());
+        NettyRemotingClient client = new NettyRemotingClient(config);
+        if (user != null) {
+            client.registerRPCHook(signing(user, secret));
+        }
+        client.start();
+        return new Connection() {
+            @Override
+            public Frame call(Frame request) throws Exception {
+                RemotingCommand command = RemotingCommand.createRequestCommand(request.code(), null);
+                command.setExtFields(new HashMap<>(request.fields()));
+                command.setBody(request.body());
+                RemotingCommand answer =
+                        client.invokeSync("127.0.0.1:" + port, command, ChildProcess.PATIENCE.toMillis());
+                Frame frame = Frame.response(answer.getCode()).remark(answer.getRemark());
+                Optional.ofNullable(answer.getExtFields()).ifPresent(fields -> fields.forEach(frame::field));
+                return frame;
+            }
+
+            @Override
+            public void close() {
+                new Thread(client::shutdown).start(); // it waits three seconds for nothing
+            }
+        };
+    }
+}

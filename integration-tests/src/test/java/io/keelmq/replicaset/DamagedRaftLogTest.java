@@ -1,0 +1,115 @@
+package io.keelmq.replicaset;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.commitlog.internal.disk.SystemDisk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Two nodes have acknowledged three messages. One of them is away, and the other's Raft log is damaged at the second. */
+@Tag("slow")
+class DamagedRaftLogTest extends ReplicaSetFixture {
+    private int intact;
+    private int damaged;
+    private int behind;
+
+    private static void copyTree(Path from, Path to) throws IOException {
+        DiskOperations.deleteTree(SystemDisk.INSTANCE, to);
+        try (Stream<Path> paths = Files.walk(from)) {
+            for (Path path : paths.toList()) {
+                Files.copy(path, to.resolve(from.relativize(path)));
+            }
+        }
+    }
+
+    @BeforeEach
+    void damageTheOnlyRunningCopy() throws IOException {
+        startWithTopic();
+        intact = group.leader();
+        damaged = group.followers().get(0);
+        behind = group.followers().get(1);
+        send("on all");
+        group.awaitCaughtUp(damaged);
+        group.stop(damaged);
+        Path earlier = folder.resolve("earlier");
+        copyTree(group.store(damaged), earlier);
+        group.start(damaged);
+        group.awaitCaughtUp(damaged);
+        group.stop(behind);
+        send("first", "second", "third");
+        group.stop(damaged, intact);
+
+        // As after a crash, only the Raft log has the three.
+        Path log = Path.of("keel/raft/log");
+        copyTree(group.store(damaged).resolve(log), earlier.resolve(log));
+        copyTree(earlier, group.store(damaged));
+        try (Stream<Path> paths = Files.walk(group.store(damaged).resolve(log))) {
+            for (Path file : paths.filter(Files::isRegularFile).toList()) {
+                Files.writeString(file, Files.readString(file, ISO_8859_1).replace("second", "#econd"), ISO_8859_1);
+            }
+        }
+        group.start(damaged, behind);
+        await().atMost(EmbeddedReplicaSet.PATIENCE)
+                .untilAsserted(() ->
+                        assertThat(group.ports(behind).get("/api/cluster")).contains("Raft log is damaged"));
+    }
+
+    @Test
+    void theNodeWaitsAndSaysSoAndNothingIsLostWhenTheIntactNodeReturns() throws IOException {
+        String advice = "cluster accept-loss n" + damaged;
+        assertThat(admin("cluster").out()).contains("no leader", "Raft log is damaged", advice);
+        assertThat(admin("doctor").out()).contains("no-leader", "Raft log is damaged", advice);
+        assertThat(admin("cluster accept-loss --yes n" + behind).failure(1)).contains("no loss to accept");
+        assertThat(admin("cluster accept-loss n" + damaged).exitCode()).isNotZero();
+
+        group.start(intact);
+        group.awaitCaughtUp(damaged);
+        handOver(damaged);
+        send("after");
+
+        assertThat(read(0)).containsExactly("on all", "first", "second", "third", "after");
+    }
+
+    @Test
+    void anOperatorAcceptsTheLossAndTheIntactNodeThenStaysOut() throws IOException {
+        assertThat(admin("cluster accept-loss --yes n" + damaged).lines())
+                .singleElement()
+                .asString()
+                .contains("takes part again");
+        group.leader();
+        send("after", "so that it is longer", "than the old log", "by far");
+        assertThat(read(0)).startsWith("on all", "first", "after");
+
+        group.start(intact);
+
+        await().atMost(EmbeddedReplicaSet.PATIENCE)
+                .untilAsserted(() -> assertThat(admin("cluster").out()).contains("gave up when a loss was accepted"));
+        assertThat(Files.readString(group.store(intact).resolve("commitlog/" + "0".repeat(20)), ISO_8859_1))
+                .contains("second", "third")
+                .doesNotContain("by far");
+    }
+
+    @Test
+    void theIntactNodeAndAWipedOneCanGoOnWithoutTheThird() throws IOException {
+        group.stop(damaged, behind);
+        group.wipe(behind);
+        group.start(intact, behind);
+        await().atMost(EmbeddedReplicaSet.PATIENCE)
+                .untilAsserted(() ->
+                        assertThat(group.ports(behind).get("/api/cluster")).contains("accept-loss"));
+
+        admin("cluster accept-loss --yes n" + behind).lines();
+
+        group.leader();
+        send("after");
+        assertThat(read(0)).containsExactly("on all", "first", "second", "third", "after");
+    }
+}

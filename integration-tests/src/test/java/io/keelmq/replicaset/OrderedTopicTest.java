@@ -1,0 +1,63 @@
+package io.keelmq.replicaset;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelmq.client.Message;
+import io.keelmq.client.Producer;
+import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.connection.Address;
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.connection.Protection;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.body.TopicRoute;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.TopicRequest;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** What fixes the queues of ordered messages, in a replica set. */
+class OrderedTopicTest extends ReplicaSetFixture {
+    private Frame ask(int node, Frame request) throws IOException {
+        try (Client client =
+                new Client(Address.parseList(group.nameService(node)), EmbeddedReplicaSet.PATIENCE, Protection.NONE)) {
+            return Futures.await(client.connections()
+                    .call(Address.parse(group.nameService(node)), request, EmbeddedReplicaSet.PATIENCE));
+        }
+    }
+
+    private int queueOfKey() {
+        try (Producer producer = Producer.builder(group.nameServices()).build()) {
+            return producer.send(Message.builder("orders")
+                            .body("step")
+                            .orderingKey("3")
+                            .build())
+                    .queue()
+                    .index();
+        }
+    }
+
+    @Test
+    void itCanBeSetThroughAFollowerAndSurvivesAFailover() throws IOException {
+        startWithTopic();
+        assertThat(queueOfKey()).isZero();
+        admin("topic update orders --queues 4").lines();
+        Frame put = Frame.request(RequestCode.PUT_KV_CONFIG)
+                .field("namespace", "ORDER_TOPIC_CONFIG")
+                .field("key", "orders")
+                .field("value", "broker-a:4");
+        List<Integer> followers = group.followers();
+        assertThat(ask(followers.get(0), put).code()).isZero();
+
+        group.stop(group.leader());
+        group.leader();
+
+        for (int node : followers) {
+            Frame route = ask(node, new TopicRequest("orders").encode(RequestCode.ROUTE));
+            assertThat(TopicRoute.decode(route.body()).orderTopicConf()).isEqualTo("broker-a:4");
+        }
+        assertThat(queueOfKey()).isZero();
+        admin("topic update orders --rehash-keys").lines();
+        assertThat(queueOfKey()).isEqualTo(3);
+    }
+}

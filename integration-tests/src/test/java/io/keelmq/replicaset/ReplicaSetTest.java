@@ -1,0 +1,238 @@
+package io.keelmq.replicaset;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.alibaba.fastjson2.JSON;
+import io.keelmq.broker.EmbeddedBroker;
+import io.keelmq.client.PopConsumer;
+import io.keelmq.client.PoppedMessage;
+import io.keelmq.client.StartPosition;
+import io.keelmq.client.internal.Client;
+import io.keelmq.client.internal.connection.Address;
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.connection.Protection;
+import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.protocol.internal.RequestCode;
+import io.keelmq.protocol.internal.body.BrokerRegistration;
+import io.keelmq.protocol.internal.body.DataVersion;
+import io.keelmq.protocol.internal.body.LockedQueues;
+import io.keelmq.protocol.internal.body.MessageQueue;
+import io.keelmq.protocol.internal.body.QueueLockRequest;
+import io.keelmq.protocol.internal.request.BrokerIdentity;
+import io.keelmq.protocol.internal.request.QueueRequest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+class ReplicaSetTest extends ReplicaSetFixture {
+    private static List<MessageQueue> lock(Client client, String clientId) throws IOException {
+        var request =
+                new QueueLockRequest("sorters", clientId, List.of(new MessageQueue("orders", "broker-a", 0)), false);
+        return LockedQueues.decode(Futures.await(client.brokers()
+                                .require(
+                                        client.nameService().broker("broker-a"),
+                                        "lock",
+                                        request.encode(RequestCode.LOCK_QUEUES)))
+                        .body())
+                .queues();
+    }
+
+    private Client connect(String nameServices) {
+        return new Client(Address.parseList(nameServices), Duration.ofSeconds(10), Protection.NONE);
+    }
+
+    @Test
+    void theNextLeaderHasMessagesOffsetsLeasesAndLocksAndWithoutAMajorityNobodyServes() throws IOException {
+        startWithTopic();
+        int first = group.leader();
+        send("acknowledged", "leased", "free");
+        admin("consume -t orders -g billing").lines();
+        try (Client client = connect(group.nameServices());
+                PopConsumer popper = PopConsumer.builder(group.nameServices(), "poppers", "orders")
+                        .startFrom(StartPosition.earliest())
+                        .start()) {
+            popper.receive(1, Duration.ofMinutes(5), Duration.ofSeconds(5))
+                    .get(0)
+                    .ack();
+            PoppedMessage leased = popper.receive(1, Duration.ofMinutes(5), Duration.ofSeconds(5))
+                    .get(0);
+            assertThat(lock(client, "holder")).hasSize(1);
+            String offsetId = JSON.parseObject(
+                            admin("consume -t orders --json").lines().get(0))
+                    .getString("offsetId");
+            for (int follower : group.followers()) {
+                try (Client direct = connect(group.nameService(follower))) {
+                    assertThat(direct.nameService()
+                                    .requireRoute("orders")
+                                    .brokers()
+                                    .get(0)
+                                    .address()
+                                    .port())
+                            .isEqualTo(group.ports(first).broker());
+                    BrokerEndpoint itself = new BrokerEndpoint(
+                            "",
+                            "follower",
+                            new Address("127.0.0.1", group.ports(follower).broker()));
+                    assertThatThrownBy(() -> Futures.await(direct.brokers()
+                                    .require(
+                                            itself,
+                                            "ask",
+                                            new QueueRequest("orders", 0).encode(RequestCode.MAX_OFFSET))))
+                            .hasMessageContaining("is a follower, and n" + first + " leads");
+                }
+            }
+
+            group.stop(first);
+            int second = group.leader();
+
+            assertThat(read(0)).containsExactly("acknowledged", "leased", "free");
+            assertThat(admin("consume -t orders -g billing").lines()).isEmpty();
+            assertThat(lock(client, "rival")).isEmpty();
+            assertThat(lock(client, "holder")).hasSize(1);
+            assertThat(client.lookups().byOffsetId("orders", offsetId)).hasSize(1);
+            await().ignoreExceptions().untilAsserted(() -> leased.extend(Duration.ofMinutes(5)));
+            assertThat(popper.receive(10, Duration.ofMinutes(5), Duration.ofSeconds(5)))
+                    .extracting(popped -> popped.message().bodyText())
+                    .containsExactly("free");
+            await().untilAsserted(
+                            () -> assertThat(admin("doctor").out()).contains("node-unreachable", "The node n" + first));
+            assertThat(group.ports(second).get("/metrics"))
+                    .contains("keelmq_raft_leader 1", "keelmq_raft_node_up{node=\"n" + first + "\"} 0");
+
+            assertThat(group.ports(second).get("/metrics"))
+                    .contains(Pattern.compile("keelmq_raft_[a-z_]+")
+                            .matcher(Files.readString(Path.of("../conf/alerts.yml")))
+                            .results()
+                            .map(MatchResult::group)
+                            .toList());
+
+            group.stop(group.followers().get(0));
+            await().until(() -> !group.ports(second).leads(1));
+            await().untilAsserted(() ->
+                    assertThat(admin("send -t orders more").failure(1)).contains("majority"));
+            await().untilAsserted(() -> assertThat(admin("cluster").out()).contains("no leader", "unreachable"));
+        }
+    }
+
+    @Test
+    void aSingleBrokerFoundsAGroupWhoseMembersThenChange() throws IOException {
+        group.startWith(2, Map.of());
+        admin("topic create orders --queues 1").lines();
+        send("from before");
+        assertThat(admin("cluster handover").failure(1)).contains("stands alone");
+        group.stop(2);
+
+        group.set("mappedFileSizeCommitLog", "2M");
+        group.start(1, 2, 3);
+        group.leader();
+        send("in the group");
+        group.start(4);
+        assertThat(admin("cluster add " + group.peer(1)).failure(1)).contains("is a member already");
+        admin("cluster add " + group.peer(4)).lines();
+        group.awaitCaughtUp(4);
+        handOver(4);
+        assertThat(admin("cluster remove n4 --yes").failure(1)).contains("hand over first");
+        admin("cluster remove n2 --yes").lines();
+        group.stop(2, 1);
+        send("without the founder");
+
+        assertThat(read(0)).containsExactly("from before", "in the group", "without the founder");
+        assertThat(admin("cluster").out()).contains("n1", "n3", "n4").doesNotContain("n2");
+        assertThatThrownBy(() -> group.startWith(2, Map.of()))
+                .hasMessageContaining("belongs to a member of a replicated group");
+    }
+
+    @Test
+    void fiveNodesOutliveTwoButNotThree() throws IOException {
+        group.start(1, 2, 3, 4, 5);
+        group.leader();
+        admin("topic create orders --queues 1").lines();
+        for (String body : List.of("with five", "with four")) {
+            send(body);
+            group.stop(group.leader());
+        }
+        int leader = group.leader();
+        send("with three");
+        assertThat(read(0)).containsExactly("with five", "with four", "with three");
+
+        group.stop(group.followers().get(0));
+        await().until(() -> !group.ports(leader).leads(1));
+        await().untilAsserted(() ->
+                assertThat(admin("send -t orders more").failure(1)).contains("majority"));
+    }
+
+    @Test
+    void aHandoverWaitsForANodeThatHasOnlyJustStarted() throws IOException {
+        startWithTopic();
+        int node = group.followers().get(0);
+        group.stop(node);
+        group.wipe(node);
+        send("meanwhile");
+        group.start(node);
+        handOver(node);
+        assertThat(read(0)).containsExactly("meanwhile");
+    }
+
+    @Test
+    void anotherBrokerStaysInTheRoutesThroughAHandoverUnlessItHasTheGroupsName() throws IOException {
+        startWithTopic();
+        int leader = group.leader();
+        int follower = group.followers().get(0);
+        try (Client client = connect(group.nameService(leader))) {
+            for (int node : List.of(leader, follower)) {
+                await().untilAsserted(() -> assertThatThrownBy(() -> register(client, node, "broker-a"))
+                        .hasMessageContaining("its own brokerName"));
+            }
+            register(client, leader, "broker-b");
+
+            admin("cluster handover -b broker-a").lines();
+
+            await().ignoreExceptions()
+                    .until(() ->
+                            client.nameService().broker("broker-b").address().port() == 1);
+        }
+    }
+
+    /** Once, as RocketMQ's brokers do in half a minute. */
+    private void register(Client client, int node, String name) throws IOException {
+        BrokerRegistration registration = new BrokerRegistration(
+                new BrokerIdentity("DefaultCluster", name, 0, "127.0.0.1:1"),
+                new DataVersion(1, 0, 1),
+                Map.of(),
+                120_000);
+        Futures.await(client.brokers()
+                .require(
+                        new BrokerEndpoint(
+                                "",
+                                "name service",
+                                new Address("127.0.0.1", group.ports(node).nameService())),
+                        "register",
+                        registration.encode()));
+    }
+
+    @Test
+    void anotherNameServiceRoutesToWhicheverNodeLeads() throws IOException {
+        try (EmbeddedBroker other = EmbeddedBroker.start(Map.of("brokerName", "broker-b"));
+                Client client = connect(other.nameService())) {
+            group.set("namesrvAddr", other.nameService() + ";" + group.nameService(1));
+            group.start(1, 2, 3);
+            for (int node : List.of(group.leader(), group.followers().get(0))) {
+                handOver(node);
+                await().ignoreExceptions()
+                        .until(() -> client.nameService()
+                                        .broker("broker-a")
+                                        .address()
+                                        .port()
+                                == group.ports(node).broker());
+            }
+        }
+    }
+}
