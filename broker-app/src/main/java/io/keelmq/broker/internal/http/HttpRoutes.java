@@ -6,7 +6,7 @@ import io.keelmq.broker.internal.api.Operations;
 import io.keelmq.broker.internal.network.Caller;
 import io.keelmq.common.internal.users.Role;
 import io.keelmq.protocol.internal.ProtocolException;
-import io.keelmq.protocol.internal.request.OperationRequest;
+import io.keelmq.protocol.internal.body.OperationRequest;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpMethod;

@@ -7,7 +7,7 @@ import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.JsonBody;
-import io.keelmq.protocol.internal.request.OperationRequest;
+import io.keelmq.protocol.internal.body.OperationRequest;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;

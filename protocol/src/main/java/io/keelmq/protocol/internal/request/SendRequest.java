@@ -2,7 +2,6 @@ package io.keelmq.protocol.internal.request;
 
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.protocol.internal.RequestCode;
-import io.keelmq.protocol.internal.body.BatchBody;
 import io.keelmq.protocol.internal.frame.Frame;
 
 /**
@@ -11,7 +10,7 @@ import io.keelmq.protocol.internal.frame.Frame;
  * @param newTopicQueues how many queues the topic gets if this send creates it
  * @param queueId negative to let the broker choose
  * @param properties as {@link PropertyBuffer#encode} gives them
- * @param batch whether the body is a {@link BatchBody}
+ * @param batch whether the body is a {@code BatchBody}
  */
 public record SendRequest(
         String producerGroup,

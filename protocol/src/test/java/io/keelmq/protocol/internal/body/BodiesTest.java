@@ -8,7 +8,6 @@ import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.ByteSink;
-import io.keelmq.protocol.internal.request.OperationRequest;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;

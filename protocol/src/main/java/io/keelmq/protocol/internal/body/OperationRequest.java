@@ -1,8 +1,7 @@
-package io.keelmq.protocol.internal.request;
+package io.keelmq.protocol.internal.body;
 
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
-import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.util.LinkedHashMap;
