@@ -61,6 +61,9 @@
           <systemPropertyVariables>
             <keelmq.checkout>${project.basedir}/..</keelmq.checkout>
             <keelmq.archive>${project.basedir}/../tools/${build.folder}/keelmq-${project.version}.tar.gz</keelmq.archive>
+            <!-- RocketMQ's store unmaps files through Netty's Unsafe support. It is built for Netty 4.1, but gets our
+                 4.2 here, which turns that support off from Java 25. -->
+            <io.netty.noUnsafe>false</io.netty.noUnsafe>
             <!-- Without a name server the official client would ask a public host for one. -->
             <rocketmq.namesrv.addr>127.0.0.1:1</rocketmq.namesrv.addr>
             <rocketmq.client.logRoot>${project.build.directory}/client-logs</rocketmq.client.logRoot>

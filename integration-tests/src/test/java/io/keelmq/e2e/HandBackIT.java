@@ -2,6 +2,7 @@ package io.keelmq.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.store.internal.MessageStore;
@@ -19,9 +20,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.apache.rocketmq.common.BrokerConfig;
+import org.apache.rocketmq.common.constant.LoggerName;
 import org.apache.rocketmq.common.message.MessageDecoder;
 import org.apache.rocketmq.common.message.MessageExt;
+import org.apache.rocketmq.logging.ch.qos.logback.classic.Level;
+import org.apache.rocketmq.logging.ch.qos.logback.classic.Logger;
+import org.apache.rocketmq.logging.ch.qos.logback.classic.spi.ILoggingEvent;
+import org.apache.rocketmq.logging.ch.qos.logback.classic.spi.ThrowableProxyUtil;
+import org.apache.rocketmq.logging.ch.qos.logback.core.read.ListAppender;
+import org.apache.rocketmq.logging.org.slf4j.LoggerFactory;
 import org.apache.rocketmq.remoting.protocol.RemotingSerializable;
 import org.apache.rocketmq.remoting.protocol.body.ConsumerOffsetSerializeWrapper;
 import org.apache.rocketmq.remoting.protocol.body.SubscriptionGroupWrapper;
@@ -70,6 +79,10 @@ class HandBackIT {
                 positions.add(batch.position(0, 0));
             }
             store.offsets().commit("billing", "orders", 0, 1);
+            // A running store creates its next CommitLog file in advance, and RocketMQ has to unmap and delete that
+            // file.
+            await().atMost(ChildProcess.PATIENCE)
+                    .until(() -> Files.exists(logFileOf(positions.get(SENT - 1) + LOG_FILE_BYTES)));
         }
     }
 
@@ -150,11 +163,28 @@ class HandBackIT {
         config.setMaxIndexNum(INDEX_ENTRIES);
         config.setDiskFallRecorded(false);
         rocketMq = new DefaultMessageStore(config, null, null, new BrokerConfig(), new ConcurrentHashMap<>());
-        assertThat(rocketMq.load()).isTrue();
+        load();
         // All that reading needs of start(), which would listen for replicas on every interface.
         Field shutdown = DefaultMessageStore.class.getDeclaredField("shutdown");
         shutdown.setAccessible(true);
         shutdown.set(rocketMq, false);
+    }
+
+    /** RocketMQ's {@code load()} logs its exception and only returns false, so a failure shows that log. */
+    private void load() {
+        Logger logger = (Logger) LoggerFactory.getLogger(LoggerName.STORE_LOGGER_NAME);
+        ListAppender<ILoggingEvent> log = new ListAppender<>();
+        log.start();
+        logger.addAppender(log);
+        boolean loaded = rocketMq.load();
+        logger.detachAppender(log);
+        assertThat(loaded)
+                .withFailMessage(() -> log.list.stream()
+                        .filter(event -> event.getLevel().isGreaterOrEqual(Level.WARN))
+                        .map(event -> event.getFormattedMessage() + " "
+                                + ThrowableProxyUtil.asString(event.getThrowableProxy()))
+                        .collect(Collectors.joining("\n", "RocketMQ did not load the store:\n", "")))
+                .isTrue();
     }
 
     private List<MessageExt> readAll() throws Exception {
