@@ -8,7 +8,7 @@ import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.RecordChecksum;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.message.internal.RecordWriter;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.state.PendingRecord;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -30,7 +30,7 @@ final class RecordTarget implements FuzzTarget {
             byte[] topic = "t".repeat(seeds.isEmpty() ? 3 : 130).getBytes(UTF_8);
             MessageDraft message = new MessageDraft().born(1, host).body(new byte[4]);
             message.properties().put("TAGS", "a").put("KEYS", "k l");
-            Waiting.park(message, "orders", 1, 1000);
+            PendingRecord.makePending(message, "orders", 1, 1000);
             RecordWriter writer = new RecordWriter(host);
             ByteBuffer bytes = ByteBuffer.allocate(writer.sizeOf(topic, message));
             writer.write(bytes, 0, topic, 0, message);
@@ -52,10 +52,11 @@ final class RecordTarget implements FuzzTarget {
                 checksum.wholeMatches(record),
                 RecordChecksum.resemblesTrailer(record),
                 record.link(),
-                Waiting.dueOf(record),
-                Waiting.queueIdOf(record),
-                Waiting.identityOf(record));
-        RecordView copy = RecordView.of(RecordWriter.inPlaceOf(record, "copy", 0, new MessageDraft().copy(record)));
+                PendingRecord.dueOf(record),
+                PendingRecord.queueIdOf(record),
+                PendingRecord.originalPositionOf(record));
+        RecordView copy =
+                RecordView.of(RecordWriter.rewriteForClient(record, "copy", 0, new MessageDraft().copyFrom(record)));
         assertThat(checksum.bodyMatches(copy) && checksum.wholeMatches(copy)).isTrue();
         assertThat(contentOf(copy)).isEqualTo(contentOf(record));
     }

@@ -13,7 +13,7 @@ import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.replication.internal.ReplicaSetConfig;
 import io.keelmq.store.internal.MessageStore;
-import io.keelmq.store.internal.support.Progress;
+import io.keelmq.store.internal.support.ProgressListener;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -60,7 +60,7 @@ public final class Broker implements Closeable {
         };
         try {
             // Before the store, so that a clash does not wait for a long recovery.
-            Readiness readiness = new Readiness(Progress.logged(Time.SYSTEM));
+            Readiness readiness = new Readiness(ProgressListener.logged(Time.SYSTEM));
             Listeners listeners = bind(
                     server,
                     config.listeners(),

@@ -5,8 +5,8 @@ import io.keelmq.replication.internal.ReplicaHost;
 import io.keelmq.replication.internal.ReplicaSetConfig;
 import io.keelmq.replication.internal.ReplicaSetNode;
 import io.keelmq.store.internal.MessageStore;
-import io.keelmq.store.internal.heal.Spares;
-import io.keelmq.store.internal.replica.Replica;
+import io.keelmq.store.internal.repair.PeerLogSource;
+import io.keelmq.store.internal.replica.StoreReplica;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -43,7 +43,7 @@ final class Member implements ReplicaHost, Closeable {
     }
 
     @Override
-    public Replica openStore(long agreedEnd, Spares spares) throws IOException {
+    public StoreReplica openStore(long agreedEnd, PeerLogSource spares) throws IOException {
         MessageStore store =
                 MessageStore.openReplica(front.config().store(), disk, front.readiness(), agreedEnd, spares);
         Run opened = new Run(store, disk);

@@ -160,7 +160,7 @@ final class OperatorServices {
                 () -> {
                     Refusal refusal = monitor.refusal();
                     if (refusal != null) {
-                        return refusal.remark();
+                        return refusal.message();
                     }
                     return group != null && group.status().leader() == null ? group.unavailableReason() : null;
                 },

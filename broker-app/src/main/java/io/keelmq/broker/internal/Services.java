@@ -56,8 +56,8 @@ import io.keelmq.protocol.internal.body.BrokerData;
 import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.replication.internal.ReplicaSet;
 import io.keelmq.store.internal.MessageStore;
-import io.keelmq.store.internal.delivery.Delivery;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.delivery.DeliveryService;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -116,7 +116,7 @@ final class Services {
 
         this.store = store;
         storeHost = config.listeners().storeHost();
-        Metadata metadata = store.metadata();
+        MetadataStore metadata = store.metadata();
         Limits limits = config.limits();
         Quota quota = new Quota(
                 metadata,
@@ -180,7 +180,7 @@ final class Services {
         registryHandlers = new RegistryHandlers(registry, own, directions);
         cluster = new Cluster(own, directions, registry, config.nameServers(), topics);
 
-        Delivery delivery = store.delivery();
+        DeliveryService delivery = store.delivery();
         DeliverySwitches switches = config.delivery();
         waitingRules = new WaitingRules(
                 config.store().delivery(),
@@ -194,7 +194,7 @@ final class Services {
         retryHandlers = new RetryHandlers(groups, store.reader(), delivery);
         recallHandler = new RecallHandler(topics, delivery, config.brokerName(), switches.recall());
         transactionHandlers = new TransactionHandlers(delivery, producers, config.brokerName());
-        delivery.askProducersThrough(transactionHandlers::askerOf);
+        delivery.setProducers(transactionHandlers::askerOf);
         assignmentHandlers =
                 new AssignmentHandlers(topics, members, metadata, writer, cluster, switches.popByDefault());
         waitingPops = new WaitingPops(delivery, config.brokerName(), traffic, holds);

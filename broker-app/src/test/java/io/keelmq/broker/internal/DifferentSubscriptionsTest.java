@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.keelmq.common.internal.model.Subscription;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.Names;
-import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
@@ -235,7 +235,7 @@ class DifferentSubscriptionsTest extends BrokerFixture {
         assertThat(bodies(copies)).containsExactly("refunded", "refunded");
         assertThat(copies).allSatisfy(copy -> {
             assertThat(copy.reconsumeTimes()).isZero();
-            assertThat(copy.properties().value(Properties.RETRY_TOPIC)).isEqualTo(TOPIC);
+            assertThat(copy.properties().value(MessageProperties.RETRY_TOPIC)).isEqualTo(TOPIC);
         });
     }
 

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.commitlog.internal.disk.Disk;
-import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import io.keelmq.commitlog.internal.disk.FlushFailedException;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.store.internal.config.FileSizes;
@@ -169,7 +169,7 @@ class DoctorTest extends BrokerFixture {
         assertThat(client.call(send("lost")).code()).isNotZero();
         troubled.forcesFail = false;
         expect("writes-stopped", "Sends are refused", "Check the disk");
-        assertThatThrownBy(this::stop).isInstanceOf(ForceFailedException.class);
+        assertThatThrownBy(this::stop).isInstanceOf(FlushFailedException.class);
     }
 
     @Test

@@ -4,7 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskFile;
-import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import io.keelmq.commitlog.internal.disk.FlushFailedException;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -48,7 +48,7 @@ final class TroubledDisk {
                         return space;
                     }
                     if (method.getName().equals("force") && forcesFail) {
-                        throw new ForceFailedException(Path.of(path), new IOException("Input/output error"));
+                        throw new FlushFailedException(Path.of(path), new IOException("Input/output error"));
                     }
                     try {
                         Object result = method.invoke(real, arguments);

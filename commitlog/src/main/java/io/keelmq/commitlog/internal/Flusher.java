@@ -26,7 +26,7 @@ public final class Flusher {
     }
 
     /** Completes when all that is written now is on disk. Any thread. */
-    public CompletableFuture<Void> whenForced() {
+    public CompletableFuture<Void> whenFlushed() {
         CompletableFuture<Void> force = requireNonNull(nextForce.get());
         requestForce.run();
         return force;
@@ -40,10 +40,10 @@ public final class Flusher {
     /** Forces all that is written, and answers those who wait. Any thread that may block. */
     public synchronized void flush() throws IOException {
         CompletableFuture<Void> waiting = requireNonNull(nextForce.getAndSet(new CompletableFuture<>()));
-        long before = log.forced();
+        long before = log.flushed();
         if (failure == null) {
             try {
-                log.force();
+                log.flush();
             } catch (IOException e) {
                 fail(e);
             }
@@ -52,7 +52,7 @@ public final class Flusher {
             waiting.completeExceptionally(failure);
             throw failure;
         }
-        if (log.forced() > before) {
+        if (log.flushed() > before) {
             onForced.run();
         }
         waiting.complete(null);
@@ -61,12 +61,12 @@ public final class Flusher {
     /** As {@link #flush}, for what must also be on this machine's disk where a group vouches for the log. */
     public void flushToDisk() throws IOException {
         flush();
-        log.forceOwnCopy();
+        log.flushLocally();
     }
 
     /** Returns once the record at this position is on disk. Any thread that may block. */
     public void flushThrough(long position) throws IOException {
-        if (position >= log.forced()) {
+        if (position >= log.flushed()) {
             flush();
         }
     }

@@ -3,7 +3,7 @@ package io.keelmq.commitlog.internal;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskFile;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
-import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.commitlog.internal.disk.Zeros;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,7 +35,7 @@ public final class LogFiles implements AutoCloseable {
 
     /** Changes nothing on disk. Files that exist decide the size; {@code configuredBytes} is for a new log. */
     public static LogFiles open(Disk disk, Path directory, int configuredBytes) throws IOException {
-        List<Long> starts = OffsetName.list(disk, directory);
+        List<Long> starts = OffsetFileName.list(disk, directory);
         LogFiles log = new LogFiles(disk, directory, fileBytesOf(disk, directory, starts, configuredBytes));
         for (long start : starts) {
             log.files.put(start, log.fileAt(start));
@@ -49,7 +49,7 @@ public final class LogFiles implements AutoCloseable {
         List<Long> lengths = new ArrayList<>();
         long step = 0;
         for (long start : starts) {
-            lengths.add(disk.size(directory.resolve(OffsetName.of(start))));
+            lengths.add(disk.size(directory.resolve(OffsetFileName.of(start))));
             step = greatestCommonDivisor(step, start);
         }
         long longest = lengths.stream().max(Long::compare).orElse(0L);
@@ -84,7 +84,7 @@ public final class LogFiles implements AutoCloseable {
                     LOG.warn("{} was cut to {} of its {} bytes", file.path(), length, fileBytes);
                 }
                 try (DiskFile opened = DiskOperations.openSized(disk, file.path(), fileBytes)) {
-                    opened.force();
+                    opened.flush();
                 }
             }
         }
@@ -104,7 +104,7 @@ public final class LogFiles implements AutoCloseable {
     }
 
     public Path pathOf(long position) {
-        return directory.resolve(OffsetName.of(startOf(position)));
+        return directory.resolve(OffsetFileName.of(startOf(position)));
     }
 
     /** A position as an operator needs it: file and byte. */
@@ -161,12 +161,12 @@ public final class LogFiles implements AutoCloseable {
             if (!has(position)) {
                 DiskOperations.createDirectoriesDurably(disk, directory);
                 if (files.isEmpty()) { // a start that was killed may have made the folders, and not forced them
-                    DiskOperations.forceAncestors(disk, directory);
+                    DiskOperations.flushAncestors(disk, directory);
                 }
                 try (DiskFile file = DiskOperations.openSized(disk, pathOf(position), fileBytes)) {
-                    file.force();
+                    file.flush();
                 }
-                disk.forceDirectory(directory);
+                disk.flushDirectory(directory);
                 files.put(startOf(position), fileAt(startOf(position)));
             }
         }
@@ -179,12 +179,12 @@ public final class LogFiles implements AutoCloseable {
     }
 
     /** Forces all files from this position on, and their names. */
-    public void forceFrom(long position) throws IOException {
+    public void flushFrom(long position) throws IOException {
         for (LogFile file : files.tailMap(startOf(position)).values()) {
-            DiskOperations.forceIfPresent(disk, file.path());
+            DiskOperations.flushIfPresent(disk, file.path());
         }
-        DiskOperations.forceIfPresent(disk, directory);
-        DiskOperations.forceIfPresent(disk, DiskOperations.parentOf(directory));
+        DiskOperations.flushIfPresent(disk, directory);
+        DiskOperations.flushIfPresent(disk, DiskOperations.parentOf(directory));
     }
 
     /** Makes all from this position on zero. It is not forced. */
@@ -215,7 +215,7 @@ public final class LogFiles implements AutoCloseable {
             throw e;
         }
         // One at a time: a power cut that undid only an earlier deletion would leave a hole in the log.
-        disk.forceDirectory(directory);
+        disk.flushDirectory(directory);
         return true;
     }
 

@@ -15,14 +15,14 @@ public final class LogReader implements AutoCloseable {
     private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
     private final LogFiles files;
-    private final Authorship authorship;
+    private final WriterRanges authorship;
     private final RecordView record = new RecordView();
     private final RecordChecksum checksum = new RecordChecksum();
     private List<LogFile> pinned = new ArrayList<>(1);
     private ByteBuffer bytes = NOTHING;
     private long fileStart = -1;
 
-    public LogReader(LogFiles files, Authorship authorship) {
+    public LogReader(LogFiles files, WriterRanges authorship) {
         this.files = files;
         this.authorship = authorship;
     }
@@ -44,7 +44,7 @@ public final class LogReader implements AutoCloseable {
     }
 
     private boolean checksumMatches(long position) {
-        boolean foreign = authorship.isForeign(position) && OwnRecord.kindOf(record) == null;
+        boolean foreign = authorship.isWrittenByRocketMq(position) && ControlRecord.kindOf(record) == null;
         return foreign ? bodyMatches() : wholeMatches();
     }
 

@@ -24,7 +24,7 @@ public final class LogScanner implements AutoCloseable {
     private static final int TRAILING_ZEROS = 2;
 
     private final LogFiles files;
-    private final Authorship authorship;
+    private final WriterRanges authorship;
     private final boolean learnsAuthorship;
     private final LogReader reader;
     private final DamageListener listener;
@@ -33,7 +33,7 @@ public final class LogScanner implements AutoCloseable {
     private long trustedFrom = Long.MAX_VALUE;
     private long lastStoreTimeMillis;
 
-    private LogScanner(LogFiles files, Authorship authorship, boolean learns, long from, DamageListener listener) {
+    private LogScanner(LogFiles files, WriterRanges authorship, boolean learns, long from, DamageListener listener) {
         this.files = files;
         this.authorship = authorship;
         this.learnsAuthorship = learns;
@@ -43,11 +43,11 @@ public final class LogScanner implements AutoCloseable {
     }
 
     /** For the first pass over a stretch, which finds out who wrote it. */
-    public static LogScanner firstPass(LogFiles files, Authorship authorship, long from, DamageListener listener) {
+    public static LogScanner firstPass(LogFiles files, WriterRanges authorship, long from, DamageListener listener) {
         return new LogScanner(files, authorship, true, from, listener);
     }
 
-    public static LogScanner again(LogFiles files, Authorship authorship, long from, DamageListener listener) {
+    public static LogScanner again(LogFiles files, WriterRanges authorship, long from, DamageListener listener) {
         return new LogScanner(files, authorship, false, from, listener);
     }
 
@@ -86,15 +86,15 @@ public final class LogScanner implements AutoCloseable {
     }
 
     private RecordView accept(RecordView record) throws IOException {
-        OwnRecord kind = OwnRecord.kindOf(record);
-        if (kind == OwnRecord.RUN_START || kind == OwnRecord.FILE_START) {
-            OwnRecord.requireKnownFormat(ByteBuffer.wrap(record.body()).getInt(), files.pathOf(position));
+        ControlRecord kind = ControlRecord.kindOf(record);
+        if (kind == ControlRecord.RUN_START || kind == ControlRecord.FILE_START) {
+            ControlRecord.requireKnownFormat(ByteBuffer.wrap(record.body()).getInt(), files.pathOf(position));
         }
-        if (learnsAuthorship && kind != null && kind != OwnRecord.FILLER) {
+        if (learnsAuthorship && kind != null && kind != ControlRecord.FILLER) {
             authorship.set(position, false);
-            authorship.set(position + record.size(), kind == OwnRecord.RUN_STOP);
+            authorship.set(position + record.size(), kind == ControlRecord.RUN_STOP);
         }
-        if (kind != OwnRecord.FILLER) { // it has the time of the repair
+        if (kind != ControlRecord.FILLER) { // it has the time of the repair
             lastStoreTimeMillis = record.storeTimeMillis();
         }
         position += record.size();
@@ -116,8 +116,8 @@ public final class LogScanner implements AutoCloseable {
         }
         long following = at + record.size();
         if (reader.wrap(following, limit) && reader.wholeMatches()) {
-            OwnRecord kind = OwnRecord.kindOf(record);
-            if (kind != OwnRecord.RUN_START && kind != OwnRecord.FILLER) {
+            ControlRecord kind = ControlRecord.kindOf(record);
+            if (kind != ControlRecord.RUN_START && kind != ControlRecord.FILLER) {
                 return false;
             }
         }
@@ -156,7 +156,8 @@ public final class LogScanner implements AutoCloseable {
         int damageAt = indexOf(damageStart);
         boolean headerIntact = hasHeader(file, damageAt, damageStart);
         // RocketMQ does not erase what it cuts off, so older records may lie behind the end of its log.
-        long notBefore = !headerIntact && authorship.isForeign(damageStart) ? lastStoreTimeMillis : Long.MIN_VALUE;
+        long notBefore =
+                !headerIntact && authorship.isWrittenByRocketMq(damageStart) ? lastStoreTimeMillis : Long.MIN_VALUE;
         int end = (int) Math.min(file.limit(), limit - fileStart);
         for (int at = headerIntact ? behindBody(file, damageAt) : damageAt + 1;
                 at <= end - RecordLayout.BLANK_BYTES;
@@ -168,7 +169,7 @@ public final class LogScanner implements AutoCloseable {
                     || (RecordLayout.isRecordMagic(magic)
                             && isSound(fileStart + at, limit)
                             && (reader.record().storeTimeMillis() >= notBefore
-                                    || OwnRecord.kindOf(reader.record()) != null))) {
+                                    || ControlRecord.kindOf(reader.record()) != null))) {
                 return fileStart + at;
             }
         }

@@ -1,7 +1,7 @@
 package io.keelmq.commitlog.internal;
 
 import io.keelmq.commitlog.internal.disk.DiskFile;
-import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import io.keelmq.commitlog.internal.disk.FlushFailedException;
 import io.keelmq.commitlog.internal.disk.Zeros;
 import io.keelmq.message.internal.RecordLayout;
 import java.io.Closeable;
@@ -22,17 +22,17 @@ public final class LogWriter implements Closeable {
     private static final int SMALL_WRITE_BYTES = 16 << 10;
 
     /** What takes the place of the force in a replicated group. */
-    public interface Elsewhere {
+    public interface Replicator {
         /** Returns once these bytes would outlast this machine. */
-        void secure(long from, long to) throws IOException;
+        void replicate(long from, long to) throws IOException;
     }
 
     private final LogFiles files;
     private final ConcurrentSkipListMap<Long, DiskFile> unforcedFiles = new ConcurrentSkipListMap<>();
     private long zeroedUpTo;
-    private volatile @Nullable Elsewhere elsewhere;
+    private volatile @Nullable Replicator elsewhere;
     private volatile long written;
-    private volatile long forced;
+    private volatile long flushed;
 
     public LogWriter(LogFiles files) {
         this.files = files;
@@ -41,11 +41,11 @@ public final class LogWriter implements Closeable {
     /** Sets the end of the log. All before it must be on disk, and all behind it zero. */
     public void resumeAt(long position) {
         written = position;
-        forced = position;
+        flushed = position;
     }
 
     /** From now on, forced means secured there. */
-    public void relyOn(Elsewhere value) {
+    public void replicateWith(Replicator value) {
         elsewhere = value;
     }
 
@@ -55,13 +55,13 @@ public final class LogWriter implements Closeable {
     }
 
     /** Any thread. */
-    public long forced() {
-        return forced;
+    public long flushed() {
+        return flushed;
     }
 
     /**
      * Writes bytes that lie within one file, at or before the end of the log. If it throws, they are not in the log,
-     * unless it is a {@link ForceFailedException}: then nothing more may be written.
+     * unless it is a {@link FlushFailedException}: then nothing more may be written.
      *
      * @param forceFollows whether a sender waits for these bytes to be forced
      */
@@ -113,7 +113,7 @@ public final class LogWriter implements Closeable {
     }
 
     /** The part of a failed write that got through may hold whole records, which recovery would bring back. */
-    private static void erase(DiskFile file, long from, long to, Path path) throws ForceFailedException {
+    private static void erase(DiskFile file, long from, long to, Path path) throws FlushFailedException {
         try {
             try {
                 Zeros.write(file, from, to);
@@ -122,9 +122,9 @@ public final class LogWriter implements Closeable {
                     throw stillFull;
                 }
             }
-            file.force();
+            file.flush();
         } catch (IOException e) {
-            throw e instanceof ForceFailedException failed ? failed : new ForceFailedException(path, e);
+            throw e instanceof FlushFailedException failed ? failed : new FlushFailedException(path, e);
         }
     }
 
@@ -142,22 +142,22 @@ public final class LogWriter implements Closeable {
     }
 
     /** Forces all that is written. */
-    void force() throws IOException {
+    void flush() throws IOException {
         long target = written; // read first: later writes wait for the next force
-        if (target == forced) {
+        if (target == flushed) {
             return;
         }
-        Elsewhere others = elsewhere;
+        Replicator others = elsewhere;
         if (others == null) {
             forceFiles(target);
         } else {
-            others.secure(forced, target);
+            others.replicate(flushed, target);
         }
-        forced = target;
+        flushed = target;
     }
 
     /** Where forcing is left to others, this is the only thing that forces the files. Any thread. */
-    public void forceOwnCopy() throws IOException {
+    public void flushLocally() throws IOException {
         if (elsewhere != null) {
             forceFiles(written);
         }
@@ -165,7 +165,7 @@ public final class LogWriter implements Closeable {
 
     private synchronized void forceFiles(long target) throws IOException {
         for (var entry : unforcedFiles.headMap(target).entrySet()) {
-            entry.getValue().force();
+            entry.getValue().flush();
             if (files.endOf(entry.getKey()) <= target) {
                 unforcedFiles.remove(entry.getKey());
                 entry.getValue().close();

@@ -37,7 +37,7 @@ class CommitLogTest {
     Path directory;
 
     private final RecordWriter records = new RecordWriter(Host.NONE);
-    private final List<Gap> gaps = new ArrayList<>();
+    private final List<DamagedRange> gaps = new ArrayList<>();
     private LogFiles files;
     private LogWriter log;
 
@@ -81,8 +81,8 @@ class CommitLogTest {
     private List<Long> scan() throws IOException {
         gaps.clear();
         List<Long> positions = new ArrayList<>();
-        try (LogScanner scanner =
-                LogScanner.again(files, new Authorship(List.of()), 0, (from, to) -> gaps.add(new Gap(from, to)))) {
+        try (LogScanner scanner = LogScanner.again(
+                files, new WriterRanges(List.of()), 0, (from, to) -> gaps.add(new DamagedRange(from, to)))) {
             for (RecordView record; (record = scanner.next(log.written())) != null; ) {
                 positions.add(record.position());
             }
@@ -116,7 +116,7 @@ class CommitLogTest {
             overwrite(at, new byte[] {(byte) (sound[(int) at] ^ 0x10)});
 
             assertThat(scan()).as("byte %d", at).containsExactly(positions.get(0), positions.get(2));
-            assertThat(gaps).containsExactly(new Gap(positions.get(1), positions.get(2)));
+            assertThat(gaps).containsExactly(new DamagedRange(positions.get(1), positions.get(2)));
             overwrite(at, new byte[] {sound[(int) at]});
         }
     }
@@ -137,7 +137,7 @@ class CommitLogTest {
         overwrite(positions.get(1) + 100, "damage".getBytes(UTF_8));
         scan();
 
-        Path aside = new GapFiller(SystemDisk.INSTANCE, files, directory.resolve("aside"))
+        Path aside = new DamageFiller(SystemDisk.INSTANCE, files, directory.resolve("aside"))
                 .fill(gaps.get(0), 1)
                 .orElseThrow();
 
@@ -162,7 +162,7 @@ class CommitLogTest {
     @Test
     void aDeletedFileStaysReadableUntilItsReaderLetsGo() throws IOException {
         append(60);
-        try (LogReader reader = new LogReader(files, new Authorship(List.of()))) {
+        try (LogReader reader = new LogReader(files, new WriterRanges(List.of()))) {
             assertThat(reader.read(0, log.written())).isTrue();
 
             assertThat(files.deleteOldestBelow(FILE_BYTES)).isTrue();
@@ -181,9 +181,9 @@ class CommitLogTest {
         AtomicInteger forces = new AtomicInteger();
         Flusher flusher = new Flusher(log, () -> {}, forces::incrementAndGet, failure -> {});
         append(1);
-        CompletableFuture<Void> first = flusher.whenForced();
+        CompletableFuture<Void> first = flusher.whenFlushed();
         append(1);
-        CompletableFuture<Void> second = flusher.whenForced();
+        CompletableFuture<Void> second = flusher.whenFlushed();
         assertThat(first).isNotDone();
 
         flusher.flush();
@@ -191,7 +191,7 @@ class CommitLogTest {
         assertThat(List.of(first, second))
                 .allSatisfy(future -> assertThat(future).isCompleted());
         assertThat(forces).hasValue(1);
-        assertThat(log.forced()).isEqualTo(log.written());
+        assertThat(log.flushed()).isEqualTo(log.written());
     }
 
     @ParameterizedTest

@@ -1,7 +1,7 @@
 package io.keelmq.consumequeue.internal;
 
 import io.keelmq.commitlog.internal.disk.DiskFile;
-import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.message.internal.RecordLayout;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -28,10 +28,10 @@ public record QueueEnd(long next, long position) {
     public static Optional<QueueEnd> find(
             QueueStorage storage, String topic, int queueId, long knownNext, long positionLimit) throws IOException {
         Path directory = storage.directoryOf(topic, queueId);
-        List<Long> firstBytes = OffsetName.list(storage.disk, directory);
+        List<Long> firstBytes = OffsetFileName.list(storage.disk, directory);
         for (int i = firstBytes.size() - 1; i >= 0; i--) {
             long first = firstBytes.get(i) / QueueBlock.ENTRY_BYTES;
-            try (DiskFile file = storage.disk.openToRead(directory.resolve(OffsetName.of(firstBytes.get(i))))) {
+            try (DiskFile file = storage.disk.openToRead(directory.resolve(OffsetFileName.of(firstBytes.get(i))))) {
                 QueueEnd end = lastIn(file, first, Math.max(first, knownNext), positionLimit);
                 if (end != null || first <= knownNext) {
                     return Optional.ofNullable(end);

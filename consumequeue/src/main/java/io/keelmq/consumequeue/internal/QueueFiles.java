@@ -2,7 +2,7 @@ package io.keelmq.consumequeue.internal;
 
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.EntryFile;
-import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -45,7 +45,7 @@ final class QueueFiles {
     }
 
     EntryFile fileOf(long offset) {
-        String name = OffsetName.of(fileStart(offset) * QueueBlock.ENTRY_BYTES);
+        String name = OffsetFileName.of(fileStart(offset) * QueueBlock.ENTRY_BYTES);
         return new EntryFile(
                 storage.disk,
                 directory().resolve(name),
@@ -98,7 +98,7 @@ final class QueueFiles {
             int first = indexOf(offset);
             EntryFile file = fileOf(offset);
             int end = (int) (Math.min(to, fileEnd(offset)) - fileStart(offset));
-            file.force(first, end);
+            file.flush(first, end);
             if (mayBeNew || first == 0) {
                 addWithParents(directory(), directories);
             }
@@ -117,10 +117,10 @@ final class QueueFiles {
     /** Deletes the files that hold none of the offsets [from, to). */
     void deleteOutside(long from, long to) throws IOException {
         for (Path directory : List.of(directory(), sumsDirectory())) {
-            for (long firstByte : OffsetName.list(storage.disk, directory)) {
+            for (long firstByte : OffsetFileName.list(storage.disk, directory)) {
                 long first = firstByte / QueueBlock.ENTRY_BYTES;
                 if (first >= to || first + storage.fileEntries <= from || indexOf(first) != 0) {
-                    storage.disk.delete(directory.resolve(OffsetName.of(firstByte)));
+                    storage.disk.delete(directory.resolve(OffsetFileName.of(firstByte)));
                 }
             }
         }

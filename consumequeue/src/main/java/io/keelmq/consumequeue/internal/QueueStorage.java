@@ -60,7 +60,7 @@ public final class QueueStorage {
             Path folder = parent.resolve(folders.of(topic));
             if (disk.exists(folder)) {
                 DiskOperations.deleteTree(disk, folder);
-                disk.forceDirectory(DiskOperations.parentOf(folder));
+                disk.flushDirectory(DiskOperations.parentOf(folder));
             }
         }
         folders.release(topic);

@@ -3,7 +3,7 @@ package io.keelmq.consumequeue.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -50,7 +50,7 @@ class ConsumeQueueTest {
     }
 
     private Path file(long firstOffset) {
-        return directory.resolve("queues/t/0").resolve(OffsetName.of(firstOffset * 20));
+        return directory.resolve("queues/t/0").resolve(OffsetFileName.of(firstOffset * 20));
     }
 
     private static void assertEntries(ConsumeQueue queue, long from, long to) throws IOException {

@@ -212,8 +212,8 @@ public final class IndexFile {
             unforced = false;
         }
         try {
-            entryFile.force(0, layout.entries());
-            DiskOperations.forceIfPresent(slotFile.disk(), slotFile.sumsPath());
+            entryFile.flush(0, layout.entries());
+            DiskOperations.flushIfPresent(slotFile.disk(), slotFile.sumsPath());
         } catch (IOException e) {
             synchronized (this) {
                 unforced = true;

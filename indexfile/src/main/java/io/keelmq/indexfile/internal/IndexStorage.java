@@ -27,8 +27,8 @@ public record IndexStorage(Disk disk, Path directory, Path sumsDirectory, IndexL
 
     void forceDirectories() throws IOException {
         for (Path path : List.of(directory, sumsDirectory)) {
-            DiskOperations.forceIfPresent(disk, path);
-            DiskOperations.forceIfPresent(disk, DiskOperations.parentOf(path));
+            DiskOperations.flushIfPresent(disk, path);
+            DiskOperations.flushIfPresent(disk, DiskOperations.parentOf(path));
         }
     }
 

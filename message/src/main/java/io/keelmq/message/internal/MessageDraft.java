@@ -18,27 +18,27 @@ public final class MessageDraft {
     int bodyBytes;
 
     /** Takes on all of a stored message but its place and link. The body is valid as long as the record's buffer. */
-    public MessageDraft copy(RecordView record) {
+    public MessageDraft copyFrom(RecordView record) {
         properties.clear().addAll(record.properties());
         return flag(record.flag())
                 .sysFlag(record.sysFlag())
                 .born(record.bornTimeMillis(), record.bornHost())
                 .reconsumeTimes(record.reconsumeTimes())
-                .link(Link.NONE)
+                .link(RecordLink.NONE)
                 .body(record.buffer(), record.bodyAt(), record.bodyBytes());
     }
 
     /** A copy that shares nothing with this one. */
-    public MessageDraft detach() {
-        MessageDraft copy = new MessageDraft()
+    public MessageDraft deepCopy() {
+        MessageDraft copyFrom = new MessageDraft()
                 .flag(flag)
                 .sysFlag(sysFlag)
                 .born(bornTimeMillis, bornHost)
                 .reconsumeTimes(reconsumeTimes)
                 .link(link)
                 .body(copyBody());
-        copy.properties.addAll(properties);
-        return copy;
+        copyFrom.properties.addAll(properties);
+        return copyFrom;
     }
 
     public byte[] copyBody() {
@@ -51,7 +51,7 @@ public final class MessageDraft {
         return bodyBytes;
     }
 
-    /** See {@link Link}. */
+    /** See {@link RecordLink}. */
     public MessageDraft link(long value) {
         link = value;
         return this;

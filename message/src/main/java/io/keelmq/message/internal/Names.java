@@ -11,7 +11,7 @@ public final class Names {
     public static final String STATE_TOPIC = "rmq_sys_keel";
 
     /** The topic in which timers, half messages and POP leases wait. */
-    public static final String WAITING_TOPIC = "rmq_sys_keel_waiting";
+    public static final String PENDING_TOPIC = "rmq_sys_keel_waiting";
 
     public static final int MAX_TOPIC_LENGTH = 127;
     public static final int MAX_GROUP_TOPIC_LENGTH = 255;
@@ -32,6 +32,16 @@ public final class Names {
     /** Why this cannot be a group's name; empty if it can. The answer never repeats the name. */
     public static Optional<String> groupProblem(String group) {
         return problem("group", group, MAX_GROUP_LENGTH);
+    }
+
+    /** Returns why the store cannot hold a topic of this name, or empty if it can. */
+    public static Optional<String> storedTopicProblem(String topic) {
+        return topicProblem(topic);
+    }
+
+    /** Returns why the store cannot hold a consumer group of this name, or empty if it can. */
+    public static Optional<String> storedGroupProblem(String group) {
+        return groupProblem(group);
     }
 
     /** Where popped messages go that were not acknowledged in time. Clients build this name too. */

@@ -121,7 +121,7 @@ public final class RecordView {
         return buffer.getInt(bodyAt - RecordLayout.AFTER_HOSTS_BYTES);
     }
 
-    /** See {@link Link}. */
+    /** See {@link RecordLink}. */
     public long link() {
         return buffer.getLong(bodyAt - Integer.BYTES - Long.BYTES);
     }

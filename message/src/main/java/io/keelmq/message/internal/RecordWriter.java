@@ -84,7 +84,7 @@ public final class RecordWriter {
     }
 
     /** A record for a client: this message, in the place of a stored one but under another topic. */
-    public static byte[] inPlaceOf(RecordView stored, String topic, int queueId, MessageDraft message) {
+    public static byte[] rewriteForClient(RecordView stored, String topic, int queueId, MessageDraft message) {
         RecordWriter writer = new RecordWriter(stored.storeHost());
         byte[] name = topic.getBytes(US_ASCII);
         ByteBuffer record = ByteBuffer.allocate(writer.sizeOf(name, message));

@@ -1,6 +1,6 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.state.Fields;
+import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 
 /**
@@ -15,11 +15,11 @@ record ClusterIdentity(long id, String node, int fileBytes, long end) {
         return id != 0;
     }
 
-    void writeTo(Fields out) {
+    void writeTo(FieldCodec out) {
         out.putLong(id).putText(node).putInt(fileBytes).putLong(end);
     }
 
     static ClusterIdentity read(ByteBuffer in) {
-        return new ClusterIdentity(in.getLong(), Fields.getText(in), in.getInt(), in.getLong());
+        return new ClusterIdentity(in.getLong(), FieldCodec.getText(in), in.getInt(), in.getLong());
     }
 }

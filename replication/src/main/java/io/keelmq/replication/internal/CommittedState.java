@@ -1,7 +1,7 @@
 package io.keelmq.replication.internal;
 
 import io.keelmq.common.internal.net.Endpoint;
-import io.keelmq.store.internal.state.Fields;
+import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -71,7 +71,7 @@ record CommittedState(
     }
 
     /** Without the history, which the first release did not have. It follows at the end of whatever holds this. */
-    void writeTo(Fields out) {
+    void writeTo(FieldCodec out) {
         founding.writeTo(out.putLong(term).putLong(index));
         reign.writeTo(out);
         out.putLong(end).putList(members, CommittedState::writePeer);
@@ -84,17 +84,17 @@ record CommittedState(
                 ClusterIdentity.read(in),
                 LeaderEpoch.read(in),
                 in.getLong(),
-                Fields.getList(in, CommittedState::readPeer),
+                FieldCodec.getList(in, CommittedState::readPeer),
                 TermHistory.EMPTY);
     }
 
-    private static void writePeer(Fields out, Peer peer) {
+    private static void writePeer(FieldCodec out, Peer peer) {
         out.putText(peer.id())
                 .putText(peer.address().host())
                 .putInt(peer.address().port());
     }
 
     private static Peer readPeer(ByteBuffer in) {
-        return new Peer(Fields.getText(in), new Endpoint(Fields.getText(in), in.getInt()));
+        return new Peer(FieldCodec.getText(in), new Endpoint(FieldCodec.getText(in), in.getInt()));
     }
 }

@@ -1,7 +1,7 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.replica.Replica;
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.replica.StoreReplica;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
@@ -15,9 +15,9 @@ final class EntryApplier {
     private static final int PATIENCE_MILLIS = 100;
 
     private final String node;
-    private final Signal attention;
+    private final WakeUpSignal attention;
     private volatile ReplicaState holding = ReplicaState.NOTHING;
-    private volatile @Nullable Replica replica;
+    private volatile @Nullable StoreReplica replica;
     private volatile boolean foreign;
     private volatile boolean spoiled;
     private volatile boolean outdated;
@@ -26,7 +26,7 @@ final class EntryApplier {
     /** The reign whose records the open store has written by itself; 0 if it has never led. */
     private long ownReign;
 
-    EntryApplier(String node, Signal attention) {
+    EntryApplier(String node, WakeUpSignal attention) {
         this.node = node;
         this.attention = attention;
     }
@@ -37,7 +37,7 @@ final class EntryApplier {
 
     /** Null while the store is closed. */
     @Nullable
-    Replica replica() {
+    StoreReplica replica() {
         return replica;
     }
 
@@ -91,12 +91,12 @@ final class EntryApplier {
                 || records.end() <= holding.end()) {
             return true;
         }
-        Replica open = replica;
+        StoreReplica open = replica;
         if (open == null || spoiled || records.position() > holding.end()) {
             return false;
         }
         try {
-            open.follow(records.position(), records.bytes().duplicate());
+            open.appendCommitted(records.position(), records.bytes().duplicate());
             return true;
         } catch (IOException | RuntimeException e) {
             LOG.error("The store has not taken what the group has agreed on: {}", e.toString());
@@ -115,7 +115,7 @@ final class EntryApplier {
     }
 
     /** {@code madeFor} is the group for which the store was opened. */
-    synchronized void attach(Replica opened, ClusterIdentity madeFor) {
+    synchronized void attach(StoreReplica opened, ClusterIdentity madeFor) {
         replica = opened;
         founded = madeFor.exists();
         spoiled = !madeFor.equals(holding.agreed().founding());

@@ -1,8 +1,8 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.replica.Quorum;
-import io.keelmq.store.internal.replica.Replica;
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.replica.LogReplicator;
+import io.keelmq.store.internal.replica.StoreReplica;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -11,17 +11,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** One reign of this node. The first entry that fails ends it, as the store has written more behind that. Any thread. */
-final class EpochReplicator implements Quorum {
+final class EpochReplicator implements LogReplicator {
     final LeaderEpoch reign;
     final RatisServer consensus;
-    final Replica replica;
+    final StoreReplica replica;
     private final Duration patience;
-    private final Signal attention;
+    private final WakeUpSignal attention;
     private final Queue<CompletableFuture<Void>> underWay = new ConcurrentLinkedQueue<>();
     private volatile boolean ended;
 
     /** {@code patience} is for followers that answer Ratis's heartbeats, but cannot write. */
-    EpochReplicator(LeaderEpoch reign, RatisServer consensus, Replica replica, Duration patience, Signal attention) {
+    EpochReplicator(
+            LeaderEpoch reign, RatisServer consensus, StoreReplica replica, Duration patience, WakeUpSignal attention) {
         this.patience = patience;
         this.reign = reign;
         this.consensus = consensus;
@@ -53,7 +54,7 @@ final class EpochReplicator implements Quorum {
 
     void end() {
         String cause = reign.node() + " has lost the majority of its group, or handed over to another node";
-        replica.depose(cause);
+        replica.stepDown(cause);
         ended = true;
         underWay.forEach(secured -> secured.completeExceptionally(new IOException(cause)));
         attention.raise();

@@ -1,6 +1,6 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.state.Fields;
+import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.zip.CRC32;
@@ -21,7 +21,7 @@ record FlushRecord(long index, long term, String votedFor) {
 
     /** Less than one disk sector, so a power cut leaves the old record or the new one. */
     byte[] encode() {
-        Fields out = new Fields().putLong(index).putLong(term).putText(votedFor);
+        FieldCodec out = new FieldCodec().putLong(index).putLong(term).putText(votedFor);
         out.putInt(checksum(out.copy(0, out.size()), out.size()));
         return out.copy(0, out.size());
     }
@@ -36,7 +36,7 @@ record FlushRecord(long index, long term, String votedFor) {
                 || in.getInt(fixedBytes + voteBytes) != checksum(content, fixedBytes + voteBytes)) {
             return Optional.empty();
         }
-        return Optional.of(new FlushRecord(in.getLong(), in.getLong(), Fields.getText(in)));
+        return Optional.of(new FlushRecord(in.getLong(), in.getLong(), FieldCodec.getText(in)));
     }
 
     private static int checksum(byte[] content, int length) {

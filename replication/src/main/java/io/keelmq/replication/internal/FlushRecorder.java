@@ -39,7 +39,7 @@ final class FlushRecorder implements Closeable {
     synchronized void truncating(long index, long term) throws IOException {
         truncatedInTerm = term;
         write(current.withIndex(Math.min(current.index(), index - 1)));
-        file.force();
+        file.flush();
     }
 
     /** Makes a new term or vote durable. Ratis renames its metadata file into place without flushing the directory. */
@@ -49,7 +49,7 @@ final class FlushRecorder implements Closeable {
         if (metadata.getTerm() != current.term() || !votedFor.equals(current.votedFor())) {
             files.flushDirectory();
             write(new FlushRecord(current.index(), metadata.getTerm(), votedFor));
-            file.force();
+            file.flush();
         }
     }
 
@@ -60,7 +60,7 @@ final class FlushRecorder implements Closeable {
             }
             unflushed = false;
         }
-        file.force(); // outside the lock, so that acknowledgements do not wait for it
+        file.flush(); // outside the lock, so that acknowledgements do not wait for it
     }
 
     private void write(FlushRecord next) throws IOException {

@@ -1,6 +1,6 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.state.Fields;
+import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -8,11 +8,12 @@ import java.util.List;
 record LeaderEpoch(long id, String node, long term, List<String> addresses) {
     static final LeaderEpoch NONE = new LeaderEpoch(0, "", 0, List.of());
 
-    void writeTo(Fields out) {
-        out.putLong(id).putText(node).putLong(term).putList(addresses, Fields::putText);
+    void writeTo(FieldCodec out) {
+        out.putLong(id).putText(node).putLong(term).putList(addresses, FieldCodec::putText);
     }
 
     static LeaderEpoch read(ByteBuffer in) {
-        return new LeaderEpoch(in.getLong(), Fields.getText(in), in.getLong(), Fields.getList(in, Fields::getText));
+        return new LeaderEpoch(
+                in.getLong(), FieldCodec.getText(in), in.getLong(), FieldCodec.getList(in, FieldCodec::getText));
     }
 }

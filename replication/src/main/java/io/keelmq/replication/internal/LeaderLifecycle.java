@@ -1,7 +1,7 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.replica.Replica;
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.replica.StoreReplica;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -20,7 +20,7 @@ final class LeaderLifecycle {
     private final EntryApplier applier;
     private final ReplicaStoreManager custody;
     private final PeerMonitor survey;
-    private final Signal attention;
+    private final WakeUpSignal attention;
     private volatile @Nullable EpochReplicator leadership;
     private long idleNanos = System.nanoTime();
 
@@ -30,7 +30,7 @@ final class LeaderLifecycle {
             EntryApplier applier,
             ReplicaStoreManager custody,
             PeerMonitor survey,
-            Signal attention) {
+            WakeUpSignal attention) {
         this.node = node;
         this.stage = stage;
         this.applier = applier;
@@ -62,7 +62,7 @@ final class LeaderLifecycle {
     }
 
     void takeIfElected(@Nullable RatisServer consensus) throws IOException {
-        Replica replica = applier.replica();
+        StoreReplica replica = applier.replica();
         if (leadership != null || consensus == null || !consensus.info().isLeader()) {
             idleNanos = System.nanoTime();
         } else if (replica != null && custody.isWhole() && consensus.info().isLeaderReady()) {
@@ -72,7 +72,7 @@ final class LeaderLifecycle {
     }
 
     /** {@link ClusterIdentity#NONE} if it is not for this node to do, or not yet. */
-    private ClusterIdentity found(RatisServer consensus, Replica replica) throws IOException {
+    private ClusterIdentity found(RatisServer consensus, StoreReplica replica) throws IOException {
         if (!applier.holding().bringsData()) {
             PeerMonitor.Round round = survey.now();
             ProbeResult bringer = round.where(standing -> standing.holding().bringsData())
@@ -95,7 +95,7 @@ final class LeaderLifecycle {
         return ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
     }
 
-    private void take(RatisServer consensus, Replica replica, ClusterIdentity founding) throws IOException {
+    private void take(RatisServer consensus, StoreReplica replica, ClusterIdentity founding) throws IOException {
         LeaderEpoch reign = new LeaderEpoch(newId(), node, consensus.info().getCurrentTerm(), stage.clientAddresses());
         if (!founding.exists()
                 || !consensus
@@ -106,7 +106,7 @@ final class LeaderLifecycle {
         }
         EpochReplicator fresh = new EpochReplicator(reign, consensus, replica, PATIENCE, attention);
         try {
-            replica.lead(fresh);
+            replica.becomeLeader(fresh);
             stage.becomeLeader(reign.term());
         } catch (IOException | RuntimeException e) {
             leave(fresh);
@@ -128,7 +128,7 @@ final class LeaderLifecycle {
                     : survey.now().successor().map(other -> other.peer().id()).orElse(null);
             stage.disconnectClients();
             if (!held.replica.hasFailed()) {
-                held.replica.settle();
+                held.replica.awaitCommitted();
             }
             if (successor != null) {
                 held.consensus.handOver(successor);

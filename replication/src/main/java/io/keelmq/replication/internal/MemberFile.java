@@ -2,7 +2,7 @@ package io.keelmq.replication.internal;
 
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
-import io.keelmq.store.internal.state.Fields;
+import io.keelmq.store.internal.state.FieldCodec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -58,17 +58,17 @@ record MemberFile(Disk disk, Path folder, String node) {
         if (format > FORMAT) {
             throw new IOException(path() + " is from a later version of KeelMQ");
         }
-        String owner = Fields.getText(in);
+        String owner = FieldCodec.getText(in);
         if (!owner.equals(node)) {
             throw new IOException("raftNodeId is " + node + ", but " + folder + " belongs to the node " + owner);
         }
         ReplicaState holding = ReplicaState.read(in);
-        boolean logIsVoid = Fields.getFlag(in);
+        boolean logIsVoid = FieldCodec.getFlag(in);
         return new Saved(format == 1 ? holding : holding.with(TermHistory.read(in)), logIsVoid);
     }
 
     void save(Saved saved) throws IOException {
-        Fields out = new Fields().putInt(FORMAT).putText(node);
+        FieldCodec out = new FieldCodec().putInt(FORMAT).putText(node);
         saved.holding().writeTo(out);
         out.putFlag(saved.logIsVoid());
         saved.holding().agreed().history().writeTo(out);

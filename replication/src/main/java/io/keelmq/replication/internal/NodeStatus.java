@@ -1,6 +1,6 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.state.Fields;
+import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 
 /**
@@ -31,7 +31,7 @@ record NodeStatus(
     }
 
     byte[] encode() {
-        Fields out = new Fields();
+        FieldCodec out = new FieldCodec();
         holding.writeTo(out);
         out.putFlag(elected)
                 .putFlag(leads)
@@ -46,13 +46,13 @@ record NodeStatus(
 
     static NodeStatus read(ByteBuffer in) {
         ReplicaState holding = ReplicaState.read(in);
-        boolean elected = Fields.getFlag(in);
-        boolean leads = Fields.getFlag(in);
-        boolean whole = Fields.getFlag(in);
+        boolean elected = FieldCodec.getFlag(in);
+        boolean leads = FieldCodec.getFlag(in);
+        boolean whole = FieldCodec.getFlag(in);
         long firstIndex = in.getLong();
         long servedFrom = in.getLong();
         long servedTo = in.getLong();
-        String problem = Fields.getText(in);
+        String problem = FieldCodec.getText(in);
         TermHistory history = in.hasRemaining() ? TermHistory.read(in) : TermHistory.EMPTY; // an older node sends none
         return new NodeStatus(holding.with(history), elected, leads, whole, firstIndex, servedFrom, servedTo, problem);
     }

@@ -1,6 +1,6 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,13 +54,13 @@ final class NodeSupervisor {
         }
     }
 
-    private final Signal attention;
+    private final WakeUpSignal attention;
     private final List<Chore> chores = new ArrayList<>();
     private final Queue<Runnable> errands = new ConcurrentLinkedQueue<>();
     private final Thread thread = new Thread(this::run, "keel-group");
     private volatile boolean stopping;
 
-    NodeSupervisor(Signal attention) {
+    NodeSupervisor(WakeUpSignal attention) {
         this.attention = attention;
     }
 

@@ -1,7 +1,7 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.heal.Spares;
-import io.keelmq.store.internal.replica.LogCopy;
+import io.keelmq.store.internal.repair.PeerLogSource;
+import io.keelmq.store.internal.replica.LogInstaller;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Fetches from the other nodes' CommitLogs. It blocks. */
-record PeerLogFetcher(PeerMonitor survey, PeerClient lines, EntryApplier applier) implements Spares {
+record PeerLogFetcher(PeerMonitor survey, PeerClient lines, EntryApplier applier) implements PeerLogSource {
     private static final Logger LOG = LoggerFactory.getLogger(PeerLogFetcher.class);
 
     /** Told of each place up to which the log is whole and on disk. */
@@ -20,7 +20,7 @@ record PeerLogFetcher(PeerMonitor survey, PeerClient lines, EntryApplier applier
     }
 
     @Override
-    public ByteBuffer soundRecords(long position, long end) throws IOException {
+    public ByteBuffer validRecords(long position, long end) throws IOException {
         IOException silence = null;
         for (ProbeResult other : survey.now().others()) {
             try {
@@ -69,13 +69,13 @@ record PeerLogFetcher(PeerMonitor survey, PeerClient lines, EntryApplier applier
     }
 
     /** Starts over if what follows the position has expired there. */
-    void copy(ProbeResult source, LogCopy log, long position, Milestones milestones, BooleanSupplier goOn)
+    void copy(ProbeResult source, LogInstaller log, long position, Milestones milestones, BooleanSupplier goOn)
             throws IOException {
         NodeStatus there = source.required();
         int fileBytes = there.agreed().founding().fileBytes();
         long from = Math.max(position, there.servedFrom());
         if (from > position) {
-            log.startOver(from, fileBytes);
+            log.reset(from, fileBytes);
             milestones.reached(from);
         }
         LOG.info(
@@ -93,7 +93,7 @@ record PeerLogFetcher(PeerMonitor survey, PeerClient lines, EntryApplier applier
             log.write(at, bytes);
             at += count;
             if (at % fileBytes == 0 || at == there.servedTo()) {
-                log.forceFrom(from);
+                log.flushFrom(from);
                 milestones.reached(at);
                 from = at;
             }

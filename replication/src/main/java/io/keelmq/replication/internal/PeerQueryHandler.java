@@ -1,6 +1,6 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.replica.Replica;
+import io.keelmq.store.internal.replica.StoreReplica;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
@@ -46,13 +46,13 @@ record PeerQueryHandler(Supplier<NodeStatus> standing, EntryApplier applier) {
                 long position = question.getLong();
                 yield store().bytes(position, (int) Math.min(PIECE_BYTES, question.getLong() - position));
             }
-            case SOUND_RECORDS -> store().soundRecords(question.getLong(), question.getLong(), PIECE_BYTES);
+            case SOUND_RECORDS -> store().validRecords(question.getLong(), question.getLong(), PIECE_BYTES);
             default -> throw new IOException("this version does not know the question " + kind);
         };
     }
 
-    private Replica store() throws IOException {
-        Replica replica = applier.replica();
+    private StoreReplica store() throws IOException {
+        StoreReplica replica = applier.replica();
         if (replica == null) {
             throw new IOException("its store is closed just now");
         }

@@ -1,6 +1,6 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.state.Fields;
+import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ sealed interface RaftEntry {
     record BeginEpoch(ClusterIdentity founding, LeaderEpoch reign) implements RaftEntry {
         @Override
         public byte[] encode() {
-            Fields out = new Fields().putByte(BEGIN);
+            FieldCodec out = new FieldCodec().putByte(BEGIN);
             founding.writeTo(out);
             reign.writeTo(out);
             return out.copy(0, out.size());

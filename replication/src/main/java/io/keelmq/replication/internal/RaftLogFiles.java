@@ -96,7 +96,7 @@ record RaftLogFiles(Disk disk, Path folder) {
     }
 
     void flushDirectory() throws IOException {
-        DiskOperations.forceIfPresent(disk, current());
+        DiskOperations.flushIfPresent(disk, current());
     }
 
     /** Ratis's copy of the member list has no checksum, and the member file and the log have the same facts. */
@@ -114,7 +114,7 @@ record RaftLogFiles(Disk disk, Path folder) {
             file.write(
                     ByteBuffer.allocate(Math.max(0, last.dataEnd() - last.head().to())),
                     last.head().to());
-            file.force();
+            file.flush();
         }
         flushDirectory();
     }
@@ -147,9 +147,9 @@ record RaftLogFiles(Disk disk, Path folder) {
                 if (SegmentFile.parse(name).filter(SegmentFile::isOpen).isPresent()) {
                     writeAgain(current().resolve(name));
                 }
-                DiskOperations.forceIfPresent(disk, current().resolve(name));
+                DiskOperations.flushIfPresent(disk, current().resolve(name));
             }
-            DiskOperations.forceIfPresent(disk, current());
+            DiskOperations.flushIfPresent(disk, current());
         } catch (IOException e) { // its message may be a path alone
             throw new IOException("it cannot force its Raft log to disk: " + e, e);
         }

@@ -1,14 +1,14 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.heal.Spares;
-import io.keelmq.store.internal.replica.Replica;
+import io.keelmq.store.internal.repair.PeerLogSource;
+import io.keelmq.store.internal.replica.StoreReplica;
 import java.io.IOException;
 import java.util.List;
 
 /** What a node does with its broker. One thread. */
 public interface ReplicaHost {
     /** Opens the store, and serves as a follower. */
-    Replica openStore(long agreedEnd, Spares spares) throws IOException;
+    StoreReplica openStore(long agreedEnd, PeerLogSource spares) throws IOException;
 
     /** Where clients reach this node, for each listener. */
     List<String> clientAddresses();

@@ -3,9 +3,9 @@ package io.keelmq.replication.internal;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.store.internal.config.StoreConfig;
-import io.keelmq.store.internal.replica.Replica;
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.replica.StoreReplica;
 import io.keelmq.store.internal.support.StorePaths;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.ServerSocket;
@@ -22,7 +22,7 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaSetNode.class);
 
     private final ReplicaSetConfig settings;
-    private final Signal attention = new Signal();
+    private final WakeUpSignal attention = new WakeUpSignal();
     private final NodeSupervisor supervisor = new NodeSupervisor(attention);
     private final PeerTls tls;
     private final EntryApplier applier;
@@ -41,7 +41,7 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
             throws IOException {
         this.settings = settings;
         String node = settings.node();
-        Path folder = new StorePaths(store.root()).member();
+        Path folder = new StorePaths(store.root()).raft();
         tls = new PeerTls(settings.tls());
         applier = new EntryApplier(node, attention);
         log = new RaftLogFiles(disk, folder.resolve("log"));
@@ -119,7 +119,7 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
 
     private NodeStatus standing() {
         RatisServer consensus = servers.current();
-        Replica replica = applier.replica();
+        StoreReplica replica = applier.replica();
         return new NodeStatus(
                 applier.holding(),
                 consensus != null && consensus.info().isLeader(),
@@ -127,7 +127,7 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
                 custody.isWhole(),
                 consensus == null ? -1 : consensus.log().getStartIndex(),
                 replica == null ? 0 : replica.start(),
-                replica == null ? 0 : replica.agreedEnd(),
+                replica == null ? 0 : replica.commitPosition(),
                 supervisor.problem());
     }
 

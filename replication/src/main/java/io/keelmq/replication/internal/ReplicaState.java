@@ -1,6 +1,6 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.state.Fields;
+import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 
 /** How far a node is. Its CommitLog has the group's bytes up to {@code end}, which may lie before or behind the agreed end. */
@@ -28,7 +28,7 @@ record ReplicaState(CommittedState agreed, long end) {
         return new ReplicaState(agreed.with(history), end);
     }
 
-    void writeTo(Fields out) {
+    void writeTo(FieldCodec out) {
         agreed.writeTo(out);
         out.putLong(end);
     }

@@ -2,7 +2,7 @@ package io.keelmq.replication.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Comparator;
@@ -41,14 +41,14 @@ final class ReplicaStateMachine extends BaseStateMachine {
 
     private final EntryApplier applier;
     private final PeerQueryHandler answers;
-    private final Signal attention;
+    private final WakeUpSignal attention;
     private final @Nullable Snapshot start;
     private final AtomicReference<@Nullable Throwable> logFailure = new AtomicReference<>();
     private volatile boolean abandoned;
     private volatile @Nullable FlushRecorder recorder;
     private volatile @Nullable RaftStorage storage;
 
-    ReplicaStateMachine(EntryApplier applier, PeerQueryHandler answers, Signal attention) {
+    ReplicaStateMachine(EntryApplier applier, PeerQueryHandler answers, WakeUpSignal attention) {
         this.applier = applier;
         this.answers = answers;
         this.attention = attention;

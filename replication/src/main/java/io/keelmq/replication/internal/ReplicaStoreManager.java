@@ -3,8 +3,8 @@ package io.keelmq.replication.internal;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.config.StoreConfig;
-import io.keelmq.store.internal.replica.LogCopy;
-import io.keelmq.store.internal.replica.Replica;
+import io.keelmq.store.internal.replica.LogInstaller;
+import io.keelmq.store.internal.replica.StoreReplica;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;
@@ -37,14 +37,15 @@ final class ReplicaStoreManager implements Closeable {
 
     void start() throws IOException {
         ReplicaState holding = saved.holding();
-        boolean hasLog = LogCopy.hasLog(config, file.disk());
-        boolean hasData = hasLog || (!file.disk().exists(file.folder()) && LogCopy.hasViews(config, file.disk()));
+        boolean hasLog = LogInstaller.hasLog(config, file.disk());
+        boolean hasData =
+                hasLog || (!file.disk().exists(file.folder()) && LogInstaller.hasDerivedFiles(config, file.disk()));
         if (holding.end() > 0 && !hasLog) {
             LOG.warn("The CommitLog is gone; copying it again");
             holding = new ReplicaState(holding.agreed(), 0);
         } else if (holding.end() == 0 && !holding.agreed().founding().exists() && hasData) {
             DiskOperations.deleteTree(file.disk(), file.folder());
-            holding = new ReplicaState(CommittedState.NOTHING, MessageStore.prepareToFoundGroup(config, file.disk()));
+            holding = new ReplicaState(CommittedState.NOTHING, MessageStore.prepareForReplication(config, file.disk()));
             LOG.info("This store has data, so this node can only be the first leader of a new group");
         }
         CommittedState agreed = holding.agreed();
@@ -69,41 +70,41 @@ final class ReplicaStoreManager implements Closeable {
             write(new MemberFile.Saved(holding, saved.logIsVoid()));
         }
         if (holding.end() == 0) { // a file that was prepared ahead would pass for the start of the log
-            try (LogCopy log = new LogCopy(config, file.disk())) {
-                log.startOver(
+            try (LogInstaller log = new LogInstaller(config, file.disk())) {
+                log.reset(
                         0,
                         founding.exists()
                                 ? founding.fileBytes()
                                 : config.sizes().logFileBytes());
             }
         }
-        Replica opened = stage.openStore(holding.end(), others);
-        startInDoubt = opened.agreedStart() < opened.start() && founding.exists();
+        StoreReplica opened = stage.openStore(holding.end(), others);
+        startInDoubt = opened.committedStart() < opened.start() && founding.exists();
         applier.attach(opened, founding);
     }
 
     /** Whether the open store has all that is agreed, so that it could lead. */
     boolean isWhole() {
-        Replica replica = applier.replica();
+        StoreReplica replica = applier.replica();
         return replica != null
                 && !applier.isSpoiled()
                 && !applier.holding().isLacking()
                 && !startInDoubt
                 && !replica.hasFailed()
-                && !replica.hasGaps();
+                && !replica.hasDamage();
     }
 
     /** Does whatever the store needs for that. A long copy asks {@code goOn} now and then. */
     void makeWhole(BooleanSupplier goOn) throws IOException {
-        Replica replica = applier.replica();
+        StoreReplica replica = applier.replica();
         if (replica == null || applier.isSpoiled() || replica.hasFailed()) {
             close();
             open();
         } else if (applier.holding().isLacking()) {
             copyRest(goOn);
         } else if (startInDoubt) {
-            restoreOldestFiles(replica.agreedStart());
-        } else if (replica.hasGaps() && replica.mendGaps()) {
+            restoreOldestFiles(replica.committedStart());
+        } else if (replica.hasDamage() && replica.repairDamage()) {
             close();
             open();
         }
@@ -114,7 +115,7 @@ final class ReplicaStoreManager implements Closeable {
         if (others.anyHasFrom(start)) {
             LOG.warn("The oldest files of the CommitLog are gone; fetching them again");
             close();
-            try (LogCopy log = new LogCopy(config, file.disk())) {
+            try (LogInstaller log = new LogInstaller(config, file.disk())) {
                 log.extendBackTo(start);
             }
             open();
@@ -126,7 +127,7 @@ final class ReplicaStoreManager implements Closeable {
         ProbeResult source = others.sourceFor(applier.holding().end());
         save();
         close();
-        try (LogCopy log = new LogCopy(config, file.disk())) {
+        try (LogInstaller log = new LogInstaller(config, file.disk())) {
             others.copy(
                     source,
                     log,
@@ -145,10 +146,10 @@ final class ReplicaStoreManager implements Closeable {
         save(applier.replica());
     }
 
-    private void save(@Nullable Replica replica) throws IOException {
+    private void save(@Nullable StoreReplica replica) throws IOException {
         ReplicaState holding = applier.holding();
         if (replica != null && !replica.hasFailed() && !holding.equals(saved.holding())) {
-            replica.forceOwnCopy();
+            replica.flushLocally();
             write(new MemberFile.Saved(holding, saved.logIsVoid()));
         }
     }
@@ -175,7 +176,7 @@ final class ReplicaStoreManager implements Closeable {
 
     @Override
     public void close() throws IOException {
-        Replica replica = applier.replica();
+        StoreReplica replica = applier.replica();
         if (replica != null) {
             stage.disconnectClients();
             applier.detach();

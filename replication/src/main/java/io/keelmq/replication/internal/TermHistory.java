@@ -1,6 +1,6 @@
 package io.keelmq.replication.internal;
 
-import io.keelmq.store.internal.state.Fields;
+import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,11 +29,11 @@ record TermHistory(List<TermEnd> ends) {
                 && ends.stream().noneMatch(end -> end.term() == term && end.lastIndex() >= index);
     }
 
-    void writeTo(Fields out) {
+    void writeTo(FieldCodec out) {
         out.putList(ends, (fields, end) -> fields.putLong(end.term()).putLong(end.lastIndex()));
     }
 
     static TermHistory read(ByteBuffer in) {
-        return new TermHistory(Fields.getList(in, source -> new TermEnd(source.getLong(), source.getLong())));
+        return new TermHistory(FieldCodec.getList(in, source -> new TermEnd(source.getLong(), source.getLong())));
     }
 }

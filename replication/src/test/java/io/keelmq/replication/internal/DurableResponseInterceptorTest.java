@@ -7,7 +7,7 @@ import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskFile;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.common.internal.net.Endpoint;
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -61,7 +61,7 @@ class DurableResponseInterceptorTest {
     private void start() throws IOException {
         Endpoint nowhere = new Endpoint("127.0.0.1", 1);
         List<Peer> peers = List.of(new Peer(NODE, nowhere), new Peer(LEADER, nowhere));
-        Signal attention = new Signal();
+        WakeUpSignal attention = new WakeUpSignal();
         EntryApplier applier = new EntryApplier(NODE, attention);
         machine = new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), attention);
         servers = new RatisServerManager(

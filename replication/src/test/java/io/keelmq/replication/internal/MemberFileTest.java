@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.common.internal.net.Endpoint;
-import io.keelmq.store.internal.state.Fields;
+import io.keelmq.store.internal.state.FieldCodec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +33,7 @@ class MemberFileTest {
 
     @Test
     void format1StillOpens() throws IOException {
-        Fields out = new Fields().putInt(1).putText("n1").putLong(3).putLong(41);
+        FieldCodec out = new FieldCodec().putInt(1).putText("n1").putLong(3).putLong(41);
         out.putLong(5).putText("n1").putInt(1 << 20).putLong(0);
         out.putLong(6).putText("n2").putLong(3).putInt(1).putText("a:1");
         out.putLong(900)

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.common.internal.net.Endpoint;
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
@@ -44,7 +44,7 @@ class RaftLogRecoveryTest {
     private SegmentScan open;
 
     private static RatisServerManager serversIn(Path folder) throws IOException {
-        Signal attention = new Signal();
+        WakeUpSignal attention = new WakeUpSignal();
         EntryApplier applier = new EntryApplier(NODE, attention);
         return new RatisServerManager(
                 new ReplicaSetConfig(

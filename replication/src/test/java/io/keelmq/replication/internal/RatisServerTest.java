@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.common.internal.net.Endpoint;
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -32,7 +32,7 @@ class RatisServerTest {
     Path folder;
 
     private ReplicaStateMachine machine;
-    private final Signal attention = new Signal();
+    private final WakeUpSignal attention = new WakeUpSignal();
     private final EntryApplier applier = new EntryApplier(NODE, attention);
 
     /** No other node ever answers, so it leads only if it is alone. */

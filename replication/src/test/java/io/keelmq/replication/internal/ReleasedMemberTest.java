@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.keelmq.commitlog.internal.disk.SystemDisk;
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -49,7 +49,7 @@ class ReleasedMemberTest {
 
         assertThat(new RaftLogRecovery(files, "n1").recover(saved.index())).isEmpty();
 
-        Signal attention = new Signal();
+        WakeUpSignal attention = new WakeUpSignal();
         EntryApplier applier = new EntryApplier("n1", attention);
         applier.update(nothing -> saved);
         InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.common.internal.net.Endpoint;
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -33,7 +33,7 @@ class SingleFollowerTest {
     Path folder;
 
     private final FakeFollower follower;
-    private final Signal attention = new Signal();
+    private final WakeUpSignal attention = new WakeUpSignal();
     private final EntryApplier applier = new EntryApplier(NODE, attention);
     private RatisServerManager servers;
 

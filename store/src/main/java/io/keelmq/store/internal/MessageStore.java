@@ -2,26 +2,26 @@ package io.keelmq.store.internal;
 
 import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.disk.Disk;
-import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import io.keelmq.commitlog.internal.disk.FlushFailedException;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.store.internal.append.Appender;
 import io.keelmq.store.internal.config.StoreConfig;
-import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.delivery.HandBack;
-import io.keelmq.store.internal.dispatch.LogMark;
+import io.keelmq.store.internal.dispatch.DispatchPosition;
 import io.keelmq.store.internal.dispatch.QueueListener;
-import io.keelmq.store.internal.heal.Spares;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.recovery.Recovery;
+import io.keelmq.store.internal.recovery.RecoveryStart;
 import io.keelmq.store.internal.recovery.ReplicaRecovery;
-import io.keelmq.store.internal.recovery.StartingPoint;
 import io.keelmq.store.internal.recovery.StoreLock;
-import io.keelmq.store.internal.replica.Replica;
-import io.keelmq.store.internal.state.Waiting;
-import io.keelmq.store.internal.support.Progress;
+import io.keelmq.store.internal.repair.PeerLogSource;
+import io.keelmq.store.internal.replica.StoreReplica;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.support.ProgressListener;
 import io.keelmq.store.internal.support.StoreCounters;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.Closeable;
@@ -40,11 +40,11 @@ public final class MessageStore implements Closeable {
 
     private final StoreParts parts;
     private final Closeable lock;
-    private final Workers workers;
+    private final StoreExecutors workers;
     private final StoreThreads threads;
     private boolean closed;
 
-    private MessageStore(StoreParts parts, Closeable lock, Workers workers) {
+    private MessageStore(StoreParts parts, Closeable lock, StoreExecutors workers) {
         this.parts = parts;
         this.lock = lock;
         this.workers = workers;
@@ -52,24 +52,25 @@ public final class MessageStore implements Closeable {
     }
 
     public static MessageStore open(StoreConfig config) throws IOException {
-        MessageStore store = open(config, SystemDisk.INSTANCE, Progress.logged(Time.SYSTEM));
+        MessageStore store = open(config, SystemDisk.INSTANCE, ProgressListener.logged(Time.SYSTEM));
         store.start();
         return store;
     }
 
     /** The caller must {@link #start} it. */
-    public static MessageStore open(StoreConfig config, Disk disk, Progress progress) throws IOException {
-        return open(config, disk, Time.SYSTEM, Workers.threads(), progress);
+    public static MessageStore open(StoreConfig config, Disk disk, ProgressListener progress) throws IOException {
+        return open(config, disk, Time.SYSTEM, StoreExecutors.threads(), progress);
     }
 
     /** For a member of a group, which knows that its log is agreed up to {@code agreedEnd}. It opens as a follower, and the caller must {@link #start} it. */
     public static MessageStore openReplica(
-            StoreConfig config, Disk disk, Progress progress, long agreedEnd, Spares spares) throws IOException {
+            StoreConfig config, Disk disk, ProgressListener progress, long agreedEnd, PeerLogSource spares)
+            throws IOException {
         return open(
                 config,
                 disk,
                 Time.SYSTEM,
-                Workers.threads(),
+                StoreExecutors.threads(),
                 progress,
                 StoreLock.acquire(disk, new StorePaths(config.root())),
                 new Membership(agreedEnd, spares));
@@ -81,30 +82,30 @@ public final class MessageStore implements Closeable {
     }
 
     /** Brings the store of a single broker to rest, with all that it has from RocketMQ in its log. Returns where that ends. */
-    public static long prepareToFoundGroup(StoreConfig config, Disk disk) throws IOException {
-        MessageStore store = openStepped(config, disk, Time.SYSTEM, Progress.logged(Time.SYSTEM));
+    public static long prepareForReplication(StoreConfig config, Disk disk) throws IOException {
+        MessageStore store = openStepped(config, disk, Time.SYSTEM, ProgressListener.logged(Time.SYSTEM));
         try (store) {
             for (boolean more = true; more; ) {
-                more = store.step(Task.HEAL);
-                more |= store.step(Task.FIRE_TIMERS);
-                more |= store.step(Task.DISPATCH);
+                more = store.step(StoreTask.REPAIR);
+                more |= store.step(StoreTask.FIRE_TIMERS);
+                more |= store.step(StoreTask.DISPATCH);
             }
         }
         return store.parts.log.written();
     }
 
-    private record Membership(long agreedEnd, Spares spares) {}
+    private record Membership(long agreedEnd, PeerLogSource spares) {}
 
     /** Starts no thread: reads run on the caller's, and background work happens only in {@link #step}. */
-    public static MessageStore openStepped(StoreConfig config, Disk disk, Time time, Progress progress)
+    public static MessageStore openStepped(StoreConfig config, Disk disk, Time time, ProgressListener progress)
             throws IOException {
-        return open(config, disk, time, Workers.CALLER, progress);
+        return open(config, disk, time, StoreExecutors.CALLER, progress);
     }
 
     /** As {@link #openStepped}, for a caller that holds the store's lock and keeps it. */
-    public static MessageStore openLocked(StoreConfig config, Disk disk, Time time, Progress progress)
+    public static MessageStore openLocked(StoreConfig config, Disk disk, Time time, ProgressListener progress)
             throws IOException {
-        return open(config, disk, time, Workers.CALLER, progress, () -> {}, null);
+        return open(config, disk, time, StoreExecutors.CALLER, progress, () -> {}, null);
     }
 
     /** Throws what {@link #open} would if the store is in use. Changes nothing. */
@@ -115,7 +116,8 @@ public final class MessageStore implements Closeable {
         }
     }
 
-    private static MessageStore open(StoreConfig config, Disk disk, Time time, Workers workers, Progress progress)
+    private static MessageStore open(
+            StoreConfig config, Disk disk, Time time, StoreExecutors workers, ProgressListener progress)
             throws IOException {
         return open(
                 config, disk, time, workers, progress, StoreLock.acquire(disk, new StorePaths(config.root())), null);
@@ -125,8 +127,8 @@ public final class MessageStore implements Closeable {
             StoreConfig config,
             Disk disk,
             Time time,
-            Workers workers,
-            Progress progress,
+            StoreExecutors workers,
+            ProgressListener progress,
             Closeable lock,
             @Nullable Membership membership)
             throws IOException {
@@ -134,8 +136,8 @@ public final class MessageStore implements Closeable {
         Closeable onFailure = lock;
         try {
             if (membership == null) {
-                refuseMember(disk, paths);
-            } else if (disk.exists(paths.unmended())) {
+                refuseReplica(disk, paths);
+            } else if (disk.exists(paths.unrepaired())) {
                 disk.delete(paths.checkpoint());
             }
             LogFiles files =
@@ -145,7 +147,7 @@ public final class MessageStore implements Closeable {
                     files.close();
                 }
             };
-            StartingPoint start = StartingPoint.find(disk, paths, files, config.sizes());
+            RecoveryStart start = RecoveryStart.find(disk, paths, files, config.sizes());
             MessageStore store = new MessageStore(
                     new StoreParts(
                             config,
@@ -168,22 +170,23 @@ public final class MessageStore implements Closeable {
     }
 
     /** Any record that it wrote by itself would set its log apart from the group's. */
-    public static void refuseMember(Disk disk, StorePaths paths) throws IOException {
-        if (disk.exists(paths.member())) {
+    public static void refuseReplica(Disk disk, StorePaths paths) throws IOException {
+        if (disk.exists(paths.raft())) {
             throw new IOException(
                     "%s belongs to a member of a replicated group, and mends itself from the others. Start it with raftNodeId and raftPeers; to take it out of its group for good, delete %s."
-                            .formatted(paths.root(), paths.member()));
+                            .formatted(paths.root(), paths.raft()));
         }
     }
 
-    private void recover(StartingPoint start, Progress progress, @Nullable Membership membership) throws IOException {
+    private void recover(RecoveryStart start, ProgressListener progress, @Nullable Membership membership)
+            throws IOException {
         try {
             if (membership == null) {
                 new Recovery(parts, progress).run(start);
             } else {
                 new ReplicaRecovery(parts, progress).run(start, membership.agreedEnd());
             }
-        } catch (ForceFailedException e) {
+        } catch (FlushFailedException e) {
             parts.health.fail(e);
             throw e;
         } catch (FileSystemException e) {
@@ -199,7 +202,7 @@ public final class MessageStore implements Closeable {
         return parts.reader;
     }
 
-    public Metadata metadata() {
+    public MetadataStore metadata() {
         return parts.metadata;
     }
 
@@ -211,7 +214,7 @@ public final class MessageStore implements Closeable {
         return parts.offsets;
     }
 
-    public Delivery delivery() {
+    public DeliveryService delivery() {
         return parts.delivery;
     }
 
@@ -229,8 +232,8 @@ public final class MessageStore implements Closeable {
     }
 
     /** Only for a store that was opened as one. */
-    public Replica replica() {
-        return new Replica(parts);
+    public StoreReplica replica() {
+        return new StoreReplica(parts);
     }
 
     /** There is one listener. */
@@ -239,7 +242,7 @@ public final class MessageStore implements Closeable {
     }
 
     /** For a store without threads: does a task once, and returns whether more of it is waiting. */
-    public boolean step(Task task) throws IOException {
+    public boolean step(StoreTask task) throws IOException {
         return task.runOn(parts);
     }
 
@@ -265,7 +268,7 @@ public final class MessageStore implements Closeable {
             } else { // nobody may be left waiting for the group
                 parts.flusher.failWaiting(new IOException("this node is no longer the leader of its group"));
             }
-        } catch (ForceFailedException e) {
+        } catch (FlushFailedException e) {
             parts.health.fail(e);
             throw e;
         } finally {
@@ -293,13 +296,13 @@ public final class MessageStore implements Closeable {
         parts.appender.stopRun();
         parts.flusher.flush();
         parts.dispatcher.catchUp();
-        LogMark end = parts.checkpointer.saveAtStop();
+        DispatchPosition end = parts.checkpointer.saveAtStop();
         if (parts.healer.hasWork()) {
             LOG.warn(
                     "Stopped while rebuilding queues or index; the next start goes on with that. Until it is done, RocketMQ must not open this store.");
         } else {
             parts.runMarks.markStopped(end);
-            long waiting = IntStream.range(0, Waiting.KINDS)
+            long waiting = IntStream.range(0, PendingRecord.KINDS)
                     .mapToLong(parts.tickets::count)
                     .sum();
             if (waiting > 0) {
@@ -313,7 +316,7 @@ public final class MessageStore implements Closeable {
     private void finishAdoption() throws IOException {
         try {
             parts.deliveryParts.adoption.finishIfBegun();
-        } catch (ForceFailedException e) {
+        } catch (FlushFailedException e) {
             throw e;
         } catch (IOException e) {
             LOG.warn(

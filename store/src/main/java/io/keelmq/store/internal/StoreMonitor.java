@@ -4,8 +4,8 @@ import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.config.DiskLimit;
 import io.keelmq.store.internal.retention.RetentionControl;
-import io.keelmq.store.internal.state.Waiting;
-import io.keelmq.store.internal.support.ForceTimes;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.support.FlushTimes;
 import io.keelmq.store.internal.support.Refusal;
 import io.keelmq.store.internal.support.StoreCounters;
 import java.io.IOException;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** What operators may know of a running store. Any thread; nothing here waits for the dispatcher. */
 public final class StoreMonitor {
     /** Positions in the log, of which {@code start} is the first that is kept. */
-    public record Log(long start, long dispatched, long forced, long written, int fileBytes) {}
+    public record LogPositions(long start, long dispatched, long flushed, long written, int fileBytes) {}
 
     private final StoreParts parts;
 
@@ -22,11 +22,11 @@ public final class StoreMonitor {
         this.parts = parts;
     }
 
-    public Log log() {
+    public LogPositions log() {
         long dispatched = parts.dispatcher.dispatched();
-        long forced = parts.log.forced();
+        long forced = parts.log.flushed();
         long written = parts.log.written(); // last, so that it is the highest
-        return new Log(
+        return new LogPositions(
                 parts.files.firstPosition(), Math.min(dispatched, written), forced, written, parts.files.fileBytes());
     }
 
@@ -51,18 +51,18 @@ public final class StoreMonitor {
         return parts.health.derivedFiles().problem();
     }
 
-    /** How many records of a {@link Waiting} kind wait. */
-    public long waiting(int kind) {
+    /** How many records of a {@link PendingRecord} kind wait. */
+    public long pendingCount(int kind) {
         return parts.tickets.count(kind);
     }
 
     /** For a record of the waiting topic. */
-    public boolean stillWaits(RecordView record) {
-        return parts.tickets.isOpen(Waiting.ticketOf(record));
+    public boolean isPending(RecordView record) {
+        return parts.tickets.isOpen(PendingRecord.idOf(record));
     }
 
     /** Whether damaged views wait to be rebuilt, or are being rebuilt. */
-    public boolean isHealing() {
+    public boolean isRepairing() {
         return parts.healer.hasWork() || parts.healer.wasInterrupted();
     }
 
@@ -70,7 +70,7 @@ public final class StoreMonitor {
         return parts.counters;
     }
 
-    public ForceTimes forces() {
+    public FlushTimes flushTimes() {
         return parts.forces;
     }
 

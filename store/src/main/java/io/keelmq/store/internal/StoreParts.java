@@ -1,61 +1,61 @@
 package io.keelmq.store.internal;
 
-import io.keelmq.commitlog.internal.Authorship;
 import io.keelmq.commitlog.internal.Flusher;
 import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.LogScanner;
 import io.keelmq.commitlog.internal.LogWriter;
+import io.keelmq.commitlog.internal.WriterRanges;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.consumequeue.internal.QueueStorage;
 import io.keelmq.indexfile.internal.IndexLayout;
 import io.keelmq.indexfile.internal.IndexStorage;
 import io.keelmq.indexfile.internal.KeyIndex;
+import io.keelmq.store.internal.append.AppendThrottle;
 import io.keelmq.store.internal.append.Appender;
-import io.keelmq.store.internal.append.Backlog;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
 import io.keelmq.store.internal.checkpoint.CheckpointFile;
 import io.keelmq.store.internal.checkpoint.Checkpointer;
-import io.keelmq.store.internal.checkpoint.Views;
+import io.keelmq.store.internal.checkpoint.DerivedState;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.StoreConfig;
-import io.keelmq.store.internal.delivery.Delivery;
 import io.keelmq.store.internal.delivery.DeliveryParts;
+import io.keelmq.store.internal.delivery.DeliveryService;
+import io.keelmq.store.internal.dispatch.ConsumeQueueBuilder;
 import io.keelmq.store.internal.dispatch.Dispatcher;
-import io.keelmq.store.internal.dispatch.IndexView;
+import io.keelmq.store.internal.dispatch.KeyIndexBuilder;
 import io.keelmq.store.internal.dispatch.QueueTable;
-import io.keelmq.store.internal.dispatch.QueueView;
-import io.keelmq.store.internal.dispatch.Visibility;
-import io.keelmq.store.internal.heal.Healer;
-import io.keelmq.store.internal.heal.RecordMender;
-import io.keelmq.store.internal.heal.Spares;
+import io.keelmq.store.internal.dispatch.VisibilityTracker;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.metadata.StateWriter;
-import io.keelmq.store.internal.read.ColdReads;
-import io.keelmq.store.internal.read.LogAccess;
-import io.keelmq.store.internal.read.Lookups;
+import io.keelmq.store.internal.pending.PendingIndex;
+import io.keelmq.store.internal.pending.PendingIndexBuilder;
+import io.keelmq.store.internal.read.BlockingExecutor;
+import io.keelmq.store.internal.read.CheckedLogReader;
+import io.keelmq.store.internal.read.MessageLookup;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.read.TimeSearch;
 import io.keelmq.store.internal.read.TimeToLive;
-import io.keelmq.store.internal.recovery.Salvage;
-import io.keelmq.store.internal.recovery.Survivors;
+import io.keelmq.store.internal.recovery.DamageAnalyzer;
+import io.keelmq.store.internal.recovery.RecoveredOffsets;
+import io.keelmq.store.internal.repair.PeerLogSource;
+import io.keelmq.store.internal.repair.RecordRepairer;
+import io.keelmq.store.internal.repair.RepairService;
 import io.keelmq.store.internal.retention.DiskGuard;
 import io.keelmq.store.internal.retention.ExpiryRule;
 import io.keelmq.store.internal.retention.QueueTrimmer;
 import io.keelmq.store.internal.retention.Retention;
 import io.keelmq.store.internal.retention.RetentionControl;
 import io.keelmq.store.internal.rocketmq.ConfigFiles;
-import io.keelmq.store.internal.rocketmq.RunMarks;
+import io.keelmq.store.internal.rocketmq.ShutdownMarkers;
 import io.keelmq.store.internal.state.BrokerState;
-import io.keelmq.store.internal.support.ForceTimes;
-import io.keelmq.store.internal.support.Health;
-import io.keelmq.store.internal.support.Progress;
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.support.FlushTimes;
+import io.keelmq.store.internal.support.ProgressListener;
 import io.keelmq.store.internal.support.StoreCounters;
+import io.keelmq.store.internal.support.StoreHealth;
 import io.keelmq.store.internal.support.StorePaths;
-import io.keelmq.store.internal.tickets.TicketView;
-import io.keelmq.store.internal.tickets.Tickets;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -63,49 +63,49 @@ import org.jspecify.annotations.Nullable;
 public final class StoreParts {
     public final StoreConfig config;
     public final boolean isReplica;
-    public final Backlog backlog;
-    public final RecordMender mender;
+    public final AppendThrottle backlog;
+    public final RecordRepairer mender;
     public final Disk disk;
     public final Time time;
     public final StorePaths paths;
     public final LogFiles files;
     public final LogWriter log;
-    public final Authorship authorship;
-    public final Health health;
+    public final WriterRanges authorship;
+    public final StoreHealth health;
     public final StoreCounters counters;
     public final BrokerState state;
     public final QueueStorage queueStorage;
     public final QueueTable queues;
-    public final QueueView queueView;
-    public final TicketView ticketView;
+    public final ConsumeQueueBuilder queueView;
+    public final PendingIndexBuilder ticketView;
     public final KeyIndex index;
-    public final Survivors survivors;
-    public final Salvage salvage;
+    public final RecoveredOffsets survivors;
+    public final DamageAnalyzer salvage;
     public final Dispatcher dispatcher;
     public final Flusher flusher;
     public final Appender appender;
     public final StateWriter stateWriter;
-    public final Healer healer;
+    public final RepairService healer;
     public final ConfigFiles configFiles;
-    public final RunMarks runMarks;
+    public final ShutdownMarkers runMarks;
     public final CheckpointFile checkpointFile;
     public final Checkpointer checkpointer;
     public final DiskGuard diskGuard;
     public final Retention retention;
 
-    final Signal flushSignal = new Signal();
-    final Signal dispatchSignal = new Signal();
-    final Signal offsetSignal = new Signal();
-    final Signal healSignal = new Signal();
-    final Signal timerSignal = new Signal();
-    final ForceTimes forces;
+    final WakeUpSignal flushSignal = new WakeUpSignal();
+    final WakeUpSignal dispatchSignal = new WakeUpSignal();
+    final WakeUpSignal offsetSignal = new WakeUpSignal();
+    final WakeUpSignal healSignal = new WakeUpSignal();
+    final WakeUpSignal timerSignal = new WakeUpSignal();
+    final FlushTimes forces;
     final RetentionControl retentionControl;
-    final Tickets tickets;
+    final PendingIndex tickets;
     final DeliveryParts deliveryParts;
-    final Delivery delivery;
-    final Visibility visibility;
+    final DeliveryService delivery;
+    final VisibilityTracker visibility;
     public final ConsumerOffsets offsets;
-    final Metadata metadata;
+    final MetadataStore metadata;
     final MessageReader reader;
 
     /** Touches no file. With {@code spares} it is a member of a group. */
@@ -115,9 +115,9 @@ public final class StoreParts {
             Time time,
             LogFiles files,
             Checkpoint from,
-            Workers workers,
-            Progress progress,
-            @Nullable Spares spares) {
+            StoreExecutors workers,
+            ProgressListener progress,
+            @Nullable PeerLogSource spares) {
         this.config = config;
         isReplica = spares != null;
         this.disk = disk;
@@ -125,12 +125,12 @@ public final class StoreParts {
         this.files = files;
         paths = new StorePaths(config.root());
         log = new LogWriter(files);
-        authorship = new Authorship(from.authorship());
-        health = new Health(disk, paths);
+        authorship = new WriterRanges(from.authorship());
+        health = new StoreHealth(disk, paths);
         counters = new StoreCounters(files);
 
         FileSizes sizes = from.sizes();
-        mender = new RecordMender(files, spares, counters);
+        mender = new RecordRepairer(files, spares, counters);
         state = isReplica
                 ? BrokerState.ofReplica(from.state(), from.logStart())
                 : new BrokerState(config.flush().mode(), from.state(), from.logStart());
@@ -138,20 +138,20 @@ public final class StoreParts {
         queues = new QueueTable(queueStorage, from.queues());
         IndexLayout layout = new IndexLayout(sizes.indexSlots(), sizes.indexEntries());
         index = new KeyIndex(new IndexStorage(disk, paths.index(), paths.indexSums(), layout), time, from.index());
-        visibility = new Visibility(log);
-        queueView = new QueueView(queues, queueStorage, state, visibility, authorship, counters);
-        survivors = new Survivors(from.unsettled());
-        salvage = new Salvage(files, authorship, state, queues, survivors, counters);
-        tickets = new Tickets(from.tickets());
-        ticketView = new TicketView(tickets, state, authorship, timerSignal);
+        visibility = new VisibilityTracker(log);
+        queueView = new ConsumeQueueBuilder(queues, queueStorage, state, visibility, authorship, counters);
+        survivors = new RecoveredOffsets(from.unsettled());
+        salvage = new DamageAnalyzer(files, authorship, state, queues, survivors, counters);
+        tickets = new PendingIndex(from.tickets());
+        ticketView = new PendingIndexBuilder(tickets, state, authorship, timerSignal);
         dispatcher = new Dispatcher(
                 log,
                 LogScanner.firstPass(files, authorship, from.mark().position(), salvage),
-                List.of(ticketView, state, queueView, new IndexView(index), survivors),
+                List.of(ticketView, state, queueView, new KeyIndexBuilder(index), survivors),
                 from.mark());
 
         flusher = new Flusher(log, flushSignal::raise, visibility::releaseForced, health::fail);
-        backlog = new Backlog(
+        backlog = new AppendThrottle(
                 log,
                 flusher,
                 dispatcher,
@@ -160,9 +160,9 @@ public final class StoreParts {
         appender = new Appender(files, log, queues, backlog, health, config.storeHost(), time);
         stateWriter = new StateWriter(appender, flusher, dispatcher, state, queues, health);
         offsets = new ConsumerOffsets(state, stateWriter, offsetSignal);
-        metadata = new Metadata(state, stateWriter, offsets, queues);
+        metadata = new MetadataStore(state, stateWriter, offsets, queues);
 
-        healer = new Healer(
+        healer = new RepairService(
                 disk,
                 paths.repairing(),
                 index,
@@ -172,8 +172,8 @@ public final class StoreParts {
                 progress,
                 healSignal,
                 mender);
-        LogAccess access = new LogAccess(files, log, authorship, counters, mender);
-        Lookups lookups = new Lookups(access, queues, index);
+        CheckedLogReader access = new CheckedLogReader(files, log, authorship, counters, mender);
+        MessageLookup lookups = new MessageLookup(access, queues, index);
         TimeSearch times = new TimeSearch(access, state.history());
         reader = new MessageReader(
                 queues,
@@ -182,7 +182,7 @@ public final class StoreParts {
                 new TimeToLive(state, time),
                 times,
                 lookups,
-                new ColdReads(workers.readers(), healer));
+                new BlockingExecutor(workers.readers(), healer));
         retentionControl = new RetentionControl(config.retention());
         deliveryParts = new DeliveryParts(
                 config,
@@ -193,15 +193,15 @@ public final class StoreParts {
                 counters,
                 new DeliveryParts.Reading(state, queues, tickets, access, lookups, reader, healer),
                 new DeliveryParts.Writing(appender, flusher, dispatcher, stateWriter, metadata, offsets, health));
-        delivery = new Delivery(deliveryParts, new ColdReads(workers.decider(), healer));
+        delivery = new DeliveryService(deliveryParts, new BlockingExecutor(workers.decider(), healer));
 
         configFiles = new ConfigFiles(disk, paths, time);
-        runMarks = new RunMarks(disk, paths);
+        runMarks = new ShutdownMarkers(disk, paths);
         checkpointFile = new CheckpointFile(disk, paths.checkpoint());
         checkpointer = new Checkpointer(
                 disk,
                 time,
-                new Views(state, queues, index, tickets, authorship, sizes),
+                new DerivedState(state, queues, index, tickets, authorship, sizes),
                 dispatcher,
                 flusher,
                 checkpointFile,
@@ -209,7 +209,7 @@ public final class StoreParts {
                 counters::repairs);
         diskGuard = new DiskGuard(
                 disk, paths, config.logDirectory(), config.diskLimit(), health, files.fileBytes(), tickets::bytes);
-        forces = new ForceTimes(time);
+        forces = new FlushTimes(time);
 
         retention = new Retention(
                 new ExpiryRule(retentionControl, files, disk, time),

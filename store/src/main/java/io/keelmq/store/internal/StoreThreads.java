@@ -1,7 +1,7 @@
 package io.keelmq.store.internal;
 
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.util.ArrayList;
@@ -13,7 +13,7 @@ import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The threads that do the store's {@link Task}s, and when they do them. */
+/** The threads that do the store's {@link StoreTask}s, and when they do them. */
 final class StoreThreads {
     private static final Logger LOG = LoggerFactory.getLogger(StoreThreads.class);
     private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -25,11 +25,11 @@ final class StoreThreads {
 
     private static final long MAX_UNWRITTEN_INDEX_BYTES = 8 << 20;
 
-    private record Worker(Thread thread, Signal signal) {}
+    private record Worker(Thread thread, WakeUpSignal signal) {}
 
     private final StoreParts parts;
     private final List<Worker> workers = new ArrayList<>();
-    private final Map<Task, Long> lastWarningNanos = new ConcurrentHashMap<>();
+    private final Map<StoreTask, Long> lastWarningNanos = new ConcurrentHashMap<>();
     private final Every tick;
     private final Every expiry;
     private final Every unmapping;
@@ -46,23 +46,23 @@ final class StoreThreads {
         long flushIntervalNanos = parts.config.flush().interval().toNanos();
         start("flusher", parts.flushSignal, () -> {
             long startNanos = parts.time.monotonicNanos();
-            long forcedBefore = parts.log.forced();
+            long forcedBefore = parts.log.flushed();
             parts.forces.begin();
-            run(Task.FLUSH);
-            parts.forces.end(parts.log.forced() > forcedBefore);
+            run(StoreTask.FLUSH);
+            parts.forces.end(parts.log.flushed() > forcedBefore);
             return Math.max(0, flushIntervalNanos - (parts.time.monotonicNanos() - startNanos));
         });
         start("dispatcher", parts.dispatchSignal, this::dispatch);
         start("ticker", parts.offsetSignal, this::tick);
-        start("housekeeper", new Signal(), this::keepHouse);
+        start("housekeeper", new WakeUpSignal(), this::keepHouse);
         start("timer", parts.timerSignal, this::fireTimers);
-        start("healer", parts.healSignal, () -> run(Task.HEAL) ? 0 : SECOND_NANOS);
+        start("healer", parts.healSignal, () -> run(StoreTask.REPAIR) ? 0 : SECOND_NANOS);
     }
 
     /** In a flood it pauses between rounds: being woken for each write costs more than a millisecond is worth there. */
     private long dispatch() {
         long before = parts.dispatcher.dispatched();
-        if (run(Task.DISPATCH)) {
+        if (run(StoreTask.DISPATCH)) {
             return 0;
         }
         if (parts.dispatcher.dispatched() - before >= FLOOD_BYTES) {
@@ -74,9 +74,9 @@ final class StoreThreads {
 
     /** The short jobs that must not wait behind a checkpoint. */
     private long tick() {
-        run(Task.WRITE_OFFSETS);
+        run(StoreTask.WRITE_OFFSETS);
         if (tick.isDue()) {
-            run(Task.WATCH_DISK);
+            run(StoreTask.WATCH_DISK);
             parts.health.derivedFiles().check();
             parts.health.setIndexBacklogFull(parts.index.unwrittenBytes() > MAX_UNWRITTEN_INDEX_BYTES);
         }
@@ -84,7 +84,7 @@ final class StoreThreads {
     }
 
     private long fireTimers() {
-        if (run(Task.FIRE_TIMERS)) {
+        if (run(StoreTask.FIRE_TIMERS)) {
             return 0;
         }
         // With something overdue it has either just become so, or the step has failed.
@@ -94,38 +94,40 @@ final class StoreThreads {
 
     private long keepHouse() {
         long startNanos = parts.time.monotonicNanos();
-        if (run(Task.DELETE_FILE)) { // freeing a gibibyte keeps the kernel busy, so leave the sends time in between
+        if (run(
+                StoreTask
+                        .DELETE_FILE)) { // freeing a gibibyte keeps the kernel busy, so leave the sends time in between
             return Math.min(SECOND_NANOS, 2 * (parts.time.monotonicNanos() - startNanos));
         }
         if (unmapping.isDue()) {
             parts.files.unmapIdle();
         }
         if (expiry.isDue()) {
-            run(Task.EXPIRE);
+            run(StoreTask.EXPIRE);
         }
         if (parts.checkpointer.isDue()) {
-            run(Task.CHECKPOINT);
+            run(StoreTask.CHECKPOINT);
         }
         return Math.min(SECOND_NANOS, expiry.periodNanos);
     }
 
-    private boolean run(Task task) {
+    private boolean run(StoreTask task) {
         try {
             boolean more = task.runOn(parts);
-            if (task == Task.CHECKPOINT || task == Task.HEAL) {
+            if (task == StoreTask.CHECKPOINT || task == StoreTask.REPAIR) {
                 parts.health.derivedFiles().taskSucceeded(task.name());
             }
             return more;
         } catch (IOException
                 | RuntimeException
                 | InternalError e) { // the JVM reports an unreadable mapped page as an InternalError
-            if (task == Task.DISPATCH || task == Task.FLUSH) {
+            if (task == StoreTask.DISPATCH || task == StoreTask.FLUSH) {
                 parts.health.fail(e); // what is acknowledged from here on would never be served
             }
             // A full disk and stopped writes have reports of their own, and a repair may just be waiting for another
             // node.
             if (e instanceof IOException refused
-                    && (task == Task.CHECKPOINT || (task == Task.HEAL && e instanceof FileSystemException))
+                    && (task == StoreTask.CHECKPOINT || (task == StoreTask.REPAIR && e instanceof FileSystemException))
                     && !parts.health.isDiskFull()
                     && !parts.health.hasFailed()) {
                 parts.health.derivedFiles().taskFailed(task.name(), refused);
@@ -145,7 +147,7 @@ final class StoreThreads {
     }
 
     /** {@code step} returns how long to wait before the next, unless the signal comes first. */
-    private void start(String name, Signal signal, LongSupplier step) {
+    private void start(String name, WakeUpSignal signal, LongSupplier step) {
         Thread thread = new Thread(
                 () -> {
                     while (!stopping) {

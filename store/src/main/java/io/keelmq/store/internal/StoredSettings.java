@@ -3,8 +3,8 @@ package io.keelmq.store.internal;
 import io.keelmq.commitlog.internal.LogWriter;
 import io.keelmq.store.internal.metadata.StateWriter;
 import io.keelmq.store.internal.retention.DiskGuard;
-import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.SettingsState;
+import io.keelmq.store.internal.state.StateChange;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ public final class StoredSettings {
         this.log = log;
     }
 
-    public Map<String, Change.PutSetting> all() {
+    public Map<String, StateChange.PutSetting> all() {
         return state.all();
     }
 
@@ -36,15 +36,15 @@ public final class StoredSettings {
     public void put(Map<String, String> values, Map<String, String> fileValues) throws IOException {
         diskGuard.releaseHeadroomIfFull(); // a shorter retention is how an operator frees a full disk
         writer.commit(() -> values.entrySet().stream()
-                .<Change>map(one -> new Change.PutSetting(
+                .<StateChange>map(one -> new StateChange.PutSetting(
                         one.getKey(), one.getValue(), log.written(), fileValues.getOrDefault(one.getKey(), "")))
                 .toList());
     }
 
     /** Removes the setting, unless it has been changed again. */
-    public void remove(Change.PutSetting setting) throws IOException {
+    public void remove(StateChange.PutSetting setting) throws IOException {
         writer.commit(() -> setting.equals(all().get(setting.key()))
-                ? List.of(new Change.PutSetting(setting.key(), "", setting.id(), ""))
+                ? List.of(new StateChange.PutSetting(setting.key(), "", setting.id(), ""))
                 : List.of());
     }
 }

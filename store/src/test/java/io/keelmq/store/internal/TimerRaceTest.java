@@ -14,10 +14,10 @@ import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.config.FlushPolicy;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.recovery.Recovery;
-import io.keelmq.store.internal.recovery.StartingPoint;
+import io.keelmq.store.internal.recovery.RecoveryStart;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.TopicConfig;
-import io.keelmq.store.internal.state.Waiting;
-import io.keelmq.store.internal.support.Progress;
+import io.keelmq.store.internal.support.ProgressListener;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -51,19 +51,19 @@ class TimerRaceTest {
         StoreConfig config = StoreConfig.defaults(root)
                 .with(new FileSizes(32 << 10, 300, 50, 700))
                 .with(FlushPolicy.DEFAULT.withMode(FlushMode.ASYNC_FLUSH));
-        Progress silent = (activity, done, total) -> {};
+        ProgressListener silent = (activity, done, total) -> {};
         LogFiles files = LogFiles.open(SystemDisk.INSTANCE, config.logDirectory(), 32 << 10);
-        StartingPoint start = StartingPoint.find(SystemDisk.INSTANCE, new StorePaths(root), files, config.sizes());
+        RecoveryStart start = RecoveryStart.find(SystemDisk.INSTANCE, new StorePaths(root), files, config.sizes());
         parts = new StoreParts(
-                config, SystemDisk.INSTANCE, time, files, start.checkpoint(), Workers.CALLER, silent, null);
+                config, SystemDisk.INSTANCE, time, files, start.checkpoint(), StoreExecutors.CALLER, silent, null);
         new Recovery(parts, silent).run(start);
     }
 
     private void writeADueTimerAndOpenOnlyItsTicket() {
         MessageDraft message = new MessageDraft().body(new byte[] {1});
-        Waiting.park(message, "orders", 0, NOW);
-        AppendBatch batch = parts.appender.newOwnBatch();
-        batch.begin(parts.state.topic(Names.WAITING_TOPIC), Waiting.TIMERS, parts.state.topic("orders"));
+        PendingRecord.makePending(message, "orders", 0, NOW);
+        AppendBatch batch = parts.appender.newInternalBatch();
+        batch.begin(parts.state.topic(Names.PENDING_TOPIC), PendingRecord.TIMERS, parts.state.topic("orders"));
         batch.add(message);
         var unused = parts.appender.append(batch);
         try (LogReader reader = new LogReader(parts.files, parts.authorship)) {
@@ -81,10 +81,10 @@ class TimerRaceTest {
                 var log = parts.log;
                 var dispatcher = parts.dispatcher) {
             parts.metadata.putTopic(TopicConfig.of("orders", 1));
-            var unused = parts.metadata.createTopicIfAbsent(Waiting.TOPIC);
+            var unused = parts.metadata.createTopicIfAbsent(PendingRecord.TOPIC);
             atNextLookAtTheClock.add(this::writeADueTimerAndOpenOnlyItsTicket);
 
-            assertThat(Task.FIRE_TIMERS.runOn(parts)).isFalse();
+            assertThat(StoreTask.FIRE_TIMERS.runOn(parts)).isFalse();
 
             assertThat(parts.queues.find("orders", 0))
                     .isNotNull()

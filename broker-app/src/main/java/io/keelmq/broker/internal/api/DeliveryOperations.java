@@ -4,19 +4,19 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.broker.internal.groups.Groups;
 import io.keelmq.broker.internal.inspect.Desk;
 import io.keelmq.broker.internal.inspect.Finder;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.Names;
-import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.store.internal.delivery.Delivery;
-import io.keelmq.store.internal.delivery.WaitingList;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.delivery.DeliveryService;
+import io.keelmq.store.internal.delivery.PendingAdmin;
+import io.keelmq.store.internal.state.PendingRecord;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Timers and dead letters. */
-public record DeliveryOperations(Delivery delivery, Finder finder, Groups groups) {
+public record DeliveryOperations(DeliveryService delivery, Finder finder, Groups groups) {
     public void addTo(Operations operations) {
         operations
                 .read("timers", Need::readTopic, this::timers)
@@ -31,11 +31,12 @@ public record DeliveryOperations(Delivery delivery, Finder finder, Groups groups
 
     private JSONObject timers(Parameters parameters) {
         String topic = parameters.find("topic");
-        WaitingList.Page<JSONObject> page = Desk.await(delivery.waiting(
-                Waiting.TIMERS,
+        PendingAdmin.Page<JSONObject> page = Desk.await(delivery.listPending(
+                PendingRecord.TIMERS,
                 parameters.from(),
                 Math.min(parameters.limit(), 200),
-                record -> topic == null || topic.equals(Waiting.topicOf(record)) ? MessageJson.of(record) : null));
+                record ->
+                        topic == null || topic.equals(PendingRecord.topicOf(record)) ? MessageJson.of(record) : null));
         return JSONObject.of("timers", page.items(), "next", page.next());
     }
 
@@ -71,8 +72,8 @@ public record DeliveryOperations(Delivery delivery, Finder finder, Groups groups
         List<RecordView> page = pageOf(topic, parameters);
         List<JSONObject> letters = page.stream()
                 .map(letter -> MessageJson.of(letter)
-                        .fluentPut("origin", letter.properties().value(Properties.RETRY_TOPIC))
-                        .fluentPut("reason", letter.properties().value(Properties.DEAD_REASON))
+                        .fluentPut("origin", letter.properties().value(MessageProperties.RETRY_TOPIC))
+                        .fluentPut("reason", letter.properties().value(MessageProperties.DEAD_REASON))
                         .fluentPut("resent", Desk.await(delivery.wasResent(group, letter))))
                 .toList();
         long start = finder.reader().minOffset(topic, 0);

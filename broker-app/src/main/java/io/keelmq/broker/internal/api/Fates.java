@@ -8,15 +8,15 @@ import io.keelmq.broker.internal.inspect.Finder;
 import io.keelmq.broker.internal.inspect.Place;
 import io.keelmq.broker.internal.inspect.Places;
 import io.keelmq.common.internal.model.Subscription;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.Names;
-import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.StoreMonitor;
-import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.read.PullQuery;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.OffsetKey;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.state.PendingRecord;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,7 +26,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** What has become of one message in one group. The newest copy that the group was given decides. */
-public record Fates(Finder finder, Places places, Members members, StoreMonitor store, Delivery delivery) {
+public record Fates(Finder finder, Places places, Members members, StoreMonitor store, DeliveryService delivery) {
 
     /** Of the running groups whose members each get all of the topic. */
     Stream<JSONObject> ofBroadcasts(RecordView message) {
@@ -47,11 +47,12 @@ public record Fates(Finder finder, Places places, Members members, StoreMonitor 
         String id = MessageJson.idOf(message);
         String dead = Names.DEAD_LETTER_PREFIX + group;
         List<String> retries = List.of(Names.RETRY_PREFIX + group, Names.popRetryTopic(group, message.topic()));
-        RecordView latest = Stream.of(dead, retries.get(0), retries.get(1), Names.WAITING_TOPIC)
+        RecordView latest = Stream.of(dead, retries.get(0), retries.get(1), Names.PENDING_TOPIC)
                 .flatMap(topic -> finder.byId(topic, id).stream())
                 .filter(copy -> copy.position() > message.position())
-                .filter(copy -> message.topic().equals(copy.properties().value(Properties.RETRY_TOPIC)))
-                .filter(copy -> !copy.topic().equals(Names.WAITING_TOPIC) || retries.contains(Waiting.topicOf(copy)))
+                .filter(copy -> message.topic().equals(copy.properties().value(MessageProperties.RETRY_TOPIC)))
+                .filter(copy ->
+                        !copy.topic().equals(Names.PENDING_TOPIC) || retries.contains(PendingRecord.topicOf(copy)))
                 .max(Comparator.comparingLong(RecordView::position))
                 .orElse(message);
         if (latest.topic().equals(dead)) {
@@ -60,14 +61,18 @@ public record Fates(Finder finder, Places places, Members members, StoreMonitor 
                     "dead",
                     "at offset " + latest.queueOffset() + " of " + dead + ": "
                             + Objects.requireNonNullElse(
-                                            latest.properties().value(Properties.DEAD_REASON), "RETRIES_EXHAUSTED")
+                                            latest.properties().value(MessageProperties.DEAD_REASON),
+                                            "RETRIES_EXHAUSTED")
                                     .toLowerCase(Locale.ROOT)
                                     .replace('_', ' '));
         }
         String attempt = "attempt " + (latest.reconsumeTimes() + 1);
-        if (latest.topic().equals(Names.WAITING_TOPIC)) {
-            return store.stillWaits(latest)
-                    ? fate(group, "retrying", attempt + " is due at " + Instant.ofEpochMilli(Waiting.dueOf(latest)))
+        if (latest.topic().equals(Names.PENDING_TOPIC)) {
+            return store.isPending(latest)
+                    ? fate(
+                            group,
+                            "retrying",
+                            attempt + " is due at " + Instant.ofEpochMilli(PendingRecord.dueOf(latest)))
                     : fate(group, "cancelled", attempt + " was cancelled, or purged");
         }
         return inQueue(group, latest, latest.position() == message.position(), attempt, leases);
@@ -110,7 +115,7 @@ public record Fates(Finder finder, Places places, Members members, StoreMonitor 
     }
 
     private boolean hasExpired(RecordView record) {
-        PullQuery query = new PullQuery(record.topic(), record.queueId(), record.queueOffset(), 1, 1, Selector.ALL);
+        PullQuery query = new PullQuery(record.topic(), record.queueId(), record.queueOffset(), 1, 1, ReadFilter.ALL);
         return Desk.await(finder.reader().pull(query).thenApply(result -> {
             try (result) {
                 return result.messages() == 0 || result.nextOffset() != record.queueOffset() + 1;

@@ -7,7 +7,7 @@ import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.message.internal.SysFlag;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.state.PendingRecord;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,17 +34,20 @@ final class MessageJson {
 
     /** One that waits is shown with the queue that it waits for, and without an offset. */
     static JSONObject of(RecordView record) {
-        boolean waits = record.topic().equals(Names.WAITING_TOPIC);
+        boolean waits = record.topic().equals(Names.PENDING_TOPIC);
         Map<String, String> properties = new TreeMap<>(record.properties().toMap());
         properties.remove(PropertyName.UNIQ_KEY.text());
         properties.keySet().removeIf(name -> name.startsWith("__KEEL_"));
         String keys = Objects.requireNonNullElse(properties.remove(PropertyName.KEYS.text()), "");
-        JSONObject json = JSONObject.of("id", idOf(record), "topic", waits ? Waiting.topicOf(record) : record.topic())
-                .fluentPut("queue", waits ? Waiting.queueIdOf(record) : record.queueId())
+        JSONObject json = JSONObject.of(
+                        "id", idOf(record), "topic", waits ? PendingRecord.topicOf(record) : record.topic())
+                .fluentPut("queue", waits ? PendingRecord.queueIdOf(record) : record.queueId())
                 .fluentPut("offset", waits ? null : record.queueOffset())
                 .fluentPut("bornTime", record.bornTimeMillis())
                 .fluentPut("storeTime", record.storeTimeMillis())
-                .fluentPut("dueTime", waits && record.queueId() == Waiting.TIMERS ? Waiting.dueOf(record) : null)
+                .fluentPut(
+                        "dueTime",
+                        waits && record.queueId() == PendingRecord.TIMERS ? PendingRecord.dueOf(record) : null)
                 .fluentPut("reconsumeTimes", record.reconsumeTimes())
                 .fluentPut("tag", properties.remove(PropertyName.TAGS.text()))
                 .fluentPut(

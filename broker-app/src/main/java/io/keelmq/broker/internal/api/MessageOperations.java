@@ -15,8 +15,8 @@ import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.store.internal.delivery.Delivery;
-import io.keelmq.store.internal.delivery.Sending;
+import io.keelmq.store.internal.delivery.DeduplicatedSend;
+import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.read.TimeSearch;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ import java.util.UUID;
 
 /** Finds messages, and sends one for a test. */
 public record MessageOperations(
-        Topics topics, Finder finder, Delivery delivery, Traffic traffic, int maxMessageBytes, Time time) {
+        Topics topics, Finder finder, DeliveryService delivery, Traffic traffic, int maxMessageBytes, Time time) {
     /** A time range is merged over so many queues at most. */
     private static final int MAX_QUEUES = 1024;
 
@@ -126,9 +126,13 @@ public record MessageOperations(
             }
             message.properties().put(property.text(), text);
         });
-        Sending sending = new Sending(
-                target.topic(), target.queueFor(parameters.int32("queue", -1)), Sending.AT_ONCE, List.of(message));
-        Sending.Place place = Desk.await(delivery.store(sending)).places().get(0);
+        DeduplicatedSend sending = new DeduplicatedSend(
+                target.topic(),
+                target.queueFor(parameters.int32("queue", -1)),
+                DeduplicatedSend.NOT_PENDING,
+                List.of(message));
+        DeduplicatedSend.Location place =
+                Desk.await(delivery.storeDeduplicated(sending)).locations().get(0);
         traffic.messagesIn.increment();
         return JSONObject.of("id", id, "topic", name, "queue", place.queueId(), "offset", place.offset());
     }

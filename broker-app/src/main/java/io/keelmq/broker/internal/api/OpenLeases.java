@@ -1,11 +1,11 @@
 package io.keelmq.broker.internal.api;
 
 import io.keelmq.broker.internal.inspect.Desk;
-import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.delivery.Lease;
-import io.keelmq.store.internal.delivery.WaitingList;
+import io.keelmq.store.internal.delivery.PendingAdmin;
 import io.keelmq.store.internal.state.OffsetKey;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.state.PendingRecord;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +17,10 @@ final class OpenLeases {
 
     private record Leased(OffsetKey key, long offset) {}
 
-    private final Delivery delivery;
+    private final DeliveryService delivery;
     private @Nullable Set<Leased> leased;
 
-    OpenLeases(Delivery delivery) {
+    OpenLeases(DeliveryService delivery) {
         this.delivery = delivery;
     }
 
@@ -35,7 +35,8 @@ final class OpenLeases {
         Set<Leased> all = new HashSet<>();
         long from = 0;
         for (int i = 0; i < MAX_PAGES && from >= 0; i++) {
-            WaitingList.Page<Lease> page = Desk.await(delivery.waiting(Waiting.LEASES, from, PAGE, Lease::of));
+            PendingAdmin.Page<Lease> page =
+                    Desk.await(delivery.listPending(PendingRecord.LEASES, from, PAGE, Lease::of));
             page.items()
                     .forEach(lease -> all.add(
                             new Leased(new OffsetKey(lease.group(), lease.topic(), lease.queueId()), lease.offset())));

@@ -11,7 +11,7 @@ import io.keelmq.broker.internal.stats.Tally;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.store.internal.StoreMonitor;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.support.Refusal;
 import java.io.IOException;
 import java.time.Duration;
@@ -41,12 +41,12 @@ public record StatusOperations(
 
     private JSONObject status(Parameters unused) throws IOException {
         History.Sample now = history.refresh();
-        StoreMonitor.Log log = store.log();
+        StoreMonitor.LogPositions log = store.log();
         Disk.Space space = store.space();
         Refusal refusal = store.refusal();
         return new JSONObject(identity)
                 .fluentPut("time", now.epochMillis())
-                .fluentPut("refusal", refusal == null ? null : refusal.remark())
+                .fluentPut("refusal", refusal == null ? null : refusal.message())
                 .fluentPut("retentionHours", store.retention().policy().maxAge().toHours())
                 .fluentPut(
                         "topics",
@@ -66,12 +66,12 @@ public record StatusOperations(
                 .fluentPut(
                         "outPerSecond",
                         history.messagesOut.over(Tally.Window.MINUTE).perSecond())
-                .fluentPut("timers", store.waiting(Waiting.TIMERS))
-                .fluentPut("transactions", store.waiting(Waiting.TRANSACTIONS))
-                .fluentPut("leases", store.waiting(Waiting.LEASES))
+                .fluentPut("timers", store.pendingCount(PendingRecord.TIMERS))
+                .fluentPut("transactions", store.pendingCount(PendingRecord.TRANSACTIONS))
+                .fluentPut("leases", store.pendingCount(PendingRecord.LEASES))
                 .fluentPut(
                         "log",
-                        JSONObject.of("start", log.start(), "dispatched", log.dispatched(), "flushed", log.forced())
+                        JSONObject.of("start", log.start(), "dispatched", log.dispatched(), "flushed", log.flushed())
                                 .fluentPut("written", log.written())
                                 .fluentPut("fileBytes", log.fileBytes())
                                 .fluentPut(

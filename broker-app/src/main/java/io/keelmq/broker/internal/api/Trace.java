@@ -7,8 +7,8 @@ import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.StoreMonitor;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.TopicConfig;
-import io.keelmq.store.internal.state.Waiting;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -57,10 +57,10 @@ public record Trace(Topics topics, Finder finder, Places places, StoreMonitor st
                 found.add(MessageJson.of(record).fluentPut("state", "stored").fluentPut("groups", groups));
             }
         }
-        for (RecordView record : finder.byKey(Names.WAITING_TOPIC, key)) {
-            String topic = Waiting.topicOf(record);
+        for (RecordView record : finder.byKey(Names.PENDING_TOPIC, key)) {
+            String topic = PendingRecord.topicOf(record);
             if (names.contains(topic)
-                    && (shown.add(List.of(topic, MessageJson.idOf(record))) || store.stillWaits(record))) {
+                    && (shown.add(List.of(topic, MessageJson.idOf(record))) || store.isPending(record))) {
                 found.add(MessageJson.of(record)
                         .fluentPut("state", stateOfWaiting(record))
                         .fluentPut("groups", List.of()));
@@ -71,8 +71,8 @@ public record Trace(Topics topics, Finder finder, Places places, StoreMonitor st
     }
 
     private String stateOfWaiting(RecordView record) {
-        boolean timer = record.queueId() == Waiting.TIMERS;
-        if (store.stillWaits(record)) {
+        boolean timer = record.queueId() == PendingRecord.TIMERS;
+        if (store.isPending(record)) {
             return timer ? "delayed" : "undecided";
         }
         return timer ? "cancelled" : "rolled back";

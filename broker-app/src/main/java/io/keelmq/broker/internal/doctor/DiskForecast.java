@@ -14,7 +14,7 @@ public record DiskForecast(StoreMonitor store, History history) {
     public Optional<Duration> timeLeft(Disk.Space space) {
         double bytesPerSecond = history.logBytes.over(Tally.Window.DAY).perSecond();
         RetentionPolicy retention = store.retention().policy();
-        StoreMonitor.Log log = store.log();
+        StoreMonitor.LogPositions log = store.log();
         double finalBytes = Math.min(
                 (double) retention.maxLogBytes(),
                 bytesPerSecond * (double) retention.maxAge().toSeconds());

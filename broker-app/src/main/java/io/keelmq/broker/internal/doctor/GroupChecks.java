@@ -172,7 +172,7 @@ public record GroupChecks(
     private long bytesBehind(Place place) {
         return Desk.within(
                         Duration.ofMillis(100),
-                        reader.stored(place.key().topic(), place.key().queueId(), place.next(), 1))
+                        reader.copyRecords(place.key().topic(), place.key().queueId(), place.next(), 1))
                 .stream()
                 .flatMap(List::stream)
                 .mapToLong(

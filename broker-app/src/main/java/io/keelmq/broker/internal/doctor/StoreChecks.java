@@ -4,7 +4,7 @@ import io.keelmq.broker.internal.inspect.Desk;
 import io.keelmq.broker.internal.stats.History;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.store.internal.StoreMonitor;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.support.Refusal;
@@ -19,7 +19,7 @@ import java.util.List;
 /** The log, its views and its disk. */
 public record StoreChecks(
         StoreMonitor store,
-        Metadata metadata,
+        MetadataStore metadata,
         MessageReader reader,
         History history,
         DiskForecast forecast,
@@ -43,7 +43,7 @@ public record StoreChecks(
                             + ". No message is lost, but sends will be refused once too much waits in memory.",
                     "Let the broker's user write all of " + root + ". It goes on by itself."));
         }
-        Duration slowest = store.forces().slowest();
+        Duration slowest = store.flushTimes().slowest();
         if (slowest.compareTo(SLOW_FORCE) >= 0) {
             findings.add(new Finding(
                     "slow-forces",
@@ -86,7 +86,7 @@ public record StoreChecks(
     private void checkDamage(List<Finding> findings) {
         StoreCounters counters = store.counters();
         String onStore = " --store '" + root.toString().replace("'", "'\\''") + "'";
-        boolean healing = store.isHealing();
+        boolean healing = store.isRepairing();
         if (healing || counters.repairs() > 0) {
             findings.add(new Finding(
                     "views-damaged",
@@ -98,11 +98,11 @@ public record StoreChecks(
                     "No message is lost. Find what changed the files; to check all of them, stop the broker and run: bin/store.sh verify"
                             + onStore));
         }
-        if (counters.damagedPlaces() > 0) {
+        if (counters.damagedRanges() > 0) {
             findings.add(new Finding(
                     "records-damaged",
                     true,
-                    "The log is damaged in " + counters.damagedPlaces()
+                    "The log is damaged in " + counters.damagedRanges()
                             + " place(s), whose messages are skipped. The broker's log names each.",
                     "Check the disk. Then stop the broker and run: bin/store.sh repair" + onStore));
         }
@@ -111,7 +111,7 @@ public record StoreChecks(
     private void checkDisk(List<Finding> findings) throws IOException {
         Refusal refusal = store.refusal();
         Disk.Space space = store.space();
-        StoreMonitor.Log log = store.log();
+        StoreMonitor.LogPositions log = store.log();
         long fitsMib =
                 Math.max(2L * log.fileBytes(), (log.written() - log.start() + store.usableBytes(space)) / 4 * 3) >> 20;
         String mend = "Add space, or let the oldest messages go: bin/admin.sh config set maxLogBytes "
@@ -121,7 +121,7 @@ public record StoreChecks(
             findings.add(new Finding(
                     full ? "disk-full" : "writes-stopped",
                     true,
-                    "Sends are refused: " + refusal.remark(),
+                    "Sends are refused: " + refusal.message(),
                     full ? mend : "Check the disk, then: bin/stop-broker.sh && bin/start-broker.sh -d"));
             return;
         }

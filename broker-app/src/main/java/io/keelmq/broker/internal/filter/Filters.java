@@ -7,8 +7,8 @@ import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.store.internal.read.Arbiter;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.read.GroupFilterPolicy;
+import io.keelmq.store.internal.read.ReadFilter;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +57,7 @@ public final class Filters {
     }
 
     private final boolean sqlEnabled;
-    private final Map<List<String>, Selector> recent = new HashMap<>();
+    private final Map<List<String>, ReadFilter> recent = new HashMap<>();
 
     public Filters(boolean sqlEnabled) {
         this.sqlEnabled = sqlEnabled;
@@ -83,9 +83,9 @@ public final class Filters {
         }
     }
 
-    public Selector selector(Subscription subscription, @Nullable Arbiter arbiter) {
-        Selector own = selectorOf(subscription);
-        return new Selector(own.tagHashes(), own.wanted(), arbiter);
+    public ReadFilter selector(Subscription subscription, @Nullable GroupFilterPolicy arbiter) {
+        ReadFilter own = selectorOf(subscription);
+        return new ReadFilter(own.tagHashes(), own.predicate(), arbiter);
     }
 
     /** Exactly the messages that a subscriber handles; none if the subscription is invalid. Any thread. */
@@ -105,31 +105,31 @@ public final class Filters {
         return testOf(selectorOf(subscription)).test(record);
     }
 
-    private static Predicate<RecordView> testOf(Selector selector) {
+    private static Predicate<RecordView> testOf(ReadFilter selector) {
         return selector.tagHashes() instanceof Tags tags
                 ? tags::matches
-                : requireNonNullElse(selector.wanted(), record -> true);
+                : requireNonNullElse(selector.predicate(), record -> true);
     }
 
-    private Selector selectorOf(Subscription subscription) {
+    private ReadFilter selectorOf(Subscription subscription) {
         String expression = subscription.expression();
         boolean sql = isSql(subscription.expressionType());
         if (expression.isEmpty()
                 || expression.equals(Subscription.ALL)
                 || (!sql && expression.length() > MAX_TAGS_LENGTH)) {
-            return Selector.ALL;
+            return ReadFilter.ALL;
         }
         if (recent.size() == MAX_REMEMBERED) {
             recent.clear();
         }
         return recent.computeIfAbsent(
                 List.of(subscription.expressionType(), expression),
-                key -> sql ? new Selector(null, SqlFilter.parse(expression), null) : byTags(expression));
+                key -> sql ? new ReadFilter(null, SqlFilter.parse(expression), null) : byTags(expression));
     }
 
-    private static Selector byTags(String expression) {
+    private static ReadFilter byTags(String expression) {
         Set<String> tags = Subscription.tagsOf(expression);
-        return tags.isEmpty() ? Selector.ALL : new Selector(new Tags(tags), null, null);
+        return tags.isEmpty() ? ReadFilter.ALL : new ReadFilter(new Tags(tags), null, null);
     }
 
     private boolean isSql(String type) {

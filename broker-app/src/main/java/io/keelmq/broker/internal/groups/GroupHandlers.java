@@ -14,7 +14,7 @@ import io.keelmq.protocol.internal.body.JsonFields;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.DeleteGroupRequest;
 import io.keelmq.protocol.internal.request.GroupConfigRequest;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.TopicBans;
 import io.keelmq.store.internal.state.TopicConfig;
@@ -28,7 +28,7 @@ public final class GroupHandlers {
 
     private final Groups groups;
     private final Topics topics;
-    private final Metadata metadata;
+    private final MetadataStore metadata;
     private final MetadataWriter writer;
     private final Consumer<String> deleted;
     private final long startMillis;
@@ -36,7 +36,7 @@ public final class GroupHandlers {
     public GroupHandlers(
             Groups groups,
             Topics topics,
-            Metadata metadata,
+            MetadataStore metadata,
             MetadataWriter writer,
             Consumer<String> deleted,
             long startMillis) {

@@ -6,7 +6,7 @@ import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
@@ -32,7 +32,7 @@ public final class Groups {
     private static final int MAX_UNSTORED = 4096;
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    private final Metadata metadata;
+    private final MetadataStore metadata;
     private final MetadataWriter writer;
     private final Time time;
     private final Quota quota;
@@ -41,7 +41,7 @@ public final class Groups {
 
     private record Creation(GroupConfig config, long startNanos, CompletableFuture<Void> stored) {}
 
-    public Groups(Metadata metadata, MetadataWriter writer, Time time, boolean autoCreate, Quota quota) {
+    public Groups(MetadataStore metadata, MetadataWriter writer, Time time, boolean autoCreate, Quota quota) {
         this.quota = quota;
         this.metadata = metadata;
         this.writer = writer;

@@ -2,14 +2,14 @@ package io.keelmq.broker.internal.groups;
 
 import io.keelmq.broker.internal.metadata.MetadataWriter;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.state.OffsetKey;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /** Keeps the locks of ordered consumers in a group's log, so that the next leader gives their queues to nobody else. */
-public record LockRecords(QueueLocks locks, Metadata metadata, MetadataWriter writer) {
+public record LockRecords(QueueLocks locks, MetadataStore metadata, MetadataWriter writer) {
     /** For a new leader. Each lock gets a full lease, as it is not known when it was last renewed. */
     public void restore() {
         metadata.locks().forEach(locks::restore);

@@ -9,7 +9,7 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
-import io.keelmq.store.internal.read.Arbiter;
+import io.keelmq.store.internal.read.GroupFilterPolicy;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -179,7 +179,7 @@ public final class Members {
                         .noneMatch(subgroup -> subgroup.containsClient(clientId) && subgroup.containsClient(otherId));
     }
 
-    public Arbiter arbiterOfPops(String group, Subscription subscription) {
+    public GroupFilterPolicy arbiterOfPops(String group, Subscription subscription) {
         return new PopArbiter(this, popFilters, group, subscription);
     }
 

@@ -2,7 +2,7 @@ package io.keelmq.broker.internal.groups;
 
 import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.read.Arbiter;
+import io.keelmq.store.internal.read.GroupFilterPolicy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Stops a pop before a message that it does not want and another member does. That member then takes it, as it pops
  * the same queues. Equal for equal filters, so that their pops can wait in one line.
  */
-record PopArbiter(Members members, PopFilters filters, String group, Subscription own) implements Arbiter {
+record PopArbiter(Members members, PopFilters filters, String group, Subscription own) implements GroupFilterPolicy {
     @Override
     public @Nullable Function<RecordView, Verdict> currentRule() {
         List<Predicate<RecordView>> others = new ArrayList<>(filters.others(group, own));

@@ -1,13 +1,13 @@
 package io.keelmq.broker.internal.groups;
 
 import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.Names;
-import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
-import io.keelmq.store.internal.read.Arbiter;
+import io.keelmq.store.internal.read.GroupFilterPolicy;
 import io.keelmq.store.internal.state.OffsetKey;
-import io.keelmq.store.internal.state.ResetHold;
+import io.keelmq.store.internal.state.ResetFence;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -71,7 +71,7 @@ final class SharedQueue {
     /** The hold of a reset ends when one member has seen it. These subgroups are still to be sent to its offset. */
     private final Set<Subgroup> toBeReset = new HashSet<>(0);
 
-    private @Nullable ResetHold lastReset;
+    private @Nullable ResetFence lastReset;
 
     SharedQueue(OffsetKey key, ConsumerOffsets offsets, Time time) {
         this.key = key;
@@ -110,7 +110,7 @@ final class SharedQueue {
 
     /** This subgroup is being sent to the offset of a reset. */
     synchronized void onReset(Subgroup subgroup, List<Subgroup> subscribers) {
-        ResetHold hold = offsets.holdOn(key);
+        ResetFence hold = offsets.resetFence(key);
         if (hold != null && !hold.equals(lastReset)) {
             lastReset = hold;
             toBeReset.clear();
@@ -199,7 +199,7 @@ final class SharedQueue {
      * @param subscribers the subgroups that subscribe to the topic, oldest first
      * @param ordered whether a message must also wait for those before it that only other subgroups want
      */
-    synchronized @Nullable Function<RecordView, Arbiter.Verdict> ruleFor(
+    synchronized @Nullable Function<RecordView, GroupFilterPolicy.Verdict> ruleFor(
             Subgroup own, List<Subgroup> subscribers, boolean ordered) {
         if (subscribers.stream().allMatch(own::equals)
                 && cursors.keySet().stream().allMatch(own::equals)) {
@@ -208,12 +208,12 @@ final class SharedQueue {
         return message -> judge(own, subscribers, ordered, message);
     }
 
-    private synchronized Arbiter.Verdict judge(
+    private synchronized GroupFilterPolicy.Verdict judge(
             Subgroup own, List<Subgroup> subscribers, boolean ordered, RecordView message) {
         long offset = message.queueOffset();
         Predicate<Subgroup> wants = interestIn(message, subscribers);
         if (isConsumedByAnother(own, offset, wants)) {
-            return Arbiter.Verdict.SKIP;
+            return GroupFilterPolicy.Verdict.SKIP;
         }
         boolean wanted = wants.test(own);
         boolean outranksOwn = true;
@@ -226,15 +226,17 @@ final class SharedQueue {
                             : mustGoFirst(other, ordered, offset))) {
                 lastAwaited = wanted ? lastAwaited : other;
                 return wanted || ordered || !mayForward(subscribers, wants)
-                        ? Arbiter.Verdict.WAIT
-                        : Arbiter.Verdict.FORWARD;
+                        ? GroupFilterPolicy.Verdict.WAIT
+                        : GroupFilterPolicy.Verdict.FORWARD;
             }
         }
         if (!wanted) { // left to the pull's own filter, which may be newer than the heartbeat; retries have none
-            return key.topic().startsWith(Names.RETRY_PREFIX) ? Arbiter.Verdict.SKIP : Arbiter.Verdict.ALLOW;
+            return key.topic().startsWith(Names.RETRY_PREFIX)
+                    ? GroupFilterPolicy.Verdict.SKIP
+                    : GroupFilterPolicy.Verdict.ALLOW;
         }
         cursorOf(own, offset).served = offset + 1;
-        return Arbiter.Verdict.ALLOW;
+        return GroupFilterPolicy.Verdict.ALLOW;
     }
 
     /** Whether those who want a message have stayed away from this queue, and would find it in the retry topic. */
@@ -255,7 +257,7 @@ final class SharedQueue {
     /** A retry goes by the filters for the topic that it came from. If none matches any more, anybody may take it. */
     private Predicate<Subgroup> interestIn(RecordView message, List<Subgroup> subscribers) {
         String origin = key.topic().startsWith(Names.RETRY_PREFIX)
-                ? message.properties().value(Properties.RETRY_TOPIC)
+                ? message.properties().value(MessageProperties.RETRY_TOPIC)
                 : null;
         Predicate<Subgroup> wantsHere = subgroup -> subgroup.wants(key.topic(), message);
         if (origin == null) {

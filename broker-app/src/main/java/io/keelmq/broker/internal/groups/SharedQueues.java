@@ -8,7 +8,7 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
-import io.keelmq.store.internal.read.Arbiter;
+import io.keelmq.store.internal.read.GroupFilterPolicy;
 import io.keelmq.store.internal.read.PullResult;
 import io.keelmq.store.internal.state.OffsetKey;
 import java.util.List;
@@ -44,7 +44,7 @@ public final class SharedQueues {
     }
 
     /** One pull of a member. */
-    public final class Reader implements Arbiter {
+    public final class Reader implements GroupFilterPolicy {
         private final OffsetKey key;
         private final SharedQueue queue;
         private final Subgroup subgroup;
@@ -78,7 +78,7 @@ public final class SharedQueues {
         }
 
         public void onRead(PullResult result) {
-            queue.onRead(subgroup, result.nextOffset(), result.status() == PullResult.Status.WAITING);
+            queue.onRead(subgroup, result.nextOffset(), result.status() == PullResult.Status.BLOCKED);
         }
     }
 
@@ -97,7 +97,7 @@ public final class SharedQueues {
      * For a pull that is no member's, as after a reconnect and before the next heartbeat. Its commits move the group's
      * offset, so it stops before a message that it does not want and a member has yet to consume.
      */
-    public Arbiter arbiterOfNonMember(OffsetKey key, Subscription own) {
+    public GroupFilterPolicy arbiterOfNonMember(OffsetKey key, Subscription own) {
         return () -> {
             List<Subgroup> others = subscribersOf(key).stream()
                     .filter(subgroup -> !subgroup.has(own))
@@ -111,8 +111,8 @@ public final class SharedQueues {
             return message -> message.queueOffset() >= committed
                             && !wanted.test(message)
                             && others.stream().anyMatch(other -> other.wants(key.topic(), message))
-                    ? Arbiter.Verdict.WAIT
-                    : Arbiter.Verdict.ALLOW;
+                    ? GroupFilterPolicy.Verdict.WAIT
+                    : GroupFilterPolicy.Verdict.ALLOW;
         };
     }
 

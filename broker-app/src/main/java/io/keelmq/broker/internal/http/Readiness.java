@@ -1,14 +1,14 @@
 package io.keelmq.broker.internal.http;
 
 import io.keelmq.broker.internal.api.Operations;
-import io.keelmq.store.internal.support.Progress;
+import io.keelmq.store.internal.support.ProgressListener;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** How far the start has come, and then what the running broker offers. Any thread. */
-public final class Readiness implements Progress {
+public final class Readiness implements ProgressListener {
     /** {@code refusal} gives why sends are refused, and {@code degradation} what is wrong although they are not; or null. */
     public record Running(
             Operations operations,
@@ -16,12 +16,12 @@ public final class Readiness implements Progress {
             Supplier<@Nullable String> refusal,
             Supplier<@Nullable String> degradation) {}
 
-    private final Progress log;
+    private final ProgressListener log;
     private volatile Map<String, Object> starting = Map.of("status", "starting");
     private volatile @Nullable Running running;
 
     /** Progress is passed on to {@code log}. */
-    public Readiness(Progress log) {
+    public Readiness(ProgressListener log) {
         this.log = log;
     }
 

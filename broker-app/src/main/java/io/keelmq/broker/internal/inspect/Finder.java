@@ -25,7 +25,7 @@ public record Finder(MessageReader reader) {
     }
 
     private List<RecordView> find(KeyQuery query) {
-        if (reader.sumOfEnds(query.topic()) == 0) {
+        if (reader.totalMessages(query.topic()) == 0) {
             return List.of();
         }
         return views(Desk.await(reader.byKey(query)).records());
@@ -33,7 +33,7 @@ public record Finder(MessageReader reader) {
 
     /** At most so many, and about 4 MiB; none only at the end of the queue. */
     public List<RecordView> from(String topic, int queueId, long offset, int max) {
-        return views(Desk.await(reader.stored(topic, queueId, offset, max)));
+        return views(Desk.await(reader.copyRecords(topic, queueId, offset, max)));
     }
 
     public List<TimeSearch.SortedRange> offsetsBetween(String topic, int queueId, long fromMillis, long toMillis) {

@@ -6,12 +6,12 @@ import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.Names;
 import io.keelmq.store.internal.StoreMonitor;
-import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.TopicConfig;
-import io.keelmq.store.internal.state.Waiting;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -34,7 +34,7 @@ public record Places(
         Members members,
         MessageReader reader,
         ConsumerOffsets offsets,
-        Delivery delivery,
+        DeliveryService delivery,
         StoreMonitor store,
         Time time) {
     private static final Duration TIME_FOR_AGES = Duration.ofSeconds(1);
@@ -106,7 +106,7 @@ public record Places(
     /** Adds the messages that are popped and not acknowledged. It reads all leases once, so use one for a whole request. */
     public UnaryOperator<List<Place>> withPopped() {
         Map<OffsetKey, Unacknowledged> popped =
-                store.waiting(Waiting.LEASES) == 0 ? Map.of() : Unacknowledged.count(delivery);
+                store.pendingCount(PendingRecord.LEASES) == 0 ? Map.of() : Unacknowledged.count(delivery);
         return places -> places.stream()
                 .map(place -> new Place(
                         place.key(),

@@ -1,10 +1,10 @@
 package io.keelmq.broker.internal.inspect;
 
-import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.delivery.Lease;
-import io.keelmq.store.internal.delivery.WaitingList;
+import io.keelmq.store.internal.delivery.PendingAdmin;
 import io.keelmq.store.internal.state.OffsetKey;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.state.PendingRecord;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -21,14 +21,14 @@ public record Unacknowledged(long count, long firstOffset) {
     private static final int PAGE = 2048;
 
     /** By queue. It reads each open lease, so with very many it stops early and counts only the oldest. */
-    static Map<OffsetKey, Unacknowledged> count(Delivery delivery) {
+    static Map<OffsetKey, Unacknowledged> count(DeliveryService delivery) {
         Map<OffsetKey, Unacknowledged> counts = new HashMap<>();
         long endNanos = System.nanoTime() + TIME_LIMIT.toNanos();
         for (long from = 0; from >= 0 && endNanos - System.nanoTime() > 0; ) {
-            WaitingList.Page<Lease> page = Desk.within(
+            PendingAdmin.Page<Lease> page = Desk.within(
                             Duration.ofNanos(endNanos - System.nanoTime()),
-                            delivery.waiting(Waiting.LEASES, from, PAGE, Lease::of))
-                    .orElse(new WaitingList.Page<>(List.of(), -1));
+                            delivery.listPending(PendingRecord.LEASES, from, PAGE, Lease::of))
+                    .orElse(new PendingAdmin.Page<>(List.of(), -1));
             for (Lease lease : page.items()) {
                 counts.merge(
                         new OffsetKey(lease.group(), lease.topic(), lease.queueId()),

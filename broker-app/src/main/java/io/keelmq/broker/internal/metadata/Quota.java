@@ -3,14 +3,14 @@ package io.keelmq.broker.internal.metadata;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 
 /** How many topics, queues, groups and offsets clients can create. What exists already is never refused, even beyond these. */
 public record Quota(
-        Metadata metadata, ConsumerOffsets offsets, int maxTopics, int maxQueues, int maxGroups, int maxOffsets) {
+        MetadataStore metadata, ConsumerOffsets offsets, int maxTopics, int maxQueues, int maxGroups, int maxOffsets) {
     /** For a new topic, or new settings of one. On the {@link MetadataWriter}, so that no two pass for one place. */
     public void requireRoomFor(TopicConfig wanted) {
         Topic old = metadata.topic(wanted.name());

@@ -14,8 +14,8 @@ import io.keelmq.replication.internal.ReplicaSetStatus;
 import io.keelmq.store.internal.StoreMonitor;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.TopicConfig;
-import io.keelmq.store.internal.state.Waiting;
 import io.keelmq.store.internal.support.StoreCounters;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
@@ -48,7 +48,7 @@ public record BrokerCollector(
         families.counter("out_bytes", "The bytes of their records.", traffic.bytesOut.sum());
         families.histogram("send_seconds", "From reading a send until its answer is ready.", traffic.sendLatency);
         families.histogram(
-                "force_seconds", "Forcing the log to disk.", store.forces().latencies());
+                "force_seconds", "Forcing the log to disk.", store.flushTimes().latencies());
         addStore(families);
         addTopicsAndGroups(families);
         if (group != null) {
@@ -78,14 +78,14 @@ public record BrokerCollector(
         families.counter(
                 "raft_mended_places",
                 "Damaged places that were replaced with another node's bytes.",
-                store.counters().mendedPlaces());
+                store.counters().repairedFromPeers());
     }
 
     private void addStore(Families families) {
-        StoreMonitor.Log log = store.log();
+        StoreMonitor.LogPositions log = store.log();
         families.counter("log_written_bytes", "The end of the log.", log.written());
         families.gauge("log_bytes", "How much of the log is kept.", log.written() - log.start());
-        families.gauge("log_unflushed_bytes", "Written, and not yet on disk.", log.written() - log.forced());
+        families.gauge("log_unflushed_bytes", "Written, and not yet on disk.", log.written() - log.flushed());
         families.gauge("dispatch_lag_bytes", "Written, and not yet in queues.", log.written() - log.dispatched());
         families.gauge(
                 "dispatch_lag_seconds",
@@ -109,9 +109,9 @@ public record BrokerCollector(
                 "waiting_messages",
                 "Timers and retries, undecided transactions, and unacknowledged pops.",
                 Map.of(
-                        Labels.of("kind", "timer"), store.waiting(Waiting.TIMERS),
-                        Labels.of("kind", "transaction"), store.waiting(Waiting.TRANSACTIONS),
-                        Labels.of("kind", "pop"), store.waiting(Waiting.LEASES)));
+                        Labels.of("kind", "timer"), store.pendingCount(PendingRecord.TIMERS),
+                        Labels.of("kind", "transaction"), store.pendingCount(PendingRecord.TRANSACTIONS),
+                        Labels.of("kind", "pop"), store.pendingCount(PendingRecord.LEASES)));
         StoreCounters counters = store.counters();
         families.counters(
                 "repairs",
@@ -121,7 +121,7 @@ public record BrokerCollector(
                         counters.repairedQueues(),
                         Labels.of("view", "index"),
                         counters.repairedIndexFiles()));
-        families.counter("damaged_records", "Damaged places that were met in the log.", counters.damagedPlaces());
+        families.counter("damaged_records", "Damaged places that were met in the log.", counters.damagedRanges());
         Map<Labels, Long> expired = new HashMap<>();
         places.topicsByGroup().keySet().forEach(group -> expired.put(Labels.of("group", group), 0L));
         counters.expiredUnread().forEach((group, count) -> expired.put(Labels.of("group", group), count));
@@ -134,9 +134,11 @@ public record BrokerCollector(
         for (TopicConfig topic : topics.all()) {
             String name = topic.name();
             if (name.startsWith(Names.DEAD_LETTER_PREFIX)) {
-                dead.put(Labels.of("group", name.substring(Names.DEAD_LETTER_PREFIX.length())), reader.sumOfEnds(name));
+                dead.put(
+                        Labels.of("group", name.substring(Names.DEAD_LETTER_PREFIX.length())),
+                        reader.totalMessages(name));
             } else if (!topics.isSystem(name)) {
-                stored.put(Labels.of("topic", name), reader.sumOfEnds(name));
+                stored.put(Labels.of("topic", name), reader.totalMessages(name));
             }
         }
         families.counters("topic_messages", "Messages that have entered the topic's queues.", stored);

@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.metrics;
 
-import io.keelmq.store.internal.support.Latencies;
+import io.keelmq.store.internal.support.LatencyHistogram;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -61,7 +61,7 @@ final class Families {
                 .forEach(one -> action.accept(one.getKey(), one.getValue()));
     }
 
-    void histogram(String name, String help, Latencies latencies) {
+    void histogram(String name, String help, LatencyHistogram latencies) {
         all.metricSnapshot(HistogramSnapshot.builder()
                 .name(PREFIX + name)
                 .help(help)

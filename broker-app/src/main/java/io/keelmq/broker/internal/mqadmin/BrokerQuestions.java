@@ -16,8 +16,8 @@ import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameLayout;
 import io.keelmq.store.internal.StoreMonitor;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.TopicConfig;
-import io.keelmq.store.internal.state.Waiting;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -56,7 +56,7 @@ public record BrokerQuestions(
 
     private Frame runtime(Frame request) throws IOException {
         History.Sample now = history.refresh();
-        StoreMonitor.Log log = store.log();
+        StoreMonitor.LogPositions log = store.log();
         Map<String, Object> figures = new TreeMap<>();
         figures.put("brokerActive", true);
         figures.put("brokerVersion", FrameLayout.VERSION);
@@ -83,7 +83,7 @@ public record BrokerQuestions(
                 String.format(Locale.ROOT, "%.2f", store.space().usedPercent() / 100));
         figures.put("dispatchBehindBytes", log.written() - log.dispatched());
         figures.put("earliestMessageTimeStamp", earliestMillis(now.epochMillis()));
-        figures.put("timerCongestNum", store.waiting(Waiting.TIMERS));
+        figures.put("timerCongestNum", store.pendingCount(PendingRecord.TIMERS));
         figures.replaceAll((name, value) -> value.toString());
         return Questions.json(Map.of("table", figures));
     }

@@ -44,7 +44,7 @@ public record OffsetQuestions(Topics topics, Places places, Finder finder, Activ
         Map<MessageQueue, JSONObject> table = new LinkedHashMap<>();
         int queueCount = topics.queueCount(topic);
         for (int id = 0; id < queueCount; id++) {
-            long end = Desk.await(reader.settledMaxOffset(topic.name(), id));
+            long end = Desk.await(reader.dispatchedMaxOffset(topic.name(), id));
             table.put(
                     new MessageQueue(topic.name(), brokerName, id),
                     JSONObject.of(

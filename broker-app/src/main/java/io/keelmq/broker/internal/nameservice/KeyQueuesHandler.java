@@ -9,7 +9,7 @@ import io.keelmq.common.internal.model.KeyQueues;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.request.KeyQueuesRequest;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.time.Duration;
@@ -22,7 +22,7 @@ import java.util.Optional;
  * whole list, so a producer that starts while one is away still knows which keys must wait for it.
  */
 public record KeyQueuesHandler(
-        Topics topics, Metadata metadata, MetadataWriter writer, Registry registry, String brokerName) {
+        Topics topics, MetadataStore metadata, MetadataWriter writer, Registry registry, String brokerName) {
     /** After so long, a broker that has left no longer keeps a topic from getting its first keys. */
     private static final Duration MAX_ABSENCE = Duration.ofMinutes(10);
 

@@ -8,7 +8,7 @@ import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.state.ValueKey;
 import java.io.IOException;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param leaderTls how a follower connects to its leader; null for a plain connection
  */
 public record KeyValues(
-        Metadata metadata, MetadataWriter writer, Directions directions, NameServers.@Nullable Trust leaderTls) {
+        MetadataStore metadata, MetadataWriter writer, Directions directions, NameServers.@Nullable Trust leaderTls) {
     private static final String ORDERED_TOPICS = "ORDER_TOPIC_CONFIG";
     private static final int MAX_ENTRY_LENGTH = KeyQueues.MAX_LENGTH;
     private static final int MAX_ENTRIES = 10_000;

@@ -3,7 +3,7 @@ package io.keelmq.broker.internal.network;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.store.internal.delivery.Sending;
+import io.keelmq.store.internal.delivery.DeduplicatedSend;
 import io.keelmq.store.internal.support.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -43,7 +43,7 @@ public record Reply(Connection connection, int opaque, boolean oneWay) {
         if (cause instanceof ProtocolException refusal) {
             return Frame.response(refusal.code()).remark(refusal.remark());
         }
-        if (cause instanceof Sending.Refused refused) {
+        if (cause instanceof DeduplicatedSend.RefusedException refused) {
             return Frame.response(codeOf(refused.reason())).remark(refused.getMessage());
         }
         if (cause instanceof IOException) {

@@ -123,7 +123,7 @@ public final class OffsetHandlers {
     public void max(Request request) {
         QueueRequest queue = QueueRequest.decode(request.frame());
         request.answerWhen(
-                reader.settledMaxOffset(queue.topic(), queue.queueId()), Weight.LIGHT, OffsetHandlers::answer);
+                reader.dispatchedMaxOffset(queue.topic(), queue.queueId()), Weight.LIGHT, OffsetHandlers::answer);
     }
 
     public void atTime(Request request) {

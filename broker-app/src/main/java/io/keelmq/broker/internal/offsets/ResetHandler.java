@@ -10,8 +10,8 @@ import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.QueueTable;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.ResetOffsetsRequest;
-import io.keelmq.store.internal.delivery.Delivery;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.delivery.DeliveryService;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.Topic;
@@ -27,9 +27,9 @@ import org.slf4j.LoggerFactory;
 
 /** Moves a group in a topic, also while it runs. {@code wakePulls} gets each queue that has been reset. */
 public record ResetHandler(
-        Metadata metadata,
+        MetadataStore metadata,
         MessageReader reader,
-        Delivery delivery,
+        DeliveryService delivery,
         Topics topics,
         Groups groups,
         Resets resets,
@@ -92,7 +92,7 @@ public record ResetHandler(
         if (reset.offset() < 0 && reset.epochMillis() >= 0) {
             return reader.offsetAt(topic, queueId, reset.epochMillis(), false);
         }
-        return reader.settledMaxOffset(topic, queueId).thenApply(end -> {
+        return reader.dispatchedMaxOffset(topic, queueId).thenApply(end -> {
             long start = reader.minOffset(topic, queueId);
             if (reset.offset() >= 0 && (reset.offset() < start || reset.offset() > end)) {
                 throw new ProtocolException(

@@ -6,7 +6,7 @@ import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.protocol.internal.request.PullRequest;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.state.OffsetKey;
-import io.keelmq.store.internal.state.ResetHold;
+import io.keelmq.store.internal.state.ResetFence;
 import java.util.Collections;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Resets {
     private static final class Witnesses {
-        final ResetHold hold;
+        final ResetFence hold;
 
         /** A pull of theirs was sent to the new offset. */
         final Set<Connection> told = weakSet();
@@ -30,7 +30,7 @@ public final class Resets {
         /** They have asked for the group's offset since the reset. */
         final Set<Connection> queried = weakSet();
 
-        Witnesses(ResetHold hold) {
+        Witnesses(ResetFence hold) {
             this.hold = hold;
         }
 
@@ -56,11 +56,11 @@ public final class Resets {
 
     /** Forgets the holds that have ended in another way than through this class. */
     public void sweep() {
-        byQueue.keySet().removeIf(key -> offsets.holdOn(key) == null);
+        byQueue.keySet().removeIf(key -> offsets.resetFence(key) == null);
     }
 
     public boolean isPending(String group, String topic, int queueId) {
-        return offsets.holdOn(new OffsetKey(group, topic, queueId)) != null;
+        return offsets.resetFence(new OffsetKey(group, topic, queueId)) != null;
     }
 
     /** Before the offset is read. */
@@ -117,12 +117,12 @@ public final class Resets {
     }
 
     private void release(OffsetKey key, Witnesses witnesses) {
-        offsets.release(key, witnesses.hold);
+        offsets.releaseFence(key, witnesses.hold);
         byQueue.remove(key, witnesses);
     }
 
     private @Nullable Witnesses find(OffsetKey key) {
-        ResetHold hold = offsets.holdOn(key);
+        ResetFence hold = offsets.resetFence(key);
         return hold == null
                 ? null
                 : byQueue.compute(

@@ -12,7 +12,7 @@ import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.LeaseRequest;
 import io.keelmq.protocol.internal.request.PopHandle;
 import io.keelmq.protocol.internal.request.PopSource;
-import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.delivery.Lease;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.TopicConfig;
@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Acknowledges popped messages, and changes how long they stay invisible. */
-public record AckHandlers(Topics topics, MessageReader reader, Delivery delivery, WaitingPops waiting) {
+public record AckHandlers(Topics topics, MessageReader reader, DeliveryService delivery, WaitingPops waiting) {
     private static final int MAX_BATCH = 8192;
 
     public void ack(Request request) {

@@ -14,7 +14,7 @@ import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.RequestModeRequest;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.state.RequestMode;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.List;
@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 public record AssignmentHandlers(
         Topics topics,
         Members members,
-        Metadata metadata,
+        MetadataStore metadata,
         MetadataWriter writer,
         Cluster cluster,
         boolean popByDefault) {

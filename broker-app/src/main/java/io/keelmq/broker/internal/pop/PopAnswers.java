@@ -1,7 +1,7 @@
 package io.keelmq.broker.internal.pop;
 
 import io.keelmq.message.internal.MessageDraft;
-import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.message.internal.RecordWriter;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -9,7 +9,7 @@ import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.PopHandle;
 import io.keelmq.protocol.internal.request.PopSource;
 import io.keelmq.store.internal.delivery.PopQuery;
-import io.keelmq.store.internal.delivery.Popped;
+import io.keelmq.store.internal.delivery.PopResult;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.StringJoiner;
@@ -32,22 +32,22 @@ final class PopAnswers {
                 .remark("the broker has no memory to spare for so large a response (maxUnsentBytes); try again");
     }
 
-    static Frame of(PopQuery query, Popped popped, String brokerName) {
+    static Frame of(PopQuery query, PopResult popped, String brokerName) {
         StringJoiner starts = new StringJoiner(";");
         StringJoiner offsets = new StringJoiner(";");
         StringJoiner counts = new StringJoiner(";");
         ByteArrayOutputStream body = new ByteArrayOutputStream();
-        for (Popped.Part part : popped.parts()) {
+        for (PopResult.Part part : popped.parts()) {
             PopSource source = part.retry() ? PopSource.RETRIES : PopSource.TOPIC;
             String marker = source.marker() + " ";
-            List<Popped.Message> messages = part.messages();
+            List<PopResult.Message> messages = part.messages();
             long first = messages.get(0).record().queueOffset();
             starts.add(marker + part.queueId() + " " + first);
             offsets.add(marker + part.queueId() + " "
                     + messages.stream()
                             .map(message -> Long.toString(message.record().queueOffset()))
                             .collect(Collectors.joining(",")));
-            for (Popped.Message message : messages) {
+            for (PopResult.Message message : messages) {
                 RecordView record = message.record();
                 if (message.redeliveries() > 0) {
                     counts.add(
@@ -66,7 +66,7 @@ final class PopAnswers {
             }
             counts.add(marker + part.queueId() + " "
                     + messages.stream()
-                            .mapToInt(Popped.Message::redeliveries)
+                            .mapToInt(PopResult.Message::redeliveries)
                             .min()
                             .orElse(0));
         }
@@ -75,7 +75,7 @@ final class PopAnswers {
                 .field("popTime", popped.popTimeMillis())
                 .field("invisibleTime", query.invisibleMillis())
                 .field("reviveQid", PopHandle.reviveQueue(query.ordered()))
-                .field("restNum", popped.rest())
+                .field("restNum", popped.remaining())
                 .field("startOffsetInfo", starts.toString())
                 .field("msgOffsetInfo", offsets.toString())
                 .field("orderCountInfo", query.ordered() ? counts.toString() : null)
@@ -84,13 +84,13 @@ final class PopAnswers {
 
     /** Without room for its handle it keeps the retry topic's name, from which the client builds the same. */
     private static byte[] underOwnTopic(RecordView retry, String topic, PopHandle handle) {
-        MessageDraft message = new MessageDraft().copy(retry);
+        MessageDraft message = new MessageDraft().copyFrom(retry);
         String text = handle.encode();
-        if (!Properties.shedToFit(
+        if (!MessageProperties.dropOptionalToFit(
                 message.properties(), RecordWriter.MAX_PROPERTIES_BYTES - text.length() - "POP_CK".length() - 2)) {
             return retry.copy();
         }
         message.properties().appendPopHandle(text);
-        return RecordWriter.inPlaceOf(retry, topic, retry.queueId(), message);
+        return RecordWriter.rewriteForClient(retry, topic, retry.queueId(), message);
     }
 }

@@ -8,10 +8,10 @@ import io.keelmq.broker.internal.network.Weight;
 import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.frame.Frame;
-import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.delivery.PopQuery;
-import io.keelmq.store.internal.delivery.Popped;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.delivery.PopResult;
+import io.keelmq.store.internal.read.ReadFilter;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class WaitingPops {
 
     /** Pops that can stand in for each other. */
-    private record Key(String group, String topic, int queueId, boolean ordered, Selector selector) {}
+    private record Key(String group, String topic, int queueId, boolean ordered, ReadFilter selector) {}
 
     private static final class Line {
         final Key key;
@@ -68,7 +68,7 @@ public final class WaitingPops {
         }
     }
 
-    private final Delivery delivery;
+    private final DeliveryService delivery;
     private final String brokerName;
     private final Traffic traffic;
     private final Map<Key, Line> lines = new HashMap<>();
@@ -78,7 +78,7 @@ public final class WaitingPops {
 
     private final Allowance holds;
 
-    public WaitingPops(Delivery delivery, String brokerName, Traffic traffic, Allowance holds) {
+    public WaitingPops(DeliveryService delivery, String brokerName, Traffic traffic, Allowance holds) {
         this.holds = holds;
         this.traffic = traffic;
         this.delivery = delivery;
@@ -172,7 +172,7 @@ public final class WaitingPops {
         }
     }
 
-    private void settle(Poll poll, Popped popped, ReservedReply reply, long signalsBefore) {
+    private void settle(Poll poll, PopResult popped, ReservedReply reply, long signalsBefore) {
         Frame answer = !popped.parts().isEmpty()
                 ? PopAnswers.of(poll.query, popped, brokerName)
                 : popped.outOfMemory() ? PopAnswers.outOfMemory() : PopAnswers.nothing();
@@ -180,7 +180,7 @@ public final class WaitingPops {
                 popped.parts().stream().mapToInt(part -> part.messages().size()).sum(), answer.body().length);
         synchronized (this) {
             Line line = poll.line;
-            boolean mayBeMore = popped.rest() > 0 || line.signals != signalsBefore;
+            boolean mayBeMore = popped.remaining() > 0 || line.signals != signalsBefore;
             if (!popped.parts().isEmpty() || !poll.mayWait) {
                 if (!popped.parts().isEmpty()) {
                     wakeOtherFilters(line, popped.popTimeMillis());
@@ -210,7 +210,7 @@ public final class WaitingPops {
         }
     }
 
-    private void wakeWhenFree(Poll poll, Popped popped) {
+    private void wakeWhenFree(Poll poll, PopResult popped) {
         Line line = poll.line;
         if (popped.blockedUntilMillis() != 0
                 && (line.wakeAtMillis <= popped.popTimeMillis() || popped.blockedUntilMillis() < line.wakeAtMillis)) {

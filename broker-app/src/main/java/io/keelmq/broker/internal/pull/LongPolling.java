@@ -9,7 +9,7 @@ import io.keelmq.broker.internal.stats.Traffic;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.request.PullResponse;
-import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.read.PullResult;
 import java.util.OptionalLong;
@@ -26,7 +26,7 @@ public final class LongPolling {
 
     private final Loop loop;
     private final MessageReader reader;
-    private final Delivery delivery;
+    private final DeliveryService delivery;
     private final Topics topics;
     private final Resets resets;
     private final Traffic traffic;
@@ -35,7 +35,7 @@ public final class LongPolling {
     public LongPolling(
             Loop loop,
             MessageReader reader,
-            Delivery delivery,
+            DeliveryService delivery,
             Topics topics,
             Resets resets,
             Traffic traffic,
@@ -72,7 +72,7 @@ public final class LongPolling {
             }
             CompletableFuture<PullResult> reading =
                     reader.pull(pull.query(loop.isCongested() ? CONGESTED_PULL_BYTES : Integer.MAX_VALUE));
-            if (reading.isDone() && reading.join().passedOver().isEmpty()) {
+            if (reading.isDone() && reading.join().skipped().isEmpty()) {
                 settle(pull, reading.join());
             } else {
                 Connection connection = pull.reply.connection();
@@ -110,10 +110,10 @@ public final class LongPolling {
     }
 
     private CompletableFuture<PullResult> keepPassedOver(@Nullable String group, PullResult result) {
-        if (group == null || result.passedOver().isEmpty()) {
+        if (group == null || result.skipped().isEmpty()) {
             return CompletableFuture.completedFuture(result);
         }
-        return delivery.deadLetter(group, result.passedOver())
+        return delivery.handleSkipped(group, result.skipped())
                 .whenComplete((done, failure) -> {
                     if (failure != null) {
                         result.close();
@@ -129,7 +129,7 @@ public final class LongPolling {
             }
             if (pull.dropped) {
                 result.close();
-            } else if (pull.holdNanos > 0 && result.status() == PullResult.Status.WAITING) {
+            } else if (pull.holdNanos > 0 && result.status() == PullResult.Status.BLOCKED) {
                 pull.offset = result.nextOffset();
                 result.close();
                 held.parkAtMost(pull, WAITING_HOLD_NANOS);
@@ -171,9 +171,9 @@ public final class LongPolling {
         return switch (result.status()) {
             case FOUND -> ResponseCode.SUCCESS;
             case NO_MATCH -> ResponseCode.PULL_NO_MATCH;
-            case AT_END, WAITING ->
+            case AT_END, BLOCKED ->
                 pull.passedOverMessages(result.nextOffset()) ? ResponseCode.PULL_NO_MATCH : ResponseCode.PULL_AT_END;
-            case BELOW_LOWEST, BEYOND_END -> ResponseCode.PULL_OFFSET_MOVED;
+            case BELOW_MIN, BEYOND_END -> ResponseCode.PULL_OFFSET_MOVED;
         };
     }
 

@@ -3,7 +3,7 @@ package io.keelmq.broker.internal.pull;
 import io.keelmq.broker.internal.groups.SharedQueues;
 import io.keelmq.broker.internal.network.Reply;
 import io.keelmq.store.internal.read.PullQuery;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.read.ReadFilter;
 import java.util.Set;
 import java.util.concurrent.ScheduledFuture;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ final class Pull {
     private final long firstOffset;
     private final int maxMessages;
     private final int maxBytes;
-    private final Selector selector;
+    private final ReadFilter selector;
 
     /** Whose dead letters get what it passes over; null for nobody's. */
     final @Nullable String group;

@@ -18,7 +18,7 @@ import io.keelmq.protocol.internal.body.SubscriptionJson;
 import io.keelmq.protocol.internal.frame.ClientVersion;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.PullRequest;
-import io.keelmq.store.internal.read.Arbiter;
+import io.keelmq.store.internal.read.GroupFilterPolicy;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.OffsetKey;
@@ -107,7 +107,7 @@ public final class PullHandler {
         if (!reply.oneWay()) {
             int maxBytes = pull.maxBytes() > 0 ? Math.min(pull.maxBytes(), MAX_BYTES) : DEFAULT_BYTES;
             SharedQueues.Reader shared = queues.beginPull(key, reply.connection(), pull.queueOffset());
-            Arbiter arbiter = shared != null || (member != null && member.broadcasting())
+            GroupFilterPolicy arbiter = shared != null || (member != null && member.broadcasting())
                     ? shared
                     : queues.arbiterOfNonMember(key, subscription);
             PullQuery query = new PullQuery(

@@ -14,7 +14,7 @@ import io.keelmq.protocol.internal.request.ViewMessageRequest;
 import io.keelmq.store.internal.read.KeyQuery;
 import io.keelmq.store.internal.read.KeyResult;
 import io.keelmq.store.internal.read.MessageReader;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.state.PendingRecord;
 import java.nio.ByteBuffer;
 
 /** Finds messages by key, unique key or tag, and by their position in the log. */
@@ -79,8 +79,8 @@ public final class QueryHandlers {
 
     /** A delayed message counts as its destination's. A half message is nobody's until it is committed. */
     private static String topicOf(RecordView record) {
-        return record.topic().equals(Names.WAITING_TOPIC) && record.queueId() == Waiting.TIMERS
-                ? Waiting.topicOf(record)
+        return record.topic().equals(Names.PENDING_TOPIC) && record.queueId() == PendingRecord.TIMERS
+                ? PendingRecord.topicOf(record)
                 : record.topic();
     }
 

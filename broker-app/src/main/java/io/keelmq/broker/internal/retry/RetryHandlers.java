@@ -8,7 +8,7 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.SendBackRequest;
-import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.GroupConfig;
 import java.util.Objects;
@@ -16,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Takes a message back for a later attempt, or for the dead letters. */
-public record RetryHandlers(Groups groups, MessageReader reader, Delivery delivery) {
+public record RetryHandlers(Groups groups, MessageReader reader, DeliveryService delivery) {
     public void sendBack(Request request) {
         SendBackRequest back = SendBackRequest.decode(request.frame());
         GroupConfig group = groups.use(back.group());

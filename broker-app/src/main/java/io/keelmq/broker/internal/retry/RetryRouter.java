@@ -6,7 +6,7 @@ import io.keelmq.broker.internal.groups.Members;
 import io.keelmq.broker.internal.groups.Pullers;
 import io.keelmq.broker.internal.network.Connection;
 import io.keelmq.message.internal.Names;
-import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.DeliveryService;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,14 +23,14 @@ import org.slf4j.LoggerFactory;
 public final class RetryRouter {
     private static final Logger LOG = LoggerFactory.getLogger(RetryRouter.class);
 
-    private final Delivery delivery;
+    private final DeliveryService delivery;
     private final Members members;
     private final Pullers pullers;
 
     /** The retry topics from which messages are being moved. */
     private final Set<String> moving = ConcurrentHashMap.newKeySet();
 
-    public RetryRouter(Delivery delivery, Members members, Pullers pullers) {
+    public RetryRouter(DeliveryService delivery, Members members, Pullers pullers) {
         this.delivery = delivery;
         this.members = members;
         this.pullers = pullers;

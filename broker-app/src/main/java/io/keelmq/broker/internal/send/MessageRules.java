@@ -1,10 +1,10 @@
 package io.keelmq.broker.internal.send;
 
 import io.keelmq.broker.internal.network.Routes;
-import io.keelmq.message.internal.Link;
-import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordWriter;
 import io.keelmq.message.internal.SysFlag;
 import io.keelmq.protocol.internal.ProtocolException;
@@ -12,7 +12,7 @@ import io.keelmq.protocol.internal.ResponseCode;
 
 /** What a message must be like to be stored. Each check throws {@link ProtocolException}. */
 public final class MessageRules {
-    static final int MAX_PROPERTIES_BYTES = RecordWriter.MAX_PROPERTIES_BYTES - Properties.RESERVED_BYTES;
+    static final int MAX_PROPERTIES_BYTES = RecordWriter.MAX_PROPERTIES_BYTES - MessageProperties.RESERVED_BYTES;
 
     /** A consumer that sends a message back has added properties of its own, which are shed. */
     static final int MAX_RESENT_PROPERTIES_BYTES = 2 * RecordWriter.MAX_PROPERTIES_BYTES;
@@ -50,7 +50,7 @@ public final class MessageRules {
 
     /** One that has been through a timer, as a retry of it has, is not timed again. */
     static boolean isTimed(PropertyBuffer properties) {
-        return hasTimer(properties) && properties.value(Properties.TIMER_OUT) == null;
+        return hasTimer(properties) && properties.value(MessageProperties.TIMER_OUT) == null;
     }
 
     /** A message that is meant to wait must never be delivered as an ordinary one. */
@@ -63,12 +63,12 @@ public final class MessageRules {
     /** Returns the link that the message's record gets. */
     static long checkTimeToLive(PropertyBuffer properties) {
         if (!properties.has(PropertyName.TIME_TO_LIVE)) {
-            return Link.NONE;
+            return RecordLink.NONE;
         }
         if (number(properties, PropertyName.TIME_TO_LIVE) <= 0) {
             throw illegal("the property " + PropertyName.TIME_TO_LIVE.text() + " must be above 0");
         }
-        return Link.EXPIRES;
+        return RecordLink.EXPIRES;
     }
 
     static void checkPropertiesSize(int bytes, int maxBytes) {

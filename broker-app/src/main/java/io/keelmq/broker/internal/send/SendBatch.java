@@ -226,7 +226,7 @@ public final class SendBatch {
             FrameWriter.writeHeader(
                     Frame.response(Reply.codeOf(refusal.reason()))
                             .opaque(opaques[send])
-                            .remark(refusal.remark()),
+                            .remark(refusal.message()),
                     HeaderEncoding.JSON,
                     answers);
             return;

@@ -68,7 +68,7 @@ public final class SendHandler implements BatchingHandler {
             createTopic(request, queueId, isBatch);
         } else if (isBatch && target.deduplicates()) {
             List<MessageDraft> messages = new ArrayList<>();
-            forEachEntry(send, entry -> messages.add(entry.detach()));
+            forEachEntry(send, entry -> messages.add(entry.deepCopy()));
             special.storeBatch(request, target, target.queueFor(queueId), messages);
         } else if (!isBatch && SpecialSends.isSpecial(send, target, draft.properties())) {
             special.handle(

@@ -11,8 +11,8 @@ import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.SendPositions;
 import io.keelmq.protocol.internal.request.SendResponse;
-import io.keelmq.store.internal.delivery.Delivery;
-import io.keelmq.store.internal.delivery.Sending;
+import io.keelmq.store.internal.delivery.DeduplicatedSend;
+import io.keelmq.store.internal.delivery.DeliveryService;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -31,12 +31,12 @@ public final class SlowSends {
     /** A draft with its buffers, beside the body. */
     private static final int DRAFT_BYTES = 1024;
 
-    private final Delivery delivery;
+    private final DeliveryService delivery;
     private final Host storeHost;
     private final Traffic traffic;
     private final AtomicLong bytesUnderWay = new AtomicLong();
 
-    public SlowSends(Delivery delivery, Host storeHost, Traffic traffic) {
+    public SlowSends(DeliveryService delivery, Host storeHost, Traffic traffic) {
         this.traffic = traffic;
         this.delivery = delivery;
         this.storeHost = storeHost;
@@ -44,9 +44,9 @@ public final class SlowSends {
 
     void store(
             Request request,
-            Sending sending,
+            DeduplicatedSend sending,
             Supplier<CompletableFuture<Void>> first,
-            Function<Sending.Receipt, @Nullable String> recallHandle) {
+            Function<DeduplicatedSend.Receipt, @Nullable String> recallHandle) {
         String id = sending.messages().size() == 1
                 ? sending.messages().get(0).properties().value(PropertyName.UNIQ_KEY)
                 : null;
@@ -54,13 +54,16 @@ public final class SlowSends {
                 request,
                 sending.messages(),
                 () -> first.get()
-                        .thenCompose(done -> delivery.store(sending))
-                        .thenApply(receipt ->
-                                answerOf(receipt.places(), sending.topic().isSync(), id, recallHandle.apply(receipt))));
+                        .thenCompose(done -> delivery.storeDeduplicated(sending))
+                        .thenApply(receipt -> answerOf(
+                                receipt.locations(), sending.topic().isSync(), id, recallHandle.apply(receipt))));
     }
 
     private Frame answerOf(
-            List<Sending.Place> places, boolean forced, @Nullable String id, @Nullable String recallHandle) {
+            List<DeduplicatedSend.Location> places,
+            boolean forced,
+            @Nullable String id,
+            @Nullable String recallHandle) {
         String offsetIds = places.stream()
                 .map(place -> storeHost.offsetId(place.position()))
                 .collect(Collectors.joining(","));
@@ -79,7 +82,7 @@ public final class SlowSends {
         answer(
                 request,
                 List.of(message),
-                () -> delivery.giveUp(group, message)
+                () -> delivery.sendToDeadLetters(group, message)
                         .thenApply(place -> new SendResponse(
                                         storeHost.offsetId(place.position()), 0, place.offset(), false)
                                 .encode(id, null)));

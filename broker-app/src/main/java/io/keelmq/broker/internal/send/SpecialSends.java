@@ -5,8 +5,8 @@ import io.keelmq.broker.internal.network.Request;
 import io.keelmq.broker.internal.topics.SendTarget;
 import io.keelmq.broker.internal.topics.Topics;
 import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.Names;
-import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordWriter;
@@ -15,10 +15,10 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.FrameView;
 import io.keelmq.protocol.internal.request.SendField;
-import io.keelmq.store.internal.delivery.Delivery;
-import io.keelmq.store.internal.delivery.Sending;
+import io.keelmq.store.internal.delivery.DeduplicatedSend;
+import io.keelmq.store.internal.delivery.DeliveryService;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.Topic;
-import io.keelmq.store.internal.state.Waiting;
 import java.util.List;
 
 /** The sends of one event loop that are more than an append: those that wait, replies, retries, and de-duplicated ones. */
@@ -29,7 +29,7 @@ public record SpecialSends(
         SlowSends slow,
         Replies replies,
         QueueLocks locks,
-        Delivery delivery) {
+        DeliveryService delivery) {
     private static final int DEFAULT_MAX_RETRIES = 16;
 
     static boolean isSpecial(FrameView send, SendTarget target, PropertyBuffer properties) {
@@ -51,7 +51,7 @@ public record SpecialSends(
     void storeBatch(Request request, SendTarget target, int queueId, List<MessageDraft> messages) {
         slow.store(
                 request,
-                new Sending(target.topic(), queueId, Sending.AT_ONCE, messages),
+                new DeduplicatedSend(target.topic(), queueId, DeduplicatedSend.NOT_PENDING, messages),
                 SlowSends.NOTHING_FIRST,
                 receipt -> null);
     }
@@ -60,14 +60,14 @@ public record SpecialSends(
         PropertyBuffer properties = message.properties();
         String group = target.retryGroup();
         if (group != null && isOutOfAttempts(request.frame(), group, message)) {
-            slow.giveUp(request, group, message.detach());
+            slow.giveUp(request, group, message.deepCopy());
             return;
         }
         if (isReply(request.frame())) {
-            MessageDraft reply = message.detach();
+            MessageDraft reply = message.deepCopy();
             slow.store(
                     request,
-                    new Sending(target.topic(), queueId, Sending.AT_ONCE, List.of(reply)),
+                    new DeduplicatedSend(target.topic(), queueId, DeduplicatedSend.NOT_PENDING, List.of(reply)),
                     () -> replies.push(request, target.topic().name(), queueId, reply),
                     receipt -> null);
             return;
@@ -75,7 +75,7 @@ public record SpecialSends(
         WaitingRules.Wait wait = rules.of(properties, group != null);
         Topic waiting = topics.waitingTopic();
         if (wait != null && waiting == null) {
-            request.retryAfter(topics.createIfAbsent(Waiting.TOPIC));
+            request.retryAfter(topics.createIfAbsent(PendingRecord.TOPIC));
             return;
         }
         String topic = target.topic().name();
@@ -84,13 +84,17 @@ public record SpecialSends(
             rules.park(message, wait, topic, queueId);
         }
         // What is left over lets it be moved, checked or dead-lettered.
-        if (!Properties.shedToFit(properties, RecordWriter.MAX_PROPERTIES_BYTES - Properties.MOVING_BYTES)) {
+        if (!MessageProperties.dropOptionalToFit(
+                properties, RecordWriter.MAX_PROPERTIES_BYTES - MessageProperties.PENDING_RESERVED_BYTES)) {
             MessageRules.checkPropertiesSize(properties.length(), MessageRules.MAX_PROPERTIES_BYTES);
         }
         String id = properties.value(PropertyName.UNIQ_KEY);
         if (target.deduplicates()) {
-            Sending sending = new Sending(
-                    target.topic(), queueId, wait == null ? Sending.AT_ONCE : wait.kind(), List.of(message.detach()));
+            DeduplicatedSend sending = new DeduplicatedSend(
+                    target.topic(),
+                    queueId,
+                    wait == null ? DeduplicatedSend.NOT_PENDING : wait.kind(),
+                    List.of(message.deepCopy()));
             slow.store(
                     request,
                     sending,
@@ -114,7 +118,7 @@ public record SpecialSends(
     }
 
     private void requireRoom() {
-        String refusal = delivery.refusalOfWaiting();
+        String refusal = delivery.pendingLimitRefusal();
         if (refusal != null) {
             throw new ProtocolException(ResponseCode.SERVICE_NOT_AVAILABLE, refusal);
         }

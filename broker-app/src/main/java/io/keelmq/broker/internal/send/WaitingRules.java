@@ -1,16 +1,16 @@
 package io.keelmq.broker.internal.send;
 
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.message.internal.Link;
 import io.keelmq.message.internal.MessageDraft;
-import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordLink;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.request.RecallHandle;
 import io.keelmq.store.internal.config.DeliveryPolicy;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.state.PendingRecord;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +39,7 @@ public record WaitingRules(
             return half(properties, nowMillis);
         }
         if (level > 0) {
-            return new Wait(Waiting.TIMERS, Waiting.after(nowMillis, policy.delayMillis(level)), -1);
+            return new Wait(PendingRecord.TIMERS, PendingRecord.dueAfter(nowMillis, policy.delayMillis(level)), -1);
         }
         return timed ? timer(properties, nowMillis) : null;
     }
@@ -48,14 +48,14 @@ public record WaitingRules(
         if (!transactions) {
             throw new ProtocolException(ResponseCode.NO_PERMISSION, "rejectTransactionMessage is true");
         }
-        if (properties.value(Properties.PRODUCER_GROUP) == null) {
+        if (properties.value(MessageProperties.PRODUCER_GROUP) == null) {
             throw MessageRules.illegal("a half message needs its producer group in the property PGROUP");
         }
-        long immunitySeconds = properties.number(Properties.TRANSACTION_IMMUNITY_SECONDS, -1);
+        long immunitySeconds = properties.number(MessageProperties.TRANSACTION_IMMUNITY_SECONDS, -1);
         long ageMillis = immunitySeconds < 0
                 ? policy.transactionTimeout().toMillis()
                 : Math.min(immunitySeconds, maxDelay.toSeconds()) * 1000;
-        return new Wait(Waiting.TRANSACTIONS, nowMillis + ageMillis, -1);
+        return new Wait(PendingRecord.TRANSACTIONS, nowMillis + ageMillis, -1);
     }
 
     private @Nullable Wait timer(PropertyBuffer properties, long nowMillis) {
@@ -77,19 +77,19 @@ public record WaitingRules(
         }
         boolean absolute =
                 !properties.has(PropertyName.TIMER_DELAY_SEC) && !properties.has(PropertyName.TIMER_DELAY_MS);
-        long dueMillis = absolute ? nowMillis + delayMillis : Waiting.after(nowMillis, delayMillis);
-        return delayMillis <= 0 ? null : new Wait(Waiting.TIMERS, dueMillis, (dueMillis - 1) / 1000 * 1000);
+        long dueMillis = absolute ? nowMillis + delayMillis : PendingRecord.dueAfter(nowMillis, delayMillis);
+        return delayMillis <= 0 ? null : new Wait(PendingRecord.TIMERS, dueMillis, (dueMillis - 1) / 1000 * 1000);
     }
 
     void park(MessageDraft message, Wait wait, String topic, int queueId) {
-        PropertyBuffer properties = message.link(Link.NONE).properties();
-        Waiting.park(message, topic, queueId, wait.dueMillis());
+        PropertyBuffer properties = message.link(RecordLink.NONE).properties();
+        PendingRecord.makePending(message, topic, queueId, wait.dueMillis());
         if (wait.timerOutMillis() >= 0) {
             properties
-                    .put(Properties.TIMER_OUT, wait.timerOutMillis())
-                    .put(Properties.TIMER_ENQUEUE, time.epochMillis());
-        } else if (wait.kind() == Waiting.TRANSACTIONS) {
-            properties.remove(Properties.TRANSACTION_CHECKS);
+                    .put(MessageProperties.TIMER_OUT, wait.timerOutMillis())
+                    .put(MessageProperties.TIMER_ENQUEUE, time.epochMillis());
+        } else if (wait.kind() == PendingRecord.TRANSACTIONS) {
+            properties.remove(MessageProperties.TRANSACTION_CHECKS);
         } else {
             properties.put(PropertyName.DELAY.text(), policy.level(MessageRules.delayLevel(properties)));
         }

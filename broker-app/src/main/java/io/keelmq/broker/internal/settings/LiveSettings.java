@@ -1,7 +1,7 @@
 package io.keelmq.broker.internal.settings;
 
 import io.keelmq.store.internal.StoredSettings;
-import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.StateChange;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -26,7 +26,7 @@ public final class LiveSettings {
     private final SettingBaselines baselines;
 
     /** The live settings whose keys were edited in the file before this start. */
-    private final Set<Change.PutSetting> overridden;
+    private final Set<StateChange.PutSetting> overridden;
 
     private volatile Map<String, String> liveValues = Map.of();
 
@@ -48,7 +48,7 @@ public final class LiveSettings {
     }
 
     /** A line that was removed does not count: falling back to a default could delete data. */
-    private boolean wasEditedSince(Change.PutSetting setting) {
+    private boolean wasEditedSince(StateChange.PutSetting setting) {
         String given = atStart.given(setting.key());
         // A node of a replica set reopens its store while it runs, and by then the file may have changed again.
         boolean fileIsLoaded = given.equals(atStart.currentFileValues().get().get(setting.key()));
@@ -57,7 +57,7 @@ public final class LiveSettings {
 
     private synchronized void applyStored() {
         Map<String, String> values = new HashMap<>();
-        for (Change.PutSetting setting : stored.all().values()) {
+        for (StateChange.PutSetting setting : stored.all().values()) {
             if (baselines.of(setting).isEmpty()) {
                 baselines.save(setting, atStart.currentFileValues().get().getOrDefault(setting.key(), ""));
             }
@@ -80,7 +80,7 @@ public final class LiveSettings {
 
     /** Takes from the log what an edit has overridden, so that it cannot come back. Only on a broker that may write. */
     public void removeOverridden() throws IOException {
-        for (Change.PutSetting setting : overridden) {
+        for (StateChange.PutSetting setting : overridden) {
             stored.remove(setting);
         }
     }
@@ -133,7 +133,7 @@ public final class LiveSettings {
     /** Goes back to the value that the broker started with, and returns the key with that value. */
     public Map<String, String> unset(String name) throws IOException {
         String key = keys.require(name).name();
-        Change.PutSetting setting = stored.all().get(key);
+        StateChange.PutSetting setting = stored.all().get(key);
         if (setting != null) {
             stored.remove(setting);
         }

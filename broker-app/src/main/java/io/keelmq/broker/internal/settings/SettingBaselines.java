@@ -7,7 +7,7 @@ import com.alibaba.fastjson2.JSONException;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
-import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.StateChange;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -46,7 +46,7 @@ public final class SettingBaselines {
     }
 
     /** Empty if this node has not seen the setting before. */
-    Optional<String> of(Change.PutSetting setting) {
+    Optional<String> of(StateChange.PutSetting setting) {
         if (saved.get(setting.key()) instanceof JSONObject own
                 && Long.toString(setting.id()).equals(own.get("id"))) {
             return Optional.ofNullable(own.getString("fileValue"));
@@ -54,7 +54,7 @@ public final class SettingBaselines {
         return replicated ? Optional.empty() : Optional.of(setting.fileValue());
     }
 
-    void save(Change.PutSetting setting, String fileValue) {
+    void save(StateChange.PutSetting setting, String fileValue) {
         saved.put(setting.key(), JSONObject.of("id", Long.toString(setting.id()), "fileValue", fileValue));
         try {
             DiskOperations.replace(disk, file, saved.toString().getBytes(UTF_8));

@@ -2,7 +2,7 @@ package io.keelmq.broker.internal.stats;
 
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.OffsetKey;
 import java.time.Duration;
@@ -17,7 +17,7 @@ import java.util.Optional;
 public final class Activity {
     private record Stall(long offset, long sinceNanos) {}
 
-    private final Metadata metadata;
+    private final MetadataStore metadata;
     private final MessageReader reader;
     private final ConsumerOffsets offsets;
     private final Time time;
@@ -27,7 +27,7 @@ public final class Activity {
     private long sampledNanos;
     private boolean sampled;
 
-    public Activity(Metadata metadata, MessageReader reader, ConsumerOffsets offsets, Time time) {
+    public Activity(MetadataStore metadata, MessageReader reader, ConsumerOffsets offsets, Time time) {
         this.metadata = metadata;
         this.reader = reader;
         this.offsets = offsets;
@@ -37,7 +37,7 @@ public final class Activity {
     public synchronized void sample() {
         long nowNanos = time.monotonicNanos();
         Map<String, Long> ends = new HashMap<>();
-        metadata.topics().forEach(topic -> ends.put(topic.name(), reader.sumOfEnds(topic.name())));
+        metadata.topics().forEach(topic -> ends.put(topic.name(), reader.totalMessages(topic.name())));
         Map<String, Long> sums = new HashMap<>();
         Map<OffsetKey, Stall> stalled = new HashMap<>();
         offsets.all().forEach((key, offset) -> {

@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.stats;
 
-import io.keelmq.store.internal.support.Latencies;
+import io.keelmq.store.internal.support.LatencyHistogram;
 import java.util.concurrent.atomic.LongAdder;
 
 /** The running totals of this run. Any thread. */
@@ -10,7 +10,7 @@ public final class Traffic {
     public final LongAdder bytesOut = new LongAdder();
 
     /** From the reading of a send until its answer is ready. */
-    public final Latencies sendLatency = new Latencies();
+    public final LatencyHistogram sendLatency = new LatencyHistogram();
 
     public void delivered(int messages, long bytes) {
         if (messages > 0) {

@@ -8,10 +8,10 @@ import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.RecallHandle;
 import io.keelmq.protocol.internal.request.RecallRequest;
-import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.DeliveryService;
 
 /** Withdraws a timer message by the handle that its send was answered with. */
-public record RecallHandler(Topics topics, Delivery delivery, String brokerName, boolean enabled) {
+public record RecallHandler(Topics topics, DeliveryService delivery, String brokerName, boolean enabled) {
     public void recall(Request request) {
         if (!enabled) {
             throw new ProtocolException(ResponseCode.NO_PERMISSION, "recallMessageEnable is false");

@@ -12,7 +12,7 @@ import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.PutTopicRequest;
 import io.keelmq.protocol.internal.request.TopicRequest;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.retention.RetentionControl;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.LinkedHashMap;
@@ -24,7 +24,7 @@ public final class TopicHandlers {
     private static final Set<String> FILTER_TYPES = Set.of("SINGLE_TAG", "MULTI_TAG");
 
     private final Topics topics;
-    private final Metadata metadata;
+    private final MetadataStore metadata;
     private final MetadataWriter writer;
     private final Quota quota;
     private final KeyQueueReduction keys;
@@ -33,7 +33,7 @@ public final class TopicHandlers {
 
     public TopicHandlers(
             Topics topics,
-            Metadata metadata,
+            MetadataStore metadata,
             MetadataWriter writer,
             Quota quota,
             KeyQueueReduction keys,

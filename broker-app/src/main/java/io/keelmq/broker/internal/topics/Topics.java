@@ -7,7 +7,7 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.request.SendRequest;
-import io.keelmq.store.internal.metadata.Metadata;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.Collection;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All topics of the broker. A built-in one wins over a stored one of the same name. Any thread. */
 public final class Topics {
-    private final Metadata metadata;
+    private final MetadataStore metadata;
     private final MetadataWriter writer;
     private final BuiltInTopics builtIn;
     private volatile boolean autoCreate;
@@ -31,7 +31,7 @@ public final class Topics {
     private final AtomicLong liveChanges = new AtomicLong();
 
     public Topics(
-            Metadata metadata,
+            MetadataStore metadata,
             MetadataWriter writer,
             BuiltInTopics builtIn,
             boolean autoCreate,
@@ -190,7 +190,7 @@ public final class Topics {
 
     /** Null until the first message has waited. */
     public @Nullable Topic waitingTopic() {
-        return metadata.topic(Names.WAITING_TOPIC);
+        return metadata.topic(Names.PENDING_TOPIC);
     }
 
     public CompletableFuture<Void> createIfAbsent(TopicConfig config) {

@@ -15,9 +15,9 @@ import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.DecideTransactionRequest;
 import io.keelmq.protocol.internal.request.EndTransactionRequest;
 import io.keelmq.protocol.internal.request.HalfMessageRef;
-import io.keelmq.store.internal.delivery.Delivery;
-import io.keelmq.store.internal.delivery.Transactions;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.delivery.DeliveryService;
+import io.keelmq.store.internal.delivery.TransactionManager;
+import io.keelmq.store.internal.state.PendingRecord;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -28,7 +28,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Decisions of producers and operators, and check-backs. */
-public record TransactionHandlers(Delivery delivery, Producers producers, String brokerName) {
+public record TransactionHandlers(DeliveryService delivery, Producers producers, String brokerName) {
     private static final int PAGE = 100;
 
     public void end(Request request) {
@@ -46,7 +46,7 @@ public record TransactionHandlers(Delivery delivery, Producers producers, String
         };
         answer(
                 request,
-                delivery.endTransaction(new Transactions.End(
+                delivery.endTransaction(new TransactionManager.EndRequest(
                                 end.group(),
                                 end.half().position(),
                                 end.half().offset(),
@@ -107,7 +107,7 @@ public record TransactionHandlers(Delivery delivery, Producers producers, String
     private Frame question(byte[] bytes) {
         RecordView half = RecordView.of(bytes);
         String id = Objects.requireNonNullElse(half.properties().value(PropertyName.UNIQ_KEY), "");
-        long position = Waiting.identityOf(half);
+        long position = PendingRecord.originalPositionOf(half);
         return new HalfMessageRef(half.topic(), id, position, half.queueOffset())
                 .encode(RequestCode.CHECK_TRANSACTION)
                 .field("offsetMsgId", half.storeHost().offsetId(position))

@@ -9,8 +9,8 @@ import io.keelmq.client.internal.connection.Failures;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.message.internal.Host;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.Names;
-import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.frame.Frame;
@@ -155,7 +155,7 @@ public final class StoredMessage implements ReceivedMessage {
     @Override
     public String topic() {
         return source.topic().startsWith(Names.RETRY_PREFIX)
-                ? property(Properties.RETRY_TOPIC).orElse(source.topic())
+                ? property(MessageProperties.RETRY_TOPIC).orElse(source.topic())
                 : source.topic();
     }
 

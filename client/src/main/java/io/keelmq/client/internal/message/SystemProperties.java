@@ -1,7 +1,7 @@
 package io.keelmq.client.internal.message;
 
 import io.keelmq.client.Message;
-import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.PropertyName;
 import java.util.Arrays;
 import java.util.Collections;
@@ -26,14 +26,14 @@ public final class SystemProperties {
                             REPLY_TO,
                             REQUEST_MILLIS,
                             TYPE,
-                            Properties.REAL_TOPIC,
-                            Properties.REAL_QUEUE,
-                            Properties.RETRY_TOPIC,
-                            Properties.ORIGIN_MESSAGE_ID,
-                            Properties.ORIGIN_GROUP,
-                            Properties.FIRST_POP_TIME,
-                            Properties.PRODUCER_GROUP,
-                            Properties.TRANSACTION_CHECKS,
+                            MessageProperties.REAL_TOPIC,
+                            MessageProperties.REAL_QUEUE,
+                            MessageProperties.RETRY_TOPIC,
+                            MessageProperties.ORIGIN_MESSAGE_ID,
+                            MessageProperties.ORIGIN_GROUP,
+                            MessageProperties.FIRST_POP_TIME,
+                            MessageProperties.PRODUCER_GROUP,
+                            MessageProperties.TRANSACTION_CHECKS,
                             "WAIT",
                             "MIN_OFFSET",
                             "MAX_OFFSET",

@@ -11,7 +11,7 @@ import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.client.internal.send.SendReceipt;
-import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.SysFlag;
 import io.keelmq.protocol.internal.RequestCode;
@@ -50,7 +50,7 @@ final class Transactions implements PeerListener {
     }
 
     Map<String, String> propertiesOfHalf() {
-        return Map.of(PropertyName.TRAN_MSG.text(), "true", Properties.PRODUCER_GROUP, group);
+        return Map.of(PropertyName.TRAN_MSG.text(), "true", MessageProperties.PRODUCER_GROUP, group);
     }
 
     Transaction open(SendReceipt receipt) {

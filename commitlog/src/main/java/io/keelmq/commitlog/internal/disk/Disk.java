@@ -47,7 +47,7 @@ public interface Disk {
     /** Creates a directory and its missing parents. */
     void createDirectories(Path directory) throws IOException;
 
-    void forceDirectory(Path directory) throws IOException;
+    void flushDirectory(Path directory) throws IOException;
 
     /** Renames a file within its directory, atomically replacing the target. */
     void move(Path from, Path to) throws IOException;

@@ -25,8 +25,8 @@ public interface DiskFile extends Closeable {
     /** Makes a shorter file this long, without taking up space. */
     void extendTo(long sizeBytes) throws IOException;
 
-    /** Makes the content and length durable; throws {@link ForceFailedException} if it cannot. */
-    void force() throws IOException;
+    /** Makes the content and length durable; throws {@link FlushFailedException} if it cannot. */
+    void flush() throws IOException;
 
     /** Maps the first bytes of the file, which must exist. */
     Mapping map(int sizeBytes) throws IOException;

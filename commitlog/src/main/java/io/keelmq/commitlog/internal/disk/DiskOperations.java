@@ -30,10 +30,10 @@ public final class DiskOperations {
         disk.delete(aside);
         try (DiskFile file = disk.openOrCreate(aside)) {
             file.write(ByteBuffer.wrap(content), 0);
-            file.force();
+            file.flush();
         }
         disk.move(aside, path);
-        disk.forceDirectory(parentOf(path));
+        disk.flushDirectory(parentOf(path));
     }
 
     /** Opens a file for writing, creating it and its directories as needed, and gives it at least this size. */
@@ -59,24 +59,24 @@ public final class DiskOperations {
             Path parent = parentOf(directory);
             createDirectoriesDurably(disk, parent);
             disk.createDirectories(directory);
-            disk.forceDirectory(parent);
+            disk.flushDirectory(parent);
         }
     }
 
-    public static void forceAncestors(Disk disk, Path path) throws IOException {
+    public static void flushAncestors(Disk disk, Path path) throws IOException {
         for (Path above = path.toAbsolutePath().getParent(); above != null; above = above.getParent()) {
-            disk.forceDirectory(above);
+            disk.flushDirectory(above);
         }
     }
 
     /** Forces a file or directory, if it is there. */
-    public static void forceIfPresent(Disk disk, Path path) throws IOException {
+    public static void flushIfPresent(Disk disk, Path path) throws IOException {
         try {
             if (disk.isDirectory(path)) {
-                disk.forceDirectory(path);
+                disk.flushDirectory(path);
             } else {
                 try (DiskFile file = disk.openToRead(path)) {
-                    file.force();
+                    file.flush();
                 }
             }
         } catch (NoSuchFileException deletedMeanwhile) {

@@ -149,10 +149,10 @@ public record EntryFile(Disk disk, Path path, Path sumsPath, long fileBytes, lon
     }
 
     /** Forces what writing the entries [from, to) has changed. */
-    public void force(int from, int to) throws IOException {
-        DiskOperations.forceIfPresent(disk, path);
+    public void flush(int from, int to) throws IOException {
+        DiskOperations.flushIfPresent(disk, path);
         if (to >= blockEnd(from)) {
-            DiskOperations.forceIfPresent(disk, sumsPath);
+            DiskOperations.flushIfPresent(disk, sumsPath);
         }
     }
 

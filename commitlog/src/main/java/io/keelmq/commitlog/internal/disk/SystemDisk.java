@@ -92,11 +92,11 @@ public final class SystemDisk implements Disk {
     }
 
     @Override
-    public void forceDirectory(Path directory) throws IOException {
+    public void flushDirectory(Path directory) throws IOException {
         // We cannot have changed one that we may not write, and a read-only file system may refuse the force.
         if (FORCES_DIRECTORIES && (Files.isWritable(directory) || !Files.exists(directory))) {
             try (FileChannel channel = FileChannel.open(directory, StandardOpenOption.READ)) {
-                SystemFile.force(directory, channel, true);
+                SystemFile.flush(directory, channel, true);
             }
         }
     }

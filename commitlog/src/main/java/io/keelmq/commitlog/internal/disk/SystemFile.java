@@ -62,15 +62,15 @@ final class SystemFile implements DiskFile {
     }
 
     @Override
-    public void force() throws IOException {
-        force(path, channel, false);
+    public void flush() throws IOException {
+        flush(path, channel, false);
     }
 
-    static void force(Path path, FileChannel channel, boolean withMetadata) throws ForceFailedException {
+    static void flush(Path path, FileChannel channel, boolean withMetadata) throws FlushFailedException {
         try {
             channel.force(withMetadata);
         } catch (IOException e) {
-            throw new ForceFailedException(path, e);
+            throw new FlushFailedException(path, e);
         }
     }
 

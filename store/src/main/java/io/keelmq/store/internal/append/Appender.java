@@ -2,19 +2,19 @@ package io.keelmq.store.internal.append;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keelmq.commitlog.internal.ControlRecord;
 import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.LogWriter;
-import io.keelmq.commitlog.internal.OwnRecord;
-import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import io.keelmq.commitlog.internal.disk.FlushFailedException;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.store.internal.dispatch.QueueTable;
-import io.keelmq.store.internal.state.Change;
-import io.keelmq.store.internal.state.ChangeCodec;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.StateChangeCodec;
 import io.keelmq.store.internal.state.Topic;
-import io.keelmq.store.internal.support.Health;
 import io.keelmq.store.internal.support.Refusal;
+import io.keelmq.store.internal.support.StoreHealth;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,8 +28,8 @@ public final class Appender {
     private final LogWriter log;
     private final LogTail tail;
     private final Sequencer sequencer;
-    private final Backlog backlog;
-    private final Health health;
+    private final AppendThrottle backlog;
+    private final StoreHealth health;
     private final Host storeHost;
     private final Time time;
     private boolean runStopped;
@@ -38,8 +38,8 @@ public final class Appender {
             LogFiles files,
             LogWriter log,
             QueueTable queues,
-            Backlog backlog,
-            Health health,
+            AppendThrottle backlog,
+            StoreHealth health,
             Host storeHost,
             Time time) {
         this.files = files;
@@ -57,7 +57,7 @@ public final class Appender {
     }
 
     /** For copies of what has been accepted. They may be a little larger, and are tried on a disk that counts as full. */
-    public AppendBatch newOwnBatch() {
+    public AppendBatch newInternalBatch() {
         return new AppendBatch(storeHost, true);
     }
 
@@ -91,7 +91,7 @@ public final class Appender {
             stored |= request.refusal == null;
             needsForce |= request.refusal == null && request.destination.isSync();
         }
-        return stored ? backlog.written(needsForce) : Backlog.nothingWritten();
+        return stored ? backlog.written(needsForce) : AppendThrottle.nothingWritten();
     }
 
     /** Deals with the requests from {@code first} on that go into one write, and returns the next. */
@@ -144,7 +144,7 @@ public final class Appender {
     }
 
     private Refusal writeFailed(IOException cause) {
-        if (cause instanceof ForceFailedException) {
+        if (cause instanceof FlushFailedException) {
             backlog.forceFailed(cause);
             return requireNonNull(health.refusal());
         }
@@ -153,25 +153,25 @@ public final class Appender {
     }
 
     /** Appends changes of state. The future is as for messages. */
-    public CompletableFuture<Void> appendChanges(List<Change> changes, boolean needsForce) throws IOException {
-        for (byte[] body : ChangeCodec.encode(changes, Math.min(files.fileBytes() / 4, 256 << 10))) {
-            appendOwn(OwnRecord.CHANGES.draft(body), () -> {});
+    public CompletableFuture<Void> appendChanges(List<StateChange> changes, boolean needsForce) throws IOException {
+        for (byte[] body : StateChangeCodec.encode(changes, Math.min(files.fileBytes() / 4, 256 << 10))) {
+            appendOwn(ControlRecord.CHANGES.draft(body), () -> {});
         }
         return backlog.written(needsForce);
     }
 
     /** No message of the topic can follow the record that this appends. */
     public void appendDeletion(Topic topic) throws IOException {
-        byte[] body = ChangeCodec.encode(List.of(new Change.DeleteTopic(topic.name())), Integer.MAX_VALUE)
+        byte[] body = StateChangeCodec.encode(List.of(new StateChange.DeleteTopic(topic.name())), Integer.MAX_VALUE)
                 .get(0);
-        appendOwn(OwnRecord.CHANGES.draft(body), () -> {
+        appendOwn(ControlRecord.CHANGES.draft(body), () -> {
             topic.markDeleted();
             sequencer.forget(topic);
         });
     }
 
     public void startRun() throws IOException {
-        appendOwn(OwnRecord.RUN_START.versionDraft(), () -> {});
+        appendOwn(ControlRecord.RUN_START.versionDraft(), () -> {});
     }
 
     /** For a follower. No other record can come first. */
@@ -188,7 +188,7 @@ public final class Appender {
     /** Nothing can follow the record that this appends. */
     public void stopRun() throws IOException {
         health.beginClosing();
-        appendOwn(OwnRecord.RUN_STOP.versionDraft(), () -> runStopped = true);
+        appendOwn(ControlRecord.RUN_STOP.versionDraft(), () -> runStopped = true);
     }
 
     private void appendOwn(MessageDraft record, Runnable onWritten) throws IOException {
@@ -200,7 +200,7 @@ public final class Appender {
             }
             tail.writeOwn(record);
             onWritten.run();
-        } catch (ForceFailedException e) {
+        } catch (FlushFailedException e) {
             backlog.forceFailed(e);
             throw e;
         } finally {

@@ -1,8 +1,8 @@
 package io.keelmq.store.internal.append;
 
+import io.keelmq.commitlog.internal.ControlRecord;
 import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.LogWriter;
-import io.keelmq.commitlog.internal.OwnRecord;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.MessageDraft;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The end of the log: where the next record goes, and the rolling of files. Guarded by the appender's lock. */
 final class LogTail {
-    private static final byte[] TOPIC = OwnRecord.topic();
+    private static final byte[] TOPIC = ControlRecord.topic();
     private static final int RESERVED_BYTES = 3 << 10;
 
     private final LogFiles files;
@@ -31,7 +31,7 @@ final class LogTail {
         this.writer = new RecordWriter(storeHost);
         this.maxRequestBytes = files.fileBytes()
                 - RecordLayout.BLANK_BYTES
-                - writer.sizeOf(TOPIC, OwnRecord.FILE_START.versionDraft());
+                - writer.sizeOf(TOPIC, ControlRecord.FILE_START.versionDraft());
     }
 
     /** What fits an empty file. A producer must leave room for what a retry or a delay adds. */
@@ -60,14 +60,14 @@ final class LogTail {
         if (log.written() != files.startOf(log.written())) {
             log.closeFile();
         }
-        put(OwnRecord.FILE_START.versionDraft());
+        put(ControlRecord.FILE_START.versionDraft());
     }
 
     void writeOwn(MessageDraft record) throws IOException {
         int size = writer.sizeOf(TOPIC, record);
         Refusal refusal = refuseIfTooLarge(size, true);
         if (refusal != null) {
-            throw new IOException(refusal.remark());
+            throw new IOException(refusal.message());
         }
         if (size > room()) {
             roll();

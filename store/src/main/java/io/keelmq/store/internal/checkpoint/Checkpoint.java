@@ -1,12 +1,12 @@
 package io.keelmq.store.internal.checkpoint;
 
-import io.keelmq.commitlog.internal.Authorship;
+import io.keelmq.commitlog.internal.WriterRanges;
 import io.keelmq.consumequeue.internal.QueueState;
 import io.keelmq.indexfile.internal.IndexState;
 import io.keelmq.store.internal.config.FileSizes;
-import io.keelmq.store.internal.dispatch.LogMark;
-import io.keelmq.store.internal.state.Change;
-import io.keelmq.store.internal.tickets.TicketBlock;
+import io.keelmq.store.internal.dispatch.DispatchPosition;
+import io.keelmq.store.internal.pending.PendingBlock;
+import io.keelmq.store.internal.state.StateChange;
 import java.util.List;
 import java.util.Map;
 
@@ -17,31 +17,31 @@ import java.util.Map;
  * @param state the topics, groups and offsets, as changes
  */
 public record Checkpoint(
-        LogMark mark,
+        DispatchPosition mark,
         FileSizes sizes,
         List<Long> authorship,
-        List<Change> state,
+        List<StateChange> state,
         long logStart,
         List<QueueState> queues,
         List<IndexState> index,
-        Unsettled unsettled,
-        List<TicketBlock> tickets) {
+        RecoveryFindings unsettled,
+        List<PendingBlock> tickets) {
 
     /** Vouches for nothing, so that all is rebuilt. */
     public static Checkpoint empty(long position, FileSizes sizes, boolean stateInDoubt) {
         return new Checkpoint(
-                LogMark.start(position),
+                DispatchPosition.start(position),
                 sizes,
-                Authorship.unknown(),
+                WriterRanges.unknown(),
                 List.of(),
                 0,
                 List.of(),
                 List.of(),
-                new Unsettled(Map.of(), stateInDoubt),
+                new RecoveryFindings(Map.of(), stateInDoubt),
                 List.of());
     }
 
-    public Checkpoint with(Unsettled value) {
+    public Checkpoint with(RecoveryFindings value) {
         return new Checkpoint(mark, sizes, authorship, state, logStart, queues, index, value, tickets);
     }
 }

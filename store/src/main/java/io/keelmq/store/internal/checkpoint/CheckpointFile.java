@@ -1,17 +1,17 @@
 package io.keelmq.store.internal.checkpoint;
 
-import io.keelmq.commitlog.internal.OwnRecord;
+import io.keelmq.commitlog.internal.ControlRecord;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.consumequeue.internal.QueueEnd;
 import io.keelmq.consumequeue.internal.QueueState;
 import io.keelmq.indexfile.internal.IndexState;
 import io.keelmq.store.internal.config.FileSizes;
-import io.keelmq.store.internal.dispatch.LogMark;
-import io.keelmq.store.internal.state.ChangeCodec;
-import io.keelmq.store.internal.state.Fields;
+import io.keelmq.store.internal.dispatch.DispatchPosition;
+import io.keelmq.store.internal.pending.PendingBlock;
+import io.keelmq.store.internal.state.FieldCodec;
 import io.keelmq.store.internal.state.QueueKey;
-import io.keelmq.store.internal.tickets.TicketBlock;
+import io.keelmq.store.internal.state.StateChangeCodec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -26,9 +26,9 @@ public record CheckpointFile(Disk disk, Path path) {
     private static final int MAGIC = 0x4B45454C;
 
     public void save(Checkpoint checkpoint) throws IOException {
-        LogMark mark = checkpoint.mark();
+        DispatchPosition mark = checkpoint.mark();
         FileSizes sizes = checkpoint.sizes();
-        Fields out = new Fields().putInt(MAGIC).putInt(OwnRecord.FORMAT_VERSION);
+        FieldCodec out = new FieldCodec().putInt(MAGIC).putInt(ControlRecord.FORMAT_VERSION);
         out.putLong(mark.position())
                 .putLong(mark.anchorPosition())
                 .putInt(mark.anchorSum())
@@ -38,8 +38,8 @@ public record CheckpointFile(Disk disk, Path path) {
                 .putInt(sizes.queueFileEntries())
                 .putInt(sizes.indexSlots())
                 .putInt(sizes.indexEntries());
-        out.putList(checkpoint.authorship(), Fields::putLong);
-        out.putList(checkpoint.state(), ChangeCodec::write).putLong(checkpoint.logStart());
+        out.putList(checkpoint.authorship(), FieldCodec::putLong);
+        out.putList(checkpoint.state(), StateChangeCodec::write).putLong(checkpoint.logStart());
         out.putList(checkpoint.queues(), CheckpointFile::writeQueue);
         out.putList(checkpoint.index(), CheckpointFile::writeIndex);
 
@@ -67,17 +67,17 @@ public record CheckpointFile(Disk disk, Path path) {
                 || in.getInt(content.length - Integer.BYTES) != crcOf(content)) {
             return Optional.empty();
         }
-        OwnRecord.requireKnownFormat(in.getInt(), path);
+        ControlRecord.requireKnownFormat(in.getInt(), path);
         return Optional.of(new Checkpoint(
-                new LogMark(in.getLong(), in.getLong(), in.getInt(), in.getLong(), Fields.getFlag(in)),
+                new DispatchPosition(in.getLong(), in.getLong(), in.getInt(), in.getLong(), FieldCodec.getFlag(in)),
                 new FileSizes(in.getInt(), in.getInt(), in.getInt(), in.getInt()),
-                Fields.getList(in, ByteBuffer::getLong),
-                Fields.getList(in, ChangeCodec::read),
+                FieldCodec.getList(in, ByteBuffer::getLong),
+                FieldCodec.getList(in, StateChangeCodec::read),
                 in.getLong(),
-                Fields.getList(in, CheckpointFile::readQueue),
-                Fields.getList(in, CheckpointFile::readIndex),
-                new Unsettled(readQueueEnds(in), Fields.getFlag(in)),
-                in.remaining() > Integer.BYTES ? Fields.getList(in, TicketBlock::read) : List.of()));
+                FieldCodec.getList(in, CheckpointFile::readQueue),
+                FieldCodec.getList(in, CheckpointFile::readIndex),
+                new RecoveryFindings(readQueueEnds(in), FieldCodec.getFlag(in)),
+                in.remaining() > Integer.BYTES ? FieldCodec.getList(in, PendingBlock::read) : List.of()));
     }
 
     private static int crcOf(byte[] content) {
@@ -86,7 +86,7 @@ public record CheckpointFile(Disk disk, Path path) {
         return (int) crc.getValue();
     }
 
-    private static void writeQueue(Fields out, QueueState queue) {
+    private static void writeQueue(FieldCodec out, QueueState queue) {
         out.putText(queue.topic())
                 .putInt(queue.queueId())
                 .putLong(queue.bornAt())
@@ -99,7 +99,7 @@ public record CheckpointFile(Disk disk, Path path) {
 
     private static QueueState readQueue(ByteBuffer in) {
         return new QueueState(
-                Fields.getText(in),
+                FieldCodec.getText(in),
                 in.getInt(),
                 in.getLong(),
                 in.getLong(),
@@ -109,7 +109,7 @@ public record CheckpointFile(Disk disk, Path path) {
                 in.getInt());
     }
 
-    private static void writeIndex(Fields out, IndexState file) {
+    private static void writeIndex(FieldCodec out, IndexState file) {
         out.putText(file.name())
                 .putLong(file.seed())
                 .putFlag(file.closed())
@@ -126,9 +126,9 @@ public record CheckpointFile(Disk disk, Path path) {
 
     private static IndexState readIndex(ByteBuffer in) {
         return new IndexState(
-                Fields.getText(in),
+                FieldCodec.getText(in),
                 in.getLong(),
-                Fields.getFlag(in),
+                FieldCodec.getFlag(in),
                 in.getInt(),
                 in.getLong(),
                 in.getLong(),
@@ -143,7 +143,7 @@ public record CheckpointFile(Disk disk, Path path) {
     private static Map<QueueKey, QueueEnd> readQueueEnds(ByteBuffer in) {
         Map<QueueKey, QueueEnd> ends = new LinkedHashMap<>();
         for (int rest = in.getInt(); rest > 0; rest--) {
-            ends.put(new QueueKey(Fields.getText(in), in.getInt()), new QueueEnd(in.getLong(), in.getLong()));
+            ends.put(new QueueKey(FieldCodec.getText(in), in.getInt()), new QueueEnd(in.getLong(), in.getLong()));
         }
         return ends;
     }

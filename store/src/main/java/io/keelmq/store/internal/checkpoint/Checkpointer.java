@@ -6,10 +6,10 @@ import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.consumequeue.internal.QueueState;
+import io.keelmq.store.internal.dispatch.DispatchPosition;
 import io.keelmq.store.internal.dispatch.Dispatcher;
-import io.keelmq.store.internal.dispatch.LogMark;
 import io.keelmq.store.internal.rocketmq.ConfigFiles;
-import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.StateChange;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
@@ -30,7 +30,7 @@ public final class Checkpointer {
 
     private final Disk disk;
     private final Time time;
-    private final Views views;
+    private final DerivedState views;
     private final Dispatcher dispatcher;
     private final Flusher flusher;
     private final CheckpointFile file;
@@ -46,7 +46,7 @@ public final class Checkpointer {
     public Checkpointer(
             Disk disk,
             Time time,
-            Views views,
+            DerivedState views,
             Dispatcher dispatcher,
             Flusher flusher,
             CheckpointFile file,
@@ -92,30 +92,30 @@ public final class Checkpointer {
     }
 
     public void save() throws IOException {
-        save(Unsettled.NOTHING, true, false);
+        save(RecoveryFindings.NOTHING, true, false);
     }
 
     /** Recovery makes up for damaged records from {@code config/}, so that must know of a deletion before it expires. */
     public void refreshConfig() throws IOException {
-        List<Change> state = dispatcher.betweenRounds(mark -> views.state().snapshot());
+        List<StateChange> state = dispatcher.betweenRounds(mark -> views.state().snapshot());
         flusher.flush();
         configFiles.writeOrDelete(state);
     }
 
     /** Leaves {@code config/} alone: the recovery has yet to read it. */
-    public void saveInReplay(Unsettled unsettled) throws IOException {
+    public void saveInReplay(RecoveryFindings unsettled) throws IOException {
         save(unsettled, false, false);
     }
 
     /** Also completes the open index file, for RocketMQ to read. */
-    public LogMark saveAtStop() throws IOException {
+    public DispatchPosition saveAtStop() throws IOException {
         configFiles.forgetWritten();
-        return save(Unsettled.NOTHING, true, true);
+        return save(RecoveryFindings.NOTHING, true, true);
     }
 
-    private LogMark save(Unsettled unsettled, boolean withConfig, boolean atStop) throws IOException {
+    private DispatchPosition save(RecoveryFindings unsettled, boolean withConfig, boolean atStop) throws IOException {
         long progress = progress();
-        Views.Captured captured = dispatcher.betweenRounds(mark -> views.capture(mark, unsettled));
+        DerivedState.Captured captured = dispatcher.betweenRounds(mark -> views.capture(mark, unsettled));
         Checkpoint checkpoint = captured.checkpoint();
         flusher.flushToDisk();
         long startNanos = time.monotonicNanos();
@@ -149,7 +149,7 @@ public final class Checkpointer {
             queues.get(i).force(states.get(i).next(), directories);
         }
         for (Path directory : directories) {
-            DiskOperations.forceIfPresent(disk, directory);
+            DiskOperations.flushIfPresent(disk, directory);
         }
     }
 }

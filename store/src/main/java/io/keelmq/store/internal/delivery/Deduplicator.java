@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import io.keelmq.commitlog.internal.Flusher;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.Names;
-import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.append.Appender;
-import io.keelmq.store.internal.read.Lookups;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.read.MessageLookup;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.support.Refusal;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,12 +32,12 @@ public final class Deduplicator {
 
     private final Appender appender;
     private final Flusher flusher;
-    private final WaitingRecords waiting;
-    private final Lookups lookups;
+    private final PendingReader waiting;
+    private final MessageLookup lookups;
     private final Time time;
     private final AppendBatch batch;
 
-    public Deduplicator(Appender appender, Flusher flusher, WaitingRecords waiting, Lookups lookups, Time time) {
+    public Deduplicator(Appender appender, Flusher flusher, PendingReader waiting, MessageLookup lookups, Time time) {
         this.appender = appender;
         this.flusher = flusher;
         this.waiting = waiting;
@@ -46,7 +46,7 @@ public final class Deduplicator {
         this.batch = appender.newBatch();
     }
 
-    CompletableFuture<Sending.Receipt> store(Sending sending) throws IOException {
+    CompletableFuture<DeduplicatedSend.Receipt> store(DeduplicatedSend sending) throws IOException {
         long windowMillis = sending.topic().config().dedupWindow().toMillis();
         Map<String, Integer> firstWithId = new HashMap<>();
         List<MessageDraft> messages = sending.messages();
@@ -68,21 +68,22 @@ public final class Deduplicator {
         // The first send may still be waiting for its force.
         CompletableFuture<Void> durable = !fresh.isEmpty()
                 ? append(sending, fresh, places)
-                : sending.topic().isSync() ? flusher.whenForced() : Decisions.done();
-        Sending.Receipt receipt = new Sending.Receipt(
+                : sending.topic().isSync() ? flusher.whenFlushed() : DeliveryWriter.done();
+        DeduplicatedSend.Receipt receipt = new DeduplicatedSend.Receipt(
                 Arrays.stream(sameAs)
-                        .mapToObj(i -> new Sending.Place(places[i].queueId(), places[i].offset(), places[i].position()))
+                        .mapToObj(i -> new DeduplicatedSend.Location(
+                                places[i].queueId(), places[i].offset(), places[i].position()))
                         .toList(),
                 places[0].timerOutMillis());
         return durable.thenApply(done -> receipt);
     }
 
     /** A timer may have been due, or been delivered, between two attempts; so both places are looked at. */
-    private @Nullable Place find(Sending sending, String id, long fromMillis) throws IOException {
+    private @Nullable Place find(DeduplicatedSend sending, String id, long fromMillis) throws IOException {
         List<Place> found = new ArrayList<>();
-        var unused = lookups.anyWithId(Names.WAITING_TOPIC, id, fromMillis, record -> {
+        var unused = lookups.anyWithId(Names.PENDING_TOPIC, id, fromMillis, record -> {
             if (sending.topic().equals(waiting.destinationOf(record))) {
-                found.add(placeOf(record, Waiting.queueIdOf(record), Waiting.identityOf(record)));
+                found.add(placeOf(record, PendingRecord.queueIdOf(record), PendingRecord.originalPositionOf(record)));
             }
             return false;
         });
@@ -99,25 +100,26 @@ public final class Deduplicator {
 
     private static Place placeOf(RecordView record, int queueId, long position) {
         return new Place(
-                queueId, record.queueOffset(), position, record.properties().number(Properties.TIMER_OUT, -1));
+                queueId, record.queueOffset(), position, record.properties().number(MessageProperties.TIMER_OUT, -1));
     }
 
-    private CompletableFuture<Void> append(Sending sending, List<Integer> fresh, Place[] places) throws IOException {
+    private CompletableFuture<Void> append(DeduplicatedSend sending, List<Integer> fresh, Place[] places)
+            throws IOException {
         try {
-            if (sending.waitsAs() == Sending.AT_ONCE) {
+            if (sending.pendingKind() == DeduplicatedSend.NOT_PENDING) {
                 batch.begin(sending.topic(), sending.queueId());
             } else {
-                batch.begin(waiting.topic(), sending.waitsAs(), sending.topic());
+                batch.begin(waiting.topic(), sending.pendingKind(), sending.topic());
             }
             fresh.forEach(i -> batch.add(sending.messages().get(i)));
             CompletableFuture<Void> durable = appender.append(batch);
             Refusal refusal = batch.refusal(0);
             if (refusal != null) {
-                throw new Sending.Refused(refusal);
+                throw new DeduplicatedSend.RefusedException(refusal);
             }
             for (int n = 0; n < fresh.size(); n++) {
                 long timerOut =
-                        sending.messages().get(fresh.get(n)).properties().number(Properties.TIMER_OUT, -1);
+                        sending.messages().get(fresh.get(n)).properties().number(MessageProperties.TIMER_OUT, -1);
                 places[fresh.get(n)] =
                         new Place(sending.queueId(), batch.queueOffset(0) + n, batch.position(0, n), timerOut);
             }

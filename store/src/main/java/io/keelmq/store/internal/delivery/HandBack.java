@@ -1,19 +1,19 @@
 package io.keelmq.store.internal.delivery;
 
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.message.internal.Link;
 import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.Names;
-import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.metadata.Metadata;
-import io.keelmq.store.internal.rocketmq.QueueTag;
-import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.pending.PendingIndex;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.TagsCode;
 import io.keelmq.store.internal.state.Topic;
-import io.keelmq.store.internal.state.Waiting;
-import io.keelmq.store.internal.tickets.Tickets;
 import java.io.IOException;
 import java.util.List;
 
@@ -33,15 +33,15 @@ public final class HandBack {
         void visit(RecordView record, Topic destination) throws IOException;
     }
 
-    private final Decisions decisions;
-    private final WaitingRecords waiting;
-    private final Tickets tickets;
-    private final Adoption adoption;
-    private final Transactions transactions;
-    private final Leases leases;
-    private final RetryTransfers transfers;
-    private final Copies copies;
-    private final Metadata metadata;
+    private final DeliveryWriter decisions;
+    private final PendingReader waiting;
+    private final PendingIndex tickets;
+    private final PendingImporter adoption;
+    private final TransactionManager transactions;
+    private final LeaseManager leases;
+    private final RetryTopicMover transfers;
+    private final RetryCopier copies;
+    private final MetadataStore metadata;
     private final Time time;
     private final MessageDraft message = new MessageDraft();
     private long delayed;
@@ -50,15 +50,15 @@ public final class HandBack {
     private long popRetries;
 
     HandBack(
-            Decisions decisions,
-            WaitingRecords waiting,
-            Tickets tickets,
-            Adoption adoption,
-            Transactions transactions,
-            Leases leases,
-            RetryTransfers transfers,
-            Copies copies,
-            Metadata metadata,
+            DeliveryWriter decisions,
+            PendingReader waiting,
+            PendingIndex tickets,
+            PendingImporter adoption,
+            TransactionManager transactions,
+            LeaseManager leases,
+            RetryTopicMover transfers,
+            RetryCopier copies,
+            MetadataStore metadata,
             Time time) {
         this.decisions = decisions;
         this.waiting = waiting;
@@ -77,12 +77,12 @@ public final class HandBack {
         adoption.finish();
         HandBackObstacles obstacles = new HandBackObstacles(metadata, time.epochMillis());
         forEachPending(
-                Waiting.TRANSACTIONS,
+                PendingRecord.TRANSACTIONS,
                 (half, destination) ->
-                        obstacles.checkHalf(half, transactions.addChecksTo(message, half) == Waiting.NEVER));
-        forEachPending(Waiting.LEASES, (record, destination) -> obstacles.checkLease(Lease.of(record)));
+                        obstacles.checkHalf(half, transactions.addChecksTo(message, half) == PendingRecord.NEVER));
+        forEachPending(PendingRecord.LEASES, (record, destination) -> obstacles.checkLease(Lease.of(record)));
         forEachPending(
-                Waiting.TIMERS,
+                PendingRecord.TIMERS,
                 (timer, destination) ->
                         Names.parsePopRetryTopic(destination.name()).ifPresent(obstacles::checkPopRetries));
         popRetryTopicsWithUnread().forEach(obstacles::checkPopRetries);
@@ -92,18 +92,18 @@ public final class HandBack {
     /** Only if there are no {@link #obstacles}. */
     public Counts run() throws IOException {
         adoption.finish();
-        forEachPending(Waiting.LEASES, (record, destination) -> requireFits(leases.runOut(record), record));
+        forEachPending(PendingRecord.LEASES, (record, destination) -> requireFits(leases.runOut(record), record));
         for (Names.PopRetryName name : popRetryTopicsWithUnread()) {
             String topic = Names.popRetryTopic(name.group(), name.topic());
             while (transfers.hasUnread(name.group(), topic)) {
-                decisions.take(() -> {
+                decisions.runLocked(() -> {
                     transfers.toTimers(name.group(), name.topic());
                     return true;
                 });
             }
         }
-        forEachPending(Waiting.TIMERS, this::convertTimer);
-        forEachPending(Waiting.TRANSACTIONS, (half, destination) -> convertHalf(half));
+        forEachPending(PendingRecord.TIMERS, this::convertTimer);
+        forEachPending(PendingRecord.TRANSACTIONS, (half, destination) -> convertHalf(half));
         return new Counts(delayed, timers, halfMessages, popRetries);
     }
 
@@ -116,22 +116,24 @@ public final class HandBack {
     }
 
     private void forEachPending(int kind, Visitor visitor) throws IOException {
-        for (long next = Waiting.ticket(kind, 0); next != Link.NO_TICKET; ) {
+        for (long next = PendingRecord.id(kind, 0); next != RecordLink.NO_PENDING_ID; ) {
             long from = next;
-            next = decisions.take(() -> visitSome(from, visitor));
+            next = decisions.runLocked(() -> visitSome(from, visitor));
         }
     }
 
     /** Returns the ticket to go on with. */
     private long visitSome(long from, Visitor visitor) throws IOException {
         long ticket = tickets.nextOpen(from);
-        for (int count = 0; ticket != Link.NO_TICKET && count < RECORDS_PER_STEP && !decisions.isLarge(); count++) {
+        for (int count = 0;
+                ticket != RecordLink.NO_PENDING_ID && count < RECORDS_PER_STEP && !decisions.isLarge();
+                count++) {
             RecordView record = waiting.read(ticket);
             Topic destination = record == null ? null : waiting.destinationOf(record);
             if (record != null && destination != null) {
                 visitor.visit(record, destination);
             } else {
-                decisions.add(new Change.Settle(ticket));
+                decisions.add(new StateChange.Settle(ticket));
             }
             ticket = tickets.nextOpen(ticket + 1);
         }
@@ -140,40 +142,43 @@ public final class HandBack {
     }
 
     private void convertTimer(RecordView timer, Topic destination) throws IOException {
-        PropertyBuffer properties = message.copy(timer).properties();
-        Waiting.release(message);
-        properties.put(Properties.REAL_QUEUE, WaitingRecords.queueIdIn(destination, timer));
+        PropertyBuffer properties = message.copyFrom(timer).properties();
+        PendingRecord.clearPending(message);
+        properties.put(MessageProperties.REAL_QUEUE, PendingReader.queueIdIn(destination, timer));
         Names.PopRetryName retry = Names.parsePopRetryTopic(destination.name()).orElse(null);
         long level = properties.number(PropertyName.DELAY.text(), 0);
         if (retry != null) {
             properties
-                    .remove(Properties.REAL_TOPIC)
-                    .remove(Properties.REAL_QUEUE)
-                    .put(Properties.ORIGIN_GROUP, retry.group());
+                    .remove(MessageProperties.REAL_TOPIC)
+                    .remove(MessageProperties.REAL_QUEUE)
+                    .put(MessageProperties.ORIGIN_GROUP, retry.group());
             store(copies.retryTopic(retry.group(), Names.legacyPopRetryTopic(retry.group(), retry.topic())), 0, timer);
             popRetries++;
         } else if (level > 0) { // RocketMQ 4.9 delivers these too
-            Waiting.releaseWithDueTime(message, Waiting.dueOf(timer));
-            store(copies.groupTopic(QueueTag.DELAY_TOPIC, DELAY_LEVELS), Math.toIntExact(level - 1), timer);
+            PendingRecord.clearPendingExceptDueTime(message, PendingRecord.dueOf(timer));
+            store(copies.groupTopic(TagsCode.DELAY_TOPIC, DELAY_LEVELS), Math.toIntExact(level - 1), timer);
             delayed++;
         } else {
             // RocketMQ fires a second's timers when that second has ended, and never visits one that is a week old.
-            long second = (Math.max(Waiting.dueOf(timer), time.epochMillis()) - 1) / PendingMessages.ROUNDING_MILLIS;
-            properties.put(Properties.TIMER_OUT, second * PendingMessages.ROUNDING_MILLIS);
-            store(copies.groupTopic(PendingMessages.TIMERS, 1), 0, timer);
+            long second = (Math.max(PendingRecord.dueOf(timer), time.epochMillis()) - 1)
+                    / RocketMqPendingScanner.ROUNDING_MILLIS;
+            properties.put(MessageProperties.TIMER_OUT, second * RocketMqPendingScanner.ROUNDING_MILLIS);
+            store(copies.groupTopic(RocketMqPendingScanner.TIMERS, 1), 0, timer);
             timers++;
         }
     }
 
     private void convertHalf(RecordView half) throws IOException {
-        Waiting.release(message.copy(half));
-        message.properties().remove(Properties.TRANSACTION_CHECKS).remove(PendingMessages.FIRST_HALF);
-        store(copies.groupTopic(PendingMessages.HALVES, 1), 0, half);
+        PendingRecord.clearPending(message.copyFrom(half));
+        message.properties().remove(MessageProperties.TRANSACTION_CHECKS).remove(RocketMqPendingScanner.FIRST_HALF);
+        store(copies.groupTopic(RocketMqPendingScanner.HALVES, 1), 0, half);
         halfMessages++;
     }
 
     private void store(Topic topic, int queueId, RecordView replaced) throws IOException {
-        requireFits(decisions.add(topic, queueId, message.link(Link.settling(Waiting.ticketOf(replaced)))), replaced);
+        requireFits(
+                decisions.add(topic, queueId, message.link(RecordLink.settling(PendingRecord.idOf(replaced)))),
+                replaced);
     }
 
     private static void requireFits(boolean fits, RecordView record) throws IOException {

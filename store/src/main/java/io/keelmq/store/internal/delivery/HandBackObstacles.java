@@ -3,8 +3,8 @@ package io.keelmq.store.internal.delivery;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.metadata.Metadata;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.state.PendingRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,13 +19,13 @@ final class HandBackObstacles {
 
     private static final int MAX_LISTED = 100;
 
-    private final Metadata metadata;
+    private final MetadataStore metadata;
     private final long nowMillis;
     private final List<String> listed = new ArrayList<>();
     private final Set<Names.PopRetryName> checked = new HashSet<>();
     private long count;
 
-    HandBackObstacles(Metadata metadata, long nowMillis) {
+    HandBackObstacles(MetadataStore metadata, long nowMillis) {
         this.metadata = metadata;
         this.nowMillis = nowMillis;
     }
@@ -36,7 +36,7 @@ final class HandBackObstacles {
                     "the transaction %s in the topic %s is undecided %s, and RocketMQ would discard it; decide it with admin.sh transaction"
                             .formatted(
                                     half.properties().value(PropertyName.UNIQ_KEY),
-                                    Waiting.topicOf(half),
+                                    PendingRecord.topicOf(half),
                                     checksAreUsedUp ? "after all checks" : "after more than a day"));
         }
     }

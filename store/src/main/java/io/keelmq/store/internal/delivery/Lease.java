@@ -6,7 +6,7 @@ import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.state.PendingRecord;
 
 /**
  * Names a popped message that is not acknowledged. Its waiting record has this as its id, and no body unless the
@@ -38,7 +38,7 @@ public record Lease(String group, String topic, int queueId, long offset, long p
         if (!counts) {
             draft.properties().put(UNCOUNTED, 1);
         }
-        Waiting.park(draft, topic, queueId, untilMillis);
+        PendingRecord.makePending(draft, topic, queueId, untilMillis);
         return draft;
     }
 

@@ -5,7 +5,7 @@ import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.dispatch.QueueTable;
 import io.keelmq.store.internal.read.LegacyRetries;
-import io.keelmq.store.internal.read.Lookups;
+import io.keelmq.store.internal.read.MessageLookup;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.Topic;
@@ -27,15 +27,19 @@ public final class LegacyRetryMigration {
 
     private record Source(Owner owner, List<Owner> allOwners, OffsetKey key, long next) {}
 
-    private final Decisions decisions;
-    private final RetryTransfers transfers;
+    private final DeliveryWriter decisions;
+    private final RetryTopicMover transfers;
     private final BrokerState state;
     private final QueueTable queues;
-    private final Lookups lookups;
+    private final MessageLookup lookups;
     private @Nullable Deque<Source> sources;
 
     LegacyRetryMigration(
-            Decisions decisions, RetryTransfers transfers, BrokerState state, QueueTable queues, Lookups lookups) {
+            DeliveryWriter decisions,
+            RetryTopicMover transfers,
+            BrokerState state,
+            QueueTable queues,
+            MessageLookup lookups) {
         this.decisions = decisions;
         this.transfers = transfers;
         this.state = state;
@@ -45,7 +49,7 @@ public final class LegacyRetryMigration {
 
     /** Does a part, and returns whether there is more. */
     public boolean migrateSome() throws IOException {
-        return (sources == null || !sources.isEmpty()) && decisions.take(this::step);
+        return (sources == null || !sources.isEmpty()) && decisions.runLocked(this::step);
     }
 
     private boolean step() throws IOException {
@@ -88,7 +92,7 @@ public final class LegacyRetryMigration {
                 .toList();
     }
 
-    private RetryTransfers.@Nullable Target targetOf(Source source, RecordView retry) throws IOException {
+    private RetryTopicMover.@Nullable Target targetOf(Source source, RecordView retry) throws IOException {
         Owner owner = source.owner();
         if (!LegacyRetries.mayBelongTo(retry, owner.group(), owner.topic())
                 || state.delivery().wasDeletedSince(owner.topic(), retry.position())
@@ -103,7 +107,7 @@ public final class LegacyRetryMigration {
                 return null;
             }
         }
-        return new RetryTransfers.Target(Names.popRetryTopic(owner.group(), owner.topic()), owner.topic());
+        return new RetryTopicMover.Target(Names.popRetryTopic(owner.group(), owner.topic()), owner.topic());
     }
 
     private boolean hasOriginal(Owner owner, RecordView retry) throws IOException {

@@ -1,11 +1,11 @@
 package io.keelmq.store.internal.delivery;
 
-import io.keelmq.message.internal.Link;
+import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.pending.PendingIndex;
 import io.keelmq.store.internal.state.DeliveryState;
-import io.keelmq.store.internal.state.Waiting;
-import io.keelmq.store.internal.tickets.Tickets;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.StateChange;
 import java.io.IOException;
 
 /**
@@ -15,15 +15,19 @@ import java.io.IOException;
 public final class OrphanSweeper {
     private static final int RECORDS_PER_STEP = 1024;
 
-    private final Decisions decisions;
-    private final WaitingRecords waiting;
-    private final Tickets tickets;
+    private final DeliveryWriter decisions;
+    private final PendingReader waiting;
+    private final PendingIndex tickets;
     private final DeliveryState state;
-    private final WaitingLimit limit;
+    private final PendingLimit limit;
     private long sweptDeletion = -1;
 
     OrphanSweeper(
-            Decisions decisions, WaitingRecords waiting, Tickets tickets, DeliveryState state, WaitingLimit limit) {
+            DeliveryWriter decisions,
+            PendingReader waiting,
+            PendingIndex tickets,
+            DeliveryState state,
+            PendingLimit limit) {
         this.decisions = decisions;
         this.waiting = waiting;
         this.tickets = tickets;
@@ -36,10 +40,10 @@ public final class OrphanSweeper {
         if (lastDeletion <= sweptDeletion || limit.refusal() == null) {
             return;
         }
-        for (int kind = 0; kind < Waiting.KINDS; kind++) {
-            for (long next = Waiting.ticket(kind, 0); next != Link.NO_TICKET; ) {
+        for (int kind = 0; kind < PendingRecord.KINDS; kind++) {
+            for (long next = PendingRecord.id(kind, 0); next != RecordLink.NO_PENDING_ID; ) {
                 long from = next;
-                next = decisions.take(() -> sweepSome(from));
+                next = decisions.runLocked(() -> sweepSome(from));
             }
         }
         sweptDeletion = lastDeletion;
@@ -48,10 +52,10 @@ public final class OrphanSweeper {
     /** Returns the ticket to go on with. */
     private long sweepSome(long from) throws IOException {
         long ticket = tickets.nextOpen(from);
-        for (int count = 0; ticket != Link.NO_TICKET && count < RECORDS_PER_STEP; count++) {
+        for (int count = 0; ticket != RecordLink.NO_PENDING_ID && count < RECORDS_PER_STEP; count++) {
             RecordView record = waiting.read(ticket);
             if (record != null && waiting.destinationOf(record) == null) {
-                decisions.add(new Change.Settle(ticket));
+                decisions.add(new StateChange.Settle(ticket));
             }
             ticket = tickets.nextOpen(ticket + 1);
         }

@@ -1,6 +1,6 @@
 package io.keelmq.store.internal.delivery;
 
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.read.ReadFilter;
 
 /**
  * Asks for messages that no other member of the group holds.
@@ -19,4 +19,4 @@ public record PopQuery(
         boolean fromStart,
         boolean ordered,
         String attemptId,
-        Selector selector) {}
+        ReadFilter selector) {}

@@ -6,10 +6,10 @@ import io.keelmq.store.internal.metadata.StateWriter;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
-import io.keelmq.store.internal.read.Selector;
-import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.OffsetKey;
-import io.keelmq.store.internal.state.ResetHold;
+import io.keelmq.store.internal.state.ResetFence;
+import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -17,7 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Reads for pops, and knows where their groups stand. Only within a decision. */
-public record PopReader(MessageReader reader, ConsumerOffsets offsets, StateWriter writer, DeadLetters deadLetters) {
+public record PopReader(
+        MessageReader reader, ConsumerOffsets offsets, StateWriter writer, DeadLetterWriter deadLetters) {
 
     /** @param next where the group goes on behind these */
     record Found(List<RecordView> records, long next) {}
@@ -27,13 +28,13 @@ public record PopReader(MessageReader reader, ConsumerOffsets offsets, StateWrit
         if (offsets.written(new OffsetKey(query.group(), topic.name(), 0)) != null) {
             return;
         }
-        List<Change> changes = new ArrayList<>();
+        List<StateChange> changes = new ArrayList<>();
         for (int id = topic.config().readQueues() - 1; id >= 0; id--) {
             OffsetKey key = new OffsetKey(query.group(), topic.name(), id);
             long lowest = reader.minOffset(topic.name(), id);
             boolean fromStart = query.fromStart() || reader.startIsRecent(topic.name(), id);
             if (offsets.written(key) == null) { // like RocketMQ, a group that starts at the end gets the last message
-                changes.add(new Change.PutOffset(key, fromStart ? lowest : Math.max(lowest, end(key) - 1)));
+                changes.add(new StateChange.PutOffset(key, fromStart ? lowest : Math.max(lowest, end(key) - 1)));
             }
         }
         writer.commit(() -> topic.isDeleted() ? List.of() : changes);
@@ -41,9 +42,9 @@ public record PopReader(MessageReader reader, ConsumerOffsets offsets, StateWrit
 
     /** A pop starts at the stored offset, so it has seen any reset. A later pull need not be sent there. */
     void releaseReset(OffsetKey key) {
-        ResetHold hold = offsets.holdOn(key);
+        ResetFence hold = offsets.resetFence(key);
         if (hold != null) {
-            offsets.release(key, hold);
+            offsets.releaseFence(key, hold);
         }
     }
 
@@ -55,7 +56,7 @@ public record PopReader(MessageReader reader, ConsumerOffsets offsets, StateWrit
     /** A lease can be told from one whose predecessor was lost only if the offset that it moves is known. */
     void requireOffset(OffsetKey key, Topic topic) throws IOException {
         if (offsets.written(key) == null) {
-            writer.commit(() -> topic.isDeleted() ? List.of() : List.of(new Change.PutOffset(key, 0)));
+            writer.commit(() -> topic.isDeleted() ? List.of() : List.of(new StateChange.PutOffset(key, 0)));
         }
     }
 
@@ -64,15 +65,15 @@ public record PopReader(MessageReader reader, ConsumerOffsets offsets, StateWrit
     }
 
     /** What the group must not get but must not lose either is among its dead letters when this returns. */
-    Found read(Pop pop, OffsetKey key, long from, int maxMessages, Selector selector) throws IOException {
+    Found read(PopOperation pop, OffsetKey key, long from, int maxMessages, ReadFilter selector) throws IOException {
         PullQuery query = new PullQuery(key.topic(), key.queueId(), from, maxMessages, pop.bytesLeft(), selector);
         try (PullResult result = reader.pullNow(query)) {
             pop.reserve(result.bytes());
-            if (!result.passedOver().isEmpty()) {
-                pop.await(deadLetters.addAll(key.group(), result.passedOver()));
+            if (!result.skipped().isEmpty()) {
+                pop.await(deadLetters.addAll(key.group(), result.skipped()));
                 writer.settle(); // a power cut must not take them and leave the offset
             }
-            if (result.status() == PullResult.Status.WAITING) {
+            if (result.status() == PullResult.Status.BLOCKED) {
                 pop.leaveToOthers(result.maxOffset() - result.nextOffset());
             }
             List<RecordView> records = new ArrayList<>();

@@ -1,14 +1,14 @@
 package io.keelmq.store.internal.dispatch;
 
+import io.keelmq.commitlog.internal.ControlRecord;
 import io.keelmq.commitlog.internal.LogScanner;
 import io.keelmq.commitlog.internal.LogWriter;
-import io.keelmq.commitlog.internal.OwnRecord;
 import io.keelmq.message.internal.RecordLayout;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.message.internal.SysFlag;
-import io.keelmq.store.internal.state.Change;
-import io.keelmq.store.internal.state.ChangeCodec;
-import io.keelmq.store.internal.state.View;
+import io.keelmq.store.internal.state.DispatchHandler;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.StateChangeCodec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -24,18 +24,18 @@ public final class Dispatcher implements AutoCloseable {
 
     private final LogWriter log;
     private final LogScanner scanner;
-    private final View[] views;
+    private final DispatchHandler[] views;
     private final byte[] lastHeader = new byte[RecordLayout.MIN_BYTES];
     /** Fair, so that a checkpoint gets in between the rounds of a busy dispatcher. */
     private final ReentrantLock lock = new ReentrantLock(true);
 
-    private LogMark mark;
+    private DispatchPosition mark;
     private volatile long dispatched;
 
-    public Dispatcher(LogWriter log, LogScanner scanner, List<View> views, LogMark from) {
+    public Dispatcher(LogWriter log, LogScanner scanner, List<DispatchHandler> views, DispatchPosition from) {
         this.log = log;
         this.scanner = scanner;
-        this.views = views.toArray(View[]::new);
+        this.views = views.toArray(DispatchHandler[]::new);
         this.mark = from;
         this.dispatched = from.position();
     }
@@ -74,10 +74,10 @@ public final class Dispatcher implements AutoCloseable {
         RecordView record;
         for (int count = 0; count < ROUND_RECORDS && (record = scanner.next(limit)) != null; count++) {
             if (record.storeTimeMillis() < storeTimeMillis) {
-                apply(new Change.ClockJump(record.position()), record.position());
+                apply(new StateChange.ClockJump(record.position()), record.position());
             }
             if (SysFlag.isQueued(record.sysFlag())) {
-                for (View view : views) {
+                for (DispatchHandler view : views) {
                     view.apply(record);
                 }
             } else {
@@ -88,14 +88,14 @@ public final class Dispatcher implements AutoCloseable {
             storeTimeMillis = record.storeTimeMillis();
             record.buffer().get(record.start(), lastHeader);
         }
-        for (View view : views) {
+        for (DispatchHandler view : views) {
             view.endRound();
         }
         if (lastPosition >= 0) {
-            mark = new LogMark(
+            mark = new DispatchPosition(
                     lastPosition + lastBytes,
                     lastPosition,
-                    LogMark.sumOf(ByteBuffer.wrap(lastHeader), 0),
+                    DispatchPosition.sumOf(ByteBuffer.wrap(lastHeader), 0),
                     storeTimeMillis,
                     insideRun);
         }
@@ -103,23 +103,23 @@ public final class Dispatcher implements AutoCloseable {
     }
 
     private boolean applyOwn(RecordView record, boolean insideRun) throws IOException {
-        OwnRecord kind = OwnRecord.kindOf(record);
-        if (kind == OwnRecord.CHANGES) {
-            for (Change change : ChangeCodec.decode(record.body())) {
+        ControlRecord kind = ControlRecord.kindOf(record);
+        if (kind == ControlRecord.CHANGES) {
+            for (StateChange change : StateChangeCodec.decode(record.body())) {
                 apply(change, record.position());
             }
         }
-        return (kind == null || kind == OwnRecord.FILLER) ? insideRun : kind != OwnRecord.RUN_STOP;
+        return (kind == null || kind == ControlRecord.FILLER) ? insideRun : kind != ControlRecord.RUN_STOP;
     }
 
-    private void apply(Change change, long position) throws IOException {
-        for (View view : views) {
+    private void apply(StateChange change, long position) throws IOException {
+        for (DispatchHandler view : views) {
             view.apply(change, position);
         }
     }
 
     /** Runs {@code capture} between two rounds, when all views stand at the mark that it is given. */
-    public <T> T betweenRounds(Function<LogMark, T> capture) {
+    public <T> T betweenRounds(Function<DispatchPosition, T> capture) {
         lock.lock();
         try {
             return capture.apply(mark);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All queues by topic and id. The dispatcher writes; any thread reads. */
 public final class QueueTable {
-    /** A queue, with what {@link Visibility} notes on it. */
+    /** A queue, with what {@link VisibilityTracker} notes on it. */
     static final class Lane {
         final ConsumeQueue queue;
         long shownEnd;

@@ -1,12 +1,12 @@
 package io.keelmq.store.internal.metadata;
 
 import io.keelmq.store.internal.state.BrokerState;
-import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.OrderedLease;
-import io.keelmq.store.internal.state.ResetHold;
+import io.keelmq.store.internal.state.ResetFence;
+import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.Topic;
-import io.keelmq.store.internal.support.Signal;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,16 +27,16 @@ public final class ConsumerOffsets {
 
     private final BrokerState state;
     private final StateWriter writer;
-    private final Signal writeSignal;
+    private final WakeUpSignal writeSignal;
     private final Map<OffsetKey, Long> unwritten = new ConcurrentHashMap<>();
     private final ConcurrentLinkedQueue<Waiter> waiters = new ConcurrentLinkedQueue<>();
 
     /** Holds that have ended, which the log does not say yet. */
-    private final Map<OffsetKey, ResetHold> released = new ConcurrentHashMap<>();
+    private final Map<OffsetKey, ResetFence> released = new ConcurrentHashMap<>();
 
     private final AtomicLong lastResetId = new AtomicLong();
 
-    public ConsumerOffsets(BrokerState state, StateWriter writer, Signal writeSignal) {
+    public ConsumerOffsets(BrokerState state, StateWriter writer, WakeUpSignal writeSignal) {
         this.state = state;
         this.writer = writer;
         this.writeSignal = writeSignal;
@@ -61,7 +61,9 @@ public final class ConsumerOffsets {
 
     private @Nullable Long committed(OffsetKey key) {
         Long offset = unwritten.get(key);
-        return offset != null && holdOn(key) == null ? offset : state.offsets().get(key);
+        return offset != null && resetFence(key) == null
+                ? offset
+                : state.offsets().get(key);
     }
 
     /** The offset as the log has it, once any commit that was waiting is there. It may block. */
@@ -73,35 +75,35 @@ public final class ConsumerOffsets {
     }
 
     /**
-     * Moves a group in queues of a topic, ends its ordered leases there, and voids its commits until {@link #release}. The
+     * Moves a group in queues of a topic, ends its ordered leases there, and voids its commits until {@link #releaseFence}. The
      * future is as for a message of the topic.
      */
     public CompletableFuture<Void> reset(
             Topic topic, Map<OffsetKey, Long> targets, boolean hadConsumers, long nowMillis) throws IOException {
         write();
         long id = lastResetId.updateAndGet(last -> Math.max(last + 1, nowMillis));
-        List<Change> changes = new ArrayList<>();
+        List<StateChange> changes = new ArrayList<>();
         targets.forEach((key, offset) -> {
             if (state.delivery().orderedLease(key) != null) {
-                changes.add(new Change.PutOrderedLease(key, new OrderedLease(0, "", offset, List.of())));
+                changes.add(new StateChange.PutOrderedLease(key, new OrderedLease(0, "", offset, List.of())));
             }
-            changes.add(new Change.PutOffset(key, offset));
-            changes.add(new Change.PutResetHold(key, new ResetHold(id, offset, hadConsumers)));
+            changes.add(new StateChange.PutOffset(key, offset));
+            changes.add(new StateChange.PutResetHold(key, new ResetFence(id, offset, hadConsumers)));
         });
         return writer.append(() -> topic.isDeleted() ? List.of() : changes, topic.isSync());
     }
 
     /** Null unless a reset still voids the group's commits in this queue. */
-    public @Nullable ResetHold holdOn(OffsetKey key) {
-        ResetHold ended = released.get(key); // first: it leaves this map after it has left the state
-        ResetHold hold = state.delivery().resetHold(key);
+    public @Nullable ResetFence resetFence(OffsetKey key) {
+        ResetFence ended = released.get(key); // first: it leaves this map after it has left the state
+        ResetFence hold = state.delivery().resetHold(key);
         return hold == null || hold.equals(ended) ? null : hold;
     }
 
     /** Lets commits count again, unless there has been another reset. In the log within a second. */
-    public void release(OffsetKey key, ResetHold hold) {
+    public void releaseFence(OffsetKey key, ResetFence hold) {
         synchronized (released) {
-            if (hold.equals(holdOn(key))) {
+            if (hold.equals(resetFence(key))) {
                 unwritten.remove(key);
                 released.put(key, hold);
             }
@@ -111,7 +113,7 @@ public final class ConsumerOffsets {
     /** In the log within a second. */
     public void commit(String group, String topic, int queueId, long offset) {
         OffsetKey key = new OffsetKey(group, topic, queueId);
-        if (holdOn(key) == null && !Objects.equals(committed(key), offset)) {
+        if (resetFence(key) == null && !Objects.equals(committed(key), offset)) {
             unwritten.put(key, offset);
         }
     }
@@ -135,7 +137,7 @@ public final class ConsumerOffsets {
             return;
         }
         Map<OffsetKey, Long> taken = new HashMap<>();
-        Map<OffsetKey, ResetHold> ended = new HashMap<>();
+        Map<OffsetKey, ResetFence> ended = new HashMap<>();
         CompletableFuture<Void> durable;
         try {
             durable = writer.append(() -> take(taken, ended), waiting.stream().anyMatch(Waiter::needsForce));
@@ -149,19 +151,19 @@ public final class ConsumerOffsets {
                 durable.whenComplete((nothing, failure) -> waiting.forEach(waiter -> settle(waiter.done(), failure)));
     }
 
-    private List<Change> take(Map<OffsetKey, Long> taken, Map<OffsetKey, ResetHold> ended) {
+    private List<StateChange> take(Map<OffsetKey, Long> taken, Map<OffsetKey, ResetFence> ended) {
         taken.putAll(unwritten);
         ended.putAll(released); // second: a commit that followed a release must not be taken without it
-        List<Change> changes = new ArrayList<>();
+        List<StateChange> changes = new ArrayList<>();
         ended.forEach((key, hold) -> {
             if (hold.equals(state.delivery().resetHold(key))) {
-                changes.add(new Change.PutResetHold(key, ResetHold.NONE));
+                changes.add(new StateChange.PutResetHold(key, ResetFence.NONE));
             }
         });
         taken.forEach((key, offset) -> {
-            ResetHold hold = state.delivery().resetHold(key);
+            ResetFence hold = state.delivery().resetHold(key);
             if (state.topic(key.topic()) != null && (hold == null || hold.equals(ended.get(key)))) {
-                changes.add(new Change.PutOffset(key, offset));
+                changes.add(new StateChange.PutOffset(key, offset));
             }
         });
         return changes;

@@ -7,10 +7,10 @@ import io.keelmq.store.internal.append.Appender;
 import io.keelmq.store.internal.dispatch.Dispatcher;
 import io.keelmq.store.internal.dispatch.QueueTable;
 import io.keelmq.store.internal.state.BrokerState;
-import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.QueueKey;
+import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.Topic;
-import io.keelmq.store.internal.support.Health;
+import io.keelmq.store.internal.support.StoreHealth;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
 public final class StateWriter {
     /** Works out changes from the views, while no other change can be made. */
     public interface Decision {
-        List<Change> decide() throws IOException;
+        List<StateChange> decide() throws IOException;
     }
 
     private final Appender appender;
@@ -30,7 +30,7 @@ public final class StateWriter {
     private final Dispatcher dispatcher;
     private final BrokerState state;
     private final QueueTable queues;
-    private final Health health;
+    private final StoreHealth health;
 
     public StateWriter(
             Appender appender,
@@ -38,7 +38,7 @@ public final class StateWriter {
             Dispatcher dispatcher,
             BrokerState state,
             QueueTable queues,
-            Health health) {
+            StoreHealth health) {
         this.appender = appender;
         this.flusher = flusher;
         this.dispatcher = dispatcher;
@@ -50,7 +50,7 @@ public final class StateWriter {
     /** Returns once the changes are on disk and in the views. */
     public synchronized void commit(Decision decision) throws IOException {
         health.requireNotFailed();
-        List<Change> changes = decision.decide();
+        List<StateChange> changes = decision.decide();
         if (!changes.isEmpty()) {
             try {
                 var unused = appender.appendChanges(changes, false);
@@ -110,9 +110,9 @@ public final class StateWriter {
     public void commitSnapshot(Decision following) throws IOException {
         commit(() -> {
             dispatcher.catchUp();
-            List<Change> changes = state.snapshot();
+            List<StateChange> changes = state.snapshot();
             for (ConsumeQueue queue : queues.all()) {
-                changes.add(new Change.QueueBounds(
+                changes.add(new StateChange.QueueBounds(
                         new QueueKey(queue.topic(), queue.queueId()), queue.lowest(), queue.next()));
             }
             changes.addAll(following.decide());
@@ -121,8 +121,8 @@ public final class StateWriter {
     }
 
     /** The change that ends the reading of a queue before this offset. */
-    public static Change raiseLowest(ConsumeQueue queue, long offset) {
-        return new Change.QueueBounds(new QueueKey(queue.topic(), queue.queueId()), offset, offset);
+    public static StateChange raiseLowest(ConsumeQueue queue, long offset) {
+        return new StateChange.QueueBounds(new QueueKey(queue.topic(), queue.queueId()), offset, offset);
     }
 
     /** Returns once all that is written is on disk, and visible. */

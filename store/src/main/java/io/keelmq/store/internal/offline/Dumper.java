@@ -1,15 +1,15 @@
 package io.keelmq.store.internal.offline;
 
-import io.keelmq.commitlog.internal.Authorship;
-import io.keelmq.commitlog.internal.Gap;
+import io.keelmq.commitlog.internal.DamagedRange;
 import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.LogScanner;
+import io.keelmq.commitlog.internal.WriterRanges;
 import io.keelmq.commitlog.internal.disk.EntryFile;
 import io.keelmq.consumequeue.internal.QueueBlock;
 import io.keelmq.indexfile.internal.IndexState;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.state.QueueKey;
-import io.keelmq.store.internal.support.Progress;
+import io.keelmq.store.internal.support.ProgressListener;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class Dumper {
         /** {@code foreign} says that RocketMQ wrote it. */
         boolean record(RecordView record, boolean foreign);
 
-        boolean damage(Gap gap, Path file, long atByte);
+        boolean damage(DamagedRange gap, Path file, long atByte);
     }
 
     /** Returns whether it wants more. */
@@ -48,25 +48,26 @@ public final class Dumper {
     }
 
     /** The records that start in [from, to), and the damage that reaches into it. */
-    public void log(long from, long to, LogVisitor visitor, Progress progress) throws IOException {
+    public void log(long from, long to, LogVisitor visitor, ProgressListener progress) throws IOException {
         try (StoreFiles files = open()) {
             LogFiles log = files.log();
             // Only the start of a file is sure to be the start of a record, and tells who wrote what follows.
             long start = Math.max(log.firstPosition(), log.startOf(from));
             long end = log.dataEnd();
-            Authorship authorship = new Authorship(Authorship.unknown());
+            WriterRanges authorship = new WriterRanges(WriterRanges.unknown());
             boolean[] wanted = {true};
             LogScanner.DamageListener listener = (gapFrom, gapTo) -> {
                 if (wanted[0] && gapTo > from && gapFrom < to) {
-                    wanted[0] = visitor.damage(new Gap(gapFrom, gapTo), log.pathOf(gapFrom), gapFrom % log.fileBytes());
+                    wanted[0] = visitor.damage(
+                            new DamagedRange(gapFrom, gapTo), log.pathOf(gapFrom), gapFrom % log.fileBytes());
                 }
             };
             try (LogScanner scanner = LogScanner.firstPass(log, authorship, start, listener)) {
                 RecordView record;
                 while (wanted[0] && (record = scanner.next(end)) != null && wanted[0] && record.position() < to) {
                     progress.report("Reading the log", record.position() - start, Math.min(to, end) - start);
-                    wanted[0] =
-                            record.position() < from || visitor.record(record, authorship.isForeign(record.position()));
+                    wanted[0] = record.position() < from
+                            || visitor.record(record, authorship.isWrittenByRocketMq(record.position()));
                 }
             }
         }

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 /** Walks the index files beside the log, whose order they share: each key must have its entry, and each entry its key. */
 final class IndexCheck {
     private final StoreFiles files;
-    private final Expectation expectation;
-    private final Report report;
+    private final ExpectedState expectation;
+    private final VerifyReport report;
     private final KeyBatch keys = new KeyBatch();
     private final Map<Path, IndexState> saved = new HashMap<>();
     private final Map<Path, IndexFile> withSums = new HashMap<>();
@@ -38,7 +38,7 @@ final class IndexCheck {
     private boolean fileIsMissing;
     private boolean finishedCurrent;
 
-    IndexCheck(StoreFiles files, Expectation expectation, Report report) throws IOException {
+    IndexCheck(StoreFiles files, ExpectedState expectation, VerifyReport report) throws IOException {
         this.files = files;
         this.expectation = expectation;
         this.report = report;

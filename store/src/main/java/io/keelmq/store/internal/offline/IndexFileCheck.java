@@ -14,7 +14,7 @@ final class IndexFileCheck {
     private final @Nullable IndexState saved;
     private final boolean hasSlots;
     private final Problem.Remedy remedy;
-    private final Report report;
+    private final VerifyReport report;
     private final IndexLayout layout;
     private final int end;
     private final int[] slots;
@@ -28,7 +28,7 @@ final class IndexFileCheck {
             @Nullable IndexState saved,
             boolean hasSlots,
             Problem.Remedy remedy,
-            Report report) {
+            VerifyReport report) {
         this.file = file;
         this.layout = layout;
         this.saved = saved;

@@ -2,24 +2,24 @@ package io.keelmq.store.internal.offline;
 
 import static java.util.Objects.requireNonNull;
 
-import io.keelmq.commitlog.internal.Authorship;
 import io.keelmq.commitlog.internal.LogReader;
+import io.keelmq.commitlog.internal.WriterRanges;
 import io.keelmq.commitlog.internal.disk.EntryFile;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.consumequeue.internal.QueueState;
 import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.Names;
 import io.keelmq.store.internal.MessageStore;
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.delivery.HandBack;
 import io.keelmq.store.internal.rocketmq.ConfigFiles;
 import io.keelmq.store.internal.rocketmq.ConfigKind;
 import io.keelmq.store.internal.rocketmq.RocketMqProgressWriter;
-import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.TopicConfig;
-import io.keelmq.store.internal.support.Progress;
+import io.keelmq.store.internal.support.ProgressListener;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,7 +27,7 @@ import java.util.List;
 import java.util.TreeMap;
 
 /** Makes the store of a stopped broker fit for RocketMQ, or finds what is in the way. It can be run again at any time. */
-public record OfflineHandBack(OfflineStore store, Time time, Progress progress) {
+public record OfflineHandBack(OfflineStore store, Time time, ProgressListener progress) {
     public sealed interface Outcome {}
 
     /** Every pending message is still KeelMQ's. */
@@ -37,15 +37,15 @@ public record OfflineHandBack(OfflineStore store, Time time, Progress progress) 
      * RocketMQ can open the store.
      *
      * @param rocketMqSettings the lines that RocketMQ's {@code broker.conf} needs
-     * @param withoutEffect what the store has that RocketMQ ignores
+     * @param ignoredByRocketMq what the store has that RocketMQ ignores
      */
-    public record Done(HandBack.Counts pending, List<String> rocketMqSettings, List<String> withoutEffect)
+    public record Done(HandBack.Counts pending, List<String> rocketMqSettings, List<String> ignoredByRocketMq)
             implements Outcome {}
 
     private static final int MAX_NAMED = 10;
 
     public Outcome run() throws IOException {
-        MessageStore.refuseMember(store.disk, store.paths);
+        MessageStore.refuseReplica(store.disk, store.paths);
         FileSizes sizes;
         try (StoreFiles files = store.files()) {
             // A takeover needs the broker's settings, such as its delay levels.
@@ -58,7 +58,7 @@ public record OfflineHandBack(OfflineStore store, Time time, Progress progress) 
         }
         store.lockToWrite();
         try (MessageStore recovered = store.recover(sizes, Host.NONE, time, progress)) {
-            while (recovered.step(Task.HEAL)) {}
+            while (recovered.step(StoreTask.REPAIR)) {}
         }
         List<String> obstacles = new ArrayList<>(damage());
         Checkpoint checkpoint;
@@ -91,7 +91,7 @@ public record OfflineHandBack(OfflineStore store, Time time, Progress progress) 
     }
 
     private List<String> damage() throws IOException {
-        Report report = Verifier.verify(store, progress);
+        VerifyReport report = Verifier.verify(store, progress);
         return report.problems().stream()
                 .map(problem -> problem.file() + ": " + problem.what() + "; store.sh verify gives the remedy")
                 .toList();
@@ -113,7 +113,7 @@ public record OfflineHandBack(OfflineStore store, Time time, Progress progress) 
                 .filter(queue -> queue.lowest() < queue.next())
                 .sorted(Comparator.comparingLong(QueueState::lastPosition).reversed())
                 .toList();
-        try (LogReader reader = new LogReader(files.log(), new Authorship(checkpoint.authorship()))) {
+        try (LogReader reader = new LogReader(files.log(), new WriterRanges(checkpoint.authorship()))) {
             for (QueueState queue : newestFirst) {
                 if (reader.read(queue.lastPosition(), checkpoint.mark().position())
                         && !reader.record().storeHost().offsetIdPrefix().equals(Host.NONE.offsetIdPrefix())) {
@@ -137,8 +137,8 @@ public record OfflineHandBack(OfflineStore store, Time time, Progress progress) 
     private void writeRequestModes(Checkpoint checkpoint) throws IOException {
         new RocketMqProgressWriter(store.disk, store.paths)
                 .writeRequestModes(checkpoint.state().stream()
-                        .filter(Change.PutRequestMode.class::isInstance)
-                        .map(change -> ((Change.PutRequestMode) change).mode())
+                        .filter(StateChange.PutRequestMode.class::isInstance)
+                        .map(change -> ((StateChange.PutRequestMode) change).mode())
                         .toList());
     }
 

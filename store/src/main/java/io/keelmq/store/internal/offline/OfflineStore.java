@@ -1,7 +1,7 @@
 package io.keelmq.store.internal.offline;
 
 import io.keelmq.commitlog.internal.disk.Disk;
-import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.Host;
@@ -14,8 +14,8 @@ import io.keelmq.store.internal.config.FlushPolicy;
 import io.keelmq.store.internal.config.RetentionPolicy;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.recovery.StoreLock;
-import io.keelmq.store.internal.rocketmq.UnreadableKinds;
-import io.keelmq.store.internal.support.Progress;
+import io.keelmq.store.internal.rocketmq.UnsupportedStores;
+import io.keelmq.store.internal.support.ProgressListener;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.Closeable;
 import java.io.IOException;
@@ -30,17 +30,17 @@ public final class OfflineStore implements Closeable {
     final Disk disk = SystemDisk.INSTANCE;
     final StorePaths paths;
     final Path logDirectory;
-    final GivenSizes given;
+    final SizeOverrides given;
     private @Nullable Closeable lock;
 
-    private OfflineStore(Path root, Path logDirectory, GivenSizes given) {
+    private OfflineStore(Path root, Path logDirectory, SizeOverrides given) {
         this.paths = new StorePaths(root);
         this.logDirectory = logDirectory;
         this.given = given;
     }
 
     /** Refuses a folder that is no store, and a store that is in use, of an unreadable kind or in a newer format. */
-    public static OfflineStore open(Path root, Path logDirectory, GivenSizes given) throws IOException {
+    public static OfflineStore open(Path root, Path logDirectory, SizeOverrides given) throws IOException {
         OfflineStore store = new OfflineStore(root, logDirectory, given);
         store.requireStore();
         store.lockToRead();
@@ -57,8 +57,8 @@ public final class OfflineStore implements Closeable {
         if (!disk.isDirectory(paths.root())) {
             throw new IOException(paths.root() + " is not a folder. Name the store with --store.");
         }
-        UnreadableKinds.refuse(disk, paths);
-        if (OffsetName.list(disk, logDirectory).isEmpty()) {
+        UnsupportedStores.refuse(disk, paths);
+        if (OffsetFileName.list(disk, logDirectory).isEmpty()) {
             throw new IOException(("%s is not a store: there is no log file in %s. "
                             + "Name the store with --store, and a log that lies elsewhere with --commitlog.")
                     .formatted(paths.root(), logDirectory));
@@ -87,7 +87,7 @@ public final class OfflineStore implements Closeable {
     }
 
     /** Opens the store as a broker would, but without threads. {@code host} goes into the records that it writes. */
-    MessageStore recover(FileSizes sizes, Host host, Time time, Progress progress) throws IOException {
+    MessageStore recover(FileSizes sizes, Host host, Time time, ProgressListener progress) throws IOException {
         StoreConfig config = new StoreConfig(
                 root(),
                 logDirectory,
@@ -110,12 +110,12 @@ public final class OfflineStore implements Closeable {
     }
 
     /** Whether it belongs to a node of a replicated group. */
-    public boolean isMember() {
-        return disk.exists(paths.member());
+    public boolean isReplica() {
+        return disk.exists(paths.raft());
     }
 
     /** Where damaged bytes are saved. */
-    public Path asideDirectory() {
+    public Path damagedDirectory() {
         return paths.damaged();
     }
 

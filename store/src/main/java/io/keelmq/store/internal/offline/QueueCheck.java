@@ -2,9 +2,9 @@ package io.keelmq.store.internal.offline;
 
 import io.keelmq.consumequeue.internal.QueueBlock;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.rocketmq.QueueTag;
-import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.QueueKey;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.TagsCode;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,8 +33,8 @@ final class QueueCheck {
 
     final QueueKey key;
     final QueueReader entries;
-    private final Expectation expectation;
-    private final Report report;
+    private final ExpectedState expectation;
+    private final VerifyReport report;
     private final List<Run> runs = new ArrayList<>(0);
     private long lowest;
     private long next;
@@ -42,7 +42,7 @@ final class QueueCheck {
     private long firstOffset = -1;
     private long firstPosition;
 
-    QueueCheck(QueueKey key, QueueReader entries, long bornAt, Expectation expectation, Report report) {
+    QueueCheck(QueueKey key, QueueReader entries, long bornAt, ExpectedState expectation, VerifyReport report) {
         this.key = key;
         this.entries = entries;
         this.lastPosition = bornAt;
@@ -83,12 +83,12 @@ final class QueueCheck {
 
     /** In place of the hash, RocketMQ may keep a due time by its own delay levels, or an address in another file. */
     private boolean tagFits(long tag, RecordView message) {
-        return tag == QueueTag.of(message)
+        return tag == TagsCode.of(message)
                 || (expectation.rocketMqRan()
-                        && (tag < Integer.MIN_VALUE || message.topic().equals(QueueTag.DELAY_TOPIC)));
+                        && (tag < Integer.MIN_VALUE || message.topic().equals(TagsCode.DELAY_TOPIC)));
     }
 
-    void bound(Change.QueueBounds bounds, long position) throws IOException {
+    void bound(StateChange.QueueBounds bounds, long position) throws IOException {
         skipTo(bounds.next(), position);
         lowest = Math.max(lowest, bounds.lowest());
     }

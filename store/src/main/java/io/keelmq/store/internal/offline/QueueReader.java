@@ -3,7 +3,7 @@ package io.keelmq.store.internal.offline;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskFile;
 import io.keelmq.commitlog.internal.disk.EntryFile;
-import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.consumequeue.internal.QueueBlock;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -30,7 +30,7 @@ final class QueueReader {
 
     /** The first offset of each file, in order. */
     List<Long> fileStarts() throws IOException {
-        return OffsetName.list(disk, directory).stream()
+        return OffsetFileName.list(disk, directory).stream()
                 .map(firstByte -> firstByte / EntryFile.ENTRY_BYTES)
                 .toList();
     }
@@ -48,7 +48,7 @@ final class QueueReader {
     }
 
     Path pathOf(long offset) {
-        return directory.resolve(OffsetName.of(fileStart(offset) * EntryFile.ENTRY_BYTES));
+        return directory.resolve(OffsetFileName.of(fileStart(offset) * EntryFile.ENTRY_BYTES));
     }
 
     long byteOf(long offset) {

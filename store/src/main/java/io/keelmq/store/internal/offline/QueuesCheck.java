@@ -1,17 +1,17 @@
 package io.keelmq.store.internal.offline;
 
-import io.keelmq.commitlog.internal.Authorship;
+import io.keelmq.commitlog.internal.WriterRanges;
 import io.keelmq.commitlog.internal.disk.EntryFile;
-import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.consumequeue.internal.DamagedQueueException;
 import io.keelmq.consumequeue.internal.QueueState;
 import io.keelmq.message.internal.RecordLayout;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
-import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.QueueKey;
-import io.keelmq.store.internal.support.Progress;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.support.ProgressListener;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,9 +29,9 @@ final class QueuesCheck {
     private static final int MAX_BUFFER_ENTRIES = 2048;
 
     private final StoreFiles files;
-    private final Expectation expectation;
-    private final Authorship authorship;
-    private final Report report;
+    private final ExpectedState expectation;
+    private final WriterRanges authorship;
+    private final VerifyReport report;
     private final List<QueueKey> onDisk;
     private final Map<String, Map<Integer, QueueCheck>> topics = new HashMap<>();
     /** The last position at which a queue of the topic started again from 0. */
@@ -43,7 +43,8 @@ final class QueuesCheck {
     private long unplaced;
     private long firstUnplaced;
 
-    QueuesCheck(StoreFiles files, Expectation expectation, Authorship authorship, Report report) throws IOException {
+    QueuesCheck(StoreFiles files, ExpectedState expectation, WriterRanges authorship, VerifyReport report)
+            throws IOException {
         this.files = files;
         this.expectation = expectation;
         this.authorship = authorship;
@@ -60,17 +61,17 @@ final class QueuesCheck {
         }
         long skipped = message.queueOffset() - (queue == null ? 0 : queue.next());
         long room = position - (queue == null ? 0 : queue.lastPosition());
-        if (skipped < 0 || (skipped > room / RecordLayout.MIN_BYTES && authorship.isForeign(position))) {
+        if (skipped < 0 || (skipped > room / RecordLayout.MIN_BYTES && authorship.isWrittenByRocketMq(position))) {
             firstUnplaced = unplaced++ == 0 ? position : firstUnplaced;
         } else {
             (queue != null ? queue : begin(new QueueKey(message.topic(), message.queueId()), position)).add(message);
         }
     }
 
-    void apply(Change change, long position) throws IOException {
-        if (change instanceof Change.QueueBounds bounds) {
+    void apply(StateChange change, long position) throws IOException {
+        if (change instanceof StateChange.QueueBounds bounds) {
             findOrBegin(bounds.queue(), position).bound(bounds, position);
-        } else if (change instanceof Change.DeleteTopic delete) {
+        } else if (change instanceof StateChange.DeleteTopic delete) {
             topics.remove(delete.topic());
             if (position >= expectation.completeUpTo()) {
                 deletedInTail.add(delete.topic());
@@ -109,7 +110,7 @@ final class QueuesCheck {
                         .formatted(key.topic(), key.queueId(), next)));
     }
 
-    void finish(Predicate<String> deletedByRocketMq, Progress progress) throws IOException {
+    void finish(Predicate<String> deletedByRocketMq, ProgressListener progress) throws IOException {
         Set<QueueKey> failing = checkSums(progress);
         onDisk.forEach(key -> findOrBegin(key, 0));
         for (Map<Integer, QueueCheck> ofTopic : new TreeMap<>(topics).values()) {
@@ -142,7 +143,7 @@ final class QueuesCheck {
             long bytes = files.disk().size(entries.pathOf(start));
             if (start != entries.fileStart(start)) {
                 report.add(
-                        entries.pathOf(start).resolveSibling(OffsetName.of(start * EntryFile.ENTRY_BYTES)),
+                        entries.pathOf(start).resolveSibling(OffsetFileName.of(start * EntryFile.ENTRY_BYTES)),
                         expectation.remedy(false),
                         "the name does not fit files of " + entries.fileBytes() + " bytes");
             } else if (bytes != entries.fileBytes()) {
@@ -155,7 +156,7 @@ final class QueuesCheck {
     }
 
     /** Returns the queues that fail. */
-    private Set<QueueKey> checkSums(Progress progress) throws IOException {
+    private Set<QueueKey> checkSums(ProgressListener progress) throws IOException {
         Checkpoint vouching = expectation.vouching();
         List<QueueState> states = vouching == null ? List.of() : vouching.queues();
         long total = states.stream()

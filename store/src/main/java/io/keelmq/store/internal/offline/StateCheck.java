@@ -6,12 +6,12 @@ import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
 import io.keelmq.store.internal.config.FlushMode;
-import io.keelmq.store.internal.dispatch.LogMark;
+import io.keelmq.store.internal.dispatch.DispatchPosition;
 import io.keelmq.store.internal.rocketmq.ConfigFiles;
 import io.keelmq.store.internal.rocketmq.ConfigKind;
-import io.keelmq.store.internal.rocketmq.RunMarks;
+import io.keelmq.store.internal.rocketmq.ShutdownMarkers;
 import io.keelmq.store.internal.state.BrokerState;
-import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.IOException;
 import java.util.Arrays;
@@ -25,11 +25,11 @@ final class StateCheck {
     private final Disk disk;
     private final StorePaths paths;
     private final ConfigFiles config;
-    private final Expectation expectation;
-    private final Report report;
+    private final ExpectedState expectation;
+    private final VerifyReport report;
     private final BrokerState state = new BrokerState(FlushMode.ASYNC_FLUSH, List.of(), 0);
 
-    StateCheck(StoreFiles files, ConfigFiles config, Expectation expectation, Report report) {
+    StateCheck(StoreFiles files, ConfigFiles config, ExpectedState expectation, VerifyReport report) {
         this.disk = files.disk();
         this.paths = files.paths();
         this.config = config;
@@ -37,7 +37,7 @@ final class StateCheck {
         this.report = report;
     }
 
-    void apply(Change change, long position) {
+    void apply(StateChange change, long position) {
         state.apply(change, position);
     }
 
@@ -56,9 +56,9 @@ final class StateCheck {
     }
 
     /** Tombstones matter only to what was pending at the time, and only the dispatcher finds clock jumps. */
-    private static Set<Change> comparable(List<Change> state) {
+    private static Set<StateChange> comparable(List<StateChange> state) {
         return state.stream()
-                .filter(change -> !(change instanceof Change.Tombstone || change instanceof Change.ClockJump))
+                .filter(change -> !(change instanceof StateChange.Tombstone || change instanceof StateChange.ClockJump))
                 .collect(Collectors.toSet());
     }
 
@@ -69,7 +69,7 @@ final class StateCheck {
             return topic -> false;
         }
         Set<String> listed = found.content().stream()
-                .map(change -> ((Change.PutTopic) change).topic().name())
+                .map(change -> ((StateChange.PutTopic) change).topic().name())
                 .collect(Collectors.toSet());
         return topic -> !listed.contains(topic) && !Names.isInternalTopic(topic);
     }
@@ -104,14 +104,14 @@ final class StateCheck {
         }
     }
 
-    private void checkRocketMqCheckpoint(LogMark end) throws IOException {
+    private void checkRocketMqCheckpoint(DispatchPosition end) throws IOException {
         byte[] content =
                 DiskOperations.readAll(disk, paths.rocketMqCheckpoint()).orElse(null);
         if (content == null) {
             report.add(paths.rocketMqCheckpoint(), Problem.Remedy.BROKER, "the file is missing");
             return;
         }
-        int differsAt = Arrays.mismatch(content, RunMarks.checkpointAt(end));
+        int differsAt = Arrays.mismatch(content, ShutdownMarkers.checkpointAt(end));
         if (differsAt >= 0) {
             report.add(
                     paths.rocketMqCheckpoint(),

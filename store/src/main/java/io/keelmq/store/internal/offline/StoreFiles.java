@@ -1,13 +1,13 @@
 package io.keelmq.store.internal.offline;
 
-import io.keelmq.commitlog.internal.Authorship;
+import io.keelmq.commitlog.internal.ControlRecord;
 import io.keelmq.commitlog.internal.LogFile;
 import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.LogReader;
-import io.keelmq.commitlog.internal.OwnRecord;
+import io.keelmq.commitlog.internal.WriterRanges;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.EntryFile;
-import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.consumequeue.internal.QueueStorage;
 import io.keelmq.indexfile.internal.IndexLayout;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
@@ -39,7 +39,7 @@ record StoreFiles(
 
     private static final int SAMPLED_QUEUES = 100;
 
-    static StoreFiles open(Disk disk, StorePaths paths, Path logDirectory, GivenSizes given) throws IOException {
+    static StoreFiles open(Disk disk, StorePaths paths, Path logDirectory, SizeOverrides given) throws IOException {
         Checkpoint saved = new CheckpointFile(disk, paths.checkpoint()).load().orElse(null);
         FileSizes likely = saved == null ? given.over(FileSizes.DEFAULT) : saved.sizes();
         LogFiles log = LogFiles.open(disk, logDirectory, likely.logFileBytes());
@@ -69,8 +69,8 @@ record StoreFiles(
         long longest = 0;
         for (QueueKey queue : queuesIn(storage).stream().limit(SAMPLED_QUEUES).toList()) {
             Path directory = storage.directoryOf(queue.topic(), queue.queueId());
-            for (long start : OffsetName.list(disk, directory)) {
-                long bytes = disk.size(directory.resolve(OffsetName.of(start)));
+            for (long start : OffsetFileName.list(disk, directory)) {
+                long bytes = disk.size(directory.resolve(OffsetFileName.of(start)));
                 if (bytes > longest && bytes % EntryFile.ENTRY_BYTES == 0 && start % bytes == 0) {
                     longest = bytes;
                 }
@@ -129,7 +129,7 @@ record StoreFiles(
     }
 
     /** Only a rebuild can give the views other sizes than they have. */
-    void requireSizes(GivenSizes given) throws IOException {
+    void requireSizes(SizeOverrides given) throws IOException {
         if (!given.over(sizes).equals(sizes)) {
             throw new IOException(("this store has queue files of %d bytes and index files of %d slots and %d entries. "
                             + "Leave out the sizes; only rebuild changes them.")
@@ -143,10 +143,10 @@ record StoreFiles(
     /** Looks at the first record of each file; a scan checks the others as it meets them. */
     void requireKnownFormat() throws IOException {
         for (LogFile file : log.all()) {
-            try (LogReader reader = new LogReader(log, new Authorship(List.of()))) {
+            try (LogReader reader = new LogReader(log, new WriterRanges(List.of()))) {
                 if (reader.read(file.start(), file.end())
-                        && OwnRecord.kindOf(reader.record()) == OwnRecord.FILE_START) {
-                    OwnRecord.requireKnownFormat(
+                        && ControlRecord.kindOf(reader.record()) == ControlRecord.FILE_START) {
+                    ControlRecord.requireKnownFormat(
                             ByteBuffer.wrap(reader.record().body()).getInt(), file.path());
                 }
             }

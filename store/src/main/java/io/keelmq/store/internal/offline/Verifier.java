@@ -1,22 +1,22 @@
 package io.keelmq.store.internal.offline;
 
-import io.keelmq.commitlog.internal.Authorship;
-import io.keelmq.commitlog.internal.Gap;
-import io.keelmq.commitlog.internal.GapFiller;
+import io.keelmq.commitlog.internal.ControlRecord;
+import io.keelmq.commitlog.internal.DamageFiller;
+import io.keelmq.commitlog.internal.DamagedRange;
 import io.keelmq.commitlog.internal.LogFile;
 import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.LogScanner;
-import io.keelmq.commitlog.internal.OwnRecord;
+import io.keelmq.commitlog.internal.WriterRanges;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.message.internal.SysFlag;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
 import io.keelmq.store.internal.rocketmq.ConfigFiles;
-import io.keelmq.store.internal.state.Change;
-import io.keelmq.store.internal.state.ChangeCodec;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.StateChangeCodec;
 import io.keelmq.store.internal.state.TopicConfig;
-import io.keelmq.store.internal.support.Progress;
+import io.keelmq.store.internal.support.ProgressListener;
 import java.io.IOException;
 
 /**
@@ -30,9 +30,9 @@ public final class Verifier {
 
     private final StoreFiles files;
     private final LogFiles log;
-    private final Expectation expectation;
-    private final Report report = new Report();
-    private final Authorship authorship = new Authorship(Authorship.unknown());
+    private final ExpectedState expectation;
+    private final VerifyReport report = new VerifyReport();
+    private final WriterRanges authorship = new WriterRanges(WriterRanges.unknown());
     private final StateCheck state;
     private final QueuesCheck queues;
     private final IndexCheck index;
@@ -41,20 +41,20 @@ public final class Verifier {
         ConfigFiles config = new ConfigFiles(files.disk(), files.paths(), Time.SYSTEM);
         this.files = files;
         log = files.log();
-        expectation = Expectation.of(files, config);
+        expectation = ExpectedState.of(files, config);
         state = new StateCheck(files, config, expectation, report);
         queues = new QueuesCheck(files, expectation, authorship, report);
         index = new IndexCheck(files, expectation, report);
     }
 
-    public static Report verify(OfflineStore store, Progress progress) throws IOException {
+    public static VerifyReport verify(OfflineStore store, ProgressListener progress) throws IOException {
         try (StoreFiles files = store.files()) {
             files.requireSizes(store.given);
             return new Verifier(files).run(progress);
         }
     }
 
-    private Report run(Progress progress) throws IOException {
+    private VerifyReport run(ProgressListener progress) throws IOException {
         checkLogLengths();
         scan(progress);
         state.finish();
@@ -82,7 +82,7 @@ public final class Verifier {
         }
     }
 
-    private void scan(Progress progress) throws IOException {
+    private void scan(ProgressListener progress) throws IOException {
         long first = log.firstPosition();
         report.logBytes = expectation.logEnd() - first;
         Checkpoint vouching = expectation.vouching();
@@ -108,16 +108,16 @@ public final class Verifier {
 
     private void check(RecordView record) throws IOException {
         long position = record.position();
-        if (OwnRecord.kindOf(record) == OwnRecord.CHANGES) {
-            for (Change change : ChangeCodec.decode(record.body())) {
+        if (ControlRecord.kindOf(record) == ControlRecord.CHANGES) {
+            for (StateChange change : StateChangeCodec.decode(record.body())) {
                 state.apply(change, position);
                 queues.apply(change, position);
             }
-        } else if (OwnRecord.kindOf(record) == OwnRecord.FILLER) {
+        } else if (ControlRecord.kindOf(record) == ControlRecord.FILLER) {
             index.filler(position);
         } else if (SysFlag.isQueued(record.sysFlag()) && hasImpossiblePlace(record)) {
             addDamage(
-                    new Gap(position, position + record.size()),
+                    new DamagedRange(position, position + record.size()),
                     Problem.Remedy.REPAIR,
                     "the topic, queue or offset of the record at position " + position + " cannot be right");
         } else if (SysFlag.isQueued(record.sysFlag())) {
@@ -130,7 +130,7 @@ public final class Verifier {
 
     /** No checksum covers these fields in RocketMQ's records. */
     private boolean hasImpossiblePlace(RecordView record) {
-        return authorship.isForeign(record.position())
+        return authorship.isWrittenByRocketMq(record.position())
                 && (Names.topicProblem(record.topic()).isPresent()
                         || record.queueId() < 0
                         || record.queueId() >= TopicConfig.MAX_QUEUES
@@ -139,7 +139,7 @@ public final class Verifier {
     }
 
     private void damaged(long from, long to) {
-        Gap gap = new Gap(from, to);
+        DamagedRange gap = new DamagedRange(from, to);
         if (!log.has(from)) {
             addDamage(
                     gap,
@@ -149,7 +149,7 @@ public final class Verifier {
         }
         boolean last = to >= expectation.logEnd(); // recovery widens that one
         boolean fillable =
-                last || new GapFiller(files.disk(), log, files.paths().damaged()).canFill(gap);
+                last || new DamageFiller(files.disk(), log, files.paths().damaged()).canFill(gap);
         String what = "%d bytes from position %d hold no sound record".formatted(gap.bytes(), from);
         if (fillable) {
             addDamage(gap, from >= tailStart() ? Problem.Remedy.BROKER : Problem.Remedy.REPAIR, what);
@@ -170,7 +170,7 @@ public final class Verifier {
                 : log.startOf(expectation.logEnd()) - log.fileBytes();
     }
 
-    private void addDamage(Gap gap, Problem.Remedy remedy, String what) {
+    private void addDamage(DamagedRange gap, Problem.Remedy remedy, String what) {
         report.addDamage(gap);
         report.add(log.pathOf(gap.from()), gap.from() % log.fileBytes(), remedy, what);
     }

@@ -1,10 +1,10 @@
 package io.keelmq.store.internal.read;
 
-import io.keelmq.message.internal.Link;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.Names;
-import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.state.PendingRecord;
 
 /**
  * Recognises the POP retries that RocketMQ and store format 1 keep in {@code %RETRY%<group>_<topic>}. That is also the pull
@@ -23,24 +23,24 @@ public final class LegacyRetries {
     public static boolean isPopRetry(RecordView record) {
         String topic = record.topic();
         // A pull retry was delayed on its way, which leaves its destination in REAL_TOPIC.
-        if (!mayLieIn(topic) || topic.equals(record.properties().value(Properties.REAL_TOPIC))) {
+        if (!mayLieIn(topic) || topic.equals(record.properties().value(MessageProperties.REAL_TOPIC))) {
             return false;
         }
-        String group = record.properties().value(Properties.ORIGIN_GROUP);
+        String group = record.properties().value(MessageProperties.ORIGIN_GROUP);
         if (group != null) {
             return Names.parseLegacyPopRetryTopic(group, topic).isPresent();
         }
         // Older versions of RocketMQ do not name the group, nor does a message without room for that property.
-        String origin = record.properties().value(Properties.RETRY_TOPIC);
-        boolean endedLease = Waiting.kindOf(Link.ticketOf(record.link())) == Waiting.LEASES;
-        return (endedLease || record.properties().value(Properties.FIRST_POP_TIME) != null)
+        String origin = record.properties().value(MessageProperties.RETRY_TOPIC);
+        boolean endedLease = PendingRecord.kindOf(RecordLink.settledIdOf(record.link())) == PendingRecord.LEASES;
+        return (endedLease || record.properties().value(MessageProperties.FIRST_POP_TIME) != null)
                 && (origin == null || topic.endsWith("_" + origin));
     }
 
     /** Whether it is a POP retry that does not name another group or topic than these. */
     public static boolean mayBelongTo(RecordView record, String group, String topic) {
-        String named = record.properties().value(Properties.ORIGIN_GROUP);
-        String origin = record.properties().value(Properties.RETRY_TOPIC);
+        String named = record.properties().value(MessageProperties.ORIGIN_GROUP);
+        String origin = record.properties().value(MessageProperties.RETRY_TOPIC);
         return isPopRetry(record) && (named != null ? named.equals(group) : origin == null || origin.equals(topic));
     }
 }

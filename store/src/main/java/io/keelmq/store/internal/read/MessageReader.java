@@ -6,7 +6,7 @@ import io.keelmq.commitlog.internal.LogReader;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.store.internal.dispatch.Dispatcher;
 import io.keelmq.store.internal.dispatch.QueueTable;
-import io.keelmq.store.internal.heal.DamagedRecordException;
+import io.keelmq.store.internal.repair.DamagedRecordException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,20 +25,20 @@ public final class MessageReader {
 
     private final QueueTable queues;
     private final Dispatcher dispatcher;
-    private final LogAccess log;
+    private final CheckedLogReader log;
     private final TimeToLive timeToLive;
     private final TimeSearch times;
-    private final Lookups lookups;
-    private final ColdReads cold;
+    private final MessageLookup lookups;
+    private final BlockingExecutor cold;
 
     public MessageReader(
             QueueTable queues,
             Dispatcher dispatcher,
-            LogAccess log,
+            CheckedLogReader log,
             TimeToLive timeToLive,
             TimeSearch times,
-            Lookups lookups,
-            ColdReads cold) {
+            MessageLookup lookups,
+            BlockingExecutor cold) {
         this.timeToLive = timeToLive;
         this.queues = queues;
         this.dispatcher = dispatcher;
@@ -59,7 +59,7 @@ public final class MessageReader {
     }
 
     /** As {@link #maxOffset}, but sure to count all that was acknowledged before the call. */
-    public CompletableFuture<Long> settledMaxOffset(String topic, int queueId) {
+    public CompletableFuture<Long> dispatchedMaxOffset(String topic, int queueId) {
         return log.age(dispatcher.dispatched()) <= 0
                 ? CompletableFuture.completedFuture(maxOffset(topic, queueId))
                 : settled(() -> maxOffset(topic, queueId));
@@ -78,7 +78,7 @@ public final class MessageReader {
             if (result != null && result.status() != PullResult.Status.BEYOND_END) {
                 return CompletableFuture.completedFuture(result);
             }
-            ColdReads.Read<PullResult> read = () -> pullNow(query);
+            BlockingExecutor.Call<PullResult> read = () -> pullNow(query);
             // An offset beyond the end may come from an answer to a send that the dispatcher has yet to reach.
             return result == null ? cold.submit(read) : settled(read);
         } catch (DamagedRecordException e) {
@@ -99,10 +99,10 @@ public final class MessageReader {
         long min = queue == null ? 0 : queue.lowest();
         long max = queue == null ? 0 : queue.visibleEnd();
         if (offset < min) {
-            return new PullResult(PullResult.Status.BELOW_LOWEST, min, min, max);
+            return new PullResult(PullResult.Status.BELOW_MIN, min, min, max);
         }
         if (queue != null && offset < max) {
-            return new Pull(log, timeToLive, queue, query, cachedLogBytes).run(min, max);
+            return new PullOperation(log, timeToLive, queue, query, cachedLogBytes).run(min, max);
         }
         return offset == max || (queue != null && offset <= queue.next())
                 ? new PullResult(PullResult.Status.AT_END, offset, min, max)
@@ -146,7 +146,7 @@ public final class MessageReader {
     }
 
     /** Copies of the records from the offset on, whatever their time to live. It stops after a few mebibytes. */
-    public CompletableFuture<List<byte[]>> stored(String topic, int queueId, long from, int maxMessages) {
+    public CompletableFuture<List<byte[]>> copyRecords(String topic, int queueId, long from, int maxMessages) {
         return cold.submit(() -> {
             List<byte[]> records = new ArrayList<>();
             ConsumeQueue queue = queues.find(topic, queueId);
@@ -166,7 +166,7 @@ public final class MessageReader {
     }
 
     /** How many messages have ever entered the topic's queues. */
-    public long sumOfEnds(String topic) {
+    public long totalMessages(String topic) {
         return queues.of(topic).stream().mapToLong(ConsumeQueue::visibleEnd).sum();
     }
 
@@ -178,7 +178,7 @@ public final class MessageReader {
         return settled(() -> lookups.byPosition(position));
     }
 
-    private <T> CompletableFuture<T> settled(ColdReads.Read<T> read) {
+    private <T> CompletableFuture<T> settled(BlockingExecutor.Call<T> read) {
         return cold.submit(() -> {
             dispatcher.catchUp();
             return read.run();

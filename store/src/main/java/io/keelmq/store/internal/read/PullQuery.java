@@ -6,4 +6,4 @@ package io.keelmq.store.internal.read;
  * @param maxBytes the first message comes whatever its size
  */
 public record PullQuery(
-        String topic, int queueId, long queueOffset, int maxMessages, int maxBytes, Selector selector) {}
+        String topic, int queueId, long queueOffset, int maxMessages, int maxBytes, ReadFilter selector) {}

@@ -11,10 +11,10 @@ public final class PullResult implements AutoCloseable {
         FOUND,
         /** There were entries, but none to serve; go on at the next offset. */
         NO_MATCH,
-        /** There is none to serve before the next offset, where the {@link Arbiter} has stopped the read. */
-        WAITING,
+        /** There is none to serve before the next offset, where the {@link GroupFilterPolicy} has stopped the read. */
+        BLOCKED,
         AT_END,
-        BELOW_LOWEST,
+        BELOW_MIN,
         BEYOND_END
     }
 
@@ -24,7 +24,7 @@ public final class PullResult implements AutoCloseable {
     private final long maxOffset;
     private final List<ByteBuffer> records;
     private final int messages;
-    private final List<PassedOver> passedOver;
+    private final List<SkippedMessage> skipped;
     private final AtomicReference<@Nullable Runnable> release;
 
     PullResult(Status status, long nextOffset, long minOffset, long maxOffset) {
@@ -38,9 +38,9 @@ public final class PullResult implements AutoCloseable {
             long maxOffset,
             List<ByteBuffer> records,
             int messages,
-            List<PassedOver> passedOver,
+            List<SkippedMessage> skipped,
             @Nullable Runnable release) {
-        this.passedOver = passedOver;
+        this.skipped = skipped;
         this.status = status;
         this.nextOffset = nextOffset;
         this.minOffset = minOffset;
@@ -76,8 +76,8 @@ public final class PullResult implements AutoCloseable {
     }
 
     /** These must be among the group's dead letters before it learns of the next offset. */
-    public List<PassedOver> passedOver() {
-        return passedOver;
+    public List<SkippedMessage> skipped() {
+        return skipped;
     }
 
     public int bytes() {

@@ -18,10 +18,10 @@ public final class TimeSearch {
     /** Offsets whose store times never decrease; {@code to} is exclusive. */
     public record SortedRange(long from, long to) {}
 
-    private final LogAccess log;
+    private final CheckedLogReader log;
     private final LogHistory history;
 
-    public TimeSearch(LogAccess log, LogHistory history) {
+    public TimeSearch(CheckedLogReader log, LogHistory history) {
         this.log = log;
         this.history = history;
     }

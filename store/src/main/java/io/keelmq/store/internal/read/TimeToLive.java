@@ -1,12 +1,12 @@
 package io.keelmq.store.internal.read;
 
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.message.internal.Link;
 import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.Names;
-import io.keelmq.message.internal.Properties;
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.Topic;
@@ -18,8 +18,8 @@ public record TimeToLive(BrokerState state, Time time) {
     /** Spares readers a look at the properties of all messages that have no time of their own. */
     public static void mark(MessageDraft message) {
         PropertyBuffer properties = message.properties();
-        if (properties.has(PropertyName.TIME_TO_LIVE) || properties.value(Properties.EXPIRES_AT) != null) {
-            message.link(message.link() | Link.EXPIRES);
+        if (properties.has(PropertyName.TIME_TO_LIVE) || properties.value(MessageProperties.EXPIRES_AT) != null) {
+            message.link(message.link() | RecordLink.EXPIRES);
         }
     }
 
@@ -36,25 +36,25 @@ public record TimeToLive(BrokerState state, Time time) {
 
     /** Makes the copy of a message expire when the message would. */
     public void passOn(RecordView record, MessageDraft copy) {
-        if (!Link.has(record.link(), Link.EXPIRES)) { // in a dead letter it is a leftover
+        if (!RecordLink.has(record.link(), RecordLink.EXPIRES)) { // in a dead letter it is a leftover
             copy.properties().remove(PropertyName.TIME_TO_LIVE.text());
         }
         long end = endOf(record, ofTopic(record.topic()));
         if (end != NEVER) {
-            copy.properties().put(Properties.EXPIRES_AT, end);
+            copy.properties().put(MessageProperties.EXPIRES_AT, end);
         } else {
-            copy.properties().remove(Properties.EXPIRES_AT);
+            copy.properties().remove(MessageProperties.EXPIRES_AT);
         }
     }
 
     private static long endOf(RecordView record, long topicMillis) {
         long end = topicMillis > 0 ? record.storeTimeMillis() + topicMillis : NEVER;
-        if (Link.has(record.link(), Link.EXPIRES)) {
+        if (RecordLink.has(record.link(), RecordLink.EXPIRES)) {
             PropertyBuffer properties = record.properties();
             long own = properties.number(PropertyName.TIME_TO_LIVE.text(), NEVER);
             end = own < NEVER - record.storeTimeMillis() ? Math.min(end, record.storeTimeMillis() + own) : end;
             if (record.topic().startsWith(Names.RETRY_PREFIX)) { // elsewhere it is a leftover in a forwarded message
-                end = Math.min(end, properties.number(Properties.EXPIRES_AT, NEVER));
+                end = Math.min(end, properties.number(MessageProperties.EXPIRES_AT, NEVER));
             }
         }
         return end;
@@ -63,7 +63,7 @@ public record TimeToLive(BrokerState state, Time time) {
     /** A retry goes by the topic that it came from. */
     boolean deadLetters(RecordView record) {
         String origin = record.topic().startsWith(Names.RETRY_PREFIX)
-                ? record.properties().value(Properties.RETRY_TOPIC)
+                ? record.properties().value(MessageProperties.RETRY_TOPIC)
                 : null;
         Topic topic = state.topic(origin != null ? origin : record.topic());
         return topic != null && topic.config().deadLettersExpired();

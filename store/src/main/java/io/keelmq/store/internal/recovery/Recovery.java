@@ -1,15 +1,15 @@
 package io.keelmq.store.internal.recovery;
 
-import io.keelmq.commitlog.internal.Gap;
-import io.keelmq.commitlog.internal.GapFiller;
+import io.keelmq.commitlog.internal.DamageFiller;
+import io.keelmq.commitlog.internal.DamagedRange;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.indexfile.internal.IndexFile;
 import io.keelmq.message.internal.RecordLayout;
 import io.keelmq.store.internal.StoreParts;
-import io.keelmq.store.internal.checkpoint.Unsettled;
-import io.keelmq.store.internal.dispatch.LogMark;
+import io.keelmq.store.internal.checkpoint.RecoveryFindings;
+import io.keelmq.store.internal.dispatch.DispatchPosition;
 import io.keelmq.store.internal.rocketmq.ConfigKind;
-import io.keelmq.store.internal.support.Progress;
+import io.keelmq.store.internal.support.ProgressListener;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,19 +25,19 @@ public final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
     private final StoreParts parts;
-    private final Progress progress;
+    private final ProgressListener progress;
 
-    public Recovery(StoreParts parts, Progress progress) {
+    public Recovery(StoreParts parts, ProgressListener progress) {
         this.parts = parts;
         this.progress = progress;
     }
 
-    public void run(StartingPoint start) throws IOException {
+    public void run(RecoveryStart start) throws IOException {
         parts.diskGuard.releaseHeadroomIfFull();
         RecreatedTopics recreated = RecreatedTopics.observe(start, parts.runMarks, parts.queueStorage);
-        List<IndexFile> damagedIndexFiles = new Replay(parts, progress).run(start);
-        LogMark replayed = parts.dispatcher.betweenRounds(mark -> mark);
-        List<Gap> gaps = widenLastGap(parts.salvage.gaps());
+        List<IndexFile> damagedIndexFiles = new LogReplay(parts, progress).run(start);
+        DispatchPosition replayed = parts.dispatcher.betweenRounds(mark -> mark);
+        List<DamagedRange> gaps = widenLastGap(parts.salvage.gaps());
         long end = Math.max(
                 parts.dispatcher.dispatched(),
                 gaps.isEmpty() ? 0 : gaps.get(gaps.size() - 1).to());
@@ -54,7 +54,7 @@ public final class Recovery {
             parts.retention.expireBelow(parts.files.firstPosition());
         } else if (stateChanged
                 || lacksAnchor(start)
-                || !start.checkpoint().unsettled().equals(Unsettled.NOTHING)) {
+                || !start.checkpoint().unsettled().equals(RecoveryFindings.NOTHING)) {
             parts.checkpointer.save();
         }
         scheduleRepairs(parts, damagedIndexFiles);
@@ -65,37 +65,37 @@ public final class Recovery {
      * Only behind a checkpoint is damage known to be a torn tail. So a new store needs one before its first message, and
      * an old one before the file goes in which its last lies.
      */
-    private boolean lacksAnchor(StartingPoint start) {
+    private boolean lacksAnchor(RecoveryStart start) {
         long anchor = start.checkpoint().mark().anchorPosition();
         return anchor < 0 ? parts.queues.all().isEmpty() : anchor < parts.state.logStart();
     }
 
     /** Makes a gap at the end of the log reach as far as its record claimed to, and wide enough for a filler. */
-    private List<Gap> widenLastGap(List<Gap> found) {
-        List<Gap> gaps = new ArrayList<>(found);
+    private List<DamagedRange> widenLastGap(List<DamagedRange> found) {
+        List<DamagedRange> gaps = new ArrayList<>(found);
         int last = gaps.size() - 1;
         if (last >= 0 && gaps.get(last).to() == parts.dispatcher.dispatched()) {
-            Gap gap = gaps.get(last);
+            DamagedRange gap = gaps.get(last);
             long fileEnd = parts.files.endOf(gap.to() - 1);
-            long to = Math.max(Math.max(gap.to(), parts.salvage.claimedEnd()), gap.from() + GapFiller.MIN_BYTES);
-            gaps.set(last, new Gap(gap.from(), to > fileEnd - RecordLayout.BLANK_BYTES ? fileEnd : to));
+            long to = Math.max(Math.max(gap.to(), parts.salvage.claimedEnd()), gap.from() + DamageFiller.MIN_BYTES);
+            gaps.set(last, new DamagedRange(gap.from(), to > fileEnd - RecordLayout.BLANK_BYTES ? fileEnd : to));
         }
         return gaps;
     }
 
     /** Returns whether anything went into the log. */
-    private boolean settle(StartingPoint start, boolean handedBack, List<Gap> gaps, RecreatedTopics recreated)
+    private boolean settle(RecoveryStart start, boolean handedBack, List<DamagedRange> gaps, RecreatedTopics recreated)
             throws IOException {
         long before = parts.log.written();
-        Unsettled unsettled = parts.survivors.unsettled();
+        RecoveryFindings unsettled = parts.survivors.unsettled();
         boolean lacksSnapshot =
                 start.checkpoint().mark().anchorPosition() < 0 && parts.state.logStart() < parts.files.firstPosition();
-        Takeover takeover = new Takeover(parts.configFiles, parts.state, parts.survivors);
+        ConfigImporter takeover = new ConfigImporter(parts.configFiles, parts.state, parts.survivors);
         for (ConfigKind kind : ConfigKind.values()) {
             parts.stateWriter.commit(
                     () -> takeover.changes(kind, handedBack, unsettled.stateInDoubt() || lacksSnapshot));
         }
-        Settlement settlement = new Settlement(parts.state, parts.queues, parts.authorship);
+        StateReconciler settlement = new StateReconciler(parts.state, parts.queues, parts.authorship);
         boolean topicsImported = takeover.imported(ConfigKind.TOPICS);
         parts.stateWriter.commit(() -> settlement.orphans(topicsImported));
         if (topicsImported) {
@@ -104,8 +104,8 @@ public final class Recovery {
             parts.stateWriter.commit(() -> recreated.changes(parts.state, parts.queues, takeover.isFromVersion5()));
         }
         parts.stateWriter.commit(() -> settlement.reservations(unsettled.queueEnds()));
-        parts.stateWriter.commit(() ->
-                settlement.offsetsBeyondEnd(gaps.stream().mapToLong(Gap::bytes).sum()));
+        parts.stateWriter.commit(() -> settlement.offsetsBeyondEnd(
+                gaps.stream().mapToLong(DamagedRange::bytes).sum()));
         parts.stateWriter.commit(parts.ticketView::settleVoided);
         if (!gaps.isEmpty()) { // a filler does not say which offset it took
             parts.stateWriter.commitSnapshot(List::of);
@@ -115,12 +115,12 @@ public final class Recovery {
     }
 
     /** Damage that a crash can explain is filled. Older damage is left as it is, for the operator to look at. */
-    private void fillTornTail(List<Gap> gaps, LogMark checkpoint, long end) throws IOException {
+    private void fillTornTail(List<DamagedRange> gaps, DispatchPosition checkpoint, long end) throws IOException {
         long from = checkpoint.anchorPosition() >= 0
                 ? checkpoint.position()
                 : parts.files.startOf(end) - parts.files.fileBytes();
-        GapFiller filler = new GapFiller(parts.disk, parts.files, parts.paths.damaged());
-        for (Gap gap : gaps) {
+        DamageFiller filler = new DamageFiller(parts.disk, parts.files, parts.paths.damaged());
+        for (DamagedRange gap : gaps) {
             if (gap.from() >= from && parts.files.has(gap.from()) && filler.canFill(gap)) {
                 filler.fill(gap, parts.time.epochMillis())
                         .ifPresent(aside -> LOG.warn(

@@ -3,10 +3,10 @@ package io.keelmq.store.internal.recovery;
 import io.keelmq.consumequeue.internal.QueueStorage;
 import io.keelmq.message.internal.Names;
 import io.keelmq.store.internal.dispatch.QueueTable;
-import io.keelmq.store.internal.rocketmq.RunMarks;
+import io.keelmq.store.internal.rocketmq.ShutdownMarkers;
 import io.keelmq.store.internal.state.BrokerState;
-import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,7 +29,8 @@ record RecreatedTopics(@Nullable Set<String> folders) {
     private static final Logger LOG = LoggerFactory.getLogger(RecreatedTopics.class);
 
     /** Before the replay, which writes the folders anew. After a crash RocketMQ may not have made them all. */
-    static RecreatedTopics observe(StartingPoint start, RunMarks marks, QueueStorage storage) throws IOException {
+    static RecreatedTopics observe(RecoveryStart start, ShutdownMarkers marks, QueueStorage storage)
+            throws IOException {
         if (marks.saysRunning() || !marks.disk().isDirectory(marks.paths().queues())) {
             return new RecreatedTopics(null);
         }
@@ -44,7 +45,7 @@ record RecreatedTopics(@Nullable Set<String> folders) {
      *
      * @param deletesOffsets whether this RocketMQ deletes the offsets of groups with their topic, as 5.x does
      */
-    List<Change> changes(BrokerState state, QueueTable queues, boolean deletesOffsets) {
+    List<StateChange> changes(BrokerState state, QueueTable queues, boolean deletesOffsets) {
         if (folders == null) {
             return List.of();
         }
@@ -57,7 +58,7 @@ record RecreatedTopics(@Nullable Set<String> folders) {
         }
         Map<String, List<Map.Entry<OffsetKey, Long>>> offsets = state.offsets().entrySet().stream()
                 .collect(Collectors.groupingBy(offset -> offset.getKey().topic()));
-        List<Change> changes = new ArrayList<>();
+        List<StateChange> changes = new ArrayList<>();
         for (TopicConfig topic : missing) {
             List<Map.Entry<OffsetKey, Long>> ofTopic = offsets.getOrDefault(topic.name(), List.of());
             if (deletesOffsets && ofTopic.stream().anyMatch(offset -> offset.getValue() > 0)) {
@@ -66,9 +67,9 @@ record RecreatedTopics(@Nullable Set<String> folders) {
             LOG.warn(
                     "RocketMQ has deleted the topic {} and created it again; its earlier messages are not served",
                     topic.name());
-            changes.add(new Change.DeleteTopic(topic.name()));
-            changes.add(new Change.PutTopic(topic));
-            ofTopic.forEach(offset -> changes.add(new Change.PutOffset(offset.getKey(), 0)));
+            changes.add(new StateChange.DeleteTopic(topic.name()));
+            changes.add(new StateChange.PutTopic(topic));
+            ofTopic.forEach(offset -> changes.add(new StateChange.PutOffset(offset.getKey(), 0)));
         }
         return changes;
     }

@@ -2,7 +2,7 @@ package io.keelmq.store.internal.recovery;
 
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
-import io.keelmq.store.internal.rocketmq.UnreadableKinds;
+import io.keelmq.store.internal.rocketmq.UnsupportedStores;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.Closeable;
 import java.io.IOException;
@@ -13,7 +13,7 @@ public final class StoreLock {
 
     /** Creates the store's folder if need be. Refuses a store in use, or of a kind that we cannot read, untouched. */
     public static Closeable acquire(Disk disk, StorePaths paths) throws IOException {
-        UnreadableKinds.refuse(disk, paths);
+        UnsupportedStores.refuse(disk, paths);
         DiskOperations.createDirectoriesDurably(disk, paths.root());
         return disk.tryLock(paths.lock()).orElseThrow(() -> inUse(paths));
     }

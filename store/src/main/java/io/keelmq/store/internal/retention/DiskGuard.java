@@ -5,7 +5,7 @@ import io.keelmq.commitlog.internal.disk.DiskFile;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.Zeros;
 import io.keelmq.store.internal.config.DiskLimit;
-import io.keelmq.store.internal.support.Health;
+import io.keelmq.store.internal.support.StoreHealth;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -29,7 +29,7 @@ public final class DiskGuard {
     private final StorePaths paths;
     private final Path logDirectory;
     private final DiskLimit limit;
-    private final Health health;
+    private final StoreHealth health;
     private final int headroomBytes;
     private final LongSupplier bytesToMove;
     private boolean hasHeadroom;
@@ -40,7 +40,7 @@ public final class DiskGuard {
             StorePaths paths,
             Path logDirectory,
             DiskLimit limit,
-            Health health,
+            StoreHealth health,
             int logFileBytes,
             LongSupplier waitingBytes) {
         this.bytesToMove = () -> Math.min(logFileBytes, waitingBytes.getAsLong());

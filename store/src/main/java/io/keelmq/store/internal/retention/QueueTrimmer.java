@@ -3,12 +3,12 @@ package io.keelmq.store.internal.retention;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.consumequeue.internal.DamagedQueueException;
 import io.keelmq.store.internal.dispatch.QueueTable;
-import io.keelmq.store.internal.heal.Healer;
 import io.keelmq.store.internal.metadata.StateWriter;
 import io.keelmq.store.internal.read.TimeSearch;
+import io.keelmq.store.internal.repair.RepairService;
 import io.keelmq.store.internal.state.BrokerState;
-import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.QueueKey;
+import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.support.StoreCounters;
 import java.io.IOException;
@@ -36,11 +36,12 @@ public final class QueueTrimmer {
     private final BrokerState state;
     private final QueueTable queues;
     private final TimeSearch times;
-    private final Healer healer;
+    private final RepairService healer;
     private final StoreCounters counters;
     private boolean skippedDamaged;
 
-    public QueueTrimmer(BrokerState state, QueueTable queues, TimeSearch times, Healer healer, StoreCounters counters) {
+    public QueueTrimmer(
+            BrokerState state, QueueTable queues, TimeSearch times, RepairService healer, StoreCounters counters) {
         this.state = state;
         this.queues = queues;
         this.times = times;
@@ -90,7 +91,7 @@ public final class QueueTrimmer {
     }
 
     /** Only while no other change can be made, or a trim might hit a new topic of the same name. */
-    static List<Change> changesOf(List<Trim> trims) {
+    static List<StateChange> changesOf(List<Trim> trims) {
         return trims.stream()
                 .filter(trim -> !trim.queue().isDeleted())
                 .map(trim -> StateWriter.raiseLowest(trim.queue(), trim.to()))

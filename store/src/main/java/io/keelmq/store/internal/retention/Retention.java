@@ -2,10 +2,10 @@ package io.keelmq.store.internal.retention;
 
 import io.keelmq.commitlog.internal.LogWriter;
 import io.keelmq.store.internal.checkpoint.Checkpointer;
-import io.keelmq.store.internal.delivery.Mover;
+import io.keelmq.store.internal.delivery.PendingRelocator;
 import io.keelmq.store.internal.metadata.StateWriter;
 import io.keelmq.store.internal.state.BrokerState;
-import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.StateChange;
 import java.io.IOException;
 import java.util.List;
 import org.slf4j.Logger;
@@ -22,7 +22,7 @@ public final class Retention {
     private final StateWriter writer;
     private final Checkpointer checkpointer;
     private final DiskGuard diskGuard;
-    private final Mover mover;
+    private final PendingRelocator mover;
     /** The end of the log holds only copies and snapshots from here on, if it still ends at {@link #ownWritesEnd}. */
     private long ownWritesStart;
 
@@ -36,7 +36,7 @@ public final class Retention {
             StateWriter writer,
             Checkpointer checkpointer,
             DiskGuard diskGuard,
-            Mover mover) {
+            PendingRelocator mover) {
         this.mover = mover;
         this.rule = rule;
         this.trimmer = trimmer;
@@ -73,10 +73,10 @@ public final class Retention {
     }
 
     /** A copy that does not fit the rest of a file wastes up to its own size; what lies beyond that came from producers. */
-    private List<Change> copiedSince(long position) {
+    private List<StateChange> copiedSince(long position) {
         long end = log.written();
         long bytes = Math.min(end - position, 2 * mover.movedBytes());
-        return bytes == 0 ? List.of() : List.of(new Change.Copied(end, bytes));
+        return bytes == 0 ? List.of() : List.of(new StateChange.Copied(end, bytes));
     }
 
     private void trim(List<QueueTrimmer.Trim> trims) throws IOException {
@@ -88,16 +88,16 @@ public final class Retention {
         expireBelow(position, List.of());
     }
 
-    private void expireBelow(long position, List<Change> copies) throws IOException {
+    private void expireBelow(long position, List<StateChange> copies) throws IOException {
         diskGuard.releaseHeadroomIfFull();
         writer.settle();
         checkpointer.refreshConfig();
         List<QueueTrimmer.Trim> trims = trimmer.below(position);
         long start = log.written();
         writer.commitSnapshot(() -> {
-            List<Change> changes = QueueTrimmer.changesOf(trims);
+            List<StateChange> changes = QueueTrimmer.changesOf(trims);
             changes.addAll(copies);
-            changes.add(new Change.ExpireLog(position));
+            changes.add(new StateChange.ExpireLog(position));
             return changes;
         });
         ownWritesStart = start;

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
-import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import io.keelmq.commitlog.internal.disk.FlushFailedException;
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -41,7 +41,7 @@ public final class ConfigFiles {
     private final Disk disk;
     private final StorePaths paths;
     private final Time time;
-    private final Map<ConfigKind, List<Change>> written = new EnumMap<>(ConfigKind.class);
+    private final Map<ConfigKind, List<StateChange>> written = new EnumMap<>(ConfigKind.class);
 
     public ConfigFiles(Disk disk, StorePaths paths, Time time) {
         this.disk = disk;
@@ -82,7 +82,7 @@ public final class ConfigFiles {
         }
 
         /** Parsed only when asked for, which a usual start does not. */
-        public List<Change> content() {
+        public List<StateChange> content() {
             return origin == Origin.DAMAGED ? List.of() : kind.parse(text).orElse(List.of());
         }
     }
@@ -140,15 +140,15 @@ public final class ConfigFiles {
     }
 
     /** Writes the files whose part of the state has changed since the last call. */
-    public void write(List<Change> state, boolean evenIfEmpty) throws IOException {
+    public void write(List<StateChange> state, boolean evenIfEmpty) throws IOException {
         for (ConfigKind kind : ConfigKind.values()) {
-            List<Change> part = state.stream().filter(kind::holds).toList();
+            List<StateChange> part = state.stream().filter(kind::holds).toList();
             if (!part.equals(written.get(kind))
                     && (evenIfEmpty || !part.isEmpty() || disk.exists(pathOf(kind)) || disk.exists(backupOf(kind)))) {
                 DiskOperations.replace(disk, pathOf(kind), format(kind, part));
                 if (disk.exists(backupOf(kind))) { // it would be taken for news if ours were lost
                     disk.delete(backupOf(kind));
-                    disk.forceDirectory(paths.config());
+                    disk.flushDirectory(paths.config());
                 }
                 written.put(kind, part);
             }
@@ -156,21 +156,21 @@ public final class ConfigFiles {
     }
 
     /** As {@link #write}, but leaves no stale file behind if the disk is too full for a new one. */
-    public void writeOrDelete(List<Change> state) throws IOException {
+    public void writeOrDelete(List<StateChange> state) throws IOException {
         try {
             write(state, false);
-        } catch (ForceFailedException e) {
+        } catch (FlushFailedException e) {
             throw e;
         } catch (IOException diskFull) {
             forgetWritten();
             for (ConfigKind kind : ConfigKind.values()) {
                 disk.delete(pathOf(kind));
             }
-            DiskOperations.forceIfPresent(disk, paths.config());
+            DiskOperations.flushIfPresent(disk, paths.config());
         }
     }
 
-    private byte[] format(ConfigKind kind, List<Change> part) {
+    private byte[] format(ConfigKind kind, List<StateChange> part) {
         String version = "\"dataVersion\":{\"counter\":1,\"stateVersion\":0,\"timestamp\":" + time.epochMillis() + "}";
         byte[] content = (STAMP_START + "00000000\",\n\t" + version + ",\n\t" + kind.format(part) + ",\n\t"
                         + SECOND_STAMP + "\n}\n")

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.alibaba.fastjson2.JSON;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.message.internal.Names;
-import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.TopicBans;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.ArrayList;
@@ -42,27 +42,27 @@ public enum ConfigKind {
         return fileName;
     }
 
-    public boolean holds(Change change) {
+    public boolean holds(StateChange change) {
         return switch (this) {
-            case TOPICS -> change instanceof Change.PutTopic;
-            case GROUPS -> change instanceof Change.PutGroup || change instanceof Change.PutTopicBan;
-            case OFFSETS -> change instanceof Change.PutOffset;
+            case TOPICS -> change instanceof StateChange.PutTopic;
+            case GROUPS -> change instanceof StateChange.PutGroup || change instanceof StateChange.PutTopicBan;
+            case OFFSETS -> change instanceof StateChange.PutOffset;
         };
     }
 
     /** The tables as members of the file's object. */
-    String format(List<Change> changes) {
+    String format(List<StateChange> changes) {
         Map<String, String> rows = new TreeMap<>();
         Map<String, Map<Integer, Long>> offsets = new HashMap<>();
-        List<Change.PutTopicBan> bans = new ArrayList<>();
-        for (Change change : changes) {
-            if (change instanceof Change.PutTopic put) {
+        List<StateChange.PutTopicBan> bans = new ArrayList<>();
+        for (StateChange change : changes) {
+            if (change instanceof StateChange.PutTopic put) {
                 rows.put(put.topic().name(), put.topic().toJson().toJSONString());
-            } else if (change instanceof Change.PutGroup put) {
+            } else if (change instanceof StateChange.PutGroup put) {
                 rows.put(put.group().name(), put.group().toString());
-            } else if (change instanceof Change.PutTopicBan ban) {
+            } else if (change instanceof StateChange.PutTopicBan ban) {
                 bans.add(ban);
-            } else if (change instanceof Change.PutOffset put) {
+            } else if (change instanceof StateChange.PutOffset put) {
                 offsets.computeIfAbsent(put.key().topic() + "@" + put.key().group(), name -> new TreeMap<>())
                         .put(put.key().queueId(), put.offset());
             }
@@ -80,12 +80,12 @@ public enum ConfigKind {
     }
 
     /** Empty if the text is not such a file. */
-    Optional<List<Change>> parse(String text) {
+    Optional<List<StateChange>> parse(String text) {
         try {
             if (!(JSON.parse(text) instanceof Map<?, ?> file) || !(file.get(tableName) instanceof Map<?, ?> table)) {
                 return Optional.empty();
             }
-            List<Change> changes = new ArrayList<>();
+            List<StateChange> changes = new ArrayList<>();
             table.forEach((name, row) -> parseRow(String.valueOf(name), (Map<?, ?>) requireNonNull(row), changes));
             if (this == GROUPS && file.get(BAN_TABLE) instanceof Map<?, ?> bans) {
                 changes.addAll(TopicBans.fromJson(bans));
@@ -96,20 +96,22 @@ public enum ConfigKind {
         }
     }
 
-    private void parseRow(String name, Map<?, ?> row, List<Change> changes) {
+    private void parseRow(String name, Map<?, ?> row, List<StateChange> changes) {
         if (this == OFFSETS) {
             int at = name.indexOf('@');
-            row.forEach((queueId, offset) -> changes.add(new Change.PutOffset(
+            row.forEach((queueId, offset) -> changes.add(new StateChange.PutOffset(
                     new OffsetKey(
                             name.substring(at + 1), name.substring(0, at), Integer.parseInt(String.valueOf(queueId))),
                     Long.parseLong(String.valueOf(offset)))));
         } else if (this == GROUPS) {
-            changes.add(new Change.PutGroup(GroupConfig.fromJson(new JSONObject(row).fluentPut("groupName", name))));
+            changes.add(
+                    new StateChange.PutGroup(GroupConfig.fromJson(new JSONObject(row).fluentPut("groupName", name))));
         } else if (Names.topicProblem(name).isPresent() || name.equals(Names.STATE_TOPIC)) {
             // RocketMQ lists its own host name as a topic.
             LOG.info("Leaving out the topic {} of {}: no client can use that name", JSON.toJSONString(name), fileName);
         } else {
-            changes.add(new Change.PutTopic(TopicConfig.fromJson(new JSONObject(row).fluentPut("topicName", name))));
+            changes.add(
+                    new StateChange.PutTopic(TopicConfig.fromJson(new JSONObject(row).fluentPut("topicName", name))));
         }
     }
 }

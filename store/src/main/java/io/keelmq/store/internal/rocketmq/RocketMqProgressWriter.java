@@ -41,7 +41,7 @@ public record RocketMqProgressWriter(Disk disk, StorePaths paths) {
         for (String name : disk.list(paths.root())) {
             if (name.equals("timerlog") || name.matches("timerwheel(\\.[0-9]+)?")) { // 5.5 can keep snapshots of it
                 DiskOperations.deleteTree(disk, paths.root().resolve(name));
-                disk.forceDirectory(paths.root());
+                disk.flushDirectory(paths.root());
             }
         }
     }

@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Topics, groups and offsets as the log has them. The dispatcher writes; any thread reads. */
-public final class BrokerState implements View {
+public final class BrokerState implements DispatchHandler {
     private final FlushMode defaultMode;
     private final Predicate<TopicConfig> waitsForForce;
     private final Map<String, Topic> topics = new ConcurrentHashMap<>();
@@ -30,18 +30,18 @@ public final class BrokerState implements View {
     private volatile long logStart;
     private final AtomicLong queueCount = new AtomicLong();
 
-    public BrokerState(FlushMode defaultMode, List<Change> snapshot, long logStart) {
+    public BrokerState(FlushMode defaultMode, List<StateChange> snapshot, long logStart) {
         this(defaultMode, topic -> topic.flushMode().orElse(defaultMode) == FlushMode.SYNC_FLUSH, snapshot, logStart);
     }
 
     /** In a group every message waits for the majority. Waiting records count at once, as what they lead to follows them in the log. */
-    public static BrokerState ofReplica(List<Change> snapshot, long logStart) {
+    public static BrokerState ofReplica(List<StateChange> snapshot, long logStart) {
         return new BrokerState(
-                FlushMode.SYNC_FLUSH, topic -> !topic.name().equals(Names.WAITING_TOPIC), snapshot, logStart);
+                FlushMode.SYNC_FLUSH, topic -> !topic.name().equals(Names.PENDING_TOPIC), snapshot, logStart);
     }
 
     private BrokerState(
-            FlushMode defaultMode, Predicate<TopicConfig> waitsForForce, List<Change> snapshot, long logStart) {
+            FlushMode defaultMode, Predicate<TopicConfig> waitsForForce, List<StateChange> snapshot, long logStart) {
         this.waitsForForce = waitsForForce;
         this.defaultMode = defaultMode;
         this.logStart = logStart;
@@ -51,41 +51,41 @@ public final class BrokerState implements View {
     @Override
     public void apply(RecordView message) {
         delivery.apply(message);
-        Change.AdvanceOffset advance = Waiting.advanceOf(message);
+        StateChange.AdvanceOffset advance = PendingRecord.advanceOf(message);
         if (advance != null) {
             apply(advance, message.position());
         }
     }
 
     /** An offset that is not known yet lies in a file that has expired, and a snapshot will follow. */
-    public boolean allows(Change.AdvanceOffset advance) {
+    public boolean allows(StateChange.AdvanceOffset advance) {
         return offsets.getOrDefault(advance.key(), advance.from()) == advance.from();
     }
 
     @Override
-    public void apply(Change change, long position) {
+    public void apply(StateChange change, long position) {
         delivery.apply(change, position);
         history.apply(change);
         bans.apply(change);
-        if (change instanceof Change.PutOffset put) {
+        if (change instanceof StateChange.PutOffset put) {
             moveOffset(put.key(), put.offset());
-        } else if (change instanceof Change.AdvanceOffset advance && allows(advance)) {
+        } else if (change instanceof StateChange.AdvanceOffset advance && allows(advance)) {
             moveOffset(advance.key(), advance.to());
-        } else if (change instanceof Change.DeleteOffset delete) {
+        } else if (change instanceof StateChange.DeleteOffset delete) {
             offsets.remove(delete.key());
-        } else if (change instanceof Change.ExpireLog expire) {
+        } else if (change instanceof StateChange.ExpireLog expire) {
             logStart = Math.max(logStart, expire.position());
-        } else if (change instanceof Change.PutTopic put) {
+        } else if (change instanceof StateChange.PutTopic put) {
             putTopic(put.topic());
-        } else if (change instanceof Change.DeleteTopic delete) {
+        } else if (change instanceof StateChange.DeleteTopic delete) {
             deleteTopic(delete.topic());
-        } else if (change instanceof Change.PutSetting put) {
+        } else if (change instanceof StateChange.PutSetting put) {
             settings.apply(put);
-        } else if (change instanceof Change.PutValue put) {
+        } else if (change instanceof StateChange.PutValue put) {
             values.compute(put.key(), (key, old) -> put.value().isEmpty() ? null : put.value());
-        } else if (change instanceof Change.PutGroup put) {
+        } else if (change instanceof StateChange.PutGroup put) {
             countIf(!put.group().equals(groups.put(put.group().name(), put.group())));
-        } else if (change instanceof Change.DeleteGroup delete) {
+        } else if (change instanceof StateChange.DeleteGroup delete) {
             countIf(groups.remove(delete.group()) != null);
             offsets.keySet().removeIf(key -> delete.withOffsets() && key.group().equals(delete.group()));
         }
@@ -203,12 +203,12 @@ public final class BrokerState implements View {
     }
 
     /** The changes that set up the present topics, groups and offsets. */
-    public List<Change> snapshot() {
-        List<Change> changes = new ArrayList<>();
-        topics().forEach(topic -> changes.add(new Change.PutTopic(topic)));
-        groups().forEach(group -> changes.add(new Change.PutGroup(group)));
-        offsets.forEach((key, offset) -> changes.add(new Change.PutOffset(key, offset)));
-        values.forEach((key, value) -> changes.add(new Change.PutValue(key, value)));
+    public List<StateChange> snapshot() {
+        List<StateChange> changes = new ArrayList<>();
+        topics().forEach(topic -> changes.add(new StateChange.PutTopic(topic)));
+        groups().forEach(group -> changes.add(new StateChange.PutGroup(group)));
+        offsets.forEach((key, offset) -> changes.add(new StateChange.PutOffset(key, offset)));
+        values.forEach((key, value) -> changes.add(new StateChange.PutValue(key, value)));
         delivery.addSnapshotTo(changes);
         changes.addAll(settings.all().values());
         history.addSnapshotTo(changes);

@@ -1,6 +1,6 @@
 package io.keelmq.store.internal.state;
 
-import io.keelmq.message.internal.Link;
+import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
 import java.util.Collections;
 import java.util.List;
@@ -13,7 +13,7 @@ public final class DeliveryState {
     /** Before the name in the tombstone of a group. No topic name has it. */
     private static final String GROUP_TOMBSTONE = "@";
 
-    private final Map<OffsetKey, ResetHold> resetHolds = new ConcurrentHashMap<>();
+    private final Map<OffsetKey, ResetFence> resetHolds = new ConcurrentHashMap<>();
     private final Map<Long, TransactionCheck> transactionChecks = new ConcurrentHashMap<>();
     private final Map<String, Long> tombstones = new ConcurrentHashMap<>();
     private final Map<OffsetKey, OrderedLease> orderedLeases = new ConcurrentHashMap<>();
@@ -24,8 +24,8 @@ public final class DeliveryState {
     DeliveryState() {}
 
     void apply(RecordView message) {
-        long settled = Link.ticketOf(message.link());
-        if (settled != Link.NO_TICKET) {
+        long settled = RecordLink.settledIdOf(message.link());
+        if (settled != RecordLink.NO_PENDING_ID) {
             transactionChecks.remove(settled);
         }
     }
@@ -34,32 +34,33 @@ public final class DeliveryState {
         resetHolds.computeIfPresent(key, (same, hold) -> hold.offset() == offset ? hold : null);
     }
 
-    void apply(Change change, long position) {
-        if (change instanceof Change.PutOrderedLease put) {
+    void apply(StateChange change, long position) {
+        if (change instanceof StateChange.PutOrderedLease put) {
             orderedLeases.compute(put.key(), (key, old) -> put.lease().held().isEmpty() ? null : put.lease());
-        } else if (change instanceof Change.PutResetHold put) {
-            resetHolds.compute(put.key(), (key, old) -> put.hold().equals(ResetHold.NONE) ? null : put.hold());
-        } else if (change instanceof Change.DeleteOffset delete) {
+        } else if (change instanceof StateChange.PutResetHold put) {
+            resetHolds.compute(put.key(), (key, old) -> put.hold().equals(ResetFence.NONE) ? null : put.hold());
+        } else if (change instanceof StateChange.DeleteOffset delete) {
             resetHolds.remove(delete.key());
-        } else if (change instanceof Change.PutTransactionCheck put) {
+        } else if (change instanceof StateChange.PutTransactionCheck put) {
             transactionChecks.put(put.ticket(), put.check());
-        } else if (change instanceof Change.Settle settle) {
+        } else if (change instanceof StateChange.Settle settle) {
             transactionChecks.remove(settle.ticket());
-        } else if (change instanceof Change.PutRequestMode put) {
+        } else if (change instanceof StateChange.PutRequestMode put) {
             requestModes.put(List.of(put.mode().group(), put.mode().topic()), put.mode());
-        } else if (change instanceof Change.PutLock put) {
+        } else if (change instanceof StateChange.PutLock put) {
             locks.compute(put.key(), (key, old) -> put.clientId().isEmpty() ? null : put.clientId());
-        } else if (change instanceof Change.Tombstone tombstone) {
+        } else if (change instanceof StateChange.Tombstone tombstone) {
             tombstones.merge(tombstone.topic(), tombstone.position(), Math::max);
-        } else if (change instanceof Change.ExpireLog expire) { // all that waited before there was moved or dropped
+        } else if (change
+                instanceof StateChange.ExpireLog expire) { // all that waited before there was moved or dropped
             tombstones.values().removeIf(deletedAt -> deletedAt < expire.position());
             transactionChecks.values().removeIf(check -> check.position() < expire.position());
-        } else if (change instanceof Change.DeleteTopic delete) {
+        } else if (change instanceof StateChange.DeleteTopic delete) {
             tombstones.put(delete.topic(), position);
             resetHolds.keySet().removeIf(key -> key.topic().equals(delete.topic()));
             orderedLeases.keySet().removeIf(key -> key.topic().equals(delete.topic()));
             requestModes.values().removeIf(mode -> mode.topic().equals(delete.topic()));
-        } else if (change instanceof Change.DeleteGroup delete) {
+        } else if (change instanceof StateChange.DeleteGroup delete) {
             if (delete.withOffsets()) {
                 tombstones.put(GROUP_TOMBSTONE + delete.group(), position);
             }
@@ -71,13 +72,13 @@ public final class DeliveryState {
         }
     }
 
-    void addSnapshotTo(List<Change> changes) {
-        tombstones.forEach((topic, position) -> changes.add(new Change.Tombstone(topic, position)));
-        orderedLeases.forEach((key, lease) -> changes.add(new Change.PutOrderedLease(key, lease)));
-        resetHolds.forEach((key, hold) -> changes.add(new Change.PutResetHold(key, hold)));
-        transactionChecks.forEach((ticket, check) -> changes.add(new Change.PutTransactionCheck(ticket, check)));
-        requestModes.values().forEach(mode -> changes.add(new Change.PutRequestMode(mode)));
-        locks.forEach((key, clientId) -> changes.add(new Change.PutLock(key, clientId)));
+    void addSnapshotTo(List<StateChange> changes) {
+        tombstones.forEach((topic, position) -> changes.add(new StateChange.Tombstone(topic, position)));
+        orderedLeases.forEach((key, lease) -> changes.add(new StateChange.PutOrderedLease(key, lease)));
+        resetHolds.forEach((key, hold) -> changes.add(new StateChange.PutResetHold(key, hold)));
+        transactionChecks.forEach((ticket, check) -> changes.add(new StateChange.PutTransactionCheck(ticket, check)));
+        requestModes.values().forEach(mode -> changes.add(new StateChange.PutRequestMode(mode)));
+        locks.forEach((key, clientId) -> changes.add(new StateChange.PutLock(key, clientId)));
     }
 
     /** A live, read-only view. */
@@ -99,13 +100,13 @@ public final class DeliveryState {
         return tombstones.values().stream().max(Long::compare).orElse(-1L);
     }
 
-    public @Nullable ResetHold resetHold(OffsetKey key) {
+    public @Nullable ResetFence resetHold(OffsetKey key) {
         return resetHolds.get(key);
     }
 
     /** Null if the half message has not been checked since it was stored. */
     public @Nullable TransactionCheck lastCheckOf(RecordView half) {
-        TransactionCheck check = transactionChecks.get(Waiting.ticketOf(half));
+        TransactionCheck check = transactionChecks.get(PendingRecord.idOf(half));
         return check != null && check.position() == half.position() ? check : null;
     }
 

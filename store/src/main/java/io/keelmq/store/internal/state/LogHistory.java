@@ -13,20 +13,20 @@ public final class LogHistory {
 
     LogHistory() {}
 
-    void apply(Change change) {
-        if (change instanceof Change.ClockJump jump) {
+    void apply(StateChange change) {
+        if (change instanceof StateChange.ClockJump jump) {
             clockJumps.add(jump.position());
-        } else if (change instanceof Change.Copied copied) {
+        } else if (change instanceof StateChange.Copied copied) {
             copiedBytes.put(copied.position(), copied.bytes());
-        } else if (change instanceof Change.ExpireLog expire) {
+        } else if (change instanceof StateChange.ExpireLog expire) {
             clockJumps.headSet(expire.position(), true).clear();
             copiedBytes.headMap(expire.position(), true).clear();
         }
     }
 
-    void addSnapshotTo(List<Change> changes) {
-        clockJumps.forEach(position -> changes.add(new Change.ClockJump(position)));
-        copiedBytes.forEach((position, bytes) -> changes.add(new Change.Copied(position, bytes)));
+    void addSnapshotTo(List<StateChange> changes) {
+        clockJumps.forEach(position -> changes.add(new StateChange.ClockJump(position)));
+        copiedBytes.forEach((position, bytes) -> changes.add(new StateChange.Copied(position, bytes)));
     }
 
     /** In ascending order. Between two of these positions, store times never decrease. */
@@ -34,7 +34,7 @@ public final class LogHistory {
         return List.copyOf(clockJumps);
     }
 
-    /** How much of the log from this position on consists of {@link Change.Copied} bytes. */
+    /** How much of the log from this position on consists of {@link StateChange.Copied} bytes. */
     public long copiedBytesAfter(long position) {
         return copiedBytes.tailMap(position, false).values().stream()
                 .mapToLong(Long::longValue)

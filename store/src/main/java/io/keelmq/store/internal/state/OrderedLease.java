@@ -21,7 +21,7 @@ public record OrderedLease(long popTimeMillis, String attemptId, long next, List
         return new OrderedLease(popTimeMillis, attemptId, next, value);
     }
 
-    void writeTo(Fields out) {
+    void writeTo(FieldCodec out) {
         out.putLong(popTimeMillis).putText(attemptId).putLong(next);
         out.putList(
                 held,
@@ -32,8 +32,8 @@ public record OrderedLease(long popTimeMillis, String attemptId, long next, List
     static OrderedLease read(ByteBuffer in) {
         return new OrderedLease(
                 in.getLong(),
-                Fields.getText(in),
+                FieldCodec.getText(in),
                 in.getLong(),
-                Fields.getList(in, one -> new Held(one.getLong(), one.getLong(), one.getInt())));
+                FieldCodec.getList(in, one -> new Held(one.getLong(), one.getLong(), one.getInt())));
     }
 }

@@ -8,11 +8,11 @@ import java.nio.ByteBuffer;
  * @param sharedMembers with POP, of how many other members each also takes the queues; 0 for all
  */
 public record RequestMode(String group, String topic, boolean pop, int sharedMembers) {
-    void writeTo(Fields out) {
+    void writeTo(FieldCodec out) {
         out.putText(group).putText(topic).putFlag(pop).putInt(sharedMembers);
     }
 
     static RequestMode read(ByteBuffer in) {
-        return new RequestMode(Fields.getText(in), Fields.getText(in), Fields.getFlag(in), in.getInt());
+        return new RequestMode(FieldCodec.getText(in), FieldCodec.getText(in), FieldCodec.getFlag(in), in.getInt());
     }
 }

@@ -5,19 +5,19 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The broker settings that operators have changed at run time. The dispatcher writes; any thread reads. */
 public final class SettingsState {
-    private final Map<String, Change.PutSetting> byKey = new ConcurrentHashMap<>();
+    private final Map<String, StateChange.PutSetting> byKey = new ConcurrentHashMap<>();
     private volatile Runnable listener = () -> {};
 
     SettingsState() {}
 
-    void apply(Change.PutSetting put) {
-        Change.PutSetting old = put.value().isEmpty() ? byKey.remove(put.key()) : byKey.put(put.key(), put);
+    void apply(StateChange.PutSetting put) {
+        StateChange.PutSetting old = put.value().isEmpty() ? byKey.remove(put.key()) : byKey.put(put.key(), put);
         if (!put.equals(old)) {
             listener.run();
         }
     }
 
-    public Map<String, Change.PutSetting> all() {
+    public Map<String, StateChange.PutSetting> all() {
         return Map.copyOf(byKey);
     }
 

@@ -16,13 +16,13 @@ public final class TopicBans {
 
     TopicBans() {}
 
-    void apply(Change change) {
-        if (change instanceof Change.DeleteGroup delete) {
+    void apply(StateChange change) {
+        if (change instanceof StateChange.DeleteGroup delete) {
             byGroup.remove(delete.group());
-        } else if (change instanceof Change.PutTopicBan put && put.banned()) {
+        } else if (change instanceof StateChange.PutTopicBan put && put.banned()) {
             byGroup.computeIfAbsent(put.group(), group -> ConcurrentHashMap.newKeySet())
                     .add(put.topic());
-        } else if (change instanceof Change.PutTopicBan put) {
+        } else if (change instanceof StateChange.PutTopicBan put) {
             byGroup.computeIfPresent(
                     put.group(), (group, topics) -> topics.remove(put.topic()) && topics.isEmpty() ? null : topics);
         }
@@ -33,17 +33,17 @@ public final class TopicBans {
     }
 
     /** By group, then topic. */
-    public List<Change.PutTopicBan> all() {
-        List<Change.PutTopicBan> bans = new ArrayList<>();
+    public List<StateChange.PutTopicBan> all() {
+        List<StateChange.PutTopicBan> bans = new ArrayList<>();
         new TreeMap<>(byGroup)
                 .forEach((group, topics) -> topics.stream()
                         .sorted()
-                        .forEach(topic -> bans.add(new Change.PutTopicBan(group, topic, true))));
+                        .forEach(topic -> bans.add(new StateChange.PutTopicBan(group, topic, true))));
         return bans;
     }
 
     /** RocketMQ's form: by group and topic, the permissions that are withheld. */
-    public static JSONObject toJson(List<Change.PutTopicBan> bans) {
+    public static JSONObject toJson(List<StateChange.PutTopicBan> bans) {
         JSONObject table = new JSONObject();
         bans.forEach(ban -> ((JSONObject) table.computeIfAbsent(ban.group(), group -> new JSONObject()))
                 .put(ban.topic(), TopicConfig.PERM_READ));
@@ -51,12 +51,12 @@ public final class TopicBans {
     }
 
     /** Throws a {@link RuntimeException} if the table has another shape. */
-    public static List<Change.PutTopicBan> fromJson(Map<?, ?> table) {
-        List<Change.PutTopicBan> bans = new ArrayList<>();
+    public static List<StateChange.PutTopicBan> fromJson(Map<?, ?> table) {
+        List<StateChange.PutTopicBan> bans = new ArrayList<>();
         table.forEach((group, topics) -> ((Map<?, ?>) requireNonNull(topics)).forEach((topic, withheld) -> {
             int permissions = Integer.parseInt(String.valueOf(withheld));
             if (permissions > 0 && (permissions & TopicConfig.PERM_READ) != 0) {
-                bans.add(new Change.PutTopicBan(String.valueOf(group), String.valueOf(topic), true));
+                bans.add(new StateChange.PutTopicBan(String.valueOf(group), String.valueOf(topic), true));
             }
         }));
         return bans;

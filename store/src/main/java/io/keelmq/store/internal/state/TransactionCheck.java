@@ -6,10 +6,10 @@ import java.nio.ByteBuffer;
  * How often a half message has been checked back, and when the next check is due. It overrides what the record says.
  *
  * @param position of the record; after a power loss, another record can have the same queue offset
- * @param dueMillis {@link Waiting#NEVER} after the last check
+ * @param dueMillis {@link PendingRecord#NEVER} after the last check
  */
 public record TransactionCheck(long position, int count, long dueMillis) {
-    void writeTo(Fields out) {
+    void writeTo(FieldCodec out) {
         out.putLong(position).putInt(count).putLong(dueMillis);
     }
 

@@ -1,7 +1,7 @@
 package io.keelmq.store.internal.support;
 
 /** Why nothing was stored. The remark is for the sender. */
-public record Refusal(Reason reason, String remark) {
+public record Refusal(Reason reason, String message) {
     public enum Reason {
         TOO_LARGE,
         NO_SUCH_TOPIC,

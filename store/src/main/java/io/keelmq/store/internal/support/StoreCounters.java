@@ -15,7 +15,7 @@ public final class StoreCounters {
     private static final int REMEMBERED_PLACES = 10_000;
 
     private final LogFiles files;
-    private final Set<Long> damagedPlaces = new LinkedHashSet<>();
+    private final Set<Long> damagedRanges = new LinkedHashSet<>();
     private final Map<String, Long> expiredUnread = new ConcurrentHashMap<>();
     private final Map<String, Long> deadLetters = new ConcurrentHashMap<>();
     private final AtomicLong damaged = new AtomicLong();
@@ -29,15 +29,15 @@ public final class StoreCounters {
 
     /** Logs and counts damage in the log, once however many readers meet it. */
     public synchronized void damageAt(long position, String what) {
-        if (damagedPlaces.add(position)) {
+        if (damagedRanges.add(position)) {
             long count = damaged.incrementAndGet();
             LOG.warn(
                     "Damage in {}: {}. It is skipped, and is number {} in this run; bin/store.sh verify lists all damage, and repair mends the file.",
                     files.describe(position),
                     what,
                     count);
-            if (damagedPlaces.size() > REMEMBERED_PLACES) {
-                damagedPlaces.remove(damagedPlaces.iterator().next());
+            if (damagedRanges.size() > REMEMBERED_PLACES) {
+                damagedRanges.remove(damagedRanges.iterator().next());
             }
         }
     }
@@ -47,7 +47,7 @@ public final class StoreCounters {
     }
 
     /** Damaged places that were replaced with another node's bytes. */
-    public long mendedPlaces() {
+    public long repairedFromPeers() {
         return mended.get();
     }
 
@@ -75,7 +75,7 @@ public final class StoreCounters {
     }
 
     /** Damaged records, or stretches of them, that were met. */
-    public long damagedPlaces() {
+    public long damagedRanges() {
         return damaged.get();
     }
 

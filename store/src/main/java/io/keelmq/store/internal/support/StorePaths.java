@@ -28,53 +28,53 @@ public record StorePaths(Path root) {
         return root.resolve("checkpoint");
     }
 
-    public Path own() {
+    public Path keel() {
         return root.resolve("keel");
     }
 
     public Path checkpoint() {
-        return own().resolve("checkpoint");
+        return keel().resolve("checkpoint");
     }
 
     public Path queueSums() {
-        return own().resolve("queue-sums");
+        return keel().resolve("queue-sums");
     }
 
     public Path indexSums() {
-        return own().resolve("index-sums");
+        return keel().resolve("index-sums");
     }
 
     /** Damaged bytes are saved here before anything takes their place. */
     public Path damaged() {
-        return own().resolve("damaged");
+        return keel().resolve("damaged");
     }
 
     public Path headroom() {
-        return own().resolve("headroom");
+        return keel().resolve("headroom");
     }
 
     /** There while queues are being rebuilt. */
     public Path repairing() {
-        return own().resolve("repairing");
+        return keel().resolve("repairing");
     }
 
     /** What a member of a replicated group keeps beside its store. */
-    public Path member() {
-        return own().resolve("raft");
+    public Path raft() {
+        return keel().resolve("raft");
     }
 
     /** There while a member has damage in its log that it has yet to ask the others for. */
-    public Path unmended() {
-        return own().resolve("unmended");
+    public Path unrepaired() {
+        return keel().resolve("unmended");
     }
 
     /** On a node of a replica set, what its settings file said when it learnt of each live setting. */
     public Path settingBaselines() {
-        return own().resolve("setting-baselines");
+        return keel().resolve("setting-baselines");
     }
 
     /** There after a force has failed. */
-    public Path forceFailed() {
-        return own().resolve("force-failed");
+    public Path flushFailed() {
+        return keel().resolve("force-failed");
     }
 }

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.message.internal.MessageDraft;
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.delivery.Lease;
-import io.keelmq.store.internal.delivery.Transactions;
+import io.keelmq.store.internal.delivery.TransactionManager;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -65,11 +65,11 @@ class AdoptedWaitingTest extends StoreTest {
     /** Restarts, with nothing but the log the second time, and returns all that a queue has had by the time given. */
     private List<String> deliveredAfter(Duration time, String topic) throws IOException {
         rig.stop();
-        rig.open().run(Task.FIRE_TIMERS, Task.FIRE_TIMERS);
+        rig.open().run(StoreTask.FIRE_TIMERS, StoreTask.FIRE_TIMERS);
         rig.kill();
         rig.keepOnlyTheLog();
         rig.nowMillis += time.toMillis();
-        rig.open().run(Task.FIRE_TIMERS, Task.FIRE_TIMERS);
+        rig.open().run(StoreTask.FIRE_TIMERS, StoreTask.FIRE_TIMERS);
         return rig.consume(topic, 0, null).stream().map(StoreRig.Sent::body).toList();
     }
 
@@ -116,7 +116,7 @@ class AdoptedWaitingTest extends StoreTest {
         assertThat(deliveredAfter(Duration.ofHours(1), "orders")).hasSize(1);
 
         assertThat(rig.store.delivery().openTransactions(0, 10).join())
-                .extracting(Transactions.Open::id)
+                .extracting(TransactionManager.OpenTransaction::id)
                 .containsExactly("open");
         assertThat(rig.store.delivery().decideTransaction("open", true).join()).isTrue();
         assertThat(deliveredAfter(Duration.ZERO, "orders")).containsExactly("committed but not noted", "open");
@@ -133,16 +133,16 @@ class AdoptedWaitingTest extends StoreTest {
         rig.store.offsets().commit("CID_RMQ_SYS_TRANS", HALVES, 0, 1);
         assertThat(deliveredAfter(Duration.ZERO, "orders")).isEmpty();
         List<byte[]> checks = new ArrayList<>();
-        rig.store.delivery().askProducersThrough((group, topic) -> checks::add);
+        rig.store.delivery().setProducers((group, topic) -> checks::add);
 
         assertThat(rig.store.delivery().openTransactions(0, 10).join())
-                .extracting(Transactions.Open::id)
+                .extracting(TransactionManager.OpenTransaction::id)
                 .containsExactly("open");
         rig.nowMillis += 598_000;
-        rig.run(Task.FIRE_TIMERS);
+        rig.run(StoreTask.FIRE_TIMERS);
         assertThat(checks).isEmpty();
         rig.nowMillis += 2000;
-        rig.run(Task.FIRE_TIMERS);
+        rig.run(StoreTask.FIRE_TIMERS);
         assertThat(checks).hasSize(1);
     }
 

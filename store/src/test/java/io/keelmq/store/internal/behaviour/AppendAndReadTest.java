@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keelmq.store.internal.MessageStore;
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.StoreConfig;
@@ -13,7 +13,7 @@ import io.keelmq.store.internal.read.KeyResult;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.support.Refusal;
@@ -32,9 +32,9 @@ class AppendAndReadTest extends StoreTest {
     }
 
     private PullResult pull(long offset, int maxBytes) throws IOException {
-        rig.run(Task.DISPATCH);
+        rig.run(StoreTask.DISPATCH);
         try (PullResult result =
-                rig.settled(rig.store.reader().pull(new PullQuery("t", 0, offset, 32, maxBytes, Selector.ALL)))) {
+                rig.settled(rig.store.reader().pull(new PullQuery("t", 0, offset, 32, maxBytes, ReadFilter.ALL)))) {
             return result;
         }
     }
@@ -51,7 +51,7 @@ class AppendAndReadTest extends StoreTest {
         assertThat(rig.store.appender().append(batch)).isCompleted();
 
         assertThat(batch.refusal(1).reason()).isEqualTo(Refusal.Reason.TOO_LARGE);
-        assertThat(batch.refusal(1).remark()).contains("mappedFileSizeCommitLog");
+        assertThat(batch.refusal(1).message()).contains("mappedFileSizeCommitLog");
         assertThat(List.of(batch.queueOffset(0), batch.queueOffset(2))).containsExactly(0L, 100L);
         assertThat(rig.logFile(batch.position(2, 0)))
                 .isEqualTo(rig.logFile(batch.position(2, 99)))
@@ -74,7 +74,7 @@ class AppendAndReadTest extends StoreTest {
                 .as("the first comes whatever its size")
                 .isEqualTo(1);
         assertThat(pull(99, 1).nextOffset()).isEqualTo(40);
-        assertThat(pull(-1, 1).status()).isEqualTo(PullResult.Status.BELOW_LOWEST);
+        assertThat(pull(-1, 1).status()).isEqualTo(PullResult.Status.BELOW_MIN);
     }
 
     @Test
@@ -84,7 +84,7 @@ class AppendAndReadTest extends StoreTest {
 
         try (PullResult result = rig.store
                 .reader()
-                .pull(new PullQuery("t", 0, offset, 1, 1, Selector.ALL))
+                .pull(new PullQuery("t", 0, offset, 1, 1, ReadFilter.ALL))
                 .join()) {
             assertThat(result.status()).isEqualTo(PullResult.Status.FOUND);
         }
@@ -156,7 +156,7 @@ class AppendAndReadTest extends StoreTest {
         StoreRig.Sent old = rig.send("t", 0);
         rig.send("t", 1);
         rig.store.offsets().commit("g", "t", 0, 1);
-        rig.run(Task.WRITE_OFFSETS, Task.CHECKPOINT);
+        rig.run(StoreTask.WRITE_OFFSETS, StoreTask.CHECKPOINT);
         rig.store.metadata().deleteTopic("t");
         rig.store.metadata().putTopic(TopicConfig.of("t", 2));
         rig.sent.clear();
@@ -188,12 +188,12 @@ class AppendAndReadTest extends StoreTest {
     @Test
     void anIdleStoreWritesNothing() throws IOException {
         rig.store.offsets().commit("g", "t", 0, 0);
-        rig.run(Task.values());
+        rig.run(StoreTask.values());
         byte[] before = Files.readAllBytes(rig.logFile(0));
 
         rig.store.offsets().commit("g", "t", 0, 0);
         rig.store.metadata().putTopic(TopicConfig.of("t", 2));
-        rig.run(Task.values());
+        rig.run(StoreTask.values());
 
         assertThat(rig.logFile(0)).hasBinaryContent(before);
         assertThat(rig.logFile(StoreRig.LOG_FILE_BYTES))

@@ -2,7 +2,7 @@ package io.keelmq.store.internal.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.config.DiskLimit;
@@ -13,7 +13,7 @@ import io.keelmq.store.internal.config.RetentionPolicy;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.nio.file.Files;
@@ -61,8 +61,8 @@ class ConcurrencyTest {
             CompletableFuture.allOf(work.toArray(CompletableFuture<?>[]::new)).get(60, TimeUnit.SECONDS);
 
             Awaitility.await()
-                    .until(() -> !Files.exists(directory.resolve("commitlog").resolve(OffsetName.of(0))));
-            assertThat(store.counters().damagedPlaces()).isZero();
+                    .until(() -> !Files.exists(directory.resolve("commitlog").resolve(OffsetFileName.of(0))));
+            assertThat(store.counters().damagedRanges()).isZero();
         } finally {
             threads.shutdown();
         }
@@ -84,7 +84,7 @@ class ConcurrencyTest {
     private static void follow(MessageStore store, int queueId) {
         for (long offset = 0; offset < MESSAGES; Thread.onSpinWait()) {
             try (PullResult result = store.reader()
-                    .pull(new PullQuery("t", queueId, offset, 32, 1 << 20, Selector.ALL))
+                    .pull(new PullQuery("t", queueId, offset, 32, 1 << 20, ReadFilter.ALL))
                     .join()) {
                 assertThat(result.status()).isNotEqualTo(PullResult.Status.BEYOND_END);
                 assertThat(StoreRig.decode(result.records()))

@@ -3,7 +3,7 @@ package io.keelmq.store.internal.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,7 +52,7 @@ class ConfigFilesTest extends StoreTest {
     void aFileIsTakenOverOnlyOnce() throws IOException {
         Files.writeString(offsets, OFFSET_77);
         rig.open().store.offsets().commit("billing", "orders", 0, 99);
-        rig.run(Task.WRITE_OFFSETS);
+        rig.run(StoreTask.WRITE_OFFSETS);
 
         rig.kill();
 

@@ -2,7 +2,7 @@ package io.keelmq.store.internal.behaviour;
 
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskFile;
-import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import io.keelmq.commitlog.internal.disk.FlushFailedException;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -41,7 +41,7 @@ final class FaultyDisk {
                         return space;
                     }
                     if (method.getName().equals("force") && forcesFail) {
-                        throw new ForceFailedException(Path.of("file"), new IOException("Input/output error"));
+                        throw new FlushFailedException(Path.of("file"), new IOException("Input/output error"));
                     }
                     if (method.getName().equals("write") && full) {
                         ByteBuffer bytes = (ByteBuffer) arguments[0];

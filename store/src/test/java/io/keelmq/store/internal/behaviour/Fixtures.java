@@ -1,6 +1,6 @@
 package io.keelmq.store.internal.behaviour;
 
-import io.keelmq.store.internal.offline.GivenSizes;
+import io.keelmq.store.internal.offline.SizeOverrides;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +13,7 @@ import java.util.zip.ZipInputStream;
  * files of 16 slots and 100 entries. Each message's body is {@code <topic>-<queue id>-<offset>}, and is one of its keys.
  */
 final class Fixtures {
-    static final GivenSizes SIZES = new GivenSizes(null, null, 16, 100);
+    static final SizeOverrides SIZES = new SizeOverrides(null, null, 16, 100);
 
     private Fixtures() {}
 

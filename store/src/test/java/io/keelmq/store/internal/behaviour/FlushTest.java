@@ -3,8 +3,8 @@ package io.keelmq.store.internal.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keelmq.commitlog.internal.disk.ForceFailedException;
-import io.keelmq.store.internal.Task;
+import io.keelmq.commitlog.internal.disk.FlushFailedException;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.config.FlushPolicy;
 import io.keelmq.store.internal.state.TopicConfig;
@@ -43,10 +43,10 @@ class FlushTest extends StoreTest {
         assertThat(rig.byKey("payments", "p")).isEmpty();
         assertThat(rig.store.reader().byPosition(payment.sent().position()).join())
                 .isEmpty();
-        assertThat(rig.store.reader().settledMaxOffset("payments", 0).join()).isZero();
+        assertThat(rig.store.reader().dispatchedMaxOffset("payments", 0).join()).isZero();
         assertThat(woken).doesNotContain("payments");
 
-        rig.run(Task.FLUSH);
+        rig.run(StoreTask.FLUSH);
 
         assertThat(payment.acknowledged()).isCompleted();
         assertThat(woken).contains("payments");
@@ -62,7 +62,7 @@ class FlushTest extends StoreTest {
         StoreRig.Answer beyond = rig.offer("t", 0, "x".repeat(6000));
 
         assertThat(beyond.acknowledged()).isNotDone();
-        rig.run(Task.FLUSH);
+        rig.run(StoreTask.FLUSH);
         assertThat(beyond.acknowledged()).isCompleted();
     }
 
@@ -71,10 +71,10 @@ class FlushTest extends StoreTest {
         rig.open().store.metadata().putTopic(topic("t", FlushMode.SYNC_FLUSH));
 
         CompletableFuture<Void> commit = rig.store.offsets().commitDurably("g", "t", 0, 0);
-        rig.run(Task.WRITE_OFFSETS);
+        rig.run(StoreTask.WRITE_OFFSETS);
 
         assertThat(commit).isNotDone();
-        rig.run(Task.FLUSH);
+        rig.run(StoreTask.FLUSH);
         assertThat(commit).isCompleted();
     }
 
@@ -85,16 +85,16 @@ class FlushTest extends StoreTest {
         StoreRig.Answer doomed = rig.offer("t", 0, "doomed");
 
         rig.faults.forcesFail = true;
-        assertThatThrownBy(() -> rig.run(Task.FLUSH)).isInstanceOf(ForceFailedException.class);
+        assertThatThrownBy(() -> rig.run(StoreTask.FLUSH)).isInstanceOf(FlushFailedException.class);
         rig.faults.forcesFail = false;
 
         assertThat(doomed.acknowledged()).isCompletedExceptionally();
-        assertThatThrownBy(() -> rig.run(Task.FLUSH)).as("no second try").isInstanceOf(ForceFailedException.class);
-        assertThat(rig.offer("t", 0, "later").refusal().remark()).contains("Input/output error", "restart");
+        assertThatThrownBy(() -> rig.run(StoreTask.FLUSH)).as("no second try").isInstanceOf(FlushFailedException.class);
+        assertThat(rig.offer("t", 0, "later").refusal().message()).contains("Input/output error", "restart");
         assertThatThrownBy(() -> rig.store.metadata().putTopic(TopicConfig.of("u", 1)))
                 .hasMessageContaining("stopped writing");
         rig.assertAllServed();
-        assertThatThrownBy(rig::stop).isInstanceOf(ForceFailedException.class);
+        assertThatThrownBy(rig::stop).isInstanceOf(FlushFailedException.class);
         assertThat(rig.root.resolve("abort")).exists();
         assertThat(rig.open().offer("t", 0, "after the restart").refusal()).isNull();
     }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keelmq.commitlog.internal.disk.Disk;
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.config.DiskLimit;
 import io.keelmq.store.internal.support.Refusal;
@@ -19,21 +19,21 @@ class FullDiskTest extends StoreTest {
         rig.open().fill();
 
         rig.faults.space = new Disk.Space(1L << 40, 6_000_000);
-        rig.run(Task.WATCH_DISK);
+        rig.run(StoreTask.WATCH_DISK);
         rig.send("orders", 0);
 
         rig.faults.space = new Disk.Space(1L << 40, 4_990_000);
-        rig.run(Task.values());
-        assertThat(rig.offer("orders", 0, "refused").refusal().remark())
+        rig.run(StoreTask.values());
+        assertThat(rig.offer("orders", 0, "refused").refusal().message())
                 .contains("disk", rig.root.toString(), "diskSpaceWarningLevelRatio");
         rig.assertAllServed();
 
         rig.faults.space = new Disk.Space(1L << 40, 5_010_000);
-        rig.run(Task.WATCH_DISK);
+        rig.run(StoreTask.WATCH_DISK);
         assertThat(rig.offer("orders", 0, "refused").refusal().reason()).isEqualTo(Refusal.Reason.DISK_FULL);
 
         rig.faults.space = new Disk.Space(1L << 40, 6_000_000);
-        rig.run(Task.WATCH_DISK);
+        rig.run(StoreTask.WATCH_DISK);
         rig.send("orders", 0);
         rig.assertAllServed();
     }
@@ -51,20 +51,20 @@ class FullDiskTest extends StoreTest {
         assertThat(rig.store.appender().append(batch)).isCompleted();
 
         assertThat(IntStream.range(0, 8).mapToObj(batch::refusal))
-                .allSatisfy(refusal -> assertThat(refusal.remark()).contains("No space left"));
+                .allSatisfy(refusal -> assertThat(refusal.message()).contains("No space left"));
         rig.assertAllServed(); // from memory: the views cannot be written either
-        assertThatThrownBy(() -> rig.run(Task.CHECKPOINT)).hasMessageContaining("No space left");
+        assertThatThrownBy(() -> rig.run(StoreTask.CHECKPOINT)).hasMessageContaining("No space left");
         rig.faults.full = false;
-        rig.run(Task.WATCH_DISK, Task.CHECKPOINT);
+        rig.run(StoreTask.WATCH_DISK, StoreTask.CHECKPOINT);
         assertThat(rig.send("orders", 0).offset()).isEqualTo(700);
         rig.kill();
         rig.open().assertAllServed();
-        assertThat(rig.store.counters().damagedPlaces()).isZero();
+        assertThat(rig.store.counters().damagedRanges()).isZero();
     }
 
     @Test
     void theHeadroomIsGivenUpToStartOnAFullDisk() throws IOException {
-        rig.open().fill().run(Task.WATCH_DISK);
+        rig.open().fill().run(StoreTask.WATCH_DISK);
         rig.kill();
         assertThat(rig.root.resolve("keel/headroom")).hasSize(StoreRig.LOG_FILE_BYTES);
 

@@ -2,21 +2,21 @@ package io.keelmq.store.internal.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.delivery.HandBack;
 import io.keelmq.store.internal.offline.OfflineHandBack;
 import io.keelmq.store.internal.offline.OfflineStore;
-import io.keelmq.store.internal.rocketmq.QueueTag;
 import io.keelmq.store.internal.rocketmq.RocketMqProgress;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.RequestMode;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.state.TagsCode;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -61,7 +61,7 @@ class HandBackTest extends WithReleasedStore {
         RocketMqProgress files = new RocketMqProgress(SystemDisk.INSTANCE, new StorePaths(rig.root), offsets);
         return Stream.of(
                         from(TIMERS, 0, files.wheel().takenBefore()),
-                        from(QueueTag.DELAY_TOPIC, 17, files.nextDelayed(17)),
+                        from(TagsCode.DELAY_TOPIC, 17, files.nextDelayed(17)),
                         from(
                                 HALVES,
                                 0,
@@ -95,14 +95,14 @@ class HandBackTest extends WithReleasedStore {
         assertThat(rig.root.resolve("config/messageRequestMode.json")).content().contains("\"mode\":\"POP\"");
         rig.open();
         assertThat(pendingForRocketMq()).containsExactly("timer", "level", "half");
-        assertThat(IntStream.range(0, Waiting.KINDS).mapToLong(rig.store.monitor()::waiting))
+        assertThat(IntStream.range(0, PendingRecord.KINDS).mapToLong(rig.store.monitor()::pendingCount))
                 .containsOnly(0L);
         String retries = "%RETRY%workers_jobs";
         long committed = rig.store.offsets().committed("workers", retries, 0).orElseThrow();
         assertThat(rig.store.reader().maxOffset(retries, 0) - committed).isEqualTo(3);
         assertThat(RecordView.of(rig.store
                                 .reader()
-                                .stored(TIMERS, 0, times - 1, 1)
+                                .copyRecords(TIMERS, 0, times - 1, 1)
                                 .join()
                                 .get(0))
                         .storeHost()
@@ -133,7 +133,7 @@ class HandBackTest extends WithReleasedStore {
         unpack("stopped");
         assertThat(handBack()).isInstanceOf(OfflineHandBack.Done.class);
 
-        assertThat(rig.open().store.step(Task.FIRE_TIMERS)).isTrue();
+        assertThat(rig.open().store.step(StoreTask.FIRE_TIMERS)).isTrue();
         assertThat(pendingForRocketMq()).hasSize(3);
         rig.stop();
 
@@ -169,14 +169,14 @@ class HandBackTest extends WithReleasedStore {
 
         rig.open();
         assertThat(pendingForRocketMq()).isEmpty();
-        assertThat(IntStream.range(0, Waiting.KINDS).mapToLong(rig.store.monitor()::waiting))
+        assertThat(IntStream.range(0, PendingRecord.KINDS).mapToLong(rig.store.monitor()::pendingCount))
                 .containsExactly(2L, 1L, 2L);
     }
 
     @Test
     void damageIsInTheWay() throws IOException {
         unpack("stopped");
-        flip(rig.root.resolve("commitlog").resolve(OffsetName.of(0)), 3000);
+        flip(rig.root.resolve("commitlog").resolve(OffsetFileName.of(0)), 3000);
 
         assertThat(obstacles()).anyMatch(obstacle -> obstacle.contains("no sound record"));
     }

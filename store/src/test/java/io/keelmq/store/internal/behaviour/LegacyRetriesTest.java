@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.Names;
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.delivery.Lease;
 import io.keelmq.store.internal.delivery.PopQuery;
-import io.keelmq.store.internal.delivery.Popped;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.delivery.PopResult;
+import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.TopicConfig;
-import io.keelmq.store.internal.state.Waiting;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -40,7 +40,7 @@ class LegacyRetriesTest extends StoreTest {
         batch.begin(rig.store.metadata().topic(topic), queueId);
         batch.add(message);
         var unused = rig.store.appender().append(batch);
-        rig.run(Task.FLUSH, Task.DISPATCH);
+        rig.run(StoreTask.FLUSH, StoreTask.DISPATCH);
         return batch.position(0, 0);
     }
 
@@ -55,19 +55,19 @@ class LegacyRetriesTest extends StoreTest {
     /** Twice, the second time with nothing but the log, so that anything that is moved twice shows. */
     private void restart() throws IOException {
         rig.stop();
-        rig.open().run(Task.FIRE_TIMERS, Task.FLUSH);
+        rig.open().run(StoreTask.FIRE_TIMERS, StoreTask.FLUSH);
         rig.kill();
         rig.keepOnlyTheLog();
-        rig.open().run(Task.FIRE_TIMERS, Task.FLUSH, Task.DISPATCH);
+        rig.open().run(StoreTask.FIRE_TIMERS, StoreTask.FLUSH, StoreTask.DISPATCH);
     }
 
     private List<String> pop(String group, String topic) throws IOException {
-        CompletableFuture<Popped> popped = rig.store
+        CompletableFuture<PopResult> popped = rig.store
                 .delivery()
-                .pop(new PopQuery(group, topic, -1, 32, 1 << 20, 60_000, true, false, "", Selector.ALL));
-        rig.run(Task.FLUSH);
+                .pop(new PopQuery(group, topic, -1, 32, 1 << 20, 60_000, true, false, "", ReadFilter.ALL));
+        rig.run(StoreTask.FLUSH);
         return popped.join().parts().stream()
-                .filter(Popped.Part::retry)
+                .filter(PopResult.Part::retry)
                 .flatMap(part -> part.messages().stream())
                 .map(message -> new String(message.record().body(), UTF_8) + " #"
                         + message.record().reconsumeTimes())
@@ -97,10 +97,10 @@ class LegacyRetriesTest extends StoreTest {
     void aRetryThatWasInFlightComesAgainUnderTheNewName() throws IOException {
         putRetry("in flight", "ORIGIN_GROUP=a", "RETRY_TOPIC=b_c");
         rig.store.offsets().commit("a", SHARED, 0, 1);
-        rig.store.metadata().putTopic(Waiting.TOPIC);
+        rig.store.metadata().putTopic(PendingRecord.TOPIC);
         put(
-                Names.WAITING_TOPIC,
-                Waiting.LEASES,
+                Names.PENDING_TOPIC,
+                PendingRecord.LEASES,
                 new Lease("a", SHARED, 0, 0, rig.nowMillis).draft(rig.nowMillis, true));
 
         restart();

@@ -56,7 +56,7 @@ class LogDamageTest extends StoreTest {
 
         assertThat(rig.byKey(old.topic(), old.body())).isEmpty();
         assertThat(rig.store.reader().byPosition(old.position()).join()).isEmpty();
-        assertThat(rig.store.counters().damagedPlaces()).isEqualTo(2);
+        assertThat(rig.store.counters().damagedRanges()).isEqualTo(2);
         rig.assertStateAsFilled();
         end(Restart.WITH_ONLY_THE_LOG);
         assertThat(rig.open().send("orders", 1).offset()).isEqualTo(last.offset() + 1);
@@ -80,7 +80,7 @@ class LogDamageTest extends StoreTest {
         assertThat(Files.readAllBytes(rig.filesUnder("keel/damaged").get(0))).startsWith(bytes);
         end(Restart.WITH_ONLY_THE_LOG);
         rig.open().assertAllServed();
-        assertThat(rig.store.counters().damagedPlaces()).isZero();
+        assertThat(rig.store.counters().damagedRanges()).isZero();
     }
 
     @ParameterizedTest

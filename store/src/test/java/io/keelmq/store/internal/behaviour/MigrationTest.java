@@ -3,11 +3,11 @@ package io.keelmq.store.internal.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.keelmq.commitlog.internal.disk.OffsetName;
-import io.keelmq.store.internal.offline.GivenSizes;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.store.internal.offline.Problem;
-import io.keelmq.store.internal.rocketmq.QueueTag;
-import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.offline.SizeOverrides;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.TagsCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,7 +53,7 @@ class MigrationTest extends OfflineTest {
         assertServes("orders", 0, 0, 30);
         assertServes("orders", 1, 0, 5);
         assertThat(rig.consume("orders", 0, hash -> hash == "tag1".hashCode())).hasSize(10);
-        assertThat(rig.consume(QueueTag.DELAY_TOPIC, 17, null)).hasSize(1);
+        assertThat(rig.consume(TagsCode.DELAY_TOPIC, 17, null)).hasSize(1);
         assertThat(rig.store.metadata().topic("gone")).isNull();
         assertBilling(7, 12);
     }
@@ -84,7 +84,7 @@ class MigrationTest extends OfflineTest {
         assertAdopted();
         assertThat(rig.send("orders", 0).offset()).isEqualTo(30);
         rig.stop();
-        given = GivenSizes.NONE;
+        given = SizeOverrides.NONE;
         assertSound();
     }
 
@@ -112,7 +112,7 @@ class MigrationTest extends OfflineTest {
     void aQueueWhoseMessagesHaveAllExpiredKeepsItsEnd(String version) throws IOException {
         unpack(version + "-after-keelmq");
         Files.delete(rig.logFile(0));
-        Files.delete(rig.root.resolve("commitlog").resolve(OffsetName.of(8192)));
+        Files.delete(rig.root.resolve("commitlog").resolve(OffsetFileName.of(8192)));
         rig.delete("keel");
 
         rig.open();
@@ -121,7 +121,7 @@ class MigrationTest extends OfflineTest {
         assertThat(rig.send("orders", 1).offset()).isEqualTo(5);
         assertServes("theirs", 0, 0, 3);
         rig.stop();
-        given = GivenSizes.NONE;
+        given = SizeOverrides.NONE;
         assertSound();
     }
 
@@ -209,13 +209,13 @@ class MigrationTest extends OfflineTest {
         rig.keepOnlyTheLog();
 
         assertThat(rig.open().store.metadata().bans().all())
-                .containsExactly(new Change.PutTopicBan("billing", "orders", true));
+                .containsExactly(new StateChange.PutTopicBan("billing", "orders", true));
 
         rig.stop();
         assertThat(rig.root.resolve("config/subscriptionGroup.json"))
                 .content()
                 .contains("\"forbiddenTable\":{\"billing\":{\"orders\":4}}");
-        given = GivenSizes.NONE;
+        given = SizeOverrides.NONE;
         assertSound();
     }
 

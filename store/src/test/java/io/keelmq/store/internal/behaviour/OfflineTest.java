@@ -2,12 +2,12 @@ package io.keelmq.store.internal.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelmq.store.internal.offline.GivenSizes;
-import io.keelmq.store.internal.offline.Mender;
+import io.keelmq.store.internal.offline.OfflineRepair;
 import io.keelmq.store.internal.offline.OfflineStore;
-import io.keelmq.store.internal.offline.Report;
+import io.keelmq.store.internal.offline.SizeOverrides;
 import io.keelmq.store.internal.offline.Verifier;
-import io.keelmq.store.internal.support.Progress;
+import io.keelmq.store.internal.offline.VerifyReport;
+import io.keelmq.store.internal.support.ProgressListener;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,20 +16,20 @@ import java.util.Map;
 
 /** Runs the offline commands on the rig's store, which must be stopped. */
 abstract class OfflineTest extends StoreTest {
-    static final Progress SILENT = (activity, done, total) -> {};
+    static final ProgressListener SILENT = (activity, done, total) -> {};
 
     /** The layout of the index, which nothing tells once the checkpoint is lost. */
-    GivenSizes given = new GivenSizes(null, null, 50, 700);
+    SizeOverrides given = new SizeOverrides(null, null, 50, 700);
 
     OfflineStore offline() throws IOException {
         return OfflineStore.open(rig.root, rig.root.resolve("commitlog"), given);
     }
 
     /** Also checks that verifying changes nothing. */
-    Report verify() throws IOException {
+    VerifyReport verify() throws IOException {
         Map<Path, String> before = rig.fingerprint();
         try (OfflineStore store = offline()) {
-            Report report = Verifier.verify(store, SILENT);
+            VerifyReport report = Verifier.verify(store, SILENT);
             assertThat(rig.fingerprint()).isEqualTo(before);
             return report;
         }
@@ -41,13 +41,13 @@ abstract class OfflineTest extends StoreTest {
 
     void rebuild() throws IOException {
         try (OfflineStore store = offline()) {
-            new Mender(store, SILENT).rebuild();
+            new OfflineRepair(store, SILENT).rebuild();
         }
     }
 
     List<Path> repair() throws IOException {
         try (OfflineStore store = offline()) {
-            return new Mender(store, SILENT).repair(Verifier.verify(store, SILENT));
+            return new OfflineRepair(store, SILENT).repair(Verifier.verify(store, SILENT));
         }
     }
 

@@ -4,18 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.MessageDraft;
-import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.StoreMonitor;
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.config.RetentionPolicy;
+import io.keelmq.store.internal.delivery.DeduplicatedSend;
 import io.keelmq.store.internal.delivery.PopQuery;
-import io.keelmq.store.internal.delivery.Popped;
-import io.keelmq.store.internal.delivery.Sending;
-import io.keelmq.store.internal.delivery.Transactions;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.delivery.PopResult;
+import io.keelmq.store.internal.delivery.TransactionManager;
+import io.keelmq.store.internal.read.ReadFilter;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.TopicConfig;
-import io.keelmq.store.internal.state.Waiting;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -46,23 +46,26 @@ class PendingSpaceTest extends StoreTest {
     }
 
     private <T> T done(CompletableFuture<T> future) throws IOException {
-        rig.run(Task.FLUSH, Task.DISPATCH);
+        rig.run(StoreTask.FLUSH, StoreTask.DISPATCH);
         return rig.settled(future);
     }
 
     private void store(int kind, String id, int bodyBytes) throws IOException {
         MessageDraft message = new MessageDraft().born(rig.nowMillis, Host.NONE).body(new byte[bodyBytes]);
-        message.properties().put("UNIQ_KEY", id).put(Properties.PRODUCER_GROUP, "shop");
-        if (kind != Sending.AT_ONCE) {
-            Waiting.park(message, "orders", 0, rig.nowMillis + HOUR);
+        message.properties().put("UNIQ_KEY", id).put(MessageProperties.PRODUCER_GROUP, "shop");
+        if (kind != DeduplicatedSend.NOT_PENDING) {
+            PendingRecord.makePending(message, "orders", 0, rig.nowMillis + HOUR);
         }
-        done(rig.store.delivery().store(new Sending(rig.store.metadata().topic("orders"), 0, kind, List.of(message))));
+        done(rig.store
+                .delivery()
+                .storeDeduplicated(
+                        new DeduplicatedSend(rig.store.metadata().topic("orders"), 0, kind, List.of(message))));
     }
 
-    private List<Popped.Message> pop() throws IOException {
+    private List<PopResult.Message> pop() throws IOException {
         return done(rig.store
                         .delivery()
-                        .pop(new PopQuery("billing", "orders", 0, 32, 1 << 20, HOUR, true, false, "", Selector.ALL)))
+                        .pop(new PopQuery("billing", "orders", 0, 32, 1 << 20, HOUR, true, false, "", ReadFilter.ALL)))
                 .parts()
                 .stream()
                 .flatMap(part -> part.messages().stream())
@@ -74,7 +77,7 @@ class PendingSpaceTest extends StoreTest {
         long before = rig.store.monitor().log().written();
         for (int i = 0; i < rounds; i++) {
             rig.nowMillis += millisEach;
-            rig.run(Task.FIRE_TIMERS, Task.EXPIRE, Task.DELETE_FILE);
+            rig.run(StoreTask.FIRE_TIMERS, StoreTask.EXPIRE, StoreTask.DELETE_FILE);
         }
         return rig.store.monitor().log().written() - before;
     }
@@ -83,7 +86,7 @@ class PendingSpaceTest extends StoreTest {
     void leasesBeyondTheLimitAreNotCopiedWithoutEndAndPushOutNothing() throws IOException {
         int messages = (int) (2 * LIMIT / BODY_BYTES);
         for (int i = 0; i < messages; i++) {
-            store(Sending.AT_ONCE, "m" + i, BODY_BYTES);
+            store(DeduplicatedSend.NOT_PENDING, "m" + i, BODY_BYTES);
             assertThat(pop()).hasSize(1);
             idle(1, 0);
         }
@@ -98,10 +101,10 @@ class PendingSpaceTest extends StoreTest {
         assertThat(idle(20, 0)).isZero();
 
         assertThat(rig.consume("audit", 0, null)).hasSize(2);
-        StoreMonitor.Log log = rig.store.monitor().log();
+        StoreMonitor.LogPositions log = rig.store.monitor().log();
         assertThat(log.written() - log.start()).isLessThan(4 * LIMIT);
         rig.nowMillis += HOUR;
-        rig.run(Task.FIRE_TIMERS, Task.FLUSH, Task.DISPATCH);
+        rig.run(StoreTask.FIRE_TIMERS, StoreTask.FLUSH, StoreTask.DISPATCH);
         assertThat(pop().size() + pop().size()).isEqualTo(messages);
     }
 
@@ -109,7 +112,7 @@ class PendingSpaceTest extends StoreTest {
     void theRetriesOfLeasesBeyondTheLimitPushOutNothing() throws IOException {
         int messages = (int) (2 * LIMIT / BODY_BYTES);
         for (int i = 0; i < messages; i++) {
-            store(Sending.AT_ONCE, "m" + i, BODY_BYTES);
+            store(DeduplicatedSend.NOT_PENDING, "m" + i, BODY_BYTES);
             assertThat(pop()).hasSize(1);
             idle(1, 0);
         }
@@ -129,69 +132,69 @@ class PendingSpaceTest extends StoreTest {
 
     @Test
     void checkBacksDoNotWriteTheMessageAgainAndTheirCountIsKept() throws IOException {
-        store(Waiting.TRANSACTIONS, "abandoned", BODY_BYTES);
+        store(PendingRecord.TRANSACTIONS, "abandoned", BODY_BYTES);
         assertThat(idle(10, HOUR)).as("with no producer").isZero();
 
         List<byte[]> questions = new ArrayList<>();
-        rig.store.delivery().askProducersThrough((group, topic) -> questions::add);
+        rig.store.delivery().setProducers((group, topic) -> questions::add);
         assertThat(idle(5, HOUR)).isLessThan(BODY_BYTES / 2);
         assertThat(questions).hasSize(5).allMatch(half -> RecordView.of(half).bodyBytes() == BODY_BYTES);
 
         rig.kill();
         rig.keepOnlyTheLog();
-        rig.open().store.delivery().askProducersThrough((group, topic) -> questions::add);
+        rig.open().store.delivery().setProducers((group, topic) -> questions::add);
         for (int i = 0; i < 2 * LIMIT / BODY_BYTES; i++) {
-            store(Sending.AT_ONCE, "m" + i, BODY_BYTES);
+            store(DeduplicatedSend.NOT_PENDING, "m" + i, BODY_BYTES);
             idle(1, 0);
         }
         assertThat(rig.store.monitor().log().start()).isPositive();
         assertThat(questions).as("the next check is not due").hasSize(5);
         assertThat(done(rig.store.delivery().openTransactions(0, 9)))
                 .singleElement()
-                .returns(5, Transactions.Open::checks);
+                .returns(5, TransactionManager.OpenTransaction::checks);
     }
 
     @Test
     void decidedTransactionsDoNotCount() throws IOException {
         for (int i = 0; i < 5; i++) {
-            store(Waiting.TRANSACTIONS, "open" + i, BODY_BYTES);
+            store(PendingRecord.TRANSACTIONS, "open" + i, BODY_BYTES);
         }
         for (int i = 0; i < 40; i++) {
-            store(Waiting.TRANSACTIONS, "decided" + i, BODY_BYTES);
+            store(PendingRecord.TRANSACTIONS, "decided" + i, BODY_BYTES);
             assertThat(done(rig.store.delivery().decideTransaction("decided" + i, i % 2 == 0)))
                     .isTrue();
-            assertThat(rig.store.delivery().refusalOfWaiting()).isNull();
+            assertThat(rig.store.delivery().pendingLimitRefusal()).isNull();
         }
     }
 
     @Test
     void theLimitCountsCheckedHalfMessagesAndFollowsALiveChange() throws IOException {
         for (int i = 0; i < 12; i++) {
-            store(Waiting.TRANSACTIONS, "open" + i, BODY_BYTES);
+            store(PendingRecord.TRANSACTIONS, "open" + i, BODY_BYTES);
         }
         for (int i = 0; i < 60; i++) { // so the estimate after their decisions is too low
-            store(Waiting.TRANSACTIONS, "small" + i, 1);
+            store(PendingRecord.TRANSACTIONS, "small" + i, 1);
             assertThat(done(rig.store.delivery().decideTransaction("small" + i, false)))
                     .isTrue();
         }
         idle(2, HOUR);
-        assertThat(rig.store.delivery().refusalOfWaiting()).contains("maxLogBytes");
+        assertThat(rig.store.delivery().pendingLimitRefusal()).contains("maxLogBytes");
 
         rig.store.monitor().retention().set(limitedTo(2 * LIMIT));
 
-        assertThat(rig.store.delivery().refusalOfWaiting()).isNull();
+        assertThat(rig.store.delivery().pendingLimitRefusal()).isNull();
     }
 
     @Test
     void theTimersOfADeletedTopicStopCounting() throws IOException {
         for (int i = 0; i < 12; i++) {
-            store(Waiting.TIMERS, "t" + i, BODY_BYTES);
+            store(PendingRecord.TIMERS, "t" + i, BODY_BYTES);
         }
-        assertThat(rig.store.delivery().refusalOfWaiting()).contains("maxLogBytes");
+        assertThat(rig.store.delivery().pendingLimitRefusal()).contains("maxLogBytes");
 
         rig.store.metadata().deleteTopic("orders");
         idle(1, 0);
 
-        assertThat(rig.store.delivery().refusalOfWaiting()).isNull();
+        assertThat(rig.store.delivery().pendingLimitRefusal()).isNull();
     }
 }

@@ -3,7 +3,7 @@ package io.keelmq.store.internal.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keelmq.commitlog.internal.OwnRecord;
+import io.keelmq.commitlog.internal.ControlRecord;
 import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.RecordWriter;
 import io.keelmq.store.internal.state.TopicConfig;
@@ -75,7 +75,7 @@ class RefusedStoreTest extends OfflineTest {
     void aCheckpointOfANewerFormat() throws IOException {
         rig.open().fill().stop();
         Path file = rig.root.resolve("keel/checkpoint");
-        ByteBuffer content = ByteBuffer.wrap(Files.readAllBytes(file)).putInt(4, OwnRecord.FORMAT_VERSION + 1);
+        ByteBuffer content = ByteBuffer.wrap(Files.readAllBytes(file)).putInt(4, ControlRecord.FORMAT_VERSION + 1);
         CRC32C crc = new CRC32C();
         crc.update(content.array(), 0, content.capacity() - 4);
         Files.write(
@@ -97,9 +97,9 @@ class RefusedStoreTest extends OfflineTest {
                 + StoreRig.LOG_FILE_BYTES;
         ByteBuffer file = ByteBuffer.allocate(StoreRig.LOG_FILE_BYTES);
         byte[] version =
-                ByteBuffer.allocate(4).putInt(OwnRecord.FORMAT_VERSION + 1).array();
+                ByteBuffer.allocate(4).putInt(ControlRecord.FORMAT_VERSION + 1).array();
         RecordWriter writer = new RecordWriter(Host.NONE);
-        writer.write(file, 0, OwnRecord.topic(), 0, OwnRecord.FILE_START.draft(version));
+        writer.write(file, 0, ControlRecord.topic(), 0, ControlRecord.FILE_START.draft(version));
         writer.seal(file, 0, 0, start, rig.nowMillis);
         Files.write(rig.logFile(start), file.array());
 

@@ -3,13 +3,13 @@ package io.keelmq.store.internal.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.keelmq.commitlog.internal.Gap;
-import io.keelmq.commitlog.internal.OwnRecord;
+import io.keelmq.commitlog.internal.ControlRecord;
+import io.keelmq.commitlog.internal.DamagedRange;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.offline.Dumper;
 import io.keelmq.store.internal.offline.OfflineStore;
 import io.keelmq.store.internal.offline.Problem;
-import io.keelmq.store.internal.offline.Report;
+import io.keelmq.store.internal.offline.VerifyReport;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,7 +36,7 @@ class RepairTest extends OfflineTest {
         assertSound();
         rig.open().assertAllServed();
         rig.assertStateAsFilled();
-        assertThat(rig.store.counters().damagedPlaces()).isZero();
+        assertThat(rig.store.counters().damagedRanges()).isZero();
         assertThat(rig.send("orders", 0).offset()).isEqualTo(700);
     }
 
@@ -70,9 +70,9 @@ class RepairTest extends OfflineTest {
         Path file = rig.logFile(2L * FILE_BYTES);
         fault.hit(List.of(file));
 
-        Report report = verify();
+        VerifyReport report = verify();
         assertThat(report.problems()).extracting(Problem::file).containsOnly(file);
-        Gap gap = report.damage().get(0);
+        DamagedRange gap = report.damage().get(0);
         assertThat(gap.from()).isGreaterThan(fault == Fault.CUT_SHORT ? 2L * FILE_BYTES + FILE_BYTES / 7 - 200 : 0);
         rig.sent.removeIf(message -> message.position() >= gap.from()
                 && rig.logFile(message.position()).equals(file));
@@ -148,7 +148,7 @@ class RepairTest extends OfflineTest {
 
         repair();
 
-        List<OwnRecord> behind = new ArrayList<>();
+        List<ControlRecord> behind = new ArrayList<>();
         try (OfflineStore store = offline()) {
             new Dumper(store)
                     .log(
@@ -157,17 +157,17 @@ class RepairTest extends OfflineTest {
                             new Dumper.LogVisitor() {
                                 @Override
                                 public boolean record(RecordView record, boolean foreign) {
-                                    return behind.add(OwnRecord.kindOf(record));
+                                    return behind.add(ControlRecord.kindOf(record));
                                 }
 
                                 @Override
-                                public boolean damage(Gap gap, Path file, long atByte) {
+                                public boolean damage(DamagedRange gap, Path file, long atByte) {
                                     throw new AssertionError(gap);
                                 }
                             },
                             SILENT);
         }
-        assertThat(behind).containsSequence(OwnRecord.RUN_STOP, OwnRecord.RUN_START);
+        assertThat(behind).containsSequence(ControlRecord.RUN_STOP, ControlRecord.RUN_START);
         assertRepaired();
     }
 }

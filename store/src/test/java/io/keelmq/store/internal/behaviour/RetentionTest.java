@@ -3,11 +3,11 @@ package io.keelmq.store.internal.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.commitlog.internal.disk.Disk;
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.config.RetentionPolicy;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,12 +36,12 @@ class RetentionTest extends StoreTest {
                 75,
                 forciblyAbovePercent,
                 Duration.ofSeconds(10)));
-        rig.open().fill().run(Task.DISPATCH);
+        rig.open().fill().run(StoreTask.DISPATCH);
     }
 
     /** Returns where the log starts afterwards. */
     private long expire() throws IOException {
-        rig.run(Task.EXPIRE, Task.DELETE_FILE);
+        rig.run(StoreTask.EXPIRE, StoreTask.DELETE_FILE);
         long start =
                 Long.parseLong(rig.filesUnder("commitlog").get(0).getFileName().toString());
         rig.sent.removeIf(message -> message.position() < start);
@@ -160,7 +160,7 @@ class RetentionTest extends StoreTest {
         List<StoreRig.Sent> expected = rig.sentTo("orders", 0).subList(0, 32);
         try (PullResult result = rig.store
                 .reader()
-                .pull(new PullQuery("orders", 0, 0, 32, 1 << 20, Selector.ALL))
+                .pull(new PullQuery("orders", 0, 0, 32, 1 << 20, ReadFilter.ALL))
                 .join()) {
             passHours(2);
             assertThat(expire()).isPositive();
@@ -180,6 +180,6 @@ class RetentionTest extends StoreTest {
 
         assertThat(rig.store.reader().minOffset("orders", 0))
                 .isEqualTo(rig.sentTo("orders", 0).get(0).offset());
-        assertThat(rig.store.counters().damagedPlaces()).isZero();
+        assertThat(rig.store.counters().damagedRanges()).isZero();
     }
 }

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.commitlog.internal.disk.DiskOperations;
-import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.MessageStore;
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.FlushMode;
@@ -20,7 +20,7 @@ import io.keelmq.store.internal.read.KeyQuery;
 import io.keelmq.store.internal.read.KeyResult;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.support.Refusal;
@@ -99,7 +99,7 @@ final class StoreRig implements AutoCloseable {
             }
         }
         store.offsets().commit("billing", "orders", 0, 42);
-        run(Task.WRITE_OFFSETS);
+        run(StoreTask.WRITE_OFFSETS);
         return this;
     }
 
@@ -119,8 +119,8 @@ final class StoreRig implements AutoCloseable {
         root = copy;
     }
 
-    void run(Task... tasks) throws IOException {
-        for (Task task : tasks) {
+    void run(StoreTask... tasks) throws IOException {
+        for (StoreTask task : tasks) {
             boolean more = true;
             while (more) {
                 more = store.step(task);
@@ -156,7 +156,7 @@ final class StoreRig implements AutoCloseable {
         Answer answer = offer(topic, queueId, "message-" + serial++);
         assertThat(answer.refusal()).isNull();
         if (!answer.acknowledged().isDone()) {
-            run(Task.FLUSH);
+            run(StoreTask.FLUSH);
         }
         assertThat(answer.acknowledged()).isCompleted();
         sent.add(answer.sent());
@@ -166,7 +166,7 @@ final class StoreRig implements AutoCloseable {
     /** Lets the healer work if the read waits for it. */
     <T> T settled(CompletableFuture<T> read) throws IOException {
         if (!read.isDone()) {
-            run(Task.HEAL);
+            run(StoreTask.REPAIR);
         }
         assertThat(read).isDone();
         return read.join();
@@ -191,11 +191,11 @@ final class StoreRig implements AutoCloseable {
 
     /** Follows a queue from offset 0, as a consumer does. */
     List<Sent> consume(String topic, int queueId, LongPredicate filter) throws IOException {
-        run(Task.DISPATCH);
+        run(StoreTask.DISPATCH);
         List<Sent> messages = new ArrayList<>();
         for (long offset = 0; ; ) {
             try (PullResult result = settled(store.reader()
-                    .pull(new PullQuery(topic, queueId, offset, 32, 1 << 20, new Selector(filter, null, null))))) {
+                    .pull(new PullQuery(topic, queueId, offset, 32, 1 << 20, new ReadFilter(filter, null, null))))) {
                 if (result.status() == PullResult.Status.AT_END) {
                     return messages;
                 }
@@ -242,7 +242,7 @@ final class StoreRig implements AutoCloseable {
     }
 
     Path logFile(long position) {
-        return root.resolve("commitlog").resolve(OffsetName.of(position - position % LOG_FILE_BYTES));
+        return root.resolve("commitlog").resolve(OffsetFileName.of(position - position % LOG_FILE_BYTES));
     }
 
     void changeLog(long position, int count, IntUnaryOperator change) throws IOException {

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.keelmq.store.internal.Task;
-import io.keelmq.store.internal.offline.GivenSizes;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.offline.Problem;
-import io.keelmq.store.internal.offline.Report;
+import io.keelmq.store.internal.offline.SizeOverrides;
+import io.keelmq.store.internal.offline.VerifyReport;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,9 +25,9 @@ class VerifyAndRebuildTest extends OfflineTest {
     @Test
     void aSoundStorePassesWithAllCounted() throws IOException {
         rig.open().fill().stop();
-        given = GivenSizes.NONE;
+        given = SizeOverrides.NONE;
 
-        Report report = verify();
+        VerifyReport report = verify();
 
         assertThat(report.problems()).isEmpty();
         assertThat(report.messages()).isEqualTo(rig.sent.size());
@@ -115,7 +115,7 @@ class VerifyAndRebuildTest extends OfflineTest {
 
     @Test
     void aCrashIsReportedAsSuchAndNotAsDamage() throws IOException {
-        rig.open().fill().run(Task.DISPATCH, Task.CHECKPOINT);
+        rig.open().fill().run(StoreTask.DISPATCH, StoreTask.CHECKPOINT);
         rig.send("orders", 0);
         rig.kill();
 
@@ -132,7 +132,7 @@ class VerifyAndRebuildTest extends OfflineTest {
         rig.open().fill().stop();
         rig.delete("consumequeue");
         rig.open().faults.full = true;
-        assertThatThrownBy(() -> rig.run(Task.HEAL)).hasMessageContaining("No space left");
+        assertThatThrownBy(() -> rig.run(StoreTask.REPAIR)).hasMessageContaining("No space left");
         rig.kill();
         if (checkpointIsLost) {
             rig.delete("keel/checkpoint");
@@ -159,7 +159,7 @@ class VerifyAndRebuildTest extends OfflineTest {
     @Test
     void onlyARebuildChangesTheSizesOfTheViews() throws IOException {
         rig.open().fill().stop();
-        given = new GivenSizes(null, 100, 10, 5000);
+        given = new SizeOverrides(null, 100, 10, 5000);
         assertThatThrownBy(this::verify).hasMessageContaining("only rebuild changes them");
 
         rebuild();
@@ -174,7 +174,7 @@ class VerifyAndRebuildTest extends OfflineTest {
     void anIndexOfUnknownLayoutIsNotGuessedAt() throws IOException {
         rig.open().fill().stop();
         rig.delete("keel/checkpoint");
-        given = GivenSizes.NONE;
+        given = SizeOverrides.NONE;
         Map<Path, String> before = rig.fingerprint();
 
         assertThatThrownBy(this::rebuild).hasMessageContaining("--index-slots");

@@ -3,10 +3,10 @@ package io.keelmq.store.internal.behaviour;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,7 +32,7 @@ class ViewHealingTest extends StoreTest {
     @ParameterizedTest(name = "{0} {1}, killed: {2}")
     @MethodSource("faults")
     void anyViewIsRebuiltFromTheLog(String view, Fault fault, boolean killed) throws IOException {
-        rig.open().fill().run(Task.DISPATCH, Task.CHECKPOINT);
+        rig.open().fill().run(StoreTask.DISPATCH, StoreTask.CHECKPOINT);
         rig.send("orders", 0);
         if (killed) {
             rig.kill();
@@ -46,20 +46,20 @@ class ViewHealingTest extends StoreTest {
         rig.assertStateAsFilled();
         assertThat(rig.send("audit", 0).offset()).isEqualTo(70);
         rig.assertAllServed();
-        rig.run(Task.HEAL, Task.CHECKPOINT);
+        rig.run(StoreTask.REPAIR, StoreTask.CHECKPOINT);
         assertThat(Files.readString(rig.root.resolve("config/consumerOffset.json")))
                 .contains("\"orders@billing\":{0:42}");
     }
 
     @Test
     void damageWhileRunningHoldsUpOnlyItsQueueAndIsMendedForGood() throws IOException {
-        rig.open().fill().run(Task.DISPATCH, Task.CHECKPOINT);
+        rig.open().fill().run(StoreTask.DISPATCH, StoreTask.CHECKPOINT);
         Path file = rig.filesUnder("consumequeue/orders/0").get(1);
         byte[] sound = Files.readAllBytes(file);
         Fault.NOISE.hit(List.of(file));
 
         CompletableFuture<PullResult> waiting =
-                rig.store.reader().pull(new PullQuery("orders", 0, 300, 32, 1 << 20, Selector.ALL));
+                rig.store.reader().pull(new PullQuery("orders", 0, 300, 32, 1 << 20, ReadFilter.ALL));
 
         assertThat(rig.consume("audit", 0, null)).hasSize(70);
         rig.send("orders", 0);
@@ -79,10 +79,10 @@ class ViewHealingTest extends StoreTest {
                 Files.readAllBytes(rig.filesUnder("consumequeue/orders/0").get(2));
         rig.delete("consumequeue");
         rig.open().faults.full = true;
-        assertThatThrownBy(() -> rig.run(Task.HEAL)).hasMessageContaining("No space left");
+        assertThatThrownBy(() -> rig.run(StoreTask.REPAIR)).hasMessageContaining("No space left");
         rig.kill();
 
-        rig.open().run(Task.HEAL);
+        rig.open().run(StoreTask.REPAIR);
 
         assertThat(rig.filesUnder("consumequeue/orders/0").get(2)).hasBinaryContent(sound);
         rig.assertAllServed();
@@ -108,14 +108,14 @@ class ViewHealingTest extends StoreTest {
 
     @Test
     void aRestartReadsOnlyTheLogBehindTheCheckpoint() throws IOException {
-        rig.open().fill().run(Task.DISPATCH, Task.CHECKPOINT);
+        rig.open().fill().run(StoreTask.DISPATCH, StoreTask.CHECKPOINT);
         rig.send("audit", 0);
         rig.kill();
         rig.changeLog(rig.sent.get(5).position() + 90, 1, b -> b ^ 1);
 
         rig.open();
 
-        assertThat(rig.store.counters().damagedPlaces())
+        assertThat(rig.store.counters().damagedRanges())
                 .as("damage that a full pass would meet")
                 .isZero();
         assertThat(rig.store.reader().maxOffset("audit", 0)).isEqualTo(71);

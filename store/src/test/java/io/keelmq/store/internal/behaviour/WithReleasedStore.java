@@ -3,10 +3,10 @@ package io.keelmq.store.internal.behaviour;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.delivery.PopQuery;
-import io.keelmq.store.internal.offline.GivenSizes;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.offline.SizeOverrides;
+import io.keelmq.store.internal.read.ReadFilter;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -31,13 +31,13 @@ abstract class WithReleasedStore extends OfflineTest {
 
     void unpack(String ending) throws IOException {
         Fixtures.unpack("keelmq-format-1-" + ending, rig.root);
-        given = GivenSizes.NONE;
+        given = SizeOverrides.NONE;
         rig.nowMillis = WRITTEN_MILLIS;
     }
 
     void pass(Duration time) throws IOException {
         rig.nowMillis += time.toMillis();
-        rig.run(Task.FIRE_TIMERS, Task.FIRE_TIMERS);
+        rig.run(StoreTask.FIRE_TIMERS, StoreTask.FIRE_TIMERS);
     }
 
     List<String> bodiesIn(String topic, int queueId) throws IOException {
@@ -49,7 +49,7 @@ abstract class WithReleasedStore extends OfflineTest {
     /** Leases them for a week. */
     List<String> popJobs() {
         PopQuery query = new PopQuery(
-                "workers", "jobs", -1, 32, 1 << 20, Duration.ofDays(7).toMillis(), true, false, "", Selector.ALL);
+                "workers", "jobs", -1, 32, 1 << 20, Duration.ofDays(7).toMillis(), true, false, "", ReadFilter.ALL);
         return rig.store.delivery().pop(query).join().parts().stream()
                 .flatMap(part -> part.messages().stream())
                 .map(message -> new String(message.record().body(), UTF_8))

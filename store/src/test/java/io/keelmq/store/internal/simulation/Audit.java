@@ -1,10 +1,10 @@
 package io.keelmq.store.internal.simulation;
 
-import io.keelmq.commitlog.internal.Authorship;
 import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.LogScanner;
+import io.keelmq.commitlog.internal.WriterRanges;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.read.KeyQuery;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -30,7 +30,7 @@ final class Audit {
         if (run.faults.forceFailed()) { // what waits for this force stays hidden
             return;
         }
-        background.finish(Task.DISPATCH);
+        background.finish(StoreTask.DISPATCH);
         List<TopicModel> topics = run.store.metadata().topics().stream()
                 .filter(topic -> Model.TOPICS.contains(topic.name()))
                 .map(run.model::lifeOf)
@@ -55,7 +55,7 @@ final class Audit {
     private void awaitAnswers() {
         for (int passes = 0; reader.isWaiting() && !run.faults.forceFailed(); passes++) {
             Violation.unless(passes < 1000, "a read is never answered");
-            background.step(Task.HEAL);
+            background.step(StoreTask.REPAIR);
         }
         run.rethrowFromCallbacks();
     }
@@ -64,7 +64,8 @@ final class Audit {
         SimulatedDisk disk = new SimulatedDisk(run.machine);
         try (LogFiles files = LogFiles.open(
                         disk, run.config.logDirectory(), run.config.sizes().logFileBytes());
-                LogScanner log = LogScanner.again(files, new Authorship(List.of()), files.firstPosition(), this::gap)) {
+                LogScanner log =
+                        LogScanner.again(files, new WriterRanges(List.of()), files.firstPosition(), this::gap)) {
             long end = files.dataEnd();
             for (RecordView record; (record = log.next(end)) != null; ) {
                 if (Model.TOPICS.contains(record.topic())) {

@@ -1,6 +1,6 @@
 package io.keelmq.store.internal.simulation;
 
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.config.RetentionPolicy;
 import java.io.IOException;
 import java.util.List;
@@ -15,11 +15,11 @@ final class Background {
         this.model = run.model;
     }
 
-    boolean step(Task task) {
+    boolean step(StoreTask task) {
         return run.attempt(() -> run.store.step(task));
     }
 
-    void finish(Task task) {
+    void finish(StoreTask task) {
         run.attempt(() -> {
             for (int rounds = 0; run.store.step(task); rounds++) {
                 Violation.unless(rounds < 1000, "%s does not come to an end", task);
@@ -29,7 +29,7 @@ final class Background {
 
     void flush() {
         long before = model.now();
-        if (step(Task.FLUSH)) {
+        if (step(StoreTask.FLUSH)) {
             model.forced(before);
         }
     }
@@ -37,7 +37,7 @@ final class Background {
     /** They wait while the disk counts as full. */
     void fireTimers() {
         try {
-            run.store.step(Task.FIRE_TIMERS);
+            run.store.step(StoreTask.FIRE_TIMERS);
             run.faults.requireAlive();
         } catch (IOException e) {
             run.faults.requireAlive();
@@ -49,7 +49,7 @@ final class Background {
 
     void watchDisk() {
         boolean plenty = !run.machine.space.isScarce();
-        if (step(Task.WATCH_DISK) && plenty && !run.faults.forceFailed()) {
+        if (step(StoreTask.WATCH_DISK) && plenty && !run.faults.forceFailed()) {
             run.mayBeFull = false;
         }
     }
@@ -57,7 +57,7 @@ final class Background {
     void expire() {
         allowExpiry();
         try {
-            step(Task.EXPIRE);
+            step(StoreTask.EXPIRE);
         } finally {
             allowExpiry(); // others may have written or changed a topic meanwhile
         }

@@ -2,7 +2,7 @@ package io.keelmq.store.internal.simulation;
 
 import io.keelmq.commitlog.internal.Flusher;
 import io.keelmq.store.internal.append.Appender;
-import io.keelmq.store.internal.delivery.Decisions;
+import io.keelmq.store.internal.delivery.DeliveryWriter;
 import io.keelmq.store.internal.dispatch.Dispatcher;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.metadata.StateWriter;
@@ -28,7 +28,7 @@ enum HeldLocks {
             Set.of(Flusher.class.getName(), StateWriter.class.getName(), ConsumerOffsets.class.getName());
     /** These hold locks that are no monitors. */
     private static final Set<String> LOCKING_CLASSES =
-            Set.of(Appender.class.getName(), Dispatcher.class.getName(), Decisions.class.getName());
+            Set.of(Appender.class.getName(), Dispatcher.class.getName(), DeliveryWriter.class.getName());
 
     static HeldLocks now() {
         long[] self = {Thread.currentThread().getId()};

@@ -1,7 +1,7 @@
 package io.keelmq.store.internal.simulation;
 
+import io.keelmq.store.internal.delivery.DeduplicatedSend;
 import io.keelmq.store.internal.delivery.Lease;
-import io.keelmq.store.internal.delivery.Sending;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -59,7 +59,7 @@ final class Job {
     boolean mayBeWithdrawn;
 
     /** Null until a send has been answered. */
-    Sending.Receipt receipt;
+    DeduplicatedSend.Receipt receipt;
 
     Job(int number, Kind kind, int queueId, long dueMillis) {
         this.number = number;

@@ -1,14 +1,14 @@
 package io.keelmq.store.internal.simulation;
 
-import io.keelmq.message.internal.Link;
 import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.Task;
-import io.keelmq.store.internal.delivery.Transactions;
+import io.keelmq.store.internal.StoreTask;
+import io.keelmq.store.internal.delivery.TransactionManager;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
-import io.keelmq.store.internal.read.Selector;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.read.ReadFilter;
+import io.keelmq.store.internal.state.PendingRecord;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.List;
@@ -33,10 +33,10 @@ final class JobAudit {
 
     /** Sees only what is on the disk, so it can hold the store to that. Returns whether it has seen everything. */
     boolean observe() {
-        if (!desk.background.step(Task.FLUSH)) {
+        if (!desk.background.step(StoreTask.FLUSH)) {
             return false;
         }
-        desk.background.finish(Task.DISPATCH);
+        desk.background.finish(StoreTask.DISPATCH);
         return read(Job.TOPIC, 0)
                 && read(Job.TOPIC, 1)
                 && read(RETRIES, 0)
@@ -47,9 +47,9 @@ final class JobAudit {
     private boolean read(String topic, int queueId) {
         for (long offset = 0; offset < run.store.reader().maxOffset(topic, queueId); ) {
             CompletableFuture<PullResult> pull =
-                    run.store.reader().pull(new PullQuery(topic, queueId, offset, 999, 1 << 20, Selector.ALL));
+                    run.store.reader().pull(new PullQuery(topic, queueId, offset, 999, 1 << 20, ReadFilter.ALL));
             if (!pull.isDone()) {
-                desk.background.finish(Task.HEAL);
+                desk.background.finish(StoreTask.REPAIR);
             }
             if (!pull.isDone()) {
                 var unused = pull.thenAccept(PullResult::close);
@@ -77,7 +77,8 @@ final class JobAudit {
             attempt.queueId = record.queueId();
             attempt.offset = record.queueOffset();
         }
-        if (record.reconsumeTimes() > 0 && Waiting.kindOf(Link.ticketOf(record.link())) == Waiting.TIMERS) {
+        if (record.reconsumeTimes() > 0
+                && PendingRecord.kindOf(RecordLink.settledIdOf(record.link())) == PendingRecord.TIMERS) {
             return; // it has moved; had it been doubled on the way, it would be popped twice
         }
         Violation.unless(
@@ -114,16 +115,18 @@ final class JobAudit {
             }
             run.machine.pass(TimeUnit.DAYS.toMillis(2));
             for (int repairs = 0; repairs < 4; repairs++) {
-                desk.background.finish(Task.FIRE_TIMERS);
-                desk.background.finish(Task.HEAL);
+                desk.background.finish(StoreTask.FIRE_TIMERS);
+                desk.background.finish(StoreTask.REPAIR);
                 run.machine.pass(1000);
             }
             Violation.unless(observe(), "the queues cannot be read");
         }
-        CompletableFuture<List<Transactions.Open>> open = desk.delivery.openTransactions(0, Integer.MAX_VALUE);
-        desk.background.finish(Task.HEAL);
-        List<String> openIds =
-                open.getNow(List.of()).stream().map(Transactions.Open::id).toList();
+        CompletableFuture<List<TransactionManager.OpenTransaction>> open =
+                desk.delivery.openTransactions(0, Integer.MAX_VALUE);
+        desk.background.finish(StoreTask.REPAIR);
+        List<String> openIds = open.getNow(List.of()).stream()
+                .map(TransactionManager.OpenTransaction::id)
+                .toList();
         jobs.all.forEach(job -> checkEnd(job, Collections.frequency(openIds, job.id())));
     }
 

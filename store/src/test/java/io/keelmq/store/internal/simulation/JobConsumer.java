@@ -3,8 +3,8 @@ package io.keelmq.store.internal.simulation;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.delivery.Lease;
 import io.keelmq.store.internal.delivery.PopQuery;
-import io.keelmq.store.internal.delivery.Popped;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.delivery.PopResult;
+import io.keelmq.store.internal.read.ReadFilter;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -14,7 +14,7 @@ final class JobConsumer {
     private final JobDesk desk;
     private final Jobs jobs;
     private final Dice dice;
-    private Popped lastInOrder;
+    private PopResult lastInOrder;
 
     JobConsumer(JobDesk desk) {
         this.desk = desk;
@@ -33,7 +33,7 @@ final class JobConsumer {
                 true,
                 ordered,
                 "",
-                Selector.ALL);
+                ReadFilter.ALL);
     }
 
     private long anyInvisibleMillis() {
@@ -43,8 +43,8 @@ final class JobConsumer {
     void pop() {
         PopQuery query = query(Jobs.SHARING_GROUP, false);
         desk.onSuccess(desk.delivery.pop(query), (popped, moment) -> {
-            for (Popped.Part part : popped.parts()) {
-                for (Popped.Message message : part.messages()) {
+            for (PopResult.Part part : popped.parts()) {
+                for (PopResult.Message message : part.messages()) {
                     RecordView record = message.record();
                     Job job = jobs.of(record);
                     Job.Attempt attempt = job.attempt(record.reconsumeTimes());
@@ -108,7 +108,7 @@ final class JobConsumer {
                 .map(offset -> Collections.min(possible(offset)))
                 .toList();
         desk.onSuccess(desk.delivery.pop(query(Jobs.ORDERED_GROUP, true)), (popped, moment) -> {
-            for (Popped.Part part : popped.parts()) {
+            for (PopResult.Part part : popped.parts()) {
                 checkOrder(part, certain.get(part.queueId()));
             }
             lastInOrder = popped;
@@ -121,7 +121,7 @@ final class JobConsumer {
                 .toList();
     }
 
-    private void checkOrder(Popped.Part part, long acknowledgedBefore) {
+    private void checkOrder(PopResult.Part part, long acknowledgedBefore) {
         long first = part.messages().get(0).record().queueOffset();
         Violation.unless(first >= acknowledgedBefore, "offset %d was acknowledged, and came again", first);
         long from = Math.max(
@@ -138,12 +138,12 @@ final class JobConsumer {
 
     /** Some of the last pop's, from the first on. */
     void acknowledgeInOrder() {
-        Popped popped = lastInOrder;
+        PopResult popped = lastInOrder;
         lastInOrder = null;
         if (popped == null || popped.parts().isEmpty()) {
             return;
         }
-        Popped.Part part = dice.pick(popped.parts());
+        PopResult.Part part = dice.pick(popped.parts());
         List<Lease> leases = part.messages().stream()
                 .limit(dice.between(1, 6))
                 .map(message -> new Lease(

@@ -1,9 +1,9 @@
 package io.keelmq.store.internal.simulation;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.config.FlushMode;
-import io.keelmq.store.internal.delivery.Delivery;
+import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
@@ -16,7 +16,7 @@ final class JobDesk {
     final Run run;
     final Jobs jobs;
     final Dice dice;
-    final Delivery delivery;
+    final DeliveryService delivery;
     final Background background;
 
     JobDesk(Run run, Background background) {
@@ -66,7 +66,7 @@ final class JobDesk {
             }
         });
         if (!answer.isDone()) {
-            background.finish(Task.HEAL);
+            background.finish(StoreTask.REPAIR);
         }
     }
 }

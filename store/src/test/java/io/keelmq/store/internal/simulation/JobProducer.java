@@ -2,12 +2,12 @@ package io.keelmq.store.internal.simulation;
 
 import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.MessageDraft;
-import io.keelmq.message.internal.Properties;
+import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.delivery.Sending;
-import io.keelmq.store.internal.delivery.Transactions;
+import io.keelmq.store.internal.delivery.DeduplicatedSend;
+import io.keelmq.store.internal.delivery.TransactionManager;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.Topic;
-import io.keelmq.store.internal.state.Waiting;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -24,7 +24,7 @@ final class JobProducer {
         this.desk = desk;
         this.jobs = desk.jobs;
         this.dice = desk.dice;
-        desk.delivery.askProducersThrough((group, topic) -> dice.percent(70) ? this::checkQuestion : null);
+        desk.delivery.setProducers((group, topic) -> dice.percent(70) ? this::checkQuestion : null);
     }
 
     private void checkQuestion(byte[] half) {
@@ -63,16 +63,17 @@ final class JobProducer {
                         .array());
         message.properties()
                 .put("UNIQ_KEY", job.id())
-                .put(Properties.PRODUCER_GROUP, GROUP)
-                .put(Properties.TIMER_OUT, job.dueMillis);
-        int waitsAs = Sending.AT_ONCE;
+                .put(MessageProperties.PRODUCER_GROUP, GROUP)
+                .put(MessageProperties.TIMER_OUT, job.dueMillis);
+        int waitsAs = DeduplicatedSend.NOT_PENDING;
         if (job.kind != Job.Kind.PLAIN) {
-            waitsAs = job.kind == Job.Kind.TIMER ? Waiting.TIMERS : Waiting.TRANSACTIONS;
-            Waiting.park(message, Job.TOPIC, job.queueId, job.dueMillis);
+            waitsAs = job.kind == Job.Kind.TIMER ? PendingRecord.TIMERS : PendingRecord.TRANSACTIONS;
+            PendingRecord.makePending(message, Job.TOPIC, job.queueId, job.dueMillis);
         }
         boolean wasStored = job.stored.isCertain();
         desk.onSuccess(
-                desk.delivery.store(new Sending(topic, job.queueId, waitsAs, List.of(message))), (receipt, moment) -> {
+                desk.delivery.storeDeduplicated(new DeduplicatedSend(topic, job.queueId, waitsAs, List.of(message))),
+                (receipt, moment) -> {
                     Violation.unless(
                             !wasStored || receipt.equals(job.receipt),
                             "a resend of %s got %s, not %s",
@@ -103,10 +104,10 @@ final class JobProducer {
         boolean wasDecided = job.committed.isCertain() || job.withdrawn.isCertain() || job.isDelivered();
         job.mayBeCommitted |= commit;
         job.mayBeWithdrawn |= !commit;
-        Transactions.End end = new Transactions.End(
+        TransactionManager.EndRequest end = new TransactionManager.EndRequest(
                 GROUP,
-                job.receipt.places().get(0).position(),
-                job.receipt.places().get(0).offset(),
+                job.receipt.locations().get(0).position(),
+                job.receipt.locations().get(0).offset(),
                 job.id(),
                 commit,
                 topic -> true);

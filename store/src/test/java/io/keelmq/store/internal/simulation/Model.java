@@ -2,10 +2,10 @@ package io.keelmq.store.internal.simulation;
 
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.MessageStore;
-import io.keelmq.store.internal.state.Change;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.OffsetKey;
-import io.keelmq.store.internal.state.ResetHold;
+import io.keelmq.store.internal.state.ResetFence;
+import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.state.ValueKey;
@@ -76,7 +76,7 @@ final class Model {
     void compareAtStart(MessageStore store) {
         forced(now());
         groups.forEach((name, group) -> group.requireAndSettle(store.metadata().group(name), name));
-        Change.PutSetting live = store.settings().all().get(LIVE_KEY);
+        StateChange.PutSetting live = store.settings().all().get(LIVE_KEY);
         liveSetting.requireAndSettle(live == null ? null : live.value(), LIVE_KEY);
         nameServiceValue.requireAndSettle(store.metadata().values().get(VALUE_KEY), VALUE_KEY.toString());
         topics.forEach((name, setting) -> {
@@ -120,7 +120,7 @@ final class Model {
 
     /** Recovery may end a hold by moving an offset that lies beyond the end of its queue. */
     private static void compareResetHold(MessageStore store, QueueModel queue, String group) {
-        ResetHold hold = store.offsets().holdOn(new OffsetKey(group, queue.topic.name, queue.id));
+        ResetFence hold = store.offsets().resetFence(new OffsetKey(group, queue.topic.name, queue.id));
         Setting<Long> expected = queue.resetHoldOf(group);
         if (expected.possible().stream().anyMatch(offset -> offset != null && offset > queue.next)) {
             expected.propose(null);

@@ -3,11 +3,11 @@ package io.keelmq.store.internal.simulation;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.store.internal.StoredSettings;
 import io.keelmq.store.internal.config.FlushMode;
-import io.keelmq.store.internal.metadata.Metadata;
-import io.keelmq.store.internal.state.Change;
+import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.OffsetKey;
-import io.keelmq.store.internal.state.ResetHold;
+import io.keelmq.store.internal.state.ResetFence;
+import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ final class Operator {
     private final Run run;
     private final Model model;
     private final Dice dice;
-    private final Metadata metadata;
+    private final MetadataStore metadata;
     private final List<Fact> unwrittenCommits = new ArrayList<>();
     private String groupInChange;
 
@@ -104,7 +104,7 @@ final class Operator {
 
     void changeLiveSetting() {
         StoredSettings settings = run.store.settings();
-        Change.PutSetting present = settings.all().get(Model.LIVE_KEY);
+        StateChange.PutSetting present = settings.all().get(Model.LIVE_KEY);
         String value = present != null && dice.percent(35) ? null : "" + dice.below(8);
         model.liveSetting.propose(value);
         if (run.attempt(
@@ -182,7 +182,7 @@ final class Operator {
         QueueModel queue = run.anyQueueOf(topic);
         long offset = dice.percent(40) ? queue.next : dice.between(0, (int) queue.next + 1);
         OffsetKey key = new OffsetKey(group, topic.name(), queue.id);
-        ResetHold hold = run.store.offsets().holdOn(key);
+        ResetFence hold = run.store.offsets().resetFence(key);
         if (hold != null
                 && dice.percent(50)) { // from a consumer that has not seen the reset, so it must have no effect
             run.store.offsets().commit(group, topic.name(), queue.id, offset);
@@ -190,7 +190,7 @@ final class Operator {
         }
         if (hold != null) {
             unwrittenCommits.add(queue.resetHoldOf(group).propose(null));
-            run.store.offsets().release(key, hold);
+            run.store.offsets().releaseFence(key, hold);
         }
         Fact commit = queue.offsetOf(group).propose(offset);
         unwrittenCommits.add(commit);

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keelmq.commitlog.internal.disk.DiskFile;
-import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.store.internal.MessageStore;
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.FlushMode;
@@ -15,9 +15,9 @@ import io.keelmq.store.internal.config.FlushPolicy;
 import io.keelmq.store.internal.config.RetentionPolicy;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.delivery.PopQuery;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.read.ReadFilter;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.TopicConfig;
-import io.keelmq.store.internal.state.Waiting;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -88,10 +88,10 @@ class RareCrashTest {
             machine = new Machine(new Dice(changes), Machine.Sabotage.NONE);
             restart();
             store.metadata().putTopic(TopicConfig.of("gone", 1));
-            store.step(Task.CHECKPOINT);
+            store.step(StoreTask.CHECKPOINT);
             store.metadata().deleteTopic("gone");
             fillFiles();
-            died = diesAfter(changes, () -> store.step(Task.EXPIRE));
+            died = diesAfter(changes, () -> store.step(StoreTask.EXPIRE));
             restart();
             deleteExpiredFiles();
 
@@ -109,10 +109,10 @@ class RareCrashTest {
     void expiredIndexFilesAreNotTakenForMissing() throws IOException {
         restart();
         fillFiles();
-        store.step(Task.EXPIRE);
+        store.step(StoreTask.EXPIRE);
 
         restart();
-        store.step(Task.HEAL);
+        store.step(StoreTask.REPAIR);
 
         assertThat(store.reader().minOffset("orders", 0)).isPositive();
         assertThat(store.counters().repairs()).isZero();
@@ -150,28 +150,28 @@ class RareCrashTest {
         long lostLease = store.monitor().log().written();
         popOne();
         popOne();
-        try (DiskFile file = disk.openOrCreate(CONFIG.logDirectory().resolve(OffsetName.of(FILE_BYTES)))) {
+        try (DiskFile file = disk.openOrCreate(CONFIG.logDirectory().resolve(OffsetFileName.of(FILE_BYTES)))) {
             file.write(ByteBuffer.allocate(64), lostLease - FILE_BYTES);
         }
         restart();
-        assertThat(store.monitor().waiting(Waiting.LEASES)).isEqualTo(1);
+        assertThat(store.monitor().pendingCount(PendingRecord.LEASES)).isEqualTo(1);
         while (store.monitor().log().start() == 0) {
             append("orders", 1);
-            store.step(Task.EXPIRE);
-            store.step(Task.DELETE_FILE);
+            store.step(StoreTask.EXPIRE);
+            store.step(StoreTask.DELETE_FILE);
         }
         disk.delete(new StorePaths(CONFIG.root()).checkpoint());
 
         restart();
 
         assertThat(store.monitor().log().start()).isEqualTo(FILE_BYTES);
-        assertThat(store.monitor().waiting(Waiting.LEASES)).isEqualTo(1);
+        assertThat(store.monitor().pendingCount(PendingRecord.LEASES)).isEqualTo(1);
     }
 
     private void popOne() throws IOException {
-        store.step(Task.DISPATCH);
+        store.step(StoreTask.DISPATCH);
         assertThat(store.delivery()
-                        .pop(new PopQuery("workers", "jobs", 0, 1, 1 << 20, 60_000, true, false, "", Selector.ALL)))
+                        .pop(new PopQuery("workers", "jobs", 0, 1, 1 << 20, 60_000, true, false, "", ReadFilter.ALL)))
                 .isCompletedWithValueMatching(popped -> popped.parts().size() == 1);
     }
 
@@ -212,15 +212,15 @@ class RareCrashTest {
 
     private void deleteExpiredFiles() throws IOException {
         for (boolean more = true; more; ) {
-            more = store.step(Task.DELETE_FILE);
+            more = store.step(StoreTask.DELETE_FILE);
         }
     }
 
     private void tearTheTail() throws IOException {
-        long lastStart = OffsetName.list(disk, CONFIG.logDirectory()).stream()
+        long lastStart = OffsetFileName.list(disk, CONFIG.logDirectory()).stream()
                 .max(Long::compare)
                 .orElseThrow();
-        try (DiskFile file = disk.openOrCreate(CONFIG.logDirectory().resolve(OffsetName.of(lastStart)))) {
+        try (DiskFile file = disk.openOrCreate(CONFIG.logDirectory().resolve(OffsetFileName.of(lastStart)))) {
             file.write(ByteBuffer.wrap(new byte[] {1}), FILE_BYTES - 1);
         }
     }

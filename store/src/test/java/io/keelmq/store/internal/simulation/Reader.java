@@ -5,7 +5,7 @@ import io.keelmq.store.internal.read.KeyQuery;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.read.PullQuery;
 import io.keelmq.store.internal.read.PullResult;
-import io.keelmq.store.internal.read.Selector;
+import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.Topic;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -77,7 +77,7 @@ final class Reader {
         long startedAt = model.now();
         LongPredicate filter = tag == null ? null : hash -> hash == tag.hashCode();
         PullQuery query = new PullQuery(
-                queue.topic.name, queue.id, from, maxMessages, Integer.MAX_VALUE, new Selector(filter, null, null));
+                queue.topic.name, queue.id, from, maxMessages, Integer.MAX_VALUE, new ReadFilter(filter, null, null));
         onAnswer(reader.pull(query), result -> {
             List<Message> served = messagesOf(result, startedAt);
             inFlight.add(new InFlight(result, startedAt));

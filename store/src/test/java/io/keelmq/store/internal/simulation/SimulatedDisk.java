@@ -2,7 +2,7 @@ package io.keelmq.store.internal.simulation;
 
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskFile;
-import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import io.keelmq.commitlog.internal.disk.FlushFailedException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
@@ -115,12 +115,12 @@ final class SimulatedDisk implements Disk {
     }
 
     @Override
-    public void forceDirectory(Path directory) throws IOException {
+    public void flushDirectory(Path directory) throws IOException {
         await();
         DirectoryNode node = directoryAt(directory);
         faults.beforeChange();
         if (faults.failsForce(false)) {
-            throw new ForceFailedException(directory, new IOException("Input/output error"));
+            throw new FlushFailedException(directory, new IOException("Input/output error"));
         }
         if (machine.sabotage != Machine.Sabotage.DIRECTORY_FORCE) {
             node.force();

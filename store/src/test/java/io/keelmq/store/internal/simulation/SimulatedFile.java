@@ -1,7 +1,7 @@
 package io.keelmq.store.internal.simulation;
 
 import io.keelmq.commitlog.internal.disk.DiskFile;
-import io.keelmq.commitlog.internal.disk.ForceFailedException;
+import io.keelmq.commitlog.internal.disk.FlushFailedException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -61,12 +61,12 @@ final class SimulatedFile implements DiskFile {
 
     /** What others write while a force is under way may miss it, so they get their turn afterwards too. */
     @Override
-    public void force() throws IOException {
+    public void flush() throws IOException {
         begin(false);
         disk.faults.beforeChange();
         if (disk.faults.failsForce(true)) {
             node.writeBackSome(machine.dice);
-            throw new ForceFailedException(path, new IOException("Input/output error"));
+            throw new FlushFailedException(path, new IOException("Input/output error"));
         }
         if (machine.sabotage != Machine.Sabotage.FILE_FORCE) {
             node.force();

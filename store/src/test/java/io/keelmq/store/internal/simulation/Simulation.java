@@ -163,6 +163,6 @@ final class Simulation {
     private boolean mustReboot(Faults faults) {
         return faults.forceFailed()
                 && (faults.isDead() || faults.ranOutOfSpace())
-                && machine.find(new StorePaths(config.root()).forceFailed()) == null;
+                && machine.find(new StorePaths(config.root()).flushFailed()) == null;
     }
 }

@@ -68,7 +68,7 @@ final class ViewDamage {
             for (String name : node.names()) {
                 Path path = directory.resolve(name);
                 if (!path.equals(config.logDirectory())) {
-                    if (!paths.forceFailed().startsWith(path) || machine.find(paths.forceFailed()) == null) {
+                    if (!paths.flushFailed().startsWith(path) || machine.find(paths.flushFailed()) == null) {
                         found.add(path);
                     }
                     collect(path, found);

@@ -1,6 +1,6 @@
 package io.keelmq.store.internal.simulation;
 
-import io.keelmq.store.internal.Task;
+import io.keelmq.store.internal.StoreTask;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -77,15 +77,19 @@ final class Workload {
         add("read", Actor.CLIENT, 10, reader::readSomething);
         add("finish answers", Actor.CLIENT, 3, reader::finishAnswers);
         add("commit", Actor.CLIENT, 6, operator::commitOffset);
-        add("dispatch", Actor.DISPATCHER, 8, () -> background.step(Task.DISPATCH));
+        add("dispatch", Actor.DISPATCHER, 8, () -> background.step(StoreTask.DISPATCH));
         add("flush", Actor.FLUSHER, 8, background::flush);
-        add("heal", Actor.HEALER, 5, () -> background.step(Task.HEAL));
-        add("write offsets", Actor.TICKER, 4, () -> operator.writeCommits(() -> run.store.step(Task.WRITE_OFFSETS)));
+        add("heal", Actor.HEALER, 5, () -> background.step(StoreTask.REPAIR));
+        add(
+                "write offsets",
+                Actor.TICKER,
+                4,
+                () -> operator.writeCommits(() -> run.store.step(StoreTask.WRITE_OFFSETS)));
         add("watch disk", Actor.TICKER, 3, background::watchDisk);
-        add("checkpoint", Actor.HOUSEKEEPER, 4, () -> background.step(Task.CHECKPOINT));
+        add("checkpoint", Actor.HOUSEKEEPER, 4, () -> background.step(StoreTask.CHECKPOINT));
         add("expire", Actor.HOUSEKEEPER, withJobs ? 6 : 3, this::expire);
-        add("delete file", Actor.HOUSEKEEPER, 2, () -> background.step(Task.DELETE_FILE));
-        add("delete files", Actor.HOUSEKEEPER, 2, () -> background.finish(Task.DELETE_FILE));
+        add("delete file", Actor.HOUSEKEEPER, 2, () -> background.step(StoreTask.DELETE_FILE));
+        add("delete files", Actor.HOUSEKEEPER, 2, () -> background.finish(StoreTask.DELETE_FILE));
         add("put topic", Actor.OPERATOR, 2, () -> operator.putTopic(run.anyTopicName()));
         add("delete topic", Actor.OPERATOR, 1, operator::deleteTopic);
         add("purge topic", Actor.OPERATOR, 1, operator::purgeTopic);

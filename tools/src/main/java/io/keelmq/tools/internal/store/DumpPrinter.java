@@ -2,7 +2,7 @@ package io.keelmq.tools.internal.store;
 
 import com.alibaba.fastjson2.JSON;
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.commitlog.internal.Gap;
+import io.keelmq.commitlog.internal.DamagedRange;
 import io.keelmq.consumequeue.internal.QueueBlock;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.offline.Dumper;
@@ -39,7 +39,7 @@ final class DumpPrinter {
             }
 
             @Override
-            public boolean damage(Gap gap, Path file, long atByte) {
+            public boolean damage(DamagedRange gap, Path file, long atByte) {
                 return count(JSONObject.of("type", "damage")
                         .fluentPut("position", gap.from())
                         .fluentPut("size", gap.bytes())

@@ -41,7 +41,7 @@ final class HandBackCommand extends StoreCommand {
                     .fluentPut("halfMessages", pending.halfMessages())
                     .fluentPut("popRetries", pending.popRetries())
                     .fluentPut("settings", done.rocketMqSettings())
-                    .fluentPut("withoutEffect", done.withoutEffect()));
+                    .fluentPut("withoutEffect", done.ignoredByRocketMq()));
             return;
         }
         main.print("Handed back %s, %s, %s and %s."
@@ -52,7 +52,7 @@ final class HandBackCommand extends StoreCommand {
                         Units.count(pending.popRetries(), "unacknowledged POP message")));
         boolean needs5 = pending.timers() + pending.popRetries() > 0;
         printList(main, "Start RocketMQ " + (needs5 ? "5" : "4.9 or 5") + " with:", done.rocketMqSettings());
-        printList(main, "Without effect under RocketMQ:", done.withoutEffect());
+        printList(main, "Without effect under RocketMQ:", done.ignoredByRocketMq());
     }
 
     private static void printList(StoreMain main, String heading, List<String> lines) {

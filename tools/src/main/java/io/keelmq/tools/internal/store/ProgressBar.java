@@ -1,12 +1,12 @@
 package io.keelmq.tools.internal.store;
 
-import io.keelmq.store.internal.support.Progress;
+import io.keelmq.store.internal.support.ProgressListener;
 import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.Terminal;
 import io.keelmq.tools.internal.Units;
 
 /** Shows the store's progress on the terminal. */
-final class ProgressBar implements Progress, AutoCloseable {
+final class ProgressBar implements ProgressListener, AutoCloseable {
     private final ProgressLine line;
     private boolean ended;
 

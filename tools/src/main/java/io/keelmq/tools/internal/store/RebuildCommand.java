@@ -1,7 +1,7 @@
 package io.keelmq.tools.internal.store;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.store.internal.offline.Mender;
+import io.keelmq.store.internal.offline.OfflineRepair;
 import io.keelmq.store.internal.offline.OfflineStore;
 import java.io.IOException;
 import picocli.CommandLine.Command;
@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 final class RebuildCommand extends StoreCommand {
     @Override
     int run(StoreMain main, OfflineStore store, ProgressBar progress) throws IOException {
-        new Mender(store, progress).rebuild();
+        new OfflineRepair(store, progress).rebuild();
         progress.clear();
         if (!main.options.json) {
             main.print("Rebuilt the queues, index, checkpoint and config files of " + store.root() + ".");

@@ -6,13 +6,13 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.client.internal.message.Body;
-import io.keelmq.commitlog.internal.OwnRecord;
-import io.keelmq.message.internal.Link;
+import io.keelmq.commitlog.internal.ControlRecord;
+import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.state.Change;
-import io.keelmq.store.internal.state.ChangeCodec;
 import io.keelmq.store.internal.state.OffsetKey;
-import io.keelmq.store.internal.state.Waiting;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.StateChangeCodec;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
@@ -26,7 +26,7 @@ final class RecordFormat {
     private RecordFormat() {}
 
     static JSONObject fieldsOf(RecordView record, boolean foreign, boolean fullBody) {
-        OwnRecord kind = OwnRecord.kindOf(record);
+        ControlRecord kind = ControlRecord.kindOf(record);
         JSONObject fields = new JSONObject()
                 .fluentPut(
                         "type",
@@ -38,13 +38,13 @@ final class RecordFormat {
                 .fluentPut("storeTime", time(record.storeTimeMillis()));
         if (kind == null) {
             putMessage(fields.fluentPut("writer", foreign ? "RocketMQ" : "KeelMQ"), record, fullBody);
-        } else if (kind == OwnRecord.CHANGES) {
+        } else if (kind == ControlRecord.CHANGES) {
             fields.put(
                     "changes",
-                    ChangeCodec.decode(record.body()).stream()
+                    StateChangeCodec.decode(record.body()).stream()
                             .map(RecordFormat::fieldsOf)
                             .toList());
-        } else if (kind != OwnRecord.FILLER) {
+        } else if (kind != ControlRecord.FILLER) {
             fields.put("format", ByteBuffer.wrap(record.body()).getInt());
         }
         return fields;
@@ -64,8 +64,8 @@ final class RecordFormat {
                 .fluentPut("sysFlag", record.sysFlag())
                 .fluentPut("reconsumeTimes", record.reconsumeTimes())
                 .fluentPut("properties", record.properties().toMap());
-        if (Link.ticketOf(record.link()) != Link.NO_TICKET) {
-            fields.put("settles", fieldsOfTicket(Link.ticketOf(record.link())));
+        if (RecordLink.settledIdOf(record.link()) != RecordLink.NO_PENDING_ID) {
+            fields.put("settles", fieldsOfTicket(RecordLink.settledIdOf(record.link())));
         }
         Body body = new Body(record.body(), record.sysFlag(), Protection.DEFAULT_MAX_INFLATED_BYTES);
         byte[] bytes;
@@ -90,20 +90,20 @@ final class RecordFormat {
                 : text.substring(0, text.offsetByCodePoints(0, SHORT_BODY_CHARS)) + "...";
     }
 
-    private static JSONObject fieldsOf(Change change) {
-        if (change instanceof Change.PutTopic put) {
+    private static JSONObject fieldsOf(StateChange change) {
+        if (change instanceof StateChange.PutTopic put) {
             return JSONObject.of("putTopic", put.topic().toJson());
-        } else if (change instanceof Change.DeleteTopic delete) {
+        } else if (change instanceof StateChange.DeleteTopic delete) {
             return JSONObject.of("deleteTopic", delete.topic());
-        } else if (change instanceof Change.PutGroup put) {
+        } else if (change instanceof StateChange.PutGroup put) {
             return JSONObject.of("putGroup", put.group().toJson());
-        } else if (change instanceof Change.DeleteGroup delete) {
+        } else if (change instanceof StateChange.DeleteGroup delete) {
             return JSONObject.of("deleteGroup", delete.group(), "withOffsets", delete.withOffsets());
-        } else if (change instanceof Change.PutOffset put) {
+        } else if (change instanceof StateChange.PutOffset put) {
             return JSONObject.of("putOffset", fieldsOf(put.key()).fluentPut("offset", put.offset()));
-        } else if (change instanceof Change.DeleteOffset delete) {
+        } else if (change instanceof StateChange.DeleteOffset delete) {
             return JSONObject.of("deleteOffset", fieldsOf(delete.key()));
-        } else if (change instanceof Change.QueueBounds bounds) {
+        } else if (change instanceof StateChange.QueueBounds bounds) {
             return JSONObject.of(
                     "queueBounds",
                     JSONObject.of(
@@ -114,26 +114,26 @@ final class RecordFormat {
                             .fluentPut("lowest", bounds.lowest())
                             .fluentPut("next", bounds.next()));
         }
-        if (change instanceof Change.Settle settle) {
+        if (change instanceof StateChange.Settle settle) {
             return JSONObject.of("settle", fieldsOfTicket(settle.ticket()));
-        } else if (change instanceof Change.AdvanceOffset advance) {
+        } else if (change instanceof StateChange.AdvanceOffset advance) {
             return JSONObject.of(
                     "advanceOffset",
                     fieldsOf(advance.key()).fluentPut("from", advance.from()).fluentPut("to", advance.to()));
-        } else if (change instanceof Change.Tombstone tombstone) {
+        } else if (change instanceof StateChange.Tombstone tombstone) {
             return JSONObject.of("tombstone", tombstone.topic(), "position", tombstone.position());
-        } else if (change instanceof Change.PutOrderedLease put) {
+        } else if (change instanceof StateChange.PutOrderedLease put) {
             return JSONObject.of("putOrderedLease", fieldsOf(put.key()).fluentPut("lease", put.lease()));
-        } else if (change instanceof Change.PutRequestMode put) {
+        } else if (change instanceof StateChange.PutRequestMode put) {
             return JSONObject.of("putRequestMode", put.mode());
-        } else if (change instanceof Change.PutLock put) {
+        } else if (change instanceof StateChange.PutLock put) {
             return JSONObject.of("putLock", fieldsOf(put.key()).fluentPut("clientId", put.clientId()));
         }
-        return JSONObject.of("expireLogBefore", ((Change.ExpireLog) change).position());
+        return JSONObject.of("expireLogBefore", ((StateChange.ExpireLog) change).position());
     }
 
     private static JSONObject fieldsOfTicket(long ticket) {
-        return JSONObject.of("queue", Waiting.kindOf(ticket), "offset", Waiting.offsetOf(ticket));
+        return JSONObject.of("queue", PendingRecord.kindOf(ticket), "offset", PendingRecord.offsetOf(ticket));
     }
 
     private static JSONObject fieldsOf(OffsetKey key) {

@@ -1,12 +1,12 @@
 package io.keelmq.tools.internal.store;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.commitlog.internal.Gap;
-import io.keelmq.store.internal.offline.Mender;
+import io.keelmq.commitlog.internal.DamagedRange;
+import io.keelmq.store.internal.offline.OfflineRepair;
 import io.keelmq.store.internal.offline.OfflineStore;
 import io.keelmq.store.internal.offline.Problem;
-import io.keelmq.store.internal.offline.Report;
 import io.keelmq.store.internal.offline.Verifier;
+import io.keelmq.store.internal.offline.VerifyReport;
 import io.keelmq.tools.internal.Units;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ final class RepairCommand extends StoreCommand {
 
     @Override
     int run(StoreMain main, OfflineStore store, ProgressBar progress) throws IOException {
-        Report found = Verifier.verify(store, progress);
+        VerifyReport found = Verifier.verify(store, progress);
         progress.clear();
         if (found.problemCount() == found.problemCount(Problem.Remedy.OPERATOR)) {
             return print(main, store, found, JSONObject.of("changed", false));
@@ -45,7 +45,7 @@ final class RepairCommand extends StoreCommand {
         }
         main.terminal.out().flush();
 
-        List<String> saved = new Mender(store, progress)
+        List<String> saved = new OfflineRepair(store, progress)
                 .repair(found).stream().map(Path::toString).toList();
         progress.clear();
         if (!main.options.json) {
@@ -54,14 +54,16 @@ final class RepairCommand extends StoreCommand {
         return verify(main, store, progress, JSONObject.of("changed", true, "saved", saved));
     }
 
-    private static List<String> planFor(Report found, OfflineStore store) {
+    private static List<String> planFor(VerifyReport found, OfflineStore store) {
         List<String> plan = new ArrayList<>();
-        List<Gap> damage = found.damage();
+        List<DamagedRange> damage = found.damage();
         if (!damage.isEmpty()) {
-            plan.add("save the damaged bytes in " + store.asideDirectory());
+            plan.add("save the damaged bytes in " + store.damagedDirectory());
             plan.add("fill %s of the log, in %s, with records that mean nothing"
                     .formatted(
-                            Units.bytes(damage.stream().mapToLong(Gap::bytes).sum()),
+                            Units.bytes(damage.stream()
+                                    .mapToLong(DamagedRange::bytes)
+                                    .sum()),
                             Units.count(damage.size(), "place")));
             plan.add("give up the messages that were there, and keep their queue offsets reserved");
         }

@@ -2,7 +2,7 @@ package io.keelmq.tools.internal.store;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.store.internal.offline.Problem;
-import io.keelmq.store.internal.offline.Report;
+import io.keelmq.store.internal.offline.VerifyReport;
 import io.keelmq.tools.internal.Units;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +13,7 @@ final class ReportFormat {
     private ReportFormat() {}
 
     /** The problems and notes. */
-    static List<String> findings(Report report) {
+    static List<String> findings(VerifyReport report) {
         List<String> lines = new ArrayList<>();
         report.problems().forEach(problem -> lines.add(line(problem)));
         long unlisted = report.problemCount() - lines.size();
@@ -25,7 +25,7 @@ final class ReportFormat {
     }
 
     /** A {@code member} of a group is mended by its start, not by this tool. */
-    static List<String> text(Report report, boolean member) {
+    static List<String> text(VerifyReport report, boolean member) {
         List<String> lines = findings(report);
         lines.add("Checked %s in %s of log, %s and %s."
                 .formatted(
@@ -33,7 +33,7 @@ final class ReportFormat {
                         Units.bytes(report.logBytes()),
                         Units.count(report.queues(), "queue"),
                         Units.count(report.indexEntries(), "index key")));
-        if (report.isSound()) {
+        if (report.isHealthy()) {
             lines.add("The store is sound.");
         }
         for (Problem.Remedy remedy : Problem.Remedy.values()) {
@@ -74,9 +74,9 @@ final class ReportFormat {
         return remedy.name().toLowerCase(Locale.ROOT);
     }
 
-    static JSONObject json(Report report) {
+    static JSONObject json(VerifyReport report) {
         return new JSONObject()
-                .fluentPut("sound", report.isSound())
+                .fluentPut("sound", report.isHealthy())
                 .fluentPut("logBytes", report.logBytes())
                 .fluentPut("messages", report.messages())
                 .fluentPut("queues", report.queues())

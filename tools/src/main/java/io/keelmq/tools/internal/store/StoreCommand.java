@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.store.internal.offline.OfflineStore;
-import io.keelmq.store.internal.offline.Report;
 import io.keelmq.store.internal.offline.Verifier;
+import io.keelmq.store.internal.offline.VerifyReport;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -32,19 +32,19 @@ abstract class StoreCommand implements Callable<Integer> {
 
     /** Verifies the store, prints the result and returns the exit code. {@code more} goes into the JSON form. */
     static int verify(StoreMain main, OfflineStore store, ProgressBar progress, JSONObject more) throws IOException {
-        Report report = Verifier.verify(store, progress);
+        VerifyReport report = Verifier.verify(store, progress);
         progress.clear();
         return print(main, store, report, more);
     }
 
-    static int print(StoreMain main, OfflineStore store, Report report, JSONObject more) {
+    static int print(StoreMain main, OfflineStore store, VerifyReport report, JSONObject more) {
         if (main.options.json) {
             JSONObject json = ReportFormat.json(report);
             json.putAll(more);
             main.print(json);
         } else {
-            ReportFormat.text(report, store.isMember()).forEach(main::print);
+            ReportFormat.text(report, store.isReplica()).forEach(main::print);
         }
-        return report.isSound() ? ExitCode.OK : ExitCode.SOFTWARE;
+        return report.isHealthy() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 }

@@ -3,8 +3,8 @@ package io.keelmq.tools.internal.store;
 import io.keelmq.commitlog.internal.disk.EntryFile;
 import io.keelmq.indexfile.internal.IndexLayout;
 import io.keelmq.store.internal.config.FileSizes;
-import io.keelmq.store.internal.offline.GivenSizes;
 import io.keelmq.store.internal.offline.OfflineStore;
+import io.keelmq.store.internal.offline.SizeOverrides;
 import io.keelmq.tools.internal.Units;
 import io.keelmq.tools.internal.UsageException;
 import java.io.IOException;
@@ -77,7 +77,7 @@ final class StoreOptions {
 
     OfflineStore open() throws IOException {
         Integer queueBytes = size("--queue-file-size", queueFileSize, 1);
-        GivenSizes sizes = new GivenSizes(
+        SizeOverrides sizes = new SizeOverrides(
                 size("--log-file-size", logFileSize, FileSizes.MIN_LOG_FILE_BYTES),
                 queueBytes == null ? null : (queueBytes - 1) / EntryFile.ENTRY_BYTES + 1,
                 count("--index-slots", indexSlots, 1, MAX_INDEX_SLOTS),

@@ -1,6 +1,6 @@
 package io.keelmq.tools.internal.store;
 
-import io.keelmq.commitlog.internal.disk.OffsetName;
+import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.append.AppendBatch;
@@ -50,7 +50,7 @@ public final class FilledStore {
     /** Flips a bit in the body of the record at this position, and returns its file. */
     public static Path damage(Path root, long position) throws IOException {
         int at = (int) (position % SIZES.logFileBytes());
-        Path file = root.resolve("commitlog").resolve(OffsetName.of(position - at));
+        Path file = root.resolve("commitlog").resolve(OffsetFileName.of(position - at));
         byte[] bytes = Files.readAllBytes(file);
         bytes[at + 88] ^= 1;
         return Files.write(file, bytes);

@@ -1,0 +1,13 @@
+package io.keelmq.commitlog.internal.disk;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** The kernel may have dropped the pages that it could not write, so a force that succeeds later proves nothing. */
+public final class FlushFailedException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    public FlushFailedException(Path path, IOException cause) {
+        super("forcing " + path + " to disk failed: " + cause.getMessage(), cause);
+    }
+}

@@ -1,0 +1,42 @@
+package io.keelmq.store.internal;
+
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Where calls that may block are run. A thread starts with its first call.
+ *
+ * @param decider one thread, so that decisions keep the order of their requests
+ */
+record StoreExecutors(Executor readers, Executor decider) {
+    static final StoreExecutors CALLER = new StoreExecutors(Runnable::run, Runnable::run);
+
+    static StoreExecutors threads() {
+        return new StoreExecutors(pool("keel-reader", 2), pool("keel-decider", 1));
+    }
+
+    private static ExecutorService pool(String name, int threads) {
+        AtomicInteger count = new AtomicInteger();
+        return Executors.newFixedThreadPool(threads, task -> {
+            Thread thread = new Thread(task, name + "-" + count.incrementAndGet());
+            thread.setDaemon(true);
+            return thread;
+        });
+    }
+
+    /** Lets them finish what they were given; false if that takes too long. */
+    boolean stop() throws InterruptedException {
+        boolean ended = true;
+        for (Executor executor : List.of(readers, decider)) {
+            if (executor instanceof ExecutorService pool) {
+                pool.shutdown();
+                ended &= pool.awaitTermination(1, TimeUnit.MINUTES);
+            }
+        }
+        return ended;
+    }
+}

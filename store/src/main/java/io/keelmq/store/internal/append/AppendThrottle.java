@@ -1,0 +1,65 @@
+package io.keelmq.store.internal.append;
+
+import io.keelmq.commitlog.internal.Flusher;
+import io.keelmq.commitlog.internal.LogWriter;
+import io.keelmq.store.internal.dispatch.Dispatcher;
+import io.keelmq.store.internal.support.WakeUpSignal;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+
+/** Keeps the log from running away from the dispatcher and from the disk. Any thread. */
+public final class AppendThrottle {
+    private static final long MAX_UNDISPATCHED_BYTES = 16 << 20;
+    private static final CompletableFuture<Void> AT_ONCE = CompletableFuture.completedFuture(null);
+
+    private final LogWriter log;
+    private final Flusher flusher;
+    private final Dispatcher dispatcher;
+    private final WakeUpSignal dispatchSignal;
+    private final long maxUnflushedBytes;
+
+    public AppendThrottle(
+            LogWriter log,
+            Flusher flusher,
+            Dispatcher dispatcher,
+            WakeUpSignal dispatchSignal,
+            long maxUnflushedBytes) {
+        this.log = log;
+        this.flusher = flusher;
+        this.dispatcher = dispatcher;
+        this.dispatchSignal = dispatchSignal;
+        this.maxUnflushedBytes = maxUnflushedBytes;
+    }
+
+    /** A writer that is too far ahead does the dispatcher's work, and meanwhile reads no more from its sockets. */
+    public void holdBack() throws IOException {
+        while (log.written() - dispatcher.dispatched() > MAX_UNDISPATCHED_BYTES) {
+            dispatcher.dispatchOnce();
+        }
+    }
+
+    /** Tells the other threads of a write, and returns when it may be acknowledged. */
+    CompletableFuture<Void> written(boolean needsForce) {
+        long unflushed = log.written() - log.flushed();
+        CompletableFuture<Void> acknowledgeable = AT_ONCE;
+        if (needsForce || unflushed > maxUnflushedBytes) {
+            acknowledgeable = flusher.whenFlushed();
+        } else if (unflushed > maxUnflushedBytes / 4) {
+            flusher.flushSoon();
+        }
+        dispatchSignal.raise();
+        return acknowledgeable;
+    }
+
+    public void tellDispatcher() {
+        dispatchSignal.raise();
+    }
+
+    static CompletableFuture<Void> nothingWritten() {
+        return AT_ONCE;
+    }
+
+    void forceFailed(IOException cause) {
+        flusher.fail(cause);
+    }
+}

@@ -1,0 +1,42 @@
+package io.keelmq.store.internal.checkpoint;
+
+import io.keelmq.commitlog.internal.WriterRanges;
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.consumequeue.internal.QueueState;
+import io.keelmq.indexfile.internal.KeyIndex;
+import io.keelmq.store.internal.config.FileSizes;
+import io.keelmq.store.internal.dispatch.DispatchPosition;
+import io.keelmq.store.internal.dispatch.QueueTable;
+import io.keelmq.store.internal.pending.PendingIndex;
+import io.keelmq.store.internal.state.BrokerState;
+import java.util.List;
+
+/** The views that a checkpoint vouches for. */
+public record DerivedState(
+        BrokerState state,
+        QueueTable queues,
+        KeyIndex index,
+        PendingIndex tickets,
+        WriterRanges authorship,
+        FileSizes sizes) {
+    /** The queues are in the order of the checkpoint's. */
+    record Captured(Checkpoint checkpoint, List<ConsumeQueue> queues) {}
+
+    /** Only between two rounds of the dispatcher. */
+    Captured capture(DispatchPosition mark, RecoveryFindings unsettled) {
+        List<ConsumeQueue> all = queues.all();
+        List<QueueState> states = all.stream().map(ConsumeQueue::state).toList();
+        return new Captured(
+                new Checkpoint(
+                        mark,
+                        sizes,
+                        authorship.changes(),
+                        state.snapshot(),
+                        state.logStart(),
+                        states,
+                        index.states(),
+                        unsettled,
+                        tickets.snapshot()),
+                all);
+    }
+}

@@ -1,0 +1,82 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.MessageProperties;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordLink;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.read.LegacyRetries;
+import io.keelmq.store.internal.read.MessageLookup;
+import io.keelmq.store.internal.state.Topic;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+
+/**
+ * Gives dead letters another life. A letter stays where it is, and counts as resent once a later copy with its id exists;
+ * so a resend that was cut off can simply be repeated. Only within a decision.
+ */
+public record DeadLetterResender(
+        DeliveryWriter decisions,
+        PendingReader waiting,
+        RetryCopier copies,
+        MessageLookup lookups,
+        MetadataStore metadata) {
+    /** The future tells whether it was sent. One that is gone, or was resent before, is not. */
+    CompletableFuture<Boolean> resend(String group, long offset, boolean toTopic) throws IOException {
+        RecordView letter = waiting.readMessage(Names.DEAD_LETTER_PREFIX + group, 0, offset);
+        if (letter == null || wasResent(group, letter)) {
+            return CompletableFuture.completedFuture(false);
+        }
+        decisions.requireSpace();
+        MessageDraft message =
+                new MessageDraft().copyFrom(letter).reconsumeTimes(0).link(RecordLink.NONE);
+        message.properties().remove(MessageProperties.DEAD_REASON).remove(PropertyName.DELAY.text());
+        String retryTopic = retryTopicOf(group, letter);
+        if (Names.parsePopRetryTopic(retryTopic).isEmpty()) { // with these it could pass for another group's POP retry
+            message.properties().remove(MessageProperties.ORIGIN_GROUP).remove(MessageProperties.FIRST_POP_TIME);
+        }
+        Topic topic = toTopic ? metadata.topic(originOf(letter)) : copies.retryTopic(group, retryTopic);
+        if (topic == null) {
+            throw new IOException("the topic of the dead letter at offset " + offset + " no longer exists");
+        }
+        copies.keepDurability(message);
+        if (!decisions.add(topic, (int) (offset % Math.max(1, topic.config().writeQueues())), message)) {
+            throw new IOException("the dead letter at offset " + offset + " is too large to be stored again");
+        }
+        return decisions.write().durable().thenApply(done -> true);
+    }
+
+    boolean wasResent(String group, RecordView letter) throws IOException {
+        String id = letter.properties().value(PropertyName.UNIQ_KEY);
+        long position = letter.position();
+        Predicate<RecordView> isCopy = copy -> copy.position() > position
+                && copy.reconsumeTimes() == 0
+                && copy.properties().value(MessageProperties.RETRY_TOPIC) != null;
+        return id != null
+                && (lookups.anyWithId(
+                                retryTopicOf(group, letter), id, 0, isCopy.and(copy -> !LegacyRetries.isPopRetry(copy)))
+                        || lookups.anyWithId(
+                                Names.legacyPopRetryTopic(group, originOf(letter)),
+                                id,
+                                0,
+                                isCopy.and(copy -> LegacyRetries.mayBelongTo(copy, group, originOf(letter))))
+                        || lookups.anyWithId(originOf(letter), id, 0, isCopy));
+    }
+
+    private static String originOf(RecordView letter) {
+        return Objects.requireNonNullElse(letter.properties().value(MessageProperties.RETRY_TOPIC), "");
+    }
+
+    /** Only a message that was popped has an origin group. */
+    private static String retryTopicOf(String group, RecordView letter) {
+        String ofPops = Names.popRetryTopic(group, originOf(letter));
+        return group.equals(letter.properties().value(MessageProperties.ORIGIN_GROUP))
+                        && Names.topicProblem(ofPops).isEmpty()
+                ? ofPops
+                : Names.RETRY_PREFIX + group;
+    }
+}

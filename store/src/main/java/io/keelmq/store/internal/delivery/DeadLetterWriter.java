@@ -1,0 +1,97 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.MessageProperties;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.PropertyBuffer;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.read.DeadLetterReason;
+import io.keelmq.store.internal.read.MessageLookup;
+import io.keelmq.store.internal.read.SkippedMessage;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.support.StoreCounters;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Copies messages into a group's dead-letter topic. Only within a decision. */
+public final class DeadLetterWriter {
+    private static final Logger LOG = LoggerFactory.getLogger(DeadLetterWriter.class);
+
+    private final DeliveryWriter decisions;
+    private final RetryCopier copies;
+    private final MessageLookup lookups;
+    private final StoreCounters counters;
+
+    public DeadLetterWriter(
+            DeliveryWriter decisions, RetryCopier copies, MessageLookup lookups, StoreCounters counters) {
+        this.decisions = decisions;
+        this.copies = copies;
+        this.lookups = lookups;
+        this.counters = counters;
+    }
+
+    /** False if it is too large even as it came. */
+    boolean add(String group, MessageDraft message, DeadLetterReason reason) throws IOException {
+        Topic topic = copies.groupTopic(Names.DEAD_LETTER_PREFIX + group, 1);
+        PropertyBuffer properties = message.properties();
+        properties
+                .remove(MessageProperties.REAL_TOPIC)
+                .remove(MessageProperties.REAL_QUEUE)
+                .remove(MessageProperties.EXPIRES_AT);
+        properties.put(PropertyName.DELAY.text(), 0).put(MessageProperties.DEAD_REASON, reason.name());
+        boolean added = decisions.add(topic, 0, message);
+        if (!added) { // only RocketMQ takes messages that leave no room
+            properties.remove(PropertyName.DELAY.text()).remove(MessageProperties.RETRY_TOPIC);
+            added = decisions.add(topic, 0, message);
+        }
+        long count = added ? counters.addDeadLetter(group, reason.name()) : 0;
+        if (Long.bitCount(count) == 1) {
+            LOG.warn("{} message(s) have gone to {} in this run, for the reason {}", count, topic.name(), reason);
+        }
+        return added;
+    }
+
+    /** For a message that the group may meet again, as when it pulls the same offsets after a crash. */
+    void addOnce(String group, RecordView record, DeadLetterReason reason) throws IOException {
+        if (record.topic().equals(Names.DEAD_LETTER_PREFIX + group)) {
+            return; // the group would meet the copy too, and so on
+        }
+        MessageDraft message = copies.of(record);
+        String id = message.properties().value(PropertyName.UNIQ_KEY);
+        String origin = message.properties().value(MessageProperties.ORIGIN_MESSAGE_ID);
+        boolean present = id != null
+                && lookups.anyWithId(Names.DEAD_LETTER_PREFIX + group, id, 0, letter -> {
+                    String its = letter.properties().value(MessageProperties.ORIGIN_MESSAGE_ID);
+                    return letter.position() > record.position() && (its == null || its.equals(origin));
+                });
+        if (!present) {
+            decisions.requireSpace();
+            if (!add(group, message, reason)) {
+                LOG.error("The message at position {} is too large to become a dead letter", record.position());
+            }
+        }
+    }
+
+    CompletableFuture<Void> addAll(String group, List<SkippedMessage> messages) throws IOException {
+        List<CompletableFuture<Void>> writes = new ArrayList<>();
+        for (SkippedMessage passedOver : messages) {
+            byte[] record = lookups.byPosition(passedOver.position()).orElse(null);
+            if (record == null) {
+                continue;
+            }
+            DeadLetterReason reason = passedOver.reason();
+            if (reason == null) {
+                copies.forward(group, RecordView.of(record));
+            } else {
+                addOnce(group, RecordView.of(record), reason);
+            }
+            writes.add(decisions.write().durable());
+        }
+        return CompletableFuture.allOf(writes.toArray(CompletableFuture<?>[]::new));
+    }
+}

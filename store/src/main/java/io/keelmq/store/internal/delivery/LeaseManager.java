@@ -1,0 +1,168 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.MessageProperties;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordLink;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.read.DeadLetterReason;
+import io.keelmq.store.internal.read.LegacyRetries;
+import io.keelmq.store.internal.read.TimeToLive;
+import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.Topic;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Ends, extends and runs out the leases of popped messages. Only within a decision. */
+public final class LeaseManager {
+    private static final int REMEMBERED = 1 << 15;
+
+    private final DeliveryWriter decisions;
+    private final PendingReader waiting;
+    private final RetryCopier copies;
+    private final DeadLetterWriter deadLetters;
+    private final MetadataStore metadata;
+
+    /** Spares most acknowledgements the index. */
+    private final Map<Lease, Long> recentTickets = new LinkedHashMap<>();
+
+    private volatile long expiringBelow;
+
+    public LeaseManager(
+            DeliveryWriter decisions,
+            PendingReader waiting,
+            RetryCopier copies,
+            DeadLetterWriter deadLetters,
+            MetadataStore metadata) {
+        this.decisions = decisions;
+        this.waiting = waiting;
+        this.copies = copies;
+        this.deadLetters = deadLetters;
+        this.metadata = metadata;
+    }
+
+    /** From now on a lease of a message before this position takes the message in. */
+    void expectExpiryBelow(long position) {
+        expiringBelow = position;
+    }
+
+    MessageDraft draft(Lease lease, RecordView message, long untilMillis) {
+        MessageDraft draft = lease.draft(untilMillis, true);
+        return message.position() < expiringBelow ? draft.body(message.copy()) : draft;
+    }
+
+    void remember(Lease lease, long offset) {
+        recentTickets.put(lease, PendingRecord.id(PendingRecord.LEASES, offset));
+        if (recentTickets.size() > REMEMBERED) {
+            recentTickets.remove(recentTickets.keySet().iterator().next());
+        }
+    }
+
+    private long ticketOf(Lease lease) throws IOException {
+        Long ticket = recentTickets.remove(lease);
+        return ticket != null && waiting.isOpen(ticket)
+                ? ticket
+                : waiting.findOpen(PendingRecord.LEASES, lease.id(), record -> true);
+    }
+
+    /** One that has run out, or was acknowledged before, is passed over. */
+    CompletableFuture<Void> acknowledge(List<Lease> leases) throws IOException {
+        for (Lease lease : leases) {
+            long ticket = ticketOf(lease);
+            if (ticket != RecordLink.NO_PENDING_ID) {
+                decisions.add(new StateChange.Settle(ticket));
+            }
+            decisions.asDurableAs(metadata.topic(lease.topic()));
+        }
+        return decisions.write().durable();
+    }
+
+    /** Replaces a lease by one that was popped now. The future tells whether it was still open. */
+    CompletableFuture<Boolean> extend(Lease lease, long nowMillis, long invisibleMillis, boolean counts)
+            throws IOException {
+        long ticket = ticketOf(lease);
+        RecordView record = ticket == RecordLink.NO_PENDING_ID ? null : waiting.read(ticket);
+        Topic topic = record == null ? null : waiting.destinationOf(record);
+        if (record == null || topic == null) {
+            return CompletableFuture.completedFuture(false);
+        }
+        Lease next = lease.poppedAt(nowMillis);
+        MessageDraft draft = next.draft(nowMillis + invisibleMillis, counts)
+                .body(record.body())
+                .link(RecordLink.settling(ticket));
+        if (!decisions.addWaiting(PendingRecord.LEASES, topic, draft)) {
+            throw new IOException("the message is too large to be stored again");
+        }
+        DeliveryWriter.Written written = decisions.write();
+        written.places().forEach(place -> remember(next, place.offset()));
+        return written.durable().thenApply(done -> true);
+    }
+
+    /** Null if it has been purged, or is damaged. */
+    @Nullable
+    RecordView messageOf(RecordView record) throws IOException {
+        Lease lease = Lease.of(record);
+        return record.bodyBytes() > 0
+                ? RecordView.of(record.body())
+                : waiting.readMessage(lease.topic(), lease.queueId(), lease.offset());
+    }
+
+    /** Copies the message to the group's retry topic or, after its last attempt, to its dead letters. */
+    boolean runOut(RecordView record) throws IOException {
+        Lease lease = Lease.of(record);
+        recentTickets.remove(lease);
+        RecordView source = messageOf(record);
+        String retryTopic = source == null ? null : retryTopicOf(lease, source, record.position());
+        if (source == null || retryTopic == null) {
+            decisions.add(new StateChange.Settle(PendingRecord.idOf(record)));
+            return true;
+        }
+        boolean counts = Lease.counts(record);
+        MessageDraft message = copies.of(source)
+                .reconsumeTimes(source.reconsumeTimes() + (counts ? 1 : 0))
+                .link(RecordLink.settling(PendingRecord.idOf(record)));
+        message.properties()
+                .putIfAbsent(MessageProperties.FIRST_POP_TIME, Long.toString(lease.popTimeMillis()))
+                .put(MessageProperties.ORIGIN_GROUP, lease.group());
+        Names.parsePopRetryTopic(retryTopic)
+                .filter(name -> !name.topic().startsWith(Names.RETRY_PREFIX))
+                .ifPresent(name -> message.properties()
+                        .put(MessageProperties.RETRY_TOPIC, name.topic())); // RocketMQ's retries lack it
+        if ((!counts || source.reconsumeTimes() < maxRetriesOf(lease.group()))
+                && Names.topicProblem(retryTopic).isEmpty()) {
+            TimeToLive.mark(message);
+            if (decisions.add(copies.retryTopic(lease.group(), retryTopic), 0, message)) {
+                return true;
+            }
+        }
+        return deadLetters.add(
+                lease.group(),
+                message.link(RecordLink.settling(PendingRecord.idOf(record))),
+                DeadLetterReason.RETRIES_EXHAUSTED);
+    }
+
+    /** Always one of the group's own. Null if the topic that the message was popped from has been deleted. */
+    private @Nullable String retryTopicOf(Lease lease, RecordView source, long leasePosition) {
+        String group = lease.group();
+        String topic = lease.topic();
+        if (topic.equals(Names.RETRY_PREFIX + group) || topic.startsWith(Names.popRetryTopic(group, ""))) {
+            return topic;
+        }
+        String popped = Names.parseLegacyPopRetryTopic(group, topic)
+                .filter(name -> LegacyRetries.isPopRetry(source))
+                .orElse(topic);
+        return waiting.topicAsOf(popped, leasePosition) == null ? null : Names.popRetryTopic(group, popped);
+    }
+
+    int maxRetriesOf(String group) {
+        GroupConfig config = metadata.group(group);
+        return (config != null ? config : GroupConfig.of(group)).maxRetries();
+    }
+}

@@ -1,0 +1,161 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.StateWriter;
+import io.keelmq.store.internal.read.DeadLetterReason;
+import io.keelmq.store.internal.read.ReadFilter;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.OrderedLease;
+import io.keelmq.store.internal.state.StateChange;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pops that keep order: a queue yields nothing more while any of its messages is unacknowledged. There is one lease for
+ * each group and queue, so it is part of the state and needs no timer. Only within a decision.
+ */
+public record OrderedPopService(
+        DeliveryWriter decisions,
+        PopReader reader,
+        BrokerState state,
+        LeaseManager leases,
+        DeadLetterWriter deadLetters,
+        StateWriter writer) {
+
+    void take(PopOperation pop, OffsetKey key, boolean retry, ReadFilter selector) throws IOException {
+        OrderedLease lease = leaseOf(key);
+        long from = reader.offsetOf(key);
+        if (lease == null) {
+            if (pop.isFull() || from == reader.end(key)) {
+                pop.addRest(reader.end(key) - from);
+            } else {
+                takeNew(pop, key, retry, selector, from);
+            }
+            return;
+        }
+        boolean repeated = !lease.attemptId().isEmpty() && lease.attemptId().equals(pop.query.attemptId());
+        long freeAt = lease.held().stream()
+                .mapToLong(OrderedLease.Held::untilMillis)
+                .max()
+                .orElse(0);
+        if (!repeated && freeAt > pop.nowMillis) {
+            pop.blockedUntil(freeAt);
+        } else if (pop.isFull()) {
+            pop.addRest(lease.held().size());
+        } else {
+            takeAgain(pop, key, retry, lease, repeated);
+        }
+    }
+
+    private @Nullable OrderedLease leaseOf(OffsetKey key) throws IOException {
+        OrderedLease lease = state.delivery().orderedLease(key);
+        return lease != null && lease.firstOffset() == reader.offsetOf(key) ? lease : null;
+    }
+
+    private void takeNew(PopOperation pop, OffsetKey key, boolean retry, ReadFilter selector, long from)
+            throws IOException {
+        PopReader.Found found = reader.read(pop, key, from, pop.messagesLeft(), selector);
+        List<OrderedLease.Held> held = found.records().stream()
+                .map(record -> new OrderedLease.Held(record.queueOffset(), pop.untilMillis(), 0))
+                .toList();
+        if (found.next() != from) {
+            pop.await(put(key, new OrderedLease(pop.nowMillis, pop.query.attemptId(), found.next(), held)));
+        }
+        pop.add(
+                retry,
+                key.queueId(),
+                found.records().stream()
+                        .map(record -> new PopResult.Message(record, 0))
+                        .toList());
+        pop.addRest(held.isEmpty() ? reader.end(key) - found.next() : 0);
+    }
+
+    private void takeAgain(PopOperation pop, OffsetKey key, boolean retry, OrderedLease lease, boolean repeated)
+            throws IOException {
+        List<OrderedLease.Held> held = new ArrayList<>();
+        List<PopResult.Message> messages = new ArrayList<>();
+        // Only the first can have held up the others, so they start afresh when it is given up.
+        boolean givesUp = !repeated && lease.held().get(0).redeliveries() >= leases.maxRetriesOf(key.group());
+        boolean stopped = false;
+        for (OrderedLease.Held one : lease.held()) {
+            RecordView record =
+                    stopped || messages.size() == pop.messagesLeft() ? null : readAgain(pop, key, one.offset());
+            stopped |= messages.size() == pop.messagesLeft() || (record != null && pop.isForAnotherMember(record));
+            if (stopped && one.offset() == lease.firstOffset()) {
+                pop.leaveToOthers(0);
+                return;
+            }
+            if (stopped) {
+                held.add(new OrderedLease.Held(one.offset(), 0, givesUp ? 0 : one.redeliveries()));
+                continue;
+            }
+            if (record != null && givesUp && one.offset() == lease.firstOffset()) {
+                deadLetters.addOnce(key.group(), record, DeadLetterReason.RETRIES_EXHAUSTED);
+                var unused = decisions.write();
+                writer.settle(); // a power cut must not take it and leave the offset
+            } else if (record != null) {
+                int redeliveries = givesUp ? 0 : one.redeliveries() + (repeated ? 0 : 1);
+                held.add(new OrderedLease.Held(one.offset(), pop.untilMillis(), redeliveries));
+                messages.add(new PopResult.Message(record, redeliveries));
+            }
+        }
+        pop.await(put(key, new OrderedLease(pop.nowMillis, pop.query.attemptId(), lease.next(), held)));
+        pop.add(retry, key.queueId(), messages);
+        pop.addRest(held.isEmpty() ? reader.end(key) - lease.next() : 0);
+    }
+
+    /** Null if it has expired or is damaged. */
+    private @Nullable RecordView readAgain(PopOperation pop, OffsetKey key, long offset) throws IOException {
+        ReadFilter onlyThis = new ReadFilter(null, record -> record.queueOffset() == offset, null);
+        return reader.read(pop, key, offset, 1, onlyThis).records().stream()
+                .findAny()
+                .orElse(null);
+    }
+
+    /** One from an earlier pop is passed over: the message is with another member now. */
+    CompletableFuture<Void> acknowledge(List<Lease> acknowledged) throws IOException {
+        CompletableFuture<Void> durable = DeliveryWriter.done();
+        for (Lease one : acknowledged) {
+            OffsetKey key = new OffsetKey(one.group(), one.topic(), one.queueId());
+            OrderedLease lease = leaseOf(key);
+            if (lease != null && lease.popTimeMillis() == one.popTimeMillis()) {
+                durable = CompletableFuture.allOf(
+                        durable,
+                        put(
+                                key,
+                                lease.with(lease.held().stream()
+                                        .filter(held -> held.offset() != one.offset())
+                                        .toList())));
+            }
+        }
+        return durable;
+    }
+
+    /** The future tells whether the message was still held. */
+    CompletableFuture<Boolean> extend(Lease one, long untilMillis) throws IOException {
+        OffsetKey key = new OffsetKey(one.group(), one.topic(), one.queueId());
+        OrderedLease lease = leaseOf(key);
+        if (lease == null
+                || lease.popTimeMillis() != one.popTimeMillis()
+                || lease.held().stream().noneMatch(held -> held.offset() == one.offset())) {
+            return CompletableFuture.completedFuture(false);
+        }
+        List<OrderedLease.Held> changed = lease.held().stream()
+                .map(held -> held.offset() == one.offset()
+                        ? new OrderedLease.Held(held.offset(), untilMillis, held.redeliveries())
+                        : held)
+                .toList();
+        return put(key, lease.with(changed)).thenApply(done -> true);
+    }
+
+    private CompletableFuture<Void> put(OffsetKey key, OrderedLease lease) throws IOException {
+        decisions.add(new StateChange.PutOrderedLease(key, lease));
+        decisions.add(new StateChange.AdvanceOffset(key, reader.offsetOf(key), lease.firstOffset()));
+        decisions.asDurableAs(state.topic(key.topic()));
+        return decisions.write().durable();
+    }
+}

@@ -1,0 +1,166 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.dispatch.QueueTable;
+import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.rocketmq.RocketMqProgress;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.RequestMode;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gives tickets to the messages that were waiting under RocketMQ. An offset of its own in each of RocketMQ's queues tells
+ * how far it has come, and moves with each record that it writes; so it can be cut off anywhere. One thread.
+ */
+public final class PendingImporter {
+    private static final Logger LOG = LoggerFactory.getLogger(PendingImporter.class);
+    private static final String GROUP = "CID_RMQ_SYS_KEEL_ADOPTION";
+    private static final int RECORDS_PER_STEP = 4096;
+
+    private final DeliveryWriter decisions;
+    private final PendingReader waiting;
+    private final MetadataStore metadata;
+    private final BrokerState state;
+    private final QueueTable queues;
+    private final RocketMqProgress progress;
+    private final RocketMqPendingScanner pending;
+    private final ImportMarker marker;
+    private volatile @Nullable Deque<ConsumeQueue> sources;
+    private long adopted;
+    private volatile boolean done;
+
+    PendingImporter(
+            DeliveryWriter decisions,
+            PendingReader waiting,
+            MetadataStore metadata,
+            BrokerState state,
+            QueueTable queues,
+            RocketMqProgress progress,
+            RocketMqPendingScanner pending,
+            ImportMarker marker) {
+        this.marker = marker;
+        this.decisions = decisions;
+        this.waiting = waiting;
+        this.metadata = metadata;
+        this.state = state;
+        this.queues = queues;
+        this.progress = progress;
+        this.pending = pending;
+    }
+
+    /** Any thread. */
+    public boolean isDone() {
+        return done || unfinished().isEmpty();
+    }
+
+    private List<ConsumeQueue> unfinished() {
+        return state.topics().stream()
+                .map(TopicConfig::name)
+                .filter(RocketMqPendingScanner::mayLieIn)
+                .flatMap(topic -> queues.of(topic).stream())
+                .filter(queue -> reached(queue) < queue.next())
+                .toList();
+    }
+
+    private static OffsetKey keyOf(ConsumeQueue queue) {
+        return new OffsetKey(GROUP, queue.topic(), queue.queueId());
+    }
+
+    private long reached(ConsumeQueue queue) {
+        return state.offsets().getOrDefault(keyOf(queue), 0L);
+    }
+
+    /** Does a part, and returns whether there is more. */
+    public boolean adoptSome() throws IOException {
+        return !done && decisions.runLocked(this::step);
+    }
+
+    /** For a clean stop: RocketMQ can only be told about all of its messages or none. */
+    public void finishIfBegun() throws IOException {
+        if (sources != null) {
+            finish();
+        }
+    }
+
+    void finish() throws IOException {
+        while (!done) {
+            var unused = adoptSome();
+        }
+    }
+
+    private boolean step() throws IOException {
+        Deque<ConsumeQueue> rest = sources != null ? sources : begin();
+        ConsumeQueue queue = rest.peekFirst();
+        if (queue == null) {
+            marker.markAll();
+            done = true;
+            pending.forget();
+            if (adopted > 0) {
+                LOG.info("Took over {} delayed, half or popped message(s) that were waiting under RocketMQ", adopted);
+            }
+        } else if (reached(queue) >= queue.next()) {
+            rest.removeFirst();
+        } else {
+            adoptSomeOf(queue);
+        }
+        return !done;
+    }
+
+    private Deque<ConsumeQueue> begin() throws IOException {
+        for (RequestMode mode : progress.requestModes()) {
+            if (metadata.requestMode(mode.group(), mode.topic()) == null
+                    && metadata.topic(mode.topic()) != null
+                    && metadata.group(mode.group()) != null) {
+                metadata.putRequestMode(mode);
+            }
+        }
+        List<ConsumeQueue> unfinished = unfinished();
+        if (!unfinished.isEmpty()) {
+            pending.survey(unfinished);
+            unfinished.forEach(queue -> decisions.add(new StateChange.PutOffset(keyOf(queue), reached(queue))));
+            var unused = decisions.writeAndForce();
+        }
+        sources = new ArrayDeque<>(unfinished);
+        return sources;
+    }
+
+    private void adoptSomeOf(ConsumeQueue queue) throws IOException {
+        long reached = reached(queue);
+        long offset = Math.min(queue.next(), Math.max(reached, pending.firstIn(queue)));
+        for (long end = Math.min(queue.next(), offset + RECORDS_PER_STEP);
+                offset < end && !decisions.isLarge();
+                offset++) {
+            RecordView record = waiting.readMessage(queue.topic(), queue.queueId(), offset);
+            List<RocketMqPendingScanner.Pending> found = record == null ? List.of() : pending.in(record);
+            for (int i = 0; i < found.size(); i++) {
+                RocketMqPendingScanner.Pending one = found.get(i);
+                Topic destination = metadata.topic(one.topic());
+                boolean last = i == found.size() - 1;
+                if (last) {
+                    PendingRecord.advanceWith(
+                            one.message(), new StateChange.AdvanceOffset(keyOf(queue), reached, offset + 1));
+                }
+                if (destination != null && decisions.addWaiting(one.kind(), destination, one.message())) {
+                    reached = last ? offset + 1 : reached;
+                    adopted++;
+                } else if (destination != null) {
+                    LOG.error("The message at offset {} of {} is too large to be taken over", offset, queue);
+                }
+            }
+        }
+        decisions.add(new StateChange.AdvanceOffset(keyOf(queue), reached, offset));
+        var unused = decisions.writeAndForce();
+    }
+}

@@ -1,0 +1,25 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.store.internal.pending.PendingIndex;
+import io.keelmq.store.internal.state.PendingRecord;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Bounds what waits, so that it can always be written forward, and so that its tickets fit the heap. */
+record PendingLimit(PendingIndex tickets, LongSupplier maxLogBytes) {
+    /** A block takes about 250 bytes, and twice that while a checkpoint is saved. */
+    private static final long MAX_BLOCKS = Runtime.getRuntime().maxMemory() / 2048;
+
+    /** A half message that is checked back takes about 150 bytes more, and again as much for a checkpoint. */
+    private static final long MAX_TRANSACTIONS = Runtime.getRuntime().maxMemory() / 1024;
+
+    @Nullable
+    String refusal() {
+        if (tickets.bytes() > maxLogBytes.getAsLong() / 2) {
+            return "delayed and half messages already take half of maxLogBytes, which is the most that can outlive retention";
+        }
+        return tickets.blocks() > MAX_BLOCKS || tickets.count(PendingRecord.TRANSACTIONS) > MAX_TRANSACTIONS
+                ? "the heap has no room to track more delayed and half messages"
+                : null;
+    }
+}

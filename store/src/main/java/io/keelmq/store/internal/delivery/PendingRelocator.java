@@ -1,0 +1,123 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.RecordLink;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.pending.PendingIndex;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.Topic;
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes forward what still waits in log files that are about to expire. The housekeeping thread's. */
+public final class PendingRelocator {
+    private static final Logger LOG = LoggerFactory.getLogger(PendingRelocator.class);
+
+    private final DeliveryWriter decisions;
+    private final PendingReader waiting;
+    private final PendingIndex tickets;
+    private final LeaseManager leases;
+    private final TransactionManager transactions;
+    private final BooleanSupplier mayExpire;
+    private final int fileBytes;
+    private final MessageDraft message = new MessageDraft();
+    private long movedBytes;
+
+    /** {@code mayExpire} is false while the log holds waiting messages that have no ticket yet. */
+    public PendingRelocator(
+            DeliveryWriter decisions,
+            PendingReader waiting,
+            PendingIndex tickets,
+            LeaseManager leases,
+            TransactionManager transactions,
+            BooleanSupplier mayExpire,
+            int fileBytes) {
+        this.decisions = decisions;
+        this.waiting = waiting;
+        this.tickets = tickets;
+        this.leases = leases;
+        this.transactions = transactions;
+        this.mayExpire = mayExpire;
+        this.fileBytes = fileBytes;
+    }
+
+    /** Empties files in order, but moves about a file's worth at most, and returns up to where they may go. */
+    public long moveOutOf(long from, long to) throws IOException {
+        if (!mayExpire.getAsBoolean()) {
+            return from;
+        }
+        movedBytes = 0;
+        long end = from - from % fileBytes;
+        while (end < to && movedBytes < fileBytes / 2) {
+            end += fileBytes;
+            move(PendingRecord.TIMERS, end);
+            move(PendingRecord.TRANSACTIONS, end);
+        }
+        leases.expectExpiryBelow(end);
+        move(PendingRecord.LEASES, end);
+        return end;
+    }
+
+    /** The size of the copies that the last {@link #moveOutOf} wrote. */
+    public long movedBytes() {
+        return movedBytes;
+    }
+
+    private void move(int kind, long end) throws IOException {
+        for (long next = PendingRecord.id(kind, 0); next != RecordLink.NO_PENDING_ID; ) {
+            long from = next;
+            next = decisions.runLocked(() -> moveSome(from, end));
+        }
+    }
+
+    /** Returns the ticket to go on with. */
+    private long moveSome(long from, long end) throws IOException {
+        boolean any = false;
+        long ticket = tickets.nextOpen(from);
+        for (int count = 0; ticket != RecordLink.NO_PENDING_ID && count < 4096 && !decisions.isLarge(); count++) {
+            RecordView record = waiting.read(ticket);
+            Topic destination = record == null ? null : waiting.destinationOf(record);
+            if (record != null && record.position() >= end && record.queueId() != PendingRecord.LEASES) {
+                ticket = RecordLink.NO_PENDING_ID;
+                break;
+            }
+            if (record == null || destination == null) {
+                decisions.add(new StateChange.Settle(ticket));
+            } else {
+                any |= moveIfNeeded(record, destination, end);
+            }
+            ticket = tickets.nextOpen(ticket + 1);
+        }
+        var unused = any ? decisions.writeAndForce() : decisions.write();
+        return ticket;
+    }
+
+    /** A young lease may point at an old message, which it then takes in. */
+    private boolean moveIfNeeded(RecordView record, Topic destination, long end) throws IOException {
+        RecordView leased =
+                record.queueId() == PendingRecord.LEASES && record.bodyBytes() == 0 ? leases.messageOf(record) : null;
+        boolean takesIn = leased != null && leased.position() < end;
+        if (record.position() >= end && !takesIn) {
+            return false;
+        }
+        message.copyFrom(record);
+        long dueMillis = record.queueId() == PendingRecord.TRANSACTIONS
+                ? transactions.addChecksTo(message, record)
+                : PendingRecord.dueOf(record);
+        PendingRecord.supersede(message, record, dueMillis);
+        if (leased != null && takesIn) {
+            message.body(leased.copy());
+            movedBytes += leased.size();
+        }
+        movedBytes += record.size();
+        if (!decisions.addWaiting(record.queueId(), destination, message)) {
+            LOG.error(
+                    "The message that waits at position {} is too large to be moved; giving it up", record.position());
+            decisions.add(new StateChange.Settle(PendingRecord.idOf(record)));
+        }
+        return true;
+    }
+}

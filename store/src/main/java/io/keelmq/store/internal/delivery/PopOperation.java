@@ -1,0 +1,106 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.read.GroupFilterPolicy;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** One pop in the making: what it has taken, and what must be on disk before it is answered. */
+final class PopOperation {
+    /** The {@link ResponseBudget} has no room for the next messages. */
+    static final class OutOfBudget extends IOException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private static final long BUDGET_RETRY_MILLIS = 50;
+    private static final long RECHECK_MILLIS = 200;
+
+    final PopQuery query;
+    final long nowMillis;
+
+    private final List<PopResult.Part> parts = new ArrayList<>();
+    private final List<CompletableFuture<Void>> writes = new ArrayList<>();
+    private final ResponseBudget budget;
+    private boolean outOfMemory;
+    private int messages;
+    private int bytes;
+    private long rest;
+    private long blockedUntilMillis;
+
+    PopOperation(PopQuery query, ResponseBudget budget, long nowMillis) {
+        this.budget = budget;
+        this.query = query;
+        this.nowMillis = nowMillis;
+    }
+
+    boolean isFull() {
+        return messages >= query.maxMessages() || bytes >= query.maxBytes();
+    }
+
+    int messagesLeft() {
+        return query.maxMessages() - messages;
+    }
+
+    int bytesLeft() {
+        return Math.max(1, Math.min(query.maxBytes() - bytes, budget.availableBytes()));
+    }
+
+    boolean isEmpty() {
+        return messages == 0;
+    }
+
+    /** Before the records are copied or leased. */
+    void reserve(int recordBytes) throws OutOfBudget {
+        if (recordBytes > 0 && !budget.tryReserve(recordBytes)) {
+            outOfMemory = true;
+            throw new OutOfBudget();
+        }
+    }
+
+    long untilMillis() {
+        return nowMillis + query.invisibleMillis();
+    }
+
+    void add(boolean retry, int queueId, List<PopResult.Message> taken) {
+        if (!taken.isEmpty()) {
+            parts.add(new PopResult.Part(retry, queueId, taken));
+            messages += taken.size();
+            bytes += taken.stream().mapToInt(message -> message.record().size()).sum();
+        }
+    }
+
+    void addRest(long count) {
+        rest += Math.max(0, count);
+    }
+
+    /** So many of the rest lie at or behind a message that is for a member with another filter. */
+    void leaveToOthers(long count) {
+        rest -= count;
+        blockedUntil(nowMillis + RECHECK_MILLIS);
+    }
+
+    boolean isForAnotherMember(RecordView record) {
+        GroupFilterPolicy arbiter = query.selector().groupPolicy();
+        Function<RecordView, GroupFilterPolicy.Verdict> rule = arbiter == null ? null : arbiter.currentRule();
+        return rule != null && rule.apply(record) == GroupFilterPolicy.Verdict.WAIT;
+    }
+
+    void blockedUntil(long timeMillis) {
+        blockedUntilMillis = blockedUntilMillis == 0 ? timeMillis : Math.min(blockedUntilMillis, timeMillis);
+    }
+
+    void await(CompletableFuture<Void> write) {
+        writes.add(write);
+    }
+
+    CompletableFuture<PopResult> finish() {
+        PopResult popped = outOfMemory && isEmpty()
+                ? new PopResult(nowMillis, parts, 0, nowMillis + BUDGET_RETRY_MILLIS, true)
+                : new PopResult(nowMillis, parts, rest, blockedUntilMillis, outOfMemory);
+        return CompletableFuture.allOf(writes.toArray(CompletableFuture<?>[]::new))
+                .thenApply(done -> popped);
+    }
+}

@@ -1,0 +1,120 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.read.ReadFilter;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.Topic;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Shares a topic among a group's members by leasing its messages one by one. Only within a decision. */
+public final class PopService {
+    private final DeliveryWriter decisions;
+    private final PopReader reader;
+    private final LeaseManager leases;
+    private final OrderedPopService ordered;
+    private final MetadataStore metadata;
+    private final Time time;
+    private int turn;
+
+    public PopService(
+            DeliveryWriter decisions,
+            PopReader reader,
+            LeaseManager leases,
+            OrderedPopService ordered,
+            MetadataStore metadata,
+            Time time) {
+        this.decisions = decisions;
+        this.reader = reader;
+        this.leases = leases;
+        this.ordered = ordered;
+        this.metadata = metadata;
+        this.time = time;
+    }
+
+    CompletableFuture<PopResult> pop(PopQuery query, ResponseBudget budget) throws IOException {
+        PopOperation pop = new PopOperation(query, budget, time.epochMillis());
+        Topic topic = metadata.topic(query.topic());
+        if (topic == null) {
+            return pop.finish();
+        }
+        reader.begin(query, topic);
+        try {
+            Topic retries = metadata.topic(Names.popRetryTopic(query.group(), query.topic()));
+            if (retries != null) { // an ordered pop has some if the group has consumed in another way before
+                decisions.asDurableAs(topic);
+                take(pop, retries, 0, true);
+            }
+            int queues = query.queueId() < 0 ? topic.config().readQueues() : 1;
+            turn++;
+            for (int i = 0; i < queues; i++) {
+                take(pop, topic, query.queueId() < 0 ? Math.floorMod(turn + i, queues) : query.queueId(), false);
+            }
+        } catch (PopOperation.OutOfBudget e) {
+            pop.addRest(1);
+        } catch (IOException e) {
+            if (pop.isEmpty()) { // otherwise what is leased goes out, and the next pop meets the failure
+                throw e;
+            }
+            pop.addRest(1);
+        }
+        return pop.finish();
+    }
+
+    private void take(PopOperation pop, Topic topic, int queueId, boolean retry) throws IOException {
+        OffsetKey key = new OffsetKey(pop.query.group(), topic.name(), queueId);
+        // Retries have passed a filter once, but perhaps that of another member.
+        ReadFilter selector =
+                retry ? new ReadFilter(null, null, pop.query.selector().groupPolicy()) : pop.query.selector();
+        reader.releaseReset(key);
+        if (pop.query.ordered()) {
+            ordered.take(pop, key, retry, selector);
+        } else {
+            takeShared(pop, topic, key, retry, selector);
+        }
+    }
+
+    /** Each lease moves the offset behind its message, so no crash leaves a message both leased and unread, or neither. */
+    private void takeShared(PopOperation pop, Topic topic, OffsetKey key, boolean retry, ReadFilter selector)
+            throws IOException {
+        int queueId = key.queueId();
+        long from = reader.offsetOf(key);
+        if (pop.isFull() || from == reader.end(key)) {
+            pop.addRest(reader.end(key) - from);
+            return;
+        }
+        reader.requireOffset(key, topic);
+        PopReader.Found found = reader.read(pop, key, from, pop.messagesLeft(), selector);
+        List<Lease> taken = new ArrayList<>();
+        for (RecordView record : found.records()) {
+            Lease lease = new Lease(key.group(), key.topic(), queueId, record.queueOffset(), pop.nowMillis);
+            MessageDraft draft = leases.draft(lease, record, pop.untilMillis());
+            PendingRecord.advanceWith(draft, new StateChange.AdvanceOffset(key, from, lease.offset() + 1));
+            if (!decisions.addWaiting(PendingRecord.LEASES, topic, draft)) {
+                throw new IOException("a lease does not fit a log file (mappedFileSizeCommitLog)");
+            }
+            taken.add(lease);
+            from = lease.offset() + 1;
+        }
+        if (from != found.next()) {
+            decisions.add(new StateChange.AdvanceOffset(key, from, found.next()));
+        }
+        DeliveryWriter.Written written = decisions.write();
+        pop.await(written.durable());
+        List<PopResult.Message> messages = new ArrayList<>();
+        for (int i = 0; i < written.places().size(); i++) {
+            leases.remember(taken.get(i), written.places().get(i).offset());
+            messages.add(new PopResult.Message(found.records().get(i), 0));
+        }
+        pop.add(retry, queueId, messages);
+        pop.addRest(reader.end(key) - found.next());
+    }
+}

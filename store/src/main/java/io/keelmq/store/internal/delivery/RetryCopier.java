@@ -1,0 +1,91 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.MessageProperties;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.PropertyBuffer;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.ConsumerOffsets;
+import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.metadata.StateWriter;
+import io.keelmq.store.internal.read.TimeToLive;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.io.IOException;
+import java.util.List;
+
+/** Makes the copies that groups get of messages they have failed on, and the topics for them. Only within a decision. */
+public final class RetryCopier {
+    private final DeliveryWriter decisions;
+    private final MetadataStore metadata;
+    private final StateWriter writer;
+    private final ConsumerOffsets offsets;
+    private final TimeToLive timeToLive;
+    private final MessageDraft message = new MessageDraft();
+
+    public RetryCopier(
+            DeliveryWriter decisions,
+            MetadataStore metadata,
+            StateWriter writer,
+            ConsumerOffsets offsets,
+            TimeToLive timeToLive) {
+        this.decisions = decisions;
+        this.metadata = metadata;
+        this.writer = writer;
+        this.offsets = offsets;
+        this.timeToLive = timeToLive;
+    }
+
+    /** Valid until the next call. The next write is as durable as the topic that the message was sent to. */
+    MessageDraft of(RecordView record) {
+        PropertyBuffer properties = message.copyFrom(record).properties();
+        String offsetId = record.storeHost().offsetId(record.position());
+        if (record.topic().startsWith(Names.RETRY_PREFIX)) {
+            properties
+                    .putIfAbsent(MessageProperties.RETRY_TOPIC, record.topic())
+                    .putIfAbsent(MessageProperties.ORIGIN_MESSAGE_ID, offsetId);
+        } else { // a message that was forwarded, or is a dead letter, may bring these from an earlier life
+            properties
+                    .put(MessageProperties.RETRY_TOPIC, record.topic())
+                    .put(MessageProperties.ORIGIN_MESSAGE_ID, offsetId);
+        }
+        timeToLive.passOn(record, message);
+        keepDurability(message);
+        return message;
+    }
+
+    /** Adds a copy to the group's retry topic that is due at once, and uses up no retry. */
+    void forward(String group, RecordView record) throws IOException {
+        decisions.requireSpace();
+        Topic topic = retryTopic(group, Names.RETRY_PREFIX + group);
+        MessageDraft copy = of(record);
+        // With these it could pass for another group's POP retry.
+        copy.properties().remove(MessageProperties.ORIGIN_GROUP).remove(MessageProperties.FIRST_POP_TIME);
+        if (!decisions.add(topic, 0, copy)) {
+            throw new IOException("the message at position " + record.position() + " is too large to be copied");
+        }
+    }
+
+    void keepDurability(MessageDraft copy) {
+        String origin = copy.properties().value(MessageProperties.RETRY_TOPIC);
+        decisions.asDurableAs(origin == null ? null : metadata.topic(origin));
+    }
+
+    /** Throws if the name is too long for a topic. */
+    Topic groupTopic(String name, int queues) throws IOException {
+        Topic topic = metadata.topic(name);
+        return topic != null ? topic : metadata.createTopicIfAbsent(TopicConfig.of(name, queues));
+    }
+
+    /** As {@link #groupTopic}, for retries that go to queue 0. The group gets an offset there, so that they count as its lag. */
+    Topic retryTopic(String group, String name) throws IOException {
+        Topic topic = groupTopic(name, 1);
+        OffsetKey key = new OffsetKey(group, name, 0);
+        if (offsets.written(key) == null) {
+            writer.commit(() -> topic.isDeleted() ? List.of() : List.of(new StateChange.PutOffset(key, 0)));
+        }
+        return topic;
+    }
+}

@@ -1,0 +1,82 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordLink;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.config.DeliveryPolicy;
+import io.keelmq.store.internal.read.DeadLetterReason;
+import io.keelmq.store.internal.read.MessageLookup;
+import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.Topic;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+
+/** Takes back messages that a consumer has failed on. Only within a decision. */
+public record RetryService(
+        DeliveryWriter decisions,
+        RetryCopier copies,
+        DeadLetterWriter deadLetters,
+        MessageLookup lookups,
+        DeliveryPolicy policy,
+        Time time) {
+    private static final int FIRST_LEVEL = 3;
+
+    /**
+     * The future tells whether there was such a message.
+     *
+     * @param level 0 to back off further with each attempt; below 0 to give up at once
+     */
+    CompletableFuture<Boolean> sendBack(GroupConfig group, long position, int level, int maxRetries)
+            throws IOException {
+        RecordView record = lookups.byPosition(position).map(RecordView::of).orElse(null);
+        if (record == null || Names.isInternalTopic(record.topic())) {
+            return CompletableFuture.completedFuture(false);
+        }
+        decisions.requireSpace();
+        int attempts = record.reconsumeTimes();
+        MessageDraft message = copies.of(record).reconsumeTimes(attempts + 1);
+        message.properties().put("WAIT", "false");
+        boolean retried = level >= 0
+                && attempts < maxRetries
+                && group.retryQueues() > 0
+                && retry(group, message, policy.level(level == 0 ? FIRST_LEVEL + (long) attempts : level), position);
+        if (!retried) {
+            PendingRecord.clearPending(message);
+            if (!deadLetters.add(group.name(), message, DeadLetterReason.RETRIES_EXHAUSTED)) {
+                throw new IOException("the message is too large to be stored again");
+            }
+        }
+        return written(decisions.write()).thenApply(done -> true);
+    }
+
+    private boolean retry(GroupConfig group, MessageDraft message, int level, long position) throws IOException {
+        Topic topic = copies.groupTopic(Names.RETRY_PREFIX + group.name(), group.retryQueues());
+        int queueId = (int) (position % Math.max(1, topic.config().writeQueues()));
+        PendingRecord.makePending(
+                message, topic.name(), queueId, PendingRecord.dueAfter(time.epochMillis(), policy.delayMillis(level)));
+        message.properties().put(PropertyName.DELAY.text(), level);
+        return decisions.addWaiting(PendingRecord.TIMERS, topic, message);
+    }
+
+    /** For a consumer that sends the message itself, as one that keeps order does when it gives up. */
+    CompletableFuture<DeliveryWriter.Location> giveUp(String group, MessageDraft message) throws IOException {
+        decisions.requireSpace();
+        copies.keepDurability(message);
+        if (!deadLetters.add(group, message.link(RecordLink.NONE), DeadLetterReason.RETRIES_EXHAUSTED)) {
+            throw new IOException("the message is too large to be stored again");
+        }
+        DeliveryWriter.Written written = decisions.write();
+        return written(written).thenApply(done -> written.places().get(0));
+    }
+
+    private static CompletableFuture<Void> written(DeliveryWriter.Written written) throws IOException {
+        if (written.places().isEmpty()) {
+            throw new IOException("the group's topic has just been deleted; try again");
+        }
+        return written.durable();
+    }
+}

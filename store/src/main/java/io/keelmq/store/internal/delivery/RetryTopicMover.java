@@ -1,0 +1,142 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.commitlog.internal.disk.Time;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.MessageProperties;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.read.DeadLetterReason;
+import io.keelmq.store.internal.read.LegacyRetries;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.Topic;
+import java.io.IOException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves a group's unread retries from one retry topic to another. Each becomes a timer that is due at once and advances the
+ * group's offset in the same record, so a crash neither loses nor repeats it. Only within a decision, except
+ * {@link #hasUnread}.
+ */
+record RetryTopicMover(
+        DeliveryWriter decisions,
+        PendingReader waiting,
+        RetryCopier copies,
+        DeadLetterWriter deadLetters,
+        PopReader reader,
+        MetadataStore metadata,
+        Time time) {
+    private static final int RECORDS_PER_STEP = 1024;
+
+    /**
+     * Where one retry goes.
+     *
+     * @param origin the topic that it was sent to; if that is gone, it becomes a dead letter
+     */
+    record Target(String retryTopic, String origin) {}
+
+    interface Router {
+        /** Null for a record that is not the group's. */
+        @Nullable
+        Target targetOf(RecordView retry) throws IOException;
+    }
+
+    /** Any thread. */
+    boolean hasUnread(String group, String retryTopic) {
+        Topic topic = metadata.topic(retryTopic);
+        int queues = topic == null ? 0 : topic.config().queues();
+        for (int id = 0; id < queues; id++) {
+            OffsetKey key = new OffsetKey(group, retryTopic, id);
+            if (firstUnread(key) < reader.end(key)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    long firstUnread(OffsetKey key) {
+        return Math.max(
+                reader.reader().minOffset(key.topic(), key.queueId()),
+                reader.offsets()
+                        .committed(key.group(), key.topic(), key.queueId())
+                        .orElse(0));
+    }
+
+    /** Moves some of the POP retries for this topic to the group's pull retry topic. */
+    void toPull(String group, String topic) throws IOException {
+        Target target = new Target(Names.RETRY_PREFIX + group, topic);
+        moveSome(group, Names.popRetryTopic(group, topic), retry -> target);
+    }
+
+    /** Makes some of the POP retries for this topic timers again, which is the form that a hand-back takes them from. */
+    void toTimers(String group, String topic) throws IOException {
+        Target target = new Target(Names.popRetryTopic(group, topic), topic);
+        moveSome(group, target.retryTopic(), retry -> target);
+    }
+
+    /** Moves some of the group's pull retries, each to the POP retries for its own topic. */
+    void toPop(String group) throws IOException {
+        moveSome(group, Names.RETRY_PREFIX + group, retry -> {
+            String origin = Objects.requireNonNullElse(retry.properties().value(MessageProperties.RETRY_TOPIC), "");
+            return LegacyRetries.isPopRetry(retry) ? null : new Target(Names.popRetryTopic(group, origin), origin);
+        });
+    }
+
+    private void moveSome(String group, String source, Router router) throws IOException {
+        Topic topic = metadata.topic(source);
+        for (int id = 0; topic != null && id < topic.config().queues(); id++) {
+            OffsetKey key = new OffsetKey(group, source, id);
+            if (firstUnread(key) < reader.end(key)) {
+                reader.requireOffset(key, topic);
+                var unused = moveSome(topic, key, firstUnread(key), router);
+            }
+        }
+    }
+
+    /** Returns the offset to go on with. A group without an offset in the queue gets one only if a record is its own. */
+    long moveSome(Topic source, OffsetKey key, long from, Router router) throws IOException {
+        Long committed = reader.offsets().written(key);
+        long end = Math.min(reader.end(key), from + RECORDS_PER_STEP);
+        long offset = from;
+        for (; offset < end && !decisions.isLarge(); offset++) {
+            RecordView retry = waiting.readMessage(key.topic(), key.queueId(), offset);
+            Target target = retry == null ? null : router.targetOf(retry);
+            if (retry == null || target == null) {
+                continue;
+            }
+            decisions.requireSpace();
+            if (committed == null) {
+                reader.requireOffset(key, source);
+                committed = 0L;
+            }
+            if (addTimer(retry, target, new StateChange.AdvanceOffset(key, committed, offset + 1))) {
+                committed = offset + 1;
+            } else {
+                deadLetters.addOnce(key.group(), retry, DeadLetterReason.RETRIES_EXHAUSTED);
+                var unused = decisions.writeAndForce(); // a power loss must not take it and leave the offset
+            }
+        }
+        if (committed != null && committed < offset) {
+            decisions.add(new StateChange.AdvanceOffset(key, committed, offset));
+        }
+        var unused = decisions.write();
+        return offset;
+    }
+
+    /** False if it has nowhere to go, or is too large. */
+    private boolean addTimer(RecordView retry, Target target, StateChange.AdvanceOffset advance) throws IOException {
+        if (metadata.topic(target.origin()) == null
+                || Names.topicProblem(target.retryTopic()).isPresent()) {
+            return false;
+        }
+        Topic destination = copies.retryTopic(advance.key().group(), target.retryTopic());
+        MessageDraft message = copies.of(retry);
+        message.properties().put(MessageProperties.RETRY_TOPIC, target.origin());
+        PendingRecord.makePending(message, destination.name(), 0, time.epochMillis());
+        PendingRecord.advanceWith(message, advance);
+        return decisions.addWaiting(PendingRecord.TIMERS, destination, message);
+    }
+}

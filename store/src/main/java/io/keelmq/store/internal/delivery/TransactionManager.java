@@ -1,0 +1,224 @@
+package io.keelmq.store.internal.delivery;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.MessageProperties;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordLink;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.message.internal.RecordWriter;
+import io.keelmq.message.internal.SysFlag;
+import io.keelmq.store.internal.config.DeliveryPolicy;
+import io.keelmq.store.internal.pending.PendingIndex;
+import io.keelmq.store.internal.read.TimeToLive;
+import io.keelmq.store.internal.state.DeliveryState;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TransactionCheck;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides half messages, and asks producers about those that stay undecided. Only within a decision. */
+public final class TransactionManager {
+    private static final Logger LOG = LoggerFactory.getLogger(TransactionManager.class);
+    private static final long MAX_OFFLINE_PAUSE_MILLIS = TimeUnit.MINUTES.toMillis(10);
+
+    /** Knows who is connected. Any thread. */
+    public interface Producers {
+        /** What asks a producer of the group, given the half message under its real topic; null if there is none. */
+        @Nullable
+        Consumer<byte[]> find(String group, String topic);
+    }
+
+    /**
+     * A producer's word on a half message.
+     *
+     * @param position where it was first stored
+     * @param offset in its queue; it changes when retention copies the message, and then the id finds it
+     * @param mayDecide whether the producer may do so in the message's topic
+     */
+    public record EndRequest(
+            String group, long position, long offset, String id, boolean commit, Predicate<String> mayDecide) {}
+
+    /** It is given up once its checks are used up. */
+    public record OpenTransaction(
+            long offset, String id, String topic, String group, long bornTimeMillis, int checks, boolean givenUp) {}
+
+    private final DeliveryWriter decisions;
+    private final PendingReader waiting;
+    private final PendingIndex tickets;
+    private final DeliveryState state;
+    private final DeliveryPolicy policy;
+    private final MessageDraft message = new MessageDraft();
+    private volatile Producers producers = (group, topic) -> null;
+
+    public TransactionManager(
+            DeliveryWriter decisions,
+            PendingReader waiting,
+            PendingIndex tickets,
+            DeliveryState state,
+            DeliveryPolicy policy) {
+        this.decisions = decisions;
+        this.waiting = waiting;
+        this.tickets = tickets;
+        this.state = state;
+        this.policy = policy;
+    }
+
+    void askThrough(Producers value) {
+        producers = value;
+    }
+
+    /** The future tells whether this was the decision that counts. */
+    CompletableFuture<Boolean> end(EndRequest end) throws IOException {
+        Predicate<RecordView> meant = half -> PendingRecord.originalPositionOf(half) == end.position()
+                && end.group().equals(half.properties().value(MessageProperties.PRODUCER_GROUP))
+                && (end.id().isEmpty() || end.id().equals(half.properties().value(PropertyName.UNIQ_KEY)))
+                && end.mayDecide().test(PendingRecord.topicOf(half));
+        long ticket = PendingRecord.id(PendingRecord.TRANSACTIONS, PendingRecord.offsetOf(end.offset()));
+        RecordView half = waiting.isOpen(ticket) ? waiting.read(ticket) : null;
+        return decide(
+                half != null && meant.test(half)
+                        ? ticket
+                        : waiting.findOpen(PendingRecord.TRANSACTIONS, end.id(), meant),
+                end.commit());
+    }
+
+    /** An operator's word. */
+    CompletableFuture<Boolean> decide(String id, boolean commit) throws IOException {
+        return decide(waiting.findOpen(PendingRecord.TRANSACTIONS, id, half -> true), commit);
+    }
+
+    private CompletableFuture<Boolean> decide(long ticket, boolean commit) throws IOException {
+        RecordView half = ticket == RecordLink.NO_PENDING_ID ? null : waiting.read(ticket);
+        if (half == null) {
+            return CompletableFuture.completedFuture(false);
+        }
+        Topic destination = waiting.destinationOf(half);
+        if (commit && destination != null) {
+            PendingRecord.clearPending(message.copyFrom(half).link(RecordLink.settling(ticket)));
+            message.sysFlag(message.sysFlag() | SysFlag.TRANSACTION_COMMITTED)
+                    .properties()
+                    .put(MessageProperties.TRANSACTION_ID, idOf(half));
+            var unused = addChecksTo(message, half);
+            TimeToLive.mark(message);
+            if (!decisions.add(destination, PendingReader.queueIdIn(destination, half), message)) {
+                throw new IOException("the half message is too large to be stored again");
+            }
+        } else {
+            decisions.add(new StateChange.Settle(ticket));
+            decisions.asDurableAs(destination);
+        }
+        return decisions.write().durable().thenApply(done -> true);
+    }
+
+    private static String idOf(RecordView half) {
+        return requireNonNullElse(half.properties().value(PropertyName.UNIQ_KEY), "");
+    }
+
+    private static String groupOf(RecordView half) {
+        return requireNonNullElse(half.properties().value(MessageProperties.PRODUCER_GROUP), "");
+    }
+
+    private TransactionCheck lastCheckOf(RecordView half) {
+        TransactionCheck last = state.lastCheckOf(half);
+        return last != null
+                ? last
+                : new TransactionCheck(
+                        half.position(),
+                        (int) half.properties().number(MessageProperties.TRANSACTION_CHECKS, 0),
+                        PendingRecord.dueOf(half));
+    }
+
+    /** Puts the number of checks so far into a copy of the half message, and returns when the next is due. */
+    long addChecksTo(MessageDraft copy, RecordView half) {
+        TransactionCheck last = lastCheckOf(half);
+        if (last.count() > 0) {
+            copy.properties().put(MessageProperties.TRANSACTION_CHECKS, last.count());
+        }
+        return last.dueMillis();
+    }
+
+    /**
+     * Records a check, and adds what is to be done once that is written. The half message stays where it is. False if it is
+     * too large to be sent to its producer.
+     */
+    boolean checkBack(RecordView half, Topic destination, long nowMillis, List<Runnable> then) {
+        TransactionCheck last = lastCheckOf(half);
+        if (last.dueMillis() > nowMillis) { // after a restart the timer knows only the record's own due time
+            postpone(half, last.dueMillis(), then);
+            return true;
+        }
+        if (last.count() >= policy.maxChecks()) {
+            long position = PendingRecord.originalPositionOf(half);
+            then.add(() -> LOG.warn(
+                    "The transaction at position {} in topic {} is undecided after all checks. It is kept; see bin/admin.sh transaction list",
+                    position,
+                    destination.name()));
+            recordCheck(half, last.count(), PendingRecord.NEVER, then);
+            return true;
+        }
+        long pauseMillis = policy.checkInterval().toMillis();
+        Consumer<byte[]> producer = producers.find(groupOf(half), destination.name());
+        if (producer == null) { // it does not count, so nothing is written, and the pause grows with the age
+            long ageMillis = nowMillis - half.bornTimeMillis();
+            postpone(half, nowMillis + Math.max(pauseMillis, Math.min(ageMillis / 10, MAX_OFFLINE_PAUSE_MILLIS)), then);
+            return true;
+        }
+        message.copyFrom(half).properties().put(MessageProperties.TRANSACTION_CHECKS, last.count() + 1L);
+        PendingRecord.setOriginalPosition(message, PendingRecord.originalPositionOf(half));
+        if (!MessageProperties.dropOptionalToFit(message.properties(), RecordWriter.MAX_PROPERTIES_BYTES)) {
+            return false;
+        }
+        byte[] question =
+                RecordWriter.rewriteForClient(half, destination.name(), PendingRecord.queueIdOf(half), message);
+        recordCheck(half, last.count() + 1, nowMillis + pauseMillis, then);
+        then.add(() -> producer.accept(question));
+        return true;
+    }
+
+    private void recordCheck(RecordView half, int count, long dueMillis, List<Runnable> then) {
+        decisions.add(new StateChange.PutTransactionCheck(
+                PendingRecord.idOf(half), new TransactionCheck(half.position(), count, dueMillis)));
+        postpone(half, dueMillis, then);
+    }
+
+    private void postpone(RecordView half, long dueMillis, List<Runnable> then) {
+        long ticket = PendingRecord.idOf(half);
+        int bytes = half.size();
+        then.add(() -> tickets.postpone(ticket, dueMillis, bytes));
+    }
+
+    /** From this offset on. One that retention copies meanwhile moves to the end, and may be listed again. */
+    List<OpenTransaction> list(long fromOffset, int max) throws IOException {
+        List<OpenTransaction> found = new ArrayList<>();
+        for (long ticket = tickets.nextOpen(
+                        PendingRecord.id(PendingRecord.TRANSACTIONS, PendingRecord.offsetOf(fromOffset)));
+                ticket != RecordLink.NO_PENDING_ID && found.size() < max;
+                ticket = tickets.nextOpen(ticket + 1)) {
+            RecordView half = waiting.read(ticket);
+            if (half != null && waiting.destinationOf(half) != null) {
+                TransactionCheck last = lastCheckOf(half);
+                found.add(new OpenTransaction(
+                        half.queueOffset(),
+                        idOf(half),
+                        PendingRecord.topicOf(half),
+                        groupOf(half),
+                        half.bornTimeMillis(),
+                        last.count(),
+                        last.dueMillis() == PendingRecord.NEVER));
+            }
+        }
+        return found;
+    }
+}

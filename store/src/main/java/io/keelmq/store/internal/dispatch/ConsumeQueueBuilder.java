@@ -1,0 +1,142 @@
+package io.keelmq.store.internal.dispatch;
+
+import io.keelmq.commitlog.internal.WriterRanges;
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.consumequeue.internal.QueueState;
+import io.keelmq.consumequeue.internal.QueueStorage;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordLayout;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.DispatchHandler;
+import io.keelmq.store.internal.state.QueueKey;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.TagsCode;
+import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.support.StoreCounters;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives each message its queue entry, and applies the changes that concern queues. */
+public final class ConsumeQueueBuilder implements DispatchHandler {
+    private static final Logger LOG = LoggerFactory.getLogger(ConsumeQueueBuilder.class);
+
+    private final QueueTable queues;
+    private final QueueStorage storage;
+    private final BrokerState state;
+    private final VisibilityTracker visibility;
+    private final WriterRanges authorship;
+    private final StoreCounters counters;
+    private final Map<String, Long> restartedTopics = new HashMap<>();
+
+    public ConsumeQueueBuilder(
+            QueueTable queues,
+            QueueStorage storage,
+            BrokerState state,
+            VisibilityTracker visibility,
+            WriterRanges authorship,
+            StoreCounters counters) {
+        this.queues = queues;
+        this.storage = storage;
+        this.state = state;
+        this.visibility = visibility;
+        this.authorship = authorship;
+        this.counters = counters;
+    }
+
+    /** The topics in which a queue has started again from 0, each with the last position at which one did. */
+    public Map<String, Long> restartedTopics() {
+        return Map.copyOf(restartedTopics);
+    }
+
+    @Override
+    public void apply(RecordView message) throws IOException {
+        String topic = message.topic();
+        long offset = message.queueOffset();
+        long position = message.position();
+        long tagHash = TagsCode.of(message);
+        QueueTable.Lane lane = queues.lane(topic, message.queueId());
+        if (lane == null || !lane.queue.appendIfNext(offset, position, message.size(), tagHash)) {
+            lane = laneOutOfStep(message, lane);
+            if (lane == null || !lane.queue.append(offset, position, message.size(), tagHash)) {
+                counters.damageAt(position, "the record's topic, queue or offset cannot be right");
+                return;
+            }
+        }
+        visibility.add(lane, offset + 1, position + message.size(), state.isSync(topic));
+    }
+
+    /** The lane for a queue's first message, or for one that does not follow the last; null if there can be none. */
+    private QueueTable.@Nullable Lane laneOutOfStep(RecordView message, QueueTable.@Nullable Lane lane)
+            throws IOException {
+        if (!isPlausible(message, lane == null ? null : lane.queue)) {
+            return null;
+        }
+        if (lane != null && message.queueOffset() == 0) { // RocketMQ deleted the topic, and the name is in use again
+            lane.queue.delete();
+            restartedTopics.put(message.topic(), message.position());
+            return create(message.topic(), message.queueId(), message.position());
+        }
+        return lane != null ? lane : create(message.topic(), message.queueId(), message.position());
+    }
+
+    /** No checksum covers the header of RocketMQ's records, and one flipped bit could ask for a trillion entries. */
+    private boolean isPlausible(RecordView message, @Nullable ConsumeQueue queue) {
+        if (Names.topicProblem(message.topic()).isPresent()
+                || message.queueId() < 0
+                || message.queueId() >= TopicConfig.MAX_QUEUES
+                || message.queueOffset() < 0) {
+            return false;
+        }
+        long skipped = message.queueOffset() - (queue == null ? 0 : queue.next());
+        long room = message.position() - (queue == null ? 0 : queue.lastPosition());
+        return !authorship.isWrittenByRocketMq(message.position()) || skipped <= room / RecordLayout.MIN_BYTES;
+    }
+
+    private QueueTable.Lane create(String topic, int queueId, long position) {
+        return queues.put(new ConsumeQueue(storage, QueueState.empty(topic, queueId, position)));
+    }
+
+    @Override
+    public void apply(StateChange change, long position) {
+        if (change instanceof StateChange.QueueBounds bounds) {
+            applyBounds(bounds, position);
+        } else if (change instanceof StateChange.DeleteTopic delete) {
+            deleteTopic(delete.topic());
+        }
+    }
+
+    private void applyBounds(StateChange.QueueBounds bounds, long position) {
+        QueueKey key = bounds.queue();
+        QueueTable.Lane lane = queues.lane(key.topic(), key.queueId());
+        if (lane == null) {
+            lane = create(key.topic(), key.queueId(), position);
+        }
+        if (lane.queue.skipTo(bounds.next())) {
+            visibility.add(lane, bounds.next(), position, false);
+        }
+        lane.queue.raiseLowest(bounds.lowest());
+    }
+
+    private void deleteTopic(String topic) {
+        List<ConsumeQueue> deleted = queues.of(topic);
+        queues.remove(topic);
+        deleted.forEach(ConsumeQueue::markDeleted);
+        deleted.forEach(visibility::announce);
+        try {
+            storage.deleteTopic(topic);
+        } catch (IOException e) {
+            LOG.warn("Cannot remove the queue files of the deleted topic {}: {}", topic, e.toString());
+        }
+    }
+
+    @Override
+    public void endRound() {
+        visibility.endRound();
+    }
+}

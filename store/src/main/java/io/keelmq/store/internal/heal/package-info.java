@@ -1,5 +1,0 @@
-/** Rebuilding damaged queues and index files from the log, while the rest goes on serving. */
-@NullMarked
-package io.keelmq.store.internal.heal;
-
-import org.jspecify.annotations.NullMarked;

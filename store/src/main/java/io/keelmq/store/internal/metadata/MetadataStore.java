@@ -1,0 +1,216 @@
+package io.keelmq.store.internal.metadata;
+
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.message.internal.Names;
+import io.keelmq.store.internal.dispatch.QueueTable;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.RequestMode;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicBans;
+import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.state.ValueKey;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Topics and groups. Reads never block. A write returns once it is on disk, whatever the flush mode, so it must not run
+ * on an event loop; one that would change nothing writes nothing.
+ */
+public final class MetadataStore {
+    private final BrokerState state;
+    private final StateWriter writer;
+    private final ConsumerOffsets offsets;
+    private final QueueTable queues;
+
+    /** New topics whose record may not be on disk. A power cut could keep a message sent to one, and lose its settings. */
+    private final Set<String> unborn = ConcurrentHashMap.newKeySet();
+
+    private final AtomicLong births = new AtomicLong();
+
+    public MetadataStore(BrokerState state, StateWriter writer, ConsumerOffsets offsets, QueueTable queues) {
+        this.queues = queues;
+        this.state = state;
+        this.writer = writer;
+        this.offsets = offsets;
+    }
+
+    public @Nullable Topic topic(String name) {
+        Topic topic = state.topic(name); // first: it is in the set before it is in the state
+        return unborn.contains(name) ? null : topic;
+    }
+
+    public List<TopicConfig> topics() {
+        List<TopicConfig> all = state.topics();
+        return unborn.isEmpty()
+                ? all
+                : all.stream().filter(topic -> !unborn.contains(topic.name())).toList();
+    }
+
+    /** The ids, ascending, of the queues beyond {@code readQueues} that hold messages. Routes do not show them to consumers. */
+    public List<Integer> unlistedQueues(TopicConfig topic) {
+        return queues.of(topic.name()).stream()
+                .filter(queue -> queue.queueId() >= topic.readQueues() && queue.next() > queue.lowest())
+                .map(ConsumeQueue::queueId)
+                .toList();
+    }
+
+    /** Whether the queue has ever had a message, whatever the topic's queue counts are now. */
+    public boolean wasUsed(String topic, int queueId) {
+        return queues.next(topic, queueId) > 0;
+    }
+
+    public @Nullable GroupConfig group(String name) {
+        return state.group(name);
+    }
+
+    public List<GroupConfig> groups() {
+        return state.groups();
+    }
+
+    public BrokerState.Counts counts() {
+        return state.counts();
+    }
+
+    /** Grows with each change of a topic or group. */
+    public long version() {
+        return state.version() + births.get();
+    }
+
+    public void putTopic(TopicConfig config) throws IOException {
+        putUnless(config, present -> present.config().equals(config));
+    }
+
+    public Topic createTopicIfAbsent(TopicConfig config) throws IOException {
+        Topic topic;
+        do {
+            putUnless(config, present -> true);
+            topic = state.topic(config.name());
+        } while (topic == null); // deleted again at once
+        return topic;
+    }
+
+    private void putUnless(TopicConfig config, Predicate<Topic> suffices) throws IOException {
+        String name = config.name();
+        writer.commitFinally(
+                () -> {
+                    Topic present = state.topic(name);
+                    if (present == null) {
+                        unborn.add(name);
+                    }
+                    return present != null && suffices.test(present) ? List.of() : List.of(putOf(config));
+                },
+                () -> {
+                    if (unborn.remove(name)) {
+                        births.incrementAndGet();
+                    }
+                });
+    }
+
+    private static StateChange putOf(TopicConfig config) {
+        if (config.name().equals(Names.STATE_TOPIC)) {
+            throw new IllegalArgumentException(Names.STATE_TOPIC + " is the store's own topic");
+        }
+        return new StateChange.PutTopic(config);
+    }
+
+    /** Created again, the topic has no messages, no offsets and no popped messages that come again. */
+    public void deleteTopic(String name) throws IOException {
+        deleteOne(name);
+        deletePopRetries(retries -> retries.topic().equals(name));
+    }
+
+    private void deletePopRetries(Predicate<Names.PopRetryName> which) throws IOException {
+        for (TopicConfig topic : state.topics()) {
+            if (Names.parsePopRetryTopic(topic.name()).filter(which).isPresent()) {
+                deleteOne(topic.name());
+            }
+        }
+    }
+
+    private void deleteOne(String name) throws IOException {
+        writer.deleteTopic(name, () -> offsets.dropUnwritten(key -> key.topic().equals(name)));
+    }
+
+    /** Makes all present messages unreadable. Offsets go on counting; the space comes back as log files expire. */
+    public void purgeTopic(String name) throws IOException {
+        writer.purge(name);
+    }
+
+    public void putGroup(GroupConfig group) throws IOException {
+        writer.commit(
+                () -> group.equals(state.group(group.name())) ? List.of() : List.of(new StateChange.PutGroup(group)));
+    }
+
+    public GroupConfig createGroupIfAbsent(GroupConfig group) throws IOException {
+        writer.commit(() -> state.group(group.name()) != null ? List.of() : List.of(new StateChange.PutGroup(group)));
+        return Objects.requireNonNullElse(state.group(group.name()), group);
+    }
+
+    public TopicBans bans() {
+        return state.bans();
+    }
+
+    public void putBan(String group, String topic, boolean banned) throws IOException {
+        writer.commit(() -> banned == bans().isBanned(group, topic)
+                ? List.of()
+                : List.of(new StateChange.PutTopicBan(group, topic, banned)));
+    }
+
+    /** The name service's table of values. */
+    public Map<ValueKey, String> values() {
+        return state.values();
+    }
+
+    /** An empty value deletes the entry. */
+    public void putValue(ValueKey key, String value) throws IOException {
+        writer.commit(() -> value.equals(values().getOrDefault(key, ""))
+                ? List.of()
+                : List.of(new StateChange.PutValue(key, value)));
+    }
+
+    /** Null unless one has been set. */
+    public @Nullable RequestMode requestMode(String group, String topic) {
+        return state.delivery().requestMode(group, topic);
+    }
+
+    public void putRequestMode(RequestMode mode) throws IOException {
+        writer.commit(() -> mode.equals(requestMode(mode.group(), mode.topic()))
+                ? List.of()
+                : List.of(new StateChange.PutRequestMode(mode)));
+    }
+
+    /** By queue, the client that consumes it in order, as a group's last leader knew them. */
+    public Map<OffsetKey, String> locks() {
+        return state.delivery().locks();
+    }
+
+    /** An empty client id frees the lock. */
+    public void putLocks(Map<OffsetKey, String> holders) throws IOException {
+        writer.commit(() -> holders.entrySet().stream()
+                .filter(lock -> !lock.getValue().equals(locks().getOrDefault(lock.getKey(), "")))
+                .<StateChange>map(lock -> new StateChange.PutLock(lock.getKey(), lock.getValue()))
+                .toList());
+    }
+
+    /** With its offsets go its POP retries and the messages that it has popped and not acknowledged. */
+    public void deleteGroup(String name, boolean withOffsets) throws IOException {
+        writer.commitThen(
+                () -> state.group(name) != null || withOffsets
+                        ? List.of(new StateChange.DeleteGroup(name, withOffsets))
+                        : List.of(),
+                () -> offsets.dropUnwritten(key -> withOffsets && key.group().equals(name)));
+        if (withOffsets) {
+            deletePopRetries(retries -> retries.group().equals(name));
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package io.keelmq.store.internal.offline;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.keelmq.store.internal.config.FileSizes;
+import org.jspecify.annotations.Nullable;
+
+/** The file sizes that the operator states; null for each that is left to the files. */
+public record SizeOverrides(
+        @Nullable Integer logFileBytes,
+        @Nullable Integer queueFileEntries,
+        @Nullable Integer indexSlots,
+        @Nullable Integer indexEntries) {
+
+    public static final SizeOverrides NONE = new SizeOverrides(null, null, null, null);
+
+    /** These, and the others where none is given. */
+    FileSizes over(FileSizes others) {
+        return new FileSizes(
+                requireNonNullElse(logFileBytes, others.logFileBytes()),
+                requireNonNullElse(queueFileEntries, others.queueFileEntries()),
+                requireNonNullElse(indexSlots, others.indexSlots()),
+                requireNonNullElse(indexEntries, others.indexEntries()));
+    }
+
+    boolean describeIndex() {
+        return indexSlots != null || indexEntries != null;
+    }
+}

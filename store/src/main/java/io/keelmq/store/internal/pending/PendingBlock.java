@@ -1,0 +1,33 @@
+package io.keelmq.store.internal.pending;
+
+import io.keelmq.store.internal.state.FieldCodec;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.BitSet;
+
+/**
+ * What the heap and the checkpoint know of 256 consecutive tickets. Their exact due times are in the ConsumeQueue.
+ *
+ * @param open a bit for each ticket that waits
+ * @param dueMillis none is due before this
+ * @param bytes about what their records take in the log
+ */
+public record PendingBlock(long firstTicket, BitSet open, long dueMillis, long bytes) {
+    public static final int TICKETS = 256;
+
+    public void writeTo(FieldCodec out) {
+        out.putLong(firstTicket).putLong(dueMillis).putLong(bytes);
+        for (long word : Arrays.copyOf(open.toLongArray(), TICKETS / Long.SIZE)) {
+            out.putLong(word);
+        }
+    }
+
+    public static PendingBlock read(ByteBuffer in) {
+        long firstTicket = in.getLong();
+        long dueMillis = in.getLong();
+        long bytes = in.getLong();
+        long[] words = new long[TICKETS / Long.SIZE];
+        Arrays.setAll(words, word -> in.getLong());
+        return new PendingBlock(firstTicket, BitSet.valueOf(words), dueMillis, bytes);
+    }
+}

@@ -1,0 +1,84 @@
+package io.keelmq.store.internal.pending;
+
+import io.keelmq.commitlog.internal.WriterRanges;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordLink;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.DispatchHandler;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.support.WakeUpSignal;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Opens a ticket for each waiting record, and settles those that later records point at. It must precede the state. */
+public final class PendingIndexBuilder implements DispatchHandler {
+    /** How far ahead the timer looks; it must be woken for anything sooner. */
+    public static final long NEAR_MILLIS = 1000;
+
+    private final PendingIndex tickets;
+    private final BrokerState state;
+    private final WriterRanges authorship;
+    private final WakeUpSignal timerSignal;
+    private final Set<Long> voided = new LinkedHashSet<>();
+    private boolean replaying = true;
+    private boolean wakeTimer;
+
+    public PendingIndexBuilder(
+            PendingIndex tickets, BrokerState state, WriterRanges authorship, WakeUpSignal timerSignal) {
+        this.tickets = tickets;
+        this.state = state;
+        this.authorship = authorship;
+        this.timerSignal = timerSignal;
+    }
+
+    @Override
+    public void apply(RecordView message) {
+        long settled = RecordLink.settledIdOf(message.link());
+        boolean waits = message.topic().equals(Names.PENDING_TOPIC);
+        if ((settled == RecordLink.NO_PENDING_ID && !waits) || authorship.isWrittenByRocketMq(message.position())) {
+            return;
+        }
+        if (settled != RecordLink.NO_PENDING_ID) {
+            tickets.settle(settled);
+        }
+        StateChange.AdvanceOffset advance = PendingRecord.advanceOf(message);
+        if (waits && (advance == null || state.allows(advance))) {
+            long dueMillis = PendingRecord.dueOf(message);
+            tickets.open(PendingRecord.idOf(message), dueMillis, message.size());
+            wakeTimer |= dueMillis <= message.storeTimeMillis() + NEAR_MILLIS;
+        } else if (waits && replaying) {
+            voided.add(PendingRecord.idOf(message));
+        }
+    }
+
+    /** Ends the replay. Without these, a rebuild would take its void records for valid once their offset's record has expired. */
+    public List<StateChange> settleVoided() {
+        replaying = false;
+        List<StateChange> changes =
+                voided.stream().<StateChange>map(StateChange.Settle::new).toList();
+        voided.clear();
+        return changes;
+    }
+
+    @Override
+    public void apply(StateChange change, long position) {
+        if (change instanceof StateChange.Settle settle) {
+            tickets.settle(settle.ticket());
+            voided.remove(settle.ticket());
+        } else if (change instanceof StateChange.DeleteTopic delete
+                && delete.topic().equals(Names.PENDING_TOPIC)) {
+            tickets.clear();
+        }
+    }
+
+    @Override
+    public void endRound() {
+        if (wakeTimer) {
+            wakeTimer = false;
+            timerSignal.raise();
+        }
+    }
+}

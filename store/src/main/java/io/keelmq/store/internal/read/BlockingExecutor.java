@@ -1,0 +1,60 @@
+package io.keelmq.store.internal.read;
+
+import io.keelmq.store.internal.repair.RepairService;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+
+/** Runs reads that may wait for the disk. One that meets a damaged view waits for its repair, holding no thread. */
+public final class BlockingExecutor {
+    public interface Call<T> {
+        T run() throws IOException;
+    }
+
+    /** A look-up may meet one damaged file after another, but a disk that loses every repair must end in an error. */
+    private static final int MAX_REPAIRS = 64;
+
+    private final Executor executor;
+    private final RepairService healer;
+
+    public BlockingExecutor(Executor executor, RepairService healer) {
+        this.executor = executor;
+        this.healer = healer;
+    }
+
+    public <T> CompletableFuture<T> submit(Call<T> read) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        schedule(read, result, 0);
+        return result;
+    }
+
+    private <T> void schedule(Call<T> read, CompletableFuture<T> result, int repairs) {
+        try {
+            executor.execute(() -> attempt(read, result, repairs));
+        } catch (RejectedExecutionException e) {
+            result.completeExceptionally(new IOException("the broker is stopping", e));
+        }
+    }
+
+    private <T> void attempt(Call<T> read, CompletableFuture<T> result, int repairs) {
+        try {
+            result.complete(read.run());
+        } catch (IOException
+                | RuntimeException
+                | InternalError e) { // the JVM reports an unreadable mapped page as an InternalError
+            CompletableFuture<Void> repair = repairs < MAX_REPAIRS ? healer.repairFor(e) : null;
+            if (repair == null) {
+                result.completeExceptionally(e);
+                return;
+            }
+            var unused = repair.whenComplete((nothing, failure) -> {
+                if (failure == null) {
+                    schedule(read, result, repairs + 1);
+                } else {
+                    result.completeExceptionally(failure);
+                }
+            });
+        }
+    }
+}

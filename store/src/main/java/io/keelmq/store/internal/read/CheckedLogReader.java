@@ -1,0 +1,82 @@
+package io.keelmq.store.internal.read;
+
+import io.keelmq.commitlog.internal.LogFiles;
+import io.keelmq.commitlog.internal.LogReader;
+import io.keelmq.commitlog.internal.LogWriter;
+import io.keelmq.commitlog.internal.WriterRanges;
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.consumequeue.internal.QueueBlock;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.repair.DamagedRecordException;
+import io.keelmq.store.internal.repair.RecordRepairer;
+import io.keelmq.store.internal.support.StoreCounters;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the records that views point at, and reports those that turn out damaged. Any thread. */
+public final class CheckedLogReader {
+    private final LogFiles files;
+    private final LogWriter log;
+    private final WriterRanges authorship;
+    private final StoreCounters counters;
+    private final RecordRepairer mender;
+
+    public CheckedLogReader(
+            LogFiles files, LogWriter log, WriterRanges authorship, StoreCounters counters, RecordRepairer mender) {
+        this.mender = mender;
+        this.files = files;
+        this.log = log;
+        this.authorship = authorship;
+        this.counters = counters;
+    }
+
+    public LogReader newReader() {
+        return new LogReader(files, authorship);
+    }
+
+    /** How many bytes have been written since this position. */
+    long age(long position) {
+        return log.written() - position;
+    }
+
+    /** Whether a sound record starts here. For a position that may be anything. */
+    public boolean tryRead(LogReader reader, long position) throws IOException {
+        long end = log.written();
+        return position >= 0 && position < end && reader.read(position, end);
+    }
+
+    /** Whether the queue has a sound record at this offset, visible or not. It may wait for the disk. */
+    public boolean read(LogReader reader, @Nullable ConsumeQueue queue, long offset) throws IOException {
+        if (queue == null || offset < queue.lowest() || offset >= queue.next()) {
+            return false;
+        }
+        QueueBlock block = queue.read(offset, 1);
+        return !block.isLost(offset) && read(reader, queue, offset, block.position(offset));
+    }
+
+    /** Whether the record of this entry is sound, and is the one that the entry is for. */
+    boolean read(LogReader reader, ConsumeQueue queue, long offset, long position) throws IOException {
+        RecordView record = reader.record();
+        if (tryRead(reader, position)
+                && record.queueOffset() == offset
+                && record.queueId() == queue.queueId()
+                && record.topic().equals(queue.topic())) {
+            return true;
+        }
+        reportUnlessExpired(position, "the record at offset " + offset + " of queue " + queue);
+        return false;
+    }
+
+    void throwIfMendable(long position) throws DamagedRecordException {
+        if (position >= files.firstPosition()) {
+            mender.throwIfMendable(position);
+        }
+    }
+
+    void reportUnlessExpired(long position, String record) throws DamagedRecordException {
+        throwIfMendable(position);
+        if (position >= files.firstPosition()) {
+            counters.damageAt(position, record + " does not match its checksum");
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package io.keelmq.store.internal.read;
+
+import io.keelmq.commitlog.internal.LogReader;
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.indexfile.internal.IndexFile;
+import io.keelmq.indexfile.internal.IndexState;
+import io.keelmq.indexfile.internal.KeyBatch;
+import io.keelmq.indexfile.internal.KeyIndex;
+import io.keelmq.message.internal.PropertyBuffer;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.dispatch.QueueTable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Finds messages by key and by position, among those that a consumer could pull. It may wait for the disk. */
+public final class MessageLookup {
+    /** With one more message of the largest size, an answer still fits a frame. */
+    private static final int MAX_RESULT_BYTES = 8 << 20;
+
+    private final CheckedLogReader log;
+    private final QueueTable queues;
+    private final KeyIndex index;
+
+    public MessageLookup(CheckedLogReader log, QueueTable queues, KeyIndex index) {
+        this.log = log;
+        this.queues = queues;
+        this.index = index;
+    }
+
+    KeyResult byKey(KeyQuery query) throws IOException {
+        int hash = query.kind() == KeyQuery.Kind.TAG
+                ? KeyBatch.hashOfTag(query.topic(), query.key())
+                : KeyBatch.hashOfKey(query.topic(), query.key());
+        try (LogReader reader = log.newReader()) {
+            Matches matches = new Matches(query, reader);
+            index.find(hash, query.fromMillis(), query.toMillis(), matches);
+            List<IndexFile> files = index.files();
+            IndexState newest =
+                    files.isEmpty() ? null : files.get(files.size() - 1).state();
+            return new KeyResult(
+                    matches.records,
+                    matches.truncated,
+                    newest == null ? 0 : newest.lastTimeMillis(),
+                    newest == null ? 0 : newest.lastPosition());
+        }
+    }
+
+    /** A body can hold what looks like a record, so the queue must agree that one starts here. */
+    public Optional<byte[]> byPosition(long position) throws IOException {
+        try (LogReader reader = log.newReader()) {
+            RecordView record = reader.record();
+            ConsumeQueue queue = log.tryRead(reader, position) ? queueShowing(record) : null;
+            boolean queued =
+                    queue != null && queue.read(record.queueOffset(), 1).position(record.queueOffset()) == position;
+            return queued ? Optional.of(record.copy()) : Optional.empty();
+        }
+    }
+
+    /** Offers, newest first, a topic's messages with this id, also unforced ones, until the test returns true. */
+    public boolean anyWithId(String topic, String id, long fromMillis, Predicate<RecordView> test) throws IOException {
+        try (LogReader reader = log.newReader()) {
+            RecordView record = reader.record();
+            boolean[] found = {false};
+            index.find(KeyBatch.hashOfKey(topic, id), fromMillis, Long.MAX_VALUE, position -> {
+                if (!log.tryRead(reader, position)) {
+                    log.throwIfMendable(position);
+                    return true;
+                }
+                found[0] = record.topic().equals(topic)
+                        && record.storeTimeMillis() >= fromMillis
+                        && id.equals(record.properties().value(PropertyName.UNIQ_KEY))
+                        && queueHolding(record) != null
+                        && test.test(record);
+                return !found[0];
+            });
+            return found[0];
+        }
+    }
+
+    private @Nullable ConsumeQueue queueHolding(RecordView record) {
+        ConsumeQueue queue = queues.find(record.topic(), record.queueId());
+        return queue != null && record.position() >= queue.bornAt() && record.queueOffset() >= queue.lowest()
+                ? queue
+                : null;
+    }
+
+    private @Nullable ConsumeQueue queueShowing(RecordView record) {
+        ConsumeQueue queue = queueHolding(record);
+        return queue != null && record.queueOffset() < queue.visibleEnd() && !LegacyRetries.isPopRetry(record)
+                ? queue
+                : null;
+    }
+
+    private final class Matches implements IndexFile.Candidates {
+        private final KeyQuery query;
+        private final LogReader reader;
+        private final List<byte[]> records = new ArrayList<>();
+        private long lastPosition = Long.MAX_VALUE;
+        private long bytes;
+        private boolean truncated;
+
+        Matches(KeyQuery query, LogReader reader) {
+            this.query = query;
+            this.reader = reader;
+        }
+
+        @Override
+        public boolean offer(long position) throws IOException {
+            if (position >= lastPosition) {
+                return true;
+            }
+            lastPosition = position;
+            reader.release();
+            RecordView record = reader.record();
+            if (!log.tryRead(reader, position)) {
+                log.reportUnlessExpired(position, "a record found by key");
+            } else if (matches(record) && queueShowing(record) != null) {
+                truncated = records.size() >= query.maxMessages()
+                        || (bytes > 0 && bytes + record.size() > MAX_RESULT_BYTES);
+                if (!truncated) {
+                    records.add(record.copy());
+                    bytes += record.size();
+                }
+            }
+            return !truncated;
+        }
+
+        private boolean matches(RecordView record) {
+            if (!record.topic().equals(query.topic())
+                    || record.storeTimeMillis() < query.fromMillis()
+                    || record.storeTimeMillis() > query.toMillis()) {
+                return false;
+            }
+            PropertyBuffer properties = record.properties();
+            boolean isUniqueKey = query.key().equals(properties.value(PropertyName.UNIQ_KEY));
+            String keys = properties.value(PropertyName.KEYS);
+            return switch (query.kind()) {
+                case KEY ->
+                    isUniqueKey || (keys != null && List.of(keys.split(" ", -1)).contains(query.key()));
+                case UNIQUE_KEY -> isUniqueKey;
+                case TAG -> query.key().equals(properties.value(PropertyName.TAGS));
+            };
+        }
+    }
+}

@@ -1,0 +1,139 @@
+package io.keelmq.store.internal.recovery;
+
+import io.keelmq.store.internal.rocketmq.ConfigFiles;
+import io.keelmq.store.internal.rocketmq.ConfigKind;
+import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.Topic;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Compares {@code config/} with the replayed state, and works out what has to go into the log because of it. */
+final class ConfigImporter {
+    private static final Logger LOG = LoggerFactory.getLogger(ConfigImporter.class);
+
+    private final ConfigFiles files;
+    private final BrokerState state;
+    private final RecoveredOffsets survivors;
+    private final Set<ConfigKind> imported = EnumSet.noneOf(ConfigKind.class);
+
+    private boolean fromVersion5;
+
+    ConfigImporter(ConfigFiles files, BrokerState state, RecoveredOffsets survivors) {
+        this.files = files;
+        this.state = state;
+        this.survivors = survivors;
+    }
+
+    boolean imported(ConfigKind kind) {
+        return imported.contains(kind);
+    }
+
+    /** Whether RocketMQ 5.x wrote the list of topics that was taken over. */
+    boolean isFromVersion5() {
+        return fromVersion5;
+    }
+
+    boolean importedAny() {
+        return !imported.isEmpty();
+    }
+
+    /**
+     * What this file adds to the state.
+     *
+     * @param handedBack whether our last run, if any, stopped cleanly. If not, RocketMQ started from files that may have
+     *     lacked our newest topics, so what its own files lack says nothing.
+     */
+    List<StateChange> changes(ConfigKind kind, boolean handedBack, boolean stateInDoubt) throws IOException {
+        ConfigFiles.Found found = files.find(kind);
+        switch (found.origin()) {
+            case FOREIGN -> {
+                imported.add(kind);
+                fromVersion5 |= kind == ConfigKind.TOPICS && found.statesAttributes();
+                List<StateChange> content = found.statesAttributes()
+                        ? found.content()
+                        : found.content().stream()
+                                .map(this::withKnownAttributes)
+                                .toList();
+                LOG.info("Taking over {} entries from {}", content.size(), found.path());
+                return handedBack ? withDeletions(kind, content, found.statesBans()) : content;
+            }
+            case OURS -> {
+                return stateInDoubt
+                        ? found.content().stream().filter(this::wasLost).toList()
+                        : List.of();
+            }
+            case DAMAGED ->
+                LOG.warn(
+                        "{} is damaged or was edited; it is saved as {} and rebuilt from the log. What RocketMQ kept only there is lost.",
+                        found.path(),
+                        files.saveAside(found.path()));
+            case MISSING -> {
+                if (handedBack && !state.topics().isEmpty()) {
+                    LOG.warn("{} is missing; rebuilding it from the log", found.path());
+                }
+            }
+        }
+        return List.of();
+    }
+
+    /** Otherwise a visit to RocketMQ 4.9 would take a topic's SYNC_FLUSH away. */
+    private StateChange withKnownAttributes(StateChange change) {
+        if (change instanceof StateChange.PutTopic put) {
+            Topic known = state.topic(put.topic().name());
+            if (known != null) {
+                return new StateChange.PutTopic(
+                        put.topic().withAttributes(known.config().attributes()));
+            }
+        }
+        return change;
+    }
+
+    private List<StateChange> withDeletions(ConfigKind kind, List<StateChange> content, boolean statesBans) {
+        Set<StateChange> kept = content.stream().map(ConfigImporter::deletionOf).collect(Collectors.toSet());
+        Stream<StateChange> deletions = state.snapshot().stream()
+                .filter(kind::holds)
+                .filter(change -> statesBans || !(change instanceof StateChange.PutTopicBan))
+                .map(ConfigImporter::deletionOf)
+                .filter(deletion -> !kept.contains(deletion));
+        return Stream.concat(deletions, content.stream()).toList();
+    }
+
+    private static StateChange deletionOf(StateChange put) {
+        if (put instanceof StateChange.PutTopic topic) {
+            return new StateChange.DeleteTopic(topic.topic().name());
+        }
+        if (put instanceof StateChange.PutTopicBan ban) {
+            return new StateChange.PutTopicBan(ban.group(), ban.topic(), false);
+        }
+        return put instanceof StateChange.PutGroup group
+                ? new StateChange.DeleteGroup(group.group().name(), false)
+                : new StateChange.DeleteOffset(((StateChange.PutOffset) put).key());
+    }
+
+    /** Whether the log would have this if none of it were lost. */
+    private boolean wasLost(StateChange put) {
+        if (put instanceof StateChange.PutTopic topic) {
+            return state.topic(topic.topic().name()) == null
+                    && !survivors.sawDeletionOfTopic(topic.topic().name());
+        }
+        if (put instanceof StateChange.PutGroup group) {
+            return state.group(group.group().name()) == null
+                    && !survivors.sawDeletionOfGroup(group.group().name());
+        }
+        if (put instanceof StateChange.PutTopicBan ban) { // in doubt the ban holds, since lifting it would widen access
+            return !state.bans().isBanned(ban.group(), ban.topic()) && !survivors.sawDeletionOfGroup(ban.group());
+        }
+        OffsetKey key = ((StateChange.PutOffset) put).key();
+        return !state.offsets().containsKey(key)
+                && !survivors.sawDeletionOfTopic(key.topic())
+                && !survivors.sawDeletionOfGroup(key.group());
+    }
+}

@@ -1,0 +1,85 @@
+package io.keelmq.store.internal.recovery;
+
+import io.keelmq.consumequeue.internal.QueueEnd;
+import io.keelmq.consumequeue.internal.QueueStorage;
+import io.keelmq.store.internal.checkpoint.RecoveryFindings;
+import io.keelmq.store.internal.dispatch.QueueTable;
+import io.keelmq.store.internal.state.DispatchHandler;
+import io.keelmq.store.internal.state.QueueKey;
+import io.keelmq.store.internal.state.StateChange;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What other files than the log, and damaged records, say of how far queues had come: offsets up to there may have been
+ * seen, and are not given out again. It follows the replay, so as to forget the topics that were deleted.
+ */
+public final class RecoveredOffsets implements DispatchHandler {
+    private final Map<QueueKey, QueueEnd> ends;
+    private final Set<String> deletedTopics = new HashSet<>();
+    private final Set<String> deletedGroups = new HashSet<>();
+    private boolean stateInDoubt;
+    private boolean settled;
+
+    public RecoveredOffsets(RecoveryFindings carried) {
+        ends = new LinkedHashMap<>(carried.queueEnds());
+        stateInDoubt = carried.stateInDoubt();
+    }
+
+    /** Reads what the queue files hold beyond the checkpoint, before the replay overwrites it. */
+    void harvest(QueueStorage storage, QueueTable queues, long positionLimit) throws IOException {
+        for (Map.Entry<String, List<Integer>> topic : storage.queuesOnDisk().entrySet()) {
+            for (int queueId : topic.getValue()) {
+                QueueEnd.find(storage, topic.getKey(), queueId, queues.next(topic.getKey(), queueId), positionLimit)
+                        .ifPresent(end -> add(new QueueKey(topic.getKey(), queueId), end));
+            }
+        }
+    }
+
+    void add(QueueKey queue, QueueEnd end) {
+        ends.merge(queue, end, (known, added) -> known.next() >= added.next() ? known : added);
+    }
+
+    void doubtState() {
+        stateInDoubt = true;
+    }
+
+    @Override
+    public void apply(StateChange change, long position) {
+        if (settled) {
+            return;
+        }
+        if (change instanceof StateChange.DeleteTopic delete) {
+            deletedTopics.add(delete.topic());
+            ends.entrySet()
+                    .removeIf(end -> end.getKey().topic().equals(delete.topic())
+                            && end.getValue().position() < position);
+        } else if (change instanceof StateChange.DeleteGroup delete) {
+            deletedGroups.add(delete.group());
+        }
+    }
+
+    boolean sawDeletionOfTopic(String topic) {
+        return deletedTopics.contains(topic);
+    }
+
+    boolean sawDeletionOfGroup(String group) {
+        return deletedGroups.contains(group);
+    }
+
+    RecoveryFindings unsettled() {
+        return new RecoveryFindings(new LinkedHashMap<>(ends), stateInDoubt);
+    }
+
+    /** All of it is in the log now. */
+    void settle() {
+        settled = true;
+        ends.clear();
+        deletedTopics.clear();
+        deletedGroups.clear();
+    }
+}

@@ -1,0 +1,113 @@
+package io.keelmq.store.internal.repair;
+
+import io.keelmq.commitlog.internal.LogScanner;
+import io.keelmq.consumequeue.internal.QueueRepair;
+import io.keelmq.indexfile.internal.IndexRepair;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.message.internal.SysFlag;
+import io.keelmq.store.internal.state.TagsCode;
+import io.keelmq.store.internal.support.ProgressListener;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** One walk through the log that feeds all repairs at once, and skips what none of them needs. */
+final class RepairPass {
+    private record Range(long from, long to) {}
+
+    private static final int RECORDS_PER_REPORT = 4096;
+
+    private final Map<String, Map<Integer, QueueRepair>> queues = new HashMap<>();
+    private final Deque<IndexRepair> indexAhead;
+    private final List<IndexRepair> indexUnderWay = new ArrayList<>();
+    private final List<Range> ranges = new ArrayList<>();
+
+    RepairPass(List<QueueRepair> queueRepairs, List<IndexRepair> indexRepairs) {
+        List<Range> needed = new ArrayList<>();
+        for (QueueRepair repair : queueRepairs) {
+            queues.computeIfAbsent(repair.queue().topic(), topic -> new HashMap<>())
+                    .put(repair.queue().queueId(), repair);
+            needed.add(new Range(repair.scanFrom(), repair.scanTo()));
+        }
+        indexRepairs.forEach(repair -> needed.add(new Range(repair.scanFrom(), repair.scanTo())));
+        indexAhead = indexRepairs.stream()
+                .sorted(Comparator.comparingLong(IndexRepair::scanFrom))
+                .collect(Collectors.toCollection(ArrayDeque::new));
+        needed.sort(Comparator.comparingLong(Range::from));
+        for (Range range : needed) {
+            int last = ranges.size() - 1;
+            if (last >= 0 && range.from() <= ranges.get(last).to()) {
+                ranges.set(
+                        last,
+                        new Range(
+                                ranges.get(last).from(),
+                                Math.max(ranges.get(last).to(), range.to())));
+            } else {
+                ranges.add(range);
+            }
+        }
+    }
+
+    /** Returns false if it was cancelled. It finishes the index repairs; the queues' are left to the caller. */
+    boolean run(Function<Long, LogScanner> scanners, long logEnd, ProgressListener progress, BooleanSupplier cancelled)
+            throws IOException {
+        long total =
+                ranges.stream().mapToLong(range -> range.to() - range.from()).sum();
+        long done = 0;
+        int count = 0;
+        for (Range range : ranges) {
+            try (LogScanner scanner = scanners.apply(range.from())) {
+                RecordView record;
+                while (scanner.position() < range.to() && (record = scanner.next(logEnd)) != null) {
+                    if (count++ % RECORDS_PER_REPORT == 0) {
+                        progress.report(
+                                "Rebuilding queues and index",
+                                done + (count == 1 ? 0 : scanner.position() - range.from()),
+                                total);
+                        if (cancelled.getAsBoolean()) {
+                            return false;
+                        }
+                    }
+                    if (SysFlag.isQueued(record.sysFlag())) {
+                        offer(record);
+                    }
+                }
+            }
+            done += range.to() - range.from();
+        }
+        advanceIndexTo(Long.MAX_VALUE);
+        return true;
+    }
+
+    private void offer(RecordView record) throws IOException {
+        Map<Integer, QueueRepair> ofTopic = queues.get(record.topic());
+        QueueRepair queue = ofTopic == null ? null : ofTopic.get(record.queueId());
+        if (queue != null) {
+            queue.offer(record.queueOffset(), record.position(), record.size(), TagsCode.of(record));
+        }
+        advanceIndexTo(record.position());
+        for (int i = 0; i < indexUnderWay.size(); i++) {
+            indexUnderWay.get(i).offer(record);
+        }
+    }
+
+    /** Each is finished as soon as it can be, since it holds its slots in memory until then. */
+    private void advanceIndexTo(long position) throws IOException {
+        while (!indexAhead.isEmpty() && indexAhead.getFirst().scanFrom() <= position) {
+            indexUnderWay.add(indexAhead.removeFirst());
+        }
+        for (int i = indexUnderWay.size() - 1; i >= 0; i--) {
+            if (indexUnderWay.get(i).scanTo() <= position) {
+                indexUnderWay.remove(i).finish();
+            }
+        }
+    }
+}

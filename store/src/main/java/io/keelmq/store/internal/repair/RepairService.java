@@ -1,0 +1,212 @@
+package io.keelmq.store.internal.repair;
+
+import io.keelmq.commitlog.internal.LogScanner;
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.consumequeue.internal.DamagedQueueException;
+import io.keelmq.consumequeue.internal.QueueRepair;
+import io.keelmq.indexfile.internal.DamagedIndexException;
+import io.keelmq.indexfile.internal.IndexFile;
+import io.keelmq.indexfile.internal.IndexRepair;
+import io.keelmq.indexfile.internal.KeyIndex;
+import io.keelmq.store.internal.support.ProgressListener;
+import io.keelmq.store.internal.support.StoreCounters;
+import io.keelmq.store.internal.support.WakeUpSignal;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Collects reports of damaged views from any thread, and mends them in {@link #repairOnce}. Starts no thread. */
+public final class RepairService {
+    private static final Logger LOG = LoggerFactory.getLogger(RepairService.class);
+
+    private final Disk disk;
+    private final Path marker;
+    private final KeyIndex index;
+    private final Function<Long, LogScanner> scanners;
+    private final LongSupplier logEnd;
+    private final StoreCounters counters;
+    private final ProgressListener progress;
+    private final WakeUpSignal signal;
+    private final RecordRepairer mender;
+    private Set<Long> damagedRecords = new LinkedHashSet<>();
+    private Set<ConsumeQueue> damagedQueues = new LinkedHashSet<>();
+    private Set<IndexFile> damagedFiles = new LinkedHashSet<>();
+    private CompletableFuture<Void> nextPass = new CompletableFuture<>();
+    private volatile boolean cancelled;
+
+    /** {@code marker} is a file that outlives an interrupted pass, so that the next start checks all queues. */
+    public RepairService(
+            Disk disk,
+            Path marker,
+            KeyIndex index,
+            Function<Long, LogScanner> scanners,
+            LongSupplier logEnd,
+            StoreCounters counters,
+            ProgressListener progress,
+            WakeUpSignal signal,
+            RecordRepairer mender) {
+        this.mender = mender;
+        this.disk = disk;
+        this.marker = marker;
+        this.index = index;
+        this.scanners = scanners;
+        this.logEnd = logEnd;
+        this.counters = counters;
+        this.progress = progress;
+        this.signal = signal;
+    }
+
+    /** Completes when what this failure speaks of is mended; null if it is not about a damaged view. */
+    public synchronized @Nullable CompletableFuture<Void> repairFor(Throwable failure) {
+        boolean news;
+        if (failure instanceof DamagedQueueException damage) {
+            news = damagedQueues.add(damage.queue());
+        } else if (failure instanceof DamagedIndexException damage) {
+            news = damagedFiles.add(damage.file());
+        } else if (failure instanceof DamagedRecordException damage) {
+            damagedRecords.add(damage.position());
+            news = false;
+        } else {
+            return null;
+        }
+        if (news && damagedQueues.size() + damagedFiles.size() <= 10) {
+            LOG.warn("{}; rebuilding it from the log", failure.getMessage());
+        }
+        signal.raise();
+        return nextPass;
+    }
+
+    /** Has these queues checked and mended, and these index files written anew. */
+    public synchronized void schedule(Collection<ConsumeQueue> queues, Collection<IndexFile> files) {
+        damagedQueues.addAll(queues);
+        damagedFiles.addAll(files);
+        signal.raise();
+    }
+
+    public boolean wasInterrupted() {
+        return disk.exists(marker);
+    }
+
+    public synchronized boolean hasWork() {
+        return !damagedQueues.isEmpty() || !damagedFiles.isEmpty() || !damagedRecords.isEmpty();
+    }
+
+    /** Mends all that has been reported. If that fails, as on a full disk, the reports stand and readers wait on. */
+    public void repairOnce() throws IOException {
+        Set<ConsumeQueue> queues;
+        Set<IndexFile> files;
+        Set<Long> records;
+        CompletableFuture<Void> pass;
+        synchronized (this) {
+            if (!hasWork()) {
+                return;
+            }
+            records = damagedRecords;
+            damagedRecords = new LinkedHashSet<>();
+            queues = damagedQueues;
+            files = damagedFiles;
+            pass = nextPass;
+            damagedQueues = new LinkedHashSet<>();
+            damagedFiles = new LinkedHashSet<>();
+            nextPass = new CompletableFuture<>();
+        }
+        boolean mended = false;
+        try {
+            mendRecords(records, !queues.isEmpty() || !files.isEmpty());
+            mended = mend(queues, files, pass);
+        } finally {
+            if (!mended) {
+                putBack(queues, files, records, pass);
+            }
+        }
+    }
+
+    /** A record that waits for another node must not hold up the views. Its readers report it again. */
+    private void mendRecords(Set<Long> records, boolean viewsWait) throws IOException {
+        try {
+            for (long position : records) {
+                mender.mendRecord(position);
+            }
+        } catch (IOException e) {
+            if (!viewsWait) {
+                throw e;
+            }
+        }
+    }
+
+    private synchronized void putBack(
+            Set<ConsumeQueue> queues, Set<IndexFile> files, Set<Long> records, CompletableFuture<Void> pass) {
+        damagedRecords.addAll(records);
+        damagedQueues.addAll(queues);
+        damagedFiles.addAll(files);
+        // Its readers try again after the next pass, however that ends.
+        var unused = nextPass.whenComplete((nothing, failure) -> pass.complete(null));
+    }
+
+    private boolean mend(Set<ConsumeQueue> queues, Set<IndexFile> files, CompletableFuture<Void> pass)
+            throws IOException {
+        DiskOperations.openSized(disk, marker, 0).close();
+        List<QueueRepair> queueRepairs = new ArrayList<>();
+        List<IndexRepair> indexRepairs = new ArrayList<>();
+        try {
+            for (ConsumeQueue queue : queues) {
+                if (cancelled) {
+                    return false;
+                }
+                QueueRepair.plan(queue).ifPresent(queueRepairs::add);
+            }
+            for (IndexFile file : files) {
+                index.planRepair(file).ifPresent(indexRepairs::add);
+            }
+            if (!new RepairPass(queueRepairs, indexRepairs)
+                    .run(scanners, logEnd.getAsLong(), progress, () -> cancelled)) {
+                return false;
+            }
+            for (QueueRepair repair : queueRepairs) {
+                repair.finish();
+            }
+            counters.addRepairs(queueRepairs.size(), indexRepairs.size());
+            pass.complete(null);
+            force(queueRepairs);
+        } finally {
+            queueRepairs.forEach(QueueRepair::release);
+        }
+        if (!queueRepairs.isEmpty() || !indexRepairs.isEmpty()) {
+            LOG.info("Rebuilt {} queue(s) and {} index file(s) from the log", queueRepairs.size(), indexRepairs.size());
+        }
+        disk.delete(marker);
+        return true;
+    }
+
+    private void force(List<QueueRepair> repairs) throws IOException {
+        Set<Path> directories = new LinkedHashSet<>();
+        for (QueueRepair repair : repairs) {
+            repair.force(directories);
+        }
+        for (Path directory : directories) {
+            DiskOperations.flushIfPresent(disk, directory);
+        }
+    }
+
+    /** Makes a pass that is under way give up soon. */
+    public void cancel() {
+        cancelled = true;
+    }
+
+    /** Fails the readers that still wait. No pass may be under way. */
+    public synchronized void close() {
+        nextPass.completeExceptionally(new IOException("the broker is stopping"));
+    }
+}

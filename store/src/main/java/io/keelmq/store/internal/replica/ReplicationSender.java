@@ -1,0 +1,75 @@
+package io.keelmq.store.internal.replica;
+
+import io.keelmq.commitlog.internal.LogFiles;
+import io.keelmq.commitlog.internal.LogReader;
+import io.keelmq.commitlog.internal.LogWriter;
+import io.keelmq.commitlog.internal.WriterRanges;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** What forcing the log means for a leader: it reads back what it has written, and waits until a majority has it. */
+final class ReplicationSender implements LogWriter.Replicator {
+    private static final int PIECE_BYTES = 512 << 10;
+    private static final int PIECES_UNDER_WAY = 4;
+
+    private final LogFiles files;
+    private final WriterRanges authorship;
+    private final LogReplicator quorum;
+
+    ReplicationSender(LogFiles files, WriterRanges authorship, LogReplicator quorum) {
+        this.files = files;
+        this.authorship = authorship;
+        this.quorum = quorum;
+    }
+
+    @Override
+    public void replicate(long from, long to) throws IOException {
+        Deque<CompletableFuture<Void>> underWay = new ArrayDeque<>();
+        try (LogReader reader = new LogReader(files, authorship)) {
+            for (long position = from; position < to; ) {
+                if (underWay.size() == PIECES_UNDER_WAY) {
+                    await(underWay.remove());
+                }
+                ByteBuffer piece = pieceAt(reader.fileAt(position), position, to);
+                int count = piece.remaining();
+                underWay.add(quorum.replicate(position, piece));
+                position += count;
+            }
+        }
+        for (CompletableFuture<Void> piece : underWay) {
+            await(piece);
+        }
+    }
+
+    /** Whole records of one file. The blank that closes a file starts with its size, as they do. */
+    private ByteBuffer pieceAt(ByteBuffer file, long position, long to) throws IOException {
+        int start = (int) (position - files.startOf(position));
+        int limit = (int) Math.min(file.limit(), to - files.startOf(position));
+        int end = start;
+        do {
+            int size = end + Integer.BYTES > limit ? 0 : file.getInt(end);
+            if (size <= 0 || size > limit - end) {
+                throw new IOException("what was just written to " + files.describe(position) + " cannot be read back");
+            }
+            if (end > start && end - start + size > PIECE_BYTES) {
+                break;
+            }
+            end += size;
+        } while (end < limit);
+        return file.slice(start, end - start);
+    }
+
+    private static void await(CompletableFuture<Void> piece) throws IOException {
+        try {
+            piece.join();
+        } catch (CompletionException e) {
+            throw new IOException(
+                    String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage()), e);
+        }
+    }
+}

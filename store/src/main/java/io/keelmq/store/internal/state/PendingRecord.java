@@ -1,0 +1,138 @@
+package io.keelmq.store.internal.state;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.MessageProperties;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordLink;
+import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.config.FlushMode;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The form of a record that waits: a message of {@link Names#PENDING_TOPIC}, in the queue of its kind, whose queue entry
+ * holds its due time. Queue and offset are its <i>ticket</i>. It waits until a later record settles that ticket.
+ */
+public final class PendingRecord {
+    public static final int TIMERS = 0;
+    public static final int TRANSACTIONS = 1;
+    public static final int LEASES = 2;
+    public static final int KINDS = 3;
+
+    /** The due time of what only a decision ends. The largest value marks a lost queue entry. */
+    public static final long NEVER = Long.MAX_VALUE - 1;
+
+    /** Nobody may read or write it. Its records count at once, and are forced as their destinations ask. */
+    public static final TopicConfig TOPIC = new TopicConfig(
+            Names.PENDING_TOPIC,
+            KINDS,
+            KINDS,
+            0,
+            "SINGLE_TAG",
+            0,
+            false,
+            Map.of(TopicConfig.FLUSH_ATTRIBUTE, FlushMode.ASYNC_FLUSH.name()));
+
+    private static final String DUE = "__KEEL_DUE";
+    private static final String FIRST_POSITION = "__KEEL_FIRST";
+    private static final String ADVANCE = "__KEEL_ADVANCE";
+    private static final int KIND_SHIFT = 56;
+
+    private PendingRecord() {}
+
+    public static long id(int kind, long offset) {
+        return (long) kind << KIND_SHIFT | offset;
+    }
+
+    public static long idOf(RecordView record) {
+        return id(record.queueId(), record.queueOffset());
+    }
+
+    public static int kindOf(long id) {
+        return (int) (id >>> KIND_SHIFT);
+    }
+
+    public static long offsetOf(long id) {
+        return id & ((1L << KIND_SHIFT) - 1);
+    }
+
+    /** The clock is read to the millisecond below, and nothing may come early. */
+    public static long dueAfter(long nowMillis, long delayMillis) {
+        return nowMillis + 1 + delayMillis;
+    }
+
+    /** Makes a message wait for a queue. */
+    public static void makePending(MessageDraft message, String topic, int queueId, long dueMillis) {
+        clearPending(message);
+        message.properties()
+                .put(MessageProperties.REAL_TOPIC, topic)
+                .put(MessageProperties.REAL_QUEUE, queueId)
+                .put(DUE, Math.min(dueMillis, NEVER));
+    }
+
+    /** Takes from a message what only a waiting record has. */
+    public static void clearPending(MessageDraft message) {
+        message.properties().remove(DUE).remove(FIRST_POSITION).remove(ADVANCE);
+    }
+
+    /** Leaves a message only the due time of a waiting record. */
+    public static void clearPendingExceptDueTime(MessageDraft message, long dueMillis) {
+        clearPending(message);
+        message.properties().put(DUE, dueMillis);
+    }
+
+    /** Makes the copy of a waiting record take its place, with another due time. */
+    public static void supersede(MessageDraft copy, RecordView record, long dueMillis) {
+        copy.properties().remove(ADVANCE).put(DUE, dueMillis).put(FIRST_POSITION, originalPositionOf(record));
+        copy.link(RecordLink.settling(idOf(record)));
+    }
+
+    public static void setOriginalPosition(MessageDraft message, long position) {
+        message.properties().put(FIRST_POSITION, position);
+    }
+
+    /** The position that the record had before it was ever moved. */
+    public static long originalPositionOf(RecordView record) {
+        return record.properties().number(FIRST_POSITION, record.position());
+    }
+
+    public static long dueOf(RecordView record) {
+        return record.properties().number(DUE, 0);
+    }
+
+    public static String topicOf(RecordView record) {
+        return requireNonNullElse(record.properties().value(MessageProperties.REAL_TOPIC), "");
+    }
+
+    public static int queueIdOf(RecordView record) {
+        return (int) record.properties().number(MessageProperties.REAL_QUEUE, 0);
+    }
+
+    /** Ties a waiting record to the move of an offset: either both count, or neither. */
+    public static void advanceWith(MessageDraft message, StateChange.AdvanceOffset advance) {
+        OffsetKey key = advance.key();
+        message.link(message.link() | RecordLink.ADVANCES)
+                .properties()
+                .put(
+                        ADVANCE,
+                        key.group() + " " + key.topic() + " " + key.queueId() + " " + advance.from() + " "
+                                + advance.to());
+    }
+
+    public static StateChange.@Nullable AdvanceOffset advanceOf(RecordView record) {
+        String text = RecordLink.has(record.link(), RecordLink.ADVANCES)
+                        && record.topic().equals(Names.PENDING_TOPIC)
+                ? record.properties().value(ADVANCE)
+                : null;
+        if (text == null) {
+            return null;
+        }
+        String[] words = text.split(" ", -1);
+        return new StateChange.AdvanceOffset(
+                new OffsetKey(words[0], words[1], Integer.parseInt(words[2])),
+                Long.parseLong(words[3]),
+                Long.parseLong(words[4]));
+    }
+}

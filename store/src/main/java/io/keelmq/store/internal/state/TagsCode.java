@@ -1,0 +1,36 @@
+package io.keelmq.store.internal.state;
+
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordLink;
+import io.keelmq.message.internal.RecordView;
+
+/** The last field of a message's queue entry. */
+public final class TagsCode {
+    /** Where RocketMQ keeps messages that wait for a delay level, each level in the queue one below its number. */
+    public static final String DELAY_TOPIC = "SCHEDULE_TOPIC_XXXX";
+
+    /** The default of {@code messageDelayLevel}. */
+    private static final int[] LEVEL_SECONDS = {
+        1, 5, 10, 30, 60, 120, 180, 240, 300, 360, 420, 480, 540, 600, 1200, 1800, 3600, 7200
+    };
+
+    private TagsCode() {}
+
+    /** The hash of the tag or, for a delayed message, its due time: given a hash, RocketMQ would deliver it at once. */
+    public static long of(RecordView message) {
+        String topic = message.topic();
+        if (!topic.equals(DELAY_TOPIC)) {
+            return topic.equals(Names.PENDING_TOPIC)
+                    ? PendingRecord.dueOf(message)
+                    : message.properties().tagHash();
+        }
+        int level = Math.max(0, Math.min(message.queueId(), LEVEL_SECONDS.length - 1));
+        return dueOfDelayed(message, 1000L * LEVEL_SECONDS[level]);
+    }
+
+    /** A message that was handed back to RocketMQ had waited for part of its delay already, and states its due time. */
+    public static long dueOfDelayed(RecordView message, long levelDelayMillis) {
+        boolean handedBack = RecordLink.settledIdOf(message.link()) != RecordLink.NO_PENDING_ID;
+        return handedBack ? PendingRecord.dueOf(message) : message.storeTimeMillis() + levelDelayMillis;
+    }
+}

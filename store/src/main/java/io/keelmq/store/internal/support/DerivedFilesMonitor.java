@@ -1,0 +1,62 @@
+package io.keelmq.store.internal.support;
+
+import io.keelmq.commitlog.internal.disk.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Notices that the files which are derived from the log cannot be written. Nothing is lost meanwhile, but their new entries stay in
+ * memory and the checkpoint stands still. Any thread.
+ */
+public final class DerivedFilesMonitor {
+    private static final Logger LOG = LoggerFactory.getLogger(DerivedFilesMonitor.class);
+
+    private final Disk disk;
+    private final List<Path> folders;
+    private final Map<String, String> failuresByTask = new ConcurrentSkipListMap<>();
+    private volatile @Nullable String problem;
+
+    DerivedFilesMonitor(Disk disk, StorePaths paths) {
+        this.disk = disk;
+        folders = List.of(
+                paths.index(), paths.queues(), paths.config(), paths.keel(), paths.indexSums(), paths.queueSums());
+    }
+
+    /** As of the last {@link #check}; null if all is well. */
+    public @Nullable String problem() {
+        return problem;
+    }
+
+    /** It counts until the same task succeeds. */
+    public void taskFailed(String task, IOException cause) {
+        failuresByTask.put(task, cause.toString()); // the message alone may be just a path
+    }
+
+    public void taskSucceeded(String task) {
+        failuresByTask.remove(task);
+    }
+
+    /** Also finds a folder that nothing has tried to write yet. It writes nothing. One thread. */
+    public void check() {
+        String found = folders.stream()
+                .filter(folder -> disk.exists(folder) && !(disk.isDirectory(folder) && disk.isWritable(folder)))
+                .map(folder -> folder + " is not a folder that the broker can write")
+                .findFirst()
+                .or(() -> failuresByTask.values().stream()
+                        .findFirst()
+                        .map(cause -> "the store cannot write a file: " + cause))
+                .orElse(null);
+        if (found != null && problem == null) {
+            LOG.error("Queues, index or checkpoint cannot be saved: {}", found);
+        } else if (found == null && problem != null) {
+            LOG.info("The store's files can be written again");
+        }
+        problem = found;
+    }
+}

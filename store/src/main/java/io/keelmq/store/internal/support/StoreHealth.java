@@ -1,0 +1,148 @@
+package io.keelmq.store.internal.support;
+
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.commitlog.internal.disk.FlushFailedException;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Whether the store takes writes. Any thread. */
+public final class StoreHealth {
+    private static final Logger LOG = LoggerFactory.getLogger(StoreHealth.class);
+
+    private final Disk disk;
+    private final StorePaths paths;
+    private volatile @Nullable Refusal failed;
+    private volatile @Nullable Refusal closing;
+    private volatile @Nullable Refusal diskFull;
+    private volatile @Nullable Refusal following;
+
+    private volatile @Nullable Refusal indexBacklog;
+    private final DerivedFilesMonitor derivedFiles;
+
+    public StoreHealth(Disk disk, StorePaths paths) {
+        derivedFiles = new DerivedFilesMonitor(disk, paths);
+        this.disk = disk;
+        this.paths = paths;
+    }
+
+    /** Why messages are refused; null if they are not. */
+    public @Nullable Refusal refusal() {
+        Refusal stopped = stoppage();
+        return stopped != null ? stopped : diskFull != null ? diskFull : indexBacklog;
+    }
+
+    public DerivedFilesMonitor derivedFiles() {
+        return derivedFiles;
+    }
+
+    /** While the index cannot be written, its entries gather on the heap. Sends are refused before they fill it. */
+    public void setIndexBacklogFull(boolean full) {
+        if (full == (indexBacklog != null)) {
+            return;
+        }
+        Refusal refusal = new Refusal(
+                Refusal.Reason.STOPPED,
+                "the index in " + paths.index() + " cannot be written; sends resume once it can");
+        if (full) {
+            LOG.warn("Refusing sends: {}", refusal.message());
+        }
+        indexBacklog = full ? refusal : null;
+    }
+
+    /** As {@link #refusal}, whatever the free space. */
+    public @Nullable Refusal stoppage() {
+        return failed != null ? failed : closing != null ? closing : following;
+    }
+
+    /** As {@link #refusal}, without what only follows from its part in a group. */
+    public @Nullable Refusal trouble() {
+        Refusal refusal = refusal();
+        return refusal != null && refusal.reason() == Refusal.Reason.NOT_LEADER ? diskFull : refusal;
+    }
+
+    public void follow() {
+        following = new Refusal(Refusal.Reason.NOT_LEADER, "this node is not the leader of its group");
+    }
+
+    public void lead() {
+        following = null;
+    }
+
+    public boolean isFollowing() {
+        return following != null;
+    }
+
+    /** As final as a failure, but nothing is wrong. */
+    public synchronized void depose(String cause) {
+        if (failed == null) {
+            failed = new Refusal(Refusal.Reason.NOT_LEADER, cause);
+        }
+    }
+
+    public boolean isDeposed() {
+        Refusal refusal = failed;
+        return refusal != null && refusal.reason() == Refusal.Reason.NOT_LEADER;
+    }
+
+    public boolean hasFailed() {
+        return failed != null;
+    }
+
+    /** The store's own records are still tried on a full disk: they are small, and freeing space needs them. */
+    public void requireNotFailed() throws IOException {
+        Refusal refusal = failed != null ? failed : following;
+        if (refusal != null) {
+            throw new IOException(refusal.message());
+        }
+    }
+
+    /** Stops all writes for the rest of this run. */
+    public synchronized void fail(Throwable cause) {
+        if (failed == null) {
+            failed = new Refusal(
+                    Refusal.Reason.STOPPED,
+                    "the broker has stopped writing, because %s. Check the disk, then restart the broker."
+                            .formatted(cause instanceof IOException ? cause.getMessage() : "of " + cause));
+            LOG.error("Writes are stopped until a restart; reads go on", cause);
+            leaveMark();
+        } else if (cause instanceof FlushFailedException && isDeposed()) {
+            leaveMark();
+        }
+    }
+
+    /** The mark need not be durable: it speaks of the page cache, and a power cut takes both. */
+    private void leaveMark() {
+        try {
+            DiskOperations.openSized(disk, paths.flushFailed(), 0).close();
+        } catch (IOException e) {
+            LOG.error("Cannot create {}; reboot before the next start: {}", paths.flushFailed(), e.toString());
+        }
+    }
+
+    public void beginClosing() {
+        closing = new Refusal(Refusal.Reason.STOPPED, "the broker is stopping");
+    }
+
+    public boolean isDiskFull() {
+        return diskFull != null;
+    }
+
+    public synchronized Refusal markDiskFull(String remark) {
+        if (diskFull == null) {
+            LOG.warn("Refusing sends: {}", remark);
+        }
+        Refusal refusal = new Refusal(Refusal.Reason.DISK_FULL, remark);
+        diskFull = refusal;
+        return refusal;
+    }
+
+    public synchronized void markDiskFree() {
+        if (diskFull != null) {
+            LOG.info("The disk has space again; taking sends");
+            diskFull = null;
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** The view that knows what still waits, and roughly until when. */
-@NullMarked
-package io.keelmq.store.internal.tickets;
-
-import org.jspecify.annotations.NullMarked;
