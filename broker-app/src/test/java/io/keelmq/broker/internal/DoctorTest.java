@@ -176,7 +176,7 @@ class DoctorTest extends BrokerFixture {
     void aSlowForce() throws IOException {
         start(config(true, 6, FlushMode.SYNC_FLUSH));
         RawClient client = connectWithTopic(1);
-        troubled.hold((method, path) -> method.equals("force") && path.contains("commitlog"));
+        troubled.hold((method, path) -> method.equals("flush") && path.contains("commitlog"));
         client.start(send("waits"));
         troubled.awaitHeldCall();
         expect("slow-forces", "Forcing the log has taken", "iostat");

@@ -28,7 +28,7 @@ class TopicsTest extends BrokerFixture {
         disk = troubled.disk;
         RawClient client = connect();
         long before = get("/api/status").json().getJSONObject("log").getLongValue("written");
-        troubled.hold((method, path) -> method.equals("force") && path.contains("commitlog"));
+        troubled.hold((method, path) -> method.equals("flush") && path.contains("commitlog"));
         Frame creation = client.start(PutTopicRequest.of(TOPIC, 1, "").encode());
         try {
             await().until(() -> get("/api/status").json().getJSONObject("log").getLongValue("dispatched") > before);

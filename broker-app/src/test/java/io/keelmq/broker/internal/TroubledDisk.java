@@ -47,7 +47,7 @@ final class TroubledDisk {
                     if (method.getName().equals("space")) {
                         return space;
                     }
-                    if (method.getName().equals("force") && forcesFail) {
+                    if (method.getName().equals("flush") && forcesFail) {
                         throw new FlushFailedException(Path.of(path), new IOException("Input/output error"));
                     }
                     try {

@@ -27,47 +27,47 @@ public final class DamageFiller {
 
     private final Disk disk;
     private final LogFiles files;
-    private final Path asideDirectory;
+    private final Path backupDirectory;
     private final RecordWriter writer = new RecordWriter(Host.NONE);
 
-    public DamageFiller(Disk disk, LogFiles files, Path asideDirectory) {
+    public DamageFiller(Disk disk, LogFiles files, Path backupDirectory) {
         this.disk = disk;
         this.files = files;
-        this.asideDirectory = asideDirectory;
+        this.backupDirectory = backupDirectory;
     }
 
-    public boolean canFill(DamagedRange gap) {
-        return gap.bytes() >= MIN_BYTES
-                || (gap.to() >= files.endOf(gap.from()) && gap.bytes() >= RecordLayout.BLANK_BYTES);
+    public boolean canFill(DamagedRange range) {
+        return range.bytes() >= MIN_BYTES
+                || (range.to() >= files.endOf(range.from()) && range.bytes() >= RecordLayout.BLANK_BYTES);
     }
 
     /** Returns the file that now holds the damaged bytes; empty if there were only zeros. */
-    public Optional<Path> fill(DamagedRange gap, long nowMillis) throws IOException {
-        Optional<Path> aside = files.has(gap.from()) ? saveAside(gap, nowMillis) : Optional.empty();
-        for (long from = gap.from(); from < gap.to(); from = files.endOf(from)) {
+    public Optional<Path> fill(DamagedRange range, long nowMillis) throws IOException {
+        Optional<Path> backup = files.has(range.from()) ? saveBackup(range, nowMillis) : Optional.empty();
+        for (long from = range.from(); from < range.to(); from = files.endOf(from)) {
             try (DiskFile file = files.openToWrite(from)) {
                 long start = files.startOf(from);
-                if (gap.to() >= files.endOf(from)) {
+                if (range.to() >= files.endOf(from)) {
                     file.write(LogWriter.blank((int) (files.endOf(from) - from)), from - start);
                 } else {
-                    writeFillers(file, start, new DamagedRange(from, gap.to()), nowMillis);
+                    writeFillers(file, start, new DamagedRange(from, range.to()), nowMillis);
                 }
                 file.flush();
             }
         }
-        return aside;
+        return backup;
     }
 
-    private Optional<Path> saveAside(DamagedRange gap, long nowMillis) throws IOException {
-        long start = files.startOf(gap.from());
-        long from = gap.from() - start;
-        long to = Math.min(files.fileBytes(), gap.to() - start);
+    private Optional<Path> saveBackup(DamagedRange range, long nowMillis) throws IOException {
+        long start = files.startOf(range.from());
+        long from = range.from() - start;
+        long to = Math.min(files.fileBytes(), range.to() - start);
         try (DiskFile source = disk.openToRead(files.pathOf(start))) {
             if (Zeros.cover(source, from, to)) {
                 return Optional.empty();
             }
-            DiskOperations.createDirectoriesDurably(disk, asideDirectory);
-            Path path = asideDirectory.resolve(OffsetFileName.of(gap.from()) + "-" + nowMillis);
+            DiskOperations.createDirectoriesDurably(disk, backupDirectory);
+            Path path = backupDirectory.resolve(OffsetFileName.of(range.from()) + "-" + nowMillis);
             try (DiskFile target = DiskOperations.openSized(disk, path, to - from)) {
                 ByteBuffer chunk = ByteBuffer.allocate((int) Math.min(CHUNK_BYTES, to - from));
                 for (long at = from; at < to; at += CHUNK_BYTES) {
@@ -78,14 +78,14 @@ public final class DamageFiller {
                 }
                 target.flush();
             }
-            disk.flushDirectory(asideDirectory);
+            disk.flushDirectory(backupDirectory);
             return Optional.of(path);
         }
     }
 
-    private void writeFillers(DiskFile file, long fileStart, DamagedRange gap, long nowMillis) throws IOException {
-        for (long at = gap.from(); at < gap.to(); ) {
-            int size = (int) (gap.to() - at < CHUNK_BYTES + MIN_BYTES ? gap.to() - at : CHUNK_BYTES);
+    private void writeFillers(DiskFile file, long fileStart, DamagedRange range, long nowMillis) throws IOException {
+        for (long at = range.from(); at < range.to(); ) {
+            int size = (int) (range.to() - at < CHUNK_BYTES + MIN_BYTES ? range.to() - at : CHUNK_BYTES);
             ByteBuffer filler = ByteBuffer.allocate(size);
             writer.write(filler, 0, TOPIC, 0, ControlRecord.FILLER.draft(new byte[size - MIN_BYTES]));
             writer.seal(filler, 0, 0, at, nowMillis);

@@ -11,35 +11,35 @@ import org.jspecify.annotations.Nullable;
 /** Forces the log for all who wait, with one force. A failed force is final. Starts no thread. */
 public final class Flusher {
     private final LogWriter log;
-    private final Runnable requestForce;
-    private final Runnable onForced;
+    private final Runnable requestFlush;
+    private final Runnable onFlushed;
     private final Consumer<IOException> onFailure;
-    private final AtomicReference<CompletableFuture<Void>> nextForce = new AtomicReference<>(new CompletableFuture<>());
+    private final AtomicReference<CompletableFuture<Void>> nextFlush = new AtomicReference<>(new CompletableFuture<>());
     private @Nullable IOException failure;
 
-    /** {@code requestForce} must see to it that {@link #flush} is called soon. */
-    public Flusher(LogWriter log, Runnable requestForce, Runnable onForced, Consumer<IOException> onFailure) {
+    /** {@code requestFlush} must see to it that {@link #flush} is called soon. */
+    public Flusher(LogWriter log, Runnable requestFlush, Runnable onFlushed, Consumer<IOException> onFailure) {
         this.log = log;
-        this.requestForce = requestForce;
-        this.onForced = onForced;
+        this.requestFlush = requestFlush;
+        this.onFlushed = onFlushed;
         this.onFailure = onFailure;
     }
 
     /** Completes when all that is written now is on disk. Any thread. */
     public CompletableFuture<Void> whenFlushed() {
-        CompletableFuture<Void> force = requireNonNull(nextForce.get());
-        requestForce.run();
-        return force;
+        CompletableFuture<Void> future = requireNonNull(nextFlush.get());
+        requestFlush.run();
+        return future;
     }
 
     /** Asks for a force without waiting for it. Any thread. */
     public void flushSoon() {
-        requestForce.run();
+        requestFlush.run();
     }
 
     /** Forces all that is written, and answers those who wait. Any thread that may block. */
     public synchronized void flush() throws IOException {
-        CompletableFuture<Void> waiting = requireNonNull(nextForce.getAndSet(new CompletableFuture<>()));
+        CompletableFuture<Void> current = requireNonNull(nextFlush.getAndSet(new CompletableFuture<>()));
         long before = log.flushed();
         if (failure == null) {
             try {
@@ -49,13 +49,13 @@ public final class Flusher {
             }
         }
         if (failure != null) {
-            waiting.completeExceptionally(failure);
+            current.completeExceptionally(failure);
             throw failure;
         }
         if (log.flushed() > before) {
-            onForced.run();
+            onFlushed.run();
         }
-        waiting.complete(null);
+        current.complete(null);
     }
 
     /** As {@link #flush}, for what must also be on this machine's disk where a group vouches for the log. */
@@ -72,8 +72,8 @@ public final class Flusher {
     }
 
     /** For a log that will not be forced again. */
-    public void failWaiting(IOException cause) {
-        requireNonNull(nextForce.get()).completeExceptionally(cause);
+    public void failWaiters(IOException cause) {
+        requireNonNull(nextFlush.get()).completeExceptionally(cause);
     }
 
     /** Reports a force of the log that failed elsewhere: it has used up the error that the next one would have got. */

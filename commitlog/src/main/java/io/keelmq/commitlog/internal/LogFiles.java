@@ -54,11 +54,11 @@ public final class LogFiles implements AutoCloseable {
         }
         long longest = lengths.stream().max(Long::compare).orElse(0L);
         boolean namesAdjoin = step > 0 && starts.contains(starts.get(0) + step);
-        boolean cutShort =
+        boolean truncated =
                 longest == 0 || (longest < configuredBytes && (step == 0 ? longest % PAGE_BYTES : step % longest) != 0);
         long size = namesAdjoin && step % Math.max(1, longest) != 0 && step <= Integer.MAX_VALUE
                 ? step
-                : cutShort ? configuredBytes : longest;
+                : truncated ? configuredBytes : longest;
         if (size > Integer.MAX_VALUE || size < PAGE_BYTES || step % size != 0) {
             throw new IOException(("the names of the files in %s do not fit their length of up to %d bytes. "
                             + "Move away those that belong to another store.")

@@ -15,16 +15,16 @@ public final class LogReader implements AutoCloseable {
     private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
     private final LogFiles files;
-    private final WriterRanges authorship;
+    private final WriterRanges writerRanges;
     private final RecordView record = new RecordView();
     private final RecordChecksum checksum = new RecordChecksum();
     private List<LogFile> pinned = new ArrayList<>(1);
     private ByteBuffer bytes = NOTHING;
     private long fileStart = -1;
 
-    public LogReader(LogFiles files, WriterRanges authorship) {
+    public LogReader(LogFiles files, WriterRanges writerRanges) {
         this.files = files;
-        this.authorship = authorship;
+        this.writerRanges = writerRanges;
     }
 
     /** Whether a sound record starts here and ends by {@code limit}; if so, it is {@link #record}. */
@@ -44,8 +44,8 @@ public final class LogReader implements AutoCloseable {
     }
 
     private boolean checksumMatches(long position) {
-        boolean foreign = authorship.isWrittenByRocketMq(position) && ControlRecord.kindOf(record) == null;
-        return foreign ? bodyMatches() : wholeMatches();
+        boolean byRocketMq = writerRanges.isWrittenByRocketMq(position) && ControlRecord.kindOf(record) == null;
+        return byRocketMq ? bodyMatches() : wholeMatches();
     }
 
     public boolean bodyMatches() {

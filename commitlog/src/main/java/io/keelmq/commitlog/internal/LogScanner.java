@@ -24,8 +24,8 @@ public final class LogScanner implements AutoCloseable {
     private static final int TRAILING_ZEROS = 2;
 
     private final LogFiles files;
-    private final WriterRanges authorship;
-    private final boolean learnsAuthorship;
+    private final WriterRanges writerRanges;
+    private final boolean detectsWriter;
     private final LogReader reader;
     private final DamageListener listener;
     private long position;
@@ -33,22 +33,22 @@ public final class LogScanner implements AutoCloseable {
     private long trustedFrom = Long.MAX_VALUE;
     private long lastStoreTimeMillis;
 
-    private LogScanner(LogFiles files, WriterRanges authorship, boolean learns, long from, DamageListener listener) {
+    private LogScanner(LogFiles files, WriterRanges writerRanges, boolean learns, long from, DamageListener listener) {
         this.files = files;
-        this.authorship = authorship;
-        this.learnsAuthorship = learns;
-        this.reader = new LogReader(files, authorship);
+        this.writerRanges = writerRanges;
+        this.detectsWriter = learns;
+        this.reader = new LogReader(files, writerRanges);
         this.listener = listener;
         this.position = from;
     }
 
     /** For the first pass over a stretch, which finds out who wrote it. */
-    public static LogScanner firstPass(LogFiles files, WriterRanges authorship, long from, DamageListener listener) {
-        return new LogScanner(files, authorship, true, from, listener);
+    public static LogScanner firstPass(LogFiles files, WriterRanges writerRanges, long from, DamageListener listener) {
+        return new LogScanner(files, writerRanges, true, from, listener);
     }
 
-    public static LogScanner again(LogFiles files, WriterRanges authorship, long from, DamageListener listener) {
-        return new LogScanner(files, authorship, false, from, listener);
+    public static LogScanner again(LogFiles files, WriterRanges writerRanges, long from, DamageListener listener) {
+        return new LogScanner(files, writerRanges, false, from, listener);
     }
 
     /** Where the next record is looked for. */
@@ -70,7 +70,7 @@ public final class LogScanner implements AutoCloseable {
                 reader.release();
                 fileEnd = files.endOf(position);
             }
-            if (isSound(position, limit)) {
+            if (isValid(position, limit)) {
                 return accept(reader.record());
             }
             skip(limit);
@@ -78,11 +78,12 @@ public final class LogScanner implements AutoCloseable {
         return null;
     }
 
-    private boolean isSound(long at, long limit) throws IOException {
+    private boolean isValid(long at, long limit) throws IOException {
         if (at >= trustedFrom) {
             return reader.wrap(at, limit);
         }
-        return reader.read(at, limit + TRAILING_ZEROS) || (learnsAuthorship && isTakeover(at, limit + TRAILING_ZEROS));
+        return reader.read(at, limit + TRAILING_ZEROS)
+                || (detectsWriter && isRocketMqAfterCrash(at, limit + TRAILING_ZEROS));
     }
 
     private RecordView accept(RecordView record) throws IOException {
@@ -90,9 +91,9 @@ public final class LogScanner implements AutoCloseable {
         if (kind == ControlRecord.RUN_START || kind == ControlRecord.FILE_START) {
             ControlRecord.requireKnownFormat(ByteBuffer.wrap(record.body()).getInt(), files.pathOf(position));
         }
-        if (learnsAuthorship && kind != null && kind != ControlRecord.FILLER) {
-            authorship.set(position, false);
-            authorship.set(position + record.size(), kind == ControlRecord.RUN_STOP);
+        if (detectsWriter && kind != null && kind != ControlRecord.FILLER) {
+            writerRanges.set(position, false);
+            writerRanges.set(position + record.size(), kind == ControlRecord.RUN_STOP);
         }
         if (kind != ControlRecord.FILLER) { // it has the time of the repair
             lastStoreTimeMillis = record.storeTimeMillis();
@@ -106,7 +107,7 @@ public final class LogScanner implements AutoCloseable {
      * from damaged ones of ours: their properties are clean text with no trace of a checksum, and no record of the
      * same run follows them.
      */
-    private boolean isTakeover(long at, long limit) throws IOException {
+    private boolean isRocketMqAfterCrash(long at, long limit) throws IOException {
         RecordView record = reader.record();
         if (!reader.wrap(at, limit)
                 || !reader.bodyMatches()
@@ -121,7 +122,7 @@ public final class LogScanner implements AutoCloseable {
                 return false;
             }
         }
-        authorship.set(at, true);
+        writerRanges.set(at, true);
         return reader.wrap(at, limit);
     }
 
@@ -145,21 +146,21 @@ public final class LogScanner implements AutoCloseable {
             position = fileEnd;
             return;
         }
-        position = file.limit() == 0 ? Math.min(limit, files.nextStart(from)) : findSound(file, from, limit);
+        position = file.limit() == 0 ? Math.min(limit, files.nextStart(from)) : findNextValid(file, from, limit);
         if (from >= files.firstPosition()) { // what has expired is not damage
             listener.damaged(from, position);
         }
     }
 
-    private long findSound(ByteBuffer file, long damageStart, long limit) throws IOException {
+    private long findNextValid(ByteBuffer file, long damageStart, long limit) throws IOException {
         long fileStart = files.startOf(damageStart);
         int damageAt = indexOf(damageStart);
         boolean headerIntact = hasHeader(file, damageAt, damageStart);
         // RocketMQ does not erase what it cuts off, so older records may lie behind the end of its log.
         long notBefore =
-                !headerIntact && authorship.isWrittenByRocketMq(damageStart) ? lastStoreTimeMillis : Long.MIN_VALUE;
+                !headerIntact && writerRanges.isWrittenByRocketMq(damageStart) ? lastStoreTimeMillis : Long.MIN_VALUE;
         int end = (int) Math.min(file.limit(), limit - fileStart);
-        for (int at = headerIntact ? behindBody(file, damageAt) : damageAt + 1;
+        for (int at = headerIntact ? afterBody(file, damageAt) : damageAt + 1;
                 at <= end - RecordLayout.BLANK_BYTES;
                 at++) {
             int magic = file.getInt(at + RecordLayout.MAGIC_AT);
@@ -167,7 +168,7 @@ public final class LogScanner implements AutoCloseable {
                 at += Integer.BYTES - 1;
             } else if (isBlank(file, at)
                     || (RecordLayout.isRecordMagic(magic)
-                            && isSound(fileStart + at, limit)
+                            && isValid(fileStart + at, limit)
                             && (reader.record().storeTimeMillis() >= notBefore
                                     || ControlRecord.kindOf(reader.record()) != null))) {
                 return fileStart + at;
@@ -184,7 +185,7 @@ public final class LogScanner implements AutoCloseable {
     }
 
     /** A body can hold anything, also what looks like a record, so the search starts behind it if two lengths agree. */
-    public static int behindBody(ByteBuffer file, int at) {
+    public static int afterBody(ByteBuffer file, int at) {
         if (file.limit() - at >= RecordLayout.MIN_BYTES) {
             long end = at + (long) file.getInt(at);
             int bodyAt = at + RecordLayout.bodyAt(file.getInt(at + RecordLayout.SYS_FLAG_AT));

@@ -28,9 +28,9 @@ public final class LogWriter implements Closeable {
     }
 
     private final LogFiles files;
-    private final ConcurrentSkipListMap<Long, DiskFile> unforcedFiles = new ConcurrentSkipListMap<>();
+    private final ConcurrentSkipListMap<Long, DiskFile> unflushedFiles = new ConcurrentSkipListMap<>();
     private long zeroedUpTo;
-    private volatile @Nullable Replicator elsewhere;
+    private volatile @Nullable Replicator replicator;
     private volatile long written;
     private volatile long flushed;
 
@@ -46,7 +46,7 @@ public final class LogWriter implements Closeable {
 
     /** From now on, forced means secured there. */
     public void replicateWith(Replicator value) {
-        elsewhere = value;
+        replicator = value;
     }
 
     /** Any thread. */
@@ -63,15 +63,15 @@ public final class LogWriter implements Closeable {
      * Writes bytes that lie within one file, at or before the end of the log. If it throws, they are not in the log,
      * unless it is a {@link FlushFailedException}: then nothing more may be written.
      *
-     * @param forceFollows whether a sender waits for these bytes to be forced
+     * @param flushFollows whether a sender waits for these bytes to be forced
      */
-    public void write(long position, ByteBuffer bytes, boolean forceFollows) throws IOException {
+    public void write(long position, ByteBuffer bytes, boolean flushFollows) throws IOException {
         int count = bytes.remaining();
         if (position + count <= written) {
             return;
         }
         DiskFile file = put(position, bytes);
-        if (forceFollows && elsewhere == null && count < SMALL_WRITE_BYTES) {
+        if (flushFollows && replicator == null && count < SMALL_WRITE_BYTES) {
             zeroAhead(file, position + count);
         }
         written = position + count;
@@ -98,10 +98,10 @@ public final class LogWriter implements Closeable {
             throw new IllegalArgumentException(
                     "bytes [%d, %d) do not continue a log that ends at %d".formatted(position, end, written));
         }
-        DiskFile file = unforcedFiles.get(start);
+        DiskFile file = unflushedFiles.get(start);
         if (file == null) {
             file = files.openToWrite(position);
-            unforcedFiles.put(start, file);
+            unflushedFiles.put(start, file);
         }
         try {
             file.write(bytes, position - start);
@@ -147,27 +147,27 @@ public final class LogWriter implements Closeable {
         if (target == flushed) {
             return;
         }
-        Replicator others = elsewhere;
-        if (others == null) {
-            forceFiles(target);
+        Replicator current = replicator;
+        if (current == null) {
+            flushFiles(target);
         } else {
-            others.replicate(flushed, target);
+            current.replicate(flushed, target);
         }
         flushed = target;
     }
 
     /** Where forcing is left to others, this is the only thing that forces the files. Any thread. */
     public void flushLocally() throws IOException {
-        if (elsewhere != null) {
-            forceFiles(written);
+        if (replicator != null) {
+            flushFiles(written);
         }
     }
 
-    private synchronized void forceFiles(long target) throws IOException {
-        for (var entry : unforcedFiles.headMap(target).entrySet()) {
+    private synchronized void flushFiles(long target) throws IOException {
+        for (var entry : unflushedFiles.headMap(target).entrySet()) {
             entry.getValue().flush();
             if (files.endOf(entry.getKey()) <= target) {
-                unforcedFiles.remove(entry.getKey());
+                unflushedFiles.remove(entry.getKey());
                 entry.getValue().close();
             }
         }
@@ -175,7 +175,7 @@ public final class LogWriter implements Closeable {
 
     @Override
     public synchronized void close() throws IOException {
-        for (DiskFile file : unforcedFiles.values()) {
+        for (DiskFile file : unflushedFiles.values()) {
             file.close();
         }
     }

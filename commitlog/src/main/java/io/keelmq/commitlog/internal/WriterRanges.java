@@ -30,8 +30,8 @@ public final class WriterRanges {
         return passed % 2 == 1;
     }
 
-    void set(long from, boolean foreign) {
-        if (isWrittenByRocketMq(from) != foreign) {
+    void set(long from, boolean byRocketMq) {
+        if (isWrittenByRocketMq(from) != byRocketMq) {
             long[] before = changes;
             int count = before.length;
             boolean undoesLast = count > 0 && before[count - 1] == from;

@@ -37,7 +37,7 @@ class CommitLogTest {
     Path directory;
 
     private final RecordWriter records = new RecordWriter(Host.NONE);
-    private final List<DamagedRange> gaps = new ArrayList<>();
+    private final List<DamagedRange> ranges = new ArrayList<>();
     private LogFiles files;
     private LogWriter log;
 
@@ -79,10 +79,10 @@ class CommitLogTest {
     }
 
     private List<Long> scan() throws IOException {
-        gaps.clear();
+        ranges.clear();
         List<Long> positions = new ArrayList<>();
         try (LogScanner scanner = LogScanner.again(
-                files, new WriterRanges(List.of()), 0, (from, to) -> gaps.add(new DamagedRange(from, to)))) {
+                files, new WriterRanges(List.of()), 0, (from, to) -> ranges.add(new DamagedRange(from, to)))) {
             for (RecordView record; (record = scanner.next(log.written())) != null; ) {
                 positions.add(record.position());
             }
@@ -104,20 +104,20 @@ class CommitLogTest {
                 .containsExactly("00000000000000000000", "00000000000000008192", "00000000000000016384");
         assertThat(directory.resolve("00000000000000016384")).hasSize(FILE_BYTES);
         assertThat(scan()).isEqualTo(positions);
-        assertThat(gaps).isEmpty();
+        assertThat(ranges).isEmpty();
         assertThat(files.dataEnd()).isEqualTo(log.written());
     }
 
     @Test
     void damageAtAnyByteCostsOnlyItsRecord() throws IOException {
         List<Long> positions = append(3);
-        byte[] sound = Files.readAllBytes(files.pathOf(0));
+        byte[] valid = Files.readAllBytes(files.pathOf(0));
         for (long at = positions.get(1); at < positions.get(2); at++) {
-            overwrite(at, new byte[] {(byte) (sound[(int) at] ^ 0x10)});
+            overwrite(at, new byte[] {(byte) (valid[(int) at] ^ 0x10)});
 
             assertThat(scan()).as("byte %d", at).containsExactly(positions.get(0), positions.get(2));
-            assertThat(gaps).containsExactly(new DamagedRange(positions.get(1), positions.get(2)));
-            overwrite(at, new byte[] {sound[(int) at]});
+            assertThat(ranges).containsExactly(new DamagedRange(positions.get(1), positions.get(2)));
+            overwrite(at, new byte[] {valid[(int) at]});
         }
     }
 
@@ -137,13 +137,13 @@ class CommitLogTest {
         overwrite(positions.get(1) + 100, "damage".getBytes(UTF_8));
         scan();
 
-        Path aside = new DamageFiller(SystemDisk.INSTANCE, files, directory.resolve("aside"))
-                .fill(gaps.get(0), 1)
+        Path backup = new DamageFiller(SystemDisk.INSTANCE, files, directory.resolve("aside"))
+                .fill(ranges.get(0), 1)
                 .orElseThrow();
 
         assertThat(scan()).isEqualTo(positions);
-        assertThat(gaps).isEmpty();
-        assertThat(new String(Files.readAllBytes(aside), ISO_8859_1))
+        assertThat(ranges).isEmpty();
+        assertThat(new String(Files.readAllBytes(backup), ISO_8859_1))
                 .contains("damage")
                 .hasSize((int) (positions.get(2) - positions.get(1)));
     }
@@ -178,8 +178,8 @@ class CommitLogTest {
 
     @Test
     void oneForceAnswersAllWhoWait() throws IOException {
-        AtomicInteger forces = new AtomicInteger();
-        Flusher flusher = new Flusher(log, () -> {}, forces::incrementAndGet, failure -> {});
+        AtomicInteger flushes = new AtomicInteger();
+        Flusher flusher = new Flusher(log, () -> {}, flushes::incrementAndGet, failure -> {});
         append(1);
         CompletableFuture<Void> first = flusher.whenFlushed();
         append(1);
@@ -190,7 +190,7 @@ class CommitLogTest {
 
         assertThat(List.of(first, second))
                 .allSatisfy(future -> assertThat(future).isCompleted());
-        assertThat(forces).hasValue(1);
+        assertThat(flushes).hasValue(1);
         assertThat(log.flushed()).isEqualTo(log.written());
     }
 

@@ -11,31 +11,31 @@ import org.jspecify.annotations.Nullable;
 public final class ConsumeQueue {
     private final String topic;
     private final int queueId;
-    private final long bornAt;
+    private final long startPosition;
     final QueueStorage storage;
     final QueueFiles files;
     final QueueWriter writer;
-    private volatile long lowest;
+    private volatile long minOffset;
     private volatile long visibleEnd;
     private volatile boolean deleted;
     /** Owns this queue's blocks in the cache, so that replacing it forgets them. */
     private volatile Object cacheOwner = new Object();
 
     // The checkpointing thread's.
-    private long forcedEnd;
+    private long flushedEnd;
     private long trimmedBelow;
 
     public ConsumeQueue(QueueStorage storage, QueueState state) {
         this.topic = state.topic();
         this.queueId = state.queueId();
-        this.bornAt = state.bornAt();
+        this.startPosition = state.startPosition();
         this.storage = storage;
-        this.files = new QueueFiles(storage, topic, queueId, bornAt);
+        this.files = new QueueFiles(storage, topic, queueId, startPosition);
         this.writer = new QueueWriter(storage, files, true);
         writer.resumeAt(state.next(), state.openSum(), state.lastPosition(), state.lastBytes());
-        lowest = state.lowest();
+        minOffset = state.minOffset();
         visibleEnd = state.next();
-        forcedEnd = state.next();
+        flushedEnd = state.next();
     }
 
     public String topic() {
@@ -47,13 +47,13 @@ public final class ConsumeQueue {
     }
 
     /** No message of this queue lies before this log position. */
-    public long bornAt() {
-        return bornAt;
+    public long startPosition() {
+        return startPosition;
     }
 
     /** The first offset that can be read. */
-    public long lowest() {
-        return lowest;
+    public long minOffset() {
+        return minOffset;
     }
 
     /** The end of what consumers may see. */
@@ -72,7 +72,7 @@ public final class ConsumeQueue {
 
     /** Where the newest message lies; where the queue began if there never was one. */
     public synchronized long lastPosition() {
-        return Math.max(bornAt, writer.lastPosition());
+        return Math.max(startPosition, writer.lastPosition());
     }
 
     /** Adds a message if it has the next offset. */
@@ -100,19 +100,19 @@ public final class ConsumeQueue {
                 writer.resumeAt(files.fileStart(offset - 1), 0, 0, 0);
             }
             visibleEnd = offset;
-            lowest = offset;
+            minOffset = offset;
         }
         writer.skipTo(offset);
         return true;
     }
 
-    public synchronized void showUpTo(long offset) {
+    public synchronized void makeVisibleUpTo(long offset) {
         visibleEnd = Math.max(visibleEnd, offset);
     }
 
-    public synchronized void raiseLowest(long offset) {
-        showUpTo(offset);
-        lowest = Math.max(lowest, offset);
+    public synchronized void raiseMinOffset(long offset) {
+        makeVisibleUpTo(offset);
+        minOffset = Math.max(minOffset, offset);
     }
 
     /**
@@ -164,9 +164,9 @@ public final class ConsumeQueue {
 
     /** The first visible offset whose message lies at or behind this log position; else the visible end. */
     public long offsetAtPosition(long position) throws IOException {
-        long low = lowest;
+        long low = minOffset;
         long high = visibleEnd;
-        if (position <= bornAt) {
+        if (position <= startPosition) {
             return low;
         }
         if (lastPosition() < position) {
@@ -184,7 +184,7 @@ public final class ConsumeQueue {
 
     /** The first offset of the oldest file that is kept. The last file stays: RocketMQ takes the next offset from it. */
     long firstKept() {
-        return files.fileStart(Math.max(0, Math.min(lowest, next() - 1)));
+        return files.fileStart(Math.max(0, Math.min(minOffset, next() - 1)));
     }
 
     public boolean filesArePresent() throws IOException {
@@ -203,8 +203,8 @@ public final class ConsumeQueue {
         return new QueueState(
                 topic,
                 queueId,
-                bornAt,
-                lowest,
+                startPosition,
+                minOffset,
                 writer.next(),
                 writer.sumAtNext(),
                 writer.lastPosition(),
@@ -219,16 +219,16 @@ public final class ConsumeQueue {
     }
 
     /** Forces the entries before {@code end}, and adds the directories that must be forced with them. */
-    public void force(long end, Set<Path> directories) throws IOException {
-        if (!deleted && end > forcedEnd) {
-            files.force(Math.max(forcedEnd, firstKept()), end, false, directories);
-            forcedEnd = end;
+    public void flush(long end, Set<Path> directories) throws IOException {
+        if (!deleted && end > flushedEnd) {
+            files.flush(Math.max(flushedEnd, firstKept()), end, false, directories);
+            flushedEnd = end;
         }
     }
 
     /** Deletes the files that a checkpoint with this state no longer needs. */
     public synchronized void trim(QueueState saved) throws IOException {
-        long keepFrom = files.fileStart(Math.max(0, Math.min(saved.lowest(), saved.next() - 1)));
+        long keepFrom = files.fileStart(Math.max(0, Math.min(saved.minOffset(), saved.next() - 1)));
         if (!deleted && keepFrom > trimmedBelow) {
             files.deleteOutside(keepFrom, Long.MAX_VALUE);
             trimmedBelow = keepFrom;
@@ -236,7 +236,7 @@ public final class ConsumeQueue {
     }
 
     /** Removes from the files what lies behind the end, as it may after a crash. */
-    public synchronized void cutBack() throws IOException {
+    public synchronized void truncate() throws IOException {
         long end = writer.written();
         files.deleteOutside(0, end);
         int index = files.indexOf(end);

@@ -16,11 +16,11 @@ final class QueueFiles {
     private final int queueId;
     final long seed;
 
-    QueueFiles(QueueStorage storage, String topic, int queueId, long bornAt) {
+    QueueFiles(QueueStorage storage, String topic, int queueId, long startPosition) {
         this.storage = storage;
         this.topic = topic;
         this.queueId = queueId;
-        this.seed = EntryFile.mix(EntryFile.mix(topic.hashCode(), queueId + 1L), bornAt);
+        this.seed = EntryFile.mix(EntryFile.mix(topic.hashCode(), queueId + 1L), startPosition);
     }
 
     /** The place of an offset in its file. */
@@ -93,7 +93,7 @@ final class QueueFiles {
     }
 
     /** Forces the entries [from, to), and adds the directories in which writing them may have created names. */
-    void force(long from, long to, boolean mayBeNew, Set<Path> directories) throws IOException {
+    void flush(long from, long to, boolean mayBeNew, Set<Path> directories) throws IOException {
         for (long offset = from; offset < to; offset = fileEnd(offset)) {
             int first = indexOf(offset);
             EntryFile file = fileOf(offset);

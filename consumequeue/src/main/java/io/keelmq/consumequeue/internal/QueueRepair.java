@@ -29,7 +29,7 @@ public final class QueueRepair {
         this.scanTo = scanTo;
         if (before == null || before.recordBytes(from - 1) == QueueBlock.FILLER_BYTES) {
             rewriter.resumeAt(from, 0, 0, 0);
-            scanFrom = queue.bornAt();
+            scanFrom = queue.startPosition();
         } else {
             rewriter.resumeAt(from, 0, before.position(from - 1), before.recordBytes(from - 1));
             scanFrom = before.position(from - 1);
@@ -51,21 +51,21 @@ public final class QueueRepair {
         }
         long from = -1;
         long to = -1;
-        long soundFrom = scanTo;
+        long validFrom = scanTo;
         QueueBlock before = null;
         for (long offset = first; offset < written; offset = queue.files.blockEnd(offset)) {
             QueueBlock block = queue.readWritten(offset);
             if (block == null) {
                 from = from < 0 ? offset : from;
                 to = Math.min(written, queue.files.blockEnd(offset));
-                soundFrom = scanTo;
+                validFrom = scanTo;
             } else if (from < 0) {
                 before = block;
             } else if (offset == to && block.recordBytes(offset) != QueueBlock.FILLER_BYTES) {
-                soundFrom = block.position(offset) + block.recordBytes(offset);
+                validFrom = block.position(offset) + block.recordBytes(offset);
             }
         }
-        return from < 0 ? Optional.empty() : Optional.of(new QueueRepair(queue, from, to, before, soundFrom));
+        return from < 0 ? Optional.empty() : Optional.of(new QueueRepair(queue, from, to, before, validFrom));
     }
 
     public ConsumeQueue queue() {
@@ -119,8 +119,8 @@ public final class QueueRepair {
     }
 
     /** After {@link #finish}: forces what was written, and adds the directories that must be forced with it. */
-    public void force(Set<Path> directories) throws IOException {
-        files.force(from, files.blockEnd(to - 1), true, directories);
+    public void flush(Set<Path> directories) throws IOException {
+        files.flush(from, files.blockEnd(to - 1), true, directories);
     }
 
     /** Gives back the memory, whether the repair finished or not. */

@@ -40,7 +40,7 @@ class ConsumeQueueTest {
             assertThat(queue.append(offset, offset * RECORD_BYTES, RECORD_BYTES, -offset))
                     .isTrue();
         }
-        queue.showUpTo(to);
+        queue.makeVisibleUpTo(to);
     }
 
     private ConsumeQueue reopened(ConsumeQueue queue) throws IOException {
@@ -98,7 +98,7 @@ class ConsumeQueueTest {
     void aQueueThatBeginsInMidFileHasFillersBeforeIt() throws IOException {
         ConsumeQueue queue = reopened(filled(1300, 1310));
 
-        assertThat(queue.lowest()).isEqualTo(1300);
+        assertThat(queue.minOffset()).isEqualTo(1300);
         assertThat(file(600)).doesNotExist();
         assertThat(HexFormat.of().formatHex(Files.readAllBytes(file(1200)), 99 * 20, 100 * 20))
                 .isEqualTo("0".repeat(16) + "7fffffff" + "0".repeat(16));

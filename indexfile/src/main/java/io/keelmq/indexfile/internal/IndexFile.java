@@ -42,7 +42,7 @@ public final class IndexFile {
     private long lastTimeMillis;
     private long minTimeMillis;
     private long maxTimeMillis;
-    private boolean unforced;
+    private boolean unflushed;
     private boolean abandoned;
 
     IndexFile(IndexStorage storage, IndexState state) {
@@ -104,13 +104,13 @@ public final class IndexFile {
     /** Works out the slots of an open file from its entries. Throws {@link DamagedIndexException}. */
     synchronized void restoreSlots() throws IOException {
         int[] restored = new int[layout.slots()];
-        boolean sound = entryFile.readAll(written, openSum, (first, entries, count) -> {
+        boolean valid = entryFile.readAll(written, openSum, (first, entries, count) -> {
             ByteBuffer bytes = ByteBuffer.wrap(entries);
             for (int i = first == 0 ? 1 : 0; i < count; i++) {
                 restored[layout.slotOf(bytes.getInt(i * ENTRY_BYTES))] = first + i;
             }
         });
-        if (!sound) {
+        if (!valid) {
             throw new DamagedIndexException(this, layout.entriesAt());
         }
         slots = restored;
@@ -189,12 +189,12 @@ public final class IndexFile {
             return;
         }
         if (written < nextEntry) {
-            unforced = true;
+            unflushed = true;
             openSum = entryFile.write(written, unwritten.array(), 0, nextEntry - written, openSum, false);
             written = nextEntry;
         }
         if (slots != null && (closed || withSlots)) {
-            unforced = true;
+            unflushed = true;
             slotFile.write(state(), slots);
             if (closed) {
                 slots = null;
@@ -204,19 +204,19 @@ public final class IndexFile {
     }
 
     /** Returns whether there was anything to force. */
-    boolean force() throws IOException {
+    boolean flush() throws IOException {
         synchronized (this) {
-            if (!unforced) {
+            if (!unflushed) {
                 return false;
             }
-            unforced = false;
+            unflushed = false;
         }
         try {
             entryFile.flush(0, layout.entries());
             DiskOperations.flushIfPresent(slotFile.disk(), slotFile.sumsPath());
         } catch (IOException e) {
             synchronized (this) {
-                unforced = true;
+                unflushed = true;
             }
             throw e;
         }

@@ -25,7 +25,7 @@ public record IndexStorage(Disk disk, Path directory, Path sumsDirectory, IndexL
         return new SlotFile(disk, directory.resolve(name), sumsDirectory.resolve(name + ".slots"), layout, seed);
     }
 
-    void forceDirectories() throws IOException {
+    void flushDirectories() throws IOException {
         for (Path path : List.of(directory, sumsDirectory)) {
             DiskOperations.flushIfPresent(disk, path);
             DiskOperations.flushIfPresent(disk, DiskOperations.parentOf(path));

@@ -22,9 +22,9 @@ public final class KeyIndex {
     private final Time time;
     private final CopyOnWriteArrayList<IndexFile> files = new CopyOnWriteArrayList<>();
     private @Nullable IndexFile open;
-    private boolean directoriesUnforced;
+    private boolean directoriesUnflushed;
 
-    /** Changes nothing on disk; call {@link #cutBack} before adding keys. */
+    /** Changes nothing on disk; call {@link #truncate} before adding keys. */
     public KeyIndex(IndexStorage storage, Time time, List<IndexState> states) {
         this.storage = storage;
         this.time = time;
@@ -32,7 +32,7 @@ public final class KeyIndex {
     }
 
     /** Brings the files back to the states given at the start, and returns those that are missing or damaged. */
-    public List<IndexFile> cutBack() throws IOException {
+    public List<IndexFile> truncate() throws IOException {
         storage.deleteAllBut(files.stream().map(IndexFile::name).collect(Collectors.toSet()));
         List<IndexFile> damaged = new ArrayList<>();
         for (IndexFile file : files) {
@@ -109,11 +109,11 @@ public final class KeyIndex {
     public void persist(boolean withSlots) throws IOException {
         for (IndexFile file : files) {
             file.write(withSlots);
-            directoriesUnforced |= file.force();
+            directoriesUnflushed |= file.flush();
         }
-        if (directoriesUnforced) {
-            storage.forceDirectories();
-            directoriesUnforced = false;
+        if (directoriesUnflushed) {
+            storage.flushDirectories();
+            directoriesUnflushed = false;
         }
     }
 

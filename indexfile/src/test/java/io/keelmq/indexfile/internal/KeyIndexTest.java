@@ -36,7 +36,7 @@ class KeyIndexTest {
                 new IndexStorage(SystemDisk.INSTANCE, directory.resolve("index"), directory.resolve("sums"), LAYOUT),
                 Time.SYSTEM,
                 states);
-        assertThat(index.cutBack()).isEmpty();
+        assertThat(index.truncate()).isEmpty();
         return index;
     }
 
@@ -120,8 +120,8 @@ class KeyIndexTest {
         KeyIndex index = open(List.of());
         add(index, 0, 500);
         IndexFile middle = index.files().get(1);
-        byte[] sound = Files.readAllBytes(middle.path());
-        byte[] flipped = sound.clone();
+        byte[] valid = Files.readAllBytes(middle.path());
+        byte[] flipped = valid.clone();
         flipped[at] ^= 1;
         Files.write(middle.path(), flipped);
         assertThatThrownBy(() -> find(index, "all", 0, Long.MAX_VALUE)).isInstanceOf(DamagedIndexException.class);
@@ -132,7 +132,7 @@ class KeyIndexTest {
         }
         repair.finish();
 
-        assertThat(middle.path()).hasBinaryContent(sound);
+        assertThat(middle.path()).hasBinaryContent(valid);
         assertAllFound(index, 500);
     }
 }

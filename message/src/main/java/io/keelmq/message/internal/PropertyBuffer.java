@@ -56,14 +56,14 @@ public final class PropertyBuffer {
     public PropertyBuffer addAll(byte[] source, int from, int count) {
         reserve(count + 1);
         System.arraycopy(source, from, bytes, length, count);
-        return adopt(count);
+        return parseAppended(count);
     }
 
     /** As {@link #addAll(byte[], int, int)}; the source's position is left alone. */
     public PropertyBuffer addAll(ByteBuffer source, int from, int count) {
         reserve(count + 1);
         source.get(from, bytes, length, count);
-        return adopt(count);
+        return parseAppended(count);
     }
 
     public PropertyBuffer addAll(Map<String, String> properties) {
@@ -93,7 +93,7 @@ public final class PropertyBuffer {
     }
 
     /** Parses the raw bytes behind {@code length}, closing up over the pairs that are dropped. */
-    private PropertyBuffer adopt(int count) {
+    private PropertyBuffer parseAppended(int count) {
         int end = length + count;
         byte[] text = bytes;
         text[end] = VALUE_END; // it stops every search
@@ -186,7 +186,7 @@ public final class PropertyBuffer {
             }
             pair = next;
         }
-        return kept == length ? this : clear().adopt(kept);
+        return kept == length ? this : clear().parseAppended(kept);
     }
 
     private boolean isNamed(int pair, byte[] name) {

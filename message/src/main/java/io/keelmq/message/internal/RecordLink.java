@@ -19,16 +19,16 @@ public final class RecordLink {
     /** The record's properties move a group's offset. */
     public static final long ADVANCES = Long.MIN_VALUE | 1L << 61;
 
-    private static final long TICKET_MASK = (1L << 61) - 1;
+    private static final long PENDING_ID_MASK = (1L << 61) - 1;
 
     private RecordLink() {}
 
-    public static long settling(long ticket) {
-        return Long.MIN_VALUE | (ticket + 1);
+    public static long settling(long pendingId) {
+        return Long.MIN_VALUE | (pendingId + 1);
     }
 
     public static long settledIdOf(long link) {
-        return link < 0 ? (link & TICKET_MASK) - 1 : NO_PENDING_ID;
+        return link < 0 ? (link & PENDING_ID_MASK) - 1 : NO_PENDING_ID;
     }
 
     public static boolean has(long link, long mark) {

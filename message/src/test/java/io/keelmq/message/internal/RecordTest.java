@@ -84,10 +84,10 @@ class RecordTest {
 
     @Test
     void everyFlippedBitIsCaught() {
-        byte[] sound = sample().array();
+        byte[] valid = sample().array();
         RecordView view = new RecordView();
-        for (int bit = 0; bit < sound.length * 8; bit++) {
-            byte[] bytes = sound.clone();
+        for (int bit = 0; bit < valid.length * 8; bit++) {
+            byte[] bytes = valid.clone();
             bytes[bit / 8] = (byte) (bytes[bit / 8] ^ (1 << (bit % 8)));
             boolean passes =
                     view.wrap(ByteBuffer.wrap(bytes), 0, bytes.length) && new RecordChecksum().wholeMatches(view);

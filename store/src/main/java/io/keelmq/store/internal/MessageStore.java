@@ -62,9 +62,9 @@ public final class MessageStore implements Closeable {
         return open(config, disk, Time.SYSTEM, StoreExecutors.threads(), progress);
     }
 
-    /** For a member of a group, which knows that its log is agreed up to {@code agreedEnd}. It opens as a follower, and the caller must {@link #start} it. */
+    /** For a member of a group, which knows that its log is agreed up to {@code commitPosition}. It opens as a follower, and the caller must {@link #start} it. */
     public static MessageStore openReplica(
-            StoreConfig config, Disk disk, ProgressListener progress, long agreedEnd, PeerLogSource spares)
+            StoreConfig config, Disk disk, ProgressListener progress, long commitPosition, PeerLogSource peers)
             throws IOException {
         return open(
                 config,
@@ -73,7 +73,7 @@ public final class MessageStore implements Closeable {
                 StoreExecutors.threads(),
                 progress,
                 StoreLock.acquire(disk, new StorePaths(config.root())),
-                new Membership(agreedEnd, spares));
+                new ReplicaOptions(commitPosition, peers));
     }
 
     /** Starts the background work. Retention is part of it, so the {@link #settings} must be in force by then. */
@@ -94,7 +94,7 @@ public final class MessageStore implements Closeable {
         return store.parts.log.written();
     }
 
-    private record Membership(long agreedEnd, PeerLogSource spares) {}
+    private record ReplicaOptions(long commitPosition, PeerLogSource peers) {}
 
     /** Starts no thread: reads run on the caller's, and background work happens only in {@link #step}. */
     public static MessageStore openStepped(StoreConfig config, Disk disk, Time time, ProgressListener progress)
@@ -130,12 +130,12 @@ public final class MessageStore implements Closeable {
             StoreExecutors workers,
             ProgressListener progress,
             Closeable lock,
-            @Nullable Membership membership)
+            @Nullable ReplicaOptions replicaOptions)
             throws IOException {
         StorePaths paths = new StorePaths(config.root());
         Closeable onFailure = lock;
         try {
-            if (membership == null) {
+            if (replicaOptions == null) {
                 refuseReplica(disk, paths);
             } else if (disk.exists(paths.unrepaired())) {
                 disk.delete(paths.checkpoint());
@@ -157,11 +157,11 @@ public final class MessageStore implements Closeable {
                             start.checkpoint(),
                             workers,
                             progress,
-                            membership == null ? null : membership.spares()),
+                            replicaOptions == null ? null : replicaOptions.peers()),
                     lock,
                     workers);
             onFailure = store::release;
-            store.recover(start, progress, membership);
+            store.recover(start, progress, replicaOptions);
             onFailure = () -> {};
             return store;
         } finally {
@@ -178,13 +178,13 @@ public final class MessageStore implements Closeable {
         }
     }
 
-    private void recover(RecoveryStart start, ProgressListener progress, @Nullable Membership membership)
+    private void recover(RecoveryStart start, ProgressListener progress, @Nullable ReplicaOptions replicaOptions)
             throws IOException {
         try {
-            if (membership == null) {
+            if (replicaOptions == null) {
                 new Recovery(parts, progress).run(start);
             } else {
-                new ReplicaRecovery(parts, progress).run(start, membership.agreedEnd());
+                new ReplicaRecovery(parts, progress).run(start, replicaOptions.commitPosition());
             }
         } catch (FlushFailedException e) {
             parts.health.fail(e);
@@ -255,10 +255,10 @@ public final class MessageStore implements Closeable {
         closed = true;
         try {
             if (!parts.isReplica && !parts.health.hasFailed()) {
-                finishAdoption();
+                finishImport();
             }
             parts.health.beginClosing();
-            parts.healer.cancel();
+            parts.repairService.cancel();
             stopThreads();
             if (!parts.isReplica) {
                 finishRun();
@@ -266,7 +266,7 @@ public final class MessageStore implements Closeable {
                 parts.dispatcher.catchUp();
                 parts.checkpointer.save();
             } else { // nobody may be left waiting for the group
-                parts.flusher.failWaiting(new IOException("this node is no longer the leader of its group"));
+                parts.flusher.failWaiters(new IOException("this node is no longer the leader of its group"));
             }
         } catch (FlushFailedException e) {
             parts.health.fail(e);
@@ -297,13 +297,13 @@ public final class MessageStore implements Closeable {
         parts.flusher.flush();
         parts.dispatcher.catchUp();
         DispatchPosition end = parts.checkpointer.saveAtStop();
-        if (parts.healer.hasWork()) {
+        if (parts.repairService.hasWork()) {
             LOG.warn(
                     "Stopped while rebuilding queues or index; the next start goes on with that. Until it is done, RocketMQ must not open this store.");
         } else {
-            parts.runMarks.markStopped(end);
+            parts.shutdownMarkers.markStopped(end);
             long waiting = IntStream.range(0, PendingRecord.KINDS)
-                    .mapToLong(parts.tickets::count)
+                    .mapToLong(parts.pendingIndex::count)
                     .sum();
             if (waiting > 0) {
                 LOG.info(
@@ -313,9 +313,9 @@ public final class MessageStore implements Closeable {
         }
     }
 
-    private void finishAdoption() throws IOException {
+    private void finishImport() throws IOException {
         try {
-            parts.deliveryParts.adoption.finishIfBegun();
+            parts.deliveryParts.importer.finishIfBegun();
         } catch (FlushFailedException e) {
             throw e;
         } catch (IOException e) {
@@ -330,7 +330,7 @@ public final class MessageStore implements Closeable {
                 parts.log;
                 parts.files;
                 parts.dispatcher) {
-            parts.healer.close();
+            parts.repairService.close();
         }
     }
 }

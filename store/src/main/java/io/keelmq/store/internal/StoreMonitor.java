@@ -24,10 +24,10 @@ public final class StoreMonitor {
 
     public LogPositions log() {
         long dispatched = parts.dispatcher.dispatched();
-        long forced = parts.log.flushed();
+        long flushed = parts.log.flushed();
         long written = parts.log.written(); // last, so that it is the highest
         return new LogPositions(
-                parts.files.firstPosition(), Math.min(dispatched, written), forced, written, parts.files.fileBytes());
+                parts.files.firstPosition(), Math.min(dispatched, written), flushed, written, parts.files.fileBytes());
     }
 
     public Disk.Space space() throws IOException {
@@ -43,7 +43,7 @@ public final class StoreMonitor {
 
     /** Why sends are refused; null if they are not. */
     public @Nullable Refusal refusal() {
-        return parts.health.trouble();
+        return parts.health.localProblem();
     }
 
     /** Why queues, index or checkpoint cannot be saved; null if they can. */
@@ -53,17 +53,17 @@ public final class StoreMonitor {
 
     /** How many records of a {@link PendingRecord} kind wait. */
     public long pendingCount(int kind) {
-        return parts.tickets.count(kind);
+        return parts.pendingIndex.count(kind);
     }
 
     /** For a record of the waiting topic. */
     public boolean isPending(RecordView record) {
-        return parts.tickets.isOpen(PendingRecord.idOf(record));
+        return parts.pendingIndex.isOpen(PendingRecord.idOf(record));
     }
 
     /** Whether damaged views wait to be rebuilt, or are being rebuilt. */
     public boolean isRepairing() {
-        return parts.healer.hasWork() || parts.healer.wasInterrupted();
+        return parts.repairService.hasWork() || parts.repairService.wasInterrupted();
     }
 
     public StoreCounters counters() {
@@ -71,7 +71,7 @@ public final class StoreMonitor {
     }
 
     public FlushTimes flushTimes() {
-        return parts.forces;
+        return parts.flushTimes;
     }
 
     public RetentionControl retention() {

@@ -63,31 +63,31 @@ import org.jspecify.annotations.Nullable;
 public final class StoreParts {
     public final StoreConfig config;
     public final boolean isReplica;
-    public final AppendThrottle backlog;
-    public final RecordRepairer mender;
+    public final AppendThrottle throttle;
+    public final RecordRepairer recordRepairer;
     public final Disk disk;
     public final Time time;
     public final StorePaths paths;
     public final LogFiles files;
     public final LogWriter log;
-    public final WriterRanges authorship;
+    public final WriterRanges writerRanges;
     public final StoreHealth health;
     public final StoreCounters counters;
     public final BrokerState state;
     public final QueueStorage queueStorage;
     public final QueueTable queues;
-    public final ConsumeQueueBuilder queueView;
-    public final PendingIndexBuilder ticketView;
+    public final ConsumeQueueBuilder queueBuilder;
+    public final PendingIndexBuilder pendingBuilder;
     public final KeyIndex index;
-    public final RecoveredOffsets survivors;
-    public final DamageAnalyzer salvage;
+    public final RecoveredOffsets recoveredOffsets;
+    public final DamageAnalyzer damage;
     public final Dispatcher dispatcher;
     public final Flusher flusher;
     public final Appender appender;
     public final StateWriter stateWriter;
-    public final RepairService healer;
+    public final RepairService repairService;
     public final ConfigFiles configFiles;
-    public final ShutdownMarkers runMarks;
+    public final ShutdownMarkers shutdownMarkers;
     public final CheckpointFile checkpointFile;
     public final Checkpointer checkpointer;
     public final DiskGuard diskGuard;
@@ -96,11 +96,11 @@ public final class StoreParts {
     final WakeUpSignal flushSignal = new WakeUpSignal();
     final WakeUpSignal dispatchSignal = new WakeUpSignal();
     final WakeUpSignal offsetSignal = new WakeUpSignal();
-    final WakeUpSignal healSignal = new WakeUpSignal();
+    final WakeUpSignal repairSignal = new WakeUpSignal();
     final WakeUpSignal timerSignal = new WakeUpSignal();
-    final FlushTimes forces;
+    final FlushTimes flushTimes;
     final RetentionControl retentionControl;
-    final PendingIndex tickets;
+    final PendingIndex pendingIndex;
     final DeliveryParts deliveryParts;
     final DeliveryService delivery;
     final VisibilityTracker visibility;
@@ -108,7 +108,7 @@ public final class StoreParts {
     final MetadataStore metadata;
     final MessageReader reader;
 
-    /** Touches no file. With {@code spares} it is a member of a group. */
+    /** Touches no file. With {@code peers} it is a member of a group. */
     StoreParts(
             StoreConfig config,
             Disk disk,
@@ -117,20 +117,20 @@ public final class StoreParts {
             Checkpoint from,
             StoreExecutors workers,
             ProgressListener progress,
-            @Nullable PeerLogSource spares) {
+            @Nullable PeerLogSource peers) {
         this.config = config;
-        isReplica = spares != null;
+        isReplica = peers != null;
         this.disk = disk;
         this.time = time;
         this.files = files;
         paths = new StorePaths(config.root());
         log = new LogWriter(files);
-        authorship = new WriterRanges(from.authorship());
+        writerRanges = new WriterRanges(from.writerRanges());
         health = new StoreHealth(disk, paths);
         counters = new StoreCounters(files);
 
         FileSizes sizes = from.sizes();
-        mender = new RecordRepairer(files, spares, counters);
+        recordRepairer = new RecordRepairer(files, peers, counters);
         state = isReplica
                 ? BrokerState.ofReplica(from.state(), from.logStart())
                 : new BrokerState(config.flush().mode(), from.state(), from.logStart());
@@ -139,40 +139,41 @@ public final class StoreParts {
         IndexLayout layout = new IndexLayout(sizes.indexSlots(), sizes.indexEntries());
         index = new KeyIndex(new IndexStorage(disk, paths.index(), paths.indexSums(), layout), time, from.index());
         visibility = new VisibilityTracker(log);
-        queueView = new ConsumeQueueBuilder(queues, queueStorage, state, visibility, authorship, counters);
-        survivors = new RecoveredOffsets(from.unsettled());
-        salvage = new DamageAnalyzer(files, authorship, state, queues, survivors, counters);
-        tickets = new PendingIndex(from.tickets());
-        ticketView = new PendingIndexBuilder(tickets, state, authorship, timerSignal);
+        queueBuilder = new ConsumeQueueBuilder(queues, queueStorage, state, visibility, writerRanges, counters);
+        recoveredOffsets = new RecoveredOffsets(from.findings());
+        damage = new DamageAnalyzer(files, writerRanges, state, queues, recoveredOffsets, counters);
+        pendingIndex = new PendingIndex(from.pendingIndex());
+        pendingBuilder = new PendingIndexBuilder(pendingIndex, state, writerRanges, timerSignal);
         dispatcher = new Dispatcher(
                 log,
-                LogScanner.firstPass(files, authorship, from.mark().position(), salvage),
-                List.of(ticketView, state, queueView, new KeyIndexBuilder(index), survivors),
-                from.mark());
+                LogScanner.firstPass(
+                        files, writerRanges, from.dispatchPosition().position(), damage),
+                List.of(pendingBuilder, state, queueBuilder, new KeyIndexBuilder(index), recoveredOffsets),
+                from.dispatchPosition());
 
-        flusher = new Flusher(log, flushSignal::raise, visibility::releaseForced, health::fail);
-        backlog = new AppendThrottle(
+        flusher = new Flusher(log, flushSignal::raise, visibility::releaseFlushed, health::fail);
+        throttle = new AppendThrottle(
                 log,
                 flusher,
                 dispatcher,
                 dispatchSignal,
                 isReplica ? 0 : config.flush().maxUnflushedBytes());
-        appender = new Appender(files, log, queues, backlog, health, config.storeHost(), time);
+        appender = new Appender(files, log, queues, throttle, health, config.storeHost(), time);
         stateWriter = new StateWriter(appender, flusher, dispatcher, state, queues, health);
         offsets = new ConsumerOffsets(state, stateWriter, offsetSignal);
         metadata = new MetadataStore(state, stateWriter, offsets, queues);
 
-        healer = new RepairService(
+        repairService = new RepairService(
                 disk,
                 paths.repairing(),
                 index,
-                position -> LogScanner.again(files, authorship, position, counters::gap),
+                position -> LogScanner.again(files, writerRanges, position, counters::range),
                 log::written,
                 counters,
                 progress,
-                healSignal,
-                mender);
-        CheckedLogReader access = new CheckedLogReader(files, log, authorship, counters, mender);
+                repairSignal,
+                recordRepairer);
+        CheckedLogReader access = new CheckedLogReader(files, log, writerRanges, counters, recordRepairer);
         MessageLookup lookups = new MessageLookup(access, queues, index);
         TimeSearch times = new TimeSearch(access, state.history());
         reader = new MessageReader(
@@ -182,7 +183,7 @@ public final class StoreParts {
                 new TimeToLive(state, time),
                 times,
                 lookups,
-                new BlockingExecutor(workers.readers(), healer));
+                new BlockingExecutor(workers.readers(), repairService));
         retentionControl = new RetentionControl(config.retention());
         deliveryParts = new DeliveryParts(
                 config,
@@ -191,34 +192,34 @@ public final class StoreParts {
                 disk,
                 time,
                 counters,
-                new DeliveryParts.Reading(state, queues, tickets, access, lookups, reader, healer),
+                new DeliveryParts.Reading(state, queues, pendingIndex, access, lookups, reader, repairService),
                 new DeliveryParts.Writing(appender, flusher, dispatcher, stateWriter, metadata, offsets, health));
-        delivery = new DeliveryService(deliveryParts, new BlockingExecutor(workers.decider(), healer));
+        delivery = new DeliveryService(deliveryParts, new BlockingExecutor(workers.decider(), repairService));
 
         configFiles = new ConfigFiles(disk, paths, time);
-        runMarks = new ShutdownMarkers(disk, paths);
+        shutdownMarkers = new ShutdownMarkers(disk, paths);
         checkpointFile = new CheckpointFile(disk, paths.checkpoint());
         checkpointer = new Checkpointer(
                 disk,
                 time,
-                new DerivedState(state, queues, index, tickets, authorship, sizes),
+                new DerivedState(state, queues, index, pendingIndex, writerRanges, sizes),
                 dispatcher,
                 flusher,
                 checkpointFile,
                 configFiles,
                 counters::repairs);
         diskGuard = new DiskGuard(
-                disk, paths, config.logDirectory(), config.diskLimit(), health, files.fileBytes(), tickets::bytes);
-        forces = new FlushTimes(time);
+                disk, paths, config.logDirectory(), config.diskLimit(), health, files.fileBytes(), pendingIndex::bytes);
+        flushTimes = new FlushTimes(time);
 
         retention = new Retention(
                 new ExpiryRule(retentionControl, files, disk, time),
-                new QueueTrimmer(state, queues, times, healer, counters),
+                new QueueTrimmer(state, queues, times, repairService, counters),
                 log,
                 state,
                 stateWriter,
                 checkpointer,
                 diskGuard,
-                deliveryParts.mover);
+                deliveryParts.relocator);
     }
 }

@@ -47,17 +47,17 @@ public enum StoreTask {
                 }
                 case DELETE_FILE -> {
                     return parts.isReplica
-                            ? parts.retention.deleteOneFileBehindCheckpoint()
+                            ? parts.retention.deleteOneFileBelowCheckpoint()
                             : parts.retention.deleteOneFile();
                 }
                 case REPAIR -> {
-                    parts.healer.repairOnce();
-                    return parts.healer.hasWork();
+                    parts.repairService.repairOnce();
+                    return parts.repairService.hasWork();
                 }
                 case FIRE_TIMERS -> {
                     boolean more = parts.deliveryParts.timer.fireSome();
                     more |= parts.deliveryParts.legacyRetries.migrateSome();
-                    return parts.deliveryParts.adoption.adoptSome() || more;
+                    return parts.deliveryParts.importer.importSome() || more;
                 }
             }
             return false;
@@ -65,7 +65,7 @@ public enum StoreTask {
             parts.flusher.fail(e);
             throw e;
         } catch (DamagedQueueException | DamagedIndexException | DamagedRecordException e) {
-            var unused = parts.healer.repairFor(e); // the task is tried again by itself
+            var unused = parts.repairService.repairFor(e); // the task is tried again by itself
             return false;
         }
     }

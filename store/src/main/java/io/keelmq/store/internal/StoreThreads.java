@@ -46,17 +46,17 @@ final class StoreThreads {
         long flushIntervalNanos = parts.config.flush().interval().toNanos();
         start("flusher", parts.flushSignal, () -> {
             long startNanos = parts.time.monotonicNanos();
-            long forcedBefore = parts.log.flushed();
-            parts.forces.begin();
+            long flushedBefore = parts.log.flushed();
+            parts.flushTimes.begin();
             run(StoreTask.FLUSH);
-            parts.forces.end(parts.log.flushed() > forcedBefore);
+            parts.flushTimes.end(parts.log.flushed() > flushedBefore);
             return Math.max(0, flushIntervalNanos - (parts.time.monotonicNanos() - startNanos));
         });
         start("dispatcher", parts.dispatchSignal, this::dispatch);
         start("ticker", parts.offsetSignal, this::tick);
-        start("housekeeper", new WakeUpSignal(), this::keepHouse);
+        start("housekeeper", new WakeUpSignal(), this::housekeeping);
         start("timer", parts.timerSignal, this::fireTimers);
-        start("healer", parts.healSignal, () -> run(StoreTask.REPAIR) ? 0 : SECOND_NANOS);
+        start("healer", parts.repairSignal, () -> run(StoreTask.REPAIR) ? 0 : SECOND_NANOS);
     }
 
     /** In a flood it pauses between rounds: being woken for each write costs more than a millisecond is worth there. */
@@ -92,7 +92,7 @@ final class StoreThreads {
         return idleMillis < -100 ? TICK_NANOS : TimeUnit.MILLISECONDS.toNanos(idleMillis);
     }
 
-    private long keepHouse() {
+    private long housekeeping() {
         long startNanos = parts.time.monotonicNanos();
         if (run(
                 StoreTask

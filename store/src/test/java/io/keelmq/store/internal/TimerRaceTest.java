@@ -66,9 +66,9 @@ class TimerRaceTest {
         batch.begin(parts.state.topic(Names.PENDING_TOPIC), PendingRecord.TIMERS, parts.state.topic("orders"));
         batch.add(message);
         var unused = parts.appender.append(batch);
-        try (LogReader reader = new LogReader(parts.files, parts.authorship)) {
+        try (LogReader reader = new LogReader(parts.files, parts.writerRanges)) {
             assertThat(reader.read(batch.position(0, 0), parts.log.written())).isTrue();
-            parts.ticketView.apply(reader.record());
+            parts.pendingBuilder.apply(reader.record());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -25,14 +25,14 @@ public final class DiskOperations {
 
     /** Gives a file new content such that a power cut leaves the old or the new, whole. */
     public static void replace(Disk disk, Path path, byte[] content) throws IOException {
-        Path aside = path.resolveSibling(path.getFileName() + ".new");
+        Path backup = path.resolveSibling(path.getFileName() + ".new");
         createDirectoriesDurably(disk, parentOf(path));
-        disk.delete(aside);
-        try (DiskFile file = disk.openOrCreate(aside)) {
+        disk.delete(backup);
+        try (DiskFile file = disk.openOrCreate(backup)) {
             file.write(ByteBuffer.wrap(content), 0);
             file.flush();
         }
-        disk.move(aside, path);
+        disk.move(backup, path);
         disk.flushDirectory(parentOf(path));
     }
 

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class SystemDisk implements Disk {
     public static final Disk INSTANCE = new SystemDisk();
 
-    private static final boolean FORCES_DIRECTORIES =
+    private static final boolean FLUSHES_DIRECTORIES =
             !System.getProperty("os.name").startsWith("Windows");
     /** Closing any descriptor of a file drops the process's POSIX locks on it, so a held one must not be opened again. */
     private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
@@ -94,7 +94,7 @@ public final class SystemDisk implements Disk {
     @Override
     public void flushDirectory(Path directory) throws IOException {
         // We cannot have changed one that we may not write, and a read-only file system may refuse the force.
-        if (FORCES_DIRECTORIES && (Files.isWritable(directory) || !Files.exists(directory))) {
+        if (FLUSHES_DIRECTORIES && (Files.isWritable(directory) || !Files.exists(directory))) {
             try (FileChannel channel = FileChannel.open(directory, StandardOpenOption.READ)) {
                 SystemFile.flush(directory, channel, true);
             }

@@ -53,7 +53,7 @@ public final class AppendBatch {
     final RecordWriter writer;
 
     /** Whether it continues what the broker has already accepted, and so may use the room that is kept for that. */
-    final boolean own;
+    final boolean internal;
 
     private final List<Request> requests = new ArrayList<>();
     private ByteBuffer direct = ByteBuffer.allocateDirect(INITIAL_BYTES);
@@ -63,8 +63,8 @@ public final class AppendBatch {
     private int messageCount;
     private int bytes;
 
-    AppendBatch(Host storeHost, boolean own) {
-        this.own = own;
+    AppendBatch(Host storeHost, boolean internal) {
+        this.internal = internal;
         writer = new RecordWriter(storeHost);
     }
 

@@ -32,17 +32,17 @@ public final class AppendThrottle {
     }
 
     /** A writer that is too far ahead does the dispatcher's work, and meanwhile reads no more from its sockets. */
-    public void holdBack() throws IOException {
+    public void catchUpIfBehind() throws IOException {
         while (log.written() - dispatcher.dispatched() > MAX_UNDISPATCHED_BYTES) {
             dispatcher.dispatchOnce();
         }
     }
 
     /** Tells the other threads of a write, and returns when it may be acknowledged. */
-    CompletableFuture<Void> written(boolean needsForce) {
+    CompletableFuture<Void> written(boolean needsFlush) {
         long unflushed = log.written() - log.flushed();
         CompletableFuture<Void> acknowledgeable = AT_ONCE;
-        if (needsForce || unflushed > maxUnflushedBytes) {
+        if (needsFlush || unflushed > maxUnflushedBytes) {
             acknowledgeable = flusher.whenFlushed();
         } else if (unflushed > maxUnflushedBytes / 4) {
             flusher.flushSoon();
@@ -59,7 +59,7 @@ public final class AppendThrottle {
         return AT_ONCE;
     }
 
-    void forceFailed(IOException cause) {
+    void flushFailed(IOException cause) {
         flusher.fail(cause);
     }
 }

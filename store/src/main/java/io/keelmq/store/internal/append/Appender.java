@@ -28,7 +28,7 @@ public final class Appender {
     private final LogWriter log;
     private final LogTail tail;
     private final Sequencer sequencer;
-    private final AppendThrottle backlog;
+    private final AppendThrottle throttle;
     private final StoreHealth health;
     private final Host storeHost;
     private final Time time;
@@ -38,7 +38,7 @@ public final class Appender {
             LogFiles files,
             LogWriter log,
             QueueTable queues,
-            AppendThrottle backlog,
+            AppendThrottle throttle,
             StoreHealth health,
             Host storeHost,
             Time time) {
@@ -46,7 +46,7 @@ public final class Appender {
         this.log = log;
         this.tail = new LogTail(files, log, storeHost, time);
         this.sequencer = new Sequencer(queues);
-        this.backlog = backlog;
+        this.throttle = throttle;
         this.health = health;
         this.storeHost = storeHost;
         this.time = time;
@@ -72,7 +72,7 @@ public final class Appender {
      */
     public CompletableFuture<Void> append(AppendBatch batch) {
         try {
-            backlog.holdBack();
+            throttle.catchUpIfBehind();
         } catch (IOException e) {
             health.fail(e);
         }
@@ -85,19 +85,19 @@ public final class Appender {
             lock.unlock();
         }
         boolean stored = false;
-        boolean needsForce = false;
+        boolean needsFlush = false;
         for (int i = 0; i < batch.requests(); i++) {
             AppendBatch.Request request = batch.request(i);
             stored |= request.refusal == null;
-            needsForce |= request.refusal == null && request.destination.isSync();
+            needsFlush |= request.refusal == null && request.destination.isSync();
         }
-        return stored ? backlog.written(needsForce) : AppendThrottle.nothingWritten();
+        return stored ? throttle.written(needsFlush) : AppendThrottle.nothingWritten();
     }
 
     /** Deals with the requests from {@code first} on that go into one write, and returns the next. */
     private int appendRun(AppendBatch batch, int first) {
         AppendBatch.Request head = batch.request(first);
-        head.refusal = refusalOf(head, batch.own);
+        head.refusal = refusalOf(head, batch.internal);
         if (head.refusal != null) {
             return first + 1;
         }
@@ -109,9 +109,9 @@ public final class Appender {
             long nowMillis = time.epochMillis();
             long position = log.written();
             long room = tail.room();
-            int maxBytes = tail.maxRequestBytes(batch.own);
+            int maxBytes = tail.maxRequestBytes(batch.internal);
             int bytes = 0;
-            boolean forceFollows = false;
+            boolean flushFollows = false;
             for (; end < batch.requests(); end++) {
                 AppendBatch.Request request = batch.request(end);
                 if (request.isOrphaned() || bytes + request.bytes > room || request.bytes > maxBytes) {
@@ -119,9 +119,9 @@ public final class Appender {
                 }
                 sequencer.sequence(batch, request, position + bytes, nowMillis);
                 bytes += request.bytes;
-                forceFollows |= request.destination.isSync();
+                flushFollows |= request.destination.isSync();
             }
-            log.write(position, batch.records().slice(head.start, bytes), forceFollows);
+            log.write(position, batch.records().slice(head.start, bytes), flushFollows);
             return end;
         } catch (IOException e) {
             Refusal refusal = writeFailed(e);
@@ -134,18 +134,18 @@ public final class Appender {
         }
     }
 
-    private @Nullable Refusal refusalOf(AppendBatch.Request request, boolean own) {
+    private @Nullable Refusal refusalOf(AppendBatch.Request request, boolean internal) {
         if (request.isOrphaned()) {
             return new Refusal(
                     Refusal.Reason.NO_SUCH_TOPIC, "topic " + request.destination.name() + " has been deleted");
         }
-        Refusal tooLarge = tail.refuseIfTooLarge(request.bytes, own);
-        return tooLarge != null ? tooLarge : own ? health.stoppage() : health.refusal();
+        Refusal tooLarge = tail.refuseIfTooLarge(request.bytes, internal);
+        return tooLarge != null ? tooLarge : internal ? health.stopReason() : health.refusal();
     }
 
     private Refusal writeFailed(IOException cause) {
         if (cause instanceof FlushFailedException) {
-            backlog.forceFailed(cause);
+            throttle.flushFailed(cause);
             return requireNonNull(health.refusal());
         }
         return health.markDiskFull(
@@ -153,25 +153,25 @@ public final class Appender {
     }
 
     /** Appends changes of state. The future is as for messages. */
-    public CompletableFuture<Void> appendChanges(List<StateChange> changes, boolean needsForce) throws IOException {
+    public CompletableFuture<Void> appendChanges(List<StateChange> changes, boolean needsFlush) throws IOException {
         for (byte[] body : StateChangeCodec.encode(changes, Math.min(files.fileBytes() / 4, 256 << 10))) {
-            appendOwn(ControlRecord.CHANGES.draft(body), () -> {});
+            appendControl(ControlRecord.CHANGES.draft(body), () -> {});
         }
-        return backlog.written(needsForce);
+        return throttle.written(needsFlush);
     }
 
     /** No message of the topic can follow the record that this appends. */
     public void appendDeletion(Topic topic) throws IOException {
         byte[] body = StateChangeCodec.encode(List.of(new StateChange.DeleteTopic(topic.name())), Integer.MAX_VALUE)
                 .get(0);
-        appendOwn(ControlRecord.CHANGES.draft(body), () -> {
+        appendControl(ControlRecord.CHANGES.draft(body), () -> {
             topic.markDeleted();
             sequencer.forget(topic);
         });
     }
 
     public void startRun() throws IOException {
-        appendOwn(ControlRecord.RUN_START.versionDraft(), () -> {});
+        appendControl(ControlRecord.RUN_START.versionDraft(), () -> {});
     }
 
     /** For a follower. No other record can come first. */
@@ -188,20 +188,20 @@ public final class Appender {
     /** Nothing can follow the record that this appends. */
     public void stopRun() throws IOException {
         health.beginClosing();
-        appendOwn(ControlRecord.RUN_STOP.versionDraft(), () -> runStopped = true);
+        appendControl(ControlRecord.RUN_STOP.versionDraft(), () -> runStopped = true);
     }
 
-    private void appendOwn(MessageDraft record, Runnable onWritten) throws IOException {
+    private void appendControl(MessageDraft record, Runnable onWritten) throws IOException {
         lock.lock();
         try {
             health.requireNotFailed();
             if (runStopped) {
                 throw new IOException("the broker is stopping");
             }
-            tail.writeOwn(record);
+            tail.writeControl(record);
             onWritten.run();
         } catch (FlushFailedException e) {
-            backlog.forceFailed(e);
+            throttle.flushFailed(e);
             throw e;
         } finally {
             lock.unlock();

@@ -35,18 +35,18 @@ final class LogTail {
     }
 
     /** What fits an empty file. A producer must leave room for what a retry or a delay adds. */
-    int maxRequestBytes(boolean own) {
-        return own ? maxRequestBytes : maxRequestBytes - Math.min(RESERVED_BYTES, files.fileBytes() / 8);
+    int maxRequestBytes(boolean internal) {
+        return internal ? maxRequestBytes : maxRequestBytes - Math.min(RESERVED_BYTES, files.fileBytes() / 8);
     }
 
     @Nullable
-    Refusal refuseIfTooLarge(int bytes, boolean own) {
-        return bytes <= maxRequestBytes(own)
+    Refusal refuseIfTooLarge(int bytes, boolean internal) {
+        return bytes <= maxRequestBytes(internal)
                 ? null
                 : new Refusal(
                         Refusal.Reason.TOO_LARGE,
                         "this takes %d bytes in the log, and a log file holds at most %d (mappedFileSizeCommitLog)"
-                                .formatted(bytes, maxRequestBytes(own)));
+                                .formatted(bytes, maxRequestBytes(internal)));
     }
 
     /** How many bytes fit behind the end of the log without another file. */
@@ -63,7 +63,7 @@ final class LogTail {
         put(ControlRecord.FILE_START.versionDraft());
     }
 
-    void writeOwn(MessageDraft record) throws IOException {
+    void writeControl(MessageDraft record) throws IOException {
         int size = writer.sizeOf(TOPIC, record);
         Refusal refusal = refuseIfTooLarge(size, true);
         if (refusal != null) {

@@ -17,15 +17,15 @@ import java.util.Map;
  * @param state the topics, groups and offsets, as changes
  */
 public record Checkpoint(
-        DispatchPosition mark,
+        DispatchPosition dispatchPosition,
         FileSizes sizes,
-        List<Long> authorship,
+        List<Long> writerRanges,
         List<StateChange> state,
         long logStart,
         List<QueueState> queues,
         List<IndexState> index,
-        RecoveryFindings unsettled,
-        List<PendingBlock> tickets) {
+        RecoveryFindings findings,
+        List<PendingBlock> pendingIndex) {
 
     /** Vouches for nothing, so that all is rebuilt. */
     public static Checkpoint empty(long position, FileSizes sizes, boolean stateInDoubt) {
@@ -42,6 +42,7 @@ public record Checkpoint(
     }
 
     public Checkpoint with(RecoveryFindings value) {
-        return new Checkpoint(mark, sizes, authorship, state, logStart, queues, index, value, tickets);
+        return new Checkpoint(
+                dispatchPosition, sizes, writerRanges, state, logStart, queues, index, value, pendingIndex);
     }
 }

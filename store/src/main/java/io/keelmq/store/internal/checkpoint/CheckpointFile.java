@@ -26,32 +26,32 @@ public record CheckpointFile(Disk disk, Path path) {
     private static final int MAGIC = 0x4B45454C;
 
     public void save(Checkpoint checkpoint) throws IOException {
-        DispatchPosition mark = checkpoint.mark();
+        DispatchPosition dispatchPosition = checkpoint.dispatchPosition();
         FileSizes sizes = checkpoint.sizes();
         FieldCodec out = new FieldCodec().putInt(MAGIC).putInt(ControlRecord.FORMAT_VERSION);
-        out.putLong(mark.position())
-                .putLong(mark.anchorPosition())
-                .putInt(mark.anchorSum())
-                .putLong(mark.storeTimeMillis())
-                .putFlag(mark.insideRun());
+        out.putLong(dispatchPosition.position())
+                .putLong(dispatchPosition.lastRecordPosition())
+                .putInt(dispatchPosition.lastRecordChecksum())
+                .putLong(dispatchPosition.storeTimeMillis())
+                .putFlag(dispatchPosition.insideRun());
         out.putInt(sizes.logFileBytes())
                 .putInt(sizes.queueFileEntries())
                 .putInt(sizes.indexSlots())
                 .putInt(sizes.indexEntries());
-        out.putList(checkpoint.authorship(), FieldCodec::putLong);
+        out.putList(checkpoint.writerRanges(), FieldCodec::putLong);
         out.putList(checkpoint.state(), StateChangeCodec::write).putLong(checkpoint.logStart());
         out.putList(checkpoint.queues(), CheckpointFile::writeQueue);
         out.putList(checkpoint.index(), CheckpointFile::writeIndex);
 
         out.putList(
-                checkpoint.unsettled().queueEnds().entrySet(),
+                checkpoint.findings().queueEnds().entrySet(),
                 (fields, end) -> fields.putText(end.getKey().topic())
                         .putInt(end.getKey().queueId())
                         .putLong(end.getValue().next())
                         .putLong(end.getValue().position()));
-        out.putFlag(checkpoint.unsettled().stateInDoubt());
-        if (!checkpoint.tickets().isEmpty()) {
-            out.putList(checkpoint.tickets(), (fields, block) -> block.writeTo(fields));
+        out.putFlag(checkpoint.findings().stateInDoubt());
+        if (!checkpoint.pendingIndex().isEmpty()) {
+            out.putList(checkpoint.pendingIndex(), (fields, block) -> block.writeTo(fields));
         }
         byte[] content = out.putInt(0).copy(0, out.size());
         ByteBuffer.wrap(content).putInt(content.length - Integer.BYTES, crcOf(content));
@@ -89,8 +89,8 @@ public record CheckpointFile(Disk disk, Path path) {
     private static void writeQueue(FieldCodec out, QueueState queue) {
         out.putText(queue.topic())
                 .putInt(queue.queueId())
-                .putLong(queue.bornAt())
-                .putLong(queue.lowest())
+                .putLong(queue.startPosition())
+                .putLong(queue.minOffset())
                 .putLong(queue.next())
                 .putLong(queue.openSum())
                 .putLong(queue.lastPosition())

@@ -30,7 +30,7 @@ public final class Checkpointer {
 
     private final Disk disk;
     private final Time time;
-    private final DerivedState views;
+    private final DerivedState derived;
     private final Dispatcher dispatcher;
     private final Flusher flusher;
     private final CheckpointFile file;
@@ -46,7 +46,7 @@ public final class Checkpointer {
     public Checkpointer(
             Disk disk,
             Time time,
-            DerivedState views,
+            DerivedState derived,
             Dispatcher dispatcher,
             Flusher flusher,
             CheckpointFile file,
@@ -54,7 +54,7 @@ public final class Checkpointer {
             LongSupplier repairs) {
         this.disk = disk;
         this.time = time;
-        this.views = views;
+        this.derived = derived;
         this.dispatcher = dispatcher;
         this.flusher = flusher;
         this.file = file;
@@ -97,14 +97,15 @@ public final class Checkpointer {
 
     /** Recovery makes up for damaged records from {@code config/}, so that must know of a deletion before it expires. */
     public void refreshConfig() throws IOException {
-        List<StateChange> state = dispatcher.betweenRounds(mark -> views.state().snapshot());
+        List<StateChange> state =
+                dispatcher.betweenRounds(dispatchPosition -> derived.state().snapshot());
         flusher.flush();
         configFiles.writeOrDelete(state);
     }
 
     /** Leaves {@code config/} alone: the recovery has yet to read it. */
-    public void saveInReplay(RecoveryFindings unsettled) throws IOException {
-        save(unsettled, false, false);
+    public void saveInReplay(RecoveryFindings findings) throws IOException {
+        save(findings, false, false);
     }
 
     /** Also completes the open index file, for RocketMQ to read. */
@@ -113,15 +114,16 @@ public final class Checkpointer {
         return save(RecoveryFindings.NOTHING, true, true);
     }
 
-    private DispatchPosition save(RecoveryFindings unsettled, boolean withConfig, boolean atStop) throws IOException {
+    private DispatchPosition save(RecoveryFindings findings, boolean withConfig, boolean atStop) throws IOException {
         long progress = progress();
-        DerivedState.Captured captured = dispatcher.betweenRounds(mark -> views.capture(mark, unsettled));
+        DerivedState.Captured captured =
+                dispatcher.betweenRounds(dispatchPosition -> derived.capture(dispatchPosition, findings));
         Checkpoint checkpoint = captured.checkpoint();
         flusher.flushToDisk();
         long startNanos = time.monotonicNanos();
         try {
             persist(captured.queues(), checkpoint.queues());
-            views.index().persist(atStop);
+            derived.index().persist(atStop);
             if (withConfig) {
                 configFiles.write(checkpoint.state(), atStop);
             }
@@ -135,8 +137,8 @@ public final class Checkpointer {
         for (int i = 0; i < captured.queues().size(); i++) {
             captured.queues().get(i).trim(checkpoint.queues().get(i));
         }
-        views.index().deleteBelow(checkpoint.logStart());
-        return checkpoint.mark();
+        derived.index().deleteBelow(checkpoint.logStart());
+        return checkpoint.dispatchPosition();
     }
 
     /** All are written before any is forced, so that one commit of the file system's journal serves many. */
@@ -146,7 +148,7 @@ public final class Checkpointer {
         }
         Set<Path> directories = new LinkedHashSet<>();
         for (int i = 0; i < queues.size(); i++) {
-            queues.get(i).force(states.get(i).next(), directories);
+            queues.get(i).flush(states.get(i).next(), directories);
         }
         for (Path directory : directories) {
             DiskOperations.flushIfPresent(disk, directory);

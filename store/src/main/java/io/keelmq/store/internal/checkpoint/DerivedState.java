@@ -16,27 +16,27 @@ public record DerivedState(
         BrokerState state,
         QueueTable queues,
         KeyIndex index,
-        PendingIndex tickets,
-        WriterRanges authorship,
+        PendingIndex pendingIndex,
+        WriterRanges writerRanges,
         FileSizes sizes) {
     /** The queues are in the order of the checkpoint's. */
     record Captured(Checkpoint checkpoint, List<ConsumeQueue> queues) {}
 
     /** Only between two rounds of the dispatcher. */
-    Captured capture(DispatchPosition mark, RecoveryFindings unsettled) {
+    Captured capture(DispatchPosition dispatchPosition, RecoveryFindings findings) {
         List<ConsumeQueue> all = queues.all();
         List<QueueState> states = all.stream().map(ConsumeQueue::state).toList();
         return new Captured(
                 new Checkpoint(
-                        mark,
+                        dispatchPosition,
                         sizes,
-                        authorship.changes(),
+                        writerRanges.changes(),
                         state.snapshot(),
                         state.logStart(),
                         states,
                         index.states(),
-                        unsettled,
-                        tickets.snapshot()),
+                        findings,
+                        pendingIndex.snapshot()),
                 all);
     }
 }

@@ -20,18 +20,18 @@ import java.util.function.Predicate;
  * so a resend that was cut off can simply be repeated. Only within a decision.
  */
 public record DeadLetterResender(
-        DeliveryWriter decisions,
-        PendingReader waiting,
-        RetryCopier copies,
+        DeliveryWriter deliveryWriter,
+        PendingReader pendingReader,
+        RetryCopier copier,
         MessageLookup lookups,
         MetadataStore metadata) {
     /** The future tells whether it was sent. One that is gone, or was resent before, is not. */
     CompletableFuture<Boolean> resend(String group, long offset, boolean toTopic) throws IOException {
-        RecordView letter = waiting.readMessage(Names.DEAD_LETTER_PREFIX + group, 0, offset);
+        RecordView letter = pendingReader.readMessage(Names.DEAD_LETTER_PREFIX + group, 0, offset);
         if (letter == null || wasResent(group, letter)) {
             return CompletableFuture.completedFuture(false);
         }
-        decisions.requireSpace();
+        deliveryWriter.requireSpace();
         MessageDraft message =
                 new MessageDraft().copyFrom(letter).reconsumeTimes(0).link(RecordLink.NONE);
         message.properties().remove(MessageProperties.DEAD_REASON).remove(PropertyName.DELAY.text());
@@ -39,15 +39,16 @@ public record DeadLetterResender(
         if (Names.parsePopRetryTopic(retryTopic).isEmpty()) { // with these it could pass for another group's POP retry
             message.properties().remove(MessageProperties.ORIGIN_GROUP).remove(MessageProperties.FIRST_POP_TIME);
         }
-        Topic topic = toTopic ? metadata.topic(originOf(letter)) : copies.retryTopic(group, retryTopic);
+        Topic topic = toTopic ? metadata.topic(originOf(letter)) : copier.retryTopic(group, retryTopic);
         if (topic == null) {
             throw new IOException("the topic of the dead letter at offset " + offset + " no longer exists");
         }
-        copies.keepDurability(message);
-        if (!decisions.add(topic, (int) (offset % Math.max(1, topic.config().writeQueues())), message)) {
+        copier.keepDurability(message);
+        if (!deliveryWriter.add(
+                topic, (int) (offset % Math.max(1, topic.config().writeQueues())), message)) {
             throw new IOException("the dead letter at offset " + offset + " is too large to be stored again");
         }
-        return decisions.write().durable().thenApply(done -> true);
+        return deliveryWriter.write().durable().thenApply(done -> true);
     }
 
     boolean wasResent(String group, RecordView letter) throws IOException {

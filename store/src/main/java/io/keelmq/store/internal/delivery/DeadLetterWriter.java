@@ -22,32 +22,32 @@ import org.slf4j.LoggerFactory;
 public final class DeadLetterWriter {
     private static final Logger LOG = LoggerFactory.getLogger(DeadLetterWriter.class);
 
-    private final DeliveryWriter decisions;
-    private final RetryCopier copies;
+    private final DeliveryWriter deliveryWriter;
+    private final RetryCopier copier;
     private final MessageLookup lookups;
     private final StoreCounters counters;
 
     public DeadLetterWriter(
-            DeliveryWriter decisions, RetryCopier copies, MessageLookup lookups, StoreCounters counters) {
-        this.decisions = decisions;
-        this.copies = copies;
+            DeliveryWriter deliveryWriter, RetryCopier copier, MessageLookup lookups, StoreCounters counters) {
+        this.deliveryWriter = deliveryWriter;
+        this.copier = copier;
         this.lookups = lookups;
         this.counters = counters;
     }
 
     /** False if it is too large even as it came. */
     boolean add(String group, MessageDraft message, DeadLetterReason reason) throws IOException {
-        Topic topic = copies.groupTopic(Names.DEAD_LETTER_PREFIX + group, 1);
+        Topic topic = copier.groupTopic(Names.DEAD_LETTER_PREFIX + group, 1);
         PropertyBuffer properties = message.properties();
         properties
                 .remove(MessageProperties.REAL_TOPIC)
                 .remove(MessageProperties.REAL_QUEUE)
                 .remove(MessageProperties.EXPIRES_AT);
         properties.put(PropertyName.DELAY.text(), 0).put(MessageProperties.DEAD_REASON, reason.name());
-        boolean added = decisions.add(topic, 0, message);
+        boolean added = deliveryWriter.add(topic, 0, message);
         if (!added) { // only RocketMQ takes messages that leave no room
             properties.remove(PropertyName.DELAY.text()).remove(MessageProperties.RETRY_TOPIC);
-            added = decisions.add(topic, 0, message);
+            added = deliveryWriter.add(topic, 0, message);
         }
         long count = added ? counters.addDeadLetter(group, reason.name()) : 0;
         if (Long.bitCount(count) == 1) {
@@ -61,7 +61,7 @@ public final class DeadLetterWriter {
         if (record.topic().equals(Names.DEAD_LETTER_PREFIX + group)) {
             return; // the group would meet the copy too, and so on
         }
-        MessageDraft message = copies.of(record);
+        MessageDraft message = copier.of(record);
         String id = message.properties().value(PropertyName.UNIQ_KEY);
         String origin = message.properties().value(MessageProperties.ORIGIN_MESSAGE_ID);
         boolean present = id != null
@@ -70,7 +70,7 @@ public final class DeadLetterWriter {
                     return letter.position() > record.position() && (its == null || its.equals(origin));
                 });
         if (!present) {
-            decisions.requireSpace();
+            deliveryWriter.requireSpace();
             if (!add(group, message, reason)) {
                 LOG.error("The message at position {} is too large to become a dead letter", record.position());
             }
@@ -79,18 +79,18 @@ public final class DeadLetterWriter {
 
     CompletableFuture<Void> addAll(String group, List<SkippedMessage> messages) throws IOException {
         List<CompletableFuture<Void>> writes = new ArrayList<>();
-        for (SkippedMessage passedOver : messages) {
-            byte[] record = lookups.byPosition(passedOver.position()).orElse(null);
+        for (SkippedMessage skipped : messages) {
+            byte[] record = lookups.byPosition(skipped.position()).orElse(null);
             if (record == null) {
                 continue;
             }
-            DeadLetterReason reason = passedOver.reason();
+            DeadLetterReason reason = skipped.reason();
             if (reason == null) {
-                copies.forward(group, RecordView.of(record));
+                copier.forward(group, RecordView.of(record));
             } else {
                 addOnce(group, RecordView.of(record), reason);
             }
-            writes.add(decisions.write().durable());
+            writes.add(deliveryWriter.write().durable());
         }
         return CompletableFuture.allOf(writes.toArray(CompletableFuture<?>[]::new));
     }

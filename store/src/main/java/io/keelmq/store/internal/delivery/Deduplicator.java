@@ -28,100 +28,101 @@ import org.jspecify.annotations.Nullable;
  * so it takes no heap and survives all that the log does. Only within a decision.
  */
 public final class Deduplicator {
-    private record Place(int queueId, long offset, long position, long timerOutMillis) {}
+    private record Location(int queueId, long offset, long position, long timerOutMillis) {}
 
     private final Appender appender;
     private final Flusher flusher;
-    private final PendingReader waiting;
+    private final PendingReader pendingReader;
     private final MessageLookup lookups;
     private final Time time;
     private final AppendBatch batch;
 
-    public Deduplicator(Appender appender, Flusher flusher, PendingReader waiting, MessageLookup lookups, Time time) {
+    public Deduplicator(
+            Appender appender, Flusher flusher, PendingReader pendingReader, MessageLookup lookups, Time time) {
         this.appender = appender;
         this.flusher = flusher;
-        this.waiting = waiting;
+        this.pendingReader = pendingReader;
         this.lookups = lookups;
         this.time = time;
         this.batch = appender.newBatch();
     }
 
-    CompletableFuture<DeduplicatedSend.Receipt> store(DeduplicatedSend sending) throws IOException {
-        long windowMillis = sending.topic().config().dedupWindow().toMillis();
+    CompletableFuture<DeduplicatedSend.Receipt> store(DeduplicatedSend send) throws IOException {
+        long windowMillis = send.topic().config().dedupWindow().toMillis();
         Map<String, Integer> firstWithId = new HashMap<>();
-        List<MessageDraft> messages = sending.messages();
-        Place[] places = new Place[messages.size()];
+        List<MessageDraft> messages = send.messages();
+        Location[] locations = new Location[messages.size()];
         int[] sameAs = new int[messages.size()];
         List<Integer> fresh = new ArrayList<>();
         for (int i = 0; i < messages.size(); i++) {
             String id = windowMillis == 0 ? null : messages.get(i).properties().value(PropertyName.UNIQ_KEY);
             sameAs[i] = id == null ? i : requireNonNullElse(firstWithId.putIfAbsent(id, i), i);
             if (sameAs[i] == i) {
-                Place earlier = id == null ? null : find(sending, id, time.epochMillis() - windowMillis);
+                Location earlier = id == null ? null : find(send, id, time.epochMillis() - windowMillis);
                 if (earlier == null) {
                     fresh.add(i);
                 } else {
-                    places[i] = earlier;
+                    locations[i] = earlier;
                 }
             }
         }
         // The first send may still be waiting for its force.
         CompletableFuture<Void> durable = !fresh.isEmpty()
-                ? append(sending, fresh, places)
-                : sending.topic().isSync() ? flusher.whenFlushed() : DeliveryWriter.done();
+                ? append(send, fresh, locations)
+                : send.topic().isSync() ? flusher.whenFlushed() : DeliveryWriter.done();
         DeduplicatedSend.Receipt receipt = new DeduplicatedSend.Receipt(
                 Arrays.stream(sameAs)
                         .mapToObj(i -> new DeduplicatedSend.Location(
-                                places[i].queueId(), places[i].offset(), places[i].position()))
+                                locations[i].queueId(), locations[i].offset(), locations[i].position()))
                         .toList(),
-                places[0].timerOutMillis());
+                locations[0].timerOutMillis());
         return durable.thenApply(done -> receipt);
     }
 
     /** A timer may have been due, or been delivered, between two attempts; so both places are looked at. */
-    private @Nullable Place find(DeduplicatedSend sending, String id, long fromMillis) throws IOException {
-        List<Place> found = new ArrayList<>();
+    private @Nullable Location find(DeduplicatedSend send, String id, long fromMillis) throws IOException {
+        List<Location> found = new ArrayList<>();
         var unused = lookups.anyWithId(Names.PENDING_TOPIC, id, fromMillis, record -> {
-            if (sending.topic().equals(waiting.destinationOf(record))) {
-                found.add(placeOf(record, PendingRecord.queueIdOf(record), PendingRecord.originalPositionOf(record)));
+            if (send.topic().equals(pendingReader.destinationOf(record))) {
+                found.add(
+                        locationOf(record, PendingRecord.queueIdOf(record), PendingRecord.originalPositionOf(record)));
             }
             return false;
         });
         if (found.isEmpty()) {
             unused = lookups.anyWithId(
-                    sending.topic().name(),
+                    send.topic().name(),
                     id,
                     fromMillis,
-                    record -> found.add(placeOf(record, record.queueId(), record.position())));
+                    record -> found.add(locationOf(record, record.queueId(), record.position())));
         }
         // Of a record and the copies that have taken its place, the oldest that is left.
         return found.isEmpty() ? null : found.get(found.size() - 1);
     }
 
-    private static Place placeOf(RecordView record, int queueId, long position) {
-        return new Place(
+    private static Location locationOf(RecordView record, int queueId, long position) {
+        return new Location(
                 queueId, record.queueOffset(), position, record.properties().number(MessageProperties.TIMER_OUT, -1));
     }
 
-    private CompletableFuture<Void> append(DeduplicatedSend sending, List<Integer> fresh, Place[] places)
+    private CompletableFuture<Void> append(DeduplicatedSend send, List<Integer> fresh, Location[] locations)
             throws IOException {
         try {
-            if (sending.pendingKind() == DeduplicatedSend.NOT_PENDING) {
-                batch.begin(sending.topic(), sending.queueId());
+            if (send.pendingKind() == DeduplicatedSend.NOT_PENDING) {
+                batch.begin(send.topic(), send.queueId());
             } else {
-                batch.begin(waiting.topic(), sending.pendingKind(), sending.topic());
+                batch.begin(pendingReader.topic(), send.pendingKind(), send.topic());
             }
-            fresh.forEach(i -> batch.add(sending.messages().get(i)));
+            fresh.forEach(i -> batch.add(send.messages().get(i)));
             CompletableFuture<Void> durable = appender.append(batch);
             Refusal refusal = batch.refusal(0);
             if (refusal != null) {
                 throw new DeduplicatedSend.RefusedException(refusal);
             }
             for (int n = 0; n < fresh.size(); n++) {
-                long timerOut =
-                        sending.messages().get(fresh.get(n)).properties().number(MessageProperties.TIMER_OUT, -1);
-                places[fresh.get(n)] =
-                        new Place(sending.queueId(), batch.queueOffset(0) + n, batch.position(0, n), timerOut);
+                long timerOut = send.messages().get(fresh.get(n)).properties().number(MessageProperties.TIMER_OUT, -1);
+                locations[fresh.get(n)] =
+                        new Location(send.queueId(), batch.queueOffset(0) + n, batch.position(0, n), timerOut);
             }
             return durable;
         } finally {

@@ -27,37 +27,37 @@ import java.util.function.LongSupplier;
 /** Delivery's object graph. */
 public final class DeliveryParts {
     public final DeliveryTimer timer;
-    public final PendingRelocator mover;
-    public final PendingImporter adoption;
+    public final PendingRelocator relocator;
+    public final PendingImporter importer;
     public final HandBack handBack;
     public final LegacyRetryMigration legacyRetries;
     public final OrphanSweeper orphans;
 
     final Time time;
-    final DeliveryWriter decisions;
+    final DeliveryWriter deliveryWriter;
     final PendingLimit limit;
     final Deduplicator deduplicator;
     final DeadLetterWriter deadLetters;
     final RetryService retries;
     final TimerRecaller recalls;
-    final PendingAdmin waitingList;
+    final PendingAdmin pendingAdmin;
     final DeadLetterResender resends;
     final TransactionManager transactions;
     final LeaseManager leases;
     final OrderedPopService orderedPops;
     final PopService pops;
-    final RetryTopicMover transfers;
+    final RetryTopicMover retryMover;
     final ConsumerOffsets offsets;
 
     /** What delivery reads with. */
     public record Reading(
             BrokerState state,
             QueueTable queues,
-            PendingIndex tickets,
+            PendingIndex pendingIndex,
             CheckedLogReader log,
             MessageLookup lookups,
             MessageReader reader,
-            RepairService healer) {}
+            RepairService repairService) {}
 
     /** What it writes with. */
     public record Writing(
@@ -81,44 +81,55 @@ public final class DeliveryParts {
         this.time = time;
         offsets = out.offsets();
         MetadataStore metadata = out.metadata();
-        PendingReader waiting = new PendingReader(
-                in.state(), metadata, in.queues(), in.tickets(), in.log(), in.lookups(), out.flusher());
-        decisions = new DeliveryWriter(
-                out.appender(), out.writer(), out.dispatcher(), out.flusher(), out.health(), waiting);
-        limit = new PendingLimit(in.tickets(), maxLogBytes);
-        orphans = new OrphanSweeper(decisions, waiting, in.tickets(), in.state().delivery(), limit);
-        deduplicator = new Deduplicator(out.appender(), out.flusher(), waiting, in.lookups(), time);
-        RetryCopier copies =
-                new RetryCopier(decisions, metadata, out.writer(), offsets, new TimeToLive(in.state(), time));
-        deadLetters = new DeadLetterWriter(decisions, copies, in.lookups(), counters);
-        retries = new RetryService(decisions, copies, deadLetters, in.lookups(), config.delivery(), time);
-        recalls = new TimerRecaller(decisions, waiting, in.lookups(), time);
+        PendingReader pendingReader = new PendingReader(
+                in.state(), metadata, in.queues(), in.pendingIndex(), in.log(), in.lookups(), out.flusher());
+        deliveryWriter = new DeliveryWriter(
+                out.appender(), out.writer(), out.dispatcher(), out.flusher(), out.health(), pendingReader);
+        limit = new PendingLimit(in.pendingIndex(), maxLogBytes);
+        orphans = new OrphanSweeper(
+                deliveryWriter, pendingReader, in.pendingIndex(), in.state().delivery(), limit);
+        deduplicator = new Deduplicator(out.appender(), out.flusher(), pendingReader, in.lookups(), time);
+        RetryCopier copier =
+                new RetryCopier(deliveryWriter, metadata, out.writer(), offsets, new TimeToLive(in.state(), time));
+        deadLetters = new DeadLetterWriter(deliveryWriter, copier, in.lookups(), counters);
+        retries = new RetryService(deliveryWriter, copier, deadLetters, in.lookups(), config.delivery(), time);
+        recalls = new TimerRecaller(deliveryWriter, pendingReader, in.lookups(), time);
         transactions = new TransactionManager(
-                decisions, waiting, in.tickets(), in.state().delivery(), config.delivery());
-        leases = new LeaseManager(decisions, waiting, copies, deadLetters, metadata);
-        waitingList = new PendingAdmin(decisions, waiting, in.tickets(), in.lookups());
-        resends = new DeadLetterResender(decisions, waiting, copies, in.lookups(), metadata);
+                deliveryWriter, pendingReader, in.pendingIndex(), in.state().delivery(), config.delivery());
+        leases = new LeaseManager(deliveryWriter, pendingReader, copier, deadLetters, metadata);
+        pendingAdmin = new PendingAdmin(deliveryWriter, pendingReader, in.pendingIndex(), in.lookups());
+        resends = new DeadLetterResender(deliveryWriter, pendingReader, copier, in.lookups(), metadata);
         PopReader popReader = new PopReader(in.reader(), out.offsets(), out.writer(), deadLetters);
-        orderedPops = new OrderedPopService(decisions, popReader, in.state(), leases, deadLetters, out.writer());
-        pops = new PopService(decisions, popReader, leases, orderedPops, metadata, time);
-        transfers = new RetryTopicMover(decisions, waiting, copies, deadLetters, popReader, metadata, time);
-        legacyRetries = new LegacyRetryMigration(decisions, transfers, in.state(), in.queues(), in.lookups());
-        DueQueue near = new DueQueue(in.tickets(), waiting, in.healer(), out.dispatcher());
-        timer = new DeliveryTimer(decisions, waiting, near, transactions, leases, in.healer(), time, logFileBytes);
+        orderedPops = new OrderedPopService(deliveryWriter, popReader, in.state(), leases, deadLetters, out.writer());
+        pops = new PopService(deliveryWriter, popReader, leases, orderedPops, metadata, time);
+        retryMover = new RetryTopicMover(deliveryWriter, pendingReader, copier, deadLetters, popReader, metadata, time);
+        legacyRetries = new LegacyRetryMigration(deliveryWriter, retryMover, in.state(), in.queues(), in.lookups());
+        DueQueue dueQueue = new DueQueue(in.pendingIndex(), pendingReader, in.repairService(), out.dispatcher());
+        timer = new DeliveryTimer(
+                deliveryWriter, pendingReader, dueQueue, transactions, leases, in.repairService(), time, logFileBytes);
         StorePaths paths = new StorePaths(config.root());
         RocketMqProgress progress = new RocketMqProgress(disk, paths, in.state());
-        adoption = new PendingImporter(
-                decisions,
-                waiting,
+        importer = new PendingImporter(
+                deliveryWriter,
+                pendingReader,
                 metadata,
                 in.state(),
                 in.queues(),
                 progress,
-                new RocketMqPendingScanner(waiting, in.queues(), in.lookups(), progress, config.delivery(), time),
+                new RocketMqPendingScanner(pendingReader, in.queues(), in.lookups(), progress, config.delivery(), time),
                 new ImportMarker(in.state(), in.queues(), out.writer(), new RocketMqProgressWriter(disk, paths)));
         handBack = new HandBack(
-                decisions, waiting, in.tickets(), adoption, transactions, leases, transfers, copies, metadata, time);
-        mover = new PendingRelocator(
-                decisions, waiting, in.tickets(), leases, transactions, adoption::isDone, logFileBytes);
+                deliveryWriter,
+                pendingReader,
+                in.pendingIndex(),
+                importer,
+                transactions,
+                leases,
+                retryMover,
+                copier,
+                metadata,
+                time);
+        relocator = new PendingRelocator(
+                deliveryWriter, pendingReader, in.pendingIndex(), leases, transactions, importer::isDone, logFileBytes);
     }
 }

@@ -33,8 +33,8 @@ public final class DeliveryService {
     }
 
     /** For a topic with de-duplication. It fails with {@link DeduplicatedSend.RefusedException} as an append would refuse. */
-    public CompletableFuture<DeduplicatedSend.Receipt> storeDeduplicated(DeduplicatedSend sending) {
-        return decide(() -> parts.deduplicator.store(sending));
+    public CompletableFuture<DeduplicatedSend.Receipt> storeDeduplicated(DeduplicatedSend send) {
+        return decide(() -> parts.deduplicator.store(send));
     }
 
     /** False if no message lies at this position. */
@@ -57,15 +57,15 @@ public final class DeliveryService {
         return decide(() -> parts.recalls.recall(topic, id, timerOutMillis));
     }
 
-    /** See {@link PendingAdmin#list}. {@code view} runs on the deciding thread, and must not keep the record. */
+    /** See {@link PendingAdmin#list}. {@code mapper} runs on the deciding thread, and must not keep the record. */
     public <T> CompletableFuture<PendingAdmin.Page<T>> listPending(
-            int kind, long fromOffset, int max, Function<RecordView, @Nullable T> view) {
-        return decide(() -> CompletableFuture.completedFuture(parts.waitingList.list(kind, fromOffset, max, view)));
+            int kind, long fromOffset, int max, Function<RecordView, @Nullable T> mapper) {
+        return decide(() -> CompletableFuture.completedFuture(parts.pendingAdmin.list(kind, fromOffset, max, mapper)));
     }
 
     /** Tells how many timers had this id. */
     public CompletableFuture<Integer> cancelTimers(String id) {
-        return decide(() -> parts.waitingList.cancelTimers(id));
+        return decide(() -> parts.pendingAdmin.cancelTimers(id));
     }
 
     /** Gives a dead letter to its group again, or to all who read its topic. False if it is gone, or was resent before. */
@@ -103,13 +103,13 @@ public final class DeliveryService {
     }
 
     public boolean hasUnreadRetries(String group, String retryTopic) {
-        return parts.transfers.hasUnread(group, retryTopic);
+        return parts.retryMover.hasUnread(group, retryTopic);
     }
 
     /** Moves some of the group's unread POP retries for this topic to its pull retry topic. */
     public CompletableFuture<Void> moveRetriesToPull(String group, String topic) {
         return decide(() -> {
-            parts.transfers.toPull(group, topic);
+            parts.retryMover.toPull(group, topic);
             return DeliveryWriter.done();
         });
     }
@@ -117,7 +117,7 @@ public final class DeliveryService {
     /** Moves some of the group's unread pull retries to its POP retry topics. */
     public CompletableFuture<Void> moveRetriesToPop(String group) {
         return decide(() -> {
-            parts.transfers.toPop(group);
+            parts.retryMover.toPop(group);
             return DeliveryWriter.done();
         });
     }
@@ -151,6 +151,6 @@ public final class DeliveryService {
 
     @SuppressWarnings("FutureReturnValueIgnored") // the inner future is what is returned
     private <T> CompletableFuture<T> decide(BlockingExecutor.Call<CompletableFuture<T>> work) {
-        return queue.submit(() -> parts.decisions.runLocked(work)).thenCompose(outcome -> outcome);
+        return queue.submit(() -> parts.deliveryWriter.runLocked(work)).thenCompose(outcome -> outcome);
     }
 }

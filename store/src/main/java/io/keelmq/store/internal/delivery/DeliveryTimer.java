@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 /** The one timer: delivers delayed messages and retries, checks back on transactions, and ends POP leases. One thread. */
 public final class DeliveryTimer {
     private static final Logger LOG = LoggerFactory.getLogger(DeliveryTimer.class);
-    private static final int MAX_TICKETS_PER_STEP = 4096;
+    private static final int MAX_RECORDS_PER_STEP = 4096;
 
     /** The half messages of one step's check-backs are on the heap together. */
     private static final int MAX_CHECKED_BYTES_PER_STEP = 512 << 10;
@@ -30,12 +30,12 @@ public final class DeliveryTimer {
     /** Each report of copies stays in the state as long as its log file, so there are few. */
     private static final int MAX_REPORTS_PER_FILE = 16;
 
-    private final DeliveryWriter decisions;
-    private final PendingReader waiting;
-    private final DueQueue near;
+    private final DeliveryWriter deliveryWriter;
+    private final PendingReader pendingReader;
+    private final DueQueue dueQueue;
     private final TransactionManager transactions;
     private final LeaseManager leases;
-    private final RepairService healer;
+    private final RepairService repairService;
     private final Time time;
     private final MessageDraft message = new MessageDraft();
     private final int logFileBytes;
@@ -45,40 +45,40 @@ public final class DeliveryTimer {
     private long retriedBytes;
 
     DeliveryTimer(
-            DeliveryWriter decisions,
-            PendingReader waiting,
-            DueQueue near,
+            DeliveryWriter deliveryWriter,
+            PendingReader pendingReader,
+            DueQueue dueQueue,
             TransactionManager transactions,
             LeaseManager leases,
-            RepairService healer,
+            RepairService repairService,
             Time time,
             int logFileBytes) {
-        this.decisions = decisions;
-        this.waiting = waiting;
-        this.near = near;
+        this.deliveryWriter = deliveryWriter;
+        this.pendingReader = pendingReader;
+        this.dueQueue = dueQueue;
         this.transactions = transactions;
         this.leases = leases;
-        this.healer = healer;
+        this.repairService = repairService;
         this.time = time;
         this.logFileBytes = logFileBytes;
     }
 
     /** Deals with some of what is due, and returns whether there is more. */
     public boolean fireSome() throws IOException {
-        return decisions.runLocked(() -> {
+        return deliveryWriter.runLocked(() -> {
             long nowMillis = time.epochMillis();
-            near.refill(nowMillis);
-            if (near.nextDueMillis() <= nowMillis) {
-                decisions.requireSpace();
+            dueQueue.refill(nowMillis);
+            if (dueQueue.nextDueMillis() <= nowMillis) {
+                deliveryWriter.requireSpace();
                 fireDue(nowMillis);
             }
-            return near.nextDueMillis() <= nowMillis;
+            return dueQueue.nextDueMillis() <= nowMillis;
         });
     }
 
     /** How long it can sleep, unless it is woken for a new ticket. */
     public long idleMillis() {
-        return Math.min(PendingIndexBuilder.NEAR_MILLIS / 2, near.nextDueMillis() - time.epochMillis());
+        return Math.min(PendingIndexBuilder.LOOK_AHEAD_MILLIS / 2, dueQueue.nextDueMillis() - time.epochMillis());
     }
 
     private void fireDue(long nowMillis) throws IOException {
@@ -88,44 +88,45 @@ public final class DeliveryTimer {
         try {
             DueQueue.Due due;
             for (int count = 0;
-                    count < MAX_TICKETS_PER_STEP
+                    count < MAX_RECORDS_PER_STEP
                             && checkedBytes < MAX_CHECKED_BYTES_PER_STEP
-                            && !decisions.isLarge()
-                            && (due = near.poll(nowMillis)) != null;
+                            && !deliveryWriter.isLarge()
+                            && (due = dueQueue.poll(nowMillis)) != null;
                     count++) {
-                if (waiting.isOpen(due.ticket())) {
+                if (pendingReader.isOpen(due.pendingId())) {
                     taken.add(due);
                     try {
                         fire(due, nowMillis, checks);
                     } catch (DamagedQueueException
                             | DamagedRecordException e) { // the others need not wait for its repair
-                        var unused = healer.repairFor(e);
-                        near.postpone(taken.remove(taken.size() - 1), nowMillis);
+                        var unused = repairService.repairFor(e);
+                        dueQueue.postpone(taken.remove(taken.size() - 1), nowMillis);
                     }
                 }
             }
-            List<DeliveryWriter.Location> written = decisions.write().places();
+            List<DeliveryWriter.Location> written = deliveryWriter.write().locations();
             checks.forEach(Runnable::run);
             reportRetries(written);
         } finally {
-            taken.forEach(near::putBack);
+            taken.forEach(dueQueue::putBack);
         }
     }
 
     /** Keeps retries out of the size limit. Otherwise many leases that expire together would push out unread messages. */
     private void reportRetries(List<DeliveryWriter.Location> written) throws IOException {
         if (!written.isEmpty() && retriedBytes >= logFileBytes / MAX_REPORTS_PER_FILE) {
-            decisions.add(new StateChange.Copied(written.get(written.size() - 1).position(), retriedBytes));
+            deliveryWriter.add(
+                    new StateChange.Copied(written.get(written.size() - 1).position(), retriedBytes));
             retriedBytes = 0;
-            var unused = decisions.write();
+            var unused = deliveryWriter.write();
         }
     }
 
     private void fire(DueQueue.Due due, long nowMillis, List<Runnable> checks) throws IOException {
-        RecordView record = waiting.read(due.ticket(), due.position());
-        Topic destination = record == null ? null : waiting.destinationOf(record);
+        RecordView record = pendingReader.read(due.pendingId(), due.position());
+        Topic destination = record == null ? null : pendingReader.destinationOf(record);
         if (record == null || destination == null) {
-            decisions.add(new StateChange.Settle(due.ticket()));
+            deliveryWriter.add(new StateChange.Settle(due.pendingId()));
             return;
         }
         boolean fits =
@@ -141,14 +142,14 @@ public final class DeliveryTimer {
             LOG.error(
                     "The message that waits at position {} is too large to be stored again; giving it up",
                     record.position());
-            decisions.add(new StateChange.Settle(due.ticket()));
+            deliveryWriter.add(new StateChange.Settle(due.pendingId()));
         }
     }
 
     private boolean expire(RecordView lease) throws IOException {
-        int before = decisions.addedBytes();
-        boolean fits = leases.runOut(lease);
-        retriedBytes += decisions.addedBytes() - before;
+        int before = deliveryWriter.addedBytes();
+        boolean fits = leases.expire(lease);
+        retriedBytes += deliveryWriter.addedBytes() - before;
         return fits;
     }
 
@@ -158,6 +159,6 @@ public final class DeliveryTimer {
         if (message.properties().value(MessageProperties.TIMER_OUT) != null) {
             message.properties().put(MessageProperties.TIMER_DEQUEUE, nowMillis);
         }
-        return decisions.add(destination, PendingReader.queueIdIn(destination, record), message);
+        return deliveryWriter.add(destination, PendingReader.queueIdIn(destination, record), message);
     }
 }

@@ -33,10 +33,10 @@ public final class DeliveryWriter {
     private final Dispatcher dispatcher;
     private final Flusher flusher;
     private final StoreHealth health;
-    private final PendingReader waiting;
+    private final PendingReader pendingReader;
     private final AppendBatch batch;
     private final List<StateChange> changes = new ArrayList<>();
-    private boolean needsForce;
+    private boolean needsFlush;
 
     public DeliveryWriter(
             Appender appender,
@@ -44,13 +44,13 @@ public final class DeliveryWriter {
             Dispatcher dispatcher,
             Flusher flusher,
             StoreHealth health,
-            PendingReader waiting) {
+            PendingReader pendingReader) {
         this.appender = appender;
         this.writer = writer;
         this.dispatcher = dispatcher;
         this.flusher = flusher;
         this.health = health;
-        this.waiting = waiting;
+        this.pendingReader = pendingReader;
         this.batch = appender.newInternalBatch();
     }
 
@@ -62,7 +62,7 @@ public final class DeliveryWriter {
             return work.run();
         } finally {
             reset();
-            waiting.release();
+            pendingReader.release();
             lock.unlock();
         }
     }
@@ -81,8 +81,8 @@ public final class DeliveryWriter {
     }
 
     /** As {@link #add}, for a message that {@link Waiting#park} has prepared. */
-    public boolean addWaiting(int kind, Topic destination, MessageDraft message) throws IOException {
-        return add(waiting.topic(), kind, destination, message);
+    public boolean addPending(int kind, Topic destination, MessageDraft message) throws IOException {
+        return add(pendingReader.topic(), kind, destination, message);
     }
 
     private boolean add(Topic topic, int queueId, Topic destination, MessageDraft message) {
@@ -105,8 +105,8 @@ public final class DeliveryWriter {
     }
 
     /** Makes the next write as durable as this topic's messages. */
-    void asDurableAs(@Nullable Topic topic) {
-        needsForce |= topic != null && topic.isSync();
+    void matchDurabilityOf(@Nullable Topic topic) {
+        needsFlush |= topic != null && topic.isSync();
     }
 
     /** The size of the records that have been added and not written. */
@@ -122,10 +122,10 @@ public final class DeliveryWriter {
     /**
      * The outcome of a write.
      *
-     * @param places of the records, but for those from the first on whose topic has just been deleted
+     * @param locations of the records, but for those from the first on whose topic has just been deleted
      * @param durable completes when it may be acknowledged
      */
-    public record Written(List<Location> places, CompletableFuture<Void> durable) {}
+    public record Written(List<Location> locations, CompletableFuture<Void> durable) {}
 
     public record Location(long offset, long position) {}
 
@@ -133,27 +133,27 @@ public final class DeliveryWriter {
     public Written write() throws IOException {
         try {
             CompletableFuture<Void> durable = batch.requests() > 0 ? writer.appendRecords(batch) : done();
-            List<Location> places = new ArrayList<>();
+            List<Location> locations = new ArrayList<>();
             for (int i = 0; i < batch.requests(); i++) {
                 Refusal refusal = batch.refusal(i);
                 if (refusal != null && refusal.reason() != Refusal.Reason.NO_SUCH_TOPIC) {
                     throw new IOException(refusal.message());
                 }
-                if (refusal == null && places.size() == i) {
-                    places.add(new Location(batch.queueOffset(i), batch.position(i, 0)));
+                if (refusal == null && locations.size() == i) {
+                    locations.add(new Location(batch.queueOffset(i), batch.position(i, 0)));
                 }
             }
             if (!changes.isEmpty()) {
                 durable = CompletableFuture.allOf(durable, writer.append(() -> changes, false));
             }
-            return new Written(places, needsForce ? flusher.whenFlushed() : durable);
+            return new Written(locations, needsFlush ? flusher.whenFlushed() : durable);
         } finally {
             reset();
         }
     }
 
     /** For records that what follows must not outlive in a power cut. */
-    public Written writeAndForce() throws IOException {
+    public Written writeAndFlush() throws IOException {
         try {
             return write();
         } finally {
@@ -168,6 +168,6 @@ public final class DeliveryWriter {
     private void reset() {
         batch.clear();
         changes.clear();
-        needsForce = false;
+        needsFlush = false;
     }
 }

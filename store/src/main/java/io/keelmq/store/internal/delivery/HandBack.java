@@ -33,14 +33,14 @@ public final class HandBack {
         void visit(RecordView record, Topic destination) throws IOException;
     }
 
-    private final DeliveryWriter decisions;
-    private final PendingReader waiting;
-    private final PendingIndex tickets;
-    private final PendingImporter adoption;
+    private final DeliveryWriter deliveryWriter;
+    private final PendingReader pendingReader;
+    private final PendingIndex pendingIndex;
+    private final PendingImporter importer;
     private final TransactionManager transactions;
     private final LeaseManager leases;
-    private final RetryTopicMover transfers;
-    private final RetryCopier copies;
+    private final RetryTopicMover retryMover;
+    private final RetryCopier copier;
     private final MetadataStore metadata;
     private final Time time;
     private final MessageDraft message = new MessageDraft();
@@ -50,31 +50,31 @@ public final class HandBack {
     private long popRetries;
 
     HandBack(
-            DeliveryWriter decisions,
-            PendingReader waiting,
-            PendingIndex tickets,
-            PendingImporter adoption,
+            DeliveryWriter deliveryWriter,
+            PendingReader pendingReader,
+            PendingIndex pendingIndex,
+            PendingImporter importer,
             TransactionManager transactions,
             LeaseManager leases,
-            RetryTopicMover transfers,
-            RetryCopier copies,
+            RetryTopicMover retryMover,
+            RetryCopier copier,
             MetadataStore metadata,
             Time time) {
-        this.decisions = decisions;
-        this.waiting = waiting;
-        this.tickets = tickets;
-        this.adoption = adoption;
+        this.deliveryWriter = deliveryWriter;
+        this.pendingReader = pendingReader;
+        this.pendingIndex = pendingIndex;
+        this.importer = importer;
         this.transactions = transactions;
         this.leases = leases;
-        this.transfers = transfers;
-        this.copies = copies;
+        this.retryMover = retryMover;
+        this.copier = copier;
         this.metadata = metadata;
         this.time = time;
     }
 
     /** What RocketMQ would lose or misdeliver, each with the way out. */
     public List<String> obstacles() throws IOException {
-        adoption.finish();
+        importer.finish();
         HandBackObstacles obstacles = new HandBackObstacles(metadata, time.epochMillis());
         forEachPending(
                 PendingRecord.TRANSACTIONS,
@@ -91,13 +91,13 @@ public final class HandBack {
 
     /** Only if there are no {@link #obstacles}. */
     public Counts run() throws IOException {
-        adoption.finish();
-        forEachPending(PendingRecord.LEASES, (record, destination) -> requireFits(leases.runOut(record), record));
+        importer.finish();
+        forEachPending(PendingRecord.LEASES, (record, destination) -> requireFits(leases.expire(record), record));
         for (Names.PopRetryName name : popRetryTopicsWithUnread()) {
             String topic = Names.popRetryTopic(name.group(), name.topic());
-            while (transfers.hasUnread(name.group(), topic)) {
-                decisions.runLocked(() -> {
-                    transfers.toTimers(name.group(), name.topic());
+            while (retryMover.hasUnread(name.group(), topic)) {
+                deliveryWriter.runLocked(() -> {
+                    retryMover.toTimers(name.group(), name.topic());
                     return true;
                 });
             }
@@ -110,7 +110,7 @@ public final class HandBack {
     private List<Names.PopRetryName> popRetryTopicsWithUnread() {
         return metadata.topics().stream()
                 .flatMap(topic -> Names.parsePopRetryTopic(topic.name())
-                        .filter(name -> transfers.hasUnread(name.group(), topic.name()))
+                        .filter(name -> retryMover.hasUnread(name.group(), topic.name()))
                         .stream())
                 .toList();
     }
@@ -118,27 +118,27 @@ public final class HandBack {
     private void forEachPending(int kind, Visitor visitor) throws IOException {
         for (long next = PendingRecord.id(kind, 0); next != RecordLink.NO_PENDING_ID; ) {
             long from = next;
-            next = decisions.runLocked(() -> visitSome(from, visitor));
+            next = deliveryWriter.runLocked(() -> visitSome(from, visitor));
         }
     }
 
     /** Returns the ticket to go on with. */
     private long visitSome(long from, Visitor visitor) throws IOException {
-        long ticket = tickets.nextOpen(from);
+        long pendingId = pendingIndex.nextOpen(from);
         for (int count = 0;
-                ticket != RecordLink.NO_PENDING_ID && count < RECORDS_PER_STEP && !decisions.isLarge();
+                pendingId != RecordLink.NO_PENDING_ID && count < RECORDS_PER_STEP && !deliveryWriter.isLarge();
                 count++) {
-            RecordView record = waiting.read(ticket);
-            Topic destination = record == null ? null : waiting.destinationOf(record);
+            RecordView record = pendingReader.read(pendingId);
+            Topic destination = record == null ? null : pendingReader.destinationOf(record);
             if (record != null && destination != null) {
                 visitor.visit(record, destination);
             } else {
-                decisions.add(new StateChange.Settle(ticket));
+                deliveryWriter.add(new StateChange.Settle(pendingId));
             }
-            ticket = tickets.nextOpen(ticket + 1);
+            pendingId = pendingIndex.nextOpen(pendingId + 1);
         }
-        var unused = decisions.write();
-        return ticket;
+        var unused = deliveryWriter.write();
+        return pendingId;
     }
 
     private void convertTimer(RecordView timer, Topic destination) throws IOException {
@@ -152,18 +152,18 @@ public final class HandBack {
                     .remove(MessageProperties.REAL_TOPIC)
                     .remove(MessageProperties.REAL_QUEUE)
                     .put(MessageProperties.ORIGIN_GROUP, retry.group());
-            store(copies.retryTopic(retry.group(), Names.legacyPopRetryTopic(retry.group(), retry.topic())), 0, timer);
+            store(copier.retryTopic(retry.group(), Names.legacyPopRetryTopic(retry.group(), retry.topic())), 0, timer);
             popRetries++;
         } else if (level > 0) { // RocketMQ 4.9 delivers these too
             PendingRecord.clearPendingExceptDueTime(message, PendingRecord.dueOf(timer));
-            store(copies.groupTopic(TagsCode.DELAY_TOPIC, DELAY_LEVELS), Math.toIntExact(level - 1), timer);
+            store(copier.groupTopic(TagsCode.DELAY_TOPIC, DELAY_LEVELS), Math.toIntExact(level - 1), timer);
             delayed++;
         } else {
             // RocketMQ fires a second's timers when that second has ended, and never visits one that is a week old.
             long second = (Math.max(PendingRecord.dueOf(timer), time.epochMillis()) - 1)
                     / RocketMqPendingScanner.ROUNDING_MILLIS;
             properties.put(MessageProperties.TIMER_OUT, second * RocketMqPendingScanner.ROUNDING_MILLIS);
-            store(copies.groupTopic(RocketMqPendingScanner.TIMERS, 1), 0, timer);
+            store(copier.groupTopic(RocketMqPendingScanner.TIMERS, 1), 0, timer);
             timers++;
         }
     }
@@ -171,13 +171,13 @@ public final class HandBack {
     private void convertHalf(RecordView half) throws IOException {
         PendingRecord.clearPending(message.copyFrom(half));
         message.properties().remove(MessageProperties.TRANSACTION_CHECKS).remove(RocketMqPendingScanner.FIRST_HALF);
-        store(copies.groupTopic(RocketMqPendingScanner.HALVES, 1), 0, half);
+        store(copier.groupTopic(RocketMqPendingScanner.HALVES, 1), 0, half);
         halfMessages++;
     }
 
     private void store(Topic topic, int queueId, RecordView replaced) throws IOException {
         requireFits(
-                decisions.add(topic, queueId, message.link(RecordLink.settling(PendingRecord.idOf(replaced)))),
+                deliveryWriter.add(topic, queueId, message.link(RecordLink.settling(PendingRecord.idOf(replaced)))),
                 replaced);
     }
 

@@ -24,26 +24,26 @@ import org.jspecify.annotations.Nullable;
 public final class LeaseManager {
     private static final int REMEMBERED = 1 << 15;
 
-    private final DeliveryWriter decisions;
-    private final PendingReader waiting;
-    private final RetryCopier copies;
+    private final DeliveryWriter deliveryWriter;
+    private final PendingReader pendingReader;
+    private final RetryCopier copier;
     private final DeadLetterWriter deadLetters;
     private final MetadataStore metadata;
 
     /** Spares most acknowledgements the index. */
-    private final Map<Lease, Long> recentTickets = new LinkedHashMap<>();
+    private final Map<Lease, Long> recentIds = new LinkedHashMap<>();
 
     private volatile long expiringBelow;
 
     public LeaseManager(
-            DeliveryWriter decisions,
-            PendingReader waiting,
-            RetryCopier copies,
+            DeliveryWriter deliveryWriter,
+            PendingReader pendingReader,
+            RetryCopier copier,
             DeadLetterWriter deadLetters,
             MetadataStore metadata) {
-        this.decisions = decisions;
-        this.waiting = waiting;
-        this.copies = copies;
+        this.deliveryWriter = deliveryWriter;
+        this.pendingReader = pendingReader;
+        this.copier = copier;
         this.deadLetters = deadLetters;
         this.metadata = metadata;
     }
@@ -59,49 +59,49 @@ public final class LeaseManager {
     }
 
     void remember(Lease lease, long offset) {
-        recentTickets.put(lease, PendingRecord.id(PendingRecord.LEASES, offset));
-        if (recentTickets.size() > REMEMBERED) {
-            recentTickets.remove(recentTickets.keySet().iterator().next());
+        recentIds.put(lease, PendingRecord.id(PendingRecord.LEASES, offset));
+        if (recentIds.size() > REMEMBERED) {
+            recentIds.remove(recentIds.keySet().iterator().next());
         }
     }
 
-    private long ticketOf(Lease lease) throws IOException {
-        Long ticket = recentTickets.remove(lease);
-        return ticket != null && waiting.isOpen(ticket)
-                ? ticket
-                : waiting.findOpen(PendingRecord.LEASES, lease.id(), record -> true);
+    private long pendingIdOf(Lease lease) throws IOException {
+        Long pendingId = recentIds.remove(lease);
+        return pendingId != null && pendingReader.isOpen(pendingId)
+                ? pendingId
+                : pendingReader.findOpen(PendingRecord.LEASES, lease.id(), record -> true);
     }
 
     /** One that has run out, or was acknowledged before, is passed over. */
     CompletableFuture<Void> acknowledge(List<Lease> leases) throws IOException {
         for (Lease lease : leases) {
-            long ticket = ticketOf(lease);
-            if (ticket != RecordLink.NO_PENDING_ID) {
-                decisions.add(new StateChange.Settle(ticket));
+            long pendingId = pendingIdOf(lease);
+            if (pendingId != RecordLink.NO_PENDING_ID) {
+                deliveryWriter.add(new StateChange.Settle(pendingId));
             }
-            decisions.asDurableAs(metadata.topic(lease.topic()));
+            deliveryWriter.matchDurabilityOf(metadata.topic(lease.topic()));
         }
-        return decisions.write().durable();
+        return deliveryWriter.write().durable();
     }
 
     /** Replaces a lease by one that was popped now. The future tells whether it was still open. */
     CompletableFuture<Boolean> extend(Lease lease, long nowMillis, long invisibleMillis, boolean counts)
             throws IOException {
-        long ticket = ticketOf(lease);
-        RecordView record = ticket == RecordLink.NO_PENDING_ID ? null : waiting.read(ticket);
-        Topic topic = record == null ? null : waiting.destinationOf(record);
+        long pendingId = pendingIdOf(lease);
+        RecordView record = pendingId == RecordLink.NO_PENDING_ID ? null : pendingReader.read(pendingId);
+        Topic topic = record == null ? null : pendingReader.destinationOf(record);
         if (record == null || topic == null) {
             return CompletableFuture.completedFuture(false);
         }
         Lease next = lease.poppedAt(nowMillis);
         MessageDraft draft = next.draft(nowMillis + invisibleMillis, counts)
                 .body(record.body())
-                .link(RecordLink.settling(ticket));
-        if (!decisions.addWaiting(PendingRecord.LEASES, topic, draft)) {
+                .link(RecordLink.settling(pendingId));
+        if (!deliveryWriter.addPending(PendingRecord.LEASES, topic, draft)) {
             throw new IOException("the message is too large to be stored again");
         }
-        DeliveryWriter.Written written = decisions.write();
-        written.places().forEach(place -> remember(next, place.offset()));
+        DeliveryWriter.Written written = deliveryWriter.write();
+        written.locations().forEach(location -> remember(next, location.offset()));
         return written.durable().thenApply(done -> true);
     }
 
@@ -111,21 +111,21 @@ public final class LeaseManager {
         Lease lease = Lease.of(record);
         return record.bodyBytes() > 0
                 ? RecordView.of(record.body())
-                : waiting.readMessage(lease.topic(), lease.queueId(), lease.offset());
+                : pendingReader.readMessage(lease.topic(), lease.queueId(), lease.offset());
     }
 
     /** Copies the message to the group's retry topic or, after its last attempt, to its dead letters. */
-    boolean runOut(RecordView record) throws IOException {
+    boolean expire(RecordView record) throws IOException {
         Lease lease = Lease.of(record);
-        recentTickets.remove(lease);
+        recentIds.remove(lease);
         RecordView source = messageOf(record);
         String retryTopic = source == null ? null : retryTopicOf(lease, source, record.position());
         if (source == null || retryTopic == null) {
-            decisions.add(new StateChange.Settle(PendingRecord.idOf(record)));
+            deliveryWriter.add(new StateChange.Settle(PendingRecord.idOf(record)));
             return true;
         }
         boolean counts = Lease.counts(record);
-        MessageDraft message = copies.of(source)
+        MessageDraft message = copier.of(source)
                 .reconsumeTimes(source.reconsumeTimes() + (counts ? 1 : 0))
                 .link(RecordLink.settling(PendingRecord.idOf(record)));
         message.properties()
@@ -138,7 +138,7 @@ public final class LeaseManager {
         if ((!counts || source.reconsumeTimes() < maxRetriesOf(lease.group()))
                 && Names.topicProblem(retryTopic).isEmpty()) {
             TimeToLive.mark(message);
-            if (decisions.add(copies.retryTopic(lease.group(), retryTopic), 0, message)) {
+            if (deliveryWriter.add(copier.retryTopic(lease.group(), retryTopic), 0, message)) {
                 return true;
             }
         }
@@ -158,7 +158,7 @@ public final class LeaseManager {
         String popped = Names.parseLegacyPopRetryTopic(group, topic)
                 .filter(name -> LegacyRetries.isPopRetry(source))
                 .orElse(topic);
-        return waiting.topicAsOf(popped, leasePosition) == null ? null : Names.popRetryTopic(group, popped);
+        return pendingReader.topicAsOf(popped, leasePosition) == null ? null : Names.popRetryTopic(group, popped);
     }
 
     int maxRetriesOf(String group) {

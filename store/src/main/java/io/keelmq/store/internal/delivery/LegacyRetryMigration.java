@@ -27,21 +27,21 @@ public final class LegacyRetryMigration {
 
     private record Source(Owner owner, List<Owner> allOwners, OffsetKey key, long next) {}
 
-    private final DeliveryWriter decisions;
-    private final RetryTopicMover transfers;
+    private final DeliveryWriter deliveryWriter;
+    private final RetryTopicMover retryMover;
     private final BrokerState state;
     private final QueueTable queues;
     private final MessageLookup lookups;
     private @Nullable Deque<Source> sources;
 
     LegacyRetryMigration(
-            DeliveryWriter decisions,
-            RetryTopicMover transfers,
+            DeliveryWriter deliveryWriter,
+            RetryTopicMover retryMover,
             BrokerState state,
             QueueTable queues,
             MessageLookup lookups) {
-        this.decisions = decisions;
-        this.transfers = transfers;
+        this.deliveryWriter = deliveryWriter;
+        this.retryMover = retryMover;
         this.state = state;
         this.queues = queues;
         this.lookups = lookups;
@@ -49,7 +49,7 @@ public final class LegacyRetryMigration {
 
     /** Does a part, and returns whether there is more. */
     public boolean migrateSome() throws IOException {
-        return (sources == null || !sources.isEmpty()) && decisions.runLocked(this::step);
+        return (sources == null || !sources.isEmpty()) && deliveryWriter.runLocked(this::step);
     }
 
     private boolean step() throws IOException {
@@ -61,8 +61,8 @@ public final class LegacyRetryMigration {
         }
         OffsetKey key = source.key();
         Topic topic = state.topic(key.topic());
-        long from = Math.max(source.next(), transfers.firstUnread(key));
-        long next = topic == null ? from : transfers.moveSome(topic, key, from, retry -> targetOf(source, retry));
+        long from = Math.max(source.next(), retryMover.firstUnread(key));
+        long next = topic == null ? from : retryMover.moveSome(topic, key, from, retry -> targetOf(source, retry));
         rest.removeFirst();
         if (next > from) {
             rest.addLast(new Source(source.owner(), source.allOwners(), key, next));
@@ -73,7 +73,7 @@ public final class LegacyRetryMigration {
     private Deque<Source> findSources() {
         Deque<Source> found = new ArrayDeque<>();
         for (TopicConfig topic : state.topics()) {
-            List<Owner> owners = LegacyRetries.mayLieIn(topic.name()) ? ownersOf(topic.name()) : List.of();
+            List<Owner> owners = LegacyRetries.mayBeIn(topic.name()) ? ownersOf(topic.name()) : List.of();
             for (Owner owner : owners) {
                 queues.of(topic.name())
                         .forEach(queue -> found.add(new Source(

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * each group and queue, so it is part of the state and needs no timer. Only within a decision.
  */
 public record OrderedPopService(
-        DeliveryWriter decisions,
+        DeliveryWriter deliveryWriter,
         PopReader reader,
         BrokerState state,
         LeaseManager leases,
@@ -31,7 +31,7 @@ public record OrderedPopService(
         long from = reader.offsetOf(key);
         if (lease == null) {
             if (pop.isFull() || from == reader.end(key)) {
-                pop.addRest(reader.end(key) - from);
+                pop.addRemaining(reader.end(key) - from);
             } else {
                 takeNew(pop, key, retry, selector, from);
             }
@@ -45,7 +45,7 @@ public record OrderedPopService(
         if (!repeated && freeAt > pop.nowMillis) {
             pop.blockedUntil(freeAt);
         } else if (pop.isFull()) {
-            pop.addRest(lease.held().size());
+            pop.addRemaining(lease.held().size());
         } else {
             takeAgain(pop, key, retry, lease, repeated);
         }
@@ -71,7 +71,7 @@ public record OrderedPopService(
                 found.records().stream()
                         .map(record -> new PopResult.Message(record, 0))
                         .toList());
-        pop.addRest(held.isEmpty() ? reader.end(key) - found.next() : 0);
+        pop.addRemaining(held.isEmpty() ? reader.end(key) - found.next() : 0);
     }
 
     private void takeAgain(PopOperation pop, OffsetKey key, boolean retry, OrderedLease lease, boolean repeated)
@@ -86,7 +86,7 @@ public record OrderedPopService(
                     stopped || messages.size() == pop.messagesLeft() ? null : readAgain(pop, key, one.offset());
             stopped |= messages.size() == pop.messagesLeft() || (record != null && pop.isForAnotherMember(record));
             if (stopped && one.offset() == lease.firstOffset()) {
-                pop.leaveToOthers(0);
+                pop.leaveToOtherMembers(0);
                 return;
             }
             if (stopped) {
@@ -95,7 +95,7 @@ public record OrderedPopService(
             }
             if (record != null && givesUp && one.offset() == lease.firstOffset()) {
                 deadLetters.addOnce(key.group(), record, DeadLetterReason.RETRIES_EXHAUSTED);
-                var unused = decisions.write();
+                var unused = deliveryWriter.write();
                 writer.settle(); // a power cut must not take it and leave the offset
             } else if (record != null) {
                 int redeliveries = givesUp ? 0 : one.redeliveries() + (repeated ? 0 : 1);
@@ -105,7 +105,7 @@ public record OrderedPopService(
         }
         pop.await(put(key, new OrderedLease(pop.nowMillis, pop.query.attemptId(), lease.next(), held)));
         pop.add(retry, key.queueId(), messages);
-        pop.addRest(held.isEmpty() ? reader.end(key) - lease.next() : 0);
+        pop.addRemaining(held.isEmpty() ? reader.end(key) - lease.next() : 0);
     }
 
     /** Null if it has expired or is damaged. */
@@ -153,9 +153,9 @@ public record OrderedPopService(
     }
 
     private CompletableFuture<Void> put(OffsetKey key, OrderedLease lease) throws IOException {
-        decisions.add(new StateChange.PutOrderedLease(key, lease));
-        decisions.add(new StateChange.AdvanceOffset(key, reader.offsetOf(key), lease.firstOffset()));
-        decisions.asDurableAs(state.topic(key.topic()));
-        return decisions.write().durable();
+        deliveryWriter.add(new StateChange.PutOrderedLease(key, lease));
+        deliveryWriter.add(new StateChange.AdvanceOffset(key, reader.offsetOf(key), lease.firstOffset()));
+        deliveryWriter.matchDurabilityOf(state.topic(key.topic()));
+        return deliveryWriter.write().durable();
     }
 }

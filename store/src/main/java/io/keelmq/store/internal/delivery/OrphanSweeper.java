@@ -15,22 +15,22 @@ import java.io.IOException;
 public final class OrphanSweeper {
     private static final int RECORDS_PER_STEP = 1024;
 
-    private final DeliveryWriter decisions;
-    private final PendingReader waiting;
-    private final PendingIndex tickets;
+    private final DeliveryWriter deliveryWriter;
+    private final PendingReader pendingReader;
+    private final PendingIndex pendingIndex;
     private final DeliveryState state;
     private final PendingLimit limit;
     private long sweptDeletion = -1;
 
     OrphanSweeper(
-            DeliveryWriter decisions,
-            PendingReader waiting,
-            PendingIndex tickets,
+            DeliveryWriter deliveryWriter,
+            PendingReader pendingReader,
+            PendingIndex pendingIndex,
             DeliveryState state,
             PendingLimit limit) {
-        this.decisions = decisions;
-        this.waiting = waiting;
-        this.tickets = tickets;
+        this.deliveryWriter = deliveryWriter;
+        this.pendingReader = pendingReader;
+        this.pendingIndex = pendingIndex;
         this.state = state;
         this.limit = limit;
     }
@@ -43,7 +43,7 @@ public final class OrphanSweeper {
         for (int kind = 0; kind < PendingRecord.KINDS; kind++) {
             for (long next = PendingRecord.id(kind, 0); next != RecordLink.NO_PENDING_ID; ) {
                 long from = next;
-                next = decisions.runLocked(() -> sweepSome(from));
+                next = deliveryWriter.runLocked(() -> sweepSome(from));
             }
         }
         sweptDeletion = lastDeletion;
@@ -51,15 +51,15 @@ public final class OrphanSweeper {
 
     /** Returns the ticket to go on with. */
     private long sweepSome(long from) throws IOException {
-        long ticket = tickets.nextOpen(from);
-        for (int count = 0; ticket != RecordLink.NO_PENDING_ID && count < RECORDS_PER_STEP; count++) {
-            RecordView record = waiting.read(ticket);
-            if (record != null && waiting.destinationOf(record) == null) {
-                decisions.add(new StateChange.Settle(ticket));
+        long pendingId = pendingIndex.nextOpen(from);
+        for (int count = 0; pendingId != RecordLink.NO_PENDING_ID && count < RECORDS_PER_STEP; count++) {
+            RecordView record = pendingReader.read(pendingId);
+            if (record != null && pendingReader.destinationOf(record) == null) {
+                deliveryWriter.add(new StateChange.Settle(pendingId));
             }
-            ticket = tickets.nextOpen(ticket + 1);
+            pendingId = pendingIndex.nextOpen(pendingId + 1);
         }
-        var unused = decisions.write();
-        return ticket;
+        var unused = deliveryWriter.write();
+        return pendingId;
     }
 }

@@ -29,35 +29,35 @@ public final class PendingImporter {
     private static final String GROUP = "CID_RMQ_SYS_KEEL_ADOPTION";
     private static final int RECORDS_PER_STEP = 4096;
 
-    private final DeliveryWriter decisions;
-    private final PendingReader waiting;
+    private final DeliveryWriter deliveryWriter;
+    private final PendingReader pendingReader;
     private final MetadataStore metadata;
     private final BrokerState state;
     private final QueueTable queues;
     private final RocketMqProgress progress;
-    private final RocketMqPendingScanner pending;
+    private final RocketMqPendingScanner scanner;
     private final ImportMarker marker;
     private volatile @Nullable Deque<ConsumeQueue> sources;
-    private long adopted;
+    private long imported;
     private volatile boolean done;
 
     PendingImporter(
-            DeliveryWriter decisions,
-            PendingReader waiting,
+            DeliveryWriter deliveryWriter,
+            PendingReader pendingReader,
             MetadataStore metadata,
             BrokerState state,
             QueueTable queues,
             RocketMqProgress progress,
-            RocketMqPendingScanner pending,
+            RocketMqPendingScanner scanner,
             ImportMarker marker) {
         this.marker = marker;
-        this.decisions = decisions;
-        this.waiting = waiting;
+        this.deliveryWriter = deliveryWriter;
+        this.pendingReader = pendingReader;
         this.metadata = metadata;
         this.state = state;
         this.queues = queues;
         this.progress = progress;
-        this.pending = pending;
+        this.scanner = scanner;
     }
 
     /** Any thread. */
@@ -68,7 +68,7 @@ public final class PendingImporter {
     private List<ConsumeQueue> unfinished() {
         return state.topics().stream()
                 .map(TopicConfig::name)
-                .filter(RocketMqPendingScanner::mayLieIn)
+                .filter(RocketMqPendingScanner::mayBeIn)
                 .flatMap(topic -> queues.of(topic).stream())
                 .filter(queue -> reached(queue) < queue.next())
                 .toList();
@@ -83,8 +83,8 @@ public final class PendingImporter {
     }
 
     /** Does a part, and returns whether there is more. */
-    public boolean adoptSome() throws IOException {
-        return !done && decisions.runLocked(this::step);
+    public boolean importSome() throws IOException {
+        return !done && deliveryWriter.runLocked(this::step);
     }
 
     /** For a clean stop: RocketMQ can only be told about all of its messages or none. */
@@ -96,7 +96,7 @@ public final class PendingImporter {
 
     void finish() throws IOException {
         while (!done) {
-            var unused = adoptSome();
+            var unused = importSome();
         }
     }
 
@@ -106,14 +106,14 @@ public final class PendingImporter {
         if (queue == null) {
             marker.markAll();
             done = true;
-            pending.forget();
-            if (adopted > 0) {
-                LOG.info("Took over {} delayed, half or popped message(s) that were waiting under RocketMQ", adopted);
+            scanner.forget();
+            if (imported > 0) {
+                LOG.info("Took over {} delayed, half or popped message(s) that were waiting under RocketMQ", imported);
             }
         } else if (reached(queue) >= queue.next()) {
             rest.removeFirst();
         } else {
-            adoptSomeOf(queue);
+            importSomeOf(queue);
         }
         return !done;
     }
@@ -128,22 +128,22 @@ public final class PendingImporter {
         }
         List<ConsumeQueue> unfinished = unfinished();
         if (!unfinished.isEmpty()) {
-            pending.survey(unfinished);
-            unfinished.forEach(queue -> decisions.add(new StateChange.PutOffset(keyOf(queue), reached(queue))));
-            var unused = decisions.writeAndForce();
+            scanner.collectCancellations(unfinished);
+            unfinished.forEach(queue -> deliveryWriter.add(new StateChange.PutOffset(keyOf(queue), reached(queue))));
+            var unused = deliveryWriter.writeAndFlush();
         }
         sources = new ArrayDeque<>(unfinished);
         return sources;
     }
 
-    private void adoptSomeOf(ConsumeQueue queue) throws IOException {
+    private void importSomeOf(ConsumeQueue queue) throws IOException {
         long reached = reached(queue);
-        long offset = Math.min(queue.next(), Math.max(reached, pending.firstIn(queue)));
+        long offset = Math.min(queue.next(), Math.max(reached, scanner.firstIn(queue)));
         for (long end = Math.min(queue.next(), offset + RECORDS_PER_STEP);
-                offset < end && !decisions.isLarge();
+                offset < end && !deliveryWriter.isLarge();
                 offset++) {
-            RecordView record = waiting.readMessage(queue.topic(), queue.queueId(), offset);
-            List<RocketMqPendingScanner.Pending> found = record == null ? List.of() : pending.in(record);
+            RecordView record = pendingReader.readMessage(queue.topic(), queue.queueId(), offset);
+            List<RocketMqPendingScanner.Pending> found = record == null ? List.of() : scanner.in(record);
             for (int i = 0; i < found.size(); i++) {
                 RocketMqPendingScanner.Pending one = found.get(i);
                 Topic destination = metadata.topic(one.topic());
@@ -152,15 +152,15 @@ public final class PendingImporter {
                     PendingRecord.advanceWith(
                             one.message(), new StateChange.AdvanceOffset(keyOf(queue), reached, offset + 1));
                 }
-                if (destination != null && decisions.addWaiting(one.kind(), destination, one.message())) {
+                if (destination != null && deliveryWriter.addPending(one.kind(), destination, one.message())) {
                     reached = last ? offset + 1 : reached;
-                    adopted++;
+                    imported++;
                 } else if (destination != null) {
                     LOG.error("The message at offset {} of {} is too large to be taken over", offset, queue);
                 }
             }
         }
-        decisions.add(new StateChange.AdvanceOffset(keyOf(queue), reached, offset));
-        var unused = decisions.writeAndForce();
+        deliveryWriter.add(new StateChange.AdvanceOffset(keyOf(queue), reached, offset));
+        var unused = deliveryWriter.writeAndFlush();
     }
 }

@@ -6,7 +6,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Bounds what waits, so that it can always be written forward, and so that its tickets fit the heap. */
-record PendingLimit(PendingIndex tickets, LongSupplier maxLogBytes) {
+record PendingLimit(PendingIndex pendingIndex, LongSupplier maxLogBytes) {
     /** A block takes about 250 bytes, and twice that while a checkpoint is saved. */
     private static final long MAX_BLOCKS = Runtime.getRuntime().maxMemory() / 2048;
 
@@ -15,10 +15,10 @@ record PendingLimit(PendingIndex tickets, LongSupplier maxLogBytes) {
 
     @Nullable
     String refusal() {
-        if (tickets.bytes() > maxLogBytes.getAsLong() / 2) {
+        if (pendingIndex.bytes() > maxLogBytes.getAsLong() / 2) {
             return "delayed and half messages already take half of maxLogBytes, which is the most that can outlive retention";
         }
-        return tickets.blocks() > MAX_BLOCKS || tickets.count(PendingRecord.TRANSACTIONS) > MAX_TRANSACTIONS
+        return pendingIndex.blocks() > MAX_BLOCKS || pendingIndex.count(PendingRecord.TRANSACTIONS) > MAX_TRANSACTIONS
                 ? "the heap has no room to track more delayed and half messages"
                 : null;
     }

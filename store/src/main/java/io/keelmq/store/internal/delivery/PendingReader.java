@@ -23,7 +23,7 @@ public final class PendingReader {
     private final BrokerState state;
     private final MetadataStore metadata;
     private final QueueTable queues;
-    private final PendingIndex tickets;
+    private final PendingIndex pendingIndex;
     private final CheckedLogReader log;
     private final MessageLookup lookups;
     private final Flusher flusher;
@@ -34,7 +34,7 @@ public final class PendingReader {
             BrokerState state,
             MetadataStore metadata,
             QueueTable queues,
-            PendingIndex tickets,
+            PendingIndex pendingIndex,
             CheckedLogReader log,
             MessageLookup lookups,
             Flusher flusher) {
@@ -42,7 +42,7 @@ public final class PendingReader {
         this.state = state;
         this.metadata = metadata;
         this.queues = queues;
-        this.tickets = tickets;
+        this.pendingIndex = pendingIndex;
         this.log = log;
         this.lookups = lookups;
         this.reader = log.newReader();
@@ -56,25 +56,27 @@ public final class PendingReader {
     }
 
     @Nullable
-    ConsumeQueue queueOf(long ticket) {
-        return queues.find(Names.PENDING_TOPIC, PendingRecord.kindOf(ticket));
+    ConsumeQueue queueOf(long pendingId) {
+        return queues.find(Names.PENDING_TOPIC, PendingRecord.kindOf(pendingId));
     }
 
-    boolean isOpen(long ticket) {
-        return tickets.isOpen(ticket);
+    boolean isOpen(long pendingId) {
+        return pendingIndex.isOpen(pendingId);
     }
 
     /** Null if the record is damaged or gone. */
     @Nullable
-    RecordView read(long ticket) throws IOException {
-        return log.read(reader, queueOf(ticket), PendingRecord.offsetOf(ticket)) ? secured(reader.record()) : null;
+    RecordView read(long pendingId) throws IOException {
+        return log.read(reader, queueOf(pendingId), PendingRecord.offsetOf(pendingId))
+                ? flushed(reader.record())
+                : null;
     }
 
     /**
      * If a power cut took a record that has replaced another and left the one that settles it, its predecessor would
      * wait again, and be delivered a second time.
      */
-    private RecordView secured(RecordView record) throws IOException {
+    private RecordView flushed(RecordView record) throws IOException {
         if (record.link() != RecordLink.NONE) {
             flusher.flushThrough(record.position());
         }
@@ -83,9 +85,11 @@ public final class PendingReader {
 
     /** As {@link #read}, for a ticket whose position is known. */
     @Nullable
-    RecordView read(long ticket, long position) throws IOException {
+    RecordView read(long pendingId, long position) throws IOException {
         RecordView record = reader.record();
-        return log.tryRead(reader, position) && PendingRecord.idOf(record) == ticket ? secured(record) : read(ticket);
+        return log.tryRead(reader, position) && PendingRecord.idOf(record) == pendingId
+                ? flushed(record)
+                : read(pendingId);
     }
 
     /** A message of any queue; the waiting record that was read last stays valid. Null if it is damaged or gone. */
@@ -96,13 +100,13 @@ public final class PendingReader {
 
     /** The newest open ticket of this kind whose record has this id and passes the test; else {@link RecordLink#NO_PENDING_ID}. */
     long findOpen(int kind, String id, Predicate<RecordView> test) throws IOException {
-        long[] ticket = {RecordLink.NO_PENDING_ID};
-        boolean found = tickets.count(kind) > 0
+        long[] pendingId = {RecordLink.NO_PENDING_ID};
+        boolean found = pendingIndex.count(kind) > 0
                 && lookups.anyWithId(Names.PENDING_TOPIC, id, 0, record -> {
-                    ticket[0] = PendingRecord.idOf(record);
-                    return record.queueId() == kind && tickets.isOpen(ticket[0]) && test.test(record);
+                    pendingId[0] = PendingRecord.idOf(record);
+                    return record.queueId() == kind && pendingIndex.isOpen(pendingId[0]) && test.test(record);
                 });
-        return found ? ticket[0] : RecordLink.NO_PENDING_ID;
+        return found ? pendingId[0] : RecordLink.NO_PENDING_ID;
     }
 
     /** Null if the topic, or the group of a lease, has been deleted, even if there is a new one of its name. */

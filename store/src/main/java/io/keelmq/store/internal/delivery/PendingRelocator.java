@@ -16,9 +16,9 @@ import org.slf4j.LoggerFactory;
 public final class PendingRelocator {
     private static final Logger LOG = LoggerFactory.getLogger(PendingRelocator.class);
 
-    private final DeliveryWriter decisions;
-    private final PendingReader waiting;
-    private final PendingIndex tickets;
+    private final DeliveryWriter deliveryWriter;
+    private final PendingReader pendingReader;
+    private final PendingIndex pendingIndex;
     private final LeaseManager leases;
     private final TransactionManager transactions;
     private final BooleanSupplier mayExpire;
@@ -28,16 +28,16 @@ public final class PendingRelocator {
 
     /** {@code mayExpire} is false while the log holds waiting messages that have no ticket yet. */
     public PendingRelocator(
-            DeliveryWriter decisions,
-            PendingReader waiting,
-            PendingIndex tickets,
+            DeliveryWriter deliveryWriter,
+            PendingReader pendingReader,
+            PendingIndex pendingIndex,
             LeaseManager leases,
             TransactionManager transactions,
             BooleanSupplier mayExpire,
             int fileBytes) {
-        this.decisions = decisions;
-        this.waiting = waiting;
-        this.tickets = tickets;
+        this.deliveryWriter = deliveryWriter;
+        this.pendingReader = pendingReader;
+        this.pendingIndex = pendingIndex;
         this.leases = leases;
         this.transactions = transactions;
         this.mayExpire = mayExpire;
@@ -69,38 +69,40 @@ public final class PendingRelocator {
     private void move(int kind, long end) throws IOException {
         for (long next = PendingRecord.id(kind, 0); next != RecordLink.NO_PENDING_ID; ) {
             long from = next;
-            next = decisions.runLocked(() -> moveSome(from, end));
+            next = deliveryWriter.runLocked(() -> moveSome(from, end));
         }
     }
 
     /** Returns the ticket to go on with. */
     private long moveSome(long from, long end) throws IOException {
         boolean any = false;
-        long ticket = tickets.nextOpen(from);
-        for (int count = 0; ticket != RecordLink.NO_PENDING_ID && count < 4096 && !decisions.isLarge(); count++) {
-            RecordView record = waiting.read(ticket);
-            Topic destination = record == null ? null : waiting.destinationOf(record);
+        long pendingId = pendingIndex.nextOpen(from);
+        for (int count = 0;
+                pendingId != RecordLink.NO_PENDING_ID && count < 4096 && !deliveryWriter.isLarge();
+                count++) {
+            RecordView record = pendingReader.read(pendingId);
+            Topic destination = record == null ? null : pendingReader.destinationOf(record);
             if (record != null && record.position() >= end && record.queueId() != PendingRecord.LEASES) {
-                ticket = RecordLink.NO_PENDING_ID;
+                pendingId = RecordLink.NO_PENDING_ID;
                 break;
             }
             if (record == null || destination == null) {
-                decisions.add(new StateChange.Settle(ticket));
+                deliveryWriter.add(new StateChange.Settle(pendingId));
             } else {
                 any |= moveIfNeeded(record, destination, end);
             }
-            ticket = tickets.nextOpen(ticket + 1);
+            pendingId = pendingIndex.nextOpen(pendingId + 1);
         }
-        var unused = any ? decisions.writeAndForce() : decisions.write();
-        return ticket;
+        var unused = any ? deliveryWriter.writeAndFlush() : deliveryWriter.write();
+        return pendingId;
     }
 
     /** A young lease may point at an old message, which it then takes in. */
     private boolean moveIfNeeded(RecordView record, Topic destination, long end) throws IOException {
         RecordView leased =
                 record.queueId() == PendingRecord.LEASES && record.bodyBytes() == 0 ? leases.messageOf(record) : null;
-        boolean takesIn = leased != null && leased.position() < end;
-        if (record.position() >= end && !takesIn) {
+        boolean embeds = leased != null && leased.position() < end;
+        if (record.position() >= end && !embeds) {
             return false;
         }
         message.copyFrom(record);
@@ -108,15 +110,15 @@ public final class PendingRelocator {
                 ? transactions.addChecksTo(message, record)
                 : PendingRecord.dueOf(record);
         PendingRecord.supersede(message, record, dueMillis);
-        if (leased != null && takesIn) {
+        if (leased != null && embeds) {
             message.body(leased.copy());
             movedBytes += leased.size();
         }
         movedBytes += record.size();
-        if (!decisions.addWaiting(record.queueId(), destination, message)) {
+        if (!deliveryWriter.addPending(record.queueId(), destination, message)) {
             LOG.error(
                     "The message that waits at position {} is too large to be moved; giving it up", record.position());
-            decisions.add(new StateChange.Settle(PendingRecord.idOf(record)));
+            deliveryWriter.add(new StateChange.Settle(PendingRecord.idOf(record)));
         }
         return true;
     }

@@ -72,19 +72,19 @@ final class PopOperation {
         }
     }
 
-    void addRest(long count) {
+    void addRemaining(long count) {
         rest += Math.max(0, count);
     }
 
     /** So many of the rest lie at or behind a message that is for a member with another filter. */
-    void leaveToOthers(long count) {
+    void leaveToOtherMembers(long count) {
         rest -= count;
         blockedUntil(nowMillis + RECHECK_MILLIS);
     }
 
     boolean isForAnotherMember(RecordView record) {
-        GroupFilterPolicy arbiter = query.selector().groupPolicy();
-        Function<RecordView, GroupFilterPolicy.Verdict> rule = arbiter == null ? null : arbiter.currentRule();
+        GroupFilterPolicy groupPolicy = query.selector().groupPolicy();
+        Function<RecordView, GroupFilterPolicy.Verdict> rule = groupPolicy == null ? null : groupPolicy.currentRule();
         return rule != null && rule.apply(record) == GroupFilterPolicy.Verdict.WAIT;
     }
 

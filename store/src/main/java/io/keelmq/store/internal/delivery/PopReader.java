@@ -31,10 +31,10 @@ public record PopReader(
         List<StateChange> changes = new ArrayList<>();
         for (int id = topic.config().readQueues() - 1; id >= 0; id--) {
             OffsetKey key = new OffsetKey(query.group(), topic.name(), id);
-            long lowest = reader.minOffset(topic.name(), id);
+            long minOffset = reader.minOffset(topic.name(), id);
             boolean fromStart = query.fromStart() || reader.startIsRecent(topic.name(), id);
             if (offsets.written(key) == null) { // like RocketMQ, a group that starts at the end gets the last message
-                changes.add(new StateChange.PutOffset(key, fromStart ? lowest : Math.max(lowest, end(key) - 1)));
+                changes.add(new StateChange.PutOffset(key, fromStart ? minOffset : Math.max(minOffset, end(key) - 1)));
             }
         }
         writer.commit(() -> topic.isDeleted() ? List.of() : changes);
@@ -42,9 +42,9 @@ public record PopReader(
 
     /** A pop starts at the stored offset, so it has seen any reset. A later pull need not be sent there. */
     void releaseReset(OffsetKey key) {
-        ResetFence hold = offsets.resetFence(key);
-        if (hold != null) {
-            offsets.releaseFence(key, hold);
+        ResetFence fence = offsets.resetFence(key);
+        if (fence != null) {
+            offsets.releaseFence(key, fence);
         }
     }
 
@@ -74,7 +74,7 @@ public record PopReader(
                 writer.settle(); // a power cut must not take them and leave the offset
             }
             if (result.status() == PullResult.Status.BLOCKED) {
-                pop.leaveToOthers(result.maxOffset() - result.nextOffset());
+                pop.leaveToOtherMembers(result.maxOffset() - result.nextOffset());
             }
             List<RecordView> records = new ArrayList<>();
             RecordView record = new RecordView();

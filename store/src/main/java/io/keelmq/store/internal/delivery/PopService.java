@@ -17,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** Shares a topic among a group's members by leasing its messages one by one. Only within a decision. */
 public final class PopService {
-    private final DeliveryWriter decisions;
+    private final DeliveryWriter deliveryWriter;
     private final PopReader reader;
     private final LeaseManager leases;
     private final OrderedPopService ordered;
@@ -26,13 +26,13 @@ public final class PopService {
     private int turn;
 
     public PopService(
-            DeliveryWriter decisions,
+            DeliveryWriter deliveryWriter,
             PopReader reader,
             LeaseManager leases,
             OrderedPopService ordered,
             MetadataStore metadata,
             Time time) {
-        this.decisions = decisions;
+        this.deliveryWriter = deliveryWriter;
         this.reader = reader;
         this.leases = leases;
         this.ordered = ordered;
@@ -50,7 +50,7 @@ public final class PopService {
         try {
             Topic retries = metadata.topic(Names.popRetryTopic(query.group(), query.topic()));
             if (retries != null) { // an ordered pop has some if the group has consumed in another way before
-                decisions.asDurableAs(topic);
+                deliveryWriter.matchDurabilityOf(topic);
                 take(pop, retries, 0, true);
             }
             int queues = query.queueId() < 0 ? topic.config().readQueues() : 1;
@@ -59,12 +59,12 @@ public final class PopService {
                 take(pop, topic, query.queueId() < 0 ? Math.floorMod(turn + i, queues) : query.queueId(), false);
             }
         } catch (PopOperation.OutOfBudget e) {
-            pop.addRest(1);
+            pop.addRemaining(1);
         } catch (IOException e) {
             if (pop.isEmpty()) { // otherwise what is leased goes out, and the next pop meets the failure
                 throw e;
             }
-            pop.addRest(1);
+            pop.addRemaining(1);
         }
         return pop.finish();
     }
@@ -88,7 +88,7 @@ public final class PopService {
         int queueId = key.queueId();
         long from = reader.offsetOf(key);
         if (pop.isFull() || from == reader.end(key)) {
-            pop.addRest(reader.end(key) - from);
+            pop.addRemaining(reader.end(key) - from);
             return;
         }
         reader.requireOffset(key, topic);
@@ -98,23 +98,23 @@ public final class PopService {
             Lease lease = new Lease(key.group(), key.topic(), queueId, record.queueOffset(), pop.nowMillis);
             MessageDraft draft = leases.draft(lease, record, pop.untilMillis());
             PendingRecord.advanceWith(draft, new StateChange.AdvanceOffset(key, from, lease.offset() + 1));
-            if (!decisions.addWaiting(PendingRecord.LEASES, topic, draft)) {
+            if (!deliveryWriter.addPending(PendingRecord.LEASES, topic, draft)) {
                 throw new IOException("a lease does not fit a log file (mappedFileSizeCommitLog)");
             }
             taken.add(lease);
             from = lease.offset() + 1;
         }
         if (from != found.next()) {
-            decisions.add(new StateChange.AdvanceOffset(key, from, found.next()));
+            deliveryWriter.add(new StateChange.AdvanceOffset(key, from, found.next()));
         }
-        DeliveryWriter.Written written = decisions.write();
+        DeliveryWriter.Written written = deliveryWriter.write();
         pop.await(written.durable());
         List<PopResult.Message> messages = new ArrayList<>();
-        for (int i = 0; i < written.places().size(); i++) {
-            leases.remember(taken.get(i), written.places().get(i).offset());
+        for (int i = 0; i < written.locations().size(); i++) {
+            leases.remember(taken.get(i), written.locations().get(i).offset());
             messages.add(new PopResult.Message(found.records().get(i), 0));
         }
         pop.add(retry, queueId, messages);
-        pop.addRest(reader.end(key) - found.next());
+        pop.addRemaining(reader.end(key) - found.next());
     }
 }

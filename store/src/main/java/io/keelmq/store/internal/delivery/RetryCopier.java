@@ -18,7 +18,7 @@ import java.util.List;
 
 /** Makes the copies that groups get of messages they have failed on, and the topics for them. Only within a decision. */
 public final class RetryCopier {
-    private final DeliveryWriter decisions;
+    private final DeliveryWriter deliveryWriter;
     private final MetadataStore metadata;
     private final StateWriter writer;
     private final ConsumerOffsets offsets;
@@ -26,12 +26,12 @@ public final class RetryCopier {
     private final MessageDraft message = new MessageDraft();
 
     public RetryCopier(
-            DeliveryWriter decisions,
+            DeliveryWriter deliveryWriter,
             MetadataStore metadata,
             StateWriter writer,
             ConsumerOffsets offsets,
             TimeToLive timeToLive) {
-        this.decisions = decisions;
+        this.deliveryWriter = deliveryWriter;
         this.metadata = metadata;
         this.writer = writer;
         this.offsets = offsets;
@@ -58,19 +58,19 @@ public final class RetryCopier {
 
     /** Adds a copy to the group's retry topic that is due at once, and uses up no retry. */
     void forward(String group, RecordView record) throws IOException {
-        decisions.requireSpace();
+        deliveryWriter.requireSpace();
         Topic topic = retryTopic(group, Names.RETRY_PREFIX + group);
         MessageDraft copy = of(record);
         // With these it could pass for another group's POP retry.
         copy.properties().remove(MessageProperties.ORIGIN_GROUP).remove(MessageProperties.FIRST_POP_TIME);
-        if (!decisions.add(topic, 0, copy)) {
+        if (!deliveryWriter.add(topic, 0, copy)) {
             throw new IOException("the message at position " + record.position() + " is too large to be copied");
         }
     }
 
     void keepDurability(MessageDraft copy) {
         String origin = copy.properties().value(MessageProperties.RETRY_TOPIC);
-        decisions.asDurableAs(origin == null ? null : metadata.topic(origin));
+        deliveryWriter.matchDurabilityOf(origin == null ? null : metadata.topic(origin));
     }
 
     /** Throws if the name is too long for a topic. */

@@ -17,8 +17,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** Takes back messages that a consumer has failed on. Only within a decision. */
 public record RetryService(
-        DeliveryWriter decisions,
-        RetryCopier copies,
+        DeliveryWriter deliveryWriter,
+        RetryCopier copier,
         DeadLetterWriter deadLetters,
         MessageLookup lookups,
         DeliveryPolicy policy,
@@ -36,9 +36,9 @@ public record RetryService(
         if (record == null || Names.isInternalTopic(record.topic())) {
             return CompletableFuture.completedFuture(false);
         }
-        decisions.requireSpace();
+        deliveryWriter.requireSpace();
         int attempts = record.reconsumeTimes();
-        MessageDraft message = copies.of(record).reconsumeTimes(attempts + 1);
+        MessageDraft message = copier.of(record).reconsumeTimes(attempts + 1);
         message.properties().put("WAIT", "false");
         boolean retried = level >= 0
                 && attempts < maxRetries
@@ -50,31 +50,31 @@ public record RetryService(
                 throw new IOException("the message is too large to be stored again");
             }
         }
-        return written(decisions.write()).thenApply(done -> true);
+        return written(deliveryWriter.write()).thenApply(done -> true);
     }
 
     private boolean retry(GroupConfig group, MessageDraft message, int level, long position) throws IOException {
-        Topic topic = copies.groupTopic(Names.RETRY_PREFIX + group.name(), group.retryQueues());
+        Topic topic = copier.groupTopic(Names.RETRY_PREFIX + group.name(), group.retryQueues());
         int queueId = (int) (position % Math.max(1, topic.config().writeQueues()));
         PendingRecord.makePending(
                 message, topic.name(), queueId, PendingRecord.dueAfter(time.epochMillis(), policy.delayMillis(level)));
         message.properties().put(PropertyName.DELAY.text(), level);
-        return decisions.addWaiting(PendingRecord.TIMERS, topic, message);
+        return deliveryWriter.addPending(PendingRecord.TIMERS, topic, message);
     }
 
     /** For a consumer that sends the message itself, as one that keeps order does when it gives up. */
     CompletableFuture<DeliveryWriter.Location> giveUp(String group, MessageDraft message) throws IOException {
-        decisions.requireSpace();
-        copies.keepDurability(message);
+        deliveryWriter.requireSpace();
+        copier.keepDurability(message);
         if (!deadLetters.add(group, message.link(RecordLink.NONE), DeadLetterReason.RETRIES_EXHAUSTED)) {
             throw new IOException("the message is too large to be stored again");
         }
-        DeliveryWriter.Written written = decisions.write();
-        return written(written).thenApply(done -> written.places().get(0));
+        DeliveryWriter.Written written = deliveryWriter.write();
+        return written(written).thenApply(done -> written.locations().get(0));
     }
 
     private static CompletableFuture<Void> written(DeliveryWriter.Written written) throws IOException {
-        if (written.places().isEmpty()) {
+        if (written.locations().isEmpty()) {
             throw new IOException("the group's topic has just been deleted; try again");
         }
         return written.durable();

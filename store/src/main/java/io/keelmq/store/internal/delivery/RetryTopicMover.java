@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
  * {@link #hasUnread}.
  */
 record RetryTopicMover(
-        DeliveryWriter decisions,
-        PendingReader waiting,
-        RetryCopier copies,
+        DeliveryWriter deliveryWriter,
+        PendingReader pendingReader,
+        RetryCopier copier,
         DeadLetterWriter deadLetters,
         PopReader reader,
         MetadataStore metadata,
@@ -101,13 +101,13 @@ record RetryTopicMover(
         Long committed = reader.offsets().written(key);
         long end = Math.min(reader.end(key), from + RECORDS_PER_STEP);
         long offset = from;
-        for (; offset < end && !decisions.isLarge(); offset++) {
-            RecordView retry = waiting.readMessage(key.topic(), key.queueId(), offset);
+        for (; offset < end && !deliveryWriter.isLarge(); offset++) {
+            RecordView retry = pendingReader.readMessage(key.topic(), key.queueId(), offset);
             Target target = retry == null ? null : router.targetOf(retry);
             if (retry == null || target == null) {
                 continue;
             }
-            decisions.requireSpace();
+            deliveryWriter.requireSpace();
             if (committed == null) {
                 reader.requireOffset(key, source);
                 committed = 0L;
@@ -116,13 +116,13 @@ record RetryTopicMover(
                 committed = offset + 1;
             } else {
                 deadLetters.addOnce(key.group(), retry, DeadLetterReason.RETRIES_EXHAUSTED);
-                var unused = decisions.writeAndForce(); // a power loss must not take it and leave the offset
+                var unused = deliveryWriter.writeAndFlush(); // a power loss must not take it and leave the offset
             }
         }
         if (committed != null && committed < offset) {
-            decisions.add(new StateChange.AdvanceOffset(key, committed, offset));
+            deliveryWriter.add(new StateChange.AdvanceOffset(key, committed, offset));
         }
-        var unused = decisions.write();
+        var unused = deliveryWriter.write();
         return offset;
     }
 
@@ -132,11 +132,11 @@ record RetryTopicMover(
                 || Names.topicProblem(target.retryTopic()).isPresent()) {
             return false;
         }
-        Topic destination = copies.retryTopic(advance.key().group(), target.retryTopic());
-        MessageDraft message = copies.of(retry);
+        Topic destination = copier.retryTopic(advance.key().group(), target.retryTopic());
+        MessageDraft message = copier.of(retry);
         message.properties().put(MessageProperties.RETRY_TOPIC, target.origin());
         PendingRecord.makePending(message, destination.name(), 0, time.epochMillis());
         PendingRecord.advanceWith(message, advance);
-        return decisions.addWaiting(PendingRecord.TIMERS, destination, message);
+        return deliveryWriter.addPending(PendingRecord.TIMERS, destination, message);
     }
 }

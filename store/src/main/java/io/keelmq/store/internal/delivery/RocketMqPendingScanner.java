@@ -37,7 +37,7 @@ final class RocketMqPendingScanner {
 
     record Pending(int kind, String topic, MessageDraft message) {}
 
-    private final PendingReader waiting;
+    private final PendingReader pendingReader;
     private final QueueTable queues;
     private final MessageLookup lookups;
     private final RocketMqProgress progress;
@@ -49,13 +49,13 @@ final class RocketMqPendingScanner {
     private RocketMqProgress.Wheel wheel = new RocketMqProgress.Wheel(0, 0);
 
     RocketMqPendingScanner(
-            PendingReader waiting,
+            PendingReader pendingReader,
             QueueTable queues,
             MessageLookup lookups,
             RocketMqProgress progress,
             DeliveryPolicy policy,
             Time time) {
-        this.waiting = waiting;
+        this.pendingReader = pendingReader;
         this.queues = queues;
         this.lookups = lookups;
         this.progress = progress;
@@ -63,7 +63,7 @@ final class RocketMqPendingScanner {
         this.time = time;
     }
 
-    static boolean mayLieIn(String topic) {
+    static boolean mayBeIn(String topic) {
         return List.of(TagsCode.DELAY_TOPIC, TIMERS, HALVES).contains(topic) || RocketMqPopScanner.isReviveTopic(topic);
     }
 
@@ -76,11 +76,11 @@ final class RocketMqPendingScanner {
                     case HALVES, DECIDED_HALVES -> progress.offsetOf(TRANSACTION_GROUP, queue.topic(), queue.queueId());
                     default -> progress.offsetOf(RocketMqPopScanner.GROUP, queue.topic(), queue.queueId()) + 1;
                 };
-        return Math.max(queue.lowest(), first);
+        return Math.max(queue.minOffset(), first);
     }
 
     /** Gathers what calls waiting records off: decisions, recalls and acknowledgements. */
-    void survey(List<ConsumeQueue> sources) throws IOException {
+    void collectCancellations(List<ConsumeQueue> sources) throws IOException {
         wheel = progress.wheel();
         List<ConsumeQueue> all = new ArrayList<>(queues.of(DECIDED_HALVES));
         sources.stream()
@@ -89,7 +89,7 @@ final class RocketMqPendingScanner {
 
         for (ConsumeQueue queue : all) {
             for (long offset = firstIn(queue); offset < queue.next(); offset++) {
-                RecordView record = waiting.readMessage(queue.topic(), queue.queueId(), offset);
+                RecordView record = pendingReader.readMessage(queue.topic(), queue.queueId(), offset);
                 if (record != null) {
                     note(record);
                 }
@@ -145,14 +145,14 @@ final class RocketMqPendingScanner {
                     || decidedHalves.contains(record.properties().number(FIRST_HALF, -1))
                     || wasStoredAgain(record, HALVES)
                     || wasStoredAgain(record, PendingRecord.topicOf(record));
-            return over ? List.of() : parked(record, PendingRecord.TRANSACTIONS, firstCheckOf(record));
+            return over ? List.of() : asPending(record, PendingRecord.TRANSACTIONS, firstCheckOf(record));
         }
         long dueMillis = record.topic().equals(TIMERS)
                 ? dueOfTimer(record)
                 : TagsCode.dueOfDelayed(record, policy.delayMillis(record.queueId() + 1L));
         boolean delivered = dueMillis <= time.epochMillis() + ROUNDING_MILLIS
                 && wasStoredAgain(record, PendingRecord.topicOf(record));
-        return delivered ? List.of() : parked(record, PendingRecord.TIMERS, dueMillis);
+        return delivered ? List.of() : asPending(record, PendingRecord.TIMERS, dueMillis);
     }
 
     private long firstCheckOf(RecordView half) {
@@ -193,7 +193,7 @@ final class RocketMqPendingScanner {
                                                 > record.properties().number(counter, 0)));
     }
 
-    private static List<Pending> parked(RecordView record, int kind, long dueMillis) {
+    private static List<Pending> asPending(RecordView record, int kind, long dueMillis) {
         MessageDraft message = new MessageDraft().copyFrom(record);
         PendingRecord.makePending(message, PendingRecord.topicOf(record), PendingRecord.queueIdOf(record), dueMillis);
         PendingRecord.setOriginalPosition(message, record.position());

@@ -10,7 +10,8 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
 /** Withdraws timer messages. Only within a decision. */
-public record TimerRecaller(DeliveryWriter decisions, PendingReader waiting, MessageLookup lookups, Time time) {
+public record TimerRecaller(
+        DeliveryWriter deliveryWriter, PendingReader pendingReader, MessageLookup lookups, Time time) {
     /** The future tells whether the message will not be delivered; so it is true for a repeated recall too. */
     CompletableFuture<Boolean> recall(String topic, String id, long timerOutMillis) throws IOException {
         long nowMillis = time.epochMillis();
@@ -20,15 +21,15 @@ public record TimerRecaller(DeliveryWriter decisions, PendingReader waiting, Mes
             if (record.queueId() == PendingRecord.TIMERS
                     && PendingRecord.topicOf(record).equals(topic)
                     && record.properties().number(MessageProperties.TIMER_OUT, -1) == timerOutMillis) {
-                boolean open = waiting.isOpen(PendingRecord.idOf(record));
+                boolean open = pendingReader.isOpen(PendingRecord.idOf(record));
                 if (open) {
-                    decisions.add(new StateChange.Settle(PendingRecord.idOf(record)));
+                    deliveryWriter.add(new StateChange.Settle(PendingRecord.idOf(record)));
                 }
-                decisions.asDurableAs(waiting.destinationOf(record));
+                deliveryWriter.matchDurabilityOf(pendingReader.destinationOf(record));
                 withdrawn[0] |= open || PendingRecord.dueOf(record) > nowMillis;
             }
             return false;
         });
-        return decisions.write().durable().thenApply(done -> withdrawn[0]);
+        return deliveryWriter.write().durable().thenApply(done -> withdrawn[0]);
     }
 }

@@ -54,23 +54,23 @@ public final class TransactionManager {
     public record OpenTransaction(
             long offset, String id, String topic, String group, long bornTimeMillis, int checks, boolean givenUp) {}
 
-    private final DeliveryWriter decisions;
-    private final PendingReader waiting;
-    private final PendingIndex tickets;
+    private final DeliveryWriter deliveryWriter;
+    private final PendingReader pendingReader;
+    private final PendingIndex pendingIndex;
     private final DeliveryState state;
     private final DeliveryPolicy policy;
     private final MessageDraft message = new MessageDraft();
     private volatile Producers producers = (group, topic) -> null;
 
     public TransactionManager(
-            DeliveryWriter decisions,
-            PendingReader waiting,
-            PendingIndex tickets,
+            DeliveryWriter deliveryWriter,
+            PendingReader pendingReader,
+            PendingIndex pendingIndex,
             DeliveryState state,
             DeliveryPolicy policy) {
-        this.decisions = decisions;
-        this.waiting = waiting;
-        this.tickets = tickets;
+        this.deliveryWriter = deliveryWriter;
+        this.pendingReader = pendingReader;
+        this.pendingIndex = pendingIndex;
         this.state = state;
         this.policy = policy;
     }
@@ -85,41 +85,41 @@ public final class TransactionManager {
                 && end.group().equals(half.properties().value(MessageProperties.PRODUCER_GROUP))
                 && (end.id().isEmpty() || end.id().equals(half.properties().value(PropertyName.UNIQ_KEY)))
                 && end.mayDecide().test(PendingRecord.topicOf(half));
-        long ticket = PendingRecord.id(PendingRecord.TRANSACTIONS, PendingRecord.offsetOf(end.offset()));
-        RecordView half = waiting.isOpen(ticket) ? waiting.read(ticket) : null;
+        long pendingId = PendingRecord.id(PendingRecord.TRANSACTIONS, PendingRecord.offsetOf(end.offset()));
+        RecordView half = pendingReader.isOpen(pendingId) ? pendingReader.read(pendingId) : null;
         return decide(
                 half != null && meant.test(half)
-                        ? ticket
-                        : waiting.findOpen(PendingRecord.TRANSACTIONS, end.id(), meant),
+                        ? pendingId
+                        : pendingReader.findOpen(PendingRecord.TRANSACTIONS, end.id(), meant),
                 end.commit());
     }
 
     /** An operator's word. */
     CompletableFuture<Boolean> decide(String id, boolean commit) throws IOException {
-        return decide(waiting.findOpen(PendingRecord.TRANSACTIONS, id, half -> true), commit);
+        return decide(pendingReader.findOpen(PendingRecord.TRANSACTIONS, id, half -> true), commit);
     }
 
-    private CompletableFuture<Boolean> decide(long ticket, boolean commit) throws IOException {
-        RecordView half = ticket == RecordLink.NO_PENDING_ID ? null : waiting.read(ticket);
+    private CompletableFuture<Boolean> decide(long pendingId, boolean commit) throws IOException {
+        RecordView half = pendingId == RecordLink.NO_PENDING_ID ? null : pendingReader.read(pendingId);
         if (half == null) {
             return CompletableFuture.completedFuture(false);
         }
-        Topic destination = waiting.destinationOf(half);
+        Topic destination = pendingReader.destinationOf(half);
         if (commit && destination != null) {
-            PendingRecord.clearPending(message.copyFrom(half).link(RecordLink.settling(ticket)));
+            PendingRecord.clearPending(message.copyFrom(half).link(RecordLink.settling(pendingId)));
             message.sysFlag(message.sysFlag() | SysFlag.TRANSACTION_COMMITTED)
                     .properties()
                     .put(MessageProperties.TRANSACTION_ID, idOf(half));
             var unused = addChecksTo(message, half);
             TimeToLive.mark(message);
-            if (!decisions.add(destination, PendingReader.queueIdIn(destination, half), message)) {
+            if (!deliveryWriter.add(destination, PendingReader.queueIdIn(destination, half), message)) {
                 throw new IOException("the half message is too large to be stored again");
             }
         } else {
-            decisions.add(new StateChange.Settle(ticket));
-            decisions.asDurableAs(destination);
+            deliveryWriter.add(new StateChange.Settle(pendingId));
+            deliveryWriter.matchDurabilityOf(destination);
         }
-        return decisions.write().durable().thenApply(done -> true);
+        return deliveryWriter.write().durable().thenApply(done -> true);
     }
 
     private static String idOf(RecordView half) {
@@ -180,34 +180,34 @@ public final class TransactionManager {
         if (!MessageProperties.dropOptionalToFit(message.properties(), RecordWriter.MAX_PROPERTIES_BYTES)) {
             return false;
         }
-        byte[] question =
+        byte[] checkRequest =
                 RecordWriter.rewriteForClient(half, destination.name(), PendingRecord.queueIdOf(half), message);
         recordCheck(half, last.count() + 1, nowMillis + pauseMillis, then);
-        then.add(() -> producer.accept(question));
+        then.add(() -> producer.accept(checkRequest));
         return true;
     }
 
     private void recordCheck(RecordView half, int count, long dueMillis, List<Runnable> then) {
-        decisions.add(new StateChange.PutTransactionCheck(
+        deliveryWriter.add(new StateChange.PutTransactionCheck(
                 PendingRecord.idOf(half), new TransactionCheck(half.position(), count, dueMillis)));
         postpone(half, dueMillis, then);
     }
 
     private void postpone(RecordView half, long dueMillis, List<Runnable> then) {
-        long ticket = PendingRecord.idOf(half);
+        long pendingId = PendingRecord.idOf(half);
         int bytes = half.size();
-        then.add(() -> tickets.postpone(ticket, dueMillis, bytes));
+        then.add(() -> pendingIndex.postpone(pendingId, dueMillis, bytes));
     }
 
     /** From this offset on. One that retention copies meanwhile moves to the end, and may be listed again. */
     List<OpenTransaction> list(long fromOffset, int max) throws IOException {
         List<OpenTransaction> found = new ArrayList<>();
-        for (long ticket = tickets.nextOpen(
+        for (long pendingId = pendingIndex.nextOpen(
                         PendingRecord.id(PendingRecord.TRANSACTIONS, PendingRecord.offsetOf(fromOffset)));
-                ticket != RecordLink.NO_PENDING_ID && found.size() < max;
-                ticket = tickets.nextOpen(ticket + 1)) {
-            RecordView half = waiting.read(ticket);
-            if (half != null && waiting.destinationOf(half) != null) {
+                pendingId != RecordLink.NO_PENDING_ID && found.size() < max;
+                pendingId = pendingIndex.nextOpen(pendingId + 1)) {
+            RecordView half = pendingReader.read(pendingId);
+            if (half != null && pendingReader.destinationOf(half) != null) {
                 TransactionCheck last = lastCheckOf(half);
                 found.add(new OpenTransaction(
                         half.queueOffset(),

@@ -30,7 +30,7 @@ public final class ConsumeQueueBuilder implements DispatchHandler {
     private final QueueStorage storage;
     private final BrokerState state;
     private final VisibilityTracker visibility;
-    private final WriterRanges authorship;
+    private final WriterRanges writerRanges;
     private final StoreCounters counters;
     private final Map<String, Long> restartedTopics = new HashMap<>();
 
@@ -39,13 +39,13 @@ public final class ConsumeQueueBuilder implements DispatchHandler {
             QueueStorage storage,
             BrokerState state,
             VisibilityTracker visibility,
-            WriterRanges authorship,
+            WriterRanges writerRanges,
             StoreCounters counters) {
         this.queues = queues;
         this.storage = storage;
         this.state = state;
         this.visibility = visibility;
-        this.authorship = authorship;
+        this.writerRanges = writerRanges;
         this.counters = counters;
     }
 
@@ -60,29 +60,29 @@ public final class ConsumeQueueBuilder implements DispatchHandler {
         long offset = message.queueOffset();
         long position = message.position();
         long tagHash = TagsCode.of(message);
-        QueueTable.Lane lane = queues.lane(topic, message.queueId());
-        if (lane == null || !lane.queue.appendIfNext(offset, position, message.size(), tagHash)) {
-            lane = laneOutOfStep(message, lane);
-            if (lane == null || !lane.queue.append(offset, position, message.size(), tagHash)) {
+        QueueTable.Slot slot = queues.slot(topic, message.queueId());
+        if (slot == null || !slot.queue.appendIfNext(offset, position, message.size(), tagHash)) {
+            slot = slotForUnexpectedOffset(message, slot);
+            if (slot == null || !slot.queue.append(offset, position, message.size(), tagHash)) {
                 counters.damageAt(position, "the record's topic, queue or offset cannot be right");
                 return;
             }
         }
-        visibility.add(lane, offset + 1, position + message.size(), state.isSync(topic));
+        visibility.add(slot, offset + 1, position + message.size(), state.isSync(topic));
     }
 
     /** The lane for a queue's first message, or for one that does not follow the last; null if there can be none. */
-    private QueueTable.@Nullable Lane laneOutOfStep(RecordView message, QueueTable.@Nullable Lane lane)
+    private QueueTable.@Nullable Slot slotForUnexpectedOffset(RecordView message, QueueTable.@Nullable Slot slot)
             throws IOException {
-        if (!isPlausible(message, lane == null ? null : lane.queue)) {
+        if (!isPlausible(message, slot == null ? null : slot.queue)) {
             return null;
         }
-        if (lane != null && message.queueOffset() == 0) { // RocketMQ deleted the topic, and the name is in use again
-            lane.queue.delete();
+        if (slot != null && message.queueOffset() == 0) { // RocketMQ deleted the topic, and the name is in use again
+            slot.queue.delete();
             restartedTopics.put(message.topic(), message.position());
             return create(message.topic(), message.queueId(), message.position());
         }
-        return lane != null ? lane : create(message.topic(), message.queueId(), message.position());
+        return slot != null ? slot : create(message.topic(), message.queueId(), message.position());
     }
 
     /** No checksum covers the header of RocketMQ's records, and one flipped bit could ask for a trillion entries. */
@@ -95,10 +95,10 @@ public final class ConsumeQueueBuilder implements DispatchHandler {
         }
         long skipped = message.queueOffset() - (queue == null ? 0 : queue.next());
         long room = message.position() - (queue == null ? 0 : queue.lastPosition());
-        return !authorship.isWrittenByRocketMq(message.position()) || skipped <= room / RecordLayout.MIN_BYTES;
+        return !writerRanges.isWrittenByRocketMq(message.position()) || skipped <= room / RecordLayout.MIN_BYTES;
     }
 
-    private QueueTable.Lane create(String topic, int queueId, long position) {
+    private QueueTable.Slot create(String topic, int queueId, long position) {
         return queues.put(new ConsumeQueue(storage, QueueState.empty(topic, queueId, position)));
     }
 
@@ -113,14 +113,14 @@ public final class ConsumeQueueBuilder implements DispatchHandler {
 
     private void applyBounds(StateChange.QueueBounds bounds, long position) {
         QueueKey key = bounds.queue();
-        QueueTable.Lane lane = queues.lane(key.topic(), key.queueId());
-        if (lane == null) {
-            lane = create(key.topic(), key.queueId(), position);
+        QueueTable.Slot slot = queues.slot(key.topic(), key.queueId());
+        if (slot == null) {
+            slot = create(key.topic(), key.queueId(), position);
         }
-        if (lane.queue.skipTo(bounds.next())) {
-            visibility.add(lane, bounds.next(), position, false);
+        if (slot.queue.skipTo(bounds.next())) {
+            visibility.add(slot, bounds.next(), position, false);
         }
-        lane.queue.raiseLowest(bounds.lowest());
+        slot.queue.raiseMinOffset(bounds.minOffset());
     }
 
     private void deleteTopic(String topic) {

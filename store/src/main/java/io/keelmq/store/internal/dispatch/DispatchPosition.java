@@ -13,12 +13,12 @@ import java.util.zip.CRC32C;
  * How far the views have come.
  *
  * @param position the end of the last record applied
- * @param anchorPosition the start of that record; -1 if there was none
- * @param anchorSum a checksum of its header, by which a checkpoint is known to belong to this log
+ * @param lastRecordPosition the start of that record; -1 if there was none
+ * @param lastRecordChecksum a checksum of its header, by which a checkpoint is known to belong to this log
  * @param insideRun whether a run of ours had begun and not stopped cleanly
  */
 public record DispatchPosition(
-        long position, long anchorPosition, int anchorSum, long storeTimeMillis, boolean insideRun) {
+        long position, long lastRecordPosition, int lastRecordChecksum, long storeTimeMillis, boolean insideRun) {
     public static DispatchPosition start(long position) {
         return new DispatchPosition(position, -1, 0, 0, false);
     }
@@ -31,13 +31,13 @@ public record DispatchPosition(
 
     /** Whether the log still has the record that this mark follows. */
     public boolean matches(LogFiles files) throws IOException {
-        if (anchorPosition < 0) {
+        if (lastRecordPosition < 0) {
             return position == files.firstPosition();
         }
         try (LogReader reader = new LogReader(files, new WriterRanges(List.of()))) {
-            ByteBuffer file = reader.fileAt(anchorPosition);
-            int start = (int) (anchorPosition % files.fileBytes());
-            return start + RecordLayout.MIN_BYTES <= file.limit() && sumOf(file, start) == anchorSum;
+            ByteBuffer file = reader.fileAt(lastRecordPosition);
+            int start = (int) (lastRecordPosition % files.fileBytes());
+            return start + RecordLayout.MIN_BYTES <= file.limit() && sumOf(file, start) == lastRecordChecksum;
         }
     }
 }

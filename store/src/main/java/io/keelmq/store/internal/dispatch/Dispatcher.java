@@ -24,19 +24,19 @@ public final class Dispatcher implements AutoCloseable {
 
     private final LogWriter log;
     private final LogScanner scanner;
-    private final DispatchHandler[] views;
+    private final DispatchHandler[] handlers;
     private final byte[] lastHeader = new byte[RecordLayout.MIN_BYTES];
     /** Fair, so that a checkpoint gets in between the rounds of a busy dispatcher. */
     private final ReentrantLock lock = new ReentrantLock(true);
 
-    private DispatchPosition mark;
+    private DispatchPosition dispatchPosition;
     private volatile long dispatched;
 
-    public Dispatcher(LogWriter log, LogScanner scanner, List<DispatchHandler> views, DispatchPosition from) {
+    public Dispatcher(LogWriter log, LogScanner scanner, List<DispatchHandler> handlers, DispatchPosition from) {
         this.log = log;
         this.scanner = scanner;
-        this.views = views.toArray(DispatchHandler[]::new);
-        this.mark = from;
+        this.handlers = handlers.toArray(DispatchHandler[]::new);
+        this.dispatchPosition = from;
         this.dispatched = from.position();
     }
 
@@ -67,32 +67,32 @@ public final class Dispatcher implements AutoCloseable {
     }
 
     private void round(long limit) throws IOException {
-        boolean insideRun = mark.insideRun();
+        boolean insideRun = dispatchPosition.insideRun();
         long lastPosition = -1;
         int lastBytes = 0;
-        long storeTimeMillis = mark.storeTimeMillis();
+        long storeTimeMillis = dispatchPosition.storeTimeMillis();
         RecordView record;
         for (int count = 0; count < ROUND_RECORDS && (record = scanner.next(limit)) != null; count++) {
             if (record.storeTimeMillis() < storeTimeMillis) {
                 apply(new StateChange.ClockJump(record.position()), record.position());
             }
             if (SysFlag.isQueued(record.sysFlag())) {
-                for (DispatchHandler view : views) {
-                    view.apply(record);
+                for (DispatchHandler handler : handlers) {
+                    handler.apply(record);
                 }
             } else {
-                insideRun = applyOwn(record, insideRun);
+                insideRun = applyControl(record, insideRun);
             }
             lastPosition = record.position();
             lastBytes = record.size();
             storeTimeMillis = record.storeTimeMillis();
             record.buffer().get(record.start(), lastHeader);
         }
-        for (DispatchHandler view : views) {
-            view.endRound();
+        for (DispatchHandler handler : handlers) {
+            handler.endRound();
         }
         if (lastPosition >= 0) {
-            mark = new DispatchPosition(
+            dispatchPosition = new DispatchPosition(
                     lastPosition + lastBytes,
                     lastPosition,
                     DispatchPosition.sumOf(ByteBuffer.wrap(lastHeader), 0),
@@ -102,7 +102,7 @@ public final class Dispatcher implements AutoCloseable {
         dispatched = scanner.position();
     }
 
-    private boolean applyOwn(RecordView record, boolean insideRun) throws IOException {
+    private boolean applyControl(RecordView record, boolean insideRun) throws IOException {
         ControlRecord kind = ControlRecord.kindOf(record);
         if (kind == ControlRecord.CHANGES) {
             for (StateChange change : StateChangeCodec.decode(record.body())) {
@@ -113,8 +113,8 @@ public final class Dispatcher implements AutoCloseable {
     }
 
     private void apply(StateChange change, long position) throws IOException {
-        for (DispatchHandler view : views) {
-            view.apply(change, position);
+        for (DispatchHandler handler : handlers) {
+            handler.apply(change, position);
         }
     }
 
@@ -122,7 +122,7 @@ public final class Dispatcher implements AutoCloseable {
     public <T> T betweenRounds(Function<DispatchPosition, T> capture) {
         lock.lock();
         try {
-            return capture.apply(mark);
+            return capture.apply(dispatchPosition);
         } finally {
             lock.unlock();
         }

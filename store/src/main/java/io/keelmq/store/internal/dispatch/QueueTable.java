@@ -14,26 +14,26 @@ import org.jspecify.annotations.Nullable;
 /** All queues by topic and id. The dispatcher writes; any thread reads. */
 public final class QueueTable {
     /** A queue, with what {@link VisibilityTracker} notes on it. */
-    static final class Lane {
+    static final class Slot {
         final ConsumeQueue queue;
-        long shownEnd;
+        long visibleEnd;
         boolean changed;
-        long heldUntilPosition;
+        long hiddenUntilPosition;
 
-        Lane(ConsumeQueue queue) {
+        Slot(ConsumeQueue queue) {
             this.queue = queue;
         }
     }
 
-    private final Map<String, AtomicReferenceArray<@Nullable Lane>> topics = new ConcurrentHashMap<>();
+    private final Map<String, AtomicReferenceArray<@Nullable Slot>> topics = new ConcurrentHashMap<>();
 
     public QueueTable(QueueStorage storage, List<QueueState> states) {
         states.forEach(state -> put(new ConsumeQueue(storage, state)));
     }
 
     public @Nullable ConsumeQueue find(String topic, int queueId) {
-        Lane lane = lane(topic, queueId);
-        return lane == null ? null : lane.queue;
+        Slot slot = slot(topic, queueId);
+        return slot == null ? null : slot.queue;
     }
 
     /** The offset of the queue's next message; 0 if it has never had one. */
@@ -51,35 +51,35 @@ public final class QueueTable {
 
     public List<ConsumeQueue> of(String topic) {
         List<ConsumeQueue> queues = new ArrayList<>();
-        var lanes = topics.get(topic);
-        for (int id = 0; lanes != null && id < lanes.length(); id++) {
-            Lane lane = lanes.get(id);
-            if (lane != null) {
-                queues.add(lane.queue);
+        var slots = topics.get(topic);
+        for (int id = 0; slots != null && id < slots.length(); id++) {
+            Slot slot = slots.get(id);
+            if (slot != null) {
+                queues.add(slot.queue);
             }
         }
         return queues;
     }
 
     @Nullable
-    Lane lane(String topic, int queueId) {
-        var lanes = topics.get(topic);
-        return lanes == null || queueId < 0 || queueId >= lanes.length() ? null : lanes.get(queueId);
+    Slot slot(String topic, int queueId) {
+        var slots = topics.get(topic);
+        return slots == null || queueId < 0 || queueId >= slots.length() ? null : slots.get(queueId);
     }
 
-    Lane put(ConsumeQueue queue) {
-        var lanes = topics.get(queue.topic());
-        if (lanes == null || queue.queueId() >= lanes.length()) {
-            var larger = new AtomicReferenceArray<@Nullable Lane>(2 * queue.queueId() + 4);
-            for (int id = 0; lanes != null && id < lanes.length(); id++) {
-                larger.set(id, lanes.get(id));
+    Slot put(ConsumeQueue queue) {
+        var slots = topics.get(queue.topic());
+        if (slots == null || queue.queueId() >= slots.length()) {
+            var larger = new AtomicReferenceArray<@Nullable Slot>(2 * queue.queueId() + 4);
+            for (int id = 0; slots != null && id < slots.length(); id++) {
+                larger.set(id, slots.get(id));
             }
-            lanes = larger;
-            topics.put(queue.topic(), lanes);
+            slots = larger;
+            topics.put(queue.topic(), slots);
         }
-        Lane lane = new Lane(queue);
-        lanes.set(queue.queueId(), lane);
-        return lane;
+        Slot slot = new Slot(queue);
+        slots.set(queue.queueId(), slot);
+        return slot;
     }
 
     void remove(String topic) {

@@ -15,14 +15,14 @@ import java.util.Set;
  * Seen any earlier, a power cut could give its offset to another message.
  */
 public final class VisibilityTracker {
-    private record Held(ConsumeQueue queue, long endOffset, long endPosition) {}
+    private record Unflushed(ConsumeQueue queue, long endOffset, long endPosition) {}
 
     private final LogWriter log;
     // The dispatcher's, until the round ends.
-    private final List<QueueTable.Lane> changed = new ArrayList<>();
-    private final List<Held> newlyHeld = new ArrayList<>();
+    private final List<QueueTable.Slot> changed = new ArrayList<>();
+    private final List<Unflushed> newlyAwaitingFlush = new ArrayList<>();
     // Guarded by this.
-    private final Deque<Held> held = new ArrayDeque<>();
+    private final Deque<Unflushed> awaitingFlush = new ArrayDeque<>();
     private final Set<ConsumeQueue> released = new LinkedHashSet<>();
     private QueueListener listener = (topic, queueId) -> {};
 
@@ -34,39 +34,39 @@ public final class VisibilityTracker {
         listener = value;
     }
 
-    void add(QueueTable.Lane lane, long endOffset, long endPosition, boolean sync) {
-        long forced = log.flushed();
-        if ((sync && endPosition > forced)
-                || lane.heldUntilPosition > forced) { // the topic may just have changed its mode
-            lane.heldUntilPosition = endPosition;
-            newlyHeld.add(new Held(lane.queue, endOffset, endPosition));
+    void add(QueueTable.Slot slot, long endOffset, long endPosition, boolean sync) {
+        long flushed = log.flushed();
+        if ((sync && endPosition > flushed)
+                || slot.hiddenUntilPosition > flushed) { // the topic may just have changed its mode
+            slot.hiddenUntilPosition = endPosition;
+            newlyAwaitingFlush.add(new Unflushed(slot.queue, endOffset, endPosition));
             return;
         }
-        lane.shownEnd = endOffset;
-        if (!lane.changed) {
-            lane.changed = true;
-            changed.add(lane);
+        slot.visibleEnd = endOffset;
+        if (!slot.changed) {
+            slot.changed = true;
+            changed.add(slot);
         }
     }
 
     synchronized void endRound() {
-        for (QueueTable.Lane lane : changed) {
-            lane.changed = false;
-            lane.queue.showUpTo(lane.shownEnd);
-            announce(lane.queue);
+        for (QueueTable.Slot slot : changed) {
+            slot.changed = false;
+            slot.queue.makeVisibleUpTo(slot.visibleEnd);
+            announce(slot.queue);
         }
         changed.clear();
-        held.addAll(newlyHeld);
-        newlyHeld.clear();
-        releaseForced();
+        awaitingFlush.addAll(newlyAwaitingFlush);
+        newlyAwaitingFlush.clear();
+        releaseFlushed();
     }
 
     /** Any thread. */
-    public synchronized void releaseForced() {
-        long forced = log.flushed();
-        while (!held.isEmpty() && held.getFirst().endPosition() <= forced) {
-            Held message = held.removeFirst();
-            message.queue().showUpTo(message.endOffset());
+    public synchronized void releaseFlushed() {
+        long flushed = log.flushed();
+        while (!awaitingFlush.isEmpty() && awaitingFlush.getFirst().endPosition() <= flushed) {
+            Unflushed message = awaitingFlush.removeFirst();
+            message.queue().makeVisibleUpTo(message.endOffset());
             released.add(message.queue());
         }
         for (Iterator<ConsumeQueue> queues = released.iterator(); queues.hasNext(); queues.remove()) {

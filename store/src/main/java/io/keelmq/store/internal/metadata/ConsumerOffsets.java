@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The groups' offsets. A commit shows at once, and many are coalesced into one record. Only {@link #write} and {@link #reset} block. */
 public final class ConsumerOffsets {
-    private record Waiter(CompletableFuture<Void> done, boolean needsForce) {}
+    private record Waiter(CompletableFuture<Void> done, boolean needsFlush) {}
 
     private final BrokerState state;
     private final StateWriter writer;
@@ -88,7 +88,7 @@ public final class ConsumerOffsets {
                 changes.add(new StateChange.PutOrderedLease(key, new OrderedLease(0, "", offset, List.of())));
             }
             changes.add(new StateChange.PutOffset(key, offset));
-            changes.add(new StateChange.PutResetHold(key, new ResetFence(id, offset, hadConsumers)));
+            changes.add(new StateChange.PutResetFence(key, new ResetFence(id, offset, hadConsumers)));
         });
         return writer.append(() -> topic.isDeleted() ? List.of() : changes, topic.isSync());
     }
@@ -96,16 +96,16 @@ public final class ConsumerOffsets {
     /** Null unless a reset still voids the group's commits in this queue. */
     public @Nullable ResetFence resetFence(OffsetKey key) {
         ResetFence ended = released.get(key); // first: it leaves this map after it has left the state
-        ResetFence hold = state.delivery().resetHold(key);
-        return hold == null || hold.equals(ended) ? null : hold;
+        ResetFence fence = state.delivery().resetFence(key);
+        return fence == null || fence.equals(ended) ? null : fence;
     }
 
     /** Lets commits count again, unless there has been another reset. In the log within a second. */
-    public void releaseFence(OffsetKey key, ResetFence hold) {
+    public void releaseFence(OffsetKey key, ResetFence fence) {
         synchronized (released) {
-            if (hold.equals(resetFence(key))) {
+            if (fence.equals(resetFence(key))) {
                 unwritten.remove(key);
-                released.put(key, hold);
+                released.put(key, fence);
             }
         }
     }
@@ -129,40 +129,40 @@ public final class ConsumerOffsets {
 
     /** Puts the commits made so far into the log. If that fails they are kept for the next call. */
     public synchronized void write() throws IOException {
-        List<Waiter> waiting = new ArrayList<>();
+        List<Waiter> batch = new ArrayList<>();
         for (Waiter waiter; (waiter = waiters.poll()) != null; ) {
-            waiting.add(waiter);
+            batch.add(waiter);
         }
-        if (waiting.isEmpty() && unwritten.isEmpty() && released.isEmpty()) {
+        if (batch.isEmpty() && unwritten.isEmpty() && released.isEmpty()) {
             return;
         }
         Map<OffsetKey, Long> taken = new HashMap<>();
         Map<OffsetKey, ResetFence> ended = new HashMap<>();
         CompletableFuture<Void> durable;
         try {
-            durable = writer.append(() -> take(taken, ended), waiting.stream().anyMatch(Waiter::needsForce));
+            durable = writer.append(() -> take(taken, ended), batch.stream().anyMatch(Waiter::needsFlush));
         } catch (IOException e) {
-            waiting.forEach(waiter -> waiter.done().completeExceptionally(e));
+            batch.forEach(waiter -> waiter.done().completeExceptionally(e));
             throw e;
         }
         taken.forEach(unwritten::remove);
         ended.forEach(released::remove);
         var unused =
-                durable.whenComplete((nothing, failure) -> waiting.forEach(waiter -> settle(waiter.done(), failure)));
+                durable.whenComplete((nothing, failure) -> batch.forEach(waiter -> settle(waiter.done(), failure)));
     }
 
     private List<StateChange> take(Map<OffsetKey, Long> taken, Map<OffsetKey, ResetFence> ended) {
         taken.putAll(unwritten);
         ended.putAll(released); // second: a commit that followed a release must not be taken without it
         List<StateChange> changes = new ArrayList<>();
-        ended.forEach((key, hold) -> {
-            if (hold.equals(state.delivery().resetHold(key))) {
-                changes.add(new StateChange.PutResetHold(key, ResetFence.NONE));
+        ended.forEach((key, fence) -> {
+            if (fence.equals(state.delivery().resetFence(key))) {
+                changes.add(new StateChange.PutResetFence(key, ResetFence.NONE));
             }
         });
         taken.forEach((key, offset) -> {
-            ResetFence hold = state.delivery().resetHold(key);
-            if (state.topic(key.topic()) != null && (hold == null || hold.equals(ended.get(key)))) {
+            ResetFence fence = state.delivery().resetFence(key);
+            if (state.topic(key.topic()) != null && (fence == null || fence.equals(ended.get(key)))) {
                 changes.add(new StateChange.PutOffset(key, offset));
             }
         });

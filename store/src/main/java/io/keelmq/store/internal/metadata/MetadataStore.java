@@ -33,9 +33,9 @@ public final class MetadataStore {
     private final QueueTable queues;
 
     /** New topics whose record may not be on disk. A power cut could keep a message sent to one, and lose its settings. */
-    private final Set<String> unborn = ConcurrentHashMap.newKeySet();
+    private final Set<String> notYetDurable = ConcurrentHashMap.newKeySet();
 
-    private final AtomicLong births = new AtomicLong();
+    private final AtomicLong durableCreations = new AtomicLong();
 
     public MetadataStore(BrokerState state, StateWriter writer, ConsumerOffsets offsets, QueueTable queues) {
         this.queues = queues;
@@ -46,20 +46,22 @@ public final class MetadataStore {
 
     public @Nullable Topic topic(String name) {
         Topic topic = state.topic(name); // first: it is in the set before it is in the state
-        return unborn.contains(name) ? null : topic;
+        return notYetDurable.contains(name) ? null : topic;
     }
 
     public List<TopicConfig> topics() {
         List<TopicConfig> all = state.topics();
-        return unborn.isEmpty()
+        return notYetDurable.isEmpty()
                 ? all
-                : all.stream().filter(topic -> !unborn.contains(topic.name())).toList();
+                : all.stream()
+                        .filter(topic -> !notYetDurable.contains(topic.name()))
+                        .toList();
     }
 
     /** The ids, ascending, of the queues beyond {@code readQueues} that hold messages. Routes do not show them to consumers. */
     public List<Integer> unlistedQueues(TopicConfig topic) {
         return queues.of(topic.name()).stream()
-                .filter(queue -> queue.queueId() >= topic.readQueues() && queue.next() > queue.lowest())
+                .filter(queue -> queue.queueId() >= topic.readQueues() && queue.next() > queue.minOffset())
                 .map(ConsumeQueue::queueId)
                 .toList();
     }
@@ -83,7 +85,7 @@ public final class MetadataStore {
 
     /** Grows with each change of a topic or group. */
     public long version() {
-        return state.version() + births.get();
+        return state.version() + durableCreations.get();
     }
 
     public void putTopic(TopicConfig config) throws IOException {
@@ -105,13 +107,13 @@ public final class MetadataStore {
                 () -> {
                     Topic present = state.topic(name);
                     if (present == null) {
-                        unborn.add(name);
+                        notYetDurable.add(name);
                     }
                     return present != null && suffices.test(present) ? List.of() : List.of(putOf(config));
                 },
                 () -> {
-                    if (unborn.remove(name)) {
-                        births.incrementAndGet();
+                    if (notYetDurable.remove(name)) {
+                        durableCreations.incrementAndGet();
                     }
                 });
     }

@@ -77,9 +77,9 @@ public final class StateWriter {
     }
 
     /** Returns once the changes are in the views. The future is as for messages. */
-    public synchronized CompletableFuture<Void> append(Decision decision, boolean needsForce) throws IOException {
+    public synchronized CompletableFuture<Void> append(Decision decision, boolean needsFlush) throws IOException {
         try {
-            return appender.appendChanges(decision.decide(), needsForce);
+            return appender.appendChanges(decision.decide(), needsFlush);
         } finally {
             dispatcher.catchUp();
         }
@@ -113,7 +113,7 @@ public final class StateWriter {
             List<StateChange> changes = state.snapshot();
             for (ConsumeQueue queue : queues.all()) {
                 changes.add(new StateChange.QueueBounds(
-                        new QueueKey(queue.topic(), queue.queueId()), queue.lowest(), queue.next()));
+                        new QueueKey(queue.topic(), queue.queueId()), queue.minOffset(), queue.next()));
             }
             changes.addAll(following.decide());
             return changes;
@@ -121,7 +121,7 @@ public final class StateWriter {
     }
 
     /** The change that ends the reading of a queue before this offset. */
-    public static StateChange raiseLowest(ConsumeQueue queue, long offset) {
+    public static StateChange raiseMinOffset(ConsumeQueue queue, long offset) {
         return new StateChange.QueueBounds(new QueueKey(queue.topic(), queue.queueId()), offset, offset);
     }
 
@@ -135,8 +135,8 @@ public final class StateWriter {
         commit(() -> {
             settle();
             return queues.of(topic).stream()
-                    .filter(queue -> queue.lowest() < queue.visibleEnd())
-                    .map(queue -> raiseLowest(queue, queue.visibleEnd()))
+                    .filter(queue -> queue.minOffset() < queue.visibleEnd())
+                    .map(queue -> raiseMinOffset(queue, queue.visibleEnd()))
                     .toList();
         });
     }

@@ -21,10 +21,10 @@ import java.util.stream.Stream;
 public final class Dumper {
     /** Returns whether it wants more. */
     public interface LogVisitor {
-        /** {@code foreign} says that RocketMQ wrote it. */
-        boolean record(RecordView record, boolean foreign);
+        /** {@code byRocketMq} says that RocketMQ wrote it. */
+        boolean record(RecordView record, boolean byRocketMq);
 
-        boolean damage(DamagedRange gap, Path file, long atByte);
+        boolean damage(DamagedRange range, Path file, long atByte);
     }
 
     /** Returns whether it wants more. */
@@ -54,20 +54,22 @@ public final class Dumper {
             // Only the start of a file is sure to be the start of a record, and tells who wrote what follows.
             long start = Math.max(log.firstPosition(), log.startOf(from));
             long end = log.dataEnd();
-            WriterRanges authorship = new WriterRanges(WriterRanges.unknown());
+            WriterRanges writerRanges = new WriterRanges(WriterRanges.unknown());
             boolean[] wanted = {true};
-            LogScanner.DamageListener listener = (gapFrom, gapTo) -> {
-                if (wanted[0] && gapTo > from && gapFrom < to) {
+            LogScanner.DamageListener listener = (damageFrom, damageTo) -> {
+                if (wanted[0] && damageTo > from && damageFrom < to) {
                     wanted[0] = visitor.damage(
-                            new DamagedRange(gapFrom, gapTo), log.pathOf(gapFrom), gapFrom % log.fileBytes());
+                            new DamagedRange(damageFrom, damageTo),
+                            log.pathOf(damageFrom),
+                            damageFrom % log.fileBytes());
                 }
             };
-            try (LogScanner scanner = LogScanner.firstPass(log, authorship, start, listener)) {
+            try (LogScanner scanner = LogScanner.firstPass(log, writerRanges, start, listener)) {
                 RecordView record;
                 while (wanted[0] && (record = scanner.next(end)) != null && wanted[0] && record.position() < to) {
                     progress.report("Reading the log", record.position() - start, Math.min(to, end) - start);
                     wanted[0] = record.position() < from
-                            || visitor.record(record, authorship.isWrittenByRocketMq(record.position()));
+                            || visitor.record(record, writerRanges.isWrittenByRocketMq(record.position()));
                 }
             }
         }

@@ -10,18 +10,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * What can be expected of a store's views, which depends on who ran on it last and how that ended.
  *
- * @param vouching the checkpoint whose checksums the views must match; null if there is none, or RocketMQ ran since
+ * @param trustedCheckpoint the checkpoint whose checksums the views must match; null if there is none, or RocketMQ ran since
  * @param rocketMqRan whether RocketMQ has run on the store since KeelMQ last did
  * @param completeUpTo the views must hold all records before this position
  * @param expiredBelow the views may have let go of the records before this position
  */
 record ExpectedState(
-        @Nullable Checkpoint vouching, boolean rocketMqRan, long logEnd, long completeUpTo, long expiredBelow) {
+        @Nullable Checkpoint trustedCheckpoint,
+        boolean rocketMqRan,
+        long logEnd,
+        long completeUpTo,
+        long expiredBelow) {
 
     static ExpectedState of(StoreFiles files, ConfigFiles config) throws IOException {
         boolean rocketMqRan = false;
         for (ConfigKind kind : ConfigKind.values()) {
-            rocketMqRan |= config.find(kind).origin() == ConfigFiles.Origin.FOREIGN;
+            rocketMqRan |= config.find(kind).origin() == ConfigFiles.Origin.EXTERNAL;
         }
         long logEnd = files.log().dataEnd();
         Checkpoint saved = files.checkpoint();
@@ -29,11 +33,12 @@ record ExpectedState(
         if (saved == null || rocketMqRan) {
             return new ExpectedState(null, rocketMqRan, logEnd, Long.MAX_VALUE, expiredBelow);
         }
-        DispatchPosition mark = saved.mark();
-        boolean stopped = !mark.insideRun()
-                && logEnd <= mark.position()
+        DispatchPosition dispatchPosition = saved.dispatchPosition();
+        boolean stopped = !dispatchPosition.insideRun()
+                && logEnd <= dispatchPosition.position()
                 && !files.disk().exists(files.paths().abort());
-        return new ExpectedState(saved, false, logEnd, stopped ? Long.MAX_VALUE : mark.position(), expiredBelow);
+        return new ExpectedState(
+                saved, false, logEnd, stopped ? Long.MAX_VALUE : dispatchPosition.position(), expiredBelow);
     }
 
     /** Whether the views must be whole to the end of the log, and hold nothing beyond it. */
@@ -43,6 +48,6 @@ record ExpectedState(
 
     /** For a view that disagrees with the log. The broker notices only what its checksums show. */
     Problem.Remedy remedy(boolean failsChecksum) {
-        return vouching == null || failsChecksum ? Problem.Remedy.BROKER : Problem.Remedy.REBUILD;
+        return trustedCheckpoint == null || failsChecksum ? Problem.Remedy.BROKER : Problem.Remedy.REBUILD;
     }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Walks the index files beside the log, whose order they share: each key must have its entry, and each entry its key. */
 final class IndexCheck {
     private final StoreFiles files;
-    private final ExpectedState expectation;
+    private final ExpectedState expected;
     private final VerifyReport report;
     private final KeyBatch keys = new KeyBatch();
     private final Map<Path, IndexState> saved = new HashMap<>();
@@ -38,16 +38,16 @@ final class IndexCheck {
     private boolean fileIsMissing;
     private boolean finishedCurrent;
 
-    IndexCheck(StoreFiles files, ExpectedState expectation, VerifyReport report) throws IOException {
+    IndexCheck(StoreFiles files, ExpectedState expected, VerifyReport report) throws IOException {
         this.files = files;
-        this.expectation = expectation;
+        this.expected = expected;
         this.report = report;
         Optional<String> problem = files.indexLayoutProblem();
         problem.ifPresent(what -> report.add(files.paths().index(), Problem.Remedy.OPERATOR, what));
         readable = problem.isEmpty();
-        Checkpoint vouching = expectation.vouching();
-        if (vouching != null) {
-            listBy(vouching);
+        Checkpoint trustedCheckpoint = expected.trustedCheckpoint();
+        if (trustedCheckpoint != null) {
+            listBy(trustedCheckpoint);
         } else if (readable) {
             ahead.addAll(files.indexFiles());
         }
@@ -61,13 +61,13 @@ final class IndexCheck {
             withSums.put(file.path(), file);
             if (files.disk().exists(file.path())) {
                 ahead.add(file.path());
-            } else if (file.state().lastPosition() >= expectation.expiredBelow()) {
+            } else if (file.state().lastPosition() >= expected.expiredBelow()) {
                 fileIsMissing = true;
                 report.add(file.path(), Problem.Remedy.BROKER, "the file is missing");
             }
         }
         for (Path path : files.indexFiles()) {
-            if (expectation.isComplete() && !saved.containsKey(path)) {
+            if (expected.isComplete() && !saved.containsKey(path)) {
                 report.add(path, Problem.Remedy.BROKER, "the file does not belong to this store's index");
             }
         }
@@ -75,13 +75,13 @@ final class IndexCheck {
 
     void apply(RecordView message) throws IOException {
         long position = message.position();
-        if (!readable || position >= expectation.completeUpTo() || position < expectation.expiredBelow()) {
+        if (!readable || position >= expected.completeUpTo() || position < expected.expiredBelow()) {
             return;
         }
         keys.clear();
         keys.add(message);
         int found = 0;
-        for (IndexFileCheck file; (file = withEntries()) != null && !liesBehind(file, position); ) {
+        for (IndexFileCheck file; (file = withEntries()) != null && !isAfter(file, position); ) {
             IndexReader.Entry entry = file.take();
             if (entry.position() != position) {
                 checkWithoutRecord(file, entry);
@@ -93,7 +93,7 @@ final class IndexCheck {
         }
         // Before 5.5, RocketMQ gave tags no entry.
         boolean tagIsOptional =
-                expectation.vouching() == null && message.properties().has(PropertyName.TAGS);
+                expected.trustedCheckpoint() == null && message.properties().has(PropertyName.TAGS);
         if (found < keys.size() - (tagIsOptional ? 1 : 0)) {
             lacksKeyOf(position);
         }
@@ -105,13 +105,13 @@ final class IndexCheck {
     }
 
     /** Whether the file's next entry is that of a later record. */
-    private boolean liesBehind(IndexFileCheck file, long position) throws IOException {
+    private boolean isAfter(IndexFileCheck file, long position) throws IOException {
         long next = file.peek().position();
-        return next > position && next < expectation.logEnd() && !file.nextIsOutOfOrder();
+        return next > position && next < expected.logEnd() && !file.nextIsOutOfOrder();
     }
 
     private void checkWithoutRecord(IndexFileCheck file, IndexReader.Entry entry) {
-        boolean expired = entry.position() >= 0 && entry.position() < expectation.expiredBelow();
+        boolean expired = entry.position() >= 0 && entry.position() < expected.expiredBelow();
         if (!expired && !report.isDamaged(entry.position()) && !fillers.contains(entry.position())) {
             file.hasNoRecord(entry);
         }
@@ -127,7 +127,7 @@ final class IndexCheck {
             fileIsMissing = true;
             report.add(
                     files.paths().index(),
-                    expectation.remedy(false),
+                    expected.remedy(false),
                     "no file holds the keys of the records from position " + position);
         }
     }
@@ -155,13 +155,13 @@ final class IndexCheck {
         if (bytes != layout.fileBytes()) {
             report.add(
                     path,
-                    expectation.remedy(noticed),
+                    expected.remedy(noticed),
                     "the file has %d bytes, not %d".formatted(bytes, layout.fileBytes()));
         }
-        IndexFile vouched = withSums.get(path);
+        IndexFile checksummed = withSums.get(path);
         try {
-            if (vouched != null) {
-                vouched.check();
+            if (checksummed != null) {
+                checksummed.check();
             }
         } catch (DamagedIndexException e) {
             noticed = true;
@@ -172,8 +172,8 @@ final class IndexCheck {
                 new IndexReader(files.disk(), path, layout),
                 layout,
                 state,
-                expectation.isComplete() || (state != null && state.closed()),
-                expectation.remedy(noticed),
+                expected.isComplete() || (state != null && state.closed()),
+                expected.remedy(noticed),
                 report);
     }
 

@@ -87,7 +87,7 @@ public record OfflineHandBack(OfflineStore store, Time time, ProgressListener pr
         return new ConfigFiles(store.disk, store.paths, time)
                         .find(ConfigKind.TOPICS)
                         .origin()
-                == ConfigFiles.Origin.FOREIGN;
+                == ConfigFiles.Origin.EXTERNAL;
     }
 
     private List<String> damage() throws IOException {
@@ -110,12 +110,14 @@ public record OfflineHandBack(OfflineStore store, Time time, ProgressListener pr
     /** RocketMQ passes a record's broker address on to its delivered copy, where it is part of the offset id. */
     private static Host brokerAddress(StoreFiles files, Checkpoint checkpoint) throws IOException {
         List<QueueState> newestFirst = checkpoint.queues().stream()
-                .filter(queue -> queue.lowest() < queue.next())
+                .filter(queue -> queue.minOffset() < queue.next())
                 .sorted(Comparator.comparingLong(QueueState::lastPosition).reversed())
                 .toList();
-        try (LogReader reader = new LogReader(files.log(), new WriterRanges(checkpoint.authorship()))) {
+        try (LogReader reader = new LogReader(files.log(), new WriterRanges(checkpoint.writerRanges()))) {
             for (QueueState queue : newestFirst) {
-                if (reader.read(queue.lastPosition(), checkpoint.mark().position())
+                if (reader.read(
+                                queue.lastPosition(),
+                                checkpoint.dispatchPosition().position())
                         && !reader.record().storeHost().offsetIdPrefix().equals(Host.NONE.offsetIdPrefix())) {
                     return reader.record().storeHost();
                 }
@@ -127,9 +129,9 @@ public record OfflineHandBack(OfflineStore store, Time time, ProgressListener pr
     /** RocketMQ does not know of a purge or of a topic's own retention, so a group must not stand before them. */
     private static void skipRemovedMessages(MessageStore open) {
         open.offsets().all().forEach((key, offset) -> {
-            long lowest = open.reader().minOffset(key.topic(), key.queueId());
-            if (offset < lowest && !Names.isInternalTopic(key.topic())) {
-                open.offsets().commit(key.group(), key.topic(), key.queueId(), lowest);
+            long minOffset = open.reader().minOffset(key.topic(), key.queueId());
+            if (offset < minOffset && !Names.isInternalTopic(key.topic())) {
+                open.offsets().commit(key.group(), key.topic(), key.queueId(), minOffset);
             }
         });
     }

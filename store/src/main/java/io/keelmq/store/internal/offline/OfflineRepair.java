@@ -115,9 +115,9 @@ public final class OfflineRepair {
         rebuild();
         try (StoreFiles files = store.files()) {
             DamageFiller filler = new DamageFiller(store.disk, files.log(), store.paths.damaged());
-            for (DamagedRange gap : report.damage()) {
-                if (filler.canFill(gap) && !isMended(files.log(), gap)) {
-                    var unused = filler.fill(gap, Time.SYSTEM.epochMillis());
+            for (DamagedRange range : report.damage()) {
+                if (filler.canFill(range) && !isRepaired(files.log(), range)) {
+                    var unused = filler.fill(range, Time.SYSTEM.epochMillis());
                 }
             }
         }
@@ -131,14 +131,15 @@ public final class OfflineRepair {
     }
 
     /** Retention goes by a file's last change, so a mended old file would hold back all that follow it. */
-    private Map<Path, FileTime> agesOf(List<DamagedRange> gaps) throws IOException {
+    private Map<Path, FileTime> agesOf(List<DamagedRange> ranges) throws IOException {
         Map<Path, FileTime> ages = new HashMap<>();
         try (StoreFiles files = store.files()) {
             LogFiles log = files.log();
             long lastStart = log.startOf(Math.max(0, log.dataEnd() - 1));
-            for (DamagedRange gap : gaps) {
-                FileTime age = Files.getLastModifiedTime(log.pathOf(log.has(gap.from()) ? gap.from() : gap.from() - 1));
-                for (long at = gap.from(); at < Math.min(gap.to(), lastStart); at = log.endOf(at)) {
+            for (DamagedRange range : ranges) {
+                FileTime age =
+                        Files.getLastModifiedTime(log.pathOf(log.has(range.from()) ? range.from() : range.from() - 1));
+                for (long at = range.from(); at < Math.min(range.to(), lastStart); at = log.endOf(at)) {
                     ages.put(log.pathOf(at), age);
                 }
             }
@@ -147,11 +148,11 @@ public final class OfflineRepair {
     }
 
     /** Recovery fills a torn tail itself, and a run writes over noise that lies behind the end of the log. */
-    private static boolean isMended(LogFiles log, DamagedRange gap) throws IOException {
+    private static boolean isRepaired(LogFiles log, DamagedRange range) throws IOException {
         boolean[] damaged = {false};
         try (LogScanner scanner = LogScanner.again(
-                log, new WriterRanges(WriterRanges.unknown()), gap.from(), (from, to) -> damaged[0] = true)) {
-            RecordView record = scanner.next(log.endOf(gap.from()));
+                log, new WriterRanges(WriterRanges.unknown()), range.from(), (from, to) -> damaged[0] = true)) {
+            RecordView record = scanner.next(log.endOf(range.from()));
             return !damaged[0]
                     && (record == null
                             || (ControlRecord.kindOf(record) != null && new RecordChecksum().wholeMatches(record)));

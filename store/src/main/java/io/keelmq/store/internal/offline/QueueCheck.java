@@ -33,20 +33,20 @@ final class QueueCheck {
 
     final QueueKey key;
     final QueueReader entries;
-    private final ExpectedState expectation;
+    private final ExpectedState expected;
     private final VerifyReport report;
     private final List<Run> runs = new ArrayList<>(0);
-    private long lowest;
+    private long minOffset;
     private long next;
     private long lastPosition;
     private long firstOffset = -1;
     private long firstPosition;
 
-    QueueCheck(QueueKey key, QueueReader entries, long bornAt, ExpectedState expectation, VerifyReport report) {
+    QueueCheck(QueueKey key, QueueReader entries, long startPosition, ExpectedState expected, VerifyReport report) {
         this.key = key;
         this.entries = entries;
-        this.lastPosition = bornAt;
-        this.expectation = expectation;
+        this.lastPosition = startPosition;
+        this.expected = expected;
         this.report = report;
     }
 
@@ -69,7 +69,7 @@ final class QueueCheck {
             firstOffset = offset;
             firstPosition = lastPosition;
         }
-        if (lastPosition < expectation.completeUpTo() && lastPosition >= expectation.expiredBelow()) {
+        if (lastPosition < expected.completeUpTo() && lastPosition >= expected.expiredBelow()) {
             QueueBlock block = entries.at(offset);
             if (block.recordBytes(offset) == 0) {
                 addRun(Fault.NO_ENTRY, offset, next);
@@ -84,18 +84,18 @@ final class QueueCheck {
     /** In place of the hash, RocketMQ may keep a due time by its own delay levels, or an address in another file. */
     private boolean tagFits(long tag, RecordView message) {
         return tag == TagsCode.of(message)
-                || (expectation.rocketMqRan()
+                || (expected.rocketMqRan()
                         && (tag < Integer.MIN_VALUE || message.topic().equals(TagsCode.DELAY_TOPIC)));
     }
 
     void bound(StateChange.QueueBounds bounds, long position) throws IOException {
         skipTo(bounds.next(), position);
-        lowest = Math.max(lowest, bounds.lowest());
+        minOffset = Math.max(minOffset, bounds.minOffset());
     }
 
     /** The offsets on the way have no record. Those before the first file need no entry either. */
     private void skipTo(long end, long position) throws IOException {
-        if (end > next && position < expectation.completeUpTo()) {
+        if (end > next && position < expected.completeUpTo()) {
             long from =
                     next > 0 ? next : entries.fileStarts().stream().findFirst().orElse(end);
             for (long offset = from; offset < end; offset++) {
@@ -114,7 +114,7 @@ final class QueueCheck {
     private void checkWithoutRecord(long offset) throws IOException {
         QueueBlock block = entries.at(offset);
         long position = block.position(offset);
-        boolean expired = position >= 0 && position < expectation.expiredBelow();
+        boolean expired = position >= 0 && position < expected.expiredBelow();
         if (!block.isLost(offset) && !expired && !report.isDamaged(position)) {
             addRun(Fault.NO_RECORD, offset, offset + 1);
         }
@@ -150,7 +150,7 @@ final class QueueCheck {
 
     /** At the end of the log: looks behind the last record, and reports what still counts. */
     void finish(Problem.Remedy remedy) throws IOException {
-        if (expectation.isComplete()) {
+        if (expected.isComplete()) {
             long from =
                     next > 0 ? next : entries.fileStarts().stream().findFirst().orElse(0L);
             for (long offset = from; entries.at(offset).recordBytes(offset) != 0; offset++) {
@@ -158,7 +158,7 @@ final class QueueCheck {
             }
         }
         for (Run run : runs) {
-            long from = Math.max(run.from(), lowest);
+            long from = Math.max(run.from(), minOffset);
             if (from < run.to()) {
                 String others = run.to() - from > 1 ? "; more is wrong, up to offset " + (run.to() - 1) : "";
                 report.add(

@@ -29,8 +29,8 @@ final class QueuesCheck {
     private static final int MAX_BUFFER_ENTRIES = 2048;
 
     private final StoreFiles files;
-    private final ExpectedState expectation;
-    private final WriterRanges authorship;
+    private final ExpectedState expected;
+    private final WriterRanges writerRanges;
     private final VerifyReport report;
     private final List<QueueKey> onDisk;
     private final Map<String, Map<Integer, QueueCheck>> topics = new HashMap<>();
@@ -43,11 +43,11 @@ final class QueuesCheck {
     private long unplaced;
     private long firstUnplaced;
 
-    QueuesCheck(StoreFiles files, ExpectedState expectation, WriterRanges authorship, VerifyReport report)
+    QueuesCheck(StoreFiles files, ExpectedState expected, WriterRanges writerRanges, VerifyReport report)
             throws IOException {
         this.files = files;
-        this.expectation = expectation;
-        this.authorship = authorship;
+        this.expected = expected;
+        this.writerRanges = writerRanges;
         this.report = report;
         onDisk = files.queues();
     }
@@ -61,7 +61,7 @@ final class QueuesCheck {
         }
         long skipped = message.queueOffset() - (queue == null ? 0 : queue.next());
         long room = position - (queue == null ? 0 : queue.lastPosition());
-        if (skipped < 0 || (skipped > room / RecordLayout.MIN_BYTES && authorship.isWrittenByRocketMq(position))) {
+        if (skipped < 0 || (skipped > room / RecordLayout.MIN_BYTES && writerRanges.isWrittenByRocketMq(position))) {
             firstUnplaced = unplaced++ == 0 ? position : firstUnplaced;
         } else {
             (queue != null ? queue : begin(new QueueKey(message.topic(), message.queueId()), position)).add(message);
@@ -73,7 +73,7 @@ final class QueuesCheck {
             findOrBegin(bounds.queue(), position).bound(bounds, position);
         } else if (change instanceof StateChange.DeleteTopic delete) {
             topics.remove(delete.topic());
-            if (position >= expectation.completeUpTo()) {
+            if (position >= expected.completeUpTo()) {
                 deletedInTail.add(delete.topic());
             }
         }
@@ -91,7 +91,7 @@ final class QueuesCheck {
     private QueueCheck begin(QueueKey key, long position) {
         long share = BUFFERED_ENTRIES / Math.max(onDisk.size(), ++followed);
         int bufferEntries = (int) Math.max(MIN_BUFFER_ENTRIES, Math.min(MAX_BUFFER_ENTRIES, share));
-        QueueCheck queue = new QueueCheck(key, files.readerOf(key, bufferEntries), position, expectation, report);
+        QueueCheck queue = new QueueCheck(key, files.readerOf(key, bufferEntries), position, expected, report);
         topics.computeIfAbsent(key.topic(), topic -> new HashMap<>()).put(key.queueId(), queue);
         return queue;
     }
@@ -119,7 +119,7 @@ final class QueuesCheck {
                     report.queues++;
                     checkLengths(queue.entries);
                     queue.checkLeadingFillers(files.log().fileBytes());
-                    queue.finish(expectation.remedy(failing.contains(queue.key)));
+                    queue.finish(expected.remedy(failing.contains(queue.key)));
                 }
             }
         }
@@ -132,8 +132,7 @@ final class QueuesCheck {
 
     private boolean isGone(QueueCheck queue, Predicate<String> deletedByRocketMq) throws IOException {
         String topic = queue.key.topic();
-        boolean ofEarlierTopic =
-                expectation.rocketMqRan() && queue.lastPosition() < restartedAt.getOrDefault(topic, -1L);
+        boolean ofEarlierTopic = expected.rocketMqRan() && queue.lastPosition() < restartedAt.getOrDefault(topic, -1L);
         return (deletedByRocketMq.test(topic) || ofEarlierTopic)
                 && queue.entries.fileStarts().isEmpty();
     }
@@ -144,12 +143,12 @@ final class QueuesCheck {
             if (start != entries.fileStart(start)) {
                 report.add(
                         entries.pathOf(start).resolveSibling(OffsetFileName.of(start * EntryFile.ENTRY_BYTES)),
-                        expectation.remedy(false),
+                        expected.remedy(false),
                         "the name does not fit files of " + entries.fileBytes() + " bytes");
             } else if (bytes != entries.fileBytes()) {
                 report.add(
                         entries.pathOf(start),
-                        expectation.remedy(bytes < entries.fileBytes()),
+                        expected.remedy(bytes < entries.fileBytes()),
                         "the file has %d bytes, not %d".formatted(bytes, entries.fileBytes()));
             }
         }
@@ -157,10 +156,10 @@ final class QueuesCheck {
 
     /** Returns the queues that fail. */
     private Set<QueueKey> checkSums(ProgressListener progress) throws IOException {
-        Checkpoint vouching = expectation.vouching();
-        List<QueueState> states = vouching == null ? List.of() : vouching.queues();
+        Checkpoint trustedCheckpoint = expected.trustedCheckpoint();
+        List<QueueState> states = trustedCheckpoint == null ? List.of() : trustedCheckpoint.queues();
         long total = states.stream()
-                .mapToLong(state -> state.next() - state.lowest())
+                .mapToLong(state -> state.next() - state.minOffset())
                 .sum();
         long done = 0;
         Set<QueueKey> failing = new HashSet<>();
@@ -171,25 +170,25 @@ final class QueuesCheck {
                     && !matchesSums(new ConsumeQueue(files.queueStorage(), state), files.readerOf(key, 1))) {
                 failing.add(key);
             }
-            done += state.next() - state.lowest();
+            done += state.next() - state.minOffset();
         }
         return failing;
     }
 
     /** Reports the first bad block of each file. */
     private boolean matchesSums(ConsumeQueue queue, QueueReader entries) throws IOException {
-        boolean sound = true;
-        long offset = entries.fileStart(Math.max(0, Math.min(queue.lowest(), queue.next() - 1)));
+        boolean valid = true;
+        long offset = entries.fileStart(Math.max(0, Math.min(queue.minOffset(), queue.next() - 1)));
         while (offset < queue.next()) {
             try {
                 offset = queue.read(offset, 1).endOffset();
             } catch (DamagedQueueException e) {
-                sound = false;
+                valid = false;
                 if (entries.hasFileFor(offset)) {
                     report.add(
                             entries.pathOf(offset),
                             entries.byteOf(offset),
-                            offset < queue.lowest() - EntryFile.BLOCK_ENTRIES
+                            offset < queue.minOffset() - EntryFile.BLOCK_ENTRIES
                                     ? Problem.Remedy.REBUILD
                                     : Problem.Remedy.BROKER,
                             "the block of entries from offset " + offset + " does not match its checksum");
@@ -199,6 +198,6 @@ final class QueuesCheck {
                 offset = entries.fileEnd(offset);
             }
         }
-        return sound;
+        return valid;
     }
 }

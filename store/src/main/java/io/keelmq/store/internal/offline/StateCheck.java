@@ -25,15 +25,15 @@ final class StateCheck {
     private final Disk disk;
     private final StorePaths paths;
     private final ConfigFiles config;
-    private final ExpectedState expectation;
+    private final ExpectedState expected;
     private final VerifyReport report;
     private final BrokerState state = new BrokerState(FlushMode.ASYNC_FLUSH, List.of(), 0);
 
-    StateCheck(StoreFiles files, ConfigFiles config, ExpectedState expectation, VerifyReport report) {
+    StateCheck(StoreFiles files, ConfigFiles config, ExpectedState expected, VerifyReport report) {
         this.disk = files.disk();
         this.paths = files.paths();
         this.config = config;
-        this.expectation = expectation;
+        this.expected = expected;
         this.report = report;
     }
 
@@ -65,7 +65,7 @@ final class StateCheck {
     /** RocketMQ leaves no record of a deletion: the topic is just gone from its list. */
     Predicate<String> deletedByRocketMq() throws IOException {
         ConfigFiles.Found found = config.find(ConfigKind.TOPICS);
-        if (found.origin() != ConfigFiles.Origin.FOREIGN) {
+        if (found.origin() != ConfigFiles.Origin.EXTERNAL) {
             return topic -> false;
         }
         Set<String> listed = found.content().stream()
@@ -75,29 +75,29 @@ final class StateCheck {
     }
 
     void finish() throws IOException {
-        Checkpoint vouching = expectation.vouching();
+        Checkpoint trustedCheckpoint = expected.trustedCheckpoint();
         if (disk.exists(paths.abort())) {
             report.add(paths.abort(), Problem.Remedy.BROKER, "the last run did not stop cleanly");
-        } else if (!expectation.isComplete()) {
+        } else if (!expected.isComplete()) {
             report.add(
                     paths.checkpoint(), Problem.Remedy.BROKER, "it is not that of a clean stop at the end of the log");
-        } else if (vouching != null) {
-            checkRocketMqCheckpoint(vouching.mark());
+        } else if (trustedCheckpoint != null) {
+            checkRocketMqCheckpoint(trustedCheckpoint.dispatchPosition());
         }
-        if (expectation.rocketMqRan()) {
+        if (expected.rocketMqRan()) {
             report.note(
                     "RocketMQ ran on this store last. Its queues and index have no checksums, and were checked against the log alone.");
-        } else if (vouching == null) {
+        } else if (trustedCheckpoint == null) {
             report.add(
                     paths.checkpoint(),
                     Problem.Remedy.BROKER,
                     disk.exists(paths.checkpoint())
                             ? "the file is damaged or belongs to another log, or the log has lost its end"
                             : "the file is missing");
-        } else if (!expectation.isComplete()) {
+        } else if (!expected.isComplete()) {
             report.note(
                     "Queues and index were checked up to the checkpoint, at position %d. The broker replays the log from there."
-                            .formatted(expectation.completeUpTo()));
+                            .formatted(expected.completeUpTo()));
         }
         for (ConfigKind kind : ConfigKind.values()) {
             checkConfig(kind);
@@ -123,29 +123,29 @@ final class StateCheck {
 
     private void checkConfig(ConfigKind kind) throws IOException {
         ConfigFiles.Found found = config.find(kind);
-        Checkpoint vouching = expectation.vouching();
-        String loss = expectation.rocketMqRan() ? "; what RocketMQ kept only there is lost" : "";
+        Checkpoint trustedCheckpoint = expected.trustedCheckpoint();
+        String loss = expected.rocketMqRan() ? "; what RocketMQ kept only there is lost" : "";
         switch (found.origin()) {
             case MISSING -> {
                 // RocketMQ, and a run that is under way, write a file only once it has something to hold.
                 if (kind == ConfigKind.TOPICS
-                        ? expectation.isComplete()
-                        : vouching != null && expectation.isComplete()) {
+                        ? expected.isComplete()
+                        : trustedCheckpoint != null && expected.isComplete()) {
                     report.add(found.path(), Problem.Remedy.BROKER, "the file is missing" + loss);
                 }
             }
             case DAMAGED -> report.add(found.path(), Problem.Remedy.BROKER, "the file is damaged or was edited" + loss);
-            case OURS -> {
-                if (vouching != null
-                        && expectation.isComplete()
+            case KEELMQ -> {
+                if (trustedCheckpoint != null
+                        && expected.isComplete()
                         && !Set.copyOf(found.content())
-                                .equals(vouching.state().stream()
+                                .equals(trustedCheckpoint.state().stream()
                                         .filter(kind::holds)
                                         .collect(Collectors.toSet()))) {
                     report.add(found.path(), Problem.Remedy.BROKER, "the file is out of date");
                 }
             }
-            case FOREIGN -> {}
+            case EXTERNAL -> {}
         }
     }
 }

@@ -58,7 +58,7 @@ record StoreFiles(
                 disk,
                 paths,
                 log,
-                saved != null && saved.mark().matches(log) ? saved : null,
+                saved != null && saved.dispatchPosition().matches(log) ? saved : null,
                 sizes,
                 new QueueStorage(disk, paths.queues(), paths.queueSums(), sizes.queueFileEntries()));
     }

@@ -30,9 +30,9 @@ public final class Verifier {
 
     private final StoreFiles files;
     private final LogFiles log;
-    private final ExpectedState expectation;
+    private final ExpectedState expected;
     private final VerifyReport report = new VerifyReport();
-    private final WriterRanges authorship = new WriterRanges(WriterRanges.unknown());
+    private final WriterRanges writerRanges = new WriterRanges(WriterRanges.unknown());
     private final StateCheck state;
     private final QueuesCheck queues;
     private final IndexCheck index;
@@ -41,10 +41,10 @@ public final class Verifier {
         ConfigFiles config = new ConfigFiles(files.disk(), files.paths(), Time.SYSTEM);
         this.files = files;
         log = files.log();
-        expectation = ExpectedState.of(files, config);
-        state = new StateCheck(files, config, expectation, report);
-        queues = new QueuesCheck(files, expectation, authorship, report);
-        index = new IndexCheck(files, expectation, report);
+        expected = ExpectedState.of(files, config);
+        state = new StateCheck(files, config, expected, report);
+        queues = new QueuesCheck(files, expected, writerRanges, report);
+        index = new IndexCheck(files, expected, report);
     }
 
     public static VerifyReport verify(OfflineStore store, ProgressListener progress) throws IOException {
@@ -84,18 +84,21 @@ public final class Verifier {
 
     private void scan(ProgressListener progress) throws IOException {
         long first = log.firstPosition();
-        report.logBytes = expectation.logEnd() - first;
-        Checkpoint vouching = expectation.vouching();
-        try (LogScanner scanner = LogScanner.firstPass(log, authorship, first, this::damaged)) {
+        report.logBytes = expected.logEnd() - first;
+        Checkpoint trustedCheckpoint = expected.trustedCheckpoint();
+        try (LogScanner scanner = LogScanner.firstPass(log, writerRanges, first, this::damaged)) {
             RecordView record;
-            for (long count = 0; (record = scanner.next(expectation.logEnd())) != null; count++) {
+            for (long count = 0; (record = scanner.next(expected.logEnd())) != null; count++) {
                 if (count % RECORDS_PER_REPORT == 0) {
                     progress.report("Verifying the log", record.position() - first, report.logBytes);
                 }
                 check(record);
-                if (vouching != null && record.position() == vouching.mark().anchorPosition() && logIsWhole(vouching)) {
-                    state.compareWith(vouching);
-                    queues.compareWith(vouching);
+                if (trustedCheckpoint != null
+                        && record.position()
+                                == trustedCheckpoint.dispatchPosition().lastRecordPosition()
+                        && logIsWhole(trustedCheckpoint)) {
+                    state.compareWith(trustedCheckpoint);
+                    queues.compareWith(trustedCheckpoint);
                 }
             }
         }
@@ -115,7 +118,7 @@ public final class Verifier {
             }
         } else if (ControlRecord.kindOf(record) == ControlRecord.FILLER) {
             index.filler(position);
-        } else if (SysFlag.isQueued(record.sysFlag()) && hasImpossiblePlace(record)) {
+        } else if (SysFlag.isQueued(record.sysFlag()) && hasImpossibleLocation(record)) {
             addDamage(
                     new DamagedRange(position, position + record.size()),
                     Problem.Remedy.REPAIR,
@@ -129,8 +132,8 @@ public final class Verifier {
     }
 
     /** No checksum covers these fields in RocketMQ's records. */
-    private boolean hasImpossiblePlace(RecordView record) {
-        return authorship.isWrittenByRocketMq(record.position())
+    private boolean hasImpossibleLocation(RecordView record) {
+        return writerRanges.isWrittenByRocketMq(record.position())
                 && (Names.topicProblem(record.topic()).isPresent()
                         || record.queueId() < 0
                         || record.queueId() >= TopicConfig.MAX_QUEUES
@@ -139,23 +142,23 @@ public final class Verifier {
     }
 
     private void damaged(long from, long to) {
-        DamagedRange gap = new DamagedRange(from, to);
+        DamagedRange range = new DamagedRange(from, to);
         if (!log.has(from)) {
             addDamage(
-                    gap,
+                    range,
                     Problem.Remedy.REPAIR,
                     "the log's files for the positions %d to %d are missing".formatted(from, to));
             return;
         }
-        boolean last = to >= expectation.logEnd(); // recovery widens that one
+        boolean last = to >= expected.logEnd(); // recovery widens that one
         boolean fillable =
-                last || new DamageFiller(files.disk(), log, files.paths().damaged()).canFill(gap);
-        String what = "%d bytes from position %d hold no sound record".formatted(gap.bytes(), from);
+                last || new DamageFiller(files.disk(), log, files.paths().damaged()).canFill(range);
+        String what = "%d bytes from position %d hold no sound record".formatted(range.bytes(), from);
         if (fillable) {
-            addDamage(gap, from >= tailStart() ? Problem.Remedy.BROKER : Problem.Remedy.REPAIR, what);
+            addDamage(range, from >= tailStart() ? Problem.Remedy.BROKER : Problem.Remedy.REPAIR, what);
         } else {
             addDamage(
-                    gap,
+                    range,
                     Problem.Remedy.OPERATOR,
                     what
                             + ", and are too few for a filler. KeelMQ skips them; RocketMQ must wait until the file has expired");
@@ -165,13 +168,13 @@ public final class Verifier {
     /** Recovery fills the damage from here on, as a crash can explain it. */
     private long tailStart() {
         Checkpoint saved = files.checkpoint();
-        return saved != null && saved.mark().anchorPosition() >= 0
-                ? saved.mark().position()
-                : log.startOf(expectation.logEnd()) - log.fileBytes();
+        return saved != null && saved.dispatchPosition().lastRecordPosition() >= 0
+                ? saved.dispatchPosition().position()
+                : log.startOf(expected.logEnd()) - log.fileBytes();
     }
 
-    private void addDamage(DamagedRange gap, Problem.Remedy remedy, String what) {
-        report.addDamage(gap);
-        report.add(log.pathOf(gap.from()), gap.from() % log.fileBytes(), remedy, what);
+    private void addDamage(DamagedRange range, Problem.Remedy remedy, String what) {
+        report.addDamage(range);
+        report.add(log.pathOf(range.from()), range.from() % log.fileBytes(), remedy, what);
     }
 }

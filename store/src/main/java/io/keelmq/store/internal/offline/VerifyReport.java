@@ -38,8 +38,8 @@ public final class VerifyReport {
         notes.add(text);
     }
 
-    void addDamage(DamagedRange gap) {
-        damage.put(gap.from(), gap);
+    void addDamage(DamagedRange range) {
+        damage.put(range.from(), range);
     }
 
     /** Whether this position lies in damage that has been reported. */

@@ -12,22 +12,22 @@ import java.util.BitSet;
  * @param dueMillis none is due before this
  * @param bytes about what their records take in the log
  */
-public record PendingBlock(long firstTicket, BitSet open, long dueMillis, long bytes) {
-    public static final int TICKETS = 256;
+public record PendingBlock(long firstId, BitSet open, long dueMillis, long bytes) {
+    public static final int SIZE = 256;
 
     public void writeTo(FieldCodec out) {
-        out.putLong(firstTicket).putLong(dueMillis).putLong(bytes);
-        for (long word : Arrays.copyOf(open.toLongArray(), TICKETS / Long.SIZE)) {
+        out.putLong(firstId).putLong(dueMillis).putLong(bytes);
+        for (long word : Arrays.copyOf(open.toLongArray(), SIZE / Long.SIZE)) {
             out.putLong(word);
         }
     }
 
     public static PendingBlock read(ByteBuffer in) {
-        long firstTicket = in.getLong();
+        long firstId = in.getLong();
         long dueMillis = in.getLong();
         long bytes = in.getLong();
-        long[] words = new long[TICKETS / Long.SIZE];
+        long[] words = new long[SIZE / Long.SIZE];
         Arrays.setAll(words, word -> in.getLong());
-        return new PendingBlock(firstTicket, BitSet.valueOf(words), dueMillis, bytes);
+        return new PendingBlock(firstId, BitSet.valueOf(words), dueMillis, bytes);
     }
 }

@@ -26,23 +26,23 @@ public final class PendingIndex {
     private static final int PLAUSIBLE_RECORD_BYTES = 4096;
 
     private static final class Block {
-        final long firstTicket;
-        final BitSet open = new BitSet(PendingBlock.TICKETS);
+        final long firstId;
+        final BitSet open = new BitSet(PendingBlock.SIZE);
 
         /** Those that the timer holds. The other two fields leave them out. */
-        final BitSet lent = new BitSet(0);
+        final BitSet claimed = new BitSet(0);
 
         long dueMillis = PendingRecord.NEVER;
         long bytes;
 
-        Block(long firstTicket) {
-            this.firstTicket = firstTicket;
+        Block(long firstId) {
+            this.firstId = firstId;
         }
     }
 
-    private final NavigableMap<Long, Block> byTicket = new TreeMap<>();
+    private final NavigableMap<Long, Block> byId = new TreeMap<>();
     private final NavigableSet<Block> byDue = new TreeSet<>(
-            Comparator.<Block>comparingLong(block -> block.dueMillis).thenComparingLong(block -> block.firstTicket));
+            Comparator.<Block>comparingLong(block -> block.dueMillis).thenComparingLong(block -> block.firstId));
     /** Due times that override those in the ConsumeQueue. They are not saved. */
     private final Map<Long, Long> postponed = new HashMap<>();
 
@@ -52,22 +52,22 @@ public final class PendingIndex {
 
     public PendingIndex(List<PendingBlock> saved) {
         for (PendingBlock one : saved) {
-            Block block = blockFor(one.firstTicket());
+            Block block = blockFor(one.firstId());
             block.open.or(one.open());
             int open = one.open().cardinality();
-            counts[PendingRecord.kindOf(one.firstTicket())] += open;
-            boolean doubtful = open < PendingBlock.TICKETS && one.bytes() > (long) open * PLAUSIBLE_RECORD_BYTES;
+            counts[PendingRecord.kindOf(one.firstId())] += open;
+            boolean doubtful = open < PendingBlock.SIZE && one.bytes() > (long) open * PLAUSIBLE_RECORD_BYTES;
             update(block, doubtful ? RECOUNT : one.dueMillis(), one.bytes());
         }
     }
 
-    private static int bitOf(long ticket) {
-        return (int) (ticket % PendingBlock.TICKETS);
+    private static int bitOf(long pendingId) {
+        return (int) (pendingId % PendingBlock.SIZE);
     }
 
-    private Block blockFor(long ticket) {
-        Block block = byTicket.computeIfAbsent(ticket - bitOf(ticket), Block::new);
-        blocks = byTicket.size();
+    private Block blockFor(long pendingId) {
+        Block block = byId.computeIfAbsent(pendingId - bitOf(pendingId), Block::new);
+        blocks = byId.size();
         return block;
     }
 
@@ -84,35 +84,35 @@ public final class PendingIndex {
         block.bytes = blockBytes;
     }
 
-    synchronized void open(long ticket, long dueMillis, int recordBytes) {
-        Block block = blockFor(ticket);
-        counts[PendingRecord.kindOf(ticket)] += block.open.get(bitOf(ticket)) ? 0 : 1;
-        block.open.set(bitOf(ticket));
+    synchronized void open(long pendingId, long dueMillis, int recordBytes) {
+        Block block = blockFor(pendingId);
+        counts[PendingRecord.kindOf(pendingId)] += block.open.get(bitOf(pendingId)) ? 0 : 1;
+        block.open.set(bitOf(pendingId));
         update(block, Math.min(block.dueMillis, dueMillis), block.bytes + recordBytes);
     }
 
-    synchronized void settle(long ticket) {
-        Block block = byTicket.get(ticket - bitOf(ticket));
-        if (block != null && block.open.get(bitOf(ticket))) {
-            counts[PendingRecord.kindOf(ticket)]--;
-            postponed.remove(ticket);
-            if (!block.lent.get(
-                    bitOf(ticket))) { // its size is only on disk, so the average stands in until the recount
-                int counted = block.open.cardinality() - block.lent.cardinality();
+    synchronized void settle(long pendingId) {
+        Block block = byId.get(pendingId - bitOf(pendingId));
+        if (block != null && block.open.get(bitOf(pendingId))) {
+            counts[PendingRecord.kindOf(pendingId)]--;
+            postponed.remove(pendingId);
+            if (!block.claimed.get(
+                    bitOf(pendingId))) { // its size is only on disk, so the average stands in until the recount
+                int counted = block.open.cardinality() - block.claimed.cardinality();
                 update(block, RECOUNT, block.bytes - block.bytes / counted);
             }
-            block.open.clear(bitOf(ticket));
-            block.lent.clear(bitOf(ticket));
+            block.open.clear(bitOf(pendingId));
+            block.claimed.clear(bitOf(pendingId));
             if (block.open.isEmpty()) {
                 update(block, PendingRecord.NEVER, 0);
-                byTicket.remove(block.firstTicket);
-                blocks = byTicket.size();
+                byId.remove(block.firstId);
+                blocks = byId.size();
             }
         }
     }
 
     synchronized void clear() {
-        byTicket.clear();
+        byId.clear();
         byDue.clear();
         postponed.clear();
         Arrays.fill(counts, 0);
@@ -120,72 +120,72 @@ public final class PendingIndex {
         blocks = 0;
     }
 
-    public synchronized boolean isOpen(long ticket) {
-        Block block = byTicket.get(ticket - bitOf(ticket));
-        return block != null && block.open.get(bitOf(ticket));
+    public synchronized boolean isOpen(long pendingId) {
+        Block block = byId.get(pendingId - bitOf(pendingId));
+        return block != null && block.open.get(bitOf(pendingId));
     }
 
     /** The first open ticket of this one's kind from it on; {@link RecordLink#NO_PENDING_ID} if there is none. */
     public synchronized long nextOpen(long from) {
         long end = PendingRecord.id(PendingRecord.kindOf(from) + 1, 0);
-        for (Block block : byTicket.subMap(from - bitOf(from), end).values()) {
-            int bit = block.open.nextSetBit((int) Math.max(0, from - block.firstTicket));
+        for (Block block : byId.subMap(from - bitOf(from), end).values()) {
+            int bit = block.open.nextSetBit((int) Math.max(0, from - block.firstId));
             if (bit >= 0) {
-                return block.firstTicket + bit;
+                return block.firstId + bit;
             }
         }
         return RecordLink.NO_PENDING_ID;
     }
 
     /** Lends all of the earliest block that the timer does not hold yet; null if none may be due by this time. */
-    public synchronized @Nullable PendingBlock lendDueBy(long dueMillis) {
+    public synchronized @Nullable PendingBlock claimDueBy(long dueMillis) {
         Block block = byDue.isEmpty() ? null : byDue.first();
         if (block == null || block.dueMillis > dueMillis) {
             return null;
         }
-        BitSet lent = (BitSet) block.open.clone();
-        lent.andNot(block.lent);
-        block.lent.or(lent);
-        PendingBlock loan = new PendingBlock(block.firstTicket, lent, block.dueMillis, block.bytes);
+        BitSet claimed = (BitSet) block.open.clone();
+        claimed.andNot(block.claimed);
+        block.claimed.or(claimed);
+        PendingBlock claim = new PendingBlock(block.firstId, claimed, block.dueMillis, block.bytes);
         update(block, PendingRecord.NEVER, 0);
-        return loan;
+        return claim;
     }
 
     /** Takes back the part of a loan that is not near. */
-    public synchronized void takeBack(PendingBlock rest) {
-        Block block = byTicket.get(rest.firstTicket());
+    public synchronized void unclaim(PendingBlock rest) {
+        Block block = byId.get(rest.firstId());
         if (block != null) {
-            block.lent.andNot(rest.open());
+            block.claimed.andNot(rest.open());
             update(block, Math.min(block.dueMillis, rest.dueMillis()), block.bytes + rest.bytes());
         }
     }
 
     /** Takes back a lent ticket that stays open, to lend it again at this time. */
-    public synchronized void postpone(long ticket, long dueMillis, int recordBytes) {
-        if (isLent(ticket)) {
-            postponed.put(ticket, dueMillis);
-            Block block = blockFor(ticket);
-            block.lent.clear(bitOf(ticket));
+    public synchronized void postpone(long pendingId, long dueMillis, int recordBytes) {
+        if (isClaimed(pendingId)) {
+            postponed.put(pendingId, dueMillis);
+            Block block = blockFor(pendingId);
+            block.claimed.clear(bitOf(pendingId));
             update(block, Math.min(block.dueMillis, dueMillis), block.bytes + recordBytes);
         }
     }
 
-    public synchronized boolean isLent(long ticket) {
-        Block block = byTicket.get(ticket - bitOf(ticket));
-        return block != null && block.lent.get(bitOf(ticket));
+    public synchronized boolean isClaimed(long pendingId) {
+        Block block = byId.get(pendingId - bitOf(pendingId));
+        return block != null && block.claimed.get(bitOf(pendingId));
     }
 
     /** The due time of its queue entry, unless it has been postponed. */
-    public synchronized long dueOf(long ticket, long storedDueMillis) {
-        return postponed.isEmpty() ? storedDueMillis : postponed.getOrDefault(ticket, storedDueMillis);
+    public synchronized long dueOf(long pendingId, long storedDueMillis) {
+        return postponed.isEmpty() ? storedDueMillis : postponed.getOrDefault(pendingId, storedDueMillis);
     }
 
     public synchronized List<PendingBlock> snapshot() {
-        return byTicket.values().stream()
+        return byId.values().stream()
                 .map(block -> new PendingBlock(
-                        block.firstTicket,
+                        block.firstId,
                         (BitSet) block.open.clone(),
-                        block.lent.isEmpty() ? block.dueMillis : 0,
+                        block.claimed.isEmpty() ? block.dueMillis : 0,
                         block.bytes))
                 .toList();
     }

@@ -16,61 +16,62 @@ import java.util.Set;
 /** Opens a ticket for each waiting record, and settles those that later records point at. It must precede the state. */
 public final class PendingIndexBuilder implements DispatchHandler {
     /** How far ahead the timer looks; it must be woken for anything sooner. */
-    public static final long NEAR_MILLIS = 1000;
+    public static final long LOOK_AHEAD_MILLIS = 1000;
 
-    private final PendingIndex tickets;
+    private final PendingIndex pendingIndex;
     private final BrokerState state;
-    private final WriterRanges authorship;
+    private final WriterRanges writerRanges;
     private final WakeUpSignal timerSignal;
-    private final Set<Long> voided = new LinkedHashSet<>();
+    private final Set<Long> invalid = new LinkedHashSet<>();
     private boolean replaying = true;
     private boolean wakeTimer;
 
     public PendingIndexBuilder(
-            PendingIndex tickets, BrokerState state, WriterRanges authorship, WakeUpSignal timerSignal) {
-        this.tickets = tickets;
+            PendingIndex pendingIndex, BrokerState state, WriterRanges writerRanges, WakeUpSignal timerSignal) {
+        this.pendingIndex = pendingIndex;
         this.state = state;
-        this.authorship = authorship;
+        this.writerRanges = writerRanges;
         this.timerSignal = timerSignal;
     }
 
     @Override
     public void apply(RecordView message) {
         long settled = RecordLink.settledIdOf(message.link());
-        boolean waits = message.topic().equals(Names.PENDING_TOPIC);
-        if ((settled == RecordLink.NO_PENDING_ID && !waits) || authorship.isWrittenByRocketMq(message.position())) {
+        boolean isPending = message.topic().equals(Names.PENDING_TOPIC);
+        if ((settled == RecordLink.NO_PENDING_ID && !isPending)
+                || writerRanges.isWrittenByRocketMq(message.position())) {
             return;
         }
         if (settled != RecordLink.NO_PENDING_ID) {
-            tickets.settle(settled);
+            pendingIndex.settle(settled);
         }
         StateChange.AdvanceOffset advance = PendingRecord.advanceOf(message);
-        if (waits && (advance == null || state.allows(advance))) {
+        if (isPending && (advance == null || state.allows(advance))) {
             long dueMillis = PendingRecord.dueOf(message);
-            tickets.open(PendingRecord.idOf(message), dueMillis, message.size());
-            wakeTimer |= dueMillis <= message.storeTimeMillis() + NEAR_MILLIS;
-        } else if (waits && replaying) {
-            voided.add(PendingRecord.idOf(message));
+            pendingIndex.open(PendingRecord.idOf(message), dueMillis, message.size());
+            wakeTimer |= dueMillis <= message.storeTimeMillis() + LOOK_AHEAD_MILLIS;
+        } else if (isPending && replaying) {
+            invalid.add(PendingRecord.idOf(message));
         }
     }
 
     /** Ends the replay. Without these, a rebuild would take its void records for valid once their offset's record has expired. */
-    public List<StateChange> settleVoided() {
+    public List<StateChange> settleInvalid() {
         replaying = false;
         List<StateChange> changes =
-                voided.stream().<StateChange>map(StateChange.Settle::new).toList();
-        voided.clear();
+                invalid.stream().<StateChange>map(StateChange.Settle::new).toList();
+        invalid.clear();
         return changes;
     }
 
     @Override
     public void apply(StateChange change, long position) {
         if (change instanceof StateChange.Settle settle) {
-            tickets.settle(settle.ticket());
-            voided.remove(settle.ticket());
+            pendingIndex.settle(settle.pendingId());
+            invalid.remove(settle.pendingId());
         } else if (change instanceof StateChange.DeleteTopic delete
                 && delete.topic().equals(Names.PENDING_TOPIC)) {
-            tickets.clear();
+            pendingIndex.clear();
         }
     }
 

@@ -16,11 +16,11 @@ public final class BlockingExecutor {
     private static final int MAX_REPAIRS = 64;
 
     private final Executor executor;
-    private final RepairService healer;
+    private final RepairService repairService;
 
-    public BlockingExecutor(Executor executor, RepairService healer) {
+    public BlockingExecutor(Executor executor, RepairService repairService) {
         this.executor = executor;
-        this.healer = healer;
+        this.repairService = repairService;
     }
 
     public <T> CompletableFuture<T> submit(Call<T> read) {
@@ -43,7 +43,7 @@ public final class BlockingExecutor {
         } catch (IOException
                 | RuntimeException
                 | InternalError e) { // the JVM reports an unreadable mapped page as an InternalError
-            CompletableFuture<Void> repair = repairs < MAX_REPAIRS ? healer.repairFor(e) : null;
+            CompletableFuture<Void> repair = repairs < MAX_REPAIRS ? repairService.repairFor(e) : null;
             if (repair == null) {
                 result.completeExceptionally(e);
                 return;

@@ -17,21 +17,25 @@ import org.jspecify.annotations.Nullable;
 public final class CheckedLogReader {
     private final LogFiles files;
     private final LogWriter log;
-    private final WriterRanges authorship;
+    private final WriterRanges writerRanges;
     private final StoreCounters counters;
-    private final RecordRepairer mender;
+    private final RecordRepairer recordRepairer;
 
     public CheckedLogReader(
-            LogFiles files, LogWriter log, WriterRanges authorship, StoreCounters counters, RecordRepairer mender) {
-        this.mender = mender;
+            LogFiles files,
+            LogWriter log,
+            WriterRanges writerRanges,
+            StoreCounters counters,
+            RecordRepairer recordRepairer) {
+        this.recordRepairer = recordRepairer;
         this.files = files;
         this.log = log;
-        this.authorship = authorship;
+        this.writerRanges = writerRanges;
         this.counters = counters;
     }
 
     public LogReader newReader() {
-        return new LogReader(files, authorship);
+        return new LogReader(files, writerRanges);
     }
 
     /** How many bytes have been written since this position. */
@@ -47,7 +51,7 @@ public final class CheckedLogReader {
 
     /** Whether the queue has a sound record at this offset, visible or not. It may wait for the disk. */
     public boolean read(LogReader reader, @Nullable ConsumeQueue queue, long offset) throws IOException {
-        if (queue == null || offset < queue.lowest() || offset >= queue.next()) {
+        if (queue == null || offset < queue.minOffset() || offset >= queue.next()) {
             return false;
         }
         QueueBlock block = queue.read(offset, 1);
@@ -67,14 +71,14 @@ public final class CheckedLogReader {
         return false;
     }
 
-    void throwIfMendable(long position) throws DamagedRecordException {
+    void throwIfRepairable(long position) throws DamagedRecordException {
         if (position >= files.firstPosition()) {
-            mender.throwIfMendable(position);
+            recordRepairer.throwIfRepairable(position);
         }
     }
 
     void reportUnlessExpired(long position, String record) throws DamagedRecordException {
-        throwIfMendable(position);
+        throwIfRepairable(position);
         if (position >= files.firstPosition()) {
             counters.damageAt(position, record + " does not match its checksum");
         }

@@ -14,7 +14,7 @@ public final class LegacyRetries {
     private LegacyRetries() {}
 
     /** Whether the topic's name allows for any. */
-    public static boolean mayLieIn(String topic) {
+    public static boolean mayBeIn(String topic) {
         return topic.startsWith(Names.RETRY_PREFIX)
                 && topic.contains("_")
                 && Names.parsePopRetryTopic(topic).isEmpty();
@@ -23,7 +23,7 @@ public final class LegacyRetries {
     public static boolean isPopRetry(RecordView record) {
         String topic = record.topic();
         // A pull retry was delayed on its way, which leaves its destination in REAL_TOPIC.
-        if (!mayLieIn(topic) || topic.equals(record.properties().value(MessageProperties.REAL_TOPIC))) {
+        if (!mayBeIn(topic) || topic.equals(record.properties().value(MessageProperties.REAL_TOPIC))) {
             return false;
         }
         String group = record.properties().value(MessageProperties.ORIGIN_GROUP);

@@ -68,7 +68,7 @@ public final class MessageLookup {
             boolean[] found = {false};
             index.find(KeyBatch.hashOfKey(topic, id), fromMillis, Long.MAX_VALUE, position -> {
                 if (!log.tryRead(reader, position)) {
-                    log.throwIfMendable(position);
+                    log.throwIfRepairable(position);
                     return true;
                 }
                 found[0] = record.topic().equals(topic)
@@ -84,7 +84,7 @@ public final class MessageLookup {
 
     private @Nullable ConsumeQueue queueHolding(RecordView record) {
         ConsumeQueue queue = queues.find(record.topic(), record.queueId());
-        return queue != null && record.position() >= queue.bornAt() && record.queueOffset() >= queue.lowest()
+        return queue != null && record.position() >= queue.startPosition() && record.queueOffset() >= queue.minOffset()
                 ? queue
                 : null;
     }

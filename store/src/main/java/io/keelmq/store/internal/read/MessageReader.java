@@ -50,7 +50,7 @@ public final class MessageReader {
 
     public long minOffset(String topic, int queueId) {
         ConsumeQueue queue = queues.find(topic, queueId);
-        return queue == null ? 0 : queue.lowest();
+        return queue == null ? 0 : queue.minOffset();
     }
 
     public long maxOffset(String topic, int queueId) {
@@ -68,7 +68,10 @@ public final class MessageReader {
     /** Whether the queue has all the messages that it ever had, and the first is recent. */
     public boolean startIsRecent(String topic, int queueId) {
         ConsumeQueue queue = queues.find(topic, queueId);
-        return queue != null && queue.lowest() == 0 && queue.next() > 0 && log.age(queue.bornAt()) < YOUNG_QUEUE_BYTES;
+        return queue != null
+                && queue.minOffset() == 0
+                && queue.next() > 0
+                && log.age(queue.startPosition()) < YOUNG_QUEUE_BYTES;
     }
 
     /** Done on return if nothing had to come from the disk. */
@@ -96,7 +99,7 @@ public final class MessageReader {
     private @Nullable PullResult tryPull(PullQuery query, long cachedLogBytes) throws IOException {
         ConsumeQueue queue = queues.find(query.topic(), query.queueId());
         long offset = query.queueOffset();
-        long min = queue == null ? 0 : queue.lowest();
+        long min = queue == null ? 0 : queue.minOffset();
         long max = queue == null ? 0 : queue.visibleEnd();
         if (offset < min) {
             return new PullResult(PullResult.Status.BELOW_MIN, min, min, max);

@@ -20,23 +20,23 @@ final class PullOperation {
     private static final int MAX_ENTRIES_EXAMINED = 16_384;
 
     /** The same for records that had to be read to be turned down. */
-    private static final int MAX_TURNED_DOWN = 1024;
+    private static final int MAX_FILTERED_OUT = 1024;
 
-    private static final int MAX_PASSED_OVER = 64;
+    private static final int MAX_SKIPPED = 64;
 
     private final CheckedLogReader log;
     private final TimeToLive timeToLive;
-    private final long topicLifeMillis;
+    private final long topicTtlMillis;
     private final boolean mayHoldLegacyRetries;
     private final ConsumeQueue queue;
     private final PullQuery query;
     private final long cachedLogBytes;
     private final LogReader reader;
     private final List<ByteBuffer> slices = new ArrayList<>();
-    private final List<SkippedMessage> passedOver = new ArrayList<>();
+    private final List<SkippedMessage> skipped = new ArrayList<>();
     private final @Nullable Function<RecordView, GroupFilterPolicy.Verdict> rule;
-    private boolean waits;
-    private int turnedDown;
+    private boolean blocked;
+    private int filteredOut;
     private long sliceEndPosition = -1;
     private long offset;
     private int messages;
@@ -46,16 +46,16 @@ final class PullOperation {
     PullOperation(
             CheckedLogReader log, TimeToLive timeToLive, ConsumeQueue queue, PullQuery query, long cachedLogBytes) {
         this.timeToLive = timeToLive;
-        this.topicLifeMillis = timeToLive.ofTopic(query.topic());
-        this.mayHoldLegacyRetries = LegacyRetries.mayLieIn(query.topic());
+        this.topicTtlMillis = timeToLive.ofTopic(query.topic());
+        this.mayHoldLegacyRetries = LegacyRetries.mayBeIn(query.topic());
         this.log = log;
         this.queue = queue;
         this.query = query;
         this.cachedLogBytes = cachedLogBytes;
         this.reader = log.newReader();
         this.offset = query.queueOffset();
-        GroupFilterPolicy arbiter = query.selector().groupPolicy();
-        this.rule = arbiter == null ? null : arbiter.currentRule();
+        GroupFilterPolicy groupPolicy = query.selector().groupPolicy();
+        this.rule = groupPolicy == null ? null : groupPolicy.currentRule();
     }
 
     /** Null if it could not get anywhere without waiting for the disk. */
@@ -71,19 +71,19 @@ final class PullOperation {
                         cachedLogBytes == Long.MAX_VALUE ? queue.read(offset, wanted) : queue.peek(offset, wanted);
                 more = block != null && takeFrom(block, Math.min(end, block.endOffset()));
             }
-            if (offset == query.queueOffset() && !waits) {
+            if (offset == query.queueOffset() && !blocked) {
                 return null;
             }
             return new PullResult(
                     messages > 0
                             ? PullResult.Status.FOUND
-                            : waits ? PullResult.Status.BLOCKED : PullResult.Status.NO_MATCH,
+                            : blocked ? PullResult.Status.BLOCKED : PullResult.Status.NO_MATCH,
                     offset,
                     minOffset,
                     maxOffset,
                     slices,
                     messages,
-                    passedOver,
+                    skipped,
                     messages == 0 ? null : reader.detach());
         }
     }
@@ -104,37 +104,37 @@ final class PullOperation {
                     GroupFilterPolicy.Verdict verdict =
                             rule == null ? GroupFilterPolicy.Verdict.ALLOW : rule.apply(reader.record());
                     if (verdict == GroupFilterPolicy.Verdict.WAIT) {
-                        waits = true;
+                        blocked = true;
                         return false;
                     }
                     if (verdict == GroupFilterPolicy.Verdict.FORWARD) {
-                        passedOver.add(new SkippedMessage(position, null));
+                        skipped.add(new SkippedMessage(position, null));
                     }
-                    judge(reader.record(), position, tagMatches && verdict == GroupFilterPolicy.Verdict.ALLOW);
+                    filterRecord(reader.record(), position, tagMatches && verdict == GroupFilterPolicy.Verdict.ALLOW);
                 }
             }
             offset++;
             if ((messages > 0 && messages >= query.maxMessages())
-                    || turnedDown == MAX_TURNED_DOWN
-                    || passedOver.size() == MAX_PASSED_OVER) {
+                    || filteredOut == MAX_FILTERED_OUT
+                    || skipped.size() == MAX_SKIPPED) {
                 return false;
             }
         }
         return true;
     }
 
-    private void judge(RecordView record, long position, boolean allowed) {
+    private void filterRecord(RecordView record, long position, boolean allowed) {
         if (mayHoldLegacyRetries && LegacyRetries.isPopRetry(record)) {
-            turnedDown++;
+            filteredOut++;
             return;
         }
         Predicate<RecordView> wanted = query.selector().predicate();
         if (!allowed || (wanted != null && !wanted.test(record))) {
-            turnedDown++;
-        } else if (timeToLive.hasRunOut(record, topicLifeMillis)) {
-            turnedDown++;
+            filteredOut++;
+        } else if (timeToLive.hasExpired(record, topicTtlMillis)) {
+            filteredOut++;
             if (timeToLive.deadLetters(record)) {
-                passedOver.add(new SkippedMessage(position, DeadLetterReason.EXPIRED));
+                skipped.add(new SkippedMessage(position, DeadLetterReason.EXPIRED));
             }
         } else {
             take(record, position);

@@ -40,7 +40,7 @@ public final class TimeSearch {
 
     /** The last message stored at or before the time; else the lowest offset. */
     long lastAtOrBefore(ConsumeQueue queue, long timeMillis) throws IOException {
-        long last = queue.lowest();
+        long last = queue.minOffset();
         for (SortedRange range : sortedRangesOf(queue)) {
             long after = firstAfter(queue, range, timeMillis);
             last = after > range.from() ? after - 1 : last;
@@ -63,7 +63,7 @@ public final class TimeSearch {
 
     /** In the order of their offsets. There is at least one, which may be empty. */
     private List<SortedRange> sortedRangesOf(ConsumeQueue queue) throws IOException {
-        long from = queue.lowest();
+        long from = queue.minOffset();
         long end = Math.max(from, queue.visibleEnd());
         List<SortedRange> ranges = new ArrayList<>();
         for (long jump : history.clockJumps()) {
@@ -81,7 +81,7 @@ public final class TimeSearch {
         long low = range.from();
         long high = range.to();
         for (long probe = low; low < high; probe = (low + high) >>> 1) { // retention mostly finds the first still young
-            Stamp stamp = firstSound(queue, probe, high);
+            Stamp stamp = firstValid(queue, probe, high);
             if (stamp == null || stamp.timeMillis() >= timeMillis) {
                 high = probe;
             } else {
@@ -93,11 +93,11 @@ public final class TimeSearch {
 
     /** Of the first message at or behind the offset; -1 if there is none. */
     long timeFrom(ConsumeQueue queue, long offset) throws IOException {
-        Stamp stamp = firstSound(queue, Math.max(offset, queue.lowest()), queue.visibleEnd());
+        Stamp stamp = firstValid(queue, Math.max(offset, queue.minOffset()), queue.visibleEnd());
         return stamp == null ? -1 : stamp.timeMillis();
     }
 
-    private @Nullable Stamp firstSound(ConsumeQueue queue, long from, long to) throws IOException {
+    private @Nullable Stamp firstValid(ConsumeQueue queue, long from, long to) throws IOException {
         try (LogReader reader = log.newReader()) {
             for (long offset = from; offset < to; offset++) {
                 if (log.read(reader, queue, offset)) {

@@ -29,7 +29,7 @@ public record TimeToLive(BrokerState state, Time time) {
         return topic == null ? 0 : topic.timeToLiveMillis();
     }
 
-    boolean hasRunOut(RecordView record, long topicMillis) {
+    boolean hasExpired(RecordView record, long topicMillis) {
         long end = endOf(record, topicMillis);
         return end != NEVER && time.epochMillis() >= end;
     }

@@ -21,15 +21,15 @@ final class ConfigImporter {
 
     private final ConfigFiles files;
     private final BrokerState state;
-    private final RecoveredOffsets survivors;
+    private final RecoveredOffsets recoveredOffsets;
     private final Set<ConfigKind> imported = EnumSet.noneOf(ConfigKind.class);
 
     private boolean fromVersion5;
 
-    ConfigImporter(ConfigFiles files, BrokerState state, RecoveredOffsets survivors) {
+    ConfigImporter(ConfigFiles files, BrokerState state, RecoveredOffsets recoveredOffsets) {
         this.files = files;
         this.state = state;
-        this.survivors = survivors;
+        this.recoveredOffsets = recoveredOffsets;
     }
 
     boolean imported(ConfigKind kind) {
@@ -54,7 +54,7 @@ final class ConfigImporter {
     List<StateChange> changes(ConfigKind kind, boolean handedBack, boolean stateInDoubt) throws IOException {
         ConfigFiles.Found found = files.find(kind);
         switch (found.origin()) {
-            case FOREIGN -> {
+            case EXTERNAL -> {
                 imported.add(kind);
                 fromVersion5 |= kind == ConfigKind.TOPICS && found.statesAttributes();
                 List<StateChange> content = found.statesAttributes()
@@ -65,7 +65,7 @@ final class ConfigImporter {
                 LOG.info("Taking over {} entries from {}", content.size(), found.path());
                 return handedBack ? withDeletions(kind, content, found.statesBans()) : content;
             }
-            case OURS -> {
+            case KEELMQ -> {
                 return stateInDoubt
                         ? found.content().stream().filter(this::wasLost).toList()
                         : List.of();
@@ -74,7 +74,7 @@ final class ConfigImporter {
                 LOG.warn(
                         "{} is damaged or was edited; it is saved as {} and rebuilt from the log. What RocketMQ kept only there is lost.",
                         found.path(),
-                        files.saveAside(found.path()));
+                        files.saveBackup(found.path()));
             case MISSING -> {
                 if (handedBack && !state.topics().isEmpty()) {
                     LOG.warn("{} is missing; rebuilding it from the log", found.path());
@@ -122,18 +122,19 @@ final class ConfigImporter {
     private boolean wasLost(StateChange put) {
         if (put instanceof StateChange.PutTopic topic) {
             return state.topic(topic.topic().name()) == null
-                    && !survivors.sawDeletionOfTopic(topic.topic().name());
+                    && !recoveredOffsets.sawDeletionOfTopic(topic.topic().name());
         }
         if (put instanceof StateChange.PutGroup group) {
             return state.group(group.group().name()) == null
-                    && !survivors.sawDeletionOfGroup(group.group().name());
+                    && !recoveredOffsets.sawDeletionOfGroup(group.group().name());
         }
         if (put instanceof StateChange.PutTopicBan ban) { // in doubt the ban holds, since lifting it would widen access
-            return !state.bans().isBanned(ban.group(), ban.topic()) && !survivors.sawDeletionOfGroup(ban.group());
+            return !state.bans().isBanned(ban.group(), ban.topic())
+                    && !recoveredOffsets.sawDeletionOfGroup(ban.group());
         }
         OffsetKey key = ((StateChange.PutOffset) put).key();
         return !state.offsets().containsKey(key)
-                && !survivors.sawDeletionOfTopic(key.topic())
-                && !survivors.sawDeletionOfGroup(key.group());
+                && !recoveredOffsets.sawDeletionOfTopic(key.topic())
+                && !recoveredOffsets.sawDeletionOfGroup(key.group());
     }
 }

@@ -25,31 +25,31 @@ import java.util.List;
  */
 public final class DamageAnalyzer implements LogScanner.DamageListener {
     private final LogFiles files;
-    private final WriterRanges authorship;
+    private final WriterRanges writerRanges;
     private final BrokerState state;
     private final QueueTable queues;
-    private final RecoveredOffsets survivors;
+    private final RecoveredOffsets recoveredOffsets;
     private final StoreCounters counters;
-    private final List<DamagedRange> gaps = new ArrayList<>();
+    private final List<DamagedRange> ranges = new ArrayList<>();
     private long claimedEnd;
 
     public DamageAnalyzer(
             LogFiles files,
-            WriterRanges authorship,
+            WriterRanges writerRanges,
             BrokerState state,
             QueueTable queues,
-            RecoveredOffsets survivors,
+            RecoveredOffsets recoveredOffsets,
             StoreCounters counters) {
         this.files = files;
-        this.authorship = authorship;
+        this.writerRanges = writerRanges;
         this.state = state;
         this.queues = queues;
-        this.survivors = survivors;
+        this.recoveredOffsets = recoveredOffsets;
         this.counters = counters;
     }
 
-    public List<DamagedRange> gaps() {
-        return gaps;
+    public List<DamagedRange> ranges() {
+        return ranges;
     }
 
     /** Where the last damaged record says it ends, which for a torn one is behind its last byte. */
@@ -59,19 +59,19 @@ public final class DamageAnalyzer implements LogScanner.DamageListener {
 
     @Override
     public void damaged(long from, long to) throws IOException {
-        counters.gap(from, to);
-        gaps.add(new DamagedRange(from, to));
-        survivors.doubtState();
-        try (LogReader reader = new LogReader(files, authorship)) {
+        counters.range(from, to);
+        ranges.add(new DamagedRange(from, to));
+        recoveredOffsets.markStateInDoubt();
+        try (LogReader reader = new LogReader(files, writerRanges)) {
             ByteBuffer file = reader.fileAt(from);
             long fileStart = files.startOf(from);
             int end = (int) Math.min(file.limit() - RecordLayout.MIN_BYTES + 1, to - fileStart);
             for (int at = (int) (from - fileStart); at < end; at++) {
                 long position = fileStart + at;
                 if (position == from || LogScanner.hasHeader(file, at, position)) {
-                    int bodyEnd = LogScanner.behindBody(file, at);
+                    int bodyEnd = LogScanner.afterBody(file, at);
                     claimedEnd = bodyEnd > at + 1 ? position + file.getInt(at) : claimedEnd;
-                    salvage(reader, file, at, position, (position - from) / RecordLayout.MIN_BYTES);
+                    reserveOffsets(reader, file, at, position, (position - from) / RecordLayout.MIN_BYTES);
                     at = bodyEnd - 1;
                 }
             }
@@ -79,7 +79,7 @@ public final class DamageAnalyzer implements LogScanner.DamageListener {
     }
 
     /** Any one of topic, queue id and offset may be the damaged part, so each queue that fits the other two counts. */
-    private void salvage(LogReader reader, ByteBuffer file, int at, long position, long recordsBefore)
+    private void reserveOffsets(LogReader reader, ByteBuffer file, int at, long position, long recordsBefore)
             throws IOException {
         int queueId = file.getInt(at + RecordLayout.QUEUE_ID_AT);
         long offset = file.getLong(at + RecordLayout.QUEUE_OFFSET_AT);
@@ -101,7 +101,7 @@ public final class DamageAnalyzer implements LogScanner.DamageListener {
                 long next = queues.next(candidate.name(), id);
                 boolean offsetFits = offset >= next && offset <= next + recordsBefore;
                 if ((sameTopic && id == queueId) || (offsetFits && !namesAreIntact)) {
-                    survivors.add(
+                    recoveredOffsets.add(
                             new QueueKey(candidate.name(), id),
                             new QueueEnd((offsetFits ? offset : next) + 1, position));
                 }

@@ -37,27 +37,27 @@ final class LogReplay {
     /** Returns the index files that have to be written anew. */
     List<IndexFile> run(RecoveryStart start) throws IOException {
         parts.files.restoreLengths();
-        long from = start.checkpoint().mark().position();
+        long from = start.checkpoint().dispatchPosition().position();
         return run(start, start.clean() ? from : Math.max(from, parts.files.dataEnd()));
     }
 
     /** For a log whose end is known. */
     List<IndexFile> run(RecoveryStart start, long dataEnd) throws IOException {
-        long from = start.checkpoint().mark().position();
+        long from = start.checkpoint().dispatchPosition().position();
         if (!start.clean()) {
             requireKnownFormatOfLastFile(dataEnd);
             makeDurable(from, dataEnd);
-            cutQueuesBack(start.checkpoint(), dataEnd);
+            truncateQueues(start.checkpoint(), dataEnd);
         }
         parts.index.deleteBelow(start.checkpoint().logStart()); // it lists the files that were deleted right after it
-        List<IndexFile> damaged = parts.index.cutBack();
+        List<IndexFile> damaged = parts.index.truncate();
         parts.log.resumeAt(dataEnd);
         progress.report("Replaying the log", 0, dataEnd - from);
         while (parts.dispatcher.dispatchOnce()) {
             progress.report("Replaying the log", parts.dispatcher.dispatched() - from, dataEnd - from);
             if (parts.checkpointer.isDueInReplay()
-                    && !(parts.isReplica && !parts.salvage.gaps().isEmpty())) {
-                parts.checkpointer.saveInReplay(parts.survivors.unsettled());
+                    && !(parts.isReplica && !parts.damage.ranges().isEmpty())) {
+                parts.checkpointer.saveInReplay(parts.recoveredOffsets.findings());
             }
         }
         if (dataEnd > from) {
@@ -69,7 +69,7 @@ final class LogReplay {
     /** Refuses a newer store before its views are touched, as far as one record can tell; the replay checks the rest. */
     private void requireKnownFormatOfLastFile(long dataEnd) throws IOException {
         long fileStart = parts.files.startOf(Math.max(0, dataEnd - 1));
-        try (LogReader reader = new LogReader(parts.files, parts.authorship)) {
+        try (LogReader reader = new LogReader(parts.files, parts.writerRanges)) {
             if (reader.read(fileStart, dataEnd) && ControlRecord.kindOf(reader.record()) == ControlRecord.FILE_START) {
                 ControlRecord.requireKnownFormat(
                         ByteBuffer.wrap(reader.record().body()).getInt(), parts.files.pathOf(fileStart));
@@ -103,18 +103,19 @@ final class LogReplay {
         }
     }
 
-    private void cutQueuesBack(Checkpoint checkpoint, long dataEnd) throws IOException {
+    private void truncateQueues(Checkpoint checkpoint, long dataEnd) throws IOException {
         // The log may have lost whole files at its end; noise is still far more likely to point beyond this.
-        parts.survivors.harvest(parts.queueStorage, parts.queues, dataEnd + (1L << 44));
-        RecoveryFindings unsettled = parts.survivors.unsettled();
-        if (!unsettled.equals(checkpoint.unsettled())
-                || (checkpoint.mark().anchorPosition() < 0 && parts.disk.exists(parts.paths.checkpoint()))) {
-            parts.checkpointFile.save(checkpoint.with(unsettled));
+        parts.recoveredOffsets.scanQueueFiles(parts.queueStorage, parts.queues, dataEnd + (1L << 44));
+        RecoveryFindings findings = parts.recoveredOffsets.findings();
+        if (!findings.equals(checkpoint.findings())
+                || (checkpoint.dispatchPosition().lastRecordPosition() < 0
+                        && parts.disk.exists(parts.paths.checkpoint()))) {
+            parts.checkpointFile.save(checkpoint.with(findings));
         }
         Map<String, Set<Integer>> kept = new HashMap<>();
         for (ConsumeQueue queue : parts.queues.all()) {
             kept.computeIfAbsent(queue.topic(), topic -> new HashSet<>()).add(queue.queueId());
-            queue.cutBack();
+            queue.truncate();
         }
         parts.queueStorage.deleteAllBut(kept);
     }

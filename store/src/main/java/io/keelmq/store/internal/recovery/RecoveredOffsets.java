@@ -31,7 +31,7 @@ public final class RecoveredOffsets implements DispatchHandler {
     }
 
     /** Reads what the queue files hold beyond the checkpoint, before the replay overwrites it. */
-    void harvest(QueueStorage storage, QueueTable queues, long positionLimit) throws IOException {
+    void scanQueueFiles(QueueStorage storage, QueueTable queues, long positionLimit) throws IOException {
         for (Map.Entry<String, List<Integer>> topic : storage.queuesOnDisk().entrySet()) {
             for (int queueId : topic.getValue()) {
                 QueueEnd.find(storage, topic.getKey(), queueId, queues.next(topic.getKey(), queueId), positionLimit)
@@ -44,7 +44,7 @@ public final class RecoveredOffsets implements DispatchHandler {
         ends.merge(queue, end, (known, added) -> known.next() >= added.next() ? known : added);
     }
 
-    void doubtState() {
+    void markStateInDoubt() {
         stateInDoubt = true;
     }
 
@@ -71,7 +71,7 @@ public final class RecoveredOffsets implements DispatchHandler {
         return deletedGroups.contains(group);
     }
 
-    RecoveryFindings unsettled() {
+    RecoveryFindings findings() {
         return new RecoveryFindings(new LinkedHashMap<>(ends), stateInDoubt);
     }
 

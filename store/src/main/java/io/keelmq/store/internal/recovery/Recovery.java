@@ -34,27 +34,27 @@ public final class Recovery {
 
     public void run(RecoveryStart start) throws IOException {
         parts.diskGuard.releaseHeadroomIfFull();
-        RecreatedTopics recreated = RecreatedTopics.observe(start, parts.runMarks, parts.queueStorage);
+        RecreatedTopics recreated = RecreatedTopics.observe(start, parts.shutdownMarkers, parts.queueStorage);
         List<IndexFile> damagedIndexFiles = new LogReplay(parts, progress).run(start);
-        DispatchPosition replayed = parts.dispatcher.betweenRounds(mark -> mark);
-        List<DamagedRange> gaps = widenLastGap(parts.salvage.gaps());
+        DispatchPosition replayed = parts.dispatcher.betweenRounds(dispatchPosition -> dispatchPosition);
+        List<DamagedRange> ranges = widenLastRange(parts.damage.ranges());
         long end = Math.max(
                 parts.dispatcher.dispatched(),
-                gaps.isEmpty() ? 0 : gaps.get(gaps.size() - 1).to());
+                ranges.isEmpty() ? 0 : ranges.get(ranges.size() - 1).to());
         parts.log.resumeAt(end);
         parts.dispatcher.followFrom(end);
 
-        parts.runMarks.markRunning();
+        parts.shutdownMarkers.markRunning();
         parts.appender.startRun();
         parts.flusher.flush();
         parts.dispatcher.catchUp();
-        boolean stateChanged = settle(start, !replayed.insideRun(), gaps, recreated);
-        fillTornTail(gaps, start.checkpoint().mark(), end);
+        boolean stateChanged = settle(start, !replayed.insideRun(), ranges, recreated);
+        fillTornTail(ranges, start.checkpoint().dispatchPosition(), end);
         if (parts.state.logStart() < parts.files.firstPosition()) { // RocketMQ or an operator has deleted old files
             parts.retention.expireBelow(parts.files.firstPosition());
         } else if (stateChanged
-                || lacksAnchor(start)
-                || !start.checkpoint().unsettled().equals(RecoveryFindings.NOTHING)) {
+                || needsNewerCheckpoint(start)
+                || !start.checkpoint().findings().equals(RecoveryFindings.NOTHING)) {
             parts.checkpointer.save();
         }
         scheduleRepairs(parts, damagedIndexFiles);
@@ -65,72 +65,74 @@ public final class Recovery {
      * Only behind a checkpoint is damage known to be a torn tail. So a new store needs one before its first message, and
      * an old one before the file goes in which its last lies.
      */
-    private boolean lacksAnchor(RecoveryStart start) {
-        long anchor = start.checkpoint().mark().anchorPosition();
-        return anchor < 0 ? parts.queues.all().isEmpty() : anchor < parts.state.logStart();
+    private boolean needsNewerCheckpoint(RecoveryStart start) {
+        long lastRecord = start.checkpoint().dispatchPosition().lastRecordPosition();
+        return lastRecord < 0 ? parts.queues.all().isEmpty() : lastRecord < parts.state.logStart();
     }
 
     /** Makes a gap at the end of the log reach as far as its record claimed to, and wide enough for a filler. */
-    private List<DamagedRange> widenLastGap(List<DamagedRange> found) {
-        List<DamagedRange> gaps = new ArrayList<>(found);
-        int last = gaps.size() - 1;
-        if (last >= 0 && gaps.get(last).to() == parts.dispatcher.dispatched()) {
-            DamagedRange gap = gaps.get(last);
-            long fileEnd = parts.files.endOf(gap.to() - 1);
-            long to = Math.max(Math.max(gap.to(), parts.salvage.claimedEnd()), gap.from() + DamageFiller.MIN_BYTES);
-            gaps.set(last, new DamagedRange(gap.from(), to > fileEnd - RecordLayout.BLANK_BYTES ? fileEnd : to));
+    private List<DamagedRange> widenLastRange(List<DamagedRange> found) {
+        List<DamagedRange> ranges = new ArrayList<>(found);
+        int last = ranges.size() - 1;
+        if (last >= 0 && ranges.get(last).to() == parts.dispatcher.dispatched()) {
+            DamagedRange range = ranges.get(last);
+            long fileEnd = parts.files.endOf(range.to() - 1);
+            long to = Math.max(Math.max(range.to(), parts.damage.claimedEnd()), range.from() + DamageFiller.MIN_BYTES);
+            ranges.set(last, new DamagedRange(range.from(), to > fileEnd - RecordLayout.BLANK_BYTES ? fileEnd : to));
         }
-        return gaps;
+        return ranges;
     }
 
     /** Returns whether anything went into the log. */
-    private boolean settle(RecoveryStart start, boolean handedBack, List<DamagedRange> gaps, RecreatedTopics recreated)
+    private boolean settle(
+            RecoveryStart start, boolean handedBack, List<DamagedRange> ranges, RecreatedTopics recreated)
             throws IOException {
         long before = parts.log.written();
-        RecoveryFindings unsettled = parts.survivors.unsettled();
-        boolean lacksSnapshot =
-                start.checkpoint().mark().anchorPosition() < 0 && parts.state.logStart() < parts.files.firstPosition();
-        ConfigImporter takeover = new ConfigImporter(parts.configFiles, parts.state, parts.survivors);
+        RecoveryFindings findings = parts.recoveredOffsets.findings();
+        boolean lacksSnapshot = start.checkpoint().dispatchPosition().lastRecordPosition() < 0
+                && parts.state.logStart() < parts.files.firstPosition();
+        ConfigImporter configImporter = new ConfigImporter(parts.configFiles, parts.state, parts.recoveredOffsets);
         for (ConfigKind kind : ConfigKind.values()) {
             parts.stateWriter.commit(
-                    () -> takeover.changes(kind, handedBack, unsettled.stateInDoubt() || lacksSnapshot));
+                    () -> configImporter.changes(kind, handedBack, findings.stateInDoubt() || lacksSnapshot));
         }
-        StateReconciler settlement = new StateReconciler(parts.state, parts.queues, parts.authorship);
-        boolean topicsImported = takeover.imported(ConfigKind.TOPICS);
-        parts.stateWriter.commit(() -> settlement.orphans(topicsImported));
+        StateReconciler reconciler = new StateReconciler(parts.state, parts.queues, parts.writerRanges);
+        boolean topicsImported = configImporter.imported(ConfigKind.TOPICS);
+        parts.stateWriter.commit(() -> reconciler.orphans(topicsImported));
         if (topicsImported) {
-            parts.stateWriter.commit(() -> settlement.deletedByRocketMq(
-                    unsettled.queueEnds(), start.checkpoint().queues(), parts.queueView.restartedTopics()));
-            parts.stateWriter.commit(() -> recreated.changes(parts.state, parts.queues, takeover.isFromVersion5()));
+            parts.stateWriter.commit(() -> reconciler.deletedByRocketMq(
+                    findings.queueEnds(), start.checkpoint().queues(), parts.queueBuilder.restartedTopics()));
+            parts.stateWriter.commit(
+                    () -> recreated.changes(parts.state, parts.queues, configImporter.isFromVersion5()));
         }
-        parts.stateWriter.commit(() -> settlement.reservations(unsettled.queueEnds()));
-        parts.stateWriter.commit(() -> settlement.offsetsBeyondEnd(
-                gaps.stream().mapToLong(DamagedRange::bytes).sum()));
-        parts.stateWriter.commit(parts.ticketView::settleVoided);
-        if (!gaps.isEmpty()) { // a filler does not say which offset it took
+        parts.stateWriter.commit(() -> reconciler.reservations(findings.queueEnds()));
+        parts.stateWriter.commit(() -> reconciler.offsetsBeyondEnd(
+                ranges.stream().mapToLong(DamagedRange::bytes).sum()));
+        parts.stateWriter.commit(parts.pendingBuilder::settleInvalid);
+        if (!ranges.isEmpty()) { // a filler does not say which offset it took
             parts.stateWriter.commitSnapshot(List::of);
         }
-        parts.survivors.settle();
-        return takeover.importedAny() || parts.log.written() > before;
+        parts.recoveredOffsets.settle();
+        return configImporter.importedAny() || parts.log.written() > before;
     }
 
     /** Damage that a crash can explain is filled. Older damage is left as it is, for the operator to look at. */
-    private void fillTornTail(List<DamagedRange> gaps, DispatchPosition checkpoint, long end) throws IOException {
-        long from = checkpoint.anchorPosition() >= 0
+    private void fillTornTail(List<DamagedRange> ranges, DispatchPosition checkpoint, long end) throws IOException {
+        long from = checkpoint.lastRecordPosition() >= 0
                 ? checkpoint.position()
                 : parts.files.startOf(end) - parts.files.fileBytes();
         DamageFiller filler = new DamageFiller(parts.disk, parts.files, parts.paths.damaged());
-        for (DamagedRange gap : gaps) {
-            if (gap.from() >= from && parts.files.has(gap.from()) && filler.canFill(gap)) {
-                filler.fill(gap, parts.time.epochMillis())
-                        .ifPresent(aside -> LOG.warn(
-                                "Saved the damaged bytes of {} as {}", parts.files.describe(gap.from()), aside));
+        for (DamagedRange range : ranges) {
+            if (range.from() >= from && parts.files.has(range.from()) && filler.canFill(range)) {
+                filler.fill(range, parts.time.epochMillis())
+                        .ifPresent(backup -> LOG.warn(
+                                "Saved the damaged bytes of {} as {}", parts.files.describe(range.from()), backup));
             }
         }
     }
 
     static void scheduleRepairs(StoreParts parts, List<IndexFile> indexFiles) throws IOException {
-        boolean checkAll = parts.healer.wasInterrupted();
+        boolean checkAll = parts.repairService.wasInterrupted();
         List<ConsumeQueue> queues = new ArrayList<>();
         for (ConsumeQueue queue : parts.queues.all()) {
             if (checkAll || !queue.filesArePresent()) {
@@ -142,7 +144,7 @@ public final class Recovery {
                     "{} queue(s) and {} index file(s) are missing, short or were being rebuilt; mending them from the log",
                     queues.size(),
                     indexFiles.size());
-            parts.healer.schedule(queues, indexFiles);
+            parts.repairService.schedule(queues, indexFiles);
         }
     }
 }

@@ -36,7 +36,7 @@ public record RecoveryStart(Checkpoint checkpoint, boolean clean) {
                     .formatted(paths.root(), DiskOperations.parentOf(files.pathOf(0))));
         }
         warnIfKept("mappedFileSizeCommitLog", configured.logFileBytes(), files.fileBytes());
-        if (saved != null && saved.mark().matches(files)) {
+        if (saved != null && saved.dispatchPosition().matches(files)) {
             FileSizes sizes = saved.sizes();
             warnIfKept(
                     "mappedFileSizeConsumeQueue",
@@ -44,11 +44,14 @@ public record RecoveryStart(Checkpoint checkpoint, boolean clean) {
                     (long) sizes.queueFileEntries() * EntryFile.ENTRY_BYTES);
             warnIfKept("maxHashSlotNum", configured.indexSlots(), sizes.indexSlots());
             warnIfKept("maxIndexNum", configured.indexEntries(), sizes.indexEntries());
-            boolean stopped = saved.mark().anchorPosition() >= 0
-                    && !saved.mark().insideRun()
+            boolean stopped = saved.dispatchPosition().lastRecordPosition() >= 0
+                    && !saved.dispatchPosition().insideRun()
                     && !new ShutdownMarkers(disk, paths).saysRunning();
             return new RecoveryStart(
-                    saved, stopped && nothingFollows(disk, files, saved.mark().position()));
+                    saved,
+                    stopped
+                            && nothingFollows(
+                                    disk, files, saved.dispatchPosition().position()));
         }
         if (saved != null) {
             LOG.warn(

@@ -36,7 +36,7 @@ record RecreatedTopics(@Nullable Set<String> folders) {
         }
         Set<String> folders = new HashSet<>(storage.topicsOnDisk());
         // A replay that was interrupted has removed folders, and noted them in its checkpoint.
-        start.checkpoint().unsettled().queueEnds().keySet().forEach(queue -> folders.add(queue.topic()));
+        start.checkpoint().findings().queueEnds().keySet().forEach(queue -> folders.add(queue.topic()));
         return new RecreatedTopics(folders);
     }
 
@@ -51,7 +51,7 @@ record RecreatedTopics(@Nullable Set<String> folders) {
         }
         List<TopicConfig> missing = state.topics().stream()
                 .filter(topic -> !folders.contains(topic.name()) && !Names.isInternalTopic(topic.name()))
-                .filter(topic -> queues.of(topic.name()).stream().anyMatch(queue -> queue.lowest() < queue.next()))
+                .filter(topic -> queues.of(topic.name()).stream().anyMatch(queue -> queue.minOffset() < queue.next()))
                 .toList();
         if (folders.isEmpty() && missing.size() > 1) {
             return List.of(); // somebody has emptied the folder, to have the queues rebuilt

@@ -15,21 +15,21 @@ import java.util.List;
 public record ReplicaRecovery(StoreParts parts, ProgressListener progress) {
 
     /** A checkpoint vouches for agreed records only, and so does the deletion of a file. */
-    public void run(RecoveryStart start, long agreedEnd) throws IOException {
+    public void run(RecoveryStart start, long commitPosition) throws IOException {
         LogFiles files = parts.files;
         long end = files.all().isEmpty()
                 ? 0
                 : Math.max(
-                        Math.max(agreedEnd, files.firstPosition()),
-                        start.checkpoint().mark().position());
+                        Math.max(commitPosition, files.firstPosition()),
+                        start.checkpoint().dispatchPosition().position());
         parts.diskGuard.releaseHeadroomIfFull();
-        parts.runMarks.markRunning();
+        parts.shutdownMarkers.markRunning();
         files.restoreLengths();
         files.eraseFrom(end);
 
         List<IndexFile> damagedIndexFiles =
                 new LogReplay(parts, progress).run(new RecoveryStart(start.checkpoint(), false), end);
-        if (parts.salvage.gaps().isEmpty()) {
+        if (parts.damage.ranges().isEmpty()) {
             parts.disk.delete(parts.paths.unrepaired());
         } else { // it makes the next start replay all, as a checkpoint would hide the gaps
             DiskOperations.replace(parts.disk, parts.paths.unrepaired(), new byte[0]);
@@ -37,8 +37,8 @@ public record ReplicaRecovery(StoreParts parts, ProgressListener progress) {
         parts.dispatcher.followFrom(end);
         parts.log.replicateWith((from, to) -> {}); // a follower gets only what a majority has
         parts.health.follow();
-        parts.survivors.settle();
-        var unused = parts.ticketView.settleVoided();
+        parts.recoveredOffsets.settle();
+        var unused = parts.pendingBuilder.settleInvalid();
         Recovery.scheduleRepairs(parts, damagedIndexFiles);
         parts.diskGuard.check();
     }

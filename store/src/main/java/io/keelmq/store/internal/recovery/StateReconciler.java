@@ -29,12 +29,12 @@ final class StateReconciler {
 
     private final BrokerState state;
     private final QueueTable queues;
-    private final WriterRanges authorship;
+    private final WriterRanges writerRanges;
 
-    StateReconciler(BrokerState state, QueueTable queues, WriterRanges authorship) {
+    StateReconciler(BrokerState state, QueueTable queues, WriterRanges writerRanges) {
         this.state = state;
         this.queues = queues;
-        this.authorship = authorship;
+        this.writerRanges = writerRanges;
     }
 
     /** Queues without a topic: RocketMQ deleted it, if its list of topics was just taken over; else its record is lost. */
@@ -44,7 +44,7 @@ final class StateReconciler {
         for (ConsumeQueue queue : queues.all()) {
             if (state.topic(queue.topic()) == null) {
                 highest.put(queue.topic(), queue);
-                if (!authorship.isWrittenByRocketMq(queue.lastPosition())) {
+                if (!writerRanges.isWrittenByRocketMq(queue.lastPosition())) {
                     ours.add(queue.topic());
                 }
             }
@@ -79,10 +79,10 @@ final class StateReconciler {
         List<StateChange> changes = new ArrayList<>();
         for (ConsumeQueue queue : queues.all()) {
             long restart = restartedAt.getOrDefault(queue.topic(), -1L);
-            if (queue.lowest() < queue.next() && queue.lastPosition() < restart) {
-                boolean olderThanThatRun = queue.bornAt() < startOfStretch(restart);
+            if (queue.minOffset() < queue.next() && queue.lastPosition() < restart) {
+                boolean olderThanThatRun = queue.startPosition() < startOfWriterRange(restart);
                 if (olderThanThatRun || (withFiles.contains(queue.topic()) && !mayHaveFiles.contains(keyOf(queue)))) {
-                    changes.add(StateWriter.raiseLowest(queue, queue.next()));
+                    changes.add(StateWriter.raiseMinOffset(queue, queue.next()));
                 }
             }
         }
@@ -90,8 +90,8 @@ final class StateReconciler {
     }
 
     /** Where the author of this position took the log over. */
-    private long startOfStretch(long position) {
-        return authorship.changes().stream()
+    private long startOfWriterRange(long position) {
+        return writerRanges.changes().stream()
                 .filter(change -> change <= position)
                 .reduce(0L, Math::max);
     }

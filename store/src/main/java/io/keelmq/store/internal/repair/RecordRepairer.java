@@ -11,45 +11,45 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Replaces damaged records with those of another copy. With no {@code spares}, damage is final. */
+/** Replaces damaged records with those of another copy. With no {@code peers}, damage is final. */
 public final class RecordRepairer {
     private static final Logger LOG = LoggerFactory.getLogger(RecordRepairer.class);
 
     private final LogFiles files;
-    private final @Nullable PeerLogSource spares;
+    private final @Nullable PeerLogSource peers;
     private final StoreCounters counters;
-    private final Set<Long> beyondMending = ConcurrentHashMap.newKeySet();
+    private final Set<Long> unrepairable = ConcurrentHashMap.newKeySet();
 
-    public RecordRepairer(LogFiles files, @Nullable PeerLogSource spares, StoreCounters counters) {
+    public RecordRepairer(LogFiles files, @Nullable PeerLogSource peers, StoreCounters counters) {
         this.files = files;
-        this.spares = spares;
+        this.peers = peers;
         this.counters = counters;
     }
 
     /** For a reader that has met damage: it must not pass over what can be mended. Any thread. */
-    public void throwIfMendable(long position) throws DamagedRecordException {
-        if (spares != null && !beyondMending.contains(position)) {
+    public void throwIfRepairable(long position) throws DamagedRecordException {
+        if (peers != null && !unrepairable.contains(position)) {
             throw new DamagedRecordException(position, files.describe(position));
         }
     }
 
-    void mendRecord(long position) throws IOException {
-        if (mend(position, position + 1) == 0) {
-            beyondMending.add(position);
+    void repairRecord(long position) throws IOException {
+        if (repair(position, position + 1) == 0) {
+            unrepairable.add(position);
         }
     }
 
     /** Mends the records that start in this stretch, as far as anybody has them. Returns how many writes that took. */
-    public int mend(long from, long to) throws IOException {
+    public int repair(long from, long to) throws IOException {
         int writes = 0;
-        for (long at = from; spares != null && at < to && at >= files.firstPosition(); ) {
-            ByteBuffer sound = spares.validRecords(at, to);
-            int count = sound.remaining();
+        for (long at = from; peers != null && at < to && at >= files.firstPosition(); ) {
+            ByteBuffer valid = peers.validRecords(at, to);
+            int count = valid.remaining();
             if (count == 0) {
                 break;
             }
-            if (replace(at, sound) && writes++ == 0) {
-                counters.addMendedPlace();
+            if (replace(at, valid) && writes++ == 0) {
+                counters.addRepairedFromPeer();
                 LOG.warn("Mended {} from another node", files.describe(from));
             }
             at += count;
@@ -57,15 +57,15 @@ public final class RecordRepairer {
         return writes;
     }
 
-    private boolean replace(long position, ByteBuffer sound) throws IOException {
+    private boolean replace(long position, ByteBuffer valid) throws IOException {
         try (DiskFile file = files.openToWrite(position)) {
             long at = position - files.startOf(position);
-            ByteBuffer own = ByteBuffer.allocate(sound.remaining());
+            ByteBuffer own = ByteBuffer.allocate(valid.remaining());
             file.read(own, at);
-            if (own.flip().equals(sound)) {
+            if (own.flip().equals(valid)) {
                 return false;
             }
-            file.write(sound, at);
+            file.write(valid, at);
             file.flush();
             return true;
         }

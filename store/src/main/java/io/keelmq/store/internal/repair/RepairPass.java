@@ -26,8 +26,8 @@ final class RepairPass {
     private static final int RECORDS_PER_REPORT = 4096;
 
     private final Map<String, Map<Integer, QueueRepair>> queues = new HashMap<>();
-    private final Deque<IndexRepair> indexAhead;
-    private final List<IndexRepair> indexUnderWay = new ArrayList<>();
+    private final Deque<IndexRepair> upcomingIndexRepairs;
+    private final List<IndexRepair> activeIndexRepairs = new ArrayList<>();
     private final List<Range> ranges = new ArrayList<>();
 
     RepairPass(List<QueueRepair> queueRepairs, List<IndexRepair> indexRepairs) {
@@ -38,7 +38,7 @@ final class RepairPass {
             needed.add(new Range(repair.scanFrom(), repair.scanTo()));
         }
         indexRepairs.forEach(repair -> needed.add(new Range(repair.scanFrom(), repair.scanTo())));
-        indexAhead = indexRepairs.stream()
+        upcomingIndexRepairs = indexRepairs.stream()
                 .sorted(Comparator.comparingLong(IndexRepair::scanFrom))
                 .collect(Collectors.toCollection(ArrayDeque::new));
         needed.sort(Comparator.comparingLong(Range::from));
@@ -94,19 +94,20 @@ final class RepairPass {
             queue.offer(record.queueOffset(), record.position(), record.size(), TagsCode.of(record));
         }
         advanceIndexTo(record.position());
-        for (int i = 0; i < indexUnderWay.size(); i++) {
-            indexUnderWay.get(i).offer(record);
+        for (int i = 0; i < activeIndexRepairs.size(); i++) {
+            activeIndexRepairs.get(i).offer(record);
         }
     }
 
     /** Each is finished as soon as it can be, since it holds its slots in memory until then. */
     private void advanceIndexTo(long position) throws IOException {
-        while (!indexAhead.isEmpty() && indexAhead.getFirst().scanFrom() <= position) {
-            indexUnderWay.add(indexAhead.removeFirst());
+        while (!upcomingIndexRepairs.isEmpty()
+                && upcomingIndexRepairs.getFirst().scanFrom() <= position) {
+            activeIndexRepairs.add(upcomingIndexRepairs.removeFirst());
         }
-        for (int i = indexUnderWay.size() - 1; i >= 0; i--) {
-            if (indexUnderWay.get(i).scanTo() <= position) {
-                indexUnderWay.remove(i).finish();
+        for (int i = activeIndexRepairs.size() - 1; i >= 0; i--) {
+            if (activeIndexRepairs.get(i).scanTo() <= position) {
+                activeIndexRepairs.remove(i).finish();
             }
         }
     }

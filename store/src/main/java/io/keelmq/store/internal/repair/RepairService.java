@@ -39,7 +39,7 @@ public final class RepairService {
     private final StoreCounters counters;
     private final ProgressListener progress;
     private final WakeUpSignal signal;
-    private final RecordRepairer mender;
+    private final RecordRepairer recordRepairer;
     private Set<Long> damagedRecords = new LinkedHashSet<>();
     private Set<ConsumeQueue> damagedQueues = new LinkedHashSet<>();
     private Set<IndexFile> damagedFiles = new LinkedHashSet<>();
@@ -56,8 +56,8 @@ public final class RepairService {
             StoreCounters counters,
             ProgressListener progress,
             WakeUpSignal signal,
-            RecordRepairer mender) {
-        this.mender = mender;
+            RecordRepairer recordRepairer) {
+        this.recordRepairer = recordRepairer;
         this.disk = disk;
         this.marker = marker;
         this.index = index;
@@ -122,25 +122,25 @@ public final class RepairService {
             damagedFiles = new LinkedHashSet<>();
             nextPass = new CompletableFuture<>();
         }
-        boolean mended = false;
+        boolean repaired = false;
         try {
-            mendRecords(records, !queues.isEmpty() || !files.isEmpty());
-            mended = mend(queues, files, pass);
+            repairRecords(records, !queues.isEmpty() || !files.isEmpty());
+            repaired = repairIndexes(queues, files, pass);
         } finally {
-            if (!mended) {
+            if (!repaired) {
                 putBack(queues, files, records, pass);
             }
         }
     }
 
     /** A record that waits for another node must not hold up the views. Its readers report it again. */
-    private void mendRecords(Set<Long> records, boolean viewsWait) throws IOException {
+    private void repairRecords(Set<Long> records, boolean indexesNeedRepair) throws IOException {
         try {
             for (long position : records) {
-                mender.mendRecord(position);
+                recordRepairer.repairRecord(position);
             }
         } catch (IOException e) {
-            if (!viewsWait) {
+            if (!indexesNeedRepair) {
                 throw e;
             }
         }
@@ -155,7 +155,7 @@ public final class RepairService {
         var unused = nextPass.whenComplete((nothing, failure) -> pass.complete(null));
     }
 
-    private boolean mend(Set<ConsumeQueue> queues, Set<IndexFile> files, CompletableFuture<Void> pass)
+    private boolean repairIndexes(Set<ConsumeQueue> queues, Set<IndexFile> files, CompletableFuture<Void> pass)
             throws IOException {
         DiskOperations.openSized(disk, marker, 0).close();
         List<QueueRepair> queueRepairs = new ArrayList<>();
@@ -179,7 +179,7 @@ public final class RepairService {
             }
             counters.addRepairs(queueRepairs.size(), indexRepairs.size());
             pass.complete(null);
-            force(queueRepairs);
+            flush(queueRepairs);
         } finally {
             queueRepairs.forEach(QueueRepair::release);
         }
@@ -190,10 +190,10 @@ public final class RepairService {
         return true;
     }
 
-    private void force(List<QueueRepair> repairs) throws IOException {
+    private void flush(List<QueueRepair> repairs) throws IOException {
         Set<Path> directories = new LinkedHashSet<>();
         for (QueueRepair repair : repairs) {
-            repair.force(directories);
+            repair.flush(directories);
         }
         for (Path directory : directories) {
             DiskOperations.flushIfPresent(disk, directory);

@@ -14,40 +14,40 @@ import java.util.concurrent.CompletionException;
 
 /** What forcing the log means for a leader: it reads back what it has written, and waits until a majority has it. */
 final class ReplicationSender implements LogWriter.Replicator {
-    private static final int PIECE_BYTES = 512 << 10;
-    private static final int PIECES_UNDER_WAY = 4;
+    private static final int CHUNK_BYTES = 512 << 10;
+    private static final int MAX_CHUNKS_IN_FLIGHT = 4;
 
     private final LogFiles files;
-    private final WriterRanges authorship;
+    private final WriterRanges writerRanges;
     private final LogReplicator quorum;
 
-    ReplicationSender(LogFiles files, WriterRanges authorship, LogReplicator quorum) {
+    ReplicationSender(LogFiles files, WriterRanges writerRanges, LogReplicator quorum) {
         this.files = files;
-        this.authorship = authorship;
+        this.writerRanges = writerRanges;
         this.quorum = quorum;
     }
 
     @Override
     public void replicate(long from, long to) throws IOException {
-        Deque<CompletableFuture<Void>> underWay = new ArrayDeque<>();
-        try (LogReader reader = new LogReader(files, authorship)) {
+        Deque<CompletableFuture<Void>> inFlight = new ArrayDeque<>();
+        try (LogReader reader = new LogReader(files, writerRanges)) {
             for (long position = from; position < to; ) {
-                if (underWay.size() == PIECES_UNDER_WAY) {
-                    await(underWay.remove());
+                if (inFlight.size() == MAX_CHUNKS_IN_FLIGHT) {
+                    await(inFlight.remove());
                 }
-                ByteBuffer piece = pieceAt(reader.fileAt(position), position, to);
-                int count = piece.remaining();
-                underWay.add(quorum.replicate(position, piece));
+                ByteBuffer chunk = chunkAt(reader.fileAt(position), position, to);
+                int count = chunk.remaining();
+                inFlight.add(quorum.replicate(position, chunk));
                 position += count;
             }
         }
-        for (CompletableFuture<Void> piece : underWay) {
-            await(piece);
+        for (CompletableFuture<Void> chunk : inFlight) {
+            await(chunk);
         }
     }
 
     /** Whole records of one file. The blank that closes a file starts with its size, as they do. */
-    private ByteBuffer pieceAt(ByteBuffer file, long position, long to) throws IOException {
+    private ByteBuffer chunkAt(ByteBuffer file, long position, long to) throws IOException {
         int start = (int) (position - files.startOf(position));
         int limit = (int) Math.min(file.limit(), to - files.startOf(position));
         int end = start;
@@ -56,7 +56,7 @@ final class ReplicationSender implements LogWriter.Replicator {
             if (size <= 0 || size > limit - end) {
                 throw new IOException("what was just written to " + files.describe(position) + " cannot be read back");
             }
-            if (end > start && end - start + size > PIECE_BYTES) {
+            if (end > start && end - start + size > CHUNK_BYTES) {
                 break;
             }
             end += size;
@@ -64,9 +64,9 @@ final class ReplicationSender implements LogWriter.Replicator {
         return file.slice(start, end - start);
     }
 
-    private static void await(CompletableFuture<Void> piece) throws IOException {
+    private static void await(CompletableFuture<Void> chunk) throws IOException {
         try {
-            piece.join();
+            chunk.join();
         } catch (CompletionException e) {
             throw new IOException(
                     String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage()), e);

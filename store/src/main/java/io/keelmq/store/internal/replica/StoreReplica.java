@@ -48,7 +48,7 @@ public final class StoreReplica {
 
     /** Whether its own disk has failed it. */
     public boolean hasFailed() {
-        return parts.health.hasFailed() && !parts.health.isDeposed();
+        return parts.health.hasFailed() && !parts.health.hasSteppedDown();
     }
 
     /** Writes records that the group has agreed on. They may start before the end, but not behind it. One thread. */
@@ -56,23 +56,23 @@ public final class StoreReplica {
         if (parts.health.hasFailed()) {
             throw new IOException("the store has stopped writing");
         }
-        parts.backlog.holdBack();
+        parts.throttle.catchUpIfBehind();
         parts.log.write(position, records, false);
         parts.flusher.flush();
-        parts.backlog.tellDispatcher();
+        parts.throttle.tellDispatcher();
     }
 
     /** Starts to take writes, and returns once the group has the first. All that the group has agreed on must have been followed. */
     public void becomeLeader(LogReplicator quorum) throws IOException {
         parts.dispatcher.catchUp();
-        parts.log.replicateWith(new ReplicationSender(parts.files, parts.authorship, quorum));
+        parts.log.replicateWith(new ReplicationSender(parts.files, parts.writerRanges, quorum));
         parts.appender.startLeading();
         parts.stateWriter.settle();
     }
 
     /** Refuses all further writes. The quorum must fail what it still has. Any thread. */
     public void stepDown(String cause) {
-        parts.health.depose(cause);
+        parts.health.stepDown(cause);
     }
 
     /** Returns once the group has all that was accepted. */
@@ -98,14 +98,14 @@ public final class StoreReplica {
 
     /** Returns whether anything was mended, in which case the store must be opened again. */
     public boolean repairDamage() throws IOException {
-        for (DamagedRange gap : parts.salvage.gaps()) {
-            parts.mender.mend(gap.from(), gap.to());
+        for (DamagedRange range : parts.damage.ranges()) {
+            parts.recordRepairer.repair(range.from(), range.to());
         }
-        boolean mended = parts.counters.repairedFromPeers() > 0; // also by an earlier call that has failed half way
-        if (!mended) {
+        boolean repaired = parts.counters.repairedFromPeers() > 0; // also by an earlier call that has failed half way
+        if (!repaired) {
             parts.disk.delete(parts.paths.unrepaired());
         }
-        return mended;
+        return repaired;
     }
 
     /** Agreed bytes of one file, as they are. Empty if they have expired, or are not here yet. Any thread. */
@@ -115,7 +115,7 @@ public final class StoreReplica {
             return new byte[0];
         }
         byte[] bytes = new byte[(int) (end - position)];
-        try (LogReader reader = new LogReader(parts.files, parts.authorship)) {
+        try (LogReader reader = new LogReader(parts.files, parts.writerRanges)) {
             ByteBuffer file = reader.fileAt(position);
             if (file.limit() > 0) {
                 file.get((int) (position - parts.files.startOf(position)), bytes);
@@ -134,7 +134,7 @@ public final class StoreReplica {
             throw new IOException("it has not come that far yet");
         }
         long at = position;
-        try (LogReader reader = new LogReader(parts.files, parts.authorship)) {
+        try (LogReader reader = new LogReader(parts.files, parts.writerRanges)) {
             while (at < Math.min(end, limit) && at - position < maxBytes && reader.read(at, limit)) {
                 at += reader.record().size();
             }

@@ -42,8 +42,8 @@ public final class DiskGuard {
             DiskLimit limit,
             StoreHealth health,
             int logFileBytes,
-            LongSupplier waitingBytes) {
-        this.bytesToMove = () -> Math.min(logFileBytes, waitingBytes.getAsLong());
+            LongSupplier pendingBytes) {
+        this.bytesToMove = () -> Math.min(logFileBytes, pendingBytes.getAsLong());
         this.disk = disk;
         this.paths = paths;
         this.logDirectory = logDirectory;

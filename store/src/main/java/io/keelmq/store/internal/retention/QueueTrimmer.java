@@ -27,7 +27,7 @@ public final class QueueTrimmer {
     private static final Logger LOG = LoggerFactory.getLogger(QueueTrimmer.class);
 
     private interface Search {
-        long newLowest(ConsumeQueue queue) throws IOException;
+        long newMinOffset(ConsumeQueue queue) throws IOException;
     }
 
     /** A queue's lowest offset goes from one to the other. */
@@ -36,16 +36,20 @@ public final class QueueTrimmer {
     private final BrokerState state;
     private final QueueTable queues;
     private final TimeSearch times;
-    private final RepairService healer;
+    private final RepairService repairService;
     private final StoreCounters counters;
     private boolean skippedDamaged;
 
     public QueueTrimmer(
-            BrokerState state, QueueTable queues, TimeSearch times, RepairService healer, StoreCounters counters) {
+            BrokerState state,
+            QueueTable queues,
+            TimeSearch times,
+            RepairService repairService,
+            StoreCounters counters) {
         this.state = state;
         this.queues = queues;
         this.times = times;
-        this.healer = healer;
+        this.repairService = repairService;
         this.counters = counters;
     }
 
@@ -76,14 +80,14 @@ public final class QueueTrimmer {
         List<Trim> trims = new ArrayList<>();
         for (ConsumeQueue queue : among) {
             try {
-                long lowest = queue.lowest();
-                long newLowest = search.newLowest(queue);
-                if (newLowest > lowest) {
-                    trims.add(new Trim(queue, lowest, newLowest));
+                long minOffset = queue.minOffset();
+                long newMinOffset = search.newMinOffset(queue);
+                if (newMinOffset > minOffset) {
+                    trims.add(new Trim(queue, minOffset, newMinOffset));
                 }
             } catch (DamagedQueueException e) {
                 // Not waited for: on a full disk the repair needs the space that this pass is about to free.
-                var unused = healer.repairFor(e);
+                var unused = repairService.repairFor(e);
                 skippedDamaged = true;
             }
         }
@@ -94,7 +98,7 @@ public final class QueueTrimmer {
     static List<StateChange> changesOf(List<Trim> trims) {
         return trims.stream()
                 .filter(trim -> !trim.queue().isDeleted())
-                .map(trim -> StateWriter.raiseLowest(trim.queue(), trim.to()))
+                .map(trim -> StateWriter.raiseMinOffset(trim.queue(), trim.to()))
                 .collect(Collectors.toCollection(ArrayList::new));
     }
 

@@ -22,7 +22,7 @@ public final class Retention {
     private final StateWriter writer;
     private final Checkpointer checkpointer;
     private final DiskGuard diskGuard;
-    private final PendingRelocator mover;
+    private final PendingRelocator relocator;
     /** The end of the log holds only copies and snapshots from here on, if it still ends at {@link #ownWritesEnd}. */
     private long ownWritesStart;
 
@@ -36,8 +36,8 @@ public final class Retention {
             StateWriter writer,
             Checkpointer checkpointer,
             DiskGuard diskGuard,
-            PendingRelocator mover) {
-        this.mover = mover;
+            PendingRelocator relocator) {
+        this.relocator = relocator;
         this.rule = rule;
         this.trimmer = trimmer;
         this.log = log;
@@ -60,7 +60,7 @@ public final class Retention {
                 state.history());
         if (logStart > state.logStart()) {
             diskGuard.releaseHeadroomIfFull();
-            logStart = mover.moveOutOf(state.logStart(), logStart);
+            logStart = relocator.moveOutOf(state.logStart(), logStart);
         }
         if (logStart > state.logStart()) {
             long start = idle ? ownWritesStart : before;
@@ -75,7 +75,7 @@ public final class Retention {
     /** A copy that does not fit the rest of a file wastes up to its own size; what lies beyond that came from producers. */
     private List<StateChange> copiedSince(long position) {
         long end = log.written();
-        long bytes = Math.min(end - position, 2 * mover.movedBytes());
+        long bytes = Math.min(end - position, 2 * relocator.movedBytes());
         return bytes == 0 ? List.of() : List.of(new StateChange.Copied(end, bytes));
     }
 
@@ -113,7 +113,7 @@ public final class Retention {
     }
 
     /** A member's log may yet be cut back, but never to before its checkpoint. */
-    public boolean deleteOneFileBehindCheckpoint() throws IOException {
+    public boolean deleteOneFileBelowCheckpoint() throws IOException {
         return rule.files().deleteOldestBelow(checkpointer.savedLogStart());
     }
 }

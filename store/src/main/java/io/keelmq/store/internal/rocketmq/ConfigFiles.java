@@ -27,9 +27,9 @@ public final class ConfigFiles {
     public enum Origin {
         MISSING,
         /** Written by us, and intact. */
-        OURS,
+        KEELMQ,
         /** Written by RocketMQ, or by hand. */
-        FOREIGN,
+        EXTERNAL,
         DAMAGED
     }
 
@@ -91,7 +91,7 @@ public final class ConfigFiles {
         Found main = read(kind, pathOf(kind));
         if (main.origin == Origin.MISSING || main.origin == Origin.DAMAGED) {
             Found backup = read(kind, backupOf(kind));
-            return backup.origin == Origin.FOREIGN && !isStamped(main.text) ? backup : main;
+            return backup.origin == Origin.EXTERNAL && !isStamped(main.text) ? backup : main;
         }
         return main;
     }
@@ -104,9 +104,9 @@ public final class ConfigFiles {
         String text = decode(content);
         if (isStamped(text)) {
             boolean intact = content.length > STAMP_BYTES && text.startsWith(STAMP_START + checksumOf(kind, content));
-            return new Found(kind, path, intact ? Origin.OURS : Origin.DAMAGED, text);
+            return new Found(kind, path, intact ? Origin.KEELMQ : Origin.DAMAGED, text);
         }
-        return new Found(kind, path, kind.parse(text).isPresent() ? Origin.FOREIGN : Origin.DAMAGED, text);
+        return new Found(kind, path, kind.parse(text).isPresent() ? Origin.EXTERNAL : Origin.DAMAGED, text);
     }
 
     private static boolean isStamped(String text) {
@@ -128,10 +128,10 @@ public final class ConfigFiles {
     }
 
     /** Keeps a copy of a file that is about to be replaced. */
-    public Path saveAside(Path file) throws IOException {
-        Path aside = paths.damaged().resolve(file.getFileName() + "-" + time.epochMillis());
-        DiskOperations.replace(disk, aside, DiskOperations.readAll(disk, file).orElse(new byte[0]));
-        return aside;
+    public Path saveBackup(Path file) throws IOException {
+        Path backup = paths.damaged().resolve(file.getFileName() + "-" + time.epochMillis());
+        DiskOperations.replace(disk, backup, DiskOperations.readAll(disk, file).orElse(new byte[0]));
+        return backup;
     }
 
     /** Makes the next {@link #write} write every file. */

@@ -35,7 +35,7 @@ public record ShutdownMarkers(Disk disk, StorePaths paths) {
                 .putLong(time)
                 .putLong(time)
                 .putLong(time)
-                .putLong(QUEUES_POSITION_AT, end.anchorPosition())
+                .putLong(QUEUES_POSITION_AT, end.lastRecordPosition())
                 .array();
     }
 }

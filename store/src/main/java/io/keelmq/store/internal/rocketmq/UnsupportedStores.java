@@ -69,7 +69,7 @@ public final class UnsupportedStores {
                 && new ConfigFiles(disk, paths, Time.SYSTEM)
                                 .find(ConfigKind.TOPICS)
                                 .origin()
-                        == ConfigFiles.Origin.FOREIGN) {
+                        == ConfigFiles.Origin.EXTERNAL) {
             List<String> names = topics.keySet().stream()
                     .map(String::valueOf)
                     .sorted()

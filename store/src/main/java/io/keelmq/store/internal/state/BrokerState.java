@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Topics, groups and offsets as the log has them. The dispatcher writes; any thread reads. */
 public final class BrokerState implements DispatchHandler {
     private final FlushMode defaultMode;
-    private final Predicate<TopicConfig> waitsForForce;
+    private final Predicate<TopicConfig> waitsForFlush;
     private final Map<String, Topic> topics = new ConcurrentHashMap<>();
     private final Map<String, GroupConfig> groups = new ConcurrentHashMap<>();
     private final Map<OffsetKey, Long> offsets = new ConcurrentHashMap<>();
@@ -41,8 +41,8 @@ public final class BrokerState implements DispatchHandler {
     }
 
     private BrokerState(
-            FlushMode defaultMode, Predicate<TopicConfig> waitsForForce, List<StateChange> snapshot, long logStart) {
-        this.waitsForForce = waitsForForce;
+            FlushMode defaultMode, Predicate<TopicConfig> waitsForFlush, List<StateChange> snapshot, long logStart) {
+        this.waitsForFlush = waitsForFlush;
         this.defaultMode = defaultMode;
         this.logStart = logStart;
         snapshot.forEach(change -> apply(change, 0));
@@ -99,7 +99,7 @@ public final class BrokerState implements DispatchHandler {
     private void putTopic(TopicConfig config) {
         Topic topic = topics.get(config.name());
         if (topic == null) {
-            topics.put(config.name(), new Topic(config, waitsForForce));
+            topics.put(config.name(), new Topic(config, waitsForFlush));
             queueCount.addAndGet(config.queues());
             countIf(true);
         } else if (!topic.config().equals(config)) {

@@ -13,7 +13,7 @@ public final class DeliveryState {
     /** Before the name in the tombstone of a group. No topic name has it. */
     private static final String GROUP_TOMBSTONE = "@";
 
-    private final Map<OffsetKey, ResetFence> resetHolds = new ConcurrentHashMap<>();
+    private final Map<OffsetKey, ResetFence> resetFences = new ConcurrentHashMap<>();
     private final Map<Long, TransactionCheck> transactionChecks = new ConcurrentHashMap<>();
     private final Map<String, Long> tombstones = new ConcurrentHashMap<>();
     private final Map<OffsetKey, OrderedLease> orderedLeases = new ConcurrentHashMap<>();
@@ -31,20 +31,20 @@ public final class DeliveryState {
     }
 
     void offsetMoved(OffsetKey key, long offset) {
-        resetHolds.computeIfPresent(key, (same, hold) -> hold.offset() == offset ? hold : null);
+        resetFences.computeIfPresent(key, (same, fence) -> fence.offset() == offset ? fence : null);
     }
 
     void apply(StateChange change, long position) {
         if (change instanceof StateChange.PutOrderedLease put) {
             orderedLeases.compute(put.key(), (key, old) -> put.lease().held().isEmpty() ? null : put.lease());
-        } else if (change instanceof StateChange.PutResetHold put) {
-            resetHolds.compute(put.key(), (key, old) -> put.hold().equals(ResetFence.NONE) ? null : put.hold());
+        } else if (change instanceof StateChange.PutResetFence put) {
+            resetFences.compute(put.key(), (key, old) -> put.fence().equals(ResetFence.NONE) ? null : put.fence());
         } else if (change instanceof StateChange.DeleteOffset delete) {
-            resetHolds.remove(delete.key());
+            resetFences.remove(delete.key());
         } else if (change instanceof StateChange.PutTransactionCheck put) {
-            transactionChecks.put(put.ticket(), put.check());
+            transactionChecks.put(put.pendingId(), put.check());
         } else if (change instanceof StateChange.Settle settle) {
-            transactionChecks.remove(settle.ticket());
+            transactionChecks.remove(settle.pendingId());
         } else if (change instanceof StateChange.PutRequestMode put) {
             requestModes.put(List.of(put.mode().group(), put.mode().topic()), put.mode());
         } else if (change instanceof StateChange.PutLock put) {
@@ -57,14 +57,14 @@ public final class DeliveryState {
             transactionChecks.values().removeIf(check -> check.position() < expire.position());
         } else if (change instanceof StateChange.DeleteTopic delete) {
             tombstones.put(delete.topic(), position);
-            resetHolds.keySet().removeIf(key -> key.topic().equals(delete.topic()));
+            resetFences.keySet().removeIf(key -> key.topic().equals(delete.topic()));
             orderedLeases.keySet().removeIf(key -> key.topic().equals(delete.topic()));
             requestModes.values().removeIf(mode -> mode.topic().equals(delete.topic()));
         } else if (change instanceof StateChange.DeleteGroup delete) {
             if (delete.withOffsets()) {
                 tombstones.put(GROUP_TOMBSTONE + delete.group(), position);
             }
-            resetHolds.keySet().removeIf(key -> key.group().equals(delete.group()));
+            resetFences.keySet().removeIf(key -> key.group().equals(delete.group()));
             orderedLeases
                     .keySet()
                     .removeIf(key -> delete.withOffsets() && key.group().equals(delete.group()));
@@ -75,8 +75,9 @@ public final class DeliveryState {
     void addSnapshotTo(List<StateChange> changes) {
         tombstones.forEach((topic, position) -> changes.add(new StateChange.Tombstone(topic, position)));
         orderedLeases.forEach((key, lease) -> changes.add(new StateChange.PutOrderedLease(key, lease)));
-        resetHolds.forEach((key, hold) -> changes.add(new StateChange.PutResetHold(key, hold)));
-        transactionChecks.forEach((ticket, check) -> changes.add(new StateChange.PutTransactionCheck(ticket, check)));
+        resetFences.forEach((key, fence) -> changes.add(new StateChange.PutResetFence(key, fence)));
+        transactionChecks.forEach(
+                (pendingId, check) -> changes.add(new StateChange.PutTransactionCheck(pendingId, check)));
         requestModes.values().forEach(mode -> changes.add(new StateChange.PutRequestMode(mode)));
         locks.forEach((key, clientId) -> changes.add(new StateChange.PutLock(key, clientId)));
     }
@@ -100,8 +101,8 @@ public final class DeliveryState {
         return tombstones.values().stream().max(Long::compare).orElse(-1L);
     }
 
-    public @Nullable ResetFence resetHold(OffsetKey key) {
-        return resetHolds.get(key);
+    public @Nullable ResetFence resetFence(OffsetKey key) {
+        return resetFences.get(key);
     }
 
     /** Null if the half message has not been checked since it was stored. */

@@ -18,14 +18,14 @@ public sealed interface StateChange {
 
     record DeleteOffset(OffsetKey key) implements StateChange {}
 
-    /** No offset before {@code lowest} is read again, and none before {@code next} is given out again. */
-    record QueueBounds(QueueKey queue, long lowest, long next) implements StateChange {}
+    /** No offset before {@code minOffset} is read again, and none before {@code next} is given out again. */
+    record QueueBounds(QueueKey queue, long minOffset, long next) implements StateChange {}
 
     /** The files before this position may go. A snapshot lies between that position and this change. */
     record ExpireLog(long position) implements StateChange {}
 
     /** What waited under this ticket is over without a delivery: rolled back, recalled or acknowledged. */
-    record Settle(long ticket) implements StateChange {}
+    record Settle(long pendingId) implements StateChange {}
 
     /** Void unless the offset stands at {@code from}, so that it cannot pass over what a lost record had leased. */
     record AdvanceOffset(OffsetKey key, long from, long to) implements StateChange {}
@@ -57,10 +57,10 @@ public sealed interface StateChange {
     record PutLock(OffsetKey key, String clientId) implements StateChange {}
 
     /** {@link ResetFence#NONE} ends the hold. */
-    record PutResetHold(OffsetKey key, ResetFence hold) implements StateChange {}
+    record PutResetFence(OffsetKey key, ResetFence fence) implements StateChange {}
 
     /** Records a check-back without storing the half message again. */
-    record PutTransactionCheck(long ticket, TransactionCheck check) implements StateChange {}
+    record PutTransactionCheck(long pendingId, TransactionCheck check) implements StateChange {}
 
     /** The record at this position has an earlier store time than the one before it. */
     record ClockJump(long position) implements StateChange {}

@@ -25,7 +25,7 @@ public final class StateChangeCodec {
     private static final int PUT_LOCK = 14;
     private static final int PUT_SETTING = 15;
     private static final int PUT_TOPIC_BAN = 16;
-    private static final int PUT_RESET_HOLD = 18;
+    private static final int PUT_RESET_FENCE = 18;
     private static final int PUT_TRANSACTION_CHECK = 19;
     private static final int CLOCK_JUMP = 20;
     private static final int COPIED = 21;
@@ -77,10 +77,10 @@ public final class StateChangeCodec {
             out.putByte(QUEUE_BOUNDS)
                     .putText(bounds.queue().topic())
                     .putInt(bounds.queue().queueId())
-                    .putLong(bounds.lowest())
+                    .putLong(bounds.minOffset())
                     .putLong(bounds.next());
         } else if (change instanceof StateChange.Settle settle) {
-            out.putByte(SETTLE).putLong(settle.ticket());
+            out.putByte(SETTLE).putLong(settle.pendingId());
         } else if (change instanceof StateChange.AdvanceOffset advance) {
             writeKey(out.putByte(ADVANCE_OFFSET), advance.key())
                     .putLong(advance.from())
@@ -89,10 +89,10 @@ public final class StateChangeCodec {
             out.putByte(TOMBSTONE).putText(tombstone.topic()).putLong(tombstone.position());
         } else if (change instanceof StateChange.PutOrderedLease put) {
             put.lease().writeTo(writeKey(out.putByte(PUT_ORDERED_LEASE), put.key()));
-        } else if (change instanceof StateChange.PutResetHold put) {
-            put.hold().writeTo(writeKey(out.putByte(PUT_RESET_HOLD), put.key()));
+        } else if (change instanceof StateChange.PutResetFence put) {
+            put.fence().writeTo(writeKey(out.putByte(PUT_RESET_FENCE), put.key()));
         } else if (change instanceof StateChange.PutTransactionCheck put) {
-            put.check().writeTo(out.putByte(PUT_TRANSACTION_CHECK).putLong(put.ticket()));
+            put.check().writeTo(out.putByte(PUT_TRANSACTION_CHECK).putLong(put.pendingId()));
         } else if (change instanceof StateChange.ClockJump jump) {
             out.putByte(CLOCK_JUMP).putLong(jump.position());
         } else if (change instanceof StateChange.Copied copied) {
@@ -136,7 +136,7 @@ public final class StateChangeCodec {
             case ADVANCE_OFFSET -> new StateChange.AdvanceOffset(readKey(in), in.getLong(), in.getLong());
             case TOMBSTONE -> new StateChange.Tombstone(FieldCodec.getText(in), in.getLong());
             case PUT_ORDERED_LEASE -> new StateChange.PutOrderedLease(readKey(in), OrderedLease.read(in));
-            case PUT_RESET_HOLD -> new StateChange.PutResetHold(readKey(in), ResetFence.read(in));
+            case PUT_RESET_FENCE -> new StateChange.PutResetFence(readKey(in), ResetFence.read(in));
             case PUT_TRANSACTION_CHECK -> new StateChange.PutTransactionCheck(in.getLong(), TransactionCheck.read(in));
             case CLOCK_JUMP -> new StateChange.ClockJump(in.getLong());
             case COPIED -> new StateChange.Copied(in.getLong(), in.getLong());

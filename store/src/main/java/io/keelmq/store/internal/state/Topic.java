@@ -7,21 +7,21 @@ import java.util.function.Predicate;
 /** A live handle on a topic: it follows updates, and may be kept until {@link #isDeleted}. Any thread. */
 public final class Topic {
     private final byte[] encodedName;
-    private final Predicate<TopicConfig> waitsForForce;
+    private final Predicate<TopicConfig> waitsForFlush;
     private volatile TopicConfig config;
     private volatile boolean sync;
     private volatile long timeToLiveMillis;
     private volatile boolean deleted;
 
-    Topic(TopicConfig config, Predicate<TopicConfig> waitsForForce) {
+    Topic(TopicConfig config, Predicate<TopicConfig> waitsForFlush) {
         this.encodedName = config.name().getBytes(US_ASCII);
-        this.waitsForForce = waitsForForce;
+        this.waitsForFlush = waitsForFlush;
         this.config = config;
         update(config);
     }
 
     void update(TopicConfig value) {
-        sync = waitsForForce.test(value);
+        sync = waitsForFlush.test(value);
         timeToLiveMillis = value.timeToLive().toMillis();
         config = value;
     }

@@ -10,7 +10,7 @@ public final class FlushTimes {
 
     private final Time time;
     private final LatencyHistogram latencies = new LatencyHistogram();
-    private boolean underWay;
+    private boolean inFlight;
     private long startNanos;
     private long slowestNanos;
     private long slowestAtNanos;
@@ -20,13 +20,13 @@ public final class FlushTimes {
     }
 
     public synchronized void begin() {
-        underWay = true;
+        inFlight = true;
         startNanos = time.monotonicNanos();
     }
 
     /** {@code counts} is false if there was nothing to force. */
     public synchronized void end(boolean counts) {
-        underWay = false;
+        inFlight = false;
         long nowNanos = time.monotonicNanos();
         if (counts) {
             latencies.record(nowNanos - startNanos, 1);
@@ -45,6 +45,6 @@ public final class FlushTimes {
     public synchronized Duration slowest() {
         long nowNanos = time.monotonicNanos();
         return Duration.ofNanos(Math.max(
-                underWay ? nowNanos - startNanos : 0, nowNanos - slowestAtNanos > RECENT_NANOS ? 0 : slowestNanos));
+                inFlight ? nowNanos - startNanos : 0, nowNanos - slowestAtNanos > RECENT_NANOS ? 0 : slowestNanos));
     }
 }

@@ -12,14 +12,14 @@ import org.slf4j.LoggerFactory;
 /** What has gone wrong, or been mended, in this run. Any thread. */
 public final class StoreCounters {
     private static final Logger LOG = LoggerFactory.getLogger(StoreCounters.class);
-    private static final int REMEMBERED_PLACES = 10_000;
+    private static final int REMEMBERED_POSITIONS = 10_000;
 
     private final LogFiles files;
     private final Set<Long> damagedRanges = new LinkedHashSet<>();
     private final Map<String, Long> expiredUnread = new ConcurrentHashMap<>();
     private final Map<String, Long> deadLetters = new ConcurrentHashMap<>();
     private final AtomicLong damaged = new AtomicLong();
-    private final AtomicLong mended = new AtomicLong();
+    private final AtomicLong repaired = new AtomicLong();
     private final AtomicLong repairedQueues = new AtomicLong();
     private final AtomicLong repairedIndexFiles = new AtomicLong();
 
@@ -36,22 +36,22 @@ public final class StoreCounters {
                     files.describe(position),
                     what,
                     count);
-            if (damagedRanges.size() > REMEMBERED_PLACES) {
+            if (damagedRanges.size() > REMEMBERED_POSITIONS) {
                 damagedRanges.remove(damagedRanges.iterator().next());
             }
         }
     }
 
-    public void addMendedPlace() {
-        mended.incrementAndGet();
+    public void addRepairedFromPeer() {
+        repaired.incrementAndGet();
     }
 
     /** Damaged places that were replaced with another node's bytes. */
     public long repairedFromPeers() {
-        return mended.get();
+        return repaired.get();
     }
 
-    public void gap(long from, long to) {
+    public void range(long from, long to) {
         damageAt(from, (to - from) + " bytes hold no sound record");
     }
 

@@ -30,7 +30,7 @@ public final class StoreHealth {
 
     /** Why messages are refused; null if they are not. */
     public @Nullable Refusal refusal() {
-        Refusal stopped = stoppage();
+        Refusal stopped = stopReason();
         return stopped != null ? stopped : diskFull != null ? diskFull : indexBacklog;
     }
 
@@ -53,12 +53,12 @@ public final class StoreHealth {
     }
 
     /** As {@link #refusal}, whatever the free space. */
-    public @Nullable Refusal stoppage() {
+    public @Nullable Refusal stopReason() {
         return failed != null ? failed : closing != null ? closing : following;
     }
 
     /** As {@link #refusal}, without what only follows from its part in a group. */
-    public @Nullable Refusal trouble() {
+    public @Nullable Refusal localProblem() {
         Refusal refusal = refusal();
         return refusal != null && refusal.reason() == Refusal.Reason.NOT_LEADER ? diskFull : refusal;
     }
@@ -76,13 +76,13 @@ public final class StoreHealth {
     }
 
     /** As final as a failure, but nothing is wrong. */
-    public synchronized void depose(String cause) {
+    public synchronized void stepDown(String cause) {
         if (failed == null) {
             failed = new Refusal(Refusal.Reason.NOT_LEADER, cause);
         }
     }
 
-    public boolean isDeposed() {
+    public boolean hasSteppedDown() {
         Refusal refusal = failed;
         return refusal != null && refusal.reason() == Refusal.Reason.NOT_LEADER;
     }
@@ -107,14 +107,14 @@ public final class StoreHealth {
                     "the broker has stopped writing, because %s. Check the disk, then restart the broker."
                             .formatted(cause instanceof IOException ? cause.getMessage() : "of " + cause));
             LOG.error("Writes are stopped until a restart; reads go on", cause);
-            leaveMark();
-        } else if (cause instanceof FlushFailedException && isDeposed()) {
-            leaveMark();
+            createFailureMarker();
+        } else if (cause instanceof FlushFailedException && hasSteppedDown()) {
+            createFailureMarker();
         }
     }
 
     /** The mark need not be durable: it speaks of the page cache, and a power cut takes both. */
-    private void leaveMark() {
+    private void createFailureMarker() {
         try {
             DiskOperations.openSized(disk, paths.flushFailed(), 0).close();
         } catch (IOException e) {
@@ -130,11 +130,11 @@ public final class StoreHealth {
         return diskFull != null;
     }
 
-    public synchronized Refusal markDiskFull(String remark) {
+    public synchronized Refusal markDiskFull(String message) {
         if (diskFull == null) {
-            LOG.warn("Refusing sends: {}", remark);
+            LOG.warn("Refusing sends: {}", message);
         }
-        Refusal refusal = new Refusal(Refusal.Reason.DISK_FULL, remark);
+        Refusal refusal = new Refusal(Refusal.Reason.DISK_FULL, message);
         diskFull = refusal;
         return refusal;
     }

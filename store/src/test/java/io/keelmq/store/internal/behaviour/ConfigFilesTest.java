@@ -88,13 +88,13 @@ class ConfigFilesTest extends StoreTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void attributesGoOnlyIfTheWriterKnewOfThem(boolean knewAttributes) throws IOException {
-        Map<String, String> forced = Map.of(TopicConfig.FLUSH_ATTRIBUTE, "SYNC_FLUSH");
-        rig.open().store.metadata().putTopic(TopicConfig.of("orders", 2).withAttributes(forced));
+        Map<String, String> flushed = Map.of(TopicConfig.FLUSH_ATTRIBUTE, "SYNC_FLUSH");
+        rig.open().store.metadata().putTopic(TopicConfig.of("orders", 2).withAttributes(flushed));
         rig.stop();
         JSONObject row = TopicConfig.of("orders", 3).toJson().fluentPut("attributes", knewAttributes ? Map.of() : null);
         Files.writeString(rig.root.resolve("config/topics.json"), "{\"topicConfigTable\":{\"orders\":" + row + "}}");
 
         assertThat(rig.open().store.metadata().topic("orders").config())
-                .isEqualTo(TopicConfig.of("orders", 3).withAttributes(knewAttributes ? Map.of() : forced));
+                .isEqualTo(TopicConfig.of("orders", 3).withAttributes(knewAttributes ? Map.of() : flushed));
     }
 }

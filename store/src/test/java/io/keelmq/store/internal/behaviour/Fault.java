@@ -11,7 +11,7 @@ import java.util.Random;
 enum Fault {
     DELETED,
     EMPTIED,
-    CUT_SHORT,
+    TRUNCATED,
     ZEROED,
     NOISE,
     ONE_BIT,
@@ -24,7 +24,7 @@ enum Fault {
             byte[] bytes = Files.readAllBytes(files.get(i));
             switch (this) {
                 case DELETED, EMPTIED -> bytes = new byte[0];
-                case CUT_SHORT -> bytes = Arrays.copyOf(bytes, bytes.length / 7);
+                case TRUNCATED -> bytes = Arrays.copyOf(bytes, bytes.length / 7);
                 case ZEROED -> Arrays.fill(bytes, (byte) 0);
                 case NOISE -> new Random(i).nextBytes(bytes);
                 case ONE_BIT -> bytes[Math.min(bytes.length - 1, 79)] ^= 1;

@@ -15,7 +15,7 @@ import java.nio.file.Path;
 final class FaultyDisk {
     volatile Disk.Space space = new Disk.Space(1L << 40, 1L << 39);
     volatile boolean full;
-    volatile boolean forcesFail;
+    volatile boolean flushesFail;
 
     /** Makes names match in any letter case and keep their first spelling, as on macOS and Windows. */
     volatile boolean ignoresCase;
@@ -40,7 +40,7 @@ final class FaultyDisk {
                     if (method.getName().equals("space")) {
                         return space;
                     }
-                    if (method.getName().equals("force") && forcesFail) {
+                    if (method.getName().equals("flush") && flushesFail) {
                         throw new FlushFailedException(Path.of("file"), new IOException("Input/output error"));
                     }
                     if (method.getName().equals("write") && full) {

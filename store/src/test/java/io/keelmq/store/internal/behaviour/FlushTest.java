@@ -33,7 +33,7 @@ class FlushTest extends StoreTest {
         List<String> woken = new ArrayList<>();
         rig.store.onVisible((name, queueId) -> woken.add(name));
 
-        StoreRig.Answer payment = rig.offer("payments", 0, "p");
+        StoreRig.SendResult payment = rig.offer("payments", 0, "p");
         assertThat(rig.offer("clicks", 0, "c").acknowledged()).isCompleted();
         assertThat(rig.offer("plain", 0, "x").acknowledged().isDone()).isEqualTo(brokers == FlushMode.ASYNC_FLUSH);
 
@@ -59,7 +59,7 @@ class FlushTest extends StoreTest {
         rig.open().store.metadata().putTopic(TopicConfig.of("t", 1));
 
         assertThat(rig.offer("t", 0, "x".repeat(6000)).acknowledged()).isCompleted();
-        StoreRig.Answer beyond = rig.offer("t", 0, "x".repeat(6000));
+        StoreRig.SendResult beyond = rig.offer("t", 0, "x".repeat(6000));
 
         assertThat(beyond.acknowledged()).isNotDone();
         rig.run(StoreTask.FLUSH);
@@ -82,11 +82,11 @@ class FlushTest extends StoreTest {
     void aFailedForceStopsWritesForGoodButNotReads() throws IOException {
         rig.open().store.metadata().putTopic(topic("t", FlushMode.SYNC_FLUSH));
         rig.send("t", 0);
-        StoreRig.Answer doomed = rig.offer("t", 0, "doomed");
+        StoreRig.SendResult doomed = rig.offer("t", 0, "doomed");
 
-        rig.faults.forcesFail = true;
+        rig.faults.flushesFail = true;
         assertThatThrownBy(() -> rig.run(StoreTask.FLUSH)).isInstanceOf(FlushFailedException.class);
-        rig.faults.forcesFail = false;
+        rig.faults.flushesFail = false;
 
         assertThat(doomed.acknowledged()).isCompletedExceptionally();
         assertThatThrownBy(() -> rig.run(StoreTask.FLUSH)).as("no second try").isInstanceOf(FlushFailedException.class);

@@ -91,7 +91,7 @@ class HandBackTest extends WithReleasedStore {
             assertThat(handBack()).isInstanceOf(OfflineHandBack.Done.class);
         }
 
-        assertSound();
+        assertHealthy();
         assertThat(rig.root.resolve("config/messageRequestMode.json")).content().contains("\"mode\":\"POP\"");
         rig.open();
         assertThat(pendingForRocketMq()).containsExactly("timer", "level", "half");

@@ -48,7 +48,7 @@ class MigrationTest extends OfflineTest {
         assertThat(rig.store.offsets().committed("billing", "orders", 0)).hasValue(offset);
     }
 
-    private void assertAdopted() throws IOException {
+    private void assertImported() throws IOException {
         assertThat(rig.store.metadata().topic("orders").config().queues()).isEqualTo(2);
         assertServes("orders", 0, 0, 30);
         assertServes("orders", 1, 0, 5);
@@ -73,26 +73,26 @@ class MigrationTest extends OfflineTest {
     @ValueSource(strings = {"4.9.7", "5.5.0"})
     void aStoreOfRocketMqOpensInPlaceAndFromThenOnItsLogSuffices(String version) throws IOException {
         unpack(version);
-        assertSound();
+        assertHealthy();
 
         rig.open();
-        assertAdopted();
+        assertImported();
         rig.kill();
         rig.keepOnlyTheLog();
 
         rig.open();
-        assertAdopted();
+        assertImported();
         assertThat(rig.send("orders", 0).offset()).isEqualTo(30);
         rig.stop();
         given = SizeOverrides.NONE;
-        assertSound();
+        assertHealthy();
     }
 
     @ParameterizedTest
     @CsvSource({"4.9.7, false", "4.9.7, true", "5.5.0, false", "5.5.0, true"})
     void whatRocketMqChangedInBetweenIsKept(String version, boolean rebuilt) throws IOException {
         unpack(version + "-after-keelmq");
-        assertSound();
+        assertHealthy();
         if (rebuilt) {
             rebuild();
         }
@@ -100,7 +100,7 @@ class MigrationTest extends OfflineTest {
         rig.open();
         assertTakenBack();
         rig.stop();
-        assertSound();
+        assertHealthy();
 
         rig.keepOnlyTheLog();
         rig.open();
@@ -122,7 +122,7 @@ class MigrationTest extends OfflineTest {
         assertServes("theirs", 0, 0, 3);
         rig.stop();
         given = SizeOverrides.NONE;
-        assertSound();
+        assertHealthy();
     }
 
     @ParameterizedTest
@@ -142,7 +142,7 @@ class MigrationTest extends OfflineTest {
                 .containsExactly(tuple(rig.root.resolve(name), named));
 
         repair();
-        assertSound();
+        assertHealthy();
         assertThat(rig.open().consume("orders", 0, null)).hasSize(name.startsWith("commitlog") ? 29 : 30);
     }
 
@@ -195,7 +195,7 @@ class MigrationTest extends OfflineTest {
 
         rig.open();
 
-        assertAdopted();
+        assertImported();
     }
 
     @Test
@@ -216,7 +216,7 @@ class MigrationTest extends OfflineTest {
                 .content()
                 .contains("\"forbiddenTable\":{\"billing\":{\"orders\":4}}");
         given = SizeOverrides.NONE;
-        assertSound();
+        assertHealthy();
     }
 
     /**

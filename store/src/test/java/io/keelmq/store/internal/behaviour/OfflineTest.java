@@ -35,7 +35,7 @@ abstract class OfflineTest extends StoreTest {
         }
     }
 
-    void assertSound() throws IOException {
+    void assertHealthy() throws IOException {
         assertThat(verify().problems()).isEmpty();
     }
 

@@ -135,20 +135,22 @@ class PendingSpaceTest extends StoreTest {
         store(PendingRecord.TRANSACTIONS, "abandoned", BODY_BYTES);
         assertThat(idle(10, HOUR)).as("with no producer").isZero();
 
-        List<byte[]> questions = new ArrayList<>();
-        rig.store.delivery().setProducers((group, topic) -> questions::add);
+        List<byte[]> checkRequests = new ArrayList<>();
+        rig.store.delivery().setProducers((group, topic) -> checkRequests::add);
         assertThat(idle(5, HOUR)).isLessThan(BODY_BYTES / 2);
-        assertThat(questions).hasSize(5).allMatch(half -> RecordView.of(half).bodyBytes() == BODY_BYTES);
+        assertThat(checkRequests)
+                .hasSize(5)
+                .allMatch(half -> RecordView.of(half).bodyBytes() == BODY_BYTES);
 
         rig.kill();
         rig.keepOnlyTheLog();
-        rig.open().store.delivery().setProducers((group, topic) -> questions::add);
+        rig.open().store.delivery().setProducers((group, topic) -> checkRequests::add);
         for (int i = 0; i < 2 * LIMIT / BODY_BYTES; i++) {
             store(DeduplicatedSend.NOT_PENDING, "m" + i, BODY_BYTES);
             idle(1, 0);
         }
         assertThat(rig.store.monitor().log().start()).isPositive();
-        assertThat(questions).as("the next check is not due").hasSize(5);
+        assertThat(checkRequests).as("the next check is not due").hasSize(5);
         assertThat(done(rig.store.delivery().openTransactions(0, 9)))
                 .singleElement()
                 .returns(5, TransactionManager.OpenTransaction::checks);

@@ -27,13 +27,13 @@ class ReleasedStoreTest extends WithReleasedStore {
         assertEachPendingOrderComesOnceAndNotEarly();
         assertThat(popJobs()).containsExactlyInAnyOrder("leased", "retry-leased");
         rig.stop();
-        assertSound();
+        assertHealthy();
     }
 
     @Test
     void aStoreOfFormat1VerifiesAsItIs() throws IOException {
         unpack("stopped");
 
-        assertSound();
+        assertHealthy();
     }
 }

@@ -33,7 +33,7 @@ class RepairTest extends OfflineTest {
     }
 
     private void assertRepaired() throws IOException {
-        assertSound();
+        assertHealthy();
         rig.open().assertAllServed();
         rig.assertStateAsFilled();
         assertThat(rig.store.counters().damagedRanges()).isZero();
@@ -72,9 +72,9 @@ class RepairTest extends OfflineTest {
 
         VerifyReport report = verify();
         assertThat(report.problems()).extracting(Problem::file).containsOnly(file);
-        DamagedRange gap = report.damage().get(0);
-        assertThat(gap.from()).isGreaterThan(fault == Fault.CUT_SHORT ? 2L * FILE_BYTES + FILE_BYTES / 7 - 200 : 0);
-        rig.sent.removeIf(message -> message.position() >= gap.from()
+        DamagedRange range = report.damage().get(0);
+        assertThat(range.from()).isGreaterThan(fault == Fault.TRUNCATED ? 2L * FILE_BYTES + FILE_BYTES / 7 - 200 : 0);
+        rig.sent.removeIf(message -> message.position() >= range.from()
                 && rig.logFile(message.position()).equals(file));
 
         repair();
@@ -111,11 +111,11 @@ class RepairTest extends OfflineTest {
         long behind = rig.send("orders", 1).position();
         rig.stop();
         rig.changeLog(behind - 5, 1, b -> b ^ 1);
-        assertThat(verify().damage()).singleElement().matches(gap -> gap.from() > last.position());
+        assertThat(verify().damage()).singleElement().matches(range -> range.from() > last.position());
 
         repair();
 
-        assertSound();
+        assertHealthy();
         assertThat(rig.open().store.metadata().topics()).containsExactly(TopicConfig.of("orders", 2));
     }
 
@@ -132,7 +132,7 @@ class RepairTest extends OfflineTest {
         rig.stop();
         Files.delete(rig.logFile(0));
         rig.open().stop();
-        assertSound();
+        assertHealthy();
     }
 
     @Test
@@ -156,13 +156,13 @@ class RepairTest extends OfflineTest {
                             Long.MAX_VALUE,
                             new Dumper.LogVisitor() {
                                 @Override
-                                public boolean record(RecordView record, boolean foreign) {
+                                public boolean record(RecordView record, boolean byRocketMq) {
                                     return behind.add(ControlRecord.kindOf(record));
                                 }
 
                                 @Override
-                                public boolean damage(DamagedRange gap, Path file, long atByte) {
-                                    throw new AssertionError(gap);
+                                public boolean damage(DamagedRange range, Path file, long atByte) {
+                                    throw new AssertionError(range);
                                 }
                             },
                             SILENT);

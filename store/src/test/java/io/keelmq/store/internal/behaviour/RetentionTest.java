@@ -63,11 +63,11 @@ class RetentionTest extends StoreTest {
         passHours(1);
 
         assertThat(expire()).isGreaterThanOrEqualTo(4 * FILE);
-        long lowest = rig.sentTo("orders", 0).get(0).offset();
-        assertThat(rig.store.reader().minOffset("orders", 0)).isEqualTo(lowest);
+        long minOffset = rig.sentTo("orders", 0).get(0).offset();
+        assertThat(rig.store.reader().minOffset("orders", 0)).isEqualTo(minOffset);
         assertThat(rig.filesUnder("consumequeue/orders/0")).hasSize(1);
         assertThat(rig.filesUnder("index")).hasSizeLessThanOrEqualTo(2);
-        assertThat(rig.store.counters().expiredUnread()).isEqualTo(Map.of("billing", lowest - 42));
+        assertThat(rig.store.counters().expiredUnread()).isEqualTo(Map.of("billing", minOffset - 42));
         rig.assertAllServed();
     }
 

@@ -47,7 +47,7 @@ final class StoreRig implements AutoCloseable {
 
     record Sent(String topic, int queueId, long offset, long position, String body) {}
 
-    record Answer(Refusal refusal, Sent sent, CompletableFuture<Void> acknowledged) {}
+    record SendResult(Refusal refusal, Sent sent, CompletableFuture<Void> acknowledged) {}
 
     final FaultyDisk faults = new FaultyDisk();
     final List<Sent> sent = new ArrayList<>();
@@ -141,26 +141,26 @@ final class StoreRig implements AutoCloseable {
         return draft;
     }
 
-    Answer offer(String topic, int queueId, String body) {
+    SendResult offer(String topic, int queueId, String body) {
         batch.clear();
         batch.begin(store.metadata().topic(topic), queueId);
         batch.add(draft(body));
         CompletableFuture<Void> acknowledged = store.appender().append(batch);
-        return new Answer(
+        return new SendResult(
                 batch.refusal(0),
                 new Sent(topic, queueId, batch.queueOffset(0), batch.position(0, 0), body),
                 acknowledged);
     }
 
     Sent send(String topic, int queueId) throws IOException {
-        Answer answer = offer(topic, queueId, "message-" + serial++);
-        assertThat(answer.refusal()).isNull();
-        if (!answer.acknowledged().isDone()) {
+        SendResult response = offer(topic, queueId, "message-" + serial++);
+        assertThat(response.refusal()).isNull();
+        if (!response.acknowledged().isDone()) {
             run(StoreTask.FLUSH);
         }
-        assertThat(answer.acknowledged()).isCompleted();
-        sent.add(answer.sent());
-        return answer.sent();
+        assertThat(response.acknowledged()).isCompleted();
+        sent.add(response.sent());
+        return response.sent();
     }
 
     /** Lets the healer work if the read waits for it. */
@@ -298,10 +298,10 @@ final class StoreRig implements AutoCloseable {
         try {
             store.close();
         } catch (IOException e) {
-            if (!faults.forcesFail) {
+            if (!faults.flushesFail) {
                 throw e;
             }
         }
-        faults.forcesFail = false;
+        faults.flushesFail = false;
     }
 }

@@ -44,14 +44,14 @@ class VerifyAndRebuildTest extends OfflineTest {
         rig.send("audit", 0);
         rig.send("orders", 0);
         rig.stop();
-        assertSound();
+        assertHealthy();
 
         Files.delete(rig.logFile(0));
         rig.open().stop();
-        assertSound();
+        assertHealthy();
 
         rebuild();
-        assertSound();
+        assertHealthy();
         rig.open().assertAllServed();
     }
 
@@ -64,26 +64,26 @@ class VerifyAndRebuildTest extends OfflineTest {
                         "keel/checkpoint",
                         "checkpoint",
                         "config")
-                .flatMap(view -> Arrays.stream(Fault.values())
-                        .filter(fault -> fault != Fault.MISDIRECTED || !view.endsWith("checkpoint")) // there is but one
-                        .filter(fault -> fault != Fault.ONE_BIT || !view.endsWith("sums")) // it would miss the sums
-                        .map(fault -> new Object[] {view, fault}));
+                .flatMap(path -> Arrays.stream(Fault.values())
+                        .filter(fault -> fault != Fault.MISDIRECTED || !path.endsWith("checkpoint")) // there is but one
+                        .filter(fault -> fault != Fault.ONE_BIT || !path.endsWith("sums")) // it would miss the sums
+                        .map(fault -> new Object[] {path, fault}));
     }
 
     @ParameterizedTest(name = "{0} {1}")
     @MethodSource("faults")
-    void aDamagedViewIsNamedAndRebuilt(String view, Fault fault) throws IOException {
+    void aDamagedViewIsNamedAndRebuilt(String path, Fault fault) throws IOException {
         rig.open().fill().stop();
-        fault.hit(rig.filesUnder(view));
+        fault.hit(rig.filesUnder(path));
         Path named =
-                rig.root.resolve(view.replace("keel/queue-sums", "consumequeue").replace("keel/index-sums", "index"));
+                rig.root.resolve(path.replace("keel/queue-sums", "consumequeue").replace("keel/index-sums", "index"));
 
         assertThat(verify().problems())
                 .isNotEmpty()
                 .allSatisfy(problem -> assertThat(problem.file()).startsWithRaw(named));
 
         rebuild();
-        assertSound();
+        assertHealthy();
         assertThat(rig.root.resolve("config/consumerOffset.json")).content().contains("\"orders@billing\":{0:42}");
     }
 
@@ -122,7 +122,7 @@ class VerifyAndRebuildTest extends OfflineTest {
         assertThat(verify().problems()).extracting(Problem::file).containsExactly(rig.root.resolve("abort"));
 
         rebuild();
-        assertSound();
+        assertHealthy();
         rig.open().assertAllServed();
     }
 
@@ -140,7 +140,7 @@ class VerifyAndRebuildTest extends OfflineTest {
 
         rebuild();
 
-        assertSound();
+        assertHealthy();
         rig.open().assertAllServed();
     }
 
@@ -151,7 +151,7 @@ class VerifyAndRebuildTest extends OfflineTest {
 
         rebuild();
 
-        assertSound();
+        assertHealthy();
         rig.open().assertAllServed();
         rig.assertStateAsFilled();
     }
@@ -164,7 +164,7 @@ class VerifyAndRebuildTest extends OfflineTest {
 
         rebuild();
 
-        assertSound();
+        assertHealthy();
         assertThat(rig.filesUnder("consumequeue/orders/0")).hasSize(7);
         assertThat(rig.filesUnder("index")).hasSize(1);
         rig.open().assertAllServed();

@@ -24,14 +24,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ViewHealingTest extends StoreTest {
     static Stream<Object[]> faults() {
         return Stream.of("consumequeue", "index", "keel/queue-sums", "keel/index-sums", "keel/checkpoint", "config")
-                .flatMap(view -> Arrays.stream(Fault.values())
+                .flatMap(path -> Arrays.stream(Fault.values())
                         .flatMap(fault ->
-                                Stream.of(new Object[] {view, fault, false}, new Object[] {view, fault, true})));
+                                Stream.of(new Object[] {path, fault, false}, new Object[] {path, fault, true})));
     }
 
     @ParameterizedTest(name = "{0} {1}, killed: {2}")
     @MethodSource("faults")
-    void anyViewIsRebuiltFromTheLog(String view, Fault fault, boolean killed) throws IOException {
+    void anyViewIsRebuiltFromTheLog(String path, Fault fault, boolean killed) throws IOException {
         rig.open().fill().run(StoreTask.DISPATCH, StoreTask.CHECKPOINT);
         rig.send("orders", 0);
         if (killed) {
@@ -39,7 +39,7 @@ class ViewHealingTest extends StoreTest {
         } else {
             rig.stop();
         }
-        fault.hit(rig.filesUnder(view));
+        fault.hit(rig.filesUnder(path));
 
         rig.open();
 
@@ -55,7 +55,7 @@ class ViewHealingTest extends StoreTest {
     void damageWhileRunningHoldsUpOnlyItsQueueAndIsMendedForGood() throws IOException {
         rig.open().fill().run(StoreTask.DISPATCH, StoreTask.CHECKPOINT);
         Path file = rig.filesUnder("consumequeue/orders/0").get(1);
-        byte[] sound = Files.readAllBytes(file);
+        byte[] valid = Files.readAllBytes(file);
         Fault.NOISE.hit(List.of(file));
 
         CompletableFuture<PullResult> waiting =
@@ -68,14 +68,14 @@ class ViewHealingTest extends StoreTest {
             assertThat(StoreRig.decode(result.records()))
                     .isEqualTo(rig.sentTo("orders", 0).subList(300, 332));
         }
-        assertThat(file).hasBinaryContent(sound);
+        assertThat(file).hasBinaryContent(valid);
         assertThat(rig.store.counters().repairedQueues()).isEqualTo(1);
     }
 
     @Test
     void aRebuildThatWasInterruptedIsTakenUpAgain() throws IOException {
         rig.open().fill().stop();
-        byte[] sound =
+        byte[] valid =
                 Files.readAllBytes(rig.filesUnder("consumequeue/orders/0").get(2));
         rig.delete("consumequeue");
         rig.open().faults.full = true;
@@ -84,7 +84,7 @@ class ViewHealingTest extends StoreTest {
 
         rig.open().run(StoreTask.REPAIR);
 
-        assertThat(rig.filesUnder("consumequeue/orders/0").get(2)).hasBinaryContent(sound);
+        assertThat(rig.filesUnder("consumequeue/orders/0").get(2)).hasBinaryContent(valid);
         rig.assertAllServed();
     }
 

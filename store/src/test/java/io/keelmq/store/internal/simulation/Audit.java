@@ -27,13 +27,13 @@ final class Audit {
     /** For a store whose disk is well. */
     void perform() {
         background.flush();
-        if (run.faults.forceFailed()) { // what waits for this force stays hidden
+        if (run.faults.flushFailed()) { // what waits for this force stays hidden
             return;
         }
         background.finish(StoreTask.DISPATCH);
         List<TopicModel> topics = run.store.metadata().topics().stream()
                 .filter(topic -> Model.TOPICS.contains(topic.name()))
-                .map(run.model::lifeOf)
+                .map(run.model::incarnationOf)
                 .toList();
         Set<Message> served = new HashSet<>();
         for (TopicModel topic : topics) {
@@ -43,17 +43,17 @@ final class Audit {
                 reader.pullAll(queue, 0, served);
             }
         }
-        awaitAnswers();
+        awaitResponses();
         topics.forEach(topic -> Message.KEYS.forEach(key -> reader.lookUp(topic, KeyQuery.Kind.KEY, key)));
-        awaitAnswers();
-        reader.finishAnswers();
-        if (!run.faults.forceFailed()) {
+        awaitResponses();
+        reader.closeResponses();
+        if (!run.faults.flushFailed()) {
             run.attempt(() -> compareWithLog(topics, served));
         }
     }
 
-    private void awaitAnswers() {
-        for (int passes = 0; reader.isWaiting() && !run.faults.forceFailed(); passes++) {
+    private void awaitResponses() {
+        for (int passes = 0; reader.isWaiting() && !run.faults.flushFailed(); passes++) {
             Violation.unless(passes < 1000, "a read is never answered");
             background.step(StoreTask.REPAIR);
         }
@@ -65,7 +65,7 @@ final class Audit {
         try (LogFiles files = LogFiles.open(
                         disk, run.config.logDirectory(), run.config.sizes().logFileBytes());
                 LogScanner log =
-                        LogScanner.again(files, new WriterRanges(List.of()), files.firstPosition(), this::gap)) {
+                        LogScanner.again(files, new WriterRanges(List.of()), files.firstPosition(), this::range)) {
             long end = files.dataEnd();
             for (RecordView record; (record = log.next(end)) != null; ) {
                 if (Model.TOPICS.contains(record.topic())) {
@@ -80,7 +80,7 @@ final class Audit {
     }
 
     /** RocketMQ would cut the log here. Without a checkpoint, a recovery cannot tell all torn writes from rot. */
-    private void gap(long from, long to) {
-        Violation.unless(run.model.viewsMayBeDamaged, "recovery left the log torn from %d to %d", from, to);
+    private void range(long from, long to) {
+        Violation.unless(run.model.indexesMayBeDamaged, "recovery left the log torn from %d to %d", from, to);
     }
 }

@@ -30,7 +30,7 @@ final class Background {
     void flush() {
         long before = model.now();
         if (step(StoreTask.FLUSH)) {
-            model.forced(before);
+            model.flushed(before);
         }
     }
 
@@ -49,7 +49,7 @@ final class Background {
 
     void watchDisk() {
         boolean plenty = !run.machine.space.isScarce();
-        if (step(StoreTask.WATCH_DISK) && plenty && !run.faults.forceFailed()) {
+        if (step(StoreTask.WATCH_DISK) && plenty && !run.faults.flushFailed()) {
             run.mayBeFull = false;
         }
     }

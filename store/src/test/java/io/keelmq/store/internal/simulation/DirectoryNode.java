@@ -22,7 +22,7 @@ final class DirectoryNode implements Node {
 
     private final Map<String, Node> live = new HashMap<>();
     private final Map<String, Node> durable = new HashMap<>();
-    private final List<Change> unforced = new ArrayList<>();
+    private final List<Change> unflushed = new ArrayList<>();
 
     /** Null if there is none. */
     Node get(String name) {
@@ -49,26 +49,26 @@ final class DirectoryNode implements Node {
 
     private void apply(Change change) {
         change.applyTo(live);
-        unforced.add(change);
+        unflushed.add(change);
     }
 
     /** Removes a name for good, and forces no other. */
     void erase(String name) {
         live.remove(name);
         durable.remove(name);
-        unforced.removeIf(change -> name.equals(change.added()));
+        unflushed.removeIf(change -> name.equals(change.added()));
     }
 
-    void force() {
-        unforced.forEach(change -> change.applyTo(durable));
-        unforced.clear();
+    void flush() {
+        unflushed.forEach(change -> change.applyTo(durable));
+        unflushed.clear();
     }
 
     @Override
     public void losePower(Dice dice) {
         int survival = dice.survivalPercent();
-        unforced.removeIf(change -> !dice.percent(survival));
-        force();
+        unflushed.removeIf(change -> !dice.percent(survival));
+        flush();
         live.clear();
         live.putAll(durable);
         names().forEach(name -> live.get(name).losePower(dice));

@@ -13,7 +13,7 @@ class Fact {
         return writtenAt != NEVER;
     }
 
-    final void losePower(long forcedAt) {
-        writtenAt = writtenAt <= forcedAt ? writtenAt : NEVER;
+    final void losePower(long flushedAt) {
+        writtenAt = writtenAt <= flushedAt ? writtenAt : NEVER;
     }
 }

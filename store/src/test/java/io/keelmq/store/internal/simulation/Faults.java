@@ -15,10 +15,10 @@ final class Faults {
     }
 
     private int changesUntilDeath = -1;
-    private int forcesUntilFailure = -1;
+    private int flushesUntilFailure = -1;
     private boolean dead;
-    private boolean forceFailed;
-    private boolean fileForceFailed;
+    private boolean flushFailed;
+    private boolean fileFlushFailed;
     private boolean ranOutOfSpace;
 
     /** The process dies in the first operation that changes the disk, after so many have gone well. */
@@ -26,8 +26,8 @@ final class Faults {
         changesUntilDeath = changes;
     }
 
-    void failForceAfter(int forces) {
-        forcesUntilFailure = forces;
+    void failFlushAfter(int flushes) {
+        flushesUntilFailure = flushes;
     }
 
     void requireAlive() {
@@ -50,10 +50,10 @@ final class Faults {
     }
 
     /** Counts a force, and returns whether it fails. */
-    boolean failsForce(boolean ofFile) {
-        boolean fails = forcesUntilFailure-- == 0;
-        forceFailed |= fails;
-        fileForceFailed |= fails && ofFile;
+    boolean failsFlush(boolean ofFile) {
+        boolean fails = flushesUntilFailure-- == 0;
+        flushFailed |= fails;
+        fileFlushFailed |= fails && ofFile;
         return fails;
     }
 
@@ -66,12 +66,12 @@ final class Faults {
         return dead;
     }
 
-    boolean forceFailed() {
-        return forceFailed;
+    boolean flushFailed() {
+        return flushFailed;
     }
 
-    boolean fileForceFailed() {
-        return fileForceFailed;
+    boolean fileFlushFailed() {
+        return fileFlushFailed;
     }
 
     boolean ranOutOfSpace() {
@@ -81,7 +81,7 @@ final class Faults {
     /** The store may fail only if the disk has. */
     void excuse(Throwable failure) {
         Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-        if (!(cause instanceof IOException) || !(forceFailed || ranOutOfSpace)) {
+        if (!(cause instanceof IOException) || !(flushFailed || ranOutOfSpace)) {
             throw new Violation("the store failed with no fault of the disk to explain it: " + cause, cause);
         }
     }

@@ -13,8 +13,8 @@ final class FileNode implements Node {
     private record Version(int at, byte[] pages) {}
 
     private final int pageBytes;
-    private final List<Version> unforced = new ArrayList<>();
-    private final List<Integer> unforcedLengths = new ArrayList<>();
+    private final List<Version> unflushed = new ArrayList<>();
+    private final List<Integer> unflushedLengths = new ArrayList<>();
     private final BitSet allocatedPages = new BitSet();
     private final List<byte[]> mappings = new ArrayList<>();
     private byte[] cached = new byte[0];
@@ -75,7 +75,7 @@ final class FileNode implements Node {
         extendTo(at + count);
         source.get(cached, at, count);
         int pagesAt = at - at % pageBytes;
-        unforced.add(new Version(pagesAt, Arrays.copyOfRange(cached, pagesAt, wholePages(at + count))));
+        unflushed.add(new Version(pagesAt, Arrays.copyOfRange(cached, pagesAt, wholePages(at + count))));
         for (byte[] mapping : mappings) {
             if (at < mapping.length) {
                 System.arraycopy(cached, at, mapping, at, Math.min(count, mapping.length - at));
@@ -86,7 +86,7 @@ final class FileNode implements Node {
     void extendTo(int newLength) {
         if (newLength > length) {
             length = newLength;
-            unforcedLengths.add(length);
+            unflushedLengths.add(length);
             if (length > cached.length) {
                 cached = Arrays.copyOf(cached, wholePages(length));
                 durable = Arrays.copyOf(durable, cached.length);
@@ -98,32 +98,32 @@ final class FileNode implements Node {
         return (bytes + pageBytes - 1) / pageBytes * pageBytes;
     }
 
-    void force() {
-        unforced.forEach(
+    void flush() {
+        unflushed.forEach(
                 version -> System.arraycopy(version.pages(), 0, durable, version.at(), version.pages().length));
-        unforced.clear();
-        unforcedLengths.clear();
+        unflushed.clear();
+        unflushedLengths.clear();
         durableLength = length;
     }
 
     /** As on Linux after a failed force: the pages that did not get through count as clean, and stay in the cache. */
     void writeBackSome(Dice dice) {
         int survival = dice.survivalPercent();
-        for (Version version : unforced) {
+        for (Version version : unflushed) {
             for (int at = 0; at < version.pages().length; at += pageBytes) {
                 if (dice.percent(survival)) {
                     System.arraycopy(version.pages(), at, durable, version.at() + at, pageBytes);
                 }
             }
         }
-        unforced.clear();
+        unflushed.clear();
     }
 
     @Override
     public void losePower(Dice dice) {
         writeBackSome(dice);
         int survival = dice.survivalPercent();
-        for (int reached : unforcedLengths) {
+        for (int reached : unflushedLengths) {
             durableLength = dice.percent(survival) ? reached : durableLength;
         }
         replaceContent(Arrays.copyOf(durable, durableLength));
@@ -131,8 +131,8 @@ final class FileNode implements Node {
 
     /** Sets the cache and the disk alike. No process may have the file open. */
     void replaceContent(byte[] content) {
-        unforced.clear();
-        unforcedLengths.clear();
+        unflushed.clear();
+        unflushedLengths.clear();
         length = content.length;
         durableLength = length;
         cached = Arrays.copyOf(content, wholePages(length));

@@ -80,11 +80,11 @@ final class Job {
         return attempt(0).position != Message.UNKNOWN;
     }
 
-    void losePower(long forcedAt) {
-        List.of(stored, committed, withdrawn).forEach(fact -> fact.losePower(forcedAt));
+    void losePower(long flushedAt) {
+        List.of(stored, committed, withdrawn).forEach(fact -> fact.losePower(flushedAt));
         for (Attempt attempt : attempts.values()) {
-            attempt.leased.losePower(forcedAt);
-            attempt.acknowledgedInTime.losePower(forcedAt);
+            attempt.leased.losePower(flushedAt);
+            attempt.acknowledgedInTime.losePower(flushedAt);
         }
     }
 

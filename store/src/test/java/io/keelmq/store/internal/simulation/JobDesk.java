@@ -55,17 +55,17 @@ final class JobDesk {
     }
 
     /** Hands over a successful answer with the moment by which what it promises was in the log. */
-    <T> void onSuccess(CompletableFuture<T> answer, BiConsumer<T, Long> receiver) {
+    <T> void onSuccess(CompletableFuture<T> response, BiConsumer<T, Long> receiver) {
         run.faults.requireAlive();
         boolean sync = run.config.flush().mode() == FlushMode.SYNC_FLUSH;
-        run.onAnswer(answer, (value, failure) -> {
+        run.onResponse(response, (value, failure) -> {
             if (failure == null) {
                 receiver.accept(value, sync ? Fact.LONG_AGO : run.model.now());
             } else if (!String.valueOf(failure.getMessage()).contains("stopping") && !run.mayBeFull) {
                 run.faults.excuse(failure);
             }
         });
-        if (!answer.isDone()) {
+        if (!response.isDone()) {
             background.finish(StoreTask.REPAIR);
         }
     }

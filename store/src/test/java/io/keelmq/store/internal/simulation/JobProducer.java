@@ -24,10 +24,10 @@ final class JobProducer {
         this.desk = desk;
         this.jobs = desk.jobs;
         this.dice = desk.dice;
-        desk.delivery.setProducers((group, topic) -> dice.percent(70) ? this::checkQuestion : null);
+        desk.delivery.setProducers((group, topic) -> dice.percent(70) ? this::verifyCheckBack : null);
     }
 
-    private void checkQuestion(byte[] half) {
+    private void verifyCheckBack(byte[] half) {
         Job job = jobs.of(RecordView.of(half));
         Violation.unless(
                 job.kind == Job.Kind.HALF && !job.committed.isCertain() && !job.withdrawn.isCertain(),
@@ -65,14 +65,15 @@ final class JobProducer {
                 .put("UNIQ_KEY", job.id())
                 .put(MessageProperties.PRODUCER_GROUP, GROUP)
                 .put(MessageProperties.TIMER_OUT, job.dueMillis);
-        int waitsAs = DeduplicatedSend.NOT_PENDING;
+        int pendingKind = DeduplicatedSend.NOT_PENDING;
         if (job.kind != Job.Kind.PLAIN) {
-            waitsAs = job.kind == Job.Kind.TIMER ? PendingRecord.TIMERS : PendingRecord.TRANSACTIONS;
+            pendingKind = job.kind == Job.Kind.TIMER ? PendingRecord.TIMERS : PendingRecord.TRANSACTIONS;
             PendingRecord.makePending(message, Job.TOPIC, job.queueId, job.dueMillis);
         }
         boolean wasStored = job.stored.isCertain();
         desk.onSuccess(
-                desk.delivery.storeDeduplicated(new DeduplicatedSend(topic, job.queueId, waitsAs, List.of(message))),
+                desk.delivery.storeDeduplicated(
+                        new DeduplicatedSend(topic, job.queueId, pendingKind, List.of(message))),
                 (receipt, moment) -> {
                     Violation.unless(
                             !wasStored || receipt.equals(job.receipt),

@@ -25,8 +25,8 @@ final class Jobs {
         return all.get(ByteBuffer.wrap(record.body()).getInt());
     }
 
-    void losePower(long forcedAt) {
-        all.forEach(job -> job.losePower(forcedAt));
-        acknowledgedInOrder.forEach(offset -> offset.losePower(forcedAt));
+    void losePower(long flushedAt) {
+        all.forEach(job -> job.losePower(flushedAt));
+        acknowledgedInOrder.forEach(offset -> offset.losePower(flushedAt));
     }
 }

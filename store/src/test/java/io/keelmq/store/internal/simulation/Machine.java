@@ -10,8 +10,8 @@ final class Machine implements Time {
     /** A force that only pretends, to show that the simulation notices. */
     enum Sabotage {
         NONE,
-        FILE_FORCE,
-        DIRECTORY_FORCE
+        FILE_FLUSH,
+        DIRECTORY_FLUSH
     }
 
     final Dice dice;

@@ -23,7 +23,7 @@ final class Message extends Fact {
     long position = UNKNOWN;
     long storeTimeMillis;
     /** Whether a consumer who sees it may rely on it. */
-    boolean hiddenUntilForced;
+    boolean hiddenUntilFlushed;
     /** Whether retention or a purge has had the right to take it. */
     boolean mayExpire;
     /** No read that starts after this moment may return it. */

@@ -27,7 +27,7 @@ final class Model {
     /** By id. */
     final List<Message> messages = new ArrayList<>();
     /** By life. */
-    final List<TopicModel> lives = new ArrayList<>();
+    final List<TopicModel> incarnations = new ArrayList<>();
 
     final Map<String, Setting<TopicConfig>> topics = new TreeMap<>();
     final Map<String, Setting<GroupConfig>> groups = new TreeMap<>();
@@ -37,10 +37,10 @@ final class Model {
     final Jobs jobs = new Jobs();
 
     /** Until a view is damaged, none may need a repair: that would hide a missing force. */
-    boolean viewsMayBeDamaged;
+    boolean indexesMayBeDamaged;
 
     private long moment = Fact.LONG_AGO;
-    private long forcedAt = Fact.LONG_AGO;
+    private long flushedAt = Fact.LONG_AGO;
 
     Model() {
         TOPICS.forEach(name -> topics.put(name, new Setting<>()));
@@ -53,28 +53,28 @@ final class Model {
     }
 
     /** The store has said that all it had written by this moment is on the disk. */
-    void forced(long writtenAt) {
-        forcedAt = Math.max(forcedAt, writtenAt);
+    void flushed(long writtenAt) {
+        flushedAt = Math.max(flushedAt, writtenAt);
     }
 
-    TopicModel lifeOf(TopicConfig config) {
-        String life = config.attributes().get(TopicModel.LIFE_ATTRIBUTE);
-        Violation.unless(life != null, "nobody created %s", config);
-        return lives.get(Integer.parseInt(life));
+    TopicModel incarnationOf(TopicConfig config) {
+        String incarnation = config.attributes().get(TopicModel.INCARNATION_ATTRIBUTE);
+        Violation.unless(incarnation != null, "nobody created %s", config);
+        return incarnations.get(Integer.parseInt(incarnation));
     }
 
     void losePower() {
-        jobs.losePower(forcedAt);
-        messages.forEach(message -> message.losePower(forcedAt));
-        for (TopicModel topic : lives) {
-            topic.queues.forEach(queue -> queue.offsets.values().forEach(offset -> offset.losePower(forcedAt)));
-            topic.queues.forEach(queue -> queue.resetHolds.values().forEach(hold -> hold.losePower(forcedAt)));
+        jobs.losePower(flushedAt);
+        messages.forEach(message -> message.losePower(flushedAt));
+        for (TopicModel topic : incarnations) {
+            topic.queues.forEach(queue -> queue.offsets.values().forEach(offset -> offset.losePower(flushedAt)));
+            topic.queues.forEach(queue -> queue.resetFences.values().forEach(fence -> fence.losePower(flushedAt)));
         }
     }
 
     /** Checks what a store shows as soon as it is open. Whatever it has kept, it must keep from now on. */
     void compareAtStart(MessageStore store) {
-        forced(now());
+        flushed(now());
         groups.forEach((name, group) -> group.requireAndSettle(store.metadata().group(name), name));
         StateChange.PutSetting live = store.settings().all().get(LIVE_KEY);
         liveSetting.requireAndSettle(live == null ? null : live.value(), LIVE_KEY);
@@ -82,14 +82,14 @@ final class Model {
         topics.forEach((name, setting) -> {
             Topic topic = store.metadata().topic(name);
             setting.requireAndSettle(topic == null ? null : topic.config(), name);
-            TopicModel alive = topic == null ? null : lifeOf(topic.config());
-            lives.stream()
-                    .filter(life -> life.name.equals(name) && !life.equals(alive))
-                    .forEach(life -> life.deletedSince(now()));
+            TopicModel alive = topic == null ? null : incarnationOf(topic.config());
+            incarnations.stream()
+                    .filter(incarnation -> incarnation.name.equals(name) && !incarnation.equals(alive))
+                    .forEach(incarnation -> incarnation.deletedSince(now()));
             if (alive == null) {
                 requireNoTrace(store, name);
             } else {
-                viewsMayBeDamaged |= alive.mayBeDeleted; // its files go before the deletion is forced
+                indexesMayBeDamaged |= alive.mayBeDeleted; // its files go before the deletion is forced
                 alive.mayBeDeleted = false;
                 alive.queues.forEach(queue -> compareAtStart(store, queue));
             }
@@ -102,7 +102,7 @@ final class Model {
         for (String group : GROUPS) {
             OptionalLong committed = store.offsets().committed(group, queue.topic.name, queue.id);
             Setting<Long> offset = queue.offsetOf(group);
-            compareResetHold(store, queue, group);
+            compareResetFence(store, queue, group);
             if (committed.isEmpty()) {
                 offset.requireAndSettle(null, group + " in " + queue);
                 continue;
@@ -119,13 +119,13 @@ final class Model {
     }
 
     /** Recovery may end a hold by moving an offset that lies beyond the end of its queue. */
-    private static void compareResetHold(MessageStore store, QueueModel queue, String group) {
-        ResetFence hold = store.offsets().resetFence(new OffsetKey(group, queue.topic.name, queue.id));
-        Setting<Long> expected = queue.resetHoldOf(group);
+    private static void compareResetFence(MessageStore store, QueueModel queue, String group) {
+        ResetFence fence = store.offsets().resetFence(new OffsetKey(group, queue.topic.name, queue.id));
+        Setting<Long> expected = queue.resetFenceOf(group);
         if (expected.possible().stream().anyMatch(offset -> offset != null && offset > queue.next)) {
             expected.propose(null);
         }
-        expected.requireAndSettle(hold == null ? null : hold.offset(), "the reset of " + group + " in " + queue);
+        expected.requireAndSettle(fence == null ? null : fence.offset(), "the reset of " + group + " in " + queue);
     }
 
     /** For a topic that is absent or new. */
@@ -171,8 +171,8 @@ final class Model {
                 record.position());
         if (!message.isCertain()) { // it has come through a recovery
             message.writtenAt = Fact.LONG_AGO;
-        } else if (message.hiddenUntilForced) {
-            forced(message.writtenAt);
+        } else if (message.hiddenUntilFlushed) {
+            flushed(message.writtenAt);
         }
         return message;
     }

@@ -35,9 +35,11 @@ final class Operator {
     /** Creates a topic, or gives it other settings. */
     void putTopic(String name) {
         Topic present = metadata.topic(name);
-        TopicModel topic = present == null ? new TopicModel(name, model.lives.size()) : model.lifeOf(present.config());
+        TopicModel topic = present == null
+                ? new TopicModel(name, model.incarnations.size())
+                : model.incarnationOf(present.config());
         if (present == null) {
-            model.lives.add(topic);
+            model.incarnations.add(topic);
         }
         int queues = dice.between(present == null ? 1 : present.config().queues(), TopicModel.MAX_QUEUES);
         TopicConfig config = TopicConfig.of(name, queues).withAttributes(attributesFor(topic));
@@ -50,7 +52,8 @@ final class Operator {
     }
 
     private Map<String, String> attributesFor(TopicModel topic) {
-        Map<String, String> attributes = new HashMap<>(Map.of(TopicModel.LIFE_ATTRIBUTE, "" + topic.life));
+        Map<String, String> attributes =
+                new HashMap<>(Map.of(TopicModel.INCARNATION_ATTRIBUTE, "" + topic.incarnation));
         if (dice.percent(30)) {
             attributes.put(
                     TopicConfig.FLUSH_ATTRIBUTE,
@@ -70,7 +73,7 @@ final class Operator {
         if (present == null) {
             return;
         }
-        TopicModel topic = model.lifeOf(present.config());
+        TopicModel topic = model.incarnationOf(present.config());
         topic.mayBeDeleted = true;
         model.topics.get(name).propose(null);
         if (run.attempt(() -> metadata.deleteTopic(name))) {
@@ -88,7 +91,7 @@ final class Operator {
         if (present == null) {
             return;
         }
-        TopicModel topic = model.lifeOf(present.config());
+        TopicModel topic = model.incarnationOf(present.config());
         List<Message> before = topic.messages();
         model.messages.forEach(message -> message.mayExpire |= message.queue.topic.equals(topic));
         topic.isBeingPurged = true;
@@ -139,10 +142,10 @@ final class Operator {
     private void deleteGroup(String name, boolean withOffsets) {
         List<Setting<?>> settings = new ArrayList<>(List.of(model.groups.get(name)));
         if (withOffsets) {
-            model.lives.forEach(topic -> topic.queues.forEach(queue -> settings.add(queue.offsetOf(name))));
+            model.incarnations.forEach(topic -> topic.queues.forEach(queue -> settings.add(queue.offsetOf(name))));
         }
         if (withOffsets || metadata.group(name) != null) {
-            model.lives.forEach(topic -> topic.queues.forEach(queue -> settings.add(queue.resetHoldOf(name))));
+            model.incarnations.forEach(topic -> topic.queues.forEach(queue -> settings.add(queue.resetFenceOf(name))));
         }
         settings.forEach(setting -> setting.propose(null));
         groupInChange = name;
@@ -161,7 +164,7 @@ final class Operator {
         QueueModel queue = run.anyQueueOf(topic);
         long offset = dice.between(0, (int) queue.next);
         List<Fact> facts = List.of(
-                queue.offsetOf(group).propose(offset), queue.resetHoldOf(group).propose(offset));
+                queue.offsetOf(group).propose(offset), queue.resetFenceOf(group).propose(offset));
         Map<OffsetKey, Long> target = Map.of(new OffsetKey(group, topic.name(), queue.id), offset);
         groupInChange = group;
         if (writeCommits(() -> {
@@ -182,15 +185,15 @@ final class Operator {
         QueueModel queue = run.anyQueueOf(topic);
         long offset = dice.percent(40) ? queue.next : dice.between(0, (int) queue.next + 1);
         OffsetKey key = new OffsetKey(group, topic.name(), queue.id);
-        ResetFence hold = run.store.offsets().resetFence(key);
-        if (hold != null
+        ResetFence fence = run.store.offsets().resetFence(key);
+        if (fence != null
                 && dice.percent(50)) { // from a consumer that has not seen the reset, so it must have no effect
             run.store.offsets().commit(group, topic.name(), queue.id, offset);
             return;
         }
-        if (hold != null) {
-            unwrittenCommits.add(queue.resetHoldOf(group).propose(null));
-            run.store.offsets().releaseFence(key, hold);
+        if (fence != null) {
+            unwrittenCommits.add(queue.resetFenceOf(group).propose(null));
+            run.store.offsets().releaseFence(key, fence);
         }
         Fact commit = queue.offsetOf(group).propose(offset);
         unwrittenCommits.add(commit);
@@ -199,7 +202,7 @@ final class Operator {
             return;
         }
         boolean sync = topic.isSync();
-        run.onAnswer(run.store.offsets().commitDurably(group, topic.name(), queue.id, offset), (nothing, failure) -> {
+        run.onResponse(run.store.offsets().commitDurably(group, topic.name(), queue.id, offset), (nothing, failure) -> {
             if (failure == null) {
                 commit.writtenAt = Math.min(commit.writtenAt, sync ? Fact.LONG_AGO : model.now());
             } else {

@@ -39,26 +39,26 @@ final class Producer {
                 requests.add(stage(topic, dice.percent(50) ? 1 : dice.between(1, maxBatch)));
             }
         }
-        boolean mustRefuse = run.faults.fileForceFailed();
-        CompletableFuture<Void> answer = run.store.appender().append(batch);
+        boolean mustRefuse = run.faults.fileFlushFailed();
+        CompletableFuture<Void> response = run.store.appender().append(batch);
         run.faults.requireAlive();
         long now = model.now();
-        boolean promisesForce = false;
+        boolean promisesFlush = false;
         for (int i = 0; i < requests.size(); i++) {
             if (batch.refusal(i) == null) {
                 Violation.unless(!mustRefuse, "a send was taken after a failed force");
-                stored(requests.get(i), i, sync.get(i), answer.isCompletedExceptionally() ? Fact.NEVER : now);
-                promisesForce |= sync.get(i);
+                stored(requests.get(i), i, sync.get(i), response.isCompletedExceptionally() ? Fact.NEVER : now);
+                promisesFlush |= sync.get(i);
             } else {
                 // If taking back a half-done write cannot be forced, a power cut may bring it to light.
-                boolean inDoubt = !mustRefuse && run.faults.fileForceFailed();
+                boolean inDoubt = !mustRefuse && run.faults.fileFlushFailed();
                 refused(requests.get(i), batch.refusal(i), inDoubt ? Fact.NEVER : now);
             }
         }
-        long forcedAt = promisesForce ? now : Fact.LONG_AGO;
-        run.onAnswer(answer, (nothing, failure) -> {
+        long flushedAt = promisesFlush ? now : Fact.LONG_AGO;
+        run.onResponse(response, (nothing, failure) -> {
             if (failure == null) {
-                model.forced(forcedAt);
+                model.flushed(flushedAt);
             } else {
                 run.faults.excuse(failure);
             }
@@ -95,7 +95,7 @@ final class Producer {
             message.offset = queue.next++;
             message.position = batch.position(index, i);
             message.writtenAt = writtenAt;
-            message.hiddenUntilForced = sync && !queue.topic.isChanging;
+            message.hiddenUntilFlushed = sync && !queue.topic.isChanging;
             queue.messages.put(message.offset, message);
         }
     }
@@ -108,7 +108,7 @@ final class Producer {
                     case TOO_LARGE -> mostBytes + 200 > run.config.sizes().logFileBytes() / 8 * 7;
                     case NO_SUCH_TOPIC -> request.get(0).queue.topic.mayBeDeleted;
                     case DISK_FULL -> run.mayBeFull;
-                    case STOPPED -> run.faults.forceFailed();
+                    case STOPPED -> run.faults.flushFailed();
                     case NOT_LEADER -> false;
                 };
         Violation.unless(justified, "a send was refused for no reason: %s", refusal);

@@ -13,7 +13,7 @@ final class QueueModel {
     /** By group. */
     final Map<String, Setting<Long>> offsets = new TreeMap<>();
     /** By group, the offset at which a reset holds it. */
-    final Map<String, Setting<Long>> resetHolds = new TreeMap<>();
+    final Map<String, Setting<Long>> resetFences = new TreeMap<>();
 
     /** The offset that the next message must get. */
     long next;
@@ -29,8 +29,8 @@ final class QueueModel {
         return offsets.computeIfAbsent(group, name -> new Setting<>());
     }
 
-    Setting<Long> resetHoldOf(String group) {
-        return resetHolds.computeIfAbsent(group, name -> new Setting<>());
+    Setting<Long> resetFenceOf(String group) {
+        return resetFences.computeIfAbsent(group, name -> new Setting<>());
     }
 
     /** No offset before this one may be given out again. */
@@ -54,6 +54,6 @@ final class QueueModel {
 
     @Override
     public String toString() {
-        return topic.name + "#" + topic.life + "/" + id;
+        return topic.name + "#" + topic.incarnation + "/" + id;
     }
 }

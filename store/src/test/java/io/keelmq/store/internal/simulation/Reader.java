@@ -26,7 +26,7 @@ final class Reader {
     private final Dice dice;
     private final MessageReader reader;
     private final List<InFlight> inFlight = new ArrayList<>();
-    private int unanswered;
+    private int outstanding;
     private boolean stopping;
 
     Reader(Run run) {
@@ -37,7 +37,7 @@ final class Reader {
     }
 
     boolean isWaiting() {
-        return unanswered > 0;
+        return outstanding > 0;
     }
 
     void readSomething() {
@@ -63,10 +63,10 @@ final class Reader {
 
     /** Reads a queue to its end, and adds what it finds. */
     void pullAll(QueueModel queue, long from, Set<Message> found) {
-        pull(queue, from, Integer.MAX_VALUE, null, answer -> {
-            found.addAll(answer.messages());
-            if (answer.next() > from) {
-                pullAll(queue, answer.next(), found);
+        pull(queue, from, Integer.MAX_VALUE, null, response -> {
+            found.addAll(response.messages());
+            if (response.next() > from) {
+                pullAll(queue, response.next(), found);
             }
         });
     }
@@ -78,7 +78,7 @@ final class Reader {
         LongPredicate filter = tag == null ? null : hash -> hash == tag.hashCode();
         PullQuery query = new PullQuery(
                 queue.topic.name, queue.id, from, maxMessages, Integer.MAX_VALUE, new ReadFilter(filter, null, null));
-        onAnswer(reader.pull(query), result -> {
+        onResponse(reader.pull(query), result -> {
             List<Message> served = messagesOf(result, startedAt);
             inFlight.add(new InFlight(result, startedAt));
             if (!queue.topic.mayBeDeleted) {
@@ -123,7 +123,7 @@ final class Reader {
                     .forEach(visible::add);
         }
         KeyQuery query = new KeyQuery(topic.name, kind, key, 0, Long.MAX_VALUE, Integer.MAX_VALUE);
-        onAnswer(reader.byKey(query), result -> {
+        onResponse(reader.byKey(query), result -> {
             Set<Message> found = new HashSet<>();
             RecordView record = new RecordView();
             for (byte[] bytes : result.records()) {
@@ -147,10 +147,10 @@ final class Reader {
     }
 
     /** No fault of the disk excuses a failed read. */
-    private <T> void onAnswer(CompletableFuture<T> answer, Consumer<T> receiver) {
-        unanswered++;
-        run.onAnswer(answer, (value, failure) -> {
-            unanswered--;
+    private <T> void onResponse(CompletableFuture<T> response, Consumer<T> receiver) {
+        outstanding++;
+        run.onResponse(response, (value, failure) -> {
+            outstanding--;
             if (failure == null) {
                 receiver.accept(value);
             } else if (!stopping) {
@@ -160,10 +160,10 @@ final class Reader {
     }
 
     /** Looks once more at the answers that were kept, and lets them go. */
-    void finishAnswers() {
-        for (InFlight answer : inFlight) {
-            messagesOf(answer.result(), answer.startedAt());
-            answer.result().close();
+    void closeResponses() {
+        for (InFlight response : inFlight) {
+            messagesOf(response.result(), response.startedAt());
+            response.result().close();
         }
         inFlight.clear();
     }

@@ -49,8 +49,8 @@ final class Run {
     }
 
     /** Hands over an answer the moment that it is given, unless the process has died by then. */
-    <T> void onAnswer(CompletableFuture<T> answer, BiConsumer<T, Throwable> receiver) {
-        var unused = answer.whenComplete((value, failure) -> {
+    <T> void onResponse(CompletableFuture<T> response, BiConsumer<T, Throwable> receiver) {
+        var unused = response.whenComplete((value, failure) -> {
             try {
                 if (!faults.isDead()) {
                     receiver.accept(value, failure);
@@ -79,6 +79,6 @@ final class Run {
 
     QueueModel anyQueueOf(Topic topic) {
         int id = dice.percent(50) ? 0 : dice.below(topic.config().queues());
-        return model.lifeOf(topic.config()).queues.get(id);
+        return model.incarnationOf(topic.config()).queues.get(id);
     }
 }

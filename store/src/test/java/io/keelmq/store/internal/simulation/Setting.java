@@ -48,7 +48,7 @@ final class Setting<T> {
         settle(found);
     }
 
-    void losePower(long forcedAt) {
-        history.forEach(value -> value.losePower(forcedAt));
+    void losePower(long flushedAt) {
+        history.forEach(value -> value.losePower(flushedAt));
     }
 }

@@ -119,11 +119,11 @@ final class SimulatedDisk implements Disk {
         await();
         DirectoryNode node = directoryAt(directory);
         faults.beforeChange();
-        if (faults.failsForce(false)) {
+        if (faults.failsFlush(false)) {
             throw new FlushFailedException(directory, new IOException("Input/output error"));
         }
-        if (machine.sabotage != Machine.Sabotage.DIRECTORY_FORCE) {
-            node.force();
+        if (machine.sabotage != Machine.Sabotage.DIRECTORY_FLUSH) {
+            node.flush();
         }
     }
 

@@ -64,12 +64,12 @@ final class SimulatedFile implements DiskFile {
     public void flush() throws IOException {
         begin(false);
         disk.faults.beforeChange();
-        if (disk.faults.failsForce(true)) {
+        if (disk.faults.failsFlush(true)) {
             node.writeBackSome(machine.dice);
             throw new FlushFailedException(path, new IOException("Input/output error"));
         }
-        if (machine.sabotage != Machine.Sabotage.FILE_FORCE) {
-            node.force();
+        if (machine.sabotage != Machine.Sabotage.FILE_FLUSH) {
+            node.flush();
         }
         disk.await();
     }

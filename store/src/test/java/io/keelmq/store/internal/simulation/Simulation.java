@@ -24,7 +24,7 @@ final class Simulation {
     private final Model model = new Model();
     private final StoreConfig config;
     private final Consumer<String> trace;
-    private final boolean damagesViews;
+    private final boolean damagesIndexes;
     private final boolean withJobs;
     private final int maxBatch;
     private final int maxSteps;
@@ -34,7 +34,7 @@ final class Simulation {
         dice = new Dice(seed);
         machine = new Machine(dice, sabotage);
         config = anyConfig();
-        damagesViews = dice.percent(50);
+        damagesIndexes = dice.percent(50);
         // A few seeds fill blocks of 256 entries, and fewer still need more than one round to replay.
         maxBatch = dice.percent(12) ? config.sizes().logFileBytes() / 180 : 4;
         withJobs = dice.percent(50);
@@ -79,7 +79,7 @@ final class Simulation {
     private void process(boolean troubledStart, Consumer<Workload> script) {
         SimulatedDisk disk = new SimulatedDisk(machine);
         if (troubledStart && dice.percent(20)) {
-            disk.faults.failForceAfter(dice.below(15));
+            disk.faults.failFlushAfter(dice.below(15));
         } else if (troubledStart) {
             disk.faults.dieAfter(dice.below(dice.oneOf(10, 30, 80)));
         }
@@ -149,8 +149,8 @@ final class Simulation {
         if (dice.percent(60)) {
             machine.space.leavePlenty();
         }
-        for (int rest = damagesViews && dice.percent(50) ? dice.between(1, 4) : 0; rest > 0; rest--) {
-            model.viewsMayBeDamaged = true;
+        for (int rest = damagesIndexes && dice.percent(50) ? dice.between(1, 4) : 0; rest > 0; rest--) {
+            model.indexesMayBeDamaged = true;
             trace.accept(new ViewDamage(machine, config).inflict());
         }
         machine.pass(dice.oneOf(0, 1, 1000));
@@ -161,7 +161,7 @@ final class Simulation {
      * store died before it could leave one, or had no space for it, the machine has to be rebooted.
      */
     private boolean mustReboot(Faults faults) {
-        return faults.forceFailed()
+        return faults.flushFailed()
                 && (faults.isDead() || faults.ranOutOfSpace())
                 && machine.find(new StorePaths(config.root()).flushFailed()) == null;
     }

@@ -5,11 +5,11 @@ import java.util.stream.IntStream;
 
 /** One life of a topic, from its creation to its deletion. An attribute tells it from others of the same name. */
 final class TopicModel {
-    static final String LIFE_ATTRIBUTE = "life";
+    static final String INCARNATION_ATTRIBUTE = "life";
     static final int MAX_QUEUES = 3;
 
     final String name;
-    final int life;
+    final int incarnation;
     final List<QueueModel> queues = IntStream.range(0, MAX_QUEUES)
             .mapToObj(id -> new QueueModel(this, id))
             .toList();
@@ -22,9 +22,9 @@ final class TopicModel {
     boolean mayBeDeleted;
     long deletedAt = Fact.NEVER;
 
-    TopicModel(String name, int life) {
+    TopicModel(String name, int incarnation) {
         this.name = name;
-        this.life = life;
+        this.incarnation = incarnation;
     }
 
     List<Message> messages() {

@@ -14,7 +14,7 @@ final class Workload {
     /** Who does an action. Nobody can do two at once. */
     private enum Actor {
         CLIENT,
-        HEALER,
+        REPAIRER,
         DISPATCHER,
         FLUSHER,
         TICKER,
@@ -28,7 +28,7 @@ final class Workload {
 
     private record Action(String name, Actor actor, Runnable body) {}
 
-    private static final Set<Actor> PASS_FLUSH_AND_STATE = EnumSet.of(Actor.CLIENT, Actor.HEALER, Actor.DISPATCHER);
+    private static final Set<Actor> PASS_FLUSH_AND_STATE = EnumSet.of(Actor.CLIENT, Actor.REPAIRER, Actor.DISPATCHER);
 
     private final Run run;
     private final Dice dice;
@@ -75,11 +75,11 @@ final class Workload {
 
         add("send", Actor.CLIENT, 24, () -> producer.send(maxBatch));
         add("read", Actor.CLIENT, 10, reader::readSomething);
-        add("finish answers", Actor.CLIENT, 3, reader::finishAnswers);
+        add("finish answers", Actor.CLIENT, 3, reader::closeResponses);
         add("commit", Actor.CLIENT, 6, operator::commitOffset);
         add("dispatch", Actor.DISPATCHER, 8, () -> background.step(StoreTask.DISPATCH));
         add("flush", Actor.FLUSHER, 8, background::flush);
-        add("heal", Actor.HEALER, 5, () -> background.step(StoreTask.REPAIR));
+        add("heal", Actor.REPAIRER, 5, () -> background.step(StoreTask.REPAIR));
         add(
                 "write offsets",
                 Actor.TICKER,
@@ -99,7 +99,7 @@ final class Workload {
         add("reset offset", Actor.OPERATOR, 2, operator::resetOffset);
         add("pass time", Actor.WORLD, 4, () -> run.machine.pass(TimeUnit.MINUTES.toMillis(dice.below(150))));
         add("fill or free the disk", Actor.WORLD, dice.percent(30) ? 3 : 0, this::fillOrFreeDisk);
-        add("fail a force", Actor.WORLD, dice.percent(20) ? 2 : 0, () -> run.faults.failForceAfter(dice.below(12)));
+        add("fail a force", Actor.WORLD, dice.percent(20) ? 2 : 0, () -> run.faults.failFlushAfter(dice.below(12)));
     }
 
     /** Each run has a mix of its own: some states are reached only if an action stays away for long. */
@@ -155,7 +155,7 @@ final class Workload {
         }
         run.faults.requireAlive();
         Violation.unless(
-                run.model.viewsMayBeDamaged || run.store.counters().repairs() == 0,
+                run.model.indexesMayBeDamaged || run.store.counters().repairs() == 0,
                 "a view needed repair, and nobody had damaged one");
     }
 
@@ -181,7 +181,7 @@ final class Workload {
     }
 
     void audit() {
-        if (!run.faults.forceFailed() && !run.machine.space.isScarce()) {
+        if (!run.faults.flushFailed() && !run.machine.space.isScarce()) {
             trace.accept("audit");
             audit.perform();
         }
@@ -200,9 +200,9 @@ final class Workload {
         trace.accept("stop");
         reader.expectStop();
         if (operator.writeCommits(run.store::close)) {
-            run.model.forced(run.model.now());
+            run.model.flushed(run.model.now());
         }
-        reader.finishAnswers();
+        reader.closeResponses();
         run.rethrowFromCallbacks();
         Violation.unless(!reader.isWaiting(), "a read is still waiting after the stop");
     }

@@ -33,16 +33,16 @@ final class DumpPrinter {
     Dumper.LogVisitor forLog(Predicate<QueueKey> picked) {
         return new Dumper.LogVisitor() {
             @Override
-            public boolean record(RecordView record, boolean foreign) {
+            public boolean record(RecordView record, boolean byRocketMq) {
                 return !picked.test(new QueueKey(record.topic(), record.queueId()))
-                        || count(RecordFormat.fieldsOf(record, foreign, fullBodies));
+                        || count(RecordFormat.fieldsOf(record, byRocketMq, fullBodies));
             }
 
             @Override
-            public boolean damage(DamagedRange gap, Path file, long atByte) {
+            public boolean damage(DamagedRange range, Path file, long atByte) {
                 return count(JSONObject.of("type", "damage")
-                        .fluentPut("position", gap.from())
-                        .fluentPut("size", gap.bytes())
+                        .fluentPut("position", range.from())
+                        .fluentPut("size", range.bytes())
                         .fluentPut("file", file.toString())
                         .fluentPut("byte", atByte));
             }

@@ -25,7 +25,7 @@ final class RecordFormat {
 
     private RecordFormat() {}
 
-    static JSONObject fieldsOf(RecordView record, boolean foreign, boolean fullBody) {
+    static JSONObject fieldsOf(RecordView record, boolean byRocketMq, boolean fullBody) {
         ControlRecord kind = ControlRecord.kindOf(record);
         JSONObject fields = new JSONObject()
                 .fluentPut(
@@ -37,7 +37,7 @@ final class RecordFormat {
                 .fluentPut("size", record.size())
                 .fluentPut("storeTime", time(record.storeTimeMillis()));
         if (kind == null) {
-            putMessage(fields.fluentPut("writer", foreign ? "RocketMQ" : "KeelMQ"), record, fullBody);
+            putMessage(fields.fluentPut("writer", byRocketMq ? "RocketMQ" : "KeelMQ"), record, fullBody);
         } else if (kind == ControlRecord.CHANGES) {
             fields.put(
                     "changes",
@@ -65,7 +65,7 @@ final class RecordFormat {
                 .fluentPut("reconsumeTimes", record.reconsumeTimes())
                 .fluentPut("properties", record.properties().toMap());
         if (RecordLink.settledIdOf(record.link()) != RecordLink.NO_PENDING_ID) {
-            fields.put("settles", fieldsOfTicket(RecordLink.settledIdOf(record.link())));
+            fields.put("settles", fieldsOfPendingId(RecordLink.settledIdOf(record.link())));
         }
         Body body = new Body(record.body(), record.sysFlag(), Protection.DEFAULT_MAX_INFLATED_BYTES);
         byte[] bytes;
@@ -111,11 +111,11 @@ final class RecordFormat {
                                     bounds.queue().topic(),
                                     "queue",
                                     bounds.queue().queueId())
-                            .fluentPut("lowest", bounds.lowest())
+                            .fluentPut("lowest", bounds.minOffset())
                             .fluentPut("next", bounds.next()));
         }
         if (change instanceof StateChange.Settle settle) {
-            return JSONObject.of("settle", fieldsOfTicket(settle.ticket()));
+            return JSONObject.of("settle", fieldsOfPendingId(settle.pendingId()));
         } else if (change instanceof StateChange.AdvanceOffset advance) {
             return JSONObject.of(
                     "advanceOffset",
@@ -132,8 +132,8 @@ final class RecordFormat {
         return JSONObject.of("expireLogBefore", ((StateChange.ExpireLog) change).position());
     }
 
-    private static JSONObject fieldsOfTicket(long ticket) {
-        return JSONObject.of("queue", PendingRecord.kindOf(ticket), "offset", PendingRecord.offsetOf(ticket));
+    private static JSONObject fieldsOfPendingId(long pendingId) {
+        return JSONObject.of("queue", PendingRecord.kindOf(pendingId), "offset", PendingRecord.offsetOf(pendingId));
     }
 
     private static JSONObject fieldsOf(OffsetKey key) {

@@ -24,8 +24,8 @@ final class ReportFormat {
         return lines;
     }
 
-    /** A {@code member} of a group is mended by its start, not by this tool. */
-    static List<String> text(VerifyReport report, boolean member) {
+    /** A {@code replica} of a group is mended by its start, not by this tool. */
+    static List<String> text(VerifyReport report, boolean replica) {
         List<String> lines = findings(report);
         lines.add("Checked %s in %s of log, %s and %s."
                 .formatted(
@@ -42,7 +42,7 @@ final class ReportFormat {
                         .formatted(
                                 nameOf(remedy),
                                 Units.count(report.problemCount(remedy), "problem"),
-                                member ? adviceForMember(remedy) : advice(remedy)));
+                                replica ? adviceForReplica(remedy) : advice(remedy)));
             }
         }
         return lines;
@@ -62,7 +62,7 @@ final class ReportFormat {
         };
     }
 
-    private static String adviceForMember(Problem.Remedy remedy) {
+    private static String adviceForReplica(Problem.Remedy remedy) {
         return switch (remedy) {
             case BROKER -> "the node mends this by itself.";
             case REBUILD, REPAIR -> "delete keel/checkpoint and start the node; it mends itself from the others.";

@@ -131,13 +131,13 @@ class StoreToolTest {
     void aRepairInJsonIsThePlanAndThenTheResult() throws IOException {
         FilledStore.damage(root, positions.get(1));
 
-        List<JSONObject> answers = run("repair --yes --json").objects();
+        List<JSONObject> responses = run("repair --yes --json").objects();
 
-        assertThat(answers)
+        assertThat(responses)
                 .extracting(json -> json.get("sound"), json -> json.get("changed"))
                 .containsExactly(tuple(false, false), tuple(true, true));
-        assertThat(answers.get(0).getJSONArray("plan")).hasSize(4);
-        assertThat(Path.of(answers.get(1).getJSONArray("saved").getString(0))).isNotEmptyFile();
+        assertThat(responses.get(0).getJSONArray("plan")).hasSize(4);
+        assertThat(Path.of(responses.get(1).getJSONArray("saved").getString(0))).isNotEmptyFile();
         assertThat(run("repair --json").objects().get(0)).containsEntry("changed", false);
     }
 
