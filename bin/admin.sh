@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Talks to a running broker. See admin.sh --help.
+# Administers a running broker. See admin.sh --help.
 set -euo pipefail
 script=$(readlink -f -- "$0" 2>/dev/null) || script=$0
 # shellcheck source=bin/common.sh

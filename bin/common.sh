@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034
-# Sourced by the scripts beside it: finds the installation, Java and the jars. Keep to what bash 3.2 has.
+# Sourced by the scripts beside it: finds the installation, Java and the jars. Use only bash 3.2 features.
 
 unset CDPATH
 KEELMQ_HOME=$(cd -P -- "${BASH_SOURCE[0]%/*}/.." && pwd)
@@ -35,17 +35,17 @@ find_java() { # -> java, java_version
   else
     java=$(command -v java) || die "Java was not found. Install Java 17 or later, or set JAVA_HOME."
   fi
-  # The runtime's release file spares starting a JVM just to ask.
+  # Reading the runtime's release file avoids starting a JVM just for its version.
   local real about='' version='(JAVA_VERSION=|version )"(1\.)?([0-9]+)'
   real=$(readlink -f -- "$java" 2>/dev/null) || real=$java
   [[ ! -r ${real%/bin/java}/release ]] || about=$(<"${real%/bin/java}/release")
   [[ $about =~ $version ]] || about=$("$java" -version 2>&1) || true
-  [[ $about =~ $version ]] || die "$java does not tell its version: $about"
+  [[ $about =~ $version ]] || die "$java does not report its version: $about"
   java_version=${BASH_REMATCH[3]}
   ((java_version >= 17)) || die "$java is Java $java_version. KeelMQ needs 17 or later; set JAVA_HOME."
 }
 
-find_jars() { # -> lib; in a checkout, built if need be
+find_jars() { # -> lib; in a checkout, builds the jars if they are outdated
   [[ $KEELMQ_HOME != *:* ]] || die "Java cannot load jars from a path with a colon: $KEELMQ_HOME"
   if [[ -f $KEELMQ_HOME/tools/pom.xml ]]; then
     lib=$KEELMQ_HOME/tools/target/lib
@@ -57,7 +57,7 @@ find_jars() { # -> lib; in a checkout, built if need be
   fi
 }
 
-# Every build makes the folder anew, so its time is the build's. Folders are compared too, which notices a deleted source.
+# Every build recreates lib, so its timestamp is the build's. Comparing folders too detects a deleted source file.
 jars_are_current() {
   local jars=("$lib"/keelmq-broker-app-*.jar) sources=() path
   for path in "$KEELMQ_HOME"/{.,*,frontends/*}/{pom.xml,src/main}; do
@@ -85,20 +85,20 @@ build_jars() {
       die "The build failed; see $log"
     fi
     trap - TERM INT HUP
-    # Dated to the build's beginning, so that a source saved meanwhile counts as newer.
+    # Use the build's start time, so that a source file saved during the build counts as newer.
     touch -r "$unfinished_build" "$lib"
     rm "$unfinished_build"
   } 9>>"${log%/*}/build.lock"
 }
 
-find_broker_classes() { # -> class_archive, class_path without what only the tools use, and group_class_path to add for replication
+find_broker_classes() { # -> class_archive, class_path (without the tools' jars), and ratis_class_path to add for replication
   local jar
   class_archive=$lib/broker-java$java_version.jsa
-  class_path='' group_class_path=''
+  class_path='' ratis_class_path=''
   for jar in "$lib"/*.jar; do
     case ${jar##*/} in
       keelmq-tools-* | picocli-* | HdrHistogram-* | snakeyaml-*) ;;
-      ratis-* | jakarta.annotation-*) group_class_path+=:$jar ;;
+      ratis-* | jakarta.annotation-*) ratis_class_path+=:$jar ;;
       *) class_path+=${class_path:+:}$jar ;;
     esac
   done
@@ -115,7 +115,7 @@ split_java_opts() { # -> java_opts; quotes keep spaces together, and nothing is 
   fi
 }
 
-user_chose() { # REGEX: whether a JVM option of the user's starts so
+user_chose() { # REGEX: whether one of the user's JVM options starts with it
   local option="[[:space:]\"']($1)"
   [[ " ${JAVA_OPTS:-} ${JDK_JAVA_OPTIONS:-} ${JAVA_TOOL_OPTIONS:-}" =~ $option ]]
 }
@@ -144,7 +144,7 @@ run_tool() { # MAIN_CLASS [ARGUMENT ...], after prepare_java
   exec "$java" "${jvm_flags[@]}" ${java_opts[@]+"${java_opts[@]}"} -cp "$lib/*" "$@"
 }
 
-# A process that has ended but is not yet reaped still answers kill -0, and a dying JVM holds its ports to its last thread.
+# kill -0 succeeds for a zombie, and an exiting JVM holds its ports until its last thread ends. So check every thread.
 is_running() { # PID
   if [[ -d /proc/self/task ]]; then
     grep -qs '^State:.[^Z]' /proc/"$1"/task/*/status
@@ -153,7 +153,7 @@ is_running() { # PID
   fi
 }
 
-# Brokers are known by their command lines. There is no pid file, so none can be stale.
+# Brokers are found by their command lines. There is no pid file, so none can be stale.
 candidates() {
   if [[ -d /proc/self/task ]]; then
     printf '%s\0' /proc/[0-9]*/cmdline | xargs -0 grep -lsF -e "$broker_main" | cut -d/ -f3

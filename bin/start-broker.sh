@@ -3,7 +3,7 @@
 #
 #   -c FILE   the settings (default: conf/broker.conf in the installation)
 #   -d        run in the background; returns once the broker is ready or has failed
-#   --check   check the settings, print those in force, and start nothing
+#   --check   check the settings, print their effective values, and start nothing
 #
 # JAVA_HOME chooses the Java, JAVA_OPTS adds JVM options, and KEELMQ_* variables override the file.
 set -euo pipefail
@@ -22,7 +22,7 @@ memory_budget_mib() { # -> budget: 512, or the container's limit if that is lowe
 }
 
 add_broker_flags() {
-  # In a group, entries stay on the heap for a while. A small young generation would pass them all on to full collections.
+  # Raft entries stay on the heap for a while. A small young generation would promote them all, and cause full GCs.
   local young=16 first_eighths=1
   if $replicates; then young=64 first_eighths=4; fi
   # One heap flag of the user's replaces all of ours: their -Xms could exceed our -Xmx.
@@ -32,23 +32,23 @@ add_broker_flags() {
   fi
   # Little survives a request, so a small young generation means short pauses, a warm cache and little resident memory.
   user_chose_collector || user_chose '-Xmn|-XX:(Max)?New(Size|Ratio)' || jvm_flags+=("-XX:MaxNewSize=${young}m")
-  # The first spares a full collection while classes load; the second, pauses that wait for a busy disk.
+  # MetaspaceSize avoids a full GC while classes load. PerfDisableSharedMem avoids GC pauses that wait for a busy disk.
   jvm_flags+=(-XX:MetaspaceSize=64m -XX:+PerfDisableSharedMem)
-  # On one CPU the compiler competes with the broker, and this keeps it from compiling the same code again and again.
+  # On one CPU the JIT competes with the broker. Less inlining keeps it from compiling the same code repeatedly.
   jvm_flags+=(-XX:InlineSmallCode=1000)
-  # The JVM passes over an archive that was made for other jars or another build of Java.
+  # The JVM ignores a class archive that was made for other jars or another build of Java.
   if [[ -r $class_archive ]] && ! user_chose '-Xshare|-XX:(SharedArchiveFile|ArchiveClassesAtExit|AOT)'; then
     jvm_flags+=("-XX:SharedArchiveFile=$class_archive" '-Xlog:cds*=off')
   fi
   export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-2}
 }
 
-# A broker that stands alone does not even open the jars of Ratis. A wrong yes only costs a little memory.
+# An unreplicated broker gets no Ratis jars. A false positive only costs a little memory.
 may_replicate() {
   [[ ! -f $conf || ! -r $conf || "$(tr -d '\0' <"$conf") ${!KEELMQ_*} ${JAVA_OPTS:-}" == *[Rr][Aa][Ff][Tt]* ]]
 }
 
-choose_log() { # -> log, without its ending; each settings file has its own
+choose_log() { # -> log, the path without extension; each settings file has its own log
   local folder=${KEELMQ_LOG_DIR:-$KEELMQ_HOME/logs} name=${conf##*/} sum
   mkdir -p -- "$folder" 2>/dev/null || true
   [[ -d $folder && -w $folder ]] || die "The log folder $folder is not writable. Name another in KEELMQ_LOG_DIR."
@@ -58,12 +58,17 @@ choose_log() { # -> log, without its ending; each settings file has its own
     sum=$(cksum <<<"$conf")
     log+=-${sum%% *}
   fi
+  # Logback would read these characters in a path as pattern syntax, so the broker runs in the folder instead.
+  if [[ $log == *[%\\\$]* ]]; then
+    cd -- "${log%/*}"
+    log=./${log##*/}
+  fi
 }
 
-start_in_background() { # COMMAND ...: shows its console until it is ready or has ended
+start_in_background() { # COMMAND ...: shows the broker's output until it is ready or has exited
   local detach=nohup pid line partial='' alive=true
   if command -v setsid >/dev/null; then detach=setsid; fi
-  # Appended to, as a broker that is running may be writing there.
+  # Append, because a running broker may be writing to the same file.
   : >>"$log.out"
   exec 3<"$log.out"
   cat <&3 >/dev/null
@@ -104,9 +109,9 @@ prepare_java
 find_jars
 find_broker_classes
 replicates=false
-if may_replicate; then replicates=true class_path+=$group_class_path; fi
+if may_replicate; then replicates=true class_path+=$ratis_class_path; fi
 add_broker_flags
-broker=("$java" "${jvm_flags[@]}" ${java_opts[@]+"${java_opts[@]}"} -cp "$class_path")
+broker=("$(absolute "$java")" "${jvm_flags[@]}" ${java_opts[@]+"${java_opts[@]}"} -cp "$class_path")
 if $check; then
   exec "${broker[@]}" "$broker_main" --check -c "$conf"
 elif $background; then

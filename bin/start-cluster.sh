@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Usage: start-cluster.sh [--dir FOLDER] [--port PORT] [--stop] [KEY=VALUE ...]
 #
-# Starts a replicated group of three nodes on the loopback, to try it. Run again, it starts those that are not running.
+# Starts a replica set of three nodes on loopback, for trying it out. Run it again to start any node that is down.
 #
-#   --dir FOLDER   for their settings and stores (default: cluster in the installation)
-#   --port PORT    n1 has its name service there, its broker 4 above, Raft 5 and the console 6 above;
-#                  n2 and n3 have theirs 10 and 20 higher (default: 9876)
+#   --dir FOLDER   the folder for their settings and stores (default: cluster in the installation)
+#   --port PORT    n1 has its name service on PORT, its broker on PORT+4, Raft on PORT+5 and HTTP on PORT+6;
+#                  the ports of n2 and n3 are 10 and 20 higher (default: 9876)
 #   --stop         stop all three
 #   KEY=VALUE      further settings for all three
 set -euo pipefail
@@ -50,17 +50,17 @@ for number in 1 2 3; do
     "raftPeers=n1@127.0.0.1:$((port + 5)),n2@127.0.0.1:$((port + 15)),n3@127.0.0.1:$((port + 25))" \
     "namesrvListenPort=$first" "listenPort=$((first + 4))" "httpListenPort=$((first + 6))" "storePathRootDir=$dir/$node" \
     ${settings[@]+"${settings[@]}"} >"$dir/$node.conf"
-  if ! said=$(KEELMQ_LOG_DIR=${KEELMQ_LOG_DIR:-$dir/logs} "$KEELMQ_HOME/bin/start-broker.sh" -d -c "$dir/$node.conf"); then
-    die "$said"$'\n'"$node has not started. Stop the others with --stop."
+  if ! output=$(KEELMQ_LOG_DIR=${KEELMQ_LOG_DIR:-$dir/logs} "$KEELMQ_HOME/bin/start-broker.sh" -d -c "$dir/$node.conf"); then
+    die "$output"$'\n'"$node has not started. Stop the others with --stop."
   fi
-  echo "$node: console http://127.0.0.1:$((first + 6))/, ${said##*$'\n'}"
+  echo "$node: console http://127.0.0.1:$((first + 6))/, ${output##*$'\n'}"
 done
 
 SECONDS=0
-until said=$("$KEELMQ_HOME/bin/admin.sh" -n "$name_services" cluster 2>&1) &&
-  ! grep -qE ' (unreachable|joining) ' <<<"$said"; do
-  ((SECONDS < 60)) || die "$said"$'\n'"The nodes run, but do not all follow a leader. Their logs are in ${KEELMQ_LOG_DIR:-$dir/logs}."
+until output=$("$KEELMQ_HOME/bin/admin.sh" -n "$name_services" cluster 2>&1) &&
+  ! grep -qE ' (unreachable|joining) ' <<<"$output"; do
+  ((SECONDS < 60)) || die "$output"$'\n'"The nodes run, but do not all follow a leader. Their logs are in ${KEELMQ_LOG_DIR:-$dir/logs}."
   sleep 0.5
 done
-printf '%s\n\n' "$said"
-echo "The group is ready. For the tools: export NAMESRV_ADDR='$name_services'"
+printf '%s\n\n' "$output"
+echo "The replica set is ready. For the tools: export NAMESRV_ADDR='$name_services'"

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Usage: stop-broker.sh [-c FILE]
 #
-# Stops the broker that was started from this installation, and waits until it has ended.
+# Stops the broker that was started from this installation, and waits until it has exited.
 #
-#   -c FILE   the one that was started with these settings; needed if there are several
+#   -c FILE   stop the broker that was started with this settings file; needed if several are running
 set -euo pipefail
 script=$(readlink -f -- "$0" 2>/dev/null) || script=$0
 # shellcheck source=bin/common.sh

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Examines and mends the store of a stopped broker. See store.sh --help.
+# Inspects and repairs the store of a stopped broker. See store.sh --help.
 set -euo pipefail
 script=$(readlink -f -- "$0" 2>/dev/null) || script=$0
 # shellcheck source=bin/common.sh

@@ -75,4 +75,20 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- The default for an installation whose conf folder lacks the file. -->
+      <resource>
+        <directory>../conf</directory>
+        <includes>
+          <include>logback.xml</include>
+        </includes>
+        <targetPath>io/keelmq/broker/internal/launch</targetPath>
+      </resource>
+    </resources>
+  </build>
 </project>

@@ -1,5 +1,5 @@
 # Example alert rules for Prometheus, for a job named keelmq that scrapes /metrics on httpListenPort.
-# On any of them, bin/admin.sh doctor gives the cause and the mend.
+# On any of them, bin/admin.sh doctor gives the cause and the fix.
 groups:
   - name: keelmq
     rules:
@@ -7,11 +7,11 @@ groups:
         expr: up{job="keelmq"} == 0
         for: 1m
         labels: { severity: critical }
-        annotations: { summary: "{{ $labels.instance }} does not answer" }
+        annotations: { summary: "{{ $labels.instance }} does not respond" }
       - alert: KeelMQRefusesSends
         expr: keelmq_writable == 0
         labels: { severity: critical }
-        annotations: { summary: "{{ $labels.instance }} refuses sends: its disk is full, or a force has failed" }
+        annotations: { summary: "{{ $labels.instance }} refuses sends: its disk is full, or an fsync has failed" }
       - alert: KeelMQDiskFilling
         expr: keelmq_disk_full_in_seconds < 24 * 3600
         for: 15m
@@ -29,7 +29,7 @@ groups:
         expr: histogram_quantile(0.99, rate(keelmq_force_seconds_bucket[5m])) > 1
         for: 10m
         labels: { severity: warning }
-        annotations: { summary: "The disk of {{ $labels.instance }} takes {{ $value | humanizeDuration }} for a force" }
+        annotations: { summary: "The disk of {{ $labels.instance }} takes {{ $value | humanizeDuration }} for an fsync" }
       - alert: KeelMQDispatcherBehind
         expr: keelmq_dispatch_lag_seconds > 3
         for: 1m

@@ -20,6 +20,7 @@
         <include>conf/alerts.yml</include>
         <include>conf/broker.conf</include>
         <include>conf/keelmq.service</include>
+        <include>conf/logback.xml</include>
         <include>docs/**</include>
         <include>CHANGELOG.md</include>
         <include>LICENSE</include>

@@ -23,11 +23,14 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What {@code bin/start-broker.sh} runs: {@code [--check] -c FILE}. */
+/**
+ * Starts the broker process, or only checks its settings. {@code bin/start-broker.sh} runs it with {@code [--check] -c
+ * FILE}.
+ */
 public final class BrokerMain {
     private static final int EXIT_FAILED = 1;
     private static final int EXIT_BAD_SETTINGS = 2;
-    /** As for {@code -XX:+ExitOnOutOfMemoryError}, which sees the heap only. */
+    /** The exit code of {@code -XX:+ExitOnOutOfMemoryError}, which does not cover direct memory. */
     private static final int EXIT_OUT_OF_MEMORY = 3;
 
     private BrokerMain() {}
@@ -35,26 +38,27 @@ public final class BrokerMain {
     public static void main(String[] args) throws InterruptedException {
         boolean check = args.length == 3 && args[0].equals("--check");
         if (args.length != (check ? 3 : 2) || !args[args.length - 2].equals("-c")) {
-            complain("usage: BrokerMain [--check] -c FILE");
+            printError("usage: BrokerMain [--check] -c FILE");
             System.exit(EXIT_BAD_SETTINGS);
         }
         Path file = Path.of(args[args.length - 1]);
-        Logging.hush();
-        ValidationReport findings = new ValidationReport();
-        Optional<Settings> settings = Settings.read(file, ProcessEnvironment.ofThisProcess(), findings);
+        Logging.silenceLibraries();
+        ValidationReport report = new ValidationReport();
+        ProcessEnvironment environment = ProcessEnvironment.ofThisProcess();
+        Optional<Settings> settings = Settings.read(file, environment, report);
         if (check || settings.isEmpty()) {
-            findings.notes().forEach(note -> complain("note: " + note));
-            findings.warnings().forEach(warning -> complain("warning: " + warning));
-            findings.errors().forEach(error -> complain("error: " + error));
+            report.notes().forEach(note -> printError("note: " + note));
+            report.warnings().forEach(warning -> printError("warning: " + warning));
+            report.errors().forEach(error -> printError("error: " + error));
         }
         if (settings.isEmpty()) {
             System.exit(EXIT_BAD_SETTINGS);
         } else if (check) {
-            settings.get().effectiveLines().forEach(BrokerMain::say);
-            say("# The settings are valid.");
+            settings.get().effectiveLines().forEach(BrokerMain::print);
+            print("# The settings are valid.");
         } else {
             try {
-                serve(settings.get(), findings);
+                serve(settings.get(), environment.installation(), report);
             } catch (IOException e) {
                 fail("start", e);
             } catch (UncheckedIOException e) {
@@ -66,61 +70,61 @@ public final class BrokerMain {
         }
     }
 
-    private static void serve(Settings settings, ValidationReport findings) throws IOException, InterruptedException {
-        StartStopGuard<Broker> lifecycle = new StartStopGuard<>();
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(lifecycle), "keel-stop"));
-        Logging.start(settings.logLevel());
+    private static void serve(Settings settings, Path installation, ValidationReport report)
+            throws IOException, InterruptedException {
+        StartStopGuard<Broker> guard = new StartStopGuard<>();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(guard), "keel-stop"));
+        Logging.start(installation, settings.logLevel());
         Thread.setDefaultUncaughtExceptionHandler(BrokerMain::uncaught);
-        for (String note : findings.notes()) {
+        for (String note : report.notes()) {
             log().info("{}", note);
         }
-        for (String warning : findings.warnings()) {
-            say("warning: " + warning);
+        for (String warning : report.warnings()) {
+            print("warning: " + warning);
         }
-        Optional<Broker> broker =
-                lifecycle.start(() -> Broker.start(settings.brokerConfig(), settings.startupSettings()));
+        Optional<Broker> broker = guard.start(() -> Broker.start(settings.brokerConfig(), settings.startupSettings()));
         if (broker.isPresent()) {
-            announce(broker.get(), settings.brokerConfig());
+            printSummary(broker.get(), settings.brokerConfig());
         }
-        Thread.currentThread().join(); // only a signal ends the process, whatever kind the broker's threads are
+        Thread.currentThread().join(); // only a signal ends the process, even if all broker threads are daemons
     }
 
-    /** Printed, not logged: scripts wait for the last line, whatever the log's level or destination. */
-    private static void announce(Broker broker, BrokerConfig config) {
+    /** Prints instead of logging, because scripts wait for the last line whatever the log level or destination is. */
+    private static void printSummary(Broker broker, BrokerConfig config) {
         Listeners listeners = config.listeners();
         InetAddress bindAddress = listeners.bindAddress();
         String bound = listeners.advertised().equals(Endpoint.of(broker.brokerAddress()))
                 ? ""
                 : " (bound to " + NetUtil.toAddressString(bindAddress) + ")";
-        say("Name service  " + listeners.nameService() + bound);
-        say("Broker        " + listeners.advertised() + bound + ", VIP port "
+        print("Name service  " + listeners.nameService() + bound);
+        print("Broker        " + listeners.advertised() + bound + ", VIP port "
                 + broker.vipAddress().getPort() + ", " + config.brokerName() + " of " + config.clusterName());
         listeners
                 .extra()
-                .forEach(extra ->
-                        say("Also at       " + extra.advertised() + " (bound to " + Endpoint.of(extra.bound()) + ")"));
-        say("Console       " + config.consoleUrl());
-        config.nameServers().addresses().forEach(server -> say("Registers at  " + server));
+                .forEach(extra -> print(
+                        "Also at       " + extra.advertised() + " (bound to " + Endpoint.of(extra.bound()) + ")"));
+        print("Console       " + config.consoleUrl());
+        config.nameServers().addresses().forEach(server -> print("Registers at  " + server));
         ReplicaSetConfig group = config.group();
         if (group != null) {
-            say("Replication   node " + group.node() + ", for the others at " + Endpoint.of(group.listen()));
+            print("Replication   node " + group.node() + ", Raft port " + Endpoint.of(group.listen()));
         }
         SecurityConfig.Users users = config.security().users();
         SecurityConfig.Certificate certificate = config.security().certificate();
-        say("Users         " + (users == null ? "none needed" : users.file()));
-        say("TLS           " + (certificate == null ? Tls.Mode.DISABLED : certificate.mode()));
-        say("Store         " + config.store().root());
-        say("Flush mode    " + (group == null ? config.store().flush().mode() : "on the disks of a majority"));
-        say("Retention     " + broker.retention().toHours() + " hours");
-        say("KeelMQ is ready (pid " + ProcessHandle.current().pid() + ", Java "
+        print("Users         " + (users == null ? "none needed" : users.file()));
+        print("TLS           " + (certificate == null ? Tls.Mode.DISABLED : certificate.mode()));
+        print("Store         " + config.store().root());
+        print("Flush mode    " + (group == null ? config.store().flush().mode() : "on the disks of a majority"));
+        print("Retention     " + broker.retention().toHours() + " hours");
+        print("KeelMQ is ready (pid " + ProcessHandle.current().pid() + ", Java "
                 + Runtime.version().feature() + ")");
-        Logging.leaveConsoleIfInBackground();
+        Logging.detachConsoleIfInBackground();
     }
 
-    private static void stop(StartStopGuard<Broker> lifecycle) {
+    private static void stop(StartStopGuard<Broker> guard) {
         try {
-            if (lifecycle.stop()) {
-                say("KeelMQ has stopped");
+            if (guard.stop()) {
+                print("KeelMQ has stopped");
             }
         } catch (Exception e) {
             log().error("The stop failed", e);
@@ -138,7 +142,7 @@ public final class BrokerMain {
         }
     }
 
-    /** Halts, so that no thread prints after the reason. */
+    /** Prints the reason and halts the JVM, so that the reason is the last line of output. */
     private static void fail(String action, Throwable cause) {
         String reason = cause.toString();
         if (cause instanceof AccessDeniedException) {
@@ -148,7 +152,7 @@ public final class BrokerMain {
                 && !(cause instanceof FileSystemException bare && bare.getReason() == null)) {
             reason = cause.getMessage();
         }
-        complain("error: KeelMQ could not " + action + ": " + reason);
+        printError("error: KeelMQ could not " + action + ": " + reason);
         Runtime.getRuntime().halt(EXIT_FAILED);
     }
 
@@ -156,11 +160,11 @@ public final class BrokerMain {
         return LoggerFactory.getLogger(BrokerMain.class);
     }
 
-    private static void say(String line) {
+    private static void print(String line) {
         System.out.println(ControlCharacters.escape(line));
     }
 
-    private static void complain(String line) {
+    private static void printError(String line) {
         System.err.println(ControlCharacters.escape(line));
     }
 }

@@ -9,11 +9,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** Starts and restarts a small broker, so that {@code bin/archive-classes.sh} learns which classes that takes. */
+/**
+ * Starts a small broker twice, so that {@code bin/archive-classes.sh} can put the loaded classes into a CDS archive.
+ */
 public final class ClassArchiveTrainer {
     private ClassArchiveTrainer() {}
 
-    /** The one argument is an empty folder. The environment is not read: it may name a real store. */
+    /** The only argument is an empty folder. Environment variables are ignored, because they may name a real store. */
     public static void main(String[] args) throws IOException {
         Path folder = Path.of(args[0]);
         Path file = Files.writeString(
@@ -22,7 +24,7 @@ public final class ClassArchiveTrainer {
         Settings settings = Settings.read(
                         file, new ProcessEnvironment(folder, folder, Map.of(), Map.of()), new ValidationReport())
                 .orElseThrow();
-        Logging.start(settings.logLevel());
+        Logging.start(folder, settings.logLevel());
         for (int run = 0; run < 2; run++) {
             Broker.start(settings.brokerConfig().withPorts(0, 0, 0), settings.startupSettings())
                     .close();

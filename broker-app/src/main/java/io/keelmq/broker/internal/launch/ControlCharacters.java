@@ -2,7 +2,7 @@ package io.keelmq.broker.internal.launch;
 
 import java.util.HexFormat;
 
-/** Keeps text from clients and files from forging lines or steering a terminal. */
+/** Escapes control characters, so that text from a settings file cannot forge output lines or steer a terminal. */
 final class ControlCharacters {
     private ControlCharacters() {}
 

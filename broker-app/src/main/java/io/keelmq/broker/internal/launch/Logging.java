@@ -1,95 +1,76 @@
 package io.keelmq.broker.internal.launch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.LoggerContext;
-import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.core.ConsoleAppender;
-import ch.qos.logback.core.OutputStreamAppender;
-import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
-import ch.qos.logback.core.rolling.RollingFileAppender;
-import ch.qos.logback.core.rolling.SizeBasedTriggeringPolicy;
-import ch.qos.logback.core.util.FileSize;
+import ch.qos.logback.classic.joran.JoranConfigurator;
+import ch.qos.logback.core.joran.spi.JoranException;
+import ch.qos.logback.core.status.Status;
 import java.io.IOException;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sets up Logback in code, which spares the XML parser. It is called by the main class and not registered as a service,
- * so that it never takes over the log of another program that has this jar.
+ * Configures Logback from {@code conf/logback.xml}, unless {@code -Dlogback.configurationFile} names another file.
+ * Only the main class calls it, so a program that embeds the broker keeps its own logging.
  */
 final class Logging {
-    private static final String CONSOLE = "console";
-    private static final String FILE = "file";
-    private static final long FILE_BYTES = 32L << 20;
-    private static final int OLD_FILES = 7;
+    private static final boolean CONFIGURED_BY_USER = System.getProperty("logback.configurationFile") != null;
 
     private Logging() {}
 
-    /** Until {@link #start}. Logback's own default would print all that the libraries have to say while the settings are checked. */
-    static void hush() {
-        if (System.getProperty("logback.configurationFile") == null) {
+    /** Raises the level until {@link #start}, because Logback's default would print the libraries' debug output. */
+    static void silenceLibraries() {
+        if (!CONFIGURED_BY_USER) {
             context().getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
         }
     }
 
-    /** Logs to the console, and to the file that the start script names for a broker in the background. */
-    static void start(org.slf4j.event.Level level) throws IOException {
-        if (System.getProperty("logback.configurationFile") != null) {
-            return;
-        }
-        LoggerContext context = context();
-        context.reset();
-        context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
-        context.getLogger("io.keelmq").setLevel(Level.convertAnSLF4JLevel(level));
-        // It warns several times a second of a node that is away, which the group says once.
-        context.getLogger("org.apache.ratis")
-                .setLevel(level.toInt() <= org.slf4j.event.Level.DEBUG.toInt() ? Level.INFO : Level.ERROR);
-        context.getLogger("org.apache.ratis.util.LifeCycle").setLevel(Level.OFF); // a stack trace for each failed start
-        attach(new ConsoleAppender<>(), CONSOLE);
-        String file = System.getProperty("keelmq.log.file");
-        if (file != null && !attach(rollingFile(file), FILE)) {
-            throw new IOException("the log file " + file + " cannot be written");
+    static void start(Path installation, org.slf4j.event.Level level) throws IOException {
+        if (!CONFIGURED_BY_USER) {
+            configure(context(), installation.resolve("conf").resolve("logback.xml"), level);
         }
     }
 
-    /** The console of a broker in the background is a file that nothing rotates, so it serves for the start only. */
-    static void leaveConsoleIfInBackground() {
+    /** Uses the jar's copy of the file if the file is missing, as it is when an upgrade keeps an old {@code conf}. */
+    static void configure(LoggerContext context, Path file, org.slf4j.event.Level level) throws IOException {
+        URL source =
+                Files.exists(file) ? file.toUri().toURL() : requireNonNull(Logging.class.getResource("logback.xml"));
+        context.reset();
+        context.getStatusManager().clear();
+        context.putProperty("logLevel", level.name());
+        JoranConfigurator configurator = new JoranConfigurator();
+        configurator.setContext(context);
+        try {
+            configurator.doConfigure(source);
+        } catch (JoranException e) {
+            configurator.addError(e.getMessage(), e);
+        }
+        // Logback only records most errors, such as a log file that cannot be written, and then logs nothing.
+        Optional<Status> error = context.getStatusManager().getCopyOfStatusList().stream()
+                .filter(status -> status.getLevel() == Status.ERROR)
+                .findFirst();
+        if (error.isPresent()) {
+            Throwable cause = error.get().getThrowable();
+            throw new IOException("logging cannot be set up as " + file + " describes: "
+                    + error.get().getMessage() + (cause == null ? "" : " " + cause.getMessage()));
+        }
+    }
+
+    /** A background broker's console is a file that is never rolled, so the broker logs there only while it starts. */
+    static void detachConsoleIfInBackground() {
         Logger root = context().getLogger(Logger.ROOT_LOGGER_NAME);
-        if (root.getAppender(FILE) != null && System.getProperty("logback.configurationFile") == null) {
-            root.detachAppender(CONSOLE);
+        if (!CONFIGURED_BY_USER && root.getAppender("file") != null) {
+            root.detachAppender("console");
         }
     }
 
     private static LoggerContext context() {
         return (LoggerContext) LoggerFactory.getILoggerFactory();
-    }
-
-    private static OutputStreamAppender<ILoggingEvent> rollingFile(String file) {
-        RollingFileAppender<ILoggingEvent> appender = new RollingFileAppender<>();
-        appender.setFile(file);
-        appender.setRollingPolicy(new NumberedRolling(file, OLD_FILES));
-
-        SizeBasedTriggeringPolicy<ILoggingEvent> trigger = new SizeBasedTriggeringPolicy<>();
-        trigger.setContext(context());
-        trigger.setMaxFileSize(new FileSize(FILE_BYTES));
-        trigger.start();
-        appender.setTriggeringPolicy(trigger);
-        return appender;
-    }
-
-    private static boolean attach(OutputStreamAppender<ILoggingEvent> appender, String name) {
-        LayoutWrappingEncoder<ILoggingEvent> encoder = new LayoutWrappingEncoder<>();
-        encoder.setContext(context());
-        encoder.setLayout(new LogLineLayout());
-        encoder.setCharset(UTF_8);
-        encoder.start();
-        appender.setContext(context());
-        appender.setName(name);
-        appender.setEncoder(encoder);
-        appender.start();
-        context().getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
-        return appender.isStarted();
     }
 }

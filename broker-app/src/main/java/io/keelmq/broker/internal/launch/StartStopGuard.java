@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a stop that comes at any moment, during the start too, close all that was opened. */
+/** Makes a stop request safe at any moment: a stop during the start waits for the start, then closes the service. */
 final class StartStopGuard<T extends AutoCloseable> {
     interface Starter<T> {
         T start() throws IOException;
@@ -13,7 +13,7 @@ final class StartStopGuard<T extends AutoCloseable> {
     private @Nullable T running;
     private volatile boolean stopping;
 
-    /** Empty if a stop has come, which then closes the service. */
+    /** Starts the service. Returns empty if a stop was requested; {@link #stop} then closes the service. */
     synchronized Optional<T> start(Starter<T> starter) throws IOException {
         if (!stopping) {
             running = starter.start();
@@ -22,9 +22,9 @@ final class StartStopGuard<T extends AutoCloseable> {
     }
 
     /**
-     * Waits for a start that is under way; an interrupt would close the files that it is mending.
+     * Waits for a start in progress. An interrupt would close the files that recovery is repairing.
      *
-     * @return whether there was anything to stop
+     * @return whether a service was running
      */
     boolean stop() throws Exception {
         stopping = true;

@@ -1,4 +1,4 @@
-/** The broker as a process: its main class, console and log. */
+/** Runs the broker as a process: the main class, console output and logging. */
 @NullMarked
 package io.keelmq.broker.internal.launch;
 

@@ -14,13 +14,15 @@ import java.util.HexFormat;
 import java.util.List;
 
 /**
- * Reads a properties file as people write one. {@link java.util.Properties} would lose the line numbers, drop the
- * backslashes of a Windows path, and let a path's last backslash swallow the setting below it.
+ * Parses {@code broker.conf} into entries, and tolerates the ways in which people type such a file.
+ *
+ * <p>{@link java.util.Properties} would lose the line numbers, drop the backslashes of a Windows path, and treat a
+ * path's trailing backslash as a line continuation.
  */
 final class ConfFile {
     static final int MAX_BYTES = 1 << 20;
 
-    /** With the full-width forms of a Chinese keyboard. */
+    /** Includes the full-width forms that a Chinese keyboard produces. */
     private static final String SEPARATORS = "=:＝：";
 
     private static final String OPENING_QUOTES = "\"'“‘";
@@ -28,24 +30,24 @@ final class ConfFile {
 
     private ConfFile() {}
 
-    static List<SettingEntry> read(Path file, ValidationReport findings) {
+    static List<SettingEntry> read(Path file, ValidationReport report) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length <= MAX_BYTES) {
-                return parse(TextLines.lines(bytes), file, findings);
+                return parse(TextLines.lines(bytes), file, report);
             }
-            findings.error(file + " is larger than 1 MiB, the limit for a settings file");
+            report.error(file + " is larger than 1 MiB, the limit for a settings file");
         } catch (NoSuchFileException e) {
-            findings.error("the settings file " + file + " does not exist");
+            report.error("the settings file " + file + " does not exist");
         } catch (AccessDeniedException e) {
-            findings.error("the settings file " + file + " cannot be read: permission denied");
+            report.error("the settings file " + file + " cannot be read: permission denied");
         } catch (IOException e) {
-            findings.error("the settings file " + file + " cannot be read: " + e.getMessage());
+            report.error("the settings file " + file + " cannot be read: " + e.getMessage());
         }
         return List.of();
     }
 
-    private static List<SettingEntry> parse(List<TextLines.Line> lines, Path file, ValidationReport findings) {
+    private static List<SettingEntry> parse(List<TextLines.Line> lines, Path file, ValidationReport report) {
         List<SettingEntry> entries = new ArrayList<>();
         int next = 0;
         while (next < lines.size()) {
@@ -53,8 +55,7 @@ final class ConfFile {
             String origin = file + ":" + next;
             StringBuilder text = new StringBuilder(line.tidy());
             if (line.isGarbled()) {
-                findings.error(
-                        origin + ": this is not text, or it mixes UTF-16 with another encoding; save it as UTF-8");
+                report.error(origin + ": this is not text, or it mixes UTF-16 with another encoding; save it as UTF-8");
                 return List.of();
             }
             if (isCommentOrBlank(text.toString())) {
@@ -70,7 +71,7 @@ final class ConfFile {
             }
             SettingEntry entry = split(text.toString(), origin);
             if (line.guessed() && !US_ASCII.newEncoder().canEncode(entry.value())) {
-                findings.warn(entry.about() + " is not in UTF-8, and was read as GBK");
+                report.warn(entry.describe() + " is not in UTF-8, and was read as GBK");
             }
             entries.add(entry);
         }
@@ -106,7 +107,7 @@ final class ConfFile {
         return new SettingEntry(unquoted(line.substring(0, end)), unescape(unquoted(rest)), origin);
     }
 
-    /** Without quotes around it, and without a comment after it. */
+    /** Removes the quotes around a value and any comment after it. */
     private static String unquoted(String value) {
         int quote = value.isEmpty() ? -1 : OPENING_QUOTES.indexOf(value.charAt(0));
         int close = quote < 0 ? -1 : value.indexOf(CLOSING_QUOTES.charAt(quote), 1);
@@ -114,15 +115,16 @@ final class ConfFile {
             return value.substring(1, close).strip();
         }
         for (int at = value.indexOf('#'); at >= 0; at = value.indexOf('#', at + 1)) {
-            boolean numbersSomething = at + 1 < value.length() && Character.isDigit(value.charAt(at + 1)); // disk #2
-            if ((at == 0 || value.charAt(at - 1) == ' ') && !numbersSomething) {
+            boolean isNumberSign =
+                    at + 1 < value.length() && Character.isDigit(value.charAt(at + 1)); // as in "disk #2"
+            if ((at == 0 || value.charAt(at - 1) == ' ') && !isNumberSign) {
                 return value.substring(0, at).strip();
             }
         }
         return value;
     }
 
-    /** Undoes the escapes that Java writes. Any other backslash stands for itself. */
+    /** Decodes the escapes that {@code Properties.store} writes. Any other backslash is literal. */
     private static String unescape(String value) {
         StringBuilder plain = new StringBuilder(value.length());
         int at = 0;

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** A list such as {@code 1s 5s 1m 2h 1d}. */
+/** Parses and formats the value of {@code messageDelayLevel}, such as {@code 1s 5s 1m 2h 1d}. */
 record DelayLevelsType() implements ValueType<List<Duration>> {
     private static final String UNITS = "smhd";
     private static final List<Long> UNIT_SECONDS = List.of(1L, 60L, 3600L, 86_400L);

@@ -12,11 +12,11 @@ import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The settings of a broker inside another program: small, and on free ports. */
+/** Builds the settings of an embedded broker, whose defaults are small files and free ports. */
 public record EmbeddedSettings(BrokerConfig config, StartupSettings startupSettings) {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedSettings.class);
 
-    /** Throws {@link IllegalArgumentException} with all that is wrong. */
+    /** Throws an {@link IllegalArgumentException} that lists every invalid setting. */
     public static EmbeddedSettings of(Map<String, String> given, Path folder) {
         List<SettingEntry> entries = new ArrayList<>();
         Map.of(
@@ -35,13 +35,13 @@ public record EmbeddedSettings(BrokerConfig config, StartupSettings startupSetti
         }
         new TreeMap<>(given)
                 .forEach((key, value) -> entries.add(new SettingEntry(key.strip(), value.strip(), "the settings")));
-        ValidationReport findings = new ValidationReport();
-        ProcessEnvironment surroundings =
+        ValidationReport report = new ValidationReport();
+        ProcessEnvironment environment =
                 new ProcessEnvironment(Path.of("").toAbsolutePath(), folder, Map.of(), Map.of());
-        Settings settings = Settings.of(found -> entries, surroundings, findings)
-                .orElseThrow(() -> new IllegalArgumentException(String.join("\n", findings.errors())));
+        Settings settings = Settings.of(found -> entries, environment, report)
+                .orElseThrow(() -> new IllegalArgumentException(String.join("\n", report.errors())));
         BrokerConfig config = settings.brokerConfig();
-        findings.warnings().forEach(LOG::warn);
+        report.warnings().forEach(LOG::warn);
         return new EmbeddedSettings(
                 config.withPorts(
                         named.contains(SettingsTable.LISTEN_PORT)

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Hosts with ports, none of which need resolve yet. */
+/** Parses and formats a setting that lists {@code host:port} pairs. The hosts are not resolved. */
 record EndpointListType() implements ValueType<List<Endpoint>> {
     private static final int MAX_ENDPOINTS = 32;
     private static final EndpointType ONE = new EndpointType();

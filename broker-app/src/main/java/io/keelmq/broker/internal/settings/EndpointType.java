@@ -3,7 +3,7 @@ package io.keelmq.broker.internal.settings;
 import io.keelmq.common.internal.net.Endpoint;
 import java.util.Optional;
 
-/** A host that need not resolve here, with or without a port; port 0 stands for none. */
+/** Parses and formats a {@code host} or {@code host:port} setting. The host is not resolved; port 0 means no port. */
 record EndpointType() implements ValueType<Endpoint> {
 
     @Override

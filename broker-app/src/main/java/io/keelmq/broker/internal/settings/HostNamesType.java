@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Host names, in lower case. */
+/** Parses and formats a setting that lists host names, and converts the names to lower case. */
 record HostNamesType() implements ValueType<Set<String>> {
     @Override
     public Optional<Set<String>> parse(String text) {

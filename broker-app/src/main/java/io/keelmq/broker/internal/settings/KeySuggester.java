@@ -5,9 +5,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
-/** Finds the key that a misspelt one was meant to be. */
+/** Suggests the known setting that a misspelt key was probably meant to be. */
 final class KeySuggester {
-    /** Longer than any key; bounds the work for a line of nonsense. */
+    /** Longer than any known key. It bounds the cost of the edit distance. */
     private static final int MAX_LENGTH = 60;
 
     private static final int MAX_EDITS = 3;
@@ -15,9 +15,11 @@ final class KeySuggester {
 
     private KeySuggester() {}
 
-    /** Of equally near keys, one that has an effect wins. Empty unless one is as close as a typing error. */
+    /**
+     * Empty unless a known key is within a few typing errors. On a tie, KeelMQ's keys win over ignored RocketMQ keys.
+     */
     static Optional<String> to(String key) {
-        String typed = SettingEntry.fold(key);
+        String typed = SettingEntry.normalizeKey(key);
         if (typed.length() > MAX_LENGTH) {
             return Optional.empty();
         }
@@ -29,7 +31,7 @@ final class KeySuggester {
         String nearest = null;
         int least = Math.min(MAX_EDITS, typed.length() / CHARACTERS_PER_EDIT) + 1;
         for (String candidate : candidates) {
-            int distance = editDistance(typed, SettingEntry.fold(candidate));
+            int distance = editDistance(typed, SettingEntry.normalizeKey(candidate));
             if (distance < least) {
                 nearest = candidate;
                 least = distance;

@@ -8,11 +8,11 @@ import io.keelmq.protocol.internal.frame.FrameLayout;
 import java.time.Duration;
 import java.util.Map;
 
-/** The settings of {@link Limits}. */
+/** Declares the settings for connection, memory and object limits, and builds {@link Limits} from them. */
 final class LimitSettings {
     static final SettingSection SECTION = new SettingSection("Limits");
 
-    private static final Limits USUAL = Limits.defaults(false);
+    private static final Limits DEFAULTS = Limits.defaults(false);
     private static final WholeNumber COUNT = new WholeNumber(1, 100_000_000);
     private static final WholeNumber SECONDS = new WholeNumber(1, 86_400);
     private static final Size BUFFERS = new Size(256 << 10, 1L << 40);
@@ -20,81 +20,81 @@ final class LimitSettings {
     private static final Setting<Long> FRAME_BYTES = SECTION.add(
             "maxFrameSize",
             new Size(4096, FrameLayout.MAX_FRAME_BYTES),
-            (long) USUAL.network().maxFrameBytes(),
-            "A request, with its header and body.");
+            (long) DEFAULTS.network().maxFrameBytes(),
+            "The largest request, including header and body.");
     private static final Setting<Long> HEADER_BYTES = SECTION.add(
             "maxHeaderSize",
             new Size(1024, FrameLayout.MAX_HEADER_BYTES),
-            (long) USUAL.network().maxHeaderBytes(),
-            "A request's header, which holds a message's properties.");
+            (long) DEFAULTS.network().maxHeaderBytes(),
+            "The largest request header, which holds a message's properties.");
     private static final Setting<Integer> JSON_DEPTH = SECTION.add(
             "maxJsonDepth",
             new WholeNumber(8, FrameLayout.MAX_JSON_DEPTH),
-            USUAL.network().maxJsonDepth(),
-            "Levels of nesting in a header or body. Clients use 6.");
+            DEFAULTS.network().maxJsonDepth(),
+            "The deepest JSON nesting in a header or body. Clients use 6.");
     private static final Setting<Integer> CONNECTIONS = SECTION.add(
             "maxConnections",
             COUNT,
             null,
-            "Unset, one for each 16 KiB of heap, or each 64 KiB with TLS, and 512 fewer than the process may open files.");
+            "Open client connections. Unset, one per 16 KiB of heap (64 KiB with TLS), and at most the open-file limit minus 512.");
     private static final Setting<Integer> CONNECTIONS_PER_ADDRESS = SECTION.add(
             "maxConnectionsPerAddress",
             COUNT,
             null,
-            "From one IP address. Unset, only `maxConnections` counts, as many clients may share an address.");
+            "Connections from one IP address. Unset, only `maxConnections` applies, because many clients may share an address.");
     private static final Setting<Long> UNFINISHED_BYTES = SECTION.add(
             "maxUnfinishedBytes",
             BUFFERS,
             null,
-            "Of frames that have arrived in part. Unset, an eighth of the heap, up to 32 MiB.");
+            "Memory for partly received requests. Unset, an eighth of the heap, up to 32 MiB.");
     private static final Setting<Long> UNSENT_BYTES = SECTION.add(
             "maxUnsentBytes",
             BUFFERS,
             null,
-            "Of answers that clients have not read. Unset, an eighth of the heap, up to 32 MiB.");
+            "Memory for responses that clients have not read yet. Unset, an eighth of the heap, up to 32 MiB.");
     private static final Setting<Integer> IDLE_SECONDS = SECTION.add(
             "serverChannelMaxIdleTimeSeconds",
             SECONDS,
-            (int) USUAL.network().idleTimeout().toSeconds(),
-            "A silent connection is closed after so long. Clients send a heartbeat every 30 s.");
+            (int) DEFAULTS.network().idleTimeout().toSeconds(),
+            "Seconds after which an idle connection is closed. Clients send a heartbeat every 30 s.");
     private static final Setting<Integer> FRAME_SECONDS = SECTION.add(
             "frameTimeoutSeconds",
             SECONDS,
-            (int) USUAL.network().frameTimeout().toSeconds(),
-            "How long one frame, or a TLS handshake, may take to arrive.");
+            (int) DEFAULTS.network().frameTimeout().toSeconds(),
+            "Seconds in which a request or a TLS handshake must arrive completely.");
     private static final Setting<Integer> HELD_PULLS = SECTION.add(
             "maxHeldPulls",
             COUNT,
             null,
-            "Pulls that wait for a message. A pop counts twice, and each 32 characters of a filter once more. Unset, one for each 4 KiB of heap.");
+            "Long polls waiting for a message. A pop counts as two, and every 32 characters of a filter as one more. Unset, one per 4 KiB of heap.");
     private static final Setting<Integer> HELD_PULLS_PER_CONNECTION = SECTION.add(
-            "maxHeldPullsPerConnection", COUNT, USUAL.maxHeldPullsPerConnection(), "The same, for one connection.");
+            "maxHeldPullsPerConnection", COUNT, DEFAULTS.maxHeldPullsPerConnection(), "Long polls on one connection.");
     private static final Setting<Long> SUBSCRIPTION_BYTES = SECTION.add(
             "maxSubscriptionBytes",
             new Size(4096, 1L << 40),
             null,
-            "Heap for the groups and subscriptions that heartbeats bring. Unset, a sixteenth of the heap.");
+            "Heap for the consumer groups and subscriptions that clients declare in heartbeats. Unset, a sixteenth of the heap.");
     private static final Setting<Integer> TOPICS = SECTION.add(
             "maxTopics",
             COUNT,
-            USUAL.maxTopics(),
-            "Clients can create no more. Retry and dead-letter topics count, but the broker always makes them.");
+            DEFAULTS.maxTopics(),
+            "Topics that clients can create. Retry and dead-letter topics count, but are created even above the limit.");
     private static final Setting<Integer> QUEUES =
-            SECTION.add("maxQueues", COUNT, USUAL.maxQueues(), "The same, for the queues of all topics.");
+            SECTION.add("maxQueues", COUNT, DEFAULTS.maxQueues(), "Queues that clients can create, over all topics.");
     private static final Setting<Integer> GROUPS =
-            SECTION.add("maxGroups", COUNT, USUAL.maxGroups(), "The same, for consumer groups.");
+            SECTION.add("maxGroups", COUNT, DEFAULTS.maxGroups(), "Consumer groups that clients can create.");
 
     private static final Setting<Integer> OFFSETS = SECTION.add(
             "maxConsumerOffsets",
             COUNT,
             null,
-            "The same, for pairs of a group and a queue. Unset, one for each KiB of heap.");
+            "Committed offsets, one for each consumer group and queue. Unset, one per KiB of heap.");
 
     private LimitSettings() {}
 
     static Limits of(SettingValues values, boolean tls) {
-        Limits usual = tls ? Limits.defaults(true) : USUAL;
-        NetworkLimits network = usual.network();
+        Limits defaults = tls ? Limits.defaults(true) : DEFAULTS;
+        NetworkLimits network = defaults.network();
         return new Limits(
                 new NetworkLimits(
                         Math.toIntExact(values.get(FRAME_BYTES)),
@@ -106,16 +106,16 @@ final class LimitSettings {
                         values.given(UNSENT_BYTES).orElse(network.maxUnsentBytes()),
                         Duration.ofSeconds(values.get(IDLE_SECONDS)),
                         Duration.ofSeconds(values.get(FRAME_SECONDS))),
-                values.given(HELD_PULLS).orElse(usual.maxHeldPulls()),
+                values.given(HELD_PULLS).orElse(defaults.maxHeldPulls()),
                 values.get(HELD_PULLS_PER_CONNECTION),
-                values.given(SUBSCRIPTION_BYTES).orElse(usual.maxSubscriptionBytes()),
+                values.given(SUBSCRIPTION_BYTES).orElse(defaults.maxSubscriptionBytes()),
                 values.get(TOPICS),
                 values.get(QUEUES),
                 values.get(GROUPS),
-                values.given(OFFSETS).orElse(usual.maxOffsets()));
+                values.given(OFFSETS).orElse(defaults.maxOffsets()));
     }
 
-    /** The values of those that follow the heap. */
+    /** The effective values of the limits whose defaults depend on the heap size. */
     static Map<String, String> derived(Limits limits) {
         return Map.of(
                 CONNECTIONS.key(),

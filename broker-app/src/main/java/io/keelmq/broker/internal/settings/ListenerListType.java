@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Pairs of an address to bind and one to advertise. */
+/** Parses and formats the value of {@code extraListeners}: pairs of a bind address and an advertised address. */
 record ListenerListType() implements ValueType<List<Listener>> {
     private static final int MAX_LISTENERS = 16;
     private static final EndpointType ENDPOINTS = new EndpointType();

@@ -18,9 +18,12 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The settings that can change while the broker runs, and how each takes effect. None of them is a path. */
+/**
+ * Lists the settings that can change while the broker runs, and binds each to the component that applies it. No path is
+ * among them.
+ */
 public final class LiveSettingBindings {
-    /** {@code atStart} is the value from the settings file, or the default. */
+    /** Describes one live setting. {@code atStart} is its value from the settings file, or its default. */
     record Key<T>(String name, ValueType<T> type, T atStart, Consumer<T> apply) {
         /** Returns the value as it is stored and shown. Throws {@link ProtocolException} if it is not allowed. */
         String normalize(String text) {
@@ -30,7 +33,7 @@ public final class LiveSettingBindings {
                             name + " cannot have this value; allowed: " + type.allowed())));
         }
 
-        /** Null goes back to the value at the start. */
+        /** Applies a value. Null restores the value that the broker started with. */
         void set(@Nullable String text) {
             apply.accept(Optional.ofNullable(text).flatMap(type::parse).orElse(atStart));
         }
@@ -83,7 +86,7 @@ public final class LiveSettingBindings {
         return byName.values();
     }
 
-    /** Takes any spelling of the key. Throws {@link ProtocolException} unless it is live. */
+    /** Finds a live setting by any spelling of its key. Throws {@link ProtocolException} for any other key. */
     Key<?> require(String key) {
         Setting<?> setting = SettingsTable.find(key.strip());
         Key<?> live = setting == null ? null : byName.get(setting.key());
@@ -96,7 +99,7 @@ public final class LiveSettingBindings {
         return live;
     }
 
-    /** Refuses a value that cannot be honoured. The value is one that {@link Key#normalize} has returned. */
+    /** Rejects a normalized value that conflicts with the broker's current state. */
     void check(Key<?> key, String value) {
         if (key.name().equals(SettingsTable.RESERVED_HOURS.key())) {
             TopicRetention.requireNoneLongerThan(Duration.ofHours(Long.parseLong(value)), topics.all());

@@ -14,8 +14,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The settings in force. A live setting is a record in the log, so it survives restarts and failovers. It wins over the
- * settings file until that gives its key another value. Any thread.
+ * Reads and changes the broker's settings at run time. Thread-safe.
+ *
+ * <p>A changed setting is a record in the CommitLog, so it survives restarts and failovers. It overrides the settings
+ * file until an operator edits the same key there.
  */
 public final class LiveSettings {
     private static final Logger LOG = LoggerFactory.getLogger(LiveSettings.class);
@@ -25,12 +27,12 @@ public final class LiveSettings {
     private final StoredSettings stored;
     private final SettingBaselines baselines;
 
-    /** The live settings whose keys were edited in the file before this start. */
+    /** The live settings whose keys were edited in the settings file before this start. */
     private final Set<StateChange.PutSetting> overridden;
 
     private volatile Map<String, String> liveValues = Map.of();
 
-    /** Puts the stored settings in force. The store must not have been started yet. */
+    /** Applies the stored settings. Call it before the store starts. */
     public LiveSettings(
             StartupSettings atStart, LiveSettingBindings keys, StoredSettings stored, SettingBaselines baselines) {
         this.atStart = atStart;
@@ -47,7 +49,7 @@ public final class LiveSettings {
         stored.onChange(this::applyStored);
     }
 
-    /** A line that was removed does not count: falling back to a default could delete data. */
+    /** Removing a line does not count as an edit, because falling back to a default could delete data. */
     private boolean wasEditedSince(StateChange.PutSetting setting) {
         String given = atStart.given(setting.key());
         // A node of a replica set reopens its store while it runs, and by then the file may have changed again.
@@ -78,14 +80,17 @@ public final class LiveSettings {
         liveValues = values;
     }
 
-    /** Takes from the log what an edit has overridden, so that it cannot come back. Only on a broker that may write. */
+    /**
+     * Deletes the stored settings that a file edit has overridden, so that they cannot return. The store must be
+     * writable.
+     */
     public void removeOverridden() throws IOException {
         for (StateChange.PutSetting setting : overridden) {
             stored.remove(setting);
         }
     }
 
-    /** Each key with its value as in a file; empty if it is unset. */
+    /** Every key with its effective value in file syntax; the value is empty if the key is unset. */
     public Map<String, String> all() {
         Map<String, String> all = new LinkedHashMap<>(atStart.values());
         all.putAll(liveValues);
@@ -101,7 +106,7 @@ public final class LiveSettings {
         return sources;
     }
 
-    /** With sizes as numbers of bytes, which is how RocketMQ's tools read them. */
+    /** Like {@link #all}, but with sizes in bytes, as RocketMQ's tools expect. */
     public Map<String, String> allInBytes() {
         Map<String, String> all = all();
         all.replaceAll((key, value) -> {
@@ -117,7 +122,7 @@ public final class LiveSettings {
         return keys.all().stream().map(LiveSettingBindings.Key::name).toList();
     }
 
-    /** Makes all the changes, or none, and returns once they are on disk. Returns them as they are now shown. */
+    /** Applies all changes or none, and waits until they are flushed. Returns the normalized keys and values. */
     public Map<String, String> set(Map<String, String> changes) throws IOException {
         Map<String, String> values = new LinkedHashMap<>();
         changes.forEach((name, text) -> {
@@ -130,7 +135,7 @@ public final class LiveSettings {
         return values;
     }
 
-    /** Goes back to the value that the broker started with, and returns the key with that value. */
+    /** Restores the value that the broker started with, and returns the key with that value. */
     public Map<String, String> unset(String name) throws IOException {
         String key = keys.require(name).name();
         StateChange.PutSetting setting = stored.all().get(key);

@@ -10,8 +10,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
-/** The settings of a broker among others. */
-record NameServerSettings(SettingValues values, Path installation, ValidationReport findings) {
+/** Declares and validates the settings for registering with other name servers. */
+record NameServerSettings(SettingValues values, Path installation, ValidationReport report) {
     static final SettingSection SECTION = new SettingSection("Cluster");
 
     private static final Setting<List<Endpoint>> NAME_SERVERS = SECTION.add(
@@ -23,12 +23,12 @@ record NameServerSettings(SettingValues values, Path installation, ValidationRep
             "namesrvUser",
             new ValueType.Name(),
             null,
-            "The user in `usersFile` as which it registers. There it must be an `admin`.");
-    private static final Setting<Path> AUTHORITIES = SECTION.add(
+            "The user from `usersFile` who signs the registrations. The name server must know this user as an `admin`.");
+    private static final Setting<Path> TRUSTED_CERTIFICATES = SECTION.add(
             "tls.client.trustCertPath",
             new ValueType.File(),
             null,
-            "With `tls.enable`, the authorities of those name servers' certificates, in PEM. Unset, those that Java trusts.");
+            "With `tls.enable`, the CA certificates for those name servers, in PEM. Unset, Java's trust store.");
 
     NameServers nameServers(Listeners listeners, SecurityConfig security) {
         List<Endpoint> others = values.given(NAME_SERVERS).orElse(List.of()).stream()
@@ -38,9 +38,9 @@ record NameServerSettings(SettingValues values, Path installation, ValidationRep
             return NameServers.NONE;
         }
         if (listeners.bindAddress().isLoopbackAddress() && !others.stream().allMatch(NameServerSettings::isLoopback)) {
-            // A file from RocketMQ would otherwise take its broker's place in the routes of a running cluster.
-            findings.warn(
-                    values.about(NAME_SERVERS)
+            // Otherwise a trial run with RocketMQ's file would replace that broker in the routes of a live cluster.
+            report.warn(
+                    values.describe(NAME_SERVERS)
                             + " is ignored: it names another machine, whose clients could not reach a broker on the loopback. Set bindAddress, or give clients the broker's own name service, on namesrvListenPort");
             return NameServers.NONE;
         }
@@ -49,11 +49,15 @@ record NameServerSettings(SettingValues values, Path installation, ValidationRep
                         new NameServers.SignedAs(name, installation.resolve(values.get(SecuritySettings.USERS_FILE))))
                 .orElse(null);
         SecurityConfig.Certificate own = security.certificate();
-        NameServers.Trust tls = own != null
-                        && SecuritySettings.TLS_WISHES.stream().anyMatch(values::get)
-                ? new NameServers.Trust(
-                        values.given(AUTHORITIES).map(installation::resolve).orElse(null), own.file(), own.keyFile())
-                : null;
+        NameServers.Trust tls =
+                own != null && SecuritySettings.CLIENT_TLS_FLAGS.stream().anyMatch(values::get)
+                        ? new NameServers.Trust(
+                                values.given(TRUSTED_CERTIFICATES)
+                                        .map(installation::resolve)
+                                        .orElse(null),
+                                own.file(),
+                                own.keyFile())
+                        : null;
         try {
             if (user != null) {
                 user.signer();
@@ -62,7 +66,7 @@ record NameServerSettings(SettingValues values, Path installation, ValidationRep
                 tls.context();
             }
         } catch (IOException e) {
-            findings.error(values.about(NAME_SERVERS) + " is set, but " + e.getMessage());
+            report.error(values.describe(NAME_SERVERS) + " is set, but " + e.getMessage());
         }
         return new NameServers(others, user, tls);
     }
@@ -71,7 +75,10 @@ record NameServerSettings(SettingValues values, Path installation, ValidationRep
         return server.host().matches("localhost|127\\.[0-9.]+|::1");
     }
 
-    /** Under any other name it is asked like the rest, and knows its own broker. */
+    /**
+     * Whether this is the broker's own name service. If this check misses an alias, the broker harmlessly registers
+     * with itself.
+     */
     private static boolean isOwn(Endpoint server, Listeners listeners) {
         InetAddress bound = listeners.bindAddress();
         boolean local = Set.of("localhost", "127.0.0.1").contains(server.host())

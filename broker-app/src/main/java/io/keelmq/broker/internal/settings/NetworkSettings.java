@@ -23,16 +23,16 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Checks the network settings against each other, and chooses the address that clients are sent to. */
+/** Validates the network settings against each other, and chooses the address that the broker advertises to clients. */
 final class NetworkSettings {
     private static final int VIP_PORT_DISTANCE = 2;
 
     private NetworkSettings() {}
 
-    static Listeners listeners(SettingValues values, ValidationReport findings) {
-        checkPorts(values, findings);
+    static Listeners listeners(SettingValues values, ValidationReport report) {
+        checkPorts(values, report);
         InetAddress bound = values.get(BIND_ADDRESS);
-        InetAddress storeAddress = storeAddress(values, findings);
+        InetAddress storeAddress = storeAddress(values, report);
         Endpoint advertised = values.given(SettingsTable.ADVERTISED_ADDRESS)
                 .orElseGet(() -> new Endpoint(hostOf(storeAddress, values), 0));
         List<Listener> extra = values.given(SettingsTable.EXTRA_LISTENERS).orElse(List.of());
@@ -45,7 +45,7 @@ final class NetworkSettings {
                         .filter(NetworkSettings::isWildcard)
                         .isPresent()
                 || extra.stream().map(Listener::advertised).anyMatch(NetworkSettings::isWildcard)) {
-            findings.error(
+            report.error(
                     "advertisedAddress and extraListeners must send clients to an address that they can connect to, not to 0.0.0.0");
         }
         return new Listeners(
@@ -68,7 +68,7 @@ final class NetworkSettings {
         return !host.contains(":") && !host.matches("[0-9.]+");
     }
 
-    /** A name is passed on as a name, which is what certificates are made out to. */
+    /** Advertises a host name as the name, not as its address, because certificates are issued for names. */
     private static String hostOf(InetAddress storeAddress, SettingValues values) {
         String written = values.text(STORE_ADDRESS).toLowerCase(Locale.ROOT);
         return values.given(STORE_ADDRESS).equals(Optional.of(storeAddress)) && isName(written)
@@ -76,8 +76,8 @@ final class NetworkSettings {
                 : storeAddress.getHostAddress();
     }
 
-    /** The start of a message about the setting that makes the broker listen beyond the loopback. */
-    static String exposure(SettingValues values) {
+    /** Names the setting that makes the broker listen beyond loopback, as the start of a message. */
+    static String describeExposure(SettingValues values) {
         Setting<?> setting = !values.get(BIND_ADDRESS).isLoopbackAddress()
                 ? BIND_ADDRESS
                 : values.given(SettingsTable.HTTP_ADDRESS)
@@ -85,24 +85,24 @@ final class NetworkSettings {
                                 .isPresent()
                         ? SettingsTable.HTTP_ADDRESS
                         : SettingsTable.EXTRA_LISTENERS;
-        return values.about(setting) + " is " + values.show(setting);
+        return values.describe(setting) + " is " + values.show(setting);
     }
 
-    private static void checkPorts(SettingValues values, ValidationReport findings) {
+    private static void checkPorts(SettingValues values, ValidationReport report) {
         int listenPort = values.get(LISTEN_PORT);
         Map<Integer, String> taken = new HashMap<>();
-        taken.put(listenPort, values.about(LISTEN_PORT));
-        taken.put(listenPort - VIP_PORT_DISTANCE, "the VIP port, two below " + values.about(LISTEN_PORT));
+        taken.put(listenPort, values.describe(LISTEN_PORT));
+        taken.put(listenPort - VIP_PORT_DISTANCE, "the VIP port, two below " + values.describe(LISTEN_PORT));
         for (Setting<Integer> port : List.of(NAME_SERVICE_PORT, HTTP_PORT)) {
-            String other = taken.put(values.get(port), values.about(port));
+            String other = taken.put(values.get(port), values.describe(port));
             if (other != null) {
-                findings.error(values.about(port) + " is " + values.get(port) + ", and so is " + other
+                report.error(values.describe(port) + " is " + values.get(port) + ", and so is " + other
                         + "; each needs a port of its own");
             }
         }
     }
 
-    private static InetAddress storeAddress(SettingValues values, ValidationReport findings) {
+    private static InetAddress storeAddress(SettingValues values, ValidationReport report) {
         InetAddress bound = values.get(BIND_ADDRESS);
         InetAddress given = values.given(STORE_ADDRESS).orElse(null);
         if (given == null) {
@@ -110,45 +110,45 @@ final class NetworkSettings {
                     ? guess(
                             values.given(SettingsTable.ADVERTISED_ADDRESS).isPresent()
                                     ? new ValidationReport()
-                                    : findings)
+                                    : report)
                     : bound;
         }
-        String about = values.about(STORE_ADDRESS) + " is " + given.getHostAddress();
+        String describe = values.describe(STORE_ADDRESS) + " is " + given.getHostAddress();
         if (given.isAnyLocalAddress() || given.isMulticastAddress()) {
-            findings.error(about + "; allowed: an address that clients can connect to. "
+            report.error(describe + "; allowed: an address that clients can connect to. "
                     + "To listen on all interfaces, set bindAddress");
         } else if (bound.isLoopbackAddress() && !given.equals(bound)) {
-            String mend = "To serve other machines, set bindAddress=0.0.0.0";
+            String fix = "To serve other machines, set bindAddress=0.0.0.0";
             if (values.given(BIND_ADDRESS).isEmpty()) {
-                // A file from RocketMQ, which listens everywhere. Opening up unasked is unsafe; this at least works.
-                findings.warn(about + ", but KeelMQ listens on 127.0.0.1 only, so clients are sent there. " + mend);
+                // The file is probably RocketMQ's, which listens on all interfaces. Doing that unasked would be unsafe.
+                report.warn(describe + ", but KeelMQ listens on 127.0.0.1 only, so clients are sent there. " + fix);
                 return bound;
             }
-            findings.warn(about + ", but bindAddress is " + bound.getHostAddress()
-                    + ", so clients fail unless something forwards the ports. " + mend);
+            report.warn(describe + ", but bindAddress is " + bound.getHostAddress()
+                    + ", so clients fail unless something forwards the ports. " + fix);
         }
         return given;
     }
 
-    private static InetAddress guess(ValidationReport findings) {
+    private static InetAddress guess(ValidationReport report) {
         InetAddress guess = InetAddress.getLoopbackAddress();
         try {
             guess = NetworkInterface.networkInterfaces()
-                    .filter(NetworkSettings::leadsOutside)
+                    .filter(NetworkSettings::isExternal)
                     .sorted(Comparator.comparingInt(NetworkInterface::getIndex))
                     .flatMap(NetworkInterface::inetAddresses)
                     .filter(address -> !address.isLinkLocalAddress())
                     .min(Comparator.comparing(address -> !(address instanceof Inet4Address)))
                     .orElse(guess);
         } catch (SocketException e) {
-            findings.warn("the network interfaces cannot be listed: " + e.getMessage());
+            report.warn("the network interfaces cannot be listed: " + e.getMessage());
         }
-        findings.warn("brokerIP1 is not set, so clients are sent to " + guess.getHostAddress()
+        report.warn("brokerIP1 is not set, so clients are sent to " + guess.getHostAddress()
                 + ". Set it if they reach this machine by another address, as from outside a container");
         return guess;
     }
 
-    private static boolean leadsOutside(NetworkInterface candidate) {
+    private static boolean isExternal(NetworkInterface candidate) {
         try {
             return candidate.isUp()
                     && !candidate.isLoopback()

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The nodes of a group: {@code n1@host:port}, and so on. */
+/** Parses and formats the value of {@code raftPeers}: a list of {@code id@host:port}. */
 record PeerListType() implements ValueType<List<Peer>> {
     private static final int MAX_PEERS = 9;
 

@@ -10,19 +10,17 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**
- * What the settings depend on besides their file.
+ * Holds the inputs of the settings other than their file: folders, environment variables and system properties.
  *
- * @param installation where relative paths start
- * @param variables the environment
- * @param properties the JVM's system properties
+ * @param installation the folder against which relative paths are resolved
  */
 public record ProcessEnvironment(
         Path installation, Path userHome, Map<String, String> variables, Map<String, String> properties) {
     static final String VARIABLE_PREFIX = "KEELMQ_";
-    private static final Set<String> FOR_THE_SCRIPTS =
+    private static final Set<String> NOT_SETTINGS =
             Set.of("KEELMQ_HOME", "KEELMQ_LOG_DIR", "KEELMQ_ACCESS_KEY", "KEELMQ_SECRET_KEY", "KEELMQ_TLS_CA");
 
-    /** What Kubernetes sets in every pod for a service whose name starts with "keelmq", as NAME=value. */
+    /** Matches the NAME=value variables that Kubernetes injects for a service whose name starts with "keelmq". */
     private static final Pattern SERVICE_LINK = Pattern.compile(
             "\\w*_(SERVICE_HOST|SERVICE_PORT\\w*|PORT_[0-9]+_(TCP|UDP|SCTP)\\w*)=.*|\\w*_PORT=(tcp|udp|sctp)://.*");
 
@@ -38,13 +36,16 @@ public record ProcessEnvironment(
                 properties);
     }
 
-    /** What overrides the file. An empty variable counts as unset, as that is what templates make of a missing one. */
+    /**
+     * The entries that override the file. An empty variable counts as unset, because templates render a missing value
+     * so.
+     */
     List<SettingEntry> overrides() {
         List<SettingEntry> entries = new ArrayList<>();
         for (Map.Entry<String, String> variable : new TreeMap<>(variables).entrySet()) {
             String name = variable.getKey();
             if (name.startsWith(VARIABLE_PREFIX)
-                    && !FOR_THE_SCRIPTS.contains(name)
+                    && !NOT_SETTINGS.contains(name)
                     && !SERVICE_LINK.matcher(name + "=" + variable.getValue()).matches()
                     && !variable.getValue().isBlank()) {
                 String key = name.substring(VARIABLE_PREFIX.length());
@@ -55,7 +56,7 @@ public record ProcessEnvironment(
                         name));
             }
         }
-        // RocketMQ's TLS is switched on by JVM options, which people bring along too.
+        // RocketMQ turns TLS on with JVM options, which users carry over when they migrate.
         for (Map.Entry<String, String> property : properties.entrySet()) {
             if (property.getKey().startsWith("tls.") && SettingsTable.find(property.getKey()) != null) {
                 entries.add(new SettingEntry(property.getKey(), property.getValue(), "JVM option"));

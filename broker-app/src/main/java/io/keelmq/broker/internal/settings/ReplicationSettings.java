@@ -14,34 +14,37 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of a member of a replicated group. */
-record ReplicationSettings(SettingValues values, Path installation, ValidationReport findings) {
+/** Declares and validates the {@code raft*} settings, which make the broker a node of a replica set. */
+record ReplicationSettings(SettingValues values, Path installation, ValidationReport report) {
     static final SettingSection SECTION = new SettingSection("Replication");
     private static final Setting<String> NODE = SECTION.add(
-            "raftNodeId", new ValueType.Name(), null, "This node's id in `raftPeers`. Unset, the broker stands alone.");
+            "raftNodeId",
+            new ValueType.Name(),
+            null,
+            "This node's id in `raftPeers`. Unset, the broker is not replicated.");
     private static final Setting<List<Peer>> PEERS = SECTION.add(
             "raftPeers",
             new PeerListType(),
             null,
-            "The group's nodes, this one among them. Once the group has formed, `bin/admin.sh cluster` changes its members.");
+            "The nodes of the replica set, including this one. Once it has formed, `bin/admin.sh cluster` changes its members.");
     private static final Setting<Integer> PORT = SECTION.add(
             "raftListenPort",
             new ValueType.WholeNumber(1, 65_535),
             null,
-            "Where it listens for the others, behind NAT. Unset, its port in `raftPeers`.");
+            "The Raft port to bind, if NAT makes it differ. Unset, this node's port in `raftPeers`.");
     private static final Setting<Long> LOG_BYTES = SECTION.add(
             "raftMaxLogBytes",
             new ValueType.Size(1 << 20, 1L << 40),
             512L << 20,
-            "How much of the Raft log is kept for a node that is away. Beyond that, it copies from the CommitLog.");
-    private static final Setting<Path> AUTHORITIES = SECTION.add(
+            "How much of the Raft log is kept for a node that is down. A node that is further behind copies the CommitLog instead.");
+    private static final Setting<Path> TRUSTED_CERTIFICATES = SECTION.add(
             "raftTrustCertPath",
             new ValueType.File(),
             null,
-            "With TLS, the other nodes' certificates, or an authority that issues no others, in PEM. Unset, all nodes need the same certificate.");
+            "With TLS, the other nodes' certificates, or a CA that issues no others, in PEM. Unset, all nodes need the same certificate.");
 
     @Nullable
-    ReplicaSetConfig group(Listeners listeners, SecurityConfig security) {
+    ReplicaSetConfig replicaSet(Listeners listeners, SecurityConfig security) {
         String node = values.given(NODE).map(id -> id.toLowerCase(Locale.ROOT)).orElse(null);
         List<Peer> peers = values.given(PEERS).orElse(List.of());
         if (node == null && peers.isEmpty()) {
@@ -50,30 +53,30 @@ record ReplicationSettings(SettingValues values, Path installation, ValidationRe
         Peer own =
                 peers.stream().filter(peer -> peer.id().equals(node)).findAny().orElse(null);
         if (node == null || own == null) {
-            findings.error(
+            report.error(
                     node == null
-                            ? values.about(PEERS) + " needs " + NODE.key()
-                            : values.about(NODE) + " is " + node + ", but " + PEERS.key() + " has no such node");
+                            ? values.describe(PEERS) + " needs " + NODE.key()
+                            : values.describe(NODE) + " is " + node + ", but " + PEERS.key() + " has no such node");
             return null;
         }
         if (peers.size() < 3) {
-            findings.warn(
-                    values.about(PEERS) + " has fewer than three nodes, so the group stops when any of them does");
+            report.warn(values.describe(PEERS)
+                    + " has fewer than three nodes, so the replica set stops when any node does");
         }
         if (listeners.bindAddress().isLoopbackAddress()
                 && !peers.stream().allMatch(peer -> resolvesToLoopback(peer.address()))) {
-            findings.error(values.about(PEERS)
+            report.error(values.describe(PEERS)
                     + " names other machines, which could not reach a broker on the loopback. Set bindAddress");
         }
         InetAddress address = NameServerSettings.isLoopback(own.address())
                 ? new InetSocketAddress(own.address().host(), 0).getAddress()
                 : listeners.bindAddress();
         if (address == null) {
-            findings.error(values.about(PEERS) + " has " + own.address().host() + ", which is not an address");
+            report.error(values.describe(PEERS) + " has " + own.address().host() + ", which is not an address");
             return null;
         }
         if (ReplicationSettings.class.getResource("/org/apache/ratis/grpc/GrpcFactory.class") == null) {
-            findings.error(values.about(NODE)
+            report.error(values.describe(NODE)
                     + " is set, but ratis-grpc, ratis-server and ratis-metrics-default are not on the class path");
         }
         return new ReplicaSetConfig(
@@ -82,7 +85,7 @@ record ReplicationSettings(SettingValues values, Path installation, ValidationRe
                 new InetSocketAddress(
                         address, values.given(PORT).orElse(own.address().port())),
                 values.get(LOG_BYTES),
-                trust(security, address));
+                tlsFiles(security, address));
     }
 
     private static boolean resolvesToLoopback(Endpoint peer) {
@@ -90,27 +93,29 @@ record ReplicationSettings(SettingValues values, Path installation, ValidationRe
         return address == null ? NameServerSettings.isLoopback(peer) : address.isLoopbackAddress();
     }
 
-    private ReplicaSetConfig.@Nullable TlsFiles trust(SecurityConfig security, InetAddress address) {
+    private ReplicaSetConfig.@Nullable TlsFiles tlsFiles(SecurityConfig security, InetAddress address) {
         SecurityConfig.Certificate own = security.certificate();
         if (own == null) {
-            String state = values.about(NODE)
-                    + " is set without TLS, so whoever reaches its port for the other nodes can read and change all data. Set tls.server.certPath";
-            if (values.given(AUTHORITIES).isPresent()) {
-                findings.error(values.about(AUTHORITIES) + " needs tls.server.certPath");
-            } else if (!address.isLoopbackAddress() && !values.get(SecuritySettings.OPEN)) {
-                findings.error(state + " or, on a network that you trust, " + SecuritySettings.OPEN.key() + "=true");
+            String state = values.describe(NODE)
+                    + " is set without TLS, so anyone who reaches its Raft port can read and change all data. Set tls.server.certPath";
+            if (values.given(TRUSTED_CERTIFICATES).isPresent()) {
+                report.error(values.describe(TRUSTED_CERTIFICATES) + " needs tls.server.certPath");
+            } else if (!address.isLoopbackAddress() && !values.get(SecuritySettings.ALLOW_UNAUTHENTICATED)) {
+                report.error(state + " or, on a network that you trust, " + SecuritySettings.ALLOW_UNAUTHENTICATED.key()
+                        + "=true");
             } else if (security.users() != null) {
-                findings.warn(state);
+                report.warn(state);
             }
             return null;
         }
-        Path authorities = values.given(AUTHORITIES).map(installation::resolve).orElse(null);
+        Path authorities =
+                values.given(TRUSTED_CERTIFICATES).map(installation::resolve).orElse(null);
         try {
             if (authorities != null) {
                 Contexts.certificatesIn(authorities);
             }
         } catch (IOException e) {
-            findings.error(values.about(AUTHORITIES) + " is set, but " + e.getMessage());
+            report.error(values.describe(TRUSTED_CERTIFICATES) + " is set, but " + e.getMessage());
         }
         return new ReplicaSetConfig.TlsFiles(own.file(), own.keyFile(), authorities);
     }

@@ -11,18 +11,18 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** The keys that RocketMQ 4.9 and 5.x know. The list is loaded only if a file has a key that is not ours. */
+/** Knows the setting names of RocketMQ 4.9 and 5.x. The list is loaded only if a file has a key that KeelMQ lacks. */
 final class RocketMqKeys {
-    private static final Map<String, String> BY_FOLDED_KEY = load();
+    private static final Map<String, String> BY_NORMALIZED_KEY = load();
 
     private RocketMqKeys() {}
 
     static Collection<String> all() {
-        return BY_FOLDED_KEY.values();
+        return BY_NORMALIZED_KEY.values();
     }
 
     static boolean isKnown(String key) {
-        return BY_FOLDED_KEY.containsKey(SettingEntry.fold(key));
+        return BY_NORMALIZED_KEY.containsKey(SettingEntry.normalizeKey(key));
     }
 
     private static Map<String, String> load() {
@@ -30,7 +30,7 @@ final class RocketMqKeys {
         try (InputStream in = requireNonNull(RocketMqKeys.class.getResourceAsStream("rocketmq-keys.txt"))) {
             for (String line : new String(in.readAllBytes(), UTF_8).split("\n", -1)) {
                 if (!line.isEmpty() && !line.startsWith("#")) {
-                    keys.put(SettingEntry.fold(line), line);
+                    keys.put(SettingEntry.normalizeKey(line), line);
                 }
             }
         } catch (IOException e) {

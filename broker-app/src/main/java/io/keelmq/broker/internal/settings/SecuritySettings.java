@@ -21,8 +21,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of {@link SecurityConfig}. It reads their files, so that a check finds what would stop the start. */
-record SecuritySettings(SettingValues values, Path installation, ValidationReport findings) {
+/**
+ * Declares and validates the authentication and TLS settings. It also reads the files that they name, so that {@code
+ * --check} finds every problem that would stop the start.
+ */
+record SecuritySettings(SettingValues values, Path installation, ValidationReport report) {
     static final SettingSection SECTION = new SettingSection("Security");
 
     private static final ValueType<Path> FILE = new ValueType.File();
@@ -31,30 +34,33 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
             "aclEnable",
             SettingSection.FLAG,
             false,
-            "Every request needs a user from `usersFile`, and the permission for it.");
+            "Every request must be signed by a user from `usersFile` who has the permission for it.");
     private static final Setting<Boolean> AUTHENTICATION = SECTION.add(
             "authenticationEnabled",
             SettingSection.FLAG,
             false,
             "RocketMQ 5's key. `true` has the effect of `aclEnable`.");
-    private static final Setting<Boolean> AUTHORIZATION =
-            SECTION.add("authorizationEnabled", SettingSection.FLAG, false, "The same.");
+    private static final Setting<Boolean> AUTHORIZATION = SECTION.add(
+            "authorizationEnabled",
+            SettingSection.FLAG,
+            false,
+            "RocketMQ 5's key. `true` has the effect of `aclEnable`.");
     static final Setting<Path> USERS_FILE = SECTION.add(
             "usersFile",
             FILE,
             Path.of("conf/users.conf"),
-            "Users, secrets and rules. Only its owner and its group may be able to read or write it.");
+            "Users, secrets and rules. Only the file's owner and group may have access to it.");
     private static final Setting<Path> AUDIT_LOG = SECTION.add(
             "auditLogFile",
             FILE,
             null,
-            "Where refusals and changes are recorded. Unset, `keel/audit.log` in the store.");
+            "The log of denied requests and administrative changes. Unset, `keel/audit.log` in the store.");
     private static final Setting<Integer> SEND_RATE = SECTION.add(
             "maxSendRatePerUser",
             new ValueType.WholeNumber(1, 999_999_999),
             null,
-            "Messages a second for each user that has no `sendRate` of its own. Unset, there is no limit.");
-    static final Setting<Boolean> OPEN = SECTION.add(
+            "Messages per second for each user without a `sendRate`. Unset, there is no limit.");
+    static final Setting<Boolean> ALLOW_UNAUTHENTICATED = SECTION.add(
             "allowUnauthenticatedAccess",
             SettingSection.FLAG,
             false,
@@ -63,30 +69,30 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
             "tls.server.mode",
             new Choice<>(List.of(Tls.Mode.values())),
             null,
-            "`permissive` takes TLS and plain connections on the same ports. Unset, `enforcing` if there is a certificate.");
+            "`permissive` accepts TLS and plain connections on the same ports. Unset, `enforcing` if there is a certificate.");
     private static final Setting<Path> CERTIFICATE =
-            SECTION.add("tls.server.certPath", FILE, null, "The broker's certificate and then its issuers', in PEM.");
+            SECTION.add("tls.server.certPath", FILE, null, "The broker's certificate chain, in PEM.");
     private static final Setting<Path> KEY = SECTION.add(
             "tls.server.keyPath",
             FILE,
             null,
-            "Its private key in PEM, not encrypted. Unset, it is in the certificate's file.");
+            "The unencrypted private key, in PEM. Unset, it is read from the certificate file.");
     private static final Setting<String> CLIENT_CERTIFICATES = SECTION.add(
             "tls.server.need.client.auth",
             new Choice<>(List.of("none", "optional", "require")),
             "none",
-            "Whether clients show a certificate.");
-    private static final Setting<Path> AUTHORITIES = SECTION.add(
-            "tls.server.trustCertPath", FILE, null, "The authorities that issue clients' certificates, in PEM.");
+            "Whether clients must present a certificate.");
+    private static final Setting<Path> TRUSTED_CERTIFICATES =
+            SECTION.add("tls.server.trustCertPath", FILE, null, "The CA certificates for client certificates, in PEM.");
 
-    /** Whoever has set these expects TLS of the listeners too. */
-    static final List<Setting<Boolean>> TLS_WISHES = List.of(
+    /** An operator who turns on one of these client-side flags expects the listeners to use TLS too. */
+    static final List<Setting<Boolean>> CLIENT_TLS_FLAGS = List.of(
             SECTION.add(
                     "tls.enable",
                     SettingSection.FLAG,
                     false,
                     "The broker registers with other name servers over TLS. It needs a certificate of its own."),
-            SECTION.add("useTLS", SettingSection.FLAG, false, "The same."));
+            SECTION.add("useTLS", SettingSection.FLAG, false, "Another name for `tls.enable`."));
 
     SecurityConfig config(Listeners listeners, Path storeRoot) {
         SecurityConfig config = new SecurityConfig(users(storeRoot), certificate(listeners));
@@ -95,7 +101,7 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
         if (listeners.isExposed() && config.users() == null) {
             reportOpenAccess();
         } else if (listeners.isExposed() && !enforcing) {
-            findings.warn(
+            report.warn(
                     "TLS is not enforced, so whoever can watch the network can read messages, repeat signed requests and learn the secrets that are used for the console. Set tls.server.certPath");
         }
         return config;
@@ -110,13 +116,13 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
     }
 
     private void reportOpenAccess() {
-        String state = NetworkSettings.exposure(values)
+        String state = NetworkSettings.describeExposure(values)
                 + ", and there is no authentication: whoever can reach the ports can send, consume and change topics";
-        if (values.get(OPEN)) {
-            findings.warn(state);
+        if (values.get(ALLOW_UNAUTHENTICATED)) {
+            report.warn(state);
         } else {
-            findings.error(state + ". Set aclEnable=true (see docs/security.md) or, on a network that you trust, "
-                    + OPEN.key() + "=true");
+            report.error(state + ". Set aclEnable=true (see docs/security.md) or, on a network that you trust, "
+                    + ALLOW_UNAUTHENTICATED.key() + "=true");
         }
     }
 
@@ -128,24 +134,25 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
         if (turnedOn == null) {
             Stream.of(AUDIT_LOG, SEND_RATE)
                     .filter(setting -> values.given(setting).isPresent())
-                    .forEach(setting -> findings.warn(values.about(setting) + " has no effect, as aclEnable is false"));
+                    .forEach(
+                            setting -> report.warn(values.describe(setting) + " has no effect, as aclEnable is false"));
             if (values.given(USERS_FILE)
                     .filter(file -> !file.equals(USERS_FILE.defaultValue()))
                     .isPresent()) {
-                findings.warn(values.about(USERS_FILE) + " is set, but aclEnable is false, so clients need no user");
+                report.warn(values.describe(USERS_FILE) + " is set, but aclEnable is false, so clients need no user");
             }
             return null;
         }
         Path file = installation.resolve(values.get(USERS_FILE));
-        String about = values.about(turnedOn) + " is true, but ";
+        String describe = values.describe(turnedOn) + " is true, but ";
         try {
             if (!Files.exists(file) || UsersFile.read(file).users().isEmpty()) {
-                findings.error(
-                        about + "there are no users in " + file
+                report.error(
+                        describe + "there are no users in " + file
                                 + " (usersFile). Add one with 'bin/admin.sh user add NAME --role admin', or RocketMQ's with 'bin/admin.sh user import plain_acl.yml'");
             }
         } catch (IOException e) {
-            findings.error(about + e.getMessage());
+            report.error(describe + e.getMessage());
         }
         return new SecurityConfig.Users(
                 file,
@@ -162,22 +169,27 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
         Tls.Mode mode = values.given(TLS_MODE).orElse(file == null ? Tls.Mode.DISABLED : Tls.Mode.ENFORCING);
         ClientAuth clients = ClientAuth.valueOf(values.get(CLIENT_CERTIFICATES).toUpperCase(Locale.ROOT));
         if (file == null || mode == Tls.Mode.DISABLED) {
-            reportWishesForTls(
+            reportSettingsThatNeedTls(
                     mode, clients, file == null ? CERTIFICATE.key() + " is not set" : TLS_MODE.key() + " is disabled");
             return null;
         }
-        if (clients != ClientAuth.NONE && path(AUTHORITIES).isEmpty()) {
-            findings.error(values.about(CLIENT_CERTIFICATES) + " needs " + AUTHORITIES.key());
+        if (clients != ClientAuth.NONE && path(TRUSTED_CERTIFICATES).isEmpty()) {
+            report.error(values.describe(CLIENT_CERTIFICATES) + " needs " + TRUSTED_CERTIFICATES.key());
         } else if (clients == ClientAuth.REQUIRE && mode == Tls.Mode.PERMISSIVE) {
-            findings.warn(values.about(TLS_MODE) + " is permissive, so plain connections get in without a certificate");
+            report.warn(
+                    values.describe(TLS_MODE) + " is permissive, so plain connections get in without a certificate");
         }
         var certificate = new SecurityConfig.Certificate(
-                mode, file, path(KEY).orElse(file), clients, path(AUTHORITIES).orElse(null));
+                mode,
+                file,
+                path(KEY).orElse(file),
+                clients,
+                path(TRUSTED_CERTIFICATES).orElse(null));
         try {
             Identity identity = certificate.readIdentity();
             certificate.contextFor(identity);
             if (!PrivateFile.isPrivate(certificate.keyFile())) {
-                findings.warn("others than its owner and its group can read or write the private key in "
+                report.warn("users other than its owner and its group can read or write the private key in "
                         + certificate.keyFile());
             }
             Stream.concat(
@@ -187,30 +199,30 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
                     .distinct()
                     .filter(host -> !identity.isFor(host))
                     .forEach(
-                            host -> findings.warn(
+                            host -> report.warn(
                                     "clients are sent to " + host + ", but the certificate in " + file
-                                            + " is not for that, so those that verify it will fail. Put one of its names into advertisedAddress"));
+                                            + " does not cover that host, so clients that verify it will fail. Put one of its names into advertisedAddress"));
         } catch (IOException e) {
-            findings.error(values.about(CERTIFICATE) + " is set, but " + e.getMessage());
+            report.error(values.describe(CERTIFICATE) + " is set, but " + e.getMessage());
         }
         return certificate;
     }
 
-    private void reportWishesForTls(Tls.Mode mode, ClientAuth clients, String cause) {
-        List<Setting<?>> wishes =
-                new ArrayList<>(TLS_WISHES.stream().filter(values::get).toList());
+    private void reportSettingsThatNeedTls(Tls.Mode mode, ClientAuth clients, String cause) {
+        List<Setting<?>> needTls =
+                new ArrayList<>(CLIENT_TLS_FLAGS.stream().filter(values::get).toList());
         if (mode == Tls.Mode.ENFORCING) {
-            wishes.add(TLS_MODE);
-        } else if (mode == Tls.Mode.PERMISSIVE) { // RocketMQ's default, with a certificate that it makes up
-            findings.warn(values.about(TLS_MODE) + " is permissive, but " + cause + ", so there is no TLS");
+            needTls.add(TLS_MODE);
+        } else if (mode == Tls.Mode.PERMISSIVE) { // RocketMQ's default, for which it generates a certificate
+            report.warn(values.describe(TLS_MODE) + " is permissive, but " + cause + ", so there is no TLS");
         }
         if (clients != ClientAuth.NONE) {
-            wishes.add(CLIENT_CERTIFICATES);
+            needTls.add(CLIENT_CERTIFICATES);
         }
         if (values.given(KEY).isPresent() && values.given(CERTIFICATE).isEmpty()) {
-            wishes.add(KEY);
+            needTls.add(KEY);
         }
-        wishes.forEach(wish -> findings.error(
-                values.about(wish) + " is " + values.show(wish) + ", but " + cause + ", so there would be no TLS"));
+        needTls.forEach(setting -> report.error(values.describe(setting) + " is " + values.show(setting) + ", but "
+                + cause + ", so there would be no TLS"));
     }
 }

@@ -3,9 +3,9 @@ package io.keelmq.broker.internal.settings;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One key of {@code broker.conf}.
+ * Declares one key of {@code broker.conf}: its type, default and description.
  *
- * @param defaultValue the default; null if that follows from other things, as {@code doc} then says
+ * @param defaultValue null if the default is computed or absent, which {@code doc} then explains
  * @param doc Markdown for the reference page
  */
 record Setting<T>(

@@ -15,10 +15,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Knows what this broker's settings file said when each live setting was made, so that a later edit can be recognised.
+ * Remembers what this broker's settings file said when each live setting was changed, to detect a later edit of the
+ * file.
  *
- * <p>The log has that value for the broker that made the change. The nodes of a replica set each have a file of their
- * own, and a difference between those is not an edit. So each node saves its own value when it learns of the change.
+ * <p>The CommitLog has that value only for the broker that made the change. Each node of a replica set has its own
+ * file, and a difference between the files is not an edit. So each node saves its own value when it sees the change.
  * Not thread-safe.
  */
 public final class SettingBaselines {
@@ -28,7 +29,7 @@ public final class SettingBaselines {
     private final Path file;
     private final boolean replicated;
 
-    /** By the setting's key, the id of its change and the file's value. */
+    /** Maps a setting's key to the id of its change and the file's value at that time. */
     private final JSONObject saved = new JSONObject();
 
     public SettingBaselines(Disk disk, Path file, boolean replicated) {

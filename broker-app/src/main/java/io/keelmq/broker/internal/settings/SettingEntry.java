@@ -3,28 +3,28 @@ package io.keelmq.broker.internal.settings;
 import java.util.Locale;
 
 /**
- * One assignment, as it was written.
+ * Holds one {@code key=value} assignment as it was written in the file or the environment.
  *
- * @param origin file and line, or the variable's name
+ * @param origin the file and line, or the variable's name
  */
 record SettingEntry(String key, String value, String origin) {
     boolean isVariable() {
         return origin.startsWith(ProcessEnvironment.VARIABLE_PREFIX)
-                && fold(origin).endsWith(fold(key));
+                && normalizeKey(origin).endsWith(normalizeKey(key));
     }
 
-    /** Makes {@code flushDiskType} and {@code FLUSH_DISK_TYPE} the same key. */
-    static String fold(String key) {
+    /** Normalizes a key, so that {@code flushDiskType} and {@code FLUSH_DISK_TYPE} are equal. */
+    static String normalizeKey(String key) {
         return key.toLowerCase(Locale.ROOT).replace("_", "").replace("-", "").replace(".", "");
     }
 
-    /** The start of a message about this entry. The value is left out, as it may be a secret. */
-    String about() {
+    /** The origin and key, as the start of a message. The value is left out, because it may be a secret. */
+    String describe() {
         return origin + ": " + shorten(key);
     }
 
-    String aboutValue() {
-        return about() + " is \"" + shorten(value) + "\"";
+    String describeWithValue() {
+        return describe() + " is \"" + shorten(value) + "\"";
     }
 
     private static String shorten(String text) {

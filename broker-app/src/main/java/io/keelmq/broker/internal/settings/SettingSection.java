@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Collects the settings under one heading of the reference. */
+/** Collects the settings that appear under one heading of {@code docs/settings.md}. */
 record SettingSection(String heading, List<Setting<?>> settings) {
     static final ValueType<Boolean> FLAG = new ValueType.Choice<>(List.of(true, false));
 

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The value of each setting: the last one given, or its default. */
+/** Holds the parsed value of each setting: the last one assigned, or the default. */
 final class SettingValues {
     private static final int MAX_UNKNOWN_KEYS = 100;
 
@@ -21,38 +21,39 @@ final class SettingValues {
 
     private SettingValues() {}
 
-    /** Judges every entry that no later one replaces, so that one run reports all that is wrong. */
-    static SettingValues of(List<SettingEntry> entries, ValidationReport findings) {
+    /** Validates every entry that a later one does not replace, so that one run reports all errors. */
+    static SettingValues of(List<SettingEntry> entries, ValidationReport report) {
         Map<String, SettingEntry> last = new LinkedHashMap<>();
         for (SettingEntry entry : entries) {
-            last.put(SettingEntry.fold(entry.key()), entry);
+            last.put(SettingEntry.normalizeKey(entry.key()), entry);
         }
         SettingValues values = new SettingValues();
         List<SettingEntry> unknown = new ArrayList<>();
         for (SettingEntry entry : last.values()) {
             Setting<?> setting = SettingsTable.find(entry.key());
             if (setting != null) {
-                values.set(setting, entry, findings);
-            } else if (!judgeRocketMqKey(entry, findings)) {
+                values.set(setting, entry, report);
+            } else if (!checkRocketMqKey(entry, report)) {
                 unknown.add(entry);
             }
         }
         for (SettingEntry entry : entries) {
             Given winner = values.givenFor(entry.key());
             if (winner != null && !winner.entry().value().equals(entry.value())) {
-                findings.note(entry.aboutValue() + ", but " + winner.entry().origin() + " overrides it");
+                report.note(
+                        entry.describeWithValue() + ", but " + winner.entry().origin() + " overrides it");
             }
         }
         if (unknown.size() > MAX_UNKNOWN_KEYS) {
-            findings.error(unknown.get(0).about() + " is the first of " + unknown.size()
+            report.error(unknown.get(0).describe() + " is the first of " + unknown.size()
                     + " unknown keys; is this a settings file?");
         } else {
-            unknown.forEach(entry -> reportUnknown(entry, findings));
+            unknown.forEach(entry -> reportUnknown(entry, report));
         }
         return values;
     }
 
-    /** For a setting that has a default. */
+    /** The assigned value or the default. The setting must have a default. */
     <T> T get(Setting<T> setting) {
         return given(setting).orElse(requireNonNull(setting.defaultValue()));
     }
@@ -63,16 +64,16 @@ final class SettingValues {
         return given == null ? Optional.empty() : Optional.of((T) given.value());
     }
 
-    /** As it was written; empty if it was not given. */
+    /** The value as it was written; empty if the setting was not assigned. */
     String text(Setting<?> setting) {
         Given given = byKey.get(setting.key());
         return given == null ? "" : given.entry().value();
     }
 
-    /** The start of a message about the setting: where it was given, and its key. */
-    String about(Setting<?> setting) {
+    /** The setting's origin and key, as the start of a message. */
+    String describe(Setting<?> setting) {
         Given given = byKey.get(setting.key());
-        return given == null ? setting.key() + " (by default)" : given.entry().about();
+        return given == null ? setting.key() + " (by default)" : given.entry().describe();
     }
 
     /** Empty if the setting is unset and has no default. */
@@ -81,14 +82,14 @@ final class SettingValues {
         return value.isPresent() ? setting.type().show(value.get()) : setting.showDefault();
     }
 
-    /** For each key that was given, its value as {@link #show} has it. */
+    /** The formatted value of each key that was assigned. */
     Map<String, String> givenValues() {
         return SettingsTable.all().stream()
                 .filter(setting -> byKey.containsKey(setting.key()))
                 .collect(Collectors.toMap(Setting::key, this::show));
     }
 
-    /** For each key that was given, where. */
+    /** The origin of each key that was assigned. */
     Map<String, String> origins() {
         return byKey.entrySet().stream()
                 .collect(Collectors.toMap(
@@ -100,23 +101,24 @@ final class SettingValues {
         return setting == null ? null : byKey.get(setting.key());
     }
 
-    private void set(Setting<?> setting, SettingEntry entry, ValidationReport findings) {
+    private void set(Setting<?> setting, SettingEntry entry, ValidationReport report) {
         Optional<?> value = setting.type().parse(entry.value());
         if (value.isPresent()) {
             byKey.put(setting.key(), new Given(entry, value.get()));
         } else if (!entry.value().isEmpty() || setting.defaultValue() != null) {
-            findings.error(entry.aboutValue() + "; allowed: " + setting.type().allowed());
+            report.error(
+                    entry.describeWithValue() + "; allowed: " + setting.type().allowed());
         }
     }
 
-    /** Returns whether the key is RocketMQ's. */
-    private static boolean judgeRocketMqKey(SettingEntry entry, ValidationReport findings) {
+    /** Reports a RocketMQ key as ignored or unsupported. Returns false if the key is not RocketMQ's. */
+    private static boolean checkRocketMqKey(SettingEntry entry, ValidationReport report) {
         UnsupportedKey unsupported = UnsupportedKey.find(entry.key());
         if (unsupported != null) {
-            unsupported.check(entry, findings);
+            unsupported.check(entry, report);
 
         } else if (RocketMqKeys.isKnown(entry.key())) {
-            findings.note(entry.about() + " is a RocketMQ setting with no meaning here, and is ignored");
+            report.note(entry.describe() + " is a RocketMQ setting with no meaning here, and is ignored");
         } else {
             return false;
         }
@@ -124,15 +126,15 @@ final class SettingValues {
     }
 
     /**
-     * A misspelt key may have been meant to make the broker safer, so it stops the start. Other programs set variables
-     * too, so a variable stops it only if it looks like a misspelt key.
+     * An unknown key stops the start, because it may be a misspelt safety setting. Other programs set environment
+     * variables too, so a variable stops the start only if it resembles a known key.
      */
-    private static void reportUnknown(SettingEntry entry, ValidationReport findings) {
+    private static void reportUnknown(SettingEntry entry, ValidationReport report) {
         Optional<String> nearest = KeySuggester.to(entry.key());
         if (nearest.isEmpty() && entry.isVariable()) {
-            findings.warn(entry.about() + " is not a known key, and is ignored");
+            report.warn(entry.describe() + " is not a known key, and is ignored");
         } else {
-            findings.error(entry.about() + " is not a known key. "
+            report.error(entry.describe() + " is not a known key. "
                     + nearest.map(key -> "Did you mean " + key + "?")
                             .orElse("Remove it; docs/settings.md lists the keys."));
         }

@@ -33,7 +33,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.slf4j.event.Level;
 
-/** The settings in force. */
+/** Loads and validates the broker's settings from the file and the environment, and builds the {@link BrokerConfig}. */
 public final class Settings {
     private static final int MAX_DEFAULT_EVENT_LOOPS = 8;
 
@@ -49,25 +49,25 @@ public final class Settings {
         this.source = source;
     }
 
-    /** Empty if {@code findings} has got an error. Changes nothing on the disk. */
-    public static Optional<Settings> read(Path file, ProcessEnvironment surroundings, ValidationReport findings) {
+    /** Returns empty if an error was added to the report. Writes nothing to disk. */
+    public static Optional<Settings> read(Path file, ProcessEnvironment environment, ValidationReport report) {
         return of(
-                found -> Stream.concat(ConfFile.read(file, found).stream(), surroundings.overrides().stream())
+                found -> Stream.concat(ConfFile.read(file, found).stream(), environment.overrides().stream())
                         .toList(),
-                surroundings,
-                findings);
+                environment,
+                report);
     }
 
     static Optional<Settings> of(
             Function<ValidationReport, List<SettingEntry>> source,
-            ProcessEnvironment surroundings,
-            ValidationReport findings) {
-        SettingValues values = SettingValues.of(source.apply(findings), findings);
-        if (!findings.errors().isEmpty()) {
-            return Optional.empty(); // comparing settings would only judge the defaults of the bad ones
+            ProcessEnvironment environment,
+            ValidationReport report) {
+        SettingValues values = SettingValues.of(source.apply(report), report);
+        if (!report.errors().isEmpty()) {
+            return Optional.empty(); // cross-checks would only see the defaults of the invalid settings
         }
-        BrokerConfig config = combine(values, surroundings, findings);
-        return findings.errors().isEmpty() ? Optional.of(new Settings(values, config, source)) : Optional.empty();
+        BrokerConfig config = combine(values, environment, report);
+        return report.errors().isEmpty() ? Optional.of(new Settings(values, config, source)) : Optional.empty();
     }
 
     public BrokerConfig brokerConfig() {
@@ -78,7 +78,7 @@ public final class Settings {
         return values.get(LOG_LEVEL);
     }
 
-    /** A line for each setting, as in a file. */
+    /** One line in file syntax for each setting. */
     public List<String> effectiveLines() {
         return startupSettings().values().entrySet().stream()
                 .map(one -> one.getValue().isEmpty()
@@ -87,7 +87,7 @@ public final class Settings {
                 .toList();
     }
 
-    /** Each setting's value, with what follows from other settings filled in; empty if it is unset. */
+    /** The effective value of each setting, including computed defaults. */
     public StartupSettings startupSettings() {
         boolean percentAlone = brokerConfig.store().diskLimit().freeBytes() == Long.MAX_VALUE;
         Map<String, String> derived = new HashMap<>(Map.of(
@@ -102,28 +102,27 @@ public final class Settings {
         for (Setting<?> setting : SettingsTable.all()) {
             startupSettings.put(setting.key(), derived.getOrDefault(setting.key(), values.show(setting)));
         }
-        return new StartupSettings(startupSettings, values.origins(), this::givenNow);
+        return new StartupSettings(startupSettings, values.origins(), this::currentFileValues);
     }
 
-    /** A file that has become unreadable or wrong counts as unchanged. */
-    private Map<String, String> givenNow() {
-        ValidationReport findings = new ValidationReport();
-        SettingValues now = SettingValues.of(source.apply(findings), findings);
-        return (findings.errors().isEmpty() ? now : values).givenValues();
+    /** Reads the file again. A file that has become unreadable or invalid counts as unchanged. */
+    private Map<String, String> currentFileValues() {
+        ValidationReport report = new ValidationReport();
+        SettingValues now = SettingValues.of(source.apply(report), report);
+        return (report.errors().isEmpty() ? now : values).givenValues();
     }
 
-    private static BrokerConfig combine(
-            SettingValues values, ProcessEnvironment surroundings, ValidationReport findings) {
+    private static BrokerConfig combine(SettingValues values, ProcessEnvironment environment, ValidationReport report) {
 
         if (values.get(MAX_MESSAGE_BYTES) > FrameLayout.MAX_FRAME_BYTES) {
-            findings.warn(values.about(MAX_MESSAGE_BYTES) + " is " + values.show(MAX_MESSAGE_BYTES)
+            report.warn(values.describe(MAX_MESSAGE_BYTES) + " is " + values.show(MAX_MESSAGE_BYTES)
                     + ", but a message must also fit the protocol's frame of " + (FrameLayout.MAX_FRAME_BYTES >> 20)
                     + "MiB");
         }
-        Listeners listeners = NetworkSettings.listeners(values, findings);
-        StoreConfig store = new StoreSettings(values, surroundings, findings).config(listeners.storeHost());
+        Listeners listeners = NetworkSettings.listeners(values, report);
+        StoreConfig store = new StoreSettings(values, environment, report).config(listeners.storeHost());
         SecurityConfig security =
-                new SecuritySettings(values, surroundings.installation(), findings).config(listeners, store.root());
+                new SecuritySettings(values, environment.installation(), report).config(listeners, store.root());
         int cpus = Runtime.getRuntime().availableProcessors();
         return new BrokerConfig(
                 store,
@@ -132,8 +131,8 @@ public final class Settings {
                 listeners,
                 security,
                 LimitSettings.of(values, security.certificate() != null),
-                new NameServerSettings(values, surroundings.installation(), findings).nameServers(listeners, security),
-                new ReplicationSettings(values, surroundings.installation(), findings).group(listeners, security),
+                new NameServerSettings(values, environment.installation(), report).nameServers(listeners, security),
+                new ReplicationSettings(values, environment.installation(), report).replicaSet(listeners, security),
                 values.get(AUTO_CREATE_TOPICS),
                 values.get(AUTO_CREATE_GROUPS),
                 values.get(DEFAULT_TOPIC_QUEUES),

@@ -29,11 +29,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.event.Level;
 
-/** Every setting, declared once. Parsing, validation and the tables of {@code docs/settings.md} come from here. */
+/**
+ * Declares the general settings and indexes all settings by key. Parsing, validation and the tables of {@code
+ * docs/settings.md} are all driven by this table.
+ */
 final class SettingsTable {
     static final int QUEUE_ENTRY_BYTES = 20;
 
-    private static final Map<String, Setting<?>> BY_FOLDED_KEY = new LinkedHashMap<>();
+    private static final Map<String, Setting<?>> BY_NORMALIZED_KEY = new LinkedHashMap<>();
 
     private static final BrokerConfig DEFAULTS = BrokerConfig.defaults(Path.of("data"));
 
@@ -55,47 +58,51 @@ final class SettingsTable {
             "bindAddress",
             new Address(),
             DEFAULTS.listeners().bindAddress(),
-            "The address of the listeners. `0.0.0.0` means all interfaces. Beyond the loopback it needs `aclEnable` or `allowUnauthenticatedAccess`.");
+            "The address that the listeners bind. `0.0.0.0` means all interfaces. Any address but loopback needs `aclEnable` or `allowUnauthenticatedAccess`.");
     static final Setting<InetAddress> STORE_ADDRESS = add(
             NETWORK,
             "brokerIP1",
             new Address(),
             null,
-            "The address that clients are sent to; it is also part of offset ids. Unset, it follows `bindAddress`.");
+            "The address advertised to clients; it is also part of offset ids. Unset, it follows `bindAddress`.");
     static final Setting<Endpoint> ADVERTISED_ADDRESS = add(
             NETWORK,
             "advertisedAddress",
             new EndpointType(),
             null,
-            "Sends clients here instead of to `brokerIP1` and `listenPort`, as behind NAT. A name need not resolve on the broker.");
+            "Advertised instead of `brokerIP1` and `listenPort`, for example behind NAT. A name need not resolve on the broker.");
     static final Setting<List<Listener>> EXTRA_LISTENERS = add(
             NETWORK,
             "extraListeners",
             new ListenerListType(),
             null,
-            "Further ports for other networks. Each is name service and broker in one, and sends its clients to the address behind `=`.");
+            "More listeners, for other networks. Each serves as name service and broker, and advertises the address after `=`.");
     static final Setting<Integer> NAME_SERVICE_PORT = add(
             NETWORK,
             "namesrvListenPort",
             PORT,
             DEFAULTS.listeners().nameServicePort(),
-            "The name service, which is what clients are given as their name server.");
+            "The name service's port, which clients use as their name server.");
     static final Setting<Integer> LISTEN_PORT = add(
             NETWORK,
             "listenPort",
             new WholeNumber(3, PORT.max()),
             DEFAULTS.listeners().brokerPort(),
-            "The broker. It also listens two below, on the port of clients' VIP channel.");
-    static final Setting<Integer> HTTP_PORT =
-            add(NETWORK, "httpListenPort", PORT, 8090, "The console, metrics, health checks and the JSON API.");
-    static final Setting<InetAddress> HTTP_ADDRESS =
-            add(NETWORK, "httpBindAddress", new Address(), null, "The address of that port. Unset, `bindAddress`.");
+            "The broker's port. It also listens on this port minus 2, for RocketMQ's VIP channel.");
+    static final Setting<Integer> HTTP_PORT = add(
+            NETWORK, "httpListenPort", PORT, 8090, "The port of the console, metrics, health checks and the JSON API.");
+    static final Setting<InetAddress> HTTP_ADDRESS = add(
+            NETWORK,
+            "httpBindAddress",
+            new Address(),
+            null,
+            "The address that the HTTP port binds. Unset, `bindAddress`.");
     static final Setting<Set<String>> HTTP_HOSTS = add(
             NETWORK,
             "httpAllowedHosts",
             new HostNamesType(),
             null,
-            "The names under which that port answers, beside any address, `localhost` and the advertised host.");
+            "Host names that the HTTP port accepts, besides IP addresses, `localhost` and the advertised host.");
     static final Setting<Integer> EVENT_LOOPS = add(
             NETWORK,
             "eventLoopThreads",
@@ -132,13 +139,13 @@ final class SettingsTable {
             "autoCreateSubscriptionGroup",
             FLAG,
             DEFAULTS.autoCreateGroups(),
-            "The first consumer of a group creates it.");
+            "The first consumer of a consumer group creates the group.");
     static final Setting<Integer> DEFAULT_TOPIC_QUEUES = add(
             BROKER,
             "defaultTopicQueueNums",
             new WholeNumber(1, 1024),
             DEFAULTS.defaultTopicQueues(),
-            "The most queues that a topic created by a send gets. The producer asks for a number, usually 4.");
+            "The maximum number of queues of an auto-created topic. The producer asks for a number, usually 4.");
     static final Setting<Long> MAX_MESSAGE_BYTES = add(
             BROKER,
             "maxMessageSize",
@@ -151,24 +158,28 @@ final class SettingsTable {
             "logLevel",
             new Choice<>(List.of(Level.ERROR, Level.WARN, Level.INFO, Level.DEBUG)),
             Level.INFO,
-            "The least that the broker logs.");
+            "The lowest level that the broker logs.");
 
     static final Setting<Path> STORE_ROOT =
-            add(FILES, "storePathRootDir", new Folder(false), DEFAULTS.store().root(), "The store.");
-    static final Setting<Path> LOG_DIRECTORY =
-            add(FILES, "storePathCommitLog", new Folder(true), null, "The CommitLog. Unset, `commitlog` in the store.");
+            add(FILES, "storePathRootDir", new Folder(false), DEFAULTS.store().root(), "The store's folder.");
+    static final Setting<Path> LOG_DIRECTORY = add(
+            FILES,
+            "storePathCommitLog",
+            new Folder(true),
+            null,
+            "The CommitLog's folder. Unset, `commitlog` in the store.");
     static final Setting<Long> LOG_FILE_BYTES = add(
             FILES,
             "mappedFileSizeCommitLog",
             new Size(FileSizes.MIN_LOG_FILE_BYTES, Integer.MAX_VALUE),
             (long) FileSizes.DEFAULT.logFileBytes(),
-            "One CommitLog file. A message or batch must fit into one. An existing store keeps all its file sizes.");
+            "The size of a CommitLog file. A message or batch must fit into one. An existing store keeps all its file sizes.");
     static final Setting<Long> QUEUE_FILE_BYTES = add(
             FILES,
             "mappedFileSizeConsumeQueue",
             new Size(QUEUE_ENTRY_BYTES, 1L << 30),
             (long) FileSizes.DEFAULT.queueFileEntries() * QUEUE_ENTRY_BYTES,
-            "One ConsumeQueue file, rounded up to whole entries of 20 bytes.");
+            "The size of a ConsumeQueue file, rounded up to whole entries of 20 bytes.");
     // The two upper limits together keep an IndexFile below the 2 GiB that one mapping can hold.
     static final Setting<Integer> INDEX_SLOTS = add(
             FILES,
@@ -188,25 +199,25 @@ final class SettingsTable {
             "flushDiskType",
             new Choice<>(List.of(FlushMode.values())),
             FlushPolicy.DEFAULT.mode(),
-            "`SYNC_FLUSH` answers a send once it is on the disk, `ASYNC_FLUSH` once it is in the page cache.");
+            "`SYNC_FLUSH` acknowledges a send once it is flushed to disk, `ASYNC_FLUSH` once it is in the page cache.");
     static final Setting<Integer> FLUSH_INTERVAL_MILLIS = add(
             FLUSHING,
             "flushIntervalCommitLog",
             MILLIS,
             (int) FlushPolicy.DEFAULT.interval().toMillis(),
-            "The most milliseconds that written bytes wait for a force to begin.");
+            "The longest time in milliseconds between a write and the start of its flush.");
     static final Setting<Long> MAX_UNFLUSHED_BYTES = add(
             FLUSHING,
             "maxUnflushedBytes",
             new Size(4096, PEBIBYTE),
             FlushPolicy.DEFAULT.maxUnflushedBytes(),
-            "No send is answered while more than this lies between it and what is on the disk.");
+            "A send is not acknowledged while more than this many bytes before it are unflushed.");
     static final Setting<Integer> SYNC_FLUSH_TIMEOUT_MILLIS = add(
             FLUSHING,
             "syncFlushTimeout",
             MILLIS,
             (int) DEFAULTS.syncFlushTimeout().toMillis(),
-            "Milliseconds that a send waits for its force before it is answered with `FLUSH_DISK_TIMEOUT`.");
+            "Milliseconds that a send waits for its flush before the broker responds with `FLUSH_DISK_TIMEOUT`.");
 
     static final Setting<Integer> RESERVED_HOURS = add(
             RETENTION,
@@ -219,99 +230,99 @@ final class SettingsTable {
             "deleteWhen",
             new Hours(),
             RetentionPolicy.DEFAULT.deleteHours(),
-            "The hours of the day, in local time, at which expired files go.");
+            "The hours of the day, in local time, at which expired files are deleted.");
     static final Setting<Integer> ANY_HOUR_PERCENT = add(
             RETENTION,
             "diskMaxUsedSpaceRatio",
             PERCENT,
             RetentionPolicy.DEFAULT.anyHourAbovePercent(),
-            "With more percent of the disk used, expired files go at any hour.");
+            "Above this disk usage in percent, expired files are deleted at any hour.");
     static final Setting<Long> MAX_LOG_BYTES = add(
             RETENTION,
             "maxLogBytes",
             new Size(4096, PEBIBYTE),
             null,
-            "The oldest files go, expired or not, while the CommitLog is larger. Unset, there is no limit.");
+            "While the CommitLog is larger, its oldest files are deleted, expired or not. Unset, there is no limit.");
     static final Setting<Boolean> CLEAN_FORCIBLY = add(
             RETENTION,
             "cleanFileForciblyEnable",
             FLAG,
             false,
-            "Lets a full disk delete files that have not expired. RocketMQ's default is `true`.");
+            "Allows deleting unexpired files when the disk fills up. RocketMQ's default is `true`.");
     static final Setting<Integer> FORCIBLY_PERCENT = add(
             RETENTION,
             "diskSpaceCleanForciblyRatio",
             PERCENT,
             85,
-            "The percent of the disk above which `cleanFileForciblyEnable` acts.");
+            "The disk usage in percent above which `cleanFileForciblyEnable` acts.");
     static final Setting<Integer> CLEAN_INTERVAL_MILLIS = add(
             RETENTION,
             "cleanResourceInterval",
             MILLIS,
             (int) RetentionPolicy.DEFAULT.checkInterval().toMillis(),
-            "Milliseconds between checks of age and space.");
+            "Milliseconds between retention checks.");
     static final Setting<Integer> FULL_PERCENT = add(
             RETENTION,
             "diskSpaceWarningLevelRatio",
             PERCENT,
             DiskLimit.DEFAULT.usedPercent(),
-            "Sends are refused when more percent of the disk is used and less than `diskMinFreeBytes` is free. "
+            "Sends are refused when disk usage in percent is higher and less than `diskMinFreeBytes` is free. "
                     + "Set without that key, it decides alone, as in RocketMQ.");
     static final Setting<Long> MIN_FREE_BYTES = add(
             RETENTION,
             "diskMinFreeBytes",
             new Size(0, PEBIBYTE),
             DiskLimit.DEFAULT.freeBytes(),
-            "With this much free, the disk does not count as full.");
+            "With this much free space, the disk does not count as full.");
 
     static final Setting<List<Duration>> DELAY_LEVELS = add(
             DELIVERY,
             "messageDelayLevel",
             new DelayLevelsType(),
             DeliveryPolicy.DEFAULT.delayLevels(),
-            "The delay of each level, for delayed messages and retries. A change does not move those that wait.");
+            "The delay of each level, for delayed messages and retries. A change does not affect pending messages.");
     static final Setting<Boolean> TIMERS = add(
             DELIVERY,
             "timerWheelEnable",
             FLAG,
             DeliverySwitches.DEFAULT.timers(),
-            "Takes messages for any time. Delay levels work without it.");
+            "Accepts messages with an arbitrary delivery time. Delay levels work without it.");
     static final Setting<Integer> MAX_DELAY_SECONDS = add(
             DELIVERY,
             "timerMaxDelaySec",
             new WholeNumber(1, Integer.MAX_VALUE),
             (int) DeliverySwitches.DEFAULT.maxDelay().toSeconds(),
-            "The most seconds that such a time may lie ahead. RocketMQ's default is three days.");
+            "The longest delay of such a message, in seconds. RocketMQ's default is three days.");
     static final Setting<Boolean> RECALL = add(
             DELIVERY,
             "recallMessageEnable",
             FLAG,
             DeliverySwitches.DEFAULT.recall(),
-            "Lets producers withdraw such messages.");
+            "Lets producers recall such messages before delivery.");
     static final Setting<Boolean> REJECT_TRANSACTIONS = add(
             DELIVERY,
             "rejectTransactionMessage",
             FLAG,
             !DeliverySwitches.DEFAULT.transactions(),
-            "Refuses half messages.");
+            "Rejects transactional (half) messages.");
     static final Setting<Integer> TRANSACTION_TIMEOUT_MILLIS = add(
             DELIVERY,
             "transactionTimeOut",
             MILLIS,
             (int) DeliveryPolicy.DEFAULT.transactionTimeout().toMillis(),
-            "The age in milliseconds at which the broker first asks about an undecided half message.");
+            "The age in milliseconds at which the broker first checks an undecided half message with its producer.");
     static final Setting<Integer> CHECK_INTERVAL_MILLIS = add(
             DELIVERY,
             "transactionCheckInterval",
             MILLIS,
             (int) DeliveryPolicy.DEFAULT.checkInterval().toMillis(),
-            "Milliseconds until it asks again.");
+            "Milliseconds between such checks.");
     static final Setting<Integer> MAX_CHECKS = add(
             DELIVERY,
             "transactionCheckMax",
             new WholeNumber(0, Integer.MAX_VALUE),
             DeliveryPolicy.DEFAULT.maxChecks(),
-            "How often it asks. After that the message waits for an operator.");
+            "The number of checks. After the last one, the message waits for an operator.");
     static final Setting<Boolean> SQL_FILTERS = add(
             DELIVERY,
             "enablePropertyFilter",
@@ -329,7 +340,7 @@ final class SettingsTable {
             "defaultMessageRequestMode",
             new Choice<>(List.of("PULL", "POP")),
             "PULL",
-            "How a group consumes that leaves its rebalancing to the broker, unless a mode is set for it.");
+            "The mode of a consumer group that uses broker-side rebalancing and has no mode of its own.");
 
     static {
         for (SettingSection section : List.of(
@@ -337,23 +348,24 @@ final class SettingsTable {
                 NameServerSettings.SECTION,
                 ReplicationSettings.SECTION,
                 LimitSettings.SECTION)) {
-            section.settings().forEach(setting -> BY_FOLDED_KEY.put(SettingEntry.fold(setting.key()), setting));
+            section.settings()
+                    .forEach(setting -> BY_NORMALIZED_KEY.put(SettingEntry.normalizeKey(setting.key()), setting));
         }
     }
 
     private SettingsTable() {}
 
     static Collection<Setting<?>> all() {
-        return Collections.unmodifiableCollection(BY_FOLDED_KEY.values());
+        return Collections.unmodifiableCollection(BY_NORMALIZED_KEY.values());
     }
 
     static @Nullable Setting<?> find(String key) {
-        return BY_FOLDED_KEY.get(SettingEntry.fold(key));
+        return BY_NORMALIZED_KEY.get(SettingEntry.normalizeKey(key));
     }
 
     private static <T> Setting<T> add(String section, String key, ValueType<T> type, @Nullable T fallback, String doc) {
         Setting<T> setting = new Setting<>(section, key, type, fallback, doc);
-        BY_FOLDED_KEY.put(SettingEntry.fold(key), setting);
+        BY_NORMALIZED_KEY.put(SettingEntry.normalizeKey(key), setting);
         return setting;
     }
 }

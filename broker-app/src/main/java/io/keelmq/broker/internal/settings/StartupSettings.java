@@ -5,17 +5,17 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * The settings that a broker started with, as text for operators.
+ * Holds the settings that the broker started with, as text to show to operators.
  *
- * @param values of every key, as in a file; empty if it is unset
- * @param origins for each key that was given, its file and line or its variable
- * @param currentFileValues reads the file again, and returns the value of each key that is given
+ * @param values every key's value in file syntax; empty if the key is unset
+ * @param origins the file and line, or the variable, of each key that was set
+ * @param currentFileValues reads the file again, and returns the value of each key that is set
  */
 public record StartupSettings(
         Map<String, String> values, Map<String, String> origins, Supplier<Map<String, String>> currentFileValues) {
     public static final StartupSettings NONE = new StartupSettings(Map.of(), Map.of(), Map::of);
 
-    /** With the ports as they are bound. */
+    /** Replaces the configured ports by the ports that were actually bound. */
     public StartupSettings withPorts(int broker, int nameService, int http) {
         Map<String, String> bound = new LinkedHashMap<>(values);
         bound.put(SettingsTable.LISTEN_PORT.key(), Integer.toString(broker));

@@ -31,28 +31,28 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 
-/** Puts the store's settings into the store's terms. */
+/** Validates the storage settings and builds the {@link StoreConfig} from them. */
 final class StoreSettings {
     private static final int NEVER_PERCENT = 100;
-    /** Four bytes in the open index file, four in a full one that is not written yet, and four for all else. */
+    /** Four bytes for the open IndexFile, four for a full one that is not written yet, and four as headroom. */
     private static final int HEAP_BYTES_PER_SLOT = 12;
 
     private final SettingValues values;
-    private final ProcessEnvironment surroundings;
-    private final ValidationReport findings;
+    private final ProcessEnvironment environment;
+    private final ValidationReport report;
 
-    StoreSettings(SettingValues values, ProcessEnvironment surroundings, ValidationReport findings) {
+    StoreSettings(SettingValues values, ProcessEnvironment environment, ValidationReport report) {
         this.values = values;
-        this.surroundings = surroundings;
-        this.findings = findings;
+        this.environment = environment;
+        this.report = report;
     }
 
     StoreConfig config(Host storeHost) {
         Path root = folder(STORE_ROOT, values.get(STORE_ROOT));
         Path log = folder(LOG_DIRECTORY, values.given(LOG_DIRECTORY).orElse(root.resolve("commitlog")));
-        Path rocketMqStore = surroundings.userHome().resolve("store");
+        Path rocketMqStore = environment.userHome().resolve("store");
         if (values.given(STORE_ROOT).isEmpty() && Files.isDirectory(rocketMqStore)) {
-            findings.warn(
+            report.warn(
                     "storePathRootDir is not set, so the store is " + root + ". RocketMQ's default store exists too; "
                             + "to use it, stop RocketMQ and set storePathRootDir=" + rocketMqStore);
         }
@@ -68,13 +68,13 @@ final class StoreSettings {
     }
 
     private Path folder(Setting<Path> setting, Path given) {
-        Path folder = surroundings.installation().resolve(given).normalize();
-        String about = values.about(setting) + " is " + given;
+        Path folder = environment.installation().resolve(given).normalize();
+        String describe = values.describe(setting) + " is " + given;
         if (!given.isAbsolute() && given.getName(0).toString().endsWith(":")) {
-            findings.warn(about + ", but this system has no drive letters, so it means " + folder);
+            report.warn(describe + ", but this system has no drive letters, so it means " + folder);
         }
         if (Files.exists(folder) && !Files.isDirectory(folder)) {
-            findings.error(about + ", which is a file; allowed: a folder");
+            report.error(describe + ", which is a file; allowed: a folder");
         }
         return folder;
     }
@@ -89,12 +89,12 @@ final class StoreSettings {
                 values.get(INDEX_ENTRIES));
     }
 
-    /** A store keeps its sizes, so one made with too many slots would run out of memory at every start. */
+    /** A store keeps its file sizes, so a store created with too many slots would run out of memory at every start. */
     private void checkSlotsFitHeap() {
         long heapBytes = Runtime.getRuntime().maxMemory();
         long most = heapBytes / HEAP_BYTES_PER_SLOT;
         if (values.given(INDEX_SLOTS).orElse(0) > most) {
-            findings.error(values.about(INDEX_SLOTS) + " is " + values.show(INDEX_SLOTS) + "; allowed: up to " + most
+            report.error(values.describe(INDEX_SLOTS) + " is " + values.show(INDEX_SLOTS) + "; allowed: up to " + most
                     + " with a heap of " + (heapBytes >> 20) + "MiB. For more, raise -Xmx in JAVA_OPTS");
         }
     }
@@ -109,11 +109,11 @@ final class StoreSettings {
     private RetentionPolicy retention() {
         boolean forcibly = values.get(CLEAN_FORCIBLY);
         if (!forcibly && values.given(FORCIBLY_PERCENT).isPresent()) {
-            findings.note(values.about(FORCIBLY_PERCENT) + " has no effect unless cleanFileForciblyEnable is true");
+            report.note(values.describe(FORCIBLY_PERCENT) + " has no effect unless cleanFileForciblyEnable is true");
         }
         long maxLogBytes = values.given(MAX_LOG_BYTES).orElse(Long.MAX_VALUE);
         if (maxLogBytes < values.get(LOG_FILE_BYTES)) {
-            findings.error(values.about(MAX_LOG_BYTES) + " is " + values.show(MAX_LOG_BYTES)
+            report.error(values.describe(MAX_LOG_BYTES) + " is " + values.show(MAX_LOG_BYTES)
                     + "; allowed: at least mappedFileSizeCommitLog, which is " + values.show(LOG_FILE_BYTES));
         }
         return new RetentionPolicy(

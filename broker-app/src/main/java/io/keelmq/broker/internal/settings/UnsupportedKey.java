@@ -4,9 +4,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A RocketMQ key that promises what KeelMQ does not give, so that ignoring it would mislead.
+ * Describes a RocketMQ setting for a feature that KeelMQ lacks. Ignoring it would mislead, so it stops the start.
  *
- * @param harmless the values with which it promises nothing
+ * @param harmless the values that leave the feature off, and are allowed
  */
 record UnsupportedKey(String key, List<String> harmless, String reason) {
     private static final List<String> OFF = List.of("false");
@@ -40,19 +40,19 @@ record UnsupportedKey(String key, List<String> harmless, String reason) {
             new UnsupportedKey("enableMultiDispatch", OFF, STORE));
 
     static @Nullable UnsupportedKey find(String key) {
-        String folded = SettingEntry.fold(key);
+        String normalized = SettingEntry.normalizeKey(key);
         for (UnsupportedKey unsupported : ALL) {
-            if (SettingEntry.fold(unsupported.key()).equals(folded)) {
+            if (SettingEntry.normalizeKey(unsupported.key()).equals(normalized)) {
                 return unsupported;
             }
         }
         return null;
     }
 
-    /** Whatever is not known to be harmless is refused, a misspelt value too. */
-    void check(SettingEntry entry, ValidationReport findings) {
+    /** Rejects every value that is not known to be harmless, including a misspelt one. */
+    void check(SettingEntry entry, ValidationReport report) {
         if (new ValueType.Choice<>(harmless).parse(entry.value()).isEmpty()) {
-            findings.error(entry.aboutValue() + ", but " + reason + "; allowed: " + allowed());
+            report.error(entry.describeWithValue() + ", but " + reason + "; allowed: " + allowed());
         }
     }
 

@@ -3,7 +3,7 @@ package io.keelmq.broker.internal.settings;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What reading the settings has to tell the operator. Any error stops the start. */
+/** Collects the errors, warnings and notes from validating the settings. Any error stops the start. */
 public final class ValidationReport {
     private final List<String> errors = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** A kind of value: how it is read, how it is shown, and what a message says is allowed. */
+/** Parses, formats and describes the values of one kind of setting, such as sizes or addresses. */
 interface ValueType<T> {
     /** Empty unless the text is one of the allowed values. */
     Optional<T> parse(String text);
@@ -28,7 +28,7 @@ interface ValueType<T> {
         return String.valueOf(value);
     }
 
-    /** ASCII digits only: a comma or a point means different things in different places. */
+    /** Accepts ASCII digits only, because the meaning of a comma or a point depends on the locale. */
     private static OptionalLong digits(String text) {
         int length = text.length();
         for (int i = 0; i < length; i++) {
@@ -52,7 +52,7 @@ interface ValueType<T> {
         }
     }
 
-    /** A number of bytes, or of a unit that is a power of 1,024. */
+    /** A number of bytes, optionally with a unit that is a power of 1,024. */
     record Size(long min, long max) implements ValueType<Long> {
         private static final String UNITS = "KMGTP";
 
@@ -103,7 +103,7 @@ interface ValueType<T> {
         }
     }
 
-    /** A cluster's or broker's name, which is also the name of a topic. */
+    /** The name of a cluster or broker. It must be a valid topic name, because a topic is named after it. */
     record Name() implements ValueType<String> {
         @Override
         public Optional<String> parse(String text) {
@@ -147,7 +147,10 @@ interface ValueType<T> {
         }
     }
 
-    /** Where RocketMQ reads a comma as the start of another folder, {@code mayBeSeveral} refuses one. */
+    /**
+     * A folder. {@code mayBeSeveral} is for keys in which RocketMQ accepts a comma-separated list, which is rejected
+     * here.
+     */
     record Folder(boolean mayBeSeveral) implements ValueType<Path> {
         @Override
         public Optional<Path> parse(String text) {
@@ -187,7 +190,7 @@ interface ValueType<T> {
     record Address() implements ValueType<InetAddress> {
         @Override
         public Optional<InetAddress> parse(String text) {
-            // The JDK reads "" as the loopback, and a number with parts missing as some other address.
+            // The JDK reads "" as loopback, and expands an incomplete IPv4 address to a different one.
             String withoutDots = text.replace(".", "");
             if (text.isEmpty() || (digits(withoutDots).isPresent() && text.length() - withoutDots.length() != 3)) {
                 return Optional.empty();

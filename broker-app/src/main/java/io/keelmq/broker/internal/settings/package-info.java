@@ -1,4 +1,4 @@
-/** Turns {@code broker.conf} and the environment into checked settings. */
+/** Turns {@code broker.conf} and the environment into validated settings. */
 @NullMarked
 package io.keelmq.broker.internal.settings;
 

@@ -10,8 +10,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 
+/** Tests stop requests that arrive before or during the start. */
 class StartStopGuardTest {
-    private final StartStopGuard<Closeable> lifecycle = new StartStopGuard<>();
+    private final StartStopGuard<Closeable> guard = new StartStopGuard<>();
     private final List<String> events = new CopyOnWriteArrayList<>();
 
     private Closeable open() {
@@ -21,18 +22,18 @@ class StartStopGuardTest {
 
     @Test
     void aStopBeforeTheStartPreventsIt() throws Exception {
-        assertThat(lifecycle.stop()).isFalse();
+        assertThat(guard.stop()).isFalse();
 
-        assertThat(lifecycle.start(this::open)).isEmpty();
+        assertThat(guard.start(this::open)).isEmpty();
         assertThat(events).isEmpty();
     }
 
     @Test
     void aStopDuringTheStartWaitsAndThenCloses() throws Exception {
-        FutureTask<Boolean> stop = new FutureTask<>(lifecycle::stop);
+        FutureTask<Boolean> stop = new FutureTask<>(guard::stop);
         Thread stopper = new Thread(stop);
 
-        Optional<Closeable> started = lifecycle.start(() -> {
+        Optional<Closeable> started = guard.start(() -> {
             stopper.start();
             await().until(() -> stopper.getState() == Thread.State.BLOCKED);
             return open();

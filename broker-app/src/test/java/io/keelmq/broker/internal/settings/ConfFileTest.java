@@ -27,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
+/** Tests that {@code broker.conf} is read correctly in every encoding and style that people save it in. */
 class ConfFileTest {
     private static final String CLEAN = """
             storePathRootDir=/srv/new/users/tmp
@@ -90,27 +91,26 @@ class ConfFileTest {
     @ParameterizedTest
     @MethodSource("savedDifferently")
     void givesTheResultOfTheCleanFile(byte[] bytes) throws IOException {
-        Reading reading = Reading.of(folder, bytes, Map.of());
+        SettingsResult reading = SettingsResult.of(folder, bytes, Map.of());
 
-        assertThat(reading.inForce()).isEqualTo(Reading.of(folder, CLEAN).inForce());
+        assertThat(reading.effectiveLines())
+                .isEqualTo(SettingsResult.of(folder, CLEAN).effectiveLines());
         assertThat(reading.config().store().flush().mode()).isEqualTo(FlushMode.SYNC_FLUSH);
-        assertThat(reading.findings().warnings()).isEmpty();
+        assertThat(reading.report().warnings()).isEmpty();
     }
 
     @Test
     void aValueInGbkIsReadAndPointedOut() throws IOException {
         Path file = Files.write(folder.resolve("gbk"), "storePathRootDir=/数据".getBytes(Charset.forName("GBK")));
-        ValidationReport findings = new ValidationReport();
+        ValidationReport report = new ValidationReport();
 
-        assertThat(ConfFile.read(file, findings))
-                .extracting(SettingEntry::value)
-                .containsExactly("/数据");
-        assertThat(findings.warnings()).singleElement().asString().contains(":1:", "GBK");
+        assertThat(ConfFile.read(file, report)).extracting(SettingEntry::value).containsExactly("/数据");
+        assertThat(report.warnings()).singleElement().asString().contains(":1:", "GBK");
     }
 
     @Test
     void aHashThatNumbersAFolderIsNoComment() throws IOException {
-        assertThat(Reading.of(folder, "storePathRootDir=/disk #2/a#b")
+        assertThat(SettingsResult.of(folder, "storePathRootDir=/disk #2/a#b")
                         .config()
                         .store()
                         .root())
@@ -118,31 +118,31 @@ class ConfFileTest {
     }
 
     @Test
-    void aLineAppendedToUtf16IsNotLostInSilence() throws IOException {
+    void aLineAppendedToUtf16IsNotSilentlyLost() throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         bytes.write("\uFEFFbrokerName=a\n".getBytes(StandardCharsets.UTF_16LE));
         bytes.write("flushDiskType=SYNC_FLUSH\n".getBytes(UTF_8));
 
-        assertThat(Reading.of(folder, bytes.toByteArray(), Map.of()).onlyError())
+        assertThat(SettingsResult.of(folder, bytes.toByteArray(), Map.of()).onlyError())
                 .contains("mixes UTF-16");
     }
 
     @Test
-    void whatIsNoSettingsFileIsRefused() throws IOException {
+    void aFileThatIsNotASettingsFileIsRejected() throws IOException {
         String prose = IntStream.range(0, 5000).mapToObj(i -> "word" + i).collect(Collectors.joining("\n"));
-        ProcessEnvironment surroundings = new ProcessEnvironment(folder, folder, Map.of(), Map.of());
+        ProcessEnvironment environment = new ProcessEnvironment(folder, folder, Map.of(), Map.of());
 
-        assertThat(Reading.of(folder, "PK\3\4\0\0\10").onlyError()).contains("not text");
-        assertThat(Reading.of(folder, "#".repeat(ConfFile.MAX_BYTES + 1)).onlyError())
+        assertThat(SettingsResult.of(folder, "PK\3\4\0\0\10").onlyError()).contains("not text");
+        assertThat(SettingsResult.of(folder, "#".repeat(ConfFile.MAX_BYTES + 1)).onlyError())
                 .contains("1 MiB");
-        assertThat(Reading.of(folder, prose).onlyError()).contains("5000 unknown keys");
-        assertThat(Reading.of(folder.resolve("absent"), surroundings).onlyError())
+        assertThat(SettingsResult.of(folder, prose).onlyError()).contains("5000 unknown keys");
+        assertThat(SettingsResult.of(folder.resolve("absent"), environment).onlyError())
                 .contains("absent does not exist");
-        assertThat(Reading.of(folder, surroundings).onlyError()).contains("cannot be read");
+        assertThat(SettingsResult.of(folder, environment).onlyError()).contains("cannot be read");
     }
 
     @Test
-    void anyGarblingEndsInSettingsOrInAnError() throws IOException {
+    void aCorruptedFileGivesSettingsOrAnError() throws IOException {
         Random random = new Random(1);
         byte[] special = "\\\"'#=: \n\r\0u9".getBytes(UTF_8);
         for (int round = 0; round < 1000; round++) {
@@ -151,11 +151,11 @@ class ConfFileTest {
                 bytes[random.nextInt(bytes.length)] =
                         random.nextBoolean() ? special[random.nextInt(special.length)] : (byte) random.nextInt();
             }
-            Reading reading = Reading.of(folder, bytes, Map.of());
+            SettingsResult reading = SettingsResult.of(folder, bytes, Map.of());
 
             assertThat(reading.settings().isPresent())
                     .as(HexFormat.of().formatHex(bytes))
-                    .isEqualTo(reading.findings().errors().isEmpty());
+                    .isEqualTo(reading.report().errors().isEmpty());
         }
     }
 }

@@ -11,7 +11,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Keeps the tables of the reference page equal to the code's. {@code -DupdateDocs} rewrites them. */
+/**
+ * Checks that the tables in {@code docs/settings.md} match the declared settings. {@code -DupdateDocs} rewrites them.
+ */
 class SettingsReferenceTest {
     private static final Path PAGE = Path.of("../docs/settings.md");
     private static final String MARK = "<!-- The rest is generated: mvn -pl broker-app -am test -DupdateDocs -->\n";

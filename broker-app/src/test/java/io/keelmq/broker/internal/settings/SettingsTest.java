@@ -38,30 +38,31 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Tests how settings are validated, defaulted, overridden and turned into the broker's configuration. */
 class SettingsTest {
     @TempDir
     Path folder;
 
-    private Reading read(String... lines) throws IOException {
-        return Reading.of(folder, String.join("\n", lines));
+    private SettingsResult read(String... lines) throws IOException {
+        return SettingsResult.of(folder, String.join("\n", lines));
     }
 
     @Test
     void theShippedFileStatesTheDefaults() throws IOException {
-        Reading shipped = Reading.of(folder, Files.readString(Path.of("../conf/broker.conf")));
+        SettingsResult shipped = SettingsResult.of(folder, Files.readString(Path.of("../conf/broker.conf")));
         StoreConfig store = shipped.config().store();
 
-        assertThat(shipped.inForce())
-                .isEqualTo(read().inForce())
+        assertThat(shipped.effectiveLines())
+                .isEqualTo(read().effectiveLines())
                 .contains("bindAddress=127.0.0.1", "namesrvListenPort=9876", "listenPort=10911", "httpListenPort=8090");
         assertThat(store).isEqualTo(StoreConfig.defaults(folder.resolve("data")).with(store.storeHost()));
-        assertThat(shipped.findings().warnings()).isEmpty();
-        assertThat(shipped.findings().notes()).isEmpty();
+        assertThat(shipped.report().warnings()).isEmpty();
+        assertThat(shipped.report().notes()).isEmpty();
     }
 
     @Test
-    void everyKeyReachesItsPlace() throws IOException {
-        Reading reading = read("""
+    void everyKeyReachesTheConfiguration() throws IOException {
+        SettingsResult reading = read("""
                 bindAddress=127.0.0.2
                 brokerIP1=127.0.0.3
                 namesrvListenPort=1000
@@ -157,7 +158,8 @@ class SettingsTest {
                         new DeliverySwitches(false, Duration.ofSeconds(19), true, false, true, false, true),
                         Duration.ofMillis(13),
                         3));
-        assertThat(read(String.join("\n", reading.inForce())).inForce()).isEqualTo(reading.inForce());
+        assertThat(read(String.join("\n", reading.effectiveLines())).effectiveLines())
+                .isEqualTo(reading.effectiveLines());
     }
 
     private static InetAddress address(String literal) throws IOException {
@@ -184,7 +186,7 @@ class SettingsTest {
             brokerName              | ../x                 | a-z
             """)
     void aBadValueNamesFileLineKeyAndWhatIsAllowed(String key, String value, String allowed) throws IOException {
-        Reading reading = read("# first", "", key + "=" + value);
+        SettingsResult reading = read("# first", "", key + "=" + value);
 
         assertThat(reading.onlyError())
                 .startsWith(reading.file() + ":3: " + key)
@@ -193,7 +195,7 @@ class SettingsTest {
 
     @Test
     void allBadValuesAreReportedAtOnce() throws IOException {
-        assertThat(read("listenPort=x", "brokerId=1", "deleteWhen=y").findings().errors())
+        assertThat(read("listenPort=x", "brokerId=1", "deleteWhen=y").report().errors())
                 .hasSize(3);
     }
 
@@ -209,7 +211,7 @@ class SettingsTest {
                 "storeType=defaultRocksDB",
                 "timerRocksDBEnable=true"
             })
-    void aPromiseThatIsNotKeptStopsTheStart(String line) throws IOException {
+    void anUnsupportedRocketMqFeatureStopsTheStart(String line) throws IOException {
         assertThat(read(line).onlyError()).contains(":1: " + line.substring(0, line.indexOf('=')), "KeelMQ", "allowed");
     }
 
@@ -218,7 +220,7 @@ class SettingsTest {
         ProcessEnvironment tls =
                 new ProcessEnvironment(folder, folder, Map.of(), Map.of("tls.server.mode", "enforcing"));
 
-        assertThat(Reading.of(read().file(), tls).onlyError()).contains("JVM option", "no TLS");
+        assertThat(SettingsResult.of(read().file(), tls).onlyError()).contains("JVM option", "no TLS");
     }
 
     @ParameterizedTest
@@ -236,7 +238,7 @@ class SettingsTest {
                 "tls.server.keyPath=key.pem",
                 "tls.server.certPath=none.pem"
             })
-    void protectionThatCannotBeGivenStopsTheStart(String line) throws IOException {
+    void incompleteSecuritySettingsStopTheStart(String line) throws IOException {
         assertThat(read(line).onlyError()).contains(":1: " + line.substring(0, line.indexOf('=')));
     }
 
@@ -244,7 +246,7 @@ class SettingsTest {
     @ValueSource(
             strings = {"bindAddress=192.0.2.1", "httpBindAddress=0.0.0.0", "extraListeners=0.0.0.0:1234=mq.example:4321"
             })
-    void listeningBeyondTheLoopbackNeedsUsersOrSayingSo(String line) throws IOException {
+    void listeningBeyondLoopbackNeedsUsersOrAnExplicitOptOut(String line) throws IOException {
         assertThat(read(line).onlyError())
                 .contains(line.substring(0, line.indexOf('=')), "aclEnable=true", "allowUnauthenticatedAccess=true");
         assertThat(read(line, "allowUnauthenticatedAccess=true").onlyWarning()).contains("no authentication");
@@ -267,7 +269,7 @@ class SettingsTest {
 
     @Test
     void whatIsAdvertisedIsSeparateFromWhatIsBound() throws IOException {
-        Reading reading = read(
+        SettingsResult reading = read(
                 "advertisedAddress=MQ.example:30911",
                 "extraListeners=127.0.0.1:1234=a.example:1, [::1]:1235 = [::1]:2");
 
@@ -276,15 +278,16 @@ class SettingsTest {
         assertThat(reading.config().listeners().extra())
                 .map(extra -> extra.bound().getPort() + " " + extra.advertised())
                 .containsExactly("1234 a.example:1", "1235 ::1:2");
-        assertThat(read(String.join("\n", reading.inForce())).inForce()).isEqualTo(reading.inForce());
+        assertThat(read(String.join("\n", reading.effectiveLines())).effectiveLines())
+                .isEqualTo(reading.effectiveLines());
         assertThat(read("brokerIP1=localhost").config().listeners().advertised())
                 .hasToString("localhost:10911");
         assertThat(read("extraListeners=127.0.0.1:1234").onlyError()).contains("address:port=host:port");
     }
 
     @Test
-    void rocketMqsStockSettingsStartWithoutAWord() throws IOException {
-        Reading reading = read(
+    void rocketMqsDefaultFileGivesNoWarning() throws IOException {
+        SettingsResult reading = read(
                 "brokerClusterName = DefaultCluster",
                 "brokerName = broker-a",
                 "brokerId = 0",
@@ -294,15 +297,15 @@ class SettingsTest {
                 "flushDiskType = ASYNC_FLUSH",
                 "aclEnable = false");
 
-        assertThat(reading.inForce()).contains("fileReservedTime=48");
-        assertThat(reading.findings().warnings()).isEmpty();
+        assertThat(reading.effectiveLines()).contains("fileReservedTime=48");
+        assertThat(reading.report().warnings()).isEmpty();
     }
 
     @Test
     void rocketMqsOtherKeysAreNoted() throws IOException {
-        Reading reading = read("sendMessageThreadPoolNums=16", "timerPrecisionMs=100", "namesrvAddr=a:1;b:2");
+        SettingsResult reading = read("sendMessageThreadPoolNums=16", "timerPrecisionMs=100", "namesrvAddr=a:1;b:2");
 
-        assertThat(reading.findings().notes())
+        assertThat(reading.report().notes())
                 .satisfiesExactly(
                         note -> assertThat(note).contains(":1: sendMessageThreadPoolNums", "ignored"),
                         note -> assertThat(note).contains(":2: timerPrecisionMs", "no meaning here"));
@@ -311,10 +314,10 @@ class SettingsTest {
 
     @Test
     void sendsAreFlushedBeforeTheResponseUnlessTheFileSaysOtherwise() throws IOException {
-        assertThat(read("").inForce()).contains("flushDiskType=SYNC_FLUSH");
-        assertThat(read(Files.readString(Path.of("../conf/broker.conf"))).inForce())
+        assertThat(read("").effectiveLines()).contains("flushDiskType=SYNC_FLUSH");
+        assertThat(read(Files.readString(Path.of("../conf/broker.conf"))).effectiveLines())
                 .contains("flushDiskType=SYNC_FLUSH");
-        assertThat(read("flushDiskType=ASYNC_FLUSH").inForce()).contains("flushDiskType=ASYNC_FLUSH");
+        assertThat(read("flushDiskType=ASYNC_FLUSH").effectiveLines()).contains("flushDiskType=ASYNC_FLUSH");
     }
 
     @Test
@@ -357,19 +360,19 @@ class SettingsTest {
     @ValueSource(
             strings = {"batchWriteKvCqSize", "tieredStorageLevel", "controllerDLegerGroup", "rmqAddressServerDomain"})
     void keysOfOtherVersionsAndPartsOfRocketMqStart(String key) throws IOException {
-        assertThat(read(key + "=1").inForce()).isNotEmpty();
+        assertThat(read(key + "=1").effectiveLines()).isNotEmpty();
     }
 
     /** After updateBrokerConfig, RocketMQ saves every field of its settings, also those that no file can set. */
     @ParameterizedTest
     @ValueSource(strings = {"isBrokerContainer", "isEnableBatchPush", "isScanAvailableNameSrv", "timerWarmEnable"})
     void keysThatRocketMqWritesIntoItsFileStart(String key) throws IOException {
-        assertThat(read(key + "=false").inForce()).isNotEmpty();
+        assertThat(read(key + "=false").effectiveLines()).isNotEmpty();
     }
 
     @Test
     void theVariablesThatKubernetesInjectsAreNotSettings() throws IOException {
-        Reading reading = Reading.of(
+        SettingsResult reading = SettingsResult.of(
                 folder,
                 new byte[0],
                 Map.of(
@@ -382,13 +385,13 @@ class SettingsTest {
                         "KEELMQ_HEADLESS_PORT_10911_TCP_PORT", "10911",
                         "KEELMQ_LISTEN_PORT", "tcp://192.0.2.8:10911"));
 
-        assertThat(reading.inForce()).contains("listenPort=10911");
-        assertThat(reading.findings().warnings()).isEmpty();
+        assertThat(reading.effectiveLines()).contains("listenPort=10911");
+        assertThat(reading.report().warnings()).isEmpty();
     }
 
     @Test
     void variablesOverrideTheFile() throws IOException {
-        Reading reading = Reading.of(
+        SettingsResult reading = SettingsResult.of(
                 folder,
                 "listenPort=1\nbrokerName=kept".getBytes(UTF_8),
                 Map.of(
@@ -405,22 +408,22 @@ class SettingsTest {
                         "LISTEN_PORT",
                         "3000"));
 
-        assertThat(reading.inForce()).contains("listenPort=2000", "flushDiskType=SYNC_FLUSH", "brokerName=kept");
-        assertThat(reading.findings().warnings()).isEmpty();
+        assertThat(reading.effectiveLines()).contains("listenPort=2000", "flushDiskType=SYNC_FLUSH", "brokerName=kept");
+        assertThat(reading.report().warnings()).isEmpty();
     }
 
     @Test
-    void variablesAreJudgedLikeLines() throws IOException {
-        assertThat(Reading.of(folder, new byte[0], Map.of("KEELMQ_LISTEN_PORT", "x"))
+    void variablesAreValidatedLikeLines() throws IOException {
+        assertThat(SettingsResult.of(folder, new byte[0], Map.of("KEELMQ_LISTEN_PORT", "x"))
                         .onlyError())
                 .startsWith("KEELMQ_LISTEN_PORT: listenPort");
-        assertThat(Reading.of(folder, new byte[0], Map.of("KEELMQ_ACL_ENABLE", "true"))
+        assertThat(SettingsResult.of(folder, new byte[0], Map.of("KEELMQ_ACL_ENABLE", "true"))
                         .onlyError())
                 .contains("no users");
-        assertThat(Reading.of(folder, new byte[0], Map.of("KEELMQ_FLUSH_DISC_TYPE", "x"))
+        assertThat(SettingsResult.of(folder, new byte[0], Map.of("KEELMQ_FLUSH_DISC_TYPE", "x"))
                         .onlyError())
                 .contains("Did you mean flushDiskType?");
-        assertThat(Reading.of(folder, new byte[0], Map.of("KEELMQ_IMAGE_VERSION", "7"))
+        assertThat(SettingsResult.of(folder, new byte[0], Map.of("KEELMQ_IMAGE_VERSION", "7"))
                         .onlyWarning())
                 .contains("KEELMQ_IMAGE_VERSION", "ignored");
     }
@@ -436,21 +439,21 @@ class SettingsTest {
 
     @Test
     void clientsAreSentWhereTheBrokerListens() throws IOException {
-        Reading brought = read("brokerIP1=192.0.2.1");
-        assertThat(brought.inForce()).contains("bindAddress=127.0.0.1", "brokerIP1=127.0.0.1");
+        SettingsResult brought = read("brokerIP1=192.0.2.1");
+        assertThat(brought.effectiveLines()).contains("bindAddress=127.0.0.1", "brokerIP1=127.0.0.1");
         assertThat(brought.onlyWarning()).contains("bindAddress=0.0.0.0");
 
-        Reading forwarded = read("brokerIP1=192.0.2.1", "bindAddress=127.0.0.1");
-        assertThat(forwarded.inForce()).contains("brokerIP1=192.0.2.1");
+        SettingsResult forwarded = read("brokerIP1=192.0.2.1", "bindAddress=127.0.0.1");
+        assertThat(forwarded.effectiveLines()).contains("brokerIP1=192.0.2.1");
         assertThat(forwarded.onlyWarning()).contains("forwards");
 
-        Reading wildcard = read("bindAddress=0.0.0.0", "allowUnauthenticatedAccess=true");
+        SettingsResult wildcard = read("bindAddress=0.0.0.0", "allowUnauthenticatedAccess=true");
         assertThat(wildcard.config().listeners().storeAddress().isAnyLocalAddress())
                 .isFalse();
-        assertThat(wildcard.findings().warnings()).anyMatch(warning -> warning.contains("brokerIP1 is not set"));
+        assertThat(wildcard.report().warnings()).anyMatch(warning -> warning.contains("brokerIP1 is not set"));
 
-        Reading exposed = read("bindAddress=192.0.2.1", "allowUnauthenticatedAccess=true");
-        assertThat(exposed.inForce()).contains("brokerIP1=192.0.2.1");
+        SettingsResult exposed = read("bindAddress=192.0.2.1", "allowUnauthenticatedAccess=true");
+        assertThat(exposed.effectiveLines()).contains("brokerIP1=192.0.2.1");
         assertThat(exposed.onlyWarning()).contains("no authentication");
     }
 
@@ -461,7 +464,7 @@ class SettingsTest {
     }
 
     @Test
-    void unexpiredFilesGoOnlyIfThatIsSwitchedOn() throws IOException {
+    void unexpiredFilesAreDeletedOnlyIfThatIsEnabled() throws IOException {
         assertThat(read("diskSpaceCleanForciblyRatio=50")
                         .config()
                         .store()
@@ -481,7 +484,7 @@ class SettingsTest {
         Path store = Files.createDirectories(folder.resolve("home/store"));
 
         assertThat(read().onlyWarning()).contains("storePathRootDir=" + store);
-        assertThat(read("storePathRootDir=data").findings().warnings()).isEmpty();
+        assertThat(read("storePathRootDir=data").report().warnings()).isEmpty();
     }
 
     @Test
@@ -495,7 +498,7 @@ class SettingsTest {
     }
 
     @Test
-    void aGroupIsReadAsPeopleTypeIt() throws IOException {
+    void replicaSetSettingsAreReadAsPeopleTypeThem() throws IOException {
         ReplicaSetConfig group = read(
                         "raftNodeId = N2",
                         "raftPeers = n1@127.0.0.1:7001, N2 @ localhost:7002; n3@[::1]:7003,",
@@ -511,7 +514,7 @@ class SettingsTest {
     }
 
     @Test
-    void aGroupThatCouldNotWorkOrWouldBeOpenIsRefused() throws IOException {
+    void anUnworkableOrUnprotectedReplicaSetIsRejected() throws IOException {
         Map.of(
                         "raftNodeId=n1",
                         "has no such node",
@@ -526,7 +529,7 @@ class SettingsTest {
                         "raftNodeId=n1\nraftPeers=n1@mq1.example:1\nbindAddress=0.0.0.0\nbrokerIP1=127.0.0.1",
                         "is set without TLS")
                 .forEach((settings, cause) -> assertThatCode(
-                                () -> assertThat(read(settings).findings().errors())
+                                () -> assertThat(read(settings).report().errors())
                                         .as(settings)
                                         .anyMatch(error -> error.contains(cause)))
                         .doesNotThrowAnyException());

@@ -11,42 +11,42 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The outcome of reading one file, in an installation and a home folder of its own. */
-record Reading(Path file, Optional<Settings> settings, ValidationReport findings) {
+/** Reads one settings file in a temporary installation, and holds the result for assertions. */
+record SettingsResult(Path file, Optional<Settings> settings, ValidationReport report) {
 
-    static Reading of(Path folder, String text) throws IOException {
+    static SettingsResult of(Path folder, String text) throws IOException {
         return of(folder, text.getBytes(UTF_8), Map.of());
     }
 
-    static Reading of(Path folder, byte[] bytes, Map<String, String> variables) throws IOException {
+    static SettingsResult of(Path folder, byte[] bytes, Map<String, String> variables) throws IOException {
         Path file = Files.write(folder.resolve("broker.conf"), bytes);
         return of(file, new ProcessEnvironment(folder, folder.resolve("home"), variables, Map.of()));
     }
 
-    static Reading of(Path file, ProcessEnvironment surroundings) {
-        ValidationReport findings = new ValidationReport();
-        return new Reading(file, Settings.read(file, surroundings, findings), findings);
+    static SettingsResult of(Path file, ProcessEnvironment environment) {
+        ValidationReport report = new ValidationReport();
+        return new SettingsResult(file, Settings.read(file, environment, report), report);
     }
 
     BrokerConfig config() {
-        assertThat(findings.errors()).isEmpty();
+        assertThat(report.errors()).isEmpty();
         return settings.orElseThrow().brokerConfig();
     }
 
-    List<String> inForce() {
-        assertThat(findings.errors()).isEmpty();
+    List<String> effectiveLines() {
+        assertThat(report.errors()).isEmpty();
         return settings.orElseThrow().effectiveLines();
     }
 
     String onlyError() {
         assertThat(settings).isEmpty();
-        assertThat(findings.errors()).hasSize(1);
-        return findings.errors().get(0);
+        assertThat(report.errors()).hasSize(1);
+        return report.errors().get(0);
     }
 
     String onlyWarning() {
         assertThat(settings).isPresent();
-        assertThat(findings.warnings()).hasSize(1);
-        return findings.warnings().get(0);
+        assertThat(report.warnings()).hasSize(1);
+        return report.warnings().get(0);
     }
 }
