@@ -117,7 +117,7 @@ class ReplicaRepairTest extends ReplicaSetFixture {
         group.stop(leader); // a new term begins a new segment
 
         awaitProblem(failing, "it cannot write its Raft log");
-        awaitProblem(failing, "it cannot force its Raft log to disk", "NoSuchFileException"); // at its next try
+        awaitProblem(failing, "it cannot flush its Raft log to disk", "NoSuchFileException"); // at its next try
         for (Path obstacle : obstacles) {
             Files.delete(obstacle);
         }
@@ -334,8 +334,8 @@ class ReplicaRepairTest extends ReplicaSetFixture {
         group.start(stranger);
 
         await().atMost(EmbeddedReplicaSet.PATIENCE)
-                .untilAsserted(() ->
-                        assertThat(group.ports(stranger).get("/health/ready")).contains("other data than the group's"));
+                .untilAsserted(() -> assertThat(group.ports(stranger).get("/health/ready"))
+                        .contains("does not belong to this replica set"));
         assertThat(new String(Files.readAllBytes(firstFile(stranger)), ISO_8859_1))
                 .contains("not the group's")
                 .doesNotContain("orders");

@@ -4,11 +4,12 @@ import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 
 /**
- * How a group began. It tells the group's data from any other.
+ * Identifies a replica set, so that a node can tell this set's data from any other. The first leader creates it.
  *
- * @param end of the log that the first leader brought along
+ * @param node the first leader
+ * @param initialLogEnd the end of the CommitLog that the first leader already had
  */
-record ClusterIdentity(long id, String node, int fileBytes, long end) {
+record ClusterIdentity(long id, String node, int fileBytes, long initialLogEnd) {
     static final ClusterIdentity NONE = new ClusterIdentity(0, "", 0, 0);
 
     boolean exists() {
@@ -16,7 +17,7 @@ record ClusterIdentity(long id, String node, int fileBytes, long end) {
     }
 
     void writeTo(FieldCodec out) {
-        out.putLong(id).putText(node).putInt(fileBytes).putLong(end);
+        out.putLong(id).putText(node).putInt(fileBytes).putLong(initialLogEnd);
     }
 
     static ClusterIdentity read(ByteBuffer in) {

@@ -5,26 +5,30 @@ import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** All that the Raft log says up to one entry, but for the bytes of the CommitLog. It is the same on every node. */
+/**
+ * Holds the replicated state as of one committed Raft entry, except the CommitLog's bytes. It is equal on every node.
+ *
+ * @param commitPosition the CommitLog offset up to which records are committed
+ */
 record CommittedState(
         long term,
         long index,
-        ClusterIdentity founding,
-        LeaderEpoch reign,
-        long end,
+        ClusterIdentity identity,
+        LeaderEpoch epoch,
+        long commitPosition,
         List<Peer> members,
         TermHistory history) {
     static final CommittedState NOTHING =
             new CommittedState(0, -1, ClusterIdentity.NONE, LeaderEpoch.NONE, 0, List.of(), TermHistory.EMPTY);
 
-    /** An entry that does not fit has no effect. */
+    /** Whether the entry takes effect. Records of an earlier leader epoch, or that leave a gap, are ignored. */
     boolean accepts(RaftEntry entry) {
         if (entry instanceof RaftEntry.Records records) {
-            return records.reign() == reign.id() && records.position() == end;
+            return records.epoch() == epoch.id() && records.position() == commitPosition;
         }
         return !(entry instanceof RaftEntry.BeginEpoch begin)
-                || !founding.exists()
-                || founding.equals(begin.founding());
+                || !identity.exists()
+                || identity.equals(begin.identity());
     }
 
     CommittedState after(long newTerm, long newIndex, RaftEntry entry) {
@@ -35,46 +39,46 @@ record CommittedState(
             return new CommittedState(
                     newTerm,
                     newIndex,
-                    begin.founding(),
-                    begin.reign(),
-                    Math.max(end, begin.founding().end()),
+                    begin.identity(),
+                    begin.epoch(),
+                    Math.max(commitPosition, begin.identity().initialLogEnd()),
                     members,
                     historyIn(newTerm));
         }
         return new CommittedState(
-                newTerm, newIndex, founding, reign, ((RaftEntry.Records) entry).end(), members, historyIn(newTerm));
+                newTerm, newIndex, identity, epoch, ((RaftEntry.Records) entry).end(), members, historyIn(newTerm));
     }
 
     CommittedState at(long newTerm, long newIndex) {
-        return new CommittedState(newTerm, newIndex, founding, reign, end, members, historyIn(newTerm));
+        return new CommittedState(newTerm, newIndex, identity, epoch, commitPosition, members, historyIn(newTerm));
     }
 
     private TermHistory historyIn(long newTerm) {
         return newTerm > term ? history.with(term, index) : history;
     }
 
-    /** Whether this state has entries that the other, of the same replica set, has gone on without. */
+    /** Whether this state includes entries that the other state, of the same replica set, has discarded. */
     boolean hasDivergedFrom(CommittedState other) {
-        return founding.exists() && other.term > term && other.history.excludes(term, index);
+        return identity.exists() && other.term > term && other.history.excludes(term, index);
     }
 
     CommittedState with(List<Peer> newMembers) {
-        return new CommittedState(term, index, founding, reign, end, newMembers, history);
+        return new CommittedState(term, index, identity, epoch, commitPosition, newMembers, history);
     }
 
     CommittedState with(TermHistory newHistory) {
-        return new CommittedState(term, index, founding, reign, end, members, newHistory);
+        return new CommittedState(term, index, identity, epoch, commitPosition, members, newHistory);
     }
 
     boolean hasMember(String node) {
         return members.stream().anyMatch(member -> member.id().equals(node));
     }
 
-    /** Without the history, which the first release did not have. It follows at the end of whatever holds this. */
+    /** Omits the term history, which format 1 lacks. The enclosing structure appends it. */
     void writeTo(FieldCodec out) {
-        founding.writeTo(out.putLong(term).putLong(index));
-        reign.writeTo(out);
-        out.putLong(end).putList(members, CommittedState::writePeer);
+        identity.writeTo(out.putLong(term).putLong(index));
+        epoch.writeTo(out);
+        out.putLong(commitPosition).putList(members, CommittedState::writePeer);
     }
 
     static CommittedState read(ByteBuffer in) {

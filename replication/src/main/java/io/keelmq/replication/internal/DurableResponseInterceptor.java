@@ -15,8 +15,8 @@ import org.apache.ratis.server.RaftServer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds back a follower's answer to an entry that is sent again until the first copy is on disk, and fails it if that could not
- * be written. Ratis 3.2.2 would confirm it from memory. Any thread.
+ * Delays a follower's responses to votes and appends until their effect is on disk. Ratis 3.2.2 would acknowledge a
+ * resent entry from memory while its first copy is still being written, or has failed. Thread-safe.
  */
 final class DurableResponseInterceptor {
     private record Append(long first, long last, CompletableFuture<Void> done) {
@@ -26,25 +26,25 @@ final class DurableResponseInterceptor {
     }
 
     private final RaftServer server;
-    private final Queue<Append> underWay = new ConcurrentLinkedQueue<>();
+    private final Queue<Append> inFlight = new ConcurrentLinkedQueue<>();
 
     private DurableResponseInterceptor(RaftServer server) {
         this.server = server;
     }
 
-    /** The server as the other nodes reach it. Only one that takes no part has a {@code notice}. */
-    static RaftServer inFrontOf(RaftServer server, @Nullable StandbyReason notice) {
-        DurableResponseInterceptor receiver = new DurableResponseInterceptor(server);
+    /** Wraps the server for the RPC layer. {@code standbyReason} is null unless it is a standby server. */
+    static RaftServer wrap(RaftServer server, @Nullable StandbyReason standbyReason) {
+        DurableResponseInterceptor interceptor = new DurableResponseInterceptor(server);
         return (RaftServer) Proxy.newProxyInstance(
                 RaftServer.class.getClassLoader(), new Class<?>[] {RaftServer.class}, (proxy, method, arguments) -> {
                     if (method.getName().equals("appendEntriesAsync")) {
-                        return receiver.append((AppendEntriesRequestProto) arguments[0]);
+                        return interceptor.append((AppendEntriesRequestProto) arguments[0]);
                     }
                     if (method.getName().equals("requestVote")) {
-                        return receiver.vote((RequestVoteRequestProto) arguments[0]);
+                        return interceptor.vote((RequestVoteRequestProto) arguments[0]);
                     }
-                    if (method.getName().equals("submitClientRequestAsync") && notice != null) {
-                        notice.refuseIfSet();
+                    if (method.getName().equals("submitClientRequestAsync") && standbyReason != null) {
+                        standbyReason.refuseIfSet();
                     }
                     try {
                         return method.invoke(server, arguments);
@@ -54,16 +54,16 @@ final class DurableResponseInterceptor {
                 });
     }
 
-    private ReplicaStateMachine machine() throws IOException {
+    private ReplicaStateMachine stateMachine() throws IOException {
         return (ReplicaStateMachine) server.getDivision(RatisConfig.GROUP).getStateMachine();
     }
 
     private RequestVoteReplyProto vote(RequestVoteRequestProto request) throws IOException {
         RequestVoteReplyProto reply = server.requestVote(request);
-        ReplicaStateMachine machine = machine();
-        machine.recordVote();
-        if (machine.logFailure() != null) {
-            throw new IOException("it cannot write its Raft log", machine.logFailure());
+        ReplicaStateMachine stateMachine = stateMachine();
+        stateMachine.recordVote();
+        if (stateMachine.logFailure() != null) {
+            throw new IOException("it cannot write its Raft log", stateMachine.logFailure());
         }
         return reply;
     }
@@ -73,14 +73,14 @@ final class DurableResponseInterceptor {
         if (count == 0) {
             return server.appendEntriesAsync(request);
         }
-        ReplicaStateMachine machine = machine();
+        ReplicaStateMachine stateMachine = stateMachine();
         long last = request.getEntries(count - 1).getIndex();
         Append append = new Append(request.getEntries(0).getIndex(), last, new CompletableFuture<>());
-        // Listed before Ratis sees it, and the others are looked for after: either copy may be the one that is written.
-        underWay.add(append);
+        // Register before calling Ratis, and look for other copies afterwards: Ratis may write either copy.
+        inFlight.add(append);
         return pass(request)
                 .whenComplete((reply, failure) -> {
-                    underWay.remove(append);
+                    inFlight.remove(append);
                     if (failure == null) {
                         append.done().complete(null);
                     } else {
@@ -89,10 +89,10 @@ final class DurableResponseInterceptor {
                 })
                 .thenCompose(reply -> reply.getServerReply().getSuccess()
                         ? copiesWritten(last).thenCompose(written -> {
-                            if (machine.logFailure() == null) {
-                                machine.recordFlushed(last, request.getLeaderTerm());
+                            if (stateMachine.logFailure() == null) {
+                                stateMachine.recordFlushed(last, request.getLeaderTerm());
                             }
-                            return unlessFailed(machine, reply);
+                            return unlessFailed(stateMachine, reply);
                         })
                         : CompletableFuture.completedFuture(reply));
     }
@@ -105,14 +105,14 @@ final class DurableResponseInterceptor {
         }
     }
 
-    private static <T> CompletableFuture<T> unlessFailed(ReplicaStateMachine machine, T reply) {
-        Throwable failure = machine.logFailure();
+    private static <T> CompletableFuture<T> unlessFailed(ReplicaStateMachine stateMachine, T reply) {
+        Throwable failure = stateMachine.logFailure();
         return failure == null ? CompletableFuture.completedFuture(reply) : CompletableFuture.failedFuture(failure);
     }
 
-    /** The log is written in order, so this covers all before the entry. */
+    /** Completes when every append in flight with this entry is written. That covers all earlier entries too. */
     private CompletableFuture<Void> copiesWritten(long index) {
-        return CompletableFuture.allOf(underWay.stream()
+        return CompletableFuture.allOf(inFlight.stream()
                 .filter(other -> other.holds(index))
                 .map(Append::done)
                 .toArray(CompletableFuture<?>[]::new));

@@ -9,30 +9,33 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Puts committed entries into the store. It never passes over one: while the store cannot take it, it waits. Any thread. */
+/**
+ * Applies committed Raft entries to the store. It never skips an entry, and blocks while the store cannot take one.
+ * Thread-safe.
+ */
 final class EntryApplier {
     private static final Logger LOG = LoggerFactory.getLogger(EntryApplier.class);
-    private static final int PATIENCE_MILLIS = 100;
+    private static final int RETRY_MILLIS = 100;
 
     private final String node;
-    private final WakeUpSignal attention;
-    private volatile ReplicaState holding = ReplicaState.NOTHING;
+    private final WakeUpSignal wakeUp;
+    private volatile ReplicaState state = ReplicaState.NOTHING;
     private volatile @Nullable StoreReplica replica;
     private volatile boolean foreign;
-    private volatile boolean spoiled;
-    private volatile boolean outdated;
-    private boolean founded;
+    private volatile boolean needsReopen;
+    private volatile boolean atUnknownEntry;
+    private boolean openedWithIdentity;
 
-    /** The reign whose records the open store has written by itself; 0 if it has never led. */
-    private long ownReign;
+    /** The leader epoch whose records the open store wrote itself; 0 if the store has not been the leader's. */
+    private long ownEpoch;
 
-    EntryApplier(String node, WakeUpSignal attention) {
+    EntryApplier(String node, WakeUpSignal wakeUp) {
         this.node = node;
-        this.attention = attention;
+        this.wakeUp = wakeUp;
     }
 
-    ReplicaState holding() {
-        return holding;
+    ReplicaState state() {
+        return state;
     }
 
     /** Null while the store is closed. */
@@ -45,95 +48,105 @@ final class EntryApplier {
         return foreign;
     }
 
-    /** Whether the store must be opened again before it can follow. */
-    boolean isSpoiled() {
-        return spoiled;
+    /** Whether the store must be reopened before it can take the leader's records. */
+    boolean needsReopen() {
+        return needsReopen;
     }
 
-    /** Whether it waits at an entry that it does not know. */
-    boolean isOutdated() {
-        return outdated;
+    /** Whether applying is blocked at an entry that a later version of KeelMQ wrote. */
+    boolean isAtUnknownEntry() {
+        return atUnknownEntry;
     }
 
     void requireKnownEntries() throws IOException {
-        if (outdated) {
+        if (atUnknownEntry) {
             throw new IOException("the Raft log has an entry from a later version of KeelMQ; upgrade this node");
         }
     }
 
-    /** Returns whether the entry has had an effect. Throws once it is {@code abandoned}, which is all that ends the wait at an unknown one. */
+    /**
+     * Applies an entry, and returns whether it took effect. Null stands for an unknown entry, which blocks until {@code
+     * abandoned}.
+     *
+     * @throws InterruptedException once {@code abandoned} is true
+     */
     synchronized boolean apply(long term, long index, @Nullable RaftEntry entry, BooleanSupplier abandoned)
             throws InterruptedException {
-        outdated |= entry == null;
-        boolean accepted = entry != null && holding.agreed().accepts(entry);
-        while (entry == null || abandoned.getAsBoolean() || (accepted && !take(entry))) {
+        atUnknownEntry |= entry == null;
+        boolean accepted = entry != null && state.committed().accepts(entry);
+        while (entry == null || abandoned.getAsBoolean() || (accepted && !writeToStore(entry))) {
             if (abandoned.getAsBoolean()) {
                 throw new InterruptedException();
             }
-            attention.raise();
-            wait(PATIENCE_MILLIS);
+            wakeUp.raise();
+            wait(RETRY_MILLIS);
         }
         long end = accepted && entry instanceof RaftEntry.Records records
-                ? Math.max(holding.end(), records.end())
-                : holding.end();
-        holding = new ReplicaState(holding.agreed().after(term, index, entry), end);
+                ? Math.max(state.logEnd(), records.end())
+                : state.logEnd();
+        state = new ReplicaState(state.committed().after(term, index, entry), end);
         return accepted;
     }
 
-    private boolean take(RaftEntry entry) {
+    private boolean writeToStore(RaftEntry entry) {
         if (entry instanceof RaftEntry.BeginEpoch begin) {
-            foreign |= holding.isForeignTo(begin.founding(), node);
-            spoiled |= !founded || ownReign != 0;
+            foreign |= state.isForeignTo(begin.identity(), node);
+            needsReopen |= !openedWithIdentity || ownEpoch != 0;
             return !foreign;
         }
         if (!(entry instanceof RaftEntry.Records records)
-                || records.reign() == ownReign
-                || records.end() <= holding.end()) {
+                || records.epoch() == ownEpoch
+                || records.end() <= state.logEnd()) {
             return true;
         }
         StoreReplica open = replica;
-        if (open == null || spoiled || records.position() > holding.end()) {
+        if (open == null || needsReopen || records.position() > state.logEnd()) {
             return false;
         }
         try {
             open.appendCommitted(records.position(), records.bytes().duplicate());
             return true;
         } catch (IOException | RuntimeException e) {
-            LOG.error("The store has not taken what the group has agreed on: {}", e.toString());
-            spoiled = true;
+            LOG.error("Could not apply a committed entry to the store: {}", e.toString());
+            needsReopen = true;
             return false;
         }
     }
 
     synchronized void update(UnaryOperator<CommittedState> change) {
-        holding = new ReplicaState(change.apply(holding.agreed()), holding.end());
+        state = new ReplicaState(change.apply(state.committed()), state.logEnd());
     }
 
-    /** Only while the store is closed. */
-    synchronized void hold(long end) {
-        holding = new ReplicaState(holding.agreed(), end);
+    /** Call it only while the store is closed. */
+    synchronized void setLogEnd(long end) {
+        state = new ReplicaState(state.committed(), end);
     }
 
-    /** {@code madeFor} is the group for which the store was opened. */
-    synchronized void attach(StoreReplica opened, ClusterIdentity madeFor) {
+    /** Resumes applying. {@code openedFor} is the cluster identity that was known when the store was opened. */
+    synchronized void attach(StoreReplica opened, ClusterIdentity openedFor) {
         replica = opened;
-        founded = madeFor.exists();
-        spoiled = !madeFor.equals(holding.agreed().founding());
-        hold(Math.max(holding.end(), opened.end()));
+        openedWithIdentity = openedFor.exists();
+        needsReopen = !openedFor.equals(state.committed().identity());
+        setLogEnd(Math.max(state.logEnd(), opened.end()));
         notifyAll();
     }
 
     synchronized void detach() {
         replica = null;
-        ownReign = 0;
+        ownEpoch = 0;
     }
 
-    /** Lets the store write by itself from now on, unless that reign is over already. */
-    synchronized boolean yieldTo(LeaderEpoch reign) {
-        if (spoiled || holding.isLacking() || holding.agreed().reign().id() != reign.id()) {
+    /**
+     * Lets the store append by itself in this leader epoch. Returns false if the epoch is over or the store is not
+     * ready.
+     */
+    synchronized boolean beginOwnEpoch(LeaderEpoch epoch) {
+        if (needsReopen
+                || state.isBehindCommitPosition()
+                || state.committed().epoch().id() != epoch.id()) {
             return false;
         }
-        ownReign = reign.id();
+        ownEpoch = epoch.id();
         return true;
     }
 }

@@ -10,53 +10,56 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** One reign of this node. The first entry that fails ends it, as the store has written more behind that. Any thread. */
+/**
+ * Replicates the leader's CommitLog appends through Raft during one leader epoch. The first failed entry ends the
+ * epoch, because the store has already written later records. Thread-safe.
+ */
 final class EpochReplicator implements LogReplicator {
-    final LeaderEpoch reign;
-    final RatisServer consensus;
+    final LeaderEpoch epoch;
+    final RatisServer ratis;
     final StoreReplica replica;
-    private final Duration patience;
-    private final WakeUpSignal attention;
-    private final Queue<CompletableFuture<Void>> underWay = new ConcurrentLinkedQueue<>();
+    private final Duration commitTimeout;
+    private final WakeUpSignal wakeUp;
+    private final Queue<CompletableFuture<Void>> inFlight = new ConcurrentLinkedQueue<>();
     private volatile boolean ended;
 
-    /** {@code patience} is for followers that answer Ratis's heartbeats, but cannot write. */
+    /** {@code commitTimeout} ends the epoch if followers respond to heartbeats but cannot write. */
     EpochReplicator(
-            LeaderEpoch reign, RatisServer consensus, StoreReplica replica, Duration patience, WakeUpSignal attention) {
-        this.patience = patience;
-        this.reign = reign;
-        this.consensus = consensus;
+            LeaderEpoch epoch, RatisServer ratis, StoreReplica replica, Duration commitTimeout, WakeUpSignal wakeUp) {
+        this.commitTimeout = commitTimeout;
+        this.epoch = epoch;
+        this.ratis = ratis;
         this.replica = replica;
-        this.attention = attention;
+        this.wakeUp = wakeUp;
     }
 
     @Override
     public CompletableFuture<Void> replicate(long position, ByteBuffer records) {
-        CompletableFuture<Void> secured = new CompletableFuture<>();
-        underWay.add(secured);
+        CompletableFuture<Void> committed = new CompletableFuture<>();
+        inFlight.add(committed);
         CompletableFuture<Boolean> accepted = ended
                 ? CompletableFuture.completedFuture(false)
-                : consensus.submit(new RaftEntry.Records(reign.id(), position, records), patience);
-        var unused = accepted.thenAccept(yes -> {
-            if (yes) {
-                secured.complete(null);
+                : ratis.submit(new RaftEntry.Records(epoch.id(), position, records), commitTimeout);
+        var unused = accepted.thenAccept(succeeded -> {
+            if (succeeded) {
+                committed.complete(null);
             } else {
                 end();
             }
-            underWay.removeIf(CompletableFuture::isDone);
+            inFlight.removeIf(CompletableFuture::isDone);
         });
-        return secured;
+        return committed;
     }
 
-    boolean lasts() {
-        return !ended && consensus.isLeaderIn(reign.term());
+    boolean isCurrent() {
+        return !ended && ratis.isLeaderIn(epoch.term());
     }
 
     void end() {
-        String cause = reign.node() + " has lost the majority of its group, or handed over to another node";
+        String cause = epoch.node() + " has lost the majority of its replica set, or transferred leadership";
         replica.stepDown(cause);
         ended = true;
-        underWay.forEach(secured -> secured.completeExceptionally(new IOException(cause)));
-        attention.raise();
+        inFlight.forEach(committed -> committed.completeExceptionally(new IOException(cause)));
+        wakeUp.raise();
     }
 }

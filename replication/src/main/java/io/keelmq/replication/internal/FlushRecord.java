@@ -6,11 +6,11 @@ import java.util.Optional;
 import java.util.zip.CRC32;
 
 /**
- * How far the Raft log is known to be flushed, with a copy of the term and the vote. Ratis records neither, so its files alone
- * cannot tell a torn last write from damage to entries that this node has acknowledged.
+ * Records how far the Raft log is known to be flushed, with a copy of the term and the vote. Ratis's own files cannot
+ * distinguish a torn last write from damage to entries that this node has acknowledged.
  *
- * @param index of the last flushed entry; -1 for none
- * @param votedFor empty for no vote in this term
+ * @param index the last flushed entry; -1 for none
+ * @param votedFor empty if the node has not voted in this term
  */
 record FlushRecord(long index, long term, String votedFor) {
     static final FlushRecord NONE = new FlushRecord(-1, 0, "");
@@ -26,7 +26,7 @@ record FlushRecord(long index, long term, String votedFor) {
         return out.copy(0, out.size());
     }
 
-    /** Empty if it is damaged. The rest of an older, longer record may follow it. */
+    /** Returns empty if the record is damaged. The remains of an older, longer record may follow a valid one. */
     static Optional<FlushRecord> decode(byte[] content) {
         ByteBuffer in = ByteBuffer.wrap(content);
         int fixedBytes = 2 * Long.BYTES + Integer.BYTES;

@@ -8,10 +8,11 @@ import org.apache.ratis.server.storage.RaftStorageMetadata;
 import org.apache.ratis.server.storage.RaftStorageMetadataFile;
 
 /**
- * Keeps the {@link FlushRecord} current while a Ratis server runs. Any thread.
+ * Keeps the {@link FlushRecord} current while a Ratis server runs. Thread-safe.
  *
- * <p>The index is written after the Raft log's fsync and before the acknowledgement, but flushed only once a second, so a commit
- * still costs one fsync. After a crash of the process it is exact; after a power cut it may be too low, never too high.
+ * <p>The index is written after the Raft log's fsync and before the acknowledgement, but flushed only once a second, so
+ * a commit still costs one fsync. After a process crash it is exact; after a power cut it may be too low, never too
+ * high.
  */
 final class FlushRecorder implements Closeable {
     private final RaftLogFiles files;

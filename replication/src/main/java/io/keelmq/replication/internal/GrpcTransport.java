@@ -10,7 +10,10 @@ import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.leader.LogAppender;
 
-/** Ratis's gRPC with our {@link ResilientLogAppender} and {@link DurableResponseInterceptor}. Ratis loads it by this name. */
+/**
+ * Plugs {@link ResilientLogAppender} and {@link DurableResponseInterceptor} into Ratis's gRPC transport. Ratis loads
+ * this class by name.
+ */
 public final class GrpcTransport implements RpcType {
     @Override
     public String name() {
@@ -27,8 +30,7 @@ public final class GrpcTransport implements RpcType {
 
             @Override
             public GrpcServices newRaftServerRpc(RaftServer server) {
-                return super.newRaftServerRpc(
-                        DurableResponseInterceptor.inFrontOf(server, StandbyReason.in(parameters)));
+                return super.newRaftServerRpc(DurableResponseInterceptor.wrap(server, StandbyReason.in(parameters)));
             }
         };
     }

@@ -4,7 +4,11 @@ import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** One stretch in which a node's store takes writes. A term has more than one if the store is opened again. */
+/**
+ * Identifies one period in which a leader's store accepts writes. A Raft term has several if the store is reopened.
+ *
+ * @param addresses the leader's client address for each listener
+ */
 record LeaderEpoch(long id, String node, long term, List<String> addresses) {
     static final LeaderEpoch NONE = new LeaderEpoch(0, "", 0, List.of());
 

@@ -10,128 +10,139 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes the node serve when Ratis has elected it, and stop when that is over. One thread, but for {@link #leads}. */
+/**
+ * Makes the broker serve clients when Ratis elects this node, and stop when it loses leadership. Supervisor thread
+ * only, except {@link #isLeader}.
+ */
 final class LeaderLifecycle {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderLifecycle.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(10);
 
     private final String node;
-    private final ReplicaHost stage;
+    private final ReplicaHost host;
     private final EntryApplier applier;
-    private final ReplicaStoreManager custody;
-    private final PeerMonitor survey;
-    private final WakeUpSignal attention;
-    private volatile @Nullable EpochReplicator leadership;
-    private long idleNanos = System.nanoTime();
+    private final ReplicaStoreManager storeManager;
+    private final PeerMonitor monitor;
+    private final WakeUpSignal wakeUp;
+    private volatile @Nullable EpochReplicator replicator;
+    private long notLeaderNanos = System.nanoTime();
 
     LeaderLifecycle(
             String node,
-            ReplicaHost stage,
+            ReplicaHost host,
             EntryApplier applier,
-            ReplicaStoreManager custody,
-            PeerMonitor survey,
-            WakeUpSignal attention) {
+            ReplicaStoreManager storeManager,
+            PeerMonitor monitor,
+            WakeUpSignal wakeUp) {
         this.node = node;
-        this.stage = stage;
+        this.host = host;
         this.applier = applier;
-        this.custody = custody;
-        this.survey = survey;
-        this.attention = attention;
+        this.storeManager = storeManager;
+        this.monitor = monitor;
+        this.wakeUp = wakeUp;
     }
 
-    /** Any thread. */
-    boolean leads() {
-        EpochReplicator held = leadership;
-        return held != null && held.lasts();
+    /** Thread-safe. */
+    boolean isLeader() {
+        EpochReplicator current = replicator;
+        return current != null && current.isCurrent();
     }
 
-    void leaveIfOver() throws IOException {
-        EpochReplicator held = leadership;
-        if (held != null && held.replica.hasFailed()) {
-            handOver(null);
-        } else if (held != null && !(held.lasts() && !applier.isSpoiled())) {
-            leave(held);
+    void endEpochIfLost() throws IOException {
+        EpochReplicator current = replicator;
+        if (current != null && current.replica.hasFailed()) {
+            transferLeadership(null);
+        } else if (current != null && !(current.isCurrent() && !applier.needsReopen())) {
+            endEpoch(current);
         }
     }
 
-    private void leave(EpochReplicator held) throws IOException {
-        leadership = null;
-        held.end();
+    private void endEpoch(EpochReplicator current) throws IOException {
+        replicator = null;
+        current.end();
         LOG.info("No longer the leader");
-        custody.close();
+        storeManager.close();
     }
 
-    void takeIfElected(@Nullable RatisServer consensus) throws IOException {
+    void beginEpochIfElected(@Nullable RatisServer ratis) throws IOException {
         StoreReplica replica = applier.replica();
-        if (leadership != null || consensus == null || !consensus.info().isLeader()) {
-            idleNanos = System.nanoTime();
-        } else if (replica != null && custody.isWhole() && consensus.info().isLeaderReady()) {
-            ClusterIdentity founding = applier.holding().agreed().founding();
-            take(consensus, replica, founding.exists() ? founding : found(consensus, replica));
+        if (replicator != null || ratis == null || !ratis.info().isLeader()) {
+            notLeaderNanos = System.nanoTime();
+        } else if (replica != null && storeManager.isComplete() && ratis.info().isLeaderReady()) {
+            ClusterIdentity identity = applier.state().committed().identity();
+            beginEpoch(ratis, replica, identity.exists() ? identity : createIdentity(ratis, replica));
         }
     }
 
-    /** {@link ClusterIdentity#NONE} if it is not for this node to do, or not yet. */
-    private ClusterIdentity found(RatisServer consensus, StoreReplica replica) throws IOException {
-        if (!applier.holding().bringsData()) {
-            PeerMonitor.Round round = survey.now();
-            ProbeResult bringer = round.where(standing -> standing.holding().bringsData())
+    /**
+     * Creates the identity of a new replica set. Returns {@link ClusterIdentity#NONE} if another node has, or may have,
+     * data to start with.
+     */
+    private ClusterIdentity createIdentity(RatisServer ratis, StoreReplica replica) throws IOException {
+        if (!applier.state().hasStandaloneData()) {
+            PeerMonitor.Round round = monitor.probeAll();
+            ProbeResult nodeWithData = round.where(status -> status.state().hasStandaloneData())
                     .findAny()
                     .orElse(null);
-            if (bringer != null) {
-                consensus.handOver(bringer.peer().id());
+            if (nodeWithData != null) {
+                ratis.transferLeadership(nodeWithData.peer().id());
                 return ClusterIdentity.NONE;
             }
             if (round.where(any -> true).count() < round.others().size()
-                    && System.nanoTime() - idleNanos < ReplicaSetJoiner.FOUNDING_NANOS / 2) {
+                    && System.nanoTime() - notLeaderNanos < ReplicaSetJoiner.FORMATION_WAIT_NANOS / 2) {
                 return ClusterIdentity.NONE;
             }
         }
         return new ClusterIdentity(
-                newId(), node, replica.fileBytes(), applier.holding().end());
+                newId(), node, replica.fileBytes(), applier.state().logEnd());
     }
 
     private static long newId() {
         return ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
     }
 
-    private void take(RatisServer consensus, StoreReplica replica, ClusterIdentity founding) throws IOException {
-        LeaderEpoch reign = new LeaderEpoch(newId(), node, consensus.info().getCurrentTerm(), stage.clientAddresses());
-        if (!founding.exists()
-                || !consensus
-                        .submit(new RaftEntry.BeginEpoch(founding, reign), PATIENCE)
+    private void beginEpoch(RatisServer ratis, StoreReplica replica, ClusterIdentity identity) throws IOException {
+        LeaderEpoch epoch = new LeaderEpoch(newId(), node, ratis.info().getCurrentTerm(), host.clientAddresses());
+        if (!identity.exists()
+                || !ratis.submit(new RaftEntry.BeginEpoch(identity, epoch), COMMIT_TIMEOUT)
                         .join()
-                || !applier.yieldTo(reign)) {
+                || !applier.beginOwnEpoch(epoch)) {
             return;
         }
-        EpochReplicator fresh = new EpochReplicator(reign, consensus, replica, PATIENCE, attention);
+        EpochReplicator started = new EpochReplicator(epoch, ratis, replica, COMMIT_TIMEOUT, wakeUp);
         try {
-            replica.becomeLeader(fresh);
-            stage.becomeLeader(reign.term());
+            replica.becomeLeader(started);
+            host.becomeLeader(epoch.term());
         } catch (IOException | RuntimeException e) {
-            leave(fresh);
+            endEpoch(started);
             throw e;
         }
-        leadership = fresh;
-        LOG.info("Leading the group, in term {}", reign.term());
+        replicator = started;
+        LOG.info("Leader of the replica set in term {}", epoch.term());
     }
 
-    /** Answers what is under way first, so that nothing has to be sent again. With no node, to the one that is furthest. */
-    void handOver(@Nullable String to) throws IOException {
-        EpochReplicator held = leadership;
-        if (held == null) {
+    /**
+     * Responds to the requests in flight first, so that clients need not resend. Null chooses the most advanced
+     * follower.
+     */
+    void transferLeadership(@Nullable String to) throws IOException {
+        EpochReplicator current = replicator;
+        if (current == null) {
             throw new IOException(node + " is not the leader");
         }
-        try (Closeable leaving = () -> leave(held)) {
+        try (Closeable ending = () -> endEpoch(current)) {
             String successor = to != null
                     ? to
-                    : survey.now().successor().map(other -> other.peer().id()).orElse(null);
-            stage.disconnectClients();
-            if (!held.replica.hasFailed()) {
-                held.replica.awaitCommitted();
+                    : monitor.probeAll()
+                            .successor()
+                            .map(other -> other.peer().id())
+                            .orElse(null);
+            host.disconnectClients();
+            if (!current.replica.hasFailed()) {
+                current.replica.awaitCommitted();
             }
             if (successor != null) {
-                held.consensus.handOver(successor);
+                current.ratis.transferLeadership(successor);
             }
         }
     }

@@ -7,47 +7,49 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Passes the lead on from a node that was elected and cannot serve. It stays elected if no other could. One thread, and not the
- * supervisor's, which may be mending the store for minutes.
+ * Gives up Raft leadership when this node was elected but cannot serve, provided that another node could.
+ *
+ * <p>It runs on the peer monitor's thread, because the supervisor's thread may be repairing the store for minutes.
  */
 final class LeaderStepDown {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderStepDown.class);
-    private static final long UNFIT_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long STORE_NOT_READY_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    /** Long enough for a follower that it needs for a majority to take on a snapshot. */
-    private static final long UNCONFIRMED_NANOS = TimeUnit.SECONDS.toNanos(15);
+    /** Long enough for a follower that the majority depends on to install a snapshot. */
+    private static final long RATIS_NOT_READY_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     private final RatisServerManager servers;
-    private final PeerMonitor survey;
-    private final BooleanSupplier storeIsFit;
-    private long blamelessNanos = System.nanoTime();
+    private final PeerMonitor monitor;
+    private final BooleanSupplier storeIsReady;
+    private long lastHealthyNanos = System.nanoTime();
 
-    LeaderStepDown(RatisServerManager servers, PeerMonitor survey, BooleanSupplier storeIsFit) {
+    LeaderStepDown(RatisServerManager servers, PeerMonitor monitor, BooleanSupplier storeIsReady) {
         this.servers = servers;
-        this.survey = survey;
-        this.storeIsFit = storeIsFit;
+        this.monitor = monitor;
+        this.storeIsReady = storeIsReady;
     }
 
-    void consider() {
-        RatisServer consensus = servers.current();
-        boolean fit = storeIsFit.getAsBoolean();
-        if (consensus == null
-                || !consensus.info().isLeader()
-                || (fit && consensus.info().isLeaderReady())) {
-            blamelessNanos = System.nanoTime();
-        } else if (System.nanoTime() - blamelessNanos > (fit ? UNCONFIRMED_NANOS : UNFIT_NANOS)) {
-            survey.last()
+    void stepDownIfNeeded() {
+        RatisServer ratis = servers.current();
+        boolean storeReady = storeIsReady.getAsBoolean();
+        if (ratis == null
+                || !ratis.info().isLeader()
+                || (storeReady && ratis.info().isLeaderReady())) {
+            lastHealthyNanos = System.nanoTime();
+        } else if (System.nanoTime() - lastHealthyNanos
+                > (storeReady ? RATIS_NOT_READY_NANOS : STORE_NOT_READY_NANOS)) {
+            monitor.lastRound()
                     .successor()
-                    .ifPresent(successor -> passOn(consensus, successor.peer().id()));
+                    .ifPresent(successor -> transferTo(ratis, successor.peer().id()));
         }
     }
 
-    private static void passOn(RatisServer consensus, String successor) {
+    private static void transferTo(RatisServer ratis, String successor) {
         try {
-            // Ratis hands over only from a leader that has applied all.
-            consensus.handOver(consensus.info().isLeaderReady() ? successor : null);
+            // Ratis transfers leadership only from a leader that is ready. Any other leader can only step down.
+            ratis.transferLeadership(ratis.info().isLeaderReady() ? successor : null);
         } catch (IOException | RuntimeException e) {
-            LOG.debug("Could not pass the lead on: {}", e.getMessage());
+            LOG.debug("Could not give up leadership: {}", e.getMessage());
         }
     }
 }

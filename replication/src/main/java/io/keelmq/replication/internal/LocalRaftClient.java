@@ -9,7 +9,7 @@ import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.server.RaftServer;
 
-/** A client of the Ratis server in this process. Any thread. */
+/** Submits requests directly to the Ratis server in this process. Thread-safe. */
 final class LocalRaftClient {
     final ClientId id = ClientId.randomId();
     private final AtomicLong calls = new AtomicLong();
@@ -25,7 +25,7 @@ final class LocalRaftClient {
 
     CompletableFuture<RaftClientReply> call(byte[] content, RaftClientRequest.Type type) {
         try {
-            // The server would hand it to a pool of threads, where a later one may overtake it.
+            // RaftServer would pass the request to a thread pool, where a later request could overtake it.
             return ((RaftClientAsynchronousProtocol) division)
                     .submitClientRequestAsync(RaftClientRequest.newBuilder()
                             .setClientId(id)

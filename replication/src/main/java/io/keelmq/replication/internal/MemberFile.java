@@ -11,13 +11,16 @@ import java.util.zip.CRC32;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a node has on its own disk. For Ratis, this and the CommitLog are the snapshot. The file is kept twice, as nothing can rebuild it. */
+/**
+ * Saves and loads this node's {@link ReplicaState} in {@code keel/raft/member}. Together with the CommitLog, that file
+ * is the Raft snapshot. It is stored twice, because nothing can rebuild it.
+ */
 record MemberFile(Disk disk, Path folder, String node) {
     private static final Logger LOG = LoggerFactory.getLogger(MemberFile.class);
     private static final int FORMAT = 2;
 
-    /** With {@code logIsVoid}, the Raft log is from before the holding, and must be dropped. */
-    record Saved(ReplicaState holding, boolean logIsVoid) {}
+    /** If {@code raftLogIsObsolete}, the Raft log predates this state and must be deleted. */
+    record Saved(ReplicaState state, boolean raftLogIsObsolete) {}
 
     private Path path() {
         return folder.resolve("member");
@@ -27,7 +30,10 @@ record MemberFile(Disk disk, Path folder, String node) {
         return folder.resolve("member.copy");
     }
 
-    /** A crash during a save leaves the two files one save apart. Nothing relies on a save before it returns, so either will do. */
+    /**
+     * A crash during a save can leave the two files one save apart. Either is valid, because that save had not
+     * returned.
+     */
     Saved load() throws IOException {
         Optional<byte[]> content = readValid(path());
         if (content.isPresent()) {
@@ -62,16 +68,16 @@ record MemberFile(Disk disk, Path folder, String node) {
         if (!owner.equals(node)) {
             throw new IOException("raftNodeId is " + node + ", but " + folder + " belongs to the node " + owner);
         }
-        ReplicaState holding = ReplicaState.read(in);
-        boolean logIsVoid = FieldCodec.getFlag(in);
-        return new Saved(format == 1 ? holding : holding.with(TermHistory.read(in)), logIsVoid);
+        ReplicaState state = ReplicaState.read(in);
+        boolean raftLogIsObsolete = FieldCodec.getFlag(in);
+        return new Saved(format == 1 ? state : state.with(TermHistory.read(in)), raftLogIsObsolete);
     }
 
     void save(Saved saved) throws IOException {
         FieldCodec out = new FieldCodec().putInt(FORMAT).putText(node);
-        saved.holding().writeTo(out);
-        out.putFlag(saved.logIsVoid());
-        saved.holding().agreed().history().writeTo(out);
+        saved.state().writeTo(out);
+        out.putFlag(saved.raftLogIsObsolete());
+        saved.state().committed().history().writeTo(out);
         out.putInt(checksum(out.copy(0, out.size()), out.size()));
         DiskOperations.replace(disk, path(), out.copy(0, out.size()));
         DiskOperations.replace(disk, copy(), out.copy(0, out.size()));

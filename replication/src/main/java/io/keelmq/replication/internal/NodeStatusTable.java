@@ -5,30 +5,30 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Makes the table of nodes from a survey. */
-record NodeStatusTable(String node, PeerMonitor survey) {
-    List<ReplicaSetStatus.Node> nodes(NodeStatus own, boolean takesPart) {
-        PeerMonitor.Round round = survey.last();
+/** Builds the list of nodes with their roles and lag for {@link ReplicaSetStatus}, from the latest probes. */
+record NodeStatusTable(String node, PeerMonitor monitor) {
+    List<ReplicaSetStatus.Node> nodes(NodeStatus own, boolean participating) {
+        PeerMonitor.Round round = monitor.lastRound();
         long furthest = Math.max(
                 round.ownEnd(),
-                round.where(NodeStatus::leads)
-                        .mapToLong(leader -> leader.required().holding().end())
+                round.where(NodeStatus::serving)
+                        .mapToLong(leader -> leader.requireStatus().state().logEnd())
                         .max()
                         .orElse(0));
         Map<String, ReplicaSetStatus.Node> nodes = new TreeMap<>();
         for (ProbeResult other : round.others()) {
-            if (survey.members().contains(other.peer())) {
+            if (monitor.members().contains(other.peer())) {
                 nodes.put(other.peer().id(), describe(other, furthest));
             }
         }
-        for (Peer member : survey.members()) {
+        for (Peer member : monitor.members()) {
             nodes.putIfAbsent(
                     member.id(),
                     member.id().equals(node)
                             ? describe(
                                     new ProbeResult(
                                             member,
-                                            takesPart ? ProbeResult.Kind.TAKES_PART : ProbeResult.Kind.EMPTY,
+                                            participating ? ProbeResult.Kind.PARTICIPATING : ProbeResult.Kind.EMPTY,
                                             own,
                                             ""),
                                     furthest)
@@ -37,25 +37,25 @@ record NodeStatusTable(String node, PeerMonitor survey) {
         return List.copyOf(nodes.values());
     }
 
-    private ReplicaSetStatus.Node describe(ProbeResult sighting, long furthest) {
-        NodeStatus standing = sighting.standing();
+    private ReplicaSetStatus.Node describe(ProbeResult probeResult, long furthest) {
+        NodeStatus status = probeResult.status();
         ReplicaSetStatus.Role role =
-                switch (sighting.kind()) {
-                    case TAKES_PART ->
-                        sighting.shows(NodeStatus::leads)
+                switch (probeResult.kind()) {
+                    case PARTICIPATING ->
+                        probeResult.hasStatus(NodeStatus::serving)
                                 ? ReplicaSetStatus.Role.LEADER
                                 : ReplicaSetStatus.Role.FOLLOWER;
-                    case EMPTY, WAITING, OUTSIDE -> ReplicaSetStatus.Role.JOINING;
-                    case ABSENT -> ReplicaSetStatus.Role.UNREACHABLE;
+                    case EMPTY, RECOVERING, NOT_ADDED -> ReplicaSetStatus.Role.JOINING;
+                    case UNREACHABLE -> ReplicaSetStatus.Role.UNREACHABLE;
                 };
-        Optional<ReplicaState> holding = standing != null
-                ? Optional.of(standing.holding())
-                : survey.lastKnownOf(sighting.peer()).filter(last -> role == ReplicaSetStatus.Role.UNREACHABLE);
-        String problem = standing != null ? standing.problem() : sighting.cause();
+        Optional<ReplicaState> state = status != null
+                ? Optional.of(status.state())
+                : monitor.lastKnownOf(probeResult.peer()).filter(last -> role == ReplicaSetStatus.Role.UNREACHABLE);
+        String problem = status != null ? status.problem() : probeResult.error();
         return new ReplicaSetStatus.Node(
-                sighting.peer(),
+                probeResult.peer(),
                 role,
-                holding.map(known -> Math.max(0, furthest - known.end())).orElse(-1L),
+                state.map(known -> Math.max(0, furthest - known.logEnd())).orElse(-1L),
                 problem.isEmpty() ? null : problem);
     }
 }

@@ -12,7 +12,10 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The one thread that opens and closes the store, starts and stops Ratis, and takes and leaves the lead. */
+/**
+ * Runs a node's periodic tasks on one thread: opening and closing the store, starting and stopping Ratis, and changing
+ * roles.
+ */
 final class NodeSupervisor {
     private static final Logger LOG = LoggerFactory.getLogger(NodeSupervisor.class);
     private static final long STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -21,16 +24,16 @@ final class NodeSupervisor {
         void run() throws IOException;
     }
 
-    /** Something to do again and again. After a failure it rests a little. */
-    private static final class Chore {
-        private static final long REST_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
+    /** A periodic task that remembers its last error, and backs off briefly after one. */
+    private static final class PeriodicTask {
+        private static final long BACK_OFF_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
 
         private final long periodNanos;
         private final Action action;
         private long dueNanos = System.nanoTime();
         private volatile String problem = "";
 
-        Chore(Duration period, Action action) {
+        PeriodicTask(Duration period, Action action) {
             periodNanos = period.toNanos();
             this.action = action;
         }
@@ -49,24 +52,24 @@ final class NodeSupervisor {
                     LOG.warn("This node is not ready: {}", cause, e instanceof IOException ? null : e);
                 }
                 problem = cause;
-                dueNanos = System.nanoTime() + Math.max(periodNanos, REST_NANOS);
+                dueNanos = System.nanoTime() + Math.max(periodNanos, BACK_OFF_NANOS);
             }
         }
     }
 
-    private final WakeUpSignal attention;
-    private final List<Chore> chores = new ArrayList<>();
-    private final Queue<Runnable> errands = new ConcurrentLinkedQueue<>();
-    private final Thread thread = new Thread(this::run, "keel-group");
+    private final WakeUpSignal wakeUp;
+    private final List<PeriodicTask> tasks = new ArrayList<>();
+    private final Queue<Runnable> commands = new ConcurrentLinkedQueue<>();
+    private final Thread thread = new Thread(this::run, "keel-raft-supervisor");
     private volatile boolean stopping;
 
-    NodeSupervisor(WakeUpSignal attention) {
-        this.attention = attention;
+    NodeSupervisor(WakeUpSignal wakeUp) {
+        this.wakeUp = wakeUp;
     }
 
-    /** Before the start. Chores run in this order. */
+    /** Call it before {@link #start}. Tasks run in the order in which they were added. */
     NodeSupervisor every(Duration period, Action action) {
-        chores.add(new Chore(period, action));
+        tasks.add(new PeriodicTask(period, action));
         return this;
     }
 
@@ -75,26 +78,26 @@ final class NodeSupervisor {
         thread.start();
     }
 
-    /** Why the first chore that is failing does so; empty if none is. */
+    /** The error of the first task that is failing; empty if none is. */
     String problem() {
-        return chores.stream()
-                .map(chore -> chore.problem)
+        return tasks.stream()
+                .map(task -> task.problem)
                 .filter(problem -> !problem.isEmpty())
                 .findFirst()
                 .orElse("");
     }
 
-    CompletableFuture<Void> submit(Action errand) {
+    CompletableFuture<Void> submit(Action command) {
         CompletableFuture<Void> done = new CompletableFuture<>();
-        errands.add(() -> {
+        commands.add(() -> {
             try {
-                errand.run();
+                command.run();
                 done.complete(null);
             } catch (IOException | RuntimeException e) {
                 done.completeExceptionally(e);
             }
         });
-        attention.raise();
+        wakeUp.raise();
         return done;
     }
 
@@ -104,22 +107,22 @@ final class NodeSupervisor {
 
     private void run() {
         while (!stopping) {
-            for (Chore chore : chores) {
+            for (PeriodicTask task : tasks) {
                 if (!stopping) {
-                    chore.runIfDue();
+                    task.runIfDue();
                 }
             }
-            for (Runnable errand; (errand = errands.poll()) != null; ) {
-                errand.run();
+            for (Runnable command; (command = commands.poll()) != null; ) {
+                command.run();
             }
-            attention.await(STEP_NANOS);
+            wakeUp.await(STEP_NANOS);
         }
     }
 
-    /** It does not interrupt, as that would close the store's files. */
+    /** Waits for the thread without interrupting it, because an interrupt would close the store's file channels. */
     void stop() {
         stopping = true;
-        attention.raise();
+        wakeUp.raise();
         try {
             thread.join();
         } catch (InterruptedException e) {

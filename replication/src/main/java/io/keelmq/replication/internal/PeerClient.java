@@ -15,7 +15,7 @@ import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.exceptions.AlreadyClosedException;
 import org.apache.ratis.retry.RetryPolicies;
 
-/** Asks other nodes. Any thread; calls block. */
+/** Sends queries to other nodes through Ratis clients. Thread-safe; calls block. */
 final class PeerClient implements Closeable {
     private final RaftProperties properties;
     private final PeerTls tls;
@@ -31,20 +31,20 @@ final class PeerClient implements Closeable {
         RaftClientReply on(BlockingApi api) throws IOException;
     }
 
-    ByteBuffer ask(Peer peer, byte[] question) throws IOException {
-        Call call = api -> api.sendStaleRead(RatisConfig.message(question), -1, RaftPeerId.valueOf(peer.id()));
+    ByteBuffer query(Peer peer, byte[] query) throws IOException {
+        Call call = api -> api.sendStaleRead(RatisConfig.message(query), -1, RaftPeerId.valueOf(peer.id()));
         try {
             return call(peer, call);
         } catch (IOException e) {
-            if (Throwables.include(e, AlreadyClosedException.class)) { // by another thread, whose call has failed
+            if (Throwables.include(e, AlreadyClosedException.class)) { // closed by another thread whose call failed
                 return call(peer, call);
             }
             throw e;
         }
     }
 
-    /** Returns once this leader has a new entry committed, and has applied it. */
-    void mark(Peer leader) throws IOException {
+    /** Makes the leader commit a no-op entry, and returns once the leader has applied it. */
+    void commitNoOp(Peer leader) throws IOException {
         call(leader, api -> api.send(RatisConfig.message(new RaftEntry.NoOp().encode())));
     }
 
@@ -57,9 +57,9 @@ final class PeerClient implements Closeable {
             }
             return reply.getMessage().getContent().asReadOnlyByteBuffer();
         } catch (IOException | RuntimeException e) {
-            forget(peer, client); // a new one connects at once, where this one would back off
+            forget(peer, client); // a new client connects at once, whereas this one would back off
             client.close();
-            throw new IOException(peer.id() + " does not answer: " + Throwables.describe(e), e);
+            throw new IOException(peer.id() + " does not respond: " + Throwables.describe(e), e);
         }
     }
 

@@ -10,91 +10,96 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Fetches from the other nodes' CommitLogs. It blocks. */
-record PeerLogFetcher(PeerMonitor survey, PeerClient lines, EntryApplier applier) implements PeerLogSource {
+/** Fetches CommitLog data from other nodes, to catch up or to replace damaged records. Calls block. */
+record PeerLogFetcher(PeerMonitor monitor, PeerClient client, EntryApplier applier) implements PeerLogSource {
     private static final Logger LOG = LoggerFactory.getLogger(PeerLogFetcher.class);
 
-    /** Told of each place up to which the log is whole and on disk. */
-    interface Milestones {
+    /** Is told each CommitLog offset up to which the copy is complete and flushed. */
+    interface ProgressListener {
         void reached(long end) throws IOException;
     }
 
     @Override
     public ByteBuffer validRecords(long position, long end) throws IOException {
-        IOException silence = null;
-        for (ProbeResult other : survey.now().others()) {
+        IOException unreachable = null;
+        for (ProbeResult other : monitor.probeAll().others()) {
             try {
-                if (!isOfGroup(other)) {
-                    throw new IOException(other.peer().id() + " does not answer");
+                if (!isOfThisReplicaSet(other)) {
+                    throw new IOException(other.peer().id() + " does not respond");
                 }
-                ByteBuffer sound = lines.ask(other.peer(), PeerQueryHandler.forSoundRecords(position, end));
-                if (sound.hasRemaining()) {
-                    return sound;
+                ByteBuffer intact = client.query(other.peer(), PeerQueryHandler.intactRecordsQuery(position, end));
+                if (intact.hasRemaining()) {
+                    return intact;
                 }
             } catch (IOException e) {
-                silence = e;
+                unreachable = e;
             }
         }
-        if (silence != null) {
-            throw new IOException("damage in the CommitLog waits to be mended, as " + silence.getMessage(), silence);
+        if (unreachable != null) {
+            throw new IOException(
+                    "a damaged CommitLog record cannot be repaired yet, because " + unreachable.getMessage(),
+                    unreachable);
         }
         return ByteBuffer.allocate(0);
     }
 
-    private boolean isOfGroup(ProbeResult other) {
-        return other.shows(standing ->
-                standing.agreed().founding().equals(applier.holding().agreed().founding()));
+    private boolean isOfThisReplicaSet(ProbeResult other) {
+        return other.hasStatus(status ->
+                status.committed().identity().equals(applier.state().committed().identity()));
     }
 
-    /** Whether another log reaches back so far. Throws while only a node that does not answer might. */
+    /** Whether another node's CommitLog still has this offset. Throws if only an unreachable node might have it. */
     boolean anyHasFrom(long position) throws IOException {
-        PeerMonitor.Round round = survey.now();
-        List<ProbeResult> serving = round.where(standing -> standing.servedTo() > 0)
-                .filter(this::isOfGroup)
+        PeerMonitor.Round round = monitor.probeAll();
+        List<ProbeResult> serving = round.where(status -> status.servedTo() > 0)
+                .filter(this::isOfThisReplicaSet)
                 .toList();
-        boolean found = serving.stream().anyMatch(other -> other.required().servedFrom() <= position);
+        boolean found = serving.stream().anyMatch(other -> other.requireStatus().servedFrom() <= position);
         if (!found && serving.size() < round.others().size()) {
-            throw new IOException("its oldest CommitLog files are gone, and no node that may have them answers");
+            throw new IOException("its oldest CommitLog files are missing, and no node that may have them responds");
         }
         return found;
     }
 
-    /** The node that has most beyond this position. */
+    /** The node whose CommitLog reaches furthest beyond this offset. */
     ProbeResult sourceFor(long position) throws IOException {
-        return survey.now()
-                .where(standing -> standing.servedTo() > position)
-                .filter(this::isOfGroup)
-                .max(Comparator.comparingLong(other -> other.required().servedTo()))
-                .orElseThrow(() -> new IOException("its CommitLog lacks records, and no node that has them answers"));
+        return monitor.probeAll()
+                .where(status -> status.servedTo() > position)
+                .filter(this::isOfThisReplicaSet)
+                .max(Comparator.comparingLong(other -> other.requireStatus().servedTo()))
+                .orElseThrow(() -> new IOException("its CommitLog lacks records, and no node that has them responds"));
     }
 
-    /** Starts over if what follows the position has expired there. */
-    void copy(ProbeResult source, LogInstaller log, long position, Milestones milestones, BooleanSupplier goOn)
+    /**
+     * Copies the source's CommitLog from this offset. If that offset has expired there, the local log is discarded
+     * first.
+     */
+    void copy(ProbeResult source, LogInstaller log, long position, ProgressListener progress, BooleanSupplier keepGoing)
             throws IOException {
-        NodeStatus there = source.required();
-        int fileBytes = there.agreed().founding().fileBytes();
-        long from = Math.max(position, there.servedFrom());
+        NodeStatus sourceStatus = source.requireStatus();
+        int fileBytes = sourceStatus.committed().identity().fileBytes();
+        long from = Math.max(position, sourceStatus.servedFrom());
         if (from > position) {
             log.reset(from, fileBytes);
-            milestones.reached(from);
+            progress.reached(from);
         }
         LOG.info(
                 "Copying {} KiB of the CommitLog from {}",
-                (there.servedTo() - from) >> 10,
+                (sourceStatus.servedTo() - from) >> 10,
                 source.peer().id());
-        for (long at = from; at < there.servedTo(); ) {
-            ByteBuffer bytes = goOn.getAsBoolean()
-                    ? lines.ask(source.peer(), PeerQueryHandler.forBytes(at, there.servedTo()))
+        for (long at = from; at < sourceStatus.servedTo(); ) {
+            ByteBuffer bytes = keepGoing.getAsBoolean()
+                    ? client.query(source.peer(), PeerQueryHandler.bytesQuery(at, sourceStatus.servedTo()))
                     : ByteBuffer.allocate(0);
             int count = bytes.remaining();
             if (count == 0) {
-                throw new IOException("copying from " + source.peer().id() + " was cut short");
+                throw new IOException("copying from " + source.peer().id() + " was interrupted");
             }
             log.write(at, bytes);
             at += count;
-            if (at % fileBytes == 0 || at == there.servedTo()) {
+            if (at % fileBytes == 0 || at == sourceStatus.servedTo()) {
                 log.flushFrom(from);
-                milestones.reached(at);
+                progress.reached(at);
                 from = at;
             }
         }

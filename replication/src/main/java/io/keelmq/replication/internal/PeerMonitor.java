@@ -21,57 +21,60 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Asks the other nodes how they stand, again and again. Any thread. */
+/** Probes the other nodes periodically, and keeps their latest status. Thread-safe. */
 final class PeerMonitor implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(PeerMonitor.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(1);
-    private static final long CALM_MILLIS = 1000;
-    private static final long EAGER_MILLIS = 200;
+    private static final long PROBE_MILLIS = 1000;
+    private static final long LEADERLESS_PROBE_MILLIS = 200;
 
-    /** {@code ownEnd} is this node's from before it asked, so that what was written meanwhile is not taken for lag. */
+    /**
+     * One probe of every other node. {@code ownEnd} is this node's log end before the probes, so that later writes do
+     * not count as lag.
+     */
     record Round(List<ProbeResult> others, long ownEnd) {
         Stream<ProbeResult> where(Predicate<NodeStatus> test) {
-            return others.stream().filter(other -> other.shows(test));
+            return others.stream().filter(other -> other.hasStatus(test));
         }
 
-        /** A leader that was cut off may not know yet. */
+        /** Picks the highest term, because a partitioned leader may not know yet that it was replaced. */
         Optional<ProbeResult> leader() {
             return where(NodeStatus::elected)
                     .max(Comparator.comparingLong(
-                            other -> other.required().agreed().term()));
+                            other -> other.requireStatus().committed().term()));
         }
 
-        /** The follower to hand over to. */
+        /** The most advanced follower that could be the leader. */
         Optional<ProbeResult> successor() {
-            return where(NodeStatus::couldLead)
+            return where(NodeStatus::couldBeLeader)
                     .max(Comparator.comparingLong(
-                            other -> other.required().agreed().index()));
+                            other -> other.requireStatus().committed().index()));
         }
     }
 
     private final ReplicaSetConfig settings;
     private final EntryApplier applier;
-    private final PeerClient lines;
+    private final PeerClient client;
     private final ExecutorService threads =
-            Executors.newCachedThreadPool(new DefaultThreadFactory("keel-survey", true));
+            Executors.newCachedThreadPool(new DefaultThreadFactory("keel-raft-monitor", true));
     private final Map<String, ReplicaState> lastKnown = new ConcurrentHashMap<>();
-    private final Set<Peer> absent = ConcurrentHashMap.newKeySet();
+    private final Set<Peer> unreachable = ConcurrentHashMap.newKeySet();
     private volatile Round last = new Round(List.of(), 0);
 
     PeerMonitor(ReplicaSetConfig settings, EntryApplier applier, PeerTls tls) {
         this.settings = settings;
         this.applier = applier;
-        lines = new PeerClient(tls, TIMEOUT);
+        client = new PeerClient(tls, TIMEOUT);
     }
 
-    /** {@code onRound} runs after each. */
-    void start(BooleanSupplier calm, Runnable onRound) {
+    /** Probes more often while {@code hasLeader} is false. {@code onRound} runs after each round. */
+    void start(BooleanSupplier hasLeader, Runnable onRound) {
         threads.execute(() -> {
             try {
                 while (!threads.isShutdown()) {
-                    var unused = now();
+                    var unused = probeAll();
                     onRound.run();
-                    TimeUnit.MILLISECONDS.sleep(calm.getAsBoolean() ? CALM_MILLIS : EAGER_MILLIS);
+                    TimeUnit.MILLISECONDS.sleep(hasLeader.getAsBoolean() ? PROBE_MILLIS : LEADERLESS_PROBE_MILLIS);
                 }
             } catch (InterruptedException | RejectedExecutionException closed) {
                 Thread.currentThread().interrupt();
@@ -79,69 +82,71 @@ final class PeerMonitor implements Closeable {
         });
     }
 
-    /** This node among them, if it is one. */
+    /** The current members, including this node if it is one. */
     List<Peer> members() {
-        List<Peer> agreed = applier.holding().agreed().members();
-        return agreed.isEmpty() ? settings.peers() : agreed;
+        List<Peer> committed = applier.state().committed().members();
+        return committed.isEmpty() ? settings.peers() : committed;
     }
 
-    Round last() {
+    Round lastRound() {
         return last;
     }
 
-    /** It blocks. */
-    Round now() {
-        long ownEnd = applier.holding().end();
-        List<CompletableFuture<ProbeResult>> asked = members().stream()
+    /** Blocks until every node has responded or timed out. */
+    Round probeAll() {
+        long ownEnd = applier.state().logEnd();
+        List<CompletableFuture<ProbeResult>> probes = members().stream()
                 .filter(peer -> !peer.id().equals(settings.node()))
-                .map(peer -> CompletableFuture.supplyAsync(() -> look(peer), threads))
+                .map(peer -> CompletableFuture.supplyAsync(() -> probe(peer), threads))
                 .toList();
-        Round round = new Round(asked.stream().map(CompletableFuture::join).toList(), ownEnd);
+        Round round = new Round(probes.stream().map(CompletableFuture::join).toList(), ownEnd);
         last = round;
         return round;
     }
 
-    /** It blocks. */
-    ProbeResult look(Peer peer) {
-        ProbeResult sighting = ProbeResult.of(peer, lines);
-        boolean isAbsent = sighting.kind() == ProbeResult.Kind.ABSENT;
-        if (isAbsent && absent.add(peer) && !threads.isShutdown()) {
-            LOG.warn("The node {} does not answer at {}: {}", peer.id(), peer.hostAndPort(), sighting.cause());
-        } else if (!isAbsent && absent.remove(peer)) {
-            LOG.info("The node {} answers", peer.id());
+    /** Blocks until the node has responded or timed out. */
+    ProbeResult probe(Peer peer) {
+        ProbeResult probeResult = ProbeResult.of(peer, client);
+        boolean isUnreachable = probeResult.kind() == ProbeResult.Kind.UNREACHABLE;
+        if (isUnreachable && unreachable.add(peer) && !threads.isShutdown()) {
+            LOG.warn("The node {} does not respond at {}: {}", peer.id(), peer.hostAndPort(), probeResult.error());
+        } else if (!isUnreachable && unreachable.remove(peer)) {
+            LOG.info("The node {} responds", peer.id());
         }
-        if (sighting.standing() != null) {
-            lastKnown.put(peer.id(), sighting.required().holding());
+        if (probeResult.status() != null) {
+            lastKnown.put(peer.id(), probeResult.requireStatus().state());
         }
-        return sighting;
+        return probeResult;
     }
 
     Optional<ReplicaState> lastKnownOf(Peer peer) {
         return Optional.ofNullable(lastKnown.get(peer.id()));
     }
 
-    /** The last entry that all others are known to have. */
+    /** The last entry that all other nodes are known to have. */
     long indexEverywhere() {
         return members().stream()
                 .filter(peer -> !peer.id().equals(settings.node()))
-                .mapToLong(peer ->
-                        lastKnownOf(peer).orElse(ReplicaState.NOTHING).agreed().index())
+                .mapToLong(peer -> lastKnownOf(peer)
+                        .orElse(ReplicaState.NOTHING)
+                        .committed()
+                        .index())
                 .min()
                 .orElse(Long.MAX_VALUE);
     }
 
     /**
-     * What the others have agreed on, up to an entry that is later than any which this node has acknowledged. Empty unless they
-     * have a majority and a leader. It blocks.
+     * Makes the leader commit a no-op entry and returns its state, which then covers every entry this node ever
+     * acknowledged. Empty unless the other nodes have a majority and a leader. Blocks.
      */
-    Optional<CommittedState> confirmed() {
-        ProbeResult leader = now().leader().orElse(null);
-        if (leader == null || !leader.required().agreed().founding().exists()) {
+    Optional<CommittedState> fetchLeaderState() {
+        ProbeResult leader = probeAll().leader().orElse(null);
+        if (leader == null || !leader.requireStatus().committed().identity().exists()) {
             return Optional.empty();
         }
         try {
-            lines.mark(leader.peer());
-            return Optional.ofNullable(look(leader.peer()).standing()).map(NodeStatus::agreed);
+            client.commitNoOp(leader.peer());
+            return Optional.ofNullable(probe(leader.peer()).status()).map(NodeStatus::committed);
         } catch (IOException unconfirmed) {
             return Optional.empty();
         }
@@ -150,6 +155,6 @@ final class PeerMonitor implements Closeable {
     @Override
     public void close() throws IOException {
         threads.shutdownNow();
-        lines.close();
+        client.close();
     }
 }

@@ -18,8 +18,8 @@ import org.apache.ratis.thirdparty.io.grpc.StatusOr;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Resolves the host names that gRPC rejects because {@link URI} does, such as Docker Compose's with their underscores. Such a peer's
- * address has a scheme of its own, by which gRPC chooses this resolver.
+ * Resolves peers' host names that gRPC rejects because {@link URI} does, such as Docker Compose's names with
+ * underscores. Such an address gets its own URI scheme, by which gRPC selects this resolver.
  */
 final class PeerNameResolver extends NameResolver {
     private static final String SCHEME = "keelmq";
@@ -50,12 +50,12 @@ final class PeerNameResolver extends NameResolver {
                 address.substring(0, colon).replaceAll("[\\[\\]]", ""), Integer.parseInt(address.substring(colon + 1)));
     }
 
-    /** Whether {@link URI} takes it for a host and a port. */
+    /** Whether {@link URI} parses it as a host and a port. */
     private static boolean isStandard(String authority) {
         return URI.create("//" + authority).getHost() != null;
     }
 
-    /** TLS sees this as the peer's host. gRPC could not split a port off it. */
+    /** TLS uses this as the peer's host name. It has no port, because gRPC could not split the port off. */
     @Override
     public String getServiceAuthority() {
         return peer.host();

@@ -5,31 +5,33 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 
-/** What nodes ask each other, as Ratis's queries, and this node's answers. */
-record PeerQueryHandler(Supplier<NodeStatus> standing, EntryApplier applier) {
-    private static final int NOTHING = 0;
-    private static final int STANDING = 1;
+/**
+ * Encodes the queries that nodes send each other through Ratis, and responds to them: node status and CommitLog ranges.
+ */
+record PeerQueryHandler(Supplier<NodeStatus> status, EntryApplier applier) {
+    private static final int PING = 0;
+    private static final int STATUS = 1;
     private static final int BYTES = 2;
-    private static final int SOUND_RECORDS = 3;
-    private static final int PIECE_BYTES = 1 << 20;
+    private static final int INTACT_RECORDS = 3;
+    private static final int CHUNK_BYTES = 1 << 20;
 
-    static byte[] forNothing() {
-        return new byte[] {NOTHING};
+    static byte[] pingQuery() {
+        return new byte[] {PING};
     }
 
-    static byte[] forStanding() {
-        return new byte[] {STANDING};
+    static byte[] statusQuery() {
+        return new byte[] {STATUS};
     }
 
-    static byte[] forBytes(long position, long end) {
-        return forRange(BYTES, position, end);
+    static byte[] bytesQuery(long position, long end) {
+        return rangeQuery(BYTES, position, end);
     }
 
-    static byte[] forSoundRecords(long position, long end) {
-        return forRange(SOUND_RECORDS, position, end);
+    static byte[] intactRecordsQuery(long position, long end) {
+        return rangeQuery(INTACT_RECORDS, position, end);
     }
 
-    private static byte[] forRange(int kind, long position, long end) {
+    private static byte[] rangeQuery(int kind, long position, long end) {
         return ByteBuffer.allocate(1 + 2 * Long.BYTES)
                 .put((byte) kind)
                 .putLong(position)
@@ -37,24 +39,24 @@ record PeerQueryHandler(Supplier<NodeStatus> standing, EntryApplier applier) {
                 .array();
     }
 
-    byte[] to(ByteBuffer question) throws IOException {
-        int kind = question.get();
+    byte[] respond(ByteBuffer query) throws IOException {
+        int kind = query.get();
         return switch (kind) {
-            case NOTHING -> new byte[0];
-            case STANDING -> standing.get().encode();
+            case PING -> new byte[0];
+            case STATUS -> status.get().encode();
             case BYTES -> {
-                long position = question.getLong();
-                yield store().bytes(position, (int) Math.min(PIECE_BYTES, question.getLong() - position));
+                long position = query.getLong();
+                yield store().bytes(position, (int) Math.min(CHUNK_BYTES, query.getLong() - position));
             }
-            case SOUND_RECORDS -> store().validRecords(question.getLong(), question.getLong(), PIECE_BYTES);
-            default -> throw new IOException("this version does not know the question " + kind);
+            case INTACT_RECORDS -> store().validRecords(query.getLong(), query.getLong(), CHUNK_BYTES);
+            default -> throw new IOException("this version does not know the query type " + kind);
         };
     }
 
     private StoreReplica store() throws IOException {
         StoreReplica replica = applier.replica();
         if (replica == null) {
-            throw new IOException("its store is closed just now");
+            throw new IOException("its store is currently closed");
         }
         return replica;
     }

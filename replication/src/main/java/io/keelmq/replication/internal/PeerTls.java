@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Mutual TLS between the nodes, if they have certificates. */
+/** Sets up mutual TLS between the nodes if certificates are configured, and reloads renewed certificates. */
 final class PeerTls {
     private static final Logger LOG = LoggerFactory.getLogger(PeerTls.class);
 
@@ -43,20 +43,20 @@ final class PeerTls {
         return parameters;
     }
 
-    /** Takes up renewed files, for the next connections. */
+    /** Reloads the files. Only new connections use the new certificates. */
     void renew() {
         try {
             if (files != null) {
                 load(files);
             }
-        } catch (IOException e) { // they may be half written
-            LOG.debug("Going on with the certificates as they were: {}", e.getMessage());
+        } catch (IOException e) { // the files may be half written
+            LOG.debug("Keeping the previous certificates: {}", e.getMessage());
         }
     }
 
     private void load(ReplicaSetConfig.TlsFiles from) throws IOException {
         Identity identity = Identity.read(from.certificate(), from.key());
-        // The issuers in its own file may be public ones, which vouch for anybody.
+        // Do not trust the issuers in the node's own chain: a public CA issues certificates to anybody.
         Path authorities = from.authorities();
         List<X509Certificate> trusted =
                 authorities == null ? List.of(identity.certificate()) : Contexts.certificatesIn(authorities);

@@ -7,41 +7,44 @@ import org.apache.ratis.protocol.exceptions.GroupMismatchException;
 import org.apache.ratis.protocol.exceptions.ServerNotReadyException;
 import org.jspecify.annotations.Nullable;
 
-/** What came of asking a node. {@code standing} is set if it takes part, {@code cause} if it is absent or waiting. */
-record ProbeResult(Peer peer, Kind kind, @Nullable NodeStatus standing, String cause) {
+/**
+ * Holds the result of asking another node for its status. {@code status} is set if the node is participating; {@code
+ * error} is set if it is unreachable or recovering.
+ */
+record ProbeResult(Peer peer, Kind kind, @Nullable NodeStatus status, String error) {
     enum Kind {
-        TAKES_PART,
-        /** It has no Raft log yet. */
+        PARTICIPATING,
+        /** The node has no Raft log yet. */
         EMPTY,
-        /** It has the replica set's data, but no Raft log that it may use. */
-        WAITING,
-        /** It has the group's data, and waits to be added. */
-        OUTSIDE,
-        ABSENT
+        /** The node has the replica set's data, but no usable Raft log. */
+        RECOVERING,
+        /** The node has the replica set's data, and waits to be added as a member. */
+        NOT_ADDED,
+        UNREACHABLE
     }
 
-    static ProbeResult of(Peer peer, PeerClient lines) {
+    static ProbeResult of(Peer peer, PeerClient client) {
         try {
             return new ProbeResult(
-                    peer, Kind.TAKES_PART, NodeStatus.read(lines.ask(peer, PeerQueryHandler.forStanding())), "");
+                    peer, Kind.PARTICIPATING, NodeStatus.read(client.query(peer, PeerQueryHandler.statusQuery())), "");
         } catch (IOException | RuntimeException e) {
             if (Throwables.include(e, GroupMismatchException.class)) {
                 return StandbyReason.reasonIn(e)
-                        .map(reason -> new ProbeResult(peer, Kind.WAITING, null, reason))
+                        .map(reason -> new ProbeResult(peer, Kind.RECOVERING, null, reason))
                         .orElseGet(() -> new ProbeResult(peer, Kind.EMPTY, null, ""));
             }
             if (Throwables.include(e, ServerNotReadyException.class)) {
-                return new ProbeResult(peer, Kind.OUTSIDE, null, "");
+                return new ProbeResult(peer, Kind.NOT_ADDED, null, "");
             }
-            return new ProbeResult(peer, Kind.ABSENT, null, Throwables.describe(e));
+            return new ProbeResult(peer, Kind.UNREACHABLE, null, Throwables.describe(e));
         }
     }
 
-    boolean shows(Predicate<NodeStatus> test) {
-        return standing != null && test.test(standing);
+    boolean hasStatus(Predicate<NodeStatus> test) {
+        return status != null && test.test(status);
     }
 
-    NodeStatus required() {
-        return Objects.requireNonNull(standing);
+    NodeStatus requireStatus() {
+        return Objects.requireNonNull(status);
     }
 }

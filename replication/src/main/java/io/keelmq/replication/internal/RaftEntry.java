@@ -4,25 +4,25 @@ import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** What goes through the Raft log. */
+/** Defines the three kinds of entry in the Raft log, and their encoding. */
 sealed interface RaftEntry {
-    int BEGIN = 1;
+    int BEGIN_EPOCH = 1;
     int RECORDS = 2;
-    int MARK = 3;
+    int NO_OP = 3;
 
-    /** Ends the reign before it: what that still has under way comes to nothing. */
-    record BeginEpoch(ClusterIdentity founding, LeaderEpoch reign) implements RaftEntry {
+    /** Starts a leader epoch. Records of the previous epoch that are still in flight will be ignored. */
+    record BeginEpoch(ClusterIdentity identity, LeaderEpoch epoch) implements RaftEntry {
         @Override
         public byte[] encode() {
-            FieldCodec out = new FieldCodec().putByte(BEGIN);
-            founding.writeTo(out);
-            reign.writeTo(out);
+            FieldCodec out = new FieldCodec().putByte(BEGIN_EPOCH);
+            identity.writeTo(out);
+            epoch.writeTo(out);
             return out.copy(0, out.size());
         }
     }
 
-    /** Whole records of the CommitLog. */
-    record Records(long reign, long position, ByteBuffer bytes) implements RaftEntry {
+    /** Carries whole CommitLog records, which start at this CommitLog offset. */
+    record Records(long epoch, long position, ByteBuffer bytes) implements RaftEntry {
         long end() {
             return position + bytes.remaining();
         }
@@ -31,24 +31,24 @@ sealed interface RaftEntry {
         public byte[] encode() {
             return ByteBuffer.allocate(1 + 2 * Long.BYTES + bytes.remaining())
                     .put((byte) RECORDS)
-                    .putLong(reign)
+                    .putLong(epoch)
                     .putLong(position)
                     .put(bytes.duplicate())
                     .array();
         }
     }
 
-    /** Changes nothing. A node that has it has all before it, and Ratis's leader learns how far a node is only from what it sends. */
+    /** Changes nothing. It serves as a barrier, and makes followers report their match index to the leader. */
     record NoOp() implements RaftEntry {
         @Override
         public byte[] encode() {
-            return new byte[] {MARK};
+            return new byte[] {NO_OP};
         }
     }
 
     byte[] encode();
 
-    /** Null if it is from a later version. */
+    /** Returns null for an entry that a later version of KeelMQ wrote. */
     static @Nullable RaftEntry decode(ByteBuffer in) {
         int type = in.get();
         if (type == RECORDS) {
@@ -56,8 +56,8 @@ sealed interface RaftEntry {
         }
         RaftEntry entry =
                 switch (type) {
-                    case BEGIN -> new BeginEpoch(ClusterIdentity.read(in), LeaderEpoch.read(in));
-                    case MARK -> new NoOp();
+                    case BEGIN_EPOCH -> new BeginEpoch(ClusterIdentity.read(in), LeaderEpoch.read(in));
+                    case NO_OP -> new NoOp();
                     default -> null;
                 };
         return in.hasRemaining() ? null : entry;

@@ -19,12 +19,12 @@ import java.util.Properties;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The files of the Raft log. Ratis writes them; this reads and repairs them while Ratis is stopped, and decides which may go. */
+/** Reads and repairs the files of the Raft log while Ratis is stopped, and decides which segments Ratis may purge. */
 record RaftLogFiles(Disk disk, Path folder) {
     private static final String METADATA = "raft-meta";
     private static final int CHUNK_BYTES = 256 << 10;
 
-    /** So that a follower which has just restarted finds the entries behind what it has saved. */
+    /** Always kept, so that a follower that has just restarted finds the entries after its saved state. */
     private static final long MIN_BYTES = 2L * RatisConfig.SEGMENT_BYTES;
 
     private Path current() {
@@ -86,7 +86,7 @@ record RaftLogFiles(Disk disk, Path folder) {
         return folder.resolve("flushed");
     }
 
-    /** Empty if it is damaged, or the log is from a version that kept none. */
+    /** Empty if the record is damaged, or the log is from a version that kept none. */
     Optional<FlushRecord> flushRecord() throws IOException {
         return DiskOperations.readAll(disk, flushRecordPath()).flatMap(FlushRecord::decode);
     }
@@ -104,7 +104,7 @@ record RaftLogFiles(Disk disk, Path folder) {
         disk.delete(current().resolve("raft-meta.conf"));
     }
 
-    /** Ends the last segment behind its valid entries. Ratis takes zeros for the end. */
+    /** Truncates the last segment after its valid entries, by writing zeros, which Ratis reads as the end. */
     void truncate(SegmentScan last) throws IOException {
         Path open = pathOf(SegmentFile.open(last.file().firstIndex()));
         if (!last.file().isOpen()) {
@@ -123,7 +123,7 @@ record RaftLogFiles(Disk disk, Path folder) {
         DiskOperations.replace(disk, archive.resolve(segment.name()), read(segment));
     }
 
-    /** Replaces the segment by a closed one with these entries; with null, by nothing. */
+    /** Replaces the segment by a closed segment with only these entries. Null deletes the segment. */
     void keepOnly(SegmentFile segment, SegmentScan.@Nullable Range entries) throws IOException {
         SegmentFile replacement = null;
         if (entries != null) {
@@ -140,8 +140,11 @@ record RaftLogFiles(Disk disk, Path folder) {
         }
     }
 
-    /** Ratis takes all that it finds to be on disk, also what a killed process has only written. */
-    void force() throws IOException {
+    /**
+     * Flushes all files. Ratis assumes that what it reads is on disk, but a killed process may have left it in the page
+     * cache.
+     */
+    void flush() throws IOException {
         try {
             for (String name : disk.list(current())) {
                 if (SegmentFile.parse(name).filter(SegmentFile::isOpen).isPresent()) {
@@ -150,12 +153,15 @@ record RaftLogFiles(Disk disk, Path folder) {
                 DiskOperations.flushIfPresent(disk, current().resolve(name));
             }
             DiskOperations.flushIfPresent(disk, current());
-        } catch (IOException e) { // its message may be a path alone
-            throw new IOException("it cannot force its Raft log to disk: " + e, e);
+        } catch (IOException e) { // the exception's message may be only a path
+            throw new IOException("it cannot flush its Raft log to disk: " + e, e);
         }
     }
 
-    /** After a failed force Linux takes the pages for written, and the next force skips them. */
+    /**
+     * After a failed fsync Linux marks the pages as clean, so the next fsync would skip them unless they are written
+     * again.
+     */
     private void writeAgain(Path segment) throws IOException {
         ByteBuffer chunk = ByteBuffer.allocate(CHUNK_BYTES);
         try (DiskFile file = disk.openOrCreate(segment)) {
@@ -167,8 +173,8 @@ record RaftLogFiles(Disk disk, Path folder) {
         }
     }
 
-    /** The term and the vote stay. */
-    void drop() throws IOException {
+    /** Deletes all entries, but keeps the term and the vote. */
+    void deleteEntries() throws IOException {
         for (String name : disk.list(current())) {
             if (!name.equals(METADATA)) {
                 disk.delete(current().resolve(name));
@@ -181,8 +187,8 @@ record RaftLogFiles(Disk disk, Path folder) {
     /**
      * The last entry that may be purged; -1 for none.
      *
-     * @param saved up to here this node's CommitLog has them on disk
-     * @param everywhere up to here all nodes have them
+     * @param saved the last entry that this node's CommitLog has on disk
+     * @param everywhere the last entry that all nodes have
      */
     long purgeable(long saved, long everywhere, long maxBytes) throws IOException {
         Map<Long, Long> bytesByLastIndex = new TreeMap<>();

@@ -10,17 +10,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Checks the Raft log before Ratis opens it. Ratis would silently truncate it at some kinds of damage, and a node that votes with
- * a truncated log can elect a leader that lacks acknowledged messages. One thread, while Ratis is stopped.
+ * Checks the Raft log for damage before Ratis opens it. Ratis would silently truncate at some kinds of damage, and a
+ * node that votes with a truncated log can elect a leader that lacks acknowledged messages. Use it only while Ratis is
+ * stopped.
  */
 record RaftLogRecovery(RaftLogFiles files, String node) {
     private static final Logger LOG = LoggerFactory.getLogger(RaftLogRecovery.class);
 
     /**
-     * Removes a torn last write, which was never acknowledged. Any other fault is damage: then it changes nothing, and returns a
+     * Removes a torn last write, which was never acknowledged. For any other damage it changes nothing, and returns a
      * description.
      *
-     * @param savedIndex up to this entry the node has its state on disk without the Raft log
+     * @param savedIndex the last entry that the member file and the CommitLog cover without the Raft log
      */
     Optional<String> recover(long savedIndex) throws IOException {
         List<SegmentScan> segments = files.scan();
@@ -44,12 +45,12 @@ record RaftLogRecovery(RaftLogFiles files, String node) {
         }
         if (endsTooEarly) {
             LOG.warn("The Raft log has lost its last entries. Nothing is lost, as the CommitLog has them all");
-            files.drop();
+            files.deleteEntries();
             return Optional.empty();
         }
         if (last != null && !last.isIntact()) {
             LOG.warn(
-                    "Removing an unfinished write behind entry {} of the Raft log. It was never acknowledged",
+                    "Removing an unfinished write after entry {} of the Raft log. It was never acknowledged",
                     lastIndex);
             files.truncate(last);
         }
@@ -99,7 +100,7 @@ record RaftLogRecovery(RaftLogFiles files, String node) {
                 && !copy.votedFor().isEmpty()
                 && !copy.votedFor().equals(vote.votedFor());
         return otherVote || vote.term() < highestTerm(segments)
-                ? Optional.of("raft-meta has another term or vote than this node has recorded")
+                ? Optional.of("the term or vote in raft-meta differs from what this node recorded")
                 : Optional.empty();
     }
 
@@ -108,13 +109,13 @@ record RaftLogRecovery(RaftLogFiles files, String node) {
         return segments.stream().mapToLong(segment -> segment.head().lastTerm()).reduce(recorded, Math::max);
     }
 
-    /** Starts an empty log behind a state that has replaced this one. */
+    /** Starts an empty Raft log after a snapshot was installed. */
     void reset(CommittedState saved) throws IOException {
-        files.drop();
+        files.deleteEntries();
         repairVote(List.of(), saved);
     }
 
-    /** It counts as having voted for itself, so that it cannot vote twice in the term. */
+    /** Records a vote for this node itself, so that it cannot vote a second time in the term. */
     private void repairVote(List<SegmentScan> segments, CommittedState saved) throws IOException {
         if (checkVote(segments).isPresent()) {
             files.saveVote(new RaftLogFiles.Vote(Math.max(saved.term(), highestTerm(segments)), node));
@@ -122,8 +123,8 @@ record RaftLogRecovery(RaftLogFiles files, String node) {
     }
 
     /**
-     * Keeps the valid entries that continue the saved state, and gives up all others. The segments are first copied
-     * to {@code archive}. Returns the index of the last entry that the node still has.
+     * Keeps the valid entries that continue the saved state, and discards all others. The segments are first copied to
+     * {@code archive}. Returns the index of the last entry that the node still has.
      */
     long acceptLoss(CommittedState saved, Path archive) throws IOException {
         List<SegmentScan> segments = files.scan();
@@ -143,7 +144,7 @@ record RaftLogRecovery(RaftLogFiles files, String node) {
         return lastIndex;
     }
 
-    /** A tail counts only if it reaches the end of its segment, which bytes from inside a message cannot. */
+    /** A tail counts only if it reaches the end of its segment. Message bytes that merely resemble entries cannot. */
     private static SegmentScan.@Nullable Range continuation(SegmentScan segment, long lastIndex, boolean mustAdjoin) {
         SegmentScan.Range tail = segment.tail();
         return Stream.of(segment.head(), tail != null && segment.reachesEnd(tail) ? tail : segment.head())

@@ -20,14 +20,17 @@ import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
 
-/** How Ratis is set up, and its forms of our values. */
+/** Builds the configuration of Ratis's servers and clients, and converts between our types and Ratis's. */
 final class RatisConfig {
-    /** One for all groups, so that a node can ask another before it knows anything. {@link ClusterIdentity} tells them apart. */
+    /**
+     * All replica sets use the same Raft group id, so that a new node can query any peer. {@link ClusterIdentity}
+     * distinguishes them.
+     */
     static final RaftGroupId GROUP = RaftGroupId.valueOf(UUID.fromString("4b65656c-4d51-4000-8000-000000000001"));
 
     static final int SEGMENT_BYTES = 8 << 20;
 
-    /** The largest record that a frame can bring, and some more. */
+    /** The largest record that a 16 MiB frame can produce, plus headroom. */
     private static final int ENTRY_BYTES = 17 << 20;
 
     private RatisConfig() {}
@@ -58,7 +61,7 @@ final class RatisConfig {
         RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(1200));
         RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(2000));
         RaftServerConfigKeys.setCloseThreshold(
-                properties, millis(Duration.ofDays(365).toMillis())); // a pause is no reason to leave
+                properties, millis(Duration.ofDays(365).toMillis())); // do not shut down after a long JVM pause
         RaftServerConfigKeys.setStagingTimeout(properties, millis(15_000));
         RaftServerConfigKeys.RetryCache.setExpiryTime(properties, millis(1000)); // no entry is ever submitted twice
         RaftServerConfigKeys.Read.setTimeout(properties, millis(1000));
@@ -66,10 +69,10 @@ final class RatisConfig {
         RaftServerConfigKeys.Log.Appender.setRetryPolicy(properties, "1ms,10, 300ms,1000000000");
     }
 
-    /** Small enough for the default heap, also while a follower catches up. */
+    /** Keeps Ratis's buffers small enough for the default heap, also while a follower catches up. */
     private static void setLog(RaftProperties properties) {
         RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(SEGMENT_BYTES));
-        // Zeros that are written ahead reach the disk with the next force, so large entries would be written twice.
+        // Preallocated zeros reach the disk with the next fsync, so more would double the bytes written.
         RaftServerConfigKeys.Log.setPreallocatedSize(properties, SizeInBytes.valueOf(32 << 10));
         RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, 1);
         RaftServerConfigKeys.Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(2L * SEGMENT_BYTES));
@@ -79,8 +82,8 @@ final class RatisConfig {
         RaftServerConfigKeys.Log.Appender.setBufferElementLimit(properties, 16);
         GrpcConfigKeys.Server.setLeaderOutstandingAppendsMax(properties, 4);
         RaftServerConfigKeys.Log.setLogMetadataEnabled(
-                properties, false); // it would take a second force for each entry
-        // Its queue of appends can be overtaken by a second stream, and after one failure it fails all that follow.
+                properties, false); // it would cost a second fsync for each entry
+        // Ratis's queue of composed appends can be overtaken by a second stream, and one failure fails all later ones.
         RaftServerConfigKeys.Log.setAppendEntriesComposeEnabled(properties, false);
         RaftServerConfigKeys.Log.setPurgeGap(properties, 1);
         RaftServerConfigKeys.Log.Appender.setInstallSnapshotEnabled(properties, false);
@@ -107,7 +110,7 @@ final class RatisConfig {
                 GROUP, peers.stream().map(RatisConfig::raftPeerOf).toList());
     }
 
-    /** Takes the array over. */
+    /** Wraps the array without copying it. */
     static Message message(byte[] content) {
         return Message.valueOf(UnsafeByteOperations.unsafeWrap(content));
     }

@@ -19,22 +19,22 @@ import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLog;
 import org.apache.ratis.util.AwaitToRun;
 import org.jspecify.annotations.Nullable;
 
-/** One Ratis server with the group. Any thread. */
+/** Wraps one running Ratis server that is a member of the replica set. Thread-safe. */
 final class RatisServer implements Closeable {
-    private static final int HAND_OVER_MILLIS = 3000;
+    private static final int TRANSFER_MILLIS = 3000;
 
     private final RaftServer server;
     private final RaftServer.Division division;
-    private final ReplicaStateMachine machine;
+    private final ReplicaStateMachine stateMachine;
     private final FlushRecorder recorder;
-    private final LocalRaftClient caller;
+    private final LocalRaftClient localClient;
 
-    RatisServer(RaftServer server, ReplicaStateMachine machine, FlushRecorder recorder) throws IOException {
+    RatisServer(RaftServer server, ReplicaStateMachine stateMachine, FlushRecorder recorder) throws IOException {
         this.recorder = recorder;
         this.server = server;
-        this.machine = machine;
+        this.stateMachine = stateMachine;
         division = server.getDivision(RatisConfig.GROUP);
-        caller = new LocalRaftClient(division);
+        localClient = new LocalRaftClient(division);
     }
 
     DivisionInfo info() {
@@ -47,7 +47,7 @@ final class RatisServer implements Closeable {
 
     @Nullable
     Throwable logFailure() {
-        return machine.logFailure();
+        return stateMachine.logFailure();
     }
 
     boolean isLeaderIn(long term) {
@@ -64,52 +64,58 @@ final class RatisServer implements Closeable {
         return division.getRaftLog();
     }
 
-    /** Makes the record of how far the Raft log is flushed durable. */
+    /** Flushes the {@link FlushRecord} to disk. */
     void flushRecord() {
-        machine.recordVote();
+        stateMachine.recordVote();
         try {
             recorder.flush();
         } catch (IOException e) {
-            machine.notifyLogFailed(e, null);
+            stateMachine.notifyLogFailed(e, null);
         }
     }
 
-    /** Completes with whether the entry was committed in time and has had its effect. Entries of one thread keep their order. */
-    CompletableFuture<Boolean> submit(RaftEntry entry, Duration patience) {
-        return caller.call(entry.encode(), RaftClientRequest.writeRequestType())
+    /**
+     * Completes with true if the entry was committed in time and took effect. One thread's entries keep their order.
+     */
+    CompletableFuture<Boolean> submit(RaftEntry entry, Duration timeout) {
+        return localClient
+                .call(entry.encode(), RaftClientRequest.writeRequestType())
                 .thenApply(reply -> reply.isSuccess()
                         && reply.getMessage().getContent().equals(ReplicaStateMachine.ACCEPTED.getContent()))
                 .exceptionally(failure -> false)
-                .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS);
+                .completeOnTimeout(false, timeout.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    /** Completes with whether this node has applied all that was committed before. */
+    /**
+     * Completes with true once this node has applied all entries committed before the call, or with false on failure.
+     */
     CompletableFuture<Boolean> catchUp() {
-        return caller.call(PeerQueryHandler.forNothing(), RaftClientRequest.readRequestType())
+        return localClient
+                .call(PeerQueryHandler.pingQuery(), RaftClientRequest.readRequestType())
                 .thenApply(RaftClientReply::isSuccess)
                 .exceptionally(failure -> false);
     }
 
-    /** With no node it just steps down. It blocks. */
-    void handOver(@Nullable String node) throws IOException {
-        // Else Ratis waits in vain for news of a node that has the last entry from a snapshot.
-        var unused = submit(new RaftEntry.NoOp(), Duration.ofMillis(HAND_OVER_MILLIS));
+    /** Transfers leadership to the node or, for null, steps down. Blocks. */
+    void transferLeadership(@Nullable String node) throws IOException {
+        // If the successor got the last entry from a snapshot, Ratis learns its match index only from a new entry.
+        var unused = submit(new RaftEntry.NoOp(), Duration.ofMillis(TRANSFER_MILLIS));
         require(server.transferLeadership(new TransferLeadershipRequest(
-                caller.id,
+                localClient.id,
                 server.getId(),
                 RatisConfig.GROUP,
-                caller.nextCallId(),
+                localClient.nextCallId(),
                 node == null ? null : RaftPeerId.valueOf(node),
-                HAND_OVER_MILLIS)));
+                TRANSFER_MILLIS)));
     }
 
-    /** It blocks until new members have caught up. */
+    /** Blocks until new members have caught up. */
     void setMembers(List<Peer> members) throws IOException {
         require(server.setConfiguration(new SetConfigurationRequest(
-                caller.id,
+                localClient.id,
                 server.getId(),
                 RatisConfig.GROUP,
-                caller.nextCallId(),
+                localClient.nextCallId(),
                 members.stream().map(RatisConfig::raftPeerOf).toList())));
     }
 
@@ -117,25 +123,29 @@ final class RatisServer implements Closeable {
         if (!reply.isSuccess()) {
             throw new IOException(
                     reply.getException() == null
-                            ? "Ratis has refused it"
+                            ? "Ratis rejected the request"
                             : reply.getException().getMessage());
         }
     }
 
-    /** After a long outage gRPC waits up to two minutes between attempts, and votes cannot be asked for meanwhile. */
+    /**
+     * Replaces the connection to a node. After a long outage gRPC backs off for up to two minutes, which would delay
+     * elections.
+     */
     void reconnect(String node) {
         // Closing the old connection may take seconds.
         Thread closing = new Thread(
                 () -> server.getServerRpc()
-                        .handleException(RaftPeerId.valueOf(node), new IOException("it answers again"), true),
-                "keel-reconnect");
+                        .handleException(
+                                RaftPeerId.valueOf(node), new IOException("the node is reachable again"), true),
+                "keel-raft-reconnect");
         closing.setDaemon(true);
         closing.start();
     }
 
     @Override
     public void close() throws IOException {
-        machine.abandon();
+        stateMachine.abandon();
         try (recorder;
                 server) {
             stopEviction();
@@ -143,8 +153,8 @@ final class RatisServer implements Closeable {
     }
 
     /**
-     * Ratis 3.2.2 waits for the thread that trims its cache while it holds the lock that this thread needs. A new term wakes the
-     * thread, so that would hang a leader that has just handed over.
+     * Avoids a deadlock in Ratis 3.2.2, whose close waits for the cache eviction thread while holding the lock that
+     * this thread needs. A new term wakes that thread, so a leader would hang just after a leadership transfer.
      */
     private void stopEviction() throws IOException {
         try {
@@ -152,7 +162,7 @@ final class RatisServer implements Closeable {
             eviction.setAccessible(true);
             ((AwaitToRun) eviction.get(log())).close();
         } catch (ReflectiveOperationException e) {
-            throw new IOException("this version of Ratis has another cache", e);
+            throw new IOException("this version of Ratis has no cacheEviction field", e);
         }
     }
 }

@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The node's Ratis server, which is replaced when the node takes on a snapshot. One thread, but for {@link #current}. */
+/**
+ * Starts and stops this node's Ratis server, either as a member of the replica set or as a non-voting standby.
+ * Supervisor thread only, except {@link #current}.
+ */
 final class RatisServerManager implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(RatisServerManager.class);
     private static final int STOP_MILLIS = 15_000;
@@ -26,63 +29,64 @@ final class RatisServerManager implements Closeable {
     private final ReplicaSetConfig settings;
     private final RaftLogFiles files;
     private final PeerTls tls;
-    private final Supplier<ReplicaStateMachine> machines;
-    private final StandbyReason notice = new StandbyReason();
-    private volatile @Nullable RatisServer consensus;
-    private @Nullable RaftServer waiting;
+    private final Supplier<ReplicaStateMachine> stateMachines;
+    private final StandbyReason standbyReason = new StandbyReason();
+    private volatile @Nullable RatisServer ratis;
+    private @Nullable RaftServer standby;
     private @Nullable Thread stopping;
 
     RatisServerManager(
-            ReplicaSetConfig settings, RaftLogFiles files, PeerTls tls, Supplier<ReplicaStateMachine> machines) {
+            ReplicaSetConfig settings, RaftLogFiles files, PeerTls tls, Supplier<ReplicaStateMachine> stateMachines) {
         this.settings = settings;
         this.files = files;
         this.tls = tls;
-        this.machines = machines;
-        ExitUtils.disableSystemExit(); // or Ratis would end the JVM if its port is taken
+        this.stateMachines = stateMachines;
+        ExitUtils.disableSystemExit(); // otherwise Ratis exits the JVM if its port is taken
     }
 
-    /** Null unless the node takes part. Any thread. */
+    /** The running server; null while the node is stopped or on standby. Thread-safe. */
     @Nullable
     RatisServer current() {
-        return consensus;
+        return ratis;
     }
 
     /**
-     * Runs a server without the group. It cannot vote, and others see from its refusals that this node is there.
+     * Runs a server that belongs to no Raft group. It cannot vote, but its rejections show the other nodes that this
+     * node is up.
      *
-     * @param reason as for {@link StandbyReason#set}
+     * @param reason see {@link StandbyReason#set}
      */
-    void showWaiting(@Nullable String reason) throws IOException {
-        notice.set(reason);
-        if (waiting == null) {
+    void startStandby(@Nullable String reason) throws IOException {
+        standbyReason.set(reason);
+        if (standby == null) {
             close();
             Parameters parameters = tls.parameters();
-            notice.addTo(parameters);
-            waiting = start(null, machines.get(), parameters);
+            standbyReason.addTo(parameters);
+            standby = start(null, stateMachines.get(), parameters);
         }
     }
 
-    /** A log that exists must have passed {@link RaftLogRecovery}. */
-    void takePart(List<Peer> members) throws IOException {
+    /** Runs a server as a member of the replica set. An existing Raft log must have passed {@link RaftLogRecovery}. */
+    void startMember(List<Peer> members) throws IOException {
         close();
-        files.force();
+        files.flush();
         files.deleteCachedMembers();
-        ReplicaStateMachine machine = machines.get();
+        ReplicaStateMachine stateMachine = stateMachines.get();
         // Without members, Ratis waits for a leader to add it.
         List<Peer> known =
                 members.stream().anyMatch(member -> member.id().equals(settings.node())) ? members : List.of();
         FlushRecorder recorder = new FlushRecorder(files);
-        machine.recordWith(recorder);
+        stateMachine.recordWith(recorder);
         try {
-            consensus =
-                    new RatisServer(start(RatisConfig.groupOf(known), machine, tls.parameters()), machine, recorder);
+            ratis = new RatisServer(
+                    start(RatisConfig.groupOf(known), stateMachine, tls.parameters()), stateMachine, recorder);
         } catch (IOException | RuntimeException e) {
             recorder.close();
             throw e;
         }
     }
 
-    private RaftServer start(@Nullable RaftGroup group, ReplicaStateMachine machine, Parameters parameters)
+    private RaftServer start(@Nullable RaftGroup group, ReplicaStateMachine stateMachine, Parameters parameters)
             throws IOException {
         RaftProperties properties = RatisConfig.forServer(
                 settings.listen(), group == null ? files.folder().resolveSibling("none") : files.folder());
@@ -91,7 +95,7 @@ final class RatisServerManager implements Closeable {
                 .setServerId(RaftPeerId.valueOf(settings.node()))
                 .setGroup(group)
                 .setOption(RaftStorage.StartupOption.RECOVER)
-                .setStateMachine(machine)
+                .setStateMachine(stateMachine)
                 .setProperties(properties)
                 .setParameters(parameters)
                 .build();
@@ -99,12 +103,12 @@ final class RatisServerManager implements Closeable {
             server.start();
             return server;
         } catch (IOException | RuntimeException e) {
-            machine.abandon();
+            stateMachine.abandon();
             // Ratis 3.2.2 never closes a log that failed to open. Its thread would keep the 17 MiB write buffer
             // reachable.
             cacheThreads().stream().filter(thread -> !earlier.contains(thread)).forEach(Thread::interrupt);
             server.close();
-            throw new IOException("Ratis has not started: " + Throwables.describe(e), e);
+            throw new IOException("Ratis did not start: " + Throwables.describe(e), e);
         }
     }
 
@@ -115,27 +119,30 @@ final class RatisServerManager implements Closeable {
                 .collect(Collectors.toSet());
     }
 
-    /** Throws if Ratis does not stop in time. No other server starts until it has, as it may still use its files. */
+    /**
+     * Throws if Ratis does not stop in time. No new server starts until it has stopped, because it may still use the
+     * files.
+     */
     @Override
     public void close() throws IOException {
-        RatisServer member = consensus;
-        RaftServer empty = waiting;
-        consensus = null;
-        waiting = null;
-        if (member != null || empty != null) {
-            stopping = new Thread(() -> stop(member, empty), "keel-ratis-stop");
+        RatisServer member = ratis;
+        RaftServer standbyServer = standby;
+        ratis = null;
+        standby = null;
+        if (member != null || standbyServer != null) {
+            stopping = new Thread(() -> stop(member, standbyServer), "keel-ratis-stop");
             stopping.setDaemon(true);
             stopping.start();
         }
         awaitStop();
     }
 
-    private static void stop(@Nullable RatisServer member, @Nullable RaftServer empty) {
+    private static void stop(@Nullable RatisServer member, @Nullable RaftServer standbyServer) {
         try (member;
-                empty) {
+                standbyServer) {
             LOG.debug("Stopping Ratis");
         } catch (IOException e) {
-            LOG.warn("Ratis has not stopped cleanly: {}", Throwables.describe(e));
+            LOG.warn("Ratis did not stop cleanly: {}", Throwables.describe(e));
         }
     }
 

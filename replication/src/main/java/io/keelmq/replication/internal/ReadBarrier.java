@@ -6,51 +6,56 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the leader whether this node is up to date, once for all who wait. Any thread. */
+/**
+ * Waits until this node has applied everything that the leader has committed (Raft's ReadIndex). Concurrent callers
+ * share one request. Thread-safe.
+ */
 final class ReadBarrier {
-    private static final int PATIENCE_MILLIS = 700;
+    private static final int TIMEOUT_MILLIS = 700;
 
-    /** Ratis answers in the middle of going through its open questions, and a new one from that thread would break that. */
+    /**
+     * Ratis completes a read while it iterates over its pending reads. A new read from that thread would corrupt them.
+     */
     private static final Executor OUTSIDE_RATIS =
             task -> ForkJoinPool.commonPool().execute(task);
 
     private final RatisServerManager servers;
-    private @Nullable CompletableFuture<Void> waiting;
-    private boolean asking;
+    private @Nullable CompletableFuture<Void> nextRound;
+    private boolean inFlight;
     private volatile boolean confirmed;
 
     ReadBarrier(RatisServerManager servers) {
         this.servers = servers;
     }
 
-    /** What the last one has found. */
+    /** Whether the last request succeeded. */
     boolean isConfirmed() {
         return confirmed;
     }
 
     synchronized CompletableFuture<Void> next() {
-        CompletableFuture<Void> round = waiting != null ? waiting : new CompletableFuture<>();
-        waiting = round;
-        if (!asking) {
-            ask();
+        CompletableFuture<Void> round = nextRound != null ? nextRound : new CompletableFuture<>();
+        nextRound = round;
+        if (!inFlight) {
+            sendNext();
         }
         return round;
     }
 
-    private synchronized void ask() {
-        CompletableFuture<Void> round = waiting;
-        waiting = null;
-        asking = round != null;
+    private synchronized void sendNext() {
+        CompletableFuture<Void> round = nextRound;
+        nextRound = null;
+        inFlight = round != null;
         if (round != null) {
-            RatisServer consensus = servers.current();
-            CompletableFuture<Boolean> answer =
-                    consensus == null ? CompletableFuture.completedFuture(false) : consensus.catchUp();
-            var unused = answer.completeOnTimeout(false, PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
+            RatisServer ratis = servers.current();
+            CompletableFuture<Boolean> response =
+                    ratis == null ? CompletableFuture.completedFuture(false) : ratis.catchUp();
+            var unused = response.completeOnTimeout(false, TIMEOUT_MILLIS, TimeUnit.MILLISECONDS)
                     .thenAcceptAsync(
-                            yes -> {
-                                confirmed = yes;
+                            succeeded -> {
+                                confirmed = succeeded;
                                 round.complete(null);
-                                ask();
+                                sendNext();
                             },
                             OUTSIDE_RATIS);
         }

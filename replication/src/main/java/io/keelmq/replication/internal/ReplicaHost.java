@@ -5,18 +5,23 @@ import io.keelmq.store.internal.replica.StoreReplica;
 import java.io.IOException;
 import java.util.List;
 
-/** What a node does with its broker. One thread. */
+/**
+ * Lets the Raft node control the broker that it runs in: open and close the store, and start and stop serving clients.
+ * Calls come from one thread at a time.
+ */
 public interface ReplicaHost {
-    /** Opens the store, and serves as a follower. */
+    /** Opens the store as a follower's. */
     StoreReplica openStore(long agreedEnd, PeerLogSource spares) throws IOException;
 
-    /** Where clients reach this node, for each listener. */
+    /** The address at which clients reach this node, for each listener. */
     List<String> clientAddresses();
 
-    /** The store takes writes; clients come next. */
+    /** Starts serving clients. The store already accepts writes. */
     void becomeLeader(long term);
 
-    /** Closes all connections once they have their answers, and takes no more until the next {@link #openStore}. */
+    /**
+     * Closes all client connections after their pending responses, and accepts none until the next {@link #openStore}.
+     */
     void disconnectClients();
 
     void closeStore() throws IOException;

@@ -16,29 +16,32 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What operators ask of the leader, one thing at a time. A refusal is a {@link ChangeRejectedException}. Any thread. */
+/**
+ * Runs operators' leadership transfers and membership changes on the leader, one at a time, in the background.
+ * Thread-safe.
+ */
 final class ReplicaSetAdmin implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaSetAdmin.class);
     private static final int MAX_MEMBERS = 9;
-    private static final int ABSENT_LOOKS = 10;
+    private static final int MAX_FAILED_PROBES = 10;
     private static final int SUCCESSOR_SECONDS = 30;
 
-    interface Work {
+    interface Operation {
         void run() throws IOException, InterruptedException;
     }
 
     private final String node;
-    private final PeerMonitor survey;
+    private final PeerMonitor monitor;
     private final RatisServerManager servers;
     private final EntryApplier applier;
     private final ExecutorService thread =
-            Executors.newSingleThreadExecutor(new DefaultThreadFactory("keel-group-change", true));
+            Executors.newSingleThreadExecutor(new DefaultThreadFactory("keel-raft-admin", true));
     private volatile ReplicaSetStatus.@Nullable Change last;
 
-    ReplicaSetAdmin(String node, PeerMonitor survey, RatisServerManager servers, EntryApplier applier) {
+    ReplicaSetAdmin(String node, PeerMonitor monitor, RatisServerManager servers, EntryApplier applier) {
         this.applier = applier;
         this.node = node;
-        this.survey = survey;
+        this.monitor = monitor;
         this.servers = servers;
     }
 
@@ -51,28 +54,28 @@ final class ReplicaSetAdmin implements AutoCloseable {
         return change != null && !change.finished();
     }
 
-    /** {@code handOver} does it, and blocks. */
-    void handOver(@Nullable String to, Function<String, CompletableFuture<Void>> handOver) {
+    /** Waits for a successor to catch up, then calls {@code transfer} with its id. */
+    void transferLeadership(@Nullable String to, Function<String, CompletableFuture<Void>> transfer) {
         String wanted = to == null ? null : member(to).id();
         start(wanted == null ? "hand over" : "hand over to " + wanted, () -> {
             if (!node.equals(wanted)) {
-                handOver.apply(awaitSuccessor(wanted)).join();
+                transfer.apply(awaitSuccessor(wanted)).join();
             }
         });
     }
 
-    /** Clients are not disturbed for a node that could not take over. */
+    /** Runs before clients are disconnected, so that a transfer that cannot succeed does not disturb them. */
     private String awaitSuccessor(@Nullable String wanted) throws IOException, InterruptedException {
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(SUCCESSOR_SECONDS);
-        if (!consensus()
-                .submit(new RaftEntry.NoOp(), Duration.ofSeconds(SUCCESSOR_SECONDS))
+        if (!ratis().submit(new RaftEntry.NoOp(), Duration.ofSeconds(SUCCESSOR_SECONDS))
                 .join()) {
             throw new IOException(node + " is no longer the leader");
         }
-        long mark = applier.holding().agreed().index();
+        long barrierIndex = applier.state().committed().index();
         for (; System.nanoTime() - deadline < 0; TimeUnit.MILLISECONDS.sleep(100)) {
-            Optional<String> ready = survey.now()
-                    .where(standing -> standing.couldLead() && standing.agreed().index() >= mark)
+            Optional<String> ready = monitor.probeAll()
+                    .where(status ->
+                            status.couldBeLeader() && status.committed().index() >= barrierIndex)
                     .map(other -> other.peer().id())
                     .filter(id -> wanted == null || wanted.equals(id))
                     .findFirst();
@@ -80,12 +83,12 @@ final class ReplicaSetAdmin implements AutoCloseable {
                 return ready.get();
             }
         }
-        throw new IOException((wanted == null ? "no follower has" : "it has not") + " answered and caught up within "
-                + SUCCESSOR_SECONDS + " s");
+        throw new IOException((wanted == null ? "no follower has" : "the node has not")
+                + " responded and caught up within " + SUCCESSOR_SECONDS + " s");
     }
 
     void add(Peer peer) {
-        List<Peer> members = survey.members();
+        List<Peer> members = monitor.members();
         members.stream()
                 .filter(member ->
                         member.id().equals(peer.id()) || member.address().equals(peer.address()))
@@ -95,24 +98,23 @@ final class ReplicaSetAdmin implements AutoCloseable {
                             member.id() + " at " + member.hostAndPort() + " is a member already");
                 });
         if (members.size() == MAX_MEMBERS) {
-            throw new ChangeRejectedException("a group has " + MAX_MEMBERS + " nodes at most");
+            throw new ChangeRejectedException("a replica set has at most " + MAX_MEMBERS + " nodes");
         }
         start("add " + peer.id(), () -> {
             awaitCopy(peer);
-            consensus()
-                    .setMembers(Stream.concat(members.stream(), Stream.of(peer)).toList());
+            ratis().setMembers(Stream.concat(members.stream(), Stream.of(peer)).toList());
         });
     }
 
-    /** It would count towards a majority before it could serve. */
+    /** Waits until the new node has copied the data. Otherwise it would count towards a majority too early. */
     private void awaitCopy(Peer peer) throws IOException, InterruptedException {
-        int absent = 0;
-        for (ProbeResult seen = survey.look(peer);
-                seen.kind() != ProbeResult.Kind.OUTSIDE && seen.kind() != ProbeResult.Kind.TAKES_PART;
-                seen = survey.look(peer)) {
-            absent = seen.kind() == ProbeResult.Kind.ABSENT ? absent + 1 : 0;
-            if (absent == ABSENT_LOOKS) {
-                throw new IOException(peer.id() + " does not answer at " + peer.hostAndPort() + " (" + seen.cause()
+        int failedProbes = 0;
+        for (ProbeResult result = monitor.probe(peer);
+                result.kind() != ProbeResult.Kind.NOT_ADDED && result.kind() != ProbeResult.Kind.PARTICIPATING;
+                result = monitor.probe(peer)) {
+            failedProbes = result.kind() == ProbeResult.Kind.UNREACHABLE ? failedProbes + 1 : 0;
+            if (failedProbes == MAX_FAILED_PROBES) {
+                throw new IOException(peer.id() + " does not respond at " + peer.hostAndPort() + " (" + result.error()
                         + "). Start it first, with an empty store");
             }
             TimeUnit.MILLISECONDS.sleep(500);
@@ -124,51 +126,51 @@ final class ReplicaSetAdmin implements AutoCloseable {
         if (id.equals(node)) {
             throw new ChangeRejectedException(id + " is the leader; hand over first");
         }
-        List<Peer> rest = survey.members().stream()
+        List<Peer> rest = monitor.members().stream()
                 .filter(member -> !member.equals(leaving))
                 .toList();
         if (2
                         * (1
-                                + survey.last()
+                                + monitor.lastRound()
                                         .where(any -> true)
                                         .filter(other -> !other.peer().equals(leaving))
                                         .count())
                 <= rest.size()) {
-            throw new ChangeRejectedException("without " + id + ", too few of the nodes would answer for a majority");
+            throw new ChangeRejectedException("without " + id + ", too few nodes would be reachable for a majority");
         }
-        start("remove " + id, () -> consensus().setMembers(rest));
+        start("remove " + id, () -> ratis().setMembers(rest));
     }
 
     private Peer member(String id) {
-        return survey.members().stream()
+        return monitor.members().stream()
                 .filter(member -> member.id().equals(id))
                 .findAny()
-                .orElseThrow(() -> new ChangeRejectedException("the group has no node " + id));
+                .orElseThrow(() -> new ChangeRejectedException("the replica set has no node " + id));
     }
 
-    private RatisServer consensus() throws IOException {
-        RatisServer consensus = servers.current();
-        if (consensus == null) {
+    private RatisServer ratis() throws IOException {
+        RatisServer ratis = servers.current();
+        if (ratis == null) {
             throw new IOException(node + " is no longer the leader");
         }
-        return consensus;
+        return ratis;
     }
 
-    private synchronized void start(String what, Work work) {
+    private synchronized void start(String description, Operation operation) {
         ReplicaSetStatus.Change before = last;
         if (before != null && !before.finished()) {
-            throw new ChangeRejectedException("the leader has yet to " + before.description());
+            throw new ChangeRejectedException("another change is in progress: " + before.description());
         }
-        last = new ReplicaSetStatus.Change(what, false, null);
+        last = new ReplicaSetStatus.Change(description, false, null);
         thread.execute(() -> {
             String problem = null;
             try {
-                work.run();
+                operation.run();
             } catch (IOException | InterruptedException | RuntimeException e) {
                 problem = String.valueOf((e instanceof CompletionException ? Throwables.deepest(e) : e).getMessage());
-                LOG.warn("Could not {}: {}", what, problem);
+                LOG.warn("Could not {}: {}", description, problem);
             }
-            last = new ReplicaSetStatus.Change(what, true, problem);
+            last = new ReplicaSetStatus.Change(description, true, problem);
         });
     }
 

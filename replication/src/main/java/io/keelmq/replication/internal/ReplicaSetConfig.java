@@ -6,10 +6,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What makes a broker a member of a group.
+ * Configures a broker as a node of a replica set.
  *
- * @param peers count until the group has formed; from then on its members are in its log
- * @param maxLogBytes how much of the Raft log is kept for a node that is away
+ * @param peers the initial members; once the replica set has formed, the members come from the Raft log
+ * @param maxLogBytes how much of the Raft log is kept for a node that is down
  * @param tls null for plain connections
  */
 public record ReplicaSetConfig(
@@ -18,7 +18,10 @@ public record ReplicaSetConfig(
         InetSocketAddress listen,
         long maxLogBytes,
         @Nullable TlsFiles tls) {
-    /** A node shows its certificate, and accepts those that are among the {@code authorities} or issued by one. With none, only its own. */
+    /**
+     * The PEM files for mutual TLS. Peers' certificates must be in {@code authorities} or issued by one there; if that
+     * is null, they must equal this node's.
+     */
     public record TlsFiles(
             Path certificate, Path key, @Nullable Path authorities) {}
 }

@@ -17,76 +17,80 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Puts a node's parts together. */
+/**
+ * Wires together the parts of one Raft node, and implements {@link ReplicaSet} with them. This is the module's entry
+ * point.
+ */
 public final class ReplicaSetNode implements ReplicaSet, Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaSetNode.class);
 
     private final ReplicaSetConfig settings;
-    private final WakeUpSignal attention = new WakeUpSignal();
-    private final NodeSupervisor supervisor = new NodeSupervisor(attention);
+    private final WakeUpSignal wakeUp = new WakeUpSignal();
+    private final NodeSupervisor supervisor = new NodeSupervisor(wakeUp);
     private final PeerTls tls;
     private final EntryApplier applier;
     private final RaftLogFiles log;
     private final RatisServerManager servers;
-    private final PeerMonitor survey;
-    private final PeerClient copying;
-    private final ReplicaStoreManager custody;
-    private final ReplicaSetJoiner admission;
-    private final LeaderLifecycle office;
-    private final ReplicaSetAdmin changes;
-    private final ReadBarrier confirmations;
+    private final PeerMonitor monitor;
+    private final PeerClient copyClient;
+    private final ReplicaStoreManager storeManager;
+    private final ReplicaSetJoiner joiner;
+    private final LeaderLifecycle leaderLifecycle;
+    private final ReplicaSetAdmin admin;
+    private final ReadBarrier readBarrier;
 
-    /** Starts nothing. */
-    public ReplicaSetNode(ReplicaSetConfig settings, StoreConfig store, Disk disk, ReplicaHost stage)
+    /** Only wires the parts; {@link #start} starts them. */
+    public ReplicaSetNode(ReplicaSetConfig settings, StoreConfig store, Disk disk, ReplicaHost host)
             throws IOException {
         this.settings = settings;
         String node = settings.node();
         Path folder = new StorePaths(store.root()).raft();
         tls = new PeerTls(settings.tls());
-        applier = new EntryApplier(node, attention);
+        applier = new EntryApplier(node, wakeUp);
         log = new RaftLogFiles(disk, folder.resolve("log"));
-        PeerQueryHandler answers = new PeerQueryHandler(this::standing, applier);
+        PeerQueryHandler queryHandler = new PeerQueryHandler(this::ownStatus, applier);
         EntryApplier target = applier;
-        servers = new RatisServerManager(settings, log, tls, () -> new ReplicaStateMachine(target, answers, attention));
-        survey = new PeerMonitor(settings, applier, tls);
-        copying = new PeerClient(tls, Duration.ofSeconds(10));
-        custody = new ReplicaStoreManager(
+        servers =
+                new RatisServerManager(settings, log, tls, () -> new ReplicaStateMachine(target, queryHandler, wakeUp));
+        monitor = new PeerMonitor(settings, applier, tls);
+        copyClient = new PeerClient(tls, Duration.ofSeconds(10));
+        storeManager = new ReplicaStoreManager(
                 store,
                 new MemberFile(disk, folder, node),
-                stage,
+                host,
                 applier,
-                new PeerLogFetcher(survey, copying, applier));
-        admission = new ReplicaSetJoiner(
-                node, servers, log, survey, applier, custody, new StorePaths(store.root()).damaged());
-        office = new LeaderLifecycle(node, stage, applier, custody, survey, attention);
-        changes = new ReplicaSetAdmin(node, survey, servers, applier);
-        confirmations = new ReadBarrier(servers);
+                new PeerLogFetcher(monitor, copyClient, applier));
+        joiner = new ReplicaSetJoiner(
+                node, servers, log, monitor, applier, storeManager, new StorePaths(store.root()).damaged());
+        leaderLifecycle = new LeaderLifecycle(node, host, applier, storeManager, monitor, wakeUp);
+        admin = new ReplicaSetAdmin(node, monitor, servers, applier);
+        readBarrier = new ReadBarrier(servers);
     }
 
-    /** Returns once the store is open. It does not wait for the others. */
+    /** Returns once the store is open, without waiting for the other nodes. */
     public void start() throws IOException {
         requireFreePort();
-        custody.start();
-        LeaderStepDown abdication =
-                new LeaderStepDown(servers, survey, () -> custody.isWhole() && !applier.isOutdated());
+        storeManager.start();
+        LeaderStepDown stepDown =
+                new LeaderStepDown(servers, monitor, () -> storeManager.isComplete() && !applier.isAtUnknownEntry());
 
         supervisor
-                .every(Duration.ZERO, office::leaveIfOver)
+                .every(Duration.ZERO, leaderLifecycle::endEpochIfLost)
                 .every(Duration.ZERO, applier::requireKnownEntries)
-                .every(Duration.ZERO, admission::step)
+                .every(Duration.ZERO, joiner::step)
                 .every(Duration.ZERO, () -> {
-                    if (!office.leads()) {
-                        office.leaveIfOver();
-                        custody.makeWhole(() -> !supervisor.isStopping());
+                    if (!leaderLifecycle.isLeader()) {
+                        leaderLifecycle.endEpochIfLost();
+                        storeManager.makeComplete(() -> !supervisor.isStopping());
                     }
                 })
-                .every(Duration.ZERO, () -> office.takeIfElected(servers.current()))
+                .every(Duration.ZERO, () -> leaderLifecycle.beginEpochIfElected(servers.current()))
                 .every(Duration.ofSeconds(1), this::saveAndPurge)
                 .every(Duration.ofSeconds(5), tls::renew)
                 .start();
-        survey.start(() -> leader() != null, () -> {
-            attention.raise();
-            abdication.consider();
+        monitor.start(() -> leader() != null, () -> {
+            wakeUp.raise();
+            stepDown.stepDownIfNeeded();
         });
     }
 
@@ -95,37 +99,37 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
             probe.bind(settings.listen());
         } catch (IOException e) {
             throw new IOException(
-                    "Cannot listen on %s (the port for the other nodes): %s. Stop the program that has it, or change raftPeers."
+                    "Cannot listen on %s (the Raft port): %s. Stop the program that has it, or change raftPeers."
                             .formatted(Endpoint.of(settings.listen()), e.getMessage()),
                     e);
         }
     }
 
     private void saveAndPurge() throws IOException {
-        custody.save();
-        RatisServer consensus = servers.current();
-        ReplicaState saved = custody.saved().holding();
-        if (consensus != null && consensus.isAlive()) {
-            consensus.flushRecord();
+        storeManager.save();
+        RatisServer ratis = servers.current();
+        ReplicaState saved = storeManager.saved().state();
+        if (ratis != null && ratis.isAlive()) {
+            ratis.flushRecord();
         }
-        if (consensus != null && consensus.isAlive() && !saved.isLacking()) {
+        if (ratis != null && ratis.isAlive() && !saved.isBehindCommitPosition()) {
             long last = log.purgeable(
-                    saved.agreed().index(), changes.isBusy() ? -1 : survey.indexEverywhere(), settings.maxLogBytes());
+                    saved.committed().index(), admin.isBusy() ? -1 : monitor.indexEverywhere(), settings.maxLogBytes());
             if (last >= 0) {
-                var unused = consensus.log().purge(last);
+                var unused = ratis.log().purge(last);
             }
         }
     }
 
-    private NodeStatus standing() {
-        RatisServer consensus = servers.current();
+    private NodeStatus ownStatus() {
+        RatisServer ratis = servers.current();
         StoreReplica replica = applier.replica();
         return new NodeStatus(
-                applier.holding(),
-                consensus != null && consensus.info().isLeader(),
+                applier.state(),
+                ratis != null && ratis.info().isLeader(),
                 isLeader(),
-                custody.isWhole(),
-                consensus == null ? -1 : consensus.log().getStartIndex(),
+                storeManager.isComplete(),
+                ratis == null ? -1 : ratis.log().getStartIndex(),
                 replica == null ? 0 : replica.start(),
                 replica == null ? 0 : replica.commitPosition(),
                 supervisor.problem());
@@ -133,28 +137,28 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
 
     @Override
     public boolean isLeader() {
-        return office.leads();
+        return leaderLifecycle.isLeader();
     }
 
-    /** The node that has begun to serve in the present term. */
+    /** The node that has started a leader epoch in the current term; null if none has. */
     private @Nullable String leader() {
-        RatisServer consensus = servers.current();
-        LeaderEpoch reign = applier.holding().agreed().reign();
-        boolean current = consensus != null
-                && reign.node().equals(consensus.leader())
-                && reign.term() == consensus.info().getCurrentTerm();
-        return isLeader() || (current && !reign.node().equals(settings.node())) ? reign.node() : null;
+        RatisServer ratis = servers.current();
+        LeaderEpoch epoch = applier.state().committed().epoch();
+        boolean current = ratis != null
+                && epoch.node().equals(ratis.leader())
+                && epoch.term() == ratis.info().getCurrentTerm();
+        return isLeader() || (current && !epoch.node().equals(settings.node())) ? epoch.node() : null;
     }
 
     @Override
     public CompletableFuture<Void> catchUp() {
-        return confirmations.next();
+        return readBarrier.next();
     }
 
     @Override
     public List<String> leaderAddresses() {
-        return confirmations.isConfirmed() && leader() != null
-                ? applier.holding().agreed().reign().addresses()
+        return readBarrier.isConfirmed() && leader() != null
+                ? applier.state().committed().epoch().addresses()
                 : List.of();
     }
 
@@ -163,38 +167,39 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
         String leader = leader();
         String problem = supervisor.problem();
         if (leader != null) {
-            return settings.node() + " is a follower, and " + leader + " leads its group";
+            return settings.node() + " is a follower, and " + leader + " leads its replica set";
         }
         return problem.isEmpty()
                 ? settings.node()
-                        + " knows of no leader; its group has one only while a majority of its nodes reach each other"
+                        + " knows of no leader; its replica set has one only while a majority of its nodes reach each other"
                 : settings.node() + " is not ready: " + problem;
     }
 
     @Override
     public ReplicaSetStatus status() {
-        RatisServer consensus = servers.current();
+        RatisServer ratis = servers.current();
         return new ReplicaSetStatus(
                 settings.node(),
                 leader(),
-                consensus == null ? 0 : consensus.info().getCurrentTerm(),
-                new NodeStatusTable(settings.node(), survey).nodes(standing(), consensus != null),
-                changes.last());
+                ratis == null ? 0 : ratis.info().getCurrentTerm(),
+                new NodeStatusTable(settings.node(), monitor).nodes(ownStatus(), ratis != null),
+                admin.last());
     }
 
     @Override
     public void transferLeadership(@Nullable String node) {
-        changes.handOver(node, successor -> supervisor.submit(() -> office.handOver(successor)));
+        admin.transferLeadership(
+                node, successor -> supervisor.submit(() -> leaderLifecycle.transferLeadership(successor)));
     }
 
     @Override
     public void addNode(Peer node) {
-        changes.add(node);
+        admin.add(node);
     }
 
     @Override
     public void removeNode(String node) {
-        changes.remove(node);
+        admin.remove(node);
     }
 
     @Override
@@ -203,32 +208,32 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
             throw new ChangeRejectedException(
                     "this is " + settings.node() + "; send the request to " + node + " itself");
         }
-        if (!admission.acceptLoss()) {
+        if (!joiner.acceptLoss()) {
             throw new ChangeRejectedException(
                     node + " is not waiting with a damaged or missing Raft log, so there is no loss to accept");
         }
-        attention.raise();
+        wakeUp.raise();
     }
 
-    /** A leader hands over first, which spares the others an election. */
+    /** A leader transfers leadership first, which saves the other nodes an election. */
     @Override
     public void close() throws IOException {
         supervisor.stop();
-        try (survey;
-                copying;
-                changes;
-                custody) {
+        try (monitor;
+                copyClient;
+                admin;
+                storeManager) {
             try {
-                office.leaveIfOver();
+                leaderLifecycle.endEpochIfLost();
                 if (isLeader()) {
-                    office.handOver(null);
+                    leaderLifecycle.transferLeadership(null);
                 }
             } catch (IOException e) {
-                LOG.warn("Stopping without handing over: {}", e.getMessage());
+                LOG.warn("Stopping without transferring leadership: {}", e.getMessage());
             }
             try {
                 servers.close();
-            } catch (IOException e) { // its log is safe as after a crash
+            } catch (IOException e) { // the Raft log is as safe as after a crash
                 LOG.warn("Stopping without waiting for Ratis");
             }
         }

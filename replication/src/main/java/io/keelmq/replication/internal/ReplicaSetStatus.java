@@ -5,9 +5,9 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group as one node has seen it within the last second.
+ * Reports the roles and lag of a replica set's nodes, as one node saw them within the last second.
  *
- * @param change the last that an operator has asked of this node
+ * @param change the last change that an operator requested from this node
  */
 public record ReplicaSetStatus(
         String node,
@@ -27,11 +27,11 @@ public record ReplicaSetStatus(
         }
     }
 
-    /** {@code lagBytes} is what its CommitLog lacks of the longest; -1 if that is not known. */
+    /** One node. {@code lagBytes} is how far its CommitLog is behind the longest one; -1 if unknown. */
     public record Node(
             Peer peer, Role role, long lagBytes, @Nullable String problem) {}
 
-    /** It has succeeded if it is over and has no problem. */
+    /** A leadership transfer or membership change. It has succeeded if it is finished and has no problem. */
     public record Change(
             String description, boolean finished, @Nullable String problem) {}
 }

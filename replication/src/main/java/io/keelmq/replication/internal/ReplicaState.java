@@ -3,34 +3,39 @@ package io.keelmq.replication.internal;
 import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 
-/** How far a node is. Its CommitLog has the group's bytes up to {@code end}, which may lie before or behind the agreed end. */
-record ReplicaState(CommittedState agreed, long end) {
+/**
+ * Describes one node's progress: the state it has applied, and how much of the CommitLog it has.
+ *
+ * @param logEnd the local CommitLog has replicated bytes up to this offset, which may be before or after the commit
+ *     position
+ */
+record ReplicaState(CommittedState committed, long logEnd) {
     static final ReplicaState NOTHING = new ReplicaState(CommittedState.NOTHING, 0);
 
-    boolean isLacking() {
-        return end < agreed.end();
+    boolean isBehindCommitPosition() {
+        return logEnd < committed.commitPosition();
     }
 
-    /** Whether it has data of its own, with which it would found a group. */
-    boolean bringsData() {
-        return end > 0 && !agreed.founding().exists();
+    /** Whether the store has data from a standalone broker, with which this node could only start a new replica set. */
+    boolean hasStandaloneData() {
+        return logEnd > 0 && !committed.identity().exists();
     }
 
-    /** Whether this node's data is something else than that group's. */
-    boolean isForeignTo(ClusterIdentity group, String node) {
-        if (bringsData()) {
-            return group.exists() && !(group.node().equals(node) && group.end() == end);
+    /** Whether this node has data that does not belong to the given replica set. */
+    boolean isForeignTo(ClusterIdentity replicaSet, String node) {
+        if (hasStandaloneData()) {
+            return replicaSet.exists() && !(replicaSet.node().equals(node) && replicaSet.initialLogEnd() == logEnd);
         }
-        return group.exists() && agreed.founding().exists() && !group.equals(agreed.founding());
+        return replicaSet.exists() && committed.identity().exists() && !replicaSet.equals(committed.identity());
     }
 
     ReplicaState with(TermHistory history) {
-        return new ReplicaState(agreed.with(history), end);
+        return new ReplicaState(committed.with(history), logEnd);
     }
 
     void writeTo(FieldCodec out) {
-        agreed.writeTo(out);
-        out.putLong(end);
+        committed.writeTo(out);
+        out.putLong(logEnd);
     }
 
     static ReplicaState read(ByteBuffer in) {

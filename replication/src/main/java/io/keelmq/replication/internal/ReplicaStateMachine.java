@@ -23,7 +23,10 @@ import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.jspecify.annotations.Nullable;
 
-/** The state machine of one Ratis server. */
+/**
+ * Implements Ratis's state machine: passes committed entries to the {@link EntryApplier} and peers' queries to the
+ * {@link PeerQueryHandler}. Each Ratis server gets a new instance.
+ */
 final class ReplicaStateMachine extends BaseStateMachine {
     static final Message ACCEPTED = Message.valueOf("accepted");
 
@@ -40,26 +43,26 @@ final class ReplicaStateMachine extends BaseStateMachine {
     }
 
     private final EntryApplier applier;
-    private final PeerQueryHandler answers;
-    private final WakeUpSignal attention;
+    private final PeerQueryHandler queryHandler;
+    private final WakeUpSignal wakeUp;
     private final @Nullable Snapshot start;
     private final AtomicReference<@Nullable Throwable> logFailure = new AtomicReference<>();
     private volatile boolean abandoned;
     private volatile @Nullable FlushRecorder recorder;
     private volatile @Nullable RaftStorage storage;
 
-    ReplicaStateMachine(EntryApplier applier, PeerQueryHandler answers, WakeUpSignal attention) {
+    ReplicaStateMachine(EntryApplier applier, PeerQueryHandler queryHandler, WakeUpSignal wakeUp) {
         this.applier = applier;
-        this.answers = answers;
-        this.attention = attention;
-        CommittedState agreed = applier.holding().agreed();
-        start = agreed.index() < 0 ? null : new Snapshot(TermIndex.valueOf(agreed.term(), agreed.index()));
+        this.queryHandler = queryHandler;
+        this.wakeUp = wakeUp;
+        CommittedState committed = applier.state().committed();
+        start = committed.index() < 0 ? null : new Snapshot(TermIndex.valueOf(committed.term(), committed.index()));
         if (start != null) {
             setLastAppliedTermIndex(start.termIndex());
         }
     }
 
-    /** Before Ratis starts. */
+    /** Call it before Ratis starts. */
     void recordWith(FlushRecorder flushRecorder) {
         recorder = flushRecorder;
     }
@@ -70,7 +73,7 @@ final class ReplicaStateMachine extends BaseStateMachine {
         storage = raftStorage;
     }
 
-    /** Call it before anyone is told that this node has the entry. A failure counts as one of the Raft log. */
+    /** Call it before acknowledging the entry. An I/O error is treated as a failure of the Raft log. */
     void recordFlushed(long index, long leaderTerm) {
         recordVote();
         try {
@@ -80,7 +83,7 @@ final class ReplicaStateMachine extends BaseStateMachine {
         }
     }
 
-    /** Call it before anyone is told of this node's vote. A failure counts as one of the Raft log. */
+    /** Call it before sending this node's vote. An I/O error is treated as a failure of the Raft log. */
     void recordVote() {
         try {
             requireNonNull(recorder).recordVote(requireNonNull(storage).getMetadataFile());
@@ -106,12 +109,12 @@ final class ReplicaStateMachine extends BaseStateMachine {
         return CompletableFuture.completedFuture(null);
     }
 
-    /** Ratis stops only when it has applied all, for which the store may never be ready. What is left is applied by the next server. */
+    /** Stops waiting for the store, so that Ratis can shut down. The next server applies the remaining entries. */
     void abandon() {
         abandoned = true;
     }
 
-    /** After one, this server writes nothing more to its log, although it runs on. */
+    /** The first failure to write the Raft log, if any. After it, this server keeps running but writes nothing more. */
     @Nullable
     Throwable logFailure() {
         return logFailure.get();
@@ -120,7 +123,7 @@ final class ReplicaStateMachine extends BaseStateMachine {
     @Override
     public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
         logFailure.compareAndSet(null, cause);
-        attention.raise();
+        wakeUp.raise();
     }
 
     @Override
@@ -148,7 +151,7 @@ final class ReplicaStateMachine extends BaseStateMachine {
     @Override
     public void notifyTermIndexUpdated(long term, long index) {
         if (!abandoned) {
-            applier.update(agreed -> agreed.at(term, index));
+            applier.update(committed -> committed.at(term, index));
             super.notifyTermIndexUpdated(term, index);
         }
     }
@@ -159,22 +162,22 @@ final class ReplicaStateMachine extends BaseStateMachine {
                 .map(peer -> RatisConfig.peerOf(peer.getId().toStringUtf8(), peer.getAddress()))
                 .sorted(Comparator.comparing(Peer::id))
                 .toList();
-        applier.update(agreed -> !abandoned && index == agreed.index() + 1
-                ? agreed.with(members)
-                : agreed); // else it is only news of a snapshot
+        applier.update(committed -> !abandoned && index == committed.index() + 1
+                ? committed.with(members)
+                : committed); // otherwise Ratis only reports a snapshot's configuration
     }
 
     @Override
-    public CompletableFuture<Message> query(Message question) {
+    public CompletableFuture<Message> query(Message query) {
         try {
             return CompletableFuture.completedFuture(
-                    RatisConfig.message(answers.to(question.getContent().asReadOnlyByteBuffer())));
+                    RatisConfig.message(queryHandler.respond(query.getContent().asReadOnlyByteBuffer())));
         } catch (IOException | RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }
     }
 
-    /** {@link ReplicaSetJoiner} finds out by itself what this node lacks. */
+    /** Does nothing, because {@link ReplicaSetJoiner} detects by itself that this node needs a snapshot. */
     @Override
     public CompletableFuture<@Nullable TermIndex> notifyInstallSnapshotFromLeader(
             RoleInfoProto role, TermIndex firstOfLeader) {
@@ -183,11 +186,11 @@ final class ReplicaStateMachine extends BaseStateMachine {
 
     @Override
     public void notifyLeaderReady() {
-        attention.raise();
+        wakeUp.raise();
     }
 
     @Override
     public void notifyNotLeader(Collection<TransactionContext> pending) {
-        attention.raise();
+        wakeUp.raise();
     }
 }

@@ -12,46 +12,49 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the node's store open and whole, and notes on disk how far it is. One thread, but for {@link #isWhole}. */
+/**
+ * Opens and reopens this node's store, fills in missing CommitLog data from other nodes, and saves the node's progress.
+ * Supervisor thread only, except {@link #isComplete}.
+ */
 final class ReplicaStoreManager implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaStoreManager.class);
 
     private final StoreConfig config;
     private final MemberFile file;
-    private final ReplicaHost stage;
+    private final ReplicaHost host;
     private final EntryApplier applier;
-    private final PeerLogFetcher others;
+    private final PeerLogFetcher fetcher;
     private MemberFile.Saved saved;
-    private volatile boolean startInDoubt;
+    private volatile boolean oldestFilesMayBeMissing;
 
     ReplicaStoreManager(
-            StoreConfig config, MemberFile file, ReplicaHost stage, EntryApplier applier, PeerLogFetcher others)
+            StoreConfig config, MemberFile file, ReplicaHost host, EntryApplier applier, PeerLogFetcher fetcher)
             throws IOException {
         this.config = config;
         this.file = file;
-        this.stage = stage;
+        this.host = host;
         this.applier = applier;
-        this.others = others;
+        this.fetcher = fetcher;
         saved = file.load();
     }
 
     void start() throws IOException {
-        ReplicaState holding = saved.holding();
+        ReplicaState state = saved.state();
         boolean hasLog = LogInstaller.hasLog(config, file.disk());
         boolean hasData =
                 hasLog || (!file.disk().exists(file.folder()) && LogInstaller.hasDerivedFiles(config, file.disk()));
-        if (holding.end() > 0 && !hasLog) {
-            LOG.warn("The CommitLog is gone; copying it again");
-            holding = new ReplicaState(holding.agreed(), 0);
-        } else if (holding.end() == 0 && !holding.agreed().founding().exists() && hasData) {
+        if (state.logEnd() > 0 && !hasLog) {
+            LOG.warn("The CommitLog is missing; copying it from another node");
+            state = new ReplicaState(state.committed(), 0);
+        } else if (state.logEnd() == 0 && !state.committed().identity().exists() && hasData) {
             DiskOperations.deleteTree(file.disk(), file.folder());
-            holding = new ReplicaState(CommittedState.NOTHING, MessageStore.prepareForReplication(config, file.disk()));
-            LOG.info("This store has data, so this node can only be the first leader of a new group");
+            state = new ReplicaState(CommittedState.NOTHING, MessageStore.prepareForReplication(config, file.disk()));
+            LOG.info("This store has data, so this node can only be the first leader of a new replica set");
         }
-        CommittedState agreed = holding.agreed();
-        applier.update(nothing -> agreed);
-        applier.hold(holding.end());
-        write(new MemberFile.Saved(holding, saved.logIsVoid()));
+        CommittedState committed = state.committed();
+        applier.update(nothing -> committed);
+        applier.setLogEnd(state.logEnd());
+        write(new MemberFile.Saved(state, saved.raftLogIsObsolete()));
         open();
     }
 
@@ -60,49 +63,49 @@ final class ReplicaStoreManager implements Closeable {
     }
 
     private void open() throws IOException {
-        ReplicaState holding = applier.holding();
-        ClusterIdentity founding = holding.agreed().founding();
-        if (founding.exists()
-                && !saved.holding()
-                        .agreed()
-                        .founding()
-                        .exists()) { // or a crash would leave data that seems to be its own
-            write(new MemberFile.Saved(holding, saved.logIsVoid()));
+        ReplicaState state = applier.state();
+        ClusterIdentity identity = state.committed().identity();
+        if (identity.exists()
+                && !saved.state()
+                        .committed()
+                        .identity()
+                        .exists()) { // otherwise, after a crash, replicated data would look like a standalone broker's
+            write(new MemberFile.Saved(state, saved.raftLogIsObsolete()));
         }
-        if (holding.end() == 0) { // a file that was prepared ahead would pass for the start of the log
+        if (state.logEnd() == 0) { // a preallocated file would be mistaken for the start of the log
             try (LogInstaller log = new LogInstaller(config, file.disk())) {
                 log.reset(
                         0,
-                        founding.exists()
-                                ? founding.fileBytes()
+                        identity.exists()
+                                ? identity.fileBytes()
                                 : config.sizes().logFileBytes());
             }
         }
-        StoreReplica opened = stage.openStore(holding.end(), others);
-        startInDoubt = opened.committedStart() < opened.start() && founding.exists();
-        applier.attach(opened, founding);
+        StoreReplica opened = host.openStore(state.logEnd(), fetcher);
+        oldestFilesMayBeMissing = opened.committedStart() < opened.start() && identity.exists();
+        applier.attach(opened, identity);
     }
 
-    /** Whether the open store has all that is agreed, so that it could lead. */
-    boolean isWhole() {
+    /** Whether the store is open and has all committed data, so that this node could be the leader. */
+    boolean isComplete() {
         StoreReplica replica = applier.replica();
         return replica != null
-                && !applier.isSpoiled()
-                && !applier.holding().isLacking()
-                && !startInDoubt
+                && !applier.needsReopen()
+                && !applier.state().isBehindCommitPosition()
+                && !oldestFilesMayBeMissing
                 && !replica.hasFailed()
                 && !replica.hasDamage();
     }
 
-    /** Does whatever the store needs for that. A long copy asks {@code goOn} now and then. */
-    void makeWhole(BooleanSupplier goOn) throws IOException {
+    /** Takes the next step towards a complete store. A long copy stops when {@code keepGoing} returns false. */
+    void makeComplete(BooleanSupplier keepGoing) throws IOException {
         StoreReplica replica = applier.replica();
-        if (replica == null || applier.isSpoiled() || replica.hasFailed()) {
+        if (replica == null || applier.needsReopen() || replica.hasFailed()) {
             close();
             open();
-        } else if (applier.holding().isLacking()) {
-            copyRest(goOn);
-        } else if (startInDoubt) {
+        } else if (applier.state().isBehindCommitPosition()) {
+            copyRest(keepGoing);
+        } else if (oldestFilesMayBeMissing) {
             restoreOldestFiles(replica.committedStart());
         } else if (replica.hasDamage() && replica.repairDamage()) {
             close();
@@ -110,63 +113,66 @@ final class ReplicaStoreManager implements Closeable {
         }
     }
 
-    /** All or none: a replay of only some would lose the topics and offsets that the checkpoint has from the others. */
+    /**
+     * Restores all missing files or none. Replaying only some would lose the topics and offsets that the checkpoint has
+     * from the rest.
+     */
     private void restoreOldestFiles(long start) throws IOException {
-        if (others.anyHasFrom(start)) {
-            LOG.warn("The oldest files of the CommitLog are gone; fetching them again");
+        if (fetcher.anyHasFrom(start)) {
+            LOG.warn("The oldest CommitLog files are missing; fetching them from another node");
             close();
             try (LogInstaller log = new LogInstaller(config, file.disk())) {
                 log.extendBackTo(start);
             }
             open();
         }
-        startInDoubt = false;
+        oldestFilesMayBeMissing = false;
     }
 
-    private void copyRest(BooleanSupplier goOn) throws IOException {
-        ProbeResult source = others.sourceFor(applier.holding().end());
+    private void copyRest(BooleanSupplier keepGoing) throws IOException {
+        ProbeResult source = fetcher.sourceFor(applier.state().logEnd());
         save();
         close();
         try (LogInstaller log = new LogInstaller(config, file.disk())) {
-            others.copy(
+            fetcher.copy(
                     source,
                     log,
-                    applier.holding().end(),
+                    applier.state().logEnd(),
                     end -> {
-                        applier.hold(end);
-                        write(new MemberFile.Saved(applier.holding(), saved.logIsVoid()));
+                        applier.setLogEnd(end);
+                        write(new MemberFile.Saved(applier.state(), saved.raftLogIsObsolete()));
                     },
-                    goOn);
+                    keepGoing);
         }
         open();
     }
 
-    /** Forces the CommitLog, so that the Raft log is no longer needed for what it has. */
+    /** Flushes the CommitLog and saves the member file, so that the Raft entries applied so far can be purged. */
     void save() throws IOException {
         save(applier.replica());
     }
 
     private void save(@Nullable StoreReplica replica) throws IOException {
-        ReplicaState holding = applier.holding();
-        if (replica != null && !replica.hasFailed() && !holding.equals(saved.holding())) {
+        ReplicaState state = applier.state();
+        if (replica != null && !replica.hasFailed() && !state.equals(saved.state())) {
             replica.flushLocally();
-            write(new MemberFile.Saved(holding, saved.logIsVoid()));
+            write(new MemberFile.Saved(state, saved.raftLogIsObsolete()));
         }
     }
 
-    /** Goes on from another node's state, of which the Raft log knows nothing. Ratis must be stopped. */
-    void install(CommittedState agreed) throws IOException {
+    /** Installs another node's state as a snapshot, which makes the local Raft log obsolete. Ratis must be stopped. */
+    void install(CommittedState committed) throws IOException {
         save();
-        write(new MemberFile.Saved(new ReplicaState(agreed, saved.holding().end()), true));
-        boolean wasFounded = applier.holding().agreed().founding().exists();
-        applier.update(old -> agreed);
-        if (!wasFounded) {
+        write(new MemberFile.Saved(new ReplicaState(committed, saved.state().logEnd()), true));
+        boolean hadIdentity = applier.state().committed().identity().exists();
+        applier.update(old -> committed);
+        if (!hadIdentity) {
             close();
         }
     }
 
-    void logWasDropped() throws IOException {
-        write(new MemberFile.Saved(saved.holding(), false));
+    void raftLogWasDeleted() throws IOException {
+        write(new MemberFile.Saved(saved.state(), false));
     }
 
     private void write(MemberFile.Saved next) throws IOException {
@@ -178,9 +184,9 @@ final class ReplicaStoreManager implements Closeable {
     public void close() throws IOException {
         StoreReplica replica = applier.replica();
         if (replica != null) {
-            stage.disconnectClients();
+            host.disconnectClients();
             applier.detach();
-            try (Closeable store = stage::closeStore) {
+            try (Closeable store = host::closeStore) {
                 save(replica);
             }
         }

@@ -16,17 +16,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Ratis's thread that sends to one follower, kept going where that of version 3.2.2 dies or waits for ever. */
+/**
+ * Sends Raft entries to one follower, and works around the cases in which Ratis 3.2.2's appender dies or waits forever.
+ */
 final class ResilientLogAppender extends GrpcLogAppender {
     private static final Logger OWN_LOG = LoggerFactory.getLogger(ResilientLogAppender.class);
 
-    /** An answer that has come may take this long to have its effect. */
+    /** How long Ratis may take to process a response that has arrived. */
     private static final int HANDLING_MILLIS = 200;
 
-    /** Until then, a request that is no longer pending has not just timed out on a slow disk. */
+    /** Before this time no request can have timed out, so a request that is no longer pending has lost its response. */
     private final Timestamp firstTimeout;
 
-    private @Nullable Timestamp unansweredSince;
+    private @Nullable Timestamp unacknowledgedSince;
     private @Nullable Timestamp backSince;
 
     ResilientLogAppender(RaftServer.Division server, LeaderState state, FollowerInfo follower) {
@@ -36,7 +38,10 @@ final class ResilientLogAppender extends GrpcLogAppender {
                         server.getRaftServer().getProperties()));
     }
 
-    /** Ratis needs the entry before the first that it sends. Without that, the follower counts as one that needs a snapshot. */
+    /**
+     * Ratis needs the entry before the first one it sends. If that entry is purged, the follower is marked as needing a
+     * snapshot.
+     */
     @Override
     public AppendEntriesRequestProto newAppendEntriesRequest(long callId, boolean heartbeat) throws RaftLogIOException {
         watchLastEntry();
@@ -52,23 +57,26 @@ final class ResilientLogAppender extends GrpcLogAppender {
         }
     }
 
-    /** Acts if the follower answers again, but not about the last entry. Heartbeats do not tell Ratis how far it is. */
+    /**
+     * Detects a lost response to the last entry. Heartbeats do not carry the match index, so that entry would never
+     * commit.
+     */
     private void watchLastEntry() {
-        if (!lastEntryIsUnanswered()) {
-            unansweredSince = null;
-        } else if (unansweredSince == null) {
-            unansweredSince = Timestamp.currentTime();
+        if (!lastEntryIsUnacknowledged()) {
+            unacknowledgedSince = null;
+        } else if (unacknowledgedSince == null) {
+            unacknowledgedSince = Timestamp.currentTime();
             backSince = null;
         } else if (backSince == null) {
-            boolean back = getFollower().getLastRpcResponseTime().compareTo(unansweredSince) > 0;
+            boolean back = getFollower().getLastRpcResponseTime().compareTo(unacknowledgedSince) > 0;
             backSince = back ? Timestamp.currentTime() : null;
         } else if (backSince.elapsedTimeMs() > HANDLING_MILLIS) {
-            bringAboutAnotherEntry(unansweredSince.compareTo(firstTimeout) < 0);
-            unansweredSince = null;
+            causeAnotherEntry(unacknowledgedSince.compareTo(firstTimeout) < 0);
+            unacknowledgedSince = null;
         }
     }
 
-    private boolean lastEntryIsUnanswered() {
+    private boolean lastEntryIsUnacknowledged() {
         if (hasPendingDataRequests()) {
             return false;
         }
@@ -78,20 +86,23 @@ final class ResilientLogAppender extends GrpcLogAppender {
                 && getRaftLog().getLastCommittedIndex() < last;
     }
 
-    /** The answer to a later entry covers the earlier ones. */
-    private void bringAboutAnotherEntry(boolean surelyLost) {
+    /** Causes a new entry, because the response to it also acknowledges the earlier ones. */
+    private void causeAnotherEntry(boolean surelyLost) {
         if (getServer().getInfo().isLeaderReady()) {
-            // Not under this sender's lock, as it takes the server's.
+            // Submitting takes the server's lock, so it must not run under this appender's lock.
             ForkJoinPool.commonPool().execute(() -> {
                 var unused = new LocalRaftClient(getServer())
                         .call(new RaftEntry.NoOp().encode(), RaftClientRequest.writeRequestType());
             });
         } else if (surelyLost) {
-            startElection("its answer to the first entry of the term is lost");
+            startElection("its response to the first entry of the term is lost");
         }
     }
 
-    /** A broken stream says nothing about the follower's log, and from before the start of its own Ratis finds no way back. */
+    /**
+     * Never lowers the next index to before the start of the log after a broken stream, because Ratis cannot recover
+     * from that.
+     */
     @Override
     protected LongUnaryOperator getNextIndexForError(long newNextIndex) {
         LongUnaryOperator lowered = super.getNextIndexForError(newNextIndex);

@@ -5,9 +5,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * One file of the Raft log, by its name.
+ * Parses and formats the name of one Raft log segment, which gives the segment's range of entries.
  *
- * @param lastIndex -1 while it is open for appends
+ * @param lastIndex -1 while the segment is open for appends
  */
 record SegmentFile(long firstIndex, long lastIndex) {
     private static final Pattern NAME = Pattern.compile("log_(?:inprogress_([0-9]{1,18})|([0-9]{1,18})-([0-9]{1,18}))");

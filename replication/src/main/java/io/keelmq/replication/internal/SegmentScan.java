@@ -9,12 +9,12 @@ import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The valid entries of one segment. A segment is the header {@code RaftLog1}, entries, and perhaps zeros: <pre>
+ * Parses one Raft log segment, and holds the ranges of valid entries in it. A segment is the header {@code RaftLog1}, entries, and perhaps zeros: <pre>
  * | length (varint) | LogEntryProto: term, index, ... | CRC-32C of both (4) |</pre>
  *
  * @param head the entries from the start up to the first that is not valid; perhaps none
- * @param tail the next valid entries behind that one; null if there are none
- * @param dataEnd the position behind the last byte that is not zero
+ * @param tail the next valid entries after the invalid one; null if there are none
+ * @param dataEnd the position after the last byte that is not zero
  * @param unwrittenSector whether a sector between head and tail is all zeros, as one is that never reached the disk
  */
 record SegmentScan(SegmentFile file, Range head, @Nullable Range tail, int dataEnd, boolean unwrittenSector) {
@@ -49,7 +49,7 @@ record SegmentScan(SegmentFile file, Range head, @Nullable Range tail, int dataE
         return new SegmentScan(file, head, tail, dataEnd, tail != null && hasZeroSector(bytes, head.to(), tail.from()));
     }
 
-    /** Whether it has every entry that its name promises, and an open one nothing else. */
+    /** Whether a closed segment has every entry that its name promises, or an open one has only valid entries. */
     boolean isIntact() {
         return file.isOpen() ? reachesEnd(head) : head.lastIndex() == file.lastIndex();
     }
@@ -58,7 +58,10 @@ record SegmentScan(SegmentFile file, Range head, @Nullable Range tail, int dataE
         return range.to() >= dataEnd;
     }
 
-    /** Whether a power cut during a write could have left it so. The sectors of one write reach the disk in any order. */
+    /**
+     * Whether a power cut during a write could explain the damage. The sectors of one write reach the disk in any
+     * order.
+     */
     boolean looksTorn() {
         return tail == null || unwrittenSector;
     }
@@ -110,7 +113,7 @@ record SegmentScan(SegmentFile file, Range head, @Nullable Range tail, int dataE
         return (int) crc.getValue() == ByteBuffer.wrap(bytes).getInt(entry.checksumAt());
     }
 
-    /** The first sector counts from {@code from} on, as it also holds earlier entries. */
+    /** The first sector is checked only from {@code from}, because it also holds earlier entries. */
     private static boolean hasZeroSector(byte[] bytes, int from, int to) {
         boolean zeros = true;
         for (int at = from; at < to; at++) {

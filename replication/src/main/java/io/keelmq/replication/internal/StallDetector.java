@@ -5,17 +5,20 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.server.protocol.TermIndex;
 
-/** Notices when Ratis cannot bring this node along. It renews dead connections, and says when only a snapshot helps. One thread. */
+/**
+ * Detects that this follower has stopped making progress. It then replaces dead connections, or reports that a snapshot
+ * is needed. Supervisor thread only.
+ */
 final class StallDetector {
     private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    /** Ratis's leader never lowers what it believes a follower to have, and can then offer it the wrong entries for ever. */
+    /** Ratis's leader never lowers a follower's match index, so it can keep sending the wrong entries forever. */
     private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(8);
 
     private final String node;
     private final EntryApplier applier;
-    private final Set<String> silent = new HashSet<>();
-    private long movedNanos = System.nanoTime();
+    private final Set<String> unresponsive = new HashSet<>();
+    private long progressNanos = System.nanoTime();
     private long leaderlessNanos = System.nanoTime();
     private long reconnectedNanos = System.nanoTime();
     private long seenCommit;
@@ -25,56 +28,57 @@ final class StallDetector {
         this.applier = applier;
     }
 
-    /** When Ratis has been started. */
-    void startOver() {
-        movedNanos = System.nanoTime();
+    /** Call it when Ratis has been started. */
+    void reset() {
+        progressNanos = System.nanoTime();
     }
 
-    /** If so, the round has a leader. */
-    boolean needsSnapshot(RatisServer consensus, PeerMonitor.Round round) {
-        reconnectThoseThatAreBack(consensus, round);
-        long commit = consensus.log().getLastCommittedIndex();
+    /** Returns true only if the round has a leader. */
+    boolean needsSnapshot(RatisServer ratis, PeerMonitor.Round round) {
+        reconnectReturnedNodes(ratis, round);
+        long commit = ratis.log().getLastCommittedIndex();
         long now = System.nanoTime();
-        NodeStatus leader = round.leader().map(ProbeResult::required).orElse(null);
+        NodeStatus leader = round.leader().map(ProbeResult::requireStatus).orElse(null);
         if (commit != seenCommit
-                || applier.isOutdated()
-                || consensus.info().isLeader()
-                || (leader != null && leader.agreed().index() <= commit)) {
+                || applier.isAtUnknownEntry()
+                || ratis.info().isLeader()
+                || (leader != null && leader.committed().index() <= commit)) {
             seenCommit = commit;
-            movedNanos = now;
+            progressNanos = now;
         }
-        boolean stalled = now - movedNanos >= STALL_NANOS;
+        boolean stalled = now - progressNanos >= STALL_NANOS;
         if (leader != null) {
-            return stalled && isBeyondLog(consensus, leader, Math.min(now - movedNanos, now - leaderlessNanos));
+            return stalled && isBeyondLog(ratis, leader, Math.min(now - progressNanos, now - leaderlessNanos));
         }
         leaderlessNanos = now;
-        if (stalled && now - reconnectedNanos > STALL_NANOS && consensus.leader() == null) {
+        if (stalled && now - reconnectedNanos > STALL_NANOS && ratis.leader() == null) {
             reconnectedNanos = now;
             round.where(any -> true)
-                    .forEach(other -> consensus.reconnect(other.peer().id()));
+                    .forEach(other -> ratis.reconnect(other.peer().id()));
         }
         return false;
     }
 
-    /** So that this node can ask for their votes at once. A leader sees to its connections by itself. */
-    private void reconnectThoseThatAreBack(RatisServer consensus, PeerMonitor.Round round) {
+    /** Reconnects so that this node can request votes without delay. A leader renews its connections by itself. */
+    private void reconnectReturnedNodes(RatisServer ratis, PeerMonitor.Round round) {
         for (ProbeResult other : round.others()) {
             String id = other.peer().id();
-            if (other.standing() == null) {
-                silent.add(id);
-            } else if (silent.remove(id) && consensus.info().isFollower()) {
-                consensus.reconnect(id);
+            if (other.status() == null) {
+                unresponsive.add(id);
+            } else if (unresponsive.remove(id) && ratis.info().isFollower()) {
+                ratis.reconnect(id);
             }
         }
     }
 
-    private boolean isBeyondLog(RatisServer consensus, NodeStatus leader, long stalledNanos) {
-        CommittedState theirs = leader.agreed();
-        boolean purged = leader.firstIndex() > Math.max(0, seenCommit); // what lies behind the commit may not match
-        boolean removed = !theirs.hasMember(node) && applier.holding().agreed().hasMember(node);
-        boolean stuck = stalledNanos > STUCK_NANOS && theirs.hasMember(node);
+    private boolean isBeyondLog(RatisServer ratis, NodeStatus leader, long stalledNanos) {
+        CommittedState leaderState = leader.committed();
+        boolean purged = leader.firstIndex() > Math.max(0, seenCommit); // entries after the commit index may not match
+        boolean removed =
+                !leaderState.hasMember(node) && applier.state().committed().hasMember(node);
+        boolean stuck = stalledNanos > STUCK_NANOS && leaderState.hasMember(node);
         return (purged || removed || stuck)
-                && theirs.founding().exists()
-                && !consensus.log().contains(TermIndex.valueOf(theirs.term(), theirs.index()));
+                && leaderState.identity().exists()
+                && !ratis.log().contains(TermIndex.valueOf(leaderState.term(), leaderState.index()));
     }
 }

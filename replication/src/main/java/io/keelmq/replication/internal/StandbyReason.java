@@ -6,8 +6,8 @@ import org.apache.ratis.protocol.exceptions.GroupMismatchException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the other nodes why this one, which has data of the replica set, takes no part. It has no state machine to query then, so
- * the reason travels in the refusal that Ratis gives for an unknown group. Any thread.
+ * Tells the other nodes why this node is not voting although it has the replica set's data. A standby server has no
+ * state machine to query, so the reason travels in Ratis's "unknown group" error. Thread-safe.
  */
 final class StandbyReason {
     private static final String PREFIX = "keelmq-waiting:";
@@ -15,7 +15,7 @@ final class StandbyReason {
 
     private volatile @Nullable String reason;
 
-    /** Null for a node without data; empty for one that has no problem, and only copies. */
+    /** Null means that the node has no data. Empty means that it has no problem, and is only copying. */
     void set(@Nullable String newReason) {
         reason = newReason;
     }
@@ -27,7 +27,7 @@ final class StandbyReason {
         }
     }
 
-    /** The reason, if this failure of a query is such a refusal. */
+    /** Extracts the reason from a failed query, if the failure carries one. */
     static Optional<String> reasonIn(Throwable failure) {
         String text = Throwables.describe(failure);
         int at = text.indexOf(PREFIX);

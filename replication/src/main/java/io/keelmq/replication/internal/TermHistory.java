@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The last committed entry of each recent term, oldest first. After an operator has accepted a loss, it shows which nodes have
- * applied entries that the replica set no longer has.
+ * Remembers the last committed entry of each recent term, oldest first. After an operator has accepted a loss, this
+ * reveals nodes that have applied entries which the replica set no longer has.
  */
 record TermHistory(List<TermEnd> ends) {
     static final TermHistory EMPTY = new TermHistory(List.of());

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** Ratis and gRPC wrap their failures many times. */
+/** Finds the root cause of a failure, which Ratis and gRPC wrap in many layers. */
 final class Throwables {
     private static final int MAX_DEPTH = 32;
 
@@ -14,14 +14,14 @@ final class Throwables {
         return of(failure).stream().anyMatch(kind::isInstance);
     }
 
-    /** The first line of what the deepest says. */
+    /** The first line of the root cause's message. */
     static String describe(Throwable failure) {
         Throwable cause = deepest(failure);
         return Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName())
                 .lines()
                 .findFirst()
                 .orElse("")
-                .replaceFirst("^\\w+\\(\\.\\.\\) failed.*?: ", ""); // the system call that Netty names
+                .replaceFirst("^\\w+\\(\\.\\.\\) failed.*?: ", ""); // Netty's prefix with the system call
     }
 
     static Throwable deepest(Throwable failure) {

@@ -1,4 +1,7 @@
-/** A broker as a member of a replicated group. Ratis elects the leader and ships the log; no other package knows it. */
+/**
+ * Replicates a broker's CommitLog across a Raft replica set. Apache Ratis elects the leader and ships the entries; no
+ * other module uses it. Start reading at {@link io.keelmq.replication.internal.ReplicaSetNode}.
+ */
 @NullMarked
 package io.keelmq.replication.internal;
 

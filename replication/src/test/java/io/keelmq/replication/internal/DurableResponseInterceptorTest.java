@@ -34,19 +34,19 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A follower confirms only what is on its disk. The test plays the leader. */
+/** Tests that a follower acknowledges only entries that are on its disk. The test acts as the leader. */
 class DurableResponseInterceptorTest {
     private static final String NODE = "receiving";
     private static final String LEADER = "leader";
     private static final String START_OF_LOG_WRITER = "SegmentedRaftLogWorker.runWorker";
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     @TempDir
     Path folder;
 
     private final CompletableFuture<Void> diskWorks = new CompletableFuture<>();
     private final List<String> beforeRatisStarted = new ArrayList<>();
-    private ReplicaStateMachine machine;
+    private ReplicaStateMachine stateMachine;
     private RatisServerManager servers;
     private ManagedChannel channel;
 
@@ -61,18 +61,22 @@ class DurableResponseInterceptorTest {
     private void start() throws IOException {
         Endpoint nowhere = new Endpoint("127.0.0.1", 1);
         List<Peer> peers = List.of(new Peer(NODE, nowhere), new Peer(LEADER, nowhere));
-        WakeUpSignal attention = new WakeUpSignal();
-        EntryApplier applier = new EntryApplier(NODE, attention);
-        machine = new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), attention);
+        WakeUpSignal wakeUp = new WakeUpSignal();
+        EntryApplier applier = new EntryApplier(NODE, wakeUp);
+        stateMachine = new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), wakeUp);
         servers = new RatisServerManager(
                 new ReplicaSetConfig(
                         NODE, peers, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1 << 20, null),
                 new RaftLogFiles(diskThatNotesCalls(), folder),
                 new PeerTls(null),
-                () -> machine);
-        servers.takePart(peers);
-        int port =
-                machine.getServer().join().getServerRpc().getInetSocketAddress().getPort();
+                () -> stateMachine);
+        servers.startMember(peers);
+        int port = stateMachine
+                .getServer()
+                .join()
+                .getServerRpc()
+                .getInetSocketAddress()
+                .getPort();
         channel = NettyChannelBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
                 .usePlaintext()
                 .build();
@@ -87,35 +91,35 @@ class DurableResponseInterceptorTest {
     }
 
     @Test
-    void anEntryThatIsSentAgainIsNotConfirmedBeforeItIsOnDisk() throws IOException {
+    void aResentEntryIsNotAcknowledgedBeforeItIsOnDisk() throws IOException {
         startWithSlowDisk();
         CompletableFuture<AppendEntriesReplyProto> first = sendFirstEntry();
-        await().atMost(PATIENCE).until(() -> servers.current().log().getNextIndex() == 1);
+        await().atMost(TIMEOUT).until(() -> servers.current().log().getNextIndex() == 1);
 
         CompletableFuture<AppendEntriesReplyProto> again = sendFirstEntry();
 
-        await().during(Duration.ofSeconds(1)).atMost(PATIENCE).until(() -> !again.isDone());
+        await().during(Duration.ofSeconds(1)).atMost(TIMEOUT).until(() -> !again.isDone());
         diskWorks.complete(null);
-        assertConfirmed(first);
-        assertConfirmed(again);
-        assertConfirmed(sendFirstEntry());
+        assertAcknowledged(first);
+        assertAcknowledged(again);
+        assertAcknowledged(sendFirstEntry());
     }
 
     @Test
-    void anEntryThatCouldNotBeWrittenIsNotConfirmedWhenItIsSentAgain() throws IOException {
+    void anEntryThatCouldNotBeWrittenIsNotAcknowledgedWhenResent() throws IOException {
         start();
         Files.createSymbolicLink(
                 folder.resolve(RatisConfig.GROUP.getUuid() + "/current/log_inprogress_0"),
                 folder.resolve("no such folder/file"));
-        assertThat(sendFirstEntry()).failsWithin(PATIENCE).withThrowableOfType(ExecutionException.class);
+        assertThat(sendFirstEntry()).failsWithin(TIMEOUT).withThrowableOfType(ExecutionException.class);
 
-        assertThat(sendFirstEntry()).failsWithin(PATIENCE).withThrowableOfType(ExecutionException.class);
+        assertThat(sendFirstEntry()).failsWithin(TIMEOUT).withThrowableOfType(ExecutionException.class);
     }
 
     @Test
-    void whatAnEarlierServerHasWrittenIsWrittenAgainAndForcedBeforeItCanBeConfirmed() throws IOException {
+    void anEarlierServersEntriesAreRewrittenAndFlushedBeforeRatisStarts() throws IOException {
         start();
-        assertConfirmed(sendFirstEntry());
+        assertAcknowledged(sendFirstEntry());
         channel.shutdownNow();
         servers.close();
         beforeRatisStarted.clear();
@@ -126,10 +130,10 @@ class DurableResponseInterceptorTest {
         assertThat(servers.current().log().getNextIndex()).isEqualTo(1);
     }
 
-    private static void assertConfirmed(CompletableFuture<AppendEntriesReplyProto> reply) {
-        assertThat(reply).succeedsWithin(PATIENCE).satisfies(answer -> {
-            assertThat(answer.getResult()).isEqualTo(AppendEntriesReplyProto.AppendResult.SUCCESS);
-            assertThat(answer.getMatchIndex()).isZero();
+    private static void assertAcknowledged(CompletableFuture<AppendEntriesReplyProto> reply) {
+        assertThat(reply).succeedsWithin(TIMEOUT).satisfies(response -> {
+            assertThat(response.getResult()).isEqualTo(AppendEntriesReplyProto.AppendResult.SUCCESS);
+            assertThat(response.getMatchIndex()).isZero();
         });
     }
 
@@ -156,8 +160,8 @@ class DurableResponseInterceptorTest {
     private static <T> StreamObserver<T> completing(CompletableFuture<T> reply) {
         return new StreamObserver<>() {
             @Override
-            public void onNext(T answer) {
-                reply.complete(answer);
+            public void onNext(T response) {
+                reply.complete(response);
             }
 
             @Override
@@ -179,7 +183,7 @@ class DurableResponseInterceptorTest {
 
     private DiskFile notingCalls(DiskFile file, Path path) {
         return proxy(DiskFile.class, (proxy, method, arguments) -> {
-            if (!machine.getServer().isDone()) {
+            if (!stateMachine.getServer().isDone()) {
                 beforeRatisStarted.add(method.getName() + " " + path.getFileName());
             }
             return method.invoke(file, arguments);

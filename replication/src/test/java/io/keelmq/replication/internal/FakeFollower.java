@@ -17,17 +17,20 @@ import org.apache.ratis.thirdparty.io.grpc.Server;
 import org.apache.ratis.thirdparty.io.grpc.netty.NettyServerBuilder;
 import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
 
-/** Votes for whoever asks, and takes all entries that leave no gap. It answers nothing while its monitor is held. */
+/**
+ * Imitates a follower over gRPC: grants every vote, and accepts all entries that leave no gap. Locking it delays its
+ * responses.
+ */
 final class FakeFollower extends RaftServerProtocolServiceImplBase implements AutoCloseable {
     private final Server server = NettyServerBuilder.forAddress(
                     new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
             .addService(this)
             .build()
             .start();
-    private Consumer<StreamObserver<?>> mishap;
+    private Consumer<StreamObserver<?>> fault;
     private long lastIndex;
-    private boolean takenInMishap;
-    private long termOfMishap;
+    private boolean acceptedInFault;
+    private long termOfFault;
 
     FakeFollower(long lastIndex) throws IOException {
         this.lastIndex = lastIndex;
@@ -37,15 +40,15 @@ final class FakeFollower extends RaftServerProtocolServiceImplBase implements Au
         return new Peer("follower", new Endpoint("127.0.0.1", server.getPort()));
     }
 
-    /** The next entries get this in place of an answer. */
+    /** Runs this fault instead of responding to the next append. */
     synchronized void onNextEntries(boolean taken, Consumer<StreamObserver<?>> instead) {
-        takenInMishap = taken;
-        mishap = instead;
+        acceptedInFault = taken;
+        fault = instead;
     }
 
-    /** 0 until it has happened. */
-    synchronized long termOfMishap() {
-        return termOfMishap;
+    /** 0 until the fault has happened. */
+    synchronized long termOfFault() {
+        return termOfFault;
     }
 
     @Override
@@ -62,7 +65,7 @@ final class FakeFollower extends RaftServerProtocolServiceImplBase implements Au
         return new StreamObserver<>() {
             @Override
             public void onNext(AppendEntriesRequestProto request) {
-                answer(request, replies);
+                response(request, replies);
             }
 
             @Override
@@ -75,19 +78,19 @@ final class FakeFollower extends RaftServerProtocolServiceImplBase implements Au
         };
     }
 
-    private synchronized void answer(
+    private synchronized void response(
             AppendEntriesRequestProto request, StreamObserver<AppendEntriesReplyProto> replies) {
         boolean fits = !request.hasPreviousLog() || request.getPreviousLog().getIndex() <= lastIndex;
         long matched = -1;
         if (fits && request.getEntriesCount() > 0) {
             matched = request.getEntries(request.getEntriesCount() - 1).getIndex();
-            Consumer<StreamObserver<?>> instead = mishap;
-            mishap = null;
-            if (instead == null || takenInMishap) {
+            Consumer<StreamObserver<?>> instead = fault;
+            fault = null;
+            if (instead == null || acceptedInFault) {
                 lastIndex = Math.max(lastIndex, matched);
             }
             if (instead != null) {
-                termOfMishap = request.getLeaderTerm();
+                termOfFault = request.getLeaderTerm();
                 instead.accept(replies);
                 return;
             }

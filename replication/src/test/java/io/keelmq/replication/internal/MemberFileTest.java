@@ -14,8 +14,9 @@ import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+/** Tests that the member file opens in its released format, and is restored from its copy. */
 class MemberFileTest {
-    private static final CommittedState AGREED = new CommittedState(
+    private static final CommittedState COMMITTED = new CommittedState(
             3,
             41,
             new ClusterIdentity(5, "n1", 1 << 20, 0),
@@ -48,12 +49,12 @@ class MemberFileTest {
         out.putInt((int) crc.getValue());
         Files.write(folder.resolve("member"), out.copy(0, out.size()));
 
-        assertThat(file().load()).isEqualTo(new MemberFile.Saved(new ReplicaState(AGREED, 800), true));
+        assertThat(file().load()).isEqualTo(new MemberFile.Saved(new ReplicaState(COMMITTED, 800), true));
     }
 
     @Test
-    void theCopyStandsInForADamagedOrMissingFile() throws IOException {
-        MemberFile.Saved saved = new MemberFile.Saved(new ReplicaState(AGREED.at(4, 42), 900), false);
+    void theCopyReplacesADamagedOrMissingFile() throws IOException {
+        MemberFile.Saved saved = new MemberFile.Saved(new ReplicaState(COMMITTED.at(4, 42), 900), false);
         file().save(saved);
         Files.createDirectory(folder.resolve("log"));
 

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** On a log that Ratis has written in two terms, so it has a closed segment and an open one. */
+/** Tests damage detection on a Raft log that Ratis has written in two terms, so it has a closed and an open segment. */
 class RaftLogRecoveryTest {
     private static final String NODE = "recovering";
     private static final List<Peer> ALONE = List.of(new Peer(NODE, new Endpoint("127.0.0.1", 1)));
@@ -44,14 +44,14 @@ class RaftLogRecoveryTest {
     private SegmentScan open;
 
     private static RatisServerManager serversIn(Path folder) throws IOException {
-        WakeUpSignal attention = new WakeUpSignal();
-        EntryApplier applier = new EntryApplier(NODE, attention);
+        WakeUpSignal wakeUp = new WakeUpSignal();
+        EntryApplier applier = new EntryApplier(NODE, wakeUp);
         return new RatisServerManager(
                 new ReplicaSetConfig(
                         NODE, ALONE, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1 << 20, null),
                 new RaftLogFiles(SystemDisk.INSTANCE, folder),
                 new PeerTls(null),
-                () -> new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), attention));
+                () -> new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), wakeUp));
     }
 
     @BeforeAll
@@ -60,7 +60,7 @@ class RaftLogRecoveryTest {
         Arrays.fill(body, (byte) 'x');
         for (int term = 1; term <= 2; term++) {
             try (RatisServerManager servers = serversIn(written)) {
-                servers.takePart(ALONE);
+                servers.startMember(ALONE);
                 await().atMost(Duration.ofSeconds(40)).until(servers.current().info()::isLeaderReady);
                 for (int i = 0; i < 4; i++) {
                     servers.current()
@@ -121,7 +121,7 @@ class RaftLogRecoveryTest {
 
     private long lastIndexInRatis() throws IOException {
         try (RatisServerManager servers = serversIn(folder)) {
-            servers.takePart(ALONE);
+            servers.startMember(ALONE);
             return servers.current().log().getNextIndex() - 1;
         }
     }
@@ -187,7 +187,7 @@ class RaftLogRecoveryTest {
     }
 
     @Test
-    void anythingBehindTheLastFlushedEntryIsATornWrite() throws IOException {
+    void anythingAfterTheLastFlushedEntryIsATornWrite() throws IOException {
         change(open, bytes -> {
             byte[] longer = Arrays.copyOf(bytes, open.head().to() + 300);
             Arrays.fill(longer, open.head().to(), longer.length, (byte) 0xA7);
@@ -199,7 +199,7 @@ class RaftLogRecoveryTest {
     }
 
     @Test
-    void validEntriesBehindABadOneShowDamageAlsoInALogOfTheFirstRelease() throws IOException {
+    void validEntriesAfterABadOneShowDamageAlsoWithoutAFlushRecord() throws IOException {
         Files.delete(files.flushRecordPath());
         flip(open, 1100);
         assertThat(recovery.recover(-1)).isPresent();
@@ -262,7 +262,7 @@ class RaftLogRecoveryTest {
         flip(closed, 1100);
         try (RatisServerManager servers = serversIn(folder)) {
             for (int i = 0; i < 6; i++) {
-                assertThatThrownBy(() -> servers.takePart(ALONE)).hasMessageContaining("Ratis has not started");
+                assertThatThrownBy(() -> servers.startMember(ALONE)).hasMessageContaining("Ratis did not start");
             }
         }
         await().untilAsserted(() -> {

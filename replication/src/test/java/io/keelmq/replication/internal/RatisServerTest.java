@@ -25,27 +25,28 @@ import org.apache.ratis.util.AutoCloseableLock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+/** Tests how a Ratis server stops, times out and handles entries that it cannot apply. */
 class RatisServerTest {
     private static final String NODE = "stopping";
 
     @TempDir
     Path folder;
 
-    private ReplicaStateMachine machine;
-    private final WakeUpSignal attention = new WakeUpSignal();
-    private final EntryApplier applier = new EntryApplier(NODE, attention);
+    private ReplicaStateMachine stateMachine;
+    private final WakeUpSignal wakeUp = new WakeUpSignal();
+    private final EntryApplier applier = new EntryApplier(NODE, wakeUp);
 
-    /** No other node ever answers, so it leads only if it is alone. */
+    /** No other node ever responds, so the server becomes leader only if it is the only member. */
     private RatisServer start(String... nodes) throws IOException {
         List<Peer> peers = Stream.of(nodes)
                 .map(id -> new Peer(id, new Endpoint("127.0.0.1", 1)))
                 .toList();
         ReplicaSetConfig settings = new ReplicaSetConfig(
                 NODE, peers, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1 << 20, null);
-        machine = new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), attention);
+        stateMachine = new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), wakeUp);
         RatisServerManager servers = new RatisServerManager(
-                settings, new RaftLogFiles(SystemDisk.INSTANCE, folder), new PeerTls(null), () -> machine);
-        servers.takePart(peers);
+                settings, new RaftLogFiles(SystemDisk.INSTANCE, folder), new PeerTls(null), () -> stateMachine);
+        servers.startMember(peers);
         return servers.current();
     }
 
@@ -55,16 +56,16 @@ class RatisServerTest {
     }
 
     @Test
-    void itStopsAlthoughANewTermHasJustWokenTheCachesThread() throws Exception {
-        RatisServer consensus = start(NODE, "other");
-        RaftLogBase log = (RaftLogBase) consensus.log();
+    void theServerStopsAlthoughANewTermHasJustWokenTheEvictionThread() throws Exception {
+        RatisServer ratis = start(NODE, "other");
+        RaftLogBase log = (RaftLogBase) ratis.log();
         Thread trimming = Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.getName().matches(NODE + "@.*cacheEviction.*"))
                 .findAny()
                 .orElseThrow();
         await().until(() -> isIn(trimming, "await"));
         FutureTask<Void> closing = new FutureTask<>(() -> {
-            consensus.close();
+            ratis.close();
             return null;
         });
 
@@ -86,19 +87,17 @@ class RatisServerTest {
 
     @Test
     void anEntryThatIsNotAppliedInTimeHasFailed() throws IOException {
-        try (RatisServer consensus = start(NODE)) {
-            await().until(consensus.info()::isLeaderReady);
-            assertThat(consensus
-                            .submit(new RaftEntry.NoOp(), Duration.ofMinutes(1))
-                            .join())
+        try (RatisServer ratis = start(NODE)) {
+            await().until(ratis.info()::isLeaderReady);
+            assertThat(ratis.submit(new RaftEntry.NoOp(), Duration.ofMinutes(1)).join())
                     .isTrue();
 
             RaftEntry forAClosedStore = new RaftEntry.Records(7, 0, ByteBuffer.allocate(10));
-            applier.update(agreed -> agreed.after(
-                    agreed.term(),
-                    agreed.index(),
+            applier.update(committed -> committed.after(
+                    committed.term(),
+                    committed.index(),
                     new RaftEntry.BeginEpoch(ClusterIdentity.NONE, new LeaderEpoch(7, NODE, 1, List.of()))));
-            assertThat(consensus.submit(forAClosedStore, Duration.ofMillis(100)))
+            assertThat(ratis.submit(forAClosedStore, Duration.ofMillis(100)))
                     .succeedsWithin(Duration.ofSeconds(20))
                     .isEqualTo(false);
         }
@@ -106,39 +105,39 @@ class RatisServerTest {
 
     @Test
     void anEntryFromALaterVersionStopsTheNodeAndSaysWhy() throws IOException {
-        assertThat(RaftEntry.decode(ByteBuffer.wrap(new byte[] {RaftEntry.MARK, 0})))
+        assertThat(RaftEntry.decode(ByteBuffer.wrap(new byte[] {RaftEntry.NO_OP, 0})))
                 .isNull();
-        try (RatisServer consensus = start(NODE)) {
-            await().until(() -> consensus.info().isLeaderReady()
-                    && applier.holding().agreed().index() >= 0);
-            long before = applier.holding().agreed().index();
-            LocalRaftClient caller =
-                    new LocalRaftClient(machine.getServer().join().getDivision(RatisConfig.GROUP));
+        try (RatisServer ratis = start(NODE)) {
+            await().until(() ->
+                    ratis.info().isLeaderReady() && applier.state().committed().index() >= 0);
+            long before = applier.state().committed().index();
+            LocalRaftClient localClient =
+                    new LocalRaftClient(stateMachine.getServer().join().getDivision(RatisConfig.GROUP));
             for (byte[] entry : List.of(new byte[] {99}, new RaftEntry.NoOp().encode())) {
-                var unused = caller.call(entry, RaftClientRequest.writeRequestType());
+                var unused = localClient.call(entry, RaftClientRequest.writeRequestType());
             }
 
             await().untilAsserted(() ->
                     assertThatThrownBy(applier::requireKnownEntries).hasMessageContaining("upgrade this node"));
-            await().until(() -> consensus.log().getLastCommittedIndex() == before + 2);
-            assertThat(consensus.isAlive()).isTrue();
-            assertThat(applier.holding().agreed().index()).isEqualTo(before);
+            await().until(() -> ratis.log().getLastCommittedIndex() == before + 2);
+            assertThat(ratis.isAlive()).isTrue();
+            assertThat(applier.state().committed().index()).isEqualTo(before);
         }
     }
 
     @Test
     void aFollowerTakesEntriesAgainAfterItHasFailedToAppendOne() throws IOException {
-        try (RatisServer consensus = start(NODE, "other")) {
+        try (RatisServer ratis = start(NODE, "other")) {
             offer(entry(2, 0));
             assertThatThrownBy(() -> offer(entry(1, 1))).hasStackTraceContaining("term");
 
             offer(entry(2, 1));
 
-            assertThat(consensus.log().getNextIndex()).isEqualTo(2);
+            assertThat(ratis.log().getNextIndex()).isEqualTo(2);
         }
     }
 
-    /** As a leader in term 2. */
+    /** Sends the entry as the leader of term 2 would. */
     private void offer(LogEntryProto entry) throws IOException {
         var request = RaftProtos.AppendEntriesRequestProto.newBuilder()
                 .setServerRequest(RaftProtos.RaftRpcRequestProto.newBuilder()
@@ -153,7 +152,7 @@ class RatisServerTest {
             request.setPreviousLog(
                     RaftProtos.TermIndexProto.newBuilder().setTerm(2).setIndex(entry.getIndex() - 1));
         }
-        var unused = machine.getServer().join().appendEntries(request.build());
+        var unused = stateMachine.getServer().join().appendEntries(request.build());
     }
 
     private static LogEntryProto entry(int term, long index) {

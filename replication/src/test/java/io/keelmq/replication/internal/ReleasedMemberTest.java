@@ -19,8 +19,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * On the {@code keel/raft} folder of a node of 0.1.0 that was alone in its replica set. It took a message and was stopped, then took
- * another and was killed.
+ * Tests that the {@code keel/raft} folder of release 0.1.0 still opens. Its node was the only member, stored a message
+ * and was stopped, then stored another and was killed.
  */
 class ReleasedMemberTest {
     @TempDir
@@ -38,27 +38,25 @@ class ReleasedMemberTest {
     }
 
     @Test
-    void itOpensWholeAndTheNodeLeadsAgain() throws IOException {
+    void allEntriesAreThereAndTheNodeIsElectedAgain() throws IOException {
         unpack();
-        CommittedState saved = new MemberFile(SystemDisk.INSTANCE, folder, "n1")
-                .load()
-                .holding()
-                .agreed();
-        assertThat(saved.founding().exists()).isTrue();
+        CommittedState saved =
+                new MemberFile(SystemDisk.INSTANCE, folder, "n1").load().state().committed();
+        assertThat(saved.identity().exists()).isTrue();
         RaftLogFiles files = new RaftLogFiles(SystemDisk.INSTANCE, folder.resolve("log"));
 
         assertThat(new RaftLogRecovery(files, "n1").recover(saved.index())).isEmpty();
 
-        WakeUpSignal attention = new WakeUpSignal();
-        EntryApplier applier = new EntryApplier("n1", attention);
+        WakeUpSignal wakeUp = new WakeUpSignal();
+        EntryApplier applier = new EntryApplier("n1", wakeUp);
         applier.update(nothing -> saved);
         InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         try (RatisServerManager servers = new RatisServerManager(
                 new ReplicaSetConfig("n1", saved.members(), anyPort, 1 << 20, null),
                 files,
                 new PeerTls(null),
-                () -> new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), attention))) {
-            servers.takePart(saved.members());
+                () -> new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), wakeUp))) {
+            servers.startMember(saved.members());
             await().atMost(Duration.ofSeconds(40)).until(servers.current().info()::isLeader);
 
             assertThat(servers.current().info().getCurrentTerm()).isEqualTo(3);

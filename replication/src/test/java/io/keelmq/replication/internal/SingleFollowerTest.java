@@ -22,24 +22,24 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A leader that has gone on from a snapshot, and needs every answer of its only follower. */
+/** Tests a leader that has started from a snapshot and depends on every response of its only follower. */
 @Tag("slow")
 class SingleFollowerTest {
     private static final String NODE = "leader";
     private static final long SNAPSHOT_INDEX = 40;
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     @TempDir
     Path folder;
 
     private final FakeFollower follower;
-    private final WakeUpSignal attention = new WakeUpSignal();
-    private final EntryApplier applier = new EntryApplier(NODE, attention);
+    private final WakeUpSignal wakeUp = new WakeUpSignal();
+    private final EntryApplier applier = new EntryApplier(NODE, wakeUp);
     private RatisServerManager servers;
 
     SingleFollowerTest() throws IOException {
         follower = new FakeFollower(SNAPSHOT_INDEX);
-        applier.update(agreed -> agreed.at(1, SNAPSHOT_INDEX));
+        applier.update(committed -> committed.at(1, SNAPSHOT_INDEX));
     }
 
     @AfterEach
@@ -55,20 +55,20 @@ class SingleFollowerTest {
                         NODE, peers, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1 << 20, null),
                 new RaftLogFiles(SystemDisk.INSTANCE, folder),
                 new PeerTls(null),
-                () -> new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), attention));
-        servers.takePart(peers);
+                () -> new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), wakeUp));
+        servers.startMember(peers);
         return servers.current();
     }
 
     private RatisServer awaitReadyLeader() throws IOException {
         RatisServer leader = start();
-        await().atMost(PATIENCE).until(leader.info()::isLeaderReady);
+        await().atMost(TIMEOUT).until(leader.info()::isLeaderReady);
         return leader;
     }
 
-    /** Returns the term in which it has happened. */
-    private long awaitMishap() {
-        return await().atMost(PATIENCE).until(follower::termOfMishap, term -> term > 0);
+    /** Returns the term in which the fault happened. */
+    private long awaitFault() {
+        return await().atMost(TIMEOUT).until(follower::termOfFault, term -> term > 0);
     }
 
     private static void breakConnection(StreamObserver<?> replies) {
@@ -76,32 +76,32 @@ class SingleFollowerTest {
     }
 
     @Test
-    void anEntryIsCommittedInItsTermAlthoughItsAnswerIsLost() throws IOException {
+    void anEntryIsCommittedInItsTermAlthoughItsResponseIsLost() throws IOException {
         RatisServer leader = awaitReadyLeader();
         follower.onNextEntries(true, SingleFollowerTest::breakConnection);
 
-        assertThat(leader.submit(new RaftEntry.NoOp(), PATIENCE).join()).isTrue();
+        assertThat(leader.submit(new RaftEntry.NoOp(), TIMEOUT).join()).isTrue();
 
-        assertThat(leader.isLeaderIn(awaitMishap())).isTrue();
+        assertThat(leader.isLeaderIn(awaitFault())).isTrue();
     }
 
     @Test
-    void itGetsReadyAlthoughTheAnswerToItsFirstEntryIsLost() throws IOException {
+    void theLeaderGetsReadyAlthoughTheResponseToItsFirstEntryIsLost() throws IOException {
         follower.onNextEntries(true, SingleFollowerTest::breakConnection);
 
         RatisServer leader = awaitReadyLeader();
 
-        assertThat(leader.info().getCurrentTerm()).isGreaterThan(awaitMishap());
+        assertThat(leader.info().getCurrentTerm()).isGreaterThan(awaitFault());
         assertThat(leader.log().getLastCommittedIndex()).isGreaterThan(SNAPSHOT_INDEX);
     }
 
     @Test
-    void aNewLeaderWaitsForAnAnswerThatMayOnlyBeLate() throws IOException {
-        follower.onNextEntries(true, stillForcing -> {});
+    void aNewLeaderWaitsForAResponseThatMayOnlyBeLate() throws IOException {
+        follower.onNextEntries(true, stillFlushing -> {});
 
         RatisServer leader = start();
 
-        long term = awaitMishap();
+        long term = awaitFault();
         await().during(Duration.ofSeconds(5)).atMost(Duration.ofSeconds(10)).until(() -> leader.isLeaderIn(term));
     }
 
@@ -110,7 +110,7 @@ class SingleFollowerTest {
     @ValueSource(booleans = {false, true})
     void aStreamThatEndsDoesNotPutTheFollowerBeforeTheStartOfTheLog(boolean restarted) throws IOException {
         if (restarted) {
-            assertThat(awaitReadyLeader().submit(new RaftEntry.NoOp(), PATIENCE).join())
+            assertThat(awaitReadyLeader().submit(new RaftEntry.NoOp(), TIMEOUT).join())
                     .isTrue();
             servers.close();
         }
@@ -119,25 +119,25 @@ class SingleFollowerTest {
         RatisServer leader = awaitReadyLeader();
 
         assertThat(leader.log().getStartIndex()).isEqualTo(SNAPSHOT_INDEX + 1);
-        assertThat(leader.info().getCurrentTerm()).isEqualTo(awaitMishap());
+        assertThat(leader.info().getCurrentTerm()).isEqualTo(awaitFault());
     }
 
     @Test
-    void whatWaitsForAConfirmationDoesNotRunInsideRatis() throws IOException {
+    void readBarrierCallbacksDoNotRunOnRatisThreads() throws IOException {
         awaitReadyLeader();
-        ReadBarrier confirmations = new ReadBarrier(servers);
+        ReadBarrier readBarrier = new ReadBarrier(servers);
         CompletableFuture<List<String>> callers;
 
         synchronized (follower) {
-            callers = confirmations
+            callers = readBarrier
                     .next()
                     .thenApply(done -> StackWalker.getInstance()
                             .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
                                     .toList()));
         }
 
-        await().atMost(PATIENCE).until(callers::isDone);
-        assertThat(confirmations.isConfirmed()).isTrue();
-        assertThat(callers.join()).noneMatch(caller -> caller.startsWith("org.apache.ratis"));
+        await().atMost(TIMEOUT).until(callers::isDone);
+        assertThat(readBarrier.isConfirmed()).isTrue();
+        assertThat(callers.join()).noneMatch(localClient -> localClient.startsWith("org.apache.ratis"));
     }
 }
