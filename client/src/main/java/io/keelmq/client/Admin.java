@@ -1,7 +1,9 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.admin.AdminClient;
+import io.keelmq.client.internal.admin.Lookups;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -9,6 +11,9 @@ import java.util.Optional;
  * are made once, and throw {@link KeelException}. Any thread.
  */
 public interface Admin extends AutoCloseable {
+    /** The most messages that one broker returns for a lookup by key. */
+    int MAX_LOOKUP_RESULTS = Lookups.MAX_RESULTS;
+
     /** Begins an admin client. The name service is {@code host:port}, or several joined by {@code ;}. */
     static Builder builder(String nameService) {
         return new Builder(nameService);
@@ -44,6 +49,9 @@ public interface Admin extends AutoCloseable {
     /** The client ids of a group's running members, in order. */
     List<String> members(String group);
 
+    /** Returns the sorted client ids of the group's members that are connected to the broker with this name. */
+    List<String> members(String group, String broker);
+
     /** Where a group stands in each queue of a topic. */
     List<QueueProgress> progress(String group, String topic);
 
@@ -62,6 +70,40 @@ public interface Admin extends AutoCloseable {
     /** Up to {@code maxMessages} from this offset on. It moves no group. */
     List<ReceivedMessage> read(QueueId queue, long offset, int maxMessages);
 
+    /** Returns the messages with this key that were stored in this period, oldest first: at most the newest {@value #MAX_LOOKUP_RESULTS} of each broker. */
+    List<ReceivedMessage> findByKey(String topic, String key, Instant from, Instant to);
+
+    /** Returns every stored copy of the message with this id, oldest first, or else the message with this offset id. */
+    List<ReceivedMessage> findAllById(String topic, String id);
+
+    /** Returns the brokers that the name service knows, ordered by name. There is at least one. */
+    List<BrokerInfo> brokers();
+
+    /** Returns the transactions that are neither committed nor rolled back. KeelMQ only. */
+    List<TransactionInfo> openTransactions();
+
+    /**
+     * Commits an open transaction in place of its producer. KeelMQ only.
+     *
+     * @return the broker that held the message; empty if no open transaction has this message id
+     */
+    Optional<BrokerInfo> commitTransaction(String id);
+
+    /** Rolls back an open transaction, and is otherwise like {@link #commitTransaction}. */
+    Optional<BrokerInfo> rollbackTransaction(String id);
+
+    /**
+     * Calls one broker's JSON API, which has the same operations and parameters as over HTTP, such as {@code status} or
+     * {@code dead-letters}. The {@link KeelException#reason} is {@code UNSUPPORTED} if the broker is not KeelMQ, and
+     * {@code NOT_FOUND} if it lacks the topic or group.
+     *
+     * @return a JSON object, as text
+     */
+    String callOperation(BrokerInfo broker, String operation, Map<String, String> parameters);
+
+    /** Returns the low-level client for single queues. It shares this client's connections, and is closed with it. */
+    QueueClient queueClient();
+
     /** Closes the connections. */
     @Override
     void close();
@@ -74,7 +116,7 @@ public interface Admin extends AutoCloseable {
 
         /** Does not wait for a connection. */
         public Admin build() {
-            return new AdminClient(newClient());
+            return factory().admin();
         }
     }
 }

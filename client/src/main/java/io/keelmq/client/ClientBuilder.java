@@ -1,10 +1,9 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.Checks;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.client.internal.connection.TlsFiles;
+import io.keelmq.protocol.internal.Address;
+import io.keelmq.protocol.internal.compression.Body;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,7 @@ public abstract class ClientBuilder<B extends ClientBuilder<B>> {
 
     private Protection.@Nullable Credentials user;
     private @Nullable TlsFiles tls;
-    private int maxInflatedBytes = Protection.DEFAULT_MAX_INFLATED_BYTES;
+    private int maxInflatedBytes = Body.DEFAULT_MAX_INFLATED_BYTES;
 
     ClientBuilder(String nameService) {
         nameServers = Address.parseList(nameService);
@@ -58,7 +57,7 @@ public abstract class ClientBuilder<B extends ClientBuilder<B>> {
         return (B) this;
     }
 
-    final Client newClient() {
-        return new Client(nameServers, requestTimeout, new Protection(user, tls, maxInflatedBytes));
+    final ClientFactory factory() {
+        return new ClientFactory(nameServers, requestTimeout, new Protection(user, tls), maxInflatedBytes);
     }
 }

@@ -1,7 +1,7 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.Checks;
 import io.keelmq.client.internal.consume.ConsumerSettings;
+import io.keelmq.client.internal.consume.MessageFilter;
 import io.keelmq.client.internal.consume.Prefetch;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -15,7 +15,7 @@ import java.util.Objects;
  */
 public abstract class ConsumerBuilder<B extends ConsumerBuilder<B>> extends ClientBuilder<B> {
     private final String group;
-    private final Map<String, Filter> filters = new LinkedHashMap<>();
+    private final Map<String, MessageFilter> filters = new LinkedHashMap<>();
     private StartPosition start = StartPosition.earliest();
     private int prefetchMessages = 16_384;
     private long prefetchBytes = 32 << 20;
@@ -33,7 +33,7 @@ public abstract class ConsumerBuilder<B extends ConsumerBuilder<B>> extends Clie
 
     /** Adds a topic, with the messages that pass a filter. */
     public B subscribe(String topic, Filter filter) {
-        if (filters.putIfAbsent(Checks.topic(topic), Objects.requireNonNull(filter)) != null) {
+        if (filters.putIfAbsent(Checks.topic(topic), filter.toInternal()) != null) {
             throw new IllegalArgumentException("topic " + topic + " is subscribed already; give it one filter");
         }
         return self();
@@ -70,6 +70,6 @@ public abstract class ConsumerBuilder<B extends ConsumerBuilder<B>> extends Clie
 
     final ConsumerSettings settings() {
         return new ConsumerSettings(
-                group, Map.copyOf(filters), start, new Prefetch(prefetchMessages, prefetchBytes), drainTimeout);
+                group, Map.copyOf(filters), start.time(), new Prefetch(prefetchMessages, prefetchBytes), drainTimeout);
     }
 }

@@ -1,6 +1,6 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.Checks;
+import io.keelmq.client.internal.consume.MessageFilter;
 import io.keelmq.common.internal.model.Subscription;
 import java.util.Arrays;
 import java.util.stream.Collectors;
@@ -51,5 +51,9 @@ public final class Filter {
     @Override
     public String toString() {
         return expression;
+    }
+
+    MessageFilter toInternal() {
+        return new MessageFilter(expression, sql);
     }
 }

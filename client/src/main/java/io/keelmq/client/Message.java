@@ -2,13 +2,14 @@ package io.keelmq.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keelmq.client.internal.Checks;
 import io.keelmq.client.internal.message.SystemProperties;
+import io.keelmq.message.internal.PropertyName;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A message to send. Immutable; each send of it is a new message, unless it has an {@link Builder#id id}. */
 public final class Message {
+    /** The largest body that the protocol can carry. Brokers have a lower limit, {@code maxMessageSize}. */
+    public static final int MAX_BODY_BYTES = Checks.MAX_BODY_BYTES;
+
     private final String topic;
     private final byte[] body;
     private final @Nullable String id;
@@ -103,6 +107,22 @@ public final class Message {
     /** See {@link Builder#timeToLive}. */
     public Optional<Duration> timeToLive() {
         return Optional.ofNullable(timeToLive);
+    }
+
+    /** Returns the user properties together with the system properties that carry the other attributes. */
+    Map<String, String> allProperties(String assignedId) {
+        Map<String, String> all = new LinkedHashMap<>(properties);
+        all.put(PropertyName.UNIQ_KEY.text(), assignedId);
+        tag().ifPresent(value -> all.put(PropertyName.TAGS.text(), value));
+        if (!keys.isEmpty()) {
+            all.put(PropertyName.KEYS.text(), String.join(" ", keys));
+        }
+        orderingKey().ifPresent(key -> all.put(SystemProperties.ORDERING_KEY, key));
+        delay().ifPresent(time -> all.put(PropertyName.TIMER_DELAY_MS.text(), Long.toString(time.toMillis())));
+        deliverAt()
+                .ifPresent(time -> all.put(PropertyName.TIMER_DELIVER_MS.text(), Long.toString(time.toEpochMilli())));
+        timeToLive().ifPresent(time -> all.put(PropertyName.TIME_TO_LIVE.text(), Long.toString(time.toMillis())));
+        return all;
     }
 
     @Override

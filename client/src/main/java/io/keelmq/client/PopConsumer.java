@@ -1,7 +1,5 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.Checks;
-import io.keelmq.client.internal.pop.LeasingConsumer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -54,7 +52,7 @@ public interface PopConsumer extends AutoCloseable {
 
         /** Throws {@link KeelException} if no name service answers, or a broker refuses. The topic need not exist yet. */
         public PopConsumer start() {
-            return LeasingConsumer.start(newClient(), group, topic, filter, start);
+            return factory().popConsumer(group, topic, filter.toInternal(), start.time());
         }
     }
 }

@@ -1,9 +1,7 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.Checks;
-import io.keelmq.client.internal.message.Compressor;
-import io.keelmq.client.internal.produce.BatchingProducer;
-import io.keelmq.client.internal.produce.ProducerSettings;
+import io.keelmq.protocol.internal.compression.Codec;
+import io.keelmq.protocol.internal.compression.Compressor;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -67,7 +65,7 @@ public interface Producer extends AutoCloseable {
     final class Builder extends ClientBuilder<Builder> {
         private Duration sendTimeout = Duration.ofSeconds(30);
         private int bufferBytes = 32 << 20;
-        private Compressor compressor = new Compressor(Compression.NONE, 0);
+        private Compressor compressor = new Compressor(null, 0);
         private ProducerSettings.@Nullable Transactional transactional;
 
         private Builder(String nameService) {
@@ -88,7 +86,8 @@ public interface Producer extends AutoCloseable {
 
         /** Packs each body of at least {@code minBytes}, if that makes it smaller. Default: none. */
         public Builder compression(Compression kind, int minBytes) {
-            compressor = new Compressor(kind, (int) Checks.range("minBytes", minBytes, 0, Integer.MAX_VALUE));
+            compressor = new Compressor(kind == Compression.NONE ? null : Codec.valueOf(kind.name()), (int)
+                    Checks.range("minBytes", minBytes, 0, Integer.MAX_VALUE));
             return this;
         }
 
@@ -103,8 +102,7 @@ public interface Producer extends AutoCloseable {
 
         /** Does not wait for a connection. */
         public Producer build() {
-            return new BatchingProducer(
-                    newClient(), new ProducerSettings(sendTimeout, bufferBytes, compressor, transactional));
+            return factory().producer(new ProducerSettings(sendTimeout, bufferBytes, compressor, transactional));
         }
     }
 }

@@ -1,7 +1,5 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.Checks;
-import io.keelmq.client.internal.poll.PollingConsumer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -91,7 +89,7 @@ public interface PullConsumer extends AutoCloseable {
 
         /** If it subscribes, joins the group; throws {@link KeelException} if no name service answers, or a broker refuses. */
         public PullConsumer start() {
-            return PollingConsumer.start(newClient(), settings(), autoCommit, maxPollMessages);
+            return factory().pullConsumer(settings(), autoCommit, maxPollMessages);
         }
     }
 }

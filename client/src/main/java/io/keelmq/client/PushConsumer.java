@@ -1,9 +1,7 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.Checks;
 import io.keelmq.client.internal.consume.ConsumerSettings;
 import io.keelmq.client.internal.push.Handling;
-import io.keelmq.client.internal.push.HandlingConsumer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
@@ -112,15 +110,16 @@ public interface PushConsumer extends AutoCloseable {
             if (settings.filters().isEmpty()) {
                 throw new IllegalStateException("subscribe to a topic first");
             }
+            Objects.requireNonNull(handler);
             Handling handling = new Handling(
-                    Objects.requireNonNull(handler),
+                    messages -> handler.handle(DefaultReceivedMessage.listOf(messages)),
                     (int) Checks.range("a batch's messages", maxMessages, 1, Integer.MAX_VALUE),
                     concurrency,
                     ordered,
                     broadcast,
                     maxRetries,
                     handlerTimeout);
-            return HandlingConsumer.start(newClient(), settings, handling, offsetFile);
+            return factory().pushConsumer(settings, handling, offsetFile);
         }
     }
 }

@@ -52,4 +52,22 @@ public interface ReceivedMessage {
 
     /** 1 at first, and one more after each failure. A repeat after a crash does not count. */
     int attempt();
+
+    /** Returns the id that RocketMQ calls the offset id: the broker's address and the {@link #commitLogOffset}, in hex. */
+    String offsetId();
+
+    /** Returns the message's position in its broker's CommitLog, which orders the messages of different queues. */
+    long commitLogOffset();
+
+    /** Returns every property, including the system properties that carry the id, the tag and the keys. */
+    Map<String, String> allProperties();
+
+    /** Returns the integer flag that RocketMQ's producers can attach; 0 if there is none. */
+    int flag();
+
+    /** Returns a copy of the body as the broker stores it, which is compressed if {@link #compression} is present. */
+    byte[] storedBody();
+
+    /** Returns {@code zlib}, {@code LZ4}, {@code zstd} or {@code unknown}; empty if the body is not stored compressed. */
+    Optional<String> compression();
 }

@@ -21,4 +21,10 @@ public interface SendResult {
 
     /** For a delayed message, what {@link Producer#recall} needs. */
     Optional<String> recallHandle();
+
+    /** Returns the id that consumers see as {@link ReceivedMessage#offsetId}. */
+    String offsetId();
+
+    /** Returns false if the broker stored the message but timed out waiting for its disk or for a replica. */
+    boolean isConfirmed();
 }

@@ -1,6 +1,5 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.Checks;
 import java.time.Instant;
 
 /** A place in every queue of a topic. Immutable. */

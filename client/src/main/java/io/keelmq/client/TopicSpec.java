@@ -1,30 +1,56 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.Checks;
+import io.keelmq.client.internal.send.Sender;
+import io.keelmq.common.internal.model.KeyQueues;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /** Settings that a topic is to have. Immutable: each method returns a changed copy. */
 public final class TopicSpec {
+    /** How many queues a new topic gets on each broker if {@link #queues(int)} is not called. */
+    public static final int DEFAULT_QUEUES = Sender.NEW_TOPIC_QUEUES;
+
+    /** The attribute that overrides the broker's flush mode: {@code SYNC_FLUSH} or {@code ASYNC_FLUSH}. KeelMQ only. */
+    public static final String FLUSH_MODE = "flush.disk.type";
+
+    /** The attribute that expires the topic's messages after fewer hours than the broker's retention. */
+    public static final String RETENTION_HOURS = "reserve.time";
+
+    /** The attribute that sets for how many seconds a repeated message id is stored only once. KeelMQ only. */
+    public static final String DEDUP_WINDOW_SECONDS = "dedup.window.seconds";
+
+    /** The attribute that sets after how many seconds a message is no longer delivered. KeelMQ only. */
+    public static final String TTL_SECONDS = "ttl.seconds";
+
+    /** The attribute that, if {@code true}, turns expired messages into dead letters. KeelMQ only. */
+    public static final String TTL_DEAD_LETTER = "ttl.dead.letter";
+
+    /** The attribute that lists the queues over which ordering keys are hashed. Remove it to rehash the keys. KeelMQ only. */
+    public static final String ORDERING_QUEUES = KeyQueues.ATTRIBUTE;
+
     private final String name;
+    private final Optional<String> broker;
     private final OptionalInt queues;
     private final Map<String, String> attributes;
 
-    private TopicSpec(String name, OptionalInt queues, Map<String, String> attributes) {
+    private TopicSpec(String name, Optional<String> broker, OptionalInt queues, Map<String, String> attributes) {
         this.name = name;
+        this.broker = broker;
         this.queues = queues;
         this.attributes = attributes;
     }
 
     /** Names no setting: a new topic gets 4 queues and the broker's defaults. */
     public static TopicSpec of(String name) {
-        return new TopicSpec(Checks.topic(name), OptionalInt.empty(), Map.of());
+        return new TopicSpec(Checks.topic(name), Optional.empty(), OptionalInt.empty(), Map.of());
     }
 
     /** How many queues it has on each broker. Messages in queues that are taken away cannot be read. */
     public TopicSpec queues(int count) {
-        return new TopicSpec(name, OptionalInt.of((int) Checks.range("the queues", count, 1, 1 << 17)), attributes);
+        return new TopicSpec(
+                name, broker, OptionalInt.of((int) Checks.range("the queues", count, 1, 1 << 17)), attributes);
     }
 
     /** Empty unless it was named. */
@@ -43,7 +69,7 @@ public final class TopicSpec {
         }
         Map<String, String> changed = new HashMap<>(attributes);
         changed.put(key, value);
-        return new TopicSpec(name, queues, Map.copyOf(changed));
+        return new TopicSpec(name, broker, queues, Map.copyOf(changed));
     }
 
     /** Those that were named. */
@@ -54,5 +80,27 @@ public final class TopicSpec {
     /** The topic's name. */
     public String name() {
         return name;
+    }
+
+    /** Limits the creation or update to the broker with this name. By default it applies to every broker. */
+    public TopicSpec broker(String brokerName) {
+        return new TopicSpec(name, Optional.of(brokerName), queues, attributes);
+    }
+
+    /** Returns the only broker that this applies to; empty for every broker. */
+    public Optional<String> broker() {
+        return broker;
+    }
+
+    /** Returns whether the topic already has the queue count and the attributes that are set here. */
+    public boolean matches(TopicInfo topic) {
+        return queues.stream().allMatch(count -> count == topic.readQueues() && count == topic.writeQueues())
+                && attributes.entrySet().stream()
+                        .allMatch(wanted ->
+                                wanted.getValue().equals(topic.attributes().getOrDefault(wanted.getKey(), "")));
+    }
+
+    boolean appliesTo(TopicInfo topic) {
+        return broker.isEmpty() || broker.get().equals(topic.broker());
     }
 }

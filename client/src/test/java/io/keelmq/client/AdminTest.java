@@ -3,7 +3,6 @@ package io.keelmq.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keelmq.client.internal.admin.TopicSettings;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,7 +22,7 @@ class AdminTest extends SdkTest {
 
         assertThat(admin().topic(topic))
                 .singleElement()
-                .matches(info -> TopicSettings.matches(spec.queues(5), info))
+                .matches(spec.queues(5)::matches)
                 .matches(info -> !info.isSystem());
         assertThat(admin().topics()).extracting(TopicInfo::name).contains(topic).isSorted();
         admin().deleteTopic(topic);

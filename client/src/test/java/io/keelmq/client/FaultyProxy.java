@@ -2,9 +2,7 @@ package io.keelmq.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.connection.Address;
-import io.keelmq.client.internal.connection.Protection;
+import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameDecoder;
@@ -24,7 +22,6 @@ import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Collection;
 import java.util.HashMap;
@@ -52,10 +49,10 @@ final class FaultyProxy implements AutoCloseable {
     private final Map<String, String> standIns = new ConcurrentHashMap<>();
     private final String nameService;
 
-    FaultyProxy(String realNameService) throws IOException {
+    FaultyProxy(String realNameService) {
         nameService = listenFor(realNameService);
-        try (Client client = new Client(Address.parseList(realNameService), SdkTest.PATIENCE, Protection.NONE)) {
-            String broker = client.nameService().brokers().get(0).address().toString();
+        try (Admin admin = Admin.builder(realNameService).build()) {
+            String broker = admin.brokers().get(0).address();
             standIns.put(broker, listenFor(broker));
         }
     }

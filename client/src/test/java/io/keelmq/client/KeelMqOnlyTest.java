@@ -4,12 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keelmq.broker.EmbeddedBroker;
-import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.ScriptedPeer;
-import io.keelmq.client.internal.admin.TopicSettings;
-import io.keelmq.client.internal.connection.Address;
-import io.keelmq.client.internal.connection.Protection;
-import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.BrokerData;
 import io.keelmq.protocol.internal.body.ClusterInfo;
@@ -194,11 +189,10 @@ class KeelMqOnlyTest extends SdkTest {
         List<BrokerData> addresses = new ArrayList<>();
         for (String name : List.of("broker-a", "broker-b")) {
             brokers.add(ownBroker(folder.resolve(name), "brokerName=" + name));
-            try (Client client = new Client(Address.parseList(nameService()), PATIENCE, Protection.NONE)) {
-                BrokerEndpoint broker = client.nameService().brokers().get(0);
-                client.topics().create(broker, TopicSettings.of(topic, 2));
-                addresses.add(new BrokerData(
-                        broker.cluster(), name, Map.of(0L, broker.address().toString())));
+            try (Admin admin = Admin.builder(nameService()).build()) {
+                BrokerInfo broker = admin.brokers().get(0);
+                admin.createTopic(TopicSpec.of(topic).queues(2));
+                addresses.add(new BrokerData(broker.cluster(), name, Map.of(0L, broker.address())));
             }
         }
         ScriptedPeer names = open(new ScriptedPeer());

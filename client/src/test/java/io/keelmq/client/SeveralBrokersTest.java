@@ -1,6 +1,7 @@
 package io.keelmq.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keelmq.broker.EmbeddedBroker;
 import java.nio.file.Path;
@@ -79,5 +80,21 @@ class SeveralBrokersTest extends SdkTest {
                 .containsOnly("broker-a", "broker-m");
         guest.stop();
         eventually().untilAsserted(() -> assertThat(throughTheirs.topic(topic)).hasSize(1));
+    }
+
+    @Test
+    void aTopicCanBeCreatedAndUpdatedOnOneBroker(@TempDir Path folder) {
+        join("broker-b", ownBroker(folder).nameService());
+        eventually().until(() -> admin().brokers().size() == 2);
+
+        admin().createTopic(TopicSpec.of(topic).broker("broker-b").queues(2));
+        awaitTopicOn("broker-b");
+        assertThatThrownBy(() -> admin().updateTopic(
+                                TopicSpec.of(topic).broker("broker-a").queues(3)))
+                .hasMessageContaining("does not exist on broker-a");
+        admin().createTopic(TopicSpec.of(topic).broker("broker-a").queues(1));
+        admin().updateTopic(TopicSpec.of(topic).broker("broker-b").queues(3));
+
+        assertThat(admin().topic(topic)).map(TopicInfo::readQueues).containsExactly(1, 3);
     }
 }

@@ -38,7 +38,7 @@ class ArchitectureTest {
             Map.entry("common", "com.alibaba.fastjson2 io.netty javax.net.ssl javax.security.auth.x500"),
             Map.entry(
                     "protocol",
-                    "message common io.netty com.alibaba.fastjson2 javax.crypto javax.net.ssl javax.security.auth.x500"),
+                    "message common io.netty com.alibaba.fastjson2 net.jpountz.lz4 com.github.luben.zstd javax.crypto javax.net.ssl javax.security.auth.x500"),
             Map.entry(
                     "client",
                     "message common protocol io.netty org.slf4j com.alibaba.fastjson2 net.jpountz.lz4 com.github.luben.zstd javax.net.ssl"),

@@ -1,9 +1,9 @@
 package io.keelmq.e2e;
 
-import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.Connections;
 import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.client.internal.connection.TlsFiles;
+import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -44,8 +44,7 @@ enum ClientTransport {
     private Connection ours(int port, Path authorities, String user, String secret) {
         Connections connections = new Connections(new Protection(
                 user == null ? null : new Protection.Credentials(user, secret),
-                isTls() ? new TlsFiles(true, authorities, null, null) : null,
-                1));
+                isTls() ? new TlsFiles(true, authorities, null, null) : null));
         return new Connection() {
             @Override
             public Frame call(Frame request) {

@@ -4,14 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.client.Message;
 import io.keelmq.client.Producer;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.connection.Address;
-import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.connection.Protection;
+import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.TopicRequest;
+import io.keelmq.tools.internal.LiveBroker;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -19,11 +17,7 @@ import org.junit.jupiter.api.Test;
 /** What fixes the queues of ordered messages, in a replica set. */
 class OrderedTopicTest extends ReplicaSetFixture {
     private Frame ask(int node, Frame request) throws IOException {
-        try (Client client =
-                new Client(Address.parseList(group.nameService(node)), EmbeddedReplicaSet.PATIENCE, Protection.NONE)) {
-            return Futures.await(client.connections()
-                    .call(Address.parse(group.nameService(node)), request, EmbeddedReplicaSet.PATIENCE));
-        }
+        return LiveBroker.call(Address.parse(group.nameService(node)), request);
     }
 
     private int queueOfKey() {

@@ -6,22 +6,22 @@ import static org.awaitility.Awaitility.await;
 
 import com.alibaba.fastjson2.JSON;
 import io.keelmq.broker.EmbeddedBroker;
+import io.keelmq.client.Admin;
 import io.keelmq.client.PopConsumer;
 import io.keelmq.client.PoppedMessage;
 import io.keelmq.client.StartPosition;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.connection.Address;
-import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.connection.Protection;
-import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.BrokerRegistration;
 import io.keelmq.protocol.internal.body.DataVersion;
 import io.keelmq.protocol.internal.body.LockedQueues;
 import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
+import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.protocol.internal.request.QueueRequest;
+import io.keelmq.tools.internal.LiveBroker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,20 +33,29 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class ReplicaSetTest extends ReplicaSetFixture {
-    private static List<MessageQueue> lock(Client client, String clientId) throws IOException {
+    private static List<MessageQueue> lock(Admin client, String clientId) throws IOException {
         var request =
                 new QueueLockRequest("sorters", clientId, List.of(new MessageQueue("orders", "broker-a", 0)), false);
-        return LockedQueues.decode(Futures.await(client.brokers()
-                                .require(
-                                        client.nameService().broker("broker-a"),
-                                        "lock",
-                                        request.encode(RequestCode.LOCK_QUEUES)))
+        return LockedQueues.decode(require(addressOf(client, "broker-a"), request.encode(RequestCode.LOCK_QUEUES))
                         .body())
                 .queues();
     }
 
-    private Client connect(String nameServices) {
-        return new Client(Address.parseList(nameServices), Duration.ofSeconds(10), Protection.NONE);
+    private static Admin connect(String nameServices) {
+        return Admin.builder(nameServices).build();
+    }
+
+    private static Address addressOf(Admin client, String broker) {
+        return Address.parse(client.brokers().stream()
+                .filter(each -> each.name().equals(broker))
+                .findAny()
+                .orElseThrow()
+                .address());
+    }
+
+    /** Throws with the broker's remark unless the request succeeds. */
+    private static Frame require(Address server, Frame request) throws IOException {
+        return Brokers.succeeded("call " + server, LiveBroker.call(server, request));
     }
 
     @Test
@@ -55,7 +64,7 @@ class ReplicaSetTest extends ReplicaSetFixture {
         int first = group.leader();
         send("acknowledged", "leased", "free");
         admin("consume -t orders -g billing").lines();
-        try (Client client = connect(group.nameServices());
+        try (Admin client = connect(group.nameServices());
                 PopConsumer popper = PopConsumer.builder(group.nameServices(), "poppers", "orders")
                         .startFrom(StartPosition.earliest())
                         .start()) {
@@ -69,23 +78,19 @@ class ReplicaSetTest extends ReplicaSetFixture {
                             admin("consume -t orders --json").lines().get(0))
                     .getString("offsetId");
             for (int follower : group.followers()) {
-                try (Client direct = connect(group.nameService(follower))) {
-                    assertThat(direct.nameService()
-                                    .requireRoute("orders")
-                                    .brokers()
-                                    .get(0)
-                                    .address()
+                try (Admin direct = connect(group.nameService(follower))) {
+                    assertThat(Address.parse(direct.queueClient()
+                                            .route("orders")
+                                            .orElseThrow()
+                                            .brokers()
+                                            .get(0)
+                                            .address())
                                     .port())
                             .isEqualTo(group.ports(first).broker());
-                    BrokerEndpoint itself = new BrokerEndpoint(
-                            "",
-                            "follower",
-                            new Address("127.0.0.1", group.ports(follower).broker()));
-                    assertThatThrownBy(() -> Futures.await(direct.brokers()
-                                    .require(
-                                            itself,
-                                            "ask",
-                                            new QueueRequest("orders", 0).encode(RequestCode.MAX_OFFSET))))
+                    Address itself =
+                            new Address("127.0.0.1", group.ports(follower).broker());
+                    assertThatThrownBy(
+                                    () -> require(itself, new QueueRequest("orders", 0).encode(RequestCode.MAX_OFFSET)))
                             .hasMessageContaining("is a follower, and n" + first + " leads");
                 }
             }
@@ -97,7 +102,7 @@ class ReplicaSetTest extends ReplicaSetFixture {
             assertThat(admin("consume -t orders -g billing").lines()).isEmpty();
             assertThat(lock(client, "rival")).isEmpty();
             assertThat(lock(client, "holder")).hasSize(1);
-            assertThat(client.lookups().byOffsetId("orders", offsetId)).hasSize(1);
+            assertThat(client.findAllById("orders", offsetId)).hasSize(1);
             await().ignoreExceptions().untilAsserted(() -> leased.extend(Duration.ofMinutes(5)));
             assertThat(popper.receive(10, Duration.ofMinutes(5), Duration.ofSeconds(5)))
                     .extracting(popped -> popped.message().bodyText())
@@ -186,51 +191,39 @@ class ReplicaSetTest extends ReplicaSetFixture {
         startWithTopic();
         int leader = group.leader();
         int follower = group.followers().get(0);
-        try (Client client = connect(group.nameService(leader))) {
+        try (Admin client = connect(group.nameService(leader))) {
             for (int node : List.of(leader, follower)) {
-                await().untilAsserted(() -> assertThatThrownBy(() -> register(client, node, "broker-a"))
+                await().untilAsserted(() -> assertThatThrownBy(() -> register(node, "broker-a"))
                         .hasMessageContaining("its own brokerName"));
             }
-            register(client, leader, "broker-b");
+            register(leader, "broker-b");
 
             admin("cluster handover -b broker-a").lines();
 
-            await().ignoreExceptions()
-                    .until(() ->
-                            client.nameService().broker("broker-b").address().port() == 1);
+            await().ignoreExceptions().until(() -> addressOf(client, "broker-b").port() == 1);
         }
     }
 
     /** Once, as RocketMQ's brokers do in half a minute. */
-    private void register(Client client, int node, String name) throws IOException {
+    private void register(int node, String name) throws IOException {
         BrokerRegistration registration = new BrokerRegistration(
                 new BrokerIdentity("DefaultCluster", name, 0, "127.0.0.1:1"),
                 new DataVersion(1, 0, 1),
                 Map.of(),
                 120_000);
-        Futures.await(client.brokers()
-                .require(
-                        new BrokerEndpoint(
-                                "",
-                                "name service",
-                                new Address("127.0.0.1", group.ports(node).nameService())),
-                        "register",
-                        registration.encode()));
+        require(Address.parse(group.nameService(node)), registration.encode());
     }
 
     @Test
     void anotherNameServiceRoutesToWhicheverNodeLeads() throws IOException {
         try (EmbeddedBroker other = EmbeddedBroker.start(Map.of("brokerName", "broker-b"));
-                Client client = connect(other.nameService())) {
+                Admin client = connect(other.nameService())) {
             group.set("namesrvAddr", other.nameService() + ";" + group.nameService(1));
             group.start(1, 2, 3);
             for (int node : List.of(group.leader(), group.followers().get(0))) {
                 handOver(node);
                 await().ignoreExceptions()
-                        .until(() -> client.nameService()
-                                        .broker("broker-a")
-                                        .address()
-                                        .port()
+                        .until(() -> addressOf(client, "broker-a").port()
                                 == group.ports(node).broker());
             }
         }

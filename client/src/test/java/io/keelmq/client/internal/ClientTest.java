@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.client.internal.admin.TopicSettings;
-import io.keelmq.client.internal.admin.UnsupportedAttributeException;
-import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.connection.Protection;
-import io.keelmq.client.internal.connection.RefusedException;
-import io.keelmq.client.internal.route.TopicQueue;
-import io.keelmq.client.internal.send.SendReceipt;
+import io.keelmq.client.Admin;
+import io.keelmq.client.BrokerInfo;
+import io.keelmq.client.KeelException;
+import io.keelmq.client.QueueClient;
+import io.keelmq.client.QueueId;
+import io.keelmq.client.RawMessage;
+import io.keelmq.client.SendException;
+import io.keelmq.client.SendResult;
+import io.keelmq.client.StartPosition;
+import io.keelmq.client.TopicSpec;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.BrokerData;
@@ -23,13 +26,27 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What a KeelMQ broker would not answer: other brokers' habits, and failures. The tools' tests cover the rest. */
 class ClientTest {
     private final ScriptedPeer peer = new ScriptedPeer();
-    private final Client client = new Client(List.of(peer.address()), Duration.ofSeconds(30), Protection.NONE);
-    private final TopicQueue queue = new TopicQueue(peer.broker(), "T", 0);
+    private final Admin client = connect(peer.address().toString());
+    private final QueueClient queues = client.queueClient();
+    private final QueueId queue = new QueueId("T", "broker-a", 0);
+
+    private static Admin connect(String nameService) {
+        return Admin.builder(nameService).requestTimeout(Duration.ofSeconds(30)).build();
+    }
+
+    @BeforeEach
+    void scriptOneBrokerWithOneTopic() {
+        registerBroker();
+        peer.on(
+                RequestCode.ALL_TOPICS,
+                request -> Frame.success().body(ConfigTable.TOPICS.encode(Map.of("T", new JSONObject()), 0, 0)));
+    }
 
     @AfterEach
     void close() {
@@ -41,13 +58,13 @@ class ClientTest {
     void theNextNameServerIsTriedAndAllAreNamedIfNoneAnswers() throws IOException {
         ScriptedPeer gone = new ScriptedPeer();
         gone.close();
-        registerBroker();
-        try (Client two =
-                new Client(List.of(gone.address(), peer.address()), Duration.ofSeconds(30), Protection.NONE)) {
-            assertThat(two.nameService().brokers()).containsExactly(peer.broker());
+        try (Admin two = connect(gone.address() + ";" + peer.address())) {
+            assertThat(two.brokers())
+                    .containsExactly(
+                            new BrokerInfo("cluster", "broker-a", peer.address().toString()));
 
             peer.close();
-            assertThatThrownBy(() -> two.nameService().brokers())
+            assertThatThrownBy(two::brokers)
                     .hasMessageContainingAll(
                             "no name service answers at",
                             gone.address().toString(),
@@ -59,20 +76,20 @@ class ClientTest {
     void aMissingRouteIsTracedToItsCause() {
         peer.on(RequestCode.ROUTE, request -> Frame.response(ResponseCode.NO_SUCH_TOPIC));
         peer.on(RequestCode.CLUSTER_INFO, request -> Frame.success().body(new ClusterInfo(List.of()).encode()));
-        assertThatThrownBy(() -> client.sender().queuesOf("T")).hasMessageStartingWith("no broker is registered");
+        assertThatThrownBy(() -> queues.writableQueues("T")).hasMessageStartingWith("no broker is registered");
 
         registerBroker();
-        assertThatThrownBy(() -> client.sender().queuesOf("T"))
+        assertThatThrownBy(() -> queues.writableQueues("T"))
                 .hasMessageStartingWith("topic T does not exist and auto-creation is off");
 
         byte[] readOnly =
                 new TopicRoute(List.of(brokerData()), List.of(new TopicRoute.Queues("broker-a", 2, 2, 4, 0))).encode();
         peer.on(RequestCode.ROUTE, request -> Frame.success().body(readOnly));
-        assertThatThrownBy(() -> client.sender().queuesOf("T")).hasMessageStartingWith("topic T is not writable");
+        assertThatThrownBy(() -> queues.writableQueues("T")).hasMessageStartingWith("topic T is not writable");
     }
 
     @Test
-    void aSendWhoseFlushWasLateIsStoredButNotConfirmed() throws IOException {
+    void aSendWhoseFlushTimedOutIsStoredButNotConfirmed() {
         peer.on(
                 RequestCode.SEND,
                 request -> Frame.response(ResponseCode.FLUSH_TIMEOUT)
@@ -80,22 +97,24 @@ class ClientTest {
                         .field("queueId", 0)
                         .field("queueOffset", 7));
 
-        SendReceipt receipt =
-                Futures.await(client.sender().send(queue, client.sender().envelope(Map.of(), new byte[1])));
+        SendResult result =
+                queues.send(queue, RawMessage.of(new byte[1], Map.of())).join();
 
-        assertThat(receipt.offset()).isEqualTo(7);
-        assertThat(receipt.confirmed()).isFalse();
+        assertThat(result.offset()).isEqualTo(7);
+        assertThat(result.isConfirmed()).isFalse();
     }
 
     @Test
     void aRefusalKeepsItsCodeAndTheFirstLineOfItsRemark() {
         peer.on(RequestCode.SEND, request -> Frame.response(14).remark("disk full\nSee elsewhere"));
 
-        assertThatThrownBy(() -> Futures.await(
-                        client.sender().send(queue, client.sender().envelope(Map.of(), new byte[1]))))
+        assertThatThrownBy(queues.send(queue, RawMessage.of(new byte[1], Map.of()))::join)
+                .cause()
                 .hasMessage("could not send to T: disk full (code 14)")
                 .isInstanceOfSatisfying(
-                        RefusedException.class, e -> assertThat(e.isTemporary()).isTrue());
+                        SendException.class,
+                        e -> assertThat(List.of(e.isTemporary(), e.reason()))
+                                .containsExactly(true, KeelException.Reason.REJECTED));
     }
 
     @Test
@@ -103,33 +122,32 @@ class ClientTest {
         peer.on(RequestCode.MAX_OFFSET, request -> Frame.success());
         peer.on(RequestCode.PULL, request -> Frame.success().body(new byte[200]));
 
-        assertThatThrownBy(() -> Futures.await(client.offsets().end(queue)))
+        assertThatThrownBy(() -> queues.offsetsAt(List.of(queue), StartPosition.latest()))
                 .hasMessageEndingWith("sent an unreadable answer: the field offset is missing");
-        assertThatThrownBy(() -> Futures.await(client.puller().pull("g", queue, 0, 1, "*", Duration.ZERO)))
+        assertThatThrownBy(
+                        () -> queues.fetch("g", queue, 0, 1, "*", Duration.ZERO).join())
                 .hasMessageContaining("malformed record");
     }
 
     @Test
     void anAttributeThatIsRefusedOrIgnoredIsReported() {
-        TopicSettings durable = TopicSettings.of("T", 1).withAttribute(TopicSettings.FLUSH, "SYNC_FLUSH");
+        TopicSpec durable = TopicSpec.of("T").attribute(TopicSpec.FLUSH_MODE, "SYNC_FLUSH");
         peer.on(RequestCode.PUT_TOPIC, request -> Frame.response(1).remark("unsupported key: flush.disk.type"));
-        assertThatThrownBy(() -> client.topics().create(peer.broker(), durable))
-                .isInstanceOf(UnsupportedAttributeException.class);
+        assertThatThrownBy(() -> client.updateTopic(durable))
+                .isInstanceOfSatisfying(
+                        KeelException.class, e -> assertThat(e.reason()).isEqualTo(KeelException.Reason.UNSUPPORTED));
 
         peer.on(RequestCode.PUT_TOPIC, request -> Frame.success());
-        peer.on(
-                RequestCode.ALL_TOPICS,
-                request -> Frame.success().body(ConfigTable.TOPICS.encode(Map.of("T", new JSONObject()), 0, 0)));
-        assertThatThrownBy(() -> client.topics().create(peer.broker(), durable))
-                .isInstanceOf(UnsupportedAttributeException.class);
+        assertThatThrownBy(() -> client.updateTopic(durable))
+                .isInstanceOfSatisfying(
+                        KeelException.class, e -> assertThat(e.reason()).isEqualTo(KeelException.Reason.UNSUPPORTED));
     }
 
     @Test
     void aBrokerThatCannotPurgeSaysWhatToDoInstead() {
         peer.on(RequestCode.PURGE_TOPIC, request -> Frame.response(ResponseCode.NOT_SUPPORTED));
 
-        assertThatThrownBy(() -> client.topics().purge(peer.broker(), "T"))
-                .hasMessageContaining("delete the topic and create it again");
+        assertThatThrownBy(() -> client.purgeTopic("T")).hasMessageContaining("delete the topic and create it again");
     }
 
     private void registerBroker() {

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.Connections;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.NoAnswerException;
 import io.keelmq.client.internal.connection.Protection;
+import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;

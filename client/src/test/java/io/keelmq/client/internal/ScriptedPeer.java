@@ -1,7 +1,6 @@
 package io.keelmq.client.internal;
 
-import io.keelmq.client.internal.connection.Address;
-import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameDecoder;
 import io.keelmq.protocol.internal.frame.FrameEncoder;
@@ -63,10 +62,6 @@ public final class ScriptedPeer implements AutoCloseable {
 
     public Address address() {
         return address;
-    }
-
-    BrokerEndpoint broker() {
-        return new BrokerEndpoint("cluster", "broker-a", address);
     }
 
     @Override

@@ -1,8 +1,7 @@
 package io.keelmq.tools.internal;
 
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.connection.Address;
-import io.keelmq.client.internal.connection.Protection;
+import io.keelmq.client.Admin;
+import io.keelmq.protocol.internal.Address;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -40,11 +39,14 @@ public final class CommonOptions {
             description = "Show this help.")
     boolean help;
 
-    public Client connect(Terminal terminal) {
-        return new Client(addresses(terminal.environment()), REQUEST_TIMEOUT, protection(terminal));
+    public Admin connect(Terminal terminal) {
+        return protection(terminal)
+                .applyTo(Admin.builder(nameService(terminal)))
+                .requestTimeout(REQUEST_TIMEOUT)
+                .build();
     }
 
-    public Protection protection(Terminal terminal) {
+    public ClientSecurity protection(Terminal terminal) {
         return protection.protection(terminal.environment());
     }
 

@@ -1,7 +1,6 @@
 package io.keelmq.tools.internal;
 
-import io.keelmq.client.internal.connection.Protection;
-import io.keelmq.client.internal.connection.TlsFiles;
+import io.keelmq.client.Tls;
 import io.keelmq.common.internal.users.User;
 import io.keelmq.common.internal.users.UsersFile;
 import java.io.IOException;
@@ -80,35 +79,35 @@ public final class ProtectionOptions {
                         .resolve(variable(environment, FILE_VARIABLE).orElse("conf/users.conf"));
     }
 
-    public Protection protection(Map<String, String> environment) {
+    public ClientSecurity protection(Map<String, String> environment) {
+        Tls settings = tlsSettings(environment);
+        String name = user != null ? user : variable(environment, USER_VARIABLE).orElse(null);
+        return new ClientSecurity(name, name == null ? "" : secretOf(name, environment), settings);
+    }
+
+    private @Nullable Tls tlsSettings(Map<String, String> environment) {
         if (key != null && certificate == null) {
             throw new UsageException("--tls-key goes with --tls-cert");
         }
         Path trusted = authorities != null
                 ? authorities
                 : variable(environment, AUTHORITIES_VARIABLE).map(Path::of).orElse(null);
-        return new Protection(
-                Optional.ofNullable(user)
-                        .or(() -> variable(environment, USER_VARIABLE))
-                        .map(name -> credentialsOf(name, environment))
-                        .orElse(null),
-                tls || trusted != null || certificate != null
-                        ? new TlsFiles(true, trusted, certificate, key != null ? key : certificate)
-                        : null,
-                Protection.DEFAULT_MAX_INFLATED_BYTES);
+        if (!tls && trusted == null && certificate == null) {
+            return null;
+        }
+        Tls trust = trusted == null ? Tls.verified() : Tls.trusting(trusted);
+        return certificate == null ? trust : trust.withCertificate(certificate, key != null ? key : certificate);
     }
 
-    private Protection.Credentials credentialsOf(String name, Map<String, String> environment) {
+    private String secretOf(String name, Map<String, String> environment) {
         if (name.isEmpty()) {
             throw new UsageException("--user needs a name");
         }
         // The variable's secret is not that of a user whom the command line names instead.
         boolean sameUser = variable(environment, USER_VARIABLE).orElse(name).equals(name);
-        return new Protection.Credentials(
-                name,
-                variable(environment, SECRET_VARIABLE)
-                        .filter(secret -> sameUser)
-                        .orElseGet(() -> secretInFile(name, usersFile(environment))));
+        return variable(environment, SECRET_VARIABLE)
+                .filter(secret -> sameUser)
+                .orElseGet(() -> secretInFile(name, usersFile(environment)));
     }
 
     private static String secretInFile(String name, Path file) {

@@ -7,10 +7,13 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.broker.internal.Broker;
 import io.keelmq.broker.internal.BrokerConfig;
 import io.keelmq.broker.internal.settings.StartupSettings;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.connection.Address;
+import io.keelmq.client.Admin;
+import io.keelmq.client.internal.connection.Connections;
+import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.Protection;
+import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.body.JsonBody;
+import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.store.internal.config.FileSizes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -78,8 +81,17 @@ public final class LiveBroker implements Closeable {
         return "http://127.0.0.1:" + broker.httpAddress().getPort() + "/";
     }
 
-    public Client connect() {
-        return new Client(List.of(nameService()), Duration.ofSeconds(30), Protection.NONE);
+    public Admin connect() {
+        return Admin.builder(nameService().toString())
+                .requestTimeout(Duration.ofSeconds(30))
+                .build();
+    }
+
+    /** Sends one request that the SDK's API cannot express, on a connection of its own, and returns the response. */
+    public static Frame call(Address server, Frame request) throws IOException {
+        try (Connections connections = new Connections(Protection.NONE)) {
+            return Futures.await(connections.call(server, request, Duration.ofSeconds(30)));
+        }
     }
 
     /** The words are split at spaces, and the further arguments are taken as they are. */

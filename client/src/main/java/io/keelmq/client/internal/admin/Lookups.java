@@ -19,11 +19,6 @@ import java.util.function.Predicate;
 public record Lookups(NameService nameService, Brokers brokers) {
     public static final int MAX_RESULTS = 64;
 
-    /** Oldest first. */
-    public List<StoredMessage> byKey(String topic, String key) throws IOException {
-        return byKey(topic, key, 0, Long.MAX_VALUE);
-    }
-
     public List<StoredMessage> byKey(String topic, String key, long sinceMillis, long untilMillis) throws IOException {
         return query(
                 new KeyQueryRequest(topic, KeyQueryRequest.Kind.KEY, key, sinceMillis, untilMillis, MAX_RESULTS),

@@ -1,12 +1,12 @@
 package io.keelmq.client.internal.admin;
 
-import io.keelmq.client.QueueId;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.pull.Offsets;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.client.internal.route.NameService;
+import io.keelmq.client.internal.route.QueueKey;
 import io.keelmq.client.internal.route.Route;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -44,9 +44,9 @@ public record StoredQueues(NameService nameService, Brokers brokers, Offsets off
     }
 
     /** It asks no broker for a queue that is in the route. */
-    public TopicQueue locate(QueueId id) throws IOException {
+    public TopicQueue locate(QueueKey id) throws IOException {
         Route route = nameService.requireRoute(id.topic());
-        Predicate<TopicQueue> meant = queue -> queue.queueId().equals(id);
+        Predicate<TopicQueue> meant = queue -> queue.key().equals(id);
         List<TopicQueue> queues = route.readable().stream().anyMatch(meant) ? route.readable() : of(id.topic(), route);
         return queues.stream()
                 .filter(meant)

@@ -1,7 +1,7 @@
 package io.keelmq.client.internal.admin;
 
-import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.connection.UnsupportedException;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.client.internal.route.NameService;
@@ -96,7 +96,7 @@ public final class TopicAdmin {
         for (String key : set.keySet()) {
             if (answer.code() == ResponseCode.SYSTEM_ERROR
                     && String.valueOf(answer.remark()).contains("unsupported key: " + key)) {
-                throw new UnsupportedAttributeException(
+                throw new UnsupportedException(
                         "could not " + action + ": that broker does not know the attribute " + key);
             }
         }
@@ -113,8 +113,8 @@ public final class TopicAdmin {
                 .orElse(Map.of())
                 .keySet()
                 .containsAll(keys)) {
-            throw new UnsupportedAttributeException(broker.name() + " has topic " + topic
-                    + ", but ignored the attribute " + String.join(" and ", keys));
+            throw new UnsupportedException(broker.name() + " has topic " + topic + ", but ignored the attribute "
+                    + String.join(" and ", keys));
         }
     }
 
@@ -122,7 +122,7 @@ public final class TopicAdmin {
     public void purge(BrokerEndpoint broker, String topic) throws IOException {
         Frame answer = call(broker, new TopicRequest(topic).encode(RequestCode.PURGE_TOPIC));
         if (answer.code() == ResponseCode.NOT_SUPPORTED) {
-            throw new ClientException(
+            throw new UnsupportedException(
                     broker.name() + " cannot purge a topic, as only KeelMQ can; delete the topic and create it again");
         }
         Brokers.succeeded("purge topic " + topic + " on " + broker.name(), answer);

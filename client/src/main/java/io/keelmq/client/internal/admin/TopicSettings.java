@@ -2,14 +2,12 @@ package io.keelmq.client.internal.admin;
 
 import com.alibaba.fastjson2.JSONException;
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.client.TopicInfo;
-import io.keelmq.client.TopicSpec;
 import io.keelmq.protocol.internal.ProtocolException;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A topic as one broker has it.
@@ -25,15 +23,6 @@ public record TopicSettings(
         int sysFlag,
         boolean ordered,
         Map<String, String> attributes) {
-    /** KeelMQ's attribute that overrides the broker's {@code flushDiskType}. */
-    public static final String FLUSH = "flush.disk.type";
-    /** The attribute that keeps messages for fewer hours than the log does. */
-    public static final String RETENTION_HOURS = "reserve.time";
-
-    // KeelMQ's attributes for de-duplication and time to live.
-    public static final String DEDUP_SECONDS = "dedup.window.seconds";
-    public static final String TTL_SECONDS = "ttl.seconds";
-    public static final String TTL_DEAD_LETTER = "ttl.dead.letter";
 
     private static final int READ_AND_WRITE = 6;
     private static final String SINGLE_TAG = "SINGLE_TAG";
@@ -44,14 +33,6 @@ public record TopicSettings(
 
     public static TopicSettings of(String name, int queues) {
         return new TopicSettings(name, queues, queues, READ_AND_WRITE, SINGLE_TAG, 0, false, Map.of());
-    }
-
-    /** Whether a topic has all the settings that were named. */
-    public static boolean matches(TopicSpec spec, TopicInfo topic) {
-        return spec.queues().stream().allMatch(count -> count == topic.readQueues() && count == topic.writeQueues())
-                && spec.attributes().entrySet().stream()
-                        .allMatch(named ->
-                                named.getValue().equals(topic.attributes().getOrDefault(named.getKey(), "")));
     }
 
     static TopicSettings fromJson(String name, JSONObject json) {
@@ -74,24 +55,17 @@ public record TopicSettings(
     }
 
     /** Changes what is named, and nothing else. */
-    public TopicSettings with(TopicSpec spec) {
+    public TopicSettings with(OptionalInt queues, Map<String, String> attributeChanges) {
         Map<String, String> changed = new TreeMap<>(attributes);
-        spec.attributes().forEach((key, value) -> changed.compute(key, (same, old) -> value.isEmpty() ? null : value));
+        attributeChanges.forEach((key, value) -> changed.compute(key, (same, old) -> value.isEmpty() ? null : value));
         return new TopicSettings(
                 name,
-                spec.queues().orElse(readQueues),
-                spec.queues().orElse(writeQueues),
+                queues.orElse(readQueues),
+                queues.orElse(writeQueues),
                 perm,
                 filterType,
                 sysFlag,
                 ordered,
                 changed);
-    }
-
-    /** Null removes the attribute. */
-    public TopicSettings withAttribute(String key, @Nullable String value) {
-        Map<String, String> changed = new TreeMap<>(attributes);
-        changed.compute(key, (ignored, old) -> value);
-        return new TopicSettings(name, readQueues, writeQueues, perm, filterType, sysFlag, ordered, changed);
     }
 }

@@ -1,7 +1,7 @@
 package io.keelmq.client.internal.admin;
 
-import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.connection.UnsupportedException;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -9,13 +9,24 @@ import io.keelmq.protocol.internal.body.OpenTransactions;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.DecideTransactionRequest;
 import java.io.IOException;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** Lists and decides the transactions that producers have left open. Only KeelMQ can. Any thread; calls block. */
 public record TransactionAdmin(Brokers brokers) {
-    public OpenTransactions page(BrokerEndpoint broker, long from) throws IOException {
-        Frame answer = call(broker, OpenTransactions.request(from));
-        return OpenTransactions.decode(Brokers.succeeded("list the transactions of " + broker.name(), answer)
-                .body());
+    /** Reads all pages. A transaction that the broker checks meanwhile appears on two pages, and is returned once. */
+    public Collection<OpenTransactions.Transaction> list(BrokerEndpoint broker) throws IOException {
+        Map<String, OpenTransactions.Transaction> byId = new LinkedHashMap<>();
+        for (long from = 0; from >= 0; ) {
+            Frame response = call(broker, OpenTransactions.request(from));
+            OpenTransactions page =
+                    OpenTransactions.decode(Brokers.succeeded("list the transactions of " + broker.name(), response)
+                            .body());
+            page.transactions().forEach(open -> byId.putIfAbsent(open.id(), open));
+            from = page.next();
+        }
+        return byId.values();
     }
 
     /** False if the broker has no open transaction with this id. */
@@ -31,7 +42,7 @@ public record TransactionAdmin(Brokers brokers) {
     private Frame call(BrokerEndpoint broker, Frame request) throws IOException {
         Frame answer = Futures.await(brokers.ask(broker, request, frame -> frame));
         if (answer.code() == ResponseCode.NOT_SUPPORTED) {
-            throw new ClientException(broker.name() + " cannot list or decide transactions, as only KeelMQ can");
+            throw new UnsupportedException(broker.name() + " cannot list or decide transactions, as only KeelMQ can");
         }
         return answer;
     }

@@ -1,6 +1,7 @@
 package io.keelmq.client.internal.connection;
 
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** A failure whose message names the cause and, where there is one, the mend. It may quote a peer's text. */
 public class ClientException extends IOException {
@@ -10,7 +11,7 @@ public class ClientException extends IOException {
         super(message);
     }
 
-    public ClientException(String message, Throwable cause) {
+    public ClientException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }
 

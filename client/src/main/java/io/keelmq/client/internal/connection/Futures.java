@@ -62,4 +62,15 @@ public final class Futures {
         }
         return answers;
     }
+
+    /** Unwraps the exception that a future failed with. */
+    public static ClientException causeOf(Throwable failure) {
+        Throwable cause =
+                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        if (cause instanceof ClientException known) {
+            return known;
+        }
+        return new ClientException(
+                cause instanceof InterruptedIOException ? String.valueOf(cause.getMessage()) : cause.toString(), cause);
+    }
 }

@@ -1,13 +1,14 @@
 package io.keelmq.client.internal.connection;
 
-import io.keelmq.client.KeelException;
 import io.keelmq.common.internal.tls.Contexts;
+import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.RequestSigner;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,7 +21,7 @@ final class Guard {
     private final @Nullable TlsFiles tls;
     private @Nullable SslContext context;
 
-    /** Throws {@link KeelException} if the files for TLS are not usable. */
+    /** Throws {@link UncheckedIOException} if the files for TLS are not usable. */
     Guard(Protection protection) {
         Protection.Credentials user = protection.user();
         signer = user == null ? null : new RequestSigner(user.name(), user.secret());
@@ -28,7 +29,7 @@ final class Guard {
         try {
             context = tls == null ? null : tls.read();
         } catch (IOException e) {
-            throw new KeelException("could not set up TLS: " + e.getMessage(), false, e);
+            throw new UncheckedIOException("could not set up TLS: " + e.getMessage(), e);
         }
     }
 

@@ -3,17 +3,14 @@ package io.keelmq.client.internal.connection;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a client proves who it is, and guards itself.
+ * Holds the credentials and TLS files that a client connects with.
  *
  * @param user null for unsigned requests
- * @param tls null for plain connections
+ * @param tls null for plain TCP
  */
 public record Protection(
-        @Nullable Credentials user, @Nullable TlsFiles tls, int maxInflatedBytes) {
-    /** Four times the largest body that clients send by default. A few kilobytes of zlib can claim gigabytes. */
-    public static final int DEFAULT_MAX_INFLATED_BYTES = 16 << 20;
-
-    public static final Protection NONE = new Protection(null, null, DEFAULT_MAX_INFLATED_BYTES);
+        @Nullable Credentials user, @Nullable TlsFiles tls) {
+    public static final Protection NONE = new Protection(null, null);
 
     public record Credentials(String name, String secret) {
         public Credentials {
@@ -22,7 +19,7 @@ public record Protection(
             }
         }
 
-        /** Without the secret. */
+        /** Leaves out the secret. */
         @Override
         public String toString() {
             return name;

@@ -2,7 +2,6 @@ package io.keelmq.client.internal.connection;
 
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
-import org.jspecify.annotations.Nullable;
 
 /** The peer answered with an error code. */
 public final class RefusedException extends ClientException {
@@ -12,7 +11,7 @@ public final class RefusedException extends ClientException {
 
     /** The action completes "could not ...". */
     public RefusedException(String action, Frame answer) {
-        super("could not " + action + ": " + firstLine(answer.remark()) + " (code " + answer.code() + ")");
+        super(answer.describeError(action));
         code = answer.code();
     }
 
@@ -31,12 +30,5 @@ public final class RefusedException extends ClientException {
         return code == ResponseCode.SYSTEM_BUSY
                 || code == ResponseCode.TOO_MANY_POPS
                 || code == ResponseCode.SERVICE_NOT_AVAILABLE;
-    }
-
-    /** RocketMQ adds a link or a stack trace on further lines. */
-    private static String firstLine(@Nullable String remark) {
-        return remark == null
-                ? "refused"
-                : remark.lines().findFirst().orElse("refused").strip();
     }
 }

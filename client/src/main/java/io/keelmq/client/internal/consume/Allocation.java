@@ -1,12 +1,12 @@
 package io.keelmq.client.internal.consume;
 
-import io.keelmq.client.QueueId;
+import io.keelmq.client.internal.route.QueueKey;
 import java.io.IOException;
 import java.util.Map;
 
 /** Says which queues a consumer is to read. Calls block, and come one at a time. */
 public interface Allocation {
-    Map<QueueId, Source> decide() throws IOException;
+    Map<QueueKey, Source> decide() throws IOException;
 
     /** False if it should be asked again soon. */
     boolean isSettled();

@@ -1,9 +1,13 @@
 package io.keelmq.client.internal.consume;
 
-import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.Failures;
+import io.keelmq.client.internal.connection.Connections;
+import io.keelmq.client.internal.connection.IoAction;
 import io.keelmq.client.internal.connection.Threads;
+import io.keelmq.client.internal.pull.Offsets;
+import io.keelmq.client.internal.pull.Puller;
+import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.client.internal.route.NameService;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
@@ -27,7 +31,7 @@ public final class Coordinator {
      */
     public record Mode(Locking locking, int maxClaims, boolean autoCommit) {}
 
-    private final Client client;
+    private final Connections connections;
     private final Alarm alarm = new Alarm();
     private final Warnings warnings;
     private final Fetcher fetcher;
@@ -42,15 +46,22 @@ public final class Coordinator {
     private long rebalanceAtNanos = System.nanoTime();
     private long commitAtNanos = System.nanoTime();
 
-    /** Takes the client over. */
-    public Coordinator(Client client, ConsumerSettings settings, OffsetBook book, Mode mode) {
-        this.client = client;
+    /** Takes ownership of the connections, and closes them when the consumer has left its group. */
+    public Coordinator(
+            Connections connections,
+            NameService nameService,
+            Brokers brokers,
+            String clientId,
+            ConsumerSettings settings,
+            OffsetBook book,
+            Mode mode) {
+        this.connections = connections;
         warnings = new Warnings(settings.group());
-        fetcher = new Fetcher(client, settings, mode.maxClaims(), alarm, warnings);
+        fetcher = new Fetcher(new Puller(brokers), connections.thread(), settings, mode.maxClaims(), alarm, warnings);
         committer = new Committer(fetcher.feeds, book, mode.autoCommit());
-        StartOffsets starts = new StartOffsets(client.offsets(), book, settings.start());
-        routes = new Routes(client.nameService(), starts);
-        QueueLocks locks = new QueueLocks(client.brokers(), settings.group(), client.id(), mode.locking());
+        StartOffsets starts = new StartOffsets(new Offsets(brokers), book, settings.start());
+        routes = new Routes(nameService, starts);
+        QueueLocks locks = new QueueLocks(brokers, settings.group(), clientId, mode.locking());
         ownership = new Ownership(fetcher.feeds, starts, committer, locks, mode.locking(), settings.drainTimeout());
     }
 
@@ -62,11 +73,9 @@ public final class Coordinator {
         return routes;
     }
 
-    public Membership join(ConsumerSettings settings, boolean push, boolean broadcast) {
-        Membership membership =
-                new Membership(client, settings, routes, push, broadcast, alarm::ring, fetcher.feeds::probe);
-        client.connections().listen(membership);
-        return membership;
+    /** Makes the coordinating thread assign the queues again at once. */
+    public void requestRebalance() {
+        alarm.ring();
     }
 
     /**
@@ -133,7 +142,7 @@ public final class Coordinator {
         }
     }
 
-    private boolean attempt(Failures.Action action) {
+    private boolean attempt(IoAction action) {
         try {
             action.run();
             return true;
@@ -159,7 +168,7 @@ public final class Coordinator {
         }
         allocation.leave();
         warnings.silence();
-        client.close();
+        connections.close();
     }
 
     public void commit() throws IOException {

@@ -1,9 +1,11 @@
 package io.keelmq.client.internal.consume;
 
-import io.keelmq.client.QueueId;
 import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.consume.QueueFeed.Claim;
+import io.keelmq.client.internal.consume.QueueFeed.Fetch;
 import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.client.internal.pull.Pulled;
+import io.keelmq.client.internal.route.QueueKey;
 import io.keelmq.client.internal.route.TopicQueue;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -31,7 +33,7 @@ public final class Feeds {
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition work = lock.newCondition();
-    private final Map<QueueId, QueueFeed> feeds = new LinkedHashMap<>();
+    private final Map<QueueKey, QueueFeed> feeds = new LinkedHashMap<>();
     private final Deque<QueueFeed> ready = new ArrayDeque<>();
     private final Prefetch prefetch;
     private final int maxClaims;
@@ -174,24 +176,24 @@ public final class Feeds {
         });
     }
 
-    public Set<QueueId> assignment() {
+    public Set<QueueKey> assignment() {
         return locked(() -> Collections.unmodifiableSet(new LinkedHashSet<>(feeds.keySet())));
     }
 
-    public TopicQueue locate(QueueId id) throws ClientException {
+    public TopicQueue locate(QueueKey id) throws ClientException {
         return require(id).queue;
     }
 
-    public long position(QueueId id) throws ClientException {
+    public long position(QueueKey id) throws ClientException {
         return locked(require(id)::position);
     }
 
-    public void seek(QueueId id, long offset) throws ClientException {
+    public void seek(QueueKey id, long offset) throws ClientException {
         QueueFeed feed = require(id);
         change(feed, () -> feed.moveTo(offset));
     }
 
-    private QueueFeed require(QueueId id) throws ClientException {
+    private QueueFeed require(QueueKey id) throws ClientException {
         return locked(() -> Optional.ofNullable(feeds.get(id)))
                 .orElseThrow(() -> new ClientException(id + " is not assigned to this consumer"));
     }
@@ -201,7 +203,7 @@ public final class Feeds {
     }
 
     /** Has each feed pull once more, even if it is full, as only a pull's answer can move it. */
-    void probe() {
+    public void probe() {
         all().forEach(feed -> change(feed, () -> feed.mustPull = true));
     }
 

@@ -1,10 +1,10 @@
 package io.keelmq.client.internal.consume;
 
-import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.Failures;
+import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.NetworkThread;
 import io.keelmq.client.internal.connection.RefusedException;
+import io.keelmq.client.internal.consume.QueueFeed.Fetch;
 import io.keelmq.client.internal.pull.Pulled;
 import io.keelmq.client.internal.pull.Puller;
 import io.keelmq.client.internal.route.TopicQueue;
@@ -35,11 +35,17 @@ final class Fetcher implements Feeds.Listener {
     private final Warnings warnings;
     private final AtomicReference<@Nullable ClientException> refusal = new AtomicReference<>();
 
-    Fetcher(Client client, ConsumerSettings settings, int maxClaims, Alarm alarm, Warnings warnings) {
+    Fetcher(
+            Puller puller,
+            NetworkThread thread,
+            ConsumerSettings settings,
+            int maxClaims,
+            Alarm alarm,
+            Warnings warnings) {
         this.alarm = alarm;
         this.warnings = warnings;
-        puller = client.puller();
-        thread = client.connections().thread();
+        this.puller = puller;
+        this.thread = thread;
         group = settings.group();
         feeds = new Feeds(settings.prefetch(), maxClaims, this);
     }
@@ -47,7 +53,7 @@ final class Fetcher implements Feeds.Listener {
     @Override
     public void fetch(Fetch fetch) {
         TopicQueue queue = fetch.feed.queue;
-        Subscription wanted = Subscriptions.of(queue.topic(), fetch.feed.filter, 0);
+        Subscription wanted = fetch.feed.filter.toSubscription(queue.topic(), 0);
         PullRequest request = new PullRequest(
                 group,
                 queue.topic(),
@@ -64,7 +70,7 @@ final class Fetcher implements Feeds.Listener {
             if (failure == null) {
                 arrived(fetch, pulled);
             } else {
-                failed(fetch, Failures.causeOf(failure));
+                failed(fetch, Futures.causeOf(failure));
             }
         });
     }

@@ -1,7 +1,7 @@
 package io.keelmq.client.internal.consume;
 
-import io.keelmq.client.QueueId;
 import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.route.QueueKey;
 import io.keelmq.client.internal.route.TopicQueue;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,7 +30,7 @@ public final class LocalOffsets implements OffsetBook {
     private static final Pattern LINE = Pattern.compile("(\\S+)\\s+([0-9]{1,9})\\s+([0-9]{1,18})\\s+(.+)");
 
     private final @Nullable Path file;
-    private final Map<QueueId, Long> offsets = new LinkedHashMap<>();
+    private final Map<QueueKey, Long> offsets = new LinkedHashMap<>();
 
     private final Set<String> topics;
     private final boolean cutOff;
@@ -57,7 +57,7 @@ public final class LocalOffsets implements OffsetBook {
                 break; // a broker's name that is cut off could be another's
             } else if (words.matches()) {
                 offsets.put(
-                        new QueueId(words.group(1), words.group(4), Integer.parseInt(words.group(2))),
+                        new QueueKey(words.group(1), words.group(4), Integer.parseInt(words.group(2))),
                         Long.valueOf(words.group(3)));
             } else if (!line.isEmpty() && !line.equalsIgnoreCase(END)) {
                 throw new ClientException(file + " does not hold offsets; name another file, or delete it to begin"
@@ -87,14 +87,14 @@ public final class LocalOffsets implements OffsetBook {
     @Override
     public synchronized List<OptionalLong> load(List<TopicQueue> queues) {
         return queues.stream()
-                .map(queue -> offsets.get(queue.queueId()))
+                .map(queue -> offsets.get(queue.key()))
                 .map(offset -> offset == null ? OptionalLong.empty() : OptionalLong.of(offset))
                 .toList();
     }
 
     @Override
     public synchronized void store(Map<TopicQueue, Long> changed) throws IOException {
-        changed.forEach((queue, offset) -> offsets.put(queue.queueId(), offset));
+        changed.forEach((queue, offset) -> offsets.put(queue.key(), offset));
         if (file == null || changed.isEmpty()) {
             return;
         }

@@ -1,18 +1,18 @@
 package io.keelmq.client.internal.consume;
 
-import io.keelmq.client.Filter;
-import io.keelmq.client.QueueId;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.connection.Address;
+import io.keelmq.client.internal.admin.GroupAdmin;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.PeerListener;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.client.internal.route.NameService;
+import io.keelmq.client.internal.route.QueueKey;
 import io.keelmq.client.internal.route.Route;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.Names;
+import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.frame.Frame;
@@ -41,9 +41,11 @@ public final class Membership implements Allocation, PeerListener {
     /** A broker that has restarted first hears of one member, which must not take all queues from those that follow. */
     private static final long REJOIN_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    private final Client client;
+    private final NameService nameService;
+    private final Brokers brokerClient;
+    private final String clientId;
     private final String group;
-    private final Map<String, Filter> filters;
+    private final Map<String, MessageFilter> filters;
     private final Routes routes;
     private final boolean broadcast;
     private final @Nullable String retryTopic;
@@ -57,12 +59,14 @@ public final class Membership implements Allocation, PeerListener {
     private volatile boolean disconnected;
     private long rejoinedNanos = System.nanoTime() - REJOIN_NANOS;
     private Set<BrokerEndpoint> brokers = Set.of();
-    private Map<QueueId, Source> last = Map.of();
+    private Map<QueueKey, Source> last = Map.of();
     private boolean checked;
     private boolean settled;
 
     public Membership(
-            Client client,
+            NameService nameService,
+            Brokers brokerClient,
+            String clientId,
             ConsumerSettings settings,
             Routes routes,
             boolean push,
@@ -70,7 +74,9 @@ public final class Membership implements Allocation, PeerListener {
             Runnable changed,
             Runnable reset) {
         this.reset = reset;
-        this.client = client;
+        this.nameService = nameService;
+        this.brokerClient = brokerClient;
+        this.clientId = clientId;
         this.routes = routes;
         this.broadcast = broadcast;
         this.changed = changed;
@@ -81,20 +87,21 @@ public final class Membership implements Allocation, PeerListener {
                 : null;
         long version = System.currentTimeMillis();
         List<Subscription> subscriptions = new ArrayList<>();
-        filters.forEach((topic, filter) -> subscriptions.add(Subscriptions.of(topic, filter, version)));
+        filters.forEach((topic, filter) -> subscriptions.add(filter.toSubscription(topic, version)));
         if (retryTopic != null) {
-            subscriptions.add(Subscriptions.of(retryTopic, Filter.all(), version));
+            subscriptions.add(MessageFilter.ALL.toSubscription(retryTopic, version));
         }
         heartbeat = new Heartbeat(
-                client.id(), List.of(), List.of(new Heartbeat.ConsumerData(group, push, broadcast, subscriptions)));
+                clientId, List.of(), List.of(new Heartbeat.ConsumerData(group, push, broadcast, subscriptions)));
     }
 
     @Override
-    public Map<QueueId, Source> decide() throws IOException {
+    public Map<QueueKey, Source> decide() throws IOException {
         settled = true;
         if (!checked) {
-            for (Map.Entry<String, Filter> filter : filters.entrySet()) {
-                Subscriptions.check(client, group, filter.getKey(), filter.getValue());
+            for (Map.Entry<String, MessageFilter> filter : filters.entrySet()) {
+                new FilterValidator(nameService, brokerClient, clientId, group)
+                        .validate(filter.getKey(), filter.getValue());
             }
             checked = true;
         }
@@ -109,16 +116,16 @@ public final class Membership implements Allocation, PeerListener {
         }
         Set<BrokerEndpoint> holders = new LinkedHashSet<>();
         found.values().forEach(route -> route.ifPresent(known -> holders.addAll(known.brokers())));
-        announce(holders.isEmpty() ? client.nameService().brokers() : holders);
+        announce(holders.isEmpty() ? nameService.brokers() : holders);
         if (retryTopic != null) { // the heartbeat has created it
-            Optional<Route> retries = client.nameService().route(retryTopic);
+            Optional<Route> retries = nameService.route(retryTopic);
             found.put(retryTopic, retries);
             retries.ifPresent(route -> holders.addAll(route.brokers()));
             announce(holders);
         } else if (!broadcast) { // what the group left unacknowledged, if it has used POP
             for (String topic : filters.keySet()) {
                 String popRetries = Names.popRetryTopic(group, topic);
-                client.nameService().route(popRetries).ifPresent(route -> found.put(popRetries, Optional.of(route)));
+                nameService.route(popRetries).ifPresent(route -> found.put(popRetries, Optional.of(route)));
             }
         }
         brokers = holders;
@@ -141,7 +148,7 @@ public final class Membership implements Allocation, PeerListener {
         for (BrokerEndpoint broker : targets) {
             if (nowNanos - announcedNanos.getOrDefault(broker.address(), nowNanos - HEARTBEAT_NANOS)
                     >= HEARTBEAT_NANOS) {
-                answers.put(broker, client.brokers().ask(broker, heartbeat.encode(), answer -> {
+                answers.put(broker, brokerClient.ask(broker, heartbeat.encode(), answer -> {
                     Brokers.succeeded("join group " + group, answer);
                     announcedNanos.put(broker.address(), nowNanos); // here, so that no disconnect comes between
                     return answer;
@@ -161,14 +168,13 @@ public final class Membership implements Allocation, PeerListener {
         }
     }
 
-    private Map<QueueId, Source> divide(Map<String, Optional<Route>> found) throws IOException {
-        Map<QueueId, Source> mine = new LinkedHashMap<>();
+    private Map<QueueKey, Source> divide(Map<String, Optional<Route>> found) throws IOException {
+        Map<QueueKey, Source> mine = new LinkedHashMap<>();
         Map<BrokerEndpoint, List<String>> membersAt = new HashMap<>();
         for (Map.Entry<String, Optional<Route>> entry : found.entrySet()) {
             String topic = entry.getKey();
             Route route = entry.getValue().orElse(null);
-            List<String> members =
-                    route == null ? null : broadcast ? List.of(client.id()) : membersOf(route, membersAt);
+            List<String> members = route == null ? null : broadcast ? List.of(clientId) : membersOf(route, membersAt);
             if (route == null || members == null) {
                 settled = false;
                 last.entrySet().stream()
@@ -176,10 +182,10 @@ public final class Membership implements Allocation, PeerListener {
                         .forEach(old -> mine.put(old.getKey(), old.getValue()));
                 continue;
             }
-            for (TopicQueue queue : partOf(route.readable(), members.indexOf(client.id()), members.size())) {
+            for (TopicQueue queue : partOf(route.readable(), members.indexOf(clientId), members.size())) {
                 mine.put(
-                        queue.queueId(),
-                        new Source(queue, filters.getOrDefault(topic, Filter.all()), members.size() > 1));
+                        queue.key(),
+                        new Source(queue, filters.getOrDefault(topic, MessageFilter.ALL), members.size() > 1));
             }
         }
         return mine;
@@ -195,9 +201,9 @@ public final class Membership implements Allocation, PeerListener {
             return null;
         }
         List<String> members =
-                known.containsKey(broker) ? known.get(broker) : client.groups().members(broker, group);
+                known.containsKey(broker) ? known.get(broker) : new GroupAdmin(brokerClient).members(broker, group);
         known.put(broker, members);
-        if (!members.contains(client.id())) {
+        if (!members.contains(clientId)) {
             announcedNanos.remove(broker.address());
             throw new ClientException(broker.name() + " has not let this consumer into group " + group
                     + "; if the broker does not create groups by itself, create it first");
@@ -223,8 +229,8 @@ public final class Membership implements Allocation, PeerListener {
     public void leave() {
         for (BrokerEndpoint broker : brokers) {
             if (announcedNanos.containsKey(broker.address())) {
-                client.brokers()
-                        .ask(broker, new UnregisterRequest(client.id(), group, null).encode(), Frame::code)
+                brokerClient
+                        .ask(broker, new UnregisterRequest(clientId, group, null).encode(), Frame::code)
                         .exceptionally(failure -> 0)
                         .join();
             }

@@ -1,7 +1,7 @@
 package io.keelmq.client.internal.consume;
 
-import io.keelmq.client.QueueId;
 import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.route.QueueKey;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,8 +31,8 @@ final class Ownership {
     private final long drainNanos;
 
     private final Map<QueueFeed, Long> releasingSince = new HashMap<>();
-    private final Map<QueueId, Long> awaitedSince = new HashMap<>();
-    private Map<QueueId, Source> wanted = Map.of();
+    private final Map<QueueKey, Long> awaitedSince = new HashMap<>();
+    private Map<QueueKey, Source> wanted = Map.of();
 
     Ownership(
             Feeds feeds, StartOffsets starts, Committer committer, QueueLocks locks, Locking locking, Duration drain) {
@@ -44,7 +44,7 @@ final class Ownership {
         drainNanos = drain.toNanos();
     }
 
-    void want(Map<QueueId, Source> sources) {
+    void want(Map<QueueKey, Source> sources) {
         wanted = sources;
         awaitedSince.keySet().retainAll(sources.keySet());
         feeds.expect(sources.size());
@@ -78,7 +78,7 @@ final class Ownership {
         try {
             ByBroker.each(done, feed -> feed.queue, (broker, its) -> letGo(its, closing, nowNanos));
         } finally {
-            Set<QueueId> kept = feeds.assignment();
+            Set<QueueKey> kept = feeds.assignment();
             locks.unlockAllBut(id -> kept.contains(id) || wanted.containsKey(id));
         }
     }
@@ -107,9 +107,9 @@ final class Ownership {
     }
 
     void acquire() throws IOException {
-        Set<QueueId> present = feeds.assignment();
+        Set<QueueKey> present = feeds.assignment();
         List<Source> missing = wanted.values().stream()
-                .filter(source -> !present.contains(source.queue().queueId()))
+                .filter(source -> !present.contains(source.queue().key()))
                 .toList();
         ByBroker.each(missing, Source::queue, (broker, sources) -> {
             long nowNanos = System.nanoTime();
@@ -131,7 +131,7 @@ final class Ownership {
 
     /** On RocketMQ the lock of a member that has crashed stays for a minute. */
     private boolean mayBegin(Source source, long nowNanos) {
-        QueueId id = source.queue().queueId();
+        QueueKey id = source.queue().key();
         return switch (locking) {
             case NONE -> true;
             case ORDER -> locks.holds(id);

@@ -1,8 +1,7 @@
 package io.keelmq.client.internal.consume;
 
-import io.keelmq.client.Filter;
-import io.keelmq.client.QueueId;
 import io.keelmq.client.internal.message.StoredMessage;
+import io.keelmq.client.internal.route.QueueKey;
 import io.keelmq.client.internal.route.TopicQueue;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -12,9 +11,61 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One queue that a consumer has: what is fetched, and what is handed out. Guarded by the lock of the {@link Feeds}. */
-final class QueueFeed {
-    final QueueId id;
-    final Filter filter;
+public final class QueueFeed {
+    /** Holds messages of this queue that were handed to the application. The committed offset stays before them until they are finished. */
+    public static final class Claim {
+        final QueueFeed feed;
+        final long offset;
+
+        // Guarded by the same lock as the queue.
+        List<StoredMessage> messages;
+        boolean running = true;
+
+        /** False after a seek or reset of the queue, when these messages no longer hold back its offset. */
+        boolean counts = true;
+
+        Claim(QueueFeed feed, List<StoredMessage> messages) {
+            this.feed = feed;
+            this.messages = messages;
+            offset = messages.get(0).offset();
+        }
+
+        /** Avoids the identity hash, which costs a call into the JVM. */
+        @Override
+        public int hashCode() {
+            return Long.hashCode(offset);
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return this == other;
+        }
+
+        public List<StoredMessage> messages() {
+            return messages;
+        }
+
+        /** Returns the queue with its broker's current address. */
+        public TopicQueue queue() {
+            return feed.queue;
+        }
+    }
+
+    /** Describes one pull request in flight. Instances are compared by identity, to detect a stale response. */
+    static final class Fetch {
+        final QueueFeed feed;
+        final long offset;
+        final Prefetch room;
+
+        Fetch(QueueFeed feed, long offset, Prefetch room) {
+            this.feed = feed;
+            this.offset = offset;
+            this.room = room;
+        }
+    }
+
+    final QueueKey id;
+    final MessageFilter filter;
     volatile TopicQueue queue;
 
     /** In the order of their offsets. */
@@ -45,7 +96,7 @@ final class QueueFeed {
 
     QueueFeed(Source source, long offset) {
         queue = source.queue();
-        id = queue.queueId();
+        id = queue.key();
         filter = source.filter();
         nextOffset = offset;
         committed = offset;

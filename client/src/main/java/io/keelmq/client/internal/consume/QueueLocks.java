@@ -1,9 +1,9 @@
 package io.keelmq.client.internal.consume;
 
-import io.keelmq.client.QueueId;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.client.internal.route.QueueKey;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.LockedQueues;
@@ -24,7 +24,7 @@ final class QueueLocks {
     private final String group;
     private final String clientId;
     private final boolean handOver;
-    private final Map<QueueId, TopicQueue> held = new HashMap<>();
+    private final Map<QueueKey, TopicQueue> held = new HashMap<>();
 
     QueueLocks(Brokers brokers, String group, String clientId, Locking locking) {
         this.brokers = brokers;
@@ -33,7 +33,7 @@ final class QueueLocks {
         handOver = locking == Locking.HAND_OVER;
     }
 
-    boolean holds(QueueId id) {
+    boolean holds(QueueKey id) {
         return held.containsKey(id);
     }
 
@@ -45,14 +45,13 @@ final class QueueLocks {
                 answer -> Set.copyOf(LockedQueues.decode(Brokers.succeeded("lock queues for group " + group, answer)
                                 .body())
                         .queues())));
-        queues.forEach(
-                queue -> held.compute(queue.queueId(), (id, old) -> granted.contains(named(queue)) ? queue : null));
+        queues.forEach(queue -> held.compute(queue.key(), (id, old) -> granted.contains(named(queue)) ? queue : null));
     }
 
     /** A lock that cannot be given back runs out by itself. */
-    void unlockAllBut(Predicate<QueueId> needed) {
+    void unlockAllBut(Predicate<QueueKey> needed) {
         Map<BrokerEndpoint, List<TopicQueue>> spare = held.values().stream()
-                .filter(queue -> !needed.test(queue.queueId()))
+                .filter(queue -> !needed.test(queue.key()))
                 .collect(Collectors.groupingBy(TopicQueue::broker));
         held.keySet().removeIf(needed.negate());
         spare.forEach((broker, queues) -> brokers.ask(broker, request(queues, RequestCode.UNLOCK_QUEUES), Frame::code)

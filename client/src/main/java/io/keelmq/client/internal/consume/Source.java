@@ -1,6 +1,5 @@
 package io.keelmq.client.internal.consume;
 
-import io.keelmq.client.Filter;
 import io.keelmq.client.internal.route.TopicQueue;
 
 /**
@@ -8,4 +7,4 @@ import io.keelmq.client.internal.route.TopicQueue;
  *
  * @param contested whether the group has other members, one of which may still be working on it
  */
-public record Source(TopicQueue queue, Filter filter, boolean contested) {}
+public record Source(TopicQueue queue, MessageFilter filter, boolean contested) {}

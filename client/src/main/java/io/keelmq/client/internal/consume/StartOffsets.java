@@ -1,6 +1,5 @@
 package io.keelmq.client.internal.consume;
 
-import io.keelmq.client.StartPosition;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.pull.Offsets;
 import io.keelmq.client.internal.route.TopicQueue;
@@ -13,13 +12,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Where reading begins. A queue without an offset is read from its start, so any other position is stored first. */
-public record StartOffsets(Offsets offsets, OffsetBook book, StartPosition position) {
+public record StartOffsets(Offsets offsets, OffsetBook book, Instant position) {
     /**
      * Stores the position for all the queues of a topic, unless the group has read it before. The first queue of each
      * broker comes last and marks that, so a member that starts meanwhile does not take the rest for new queues.
      */
     public void pin(List<TopicQueue> queues) throws IOException {
-        if (position.time().equals(Instant.MIN) || book.mayHaveLostOffsets()) {
+        if (position.equals(Instant.MIN) || book.mayHaveLostOffsets()) {
             return;
         }
         List<TopicQueue> marks =
@@ -32,10 +31,10 @@ public record StartOffsets(Offsets offsets, OffsetBook book, StartPosition posit
 
     /** In the order of the queues. */
     List<Long> of(List<TopicQueue> queues) throws IOException {
-        return fill(queues, StartPosition.earliest());
+        return fill(queues, Instant.MIN);
     }
 
-    private List<Long> fill(List<TopicQueue> queues, StartPosition fallback) throws IOException {
+    private List<Long> fill(List<TopicQueue> queues, Instant fallback) throws IOException {
         List<OptionalLong> known = book.load(queues);
         List<Integer> all = IntStream.range(0, queues.size()).boxed().toList();
         List<Long> filled = Futures.awaitEach(

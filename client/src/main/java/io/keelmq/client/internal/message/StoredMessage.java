@@ -2,10 +2,7 @@ package io.keelmq.client.internal.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keelmq.client.QueueId;
-import io.keelmq.client.ReceivedMessage;
 import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.Failures;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.message.internal.Host;
@@ -13,7 +10,9 @@ import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.protocol.internal.compression.Body;
 import io.keelmq.protocol.internal.frame.Frame;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,7 +25,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A record that a broker has sent. Its properties are parsed on first use. Any thread. */
-public final class StoredMessage implements ReceivedMessage {
+public final class StoredMessage {
     /** What does not change when a consumer tries a message again by itself. */
     private record Header(
             long offset, long position, Host storeHost, long bornTimeMillis, long storeTimeMillis, int flag) {}
@@ -147,44 +146,26 @@ public final class StoredMessage implements ReceivedMessage {
         return all;
     }
 
-    @Override
     public String id() {
         return property(PropertyName.UNIQ_KEY.text()).orElseGet(this::offsetId);
     }
 
-    @Override
     public String topic() {
         return source.topic().startsWith(Names.RETRY_PREFIX)
                 ? property(MessageProperties.RETRY_TOPIC).orElse(source.topic())
                 : source.topic();
     }
 
-    @Override
-    public byte[] body() {
-        return body.isCompressed() ? plain() : plain().clone();
-    }
-
-    @Override
-    public ByteBuffer bodyBuffer() {
-        return ByteBuffer.wrap(plain()).asReadOnlyBuffer();
-    }
-
-    @Override
-    public String bodyText() {
-        return new String(plain(), UTF_8);
-    }
-
-    private byte[] plain() {
+    /** Returns the decompressed body. The array is shared unless the body is stored compressed. */
+    public byte[] plainBody() throws IOException {
         reads++;
-        return Failures.unchecked(body::plain);
+        return body.plain();
     }
 
-    @Override
     public Optional<String> tag() {
         return property(PropertyName.TAGS.text());
     }
 
-    @Override
     public List<String> keys() {
         return property(PropertyName.KEYS.text()).stream()
                 .flatMap(keys -> Arrays.stream(keys.split(" ", -1)))
@@ -192,45 +173,33 @@ public final class StoredMessage implements ReceivedMessage {
                 .toList();
     }
 
-    @Override
     public Optional<String> orderingKey() {
         return property(SystemProperties.ORDERING_KEY);
     }
 
-    @Override
     public Map<String, String> properties() {
         Map<String, String> own = new LinkedHashMap<>(allProperties());
         own.keySet().removeIf(SystemProperties::isReserved);
         return Collections.unmodifiableMap(own);
     }
 
-    @Override
     public Optional<String> property(String name) {
         return Optional.ofNullable(allProperties().get(name));
     }
 
-    @Override
-    public QueueId queue() {
-        return source.queueId();
-    }
-
-    @Override
     public long offset() {
         reads++;
         return header.offset();
     }
 
-    @Override
     public Instant bornTime() {
         return Instant.ofEpochMilli(header.bornTimeMillis());
     }
 
-    @Override
     public Instant storeTime() {
         return Instant.ofEpochMilli(header.storeTimeMillis());
     }
 
-    @Override
     public int attempt() {
         return attempt;
     }
@@ -238,6 +207,6 @@ public final class StoredMessage implements ReceivedMessage {
     /** Fit for a log: the id is a producer's text. */
     @Override
     public String toString() {
-        return "message " + id().replaceAll("\\p{Cc}", "?") + " at offset " + offset() + " of " + queue();
+        return "message " + id().replaceAll("\\p{Cc}", "?") + " at offset " + offset() + " of " + source.key();
     }
 }

@@ -1,6 +1,5 @@
 package io.keelmq.client.internal.message;
 
-import io.keelmq.client.Message;
 import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.PropertyName;
 import java.util.Arrays;
@@ -51,24 +50,6 @@ public final class SystemProperties {
                 || name.startsWith("__")
                 || name.startsWith("KEEL_")
                 || name.startsWith("TIMER_");
-    }
-
-    /** All that a message says beside its topic and body. */
-    public static Map<String, String> of(Message message, String id) {
-        Map<String, String> all = new LinkedHashMap<>(message.properties());
-        all.put(PropertyName.UNIQ_KEY.text(), id);
-        message.tag().ifPresent(tag -> all.put(PropertyName.TAGS.text(), tag));
-        if (!message.keys().isEmpty()) {
-            all.put(PropertyName.KEYS.text(), String.join(" ", message.keys()));
-        }
-        message.orderingKey().ifPresent(key -> all.put(ORDERING_KEY, key));
-        message.delay()
-                .ifPresent(delay -> all.put(PropertyName.TIMER_DELAY_MS.text(), Long.toString(delay.toMillis())));
-        message.deliverAt()
-                .ifPresent(time -> all.put(PropertyName.TIMER_DELIVER_MS.text(), Long.toString(time.toEpochMilli())));
-        message.timeToLive()
-                .ifPresent(time -> all.put(PropertyName.TIME_TO_LIVE.text(), Long.toString(time.toMillis())));
-        return all;
     }
 
     /** Unlike a broker's parser it keeps the handle of a popped message. */

@@ -6,7 +6,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /** The thread that completes the application's futures, so that their code never holds up the network thread. */
-final class Callbacks implements Executor {
+public final class Callbacks implements Executor {
     private final ThreadPoolExecutor executor = Threads.single("callbacks", Integer.MAX_VALUE);
     private volatile @Nullable Thread thread;
 
@@ -23,7 +23,7 @@ final class Callbacks implements Executor {
     }
 
     /** What was handed in still runs. */
-    void close() {
+    public void close() {
         executor.shutdown();
         Thread running = thread;
         if (running != null && !isCurrentThread()) {

@@ -1,6 +1,5 @@
 package io.keelmq.client.internal.produce;
 
-import io.keelmq.client.SendException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +35,7 @@ final class FailedKeys {
 
     /** For a message that it {@link #blocks}. */
     Pending fail(Pending message) {
-        SendException cause =
+        SendFailure cause =
                 Objects.requireNonNull(Objects.requireNonNull(firstFailures.get(message.orderingKey)).failure);
         return message.fail(
                 "an earlier message with its ordering key has failed: " + cause.messageId(),

@@ -1,7 +1,7 @@
 package io.keelmq.client.internal.produce;
 
 import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.Failures;
+import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.client.internal.route.Route;
@@ -150,8 +150,8 @@ final class KeyLookup {
                                         true,
                                         KeyQueuesRequest.decodeQueues(Brokers.succeeded("send to " + topic, frame)),
                                         Optional.empty()))
-                .exceptionally(failure ->
-                        new Response(broker, true, Optional.empty(), Optional.of(Failures.causeOf(failure))));
+                .exceptionally(
+                        failure -> new Response(broker, true, Optional.empty(), Optional.of(Futures.causeOf(failure))));
     }
 
     private static CompletableFuture<List<Response>> all(List<CompletableFuture<Response>> requests) {

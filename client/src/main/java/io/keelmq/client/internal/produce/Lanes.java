@@ -1,9 +1,9 @@
 package io.keelmq.client.internal.produce;
 
-import io.keelmq.client.QueueId;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.NoAnswerException;
 import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.internal.route.QueueKey;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.common.internal.model.KeyQueues;
 import java.util.ArrayList;
@@ -37,8 +37,8 @@ final class Lanes {
     Lanes(List<TopicQueue> queues, List<KeySlot> keySlots) {
         this.queues = queues;
         this.keySlots = keySlots;
-        Map<QueueId, Lane> lanes = new HashMap<>();
-        Function<TopicQueue, Lane> laneOf = queue -> lanes.computeIfAbsent(queue.queueId(), id -> new Lane(queue));
+        Map<QueueKey, Lane> lanes = new HashMap<>();
+        Function<TopicQueue, Lane> laneOf = queue -> lanes.computeIfAbsent(queue.key(), id -> new Lane(queue));
         all = queues.stream().map(laneOf).toList();
         for (KeySlot slot : keySlots) {
             TopicQueue queue = slot.queue();

@@ -1,7 +1,8 @@
 package io.keelmq.client.internal.produce;
 
-import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.NetworkThread;
+import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.client.internal.route.NameService;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes messages from any thread to the network thread, within bounded memory, and brings their outcomes back. */
-final class Outbox {
+public final class Outbox {
     private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
     private static final int MESSAGES_PER_TURN = 1024;
     private static final long WARNING_GAP_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -37,7 +38,8 @@ final class Outbox {
         }
     }
 
-    private final Client client;
+    private final NameService nameService;
+    private final Brokers brokers;
     private final NetworkThread thread;
     private final Callbacks callbacks;
     private final String group;
@@ -58,23 +60,30 @@ final class Outbox {
     /** Guarded by this, so that the network thread ends only when no flush is still to reach it. */
     private @Nullable Flush lastFlush;
 
-    Outbox(Client client, Callbacks callbacks, String group, int bufferBytes) {
-        this.client = client;
+    public Outbox(
+            NameService nameService,
+            Brokers brokers,
+            NetworkThread thread,
+            Callbacks callbacks,
+            String group,
+            int bufferBytes) {
+        this.nameService = nameService;
+        this.brokers = brokers;
         this.callbacks = callbacks;
         this.group = group;
         this.bufferBytes = bufferBytes;
-        thread = client.connections().thread();
+        this.thread = thread;
         room = new Semaphore(bufferBytes, true);
     }
 
-    void requireOpen() {
+    public void requireOpen() {
         if (closed) {
             throw new IllegalStateException("the producer is closed");
         }
     }
 
     /** Blocks while the buffer is full. Every failure but a closed producer ends in the message's future. */
-    void submit(Pending message) {
+    public void submit(Pending message) throws SendFailure {
         requireOpen();
         if (!reserve(message)) {
             if (message.mode == Pending.Mode.ONE_WAY) {
@@ -128,8 +137,8 @@ final class Outbox {
         for (int i = 0; i < maxMessages && !ended && (message = submitted.poll()) != null; i++) {
             message.sequence = nextSequence++;
             unsettled++;
-            TopicOutbox topic =
-                    topics.computeIfAbsent(message.topic, name -> new TopicOutbox(name, client, group, this::settle));
+            TopicOutbox topic = topics.computeIfAbsent(
+                    message.topic, name -> new TopicOutbox(name, nameService, brokers, thread, group, this::settle));
             topic.add(message);
             touched.add(topic);
         }
@@ -204,7 +213,7 @@ final class Outbox {
     }
 
     /** With {@code last}, it takes no more messages. */
-    synchronized CompletableFuture<Void> flush(boolean last) {
+    public synchronized CompletableFuture<Void> flush(boolean last) {
         if (lastFlush != null) {
             return callbacks.isCurrentThread() ? CompletableFuture.completedFuture(null) : lastFlush.done;
         }

@@ -1,17 +1,21 @@
 package io.keelmq.client.internal.produce;
 
-import io.keelmq.client.SendException;
-import io.keelmq.client.SendResult;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.send.Envelope;
 import io.keelmq.client.internal.send.SendReceipt;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A message from its send to its outcome. The network thread only, once it is submitted. */
-final class Pending {
+public final class Pending {
+    /** Receives the outcome of a send, exactly once. */
+    public interface Listener {
+        void onStored(SendReceipt receipt);
+
+        void onFailure(SendFailure failure);
+    }
+
     /** Who waits for the outcome. */
-    enum Mode {
+    public enum Mode {
         /** The sending thread. No code of the application hangs on the future. */
         BLOCKING,
         ASYNC,
@@ -28,7 +32,7 @@ final class Pending {
     final @Nullable String orderingKey;
     final Mode mode;
     final long deadlineNanos;
-    final CompletableFuture<SendResult> future = new CompletableFuture<>();
+    private final Listener listener;
 
     /** One that has no ordering key and cannot be batched does not hold up those behind it. */
     final boolean mayOvertake;
@@ -51,15 +55,17 @@ final class Pending {
     SendReceipt receipt;
 
     @Nullable
-    SendException failure;
+    SendFailure failure;
 
-    Pending(
+    public Pending(
             String topic,
             Envelope envelope,
             @Nullable String orderingKey,
             Mode mode,
             boolean alone,
-            long deadlineNanos) {
+            long deadlineNanos,
+            Listener listener) {
+        this.listener = listener;
         this.topic = topic;
         this.envelope = envelope;
         this.orderingKey = orderingKey;
@@ -97,24 +103,15 @@ final class Pending {
     }
 
     Pending fail(String reason, boolean temporary, @Nullable Throwable cause) {
-        failure = exception(reason, temporary, mayBeStored, cause);
+        failure = new SendFailure(envelope.id(), reason, temporary, mayBeStored, cause);
         return this;
-    }
-
-    SendException exception(String reason, boolean temporary, boolean stored, @Nullable Throwable cause) {
-        return new SendException(
-                reason + (stored ? "; the message may have been stored" : "; the message was not stored"),
-                temporary,
-                envelope.id(),
-                stored,
-                cause);
     }
 
     void complete() {
         if (failure != null) {
-            future.completeExceptionally(failure);
+            listener.onFailure(failure);
         } else if (receipt != null) {
-            future.complete(receipt);
+            listener.onStored(receipt);
         }
     }
 }

@@ -1,9 +1,10 @@
 package io.keelmq.client.internal.produce;
 
-import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.Failures;
+import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.NetworkThread;
+import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.client.internal.route.NameService;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.client.internal.send.Envelope;
 import io.keelmq.client.internal.send.SendReceipt;
@@ -49,12 +50,18 @@ final class TopicOutbox implements TopicRouter.Listener {
     private int underWay;
     private boolean tickIsSet;
 
-    TopicOutbox(String topic, Client client, String group, Consumer<List<Pending>> settled) {
-        sender = client.sender();
-        thread = client.connections().thread();
+    TopicOutbox(
+            String topic,
+            NameService nameService,
+            Brokers brokers,
+            NetworkThread thread,
+            String group,
+            Consumer<List<Pending>> settled) {
+        sender = new Sender(nameService, brokers);
+        this.thread = thread;
         this.group = group;
         this.settled = settled;
-        router = new TopicRouter(topic, client, this);
+        router = new TopicRouter(topic, nameService, sender, new KeyLookup(topic, brokers), this);
     }
 
     private boolean isRouted() {
@@ -207,7 +214,7 @@ final class TopicOutbox implements TopicRouter.Listener {
                 }
                 settled.accept(batch);
             } else {
-                failed(lane, batch, Failures.causeOf(failure));
+                failed(lane, batch, Futures.causeOf(failure));
             }
             pump();
         });

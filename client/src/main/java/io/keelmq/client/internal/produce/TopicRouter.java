@@ -1,8 +1,7 @@
 package io.keelmq.client.internal.produce;
 
-import io.keelmq.client.internal.Client;
 import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.Failures;
+import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.route.NameService;
 import io.keelmq.client.internal.route.Route;
 import io.keelmq.client.internal.route.TopicQueue;
@@ -52,11 +51,11 @@ final class TopicRouter {
     private long lookedAtNanos = System.nanoTime() - MAX_AGE_NANOS;
     private boolean lastLookWasRoutine = true;
 
-    TopicRouter(String topic, Client client, Listener listener) {
+    TopicRouter(String topic, NameService nameService, Sender sender, KeyLookup keyLookup, Listener listener) {
         this.topic = topic;
-        nameService = client.nameService();
-        sender = client.sender();
-        keyLookup = new KeyLookup(topic, client.brokers());
+        this.nameService = nameService;
+        this.sender = sender;
+        this.keyLookup = keyLookup;
         this.listener = listener;
     }
 
@@ -116,7 +115,7 @@ final class TopicRouter {
             listener.routed(fresh, keySlots);
             return;
         }
-        ClientException cause = Failures.causeOf(failure);
+        ClientException cause = Futures.causeOf(failure);
         // An address that has never answered is most likely wrong, and nobody should wait long to hear that.
         boolean forGood = !cause.isTemporary() || !nameService.hasEverAnswered();
         if (forGood) {
@@ -136,7 +135,7 @@ final class TopicRouter {
         keyLookup.find(route, queues).whenComplete((slots, failure) -> {
             lookingForKeys = false;
             if (failure != null) {
-                ClientException cause = Failures.causeOf(failure);
+                ClientException cause = Futures.causeOf(failure);
                 listener.keysUnrouted(cause, !cause.isTemporary());
             } else if (discards == discardsBefore && hasRoute()) {
                 keySlots = slots;

@@ -1,6 +1,5 @@
 package io.keelmq.client.internal.pull;
 
-import io.keelmq.client.StartPosition;
 import io.keelmq.client.internal.connection.RefusedException;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.client.internal.route.TopicQueue;
@@ -34,8 +33,7 @@ public final class Offsets {
         return bound(queue, RequestCode.MAX_OFFSET);
     }
 
-    public CompletableFuture<Long> at(TopicQueue queue, StartPosition position) {
-        Instant time = position.time();
+    public CompletableFuture<Long> at(TopicQueue queue, Instant time) {
         if (time.equals(Instant.MIN) || time.equals(Instant.MAX)) {
             return time.equals(Instant.MIN) ? start(queue) : end(queue);
         }

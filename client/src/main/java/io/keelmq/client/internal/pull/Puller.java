@@ -21,8 +21,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** Reads a queue from an offset. It joins no group and commits nothing. Any thread. */
 public final class Puller {
-    /** The group for a reader that has none. RocketMQ's own tools use it, so its brokers always have it. */
-    public static final String TOOLS_GROUP = "TOOLS_CONSUMER";
+
     /** RocketMQ ends a hold up to this much late. */
     private static final Duration HOLD_SLACK = Duration.ofSeconds(5);
 
@@ -33,10 +32,10 @@ public final class Puller {
     }
 
     /**
-     * Asks for the next messages; the broker may give fewer than it has.
+     * Fetches the next messages. The broker may return fewer than it has.
      *
      * @param tags {@code *}, or tags joined by {@code ||}
-     * @param hold how long the broker may wait for a message; zero for not at all
+     * @param hold how long the broker may wait for a message; zero to respond at once
      */
     public CompletableFuture<Pulled> pull(
             String group, TopicQueue queue, long offset, int maxMessages, String tags, Duration hold) {
@@ -49,8 +48,13 @@ public final class Puller {
         long end = Futures.await(new Offsets(brokers).end(queue));
         List<StoredMessage> messages = new ArrayList<>();
         for (long next = offset; next < end && messages.size() < maxMessages; ) {
-            Pulled pulled = Futures.await(
-                    pull(TOOLS_GROUP, queue, next, maxMessages - messages.size(), Subscription.ALL, Duration.ZERO));
+            Pulled pulled = Futures.await(pull(
+                    PullRequest.TOOLS_GROUP,
+                    queue,
+                    next,
+                    maxMessages - messages.size(),
+                    Subscription.ALL,
+                    Duration.ZERO));
             messages.addAll(pulled.messages());
             next = pulled.nextOffset() > next ? pulled.nextOffset() : end;
         }

@@ -1,9 +1,9 @@
 package io.keelmq.client.internal.push;
 
-import io.keelmq.client.internal.connection.Failures;
+import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.NetworkThread;
-import io.keelmq.client.internal.consume.Claim;
 import io.keelmq.client.internal.consume.Feeds;
+import io.keelmq.client.internal.consume.QueueFeed.Claim;
 import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.message.internal.Names;
@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 
 /** Deals with messages that a handler has failed on. Until a broker has them back, their offset is not committed. */
 @SuppressWarnings("FutureReturnValueIgnored") // each send-back ends in a value
-final class Retries {
+public final class Retries {
     private static final Logger LOG = LoggerFactory.getLogger(Retries.class);
     private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long MAX_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(30);
@@ -32,7 +32,7 @@ final class Retries {
     /** The retry topic would break the order, and a broadcasting group does not read it. */
     private final boolean inPlace;
 
-    Retries(Brokers brokers, NetworkThread thread, Feeds feeds, String group, Handling handling) {
+    public Retries(Brokers brokers, NetworkThread thread, Feeds feeds, String group, Handling handling) {
         this.brokers = brokers;
         this.thread = thread;
         this.feeds = feeds;
@@ -77,7 +77,7 @@ final class Retries {
                                 "Group {} retries {} by itself: {}",
                                 group,
                                 message,
-                                Failures.causeOf(failure).getMessage());
+                                Futures.causeOf(failure).getMessage());
                     } else if (last) {
                         LOG.warn(
                                 "Group {} has given up {}; it is in {}{}",

@@ -2,9 +2,8 @@ package io.keelmq.client.internal.push;
 
 import io.keelmq.client.internal.connection.NetworkThread;
 import io.keelmq.client.internal.connection.Threads;
-import io.keelmq.client.internal.consume.Claim;
 import io.keelmq.client.internal.consume.Feeds;
-import java.util.List;
+import io.keelmq.client.internal.consume.QueueFeed.Claim;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -13,7 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The threads that run a handler, and the watch on how long it takes. */
-final class Workers {
+public final class Workers {
     private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
     private static final long MAX_WATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long LAST_WAIT_MILLIS = 1000;
@@ -26,7 +25,7 @@ final class Workers {
     private final Set<Worker> workers = ConcurrentHashMap.newKeySet();
     private final ThreadLocal<Boolean> isWorker = ThreadLocal.withInitial(() -> false);
 
-    Workers(Feeds feeds, Retries retries, NetworkThread timer, Handling handling, String group) {
+    public Workers(Feeds feeds, Retries retries, NetworkThread timer, Handling handling, String group) {
         this.feeds = feeds;
         this.retries = retries;
         this.timer = timer;
@@ -34,7 +33,7 @@ final class Workers {
         this.group = group;
     }
 
-    void start() {
+    public void start() {
         for (int i = 0; i < handling.concurrency(); i++) {
             addWorker();
         }
@@ -52,12 +51,12 @@ final class Workers {
         timer.schedule(this::watch, Math.min(handling.timeout().toNanos() / 4, MAX_WATCH_NANOS));
     }
 
-    boolean isCurrentThread() {
+    public boolean isCurrentThread() {
         return isWorker.get();
     }
 
     /** After the feeds are closed and drained. A handler that ignores its interrupt is left behind. */
-    void stop() {
+    public void stop() {
         workers.forEach(worker -> worker.thread.interrupt());
         long endNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LAST_WAIT_MILLIS);
         try {
@@ -106,7 +105,7 @@ final class Workers {
             }
             boolean succeeded = false;
             try {
-                handling.handler().handle(List.copyOf(next.messages()));
+                handling.handler().handle(next.messages());
                 succeeded = true;
             } catch (Throwable e) { // an assertion or a missing class must not end the thread, and pin the offset
                 LOG.warn("Group {} has failed on {}", group, next.messages().get(0), e);

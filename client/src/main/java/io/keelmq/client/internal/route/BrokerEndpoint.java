@@ -1,6 +1,6 @@
 package io.keelmq.client.internal.route;
 
-import io.keelmq.client.internal.connection.Address;
+import io.keelmq.protocol.internal.Address;
 
 /** A broker's master, at the address that the name service gave. */
 public record BrokerEndpoint(String cluster, String name, Address address) {

@@ -1,9 +1,9 @@
 package io.keelmq.client.internal.route;
 
-import io.keelmq.client.internal.connection.Address;
-import io.keelmq.client.internal.connection.Failures;
+import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.NetworkThread;
 import io.keelmq.client.internal.connection.NoAnswerException;
+import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.util.ArrayList;
@@ -60,11 +60,11 @@ final class Inquiry {
     private synchronized boolean isLastFailure(Address server, @Nullable Frame frame, @Nullable Throwable failure) {
         refusal = frame != null ? frame : refusal;
         failures.add(server + " ("
-                + (failure == null ? "refused" : Failures.causeOf(failure).getMessage()) + ")");
+                + (failure == null ? "refused" : Futures.causeOf(failure).getMessage()) + ")");
         // The group is electing, so a node that hangs is not worth its whole timeout. Of several questions on one
         // connection, only
         // the first is refused; the others just see it closed.
-        if (failure == null || (Failures.causeOf(failure) instanceof NoAnswerException lost && lost.requestSent())) {
+        if (failure == null || (Futures.causeOf(failure) instanceof NoAnswerException lost && lost.requestSent())) {
             thread.schedule(() -> giveUp(server), servers.size() * PATIENCE_NANOS);
         }
         return failures.size() == servers.size();

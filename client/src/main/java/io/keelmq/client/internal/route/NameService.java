@@ -1,10 +1,11 @@
 package io.keelmq.client.internal.route;
 
-import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Connections;
 import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.connection.NotFoundException;
 import io.keelmq.common.internal.model.KeyQueues;
+import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -51,7 +52,7 @@ public final class NameService {
     }
 
     public Route requireRoute(String topic) throws IOException {
-        return route(topic).orElseThrow(() -> new ClientException("topic " + topic + " does not exist"));
+        return route(topic).orElseThrow(() -> new NotFoundException("topic " + topic + " does not exist"));
     }
 
     public CompletableFuture<Optional<Route>> routeAsync(String topic) {
@@ -90,10 +91,25 @@ public final class NameService {
     }
 
     public BrokerEndpoint broker(String name) throws IOException {
-        return brokers().stream()
+        return select(brokers(), name);
+    }
+
+    /** Finds a broker by name. It asks the name service only if no earlier response has named that broker. */
+    public CompletableFuture<BrokerEndpoint> cachedBroker(String name) {
+        return masters.find(name)
+                .map(CompletableFuture::completedFuture)
+                .orElseGet(() -> Futures.then(brokersAsync(), all -> select(all, name)));
+    }
+
+    public CompletableFuture<TopicQueue> resolve(QueueKey queue) {
+        return cachedBroker(queue.broker()).thenApply(broker -> new TopicQueue(broker, queue.topic(), queue.index()));
+    }
+
+    private static BrokerEndpoint select(List<BrokerEndpoint> brokers, String name) throws NotFoundException {
+        return brokers.stream()
                 .filter(broker -> broker.name().equals(name))
                 .findAny()
-                .orElseThrow(() -> new ClientException("the name service knows no broker " + name));
+                .orElseThrow(() -> new NotFoundException("the name service knows no broker " + name));
     }
 
     public CompletableFuture<List<BrokerEndpoint>> brokersAsync() {

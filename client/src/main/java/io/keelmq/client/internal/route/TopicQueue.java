@@ -1,6 +1,5 @@
 package io.keelmq.client.internal.route;
 
-import io.keelmq.client.QueueId;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -13,8 +12,8 @@ public record TopicQueue(BrokerEndpoint broker, String topic, int id) {
                 .toList();
     }
 
-    public QueueId queueId() {
-        return new QueueId(topic, broker.name(), id);
+    public QueueKey key() {
+        return new QueueKey(topic, broker.name(), id);
     }
 
     @Override

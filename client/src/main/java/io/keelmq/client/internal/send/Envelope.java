@@ -2,7 +2,6 @@ package io.keelmq.client.internal.send;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keelmq.client.internal.Checks;
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.protocol.internal.body.BatchBody;
@@ -20,7 +19,10 @@ public record Envelope(String id, ByteBuffer body, ByteBuffer properties, int sy
     /** Throws {@link IllegalArgumentException} if the properties, which must hold the id, cannot be encoded. */
     public static Envelope of(Map<String, String> properties, ByteBuffer body, int sysFlag, int flag, long bornMillis) {
         byte[] encoded = PropertyBuffer.encode(properties).getBytes(UTF_8);
-        Checks.range("the bytes of a message's properties", encoded.length, 1, Short.MAX_VALUE);
+        if (encoded.length > Short.MAX_VALUE) {
+            throw new IllegalArgumentException("the bytes of a message's properties must be from 1 to "
+                    + Short.MAX_VALUE + ", not " + encoded.length);
+        }
         String id = Objects.requireNonNull(properties.get(PropertyName.UNIQ_KEY.text()));
         return new Envelope(id, body, ByteBuffer.wrap(encoded), sysFlag, flag, bornMillis);
     }

@@ -1,7 +1,5 @@
 package io.keelmq.client.internal.send;
 
-import io.keelmq.client.QueueId;
-import io.keelmq.client.SendResult;
 import io.keelmq.client.internal.route.TopicQueue;
 import java.util.Optional;
 
@@ -18,15 +16,10 @@ public record SendReceipt(
         long offset,
         boolean confirmed,
         boolean isOnDisk,
-        Optional<String> recallHandle)
-        implements SendResult {
-    @Override
-    public QueueId queue() {
-        return target.queueId();
-    }
+        Optional<String> recallHandle) {
 
     @Override
     public String toString() {
-        return "message " + id + " at offset " + offset + " of " + queue();
+        return "message " + id + " at offset " + offset + " of " + target.key();
     }
 }

@@ -5,12 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.RefusedException;
-import io.keelmq.client.internal.message.MessageIds;
 import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.client.internal.route.NameService;
 import io.keelmq.client.internal.route.Route;
 import io.keelmq.client.internal.route.TopicQueue;
-import io.keelmq.message.internal.PropertyName;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -22,9 +20,7 @@ import io.keelmq.protocol.internal.request.SendResponse;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -38,15 +34,10 @@ public final class Sender {
 
     private final NameService nameService;
     private final Brokers brokers;
-    private final MessageIds ids = new MessageIds();
 
     public Sender(NameService nameService, Brokers brokers) {
         this.nameService = nameService;
         this.brokers = brokers;
-    }
-
-    public String newId(long nowMillis) {
-        return ids.next(nowMillis);
     }
 
     /** The queues that take sends, or would if the first send creates the topic; at least one. Blocks. */
@@ -80,14 +71,6 @@ public final class Sender {
                     throw new ClientException("topic " + topic + " does not exist and auto-creation is off on "
                             + all.get(0).name() + "; create the topic first");
                 });
-    }
-
-    /** The properties hold the tag and keys too. The body is not copied. */
-    public Envelope envelope(Map<String, String> properties, byte[] body) {
-        long nowMillis = System.currentTimeMillis();
-        Map<String, String> all = new LinkedHashMap<>(properties);
-        all.computeIfAbsent(PropertyName.UNIQ_KEY.text(), name -> newId(nowMillis));
-        return Envelope.of(all, ByteBuffer.wrap(body), 0, 0, nowMillis);
     }
 
     public CompletableFuture<SendReceipt> send(TopicQueue queue, Envelope message) {

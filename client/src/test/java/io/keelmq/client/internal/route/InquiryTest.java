@@ -2,10 +2,10 @@ package io.keelmq.client.internal.route;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelmq.client.internal.connection.Address;
 import io.keelmq.client.internal.connection.Connections;
 import io.keelmq.client.internal.connection.NoAnswerException;
 import io.keelmq.client.internal.connection.Protection;
+import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.time.Duration;

@@ -101,6 +101,17 @@ public final class Frame implements Fields {
         return (flag & FrameLayout.ONE_WAY_FLAG) != 0;
     }
 
+    /**
+     * Describes an error response as "could not ACTION: remark (code N)". Only the remark's first line is used, because
+     * RocketMQ adds a link or a stack trace.
+     */
+    public String describeError(String action) {
+        String reason = remark == null
+                ? "refused"
+                : remark.lines().findFirst().orElse("refused").strip();
+        return "could not " + action + ": " + reason + " (code " + code + ")";
+    }
+
     public Map<String, String> fields() {
         return Collections.unmodifiableMap(fields);
     }

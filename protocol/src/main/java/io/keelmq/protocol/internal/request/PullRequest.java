@@ -29,6 +29,9 @@ public record PullRequest(
         long subscriptionVersion) {
     public static final long NO_COMMIT = -1;
 
+    /** The consumer group for a reader that has none. RocketMQ's own tools use it, so its brokers always have it. */
+    public static final String TOOLS_GROUP = "TOOLS_CONSUMER";
+
     private static final int COMMITS = 1;
     private static final int HOLDS = 2;
     private static final int HAS_EXPRESSION = 4;

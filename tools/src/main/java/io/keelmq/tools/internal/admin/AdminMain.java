@@ -1,8 +1,6 @@
 package io.keelmq.tools.internal.admin;
 
 import io.keelmq.client.Admin;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.admin.AdminClient;
 import io.keelmq.tools.internal.CommonOptions;
 import io.keelmq.tools.internal.Terminal;
 import io.keelmq.tools.internal.Tool;
@@ -65,10 +63,6 @@ public final class AdminMain implements Tool.WithCommands {
     }
 
     Admin admin() {
-        return new AdminClient(connect());
-    }
-
-    Client connect() {
         return options.connect(terminal);
     }
 }

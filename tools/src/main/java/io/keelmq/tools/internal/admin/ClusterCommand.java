@@ -1,10 +1,8 @@
 package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.client.internal.admin.NotHereException;
-import io.keelmq.client.internal.connection.NoAnswerException;
-import io.keelmq.client.internal.connection.RefusedException;
-import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.BrokerInfo;
+import io.keelmq.client.KeelException;
 import io.keelmq.tools.internal.Table;
 import io.keelmq.tools.internal.Units;
 import java.io.IOException;
@@ -52,17 +50,17 @@ final class ClusterCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (Operator operator = new Operator(admin)) {
-            List<BrokerEndpoint> brokers;
+            List<BrokerInfo> brokers;
             try {
                 brokers = operator.brokers();
-            } catch (RefusedException e) {
-                if (e.isTemporary()) {
+            } catch (KeelException e) {
+                if (Operator.isLeaderless(e)) {
                     showLeaderless(operator);
                 }
                 throw e;
             }
             List<JSONObject> rows = new ArrayList<>();
-            for (BrokerEndpoint broker : brokers) {
+            for (BrokerInfo broker : brokers) {
                 rows.add(describe(operator, broker));
             }
             print(operator, rows);
@@ -88,14 +86,9 @@ final class ClusterCommand implements Callable<Integer> {
         }
     }
 
-    private static JSONObject describe(Operator operator, BrokerEndpoint broker) throws IOException {
-        JSONObject row = JSONObject.of(
-                "broker",
-                broker.name(),
-                "cluster",
-                broker.cluster(),
-                "address",
-                broker.address().toString());
+    private static JSONObject describe(Operator operator, BrokerInfo broker) throws IOException {
+        JSONObject row =
+                JSONObject.of("broker", broker.name(), "cluster", broker.cluster(), "address", broker.address());
         try {
             row.put("state", operator.call(broker, "status", Map.of()).containsKey("refusal") ? "read-only" : "up");
             JSONObject cluster = operator.call(broker, "cluster", Map.of());
@@ -103,10 +96,14 @@ final class ClusterCommand implements Callable<Integer> {
                     .filter(each -> each.getBooleanValue("self"))
                     .forEach(self -> row.fluentPut("broker", self.get("name")).put("cluster", self.get("cluster")));
             return row.fluentPut("group", cluster.get("group"));
-        } catch (NotHereException e) {
-            return row.fluentPut("state", "up, not KeelMQ");
-        } catch (NoAnswerException e) {
-            return row.fluentPut("state", "no answer");
+        } catch (KeelException e) {
+            if (Operator.isNotApplicable(e)) {
+                return row.fluentPut("state", "up, not KeelMQ");
+            }
+            if (Operator.isDown(e)) {
+                return row.fluentPut("state", "no answer");
+            }
+            throw e;
         }
     }
 

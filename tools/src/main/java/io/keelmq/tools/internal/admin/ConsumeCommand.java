@@ -1,7 +1,6 @@
 package io.keelmq.tools.internal.admin;
 
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.pull.Puller;
+import io.keelmq.client.Admin;
 import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.StopSignal;
@@ -9,7 +8,6 @@ import io.keelmq.tools.internal.Terminal;
 import io.keelmq.tools.internal.ToolException;
 import io.keelmq.tools.internal.UsageException;
 import java.io.IOException;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +80,7 @@ final class ConsumeCommand implements Callable<Integer> {
         UsageException.checkRange("--count", count, 1, Long.MAX_VALUE);
         Terminal terminal = admin.terminal();
         try (var stop = new StopSignal();
-                Client client = admin.connect()) {
+                Admin client = admin.admin()) {
             var cursors = new Cursors(client, topic, group);
             if (!cursors.open(from == From.LATEST)) {
                 if (!follow) {
@@ -97,13 +95,7 @@ final class ConsumeCommand implements Callable<Integer> {
                     count,
                     cursors,
                     stop);
-            var reader = new TopicReader(
-                    client.puller(),
-                    Objects.requireNonNullElse(group, Puller.TOOLS_GROUP),
-                    tags,
-                    cursors,
-                    printer,
-                    terminal::note);
+            var reader = new TopicReader(client.queueClient(), group, tags, cursors, printer, terminal::note);
             reader.read(follow);
             if (printer.printed() == 0 && !follow) {
                 terminal.note("No messages to read in " + topic + "; --follow waits for some.");

@@ -1,12 +1,12 @@
 package io.keelmq.tools.internal.admin;
 
-import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.client.QueueId;
 
 /** A reader's place in one queue. */
 final class Cursor {
     static final long NEVER_COMMITTED = -1;
 
-    final TopicQueue queue;
+    final QueueId queue;
     /** Where the queue ended when reading began. */
     final long end;
     /** Everything below this offset was printed or filtered out. */
@@ -14,7 +14,7 @@ final class Cursor {
     /** What needs no commit. */
     long committed;
 
-    Cursor(TopicQueue queue, long next, long end, long committed) {
+    Cursor(QueueId queue, long next, long end, long committed) {
         this.queue = queue;
         this.next = next;
         this.end = end;

@@ -1,132 +1,113 @@
 package io.keelmq.tools.internal.admin;
 
+import io.keelmq.client.Admin;
+import io.keelmq.client.BrokerInfo;
+import io.keelmq.client.QueueClient;
+import io.keelmq.client.QueueId;
+import io.keelmq.client.RouteInfo;
 import io.keelmq.client.StartPosition;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.admin.GroupAdmin;
-import io.keelmq.client.internal.admin.StoredQueues;
-import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.pull.Offsets;
-import io.keelmq.client.internal.route.BrokerEndpoint;
-import io.keelmq.client.internal.route.NameService;
-import io.keelmq.client.internal.route.Route;
-import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.ToolException;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A reader's place in every queue of a topic, taken from and saved to its group if it has one. */
+/** Tracks a reader's position in every queue of a topic, and loads and commits its consumer group's offsets if it has one. */
 final class Cursors {
-    private record Key(String topic, String broker, int queueId) {
-        static Key of(TopicQueue queue) {
-            return new Key(queue.topic(), queue.broker().name(), queue.id());
-        }
-    }
-
-    private final NameService nameService;
-    private final Offsets offsets;
-    private final StoredQueues storedQueues;
-    private final GroupAdmin groups;
+    private final Admin admin;
+    private final QueueClient queues;
     private final String topic;
     private final @Nullable String group;
-    private final Map<Key, Cursor> cursors = new LinkedHashMap<>();
+    private final Map<QueueId, Cursor> cursors = new LinkedHashMap<>();
 
-    Cursors(Client client, String topic, @Nullable String group) {
-        nameService = client.nameService();
-        offsets = client.offsets();
-        groups = client.groups();
-        storedQueues = client.storedQueues();
+    Cursors(Admin admin, String topic, @Nullable String group) {
+        this.admin = admin;
         this.topic = topic;
         this.group = group;
+        queues = admin.queueClient();
     }
 
-    /** False if there is no such topic. */
-    boolean open(boolean fromLatest) throws IOException {
-        Optional<Route> route = nameService.route(topic);
-        requireNoMembers(route.map(Route::brokers).orElse(List.of()));
-        if (route.isPresent() && route.get().readable().isEmpty()) {
-            throw new ToolException(
-                    "topic " + topic + " is not readable: it is write-only, or its brokers have no master");
+    /** Returns false if the topic does not exist. */
+    boolean open(boolean fromLatest) {
+        Optional<RouteInfo> route = queues.route(topic);
+        if (route.isPresent()) {
+            requireNoMembers(route.get().brokers().stream().map(BrokerInfo::name));
+            if (route.get().readableQueues().isEmpty()) {
+                throw new ToolException(
+                        "topic " + topic + " is not readable: it is write-only, or its brokers have no master");
+            }
+            add(queues.storedQueues(topic), fromLatest);
         }
-        add(route.isPresent() ? storedQueues.of(topic, route.get()) : List.of(), fromLatest);
         add(popRetryQueues(), false);
         return route.isPresent();
     }
 
-    /** This reader does not join the group, so its commits would make the members skip messages. */
-    private void requireNoMembers(List<BrokerEndpoint> brokers) throws IOException {
-        for (BrokerEndpoint broker : brokers) {
-            if (group != null && !groups.members(broker, group).isEmpty()) {
-                throw new ToolException("group " + group
-                        + " is running, and would miss what is read here; stop it, or leave --group out");
-            }
+    /** This reader does not join the group, so its commits would make running members skip messages. */
+    private void requireNoMembers(Stream<String> brokers) {
+        String name = group;
+        if (name != null
+                && brokers.distinct()
+                        .anyMatch(broker -> !admin.members(name, broker).isEmpty())) {
+            throw new ToolException(
+                    "group " + name + " is running, and would miss what is read here; stop it, or leave --group out");
         }
     }
 
-    /** They hold what the group left unacknowledged, if it has used POP. */
-    private List<TopicQueue> popRetryQueues() throws IOException {
-        return group == null ? List.of() : readableQueuesOf(Names.popRetryTopic(group, topic));
+    /** These queues hold the messages that the group left unacknowledged while it used POP. */
+    private List<QueueId> popRetryQueues() {
+        return group == null
+                ? List.of()
+                : queues.route(Names.popRetryTopic(group, topic))
+                        .map(RouteInfo::readableQueues)
+                        .orElse(List.of());
     }
 
-    private List<TopicQueue> readableQueuesOf(String name) throws IOException {
-        return nameService.route(name).map(Route::readable).orElse(List.of());
-    }
-
-    /** For a reader without a group, which ends with the last message stored at or before {@code until}. */
-    void openBetween(StartPosition from, Optional<Instant> until) throws IOException {
-        Route route = nameService.requireRoute(topic);
-        if (route.readable().isEmpty()) {
+    /** Opens a reader without a group, which ends after the last message stored at or before {@code until}. */
+    void openBetween(StartPosition from, Optional<Instant> until) {
+        RouteInfo route =
+                queues.route(topic).orElseThrow(() -> new ToolException("topic " + topic + " does not exist"));
+        if (route.readableQueues().isEmpty()) {
             throw new ToolException("topic " + topic + " is not readable");
         }
-        List<TopicQueue> queues = storedQueues.of(topic, route);
-        List<Long> starts = Futures.awaitEach(queues, queue -> offsets.at(queue, from));
-        List<Long> ends = Futures.awaitEach(
-                queues,
-                queue -> until.map(time -> offsets.behindLastAt(queue, time)).orElseGet(() -> offsets.end(queue)));
-        for (int i = 0; i < queues.size(); i++) {
-            cursors.put(Key.of(queues.get(i)), new Cursor(queues.get(i), starts.get(i), ends.get(i), starts.get(i)));
-        }
+        List<QueueId> all = queues.storedQueues(topic);
+        Map<QueueId, Long> starts = queues.offsetsAt(all, from);
+        Map<QueueId, Long> ends = until.map(time -> queues.offsetsAfter(all, time))
+                .orElseGet(() -> queues.offsetsAt(all, StartPosition.latest()));
+        starts.forEach((queue, start) ->
+                cursors.put(queue, new Cursor(queue, start, Objects.requireNonNull(ends.get(queue)), start)));
     }
 
-    /** Adds the queues that are new since the last look, from their start, and returns their cursors. */
-    List<Cursor> discover() throws IOException {
-        Optional<Route> route = nameService.route(topic);
-        List<TopicQueue> queues = route.isPresent() ? storedQueues.of(topic, route.get()) : List.of();
+    /** Adds the queues that have appeared since the last call, from their start, and returns their cursors. */
+    List<Cursor> discover() {
+        List<QueueId> stored = queues.route(topic).isPresent() ? queues.storedQueues(topic) : List.of();
         return add(
-                Stream.concat(queues.stream(), popRetryQueues().stream())
-                        .filter(queue -> !cursors.containsKey(Key.of(queue)))
+                Stream.concat(stored.stream(), popRetryQueues().stream())
+                        .filter(queue -> !cursors.containsKey(queue))
                         .toList(),
                 false);
     }
 
-    private List<Cursor> add(List<TopicQueue> queues, boolean fromLatest) throws IOException {
-        List<OptionalLong> committed = Futures.awaitEach(queues, this::committedIn);
-        List<Long> starts = Futures.awaitEach(queues, offsets::start);
-        List<Long> ends = Futures.awaitEach(queues, offsets::end);
-        // A group that has read the topic before must miss nothing in a queue that it has not come to.
-        boolean skipToEnd = fromLatest && committed.stream().allMatch(OptionalLong::isEmpty);
-        List<Cursor> added = new ArrayList<>();
-        for (int i = 0; i < queues.size(); i++) {
-            long next = skipToEnd ? ends.get(i) : committed.get(i).orElse(starts.get(i));
-            added.add(new Cursor(queues.get(i), next, ends.get(i), skipToEnd ? Cursor.NEVER_COMMITTED : next));
-        }
-        added.forEach(cursor -> cursors.put(Key.of(cursor.queue), cursor));
-        return added;
-    }
-
-    private CompletableFuture<OptionalLong> committedIn(TopicQueue queue) {
-        return group == null
-                ? CompletableFuture.completedFuture(OptionalLong.empty())
-                : offsets.committed(group, queue);
+    private List<Cursor> add(List<QueueId> added, boolean fromLatest) {
+        Map<QueueId, Long> committed = group == null ? Map.of() : queues.committedOffsets(group, added);
+        Map<QueueId, Long> starts = queues.offsetsAt(added, StartPosition.earliest());
+        Map<QueueId, Long> ends = queues.offsetsAt(added, StartPosition.latest());
+        // A group that has read the topic before must not skip a queue in which it has no offset yet.
+        boolean skipToEnd = fromLatest && committed.isEmpty();
+        List<Cursor> created = new ArrayList<>();
+        starts.forEach((queue, start) -> {
+            long end = Objects.requireNonNull(ends.get(queue));
+            long next = skipToEnd ? end : committed.getOrDefault(queue, start);
+            created.add(new Cursor(queue, next, end, skipToEnd ? Cursor.NEVER_COMMITTED : next));
+        });
+        created.forEach(cursor -> cursors.put(cursor.queue, cursor));
+        return created;
     }
 
     List<Cursor> all() {
@@ -137,17 +118,15 @@ final class Cursors {
         return cursors.isEmpty();
     }
 
-    void commit() throws IOException {
+    void commit() {
         String name = group;
         if (name != null) {
             List<Cursor> moved = cursors.values().stream()
                     .filter(cursor -> cursor.next != cursor.committed)
                     .toList();
-            requireNoMembers(moved.stream()
-                    .map(cursor -> cursor.queue.broker())
-                    .distinct()
-                    .toList());
-            Futures.awaitEach(moved, cursor -> offsets.commit(name, cursor.queue, cursor.next));
+            requireNoMembers(moved.stream().map(cursor -> cursor.queue.broker()));
+            queues.commitOffsets(
+                    name, moved.stream().collect(Collectors.toMap(cursor -> cursor.queue, cursor -> cursor.next)));
             moved.forEach(cursor -> cursor.committed = cursor.next);
         }
     }

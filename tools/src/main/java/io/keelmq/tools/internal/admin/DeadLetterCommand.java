@@ -2,7 +2,7 @@ package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.Admin;
-import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.BrokerInfo;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.Times;
@@ -78,7 +78,7 @@ final class DeadLetterCommand {
             throws IOException {
         try (Operator operator = new Operator(admin);
                 ProgressLine progress = new ProgressLine(admin.terminal())) {
-            Map<BrokerEndpoint, JSONObject> bounds = boundsOf(operator, group);
+            Map<BrokerInfo, JSONObject> bounds = boundsOf(operator, group);
             if (id == null) {
                 confirmation.ask(
                         admin.terminal(),
@@ -86,7 +86,7 @@ final class DeadLetterCommand {
                                 + (toTopic ? " to every group of their topics" : " to group " + group));
             }
             long[] counts = new long[2];
-            for (Map.Entry<BrokerEndpoint, JSONObject> broker : bounds.entrySet()) {
+            for (Map.Entry<BrokerInfo, JSONObject> broker : bounds.entrySet()) {
                 Map<String, String> parameters = Operator.with(
                         "group",
                         group,
@@ -137,14 +137,14 @@ final class DeadLetterCommand {
         }
     }
 
-    private static Map<BrokerEndpoint, JSONObject> boundsOf(Operator operator, String group) throws IOException {
-        Map<BrokerEndpoint, JSONObject> bounds = new LinkedHashMap<>();
+    private static Map<BrokerInfo, JSONObject> boundsOf(Operator operator, String group) throws IOException {
+        Map<BrokerInfo, JSONObject> bounds = new LinkedHashMap<>();
         operator.onEach(broker ->
                 bounds.put(broker, operator.call(broker, "dead-letters", Operator.with("group", group, "limit", 1))));
         return bounds;
     }
 
-    private static long totalOf(Map<BrokerEndpoint, JSONObject> bounds) {
+    private static long totalOf(Map<BrokerInfo, JSONObject> bounds) {
         return bounds.values().stream()
                 .mapToLong(page -> page.getLongValue("total"))
                 .sum();

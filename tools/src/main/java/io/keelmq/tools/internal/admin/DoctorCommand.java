@@ -1,9 +1,9 @@
 package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.client.internal.connection.NoAnswerException;
-import io.keelmq.client.internal.connection.RefusedException;
-import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.BrokerInfo;
+import io.keelmq.client.KeelException;
+import io.keelmq.client.KeelException.Reason;
 import io.keelmq.tools.internal.ToolException;
 import io.keelmq.tools.internal.Units;
 import java.io.IOException;
@@ -35,9 +35,9 @@ final class DoctorCommand implements Callable<Integer> {
             try {
                 operator.onEach(broker -> examine(operator, broker)
                         .forEach(finding -> findings.add(finding.fluentPut("broker", broker.name()))));
-            } catch (RefusedException e) { // a replica set without a leader has no route
+            } catch (KeelException e) { // a replica set without a leader has no route
                 ReplicaNodes replicas = new ReplicaNodes(admin, operator);
-                List<ReplicaNodes.Node> nodes = e.isTemporary() ? replicas.reachable() : List.of();
+                List<ReplicaNodes.Node> nodes = Operator.isLeaderless(e) ? replicas.reachable() : List.of();
                 if (nodes.isEmpty()) {
                     throw e;
                 }
@@ -70,11 +70,11 @@ final class DoctorCommand implements Callable<Integer> {
     }
 
     /** A broker that advertises a wrong address cannot be asked, which is the finding. */
-    private static List<JSONObject> examine(Operator operator, BrokerEndpoint broker) throws IOException {
+    private static List<JSONObject> examine(Operator operator, BrokerInfo broker) throws IOException {
         try {
             return Operator.objects(operator.call(broker, "doctor", Map.of()), "findings");
-        } catch (NoAnswerException e) {
-            if (e.requestSent()) {
+        } catch (KeelException e) {
+            if (e.reason() != Reason.UNREACHABLE) {
                 throw e;
             }
             return List.of(

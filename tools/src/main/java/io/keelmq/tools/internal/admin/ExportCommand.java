@@ -2,9 +2,8 @@ package io.keelmq.tools.internal.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.admin.NotHereException;
-import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.BrokerInfo;
+import io.keelmq.client.KeelException;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.StopSignal;
@@ -87,18 +86,18 @@ final class ExportCommand implements Callable<Integer> {
     }
 
     private boolean hasDelayedMessages() throws IOException {
-        try (Client client = admin.connect()) {
-            for (BrokerEndpoint broker :
-                    client.nameService().requireRoute(topic).brokers()) {
+        try (Operator operator = new Operator(admin)) {
+            for (BrokerInfo broker : operator.brokersOf(topic)) {
                 try {
-                    if (!client.operations()
-                            .call(broker, "timers", Map.of("topic", topic, "limit", "1"))
+                    if (!operator.call(broker, "timers", Map.of("topic", topic, "limit", "1"))
                             .getJSONArray("timers")
                             .isEmpty()) {
                         return true;
                     }
-                } catch (NotHereException e) {
-                    // RocketMQ cannot tell.
+                } catch (KeelException e) {
+                    if (!Operator.isNotApplicable(e)) { // RocketMQ cannot list its delayed messages
+                        throw e;
+                    }
                 }
             }
             return false;

@@ -1,8 +1,8 @@
 package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.BrokerInfo;
+import io.keelmq.client.KeelException;
 import io.keelmq.tools.internal.ToolException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -37,7 +37,7 @@ record GroupChange(Operator operator, @Nullable String brokerName) {
 
     /** Returns the group as its leader sees it then. */
     private JSONObject carryOut(String operation, @Nullable String node) throws IOException {
-        BrokerEndpoint broker = chosen();
+        BrokerInfo broker = chosen();
         String asked =
                 operator.call(broker, operation, Operator.with("node", node)).getString("node");
         for (long heardNanos = System.nanoTime(); System.nanoTime() - heardNanos < SILENCE_NANOS; pause()) {
@@ -57,12 +57,12 @@ record GroupChange(Operator operator, @Nullable String brokerName) {
     }
 
     /** Null while it has no leader. */
-    private @Nullable JSONObject lookAt(BrokerEndpoint broker) throws IOException {
+    private @Nullable JSONObject lookAt(BrokerInfo broker) throws IOException {
         try {
             var unused = operator.brokers(); // so that the call follows a move
             JSONObject group = operator.call(broker, "cluster", Map.of()).getJSONObject("group");
             return group.get("node").equals(group.get("leader")) ? group : null;
-        } catch (ClientException e) {
+        } catch (KeelException e) {
             if (e.isTemporary()) {
                 return null;
             }
@@ -70,8 +70,8 @@ record GroupChange(Operator operator, @Nullable String brokerName) {
         }
     }
 
-    private BrokerEndpoint chosen() throws IOException {
-        List<BrokerEndpoint> brokers = operator.brokers().stream()
+    private BrokerInfo chosen() throws IOException {
+        List<BrokerInfo> brokers = operator.brokers().stream()
                 .filter(broker -> brokerName == null || broker.name().equals(brokerName))
                 .toList();
         if (brokers.size() != 1) {

@@ -2,6 +2,7 @@ package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.Admin;
+import io.keelmq.client.KeelException;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.Table;
 import io.keelmq.tools.internal.Times;
@@ -236,13 +237,13 @@ final class GroupCommand {
     }
 
     /** Only KeelMQ knows of consumers that pop without a heartbeat. */
-    private int countRunning(Admin client, String group) {
+    private int countRunning(Admin client, String group) throws IOException {
         try (Operator operator = new Operator(admin)) {
             return operator.callAll("group", Operator.with("name", group, "limit", 1)).stream()
                     .mapToInt(answer -> answer.getIntValue("memberCount"))
                     .max()
                     .orElse(0);
-        } catch (IOException notKeelMq) {
+        } catch (KeelException notKeelMq) {
             return client.members(group).size();
         }
     }

@@ -1,11 +1,10 @@
 package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.client.internal.Checks;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.route.TopicQueue;
-import io.keelmq.client.internal.send.Sender;
+import io.keelmq.client.Admin;
+import io.keelmq.client.KeelException;
+import io.keelmq.client.QueueClient;
+import io.keelmq.client.QueueId;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.StopSignal;
@@ -75,7 +74,7 @@ final class ImportCommand implements Callable<Integer> {
     @Mixin
     final JsonOption json = new JsonOption();
 
-    private final Map<String, List<TopicQueue>> routes = new HashMap<>();
+    private final Map<String, List<QueueId>> routes = new HashMap<>();
     private final Set<String> folded = new HashSet<>();
     private long sent;
 
@@ -85,11 +84,11 @@ final class ImportCommand implements Callable<Integer> {
         UsageException.checkRange("--from-line", fromLine, 1, Long.MAX_VALUE);
         try (InputStream in = file == null ? admin.terminal().in() : Files.newInputStream(file);
                 StopSignal stop = new StopSignal();
-                Client client = admin.connect();
+                Admin client = admin.admin();
                 ProgressLine progress = new ProgressLine(admin.terminal())) {
             InputLines lines = new InputLines(in, MAX_LINE_BYTES);
-            SendPipeline pipeline = new SendPipeline(client.sender(), "line", (number, receipt) -> sent++);
-            String problem = sendAll(lines, client.sender(), pipeline, stop, progress);
+            SendPipeline pipeline = new SendPipeline(client.queueClient(), "line", (number, receipt) -> sent++);
+            String problem = sendAll(lines, client.queueClient(), pipeline, stop, progress);
             pipeline.drain();
             String failure = pipeline.failure();
             if (failure != null || problem != null) {
@@ -114,35 +113,35 @@ final class ImportCommand implements Callable<Integer> {
 
     /** Returns why it has stopped at the line that was read last, without sending that; null at the end. */
     private @Nullable String sendAll(
-            InputLines lines, Sender sender, SendPipeline pipeline, StopSignal stop, ProgressLine progress) {
+            InputLines lines, QueueClient sender, SendPipeline pipeline, StopSignal stop, ProgressLine progress) {
         try {
             for (String text = lines.next(); text != null && pipeline.failure() == null; text = lines.next()) {
                 if (stop.isRaised()) {
                     return "interrupted at line " + lines.number();
                 }
                 if (lines.number() >= fromLine && !skipped.contains(lines.number())) {
-                    ImportedLine line = ImportedLine.parse(text, sender::newId);
-                    pipeline.send(lines.number(), queueOf(sender, line), line.envelope());
+                    ImportedLine line = ImportedLine.parse(text);
+                    pipeline.send(lines.number(), queueOf(sender, line), line.message());
                     progress.update(() -> "imported " + Units.count(sent, "message"));
                 }
             }
             return null;
-        } catch (IllegalArgumentException | ClientException e) {
+        } catch (IllegalArgumentException | KeelException e) {
             return "line " + lines.number() + " was not sent: " + e.getMessage();
         } catch (IOException e) {
             return String.valueOf(e.getMessage());
         }
     }
 
-    private TopicQueue queueOf(Sender sender, ImportedLine line) throws IOException {
+    private QueueId queueOf(QueueClient sender, ImportedLine line) {
         String name = topic != null ? topic : line.topic();
         if (name == null || (topic == null && Names.isSystemTopic(name))) {
             throw new IllegalArgumentException(
                     "it names " + (name == null ? "no topic" : "a system topic") + "; give --topic");
         }
-        List<TopicQueue> queues = routes.get(name);
+        List<QueueId> queues = routes.get(name);
         if (queues == null) {
-            queues = sender.queuesOf(Checks.topic(name));
+            queues = sender.writableQueues(name);
             routes.put(name, queues);
         }
         if (line.queue() >= queues.size() && folded.add(name)) {

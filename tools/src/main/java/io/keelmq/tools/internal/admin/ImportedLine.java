@@ -4,22 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.alibaba.fastjson2.JSONArray;
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.client.internal.Checks;
-import io.keelmq.client.internal.message.Body;
-import io.keelmq.client.internal.send.Envelope;
+import io.keelmq.client.RawMessage;
+import io.keelmq.common.internal.json.MalformedJsonException;
+import io.keelmq.common.internal.json.UntrustedJson;
 import io.keelmq.common.internal.time.TimeParser;
 import io.keelmq.message.internal.PropertyName;
-import io.keelmq.protocol.internal.ProtocolException;
-import io.keelmq.protocol.internal.body.JsonBody;
-import java.nio.ByteBuffer;
 import java.time.Clock;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param topic null if the line names none
  * @param queue -1 if the line names none
  */
-record ImportedLine(@Nullable String topic, int queue, Envelope envelope) {
+record ImportedLine(@Nullable String topic, int queue, RawMessage message) {
     /** What made it wait, or what a broker adds by itself. Sent again, the first would make it wait again. */
     private static final Pattern SPENT =
             Pattern.compile("DELAY|TIMER_.*|TRAN_MSG|PGROUP|REAL_TOPIC|REAL_QID|KEEL_EXPIRES_AT|__KEEL_.*");
@@ -54,11 +51,11 @@ record ImportedLine(@Nullable String topic, int queue, Envelope envelope) {
             "bodyBase64");
 
     /** Throws {@link IllegalArgumentException} with what is wrong. */
-    static ImportedLine parse(String line, LongFunction<String> newId) {
+    static ImportedLine parse(String line) {
         JSONObject json;
         try {
-            json = JsonBody.decode(line.getBytes(UTF_8), parsed -> parsed);
-        } catch (ProtocolException e) {
+            json = UntrustedJson.parseObject(line.getBytes(UTF_8));
+        } catch (MalformedJsonException e) {
             throw new IllegalArgumentException("it is not a JSON object; an import has one on each line", e);
         }
         for (Object name : json.keySet()) {
@@ -66,20 +63,16 @@ record ImportedLine(@Nullable String topic, int queue, Envelope envelope) {
                 throw new IllegalArgumentException("it has the unknown field " + name);
             }
         }
-        long bornMillis = bornMillisIn(json);
-        Map<String, String> properties = propertiesIn(json);
-        properties.computeIfAbsent(PropertyName.UNIQ_KEY.text(), name -> newId.apply(System.currentTimeMillis()));
+        Instant bornTime = bornTimeIn(json);
+        RawMessage message = RawMessage.of(bodyIn(json), propertiesIn(json))
+                .withFlag(wholeNumber(json, "flag").orElse(0))
+                .withBornTime(bornTime);
         return new ImportedLine(
                 field(json, "topic", String.class).orElse(null),
                 wholeNumber(json, "queue").orElse(-1),
-                Envelope.of(
-                        properties,
-                        ByteBuffer.wrap(Checks.body(bodyIn(json))),
-                        field(json, "compression", String.class)
-                                .map(Body::sysFlagOf)
-                                .orElse(0),
-                        wholeNumber(json, "flag").orElse(0),
-                        bornMillis));
+                field(json, "compression", String.class)
+                        .map(message::withCompression)
+                        .orElse(message));
     }
 
     private static <T> Optional<T> field(JSONObject json, String name, Class<T> type) {
@@ -102,17 +95,19 @@ record ImportedLine(@Nullable String topic, int queue, Envelope envelope) {
 
     private static String keyOf(@Nullable Object value) {
         if (value instanceof String key) {
-            return Checks.word("a key", key);
+            if (key.isEmpty() || key.contains(" ")) {
+                throw new IllegalArgumentException("a key cannot be empty or contain a space");
+            }
+            return key;
         }
         throw new IllegalArgumentException("one of its keys is not a text");
     }
 
-    private static long bornMillisIn(JSONObject json) {
+    private static Instant bornTimeIn(JSONObject json) {
         Object time = json.get("bornTime"); // epoch milliseconds may come as a number
         return time == null
-                ? System.currentTimeMillis()
-                : TimeParser.instant("its bornTime", time.toString(), Clock.system(ZoneId.systemDefault()))
-                        .toEpochMilli();
+                ? Instant.now()
+                : TimeParser.instant("its bornTime", time.toString(), Clock.system(ZoneId.systemDefault()));
     }
 
     private static byte[] bodyIn(JSONObject json) {
@@ -141,8 +136,12 @@ record ImportedLine(@Nullable String topic, int queue, Envelope envelope) {
                 properties.put(String.valueOf(name), text);
             }
         });
-        field(json, "id", String.class)
-                .ifPresent(id -> properties.put(PropertyName.UNIQ_KEY.text(), Checks.text("its id", id)));
+        field(json, "id", String.class).ifPresent(id -> {
+            if (id.isEmpty()) {
+                throw new IllegalArgumentException("its id cannot be empty");
+            }
+            properties.put(PropertyName.UNIQ_KEY.text(), id);
+        });
         field(json, "tag", String.class).ifPresent(tag -> properties.put(PropertyName.TAGS.text(), tag));
         field(json, "keys", JSONArray.class)
                 .filter(keys -> !keys.isEmpty())

@@ -1,10 +1,9 @@
 package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.admin.Lookups;
-import io.keelmq.client.internal.message.StoredMessage;
-import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.client.Admin;
+import io.keelmq.client.QueueId;
+import io.keelmq.client.ReceivedMessage;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.Times;
 import io.keelmq.tools.internal.ToolException;
@@ -90,17 +89,18 @@ final class MessageCommand implements Callable<Integer> {
         UsageException.check(Names.topicProblem(topic));
         int most = (int) UsageException.checkRange(
                 "--count", Objects.requireNonNullElse(count, offset == null ? 100 : 1), 1, Integer.MAX_VALUE);
-        Predicate<StoredMessage> inRange = range.test();
-        Function<StoredMessage, String> format = json.on ? MessageFormat::json : MessageFormat::whole;
+        Predicate<ReceivedMessage> inRange = range.test();
+        Function<ReceivedMessage, String> format = json.on ? MessageFormat::json : MessageFormat::whole;
         long shown;
         if (ways == 0) {
             shown = range.print(admin, topic, admin.terminal().out(), format, most, printed -> {});
         } else {
-            List<StoredMessage> all = find(topic, most);
-            List<StoredMessage> found = all.stream().filter(inRange).limit(most).toList();
-            if (key != null && all.size() >= Lookups.MAX_RESULTS) {
+            List<ReceivedMessage> all = find(topic, most);
+            List<ReceivedMessage> found =
+                    all.stream().filter(inRange).limit(most).toList();
+            if (key != null && all.size() >= Admin.MAX_LOOKUP_RESULTS) {
                 admin.terminal()
-                        .note("warning: a broker gives only the newest " + Lookups.MAX_RESULTS
+                        .note("warning: a broker gives only the newest " + Admin.MAX_LOOKUP_RESULTS
                                 + " messages of a key; --until reaches older ones");
             }
             found.forEach(message -> admin.terminal().out().println(format.apply(message)));
@@ -116,25 +116,20 @@ final class MessageCommand implements Callable<Integer> {
         return 0;
     }
 
-    private List<StoredMessage> find(String name, int most) throws IOException {
-        try (Client client = admin.connect()) {
+    private List<ReceivedMessage> find(String name, int most) {
+        try (Admin client = admin.admin()) {
             if (key != null) {
-                return client.lookups()
-                        .byKey(
-                                name,
-                                key.strip(),
-                                range.from().toEpochMilli(),
-                                range.to().map(Instant::toEpochMilli).orElse(Long.MAX_VALUE));
+                return client.findByKey(
+                        name, key.strip(), range.from(), range.to().orElse(Instant.MAX));
             }
             if (id != null) {
-                List<StoredMessage> found = client.lookups().byId(name, id.strip());
-                return found.isEmpty() ? client.lookups().byOffsetId(name, id.strip()) : found;
+                return client.findAllById(name, id.strip());
             }
             long from = UsageException.checkRange("--offset", Objects.requireNonNull(offset), 0, Long.MAX_VALUE);
-            List<StoredMessage> found = new ArrayList<>();
-            for (TopicQueue each : client.storedQueues().of(name)) {
-                if (Objects.equals(each.id(), queue)) {
-                    client.puller().read(each, from, most).stream()
+            List<ReceivedMessage> found = new ArrayList<>();
+            for (QueueId each : client.queueClient().storedQueues(name)) {
+                if (Objects.equals(each.index(), queue)) {
+                    client.read(each, from, most).stream()
                             .filter(message -> message.offset() - from < most)
                             .forEach(found::add);
                 }

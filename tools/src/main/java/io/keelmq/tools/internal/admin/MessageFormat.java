@@ -3,11 +3,10 @@ package io.keelmq.tools.internal.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.message.Body;
-import io.keelmq.client.internal.message.StoredMessage;
-import io.keelmq.client.internal.route.TopicQueue;
-import io.keelmq.client.internal.send.SendReceipt;
+import io.keelmq.client.KeelException;
+import io.keelmq.client.QueueId;
+import io.keelmq.client.ReceivedMessage;
+import io.keelmq.client.SendResult;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.tools.internal.SafeText;
 import io.keelmq.tools.internal.Times;
@@ -30,17 +29,22 @@ final class MessageFormat {
 
     private MessageFormat() {}
 
-    static String text(StoredMessage message) {
+    /** Names a queue without its broker, as in {@code queue 3 of orders}. */
+    static String describe(QueueId queue) {
+        return "queue " + queue.index() + " of " + queue.topic();
+    }
+
+    static String text(ReceivedMessage message) {
         try {
-            return SafeText.line(message.storedBody().plain());
-        } catch (ClientException e) {
+            return SafeText.line(message.body());
+        } catch (KeelException e) {
             return SafeText.line(
-                    "[" + Units.bytes(message.storedBody().stored().length) + " not shown: " + e.getMessage() + "]");
+                    "[" + Units.bytes(message.storedBody().length) + " not shown: " + e.getMessage() + "]");
         }
     }
 
     /** All about a message, on several lines. */
-    static String whole(StoredMessage message) {
+    static String whole(ReceivedMessage message) {
         return Stream.of(
                         message.id(),
                         "  Stored      " + Times.show(message.storeTime().toEpochMilli()) + ", at offset "
@@ -53,32 +57,32 @@ final class MessageFormat {
                 .collect(Collectors.joining(System.lineSeparator()));
     }
 
-    static String json(StoredMessage message) {
+    static String json(ReceivedMessage message) {
         JSONObject json = withoutBody(message);
-        Body body = message.storedBody();
+
         try {
-            putBytes(json, body.plain());
-        } catch (ClientException e) {
-            putAsStored(json, body);
+            putBytes(json, message.body());
+        } catch (KeelException e) {
+            putAsStored(json, message);
         }
         return SafeText.json(json.toString());
     }
 
     /** A compressed body stays so: unpacked, it might be too large to send. */
-    static String exported(StoredMessage message) {
+    static String exported(ReceivedMessage message) {
         JSONObject json = withoutBody(message);
-        if (message.storedBody().compression().isPresent()) {
-            putAsStored(json, message.storedBody());
+        if (message.compression().isPresent()) {
+            putAsStored(json, message);
         } else {
-            putBytes(json, message.storedBody().stored());
+            putBytes(json, message.storedBody());
         }
         return SafeText.json(json.toString());
     }
 
-    private static JSONObject withoutBody(StoredMessage message) {
+    private static JSONObject withoutBody(ReceivedMessage message) {
         Map<String, String> properties = new TreeMap<>(message.allProperties());
         SHOWN_APART.forEach(properties::remove);
-        return place(message.source(), message.offset(), message.id(), message.offsetId())
+        return place(message.queue(), message.offset(), message.id(), message.offsetId())
                 .fluentPut("bornTime", message.bornTime().toString())
                 .fluentPut("storeTime", message.storeTime().toString())
                 .fluentPut("reconsumeTimes", message.attempt() - 1)
@@ -88,24 +92,24 @@ final class MessageFormat {
                 .fluentPut("properties", properties);
     }
 
-    static String json(SendReceipt receipt) {
-        return SafeText.json(place(receipt.target(), receipt.offset(), receipt.id(), receipt.offsetId())
+    static String json(SendResult receipt) {
+        return SafeText.json(place(receipt.queue(), receipt.offset(), receipt.id(), receipt.offsetId())
                 .toString());
     }
 
-    private static JSONObject place(TopicQueue queue, long offset, String id, String offsetId) {
+    private static JSONObject place(QueueId queue, long offset, String id, String offsetId) {
         return new JSONObject()
                 .fluentPut("topic", queue.topic())
-                .fluentPut("broker", queue.broker().name())
-                .fluentPut("queue", queue.id())
+                .fluentPut("broker", queue.broker())
+                .fluentPut("queue", queue.index())
                 .fluentPut("offset", offset)
                 .fluentPut("id", id)
                 .fluentPut("offsetId", offsetId);
     }
 
-    private static void putAsStored(JSONObject json, Body body) {
-        json.put("compression", body.compression().orElseThrow());
-        json.put("bodyBase64", Base64.getEncoder().encodeToString(body.stored()));
+    private static void putAsStored(JSONObject json, ReceivedMessage message) {
+        json.put("compression", message.compression().orElseThrow());
+        json.put("bodyBase64", Base64.getEncoder().encodeToString(message.storedBody()));
     }
 
     private static void putBytes(JSONObject json, byte[] plain) {

@@ -1,8 +1,7 @@
 package io.keelmq.tools.internal.admin;
 
-import io.keelmq.client.internal.message.StoredMessage;
+import io.keelmq.client.ReceivedMessage;
 import io.keelmq.tools.internal.StopSignal;
-import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.function.Function;
@@ -13,8 +12,8 @@ final class MessagePrinter {
     private static final long COMMIT_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
 
     private final PrintStream out;
-    private final Function<StoredMessage, String> format;
-    private final Predicate<StoredMessage> wanted;
+    private final Function<ReceivedMessage, String> format;
+    private final Predicate<ReceivedMessage> wanted;
     private final long count;
     private final Cursors cursors;
     private final StopSignal stop;
@@ -25,8 +24,8 @@ final class MessagePrinter {
 
     MessagePrinter(
             PrintStream out,
-            Function<StoredMessage, String> format,
-            Predicate<StoredMessage> wanted,
+            Function<ReceivedMessage, String> format,
+            Predicate<ReceivedMessage> wanted,
             long count,
             Cursors cursors,
             StopSignal stop) {
@@ -51,7 +50,7 @@ final class MessagePrinter {
         return skipped;
     }
 
-    void print(Cursor cursor, StoredMessage message) {
+    void print(Cursor cursor, ReceivedMessage message) {
         if (wanted.test(message)) {
             out.println(format.apply(message));
             printed++;
@@ -62,14 +61,14 @@ final class MessagePrinter {
     }
 
     /** Call before waiting. It also commits, once a second. */
-    void flush() throws IOException {
+    void flush() {
         outputFailed = out.checkError();
         if (System.nanoTime() - committedAtNanos >= COMMIT_EVERY_NANOS) {
             commit();
         }
     }
 
-    void commit() throws IOException {
+    void commit() {
         committedAtNanos = System.nanoTime();
         if (!out.checkError()) {
             cursors.commit();

@@ -1,12 +1,19 @@
 package io.keelmq.tools.internal.admin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.admin.NotHereException;
-import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.Admin;
+import io.keelmq.client.BrokerInfo;
+import io.keelmq.client.KeelException;
+import io.keelmq.client.KeelException.Reason;
+import io.keelmq.client.RouteInfo;
+import io.keelmq.common.internal.json.MalformedJsonException;
+import io.keelmq.common.internal.json.UntrustedJson;
 import io.keelmq.tools.internal.SafeText;
 import io.keelmq.tools.internal.Table;
 import io.keelmq.tools.internal.Terminal;
+import io.keelmq.tools.internal.ToolException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -24,17 +31,17 @@ final class Operator implements AutoCloseable {
     }
 
     interface Step {
-        void runOn(BrokerEndpoint broker) throws IOException;
+        void runOn(BrokerInfo broker) throws IOException;
     }
 
     private static final String PAGE = "1000";
 
-    private final Client client;
+    private final Admin client;
     private final Terminal terminal;
     private final Set<String> warnings = new HashSet<>();
 
     Operator(AdminMain admin) {
-        client = admin.connect();
+        client = admin.admin();
         terminal = admin.terminal();
     }
 
@@ -57,13 +64,37 @@ final class Operator implements AutoCloseable {
         return Objects.requireNonNullElse(json.getString(name), "-");
     }
 
-    List<BrokerEndpoint> brokers() throws IOException {
-        return client.nameService().brokers();
+    /** Returns whether the broker lacks the object of the operation, or is not KeelMQ. */
+    static boolean isNotApplicable(KeelException failure) {
+        return failure.reason() == Reason.NOT_FOUND || failure.reason() == Reason.UNSUPPORTED;
+    }
+
+    /** Returns whether the broker could not be reached or did not respond. */
+    static boolean isDown(KeelException failure) {
+        return failure.reason() == Reason.UNREACHABLE || failure.reason() == Reason.NO_RESPONSE;
+    }
+
+    /** Returns whether the name service has refused for now, as a replica set without a leader does. */
+    static boolean isLeaderless(KeelException failure) {
+        return failure.reason() == Reason.REJECTED && failure.isTemporary();
+    }
+
+    List<BrokerInfo> brokers() throws IOException {
+        return client.brokers();
     }
 
     /** The answer gets the field {@code broker}. */
-    JSONObject call(BrokerEndpoint broker, String operation, Map<String, String> parameters) throws IOException {
-        return client.operations().call(broker, operation, parameters).fluentPut("broker", broker.name());
+    JSONObject call(BrokerInfo broker, String operation, Map<String, String> parameters) throws IOException {
+        String response = client.callOperation(broker, operation, parameters);
+        try {
+            return UntrustedJson.parseObject(response.getBytes(UTF_8)).fluentPut("broker", broker.name());
+        } catch (MalformedJsonException e) {
+            throw new ToolException(broker + " sent a malformed response: " + e.getMessage(), e);
+        }
+    }
+
+    List<BrokerInfo> brokersOf(String topic) {
+        return client.queueClient().route(topic).map(RouteInfo::brokers).orElse(List.of());
     }
 
     List<JSONObject> callAll(String operation, Map<String, String> parameters) throws IOException {
@@ -74,28 +105,33 @@ final class Operator implements AutoCloseable {
 
     /** Passes over the brokers that lack what it is about, unless all do. */
     void onEach(Step step) throws IOException {
-        List<BrokerEndpoint> brokers = brokers();
-        List<NotHereException> passed = new ArrayList<>();
-        for (BrokerEndpoint broker : brokers) {
+        List<BrokerInfo> brokers = brokers();
+        List<KeelException> passed = new ArrayList<>();
+        for (BrokerInfo broker : brokers) {
             try {
                 step.runOn(broker);
-            } catch (NotHereException e) {
+            } catch (KeelException e) {
+                if (!isNotApplicable(e)) {
+                    throw e;
+                }
                 passed.add(e);
             }
         }
         if (passed.size() == brokers.size()) {
-            throw passed.stream().filter(e -> !e.isForeign()).findFirst().orElse(passed.get(0));
+            throw passed.stream()
+                    .filter(e -> e.reason() == Reason.NOT_FOUND)
+                    .findFirst()
+                    .orElse(passed.get(0));
         }
         passed.stream()
-                .filter(NotHereException::isForeign)
+                .filter(e -> e.reason() == Reason.UNSUPPORTED)
                 .map(e -> "warning: " + e.getMessage())
                 .filter(warnings::add)
                 .forEach(terminal::note);
     }
 
     /** Goes through all pages. */
-    void pages(BrokerEndpoint broker, String operation, Map<String, String> parameters, Visitor page)
-            throws IOException {
+    void pages(BrokerInfo broker, String operation, Map<String, String> parameters, Visitor page) throws IOException {
         Map<String, String> paged = new LinkedHashMap<>(parameters);
         paged.put("limit", PAGE);
         for (long from = 0; from >= 0 && !terminal.out().checkError(); ) {
@@ -107,7 +143,7 @@ final class Operator implements AutoCloseable {
     }
 
     /** The first page's answer, with the named list of all pages. */
-    JSONObject whole(BrokerEndpoint broker, String operation, Map<String, String> parameters, String list)
+    JSONObject whole(BrokerInfo broker, String operation, Map<String, String> parameters, String list)
             throws IOException {
         JSONObject whole = new JSONObject();
         pages(broker, operation, parameters, page -> {

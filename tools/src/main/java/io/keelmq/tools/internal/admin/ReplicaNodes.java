@@ -1,11 +1,9 @@
 package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.client.internal.admin.NotHereException;
-import io.keelmq.client.internal.connection.Address;
-import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.NoAnswerException;
-import io.keelmq.client.internal.route.BrokerEndpoint;
+import io.keelmq.client.BrokerInfo;
+import io.keelmq.client.KeelException;
+import io.keelmq.client.KeelException.Reason;
 import io.keelmq.tools.internal.ToolException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -22,21 +20,21 @@ record ReplicaNodes(AdminMain admin, Operator operator) {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(60);
 
     /** The endpoint is named by its address, or calls would follow the broker's name to its leader. */
-    record Node(BrokerEndpoint endpoint, String cluster, String broker, String id, JSONObject group) {}
+    record Node(BrokerInfo endpoint, String cluster, String broker, String id, JSONObject group) {}
 
     /** The nodes among the given name services that respond. */
     List<Node> reachable() throws IOException {
         List<Node> nodes = new ArrayList<>();
-        for (Address server : Address.parseList(admin.options.nameService(admin.terminal()))) {
+        for (String server : admin.options.nameService(admin.terminal()).split(";", -1)) {
             try {
-                BrokerEndpoint endpoint = new BrokerEndpoint("", server.toString(), server);
+                BrokerInfo endpoint = BrokerInfo.node(server);
                 JSONObject cluster = call(endpoint, "cluster", Map.of());
                 JSONObject group = cluster.getJSONObject("group");
                 if (group != null) {
                     JSONObject self = Operator.objects(cluster, "brokers").stream()
                             .filter(each -> each.getBooleanValue("self"))
                             .findAny()
-                            .orElse(JSONObject.of("cluster", "", "name", server.toString()));
+                            .orElse(JSONObject.of("cluster", "", "name", server));
                     nodes.add(new Node(
                             endpoint,
                             self.getString("cluster"),
@@ -44,20 +42,22 @@ record ReplicaNodes(AdminMain admin, Operator operator) {
                             group.getString("node"),
                             group));
                 }
-            } catch (NotHereException | NoAnswerException e) {
-                // It is down, or no KeelMQ; the next may respond.
+            } catch (KeelException e) {
+                if (!Operator.isDown(e) && !Operator.isNotApplicable(e)) {
+                    throw e;
+                }
             }
         }
         return nodes;
     }
 
     /** A node without a leader hangs up whenever it refuses a route, which the client may ask for at any time. */
-    JSONObject call(BrokerEndpoint endpoint, String operation, Map<String, String> parameters) throws IOException {
+    JSONObject call(BrokerInfo endpoint, String operation, Map<String, String> parameters) throws IOException {
         for (int attempt = 1; ; attempt++) {
             try {
                 return operator.call(endpoint, operation, parameters);
-            } catch (NoAnswerException e) {
-                if (!e.requestSent() || attempt == MAX_ATTEMPTS) {
+            } catch (KeelException e) {
+                if (e.reason() != Reason.NO_RESPONSE || attempt == MAX_ATTEMPTS) {
                     throw e;
                 }
             }
@@ -98,7 +98,7 @@ record ReplicaNodes(AdminMain admin, Operator operator) {
                     operator.call(node.endpoint(), "cluster", Map.of()).getJSONObject("group");
             return Operator.objects(group, "nodes").stream()
                     .anyMatch(each -> node.id().equals(each.get("id")) && "joining".equals(each.get("role")));
-        } catch (ClientException e) {
+        } catch (KeelException e) {
             if (e.isTemporary()) { // it closes its connections when it opens its store again
                 return true;
             }

@@ -2,14 +2,14 @@ package io.keelmq.tools.internal.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keelmq.client.internal.Checks;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.route.TopicQueue;
-import io.keelmq.client.internal.send.SendReceipt;
+import io.keelmq.client.Admin;
+import io.keelmq.client.Message;
+import io.keelmq.client.QueueId;
+import io.keelmq.client.RawMessage;
+import io.keelmq.client.SendResult;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.PropertyName;
-import io.keelmq.protocol.internal.frame.FrameLayout;
 import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.Terminal;
 import io.keelmq.tools.internal.ToolException;
@@ -109,7 +109,7 @@ final class SendCommand implements Callable<Integer> {
     List<String> texts = new ArrayList<>();
 
     private long sent;
-    private @Nullable SendReceipt last;
+    private @Nullable SendResult last;
 
     @Override
     public Integer call() throws IOException {
@@ -125,13 +125,12 @@ final class SendCommand implements Callable<Integer> {
                 ? List.of(readBody(bodyFile))
                 : texts.stream().map(text -> text.getBytes(UTF_8)).toList();
         try (InputStream in = file == null ? admin.terminal().in() : Files.newInputStream(file);
-                Client client = admin.connect()) {
-            TopicQueue queue = choose(client.sender().queuesOf(topic));
+                Admin client = admin.admin()) {
+            QueueId queue = choose(client.queueClient().writableQueues(topic));
             String noun = bodies.isEmpty() ? "line" : "message";
             SendPipeline pipeline = new SendPipeline(
-                    client.sender(), noun, (number, receipt) -> onStored(noun + " " + number, receipt));
-            BiConsumer<Long, byte[]> send = (number, body) ->
-                    pipeline.send(number, queue, client.sender().envelope(all, body));
+                    client.queueClient(), noun, (number, receipt) -> onStored(noun + " " + number, receipt));
+            BiConsumer<Long, byte[]> send = (number, body) -> pipeline.send(number, queue, RawMessage.of(body, all));
             String inputProblem = bodies.isEmpty() ? sendLines(in, send, pipeline) : null;
             for (int i = 0; i < bodies.size(); i++) {
                 send.accept(i + 1L, bodies.get(i));
@@ -148,9 +147,11 @@ final class SendCommand implements Callable<Integer> {
 
     private static byte[] readBody(Path path) throws IOException {
         try (InputStream in = Files.newInputStream(path)) {
-            return Checks.body(in.readNBytes(FrameLayout.MAX_FRAME_BYTES));
-        } catch (IllegalArgumentException e) {
-            throw new ToolException(path + " is empty, or larger than a message can be", e);
+            byte[] body = in.readNBytes(Message.MAX_BODY_BYTES + 1);
+            if (body.length == 0 || body.length > Message.MAX_BODY_BYTES) {
+                throw new ToolException(path + " is empty, or larger than a message can be");
+            }
+            return body;
         }
     }
 
@@ -183,7 +184,7 @@ final class SendCommand implements Callable<Integer> {
             checkText("the value of " + name, value);
         });
         try {
-            Checks.range(
+            UsageException.checkRange(
                     "the bytes of the properties",
                     PropertyBuffer.encode(all).getBytes(UTF_8).length,
                     0,
@@ -204,15 +205,15 @@ final class SendCommand implements Callable<Integer> {
         }
     }
 
-    private TopicQueue choose(List<TopicQueue> queues) {
+    private QueueId choose(List<QueueId> queues) {
         if (queueId == null) {
             int pick = keys.isEmpty() ? new Random().nextInt() : keys.get(0).hashCode();
             return queues.get(Math.abs(pick % queues.size()));
         }
         int id = queueId;
-        int highest = queues.stream().mapToInt(TopicQueue::id).max().orElseThrow();
+        int highest = queues.stream().mapToInt(QueueId::index).max().orElseThrow();
         return queues.stream()
-                .filter(queue -> queue.id() == id)
+                .filter(queue -> queue.index() == id)
                 .findFirst()
                 .orElseThrow(
                         () -> new ToolException("topic " + topic + " has no queue " + id + ", only 0 to " + highest));
@@ -248,10 +249,10 @@ final class SendCommand implements Callable<Integer> {
                 + (pipeline.storedAfterFailure().isEmpty() ? "" : "; sent after it: " + pipeline.storedAfterFailure());
     }
 
-    private void onStored(String which, SendReceipt receipt) {
+    private void onStored(String which, SendResult receipt) {
         sent++;
         last = receipt;
-        if (!receipt.confirmed()) {
+        if (!receipt.isConfirmed()) {
             admin.terminal()
                     .note("warning: " + which
                             + " is stored, but the broker's disk or replica did not confirm it in time");
@@ -268,7 +269,7 @@ final class SendCommand implements Callable<Integer> {
         } else if (!json) {
             admin.terminal()
                     .out()
-                    .println("Sent " + Units.count(sent, "message") + " to " + last.target()
+                    .println("Sent " + Units.count(sent, "message") + " to " + MessageFormat.describe(last.queue())
                             + (sent == 1 ? ", at offset " : ", the last at offset ") + last.offset() + ".");
         }
     }

@@ -1,12 +1,11 @@
 package io.keelmq.tools.internal.admin;
 
-import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.route.TopicQueue;
-import io.keelmq.client.internal.send.Envelope;
-import io.keelmq.client.internal.send.SendReceipt;
-import io.keelmq.client.internal.send.Sender;
-import java.io.IOException;
+import io.keelmq.client.KeelException;
+import io.keelmq.client.QueueClient;
+import io.keelmq.client.QueueId;
+import io.keelmq.client.RawMessage;
+import io.keelmq.client.SendException;
+import io.keelmq.client.SendResult;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -38,14 +37,14 @@ final class SendPipeline {
         }
     }
 
-    private record InFlight(long number, TopicQueue queue, Size size, CompletableFuture<SendReceipt> outcome) {}
+    private record InFlight(long number, QueueId queue, Size size, CompletableFuture<SendResult> outcome) {}
 
-    private final Sender sender;
+    private final QueueClient sender;
     private final String noun;
-    private final BiConsumer<Long, SendReceipt> onStored;
+    private final BiConsumer<Long, SendResult> onStored;
     private final Deque<InFlight> inFlight = new ArrayDeque<>();
-    private final Map<TopicQueue, InFlight> newestInFlight = new HashMap<>();
-    private final Map<TopicQueue, Size> largestFlushed = new HashMap<>();
+    private final Map<QueueId, InFlight> newestInFlight = new HashMap<>();
+    private final Map<QueueId, Size> largestFlushed = new HashMap<>();
     private final List<Long> storedAfterFailure = new ArrayList<>();
     private long bytesInFlight;
     private long storedBeforeFailure;
@@ -54,20 +53,19 @@ final class SendPipeline {
     private @Nullable String failure;
 
     /** {@code noun} is what the numbers count, such as "line". {@code onStored} runs on the caller's thread. */
-    SendPipeline(Sender sender, String noun, BiConsumer<Long, SendReceipt> onStored) {
+    SendPipeline(QueueClient sender, String noun, BiConsumer<Long, SendResult> onStored) {
         this.sender = sender;
         this.noun = noun;
         this.onStored = onStored;
     }
 
     /** Blocks while too much is in flight. Sends nothing after a failure. */
-    void send(long number, TopicQueue queue, Envelope message) {
+    void send(long number, QueueId queue, RawMessage message) {
         while (!inFlight.isEmpty() && (inFlight.element().outcome().isDone() || mustWait(queue))) {
             awaitOldest();
         }
         if (failure == null) {
-            Size size =
-                    new Size(message.body().remaining(), message.properties().remaining());
+            Size size = new Size(message.bodyBytes(), message.propertiesBytes());
             InFlight sending = new InFlight(number, queue, size, sender.send(queue, message));
             inFlight.add(sending);
             newestInFlight.put(queue, sending);
@@ -75,7 +73,7 @@ final class SendPipeline {
         }
     }
 
-    private boolean mustWait(TopicQueue queue) {
+    private boolean mustWait(QueueId queue) {
         InFlight previous = newestInFlight.get(queue);
         Size accepted = largestFlushed.get(queue);
         boolean previousMayBeRefused = previous != null
@@ -95,7 +93,7 @@ final class SendPipeline {
         newestInFlight.remove(oldest.queue(), oldest);
         bytesInFlight -= oldest.size().bytes();
         try {
-            SendReceipt receipt = Futures.await(oldest.outcome());
+            SendResult receipt = Futures.await(oldest.outcome());
             if (receipt.isOnDisk()) {
                 largestFlushed.merge(oldest.queue(), oldest.size(), Size::max);
             }
@@ -105,8 +103,8 @@ final class SendPipeline {
                 storedAfterFailure.add(oldest.number());
             }
             onStored.accept(oldest.number(), receipt);
-        } catch (IOException e) {
-            boolean uncertain = !(e instanceof ClientException cause) || cause.mayHaveStored();
+        } catch (KeelException e) {
+            boolean uncertain = !(e instanceof SendException cause) || cause.mayBeStored();
             if (failure == null) {
                 failedNumber = oldest.number();
                 failure = noun + " " + failedNumber + (uncertain ? " may or may not be stored: " : " was not stored: ")

@@ -1,9 +1,8 @@
 package io.keelmq.tools.internal.admin;
 
+import io.keelmq.client.Admin;
+import io.keelmq.client.ReceivedMessage;
 import io.keelmq.client.StartPosition;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.message.StoredMessage;
-import io.keelmq.client.internal.pull.Puller;
 import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.tools.internal.StopSignal;
 import io.keelmq.tools.internal.Times;
@@ -53,7 +52,7 @@ final class TimeRange {
         return to;
     }
 
-    Predicate<StoredMessage> test() {
+    Predicate<ReceivedMessage> test() {
         Instant from = from();
         Instant to = to().orElse(Instant.MAX);
         return message ->
@@ -65,13 +64,13 @@ final class TimeRange {
             AdminMain admin,
             String topic,
             PrintStream out,
-            Function<StoredMessage, String> format,
+            Function<ReceivedMessage, String> format,
             long count,
             DoubleConsumer progress)
             throws IOException {
         Optional<Instant> end = to();
         try (StopSignal stop = new StopSignal();
-                Client client = admin.connect()) {
+                Admin client = admin.admin()) {
             Cursors cursors = new Cursors(client, topic, null);
             cursors.openBetween(since == null ? StartPosition.earliest() : StartPosition.at(from()), end);
             long held = cursors.all().stream()
@@ -79,19 +78,13 @@ final class TimeRange {
                     .sum();
             double total = (double) Math.max(1, held);
             long[] seen = {0};
-            Function<StoredMessage, String> counted = message -> {
+            Function<ReceivedMessage, String> counted = message -> {
                 progress.accept((double) ++seen[0] / total);
                 return format.apply(message);
             };
             // After a jump of the clock, messages of other times can lie between the two offsets.
             MessagePrinter printer = new MessagePrinter(out, counted, test(), count, cursors, stop);
-            new TopicReader(
-                            client.puller(),
-                            Puller.TOOLS_GROUP,
-                            Subscription.ALL,
-                            cursors,
-                            printer,
-                            admin.terminal()::note)
+            new TopicReader(client.queueClient(), null, Subscription.ALL, cursors, printer, admin.terminal()::note)
                     .read(false);
             if (stop.isRaised()) {
                 throw new ToolException("interrupted after " + Units.count(printer.printed(), "message"));

@@ -4,7 +4,6 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.Admin;
 import io.keelmq.client.TopicInfo;
 import io.keelmq.client.TopicSpec;
-import io.keelmq.client.internal.admin.TopicSettings;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.SafeText;
 import io.keelmq.tools.internal.Table;
@@ -92,7 +91,7 @@ final class TopicCommand {
         try (Admin client = admin.admin()) {
             List<TopicInfo> before = client.topic(topic);
             for (TopicInfo current : before) {
-                if (!TopicSettings.matches(spec, current)) {
+                if (!spec.matches(current)) {
                     throw new ToolException(
                             "topic " + topic + " exists on " + current.broker() + " with other settings ("
                                     + TopicFormat.summary(current) + "); 'topic update' changes them");

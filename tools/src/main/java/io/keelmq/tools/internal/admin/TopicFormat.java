@@ -2,7 +2,7 @@ package io.keelmq.tools.internal.admin;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.client.TopicInfo;
-import io.keelmq.client.internal.admin.TopicSettings;
+import io.keelmq.client.TopicSpec;
 import io.keelmq.tools.internal.SafeText;
 import io.keelmq.tools.internal.Table;
 import io.keelmq.tools.internal.Units;
@@ -18,12 +18,12 @@ final class TopicFormat {
     private TopicFormat() {}
 
     static Optional<String> flush(TopicInfo topic) {
-        return Optional.ofNullable(topic.attributes().get(TopicSettings.FLUSH));
+        return Optional.ofNullable(topic.attributes().get(TopicSpec.FLUSH_MODE));
     }
 
     /** Empty if messages stay as long as the log, which brokers also write as -1. */
     static Optional<Long> retentionHours(Map<String, String> attributes) {
-        return Optional.ofNullable(attributes.get(TopicSettings.RETENTION_HOURS))
+        return Optional.ofNullable(attributes.get(TopicSpec.RETENTION_HOURS))
                 .map(String::strip)
                 .filter(hours -> hours.matches("[0-9]{1,18}"))
                 .map(Long::valueOf);
@@ -32,13 +32,13 @@ final class TopicFormat {
     static String summary(TopicInfo topic) {
         return Units.count(topic.readQueues(), "queue") + ", flush "
                 + flush(topic).orElse(DEFAULT) + ", retention " + retention(topic)
-                + attribute(topic, TopicSettings.DEDUP_SECONDS)
+                + attribute(topic, TopicSpec.DEDUP_WINDOW_SECONDS)
                         .map(seconds -> ", de-duplication " + seconds + " s")
                         .orElse("")
-                + attribute(topic, TopicSettings.TTL_SECONDS)
+                + attribute(topic, TopicSpec.TTL_SECONDS)
                         .map(seconds -> ", time to live " + seconds + " s")
                         .orElse("")
-                + attribute(topic, TopicSettings.TTL_DEAD_LETTER)
+                + attribute(topic, TopicSpec.TTL_DEAD_LETTER)
                         .filter(Boolean::parseBoolean)
                         .map(on -> ", expired messages to dead letters")
                         .orElse("");

@@ -1,9 +1,6 @@
 package io.keelmq.tools.internal.admin;
 
 import io.keelmq.client.TopicSpec;
-import io.keelmq.client.internal.admin.TopicSettings;
-import io.keelmq.client.internal.send.Sender;
-import io.keelmq.common.internal.model.KeyQueues;
 import io.keelmq.message.internal.Names;
 import io.keelmq.tools.internal.Units;
 import io.keelmq.tools.internal.UsageException;
@@ -25,7 +22,7 @@ final class TopicOptions {
     @Option(
             names = "--queues",
             paramLabel = "N",
-            description = "How many queues, on each broker. A new topic gets " + Sender.NEW_TOPIC_QUEUES + ".")
+            description = "How many queues, on each broker. A new topic gets " + TopicSpec.DEFAULT_QUEUES + ".")
     @Nullable
     Integer queues;
 
@@ -76,21 +73,21 @@ final class TopicOptions {
             spec = spec.queues((int) UsageException.checkRange("--queues", queues, 1, MAX_QUEUES));
         }
         if (flush != null) {
-            spec = spec.attribute(TopicSettings.FLUSH, flush == Flush.DEFAULT ? "" : flush.name());
+            spec = spec.attribute(TopicSpec.FLUSH_MODE, flush == Flush.DEFAULT ? "" : flush.name());
         }
         if (retentionHours != null) {
-            spec = spec.attribute(TopicSettings.RETENTION_HOURS, hours(retentionHours));
+            spec = spec.attribute(TopicSpec.RETENTION_HOURS, hours(retentionHours));
         }
         if (dedupWindow != null) {
-            spec = spec.attribute(TopicSettings.DEDUP_SECONDS, seconds("--dedup-window", dedupWindow));
+            spec = spec.attribute(TopicSpec.DEDUP_WINDOW_SECONDS, seconds("--dedup-window", dedupWindow));
         }
         if (timeToLive != null) {
-            spec = spec.attribute(TopicSettings.TTL_SECONDS, seconds("--ttl", timeToLive));
+            spec = spec.attribute(TopicSpec.TTL_SECONDS, seconds("--ttl", timeToLive));
         }
         if (deadLettersExpired != null) {
-            spec = spec.attribute(TopicSettings.TTL_DEAD_LETTER, deadLettersExpired ? "true" : "");
+            spec = spec.attribute(TopicSpec.TTL_DEAD_LETTER, deadLettersExpired ? "true" : "");
         }
-        return rehashKeys ? spec.attribute(KeyQueues.ATTRIBUTE, "") : spec;
+        return rehashKeys ? spec.attribute(TopicSpec.ORDERING_QUEUES, "") : spec;
     }
 
     private static String hours(String text) {

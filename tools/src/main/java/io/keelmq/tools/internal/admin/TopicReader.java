@@ -1,10 +1,9 @@
 package io.keelmq.tools.internal.admin;
 
-import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.message.StoredMessage;
-import io.keelmq.client.internal.pull.Pulled;
-import io.keelmq.client.internal.pull.Puller;
+import io.keelmq.client.FetchResult;
+import io.keelmq.client.KeelException;
+import io.keelmq.client.QueueClient;
+import io.keelmq.client.ReceivedMessage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -25,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Feeds a printer with what a topic holds, merged in the order it was stored, and then with what arrives. */
 final class TopicReader {
     private static final int MAX_PULL_MESSAGES = 32;
+    private static final int MAX_PULLS_IN_FLIGHT = 256;
     /** The merge holds a pull from every queue, so with many queues each pull is smaller. */
     private static final int MERGE_MESSAGES = 1024;
 
@@ -34,19 +34,19 @@ final class TopicReader {
     private static final long DISCOVER_NANOS = Duration.ofSeconds(10).toNanos();
 
     /** What is left to print of one pull; never empty while it is in the merge. */
-    private record Page(Cursor cursor, Deque<StoredMessage> messages, long nextOffset) {}
+    private record Page(Cursor cursor, Deque<ReceivedMessage> messages, long nextOffset) {}
 
-    private record Poll(Cursor cursor, CompletableFuture<Pulled> outcome) {}
+    private record Poll(Cursor cursor, CompletableFuture<FetchResult> outcome) {}
 
-    private final Puller puller;
-    private final String group;
+    private final QueueClient queues;
+    private final @Nullable String group;
     private final String tags;
     private final Cursors cursors;
     private final MessagePrinter printer;
     private final Consumer<String> notes;
     private final PriorityQueue<Page> merge = new PriorityQueue<>(Comparator.comparing(
             (Page page) -> page.messages().element(),
-            Comparator.comparing(StoredMessage::storeTime).thenComparingLong(StoredMessage::position)));
+            Comparator.comparing(ReceivedMessage::storeTime).thenComparingLong(ReceivedMessage::commitLogOffset)));
     /** Filled by the network thread. */
     private final BlockingQueue<Poll> answered = new LinkedBlockingQueue<>();
 
@@ -55,8 +55,13 @@ final class TopicReader {
     private boolean brokerIsAway;
 
     TopicReader(
-            Puller puller, String group, String tags, Cursors cursors, MessagePrinter printer, Consumer<String> notes) {
-        this.puller = puller;
+            QueueClient queues,
+            @Nullable String group,
+            String tags,
+            Cursors cursors,
+            MessagePrinter printer,
+            Consumer<String> notes) {
+        this.queues = queues;
         this.group = group;
         this.tags = tags;
         this.cursors = cursors;
@@ -75,18 +80,20 @@ final class TopicReader {
         }
     }
 
-    private void catchUp() throws IOException {
+    private void catchUp() {
         List<Cursor> all = cursors.all();
         int pageSize = Math.max(1, Math.min(MAX_PULL_MESSAGES, MERGE_MESSAGES / Math.max(1, all.size())));
         // Even a queue at its end is pulled: the broker then corrects a stale offset, and creates a new group.
-        List<Pulled> firstPulls = Futures.awaitEach(all, cursor -> pull(cursor, pageSize, Duration.ZERO));
-        for (int i = 0; i < all.size(); i++) {
-            enter(all.get(i), firstPulls.get(i), pageSize);
+        for (int from = 0; from < all.size(); from += MAX_PULLS_IN_FLIGHT) {
+            List<Poll> polls = all.subList(from, Math.min(all.size(), from + MAX_PULLS_IN_FLIGHT)).stream()
+                    .map(cursor -> new Poll(cursor, pull(cursor, pageSize, Duration.ZERO)))
+                    .toList();
+            polls.forEach(poll -> enter(poll.cursor(), Futures.await(poll.outcome()), pageSize));
         }
         while (!merge.isEmpty() && printer.wantsMore()) {
             Page page = merge.remove();
             Cursor cursor = page.cursor();
-            StoredMessage message = page.messages().remove();
+            ReceivedMessage message = page.messages().remove();
             if (message.offset() >= cursor.end) {
                 continue; // it came later than the end that was asked for
             }
@@ -104,8 +111,8 @@ final class TopicReader {
     }
 
     /** Puts the queue's next messages in the merge, pulling on past those that were filtered out. */
-    private void enter(Cursor cursor, Pulled first, int pageSize) throws IOException {
-        Pulled pulled = first;
+    private void enter(Cursor cursor, FetchResult first, int pageSize) {
+        FetchResult pulled = first;
         while (pulled.messages().isEmpty()) {
             boolean advanced = pulled.nextOffset() != cursor.next;
             advance(cursor, pulled);
@@ -131,7 +138,7 @@ final class TopicReader {
                     retriedAtNanos = System.nanoTime();
                     retryAndDiscover();
                 }
-            } catch (ClientException e) {
+            } catch (KeelException e) {
                 if (!e.isTemporary()) {
                     throw e;
                 }
@@ -152,16 +159,16 @@ final class TopicReader {
         }
     }
 
-    private void print(Poll poll) throws IOException {
-        Pulled pulled;
+    private void print(Poll poll) {
+        FetchResult pulled;
         try {
             pulled = Futures.await(poll.outcome());
-        } catch (ClientException e) {
+        } catch (KeelException e) {
             toRetry.add(poll.cursor());
             throw e;
         }
         brokerIsAway = false;
-        for (StoredMessage message : pulled.messages()) {
+        for (ReceivedMessage message : pulled.messages()) {
             if (!printer.wantsMore()) {
                 return;
             }
@@ -171,7 +178,7 @@ final class TopicReader {
         poll(poll.cursor());
     }
 
-    private void retryAndDiscover() throws IOException {
+    private void retryAndDiscover() {
         toRetry.forEach(this::poll);
         toRetry.clear();
         if (cursors.isEmpty() || System.nanoTime() - discoveredAtNanos >= DISCOVER_NANOS) {
@@ -182,17 +189,17 @@ final class TopicReader {
 
     @SuppressWarnings("FutureReturnValueIgnored") // the outcome travels through the queue
     private void poll(Cursor cursor) {
-        CompletableFuture<Pulled> outcome = pull(cursor, MAX_PULL_MESSAGES, HOLD);
+        CompletableFuture<FetchResult> outcome = pull(cursor, MAX_PULL_MESSAGES, HOLD);
         outcome.whenComplete((pulled, failure) -> answered.add(new Poll(cursor, outcome)));
     }
 
-    private CompletableFuture<Pulled> pull(Cursor cursor, int maxMessages, Duration hold) {
-        return puller.pull(group, cursor.queue, cursor.next, maxMessages, tags, hold);
+    private CompletableFuture<FetchResult> pull(Cursor cursor, int maxMessages, Duration hold) {
+        return queues.fetch(group, cursor.queue, cursor.next, maxMessages, tags, hold);
     }
 
-    private void advance(Cursor cursor, Pulled pulled) {
-        if (pulled.moved()) {
-            notes.accept("warning: offset " + cursor.next + " of " + cursor.queue
+    private void advance(Cursor cursor, FetchResult pulled) {
+        if (pulled.offsetMoved()) {
+            notes.accept("warning: offset " + cursor.next + " of " + MessageFormat.describe(cursor.queue)
                     + " has expired, was purged or was reset; going on from " + pulled.nextOffset());
         }
         cursor.next = pulled.nextOffset();

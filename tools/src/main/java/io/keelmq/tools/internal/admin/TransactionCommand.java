@@ -1,17 +1,14 @@
 package io.keelmq.tools.internal.admin;
 
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.route.BrokerEndpoint;
-import io.keelmq.protocol.internal.body.OpenTransactions;
+import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.client.Admin;
+import io.keelmq.client.BrokerInfo;
+import io.keelmq.client.TransactionInfo;
 import io.keelmq.tools.internal.SafeText;
 import io.keelmq.tools.internal.Table;
 import io.keelmq.tools.internal.ToolException;
 import java.io.IOException;
-import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -33,49 +30,32 @@ final class TransactionCommand {
     AdminMain admin;
 
     @Command(description = "Show the undecided transactions.")
-    void list(@Option(names = "--json", description = "Print one JSON object for each.") boolean json)
-            throws IOException {
-        Table table = new Table("ID", "TOPIC", "PRODUCER GROUP", "BROKER", "SENT", "CHECKS", "STATE");
-        Set<List<String>> seen = new HashSet<>(); // one that is checked meanwhile comes again
-        try (Client client = admin.connect()) {
-            for (BrokerEndpoint broker : client.nameService().brokers()) {
-                for (long from = 0; from >= 0; ) {
-                    OpenTransactions page = client.transactions().page(broker, from);
-                    page.transactions().stream()
-                            .filter(open -> seen.add(List.of(broker.name(), open.id())))
-                            .forEach(open -> show(broker, open, json ? null : table));
-                    from = page.next();
-                }
-            }
+    void list(@Option(names = "--json", description = "Print one JSON object for each.") boolean json) {
+        List<TransactionInfo> transactions;
+        try (Admin client = admin.admin()) {
+            transactions = client.openTransactions();
         }
-        if (!json && seen.isEmpty()) {
+        if (json) {
+            transactions.forEach(open ->
+                    admin.terminal().out().println(SafeText.json(toJson(open).toString())));
+        } else if (transactions.isEmpty()) {
             admin.terminal().note("No transaction is undecided.");
-        } else if (!json) {
+        } else {
+            Table table = new Table("ID", "TOPIC", "PRODUCER GROUP", "BROKER", "SENT", "CHECKS", "STATE");
+            transactions.forEach(open -> table.add(
+                    open.id(),
+                    open.topic(),
+                    open.producerGroup(),
+                    open.broker(),
+                    open.bornTime(),
+                    open.checks(),
+                    open.givenUp() ? "waits for you" : "being checked"));
             table.print(admin.terminal().out());
         }
     }
 
-    /** Without a table, as JSON. */
-    private void show(BrokerEndpoint broker, OpenTransactions.Transaction open, @Nullable Table table) {
-        if (table == null) {
-            admin.terminal()
-                    .out()
-                    .println(SafeText.json(
-                            open.toJson().fluentPut("broker", broker.name()).toString()));
-        } else {
-            table.add(
-                    open.id(),
-                    open.topic(),
-                    open.group(),
-                    broker.name(),
-                    Instant.ofEpochMilli(open.bornTimeMillis()),
-                    open.checks(),
-                    open.givenUp() ? "waits for you" : "being checked");
-        }
-    }
-
     @Command(description = "Deliver the message.")
-    void commit(@Parameters(paramLabel = "ID", description = ID) String id, @Mixin JsonOption json) throws IOException {
+    void commit(@Parameters(paramLabel = "ID", description = ID) String id, @Mixin JsonOption json) {
         decide(id, true, json);
     }
 
@@ -89,22 +69,27 @@ final class TransactionCommand {
         decide(id, false, json);
     }
 
-    private void decide(String id, boolean commit, JsonOption json) throws IOException {
-        try (Client client = admin.connect()) {
-            for (BrokerEndpoint broker : client.nameService().brokers()) {
-                if (client.transactions().decide(broker, id, commit)) {
-                    json.done(
-                            admin.terminal(),
-                            (commit ? "Committed " : "Rolled back ") + id + " on " + broker.name() + ".",
-                            commit ? "committed" : "rolled back",
-                            "id",
-                            id,
-                            "broker",
-                            broker.name());
-                    return;
-                }
-            }
+    private void decide(String id, boolean commit, JsonOption json) {
+        try (Admin client = admin.admin()) {
+            BrokerInfo broker = (commit ? client.commitTransaction(id) : client.rollbackTransaction(id))
+                    .orElseThrow(() -> new ToolException(
+                            "no transaction with the id " + id + " is open; it may have been decided"));
+            json.done(
+                    admin.terminal(),
+                    (commit ? "Committed " : "Rolled back ") + id + " on " + broker.name() + ".",
+                    commit ? "committed" : "rolled back",
+                    "id",
+                    id,
+                    "broker",
+                    broker.name());
         }
-        throw new ToolException("no transaction with the id " + id + " is open; it may have been decided");
+    }
+
+    private static JSONObject toJson(TransactionInfo open) {
+        return JSONObject.of("id", open.id(), "topic", open.topic(), "producerGroup", open.producerGroup())
+                .fluentPut("bornTime", open.bornTime().toEpochMilli())
+                .fluentPut("checks", open.checks())
+                .fluentPut("givenUp", open.givenUp())
+                .fluentPut("broker", open.broker());
     }
 }

@@ -1,8 +1,8 @@
 package io.keelmq.tools.internal.benchmark;
 
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.connection.Protection;
-import io.keelmq.message.internal.Names;
+import io.keelmq.client.Admin;
+import io.keelmq.client.KeelException;
+import io.keelmq.tools.internal.ClientSecurity;
 import io.keelmq.tools.internal.CommonOptions;
 import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.StopSignal;
@@ -90,8 +90,8 @@ public final class BenchmarkMain implements Callable<Integer> {
                 && !plans.stream().allMatch(plan -> plan.workload().usesLibrary())) {
             throw new UsageException("--official-client goes with produce and consume only");
         }
-        Protection protection = common.protection(terminal);
-        if (!protection.equals(Protection.NONE)
+        ClientSecurity protection = common.protection(terminal);
+        if (protection.isEnabled()
                 && (officialClient != null
                         || !plans.stream().allMatch(plan -> plan.workload().usesLibrary()))) {
             throw new UsageException(
@@ -103,7 +103,7 @@ public final class BenchmarkMain implements Callable<Integer> {
                 : new OfficialLibrary(nameService, officialClient);
         List<String> failures = new ArrayList<>();
         try (var stop = new StopSignal();
-                Client client = common.connect(terminal)) {
+                Admin client = common.connect(terminal)) {
             for (int i = 0; i < plans.size() && !stop.isRaised(); i++) {
                 Plan plan = plans.get(i);
                 Errors errors = run(client, library, plan, stop);
@@ -118,24 +118,33 @@ public final class BenchmarkMain implements Callable<Integer> {
         return 0;
     }
 
-    private Errors run(Client client, ClientLibrary library, Plan plan, StopSignal stop) throws IOException {
+    private Errors run(Admin client, ClientLibrary library, Plan plan, StopSignal stop) throws IOException {
         long runId = new SecureRandom().nextLong();
         List<String> notes = new ArrayList<>();
-        try (var topic = BenchmarkTopic.open(client.nameService(), client.topics(), plan, runId, notes::add)) {
+        try (var topic = BenchmarkTopic.open(client, plan, runId, notes::add)) {
             Report report;
             List<String> groups = new ArrayList<>();
             try (var progress = new ProgressLine(terminal)) {
-                Run run = new Run(plan, topic, client.offsets(), runId, progress, stop, notes::add);
+                Run run = new Run(plan, topic, client.queueClient(), runId, progress, stop, notes::add);
                 report = plan.workload().usesLibrary() ? run.execute(library, groups) : run.execute();
             } finally {
                 for (String group : groups) {
-                    client.groups().delete(topic.broker(), group);
-                    client.topics().delete(List.of(topic.broker()), Names.RETRY_PREFIX + group);
+                    deleteGroup(client, group);
                 }
             }
             (json ? List.of(report.json(notes)) : report.lines(notes)).forEach(terminal.out()::println);
             terminal.out().flush();
             return report.errors();
+        }
+    }
+
+    private static void deleteGroup(Admin client, String group) {
+        try {
+            client.deleteGroup(group);
+        } catch (KeelException e) {
+            if (e.reason() != KeelException.Reason.NOT_FOUND) { // its consumer may have failed to start
+                throw e;
+            }
         }
     }
 }

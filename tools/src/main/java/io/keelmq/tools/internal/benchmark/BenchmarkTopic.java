@@ -1,83 +1,90 @@
 package io.keelmq.tools.internal.benchmark;
 
-import io.keelmq.client.internal.admin.TopicAdmin;
-import io.keelmq.client.internal.admin.TopicSettings;
-import io.keelmq.client.internal.admin.UnsupportedAttributeException;
-import io.keelmq.client.internal.route.BrokerEndpoint;
-import io.keelmq.client.internal.route.NameService;
-import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.client.Admin;
+import io.keelmq.client.BrokerInfo;
+import io.keelmq.client.KeelException;
+import io.keelmq.client.QueueId;
+import io.keelmq.client.TopicInfo;
+import io.keelmq.client.TopicSpec;
 import io.keelmq.tools.internal.ToolException;
-import java.io.Closeable;
-import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
-/** The topic of one workload, on one broker. Closing deletes it only if it was created here and is not to be kept. */
-final class BenchmarkTopic implements Closeable {
+/** Finds or creates the topic of one workload, on one broker. Closing deletes the topic only if the benchmark created it. */
+final class BenchmarkTopic implements AutoCloseable {
     private static final String SYNC_FLUSH = "SYNC_FLUSH";
 
-    private final TopicAdmin admin;
-    private final BrokerEndpoint broker;
-    private final TopicSettings settings;
+    private final Admin admin;
+    private final BrokerInfo broker;
+    private final String name;
+    private final int queueCount;
     private final boolean created;
     private final boolean keep;
 
-    private BenchmarkTopic(
-            TopicAdmin admin, BrokerEndpoint broker, TopicSettings settings, boolean created, boolean keep) {
+    private BenchmarkTopic(Admin admin, BrokerInfo broker, String name, int queueCount, boolean created, boolean keep) {
         this.admin = admin;
         this.broker = broker;
-        this.settings = settings;
+        this.name = name;
+        this.queueCount = queueCount;
         this.created = created;
         this.keep = keep;
     }
 
-    /** Takes the first broker, by name, that has the topic; or creates it on the first of all. */
-    static BenchmarkTopic open(NameService nameService, TopicAdmin admin, Plan plan, long runId, Consumer<String> notes)
-            throws IOException {
+    /** Uses the first broker, by name, that has the topic. If none has it, creates it on the first broker. */
+    static BenchmarkTopic open(Admin admin, Plan plan, long runId, Consumer<String> notes) {
         String name = Objects.requireNonNullElse(
                 plan.topic(),
                 "keelmq-bench-" + plan.workload() + "-" + HexFormat.of().toHexDigits((int) runId));
-        List<BrokerEndpoint> brokers = nameService.brokers();
-        for (BrokerEndpoint broker : brokers) {
-            TopicSettings existing = admin.find(broker, name).orElse(null);
-            if (existing != null) {
-                if (Math.min(existing.readQueues(), existing.writeQueues()) < 1) {
-                    throw new ToolException("topic " + name + " has no queue that is both read and written");
+        List<TopicInfo> existing = admin.topic(name);
+        for (BrokerInfo broker : admin.brokers()) {
+            for (TopicInfo topic : existing) {
+                if (topic.broker().equals(broker.name())) {
+                    return useExisting(admin, broker, topic, plan, notes);
                 }
-                if (plan.workload().isDurable()
-                        && !SYNC_FLUSH.equalsIgnoreCase(existing.attributes().get(TopicSettings.FLUSH))) {
-                    notes.accept("topic " + name
-                            + " exists and does not ask for SYNC_FLUSH, so these sends may not be durable");
-                }
-                return new BenchmarkTopic(admin, broker, existing, false, true);
             }
         }
         if (plan.workload().reads() && plan.once() && plan.topic() != null) {
             throw new ToolException(
                     "topic " + name + " does not exist; fill it first with: send --topic " + name + " --keep-topic");
         }
-        BrokerEndpoint broker = brokers.get(0);
-        TopicSettings settings = TopicSettings.of(name, plan.queues());
+        BrokerInfo broker = admin.brokers().get(0);
+        TopicSpec spec = TopicSpec.of(name).queues(plan.queues()).broker(broker.name());
         try {
-            admin.create(
-                    broker,
-                    settings.withAttribute(TopicSettings.FLUSH, plan.workload().isDurable() ? SYNC_FLUSH : null));
-        } catch (UnsupportedAttributeException e) {
+            admin.createTopic(plan.workload().isDurable() ? spec.attribute(TopicSpec.FLUSH_MODE, SYNC_FLUSH) : spec);
+        } catch (KeelException e) {
+            if (e.reason() != KeelException.Reason.UNSUPPORTED) {
+                throw e;
+            }
             notes.accept(
-                    broker.name() + " does not know the topic attribute " + TopicSettings.FLUSH
+                    broker.name() + " does not know the topic attribute " + TopicSpec.FLUSH_MODE
                             + ", so its own flush mode applies: these sends are durable only if it runs with flushDiskType=SYNC_FLUSH");
-            admin.create(broker, settings);
+            admin.createTopic(spec);
         }
-        return new BenchmarkTopic(admin, broker, settings, true, plan.keepTopic());
+        return new BenchmarkTopic(admin, broker, name, plan.queues(), true, plan.keepTopic());
+    }
+
+    private static BenchmarkTopic useExisting(
+            Admin admin, BrokerInfo broker, TopicInfo topic, Plan plan, Consumer<String> notes) {
+        int queueCount = Math.min(topic.readQueues(), topic.writeQueues());
+        if (queueCount < 1) {
+            throw new ToolException("topic " + topic.name() + " has no queue that is both read and written");
+        }
+        if (plan.workload().isDurable()
+                && !SYNC_FLUSH.equalsIgnoreCase(topic.attributes().get(TopicSpec.FLUSH_MODE))) {
+            notes.accept("topic " + topic.name()
+                    + " exists and does not ask for SYNC_FLUSH, so these sends may not be durable");
+        }
+        return new BenchmarkTopic(admin, broker, topic.name(), queueCount, false, true);
     }
 
     String name() {
-        return settings.name();
+        return name;
     }
 
-    BrokerEndpoint broker() {
+    BrokerInfo broker() {
         return broker;
     }
 
@@ -85,14 +92,16 @@ final class BenchmarkTopic implements Closeable {
         return created;
     }
 
-    List<TopicQueue> queues() {
-        return TopicQueue.range(broker, name(), Math.min(settings.readQueues(), settings.writeQueues()));
+    List<QueueId> queues() {
+        return IntStream.range(0, queueCount)
+                .mapToObj(index -> new QueueId(name, broker.name(), index))
+                .toList();
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() {
         if (!keep) {
-            admin.delete(List.of(broker), name());
+            admin.deleteTopic(name);
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.keelmq.tools.internal.benchmark;
 
-import io.keelmq.client.internal.connection.RefusedException;
 import io.keelmq.protocol.internal.frame.FrameView;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,7 @@ final class Errors {
 
     /** The action completes "could not ...". */
     void addRefusal(String action, FrameView answer) {
-        add(1, first == null ? String.valueOf(new RefusedException(action, answer.toFrame()).getMessage()) : first);
+        add(1, first == null ? answer.toFrame().describeError(action) : first);
     }
 
     long count() {

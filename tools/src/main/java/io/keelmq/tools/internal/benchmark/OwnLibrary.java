@@ -1,21 +1,16 @@
 package io.keelmq.tools.internal.benchmark;
 
-import io.keelmq.client.ClientBuilder;
 import io.keelmq.client.Message;
 import io.keelmq.client.Producer;
 import io.keelmq.client.PushConsumer;
-import io.keelmq.client.Tls;
-import io.keelmq.client.internal.connection.Protection;
-import io.keelmq.client.internal.connection.TlsFiles;
+import io.keelmq.tools.internal.ClientSecurity;
 import java.io.Closeable;
-import java.nio.file.Path;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** KeelMQ's SDK, through its public API. */
-record OwnLibrary(String nameService, Protection protection) implements ClientLibrary {
+record OwnLibrary(String nameService, ClientSecurity security) implements ClientLibrary {
     @Override
     public String title() {
         return "KeelMQ's SDK";
@@ -23,7 +18,7 @@ record OwnLibrary(String nameService, Protection protection) implements ClientLi
 
     @Override
     public Sends producer(String topic) {
-        Producer producer = guarded(Producer.builder(nameService)).build();
+        Producer producer = security.applyTo(Producer.builder(nameService)).build();
         return new Sends() {
             @Override
             public void sendAsync(byte[] body, String tag, String key, Consumer<@Nullable Throwable> done) {
@@ -44,20 +39,8 @@ record OwnLibrary(String nameService, Protection protection) implements ClientLi
 
     @Override
     public Closeable consume(String group, String topic, IntConsumer handler) {
-        return guarded(PushConsumer.builder(nameService, group))
+        return security.applyTo(PushConsumer.builder(nameService, group))
                 .subscribe(topic)
                 .start(message -> handler.accept(message.bodyBuffer().remaining()))::close;
-    }
-
-    private <B extends ClientBuilder<B>> B guarded(B builder) {
-        Optional.ofNullable(protection.user()).ifPresent(user -> builder.credentials(user.name(), user.secret()));
-        TlsFiles files = protection.tls();
-        if (files == null) {
-            return builder;
-        }
-        Tls tls = Optional.ofNullable(files.authorities()).map(Tls::trusting).orElseGet(Tls::verified);
-        Path certificate = files.certificate();
-        Path key = files.key();
-        return builder.tls(certificate == null || key == null ? tls : tls.withCertificate(certificate, key));
     }
 }

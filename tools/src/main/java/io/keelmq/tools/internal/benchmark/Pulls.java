@@ -1,6 +1,5 @@
 package io.keelmq.tools.internal.benchmark;
 
-import io.keelmq.client.internal.pull.Puller;
 import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -72,7 +71,13 @@ final class Pulls {
 
     private byte[] request(int queue, int order) {
         var request = PullRequest.of(
-                Puller.TOOLS_GROUP, topic, queue, offsets[queue], shape.batch(), hold.toMillis(), Subscription.ALL);
+                PullRequest.TOOLS_GROUP,
+                topic,
+                queue,
+                offsets[queue],
+                shape.batch(),
+                hold.toMillis(),
+                Subscription.ALL);
         var frame = new RequestFrame(request.encode(), 0, shape.header(), order);
         frame.setId(queue);
         return frame.bytes();

@@ -1,8 +1,10 @@
 package io.keelmq.tools.internal.benchmark;
 
-import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.pull.Offsets;
-import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.client.KeelException;
+import io.keelmq.client.QueueClient;
+import io.keelmq.client.QueueId;
+import io.keelmq.client.StartPosition;
+import io.keelmq.protocol.internal.Address;
 import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.StopSignal;
 import io.keelmq.tools.internal.ToolException;
@@ -11,10 +13,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalDouble;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.LongStream;
 
 /** One workload on its topic, from the first connection until all that was acknowledged is readable. */
@@ -24,8 +24,8 @@ final class Run {
 
     private final Plan plan;
     private final BenchmarkTopic topic;
-    private final List<TopicQueue> queues;
-    private final Offsets offsets;
+    private final List<QueueId> queues;
+    private final QueueClient offsets;
     private final long runId;
     private final ProgressLine progress;
     private final StopSignal stop;
@@ -36,7 +36,7 @@ final class Run {
     Run(
             Plan plan,
             BenchmarkTopic topic,
-            Offsets offsets,
+            QueueClient offsets,
             long runId,
             ProgressLine progress,
             StopSignal stop,
@@ -61,9 +61,9 @@ final class Run {
         notes.accept("through " + library.title() + ", with its default settings");
         LibraryLoad load = new LibraryLoad(library, plan, topic.name(), progress, stop, errors);
         if (plan.workload() == Workload.PRODUCE) {
-            long before = LongStream.of(each(offsets::end)).sum();
+            long before = LongStream.of(endOffsets()).sum();
             Measurement measurement = load.produce();
-            long stored = LongStream.of(each(offsets::end)).sum() - before;
+            long stored = LongStream.of(endOffsets()).sum() - before;
             if (stored < load.done()) {
                 notes.accept("this broker's queues have grown by only " + Units.count(stored, "message") + " so far");
             }
@@ -76,8 +76,8 @@ final class Run {
         long stored = filling.done();
         long messages = stored > 0
                 ? stored
-                : LongStream.of(each(offsets::end)).sum()
-                        - LongStream.of(each(offsets::start)).sum();
+                : LongStream.of(endOffsets()).sum()
+                        - LongStream.of(startOffsets()).sum();
         if (messages == 0) {
             throw new ToolException("topic " + topic.name() + " has no messages to consume");
         }
@@ -85,8 +85,8 @@ final class Run {
     }
 
     private Report send() throws IOException {
-        long[] endsBefore = each(offsets::end);
-        try (var reactor = new Reactor(topic.broker().address())) {
+        long[] endsBefore = endOffsets();
+        try (var reactor = new Reactor(Address.parse(topic.broker().address()))) {
             SendLoad sends = sends(reactor, plan.shape());
             Load load = plan.workload().isEndToEnd()
                     ? new TailLoad(reactor, topic.name(), endsBefore, sends, plan.shape(), runId, errors)
@@ -107,9 +107,9 @@ final class Run {
 
     private Report pull() throws IOException {
         long stored = topic.isNew() ? fill() : 0;
-        try (var reactor = new Reactor(topic.broker().address())) {
+        try (var reactor = new Reactor(Address.parse(topic.broker().address()))) {
             var load = new ReplayLoad(
-                    reactor, topic.name(), each(offsets::start), each(offsets::end), plan.shape(), plan.once(), errors);
+                    reactor, topic.name(), startOffsets(), endOffsets(), plan.shape(), plan.once(), errors);
             return new Report(plan, topic, measure(reactor, load), errors, stored, OptionalDouble.empty());
         }
     }
@@ -121,8 +121,8 @@ final class Run {
         while (plan.maxMessages() % batch != 0) {
             batch--;
         }
-        long[] endsBefore = each(offsets::end);
-        try (var reactor = new Reactor(topic.broker().address())) {
+        long[] endsBefore = endOffsets();
+        try (var reactor = new Reactor(Address.parse(topic.broker().address()))) {
             SendLoad sends = sends(
                     reactor, new Shape(bodyBytes, batch, 1, 16, 0, plan.shape().header()));
             driver.run("pull, storing", reactor, sends, Duration.ZERO, Driver.NO_TIME_LIMIT);
@@ -157,21 +157,21 @@ final class Run {
             return OptionalDouble.empty();
         }
         try {
-            List<TopicQueue> last = List.of(queues.get(sends.lastAcknowledgedQueue()));
+            List<QueueId> last = List.of(queues.get(sends.lastAcknowledgedQueue()));
             awaitQueues(last, sends, endsBefore);
             long readableNanos = System.nanoTime();
             if (awaitQueues(queues, sends, endsBefore)) {
                 readableNanos = System.nanoTime();
             }
             return OptionalDouble.of((readableNanos - sends.lastAcknowledgedNanos()) / 1e9);
-        } catch (IOException e) {
+        } catch (IOException | KeelException e) {
             errors.add(1, String.valueOf(e.getMessage()));
             return OptionalDouble.empty();
         }
     }
 
     /** True if any was behind. Patience runs out only when they stop growing. */
-    private boolean awaitQueues(List<TopicQueue> awaited, SendLoad sends, long[] endsBefore) throws IOException {
+    private boolean awaitQueues(List<QueueId> awaited, SendLoad sends, long[] endsBefore) throws IOException {
         long missingBefore = Long.MAX_VALUE;
         long grewNanos = System.nanoTime();
         while (true) {
@@ -191,19 +191,27 @@ final class Run {
         }
     }
 
-    private long missingIn(List<TopicQueue> awaited, SendLoad sends, long[] endsBefore) throws IOException {
-        List<Long> ends = Futures.awaitEach(awaited, offsets::end);
+    private long missingIn(List<QueueId> awaited, SendLoad sends, long[] endsBefore) {
+        long[] ends = offsetsAt(awaited, StartPosition.latest());
         long missing = 0;
         for (int i = 0; i < awaited.size(); i++) {
-            int id = awaited.get(i).id();
-            missing += Math.max(0, endsBefore[id] + sends.acknowledged(id) - ends.get(i));
+            int id = awaited.get(i).index();
+            missing += Math.max(0, endsBefore[id] + sends.acknowledged(id) - ends[i]);
         }
         return missing;
     }
 
-    private long[] each(Function<TopicQueue, CompletableFuture<Long>> offset) throws IOException {
-        return Futures.awaitEach(queues, offset).stream()
+    private long[] offsetsAt(List<QueueId> which, StartPosition position) {
+        return offsets.offsetsAt(which, position).values().stream()
                 .mapToLong(Long::longValue)
                 .toArray();
+    }
+
+    private long[] startOffsets() {
+        return offsetsAt(queues, StartPosition.earliest());
+    }
+
+    private long[] endOffsets() {
+        return offsetsAt(queues, StartPosition.latest());
     }
 }

@@ -3,16 +3,15 @@ package io.keelmq.tools.internal.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.Protection;
-import io.keelmq.client.internal.message.Body;
 import io.keelmq.commitlog.internal.ControlRecord;
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.protocol.internal.compression.Body;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.StateChangeCodec;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
@@ -67,11 +66,11 @@ final class RecordFormat {
         if (RecordLink.settledIdOf(record.link()) != RecordLink.NO_PENDING_ID) {
             fields.put("settles", fieldsOfPendingId(RecordLink.settledIdOf(record.link())));
         }
-        Body body = new Body(record.body(), record.sysFlag(), Protection.DEFAULT_MAX_INFLATED_BYTES);
+        Body body = new Body(record.body(), record.sysFlag(), Body.DEFAULT_MAX_INFLATED_BYTES);
         byte[] bytes;
         try {
             bytes = body.plain();
-        } catch (ClientException cannotUnpack) {
+        } catch (IOException cannotUnpack) {
             fields.put("compression", body.compression().orElseThrow());
             bytes = body.stored();
         }

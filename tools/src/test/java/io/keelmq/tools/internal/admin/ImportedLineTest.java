@@ -9,13 +9,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ImportedLineTest {
     private static ImportedLine parse(String fields) {
-        return ImportedLine.parse("{\"body\":\"b\"," + fields + "}", millis -> "id");
+        return ImportedLine.parse("{\"body\":\"b\"," + fields + "}");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"\"2026-12-25 14:00:00Z\"", "\"2026-12-25T14:00:00+0000\"", "1798207200000"})
     void theBornTimeMayBeSpeltInAnyOrdinaryWay(String time) {
-        assertThat(parse("\"bornTime\":" + time).envelope().bornTimeMillis()).isEqualTo(1_798_207_200_000L);
+        assertThat(parse("\"bornTime\":" + time).message().bornTime().toEpochMilli())
+                .isEqualTo(1_798_207_200_000L);
     }
 
     @Test

@@ -6,9 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.alibaba.fastjson2.JSONObject;
-import io.keelmq.client.internal.connection.Connections;
-import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.connection.Protection;
 import io.keelmq.message.internal.SysFlag;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.SendRequest;
@@ -23,7 +20,6 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -207,12 +203,8 @@ class SendAndConsumeTest {
     }
 
     private static void sendRaw(String topic, int sysFlag, byte[] body) throws IOException {
-        try (Connections connections = new Connections(Protection.NONE)) {
-            Frame request = new SendRequest("p", topic, 1, 0, sysFlag, 0, 0, "", 0, false).encode(body);
-            assertThat(Futures.await(connections.call(broker.address(), request, Duration.ofSeconds(30)))
-                            .code())
-                    .isZero();
-        }
+        Frame request = new SendRequest("p", topic, 1, 0, sysFlag, 0, 0, "", 0, false).encode(body);
+        assertThat(LiveBroker.call(broker.address(), request).code()).isZero();
     }
 
     private static FakeTerminal input(byte[] bytes) {

@@ -4,10 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.client.Admin;
 import io.keelmq.client.QueueProgress;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.tools.internal.LiveBroker;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.BeforeEach;
@@ -21,18 +20,16 @@ class UnlistedQueuesTest extends AdminFixture {
         for (int queue = 0; queue < 4; queue++) {
             admin("send -t orders --queue " + queue + " m" + queue).lines();
         }
-        try (Client client = broker.connect()) {
-            BrokerEndpoint endpoint = client.nameService().brokers().get(0);
-            Frame request = Frame.request(RequestCode.PUT_TOPIC)
-                    .field("topic", "orders")
-                    .field("defaultTopic", "TBW102")
-                    .field("readQueueNums", 2)
-                    .field("writeQueueNums", 3)
-                    .field("perm", 6)
-                    .field("topicFilterType", "SINGLE_TAG")
-                    .field("order", "false");
-            client.brokers().require(endpoint, "shrink", request).join();
-        }
+
+        Frame request = Frame.request(RequestCode.PUT_TOPIC)
+                .field("topic", "orders")
+                .field("defaultTopic", "TBW102")
+                .field("readQueueNums", 2)
+                .field("writeQueueNums", 3)
+                .field("perm", 6)
+                .field("topicFilterType", "SINGLE_TAG")
+                .field("order", "false");
+        assertThat(LiveBroker.call(broker.address(), request).code()).isZero();
     }
 
     @Test

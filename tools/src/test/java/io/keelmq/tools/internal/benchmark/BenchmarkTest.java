@@ -6,13 +6,11 @@ import static org.awaitility.Awaitility.await;
 import com.alibaba.fastjson2.JSON;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.broker.EmbeddedBroker;
-import io.keelmq.client.internal.Client;
-import io.keelmq.client.internal.admin.TopicSettings;
-import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.message.StoredMessage;
-import io.keelmq.client.internal.pull.Pulled;
-import io.keelmq.client.internal.route.BrokerEndpoint;
-import io.keelmq.client.internal.route.TopicQueue;
+import io.keelmq.client.Admin;
+import io.keelmq.client.QueueId;
+import io.keelmq.client.ReceivedMessage;
+import io.keelmq.client.StartPosition;
+import io.keelmq.client.TopicSpec;
 import io.keelmq.tools.internal.FakeTerminal;
 import io.keelmq.tools.internal.LiveBroker;
 import io.keelmq.tools.internal.LiveBroker.Outcome;
@@ -21,7 +19,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,14 +36,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(120)
 class BenchmarkTest {
     private static LiveBroker broker;
-    private static Client client;
-    private static BrokerEndpoint endpoint;
+    private static Admin client;
 
     @BeforeAll
     static void start(@TempDir Path folder) throws IOException {
         broker = new LiveBroker(folder);
         client = broker.connect();
-        endpoint = client.nameService().brokers().get(0);
     }
 
     @AfterAll
@@ -77,7 +72,7 @@ class BenchmarkTest {
                                 "notes",
                                 List.of("through " + (official ? "RocketMQ's client" : "KeelMQ's SDK")
                                         + ", with its default settings")));
-        assertThat(client.groups().list(endpoint)).noneMatch(group -> group.startsWith("keelmq-bench-"));
+        assertThat(client.groups()).noneMatch(group -> group.startsWith("keelmq-bench-"));
     }
 
     @Test
@@ -133,8 +128,7 @@ class BenchmarkTest {
                     .isSorted()
                     .allMatch(millis -> millis > 0);
         });
-        assertThat(client.topics().list(endpoint))
-                .noneMatch(topic -> topic.name().startsWith("keelmq-bench-"));
+        assertThat(client.topics()).noneMatch(topic -> topic.name().startsWith("keelmq-bench-"));
     }
 
     @ParameterizedTest
@@ -147,18 +141,17 @@ class BenchmarkTest {
         benchmark("send --messages 600 --size 50 --queues 12 --keep-topic --topic " + topic + " " + options)
                 .lines();
 
-        List<StoredMessage> stored = new ArrayList<>();
-        for (TopicQueue queue : TopicQueue.range(endpoint, topic, 12)) {
-            assertThat(Futures.await(client.offsets().end(queue))).isEqualTo(50);
-            for (long offset = 0; offset < 50; ) {
-                Pulled pulled = Futures.await(client.puller().pull("g", queue, offset, 32, "paid", Duration.ZERO));
-                stored.addAll(pulled.messages());
-                offset = pulled.nextOffset();
-            }
+        List<ReceivedMessage> stored = new ArrayList<>();
+        for (int queue = 0; queue < 12; queue++) {
+            List<ReceivedMessage> ofQueue = client.read(new QueueId(topic, "broker-a", queue), 0, 1000);
+            assertThat(ofQueue)
+                    .hasSize(50)
+                    .allMatch(message -> message.tag().orElseThrow().equals("paid"));
+            stored.addAll(ofQueue);
         }
-        assertThat(stored).hasSize(600).allMatch(message -> message.storedBody().stored().length == 50);
-        assertThat(stored).extracting(StoredMessage::id).doesNotHaveDuplicates();
-        assertThat(stored).extracting(StoredMessage::keys).doesNotHaveDuplicates();
+        assertThat(stored).hasSize(600).allMatch(message -> message.storedBody().length == 50);
+        assertThat(stored).extracting(ReceivedMessage::id).doesNotHaveDuplicates();
+        assertThat(stored).extracting(ReceivedMessage::keys).doesNotHaveDuplicates();
     }
 
     @Test
@@ -171,15 +164,17 @@ class BenchmarkTest {
         assertThat(result("tail --topic backlog --messages 40 --batch 4")).containsEntry("messages", 40);
         assertThat(result("durable1 --topic backlog --messages 1").getString("notes"))
                 .contains("does not ask for SYNC_FLUSH");
-        assertThat(client.topics().find(endpoint, "backlog")).contains(TopicSettings.of("backlog", 3));
+        assertThat(client.topic("backlog"))
+                .singleElement()
+                .matches(TopicSpec.of("backlog").queues(3)::matches)
+                .matches(topic -> topic.attributes().isEmpty());
     }
 
     @Test
     void durableWorkloadsAskForSyncFlush() throws IOException {
         benchmark("durable --topic forced --keep-topic --messages 1").lines();
 
-        assertThat(client.topics().find(endpoint, "forced").orElseThrow().attributes())
-                .containsEntry(TopicSettings.FLUSH, "SYNC_FLUSH");
+        assertThat(client.topic("forced").get(0).attributes()).containsEntry(TopicSpec.FLUSH_MODE, "SYNC_FLUSH");
     }
 
     @Test
@@ -224,11 +219,14 @@ class BenchmarkTest {
     void aBrokerThatGoesAwayFailsTheRun(@TempDir Path folder) throws IOException {
         CompletableFuture<Outcome> running;
         try (LiveBroker doomed = new LiveBroker(folder);
-                Client watcher = doomed.connect()) {
+                Admin watcher = doomed.connect()) {
             running = CompletableFuture.supplyAsync(() ->
                     doomed.run(BenchmarkMain::new, FakeTerminal.piped(), "send -t T --rate 100 --duration 1h --json"));
-            var queue = new TopicQueue(watcher.nameService().brokers().get(0), "T", 0);
-            await().until(() -> Futures.await(watcher.offsets().end(queue)) > 0);
+            QueueId queue = new QueueId("T", "broker-a", 0);
+            await().until(() -> watcher.queueClient()
+                            .offsetsAt(List.of(queue), StartPosition.latest())
+                            .get(queue)
+                    > 0);
         }
 
         assertThat(running.join().exitCode()).isEqualTo(1);

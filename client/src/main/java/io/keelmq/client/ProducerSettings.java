@@ -1,0 +1,19 @@
+package io.keelmq.client;
+
+import io.keelmq.client.internal.send.Sender;
+import io.keelmq.protocol.internal.compression.Compressor;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** What a producer's builder has gathered. */
+record ProducerSettings(
+        Duration sendTimeout,
+        int bufferBytes,
+        Compressor compressor,
+        @Nullable Transactional transactional) {
+    record Transactional(String group, TransactionChecker checker) {}
+
+    String group() {
+        return transactional == null ? Sender.PRODUCER_GROUP : transactional.group();
+    }
+}

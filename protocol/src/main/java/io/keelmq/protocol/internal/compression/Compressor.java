@@ -1,0 +1,53 @@
+package io.keelmq.protocol.internal.compression;
+
+import io.keelmq.message.internal.SysFlag;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Packs the bodies of one producer. Any thread. */
+public final class Compressor {
+    /** A body as it is sent, and the flags that say how. */
+    public record Packed(ByteBuffer body, int sysFlag) {}
+
+    private final @Nullable Codec codec;
+    private final int minBytes;
+
+    /** Throws {@link IllegalStateException} if the kind's library is missing. */
+    public Compressor(@Nullable Codec codec, int minBytes) {
+        this.minBytes = minBytes;
+        this.codec = codec;
+        if (codec != null) {
+            try {
+                var unused = compress(codec, ByteBuffer.allocate(1));
+            } catch (LinkageError e) {
+                throw new IllegalStateException(codec.needsLibrary(), e);
+            }
+        }
+    }
+
+    public Packed pack(ByteBuffer body) {
+        if (codec != null && body.remaining() >= minBytes) {
+            byte[] packed = compress(codec, body);
+            if (packed.length < body.remaining()) {
+                return new Packed(ByteBuffer.wrap(packed), SysFlag.COMPRESSED | codec.typeFlag);
+            }
+        }
+        return new Packed(body, 0);
+    }
+
+    private static byte[] compress(Codec codec, ByteBuffer body) {
+        byte[] plain = new byte[body.remaining()];
+        body.get(body.position(), plain);
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (OutputStream out = codec.packInto(packed)) {
+            out.write(plain);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return packed.toByteArray();
+    }
+}
