@@ -1,6 +1,6 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.admin.Lookups;
+import io.keelmq.client.internal.admin.MessageLookup;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +12,7 @@ import java.util.Optional;
  */
 public interface Admin extends AutoCloseable {
     /** The most messages that one broker returns for a lookup by key. */
-    int MAX_LOOKUP_RESULTS = Lookups.MAX_RESULTS;
+    int MAX_LOOKUP_RESULTS = MessageLookup.MAX_RESULTS;
 
     /** Begins an admin client. The name service is {@code host:port}, or several joined by {@code ;}. */
     static Builder builder(String nameService) {

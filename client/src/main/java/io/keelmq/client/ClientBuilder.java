@@ -1,9 +1,9 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.connection.Protection;
+import io.keelmq.client.internal.connection.SecuritySettings;
 import io.keelmq.client.internal.connection.TlsFiles;
 import io.keelmq.protocol.internal.Address;
-import io.keelmq.protocol.internal.compression.Body;
+import io.keelmq.protocol.internal.compression.MessageBody;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +17,9 @@ public abstract class ClientBuilder<B extends ClientBuilder<B>> {
     private final List<Address> nameServers;
     private Duration requestTimeout = Duration.ofSeconds(10);
 
-    private Protection.@Nullable Credentials user;
+    private SecuritySettings.@Nullable Credentials user;
     private @Nullable TlsFiles tls;
-    private int maxInflatedBytes = Body.DEFAULT_MAX_INFLATED_BYTES;
+    private int maxInflatedBytes = MessageBody.DEFAULT_MAX_INFLATED_BYTES;
 
     ClientBuilder(String nameService) {
         nameServers = Address.parseList(nameService);
@@ -27,13 +27,13 @@ public abstract class ClientBuilder<B extends ClientBuilder<B>> {
 
     /** How long to wait for each answer, beside the time of a long poll. Default: 10 s. */
     public B requestTimeout(Duration value) {
-        requestTimeout = Checks.positive("the request timeout", value);
+        requestTimeout = Preconditions.positive("the request timeout", value);
         return self();
     }
 
     /** Signs each request as this user; RocketMQ calls the two access key and secret key. The secret is never sent. */
     public B credentials(String name, String secret) {
-        user = new Protection.Credentials(name, secret);
+        user = new SecuritySettings.Credentials(name, secret);
         return self();
     }
 
@@ -58,6 +58,6 @@ public abstract class ClientBuilder<B extends ClientBuilder<B>> {
     }
 
     final ClientFactory factory() {
-        return new ClientFactory(nameServers, requestTimeout, new Protection(user, tls), maxInflatedBytes);
+        return new ClientFactory(nameServers, requestTimeout, new SecuritySettings(user, tls), maxInflatedBytes);
     }
 }

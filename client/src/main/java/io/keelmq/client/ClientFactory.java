@@ -1,29 +1,29 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.connection.Connections;
+import io.keelmq.client.internal.connection.ConnectionPool;
 import io.keelmq.client.internal.connection.NetworkThread;
-import io.keelmq.client.internal.connection.Protection;
-import io.keelmq.client.internal.consume.Allocation;
-import io.keelmq.client.internal.consume.Assigned;
+import io.keelmq.client.internal.connection.SecuritySettings;
+import io.keelmq.client.internal.consume.AssignmentSource;
+import io.keelmq.client.internal.consume.BrokerOffsetStore;
+import io.keelmq.client.internal.consume.ConsumerCoordinator;
+import io.keelmq.client.internal.consume.ConsumerRoutes;
 import io.keelmq.client.internal.consume.ConsumerSettings;
-import io.keelmq.client.internal.consume.Coordinator;
 import io.keelmq.client.internal.consume.FilterValidator;
-import io.keelmq.client.internal.consume.GroupOffsets;
-import io.keelmq.client.internal.consume.LocalOffsets;
-import io.keelmq.client.internal.consume.Locking;
-import io.keelmq.client.internal.consume.Membership;
+import io.keelmq.client.internal.consume.GroupMembership;
+import io.keelmq.client.internal.consume.LocalOffsetStore;
+import io.keelmq.client.internal.consume.ManualAssignment;
 import io.keelmq.client.internal.consume.MessageFilter;
-import io.keelmq.client.internal.consume.OffsetBook;
-import io.keelmq.client.internal.consume.Routes;
+import io.keelmq.client.internal.consume.OffsetStore;
+import io.keelmq.client.internal.consume.QueueLockMode;
 import io.keelmq.client.internal.consume.StartOffsets;
-import io.keelmq.client.internal.pull.Offsets;
-import io.keelmq.client.internal.push.Handling;
-import io.keelmq.client.internal.push.Retries;
-import io.keelmq.client.internal.push.Workers;
-import io.keelmq.client.internal.route.Brokers;
-import io.keelmq.client.internal.route.MasterWatch;
-import io.keelmq.client.internal.route.Masters;
-import io.keelmq.client.internal.route.NameService;
+import io.keelmq.client.internal.pull.OffsetClient;
+import io.keelmq.client.internal.push.HandlerSettings;
+import io.keelmq.client.internal.push.HandlerThreads;
+import io.keelmq.client.internal.push.RetryHandler;
+import io.keelmq.client.internal.route.BrokerAddressCache;
+import io.keelmq.client.internal.route.BrokerClient;
+import io.keelmq.client.internal.route.FailoverDetector;
+import io.keelmq.client.internal.route.NameServiceClient;
 import io.keelmq.protocol.internal.Address;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -47,89 +47,98 @@ final class ClientFactory {
     private final String clientId =
             "keelmq-" + ProcessHandle.current().pid() + "@" + HexFormat.of().toHexDigits(new SecureRandom().nextLong());
 
-    private final Connections connections;
-    private final NameService nameService;
-    private final Brokers brokers;
+    private final ConnectionPool connections;
+    private final NameServiceClient nameService;
+    private final BrokerClient brokers;
 
     /** Opens no connection yet. The timeout applies to each request; a long poll gets its wait time on top. */
-    ClientFactory(List<Address> nameServers, Duration timeout, Protection security, int maxInflatedBytes) {
+    ClientFactory(List<Address> nameServers, Duration timeout, SecuritySettings security, int maxInflatedBytes) {
         try {
-            connections = new Connections(security);
+            connections = new ConnectionPool(security);
         } catch (UncheckedIOException e) {
             throw new KeelException(String.valueOf(e.getMessage()), false, e.getCause());
         }
-        Masters masters = new Masters(connections);
-        nameService = new NameService(connections, nameServers, timeout, masters);
-        MasterWatch failoverDetector = new MasterWatch(connections, nameService);
+        BrokerAddressCache addresses = new BrokerAddressCache(connections);
+        nameService = new NameServiceClient(connections, nameServers, timeout, addresses);
+        FailoverDetector failoverDetector = new FailoverDetector(connections, nameService);
         if (nameServers.size() > 1) { // the clients of a replica set list the name service of every node
-            failoverDetector.watchSilence();
+            failoverDetector.monitorStalledConnections();
         }
-        brokers = new Brokers(connections, timeout, maxInflatedBytes, masters, failoverDetector::doubt);
+        brokers = new BrokerClient(connections, timeout, maxInflatedBytes, addresses, failoverDetector::requestRefresh);
     }
 
-    AdminClient admin() {
-        return new AdminClient(nameService, brokers, new DefaultQueueClient(connections, nameService, brokers));
+    DefaultAdmin admin() {
+        return new DefaultAdmin(nameService, brokers, new DefaultQueueClient(connections, nameService, brokers));
     }
 
-    BatchingProducer producer(ProducerSettings settings) {
-        return new BatchingProducer(connections, nameService, brokers, clientId, settings);
+    DefaultProducer producer(ProducerSettings settings) {
+        return new DefaultProducer(connections, nameService, brokers, clientId, settings);
     }
 
-    HandlingConsumer pushConsumer(ConsumerSettings settings, Handling handling, @Nullable Path offsetFile) {
+    DefaultPushConsumer pushConsumer(
+            ConsumerSettings settings, HandlerSettings handlerSettings, @Nullable Path offsetFile) {
         try {
-            OffsetBook offsets = handling.broadcast()
-                    ? new LocalOffsets(offsetFile, settings.filters().keySet())
-                    : new GroupOffsets(brokers, settings.group());
-            Locking locking =
-                    handling.broadcast() ? Locking.NONE : handling.ordered() ? Locking.ORDER : Locking.HAND_OVER;
-            int maxBatches = handling.ordered() ? 1 : handling.concurrency() + MAX_FAILED_BATCHES;
-            Coordinator coordinator = coordinator(settings, offsets, new Coordinator.Mode(locking, maxBatches, true));
+            OffsetStore offsets = handlerSettings.broadcast()
+                    ? new LocalOffsetStore(offsetFile, settings.filters().keySet())
+                    : new BrokerOffsetStore(brokers, settings.group());
+            QueueLockMode locking = handlerSettings.broadcast()
+                    ? QueueLockMode.NONE
+                    : handlerSettings.ordered() ? QueueLockMode.ORDER : QueueLockMode.HAND_OVER;
+            int maxBatches = handlerSettings.ordered() ? 1 : handlerSettings.concurrency() + MAX_FAILED_BATCHES;
+            ConsumerCoordinator coordinator =
+                    coordinator(settings, offsets, new ConsumerCoordinator.Mode(locking, maxBatches, true));
             NetworkThread thread = connections.thread();
-            Retries retries = new Retries(brokers, thread, coordinator.feeds(), settings.group(), handling);
-            Workers workers = new Workers(coordinator.feeds(), retries, thread, handling, settings.group());
-            return HandlingConsumer.start(
-                    coordinator, membership(coordinator, settings, true, handling.broadcast()), workers);
+            RetryHandler retries =
+                    new RetryHandler(brokers, thread, coordinator.buffers(), settings.group(), handlerSettings);
+            HandlerThreads workers =
+                    new HandlerThreads(coordinator.buffers(), retries, thread, handlerSettings, settings.group());
+            return DefaultPushConsumer.start(
+                    coordinator, membership(coordinator, settings, true, handlerSettings.broadcast()), workers);
         } catch (IOException e) {
             throw closeAfter(e);
         }
     }
 
-    PollingConsumer pullConsumer(ConsumerSettings settings, boolean autoCommit, int maxPollMessages) {
+    DefaultPullConsumer pullConsumer(ConsumerSettings settings, boolean autoCommit, int maxPollMessages) {
         boolean subscribes = !settings.filters().isEmpty();
-        Coordinator coordinator = coordinator(
+        ConsumerCoordinator coordinator = coordinator(
                 settings,
-                new GroupOffsets(brokers, settings.group()),
-                new Coordinator.Mode(subscribes ? Locking.HAND_OVER : Locking.NONE, Integer.MAX_VALUE, autoCommit));
-        Allocation allocation =
-                subscribes ? membership(coordinator, settings, false, false) : new Assigned(coordinator.routes());
-        Failures.run(() -> coordinator.start(allocation, true, () -> {}));
-        return new PollingConsumer(
+                new BrokerOffsetStore(brokers, settings.group()),
+                new ConsumerCoordinator.Mode(
+                        subscribes ? QueueLockMode.HAND_OVER : QueueLockMode.NONE, Integer.MAX_VALUE, autoCommit));
+        AssignmentSource assignmentSource = subscribes
+                ? membership(coordinator, settings, false, false)
+                : new ManualAssignment(coordinator.routes());
+        ApiExceptions.run(() -> coordinator.start(assignmentSource, true, () -> {}));
+        return new DefaultPullConsumer(
                 coordinator,
-                allocation,
+                assignmentSource,
                 nameService,
-                new Offsets(brokers),
+                new OffsetClient(brokers),
                 filterValidator(settings.group()),
                 autoCommit,
                 maxPollMessages);
     }
 
-    LeasingConsumer popConsumer(String group, String topic, MessageFilter filter, Instant start) {
-        Routes routes = new Routes(
-                nameService, new StartOffsets(new Offsets(brokers), new GroupOffsets(brokers, group), start));
+    DefaultPopConsumer popConsumer(String group, String topic, MessageFilter filter, Instant start) {
+        ConsumerRoutes routes = new ConsumerRoutes(
+                nameService, new StartOffsets(new OffsetClient(brokers), new BrokerOffsetStore(brokers, group), start));
         try {
             filterValidator(group).validate(topic, filter);
-            return LeasingConsumer.start(connections, brokers, routes, group, filter.toSubscription(topic, 0));
+            return DefaultPopConsumer.start(connections, brokers, routes, group, filter.toSubscription(topic, 0));
         } catch (IOException e) {
             throw closeAfter(e);
         }
     }
 
-    private Coordinator coordinator(ConsumerSettings settings, OffsetBook offsets, Coordinator.Mode mode) {
-        return new Coordinator(connections, nameService, brokers, clientId, settings, offsets, mode);
+    private ConsumerCoordinator coordinator(
+            ConsumerSettings settings, OffsetStore offsets, ConsumerCoordinator.Mode mode) {
+        return new ConsumerCoordinator(connections, nameService, brokers, clientId, settings, offsets, mode);
     }
 
-    private Membership membership(Coordinator coordinator, ConsumerSettings settings, boolean push, boolean broadcast) {
-        Membership membership = new Membership(
+    private GroupMembership membership(
+            ConsumerCoordinator coordinator, ConsumerSettings settings, boolean push, boolean broadcast) {
+        GroupMembership membership = new GroupMembership(
                 nameService,
                 brokers,
                 clientId,
@@ -138,7 +147,7 @@ final class ClientFactory {
                 push,
                 broadcast,
                 coordinator::requestRebalance,
-                coordinator.feeds()::probe);
+                coordinator.buffers()::forcePull);
         connections.listen(membership);
         return membership;
     }
@@ -149,6 +158,6 @@ final class ClientFactory {
 
     private KeelException closeAfter(IOException failure) {
         connections.close();
-        return Failures.forUsers(failure);
+        return ApiExceptions.toKeelException(failure);
     }
 }

@@ -2,7 +2,7 @@ package io.keelmq.client;
 
 import io.keelmq.client.internal.consume.ConsumerSettings;
 import io.keelmq.client.internal.consume.MessageFilter;
-import io.keelmq.client.internal.consume.Prefetch;
+import io.keelmq.client.internal.consume.PrefetchLimit;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -23,7 +23,7 @@ public abstract class ConsumerBuilder<B extends ConsumerBuilder<B>> extends Clie
 
     ConsumerBuilder(String nameService, String group) {
         super(nameService);
-        this.group = Checks.group(group);
+        this.group = Preconditions.group(group);
     }
 
     /** Adds a topic, with all its messages. It need not exist yet. The members of a group should subscribe alike. */
@@ -33,7 +33,7 @@ public abstract class ConsumerBuilder<B extends ConsumerBuilder<B>> extends Clie
 
     /** Adds a topic, with the messages that pass a filter. */
     public B subscribe(String topic, Filter filter) {
-        if (filters.putIfAbsent(Checks.topic(topic), filter.toInternal()) != null) {
+        if (filters.putIfAbsent(Preconditions.topic(topic), filter.toInternal()) != null) {
             throw new IllegalArgumentException("topic " + topic + " is subscribed already; give it one filter");
         }
         return self();
@@ -54,8 +54,8 @@ public abstract class ConsumerBuilder<B extends ConsumerBuilder<B>> extends Clie
      * Default: 16,384 messages and 32 MiB.
      */
     public B maxPrefetch(int messages, long bytes) {
-        prefetchMessages = (int) Checks.range("the prefetched messages", messages, 1, Integer.MAX_VALUE);
-        prefetchBytes = Checks.range("the prefetched bytes", bytes, 1, Long.MAX_VALUE);
+        prefetchMessages = (int) Preconditions.range("the prefetched messages", messages, 1, Integer.MAX_VALUE);
+        prefetchBytes = Preconditions.range("the prefetched bytes", bytes, 1, Long.MAX_VALUE);
         return self();
     }
 
@@ -64,12 +64,16 @@ public abstract class ConsumerBuilder<B extends ConsumerBuilder<B>> extends Clie
      * delivered again. Default: 30 s.
      */
     public B drainTimeout(Duration value) {
-        drainTimeout = Checks.notNegative("the drain timeout", value);
+        drainTimeout = Preconditions.notNegative("the drain timeout", value);
         return self();
     }
 
     final ConsumerSettings settings() {
         return new ConsumerSettings(
-                group, Map.copyOf(filters), start.time(), new Prefetch(prefetchMessages, prefetchBytes), drainTimeout);
+                group,
+                Map.copyOf(filters),
+                start.time(),
+                new PrefetchLimit(prefetchMessages, prefetchBytes),
+                drainTimeout);
     }
 }

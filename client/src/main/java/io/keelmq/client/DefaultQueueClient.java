@@ -1,17 +1,17 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.admin.StoredQueues;
+import io.keelmq.client.internal.admin.StoredQueueFinder;
 import io.keelmq.client.internal.connection.ClientException;
-import io.keelmq.client.internal.connection.Connections;
+import io.keelmq.client.internal.connection.ConnectionPool;
 import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.connection.NoAnswerException;
-import io.keelmq.client.internal.produce.Callbacks;
-import io.keelmq.client.internal.pull.Offsets;
-import io.keelmq.client.internal.pull.Puller;
-import io.keelmq.client.internal.route.Brokers;
-import io.keelmq.client.internal.route.NameService;
+import io.keelmq.client.internal.connection.NoResponseException;
+import io.keelmq.client.internal.produce.CallbackExecutor;
+import io.keelmq.client.internal.pull.OffsetClient;
+import io.keelmq.client.internal.pull.PullClient;
+import io.keelmq.client.internal.route.BrokerClient;
+import io.keelmq.client.internal.route.NameServiceClient;
 import io.keelmq.client.internal.route.TopicQueue;
-import io.keelmq.client.internal.send.Sender;
+import io.keelmq.client.internal.send.SendClient;
 import io.keelmq.protocol.internal.request.PullRequest;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,28 +28,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Implements {@link QueueClient}, and owns the connections that it shares with its admin client. */
 final class DefaultQueueClient implements QueueClient {
-    private final Connections connections;
-    private final NameService nameService;
-    private final Offsets offsets;
-    private final StoredQueues storedQueues;
-    private final Puller puller;
-    private final Sender sender;
-    private final Callbacks callbacks = new Callbacks();
+    private final ConnectionPool connections;
+    private final NameServiceClient nameService;
+    private final OffsetClient offsets;
+    private final StoredQueueFinder storedQueues;
+    private final PullClient pullClient;
+    private final SendClient sender;
+    private final CallbackExecutor callbacks = new CallbackExecutor();
     private volatile boolean closed;
 
-    DefaultQueueClient(Connections connections, NameService nameService, Brokers brokers) {
+    DefaultQueueClient(ConnectionPool connections, NameServiceClient nameService, BrokerClient brokers) {
         this.connections = connections;
         this.nameService = nameService;
-        offsets = new Offsets(brokers);
-        storedQueues = new StoredQueues(nameService, brokers, offsets);
-        puller = new Puller(brokers);
-        sender = new Sender(nameService, brokers);
+        offsets = new OffsetClient(brokers);
+        storedQueues = new StoredQueueFinder(nameService, brokers, offsets);
+        pullClient = new PullClient(brokers);
+        sender = new SendClient(nameService, brokers);
     }
 
     /** Runs a blocking request, unless the client is closed. */
-    <T> T call(Failures.IoSupplier<T> request) {
+    <T> T call(ApiExceptions.IoSupplier<T> request) {
         requireOpen();
-        return Failures.unchecked(request);
+        return ApiExceptions.unchecked(request);
     }
 
     private void requireOpen() {
@@ -69,12 +69,12 @@ final class DefaultQueueClient implements QueueClient {
 
     @Override
     public List<QueueId> storedQueues(String topic) {
-        return QueueId.listOf(call(() -> storedQueues.of(Checks.topic(topic))));
+        return QueueId.listOf(call(() -> storedQueues.of(Preconditions.topic(topic))));
     }
 
     @Override
     public List<QueueId> writableQueues(String topic) {
-        return QueueId.listOf(call(() -> sender.queuesOf(Checks.topic(topic))));
+        return QueueId.listOf(call(() -> sender.queuesOf(Preconditions.topic(topic))));
     }
 
     @Override
@@ -84,12 +84,12 @@ final class DefaultQueueClient implements QueueClient {
 
     @Override
     public Map<QueueId, Long> offsetsAfter(Collection<QueueId> queues, Instant time) {
-        return requestEach(queues, queue -> offsets.behindLastAt(queue, time));
+        return requestEach(queues, queue -> offsets.after(queue, time));
     }
 
     @Override
     public Map<QueueId, Long> committedOffsets(String group, Collection<QueueId> queues) {
-        Checks.group(group);
+        Preconditions.group(group);
         Map<QueueId, Long> committed = new LinkedHashMap<>();
         requestEach(queues, queue -> offsets.committed(group, queue))
                 .forEach((queue, offset) -> offset.ifPresent(value -> committed.put(queue, value)));
@@ -98,8 +98,8 @@ final class DefaultQueueClient implements QueueClient {
 
     @Override
     public void commitOffsets(String group, Map<QueueId, Long> positions) {
-        Checks.group(group);
-        positions.values().forEach(offset -> Checks.range("an offset", offset, 0, Long.MAX_VALUE));
+        Preconditions.group(group);
+        positions.values().forEach(offset -> Preconditions.range("an offset", offset, 0, Long.MAX_VALUE));
         var unused = requestEach(
                 positions.keySet(),
                 queue -> offsets.commit(group, queue, Objects.requireNonNull(positions.get(QueueId.of(queue.key())))));
@@ -120,16 +120,17 @@ final class DefaultQueueClient implements QueueClient {
     @Override
     public CompletableFuture<FetchResult> fetch(
             @Nullable String group, QueueId queue, long offset, int maxMessages, String tags, Duration maxWait) {
-        String reader = group == null ? PullRequest.TOOLS_GROUP : Checks.group(group);
-        Checks.range("an offset", offset, 0, Long.MAX_VALUE);
-        Checks.range("maxMessages", maxMessages, 1, Integer.MAX_VALUE);
-        Duration wait = Checks.notNegative("a wait", maxWait);
+        String reader = group == null ? PullRequest.TOOLS_GROUP : Preconditions.group(group);
+        Preconditions.range("an offset", offset, 0, Long.MAX_VALUE);
+        Preconditions.range("maxMessages", maxMessages, 1, Integer.MAX_VALUE);
+        Duration wait = Preconditions.notNegative("a wait", maxWait);
         return request(
                 queue,
-                target -> puller.pull(reader, target, offset, maxMessages, tags, wait)
+                target -> pullClient
+                        .pull(reader, target, offset, maxMessages, tags, wait)
                         .thenApply(pulled -> new FetchResult(
                                 DefaultReceivedMessage.listOf(pulled.messages()), pulled.nextOffset(), pulled.moved())),
-                Failures::forUsers);
+                ApiExceptions::toKeelException);
     }
 
     @Override
@@ -165,7 +166,7 @@ final class DefaultQueueClient implements QueueClient {
                         },
                         callbacks);
         if (closed) { // a concurrent close may have stopped the callback thread already
-            result.completeExceptionally(toException.apply(new NoAnswerException("the client is closed", true)));
+            result.completeExceptionally(toException.apply(new NoResponseException("the client is closed", true)));
         }
         return result;
     }

@@ -27,7 +27,7 @@ public final class Filter {
         if (tags.length == 0) {
             throw new IllegalArgumentException("name a tag at least, or use Filter.all()");
         }
-        return new Filter(Arrays.stream(tags).map(Checks::tag).collect(Collectors.joining("||")), false);
+        return new Filter(Arrays.stream(tags).map(Preconditions::tag).collect(Collectors.joining("||")), false);
     }
 
     /**
@@ -35,7 +35,7 @@ public final class Filter {
      * judges it when the consumer starts. RocketMQ needs {@code enablePropertyFilter=true}.
      */
     public static Filter sql(String condition) {
-        return new Filter(Checks.text("a condition", condition), true);
+        return new Filter(Preconditions.text("a condition", condition), true);
     }
 
     /** The condition, the tags joined by {@code ||}, or {@code *}. */

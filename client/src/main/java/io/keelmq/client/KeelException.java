@@ -1,8 +1,8 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.connection.NoAnswerException;
+import io.keelmq.client.internal.connection.ErrorResponseException;
+import io.keelmq.client.internal.connection.NoResponseException;
 import io.keelmq.client.internal.connection.NotFoundException;
-import io.keelmq.client.internal.connection.RefusedException;
 import io.keelmq.client.internal.connection.UnsupportedException;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +43,7 @@ public class KeelException extends RuntimeException {
     /** Returns the kind of failure. */
     public Reason reason() {
         Throwable cause = getCause();
-        if (cause instanceof NoAnswerException failure) {
+        if (cause instanceof NoResponseException failure) {
             return failure.requestSent() ? Reason.NO_RESPONSE : Reason.UNREACHABLE;
         }
         if (cause instanceof NotFoundException) {
@@ -52,6 +52,6 @@ public class KeelException extends RuntimeException {
         if (cause instanceof UnsupportedException) {
             return Reason.UNSUPPORTED;
         }
-        return cause instanceof RefusedException ? Reason.REJECTED : Reason.OTHER;
+        return cause instanceof ErrorResponseException ? Reason.REJECTED : Reason.OTHER;
     }
 }

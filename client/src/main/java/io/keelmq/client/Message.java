@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A message to send. Immutable; each send of it is a new message, unless it has an {@link Builder#id id}. */
 public final class Message {
     /** The largest body that the protocol can carry. Brokers have a lower limit, {@code maxMessageSize}. */
-    public static final int MAX_BODY_BYTES = Checks.MAX_BODY_BYTES;
+    public static final int MAX_BODY_BYTES = Preconditions.MAX_BODY_BYTES;
 
     private final String topic;
     private final byte[] body;
@@ -144,46 +144,46 @@ public final class Message {
         private @Nullable Duration timeToLive;
 
         private Builder(String topic) {
-            this.topic = Checks.topic(topic);
+            this.topic = Preconditions.topic(topic);
         }
 
         /** The body, which is copied. It has 1 byte at least; brokers take up to 4 MiB by default. */
         public Builder body(byte[] value) {
-            body = Checks.body(value).clone();
+            body = Preconditions.body(value).clone();
             return this;
         }
 
         /** The body, in UTF-8. */
         public Builder body(String text) {
-            body = Checks.body(text.getBytes(UTF_8));
+            body = Preconditions.body(text.getBytes(UTF_8));
             return this;
         }
 
         /** An id of your own, without spaces. A KeelMQ topic with de-duplication stores each id once. */
         public Builder id(String value) {
-            id = Checks.word("an id", value);
+            id = Preconditions.word("an id", value);
             return this;
         }
 
         /** What consumers can {@link Filter#tags filter} by, at almost no cost. */
         public Builder tag(String value) {
-            tag = Checks.tag(value);
+            tag = Preconditions.tag(value);
             return this;
         }
 
         /** Adds a key, without spaces, by which the message can be {@link Admin#findByKey found}. */
         public Builder key(String value) {
-            keys.add(Checks.word("a key", value));
+            keys.add(Preconditions.word("a key", value));
             return this;
         }
 
         /** Sets a property, which {@link Filter#sql SQL filters} can test. All together may have about 32,000 bytes. */
         public Builder property(String name, String value) {
-            if (SystemProperties.isReserved(Checks.text("a property's name", name))) {
+            if (SystemProperties.isReserved(Preconditions.text("a property's name", name))) {
                 throw new IllegalArgumentException(
                         "the property " + name + " is the protocol's own; choose another name");
             }
-            properties.put(name, Checks.text("the value of " + name, value));
+            properties.put(name, Preconditions.text("the value of " + name, value));
             return this;
         }
 
@@ -193,27 +193,27 @@ public final class Message {
          * first key was sent. With RocketMQ's brokers it changes with the number of queues.
          */
         public Builder orderingKey(String value) {
-            orderingKey = Checks.text("an ordering key", value);
+            orderingKey = Preconditions.text("an ordering key", value);
             return this;
         }
 
         /** Delivers it this long after the broker has it. Replaces {@link #deliverAt}. */
         public Builder delay(Duration value) {
-            delay = Checks.notNegative("a delay", value);
+            delay = Preconditions.notNegative("a delay", value);
             deliverAt = null;
             return this;
         }
 
         /** Delivers it when the broker's clock shows this time; at once if that is past. Replaces {@link #delay}. */
         public Builder deliverAt(Instant value) {
-            deliverAt = Checks.time(value);
+            deliverAt = Preconditions.time(value);
             delay = null;
             return this;
         }
 
         /** Does not deliver it once it has been in its queue this long. RocketMQ ignores this. */
         public Builder timeToLive(Duration value) {
-            timeToLive = Checks.positive("a time to live", value);
+            timeToLive = Preconditions.positive("a time to live", value);
             return this;
         }
 

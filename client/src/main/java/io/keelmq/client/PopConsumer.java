@@ -34,8 +34,8 @@ public interface PopConsumer extends AutoCloseable {
 
         private Builder(String nameService, String group, String topic) {
             super(nameService);
-            this.group = Checks.group(group);
-            this.topic = Checks.topic(topic);
+            this.group = Preconditions.group(group);
+            this.topic = Preconditions.topic(topic);
         }
 
         /** The members of a group must filter alike: what one passes over is gone for all. Default: every message. */

@@ -1,6 +1,6 @@
 package io.keelmq.client;
 
-import io.keelmq.protocol.internal.compression.Codec;
+import io.keelmq.protocol.internal.compression.CompressionCodec;
 import io.keelmq.protocol.internal.compression.Compressor;
 import java.time.Duration;
 import java.util.Objects;
@@ -74,20 +74,20 @@ public interface Producer extends AutoCloseable {
 
         /** For how long a send may wait and be tried again. An attempt that is under way is still awaited. Default: 30 s. */
         public Builder sendTimeout(Duration value) {
-            sendTimeout = Checks.positive("the send timeout", value);
+            sendTimeout = Preconditions.positive("the send timeout", value);
             return this;
         }
 
         /** The memory for messages that are not acknowledged yet. When it is full, sends block. Default: 32 MiB. */
         public Builder bufferBytes(int value) {
-            bufferBytes = (int) Checks.range("the buffer's bytes", value, 1, Integer.MAX_VALUE);
+            bufferBytes = (int) Preconditions.range("the buffer's bytes", value, 1, Integer.MAX_VALUE);
             return this;
         }
 
         /** Packs each body of at least {@code minBytes}, if that makes it smaller. Default: none. */
         public Builder compression(Compression kind, int minBytes) {
-            compressor = new Compressor(kind == Compression.NONE ? null : Codec.valueOf(kind.name()), (int)
-                    Checks.range("minBytes", minBytes, 0, Integer.MAX_VALUE));
+            compressor = new Compressor(kind == Compression.NONE ? null : CompressionCodec.valueOf(kind.name()), (int)
+                    Preconditions.range("minBytes", minBytes, 0, Integer.MAX_VALUE));
             return this;
         }
 
@@ -96,7 +96,8 @@ public interface Producer extends AutoCloseable {
          * producer of the same group.
          */
         public Builder transactions(String group, TransactionChecker checker) {
-            transactional = new ProducerSettings.Transactional(Checks.group(group), Objects.requireNonNull(checker));
+            transactional =
+                    new ProducerSettings.Transactional(Preconditions.group(group), Objects.requireNonNull(checker));
             return this;
         }
 

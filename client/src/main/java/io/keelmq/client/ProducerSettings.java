@@ -1,6 +1,6 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.send.Sender;
+import io.keelmq.client.internal.send.SendClient;
 import io.keelmq.protocol.internal.compression.Compressor;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +14,6 @@ record ProducerSettings(
     record Transactional(String group, TransactionChecker checker) {}
 
     String group() {
-        return transactional == null ? Sender.PRODUCER_GROUP : transactional.group();
+        return transactional == null ? SendClient.PRODUCER_GROUP : transactional.group();
     }
 }

@@ -83,7 +83,7 @@ public interface PullConsumer extends AutoCloseable {
 
         /** The most that a poll returns. Default: 500. */
         public Builder maxPollMessages(int value) {
-            maxPollMessages = (int) Checks.range("a poll's messages", value, 1, Integer.MAX_VALUE);
+            maxPollMessages = (int) Preconditions.range("a poll's messages", value, 1, Integer.MAX_VALUE);
             return this;
         }
 

@@ -1,7 +1,7 @@
 package io.keelmq.client;
 
 import io.keelmq.client.internal.consume.ConsumerSettings;
-import io.keelmq.client.internal.push.Handling;
+import io.keelmq.client.internal.push.HandlerSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
@@ -52,7 +52,7 @@ public interface PushConsumer extends AutoCloseable {
 
         /** How many handlers may run at once. Default: 16. */
         public Builder concurrency(int threads) {
-            concurrency = (int) Checks.range("the concurrency", threads, 1, 10_000);
+            concurrency = (int) Preconditions.range("the concurrency", threads, 1, 10_000);
             return this;
         }
 
@@ -85,7 +85,7 @@ public interface PushConsumer extends AutoCloseable {
          * then twice as long each time, up to 30 s. Default: 16.
          */
         public Builder maxRetries(int value) {
-            maxRetries = (int) Checks.range("the retries", value, 0, Integer.MAX_VALUE);
+            maxRetries = (int) Preconditions.range("the retries", value, 0, Integer.MAX_VALUE);
             return this;
         }
 
@@ -94,7 +94,7 @@ public interface PushConsumer extends AutoCloseable {
          * ordered consumer waits for the handler to end first. Default: 15 min.
          */
         public Builder handlerTimeout(Duration value) {
-            handlerTimeout = Checks.positive("the handler timeout", value);
+            handlerTimeout = Preconditions.positive("the handler timeout", value);
             return this;
         }
 
@@ -111,15 +111,15 @@ public interface PushConsumer extends AutoCloseable {
                 throw new IllegalStateException("subscribe to a topic first");
             }
             Objects.requireNonNull(handler);
-            Handling handling = new Handling(
+            HandlerSettings handlerSettings = new HandlerSettings(
                     messages -> handler.handle(DefaultReceivedMessage.listOf(messages)),
-                    (int) Checks.range("a batch's messages", maxMessages, 1, Integer.MAX_VALUE),
+                    (int) Preconditions.range("a batch's messages", maxMessages, 1, Integer.MAX_VALUE),
                     concurrency,
                     ordered,
                     broadcast,
                     maxRetries,
                     handlerTimeout);
-            return factory().pushConsumer(settings, handling, offsetFile);
+            return factory().pushConsumer(settings, handlerSettings, offsetFile);
         }
     }
 }

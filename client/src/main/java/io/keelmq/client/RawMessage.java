@@ -1,9 +1,9 @@
 package io.keelmq.client;
 
 import io.keelmq.client.internal.message.MessageIds;
-import io.keelmq.client.internal.send.Envelope;
+import io.keelmq.client.internal.send.EncodedMessage;
 import io.keelmq.message.internal.PropertyName;
-import io.keelmq.protocol.internal.compression.Body;
+import io.keelmq.protocol.internal.compression.MessageBody;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -17,9 +17,9 @@ import java.util.Map;
 public final class RawMessage {
     private static final MessageIds IDS = new MessageIds();
 
-    private final Envelope encoded;
+    private final EncodedMessage encoded;
 
-    private RawMessage(Envelope encoded) {
+    private RawMessage(EncodedMessage encoded) {
         this.encoded = encoded;
     }
 
@@ -33,12 +33,13 @@ public final class RawMessage {
         long nowMillis = System.currentTimeMillis();
         Map<String, String> all = new LinkedHashMap<>(properties);
         all.computeIfAbsent(PropertyName.UNIQ_KEY.text(), name -> IDS.next(nowMillis));
-        return new RawMessage(Envelope.of(all, ByteBuffer.wrap(Checks.body(body).clone()), 0, 0, nowMillis));
+        return new RawMessage(
+                EncodedMessage.of(all, ByteBuffer.wrap(Preconditions.body(body).clone()), 0, 0, nowMillis));
     }
 
     /** Returns a copy whose body is marked as already compressed with {@code zlib}, {@code LZ4} or {@code zstd}. */
     public RawMessage withCompression(String compression) {
-        return with(Body.sysFlagOf(compression), encoded.flag(), encoded.bornTimeMillis());
+        return with(MessageBody.sysFlagOf(compression), encoded.flag(), encoded.bornTimeMillis());
     }
 
     /** Returns a copy with this {@link ReceivedMessage#flag flag}. */
@@ -53,7 +54,7 @@ public final class RawMessage {
 
     private RawMessage with(int sysFlag, int flag, long bornTimeMillis) {
         return new RawMessage(
-                new Envelope(encoded.id(), encoded.body(), encoded.properties(), sysFlag, flag, bornTimeMillis));
+                new EncodedMessage(encoded.id(), encoded.body(), encoded.properties(), sysFlag, flag, bornTimeMillis));
     }
 
     /** Returns the message's id. */
@@ -76,7 +77,7 @@ public final class RawMessage {
         return encoded.properties().remaining();
     }
 
-    Envelope encoded() {
+    EncodedMessage encoded() {
         return encoded;
     }
 }

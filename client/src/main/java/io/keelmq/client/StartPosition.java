@@ -25,7 +25,7 @@ public final class StartPosition {
 
     /** At the first message that was stored at or after this time, by the broker's clock; at the end if there is none. */
     public static StartPosition at(Instant time) {
-        return new StartPosition(Checks.time(time));
+        return new StartPosition(Preconditions.time(time));
     }
 
     /** {@link Instant#MIN} for the earliest, and {@link Instant#MAX} for the latest. */

@@ -1,6 +1,6 @@
 package io.keelmq.client;
 
-import io.keelmq.client.internal.send.Sender;
+import io.keelmq.client.internal.send.SendClient;
 import io.keelmq.common.internal.model.KeyQueues;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,7 +10,7 @@ import java.util.OptionalInt;
 /** Settings that a topic is to have. Immutable: each method returns a changed copy. */
 public final class TopicSpec {
     /** How many queues a new topic gets on each broker if {@link #queues(int)} is not called. */
-    public static final int DEFAULT_QUEUES = Sender.NEW_TOPIC_QUEUES;
+    public static final int DEFAULT_QUEUES = SendClient.NEW_TOPIC_QUEUES;
 
     /** The attribute that overrides the broker's flush mode: {@code SYNC_FLUSH} or {@code ASYNC_FLUSH}. KeelMQ only. */
     public static final String FLUSH_MODE = "flush.disk.type";
@@ -44,13 +44,13 @@ public final class TopicSpec {
 
     /** Names no setting: a new topic gets 4 queues and the broker's defaults. */
     public static TopicSpec of(String name) {
-        return new TopicSpec(Checks.topic(name), Optional.empty(), OptionalInt.empty(), Map.of());
+        return new TopicSpec(Preconditions.topic(name), Optional.empty(), OptionalInt.empty(), Map.of());
     }
 
     /** How many queues it has on each broker. Messages in queues that are taken away cannot be read. */
     public TopicSpec queues(int count) {
         return new TopicSpec(
-                name, broker, OptionalInt.of((int) Checks.range("the queues", count, 1, 1 << 17)), attributes);
+                name, broker, OptionalInt.of((int) Preconditions.range("the queues", count, 1, 1 << 17)), attributes);
     }
 
     /** Empty unless it was named. */

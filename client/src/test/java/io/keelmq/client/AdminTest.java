@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("any-broker")
-class AdminTest extends SdkTest {
+class AdminTest extends SdkFixture {
     @Test
     void aTopicIsCreatedChangedAndDeleted() {
         TopicSpec spec = TopicSpec.of(topic).queues(3).attribute("message.type", "NORMAL");

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a pull consumer commits by itself, for each way of going through a poll's messages. */
 @Tag("any-broker")
-class AutomaticCommitTest extends SdkTest {
+class AutomaticCommitTest extends SdkFixture {
     private static final int COUNT = 5;
 
     /** With how many of five messages closing commits: after a failure on the third, on the last, and after none. */
@@ -88,7 +88,7 @@ class AutomaticCommitTest extends SdkTest {
     private long committedAfter(Style style, int failing) {
         String name = group + "-" + failing;
         try (PullConsumer consumer = start(name)) {
-            List<ReceivedMessage> polled = consumer.poll(PATIENCE);
+            List<ReceivedMessage> polled = consumer.poll(TIMEOUT);
             assertThat(polled.size()).isEqualTo(COUNT);
             style.run(polled, failingOn(failing));
         } catch (IllegalStateException e) {
@@ -115,13 +115,13 @@ class AutomaticCommitTest extends SdkTest {
         PullConsumer consumer = open(start(group));
 
         for (int size : List.of(COUNT, 1)) {
-            List<ReceivedMessage> polled = consumer.poll(PATIENCE);
+            List<ReceivedMessage> polled = consumer.poll(TIMEOUT);
             assertThat(polled.size()).isEqualTo(size);
             assertThatThrownBy(() -> Style.INDEX.run(polled, failingOn(COUNT - 1)))
                     .hasMessageContaining("down");
         }
 
-        assertThat(bodies(consumer.poll(PATIENCE))).isEqualTo(numbers(COUNT - 1, COUNT));
+        assertThat(bodies(consumer.poll(TIMEOUT))).isEqualTo(numbers(COUNT - 1, COUNT));
     }
 
     @Test
@@ -130,14 +130,14 @@ class AutomaticCommitTest extends SdkTest {
         sendAll(numbers(0, COUNT));
         PullConsumer consumer = open(start(group));
 
-        assertThatThrownBy(() -> Style.SORTED_STREAM.run(consumer.poll(PATIENCE), failingOn(2)))
+        assertThatThrownBy(() -> Style.SORTED_STREAM.run(consumer.poll(TIMEOUT), failingOn(2)))
                 .hasMessageContaining("down");
-        assertThatThrownBy(() -> consumer.poll(PATIENCE).parallelStream()
+        assertThatThrownBy(() -> consumer.poll(TIMEOUT).parallelStream()
                         .map(ReceivedMessage::bodyText)
                         .forEach(failingOn(2)))
                 .hasMessageContaining("down");
 
-        assertThat(bodies(consumer.poll(PATIENCE))).isEqualTo(numbers(0, COUNT));
+        assertThat(bodies(consumer.poll(TIMEOUT))).isEqualTo(numbers(0, COUNT));
     }
 
     @Test
@@ -146,10 +146,10 @@ class AutomaticCommitTest extends SdkTest {
         sendAll(numbers(0, COUNT));
         PullConsumer consumer = open(start(group));
 
-        assertThatThrownBy(() -> Style.FOR_LOOP.run(consumer.poll(PATIENCE), failingOn(2)))
+        assertThatThrownBy(() -> Style.FOR_LOOP.run(consumer.poll(TIMEOUT), failingOn(2)))
                 .hasMessageContaining("down");
 
-        assertThat(bodies(consumer.poll(PATIENCE))).isEqualTo(numbers(2, COUNT));
+        assertThat(bodies(consumer.poll(TIMEOUT))).isEqualTo(numbers(2, COUNT));
         eventually().until(() -> lag() == 3);
         assertThat(consumer.poll(Duration.ZERO)).isEmpty();
         eventually().until(() -> lag() == 0);

@@ -12,14 +12,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A group that changes from {@link PopConsumer} to another kind of consumer gets what it has not acknowledged. */
-class ConsumerChangeTest extends SdkTest {
+class ConsumerChangeTest extends SdkFixture {
     @BeforeEach
     void popThreeAndAcknowledgeOne(@TempDir Path folder) {
         ownBroker(folder);
         createTopic(1);
         sendAll(numbers(0, 3));
         try (PopConsumer pop = PopConsumer.builder(nameService(), group, topic).start()) {
-            List<PoppedMessage> popped = pop.receive(3, Duration.ofMinutes(10), PATIENCE);
+            List<PoppedMessage> popped = pop.receive(3, Duration.ofMinutes(10), TIMEOUT);
             popped.get(0).ack();
 
             popped.subList(1, 3).forEach(message -> message.extend(Duration.ofMillis(1)));

@@ -39,21 +39,21 @@ final class FaultyProxy implements AutoCloseable {
     final Collection<Frame> requests = new ConcurrentLinkedQueue<>();
 
     /** For such a request the connection is cut once the broker has answered, and before the client hears of it. */
-    volatile Predicate<Frame> loseAnswer = request -> false;
+    volatile Predicate<Frame> dropResponse = request -> false;
 
     /** A request that it answers does not reach the broker. */
     volatile Function<Frame, Frame> intercept = request -> null;
 
     private final EventLoopGroup thread = new NioEventLoopGroup(1);
     private final ChannelGroup clients = new DefaultChannelGroup(thread.next());
-    private final Map<String, String> standIns = new ConcurrentHashMap<>();
+    private final Map<String, String> proxyAddresses = new ConcurrentHashMap<>();
     private final String nameService;
 
     FaultyProxy(String realNameService) {
         nameService = listenFor(realNameService);
         try (Admin admin = Admin.builder(realNameService).build()) {
             String broker = admin.brokers().get(0).address();
-            standIns.put(broker, listenFor(broker));
+            proxyAddresses.put(broker, listenFor(broker));
         }
     }
 
@@ -65,7 +65,7 @@ final class FaultyProxy implements AutoCloseable {
         return requests.stream().filter(request -> request.code() == code).count();
     }
 
-    void cutAll() {
+    void closeConnections() {
         clients.close().syncUninterruptibly();
     }
 
@@ -104,9 +104,9 @@ final class FaultyProxy implements AutoCloseable {
                 .connect(target.host(), target.port());
         Channel server = connecting.channel();
         onFrame(client, frame -> {
-            Frame answer = frame.isResponse() ? null : intercept.apply(frame);
-            if (answer != null) {
-                client.writeAndFlush(answer.opaque(frame.opaque()));
+            Frame response = frame.isResponse() ? null : intercept.apply(frame);
+            if (response != null) {
+                client.writeAndFlush(response.opaque(frame.opaque()));
                 return;
             }
             if (!frame.isResponse()) {
@@ -121,12 +121,12 @@ final class FaultyProxy implements AutoCloseable {
     }
 
     private void toClient(Channel client, Frame frame, Frame request) {
-        if (request != null && loseAnswer.test(request)) {
+        if (request != null && dropResponse.test(request)) {
             client.close();
             return;
         }
         if (request != null && (request.code() == RequestCode.ROUTE || request.code() == RequestCode.CLUSTER_INFO)) {
-            standIns.forEach((real, ours) -> frame.body(
+            proxyAddresses.forEach((real, ours) -> frame.body(
                     new String(frame.body(), UTF_8).replace(real, ours).getBytes(UTF_8)));
         }
         client.writeAndFlush(frame);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keelmq.broker.EmbeddedBroker;
-import io.keelmq.client.internal.ScriptedPeer;
+import io.keelmq.client.internal.ScriptedServer;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.BrokerData;
 import io.keelmq.protocol.internal.body.ClusterInfo;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What needs KeelMQ, or a broker with settings of its own. */
-class KeelMqOnlyTest extends SdkTest {
+class KeelMqOnlyTest extends SdkFixture {
     @TempDir
     Path folder;
 
@@ -46,7 +46,7 @@ class KeelMqOnlyTest extends SdkTest {
         admin().createTopic(TopicSpec.of(topic).queues(2).attribute("dedup.window.seconds", "600"));
         FaultyProxy proxy = open(new FaultyProxy(nameService()));
         AtomicInteger batches = new AtomicInteger();
-        proxy.loseAnswer = request -> request.code() == RequestCode.SEND_BATCH && batches.incrementAndGet() % 4 == 1;
+        proxy.dropResponse = request -> request.code() == RequestCode.SEND_BATCH && batches.incrementAndGet() % 4 == 1;
         Producer producer =
                 open(Producer.builder(proxy.nameService()).bufferBytes(64 << 10).build());
 
@@ -116,8 +116,7 @@ class KeelMqOnlyTest extends SdkTest {
                         .timeToLive(Duration.ofMillis(1))
                         .build());
         eventually().until(() -> stored().isEmpty());
-        producer()
-                .send(Message.builder(topic).body("fresh").timeToLive(PATIENCE).build());
+        producer().send(Message.builder(topic).body("fresh").timeToLive(TIMEOUT).build());
 
         awaitBodies(collect(push()), List.of("fresh"));
     }
@@ -195,7 +194,7 @@ class KeelMqOnlyTest extends SdkTest {
                 addresses.add(new BrokerData(broker.cluster(), name, Map.of(0L, broker.address())));
             }
         }
-        ScriptedPeer names = open(new ScriptedPeer());
+        ScriptedServer names = open(new ScriptedServer());
         names.on(RequestCode.CLUSTER_INFO, request -> Frame.success().body(new ClusterInfo(addresses).encode()));
         names.on(
                 RequestCode.ROUTE,
@@ -223,7 +222,7 @@ class KeelMqOnlyTest extends SdkTest {
         brokers.get(0).stop();
         assertThat(numbers(8, 16).stream().map(send)).containsOnly("broker-b");
         awaitBodies(received, numbers(0, 16));
-        assertThat(pop.receive(32, Duration.ofHours(1), PATIENCE)).hasSize(12);
+        assertThat(pop.receive(32, Duration.ofHours(1), TIMEOUT)).hasSize(12);
         CompletableFuture<SendResult> keyed = producer().sendAsync(keyed("16")); // its queue is the first
         stays(() -> !keyed.isDone());
         brokers.get(0).restart();

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ordering keys while the route changes. Needs KeelMQ. */
-class KeyOrderTest extends SdkTest {
+class KeyOrderTest extends SdkFixture {
     @TempDir
     Path folder;
 

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 
 /** Ours and RocketMQ's client, each at either end. */
 @Tag("any-broker")
-class OfficialClientTest extends SdkTest {
+class OfficialClientTest extends SdkFixture {
     private static final String LARGE = "compressible ".repeat(1000);
 
     private final Collection<String> theirs = new ConcurrentLinkedQueue<>();
@@ -187,10 +187,7 @@ class OfficialClientTest extends SdkTest {
                         () -> replier.send(MessageUtil.createReplyMessage(request, "pong".getBytes(UTF_8))))
                 .doesNotThrowAnyException());
 
-        assertThat(producer()
-                        .request(Message.of(topic, "ping"), PATIENCE)
-                        .join()
-                        .bodyText())
+        assertThat(producer().request(Message.of(topic, "ping"), TIMEOUT).join().bodyText())
                 .isEqualTo("pong");
     }
 
@@ -201,7 +198,7 @@ class OfficialClientTest extends SdkTest {
         open(push().start(request -> replier.reply(request, "pong".getBytes(UTF_8))));
 
         assertThat(officialProducer()
-                        .request(official("ping"), PATIENCE.toMillis())
+                        .request(official("ping"), TIMEOUT.toMillis())
                         .getBody())
                 .asString(UTF_8)
                 .isEqualTo("pong");

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A broadcasting consumer whose file of offsets is damaged. */
 @Tag("any-broker")
-class OffsetFileTest extends SdkTest {
+class OffsetFileTest extends SdkFixture {
     @TempDir
     Path folder;
 

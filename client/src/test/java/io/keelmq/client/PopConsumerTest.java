@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("any-broker")
-class PopConsumerTest extends SdkTest {
+class PopConsumerTest extends SdkFixture {
     private static final Duration LONG = Duration.ofMinutes(10);
 
     private PopConsumer.Builder pop() {
@@ -21,7 +21,7 @@ class PopConsumerTest extends SdkTest {
     private static List<PoppedMessage> receive(PopConsumer consumer, int count, Duration invisible) {
         List<PoppedMessage> all = new ArrayList<>();
         while (all.size() < count) {
-            List<PoppedMessage> popped = consumer.receive(count - all.size(), invisible, PATIENCE);
+            List<PoppedMessage> popped = consumer.receive(count - all.size(), invisible, TIMEOUT);
             assertThat(popped).isNotEmpty();
             all.addAll(popped);
         }
@@ -58,13 +58,13 @@ class PopConsumerTest extends SdkTest {
         popped.get(2).extend(Duration.ofSeconds(4));
         popped.get(2).ack();
 
-        List<PoppedMessage> again = consumer.receive(32, LONG, PATIENCE);
+        List<PoppedMessage> again = consumer.receive(32, LONG, TIMEOUT);
         assertThat(texts(again)).containsExactly("3");
         assertThat(List.of(
                         again.get(0).message().topic(), again.get(0).message().attempt()))
                 .isEqualTo(List.of(topic, 2));
         again.get(0).extend(Duration.ofSeconds(1));
-        assertThat(consumer.receive(32, LONG, PATIENCE)).singleElement().satisfies(third -> {
+        assertThat(consumer.receive(32, LONG, TIMEOUT)).singleElement().satisfies(third -> {
             assertThat(third.message().attempt()).isEqualTo(3);
             third.ack();
         });
@@ -85,7 +85,7 @@ class PopConsumerTest extends SdkTest {
                 .map(producer()::sendAsync)
                 .toList());
 
-        assertThat(consumer.receive(32, LONG, PATIENCE))
+        assertThat(consumer.receive(32, LONG, TIMEOUT))
                 .extracting(popped -> popped.message().id())
                 .containsExactly(sent.get(2).id());
     }

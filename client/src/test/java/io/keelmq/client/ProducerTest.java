@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("any-broker")
-class ProducerTest extends SdkTest {
+class ProducerTest extends SdkFixture {
     @Test
     void aMessageArrivesWithAllThatItWasGiven() {
         byte[] body = {0, -1, 2};
@@ -107,7 +107,7 @@ class ProducerTest extends SdkTest {
         createTopic(2);
         FaultyProxy proxy = open(new FaultyProxy(nameService()));
         AtomicInteger sends = new AtomicInteger();
-        proxy.loseAnswer = request -> request.code() == RequestCode.SEND_BATCH && sends.incrementAndGet() % 4 == 1;
+        proxy.dropResponse = request -> request.code() == RequestCode.SEND_BATCH && sends.incrementAndGet() % 4 == 1;
         Producer producer =
                 open(Producer.builder(proxy.nameService()).bufferBytes(64 << 10).build());
 
@@ -141,14 +141,14 @@ class ProducerTest extends SdkTest {
         SendException refused =
                 catchThrowableOfType(SendException.class, () -> producer.send(Message.of(topic, "refused")));
         proxy.intercept = request -> null;
-        proxy.loseAnswer = request -> request.code() == RequestCode.SEND;
-        SendException unanswered =
+        proxy.dropResponse = request -> request.code() == RequestCode.SEND;
+        SendException noResponse =
                 catchThrowableOfType(SendException.class, () -> producer.send(Message.of(topic, "unanswered")));
 
         assertThat(refused).hasMessageContainingAll("send timeout", "busy", "was not stored");
-        assertThat(List.of(refused.mayBeStored(), refused.isTemporary(), unanswered.mayBeStored()))
+        assertThat(List.of(refused.mayBeStored(), refused.isTemporary(), noResponse.mayBeStored()))
                 .containsExactly(false, true, true);
-        assertThat(awaitStored(2).get(1).id()).isEqualTo(unanswered.messageId());
+        assertThat(awaitStored(2).get(1).id()).isEqualTo(noResponse.messageId());
         assertThat(bodies(stored())).doesNotContain("refused");
     }
 
@@ -274,7 +274,7 @@ class ProducerTest extends SdkTest {
         }));
 
         List<CompletableFuture<ReceivedMessage>> replies = numbers(0, 20).stream()
-                .map(number -> producer().request(Message.of(topic, number), PATIENCE))
+                .map(number -> producer().request(Message.of(topic, number), TIMEOUT))
                 .toList();
 
         assertThat(replies.stream().map(reply -> reply.join().bodyText()))

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("any-broker")
-class PullConsumerTest extends SdkTest {
+class PullConsumerTest extends SdkFixture {
     private PullConsumer.Builder pull() {
         return PullConsumer.builder(nameService(), group);
     }
@@ -25,7 +25,7 @@ class PullConsumerTest extends SdkTest {
     private static List<String> poll(PullConsumer consumer, int count) {
         List<String> bodies = new ArrayList<>();
         while (bodies.size() < count) {
-            List<ReceivedMessage> polled = consumer.poll(PATIENCE);
+            List<ReceivedMessage> polled = consumer.poll(TIMEOUT);
             assertThat(polled).isNotEmpty();
             polled.forEach(message -> bodies.add(message.bodyText()));
         }
@@ -140,7 +140,7 @@ class PullConsumerTest extends SdkTest {
                 .subscribe(topic)
                 .start());
 
-        assertThatThrownBy(() -> consumer.poll(PATIENCE))
+        assertThatThrownBy(() -> consumer.poll(TIMEOUT))
                 .isInstanceOf(KeelException.class)
                 .hasMessageContaining("forbidden");
     }

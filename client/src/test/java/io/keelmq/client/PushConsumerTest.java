@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("any-broker")
-class PushConsumerTest extends SdkTest {
+class PushConsumerTest extends SdkFixture {
     @Test
     void aRollingRestartRepeatsNothing() {
         createTopic(8);
@@ -382,7 +382,7 @@ class PushConsumerTest extends SdkTest {
             int before = received.size();
             sendAll(numbers(200 * round, 200 * round + 200));
             eventually().until(() -> received.size() > before);
-            proxy.cutAll();
+            proxy.closeConnections();
         }
 
         eventually().until(() -> lag() == 0 && admin().members(group).size() == 2);

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 /** Tests the low-level reads, writes and offsets of single queues. */
 @Tag("any-broker")
-class QueueClientTest extends SdkTest {
+class QueueClientTest extends SdkFixture {
     private FetchResult fetch(QueueId queue, long offset, String tags) {
         return admin().queueClient()
                 .fetch(null, queue, offset, 32, tags, Duration.ZERO)
@@ -69,10 +69,10 @@ class QueueClientTest extends SdkTest {
     void closingFailsAFetchThatWaits() {
         QueueId queue = createTopic(1).get(0);
         Admin admin = Admin.builder(nameService()).build();
-        var waiting = admin.queueClient().fetch(null, queue, 0, 1, "*", PATIENCE);
+        var waiting = admin.queueClient().fetch(null, queue, 0, 1, "*", TIMEOUT);
 
         admin.close();
 
-        assertThat(waiting).failsWithin(PATIENCE).withThrowableThat().withCauseInstanceOf(KeelException.class);
+        assertThat(waiting).failsWithin(TIMEOUT).withThrowableThat().withCauseInstanceOf(KeelException.class);
     }
 }

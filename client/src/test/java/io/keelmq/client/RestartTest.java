@@ -18,7 +18,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 
 @Tag("any-broker")
 @Isolated("it restarts the shared broker")
-class RestartTest extends SdkTest {
+class RestartTest extends SdkFixture {
     @Test
     void everyClientGoesOnAfterARestartAndNothingIsLost() throws InterruptedException {
         createTopic(4);
@@ -66,12 +66,12 @@ class RestartTest extends SdkTest {
         Set<String> polled = new HashSet<>();
         Set<String> popped = new HashSet<>();
         while (!polled.equals(all)) {
-            List<ReceivedMessage> some = pull.poll(PATIENCE);
+            List<ReceivedMessage> some = pull.poll(TIMEOUT);
             assertThat(some).isNotEmpty();
             polled.addAll(bodies(some));
         }
         while (!popped.equals(all)) {
-            List<PoppedMessage> some = pop.receive(32, Duration.ofHours(1), PATIENCE);
+            List<PoppedMessage> some = pop.receive(32, Duration.ofHours(1), TIMEOUT);
             assertThat(some).isNotEmpty();
             some.forEach(one -> popped.add(one.message().bodyText()));
         }

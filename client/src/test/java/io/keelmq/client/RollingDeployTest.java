@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Our consumers and RocketMQ's, while the members of their group subscribe differently. Needs KeelMQ. */
-class RollingDeployTest extends SdkTest {
+class RollingDeployTest extends SdkFixture {
     private static final int COUNT = 48;
 
     enum Kind {
@@ -94,8 +94,8 @@ class RollingDeployTest extends SdkTest {
                 PopConsumer consumer = open(PopConsumer.builder(nameService(), group, topic)
                         .filter(filter)
                         .start());
-                assertThat(consumer.receive(1, PATIENCE, SHORT)).isEmpty();
-                repeat(() -> consumer.receive(32, PATIENCE, SHORT).forEach(popped -> {
+                assertThat(consumer.receive(1, TIMEOUT, SHORT)).isEmpty();
+                repeat(() -> consumer.receive(32, TIMEOUT, SHORT).forEach(popped -> {
                     handler.accept(popped.message().bodyText());
                     popped.ack();
                 }));

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Brokers under one name service. */
-class SeveralBrokersTest extends SdkTest {
+class SeveralBrokersTest extends SdkFixture {
     private EmbeddedBroker join(String name, String nameServers) {
         return open(EmbeddedBroker.start(Map.of("brokerName", name, "namesrvAddr", nameServers)));
     }

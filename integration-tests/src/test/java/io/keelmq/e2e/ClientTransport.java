@@ -1,7 +1,7 @@
 package io.keelmq.e2e;
 
-import io.keelmq.client.internal.connection.Connections;
-import io.keelmq.client.internal.connection.Protection;
+import io.keelmq.client.internal.connection.ConnectionPool;
+import io.keelmq.client.internal.connection.SecuritySettings;
 import io.keelmq.client.internal.connection.TlsFiles;
 import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.frame.Frame;
@@ -42,8 +42,8 @@ enum ClientTransport {
     }
 
     private Connection ours(int port, Path authorities, String user, String secret) {
-        Connections connections = new Connections(new Protection(
-                user == null ? null : new Protection.Credentials(user, secret),
+        ConnectionPool connections = new ConnectionPool(new SecuritySettings(
+                user == null ? null : new SecuritySettings.Credentials(user, secret),
                 isTls() ? new TlsFiles(true, authorities, null, null) : null));
         return new Connection() {
             @Override

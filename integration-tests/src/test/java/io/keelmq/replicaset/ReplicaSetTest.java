@@ -10,7 +10,7 @@ import io.keelmq.client.Admin;
 import io.keelmq.client.PopConsumer;
 import io.keelmq.client.PoppedMessage;
 import io.keelmq.client.StartPosition;
-import io.keelmq.client.internal.route.Brokers;
+import io.keelmq.client.internal.route.BrokerClient;
 import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.BrokerRegistration;
@@ -55,7 +55,7 @@ class ReplicaSetTest extends ReplicaSetFixture {
 
     /** Throws with the broker's remark unless the request succeeds. */
     private static Frame require(Address server, Frame request) throws IOException {
-        return Brokers.succeeded("call " + server, LiveBroker.call(server, request));
+        return BrokerClient.requireSuccess("call " + server, LiveBroker.call(server, request));
     }
 
     @Test

@@ -30,7 +30,7 @@ public final class CommonOptions {
     String nameServers;
 
     @Mixin
-    final ProtectionOptions protection = new ProtectionOptions();
+    final SecurityOptions security = new SecurityOptions();
 
     @Option(
             names = {"-h", "--help"},
@@ -40,25 +40,25 @@ public final class CommonOptions {
     boolean help;
 
     public Admin connect(Terminal terminal) {
-        return protection(terminal)
+        return security(terminal)
                 .applyTo(Admin.builder(nameService(terminal)))
                 .requestTimeout(REQUEST_TIMEOUT)
                 .build();
     }
 
-    public ClientSecurity protection(Terminal terminal) {
-        return protection.protection(terminal.environment());
+    public ClientSecurity security(Terminal terminal) {
+        return security.resolve(terminal.environment());
     }
 
     public Path usersFile(Terminal terminal) {
-        return protection.usersFile(terminal.environment());
+        return security.usersFile(terminal.environment());
     }
 
     /** What a command line needs to reach the same brokers; empty if it needs nothing. */
-    public String repeated(Terminal terminal) {
+    public String asArguments(Terminal terminal) {
         Map<String, String> given =
                 new LinkedHashMap<>(nameServers == null ? Map.of() : Map.of("-n", nameService(terminal)));
-        given.putAll(protection.given());
+        given.putAll(security.given());
         return given.entrySet().stream()
                 .map(one -> " " + one.getKey()
                         + (one.getValue().isEmpty() ? "" : " '" + one.getValue().replace("'", "'\\''") + "'"))

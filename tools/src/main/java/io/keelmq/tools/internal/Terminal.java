@@ -56,8 +56,8 @@ public record Terminal(
         out.flush();
         err.print("This will " + SafeText.line(action) + ". Go ahead? [y/N] ");
         err.flush();
-        String answer = new BufferedReader(new InputStreamReader(in, UTF_8)).readLine();
-        if (answer == null || !answer.strip().matches("(?i)y|yes")) {
+        String response = new BufferedReader(new InputStreamReader(in, UTF_8)).readLine();
+        if (response == null || !response.strip().matches("(?i)y|yes")) {
             throw new ToolException("cancelled; nothing was changed");
         }
     }

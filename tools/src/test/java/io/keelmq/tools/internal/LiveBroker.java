@@ -8,9 +8,9 @@ import io.keelmq.broker.internal.Broker;
 import io.keelmq.broker.internal.BrokerConfig;
 import io.keelmq.broker.internal.settings.StartupSettings;
 import io.keelmq.client.Admin;
-import io.keelmq.client.internal.connection.Connections;
+import io.keelmq.client.internal.connection.ConnectionPool;
 import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.connection.Protection;
+import io.keelmq.client.internal.connection.SecuritySettings;
 import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.protocol.internal.frame.Frame;
@@ -89,7 +89,7 @@ public final class LiveBroker implements Closeable {
 
     /** Sends one request that the SDK's API cannot express, on a connection of its own, and returns the response. */
     public static Frame call(Address server, Frame request) throws IOException {
-        try (Connections connections = new Connections(Protection.NONE)) {
+        try (ConnectionPool connections = new ConnectionPool(SecuritySettings.NONE)) {
             return Futures.await(connections.call(server, request, Duration.ofSeconds(30)));
         }
     }

@@ -1,8 +1,8 @@
 package io.keelmq.client.internal.admin;
 
 import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.route.BrokerClient;
 import io.keelmq.client.internal.route.BrokerEndpoint;
-import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -20,25 +20,25 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** Lists, creates, moves and deletes consumer groups on one broker at a time. Any thread; calls block. */
-public record GroupAdmin(Brokers brokers) {
+public record GroupAdmin(BrokerClient brokers) {
     /** In name order. */
     public Set<String> list(BrokerEndpoint broker) throws IOException {
-        return Futures.await(brokers.ask(
+        return Futures.await(brokers.call(
                 broker,
                 Frame.request(RequestCode.ALL_GROUPS),
-                answer -> ConfigTable.GROUPS
-                        .decode(Brokers.succeeded("list the groups of " + broker.name(), answer)
+                response -> ConfigTable.GROUPS
+                        .decode(BrokerClient.requireSuccess("list the groups of " + broker.name(), response)
                                 .body())
                         .keySet()));
     }
 
     public void create(BrokerEndpoint broker, String group) throws IOException {
         Frame request = Frame.request(RequestCode.PUT_GROUP).body(JsonBody.encode(Map.of("groupName", group)));
-        Futures.await(brokers.require(broker, "create group " + group + " on " + broker.name(), request));
+        Futures.await(brokers.callExpectingSuccess(broker, "create group " + group + " on " + broker.name(), request));
     }
 
     public void delete(BrokerEndpoint broker, String group) throws IOException {
-        Futures.await(brokers.require(
+        Futures.await(brokers.callExpectingSuccess(
                 broker,
                 "delete group " + group + " on " + broker.name(),
                 new DeleteGroupRequest(group, true).encode()));
@@ -46,13 +46,13 @@ public record GroupAdmin(Brokers brokers) {
 
     /** The client ids, in order. */
     public List<String> members(BrokerEndpoint broker, String group) throws IOException {
-        return Futures.await(brokers.ask(
+        return Futures.await(brokers.call(
                 broker,
                 new ConsumerGroupRequest(group).encode(RequestCode.GROUP_MEMBERS),
-                answer -> answer.code() == ResponseCode.SYSTEM_ERROR // the only way in which brokers say "none"
+                response -> response.code() == ResponseCode.SYSTEM_ERROR // the only way in which brokers say "none"
                         ? List.of()
                         : NameList.CLIENT_IDS
-                                .decode(Brokers.succeeded("list the members of group " + group, answer)
+                                .decode(BrokerClient.requireSuccess("list the members of group " + group, response)
                                         .body())
                                 .stream()
                                 .distinct()
@@ -61,7 +61,7 @@ public record GroupAdmin(Brokers brokers) {
     }
 
     public CompletableFuture<Frame> reset(String group, TopicQueue queue, long offset) {
-        return brokers.require(
+        return brokers.callExpectingSuccess(
                 queue.broker(),
                 "reset group " + group + " in " + queue,
                 new ResetOffsetsRequest(group, queue.topic(), queue.id(), offset, 0).encode());

@@ -6,8 +6,8 @@ import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.NotFoundException;
 import io.keelmq.client.internal.connection.UnsupportedException;
+import io.keelmq.client.internal.route.BrokerClient;
 import io.keelmq.client.internal.route.BrokerEndpoint;
-import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.OperationRequest;
 import java.io.IOException;
@@ -15,21 +15,21 @@ import java.util.Map;
 import java.util.Set;
 
 /** Calls a broker's operations API. Only KeelMQ has one. Any thread; calls block. */
-public record OperationsClient(Brokers brokers) {
+public record OperationsClient(BrokerClient brokers) {
     /** A refusal's message is the broker's own. */
     public String call(BrokerEndpoint broker, String operation, Map<String, String> parameters) throws IOException {
-        return Futures.await(brokers.ask(broker, new OperationRequest(operation, parameters).encode(), answer -> {
-            if (answer.code() == ResponseCode.NOT_SUPPORTED) {
+        return Futures.await(brokers.call(broker, new OperationRequest(operation, parameters).encode(), response -> {
+            if (response.code() == ResponseCode.NOT_SUPPORTED) {
                 throw new UnsupportedException(broker.name() + " cannot do this, as only KeelMQ can");
             }
             if (Set.of(ResponseCode.NO_SUCH_TOPIC, ResponseCode.NO_SUCH_GROUP, ResponseCode.NOT_FOUND)
-                    .contains(answer.code())) {
-                throw new NotFoundException(String.valueOf(answer.remark()));
+                    .contains(response.code())) {
+                throw new NotFoundException(String.valueOf(response.remark()));
             }
-            if (answer.code() != ResponseCode.SUCCESS) {
-                throw new ClientException(String.valueOf(answer.remark()));
+            if (response.code() != ResponseCode.SUCCESS) {
+                throw new ClientException(String.valueOf(response.remark()));
             }
-            return new String(answer.body(), UTF_8);
+            return new String(response.body(), UTF_8);
         }));
     }
 }

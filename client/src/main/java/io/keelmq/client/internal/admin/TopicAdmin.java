@@ -2,9 +2,9 @@ package io.keelmq.client.internal.admin;
 
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.UnsupportedException;
+import io.keelmq.client.internal.route.BrokerClient;
 import io.keelmq.client.internal.route.BrokerEndpoint;
-import io.keelmq.client.internal.route.Brokers;
-import io.keelmq.client.internal.route.NameService;
+import io.keelmq.client.internal.route.NameServiceClient;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -25,10 +25,10 @@ import java.util.stream.Stream;
 /** Lists, changes and removes topics. Any thread; calls block. */
 public final class TopicAdmin {
 
-    private final NameService nameService;
-    private final Brokers brokers;
+    private final NameServiceClient nameService;
+    private final BrokerClient brokers;
 
-    public TopicAdmin(NameService nameService, Brokers brokers) {
+    public TopicAdmin(NameServiceClient nameService, BrokerClient brokers) {
         this.nameService = nameService;
         this.brokers = brokers;
     }
@@ -42,11 +42,11 @@ public final class TopicAdmin {
 
     /** In name order. */
     public List<TopicSettings> list(BrokerEndpoint broker) throws IOException {
-        return Futures.await(brokers.ask(
+        return Futures.await(brokers.call(
                 broker,
                 Frame.request(RequestCode.ALL_TOPICS),
-                answer -> ConfigTable.TOPICS
-                        .decode(Brokers.succeeded("list the topics of " + broker.name(), answer)
+                response -> ConfigTable.TOPICS
+                        .decode(BrokerClient.requireSuccess("list the topics of " + broker.name(), response)
                                 .body())
                         .entrySet()
                         .stream()
@@ -80,7 +80,7 @@ public final class TopicAdmin {
                                 .filter(key -> !topic.attributes().containsKey(key))
                                 .map(key -> "-" + key))
                 .collect(Collectors.joining(","));
-        Frame answer = call(
+        Frame response = call(
                 broker,
                 new PutTopicRequest(
                                 topic.name(),
@@ -94,20 +94,20 @@ public final class TopicAdmin {
                         .encode());
         String action = verb + " topic " + topic.name() + " on " + broker.name();
         for (String key : set.keySet()) {
-            if (answer.code() == ResponseCode.SYSTEM_ERROR
-                    && String.valueOf(answer.remark()).contains("unsupported key: " + key)) {
+            if (response.code() == ResponseCode.SYSTEM_ERROR
+                    && String.valueOf(response.remark()).contains("unsupported key: " + key)) {
                 throw new UnsupportedException(
                         "could not " + action + ": that broker does not know the attribute " + key);
             }
         }
-        Brokers.succeeded(action, answer);
+        BrokerClient.requireSuccess(action, response);
         if (!set.isEmpty()) {
-            checkKept(broker, topic.name(), set.keySet());
+            verifyAttributesApplied(broker, topic.name(), set.keySet());
         }
     }
 
     /** RocketMQ 4 has no attributes, and says nothing when it is given some. */
-    private void checkKept(BrokerEndpoint broker, String topic, Set<String> keys) throws IOException {
+    private void verifyAttributesApplied(BrokerEndpoint broker, String topic, Set<String> keys) throws IOException {
         if (!find(broker, topic)
                 .map(TopicSettings::attributes)
                 .orElse(Map.of())
@@ -120,18 +120,18 @@ public final class TopicAdmin {
 
     /** Drops the topic's messages, and keeps its settings and offsets. Only KeelMQ can. */
     public void purge(BrokerEndpoint broker, String topic) throws IOException {
-        Frame answer = call(broker, new TopicRequest(topic).encode(RequestCode.PURGE_TOPIC));
-        if (answer.code() == ResponseCode.NOT_SUPPORTED) {
+        Frame response = call(broker, new TopicRequest(topic).encode(RequestCode.PURGE_TOPIC));
+        if (response.code() == ResponseCode.NOT_SUPPORTED) {
             throw new UnsupportedException(
                     broker.name() + " cannot purge a topic, as only KeelMQ can; delete the topic and create it again");
         }
-        Brokers.succeeded("purge topic " + topic + " on " + broker.name(), answer);
+        BrokerClient.requireSuccess("purge topic " + topic + " on " + broker.name(), response);
     }
 
     /** Removes the topic from these brokers, then its route from the name service. */
     public void delete(Collection<BrokerEndpoint> holders, String topic) throws IOException {
         for (BrokerEndpoint broker : holders) {
-            Brokers.succeeded(
+            BrokerClient.requireSuccess(
                     "delete topic " + topic + " on " + broker.name(),
                     call(broker, new TopicRequest(topic).encode(RequestCode.DELETE_TOPIC)));
         }
@@ -139,6 +139,6 @@ public final class TopicAdmin {
     }
 
     private Frame call(BrokerEndpoint broker, Frame request) throws IOException {
-        return Futures.await(brokers.ask(broker, request, answer -> answer));
+        return Futures.await(brokers.call(broker, request, response -> response));
     }
 }

@@ -2,8 +2,8 @@ package io.keelmq.client.internal.admin;
 
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.UnsupportedException;
+import io.keelmq.client.internal.route.BrokerClient;
 import io.keelmq.client.internal.route.BrokerEndpoint;
-import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.OpenTransactions;
 import io.keelmq.protocol.internal.frame.Frame;
@@ -14,14 +14,14 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Lists and decides the transactions that producers have left open. Only KeelMQ can. Any thread; calls block. */
-public record TransactionAdmin(Brokers brokers) {
+public record TransactionAdmin(BrokerClient brokers) {
     /** Reads all pages. A transaction that the broker checks meanwhile appears on two pages, and is returned once. */
     public Collection<OpenTransactions.Transaction> list(BrokerEndpoint broker) throws IOException {
         Map<String, OpenTransactions.Transaction> byId = new LinkedHashMap<>();
         for (long from = 0; from >= 0; ) {
             Frame response = call(broker, OpenTransactions.request(from));
-            OpenTransactions page =
-                    OpenTransactions.decode(Brokers.succeeded("list the transactions of " + broker.name(), response)
+            OpenTransactions page = OpenTransactions.decode(
+                    BrokerClient.requireSuccess("list the transactions of " + broker.name(), response)
                             .body());
             page.transactions().forEach(open -> byId.putIfAbsent(open.id(), open));
             from = page.next();
@@ -31,19 +31,19 @@ public record TransactionAdmin(Brokers brokers) {
 
     /** False if the broker has no open transaction with this id. */
     public boolean decide(BrokerEndpoint broker, String id, boolean commit) throws IOException {
-        Frame answer = call(broker, new DecideTransactionRequest(id, commit).encode());
-        if (answer.code() == ResponseCode.NOT_FOUND) {
+        Frame response = call(broker, new DecideTransactionRequest(id, commit).encode());
+        if (response.code() == ResponseCode.NOT_FOUND) {
             return false;
         }
-        Brokers.succeeded("decide a transaction on " + broker.name(), answer);
+        BrokerClient.requireSuccess("decide a transaction on " + broker.name(), response);
         return true;
     }
 
     private Frame call(BrokerEndpoint broker, Frame request) throws IOException {
-        Frame answer = Futures.await(brokers.ask(broker, request, frame -> frame));
-        if (answer.code() == ResponseCode.NOT_SUPPORTED) {
+        Frame response = Futures.await(brokers.call(broker, request, frame -> frame));
+        if (response.code() == ResponseCode.NOT_SUPPORTED) {
             throw new UnsupportedException(broker.name() + " cannot list or decide transactions, as only KeelMQ can");
         }
-        return answer;
+        return response;
     }
 }

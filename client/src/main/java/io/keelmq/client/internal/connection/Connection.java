@@ -39,66 +39,67 @@ import org.jspecify.annotations.Nullable;
 final class Connection extends SimpleChannelInboundHandler<Frame> {
     private static final String CLOSED = "the connection was closed";
 
-    private record Pending(CompletableFuture<Frame> answer, Future<?> timer) {}
+    private record Pending(CompletableFuture<Frame> response, Future<?> timer) {}
 
     private final Map<Integer, Pending> pending = new HashMap<>();
     private final List<Frame> unsent = new ArrayList<>();
     private final Bootstrap bootstrap;
     private final Address address;
-    private final Guard guard;
-    private final List<PeerListener> listeners;
+    private final ConnectionSecurity security;
+    private final List<ServerListener> listeners;
     private @Nullable Channel channel;
     private boolean connecting;
-    private boolean ended;
+    private boolean closed;
     private @Nullable Channel opening;
-    private @Nullable String farewell;
+    private @Nullable String brokerCloseReason;
     private int nextOpaque;
     private long framesRead;
     private long framesReadWhileWaiting = -1;
-    private boolean silent;
-    private @Nullable String abandonedFor;
+    private boolean stalled;
+    private @Nullable String abandonReason;
 
-    Connection(Bootstrap template, Address address, Guard guard, List<PeerListener> listeners) {
+    Connection(Bootstrap template, Address address, ConnectionSecurity security, List<ServerListener> listeners) {
         super(Frame.class);
-        this.guard = guard;
+        this.security = security;
         this.address = address;
         this.listeners = listeners;
         bootstrap = template.clone().remoteAddress(address.host(), address.port());
     }
 
     /** Whether requests have waited since the last call, and nothing has come. */
-    boolean checkSilence() {
-        silent = framesRead == framesReadWhileWaiting && !pending.isEmpty();
+    boolean checkStalled() {
+        stalled = framesRead == framesReadWhileWaiting && !pending.isEmpty();
         framesReadWhileWaiting = pending.isEmpty() ? -1 : framesRead;
-        if (silent && abandonedFor != null) {
-            end(abandonedFor);
+        if (stalled && abandonReason != null) {
+            close(abandonReason);
         }
-        return silent;
+        return stalled;
     }
 
     /** Now or later, unless it gets another request. */
-    void endIfSilent(String reason) {
-        if (silent && framesRead == framesReadWhileWaiting) {
-            end(reason);
+    void closeIfStalled(String reason) {
+        if (stalled && framesRead == framesReadWhileWaiting) {
+            close(reason);
         } else {
-            abandonedFor = reason;
+            abandonReason = reason;
         }
     }
 
-    boolean hasEnded() {
-        return ended;
+    boolean isClosed() {
+        return closed;
     }
 
     /** The first request opens the connection. */
-    void send(Frame request, Duration timeout, CompletableFuture<Frame> answer) {
-        abandonedFor = null;
+    void send(Frame request, Duration timeout, CompletableFuture<Frame> response) {
+        abandonReason = null;
         int opaque = nextOpaque++;
         long framesReadBefore = framesRead;
         Runnable expire = () -> expire(opaque, timeout, framesReadBefore);
         pending.put(
                 opaque,
                 new Pending(
-                        answer, bootstrap.config().group().schedule(expire, timeout.toNanos(), TimeUnit.NANOSECONDS)));
+                        response,
+                        bootstrap.config().group().schedule(expire, timeout.toNanos(), TimeUnit.NANOSECONDS)));
         request.opaque(opaque);
         if (channel != null) {
             write(channel, request);
@@ -118,7 +119,7 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
                 if (written.isSuccess()) {
                     complete(request.opaque(), Frame.success());
                 } else {
-                    end(describe(written.cause()));
+                    close(describe(written.cause()));
                 }
             });
         } else {
@@ -126,11 +127,11 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
         }
     }
 
-    private void complete(int opaque, Frame answer) {
+    private void complete(int opaque, Frame response) {
         Pending request = pending.remove(opaque);
         if (request != null) {
             request.timer().cancel(false);
-            request.answer().complete(answer);
+            request.response().complete(response);
         }
     }
 
@@ -138,7 +139,7 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
         bootstrap.handler(new ChannelInitializer<Channel>() {
             @Override
             protected void initChannel(Channel opened) {
-                SslHandler engine = guard.newEngine(opened.alloc(), address);
+                SslHandler engine = security.newSslHandler(opened.alloc(), address);
                 if (engine != null) {
                     opened.pipeline().addLast(engine);
                 }
@@ -157,8 +158,8 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
     private void onSuccess(io.netty.util.concurrent.Future<?> step, Runnable next) {
         step.addListener(outcome -> {
             if (!outcome.isSuccess()) {
-                end(describe(outcome.cause()));
-            } else if (!ended) {
+                close(describe(outcome.cause()));
+            } else if (!closed) {
                 next.run();
             }
         });
@@ -175,12 +176,12 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
     private void expire(int opaque, Duration timeout, long framesReadBefore) {
         String reason = "no answer within " + timeout.toMillis() + " ms";
         if (framesRead == framesReadBefore) {
-            end(reason);
+            close(reason);
             return;
         }
         Pending late = pending.remove(opaque);
         if (late != null) {
-            late.answer().completeExceptionally(new NoAnswerException(reason, true));
+            late.response().completeExceptionally(new NoResponseException(reason, true));
         }
     }
 
@@ -192,21 +193,21 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
             return;
         }
         if (frame.code() == RequestCode.CLOSING) {
-            farewell = frame.remark();
+            brokerCloseReason = frame.remark();
             return;
         }
-        Frame answer = answerTo(frame);
+        Frame response = respondTo(frame);
         if (!frame.isOneWay()) {
-            context.writeAndFlush(answer.opaque(frame.opaque()), context.voidPromise());
+            context.writeAndFlush(response.opaque(frame.opaque()), context.voidPromise());
         }
     }
 
-    private Frame answerTo(Frame request) {
+    private Frame respondTo(Frame request) {
         try {
-            for (PeerListener listener : listeners) {
-                Frame answer = listener.onRequest(address, request);
-                if (answer != null) {
-                    return answer;
+            for (ServerListener listener : listeners) {
+                Frame response = listener.onRequest(address, request);
+                if (response != null) {
+                    return response;
                 }
             }
             return Frame.response(ResponseCode.NOT_SUPPORTED).remark("KeelMQ's SDK does not serve this request");
@@ -217,19 +218,19 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-        end(CLOSED);
+        close(CLOSED);
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        end(describe(cause));
+        close(describe(cause));
     }
 
-    void end(String reason) {
-        if (!ended && channel != null) {
+    void close(String reason) {
+        if (!closed && channel != null) {
             listeners.forEach(listener -> listener.onDisconnect(address));
         }
-        ended = true;
+        closed = true;
         List<Pending> failed = List.copyOf(pending.values());
         pending.clear();
         unsent.clear();
@@ -238,9 +239,9 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
         }
         for (Pending request : failed) {
             request.timer().cancel(false);
-            request.answer()
-                    .completeExceptionally(new NoAnswerException(
-                            farewell == null ? reason : CLOSED + ": " + farewell, channel != null));
+            request.response()
+                    .completeExceptionally(new NoResponseException(
+                            brokerCloseReason == null ? reason : CLOSED + ": " + brokerCloseReason, channel != null));
         }
     }
 

@@ -49,18 +49,18 @@ public final class Futures {
     /** Makes a request for each item, a bounded number at a time, and returns the answers in the items' order. */
     public static <I, T> List<T> awaitEach(List<I> items, Function<I, CompletableFuture<T>> request)
             throws IOException {
-        List<T> answers = new ArrayList<>(items.size());
+        List<T> responses = new ArrayList<>(items.size());
         Deque<CompletableFuture<T>> inFlight = new ArrayDeque<>();
         for (I item : items) {
             if (inFlight.size() == WINDOW) {
-                answers.add(await(inFlight.remove()));
+                responses.add(await(inFlight.remove()));
             }
             inFlight.add(request.apply(item));
         }
         while (!inFlight.isEmpty()) {
-            answers.add(await(inFlight.remove()));
+            responses.add(await(inFlight.remove()));
         }
-        return answers;
+        return responses;
     }
 
     /** Unwraps the exception that a future failed with. */

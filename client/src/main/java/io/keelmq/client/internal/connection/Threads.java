@@ -9,24 +9,24 @@ public final class Threads {
     private Threads() {}
 
     public static Thread start(String role, boolean daemon, Runnable work) {
-        Thread thread = named(role, daemon, work);
+        Thread thread = newThread(role, daemon, work);
         thread.start();
         return thread;
     }
 
     /** One daemon thread, which starts with the first task. Tasks are dropped after the shutdown, or beyond the limit. */
-    public static ThreadPoolExecutor single(String role, int maxWaiting) {
+    public static ThreadPoolExecutor singleThreadExecutor(String role, int maxWaiting) {
         return new ThreadPoolExecutor(
                 1,
                 1,
                 0,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(maxWaiting),
-                work -> named(role, true, work),
+                work -> newThread(role, true, work),
                 new ThreadPoolExecutor.DiscardPolicy());
     }
 
-    public static Thread named(String role, boolean daemon, Runnable work) {
+    public static Thread newThread(String role, boolean daemon, Runnable work) {
         Thread thread = new Thread(work, "keelmq-" + role);
         thread.setDaemon(daemon);
         return thread;

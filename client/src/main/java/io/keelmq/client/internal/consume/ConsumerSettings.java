@@ -6,4 +6,8 @@ import java.util.Map;
 
 /** What the builder of a push or pull consumer has gathered. */
 public record ConsumerSettings(
-        String group, Map<String, MessageFilter> filters, Instant start, Prefetch prefetch, Duration drainTimeout) {}
+        String group,
+        Map<String, MessageFilter> filters,
+        Instant start,
+        PrefetchLimit prefetch,
+        Duration drainTimeout) {}

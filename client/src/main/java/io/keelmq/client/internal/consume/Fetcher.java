@@ -1,12 +1,12 @@
 package io.keelmq.client.internal.consume;
 
 import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.connection.ErrorResponseException;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.NetworkThread;
-import io.keelmq.client.internal.connection.RefusedException;
-import io.keelmq.client.internal.consume.QueueFeed.Fetch;
-import io.keelmq.client.internal.pull.Pulled;
-import io.keelmq.client.internal.pull.Puller;
+import io.keelmq.client.internal.consume.QueueBuffer.Fetch;
+import io.keelmq.client.internal.pull.PullClient;
+import io.keelmq.client.internal.pull.PullResult;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.ResponseCode;
@@ -19,102 +19,102 @@ import org.slf4j.LoggerFactory;
 
 /** Makes the pulls that feeds ask for, and repeats those that fail. */
 @SuppressWarnings("FutureReturnValueIgnored") // the callback takes both outcomes
-final class Fetcher implements Feeds.Listener {
+final class Fetcher implements PrefetchBuffers.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Fetcher.class);
     private static final long HOLD_MILLIS = 15_000;
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final int MAX_PULL_MESSAGES = 1024;
     private static final int MAX_PULL_BYTES = 256 << 10;
 
-    final Feeds feeds;
+    final PrefetchBuffers buffers;
 
-    private final Puller puller;
+    private final PullClient pullClient;
     private final NetworkThread thread;
     private final String group;
-    private final Alarm alarm;
-    private final Warnings warnings;
-    private final AtomicReference<@Nullable ClientException> refusal = new AtomicReference<>();
+    private final CoordinatorSignal signal;
+    private final ThrottledWarnings warnings;
+    private final AtomicReference<@Nullable ClientException> lastError = new AtomicReference<>();
 
     Fetcher(
-            Puller puller,
+            PullClient pullClient,
             NetworkThread thread,
             ConsumerSettings settings,
-            int maxClaims,
-            Alarm alarm,
-            Warnings warnings) {
-        this.alarm = alarm;
+            int maxBatches,
+            CoordinatorSignal signal,
+            ThrottledWarnings warnings) {
+        this.signal = signal;
         this.warnings = warnings;
-        this.puller = puller;
+        this.pullClient = pullClient;
         this.thread = thread;
         group = settings.group();
-        feeds = new Feeds(settings.prefetch(), maxClaims, this);
+        buffers = new PrefetchBuffers(settings.prefetch(), maxBatches, this);
     }
 
     @Override
     public void fetch(Fetch fetch) {
-        TopicQueue queue = fetch.feed.queue;
-        Subscription wanted = fetch.feed.filter.toSubscription(queue.topic(), 0);
+        TopicQueue queue = fetch.buffer.queue;
+        Subscription wanted = fetch.buffer.filter.toSubscription(queue.topic(), 0);
         PullRequest request = new PullRequest(
                 group,
                 queue.topic(),
                 queue.id(),
                 fetch.offset,
-                Math.min(fetch.room.messages(), MAX_PULL_MESSAGES),
-                (int) Math.min(fetch.room.bytes(), MAX_PULL_BYTES),
+                Math.min(fetch.limit.messages(), MAX_PULL_MESSAGES),
+                (int) Math.min(fetch.limit.bytes(), MAX_PULL_BYTES),
                 PullRequest.NO_COMMIT,
                 HOLD_MILLIS,
                 wanted.expression(),
                 wanted.expressionType(),
                 0);
-        puller.pull(queue, request).whenComplete((pulled, failure) -> {
+        pullClient.pull(queue, request).whenComplete((pulled, failure) -> {
             if (failure == null) {
-                arrived(fetch, pulled);
+                onResponse(fetch, pulled);
             } else {
-                failed(fetch, Futures.causeOf(failure));
+                onFailure(fetch, Futures.causeOf(failure));
             }
         });
     }
 
-    private void arrived(Fetch fetch, Pulled pulled) {
-        refusal.set(null);
+    private void onResponse(Fetch fetch, PullResult pulled) {
+        lastError.set(null);
         if (pulled.moved()) {
             LOG.warn(
                     "Group {} goes on at offset {} of {}, in place of {}, which {}",
                     group,
                     pulled.nextOffset(),
-                    fetch.feed.id,
+                    fetch.buffer.id,
                     fetch.offset,
                     pulled.reset() ? "an operator has reset" : "has expired, was purged or lies past the end");
         }
-        feeds.fetched(fetch, pulled);
+        buffers.onFetched(fetch, pulled);
         if (pulled.withheld()) { // the other member may in turn be waiting for this one's commit
-            alarm.requestCommit();
+            signal.requestCommit();
         }
     }
 
-    private void failed(Fetch fetch, ClientException cause) {
-        int code = cause instanceof RefusedException refused ? refused.code() : -1;
+    private void onFailure(Fetch fetch, ClientException cause) {
+        int code = cause instanceof ErrorResponseException refused ? refused.code() : -1;
         boolean gone = code == ResponseCode.NO_SUCH_TOPIC;
         if (!cause.isTemporary() && !gone && code != ResponseCode.INVALID_PARAMETER) {
-            refusal.set(cause);
+            lastError.set(cause);
         }
         warnings.report(cause);
-        alarm.ringOnce();
+        signal.requestRebalanceThrottled();
         if (gone) { // a new topic of this name has other offsets
-            feeds.remove(fetch.feed);
+            buffers.remove(fetch.buffer);
         } else {
-            thread.schedule(() -> feeds.fetched(fetch, null), RETRY_NANOS);
+            thread.schedule(() -> buffers.onFetched(fetch, null), RETRY_NANOS);
         }
     }
 
     /** What a broker has refused since the last call, unless a pull has succeeded since. */
     @Nullable
-    ClientException takeRefusal() {
-        return refusal.getAndSet(null);
+    ClientException takeError() {
+        return lastError.getAndSet(null);
     }
 
     @Override
     public void drained() {
-        alarm.wake();
+        signal.wake();
     }
 }

@@ -1,8 +1,8 @@
 package io.keelmq.client.internal.consume;
 
 import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.route.BrokerClient;
 import io.keelmq.client.internal.route.BrokerEndpoint;
-import io.keelmq.client.internal.route.Brokers;
 import io.keelmq.client.internal.route.QueueKey;
 import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.protocol.internal.RequestCode;
@@ -20,17 +20,17 @@ import java.util.stream.Collectors;
 
 /** The queue locks that a consumer holds. Calls block, and come one at a time. */
 final class QueueLocks {
-    private final Brokers brokers;
+    private final BrokerClient brokers;
     private final String group;
     private final String clientId;
     private final boolean handOver;
     private final Map<QueueKey, TopicQueue> held = new HashMap<>();
 
-    QueueLocks(Brokers brokers, String group, String clientId, Locking locking) {
+    QueueLocks(BrokerClient brokers, String group, String clientId, QueueLockMode locking) {
         this.brokers = brokers;
         this.group = group;
         this.clientId = clientId;
-        handOver = locking == Locking.HAND_OVER;
+        handOver = locking == QueueLockMode.HAND_OVER;
     }
 
     boolean holds(QueueKey id) {
@@ -39,13 +39,15 @@ final class QueueLocks {
 
     /** Takes or renews what it can of one broker's queues. */
     void lock(BrokerEndpoint broker, List<TopicQueue> queues) throws IOException {
-        Set<MessageQueue> granted = Futures.await(brokers.ask(
+        Set<MessageQueue> granted = Futures.await(brokers.call(
                 broker,
                 request(queues, RequestCode.LOCK_QUEUES),
-                answer -> Set.copyOf(LockedQueues.decode(Brokers.succeeded("lock queues for group " + group, answer)
-                                .body())
-                        .queues())));
-        queues.forEach(queue -> held.compute(queue.key(), (id, old) -> granted.contains(named(queue)) ? queue : null));
+                response -> Set.copyOf(
+                        LockedQueues.decode(BrokerClient.requireSuccess("lock queues for group " + group, response)
+                                        .body())
+                                .queues())));
+        queues.forEach(queue ->
+                held.compute(queue.key(), (id, old) -> granted.contains(toMessageQueue(queue)) ? queue : null));
     }
 
     /** A lock that cannot be given back runs out by itself. */
@@ -54,18 +56,21 @@ final class QueueLocks {
                 .filter(queue -> !needed.test(queue.key()))
                 .collect(Collectors.groupingBy(TopicQueue::broker));
         held.keySet().removeIf(needed.negate());
-        spare.forEach((broker, queues) -> brokers.ask(broker, request(queues, RequestCode.UNLOCK_QUEUES), Frame::code)
+        spare.forEach((broker, queues) -> brokers.call(broker, request(queues, RequestCode.UNLOCK_QUEUES), Frame::code)
                 .exceptionally(failure -> 0)
                 .join());
     }
 
     private Frame request(List<TopicQueue> queues, int code) {
         return new QueueLockRequest(
-                        group, clientId, queues.stream().map(QueueLocks::named).toList(), handOver)
+                        group,
+                        clientId,
+                        queues.stream().map(QueueLocks::toMessageQueue).toList(),
+                        handOver)
                 .encode(code);
     }
 
-    private static MessageQueue named(TopicQueue queue) {
+    private static MessageQueue toMessageQueue(TopicQueue queue) {
         return new MessageQueue(queue.topic(), queue.broker().name(), queue.id());
     }
 }

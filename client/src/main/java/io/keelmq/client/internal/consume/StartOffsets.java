@@ -1,7 +1,7 @@
 package io.keelmq.client.internal.consume;
 
 import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.pull.Offsets;
+import io.keelmq.client.internal.pull.OffsetClient;
 import io.keelmq.client.internal.route.TopicQueue;
 import java.io.IOException;
 import java.time.Instant;
@@ -12,20 +12,20 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Where reading begins. A queue without an offset is read from its start, so any other position is stored first. */
-public record StartOffsets(Offsets offsets, OffsetBook book, Instant position) {
+public record StartOffsets(OffsetClient offsets, OffsetStore offsetStore, Instant position) {
     /**
      * Stores the position for all the queues of a topic, unless the group has read it before. The first queue of each
      * broker comes last and marks that, so a member that starts meanwhile does not take the rest for new queues.
      */
-    public void pin(List<TopicQueue> queues) throws IOException {
-        if (position.equals(Instant.MIN) || book.mayHaveLostOffsets()) {
+    public void storeStartPosition(List<TopicQueue> queues) throws IOException {
+        if (position.equals(Instant.MIN) || offsetStore.mayHaveLostOffsets()) {
             return;
         }
-        List<TopicQueue> marks =
+        List<TopicQueue> firstQueues =
                 queues.stream().filter(queue -> queue.id() == 0).toList();
-        if (book.load(marks).stream().allMatch(OptionalLong::isEmpty)) {
+        if (offsetStore.load(firstQueues).stream().allMatch(OptionalLong::isEmpty)) {
             fill(queues.stream().filter(queue -> queue.id() != 0).toList(), position);
-            fill(marks, position);
+            fill(firstQueues, position);
         }
     }
 
@@ -35,14 +35,14 @@ public record StartOffsets(Offsets offsets, OffsetBook book, Instant position) {
     }
 
     private List<Long> fill(List<TopicQueue> queues, Instant fallback) throws IOException {
-        List<OptionalLong> known = book.load(queues);
+        List<OptionalLong> known = offsetStore.load(queues);
         List<Integer> all = IntStream.range(0, queues.size()).boxed().toList();
         List<Long> filled = Futures.awaitEach(
                 all,
                 i -> known.get(i).isPresent()
                         ? CompletableFuture.completedFuture(known.get(i).getAsLong())
                         : offsets.at(queues.get(i), fallback));
-        book.store(
+        offsetStore.store(
                 all.stream().filter(i -> known.get(i).isEmpty()).collect(Collectors.toMap(queues::get, filled::get)));
         return filled;
     }

@@ -10,7 +10,7 @@ import io.keelmq.message.internal.MessageProperties;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.protocol.internal.compression.Body;
+import io.keelmq.protocol.internal.compression.MessageBody;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -33,7 +33,7 @@ public final class StoredMessage {
     private final TopicQueue source;
     private final Header header;
     private final int attempt;
-    private final Body body;
+    private final MessageBody body;
     private final byte[] encodedProperties;
     private final int bytes;
     private volatile @Nullable Map<String, String> parsed;
@@ -41,7 +41,7 @@ public final class StoredMessage {
     /** Not exact if several threads read at once. */
     private int reads;
 
-    private StoredMessage(TopicQueue source, Header header, int attempt, Body body, byte[] encodedProperties) {
+    private StoredMessage(TopicQueue source, Header header, int attempt, MessageBody body, byte[] encodedProperties) {
         this.source = source;
         this.header = header;
         this.attempt = attempt;
@@ -76,7 +76,7 @@ public final class StoredMessage {
                             record.storeTimeMillis(),
                             record.flag()),
                     record.reconsumeTimes() + 1,
-                    new Body(record.body(), record.sysFlag(), maxInflatedBytes),
+                    new MessageBody(record.body(), record.sysFlag(), maxInflatedBytes),
                     Arrays.copyOfRange(records, record.propertiesAt(), record.end())));
         }
         return messages;
@@ -94,7 +94,7 @@ public final class StoredMessage {
                         push.int64("storeTimestamp"),
                         push.int32("flag")),
                 1,
-                new Body(push.body(), push.int32("sysFlag"), maxInflatedBytes),
+                new MessageBody(push.body(), push.int32("sysFlag"), maxInflatedBytes),
                 push.text("properties").getBytes(UTF_8));
     }
 
@@ -121,7 +121,7 @@ public final class StoredMessage {
         return header.flag();
     }
 
-    public Body storedBody() {
+    public MessageBody storedBody() {
         return body;
     }
 
@@ -159,7 +159,7 @@ public final class StoredMessage {
     /** Returns the decompressed body. The array is shared unless the body is stored compressed. */
     public byte[] plainBody() throws IOException {
         reads++;
-        return body.plain();
+        return body.decompressed();
     }
 
     public Optional<String> tag() {

@@ -2,10 +2,10 @@ package io.keelmq.client.internal.produce;
 
 import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.Futures;
-import io.keelmq.client.internal.route.NameService;
+import io.keelmq.client.internal.route.NameServiceClient;
 import io.keelmq.client.internal.route.Route;
 import io.keelmq.client.internal.route.TopicQueue;
-import io.keelmq.client.internal.send.Sender;
+import io.keelmq.client.internal.send.SendClient;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -20,20 +20,20 @@ final class TopicRouter {
 
     interface Listener {
         /** There are no {@code keySlots} while they are not known. */
-        void routed(List<TopicQueue> queues, List<KeySlot> keySlots);
+        void onRoute(List<TopicQueue> queues, List<KeySlot> keySlots);
 
-        /** As {@link #unrouted}, but only for messages with an ordering key. */
-        void keysUnrouted(ClientException cause, boolean forGood);
+        /** As {@link #onRouteFailed}, but only for messages with an ordering key. */
+        void onKeyLookupFailed(ClientException cause, boolean permanent);
 
         /** Unless {@code forGood}, it will look again. */
-        void unrouted(ClientException cause, boolean forGood);
+        void onRouteFailed(ClientException cause, boolean permanent);
     }
 
     private final String topic;
-    private final NameService nameService;
-    private final Sender sender;
+    private final NameServiceClient nameService;
+    private final SendClient sender;
     private final Listener listener;
-    private final KeyLookup keyLookup;
+    private final KeyQueueResolver keyResolver;
 
     /** Empty while there are none that can be trusted. */
     private List<TopicQueue> queues = List.of();
@@ -41,21 +41,26 @@ final class TopicRouter {
     private Optional<Route> route = Optional.empty();
     private List<KeySlot> keySlots = List.of();
     private boolean keysInUse;
-    private boolean lookingForKeys;
+    private boolean resolvingKeys;
 
     /** Tells a lookup of keys that a broker has since called the route wrong. */
-    private int discards;
+    private int invalidations;
 
-    private boolean doubted;
-    private boolean looking;
-    private long lookedAtNanos = System.nanoTime() - MAX_AGE_NANOS;
-    private boolean lastLookWasRoutine = true;
+    private boolean refreshRequested;
+    private boolean refreshing;
+    private long refreshedAtNanos = System.nanoTime() - MAX_AGE_NANOS;
+    private boolean lastRefreshWasRoutine = true;
 
-    TopicRouter(String topic, NameService nameService, Sender sender, KeyLookup keyLookup, Listener listener) {
+    TopicRouter(
+            String topic,
+            NameServiceClient nameService,
+            SendClient sender,
+            KeyQueueResolver keyResolver,
+            Listener listener) {
         this.topic = topic;
         this.nameService = nameService;
         this.sender = sender;
-        this.keyLookup = keyLookup;
+        this.keyResolver = keyResolver;
         this.listener = listener;
     }
 
@@ -64,8 +69,8 @@ final class TopicRouter {
     }
 
     /** A broker has not answered. The route still serves if the name service has none: the broker may be restarting. */
-    void doubt() {
-        doubted = true;
+    void requestRefresh() {
+        refreshRequested = true;
     }
 
     /** From now on each lookup also covers the queues of ordering keys. */
@@ -75,27 +80,27 @@ final class TopicRouter {
 
     /** Messages with an ordering key wait for a queue. */
     void awaitKeys() {
-        doubted |= !lookingForKeys && !looking;
+        refreshRequested |= !resolvingKeys && !refreshing;
     }
 
     /** A broker has said that the route is wrong. */
-    void discard() {
-        discards++;
+    void invalidate() {
+        invalidations++;
         keySlots = List.of();
         queues = List.of();
-        doubted = true;
+        refreshRequested = true;
     }
 
-    void lookIfDue(long nowNanos) {
-        long ageNanos = nowNanos - lookedAtNanos;
-        boolean urgent = (doubted || queues.isEmpty()) && (lastLookWasRoutine || ageNanos >= MIN_GAP_NANOS);
-        if (looking || !(urgent || ageNanos >= MAX_AGE_NANOS)) {
+    void refreshIfDue(long nowNanos) {
+        long ageNanos = nowNanos - refreshedAtNanos;
+        boolean urgent = (refreshRequested || queues.isEmpty()) && (lastRefreshWasRoutine || ageNanos >= MIN_GAP_NANOS);
+        if (refreshing || !(urgent || ageNanos >= MAX_AGE_NANOS)) {
             return;
         }
-        looking = true;
-        lastLookWasRoutine = !doubted;
-        doubted = false;
-        lookedAtNanos = nowNanos;
+        refreshing = true;
+        lastRefreshWasRoutine = !refreshRequested;
+        refreshRequested = false;
+        refreshedAtNanos = nowNanos;
         nameService.routeAsync(topic).thenCompose(this::queuesIn).whenComplete(this::found);
     }
 
@@ -108,38 +113,38 @@ final class TopicRouter {
     }
 
     private void found(List<TopicQueue> fresh, @Nullable Throwable failure) {
-        looking = false;
+        refreshing = false;
         if (failure == null) {
             queues = fresh;
-            lookForKeys();
-            listener.routed(fresh, keySlots);
+            resolveKeyQueues();
+            listener.onRoute(fresh, keySlots);
             return;
         }
         ClientException cause = Futures.causeOf(failure);
         // An address that has never answered is most likely wrong, and nobody should wait long to hear that.
-        boolean forGood = !cause.isTemporary() || !nameService.hasEverAnswered();
-        if (forGood) {
+        boolean permanent = !cause.isTemporary() || !nameService.hasEverResponded();
+        if (permanent) {
             queues = List.of();
         }
-        lastLookWasRoutine = forGood;
-        listener.unrouted(cause, forGood);
+        lastRefreshWasRoutine = permanent;
+        listener.onRouteFailed(cause, permanent);
     }
 
     /** Apart from the route's lookup, so that a broker which does not respond delays no message without a key. */
-    private void lookForKeys() {
-        if (!keysInUse || lookingForKeys) {
+    private void resolveKeyQueues() {
+        if (!keysInUse || resolvingKeys) {
             return;
         }
-        lookingForKeys = true;
-        int discardsBefore = discards;
-        keyLookup.find(route, queues).whenComplete((slots, failure) -> {
-            lookingForKeys = false;
+        resolvingKeys = true;
+        int discardsBefore = invalidations;
+        keyResolver.find(route, queues).whenComplete((slots, failure) -> {
+            resolvingKeys = false;
             if (failure != null) {
                 ClientException cause = Futures.causeOf(failure);
-                listener.keysUnrouted(cause, !cause.isTemporary());
-            } else if (discards == discardsBefore && hasRoute()) {
+                listener.onKeyLookupFailed(cause, !cause.isTemporary());
+            } else if (invalidations == discardsBefore && hasRoute()) {
                 keySlots = slots;
-                listener.routed(queues, slots);
+                listener.onRoute(queues, slots);
             }
         });
     }

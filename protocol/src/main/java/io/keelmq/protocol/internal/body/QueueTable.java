@@ -13,9 +13,9 @@ public final class QueueTable {
     private QueueTable() {}
 
     /** Joins what members have answered about their offsets. Each table is passed on as text, as no JSON parser reads it. */
-    public static byte[] mergeMemberOffsets(Map<String, byte[]> answers) {
+    public static byte[] mergeMemberOffsets(Map<String, byte[]> responses) {
         StringJoiner members = new StringJoiner(",", "{\"messageQueueTable\":{},\"consumerTable\":{", "}}");
-        answers.forEach((clientId, body) -> {
+        responses.forEach((clientId, body) -> {
             String text = new String(body, UTF_8);
             int from = text.indexOf(MEMBERS_TABLE);
             int to = from;

@@ -11,39 +11,39 @@ import org.jspecify.annotations.Nullable;
 /** Packs the bodies of one producer. Any thread. */
 public final class Compressor {
     /** A body as it is sent, and the flags that say how. */
-    public record Packed(ByteBuffer body, int sysFlag) {}
+    public record Result(ByteBuffer body, int sysFlag) {}
 
-    private final @Nullable Codec codec;
+    private final @Nullable CompressionCodec codec;
     private final int minBytes;
 
     /** Throws {@link IllegalStateException} if the kind's library is missing. */
-    public Compressor(@Nullable Codec codec, int minBytes) {
+    public Compressor(@Nullable CompressionCodec codec, int minBytes) {
         this.minBytes = minBytes;
         this.codec = codec;
         if (codec != null) {
             try {
                 var unused = compress(codec, ByteBuffer.allocate(1));
             } catch (LinkageError e) {
-                throw new IllegalStateException(codec.needsLibrary(), e);
+                throw new IllegalStateException(codec.missingLibraryMessage(), e);
             }
         }
     }
 
-    public Packed pack(ByteBuffer body) {
+    public Result compressIfSmaller(ByteBuffer body) {
         if (codec != null && body.remaining() >= minBytes) {
             byte[] packed = compress(codec, body);
             if (packed.length < body.remaining()) {
-                return new Packed(ByteBuffer.wrap(packed), SysFlag.COMPRESSED | codec.typeFlag);
+                return new Result(ByteBuffer.wrap(packed), SysFlag.COMPRESSED | codec.typeFlag);
             }
         }
-        return new Packed(body, 0);
+        return new Result(body, 0);
     }
 
-    private static byte[] compress(Codec codec, ByteBuffer body) {
+    private static byte[] compress(CompressionCodec codec, ByteBuffer body) {
         byte[] plain = new byte[body.remaining()];
         body.get(body.position(), plain);
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        try (OutputStream out = codec.packInto(packed)) {
+        try (OutputStream out = codec.compressInto(packed)) {
             out.write(plain);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -181,18 +181,18 @@ final class JsonHeaderParser {
         while (point < to && bytes[point] != '.') {
             point++;
         }
-        boolean sound = point > first && point - first <= 10;
-        for (int i = point + 1; sound && i < to; i++) {
-            sound = bytes[i] >= '0' && bytes[i] <= '9';
+        boolean valid = point > first && point - first <= 10;
+        for (int i = point + 1; valid && i < to; i++) {
+            valid = bytes[i] >= '0' && bytes[i] <= '9';
         }
         long number = 0;
-        for (int i = first; sound && i < point; i++) {
+        for (int i = first; valid && i < point; i++) {
             int digit = bytes[i] - '0';
-            sound = digit >= 0 && digit <= 9;
+            valid = digit >= 0 && digit <= 9;
             number = number * 10 + digit;
         }
         number = negative ? -number : number;
-        if (!sound || number != (int) number) {
+        if (!valid || number != (int) number) {
             throw malformed("a 32-bit number");
         }
         return (int) number;

@@ -21,20 +21,20 @@ public final class SendPositions {
 
     private SendPositions() {}
 
-    public static Frame addTo(Frame answer, List<Position> places) {
+    public static Frame addTo(Frame response, List<Position> places) {
         return places.size() > MAX_PLACES || places.equals(following(places.get(0), places.size()))
-                ? answer
-                : answer.field(
+                ? response
+                : response.field(
                         FIELD,
                         places.stream()
                                 .map(place -> place.queueId() + ":" + place.offset())
                                 .collect(Collectors.joining(",")));
     }
 
-    public static List<Position> decode(Fields answer, int messages) {
-        String text = answer.find(FIELD);
+    public static List<Position> decode(Fields response, int messages) {
+        String text = response.find(FIELD);
         if (text == null) {
-            SendResponse first = SendResponse.decode(answer);
+            SendResponse first = SendResponse.decode(response);
             return following(new Position(first.queueId(), first.queueOffset()), messages);
         }
         String[] numbers = text.split("[,:]", -1);

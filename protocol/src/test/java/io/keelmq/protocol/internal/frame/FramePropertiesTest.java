@@ -89,14 +89,14 @@ class FramePropertiesTest {
     void aDamagedHeaderIsReadOrRefusedAndHarmsNoLaterOne(@ForAll long seed, @ForAll HeaderEncoding encoding) {
         Random random = new Random(seed);
         Frame frame = frame(random).body(new byte[0]);
-        byte[] sound = FrameWriter.encode(frame, encoding);
+        byte[] valid = FrameWriter.encode(frame, encoding);
         byte[] header = Arrays.copyOfRange(
-                sound, 8, random.nextBoolean() ? sound.length : 9 + random.nextInt(sound.length - 8));
+                valid, 8, random.nextBoolean() ? valid.length : 9 + random.nextInt(valid.length - 8));
         for (int left = random.nextInt(4); left > 0; left--) {
             header[random.nextInt(header.length)] =
                     (byte) (random.nextBoolean() ? random.nextInt() : AWKWARD[random.nextInt(AWKWARD.length)]);
         }
-        byte[] damaged = Frames.withHeader(sound[4], header);
+        byte[] damaged = Frames.withHeader(valid[4], header);
 
         try {
             reused.wrap(ByteBuffer.wrap(damaged), 0, damaged.length).toFrame();
@@ -104,7 +104,7 @@ class FramePropertiesTest {
             assertThat(refused).hasMessageContaining("header");
         }
 
-        assertThat(reused.wrap(ByteBuffer.wrap(sound), 0, sound.length)
+        assertThat(reused.wrap(ByteBuffer.wrap(valid), 0, valid.length)
                         .toFrame()
                         .fields())
                 .isEqualTo(frame.fields());

@@ -34,7 +34,7 @@ final class CapacityCommand implements Callable<Integer> {
     private static final int OVERHEAD_BYTES = 300;
 
     /** A queue entry and three index entries. */
-    private static final int VIEW_BYTES = 80;
+    private static final int INDEX_BYTES = 80;
 
     private static final double MARGIN = 1.3;
 
@@ -98,8 +98,8 @@ final class CapacityCommand implements Callable<Integer> {
 
     private double liveBytes(@Nullable Duration kept) throws IOException {
         double bytes = 0;
-        try (Operator operator = new Operator(admin)) {
-            for (JSONObject status : operator.callAll("status", Map.of())) {
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
+            for (JSONObject status : operations.callAll("status", Map.of())) {
                 long upMillis = status.getLongValue("time") - status.getLongValue("startTime");
                 if (upMillis < TimeUnit.DAYS.toMillis(1)) {
                     admin.terminal()
@@ -108,7 +108,7 @@ final class CapacityCommand implements Callable<Integer> {
                 }
                 JSONObject log = status.getJSONObject("log");
                 double perSecond = log.getDoubleValue("bytesPerSecondToday")
-                        + VIEW_BYTES * log.getDoubleValue("messagesPerSecondToday");
+                        + INDEX_BYTES * log.getDoubleValue("messagesPerSecondToday");
                 bytes += perSecond
                         * (double) Objects.requireNonNullElse(
                                         kept, Duration.ofHours(status.getLongValue("retentionHours")))

@@ -38,7 +38,7 @@ final class ClusterCommand implements Callable<Integer> {
     final JsonOption json = new JsonOption();
 
     /** Which group is meant. */
-    static final class Which {
+    static final class BrokerOption {
         @Option(
                 names = {"-b", "--broker"},
                 paramLabel = "NAME",
@@ -49,31 +49,31 @@ final class ClusterCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (Operator operator = new Operator(admin)) {
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
             List<BrokerInfo> brokers;
             try {
-                brokers = operator.brokers();
+                brokers = operations.brokers();
             } catch (KeelException e) {
-                if (Operator.isLeaderless(e)) {
-                    showLeaderless(operator);
+                if (OperationsCaller.isLeaderless(e)) {
+                    showLeaderless(operations);
                 }
                 throw e;
             }
             List<JSONObject> rows = new ArrayList<>();
             for (BrokerInfo broker : brokers) {
-                rows.add(describe(operator, broker));
+                rows.add(describe(operations, broker));
             }
-            print(operator, rows);
+            print(operations, rows);
         }
         return 0;
     }
 
-    private void showLeaderless(Operator operator) throws IOException {
-        List<ReplicaNodes.Node> nodes = new ReplicaNodes(admin, operator).reachable();
+    private void showLeaderless(OperationsCaller operations) throws IOException {
+        List<ReplicaNodes.Node> nodes = new ReplicaNodes(admin, operations).reachable();
         if (!nodes.isEmpty()) {
             ReplicaNodes.Node node = nodes.get(0);
             print(
-                    operator,
+                    operations,
                     List.of(JSONObject.of(
                             "broker",
                             node.broker(),
@@ -86,53 +86,53 @@ final class ClusterCommand implements Callable<Integer> {
         }
     }
 
-    private static JSONObject describe(Operator operator, BrokerInfo broker) throws IOException {
+    private static JSONObject describe(OperationsCaller operations, BrokerInfo broker) throws IOException {
         JSONObject row =
                 JSONObject.of("broker", broker.name(), "cluster", broker.cluster(), "address", broker.address());
         try {
-            row.put("state", operator.call(broker, "status", Map.of()).containsKey("refusal") ? "read-only" : "up");
-            JSONObject cluster = operator.call(broker, "cluster", Map.of());
-            Operator.objects(cluster, "brokers").stream()
+            row.put("state", operations.call(broker, "status", Map.of()).containsKey("refusal") ? "read-only" : "up");
+            JSONObject cluster = operations.call(broker, "cluster", Map.of());
+            OperationsCaller.objects(cluster, "brokers").stream()
                     .filter(each -> each.getBooleanValue("self"))
                     .forEach(self -> row.fluentPut("broker", self.get("name")).put("cluster", self.get("cluster")));
             return row.fluentPut("group", cluster.get("group"));
         } catch (KeelException e) {
-            if (Operator.isNotApplicable(e)) {
+            if (OperationsCaller.isNotApplicable(e)) {
                 return row.fluentPut("state", "up, not KeelMQ");
             }
-            if (Operator.isDown(e)) {
+            if (OperationsCaller.isDown(e)) {
                 return row.fluentPut("state", "no answer");
             }
             throw e;
         }
     }
 
-    private void print(Operator operator, List<JSONObject> rows) {
+    private void print(OperationsCaller operations, List<JSONObject> rows) {
         if (json.on) {
-            rows.forEach(operator::printJson);
+            rows.forEach(operations::printJson);
             return;
         }
         Table brokers = new Table("BROKER", "CLUSTER", "ADDRESS", "STATE");
         Table nodes = new Table("BROKER", "NODE", "ADDRESS", "ROLE", "LAG", "PROBLEM");
         List<JSONObject> groups =
                 rows.stream().filter(row -> row.get("group") != null).toList();
-        rows.forEach(row ->
-                brokers.add(row.get("broker"), row.get("cluster"), Operator.text(row, "address"), row.get("state")));
+        rows.forEach(row -> brokers.add(
+                row.get("broker"), row.get("cluster"), OperationsCaller.text(row, "address"), row.get("state")));
         for (JSONObject row : groups) {
-            for (JSONObject node : Operator.objects(row.getJSONObject("group"), "nodes")) {
+            for (JSONObject node : OperationsCaller.objects(row.getJSONObject("group"), "nodes")) {
                 nodes.add(
                         row.get("broker"),
                         node.get("id"),
                         node.get("address"),
                         node.get("role"),
                         node.containsKey("lagBytes") ? Units.bytes(node.getLongValue("lagBytes")) : "-",
-                        Operator.text(node, "problem"));
+                        OperationsCaller.text(node, "problem"));
             }
         }
-        operator.print(brokers);
+        operations.print(brokers);
         if (!groups.isEmpty()) {
-            operator.print("");
-            operator.print(nodes);
+            operations.print("");
+            operations.print(nodes);
         }
     }
 
@@ -141,11 +141,11 @@ final class ClusterCommand implements Callable<Integer> {
             @Parameters(paramLabel = "NODE", arity = "0..1", description = "Default: a follower that has caught up.")
                     @Nullable
                     String node,
-            @Mixin Which which,
+            @Mixin BrokerOption which,
             @Mixin JsonOption output)
             throws IOException {
-        try (Operator operator = new Operator(admin)) {
-            String leader = new GroupChange(operator, which.broker).handOver(node);
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
+            String leader = new ReplicaSetChange(operations, which.broker).handOver(node);
             output.done(admin.terminal(), leader + " leads now.", "handover", "leader", leader);
         }
     }
@@ -153,11 +153,11 @@ final class ClusterCommand implements Callable<Integer> {
     @Command(description = "Add a node that runs with an empty store, once it has copied the data.")
     void add(
             @Parameters(paramLabel = "ID@HOST:PORT", description = "As in its raftPeers.") String node,
-            @Mixin Which which,
+            @Mixin BrokerOption which,
             @Mixin JsonOption output)
             throws IOException {
-        try (Operator operator = new Operator(admin)) {
-            new GroupChange(operator, which.broker).changeMembers("cluster/add", node, true);
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
+            new ReplicaSetChange(operations, which.broker).changeMembers("cluster/add", node, true);
             output.done(
                     admin.terminal(),
                     "Added " + node
@@ -171,13 +171,13 @@ final class ClusterCommand implements Callable<Integer> {
     @Command(description = "Take a follower out of its group. Asks first.")
     void remove(
             @Parameters(paramLabel = "NODE", description = "Its raftNodeId.") String node,
-            @Mixin Which which,
+            @Mixin BrokerOption which,
             @Mixin Confirmation confirmation,
             @Mixin JsonOption output)
             throws IOException {
-        try (Operator operator = new Operator(admin)) {
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
             confirmation.ask(admin.terminal(), "remove the node " + node + " from its group");
-            new GroupChange(operator, which.broker).changeMembers("cluster/remove", node, false);
+            new ReplicaSetChange(operations, which.broker).changeMembers("cluster/remove", node, false);
             output.done(
                     admin.terminal(),
                     "Removed " + node + ". Stop it, and take it out of every node's raftPeers.",
@@ -196,12 +196,12 @@ final class ClusterCommand implements Callable<Integer> {
                             paramLabel = "NODE",
                             description = "Its raftNodeId. Its name service must be among those of -n.")
                     String node,
-            @Mixin Which which,
+            @Mixin BrokerOption which,
             @Mixin Confirmation confirmation,
             @Mixin JsonOption output)
             throws IOException {
-        try (Operator operator = new Operator(admin)) {
-            ReplicaNodes nodes = new ReplicaNodes(admin, operator);
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
+            ReplicaNodes nodes = new ReplicaNodes(admin, operations);
             ReplicaNodes.Node found = nodes.find(node, which.broker);
             confirmation.ask(
                     admin.terminal(),

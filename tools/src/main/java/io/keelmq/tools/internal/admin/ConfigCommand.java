@@ -40,8 +40,8 @@ final class ConfigCommand {
             @Parameters(paramLabel = "KEY", arity = "0..1", description = "As in broker.conf.") @Nullable String key,
             @Mixin JsonOption json)
             throws IOException {
-        try (Operator operator = new Operator(admin)) {
-            Listing listing = new Listing(
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
+            RowPrinter listing = new RowPrinter(
                     admin.terminal(),
                     json.on,
                     "",
@@ -56,23 +56,23 @@ final class ConfigCommand {
                     "LIVE",
                     "VALUE",
                     "SOURCE");
-            for (JSONObject answer : operator.callAll("config", Map.of())) {
-                List<String> keys = answer.getJSONObject("settings").keySet().stream()
+            for (JSONObject response : operations.callAll("config", Map.of())) {
+                List<String> keys = response.getJSONObject("settings").keySet().stream()
                         .filter(each -> key == null || fold(each).equals(fold(key)))
                         .toList();
                 if (keys.isEmpty()) {
                     throw new ToolException("there is no setting " + key + "; 'config get' shows all");
                 }
-                JSONObject sources = Objects.requireNonNullElseGet(answer.getJSONObject("sources"), JSONObject::new);
+                JSONObject sources = Objects.requireNonNullElseGet(response.getJSONObject("sources"), JSONObject::new);
                 keys.forEach(each -> listing.add(JSONObject.of(
                         "key",
                         each,
                         "value",
-                        answer.getJSONObject("settings").get(each),
+                        response.getJSONObject("settings").get(each),
                         "live",
-                        answer.getJSONArray("live").contains(each),
+                        response.getJSONArray("live").contains(each),
                         "broker",
-                        answer.get("broker"),
+                        response.get("broker"),
                         "source",
                         sources.getOrDefault(each, ""))));
             }
@@ -90,7 +90,7 @@ final class ConfigCommand {
             @Mixin JsonOption json)
             throws IOException {
         confirmIfDeleting(key, confirmation);
-        change("config/set", Operator.with("key", key, "value", value), json);
+        change("config/set", OperationsCaller.parameters("key", key, "value", value), json);
     }
 
     @Command(description = "Go back to the value of broker.conf, or the default. Asks first if it governs retention.")
@@ -110,19 +110,19 @@ final class ConfigCommand {
     }
 
     private void change(String operation, Map<String, String> parameters, JsonOption json) throws IOException {
-        try (Operator operator = new Operator(admin)) {
-            for (JSONObject answer : operator.callAll(operation, parameters)) {
-                answer.getJSONObject("settings")
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
+            for (JSONObject response : operations.callAll(operation, parameters)) {
+                response.getJSONObject("settings")
                         .forEach((name, now) -> json.done(
                                 admin.terminal(),
-                                "Set " + name + "=" + now + " on " + answer.get("broker") + ".",
+                                "Set " + name + "=" + now + " on " + response.get("broker") + ".",
                                 "set",
                                 "key",
                                 name,
                                 "value",
                                 now,
                                 "broker",
-                                answer.get("broker")));
+                                response.get("broker")));
             }
         }
     }

@@ -81,7 +81,7 @@ final class ConsumeCommand implements Callable<Integer> {
         Terminal terminal = admin.terminal();
         try (var stop = new StopSignal();
                 Admin client = admin.admin()) {
-            var cursors = new Cursors(client, topic, group);
+            var cursors = new TopicCursors(client, topic, group);
             if (!cursors.open(from == From.LATEST)) {
                 if (!follow) {
                     throw new ToolException("topic " + topic + " does not exist; 'topic list' shows those that do");

@@ -36,22 +36,22 @@ final class DeadLetterCommand {
     @Command(description = "Show them, oldest first.")
     void list(@Parameters(paramLabel = "GROUP", description = GroupCommand.NAME) String group, @Mixin JsonOption json)
             throws IOException {
-        try (Operator operator = new Operator(admin)) {
-            operator.list(
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
+            operations.list(
                     "dead-letters",
-                    Operator.with("group", group),
+                    OperationsCaller.parameters("group", group),
                     "letters",
-                    new Listing(
+                    new RowPrinter(
                             admin.terminal(),
                             json.on,
                             "Group " + group + " has no dead letters.",
                             letter -> List.of(
                                     letter.get("id"),
-                                    Operator.text(letter, "origin"),
+                                    OperationsCaller.text(letter, "origin"),
                                     Times.show(letter.getLongValue("storeTime")),
-                                    Operator.text(letter, "reason"),
+                                    OperationsCaller.text(letter, "reason"),
                                     letter.getBooleanValue("resent") ? "yes" : "no",
-                                    Listing.preview(letter)),
+                                    RowPrinter.preview(letter)),
                             "ID",
                             "TOPIC",
                             "DIED",
@@ -76,9 +76,9 @@ final class DeadLetterCommand {
             @Mixin Confirmation confirmation,
             @Mixin JsonOption json)
             throws IOException {
-        try (Operator operator = new Operator(admin);
+        try (OperationsCaller operations = new OperationsCaller(admin);
                 ProgressLine progress = new ProgressLine(admin.terminal())) {
-            Map<BrokerInfo, JSONObject> bounds = boundsOf(operator, group);
+            Map<BrokerInfo, JSONObject> bounds = boundsOf(operations, group);
             if (id == null) {
                 confirmation.ask(
                         admin.terminal(),
@@ -87,7 +87,7 @@ final class DeadLetterCommand {
             }
             long[] counts = new long[2];
             for (Map.Entry<BrokerInfo, JSONObject> broker : bounds.entrySet()) {
-                Map<String, String> parameters = Operator.with(
+                Map<String, String> parameters = OperationsCaller.parameters(
                         "group",
                         group,
                         "id",
@@ -96,7 +96,7 @@ final class DeadLetterCommand {
                         toTopic,
                         "before",
                         broker.getValue().get("end"));
-                operator.pages(broker.getKey(), "dead-letters/resend", parameters, page -> {
+                operations.forEachPage(broker.getKey(), "dead-letters/resend", parameters, page -> {
                     counts[0] += page.getLongValue("resent");
                     counts[1] += page.getLongValue("skipped");
                     progress.update(() -> "resent " + Units.count(counts[0], "dead letter"));
@@ -104,9 +104,9 @@ final class DeadLetterCommand {
             }
             progress.clear();
             if (json.on) {
-                operator.printJson(JSONObject.of("group", group, "resent", counts[0], "skipped", counts[1]));
+                operations.printJson(JSONObject.of("group", group, "resent", counts[0], "skipped", counts[1]));
             } else {
-                operator.print("Resent " + Units.count(counts[0], "dead letter")
+                operations.print("Resent " + Units.count(counts[0], "dead letter")
                         + (counts[1] > 0 ? "; " + Units.count(counts[1]) + " had been resent before." : "."));
             }
         }
@@ -118,9 +118,9 @@ final class DeadLetterCommand {
             @Mixin Confirmation confirmation,
             @Mixin JsonOption json)
             throws IOException {
-        try (Operator operator = new Operator(admin);
+        try (OperationsCaller operations = new OperationsCaller(admin);
                 Admin client = admin.admin()) {
-            long total = totalOf(boundsOf(operator, group));
+            long total = totalOf(boundsOf(operations, group));
             if (total > 0) {
                 confirmation.ask(
                         admin.terminal(), "drop the " + Units.count(total, "dead letter") + " of group " + group);
@@ -137,10 +137,11 @@ final class DeadLetterCommand {
         }
     }
 
-    private static Map<BrokerInfo, JSONObject> boundsOf(Operator operator, String group) throws IOException {
+    private static Map<BrokerInfo, JSONObject> boundsOf(OperationsCaller operations, String group) throws IOException {
         Map<BrokerInfo, JSONObject> bounds = new LinkedHashMap<>();
-        operator.onEach(broker ->
-                bounds.put(broker, operator.call(broker, "dead-letters", Operator.with("group", group, "limit", 1))));
+        operations.forEachBroker(broker -> bounds.put(
+                broker,
+                operations.call(broker, "dead-letters", OperationsCaller.parameters("group", group, "limit", 1))));
         return bounds;
     }
 

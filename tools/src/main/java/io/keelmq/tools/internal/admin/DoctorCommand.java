@@ -30,49 +30,49 @@ final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (Operator operator = new Operator(admin)) {
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
             List<JSONObject> findings = new ArrayList<>();
             try {
-                operator.onEach(broker -> examine(operator, broker)
+                operations.forEachBroker(broker -> examine(operations, broker)
                         .forEach(finding -> findings.add(finding.fluentPut("broker", broker.name()))));
             } catch (KeelException e) { // a replica set without a leader has no route
-                ReplicaNodes replicas = new ReplicaNodes(admin, operator);
-                List<ReplicaNodes.Node> nodes = Operator.isLeaderless(e) ? replicas.reachable() : List.of();
+                ReplicaNodes replicas = new ReplicaNodes(admin, operations);
+                List<ReplicaNodes.Node> nodes = OperationsCaller.isLeaderless(e) ? replicas.reachable() : List.of();
                 if (nodes.isEmpty()) {
                     throw e;
                 }
                 ReplicaNodes.Node node = nodes.get(0);
-                Operator.objects(replicas.call(node.endpoint(), "doctor", Map.of()), "findings")
+                OperationsCaller.objects(replicas.call(node.endpoint(), "doctor", Map.of()), "findings")
                         .forEach(finding -> findings.add(finding.fluentPut("broker", node.broker())));
             }
             for (JSONObject finding : findings) {
                 finding.put(
                         "mend",
                         finding.getString("mend")
-                                .replace("bin/admin.sh", "bin/admin.sh" + admin.options.repeated(admin.terminal())));
+                                .replace("bin/admin.sh", "bin/admin.sh" + admin.options.asArguments(admin.terminal())));
                 if (json.on) {
-                    operator.printJson(finding);
+                    operations.printJson(finding);
                 } else {
-                    operator.print((finding.getBooleanValue("critical") ? "CRITICAL " : "WARNING ")
+                    operations.print((finding.getBooleanValue("critical") ? "CRITICAL " : "WARNING ")
                             + finding.get("kind") + " on " + finding.get("broker"));
-                    operator.print("  Cause: " + finding.get("cause"));
-                    operator.print("  Mend:  " + finding.get("mend"));
+                    operations.print("  Cause: " + finding.get("cause"));
+                    operations.print("  Mend:  " + finding.get("mend"));
                 }
             }
             if (!findings.isEmpty()) {
                 throw new ToolException("the doctor has " + Units.count(findings.size(), "finding"));
             }
             if (!json.on) {
-                operator.print("The doctor has found nothing wrong.");
+                operations.print("The doctor has found nothing wrong.");
             }
         }
         return 0;
     }
 
     /** A broker that advertises a wrong address cannot be asked, which is the finding. */
-    private static List<JSONObject> examine(Operator operator, BrokerInfo broker) throws IOException {
+    private static List<JSONObject> examine(OperationsCaller operations, BrokerInfo broker) throws IOException {
         try {
-            return Operator.objects(operator.call(broker, "doctor", Map.of()), "findings");
+            return OperationsCaller.objects(operations.call(broker, "doctor", Map.of()), "findings");
         } catch (KeelException e) {
             if (e.reason() != Reason.UNREACHABLE) {
                 throw e;

@@ -86,16 +86,17 @@ final class ExportCommand implements Callable<Integer> {
     }
 
     private boolean hasDelayedMessages() throws IOException {
-        try (Operator operator = new Operator(admin)) {
-            for (BrokerInfo broker : operator.brokersOf(topic)) {
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
+            for (BrokerInfo broker : operations.brokersOf(topic)) {
                 try {
-                    if (!operator.call(broker, "timers", Map.of("topic", topic, "limit", "1"))
+                    if (!operations
+                            .call(broker, "timers", Map.of("topic", topic, "limit", "1"))
                             .getJSONArray("timers")
                             .isEmpty()) {
                         return true;
                     }
                 } catch (KeelException e) {
-                    if (!Operator.isNotApplicable(e)) { // RocketMQ cannot list its delayed messages
+                    if (!OperationsCaller.isNotApplicable(e)) { // RocketMQ cannot list its delayed messages
                         throw e;
                     }
                 }
@@ -111,21 +112,21 @@ final class ExportCommand implements Callable<Integer> {
         if (Files.exists(target)) {
             confirmation.ask(admin.terminal(), "overwrite " + target);
         }
-        Path aside = Files.createFile(target.resolveSibling(
+        Path temporary = Files.createFile(target.resolveSibling(
                 target.getFileName() + "." + ProcessHandle.current().pid() + ".part"));
         try {
             long count;
-            try (PrintStream out =
-                    new PrintStream(new BufferedOutputStream(Files.newOutputStream(aside), 1 << 16), false, UTF_8)) {
+            try (PrintStream out = new PrintStream(
+                    new BufferedOutputStream(Files.newOutputStream(temporary), 1 << 16), false, UTF_8)) {
                 count = write(out);
                 if (out.checkError()) {
                     throw new ToolException(target + " could not be written; the disk may be full");
                 }
             }
-            Files.move(aside, target, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
             return count;
         } finally {
-            Files.deleteIfExists(aside);
+            Files.deleteIfExists(temporary);
         }
     }
 

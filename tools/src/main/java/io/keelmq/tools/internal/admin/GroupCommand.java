@@ -74,7 +74,8 @@ final class GroupCommand {
                 place = Long.toString(Times.parse("--to", place, Clock.system(ZoneId.systemDefault()))
                         .toEpochMilli());
             }
-            return Operator.with("group", group, "topic", topic, "to", place, "queue", queue, "offset", offset);
+            return OperationsCaller.parameters(
+                    "group", group, "topic", topic, "to", place, "queue", queue, "offset", offset);
         }
     }
 
@@ -87,12 +88,12 @@ final class GroupCommand {
             @Option(names = "--all", description = "Include the brokers' own groups.") boolean all,
             @Mixin JsonOption json)
             throws IOException {
-        try (Operator operator = new Operator(admin)) {
-            operator.list(
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
+            operations.list(
                     "groups",
-                    Operator.with("system", all),
+                    OperationsCaller.parameters("system", all),
                     "groups",
-                    new Listing(
+                    new RowPrinter(
                             admin.terminal(),
                             json.on,
                             "There are no groups yet; a consumer's first start makes one.",
@@ -117,25 +118,26 @@ final class GroupCommand {
     @Command(description = "Show a group's lag in each queue, and its members with what they subscribe to.")
     void describe(@Parameters(paramLabel = "GROUP", description = NAME) String group, @Mixin JsonOption json)
             throws IOException {
-        try (Operator operator = new Operator(admin)) {
-            operator.onEach(broker -> {
-                JSONObject answer = operator.whole(broker, "group", Operator.with("name", group), "queues");
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
+            operations.forEachBroker(broker -> {
+                JSONObject response =
+                        operations.callAllPages(broker, "group", OperationsCaller.parameters("name", group), "queues");
                 if (json.on) {
-                    operator.printJson(answer);
+                    operations.printJson(response);
                 } else {
-                    print(operator, answer);
+                    print(operations, response);
                 }
             });
         }
     }
 
-    private static void print(Operator operator, JSONObject group) {
-        operator.print("Group " + group.get("name") + " on " + group.get("broker") + ": "
+    private static void print(OperationsCaller operations, JSONObject group) {
+        operations.print("Group " + group.get("name") + " on " + group.get("broker") + ": "
                 + Units.count(group.getLongValue("lag"), "message") + " and " + lagTime(group) + " behind, "
                 + Units.count(group.getLongValue("deadLetters"), "dead letter") + ".");
-        operator.print("");
+        operations.print("");
         Table queues = new Table("TOPIC", "QUEUE", "START", "COMMITTED", "END", "LAG", "BEHIND");
-        Operator.objects(group, "queues")
+        OperationsCaller.objects(group, "queues")
                 .forEach(queue -> queues.add(
                         queue.get("topic"),
                         queue.get("queue"),
@@ -144,11 +146,11 @@ final class GroupCommand {
                         queue.get("end"),
                         queue.get("lag"),
                         lagTime(queue)));
-        operator.print(queues);
-        operator.print("");
-        List<JSONObject> members = Operator.objects(group, "members");
+        operations.print(queues);
+        operations.print("");
+        List<JSONObject> members = OperationsCaller.objects(group, "members");
         if (members.isEmpty()) {
-            operator.print("No member is running.");
+            operations.print("No member is running.");
             return;
         }
         Table table = new Table("MEMBER", "ADDRESS", "MODE", "SUBSCRIPTIONS");
@@ -159,10 +161,10 @@ final class GroupCommand {
                 member.getJSONObject("subscriptions").entrySet().stream()
                         .map(one -> one.getKey() + " [" + one.getValue() + "]")
                         .collect(Collectors.joining(", "))));
-        operator.print(table);
+        operations.print(table);
         if (group.getBooleanValue("conflict")) {
-            operator.print("");
-            operator.print(
+            operations.print("");
+            operations.print(
                     "Conflict: these members subscribe differently. What only another one wants becomes a dead letter, or waits.");
         }
     }
@@ -176,17 +178,17 @@ final class GroupCommand {
             @Mixin JsonOption json)
             throws IOException {
         Map<String, String> parameters = target.parametersFor(group);
-        try (Operator operator = new Operator(admin)) {
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
             long again = 0;
             long skipped = 0;
             Table table = new Table("BROKER", "QUEUE", "START", "END", "NOW", "AFTER");
             List<JSONObject> previews = new ArrayList<>();
-            operator.onEach(
-                    broker -> previews.add(operator.whole(broker, "group/reset-preview", parameters, "queues")));
+            operations.forEachBroker(broker ->
+                    previews.add(operations.callAllPages(broker, "group/reset-preview", parameters, "queues")));
             for (JSONObject preview : previews) {
                 again += preview.getLongValue("again");
                 skipped += preview.getLongValue("skipped");
-                Operator.objects(preview, "queues")
+                OperationsCaller.objects(preview, "queues")
                         .forEach(queue -> table.add(
                                 preview.get("broker"),
                                 queue.get("queue"),
@@ -198,16 +200,16 @@ final class GroupCommand {
             String effect = "have group " + group + " consume " + Units.count(again, "message") + " again and skip "
                     + Units.count(skipped);
             if (!json.on) {
-                operator.print(table);
+                operations.print(table);
             }
             if (!dryRun) {
                 confirmation.ask(admin.terminal(), effect);
-                operator.callAll("group/reset", parameters);
+                operations.callAll("group/reset", parameters);
             }
             if (json.on) {
-                previews.forEach(preview -> operator.printJson(preview.fluentPut("applied", !dryRun)));
+                previews.forEach(preview -> operations.printJson(preview.fluentPut("applied", !dryRun)));
             } else {
-                operator.print(
+                operations.print(
                         dryRun ? "This would " + effect + "." : "Reset group " + group + " in " + target.topic + ".");
             }
         }
@@ -238,9 +240,9 @@ final class GroupCommand {
 
     /** Only KeelMQ knows of consumers that pop without a heartbeat. */
     private int countRunning(Admin client, String group) throws IOException {
-        try (Operator operator = new Operator(admin)) {
-            return operator.callAll("group", Operator.with("name", group, "limit", 1)).stream()
-                    .mapToInt(answer -> answer.getIntValue("memberCount"))
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
+            return operations.callAll("group", OperationsCaller.parameters("name", group, "limit", 1)).stream()
+                    .mapToInt(response -> response.getIntValue("memberCount"))
                     .max()
                     .orElse(0);
         } catch (KeelException notKeelMq) {

@@ -75,7 +75,7 @@ final class ImportCommand implements Callable<Integer> {
     final JsonOption json = new JsonOption();
 
     private final Map<String, List<QueueId>> routes = new HashMap<>();
-    private final Set<String> folded = new HashSet<>();
+    private final Set<String> warnedTopics = new HashSet<>();
     private long sent;
 
     @Override
@@ -144,7 +144,7 @@ final class ImportCommand implements Callable<Integer> {
             queues = sender.writableQueues(name);
             routes.put(name, queues);
         }
-        if (line.queue() >= queues.size() && folded.add(name)) {
+        if (line.queue() >= queues.size() && warnedTopics.add(name)) {
             admin.terminal()
                     .note("warning: topic " + name + " has only " + Units.count(queues.size(), "queue")
                             + ", so several of the export's queues share one; each keeps its order");

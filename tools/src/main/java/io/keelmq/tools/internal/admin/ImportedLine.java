@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ImportedLine(@Nullable String topic, int queue, RawMessage message) {
     /** What made it wait, or what a broker adds by itself. Sent again, the first would make it wait again. */
-    private static final Pattern SPENT =
+    private static final Pattern DROPPED_PROPERTIES =
             Pattern.compile("DELAY|TIMER_.*|TRAN_MSG|PGROUP|REAL_TOPIC|REAL_QID|KEEL_EXPIRES_AT|__KEEL_.*");
 
     private static final Set<String> FIELDS = Set.of(
@@ -132,7 +132,7 @@ record ImportedLine(@Nullable String topic, int queue, RawMessage message) {
             if (!(value instanceof String text)) {
                 throw new IllegalArgumentException("its property " + name + " is not a text");
             }
-            if (!SPENT.matcher(String.valueOf(name)).matches()) {
+            if (!DROPPED_PROPERTIES.matcher(String.valueOf(name)).matches()) {
                 properties.put(String.valueOf(name), text);
             }
         });

@@ -90,7 +90,7 @@ final class MessageCommand implements Callable<Integer> {
         int most = (int) UsageException.checkRange(
                 "--count", Objects.requireNonNullElse(count, offset == null ? 100 : 1), 1, Integer.MAX_VALUE);
         Predicate<ReceivedMessage> inRange = range.test();
-        Function<ReceivedMessage, String> format = json.on ? MessageFormat::json : MessageFormat::whole;
+        Function<ReceivedMessage, String> format = json.on ? MessageFormat::json : MessageFormat::detailed;
         long shown;
         if (ways == 0) {
             shown = range.print(admin, topic, admin.terminal().out(), format, most, printed -> {});
@@ -149,39 +149,40 @@ final class MessageCommand implements Callable<Integer> {
                     String only,
             @Mixin JsonOption asJson)
             throws IOException {
-        try (Operator operator = new Operator(admin)) {
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
             List<JSONObject> messages = new ArrayList<>();
-            for (JSONObject answer :
-                    operator.callAll("trace", Operator.with("key", traced, "topic", only != null ? only : topic))) {
-                Operator.objects(answer, "messages")
-                        .forEach(message -> messages.add(message.fluentPut("broker", answer.get("broker"))));
+            for (JSONObject response : operations.callAll(
+                    "trace", OperationsCaller.parameters("key", traced, "topic", only != null ? only : topic))) {
+                OperationsCaller.objects(response, "messages")
+                        .forEach(message -> messages.add(message.fluentPut("broker", response.get("broker"))));
             }
             if (messages.isEmpty()) {
                 throw new ToolException("no message has the key or id " + traced
                         + "; it was never stored, or has expired or been purged");
             }
-            messages.forEach(asJson.on || json.on ? operator::printJson : message -> printTrace(operator, message));
+            messages.forEach(asJson.on || json.on ? operations::printJson : message -> printTrace(operations, message));
         }
     }
 
-    private static void printTrace(Operator operator, JSONObject message) {
+    private static void printTrace(OperationsCaller operations, JSONObject message) {
         String state = message.getString("state");
-        operator.print(message.get("id") + "  " + Listing.preview(message));
-        operator.print("  Stored " + Times.show(message.getLongValue("storeTime")) + " on " + message.get("broker")
+        operations.print(message.get("id") + "  " + RowPrinter.preview(message));
+        operations.print("  Stored " + Times.show(message.getLongValue("storeTime")) + " on " + message.get("broker")
                 + ", " + (state.equals("stored") ? "at offset " + message.get("offset") + " of" : "for") + " queue "
                 + message.get("queue") + " of " + message.get("topic"));
         switch (state) {
             case "stored" -> {
-                List<JSONObject> groups = Operator.objects(message, "groups");
-                groups.forEach(group -> operator.print("  Group " + group.get("group") + ": " + group.get("state")
+                List<JSONObject> groups = OperationsCaller.objects(message, "groups");
+                groups.forEach(group -> operations.print("  Group " + group.get("group") + ": " + group.get("state")
                         + (group.getString("detail").isEmpty() ? "" : " (" + group.get("detail") + ")")));
                 if (groups.isEmpty()) {
-                    operator.print("  No group reads this topic.");
+                    operations.print("  No group reads this topic.");
                 }
             }
-            case "delayed" -> operator.print("  Waiting: delayed until " + Times.show(message.getLongValue("dueTime")));
-            case "undecided" -> operator.print("  Waiting: its transaction is undecided; see 'transaction list'");
-            default -> operator.print("  Not in its queue: " + state + ", or delivered and since purged");
+            case "delayed" ->
+                operations.print("  Waiting: delayed until " + Times.show(message.getLongValue("dueTime")));
+            case "undecided" -> operations.print("  Waiting: its transaction is undecided; see 'transaction list'");
+            default -> operations.print("  Not in its queue: " + state + ", or delivered and since purged");
         }
     }
 }

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 
 /** Messages as single lines that are safe on a terminal. The JSON forms are a promise to scripts. */
 final class MessageFormat {
-    private static final List<String> SHOWN_APART = Stream.of(
+    private static final List<String> SEPARATE_FIELDS = Stream.of(
                     PropertyName.UNIQ_KEY, PropertyName.TAGS, PropertyName.KEYS)
             .map(PropertyName::text)
             .toList();
@@ -44,7 +44,7 @@ final class MessageFormat {
     }
 
     /** All about a message, on several lines. */
-    static String whole(ReceivedMessage message) {
+    static String detailed(ReceivedMessage message) {
         return Stream.of(
                         message.id(),
                         "  Stored      " + Times.show(message.storeTime().toEpochMilli()) + ", at offset "
@@ -81,8 +81,8 @@ final class MessageFormat {
 
     private static JSONObject withoutBody(ReceivedMessage message) {
         Map<String, String> properties = new TreeMap<>(message.allProperties());
-        SHOWN_APART.forEach(properties::remove);
-        return place(message.queue(), message.offset(), message.id(), message.offsetId())
+        SEPARATE_FIELDS.forEach(properties::remove);
+        return location(message.queue(), message.offset(), message.id(), message.offsetId())
                 .fluentPut("bornTime", message.bornTime().toString())
                 .fluentPut("storeTime", message.storeTime().toString())
                 .fluentPut("reconsumeTimes", message.attempt() - 1)
@@ -93,11 +93,11 @@ final class MessageFormat {
     }
 
     static String json(SendResult receipt) {
-        return SafeText.json(place(receipt.queue(), receipt.offset(), receipt.id(), receipt.offsetId())
+        return SafeText.json(location(receipt.queue(), receipt.offset(), receipt.id(), receipt.offsetId())
                 .toString());
     }
 
-    private static JSONObject place(QueueId queue, long offset, String id, String offsetId) {
+    private static JSONObject location(QueueId queue, long offset, String id, String offsetId) {
         return new JSONObject()
                 .fluentPut("topic", queue.topic())
                 .fluentPut("broker", queue.broker())

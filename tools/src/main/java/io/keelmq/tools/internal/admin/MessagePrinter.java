@@ -15,7 +15,7 @@ final class MessagePrinter {
     private final Function<ReceivedMessage, String> format;
     private final Predicate<ReceivedMessage> wanted;
     private final long count;
-    private final Cursors cursors;
+    private final TopicCursors cursors;
     private final StopSignal stop;
     private long printed;
     private long skipped;
@@ -27,7 +27,7 @@ final class MessagePrinter {
             Function<ReceivedMessage, String> format,
             Predicate<ReceivedMessage> wanted,
             long count,
-            Cursors cursors,
+            TopicCursors cursors,
             StopSignal stop) {
         this.out = out;
         this.format = format;
@@ -50,7 +50,7 @@ final class MessagePrinter {
         return skipped;
     }
 
-    void print(Cursor cursor, ReceivedMessage message) {
+    void print(QueueCursor cursor, ReceivedMessage message) {
         if (wanted.test(message)) {
             out.println(format.apply(message));
             printed++;

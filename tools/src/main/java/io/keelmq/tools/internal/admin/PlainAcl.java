@@ -22,41 +22,41 @@ record PlainAcl(List<User> users, List<String> warnings) {
     private static final String SUBSCRIBE = "SUB";
 
     static PlainAcl read(Path file) throws IOException {
-        Yaml root = Yaml.read(file);
-        Map<String, Yaml> members = root.members("accounts", "globalWhiteRemoteAddresses", "dataVersion");
+        YamlNode root = YamlNode.read(file);
+        Map<String, YamlNode> members = root.members("accounts", "globalWhiteRemoteAddresses", "dataVersion");
         List<String> warnings = new ArrayList<>();
         if (hasAddresses(members, "globalWhiteRemoteAddresses")) {
             warnings.add("globalWhiteRemoteAddresses is left out: clients at those addresses need a user too");
         }
         Map<String, User> users = new LinkedHashMap<>();
-        for (Yaml account : itemsOf(members, "accounts")) {
+        for (YamlNode account : itemsOf(members, "accounts")) {
             User user = userOf(account, warnings);
             if (users.put(user.name(), user) != null) {
-                throw account.wrong("the account " + user.name() + " is listed twice");
+                throw account.error("the account " + user.name() + " is listed twice");
             }
         }
         if (users.isEmpty()) {
-            throw root.wrong("there are no accounts");
+            throw root.error("there are no accounts");
         }
         return new PlainAcl(List.copyOf(users.values()), warnings);
     }
 
     /** One address or a list of them. */
-    private static boolean hasAddresses(Map<String, Yaml> members, String name) {
-        Yaml addresses = members.get(name);
+    private static boolean hasAddresses(Map<String, YamlNode> members, String name) {
+        YamlNode addresses = members.get(name);
         return addresses != null && !addresses.isEmpty();
     }
 
-    private static List<Yaml> itemsOf(Map<String, Yaml> members, String name) {
-        return Optional.ofNullable(members.get(name)).map(Yaml::items).orElse(List.of());
+    private static List<YamlNode> itemsOf(Map<String, YamlNode> members, String name) {
+        return Optional.ofNullable(members.get(name)).map(YamlNode::items).orElse(List.of());
     }
 
-    private static String textOf(Map<String, Yaml> members, String name) {
-        return Optional.ofNullable(members.get(name)).map(Yaml::text).orElse("");
+    private static String textOf(Map<String, YamlNode> members, String name) {
+        return Optional.ofNullable(members.get(name)).map(YamlNode::text).orElse("");
     }
 
-    private static User userOf(Yaml account, List<String> warnings) {
-        Map<String, Yaml> members = account.members(
+    private static User userOf(YamlNode account, List<String> warnings) {
+        Map<String, YamlNode> members = account.members(
                 "accessKey",
                 "secretKey",
                 "whiteRemoteAddress",
@@ -67,7 +67,7 @@ record PlainAcl(List<User> users, List<String> warnings) {
                 "groupPerms");
         String admin = textOf(members, "admin");
         if (!admin.matches("(?i)|true|false|yes|no|on|off")) {
-            throw account.wrong("admin is true or false");
+            throw account.error("admin is true or false");
         }
         User user;
         try {
@@ -81,7 +81,7 @@ record PlainAcl(List<User> users, List<String> warnings) {
                             patternsOf(members, "defaultGroupPerm", "groupPerms", SUBSCRIBE),
                             0));
         } catch (IllegalArgumentException e) {
-            throw account.wrong(String.valueOf(e.getMessage()));
+            throw account.error(String.valueOf(e.getMessage()));
         }
         if (hasAddresses(members, "whiteRemoteAddress")) {
             warnings.add("whiteRemoteAddress of " + user.name()
@@ -98,14 +98,14 @@ record PlainAcl(List<User> users, List<String> warnings) {
 
     /** A permission that is not given is DENY. Of two lines for one name the last counts. */
     private static NamePatterns patternsOf(
-            Map<String, Yaml> members, String defaultKey, String listKey, String action) {
-        Yaml fallback = members.get(defaultKey);
+            Map<String, YamlNode> members, String defaultKey, String listKey, String action) {
+        YamlNode fallback = members.get(defaultKey);
         boolean byDefault = fallback != null && allows(fallback, fallback.text(), action);
         Map<String, Boolean> named = new LinkedHashMap<>();
-        for (Yaml item : itemsOf(members, listKey)) {
+        for (YamlNode item : itemsOf(members, listKey)) {
             String[] pair = item.text().split("=", 2);
             if (pair.length < 2 || Names.topicProblem(pair[0].strip()).isPresent()) {
-                throw item.wrong("this is not name=PERMISSION with a legal name; RocketMQ knows no patterns here");
+                throw item.error("this is not name=PERMISSION with a legal name; RocketMQ knows no patterns here");
             }
             named.put(pair[0].strip(), allows(item, pair[1], action));
         }
@@ -123,10 +123,10 @@ record PlainAcl(List<User> users, List<String> warnings) {
         return new NamePatterns(List.copyOf(patterns));
     }
 
-    private static boolean allows(Yaml place, String permission, String action) {
+    private static boolean allows(YamlNode place, String permission, String action) {
         String plain = permission.replace(" ", "").toUpperCase(Locale.ROOT);
         if (!Set.of("DENY", "PUB", "SUB", "PUB|SUB", "SUB|PUB").contains(plain)) {
-            throw place.wrong("a permission is DENY, PUB, SUB or PUB|SUB");
+            throw place.error("a permission is DENY, PUB, SUB or PUB|SUB");
         }
         return plain.contains(action);
     }

@@ -14,10 +14,10 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Reaches the nodes of replica sets without a route, which needs a leader. Each node's name service port also takes operations. */
-record ReplicaNodes(AdminMain admin, Operator operator) {
+record ReplicaNodes(AdminMain admin, OperationsCaller operations) {
     private static final long POLL_MILLIS = 200;
     private static final int MAX_ATTEMPTS = 3;
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(60);
+    private static final long JOIN_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(60);
 
     /** The endpoint is named by its address, or calls would follow the broker's name to its leader. */
     record Node(BrokerInfo endpoint, String cluster, String broker, String id, JSONObject group) {}
@@ -31,7 +31,7 @@ record ReplicaNodes(AdminMain admin, Operator operator) {
                 JSONObject cluster = call(endpoint, "cluster", Map.of());
                 JSONObject group = cluster.getJSONObject("group");
                 if (group != null) {
-                    JSONObject self = Operator.objects(cluster, "brokers").stream()
+                    JSONObject self = OperationsCaller.objects(cluster, "brokers").stream()
                             .filter(each -> each.getBooleanValue("self"))
                             .findAny()
                             .orElse(JSONObject.of("cluster", "", "name", server));
@@ -43,7 +43,7 @@ record ReplicaNodes(AdminMain admin, Operator operator) {
                             group));
                 }
             } catch (KeelException e) {
-                if (!Operator.isDown(e) && !Operator.isNotApplicable(e)) {
+                if (!OperationsCaller.isDown(e) && !OperationsCaller.isNotApplicable(e)) {
                     throw e;
                 }
             }
@@ -55,7 +55,7 @@ record ReplicaNodes(AdminMain admin, Operator operator) {
     JSONObject call(BrokerInfo endpoint, String operation, Map<String, String> parameters) throws IOException {
         for (int attempt = 1; ; attempt++) {
             try {
-                return operator.call(endpoint, operation, parameters);
+                return operations.call(endpoint, operation, parameters);
             } catch (KeelException e) {
                 if (e.reason() != Reason.NO_RESPONSE || attempt == MAX_ATTEMPTS) {
                     throw e;
@@ -85,7 +85,7 @@ record ReplicaNodes(AdminMain admin, Operator operator) {
         for (long start = System.nanoTime();
                 isJoining(node);
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS))) {
-            if (System.nanoTime() - start > PATIENCE_NANOS) {
+            if (System.nanoTime() - start > JOIN_TIMEOUT_NANOS) {
                 throw new ToolException(
                         node.id() + " has accepted the loss, but takes no part yet; see 'cluster' and its log");
             }
@@ -95,8 +95,8 @@ record ReplicaNodes(AdminMain admin, Operator operator) {
     private boolean isJoining(Node node) throws IOException {
         try {
             JSONObject group =
-                    operator.call(node.endpoint(), "cluster", Map.of()).getJSONObject("group");
-            return Operator.objects(group, "nodes").stream()
+                    operations.call(node.endpoint(), "cluster", Map.of()).getJSONObject("group");
+            return OperationsCaller.objects(group, "nodes").stream()
                     .anyMatch(each -> node.id().equals(each.get("id")) && "joining".equals(each.get("role")));
         } catch (KeelException e) {
             if (e.isTemporary()) { // it closes its connections when it opens its store again

@@ -26,12 +26,12 @@ final class StatusCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (Operator operator = new Operator(admin)) {
-            for (JSONObject status : operator.callAll("status", Map.of())) {
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
+            for (JSONObject status : operations.callAll("status", Map.of())) {
                 if (json.on) {
-                    operator.printJson(status);
+                    operations.printJson(status);
                 } else {
-                    operator.print(tableOf(status));
+                    operations.print(tableOf(status));
                 }
             }
         }

@@ -71,7 +71,7 @@ final class TimeRange {
         Optional<Instant> end = to();
         try (StopSignal stop = new StopSignal();
                 Admin client = admin.admin()) {
-            Cursors cursors = new Cursors(client, topic, null);
+            TopicCursors cursors = new TopicCursors(client, topic, null);
             cursors.openBetween(since == null ? StartPosition.earliest() : StartPosition.at(from()), end);
             long held = cursors.all().stream()
                     .mapToLong(cursor -> cursor.end - cursor.next)

@@ -33,12 +33,12 @@ final class TimerCommand {
                     String topic,
             @Mixin JsonOption json)
             throws IOException {
-        try (Operator operator = new Operator(admin)) {
-            operator.list(
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
+            operations.list(
                     "timers",
-                    Operator.with("topic", topic),
+                    OperationsCaller.parameters("topic", topic),
                     "timers",
-                    new Listing(
+                    new RowPrinter(
                             admin.terminal(),
                             json.on,
                             "No message waits for its time.",
@@ -46,7 +46,7 @@ final class TimerCommand {
                                     timer.get("id"),
                                     timer.get("topic"),
                                     Times.show(timer.getLongValue("dueTime")),
-                                    Listing.preview(timer)),
+                                    RowPrinter.preview(timer)),
                             "ID",
                             "TOPIC",
                             "DUE",
@@ -60,18 +60,18 @@ final class TimerCommand {
             @Mixin Confirmation confirmation,
             @Mixin JsonOption json)
             throws IOException {
-        try (Operator operator = new Operator(admin)) {
+        try (OperationsCaller operations = new OperationsCaller(admin)) {
             confirmation.ask(admin.terminal(), "drop the delayed message " + id + ", and any retry of it that waits");
-            for (JSONObject answer : operator.callAll("timers/cancel", Operator.with("id", id))) {
+            for (JSONObject response : operations.callAll("timers/cancel", OperationsCaller.parameters("id", id))) {
                 json.done(
                         admin.terminal(),
-                        "Cancelled " + Units.count(answer.getLongValue("cancelled"), "timer") + " on "
-                                + answer.get("broker") + ".",
+                        "Cancelled " + Units.count(response.getLongValue("cancelled"), "timer") + " on "
+                                + response.get("broker") + ".",
                         "cancelled",
                         "id",
                         id,
                         "broker",
-                        answer.get("broker"));
+                        response.get("broker"));
             }
         }
     }

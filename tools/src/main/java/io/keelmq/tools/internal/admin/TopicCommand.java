@@ -67,16 +67,17 @@ final class TopicCommand {
     void describe(@Parameters(paramLabel = "TOPIC", description = NAME) String topic, @Mixin JsonOption json)
             throws IOException {
         try (Admin client = admin.admin();
-                Operator operator = new Operator(admin)) {
+                OperationsCaller operations = new OperationsCaller(admin)) {
             Map<String, TopicInfo> holders =
                     existing(client, topic).stream().collect(Collectors.toMap(TopicInfo::broker, info -> info));
-            operator.onEach(broker -> {
-                JSONObject answer = operator.whole(broker, "topic", Operator.with("name", topic), "queues");
+            operations.forEachBroker(broker -> {
+                JSONObject response =
+                        operations.callAllPages(broker, "topic", OperationsCaller.parameters("name", topic), "queues");
                 TopicInfo info = holders.get(broker.name());
                 if (json.on) {
-                    operator.printJson(answer);
+                    operations.printJson(response);
                 } else if (info != null) {
-                    TopicFormat.description(info, answer, admin.terminal().out());
+                    TopicFormat.description(info, response, admin.terminal().out());
                 }
             });
         }

@@ -55,12 +55,12 @@ final class TopicFormat {
         out.println("It holds " + Units.count(figures.getLongValue("messages"), "message") + ".");
         out.println();
         Table queues = new Table("QUEUE", "START", "END");
-        Operator.objects(figures, "queues")
+        OperationsCaller.objects(figures, "queues")
                 .forEach(queue -> queues.add(queue.get("queue"), queue.get("start"), queue.get("end")));
         queues.print(out);
         out.println();
         Table groups = new Table("GROUP", "LAG");
-        Operator.objects(figures, "groups").forEach(group -> groups.add(group.get("name"), group.get("lag")));
+        OperationsCaller.objects(figures, "groups").forEach(group -> groups.add(group.get("name"), group.get("lag")));
         if (figures.getJSONArray("groups").isEmpty()) {
             out.println("No group reads it.");
         } else {

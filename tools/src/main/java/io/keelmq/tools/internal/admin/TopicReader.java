@@ -34,31 +34,31 @@ final class TopicReader {
     private static final long DISCOVER_NANOS = Duration.ofSeconds(10).toNanos();
 
     /** What is left to print of one pull; never empty while it is in the merge. */
-    private record Page(Cursor cursor, Deque<ReceivedMessage> messages, long nextOffset) {}
+    private record Page(QueueCursor cursor, Deque<ReceivedMessage> messages, long nextOffset) {}
 
-    private record Poll(Cursor cursor, CompletableFuture<FetchResult> outcome) {}
+    private record Poll(QueueCursor cursor, CompletableFuture<FetchResult> outcome) {}
 
     private final QueueClient queues;
     private final @Nullable String group;
     private final String tags;
-    private final Cursors cursors;
+    private final TopicCursors cursors;
     private final MessagePrinter printer;
     private final Consumer<String> notes;
     private final PriorityQueue<Page> merge = new PriorityQueue<>(Comparator.comparing(
             (Page page) -> page.messages().element(),
             Comparator.comparing(ReceivedMessage::storeTime).thenComparingLong(ReceivedMessage::commitLogOffset)));
     /** Filled by the network thread. */
-    private final BlockingQueue<Poll> answered = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Poll> completedPolls = new LinkedBlockingQueue<>();
 
-    private final List<Cursor> toRetry = new ArrayList<>();
+    private final List<QueueCursor> toRetry = new ArrayList<>();
     private long discoveredAtNanos = System.nanoTime();
-    private boolean brokerIsAway;
+    private boolean brokerIsDown;
 
     TopicReader(
             QueueClient queues,
             @Nullable String group,
             String tags,
-            Cursors cursors,
+            TopicCursors cursors,
             MessagePrinter printer,
             Consumer<String> notes) {
         this.queues = queues;
@@ -81,18 +81,18 @@ final class TopicReader {
     }
 
     private void catchUp() {
-        List<Cursor> all = cursors.all();
+        List<QueueCursor> all = cursors.all();
         int pageSize = Math.max(1, Math.min(MAX_PULL_MESSAGES, MERGE_MESSAGES / Math.max(1, all.size())));
         // Even a queue at its end is pulled: the broker then corrects a stale offset, and creates a new group.
         for (int from = 0; from < all.size(); from += MAX_PULLS_IN_FLIGHT) {
             List<Poll> polls = all.subList(from, Math.min(all.size(), from + MAX_PULLS_IN_FLIGHT)).stream()
                     .map(cursor -> new Poll(cursor, pull(cursor, pageSize, Duration.ZERO)))
                     .toList();
-            polls.forEach(poll -> enter(poll.cursor(), Futures.await(poll.outcome()), pageSize));
+            polls.forEach(poll -> addToMerge(poll.cursor(), Futures.await(poll.outcome()), pageSize));
         }
         while (!merge.isEmpty() && printer.wantsMore()) {
             Page page = merge.remove();
-            Cursor cursor = page.cursor();
+            QueueCursor cursor = page.cursor();
             ReceivedMessage message = page.messages().remove();
             if (message.offset() >= cursor.end) {
                 continue; // it came later than the end that was asked for
@@ -105,13 +105,13 @@ final class TopicReader {
             cursor.next = page.nextOffset();
             printer.flush();
             if (cursor.next < cursor.end && printer.wantsMore()) {
-                enter(cursor, Futures.await(pull(cursor, pageSize, Duration.ZERO)), pageSize);
+                addToMerge(cursor, Futures.await(pull(cursor, pageSize, Duration.ZERO)), pageSize);
             }
         }
     }
 
     /** Puts the queue's next messages in the merge, pulling on past those that were filtered out. */
-    private void enter(Cursor cursor, FetchResult first, int pageSize) {
+    private void addToMerge(QueueCursor cursor, FetchResult first, int pageSize) {
         FetchResult pulled = first;
         while (pulled.messages().isEmpty()) {
             boolean advanced = pulled.nextOffset() != cursor.next;
@@ -129,7 +129,7 @@ final class TopicReader {
         long retriedAtNanos = System.nanoTime();
         while (printer.wantsMore()) {
             try {
-                Poll poll = nextAnswer();
+                Poll poll = nextCompletedPoll();
                 if (poll != null) {
                     print(poll);
                 }
@@ -142,17 +142,17 @@ final class TopicReader {
                 if (!e.isTemporary()) {
                     throw e;
                 }
-                if (!brokerIsAway) {
+                if (!brokerIsDown) {
                     notes.accept("warning: " + e.getMessage() + "; trying again every second");
                 }
-                brokerIsAway = true;
+                brokerIsDown = true;
             }
         }
     }
 
-    private @Nullable Poll nextAnswer() throws InterruptedIOException {
+    private @Nullable Poll nextCompletedPoll() throws InterruptedIOException {
         try {
-            return answered.poll(WAKE_MILLIS, TimeUnit.MILLISECONDS);
+            return completedPolls.poll(WAKE_MILLIS, TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("interrupted while waiting for messages");
@@ -167,7 +167,7 @@ final class TopicReader {
             toRetry.add(poll.cursor());
             throw e;
         }
-        brokerIsAway = false;
+        brokerIsDown = false;
         for (ReceivedMessage message : pulled.messages()) {
             if (!printer.wantsMore()) {
                 return;
@@ -188,16 +188,16 @@ final class TopicReader {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // the outcome travels through the queue
-    private void poll(Cursor cursor) {
+    private void poll(QueueCursor cursor) {
         CompletableFuture<FetchResult> outcome = pull(cursor, MAX_PULL_MESSAGES, HOLD);
-        outcome.whenComplete((pulled, failure) -> answered.add(new Poll(cursor, outcome)));
+        outcome.whenComplete((pulled, failure) -> completedPolls.add(new Poll(cursor, outcome)));
     }
 
-    private CompletableFuture<FetchResult> pull(Cursor cursor, int maxMessages, Duration hold) {
+    private CompletableFuture<FetchResult> pull(QueueCursor cursor, int maxMessages, Duration hold) {
         return queues.fetch(group, cursor.queue, cursor.next, maxMessages, tags, hold);
     }
 
-    private void advance(Cursor cursor, FetchResult pulled) {
+    private void advance(QueueCursor cursor, FetchResult pulled) {
         if (pulled.offsetMoved()) {
             notes.accept("warning: offset " + cursor.next + " of " + MessageFormat.describe(cursor.queue)
                     + " has expired, was purged or was reset; going on from " + pulled.nextOffset());

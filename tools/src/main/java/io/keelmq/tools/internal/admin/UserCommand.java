@@ -51,7 +51,7 @@ final class UserCommand {
     @Command(description = "List the users and their rules.")
     void list(@Mixin JsonOption json) throws IOException {
         List<String> keys = List.of("name", "role", "publish", "subscribe", "groups", "sendRate");
-        Listing listing = new Listing(
+        RowPrinter listing = new RowPrinter(
                 admin.terminal(),
                 json.on,
                 "There are no users in " + path() + ".",

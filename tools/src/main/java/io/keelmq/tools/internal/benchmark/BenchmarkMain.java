@@ -84,14 +84,14 @@ public final class BenchmarkMain implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        List<Plan> plans = (workloads.isEmpty() ? List.of(Workload.SEND) : workloads)
+        List<WorkloadPlan> plans = (workloads.isEmpty() ? List.of(Workload.SEND) : workloads)
                 .stream().map(options::planFor).toList();
         if (officialClient != null
                 && !plans.stream().allMatch(plan -> plan.workload().usesLibrary())) {
             throw new UsageException("--official-client goes with produce and consume only");
         }
-        ClientSecurity protection = common.protection(terminal);
-        if (protection.isEnabled()
+        ClientSecurity security = common.security(terminal);
+        if (security.isEnabled()
                 && (officialClient != null
                         || !plans.stream().allMatch(plan -> plan.workload().usesLibrary()))) {
             throw new UsageException(
@@ -99,14 +99,14 @@ public final class BenchmarkMain implements Callable<Integer> {
         }
         String nameService = common.nameService(terminal);
         ClientLibrary library = officialClient == null
-                ? new OwnLibrary(nameService, protection)
-                : new OfficialLibrary(nameService, officialClient);
+                ? new KeelMqLibrary(nameService, security)
+                : new RocketMqLibrary(nameService, officialClient);
         List<String> failures = new ArrayList<>();
         try (var stop = new StopSignal();
                 Admin client = common.connect(terminal)) {
             for (int i = 0; i < plans.size() && !stop.isRaised(); i++) {
-                Plan plan = plans.get(i);
-                Errors errors = run(client, library, plan, stop);
+                WorkloadPlan plan = plans.get(i);
+                ErrorCounter errors = run(client, library, plan, stop);
                 errors.first()
                         .ifPresent(first -> failures.add(plan.workload() + " had "
                                 + Units.count(errors.count(), "error") + "; the first: " + first));
@@ -118,14 +118,15 @@ public final class BenchmarkMain implements Callable<Integer> {
         return 0;
     }
 
-    private Errors run(Admin client, ClientLibrary library, Plan plan, StopSignal stop) throws IOException {
+    private ErrorCounter run(Admin client, ClientLibrary library, WorkloadPlan plan, StopSignal stop)
+            throws IOException {
         long runId = new SecureRandom().nextLong();
         List<String> notes = new ArrayList<>();
         try (var topic = BenchmarkTopic.open(client, plan, runId, notes::add)) {
-            Report report;
+            WorkloadReport report;
             List<String> groups = new ArrayList<>();
             try (var progress = new ProgressLine(terminal)) {
-                Run run = new Run(plan, topic, client.queueClient(), runId, progress, stop, notes::add);
+                WorkloadRun run = new WorkloadRun(plan, topic, client.queueClient(), runId, progress, stop, notes::add);
                 report = plan.workload().usesLibrary() ? run.execute(library, groups) : run.execute();
             } finally {
                 for (String group : groups) {

@@ -34,7 +34,7 @@ final class BenchmarkTopic implements AutoCloseable {
     }
 
     /** Uses the first broker, by name, that has the topic. If none has it, creates it on the first broker. */
-    static BenchmarkTopic open(Admin admin, Plan plan, long runId, Consumer<String> notes) {
+    static BenchmarkTopic open(Admin admin, WorkloadPlan plan, long runId, Consumer<String> notes) {
         String name = Objects.requireNonNullElse(
                 plan.topic(),
                 "keelmq-bench-" + plan.workload() + "-" + HexFormat.of().toHexDigits((int) runId));
@@ -67,7 +67,7 @@ final class BenchmarkTopic implements AutoCloseable {
     }
 
     private static BenchmarkTopic useExisting(
-            Admin admin, BrokerInfo broker, TopicInfo topic, Plan plan, Consumer<String> notes) {
+            Admin admin, BrokerInfo broker, TopicInfo topic, WorkloadPlan plan, Consumer<String> notes) {
         int queueCount = Math.min(topic.readQueues(), topic.writeQueues());
         if (queueCount < 1) {
             throw new ToolException("topic " + topic.name() + " has no queue that is both read and written");

@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A client library whose speed is measured, with its default settings. */
 interface ClientLibrary {
-    interface Sends extends Closeable {
+    interface AsyncProducer extends Closeable {
         /** {@code done} gets null, or why it failed; on any thread. */
         void sendAsync(byte[] body, String tag, String key, Consumer<@Nullable Throwable> done) throws IOException;
     }
 
     String title();
 
-    Sends producer(String topic) throws IOException;
+    AsyncProducer producer(String topic) throws IOException;
 
     /** Starts a push consumer at the earliest message. The handler gets the size of each body, on any thread. */
     Closeable consume(String group, String topic, IntConsumer handler) throws IOException;

@@ -26,16 +26,22 @@ final class LibraryLoad {
     private static final int FILL_WINDOW = 1024;
 
     private final ClientLibrary library;
-    private final Plan plan;
+    private final WorkloadPlan plan;
     private final String topic;
     private final ProgressLine progress;
     private final StopSignal stop;
-    private final Errors errors;
-    private final Meter meter = new Meter();
+    private final ErrorCounter errors;
+    private final Recorder recorder = new Recorder();
     private final LongAdder done = new LongAdder();
     private final LongAdder bytes = new LongAdder();
 
-    LibraryLoad(ClientLibrary library, Plan plan, String topic, ProgressLine progress, StopSignal stop, Errors errors) {
+    LibraryLoad(
+            ClientLibrary library,
+            WorkloadPlan plan,
+            String topic,
+            ProgressLine progress,
+            StopSignal stop,
+            ErrorCounter errors) {
         this.library = library;
         this.plan = plan;
         this.topic = topic;
@@ -50,13 +56,13 @@ final class LibraryLoad {
     }
 
     Measurement produce() throws IOException {
-        int window = plan.shape().inFlight();
+        int window = plan.pattern().inFlight();
         Semaphore room = new Semaphore(window);
         byte[] body = randomBody();
-        try (ClientLibrary.Sends sends = library.producer(topic)) {
+        try (ClientLibrary.AsyncProducer sends = library.producer(topic)) {
             long sent = plan.warmUp().isZero() ? 0 : send(sends, body, room, 0, plan.maxMessages() / 3, plan.warmUp());
             synchronized (this) {
-                meter.reset();
+                recorder.reset();
             }
             long before = done();
             long startNanos = System.nanoTime();
@@ -69,8 +75,8 @@ final class LibraryLoad {
     /** Stores the messages that {@link #consume} reads. */
     void fill() throws IOException {
         Semaphore room = new Semaphore(FILL_WINDOW);
-        try (ClientLibrary.Sends sends = library.producer(topic)) {
-            send(sends, randomBody(), room, 0, plan.maxMessages(), Driver.NO_TIME_LIMIT);
+        try (ClientLibrary.AsyncProducer sends = library.producer(topic)) {
+            send(sends, randomBody(), room, 0, plan.maxMessages(), LoadDriver.NO_TIME_LIMIT);
             acquire(room, FILL_WINDOW);
         }
         if (errors.count() > 0) {
@@ -80,13 +86,13 @@ final class LibraryLoad {
     }
 
     private byte[] randomBody() {
-        byte[] body = new byte[plan.shape().bodyBytes()];
+        byte[] body = new byte[plan.pattern().bodyBytes()];
         ThreadLocalRandom.current().nextBytes(body);
         return body;
     }
 
     /** Returns the number of the next message. */
-    private long send(ClientLibrary.Sends sends, byte[] body, Semaphore room, long from, long to, Duration time)
+    private long send(ClientLibrary.AsyncProducer sends, byte[] body, Semaphore room, long from, long to, Duration time)
             throws IOException {
         long startNanos = System.nanoTime();
         long number = from;
@@ -102,21 +108,21 @@ final class LibraryLoad {
                 }
             }
             sends.sendAsync(body, "paid", "k" + number, failure -> {
-                answered(failure, timed ? System.nanoTime() - nowNanos : -1);
+                onCompleted(failure, timed ? System.nanoTime() - nowNanos : -1);
                 room.release();
             });
         }
         return number;
     }
 
-    private void answered(@Nullable Throwable failure, long nanos) {
+    private void onCompleted(@Nullable Throwable failure, long nanos) {
         if (failure == null) {
             done.increment();
         }
         if (failure != null || nanos >= 0) {
             synchronized (this) {
                 if (failure == null) {
-                    meter.time(nanos);
+                    recorder.recordLatency(nanos);
                 } else {
                     errors.add(1, String.valueOf(failure.getMessage()));
                 }
@@ -126,8 +132,8 @@ final class LibraryLoad {
 
     private static void acquire(Semaphore room, int permits) throws IOException {
         try {
-            if (!room.tryAcquire(permits, Driver.PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
-                throw new IOException("no send has ended for " + Driver.PATIENCE.toSeconds() + " s");
+            if (!room.tryAcquire(permits, LoadDriver.STALL_TIMEOUT.toSeconds(), TimeUnit.SECONDS)) {
+                throw new IOException("no send has ended for " + LoadDriver.STALL_TIMEOUT.toSeconds() + " s");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -170,12 +176,12 @@ final class LibraryLoad {
             }
         });
         try (consumer) {
-            long grewNanos = System.nanoTime();
+            long lastProgressNanos = System.nanoTime();
             for (long before = 0; !lastNanos.isDone() && !stop.isRaised(); ) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(WAKE_MILLIS));
-                grewNanos = seen.get() > before ? System.nanoTime() : grewNanos;
+                lastProgressNanos = seen.get() > before ? System.nanoTime() : lastProgressNanos;
                 before = seen.get();
-                if (System.nanoTime() - grewNanos > Driver.PATIENCE.toNanos()) {
+                if (System.nanoTime() - lastProgressNanos > LoadDriver.STALL_TIMEOUT.toNanos()) {
                     throw new IOException("the consumer has stopped at " + before + " of " + messages + " messages");
                 }
                 progress.update(() -> plan.workload() + ": " + Units.count(done() + seen.get(), "message"));
@@ -190,7 +196,7 @@ final class LibraryLoad {
     }
 
     private synchronized Measurement measurement(long messages, long bodyBytes, long nanos) {
-        meter.count(messages, bodyBytes);
-        return new Measurement(meter, nanos / 1e9, Double.NaN);
+        recorder.count(messages, bodyBytes);
+        return new Measurement(recorder, nanos / 1e9, Double.NaN);
     }
 }

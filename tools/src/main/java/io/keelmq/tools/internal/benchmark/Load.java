@@ -2,7 +2,7 @@ package io.keelmq.tools.internal.benchmark;
 
 import java.io.IOException;
 
-/** Traffic that a {@link Driver} keeps going. It does most of its work as answers arrive. */
+/** Traffic that a {@link LoadDriver} keeps going. It does most of its work as answers arrive. */
 interface Load {
     /** Sends what is due, and returns the nanoseconds until more is. */
     long issue(long nowNanos) throws IOException;
@@ -17,5 +17,5 @@ interface Load {
     /** How much of a limited amount of work is behind it, from 0 to 1; 0 if there is no limit. */
     double fractionDone();
 
-    Meter meter();
+    Recorder recorder();
 }

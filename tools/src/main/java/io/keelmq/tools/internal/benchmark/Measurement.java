@@ -5,7 +5,7 @@ package io.keelmq.tools.internal.benchmark;
  *
  * @param generatorCpu the share of one CPU that the generator's thread used; NaN for a client library
  */
-record Measurement(Meter meter, double seconds, double generatorCpu) {
+record Measurement(Recorder recorder, double seconds, double generatorCpu) {
     double perSecond(long amount) {
         return amount / Math.max(seconds, 1e-9);
     }

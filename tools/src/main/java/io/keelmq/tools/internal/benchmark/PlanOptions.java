@@ -119,9 +119,9 @@ final class PlanOptions {
     @Nullable
     String allDueIn;
 
-    Plan planFor(Workload workload) {
+    WorkloadPlan planFor(Workload workload) {
         UsageException.check(Optional.ofNullable(topic).flatMap(Names::topicProblem));
-        Shape shape = shapeFor(workload);
+        RequestPattern pattern = shapeFor(workload);
         if (workload.usesLibrary()
                 && Stream.of(batch, connections, rate, delay, allDueIn).anyMatch(Objects::nonNull)) {
             throw new UsageException(
@@ -135,12 +135,12 @@ final class PlanOptions {
         long bytes = maxBytes != null
                 ? Units.parseBytes("--max-bytes", maxBytes)
                 : messages != null ? Long.MAX_VALUE : DEFAULT_MAX_BYTES;
-        int sendBatch = isPull ? 1 : shape.batch();
-        UsageException.checkRange("--max-bytes", bytes, shape.storedBytes() * sendBatch, Long.MAX_VALUE);
-        long byBytes = bytes / shape.storedBytes() / sendBatch * sendBatch;
-        return new Plan(
+        int sendBatch = isPull ? 1 : pattern.batch();
+        UsageException.checkRange("--max-bytes", bytes, pattern.storedBytes() * sendBatch, Long.MAX_VALUE);
+        long byBytes = bytes / pattern.storedBytes() / sendBatch * sendBatch;
+        return new WorkloadPlan(
                 workload,
-                shape,
+                pattern,
                 count("--queues", queues, workload.queues, 1 << 17),
                 topic,
                 keepTopic,
@@ -151,43 +151,44 @@ final class PlanOptions {
                         "--warmup",
                         warmUp,
                         endsByItself ? Duration.ZERO : workload.usesLibrary() ? LIBRARY_WARM_UP : DEFAULT_WARM_UP),
-                measuredTime(endsByItself ? Driver.NO_TIME_LIMIT : DEFAULT_DURATION));
+                measuredTime(endsByItself ? LoadDriver.NO_TIME_LIMIT : DEFAULT_DURATION));
     }
 
-    private Shape shapeFor(Workload workload) {
+    private RequestPattern shapeFor(Workload workload) {
         long bodyBytes = size == null ? workload.bodyBytes : Units.parseBytes("--size", size);
         UsageException.checkRange(
-                "--size", bodyBytes, workload.isEndToEnd() ? SendFrames.STAMP_BYTES : 1, Reactor.MAX_BODY_BYTES);
+                "--size", bodyBytes, workload.isEndToEnd() ? SendFrames.STAMP_BYTES : 1, SelectorLoop.MAX_BODY_BYTES);
         int batchSize = count("--batch", batch, workload.batch, 10_000);
         if (workload != Workload.PULL
                 && batchSize > 1
-                && batchSize * (bodyBytes + SendFrames.ENTRY_OVERHEAD_BYTES) > Reactor.MAX_BODY_BYTES) {
+                && batchSize * (bodyBytes + SendFrames.ENTRY_OVERHEAD_BYTES) > SelectorLoop.MAX_BODY_BYTES) {
             throw new UsageException("a batch of " + batchSize + " x " + Units.bytes(bodyBytes) + " is over the "
-                    + Units.bytes(Reactor.MAX_BODY_BYTES) + " of one request; lower --batch or --size");
+                    + Units.bytes(SelectorLoop.MAX_BODY_BYTES) + " of one request; lower --batch or --size");
         }
-        int links = count("--connections", connections, workload.connections, 5_000);
-        int share = Math.max(1, workload.connections * workload.inFlight / links);
-        return new Shape(
+        int connectionCount = count("--connections", connections, workload.connections, 5_000);
+        int share = Math.max(1, workload.connections * workload.inFlight / connectionCount);
+        return new RequestPattern(
                 (int) bodyBytes,
                 batchSize,
-                links,
-                count("--in-flight", inFlight, share, MAX_IN_FLIGHT_IN_ALL / links),
+                connectionCount,
+                count("--in-flight", inFlight, share, MAX_IN_FLIGHT_IN_ALL / connectionCount),
                 workload == Workload.PULL ? 0 : count("--rate", rate, workload.rate, 100_000_000),
                 new HeaderStyle(header, shuffleHeader),
                 delayFor(workload, batchSize));
     }
 
-    private Delay delayFor(Workload workload, int batchSize) {
+    private TimerDelay delayFor(Workload workload, int batchSize) {
         if (allDueIn != null && (delay != null || workload.isEndToEnd())) {
             throw new UsageException("--all-due-in goes with neither --delay nor tail or timer");
         }
-        Delay chosen = allDueIn != null
-                ? new Delay(Units.parseDuration("--all-due-in", allDueIn), true)
-                : new Delay(time("--delay", delay, workload == Workload.TIMER ? DEFAULT_DELAY : Duration.ZERO), false);
+        TimerDelay chosen = allDueIn != null
+                ? new TimerDelay(Units.parseDuration("--all-due-in", allDueIn), true)
+                : new TimerDelay(
+                        time("--delay", delay, workload == Workload.TIMER ? DEFAULT_DELAY : Duration.ZERO), false);
         if (!chosen.time().isZero() && (batchSize > 1 || workload == Workload.PULL)) {
             throw new UsageException("timer messages are sent one at a time, so not in a batch and not for pull");
         }
-        if (workload.isEndToEnd() && chosen.time().compareTo(Driver.PATIENCE) >= 0) {
+        if (workload.isEndToEnd() && chosen.time().compareTo(LoadDriver.STALL_TIMEOUT) >= 0) {
             throw new UsageException(workload + " waits for its messages, so --delay must be under a minute");
         }
         return chosen;

@@ -7,18 +7,25 @@ import java.util.Arrays;
 import java.util.stream.LongStream;
 
 /** Catch-up reads of what a topic held at the start: once, or round and round. Latency is that of a pull. */
-final class ReplayLoad implements Load, Pulls.Reader {
-    private final Meter meter = new Meter();
+final class ReplayLoad implements Load, PullLoop.Reader {
+    private final Recorder recorder = new Recorder();
     private final long[] starts;
     private final long[] ends;
     private final long stored;
     private final boolean once;
-    private final Pulls pulls;
+    private final PullLoop pulls;
     private long read;
     private boolean started;
     private boolean stopped;
 
-    ReplayLoad(Reactor reactor, String topic, long[] starts, long[] ends, Shape shape, boolean once, Errors errors)
+    ReplayLoad(
+            SelectorLoop selectorLoop,
+            String topic,
+            long[] starts,
+            long[] ends,
+            RequestPattern pattern,
+            boolean once,
+            ErrorCounter errors)
             throws IOException {
         this.starts = starts;
         this.ends = ends;
@@ -29,20 +36,20 @@ final class ReplayLoad implements Load, Pulls.Reader {
         }
         long[] firstOffsets = new long[starts.length];
         Arrays.setAll(firstOffsets, queue -> starts[queue] < ends[queue] ? starts[queue] : DONE);
-        pulls = new Pulls(reactor, topic, firstOffsets, shape, Duration.ZERO, this, errors);
+        pulls = new PullLoop(selectorLoop, topic, firstOffsets, pattern, Duration.ZERO, this, errors);
     }
 
     @Override
     public void onRecord(RecordView record, long nowNanos) {
         if (record.queueOffset() < ends[record.queueId()]) {
             read++;
-            meter.count(1, record.bodyBytes());
+            recorder.count(1, record.bodyBytes());
         }
     }
 
     @Override
     public long onPulled(int queue, long nextOffset, long tookNanos) {
-        meter.time(tookNanos);
+        recorder.recordLatency(tookNanos);
         if (stopped) {
             return DONE;
         }
@@ -82,7 +89,7 @@ final class ReplayLoad implements Load, Pulls.Reader {
     }
 
     @Override
-    public Meter meter() {
-        return meter;
+    public Recorder recorder() {
+        return recorder;
     }
 }

@@ -22,9 +22,9 @@ final class SendFrames {
     private static final String KEY_PREFIX = "order-";
 
     /** A header for queue ids of one length. The serials are in it only if it is not a batch's. */
-    private record Header(RequestFrame frame, int queueAt, int keyAt, int idAt) {}
+    private record Header(PreparedRequest frame, int queueAt, int keyAt, int idAt) {}
 
-    private final Shape shape;
+    private final RequestPattern pattern;
     private final long runId;
     private final String idPrefix;
     private final String properties;
@@ -35,21 +35,21 @@ final class SendFrames {
     private final int entryKeyAt;
     private final int entryIdAt;
 
-    SendFrames(String topic, int queues, Shape shape, long runId) {
-        this.shape = shape;
+    SendFrames(String topic, int queues, RequestPattern pattern, long runId) {
+        this.pattern = pattern;
         this.runId = runId;
         idPrefix = "7F00" + HexFormat.of().withUpperCase().toHexDigits(runId);
         String zeros = new String(serial, US_ASCII);
         properties = "KEYS\1" + KEY_PREFIX + zeros + "\2UNIQ_KEY\1" + idPrefix + zeros + "\2WAIT\1true\2TAGS\1paid\2"
-                + shape.delay().property();
-        int propertiesAt = ENTRY_BODY_AT + shape.bodyBytes() + Short.BYTES;
+                + pattern.delay().property();
+        int propertiesAt = ENTRY_BODY_AT + pattern.bodyBytes() + Short.BYTES;
         entryBytes = propertiesAt + properties.length();
         entryKeyAt = propertiesAt + properties.indexOf(KEY_PREFIX) + KEY_PREFIX.length();
         entryIdAt = propertiesAt + properties.indexOf(idPrefix) + idPrefix.length();
-        byte[] payload = new byte[shape.bodyBytes()];
+        byte[] payload = new byte[pattern.bodyBytes()];
         new Random(runId).nextBytes(payload);
         body = isBatch() ? batchOf(payload) : payload;
-        headersByOrderAndDigits = new Header[shape.header().orders()][digitsOf(queues - 1)];
+        headersByOrderAndDigits = new Header[pattern.header().orders()][digitsOf(queues - 1)];
         for (int order = 0; order < headersByOrderAndDigits.length; order++) {
             for (int digits = 1; digits <= headersByOrderAndDigits[order].length; digits++) {
                 headersByOrderAndDigits[order][digits - 1] = header(topic, digits, order);
@@ -58,11 +58,11 @@ final class SendFrames {
     }
 
     private boolean isBatch() {
-        return shape.batch() > 1;
+        return pattern.batch() > 1;
     }
 
     private byte[] batchOf(byte[] payload) {
-        ByteBuffer batch = ByteBuffer.allocate(entryBytes * shape.batch());
+        ByteBuffer batch = ByteBuffer.allocate(entryBytes * pattern.batch());
         while (batch.hasRemaining()) {
             batch.putInt(entryBytes)
                     .putInt(0)
@@ -88,17 +88,18 @@ final class SendFrames {
                 isBatch() ? "WAIT\1true\2" : properties,
                 0,
                 isBatch());
-        var frame = new RequestFrame(request.encode(body), body.length, shape.header(), order);
+        var frame = new PreparedRequest(request.encode(body), body.length, pattern.header(), order);
         return isBatch()
                 ? new Header(frame, frame.valueAt("e"), -1, -1)
-                : new Header(frame, frame.valueAt("e"), frame.behind("i", KEY_PREFIX), frame.behind("i", idPrefix));
+                : new Header(
+                        frame, frame.valueAt("e"), frame.indexAfter("i", KEY_PREFIX), frame.indexAfter("i", idPrefix));
     }
 
     /** Appends the next request. A body with room for it is stamped with {@code dueNanos}. */
     void write(ByteBuffer out, int connection, int id, int queue, long dueNanos) {
         int digits = digitsOf(queue);
         Header header = headersByOrderAndDigits[connection % headersByOrderAndDigits.length][digits - 1];
-        RequestFrame frame = header.frame();
+        PreparedRequest frame = header.frame();
         frame.setId(id);
         frame.setDigits(header.queueAt(), digits, queue);
         if (isBatch()) {
@@ -110,8 +111,8 @@ final class SendFrames {
         }
         int bodyAt = out.put(frame.bytes()).position() + (isBatch() ? ENTRY_BODY_AT : 0);
         out.put(body);
-        if (shape.bodyBytes() >= STAMP_BYTES) {
-            for (int i = 0; i < shape.batch(); i++, bodyAt += entryBytes) {
+        if (pattern.bodyBytes() >= STAMP_BYTES) {
+            for (int i = 0; i < pattern.batch(); i++, bodyAt += entryBytes) {
                 out.putLong(bodyAt, runId).putLong(bodyAt + Long.BYTES, dueNanos);
             }
         }

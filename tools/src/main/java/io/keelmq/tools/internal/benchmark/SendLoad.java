@@ -14,11 +14,11 @@ import java.util.stream.IntStream;
  * fall due on a fixed schedule, and the time that one waits for a free window counts as its latency.
  */
 final class SendLoad implements Load {
-    private final Reactor reactor;
+    private final SelectorLoop selectorLoop;
     private final SendFrames frames;
-    private final Shape shape;
-    private final Errors errors;
-    private final Meter meter = new Meter();
+    private final RequestPattern pattern;
+    private final ErrorCounter errors;
+    private final Recorder recorder = new Recorder();
     /** With a rate: the connections that have room, in the order of their turns. */
     private final Deque<Producer> idle = new ArrayDeque<>();
 
@@ -27,7 +27,7 @@ final class SendLoad implements Load {
     private final double gapNanos;
     private long startNanos;
     private long issued;
-    private long answered;
+    private long completed;
     private long acknowledged;
     private long neverSent;
     private int nextQueue;
@@ -36,16 +36,22 @@ final class SendLoad implements Load {
     private boolean stopped;
 
     /** Sends at most {@code maxMessages}, rounded up to whole batches. */
-    SendLoad(Reactor reactor, SendFrames frames, Shape shape, int queues, long maxMessages, Errors errors)
+    SendLoad(
+            SelectorLoop selectorLoop,
+            SendFrames frames,
+            RequestPattern pattern,
+            int queues,
+            long maxMessages,
+            ErrorCounter errors)
             throws IOException {
-        this.reactor = reactor;
+        this.selectorLoop = selectorLoop;
         this.frames = frames;
-        this.shape = shape;
+        this.pattern = pattern;
         this.errors = errors;
         acknowledgedByQueue = new long[queues];
-        maxRequests = (maxMessages - 1) / shape.batch() + 1;
-        gapNanos = shape.rate() == 0 ? 0 : 1e9 * shape.batch() / shape.rate();
-        for (int number = 0; number < shape.connections(); number++) {
+        maxRequests = (maxMessages - 1) / pattern.batch() + 1;
+        gapNanos = pattern.rate() == 0 ? 0 : 1e9 * pattern.batch() / pattern.rate();
+        for (int number = 0; number < pattern.connections(); number++) {
             idle.add(new Producer(number));
         }
     }
@@ -79,14 +85,14 @@ final class SendLoad implements Load {
     public void stop() {
         if (hasMore() && gapNanos > 0) {
             long overdue = (long) ((System.nanoTime() - nextDueNanos()) / gapNanos);
-            neverSent = Math.max(0, Math.min(overdue, maxRequests - issued)) * shape.batch();
+            neverSent = Math.max(0, Math.min(overdue, maxRequests - issued)) * pattern.batch();
         }
         stopped = true;
     }
 
     @Override
     public boolean isWaiting() {
-        return answered < issued;
+        return completed < issued;
     }
 
     @Override
@@ -96,12 +102,12 @@ final class SendLoad implements Load {
 
     @Override
     public double fractionDone() {
-        return (double) answered / maxRequests;
+        return (double) completed / maxRequests;
     }
 
     @Override
-    public Meter meter() {
-        return meter;
+    public Recorder recorder() {
+        return recorder;
     }
 
     /** Messages, the warm-up included. */
@@ -127,34 +133,34 @@ final class SendLoad implements Load {
     }
 
     /** One connection; each request in flight holds one of its slots, whose number is the request's id. */
-    private final class Producer implements Link.Handler {
+    private final class Producer implements BenchmarkConnection.Handler {
         private static final int FREE = -1;
 
         private final int number;
-        private final Link link;
-        private final long[] dueNanosOfSlot = new long[shape.inFlight()];
-        private final int[] queueOfSlot = new int[shape.inFlight()];
-        private final int[] freeSlots = IntStream.range(0, shape.inFlight()).toArray();
+        private final BenchmarkConnection connection;
+        private final long[] dueNanosOfSlot = new long[pattern.inFlight()];
+        private final int[] queueOfSlot = new int[pattern.inFlight()];
+        private final int[] freeSlots = IntStream.range(0, pattern.inFlight()).toArray();
         private int free = freeSlots.length;
         private boolean queued = true;
 
         Producer(int number) throws IOException {
             this.number = number;
             Arrays.fill(queueOfSlot, FREE);
-            link = reactor.connect(this);
+            connection = selectorLoop.connect(this);
         }
 
         private boolean hasRoom() {
-            return free > 0 && link.isWritable();
+            return free > 0 && connection.isWritable();
         }
 
         void send(long nowNanos) throws IOException {
             while (hasRoom() && isDue(nowNanos)) {
-                ByteBuffer out = reactor.out();
+                ByteBuffer out = selectorLoop.out();
                 do {
                     add(out, gapNanos == 0 ? nowNanos : nextDueNanos());
-                } while (free > 0 && isDue(nowNanos) && out.position() < Reactor.WRITE_BYTES);
-                link.write(out);
+                } while (free > 0 && isDue(nowNanos) && out.position() < SelectorLoop.WRITE_BYTES);
+                connection.write(out);
             }
             awaitTurn();
         }
@@ -176,24 +182,24 @@ final class SendLoad implements Load {
         }
 
         @Override
-        public void onAnswer(FrameView answer, long nowNanos) throws IOException {
-            int slot = RequestFrame.idOf(answer);
+        public void onResponse(FrameView response, long nowNanos) throws IOException {
+            int slot = PreparedRequest.idOf(response);
             if (slot < 0 || slot >= queueOfSlot.length || queueOfSlot[slot] == FREE) {
                 throw new IOException("the broker answered a send that was not waiting for an answer");
             }
-            if (answer.code() == ResponseCode.SUCCESS) {
-                meter.count(shape.batch(), (long) shape.batch() * shape.bodyBytes());
-                meter.time(nowNanos - dueNanosOfSlot[slot]);
-                acknowledged += shape.batch();
-                acknowledgedByQueue[queueOfSlot[slot]] += shape.batch();
+            if (response.code() == ResponseCode.SUCCESS) {
+                recorder.count(pattern.batch(), (long) pattern.batch() * pattern.bodyBytes());
+                recorder.recordLatency(nowNanos - dueNanosOfSlot[slot]);
+                acknowledged += pattern.batch();
+                acknowledgedByQueue[queueOfSlot[slot]] += pattern.batch();
                 lastAcknowledgedQueue = queueOfSlot[slot];
                 lastAcknowledgedNanos = nowNanos;
             } else {
-                errors.addRefusal("send", answer);
+                errors.addErrorResponse("send", response);
             }
             queueOfSlot[slot] = FREE;
             freeSlots[free++] = slot;
-            answered++;
+            completed++;
         }
 
         @Override

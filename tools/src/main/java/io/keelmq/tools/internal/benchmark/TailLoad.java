@@ -6,27 +6,34 @@ import java.io.IOException;
 import java.time.Duration;
 
 /** Sends while a long poll waits on every queue. Latency runs from when a message was due until a poll returns it. */
-final class TailLoad implements Load, Pulls.Reader {
+final class TailLoad implements Load, PullLoop.Reader {
     private static final Duration HOLD = Duration.ofSeconds(15);
     private static final int MESSAGES_PER_PULL = 32;
 
-    private final Meter meter = new Meter();
+    private final Recorder recorder = new Recorder();
     private final SendLoad sends;
     private final long runId;
-    private final Pulls pulls;
+    private final PullLoop pulls;
     private final long delayNanos;
-    private final Errors errors;
+    private final ErrorCounter errors;
     private long received;
     private boolean started;
 
-    TailLoad(Reactor reactor, String topic, long[] ends, SendLoad sends, Shape shape, long runId, Errors errors)
+    TailLoad(
+            SelectorLoop selectorLoop,
+            String topic,
+            long[] ends,
+            SendLoad sends,
+            RequestPattern pattern,
+            long runId,
+            ErrorCounter errors)
             throws IOException {
         this.sends = sends;
         this.runId = runId;
         this.errors = errors;
-        delayNanos = shape.delay().time().toNanos();
-        var consumer = new Shape(shape.bodyBytes(), MESSAGES_PER_PULL, 1, ends.length, 0, shape.header());
-        pulls = new Pulls(reactor, topic, ends, consumer, HOLD, this, errors);
+        delayNanos = pattern.delay().time().toNanos();
+        var consumer = new RequestPattern(pattern.bodyBytes(), MESSAGES_PER_PULL, 1, ends.length, 0, pattern.header());
+        pulls = new PullLoop(selectorLoop, topic, ends, consumer, HOLD, this, errors);
     }
 
     @Override
@@ -36,11 +43,11 @@ final class TailLoad implements Load, Pulls.Reader {
                 record.bodyBytes() >= SendFrames.STAMP_BYTES && record.buffer().getLong(bodyAt) == runId;
         if (ours) {
             received++;
-            meter.count(1, record.bodyBytes());
+            recorder.count(1, record.bodyBytes());
             long lateNanos = nowNanos - record.buffer().getLong(bodyAt + Long.BYTES) - delayNanos;
-            meter.time(lateNanos);
+            recorder.recordLatency(lateNanos);
             if (lateNanos < 0 && delayNanos > 0) {
-                errors.add(1, "a timer message came " + Report.millis(-lateNanos / 1e6) + " early");
+                errors.add(1, "a timer message came " + WorkloadReport.millis(-lateNanos / 1e6) + " early");
             }
         }
     }
@@ -81,7 +88,7 @@ final class TailLoad implements Load, Pulls.Reader {
     }
 
     @Override
-    public Meter meter() {
-        return meter;
+    public Recorder recorder() {
+        return recorder;
     }
 }

@@ -6,7 +6,7 @@ import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.commitlog.internal.ControlRecord;
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.protocol.internal.compression.Body;
+import io.keelmq.protocol.internal.compression.MessageBody;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.StateChange;
@@ -66,10 +66,10 @@ final class RecordFormat {
         if (RecordLink.settledIdOf(record.link()) != RecordLink.NO_PENDING_ID) {
             fields.put("settles", fieldsOfPendingId(RecordLink.settledIdOf(record.link())));
         }
-        Body body = new Body(record.body(), record.sysFlag(), Body.DEFAULT_MAX_INFLATED_BYTES);
+        MessageBody body = new MessageBody(record.body(), record.sysFlag(), MessageBody.DEFAULT_MAX_INFLATED_BYTES);
         byte[] bytes;
         try {
-            bytes = body.plain();
+            bytes = body.decompressed();
         } catch (IOException cannotUnpack) {
             fields.put("compression", body.compression().orElseThrow());
             bytes = body.stored();

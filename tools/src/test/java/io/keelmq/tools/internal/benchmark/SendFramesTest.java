@@ -17,7 +17,8 @@ class SendFramesTest {
     @ParameterizedTest
     @CsvSource({"JSON,false", "JSON,true", "BINARY,false", "BINARY,true"})
     void patchedFramesAreSoundAndEachHasItsOwnKey(HeaderEncoding encoding, boolean shuffled) {
-        var frames = new SendFrames("T", 10_000, new Shape(20, 1, 3, 1, 0, new HeaderStyle(encoding, shuffled)), 42);
+        var frames = new SendFrames(
+                "T", 10_000, new RequestPattern(20, 1, 3, 1, 0, new HeaderStyle(encoding, shuffled)), 42);
         Set<List<String>> fieldOrders = new HashSet<>();
         for (int i = 0; i < 10_000; i += 9) {
             ByteBuffer out = ByteBuffer.allocate(1024);
@@ -25,7 +26,7 @@ class SendFramesTest {
             FrameView send = new FrameView().wrap(out, 0, out.position());
 
             assertThat(FrameLayout.frameBytes(out, 0)).isEqualTo(out.position());
-            assertThat(RequestFrame.idOf(send)).isEqualTo(i + 5);
+            assertThat(PreparedRequest.idOf(send)).isEqualTo(i + 5);
             assertThat(send.text("e")).isEqualTo(Integer.toString(i));
             String serial = String.format(Locale.ROOT, "%012d", i / 9 + 1);
             assertThat(send.text("i"))

@@ -1,0 +1,53 @@
+package io.keelmq.client.internal.connection;
+
+import io.keelmq.common.internal.tls.Contexts;
+import io.keelmq.protocol.internal.Address;
+import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.frame.RequestSigner;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts a client's {@link SecuritySettings} on its connections and requests. Network thread only, once it is made. */
+final class ConnectionSecurity {
+    private static final Logger LOG = LoggerFactory.getLogger(ConnectionSecurity.class);
+
+    private final @Nullable RequestSigner signer;
+    private final @Nullable TlsFiles tls;
+    private @Nullable SslContext context;
+
+    /** Throws {@link UncheckedIOException} if the files for TLS are not usable. */
+    ConnectionSecurity(SecuritySettings security) {
+        SecuritySettings.Credentials user = security.user();
+        signer = user == null ? null : new RequestSigner(user.name(), user.secret());
+        tls = security.tls();
+        try {
+            context = tls == null ? null : tls.read();
+        } catch (IOException e) {
+            throw new UncheckedIOException("could not set up TLS: " + e.getMessage(), e);
+        }
+    }
+
+    Frame sign(Frame request) {
+        return signer == null ? request : signer.sign(request);
+    }
+
+    /** Null without TLS. */
+    @Nullable
+    SslHandler newSslHandler(ByteBufAllocator allocator, Address server) {
+        if (tls == null || context == null) {
+            return null;
+        }
+        try {
+            context = tls.read();
+        } catch (IOException e) {
+            LOG.warn("Going on with the files for TLS as they were before: {}", e.getMessage());
+        }
+        return Contexts.connecting(context, allocator, server.host(), server.port(), tls.verifies());
+    }
+}

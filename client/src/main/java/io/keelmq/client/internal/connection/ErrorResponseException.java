@@ -1,0 +1,34 @@
+package io.keelmq.client.internal.connection;
+
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.protocol.internal.frame.Frame;
+
+/** The peer answered with an error code. */
+public final class ErrorResponseException extends ClientException {
+    private static final long serialVersionUID = 1;
+
+    private final int code;
+
+    /** The action completes "could not ...". */
+    public ErrorResponseException(String action, Frame response) {
+        super(response.describeError(action));
+        code = response.code();
+    }
+
+    /** A broker gives these two codes for a write or force that has failed half way, among other things. */
+    @Override
+    public boolean mayHaveStored() {
+        return code == ResponseCode.SYSTEM_ERROR || code == ResponseCode.SERVICE_NOT_AVAILABLE;
+    }
+
+    public int code() {
+        return code;
+    }
+
+    @Override
+    public boolean isTemporary() {
+        return code == ResponseCode.SYSTEM_BUSY
+                || code == ResponseCode.TOO_MANY_POPS
+                || code == ResponseCode.SERVICE_NOT_AVAILABLE;
+    }
+}

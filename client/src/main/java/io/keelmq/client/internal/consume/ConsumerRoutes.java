@@ -1,0 +1,43 @@
+package io.keelmq.client.internal.consume;
+
+import io.keelmq.client.internal.connection.ClientException;
+import io.keelmq.client.internal.route.NameServiceClient;
+import io.keelmq.client.internal.route.Route;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The readable queues of a consumer's topics. A topic is pinned when it is first looked for. One thread at a time. */
+public final class ConsumerRoutes {
+    private static final Logger LOG = LoggerFactory.getLogger(ConsumerRoutes.class);
+
+    private final NameServiceClient nameService;
+    private final StartOffsets starts;
+    private final Set<String> seen = new HashSet<>();
+
+    public ConsumerRoutes(NameServiceClient nameService, StartOffsets starts) {
+        this.nameService = nameService;
+        this.starts = starts;
+    }
+
+    /** Empty if the topic does not exist, or its brokers are away. */
+    public Optional<Route> lookUp(String topic) throws IOException {
+        Optional<Route> route =
+                nameService.route(topic).filter(found -> !found.brokers().isEmpty());
+        if (!seen.contains(topic)) {
+            if (route.isEmpty()) {
+                var unused = nameService.brokers(); // without any, it may well exist, and have a backlog
+                LOG.warn("Topic {} does not exist yet; its messages will be read from the first on", topic);
+            } else if (route.get().readable().isEmpty()) {
+                throw new ClientException("topic " + topic + " is not readable; give it read permission");
+            } else {
+                starts.storeStartPosition(route.get().readable());
+            }
+            seen.add(topic);
+        }
+        return route;
+    }
+}

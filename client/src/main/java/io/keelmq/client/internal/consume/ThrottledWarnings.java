@@ -1,0 +1,31 @@
+package io.keelmq.client.internal.consume;
+
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Logs the troubles that a consumer gets over by itself, without filling the log during an outage. Any thread. */
+final class ThrottledWarnings {
+    private static final Logger LOG = LoggerFactory.getLogger(ThrottledWarnings.class);
+    private static final long INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    private final String group;
+    private long warnedAtNanos = System.nanoTime() - INTERVAL_NANOS;
+    private boolean silenced;
+
+    ThrottledWarnings(String group) {
+        this.group = group;
+    }
+
+    synchronized void report(IOException failure) {
+        if (!silenced && System.nanoTime() - warnedAtNanos >= INTERVAL_NANOS) {
+            warnedAtNanos = System.nanoTime();
+            LOG.warn("A consumer of group {} keeps trying: {}", group, failure.getMessage());
+        }
+    }
+
+    synchronized void stop() {
+        silenced = true;
+    }
+}

@@ -1,0 +1,78 @@
+package io.keelmq.client.internal.produce;
+
+import io.keelmq.client.internal.connection.NetworkThread;
+import io.keelmq.client.internal.connection.ServerListener;
+import io.keelmq.client.internal.route.BrokerClient;
+import io.keelmq.client.internal.route.NameServiceClient;
+import io.keelmq.protocol.internal.Address;
+import io.keelmq.protocol.internal.body.Heartbeat;
+import io.keelmq.protocol.internal.frame.Frame;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Tells every broker where this producer is, for check-backs and replies. It begins with its first use. Any thread. */
+@SuppressWarnings("FutureReturnValueIgnored") // a round that fails is repeated
+public final class ProducerHeartbeat implements ServerListener {
+    private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private final NameServiceClient nameService;
+    private final BrokerClient brokerClient;
+    private final NetworkThread thread;
+    private final Heartbeat heartbeat;
+    private @Nullable CompletableFuture<Void> round;
+    private boolean registrationLost;
+    private Runnable cancelNext = () -> {};
+
+    public ProducerHeartbeat(
+            NameServiceClient nameService,
+            BrokerClient brokerClient,
+            NetworkThread thread,
+            String clientId,
+            String group) {
+        this.nameService = nameService;
+        this.brokerClient = brokerClient;
+        this.thread = thread;
+        heartbeat = new Heartbeat(clientId, List.of(group), List.of());
+    }
+
+    /** Completes, and never exceptionally, when the brokers know this producer or cannot be told. */
+    public synchronized CompletableFuture<Void> ensureRegistered() {
+        return round == null || registrationLost ? sendHeartbeats() : round;
+    }
+
+    private synchronized CompletableFuture<Void> sendHeartbeats() {
+        registrationLost = false;
+        round = nameService
+                .brokersAsync()
+                .thenCompose(brokers -> CompletableFuture.allOf(brokers.stream()
+                        .map(broker ->
+                                brokerClient.callExpectingSuccess(broker, "announce the producer", heartbeat.encode()))
+                        .toArray(CompletableFuture<?>[]::new)))
+                .handle((done, failure) -> {
+                    scheduleNext(failure != null);
+                    return null;
+                });
+        return round;
+    }
+
+    private synchronized void scheduleNext(boolean failed) {
+        registrationLost |= failed;
+        cancelNext.run();
+        cancelNext = thread.schedule(this::sendHeartbeats, registrationLost ? RETRY_NANOS : PERIOD_NANOS);
+    }
+
+    @Override
+    public synchronized void onDisconnect(Address server) {
+        if (round != null) {
+            scheduleNext(true);
+        }
+    }
+
+    @Override
+    public @Nullable Frame onRequest(Address server, Frame request) {
+        return null;
+    }
+}

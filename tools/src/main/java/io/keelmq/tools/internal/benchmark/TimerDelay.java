@@ -1,0 +1,35 @@
+package io.keelmq.tools.internal.benchmark;
+
+import io.keelmq.message.internal.PropertyBuffer;
+import io.keelmq.message.internal.PropertyName;
+import io.keelmq.tools.internal.Units;
+import java.time.Duration;
+import java.util.Map;
+
+/**
+ * When messages are due; a time of zero for at once.
+ *
+ * @param allAtOnce whether the time counts from the start of the workload, and not from each send
+ */
+record TimerDelay(Duration time, boolean allAtOnce) {
+    static final TimerDelay NONE = new TimerDelay(Duration.ZERO, false);
+
+    /** Encoded; empty if there is no delay. */
+    String property() {
+        if (time.isZero()) {
+            return "";
+        }
+        return PropertyBuffer.encode(
+                allAtOnce
+                        ? Map.of(
+                                PropertyName.TIMER_DELIVER_MS.text(),
+                                Long.toString(System.currentTimeMillis() + time.toMillis()))
+                        : Map.of(PropertyName.TIMER_DELAY_MS.text(), Long.toString(time.toMillis())));
+    }
+
+    String describe() {
+        return time.isZero()
+                ? ""
+                : (allAtOnce ? ", all due in " : ", each due in ") + Units.count(time.toMillis()) + " ms";
+    }
+}
