@@ -8,6 +8,7 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.message.internal.SysFlag;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +60,15 @@ public enum ControlRecord {
 
     public MessageDraft versionDraft() {
         return draft(ByteBuffer.allocate(Integer.BYTES).putInt(FORMAT_VERSION).array());
+    }
+
+    /** Throws if the record that opens this log file was written in a newer format. */
+    public static void requireKnownFormat(LogFiles files, long fileStart) throws IOException {
+        try (LogReader reader = new LogReader(files, new WriterRanges(List.of()))) {
+            if (reader.read(fileStart, files.endOf(fileStart)) && kindOf(reader.record()) == FILE_START) {
+                requireKnownFormat(ByteBuffer.wrap(reader.record().body()).getInt(), files.pathOf(fileStart));
+            }
+        }
     }
 
     /** Refuses what a newer release wrote. */

@@ -47,7 +47,7 @@ public final class LogScanner implements AutoCloseable {
         return new LogScanner(files, writerRanges, true, from, listener);
     }
 
-    public static LogScanner again(LogFiles files, WriterRanges writerRanges, long from, DamageListener listener) {
+    public static LogScanner rescan(LogFiles files, WriterRanges writerRanges, long from, DamageListener listener) {
         return new LogScanner(files, writerRanges, false, from, listener);
     }
 

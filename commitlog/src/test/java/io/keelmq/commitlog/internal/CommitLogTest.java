@@ -81,7 +81,7 @@ class CommitLogTest {
     private List<Long> scan() throws IOException {
         ranges.clear();
         List<Long> positions = new ArrayList<>();
-        try (LogScanner scanner = LogScanner.again(
+        try (LogScanner scanner = LogScanner.rescan(
                 files, new WriterRanges(List.of()), 0, (from, to) -> ranges.add(new DamagedRange(from, to)))) {
             for (RecordView record; (record = scanner.next(log.written())) != null; ) {
                 positions.add(record.position());

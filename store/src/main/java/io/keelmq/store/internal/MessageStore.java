@@ -9,46 +9,31 @@ import io.keelmq.store.internal.append.Appender;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.delivery.HandBack;
-import io.keelmq.store.internal.dispatch.DispatchPosition;
 import io.keelmq.store.internal.dispatch.QueueListener;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.read.MessageReader;
-import io.keelmq.store.internal.recovery.Recovery;
 import io.keelmq.store.internal.recovery.RecoveryStart;
-import io.keelmq.store.internal.recovery.ReplicaRecovery;
 import io.keelmq.store.internal.recovery.StoreLock;
 import io.keelmq.store.internal.repair.PeerLogSource;
 import io.keelmq.store.internal.replica.StoreReplica;
-import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.support.ProgressListener;
 import io.keelmq.store.internal.support.StoreCounters;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.FileSystemException;
-import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A store that is locked, recovered and ready. The messages of its exceptions are fit for an operator. */
 public final class MessageStore implements Closeable {
-    private static final Logger LOG = LoggerFactory.getLogger(MessageStore.class);
-
-    private final StoreParts parts;
+    private final StoreWiring wiring;
     private final Closeable lock;
-    private final StoreExecutors workers;
-    private final StoreThreads threads;
     private boolean closed;
 
-    private MessageStore(StoreParts parts, Closeable lock, StoreExecutors workers) {
-        this.parts = parts;
+    private MessageStore(StoreWiring wiring, Closeable lock) {
+        this.wiring = wiring;
         this.lock = lock;
-        this.workers = workers;
-        this.threads = new StoreThreads(parts);
     }
 
     public static MessageStore open(StoreConfig config) throws IOException {
@@ -78,7 +63,7 @@ public final class MessageStore implements Closeable {
 
     /** Starts the background work. Retention is part of it, so the {@link #settings} must be in force by then. */
     public void start() {
-        threads.start();
+        wiring.threads.start();
     }
 
     /** Brings the store of a single broker to rest, with all that it has from RocketMQ in its log. Returns where that ends. */
@@ -91,7 +76,7 @@ public final class MessageStore implements Closeable {
                 more |= store.step(StoreTask.DISPATCH);
             }
         }
-        return store.parts.log.written();
+        return store.monitor().log().written();
     }
 
     private record ReplicaOptions(long commitPosition, PeerLogSource peers) {}
@@ -117,17 +102,17 @@ public final class MessageStore implements Closeable {
     }
 
     private static MessageStore open(
-            StoreConfig config, Disk disk, Time time, StoreExecutors workers, ProgressListener progress)
+            StoreConfig config, Disk disk, Time time, StoreExecutors executors, ProgressListener progress)
             throws IOException {
         return open(
-                config, disk, time, workers, progress, StoreLock.acquire(disk, new StorePaths(config.root())), null);
+                config, disk, time, executors, progress, StoreLock.acquire(disk, new StorePaths(config.root())), null);
     }
 
     private static MessageStore open(
             StoreConfig config,
             Disk disk,
             Time time,
-            StoreExecutors workers,
+            StoreExecutors executors,
             ProgressListener progress,
             Closeable lock,
             @Nullable ReplicaOptions replicaOptions)
@@ -149,19 +134,18 @@ public final class MessageStore implements Closeable {
             };
             RecoveryStart start = RecoveryStart.find(disk, paths, files, config.sizes());
             MessageStore store = new MessageStore(
-                    new StoreParts(
+                    new StoreWiring(
                             config,
                             disk,
                             time,
                             files,
                             start.checkpoint(),
-                            workers,
+                            executors,
                             progress,
                             replicaOptions == null ? null : replicaOptions.peers()),
-                    lock,
-                    workers);
+                    lock);
             onFailure = store::release;
-            store.recover(start, progress, replicaOptions);
+            store.recover(start, paths, replicaOptions);
             onFailure = () -> {};
             return store;
         } finally {
@@ -178,72 +162,72 @@ public final class MessageStore implements Closeable {
         }
     }
 
-    private void recover(RecoveryStart start, ProgressListener progress, @Nullable ReplicaOptions replicaOptions)
+    private void recover(RecoveryStart start, StorePaths paths, @Nullable ReplicaOptions replicaOptions)
             throws IOException {
         try {
             if (replicaOptions == null) {
-                new Recovery(parts, progress).run(start);
+                wiring.recovery().run(start);
             } else {
-                new ReplicaRecovery(parts, progress).run(start, replicaOptions.commitPosition());
+                wiring.replicaRecovery().run(start, replicaOptions.commitPosition());
             }
         } catch (FlushFailedException e) {
-            parts.health.fail(e);
+            wiring.health.fail(e);
             throw e;
         } catch (FileSystemException e) {
-            throw new IOException("cannot open the store " + parts.paths.root() + ": " + e, e);
+            throw new IOException("cannot open the store " + paths.root() + ": " + e, e);
         }
     }
 
     public Appender appender() {
-        return parts.appender;
+        return wiring.appender;
     }
 
     public MessageReader reader() {
-        return parts.reader;
+        return wiring.reader;
     }
 
     public MetadataStore metadata() {
-        return parts.metadata;
+        return wiring.metadata;
     }
 
     public StoredSettings settings() {
-        return new StoredSettings(parts.state.settings(), parts.stateWriter, parts.diskGuard, parts.log);
+        return wiring.settings();
     }
 
     public ConsumerOffsets offsets() {
-        return parts.offsets;
+        return wiring.offsets;
     }
 
     public DeliveryService delivery() {
-        return parts.delivery;
+        return wiring.delivery;
     }
 
     /** Only for a store without threads. */
     public HandBack handBack() {
-        return parts.deliveryParts.handBack;
+        return wiring.handBack;
     }
 
     public StoreCounters counters() {
-        return parts.counters;
+        return wiring.counters;
     }
 
     public StoreMonitor monitor() {
-        return new StoreMonitor(parts);
+        return wiring.monitor();
     }
 
     /** Only for a store that was opened as one. */
     public StoreReplica replica() {
-        return new StoreReplica(parts);
+        return wiring.replica();
     }
 
     /** There is one listener. */
     public void onVisible(QueueListener listener) {
-        parts.visibility.listen(listener);
+        wiring.visibility.listen(listener);
     }
 
     /** For a store without threads: does a task once, and returns whether more of it is waiting. */
     public boolean step(StoreTask task) throws IOException {
-        return task.runOn(parts);
+        return wiring.tasks.run(task);
     }
 
     /** A clean stop, which leaves a store that RocketMQ can open. If it throws, the next start recovers as from a crash. */
@@ -254,83 +238,18 @@ public final class MessageStore implements Closeable {
         }
         closed = true;
         try {
-            if (!parts.isReplica && !parts.health.hasFailed()) {
-                finishImport();
-            }
-            parts.health.beginClosing();
-            parts.repairService.cancel();
-            stopThreads();
-            if (!parts.isReplica) {
-                finishRun();
-            } else if (parts.health.isFollowing() && !parts.health.hasFailed()) {
-                parts.dispatcher.catchUp();
-                parts.checkpointer.save();
-            } else { // nobody may be left waiting for the group
-                parts.flusher.failWaiters(new IOException("this node is no longer the leader of its group"));
-            }
+            wiring.shutdown.run();
         } catch (FlushFailedException e) {
-            parts.health.fail(e);
+            wiring.health.fail(e);
             throw e;
         } finally {
             release();
         }
     }
 
-    private void stopThreads() throws IOException {
-        try {
-            threads.stop();
-            if (!workers.stop()) {
-                LOG.warn("A read is still waiting for the disk; stopping without it");
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("interrupted while stopping the store");
-        }
-    }
-
-    private void finishRun() throws IOException {
-        parts.flusher.flush(); // first, so that those who wait are answered whatever fails below
-        parts.diskGuard.releaseHeadroomIfFull();
-        parts.offsets.write();
-        parts.stateWriter.commitSnapshot(List::of); // a second copy, should the first records of the state rot
-        parts.appender.stopRun();
-        parts.flusher.flush();
-        parts.dispatcher.catchUp();
-        DispatchPosition end = parts.checkpointer.saveAtStop();
-        if (parts.repairService.hasWork()) {
-            LOG.warn(
-                    "Stopped while rebuilding queues or index; the next start goes on with that. Until it is done, RocketMQ must not open this store.");
-        } else {
-            parts.shutdownMarkers.markStopped(end);
-            long waiting = IntStream.range(0, PendingRecord.KINDS)
-                    .mapToLong(parts.pendingIndex::count)
-                    .sum();
-            if (waiting > 0) {
-                LOG.info(
-                        "{} delayed, half or popped message(s) wait for the next start. Before RocketMQ opens this store, run bin/store.sh hand-back.",
-                        waiting);
-            }
-        }
-    }
-
-    private void finishImport() throws IOException {
-        try {
-            parts.deliveryParts.importer.finishIfBegun();
-        } catch (FlushFailedException e) {
-            throw e;
-        } catch (IOException e) {
-            LOG.warn(
-                    "Stopped while taking over RocketMQ's pending messages; the next start goes on with that. Until it is done, RocketMQ must not open this store: {}",
-                    e.getMessage());
-        }
-    }
-
     private void release() throws IOException {
-        try (lock;
-                parts.log;
-                parts.files;
-                parts.dispatcher) {
-            parts.repairService.close();
+        try (lock) {
+            wiring.close();
         }
     }
 }

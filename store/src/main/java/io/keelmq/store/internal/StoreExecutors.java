@@ -10,13 +10,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 /**
  * Where calls that may block are run. A thread starts with its first call.
  *
- * @param decider one thread, so that decisions keep the order of their requests
+ * @param delivery one thread, so that decisions keep the order of their requests
  */
-record StoreExecutors(Executor readers, Executor decider) {
+record StoreExecutors(Executor readers, Executor delivery) {
     static final StoreExecutors CALLER = new StoreExecutors(Runnable::run, Runnable::run);
 
     static StoreExecutors threads() {
-        return new StoreExecutors(pool("keel-reader", 2), pool("keel-decider", 1));
+        return new StoreExecutors(pool("keel-reader", 2), pool("keel-delivery", 1));
     }
 
     private static ExecutorService pool(String name, int threads) {
@@ -31,7 +31,7 @@ record StoreExecutors(Executor readers, Executor decider) {
     /** Lets them finish what they were given; false if that takes too long. */
     boolean stop() throws InterruptedException {
         boolean ended = true;
-        for (Executor executor : List.of(readers, decider)) {
+        for (Executor executor : List.of(readers, delivery)) {
             if (executor instanceof ExecutorService pool) {
                 pool.shutdown();
                 ended &= pool.awaitTermination(1, TimeUnit.MINUTES);

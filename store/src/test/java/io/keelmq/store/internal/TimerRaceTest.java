@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.LogReader;
+import io.keelmq.commitlog.internal.WriterRanges;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.MessageDraft;
@@ -13,7 +14,6 @@ import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.config.FlushPolicy;
 import io.keelmq.store.internal.config.StoreConfig;
-import io.keelmq.store.internal.recovery.Recovery;
 import io.keelmq.store.internal.recovery.RecoveryStart;
 import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.TopicConfig;
@@ -23,6 +23,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import org.junit.jupiter.api.Test;
@@ -33,7 +34,7 @@ class TimerRaceTest {
     private static final long NOW = 1_800_000_000_000L;
 
     private final Queue<Runnable> atNextLookAtTheClock = new ArrayDeque<>();
-    private StoreParts parts;
+    private StoreWiring store;
 
     private void open(Path root) throws IOException {
         Time time = new Time() {
@@ -54,21 +55,22 @@ class TimerRaceTest {
         ProgressListener silent = (activity, done, total) -> {};
         LogFiles files = LogFiles.open(SystemDisk.INSTANCE, config.logDirectory(), 32 << 10);
         RecoveryStart start = RecoveryStart.find(SystemDisk.INSTANCE, new StorePaths(root), files, config.sizes());
-        parts = new StoreParts(
+        store = new StoreWiring(
                 config, SystemDisk.INSTANCE, time, files, start.checkpoint(), StoreExecutors.CALLER, silent, null);
-        new Recovery(parts, silent).run(start);
+        store.recovery().run(start);
     }
 
-    private void writeADueTimerAndOpenOnlyItsTicket() {
+    private void writeDueTimerToPendingIndexOnly() {
         MessageDraft message = new MessageDraft().body(new byte[] {1});
         PendingRecord.makePending(message, "orders", 0, NOW);
-        AppendBatch batch = parts.appender.newInternalBatch();
-        batch.begin(parts.state.topic(Names.PENDING_TOPIC), PendingRecord.TIMERS, parts.state.topic("orders"));
+        AppendBatch batch = store.appender.newInternalBatch();
+        batch.begin(store.metadata.topic(Names.PENDING_TOPIC), PendingRecord.TIMERS, store.metadata.topic("orders"));
         batch.add(message);
-        var unused = parts.appender.append(batch);
-        try (LogReader reader = new LogReader(parts.files, parts.writerRanges)) {
-            assertThat(reader.read(batch.position(0, 0), parts.log.written())).isTrue();
-            parts.pendingBuilder.apply(reader.record());
+        var unused = store.appender.append(batch);
+        try (LogReader reader = new LogReader(store.files, new WriterRanges(List.of()))) {
+            assertThat(reader.read(batch.position(0, 0), store.monitor().log().written()))
+                    .isTrue();
+            store.pendingBuilder.apply(reader.record());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -77,19 +79,14 @@ class TimerRaceTest {
     @Test
     void aTimerIsNotTakenForLostWhileItsEntryIsBeingMade(@TempDir Path root) throws IOException {
         open(root);
-        try (LogFiles files = parts.files;
-                var log = parts.log;
-                var dispatcher = parts.dispatcher) {
-            parts.metadata.putTopic(TopicConfig.of("orders", 1));
-            var unused = parts.metadata.createTopicIfAbsent(PendingRecord.TOPIC);
-            atNextLookAtTheClock.add(this::writeADueTimerAndOpenOnlyItsTicket);
+        try (StoreWiring closing = store) {
+            store.metadata.putTopic(TopicConfig.of("orders", 1));
+            var unused = store.metadata.createTopicIfAbsent(PendingRecord.TOPIC);
+            atNextLookAtTheClock.add(this::writeDueTimerToPendingIndexOnly);
 
-            assertThat(StoreTask.FIRE_TIMERS.runOn(parts)).isFalse();
+            assertThat(store.tasks.run(StoreTask.FIRE_TIMERS)).isFalse();
 
-            assertThat(parts.queues.find("orders", 0))
-                    .isNotNull()
-                    .extracting(queue -> queue.next())
-                    .isEqualTo(1L);
+            assertThat(store.reader.maxOffset("orders", 0)).isEqualTo(1);
         }
     }
 }

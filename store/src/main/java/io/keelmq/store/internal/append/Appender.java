@@ -170,6 +170,11 @@ public final class Appender {
         });
     }
 
+    /** Creates the next log file ahead of time, so that no append has to wait for that. */
+    public void prepareNextFile() throws IOException {
+        files.prepare(log.written() + files.fileBytes());
+    }
+
     public void startRun() throws IOException {
         appendControl(ControlRecord.RUN_START.versionDraft(), () -> {});
     }

@@ -25,7 +25,7 @@ public record Checkpoint(
         List<QueueState> queues,
         List<IndexState> index,
         RecoveryFindings findings,
-        List<PendingBlock> pendingIndex) {
+        List<PendingBlock> pendingBlocks) {
 
     /** Vouches for nothing, so that all is rebuilt. */
     public static Checkpoint empty(long position, FileSizes sizes, boolean stateInDoubt) {
@@ -43,6 +43,6 @@ public record Checkpoint(
 
     public Checkpoint with(RecoveryFindings value) {
         return new Checkpoint(
-                dispatchPosition, sizes, writerRanges, state, logStart, queues, index, value, pendingIndex);
+                dispatchPosition, sizes, writerRanges, state, logStart, queues, index, value, pendingBlocks);
     }
 }

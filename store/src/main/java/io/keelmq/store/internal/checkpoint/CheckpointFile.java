@@ -25,6 +25,10 @@ import java.util.zip.CRC32C;
 public record CheckpointFile(Disk disk, Path path) {
     private static final int MAGIC = 0x4B45454C;
 
+    public boolean exists() {
+        return disk.exists(path);
+    }
+
     public void save(Checkpoint checkpoint) throws IOException {
         DispatchPosition dispatchPosition = checkpoint.dispatchPosition();
         FileSizes sizes = checkpoint.sizes();
@@ -50,8 +54,8 @@ public record CheckpointFile(Disk disk, Path path) {
                         .putLong(end.getValue().next())
                         .putLong(end.getValue().position()));
         out.putFlag(checkpoint.findings().stateInDoubt());
-        if (!checkpoint.pendingIndex().isEmpty()) {
-            out.putList(checkpoint.pendingIndex(), (fields, block) -> block.writeTo(fields));
+        if (!checkpoint.pendingBlocks().isEmpty()) {
+            out.putList(checkpoint.pendingBlocks(), (fields, block) -> block.writeTo(fields));
         }
         byte[] content = out.putInt(0).copy(0, out.size());
         ByteBuffer.wrap(content).putInt(content.length - Integer.BYTES, crcOf(content));

@@ -1,7 +1,9 @@
 package io.keelmq.store.internal.delivery;
 
+import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.read.BlockingExecutor;
 import io.keelmq.store.internal.read.SkippedMessage;
 import io.keelmq.store.internal.state.GroupConfig;
@@ -19,79 +21,123 @@ import org.jspecify.annotations.Nullable;
  * made, but for one that must wait for a repair. A future completes when the outcome is as durable as the topic's messages.
  */
 public final class DeliveryService {
-    private final DeliveryParts parts;
-    private final BlockingExecutor queue;
+    private final BlockingExecutor executor;
+    private final DeliveryWriter deliveryWriter;
+    private final PendingLimit limit;
+    private final Deduplicator deduplicator;
+    private final RetryService retries;
+    private final DeadLetterWriter deadLetters;
+    private final DeadLetterResender resends;
+    private final TimerRecaller recalls;
+    private final PendingAdmin pendingAdmin;
+    private final TransactionManager transactions;
+    private final PopService pops;
+    private final OrderedPopService orderedPops;
+    private final LeaseManager leases;
+    private final RetryTopicMover retryMover;
+    private final ConsumerOffsets offsets;
+    private final Time time;
 
-    public DeliveryService(DeliveryParts parts, BlockingExecutor queue) {
-        this.parts = parts;
-        this.queue = queue;
+    public DeliveryService(
+            BlockingExecutor executor,
+            DeliveryWriter deliveryWriter,
+            PendingLimit limit,
+            Deduplicator deduplicator,
+            RetryService retries,
+            DeadLetterWriter deadLetters,
+            DeadLetterResender resends,
+            TimerRecaller recalls,
+            PendingAdmin pendingAdmin,
+            TransactionManager transactions,
+            PopService pops,
+            OrderedPopService orderedPops,
+            LeaseManager leases,
+            RetryTopicMover retryMover,
+            ConsumerOffsets offsets,
+            Time time) {
+        this.executor = executor;
+        this.deliveryWriter = deliveryWriter;
+        this.limit = limit;
+        this.deduplicator = deduplicator;
+        this.retries = retries;
+        this.deadLetters = deadLetters;
+        this.resends = resends;
+        this.recalls = recalls;
+        this.pendingAdmin = pendingAdmin;
+        this.transactions = transactions;
+        this.pops = pops;
+        this.orderedPops = orderedPops;
+        this.leases = leases;
+        this.retryMover = retryMover;
+        this.offsets = offsets;
+        this.time = time;
     }
 
     /** Why no more delayed or half messages are taken; null if they are. */
     public @Nullable String pendingLimitRefusal() {
-        return parts.limit.refusal();
+        return limit.refusal();
     }
 
     /** For a topic with de-duplication. It fails with {@link DeduplicatedSend.RefusedException} as an append would refuse. */
     public CompletableFuture<DeduplicatedSend.Receipt> storeDeduplicated(DeduplicatedSend send) {
-        return decide(() -> parts.deduplicator.store(send));
+        return submit(() -> deduplicator.store(send));
     }
 
     /** False if no message lies at this position. */
     public CompletableFuture<Boolean> sendBack(GroupConfig group, long position, int level, int maxRetries) {
-        return decide(() -> parts.retries.sendBack(group, position, level, maxRetries));
+        return submit(() -> retries.sendBack(group, position, level, maxRetries));
     }
 
     /** Makes the message a dead letter, and tells where that lies. */
     public CompletableFuture<DeliveryWriter.Location> sendToDeadLetters(String group, MessageDraft message) {
-        return decide(() -> parts.retries.giveUp(group, message));
+        return submit(() -> retries.giveUp(group, message));
     }
 
     /** See {@link SkippedMessage}. A message that is among the group's dead letters already is not added again. */
     public CompletableFuture<Void> handleSkipped(String group, List<SkippedMessage> messages) {
-        return decide(() -> parts.deadLetters.addAll(group, messages));
+        return submit(() -> deadLetters.addAll(group, messages));
     }
 
     /** False if the message is unknown, or has been delivered. */
     public CompletableFuture<Boolean> recall(String topic, String id, long timerOutMillis) {
-        return decide(() -> parts.recalls.recall(topic, id, timerOutMillis));
+        return submit(() -> recalls.recall(topic, id, timerOutMillis));
     }
 
     /** See {@link PendingAdmin#list}. {@code mapper} runs on the deciding thread, and must not keep the record. */
     public <T> CompletableFuture<PendingAdmin.Page<T>> listPending(
             int kind, long fromOffset, int max, Function<RecordView, @Nullable T> mapper) {
-        return decide(() -> CompletableFuture.completedFuture(parts.pendingAdmin.list(kind, fromOffset, max, mapper)));
+        return submit(() -> CompletableFuture.completedFuture(pendingAdmin.list(kind, fromOffset, max, mapper)));
     }
 
     /** Tells how many timers had this id. */
     public CompletableFuture<Integer> cancelTimers(String id) {
-        return decide(() -> parts.pendingAdmin.cancelTimers(id));
+        return submit(() -> pendingAdmin.cancelTimers(id));
     }
 
     /** Gives a dead letter to its group again, or to all who read its topic. False if it is gone, or was resent before. */
     public CompletableFuture<Boolean> resend(String group, long offset, boolean toTopic) {
-        return decide(() -> parts.resends.resend(group, offset, toTopic));
+        return submit(() -> resends.resend(group, offset, toTopic));
     }
 
     public CompletableFuture<Boolean> wasResent(String group, RecordView letter) {
-        return decide(() -> CompletableFuture.completedFuture(parts.resends.wasResent(group, letter)));
+        return submit(() -> CompletableFuture.completedFuture(resends.wasResent(group, letter)));
     }
 
     public void setProducers(TransactionManager.Producers producers) {
-        parts.transactions.askThrough(producers);
+        transactions.askThrough(producers);
     }
 
     /** False if the transaction is unknown, or was decided before. */
     public CompletableFuture<Boolean> endTransaction(TransactionManager.EndRequest end) {
-        return decide(() -> parts.transactions.end(end));
+        return submit(() -> transactions.end(end));
     }
 
     public CompletableFuture<Boolean> decideTransaction(String id, boolean commit) {
-        return decide(() -> parts.transactions.decide(id, commit));
+        return submit(() -> transactions.decide(id, commit));
     }
 
     public CompletableFuture<List<TransactionManager.OpenTransaction>> openTransactions(long fromOffset, int max) {
-        return decide(() -> CompletableFuture.completedFuture(parts.transactions.list(fromOffset, max)));
+        return submit(() -> CompletableFuture.completedFuture(transactions.list(fromOffset, max)));
     }
 
     public CompletableFuture<PopResult> pop(PopQuery query) {
@@ -99,36 +145,36 @@ public final class DeliveryService {
     }
 
     public CompletableFuture<PopResult> pop(PopQuery query, ResponseBudget budget) {
-        return decide(() -> parts.pops.pop(query, budget));
+        return submit(() -> pops.pop(query, budget));
     }
 
     public boolean hasUnreadRetries(String group, String retryTopic) {
-        return parts.retryMover.hasUnread(group, retryTopic);
+        return retryMover.hasUnread(group, retryTopic);
     }
 
     /** Moves some of the group's unread POP retries for this topic to its pull retry topic. */
     public CompletableFuture<Void> moveRetriesToPull(String group, String topic) {
-        return decide(() -> {
-            parts.retryMover.toPull(group, topic);
+        return submit(() -> {
+            retryMover.toPull(group, topic);
             return DeliveryWriter.done();
         });
     }
 
     /** Moves some of the group's unread pull retries to its POP retry topics. */
     public CompletableFuture<Void> moveRetriesToPop(String group) {
-        return decide(() -> {
-            parts.retryMover.toPop(group);
+        return submit(() -> {
+            retryMover.toPop(group);
             return DeliveryWriter.done();
         });
     }
 
     /** See {@link ConsumerOffsets#reset}. It is a decision so that it cannot fall into the middle of a pop. */
     public CompletableFuture<Void> resetOffsets(Topic topic, Map<OffsetKey, Long> targets, boolean hadConsumers) {
-        return decide(() -> parts.offsets.reset(topic, targets, hadConsumers, parts.time.epochMillis()));
+        return submit(() -> offsets.reset(topic, targets, hadConsumers, time.epochMillis()));
     }
 
-    public CompletableFuture<Void> acknowledge(List<Lease> leases, boolean ordered) {
-        return decide(() -> ordered ? parts.orderedPops.acknowledge(leases) : parts.leases.acknowledge(leases));
+    public CompletableFuture<Void> acknowledge(List<Lease> acked, boolean ordered) {
+        return submit(() -> ordered ? orderedPops.acknowledge(acked) : leases.acknowledge(acked));
     }
 
     /** A lease as it is after a change. */
@@ -137,11 +183,11 @@ public final class DeliveryService {
     /** Keeps a message invisible for this long from now; empty if its lease has ended. */
     public CompletableFuture<Optional<Extended>> extend(
             Lease lease, long invisibleMillis, boolean ordered, boolean counts) {
-        return decide(() -> {
-            long nowMillis = parts.time.epochMillis();
+        return submit(() -> {
+            long nowMillis = time.epochMillis();
             return (ordered
-                            ? parts.orderedPops.extend(lease, nowMillis + invisibleMillis)
-                            : parts.leases.extend(lease, nowMillis, invisibleMillis, counts))
+                            ? orderedPops.extend(lease, nowMillis + invisibleMillis)
+                            : leases.extend(lease, nowMillis, invisibleMillis, counts))
                     .thenApply(open -> open
                             ? Optional.of(new Extended(
                                     ordered ? lease.popTimeMillis() : nowMillis, nowMillis + invisibleMillis))
@@ -150,7 +196,7 @@ public final class DeliveryService {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // the inner future is what is returned
-    private <T> CompletableFuture<T> decide(BlockingExecutor.Call<CompletableFuture<T>> work) {
-        return queue.submit(() -> parts.deliveryWriter.runLocked(work)).thenCompose(outcome -> outcome);
+    private <T> CompletableFuture<T> submit(BlockingExecutor.Call<CompletableFuture<T>> work) {
+        return executor.submit(() -> deliveryWriter.runLocked(work)).thenCompose(outcome -> outcome);
     }
 }

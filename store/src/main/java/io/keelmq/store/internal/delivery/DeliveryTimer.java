@@ -44,7 +44,7 @@ public final class DeliveryTimer {
     /** The size of the copies that expired leases have caused since the last report. */
     private long retriedBytes;
 
-    DeliveryTimer(
+    public DeliveryTimer(
             DeliveryWriter deliveryWriter,
             PendingReader pendingReader,
             DueQueue dueQueue,

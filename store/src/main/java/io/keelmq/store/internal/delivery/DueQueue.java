@@ -17,7 +17,7 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The tickets that are due within a second, in order. Only within a decision. */
-final class DueQueue {
+public final class DueQueue {
     record Due(long dueMillis, long pendingId, long position) implements Comparable<Due> {
         @Override
         public int compareTo(Due other) {
@@ -38,7 +38,7 @@ final class DueQueue {
     private final Dispatcher dispatcher;
     private PriorityQueue<Due> dueQueue = new PriorityQueue<>();
 
-    DueQueue(
+    public DueQueue(
             PendingIndex pendingIndex,
             PendingReader pendingReader,
             RepairService repairService,

@@ -49,7 +49,7 @@ public final class HandBack {
     private long halfMessages;
     private long popRetries;
 
-    HandBack(
+    public HandBack(
             DeliveryWriter deliveryWriter,
             PendingReader pendingReader,
             PendingIndex pendingIndex,

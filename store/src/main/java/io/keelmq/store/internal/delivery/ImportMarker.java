@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Marks all of RocketMQ's pending messages as done in RocketMQ's own terms, so that it never delivers what KeelMQ took over. */
-record ImportMarker(BrokerState state, QueueTable queues, StateWriter writer, RocketMqProgressWriter files) {
+public record ImportMarker(BrokerState state, QueueTable queues, StateWriter writer, RocketMqProgressWriter files) {
     /** Only once every one of them has been taken over. It writes nothing if they are marked already. */
     void markAll() throws IOException {
         Map<Integer, Long> delayed = new TreeMap<>();

@@ -34,7 +34,7 @@ public final class LegacyRetryMigration {
     private final MessageLookup lookups;
     private @Nullable Deque<Source> sources;
 
-    LegacyRetryMigration(
+    public LegacyRetryMigration(
             DeliveryWriter deliveryWriter,
             RetryTopicMover retryMover,
             BrokerState state,

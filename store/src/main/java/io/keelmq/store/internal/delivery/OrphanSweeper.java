@@ -22,7 +22,7 @@ public final class OrphanSweeper {
     private final PendingLimit limit;
     private long sweptDeletion = -1;
 
-    OrphanSweeper(
+    public OrphanSweeper(
             DeliveryWriter deliveryWriter,
             PendingReader pendingReader,
             PendingIndex pendingIndex,

@@ -41,7 +41,7 @@ public final class PendingImporter {
     private long imported;
     private volatile boolean done;
 
-    PendingImporter(
+    public PendingImporter(
             DeliveryWriter deliveryWriter,
             PendingReader pendingReader,
             MetadataStore metadata,

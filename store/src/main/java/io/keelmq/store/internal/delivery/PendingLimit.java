@@ -6,7 +6,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Bounds what waits, so that it can always be written forward, and so that its tickets fit the heap. */
-record PendingLimit(PendingIndex pendingIndex, LongSupplier maxLogBytes) {
+public record PendingLimit(PendingIndex pendingIndex, LongSupplier maxLogBytes) {
     /** A block takes about 250 bytes, and twice that while a checkpoint is saved. */
     private static final long MAX_BLOCKS = Runtime.getRuntime().maxMemory() / 2048;
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * group's offset in the same record, so a crash neither loses nor repeats it. Only within a decision, except
  * {@link #hasUnread}.
  */
-record RetryTopicMover(
+public record RetryTopicMover(
         DeliveryWriter deliveryWriter,
         PendingReader pendingReader,
         RetryCopier copier,

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Tells which records of RocketMQ's system topics still wait, and for what. Only within a decision. */
-final class RocketMqPendingScanner {
+public final class RocketMqPendingScanner {
     static final String TIMERS = "rmq_sys_wheel_timer";
     static final String HALVES = "RMQ_SYS_TRANS_HALF_TOPIC";
     static final String DECIDED_HALVES = "RMQ_SYS_TRANS_OP_HALF_TOPIC";
@@ -48,7 +48,7 @@ final class RocketMqPendingScanner {
     private Set<String> recalled = new HashSet<>();
     private RocketMqProgress.Wheel wheel = new RocketMqProgress.Wheel(0, 0);
 
-    RocketMqPendingScanner(
+    public RocketMqPendingScanner(
             PendingReader pendingReader,
             QueueTable queues,
             MessageLookup lookups,

@@ -150,7 +150,7 @@ public final class OfflineRepair {
     /** Recovery fills a torn tail itself, and a run writes over noise that lies behind the end of the log. */
     private static boolean isRepaired(LogFiles log, DamagedRange range) throws IOException {
         boolean[] damaged = {false};
-        try (LogScanner scanner = LogScanner.again(
+        try (LogScanner scanner = LogScanner.rescan(
                 log, new WriterRanges(WriterRanges.unknown()), range.from(), (from, to) -> damaged[0] = true)) {
             RecordView record = scanner.next(log.endOf(range.from()));
             return !damaged[0]

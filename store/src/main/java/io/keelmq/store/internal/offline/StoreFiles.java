@@ -3,8 +3,6 @@ package io.keelmq.store.internal.offline;
 import io.keelmq.commitlog.internal.ControlRecord;
 import io.keelmq.commitlog.internal.LogFile;
 import io.keelmq.commitlog.internal.LogFiles;
-import io.keelmq.commitlog.internal.LogReader;
-import io.keelmq.commitlog.internal.WriterRanges;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.EntryFile;
 import io.keelmq.commitlog.internal.disk.OffsetFileName;
@@ -16,7 +14,6 @@ import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.state.QueueKey;
 import io.keelmq.store.internal.support.StorePaths;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -143,13 +140,7 @@ record StoreFiles(
     /** Looks at the first record of each file; a scan checks the others as it meets them. */
     void requireKnownFormat() throws IOException {
         for (LogFile file : log.all()) {
-            try (LogReader reader = new LogReader(log, new WriterRanges(List.of()))) {
-                if (reader.read(file.start(), file.end())
-                        && ControlRecord.kindOf(reader.record()) == ControlRecord.FILE_START) {
-                    ControlRecord.requireKnownFormat(
-                            ByteBuffer.wrap(reader.record().body()).getInt(), file.path());
-                }
-            }
+            ControlRecord.requireKnownFormat(log, file.start());
         }
     }
 

@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Compares {@code config/} with the replayed state, and works out what has to go into the log because of it. */
-final class ConfigImporter {
+public final class ConfigImporter {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigImporter.class);
 
     private final ConfigFiles files;
@@ -26,7 +26,7 @@ final class ConfigImporter {
 
     private boolean fromVersion5;
 
-    ConfigImporter(ConfigFiles files, BrokerState state, RecoveredOffsets recoveredOffsets) {
+    public ConfigImporter(ConfigFiles files, BrokerState state, RecoveredOffsets recoveredOffsets) {
         this.files = files;
         this.state = state;
         this.recoveredOffsets = recoveredOffsets;
@@ -48,10 +48,10 @@ final class ConfigImporter {
     /**
      * What this file adds to the state.
      *
-     * @param handedBack whether our last run, if any, stopped cleanly. If not, RocketMQ started from files that may have
+     * @param stoppedCleanly whether our last run, if any, stopped cleanly. If not, RocketMQ started from files that may have
      *     lacked our newest topics, so what its own files lack says nothing.
      */
-    List<StateChange> changes(ConfigKind kind, boolean handedBack, boolean stateInDoubt) throws IOException {
+    List<StateChange> changes(ConfigKind kind, boolean stoppedCleanly, boolean stateInDoubt) throws IOException {
         ConfigFiles.Found found = files.find(kind);
         switch (found.origin()) {
             case EXTERNAL -> {
@@ -63,7 +63,7 @@ final class ConfigImporter {
                                 .map(this::withKnownAttributes)
                                 .toList();
                 LOG.info("Taking over {} entries from {}", content.size(), found.path());
-                return handedBack ? withDeletions(kind, content, found.statesBans()) : content;
+                return stoppedCleanly ? withDeletions(kind, content, found.statesBans()) : content;
             }
             case KEELMQ -> {
                 return stateInDoubt
@@ -76,7 +76,7 @@ final class ConfigImporter {
                         found.path(),
                         files.saveBackup(found.path()));
             case MISSING -> {
-                if (handedBack && !state.topics().isEmpty()) {
+                if (stoppedCleanly && !state.topics().isEmpty()) {
                     LOG.warn("{} is missing; rebuilding it from the log", found.path());
                 }
             }

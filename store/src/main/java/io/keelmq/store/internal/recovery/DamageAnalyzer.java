@@ -59,7 +59,7 @@ public final class DamageAnalyzer implements LogScanner.DamageListener {
 
     @Override
     public void damaged(long from, long to) throws IOException {
-        counters.range(from, to);
+        counters.damagedRange(from, to);
         ranges.add(new DamagedRange(from, to));
         recoveredOffsets.markStateInDoubt();
         try (LogReader reader = new LogReader(files, writerRanges)) {

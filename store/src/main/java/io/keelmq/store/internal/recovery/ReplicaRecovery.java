@@ -1,10 +1,14 @@
 package io.keelmq.store.internal.recovery;
 
 import io.keelmq.commitlog.internal.LogFiles;
-import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.commitlog.internal.LogWriter;
 import io.keelmq.indexfile.internal.IndexFile;
-import io.keelmq.store.internal.StoreParts;
-import io.keelmq.store.internal.support.ProgressListener;
+import io.keelmq.store.internal.dispatch.Dispatcher;
+import io.keelmq.store.internal.pending.PendingIndexBuilder;
+import io.keelmq.store.internal.repair.RepairService;
+import io.keelmq.store.internal.retention.DiskGuard;
+import io.keelmq.store.internal.rocketmq.ShutdownMarkers;
+import io.keelmq.store.internal.support.StoreHealth;
 import java.io.IOException;
 import java.util.List;
 
@@ -12,34 +16,65 @@ import java.util.List;
  * Makes the store of a group's member ready. Unlike a {@link Recovery} it writes no record, and it does cut the log: what lies
  * behind the end that is known to be agreed comes again from the group, or was never acknowledged.
  */
-public record ReplicaRecovery(StoreParts parts, ProgressListener progress) {
+public final class ReplicaRecovery {
+    private final LogReplay replay;
+    private final ReplicaDamage damage;
+    private final ShutdownMarkers shutdownMarkers;
+    private final LogFiles files;
+    private final LogWriter log;
+    private final Dispatcher dispatcher;
+    private final StoreHealth health;
+    private final RecoveredOffsets recoveredOffsets;
+    private final PendingIndexBuilder pendingBuilder;
+    private final RepairService repairService;
+    private final DiskGuard diskGuard;
+
+    public ReplicaRecovery(
+            LogReplay replay,
+            ReplicaDamage damage,
+            ShutdownMarkers shutdownMarkers,
+            LogFiles files,
+            LogWriter log,
+            Dispatcher dispatcher,
+            StoreHealth health,
+            RecoveredOffsets recoveredOffsets,
+            PendingIndexBuilder pendingBuilder,
+            RepairService repairService,
+            DiskGuard diskGuard) {
+        this.replay = replay;
+        this.damage = damage;
+        this.shutdownMarkers = shutdownMarkers;
+        this.files = files;
+        this.log = log;
+        this.dispatcher = dispatcher;
+        this.health = health;
+        this.recoveredOffsets = recoveredOffsets;
+        this.pendingBuilder = pendingBuilder;
+        this.repairService = repairService;
+        this.diskGuard = diskGuard;
+    }
 
     /** A checkpoint vouches for agreed records only, and so does the deletion of a file. */
     public void run(RecoveryStart start, long commitPosition) throws IOException {
-        LogFiles files = parts.files;
+
         long end = files.all().isEmpty()
                 ? 0
                 : Math.max(
                         Math.max(commitPosition, files.firstPosition()),
                         start.checkpoint().dispatchPosition().position());
-        parts.diskGuard.releaseHeadroomIfFull();
-        parts.shutdownMarkers.markRunning();
+        diskGuard.releaseHeadroomIfFull();
+        shutdownMarkers.markRunning();
         files.restoreLengths();
         files.eraseFrom(end);
 
-        List<IndexFile> damagedIndexFiles =
-                new LogReplay(parts, progress).run(new RecoveryStart(start.checkpoint(), false), end);
-        if (parts.damage.ranges().isEmpty()) {
-            parts.disk.delete(parts.paths.unrepaired());
-        } else { // it makes the next start replay all, as a checkpoint would hide the gaps
-            DiskOperations.replace(parts.disk, parts.paths.unrepaired(), new byte[0]);
-        }
-        parts.dispatcher.followFrom(end);
-        parts.log.replicateWith((from, to) -> {}); // a follower gets only what a majority has
-        parts.health.follow();
-        parts.recoveredOffsets.settle();
-        var unused = parts.pendingBuilder.settleInvalid();
-        Recovery.scheduleRepairs(parts, damagedIndexFiles);
-        parts.diskGuard.check();
+        List<IndexFile> damagedIndexFiles = replay.run(new RecoveryStart(start.checkpoint(), false), end);
+        damage.updateMarker();
+        dispatcher.followFrom(end);
+        log.replicateWith((from, to) -> {}); // a follower gets only what a majority has
+        health.follow();
+        recoveredOffsets.settle();
+        var unused = pendingBuilder.settleInvalid();
+        repairService.scheduleAfterRecovery(damagedIndexFiles);
+        diskGuard.check();
     }
 }

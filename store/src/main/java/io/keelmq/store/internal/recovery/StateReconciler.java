@@ -24,14 +24,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Works out the changes that make the replayed state consistent with itself and with what else has survived. */
-final class StateReconciler {
+public final class StateReconciler {
     private static final Logger LOG = LoggerFactory.getLogger(StateReconciler.class);
 
     private final BrokerState state;
     private final QueueTable queues;
     private final WriterRanges writerRanges;
 
-    StateReconciler(BrokerState state, QueueTable queues, WriterRanges writerRanges) {
+    public StateReconciler(BrokerState state, QueueTable queues, WriterRanges writerRanges) {
         this.state = state;
         this.queues = queues;
         this.writerRanges = writerRanges;

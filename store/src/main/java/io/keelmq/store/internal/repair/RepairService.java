@@ -10,13 +10,13 @@ import io.keelmq.indexfile.internal.DamagedIndexException;
 import io.keelmq.indexfile.internal.IndexFile;
 import io.keelmq.indexfile.internal.IndexRepair;
 import io.keelmq.indexfile.internal.KeyIndex;
+import io.keelmq.store.internal.dispatch.QueueTable;
 import io.keelmq.store.internal.support.ProgressListener;
 import io.keelmq.store.internal.support.StoreCounters;
 import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,6 +33,7 @@ public final class RepairService {
 
     private final Disk disk;
     private final Path marker;
+    private final QueueTable queueTable;
     private final KeyIndex index;
     private final Function<Long, LogScanner> scanners;
     private final LongSupplier logEnd;
@@ -50,6 +51,7 @@ public final class RepairService {
     public RepairService(
             Disk disk,
             Path marker,
+            QueueTable queueTable,
             KeyIndex index,
             Function<Long, LogScanner> scanners,
             LongSupplier logEnd,
@@ -60,6 +62,7 @@ public final class RepairService {
         this.recordRepairer = recordRepairer;
         this.disk = disk;
         this.marker = marker;
+        this.queueTable = queueTable;
         this.index = index;
         this.scanners = scanners;
         this.logEnd = logEnd;
@@ -88,11 +91,26 @@ public final class RepairService {
         return nextPass;
     }
 
-    /** Has these queues checked and mended, and these index files written anew. */
-    public synchronized void schedule(Collection<ConsumeQueue> queues, Collection<IndexFile> files) {
-        damagedQueues.addAll(queues);
-        damagedFiles.addAll(files);
-        signal.raise();
+    /** Schedules these index files for a rebuild, and every ConsumeQueue whose files are missing or truncated. */
+    public void scheduleAfterRecovery(List<IndexFile> files) throws IOException {
+        boolean checkAll = wasInterrupted();
+        List<ConsumeQueue> queues = new ArrayList<>();
+        for (ConsumeQueue queue : queueTable.all()) {
+            if (checkAll || !queue.filesArePresent()) {
+                queues.add(queue);
+            }
+        }
+        if (!queues.isEmpty() || !files.isEmpty()) {
+            LOG.warn(
+                    "{} queue(s) and {} index file(s) are missing, short or were being rebuilt; rebuilding them from the log",
+                    queues.size(),
+                    files.size());
+            synchronized (this) {
+                damagedQueues.addAll(queues);
+                damagedFiles.addAll(files);
+            }
+            signal.raise();
+        }
     }
 
     public boolean wasInterrupted() {

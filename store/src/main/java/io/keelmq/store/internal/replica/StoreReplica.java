@@ -1,147 +1,158 @@
 package io.keelmq.store.internal.replica;
 
-import io.keelmq.commitlog.internal.DamagedRange;
-import io.keelmq.commitlog.internal.LogReader;
-import io.keelmq.commitlog.internal.LogScanner;
+import io.keelmq.commitlog.internal.Flusher;
+import io.keelmq.commitlog.internal.LogFiles;
+import io.keelmq.commitlog.internal.LogWriter;
+import io.keelmq.commitlog.internal.WriterRanges;
 import io.keelmq.commitlog.internal.disk.FlushFailedException;
-import io.keelmq.store.internal.StoreParts;
+import io.keelmq.store.internal.append.AppendThrottle;
+import io.keelmq.store.internal.append.Appender;
+import io.keelmq.store.internal.dispatch.Dispatcher;
+import io.keelmq.store.internal.metadata.ConsumerOffsets;
+import io.keelmq.store.internal.recovery.ReplicaDamage;
+import io.keelmq.store.internal.support.StoreHealth;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.LongSupplier;
 
 /**
  * The store's part in a group. It follows, and may then lead, once: a leader writes ahead of what the group has agreed on, so
  * when it is deposed the store is closed, and opened again at the agreed end.
  */
 public final class StoreReplica {
-    private final StoreParts parts;
+    private final LogFiles files;
+    private final LogWriter log;
+    private final WriterRanges writerRanges;
+    private final Flusher flusher;
+    private final Dispatcher dispatcher;
+    private final AppendThrottle throttle;
+    private final Appender appender;
+    private final ConsumerOffsets offsets;
+    private final StoreHealth health;
+    private final ReplicaDamage damage;
+    private final CommittedLogReader reader;
+    private final LongSupplier checkpointedLogStart;
+    private final LongSupplier committedLogStart;
 
-    public StoreReplica(StoreParts parts) {
-        this.parts = parts;
+    public StoreReplica(
+            LogFiles files,
+            LogWriter log,
+            WriterRanges writerRanges,
+            Flusher flusher,
+            Dispatcher dispatcher,
+            AppendThrottle throttle,
+            Appender appender,
+            ConsumerOffsets offsets,
+            StoreHealth health,
+            ReplicaDamage damage,
+            CommittedLogReader reader,
+            LongSupplier checkpointedLogStart,
+            LongSupplier committedLogStart) {
+        this.files = files;
+        this.log = log;
+        this.writerRanges = writerRanges;
+        this.flusher = flusher;
+        this.dispatcher = dispatcher;
+        this.throttle = throttle;
+        this.appender = appender;
+        this.offsets = offsets;
+        this.health = health;
+        this.damage = damage;
+        this.reader = reader;
+        this.checkpointedLogStart = checkpointedLogStart;
+        this.committedLogStart = committedLogStart;
     }
 
     public long start() {
-        return Math.max(parts.files.firstPosition(), parts.checkpointer.savedLogStart());
+        return Math.max(files.firstPosition(), checkpointedLogStart.getAsLong());
     }
 
     /** Up to here the group has let the log expire. It lies before the start if files were lost. */
     public long committedStart() {
-        return parts.state.logStart();
+        return committedLogStart.getAsLong();
     }
 
     public long end() {
-        return parts.log.written();
+        return log.written();
     }
 
     /** Up to here the group has agreed on its bytes. */
     public long commitPosition() {
-        return parts.log.flushed();
+        return log.flushed();
     }
 
     /** Returns once the views have all that was followed. */
     public void catchUp() throws IOException {
-        parts.dispatcher.catchUp();
+        dispatcher.catchUp();
     }
 
     public int fileBytes() {
-        return parts.files.fileBytes();
+        return files.fileBytes();
     }
 
     /** Whether its own disk has failed it. */
     public boolean hasFailed() {
-        return parts.health.hasFailed() && !parts.health.hasSteppedDown();
+        return health.hasFailed() && !health.hasSteppedDown();
     }
 
     /** Writes records that the group has agreed on. They may start before the end, but not behind it. One thread. */
     public void appendCommitted(long position, ByteBuffer records) throws IOException {
-        if (parts.health.hasFailed()) {
+        if (health.hasFailed()) {
             throw new IOException("the store has stopped writing");
         }
-        parts.throttle.catchUpIfBehind();
-        parts.log.write(position, records, false);
-        parts.flusher.flush();
-        parts.throttle.tellDispatcher();
+        throttle.catchUpIfBehind();
+        log.write(position, records, false);
+        flusher.flush();
+        throttle.tellDispatcher();
     }
 
     /** Starts to take writes, and returns once the group has the first. All that the group has agreed on must have been followed. */
-    public void becomeLeader(LogReplicator quorum) throws IOException {
-        parts.dispatcher.catchUp();
-        parts.log.replicateWith(new ReplicationSender(parts.files, parts.writerRanges, quorum));
-        parts.appender.startLeading();
-        parts.stateWriter.settle();
+    public void becomeLeader(LogReplicator replicator) throws IOException {
+        dispatcher.catchUp();
+        log.replicateWith(new ReplicationSender(files, writerRanges, replicator));
+        appender.startLeading();
+        flusher.flush();
+        dispatcher.catchUp();
     }
 
     /** Refuses all further writes. The quorum must fail what it still has. Any thread. */
     public void stepDown(String cause) {
-        parts.health.stepDown(cause);
+        health.stepDown(cause);
     }
 
     /** Returns once the group has all that was accepted. */
     public void awaitCommitted() throws IOException {
-        parts.offsets.write();
-        parts.flusher.flush();
+        offsets.write();
+        flusher.flush();
     }
 
     /** Puts all that is written on this node's own disk. Any thread. */
     public void flushLocally() throws IOException {
         try {
-            parts.log.flushLocally();
+            log.flushLocally();
         } catch (FlushFailedException e) {
-            parts.health.fail(e);
+            health.fail(e);
             throw e;
         }
     }
 
-    /** Whether the start has met damage that may still be mended. The views then lack those records, so it must not lead. */
+    /** Whether startup found damage that other nodes may be able to repair. Such a node lacks records, and must not lead. */
     public boolean hasDamage() {
-        return parts.disk.exists(parts.paths.unrepaired());
+        return damage.exists();
     }
 
-    /** Returns whether anything was mended, in which case the store must be opened again. */
+    /** Returns whether anything was repaired. If so, the store must be reopened. */
     public boolean repairDamage() throws IOException {
-        for (DamagedRange range : parts.damage.ranges()) {
-            parts.recordRepairer.repair(range.from(), range.to());
-        }
-        boolean repaired = parts.counters.repairedFromPeers() > 0; // also by an earlier call that has failed half way
-        if (!repaired) {
-            parts.disk.delete(parts.paths.unrepaired());
-        }
-        return repaired;
+        return damage.repair();
     }
 
-    /** Agreed bytes of one file, as they are. Empty if they have expired, or are not here yet. Any thread. */
+    /** Returns committed bytes of one file, unchecked. Empty if they have expired or have not arrived yet. Thread-safe. */
     public byte[] bytes(long position, int maxBytes) throws IOException {
-        long end = Math.min(Math.min(parts.log.flushed(), parts.files.endOf(position)), position + maxBytes);
-        if (position >= end || position < parts.files.firstPosition()) {
-            return new byte[0];
-        }
-        byte[] bytes = new byte[(int) (end - position)];
-        try (LogReader reader = new LogReader(parts.files, parts.writerRanges)) {
-            ByteBuffer file = reader.fileAt(position);
-            if (file.limit() > 0) {
-                file.get((int) (position - parts.files.startOf(position)), bytes);
-            } else if (parts.files.has(position)
-                    || position < parts.files.firstPosition()) { // else it is lost, and reads as zeros
-                throw new IOException("the store is closing, or the file has just expired");
-            }
-        }
-        return bytes;
+        return reader.bytes(position, maxBytes);
     }
 
-    /** The sound records of one file that start from here on and before {@code end}; about {@code maxBytes} at most. Any thread. */
+    /** Returns the valid records of one file that start in [position, end), up to about {@code maxBytes}. Thread-safe. */
     public byte[] validRecords(long position, long end, int maxBytes) throws IOException {
-        long limit = Math.min(parts.log.flushed(), parts.files.endOf(position));
-        if (position >= limit) {
-            throw new IOException("it has not come that far yet");
-        }
-        long at = position;
-        try (LogReader reader = new LogReader(parts.files, parts.writerRanges)) {
-            while (at < Math.min(end, limit) && at - position < maxBytes && reader.read(at, limit)) {
-                at += reader.record().size();
-            }
-            if (at == position && at < limit && LogScanner.isBlankAt(parts.files, reader, at)) {
-                at = limit;
-            }
-        }
-        return bytes(position, (int) (at - position));
+        return reader.validRecords(position, end, maxBytes);
     }
 }

@@ -56,6 +56,12 @@ public final class DiskGuard {
         return disk.space(logDirectory);
     }
 
+    /** Returns how much may be written before sends are refused. */
+    public long usableBytes(Disk.Space space) {
+        long reserve = Math.min(limit.freeBytes(), space.totalBytes() / 100 * (100 - limit.usedPercent()));
+        return Math.max(0, space.freeBytes() - reserve);
+    }
+
     public synchronized void check() throws IOException {
         // Resuming needs a margin, or the broker would flap.
         long marginBytes = (health.isDiskFull() ? 2L * headroomBytes : 0) + bytesToMove.getAsLong();

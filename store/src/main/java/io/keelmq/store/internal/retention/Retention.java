@@ -23,6 +23,7 @@ public final class Retention {
     private final Checkpointer checkpointer;
     private final DiskGuard diskGuard;
     private final PendingRelocator relocator;
+    private final boolean isReplica;
     /** The end of the log holds only copies and snapshots from here on, if it still ends at {@link #ownWritesEnd}. */
     private long ownWritesStart;
 
@@ -36,7 +37,8 @@ public final class Retention {
             StateWriter writer,
             Checkpointer checkpointer,
             DiskGuard diskGuard,
-            PendingRelocator relocator) {
+            PendingRelocator relocator,
+            boolean isReplica) {
         this.relocator = relocator;
         this.rule = rule;
         this.trimmer = trimmer;
@@ -45,6 +47,7 @@ public final class Retention {
         this.writer = writer;
         this.checkpointer = checkpointer;
         this.diskGuard = diskGuard;
+        this.isReplica = isReplica;
     }
 
     /** Expires what is due. {@link #deleteOneFile} then frees the space. */
@@ -107,13 +110,11 @@ public final class Retention {
         checkpointer.save();
     }
 
-    /** Returns whether there was an expired file. It needs no checkpoint: without one the views are rebuilt. */
+    /**
+     * Deletes one expired log file, and returns whether there was one. A replica keeps the files that its checkpoint
+     * needs, because its log may still be truncated back to there.
+     */
     public boolean deleteOneFile() throws IOException {
-        return rule.files().deleteOldestBelow(state.logStart());
-    }
-
-    /** A member's log may yet be cut back, but never to before its checkpoint. */
-    public boolean deleteOneFileBelowCheckpoint() throws IOException {
-        return rule.files().deleteOldestBelow(checkpointer.savedLogStart());
+        return rule.files().deleteOldestBelow(isReplica ? checkpointer.savedLogStart() : state.logStart());
     }
 }

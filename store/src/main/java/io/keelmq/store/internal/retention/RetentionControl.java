@@ -16,6 +16,10 @@ public final class RetentionControl {
         return policy;
     }
 
+    public long maxLogBytes() {
+        return policy.maxLogBytes();
+    }
+
     public void set(RetentionPolicy value) {
         policy = value;
     }

@@ -51,7 +51,7 @@ public final class StoreCounters {
         return repaired.get();
     }
 
-    public void range(long from, long to) {
+    public void damagedRange(long from, long to) {
         damageAt(from, (to - from) + " bytes hold no sound record");
     }
 

@@ -65,7 +65,7 @@ final class Audit {
         try (LogFiles files = LogFiles.open(
                         disk, run.config.logDirectory(), run.config.sizes().logFileBytes());
                 LogScanner log =
-                        LogScanner.again(files, new WriterRanges(List.of()), files.firstPosition(), this::range)) {
+                        LogScanner.rescan(files, new WriterRanges(List.of()), files.firstPosition(), this::range)) {
             long end = files.dataEnd();
             for (RecordView record; (record = log.next(end)) != null; ) {
                 if (Model.TOPICS.contains(record.topic())) {

@@ -25,7 +25,7 @@ class SimulationTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"FILE_FORCE", "DIRECTORY_FORCE"})
+    @EnumSource(names = {"FILE_FLUSH", "DIRECTORY_FLUSH"})
     void noticesAForceThatDoesNothing(Machine.Sabotage sabotage) {
         long caught = LongStream.range(0, 40)
                 .mapToObj(seed -> catchThrowable(() -> play(seed, sabotage)))
