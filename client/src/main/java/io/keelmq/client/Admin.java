@@ -7,37 +7,41 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Administers topics, groups and offsets, and looks messages up, on every broker that the name service knows. Calls block,
- * are made once, and throw {@link KeelException}. Any thread.
+ * Manages topics, consumer groups, offsets and transactions, and looks up messages, on every broker that the name
+ * service knows. Calls block, are not retried, and throw {@link KeelException}. Thread-safe.
  */
 public interface Admin extends AutoCloseable {
     /** The most messages that one broker returns for a lookup by key. */
     int MAX_LOOKUP_RESULTS = MessageLookup.MAX_RESULTS;
 
-    /** Begins an admin client. The name service is {@code host:port}, or several joined by {@code ;}. */
+    /** Returns a builder. The name service is {@code host:port}, or several addresses joined by {@code ;}. */
     static Builder builder(String nameService) {
         return new Builder(nameService);
     }
 
-    /** All topics, the brokers' own included, by name; one entry for each broker that has it. */
+    /**
+     * Returns all topics, including system topics, ordered by name. A topic has one entry for each broker that has it.
+     */
     List<TopicInfo> topics();
 
-    /** One entry for each broker that has the topic; empty if none has. */
+    /** Returns one entry for each broker that has the topic; empty if the topic does not exist. */
     List<TopicInfo> topic(String name);
 
-    /** Creates the topic on each broker that lacks it. Fails, before any change, if one has it with other settings. */
+    /**
+     * Creates the topic on each broker that lacks it. Fails without any change if a broker has it with other settings.
+     */
     void createTopic(TopicSpec topic);
 
-    /** Changes the settings that are named, and keeps the others. */
+    /** Changes the settings that the spec sets, and keeps the others. */
     void updateTopic(TopicSpec topic);
 
-    /** Drops a topic's messages, and keeps the topic. Only KeelMQ can. */
+    /** Deletes a topic's messages but keeps the topic. KeelMQ only. */
     void purgeTopic(String name);
 
     /** Deletes a topic, its messages and its groups' offsets. */
     void deleteTopic(String name);
 
-    /** The names of all consumer groups, in order. */
+    /** Returns the names of all consumer groups, sorted. */
     List<String> groups();
 
     /** Creates a group with the default settings on each broker that lacks it. */
@@ -46,28 +50,31 @@ public interface Admin extends AutoCloseable {
     /** Deletes a group, its offsets, its retries and its dead letters. */
     void deleteGroup(String name);
 
-    /** The client ids of a group's running members, in order. */
+    /** Returns the sorted client ids of the group's running members. */
     List<String> members(String group);
 
     /** Returns the sorted client ids of the group's members that are connected to the broker with this name. */
     List<String> members(String group, String broker);
 
-    /** Where a group stands in each queue of a topic. */
+    /** Returns the group's committed offset and lag in each queue of a topic. */
     List<QueueProgress> progress(String group, String topic);
 
-    /** Moves a group in every queue of a topic. Running push and pull consumers follow. */
+    /**
+     * Resets a group's offsets in every queue of a topic. Running push and pull consumers continue from the new
+     * offsets.
+     */
     void resetOffsets(String group, String topic, StartPosition position);
 
-    /** Moves a group to an offset within one queue. Running push and pull consumers follow. */
+    /** Resets a group's offset in one queue. Running push and pull consumers continue from the new offset. */
     void resetOffset(String group, QueueId queue, long offset);
 
-    /** The messages with this key, oldest first; of each broker the newest 64. */
+    /** Returns the messages with this key, oldest first: at most the newest 64 of each broker. */
     List<ReceivedMessage> findByKey(String topic, String key);
 
-    /** The message with this id; the oldest, if it was stored several times. */
+    /** Returns the message with this id. If it was stored several times, returns the oldest copy. */
     Optional<ReceivedMessage> findById(String topic, String id);
 
-    /** Up to {@code maxMessages} from this offset on. It moves no group. */
+    /** Reads up to {@code maxMessages} from this offset, without changing any group's offsets. */
     List<ReceivedMessage> read(QueueId queue, long offset, int maxMessages);
 
     /** Returns the messages with this key that were stored in this period, oldest first: at most the newest {@value #MAX_LOOKUP_RESULTS} of each broker. */
@@ -108,13 +115,13 @@ public interface Admin extends AutoCloseable {
     @Override
     void close();
 
-    /** An admin client's settings. */
+    /** Configures and creates an admin client. */
     final class Builder extends ClientBuilder<Builder> {
         private Builder(String nameService) {
             super(nameService);
         }
 
-        /** Does not wait for a connection. */
+        /** Creates the client, which connects on first use. */
         public Admin build() {
             return factory().admin();
         }

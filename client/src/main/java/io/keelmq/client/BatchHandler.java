@@ -2,9 +2,12 @@ package io.keelmq.client;
 
 import java.util.List;
 
-/** Does a push consumer's work on several messages of one queue, in their order. */
+/** Processes the messages of a push consumer in batches. A batch holds messages of one queue, in offset order. */
 @FunctionalInterface
 public interface BatchHandler {
-    /** Returning consumes them all; throwing has them all retried. The list is never empty, and cannot be changed. */
+    /**
+     * Processes one batch. Returning consumes all its messages; throwing has them all retried. The list is immutable
+     * and never empty.
+     */
     void handle(List<ReceivedMessage> messages) throws Exception;
 }

@@ -9,9 +9,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all clients are told. One thread.
+ * Holds the settings that every kind of client has: timeouts, credentials and TLS. Not thread-safe.
  *
- * @param <B> the kind of builder
+ * @param <B> the concrete builder
  */
 public abstract class ClientBuilder<B extends ClientBuilder<B>> {
     private final List<Address> nameServers;
@@ -25,25 +25,28 @@ public abstract class ClientBuilder<B extends ClientBuilder<B>> {
         nameServers = Address.parseList(nameService);
     }
 
-    /** How long to wait for each answer, beside the time of a long poll. Default: 10 s. */
+    /** Sets how long to wait for each response, in addition to the wait of a long poll. Default: 10 s. */
     public B requestTimeout(Duration value) {
         requestTimeout = Preconditions.positive("the request timeout", value);
         return self();
     }
 
-    /** Signs each request as this user; RocketMQ calls the two access key and secret key. The secret is never sent. */
+    /**
+     * Signs each request as this user. RocketMQ calls the name and secret access key and secret key. The secret is
+     * never sent.
+     */
     public B credentials(String name, String secret) {
         user = new SecuritySettings.Credentials(name, secret);
         return self();
     }
 
-    /** Speaks TLS. Files that are not usable are a {@link KeelException} when the client is made. Default: plain TCP. */
+    /** Enables TLS. Creating the client throws {@link KeelException} if the files are unusable. Default: plain TCP. */
     public B tls(Tls value) {
         tls = value.files();
         return self();
     }
 
-    /** The most that a compressed body may grow to; reading a larger one throws {@link KeelException}. Default: 16 MiB. */
+    /** Limits the size of a decompressed body. Reading a larger body throws {@link KeelException}. Default: 16 MiB. */
     public B maxInflatedBytes(int value) {
         if (value < 1 || value > 1 << 30) {
             throw new IllegalArgumentException("maxInflatedBytes must be from 1 to " + (1 << 30) + ", but is " + value);

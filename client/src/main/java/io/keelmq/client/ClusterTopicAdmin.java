@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** Topics on all the brokers that the name service knows. Any thread; calls block. */
+/** Lists, creates, updates and deletes topics across all brokers of a cluster. Thread-safe; calls block. */
 record ClusterTopicAdmin(NameServiceClient nameService, TopicAdmin topics) {
-    /** By name, then broker. */
+    /** Returns the topics ordered by name, then by broker. */
     List<DefaultTopicInfo> all() throws IOException {
         List<DefaultTopicInfo> all = new ArrayList<>();
         for (BrokerEndpoint broker : nameService.brokers()) {
@@ -72,7 +72,10 @@ record ClusterTopicAdmin(NameServiceClient nameService, TopicAdmin topics) {
         }
     }
 
-    /** RocketMQ answers before it has told its name servers. */
+    /**
+     * Waits up to three seconds for the route, because RocketMQ responds before it has registered a new topic with its
+     * name servers.
+     */
     private void awaitRoute(TopicSpec spec, List<BrokerEndpoint> brokers) throws IOException {
         for (int attempt = 0;
                 attempt < 100

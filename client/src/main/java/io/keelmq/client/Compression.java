@@ -1,10 +1,10 @@
 package io.keelmq.client;
 
-/** How a producer packs bodies. Consumers unpack them unasked, and so do RocketMQ's. */
+/** Selects how a producer compresses message bodies. Consumers, including RocketMQ's, decompress them automatically. */
 public enum Compression {
-    /** Bodies are sent as they are. */
+    /** Bodies are not compressed. */
     NONE,
-    /** Needs nothing but the JDK. */
+    /** Needs no library beyond the JDK. */
     ZLIB,
     /** Producers and consumers need {@code at.yawk.lz4:lz4-java} on their class path. */
     LZ4,

@@ -9,9 +9,10 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * What push and pull consumers are told. One thread.
+ * Holds the settings that push and pull consumers share: subscriptions, start position and prefetching. Not
+ * thread-safe.
  *
- * @param <B> the kind of builder
+ * @param <B> the concrete builder
  */
 public abstract class ConsumerBuilder<B extends ConsumerBuilder<B>> extends ClientBuilder<B> {
     private final String group;
@@ -26,12 +27,15 @@ public abstract class ConsumerBuilder<B extends ConsumerBuilder<B>> extends Clie
         this.group = Preconditions.group(group);
     }
 
-    /** Adds a topic, with all its messages. It need not exist yet. The members of a group should subscribe alike. */
+    /**
+     * Subscribes to all messages of a topic, which need not exist yet. The members of a group should have the same
+     * subscriptions.
+     */
     public B subscribe(String topic) {
         return subscribe(topic, Filter.all());
     }
 
-    /** Adds a topic, with the messages that pass a filter. */
+    /** Subscribes to the messages of a topic that match a filter. */
     public B subscribe(String topic, Filter filter) {
         if (filters.putIfAbsent(Preconditions.topic(topic), filter.toInternal()) != null) {
             throw new IllegalArgumentException("topic " + topic + " is subscribed already; give it one filter");
@@ -40,9 +44,9 @@ public abstract class ConsumerBuilder<B extends ConsumerBuilder<B>> extends Clie
     }
 
     /**
-     * Where a group begins that has no offsets in a topic; it is stored before the consumer has started. Under
-     * {@link StartPosition#latest}, topics and queues that are created later are read from their beginning. Default: the
-     * earliest.
+     * Sets where a group starts in a topic in which it has no offsets. The position is stored before the consumer has
+     * started. Even with {@link StartPosition#latest}, topics and queues that are created later are read from their
+     * beginning. Default: earliest.
      */
     public B startFrom(StartPosition value) {
         start = Objects.requireNonNull(value);
@@ -50,8 +54,8 @@ public abstract class ConsumerBuilder<B extends ConsumerBuilder<B>> extends Clie
     }
 
     /**
-     * How much is fetched ahead, for all queues together. Each queue may hold one message beyond its share of the bytes.
-     * Default: 16,384 messages and 32 MiB.
+     * Limits how much is prefetched for all queues together. Each queue may exceed its share of the bytes by one
+     * message. Default: 16,384 messages and 32 MiB.
      */
     public B maxPrefetch(int messages, long bytes) {
         prefetchMessages = (int) Preconditions.range("the prefetched messages", messages, 1, Integer.MAX_VALUE);
@@ -60,8 +64,8 @@ public abstract class ConsumerBuilder<B extends ConsumerBuilder<B>> extends Clie
     }
 
     /**
-     * How long a queue that goes to another member is kept for work in progress. What is unfinished by then is
-     * delivered again. Default: 30 s.
+     * Sets how long a rebalance waits for messages in progress before their queue moves to another member. Messages
+     * that are unfinished by then are delivered again. Default: 30 s.
      */
     public B drainTimeout(Duration value) {
         drainTimeout = Preconditions.notNegative("the drain timeout", value);

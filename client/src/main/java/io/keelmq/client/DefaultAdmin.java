@@ -28,7 +28,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 
-/** The public face of the classes in this package. */
+/** Implements {@link Admin}: validates the arguments, and sends each request to the brokers that it concerns. */
 final class DefaultAdmin implements Admin {
     private record Progress(QueueId queue, long startOffset, long endOffset, OptionalLong committedOffset)
             implements QueueProgress {

@@ -20,12 +20,15 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Pops from a topic's brokers in turn. It never asks two at once: nobody would take what the second gives. */
+/**
+ * Implements {@link PopConsumer} by polling the topic's brokers in turn. It never polls two brokers at once, because
+ * messages leased from the second would stay invisible with nobody to process them.
+ */
 final class DefaultPopConsumer implements PopConsumer {
     private static final int MAX_MESSAGES = 32;
     private static final long MAX_POLL_MILLIS = 15_000;
 
-    /** With several brokers, how long one may keep the others waiting. */
+    /** With several brokers, only the last one of a round is long-polled, and for at most this long. */
     private static final long LAST_BROKER_POLL_MILLIS = 100;
 
     private static final long PAUSE_MILLIS = 250;
@@ -75,7 +78,7 @@ final class DefaultPopConsumer implements PopConsumer {
 
     private synchronized List<BrokerEndpoint> brokers() throws IOException {
         if (brokers.isEmpty() || System.nanoTime() - routeExpiresNanos >= 0) {
-            routeExpiresNanos = System.nanoTime() + ROUTE_NANOS; // the old route serves while the name service is away
+            routeExpiresNanos = System.nanoTime() + ROUTE_NANOS; // keeps the old route if the name service is down
             brokers = routes.lookUp(subscription.topic()).map(Route::brokers).orElse(List.of());
         }
         return brokers;
@@ -121,7 +124,7 @@ final class DefaultPopConsumer implements PopConsumer {
         }
     }
 
-    /** Asks each broker once. Throws if one refuses, or none answers. */
+    /** Polls each broker once. Throws if a broker rejects the request, or if no broker responds. */
     private List<PoppedMessage> popFromEachBroker(int max, long invisibleMillis, long endNanos) throws IOException {
         List<BrokerEndpoint> all = brokers();
         if (all.isEmpty()) {
@@ -166,7 +169,7 @@ final class DefaultPopConsumer implements PopConsumer {
         for (DefaultPoppedMessage one : leased) {
             if (tags.isEmpty() || tags.contains(one.message().tag().orElse(""))) {
                 wanted.add(one);
-            } else { // only the hash of its tag was the same
+            } else { // the broker matched only the hash of the tag
                 one.ack();
             }
         }

@@ -16,7 +16,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A popped message with its handle, which changes with each extension. Any thread. */
+/**
+ * Implements {@link PoppedMessage}: acknowledges or extends a lease by its receipt handle, which changes with each
+ * extension. Thread-safe.
+ */
 final class DefaultPoppedMessage implements PoppedMessage {
     private static final int RETRY_MARKER_INDEX = 4;
 
@@ -25,7 +28,10 @@ final class DefaultPoppedMessage implements PoppedMessage {
     private final String topic;
     private final StoredMessage message;
 
-    /** First offset, pop time, invisible time, revive queue, marker, broker, queue, offset. Guarded by this. */
+    /**
+     * The receipt handle's fields: first offset, pop time, invisible time, revive queue, retry marker, broker, queue,
+     * offset. Guarded by this.
+     */
     private final String[] handle;
 
     private DefaultPoppedMessage(
@@ -40,7 +46,10 @@ final class DefaultPoppedMessage implements PoppedMessage {
         }
     }
 
-    /** The messages of a pop's answer. Retries bring their handle along; that of the others follows from the answer. */
+    /**
+     * Decodes a pop response. A retried message carries its receipt handle; for the others it is built from the
+     * response's fields.
+     */
     static List<DefaultPoppedMessage> decode(
             BrokerClient brokers, BrokerEndpoint broker, String group, String topic, Frame response)
             throws ClientException {

@@ -29,7 +29,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes messages on their callers' threads, and hands them to the outbox. */
+/**
+ * Implements {@link Producer}: encodes each message on the caller's thread and passes it to the {@link
+ * SendAccumulator}.
+ */
 final class DefaultProducer implements Producer {
     /** Completes the future that the application sees. */
     private record SendOutcome(String messageId, CompletableFuture<SendResult> future) implements PendingSend.Listener {
@@ -182,7 +185,10 @@ final class DefaultProducer implements Producer {
         return reply;
     }
 
-    /** Through the broker that had the request, as that one is sure to know the requester. */
+    /**
+     * Sends the reply through the broker that stored the request, because the requester is certainly connected to that
+     * broker.
+     */
     @Override
     public void reply(ReceivedMessage request, byte[] body) {
         accumulator.requireOpen();

@@ -26,11 +26,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Hands out what the feeds hold. What was polled keeps its queue from moving until it counts as consumed. */
+/**
+ * Implements {@link PullConsumer} on top of the prefetch buffers. A queue is not released to another member while
+ * polled messages of it are unfinished.
+ */
 final class DefaultPullConsumer implements PullConsumer {
     private static final Logger LOG = LoggerFactory.getLogger(DefaultPullConsumer.class);
 
-    /** How soon a waiting poll hears of a refusal. */
+    /** A waiting poll checks this often whether a broker has rejected a pull. */
     private static final long MAX_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final NameServiceClient nameService;
@@ -52,7 +55,7 @@ final class DefaultPullConsumer implements PullConsumer {
     /** The messages of {@link #polled}; null with manual commits, or if there are none. */
     private @Nullable PolledMessages lastPoll;
 
-    /** The coordinator must have been started with this allocation. */
+    /** The coordinator must have been started with this assignment source. */
     DefaultPullConsumer(
             ConsumerCoordinator coordinator,
             AssignmentSource assignmentSource,
@@ -124,7 +127,10 @@ final class DefaultPullConsumer implements PullConsumer {
         }
     }
 
-    /** With manual commits one claim of a queue is enough to hold it, however long the caller takes. */
+    /**
+     * With manual commits, one unfinished batch per queue is enough to keep the queue, so later batches need no
+     * tracking.
+     */
     private void keep(Batch batch) {
         if (autoCommit || polledQueues.add(batch.queue().key())) {
             polled.add(batch);
@@ -133,7 +139,7 @@ final class DefaultPullConsumer implements PullConsumer {
         }
     }
 
-    /** The application asks for other messages. */
+    /** Finishes the last poll's messages when the application moves on to others. */
     private synchronized void finishLastPoll() {
         PolledMessages last = lastPoll;
         int finished = last == null ? Integer.MAX_VALUE : last.finishedAtNextPoll();
@@ -151,10 +157,10 @@ final class DefaultPullConsumer implements PullConsumer {
         finishFirst(Integer.MAX_VALUE);
     }
 
-    /** So many of the polled messages are consumed. The others go back to their queues. */
+    /** Marks the first {@code count} polled messages as consumed, and returns the rest to their buffers. */
     private synchronized void finishFirst(int count) {
         int start = polled.stream().mapToInt(batch -> batch.messages().size()).sum();
-        for (int i = polled.size() - 1; i >= 0; i--) { // backwards, as each goes to the front of its queue
+        for (int i = polled.size() - 1; i >= 0; i--) { // in reverse, because each batch is put back at the front
             Batch batch = polled.get(i);
             start -= batch.messages().size();
             buffers.finishFirst(batch, Math.max(0, count - start));
@@ -242,7 +248,7 @@ final class DefaultPullConsumer implements PullConsumer {
     @Override
     public void close() {
         coordinator.beginClose();
-        synchronized (this) { // after a poll that is in flight, which ends at once
+        synchronized (this) { // waits for a running poll, which returns at once
             finishFirst(lastPoll == null ? Integer.MAX_VALUE : lastPoll.finishedAtClose());
         }
         coordinator.awaitClosed();

@@ -6,7 +6,7 @@ import io.keelmq.client.internal.push.HandlerThreads;
 import java.io.IOException;
 import java.util.Set;
 
-/** Puts a push consumer together. */
+/** Implements {@link PushConsumer}: pauses, resumes and closes the coordinator and the handler threads. */
 final class DefaultPushConsumer implements PushConsumer {
 
     private final ConsumerCoordinator coordinator;

@@ -6,7 +6,7 @@ import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.Route;
 import java.util.Map;
 
-/** A topic's settings, and the broker that has them. */
+/** Exposes one broker's settings for a topic as a {@link TopicInfo}. */
 record DefaultTopicInfo(BrokerEndpoint endpoint, TopicSettings settings) implements TopicInfo {
     @Override
     public String name() {

@@ -5,7 +5,10 @@ import io.keelmq.common.internal.model.Subscription;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 
-/** Which messages of a topic a consumer wants. Its group moves past the others. Immutable. */
+/**
+ * Selects the messages of a topic that a consumer receives, by tag or by SQL92 condition. The group's offset moves past
+ * the other messages. Immutable.
+ */
 public final class Filter {
     private static final Filter ALL = new Filter(Subscription.ALL, false);
 
@@ -17,12 +20,12 @@ public final class Filter {
         this.sql = sql;
     }
 
-    /** Every message. */
+    /** Matches every message. */
     public static Filter all() {
         return ALL;
     }
 
-    /** Those that have one of these tags. */
+    /** Matches messages that have one of these tags. */
     public static Filter tags(String... tags) {
         if (tags.length == 0) {
             throw new IllegalArgumentException("name a tag at least, or use Filter.all()");
@@ -31,19 +34,19 @@ public final class Filter {
     }
 
     /**
-     * Those whose properties satisfy an SQL92 condition, such as {@code amount > 100 AND TAGS = 'paid'}. The broker
-     * judges it when the consumer starts. RocketMQ needs {@code enablePropertyFilter=true}.
+     * Matches messages whose properties satisfy a SQL92 condition, such as {@code amount > 100 AND TAGS = 'paid'}. The
+     * broker validates the condition when the consumer starts. RocketMQ needs {@code enablePropertyFilter=true}.
      */
     public static Filter sql(String condition) {
         return new Filter(Preconditions.text("a condition", condition), true);
     }
 
-    /** The condition, the tags joined by {@code ||}, or {@code *}. */
+    /** Returns the SQL92 condition, the tags joined by {@code ||}, or {@code *}. */
     public String expression() {
         return expression;
     }
 
-    /** Whether the expression is SQL92. */
+    /** Returns whether the expression is SQL92. */
     public boolean isSql() {
         return sql;
     }

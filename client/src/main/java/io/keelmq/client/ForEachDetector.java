@@ -8,7 +8,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
-/** Wraps a stream to find out whether it hands its elements, one by one, to {@code forEach}. */
+/**
+ * Detects whether a stream over polled messages passes them one by one to {@code forEach}, so that automatic commits
+ * can treat the stream as a loop.
+ */
 final class ForEachDetector {
     /** The operations that pass each element on before they take the next. */
     private static final Set<String> ONE_BY_ONE = Set.of("filter", "map", "flatMap", "peek");
@@ -22,9 +25,9 @@ final class ForEachDetector {
     }
 
     /**
-     * A stream that draws on {@code loop} if it ends in {@code forEach}, and on {@code other} if it does not.
+     * Returns a stream that reads from {@code loop} if it ends in {@code forEach}, and from {@code other} otherwise.
      *
-     * @param onFailure runs if one of the latter kind throws
+     * @param onFailure runs if a stream that does not end in {@code forEach} throws
      */
     static <T> Stream<T> stream(Supplier<Spliterator<T>> loop, Supplier<Spliterator<T>> other, Runnable onFailure) {
         ForEachDetector detector = new ForEachDetector(onFailure);

@@ -6,7 +6,10 @@ import io.keelmq.client.internal.connection.NotFoundException;
 import io.keelmq.client.internal.connection.UnsupportedException;
 import org.jspecify.annotations.Nullable;
 
-/** An operation failed. The message names the cause and, where there is one, the mend. It may quote a broker's text. */
+/**
+ * Reports that an SDK operation has failed. The message names the cause and, where possible, the fix. It may quote text
+ * from a broker.
+ */
 public class KeelException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -29,13 +32,13 @@ public class KeelException extends RuntimeException {
     /** See {@link #isTemporary()}. */
     private final boolean temporary;
 
-    /** Makes one, as a test of an application's error handling may want to. */
+    /** Creates an exception. Applications can use this to test their error handling. */
     public KeelException(String message, boolean temporary, @Nullable Throwable cause) {
         super(message, cause);
         this.temporary = temporary;
     }
 
-    /** Whether the same call may succeed later, with nothing changed but the time. */
+    /** Returns whether retrying the same call later may succeed. */
     public boolean isTemporary() {
         return temporary;
     }

@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A message to send. Immutable; each send of it is a new message, unless it has an {@link Builder#id id}. */
+/**
+ * Holds a message to send. Immutable. Each send stores a new message with a new id, unless an {@link Builder#id id} is
+ * set.
+ */
 public final class Message {
     /** The largest body that the protocol can carry. Brokers have a lower limit, {@code maxMessageSize}. */
     public static final int MAX_BODY_BYTES = Preconditions.MAX_BODY_BYTES;
@@ -44,32 +47,35 @@ public final class Message {
         timeToLive = builder.timeToLive;
     }
 
-    /** A message with nothing but a body, in UTF-8. */
+    /** Creates a message that has only a body, encoded as UTF-8. */
     public static Message of(String topic, String body) {
         return builder(topic).body(body).build();
     }
 
-    /** A message with nothing but a body, which is copied. */
+    /** Creates a message that has only a body. The array is copied. */
     public static Message of(String topic, byte[] body) {
         return builder(topic).body(body).build();
     }
 
-    /** Begins a message for a topic, whose name has up to 127 of {@code a-z A-Z 0-9 _ - % |}. */
+    /**
+     * Returns a builder for a message to this topic. A topic name has up to 127 characters of {@code a-z A-Z 0-9 _ - %
+     * |}.
+     */
     public static Builder builder(String topic) {
         return new Builder(topic);
     }
 
-    /** Where it goes. */
+    /** Returns the topic to send to. */
     public String topic() {
         return topic;
     }
 
-    /** A read-only view of the body. */
+    /** Returns a read-only view of the body. */
     public ByteBuffer body() {
         return ByteBuffer.wrap(body).asReadOnlyBuffer();
     }
 
-    /** Empty if the producer is to choose one. */
+    /** Returns the id; empty if the producer generates one. */
     public Optional<String> id() {
         return Optional.ofNullable(id);
     }
@@ -130,7 +136,7 @@ public final class Message {
         return "message of " + body.length + " bytes for " + topic;
     }
 
-    /** Puts a message together. No text may be empty, or contain U+0001 or U+0002. One thread. */
+    /** Builds a message. Strings must not be empty or contain U+0001 or U+0002. Not thread-safe. */
     public static final class Builder {
         private final String topic;
         private final List<String> keys = new ArrayList<>();
@@ -147,37 +153,42 @@ public final class Message {
             this.topic = Preconditions.topic(topic);
         }
 
-        /** The body, which is copied. It has 1 byte at least; brokers take up to 4 MiB by default. */
+        /** Sets the body, which is copied and must not be empty. Brokers accept up to 4 MiB by default. */
         public Builder body(byte[] value) {
             body = Preconditions.body(value).clone();
             return this;
         }
 
-        /** The body, in UTF-8. */
+        /** Sets the body, encoded as UTF-8. */
         public Builder body(String text) {
             body = Preconditions.body(text.getBytes(UTF_8));
             return this;
         }
 
-        /** An id of your own, without spaces. A KeelMQ topic with de-duplication stores each id once. */
+        /**
+         * Sets the message id, which must not contain spaces. A KeelMQ topic with de-duplication stores each id once.
+         */
         public Builder id(String value) {
             id = Preconditions.word("an id", value);
             return this;
         }
 
-        /** What consumers can {@link Filter#tags filter} by, at almost no cost. */
+        /** Sets the tag, which consumers can {@link Filter#tags filter} by at almost no cost. */
         public Builder tag(String value) {
             tag = Preconditions.tag(value);
             return this;
         }
 
-        /** Adds a key, without spaces, by which the message can be {@link Admin#findByKey found}. */
+        /** Adds a key by which the message can be {@link Admin#findByKey looked up}. It must not contain spaces. */
         public Builder key(String value) {
             keys.add(Preconditions.word("a key", value));
             return this;
         }
 
-        /** Sets a property, which {@link Filter#sql SQL filters} can test. All together may have about 32,000 bytes. */
+        /**
+         * Sets a user property, which {@link Filter#sql SQL filters} can test. All properties together are limited to
+         * about 32,000 bytes.
+         */
         public Builder property(String name, String value) {
             if (SystemProperties.isReserved(Preconditions.text("a property's name", name))) {
                 throw new IllegalArgumentException(
@@ -188,36 +199,39 @@ public final class Message {
         }
 
         /**
-         * Messages with the same ordering key go to one queue, in the order in which one producer was given them. The
-         * queue is the one that RocketMQ's {@code SelectMessageQueueByHash} picks among those that the topic had when its
-         * first key was sent. With RocketMQ's brokers it changes with the number of queues.
+         * Sets the ordering key. Messages with the same key go to one queue, in the order in which one producer sent
+         * them. The queue is the one that RocketMQ's {@code SelectMessageQueueByHash} picks among the queues that the
+         * topic had when its first keyed message was sent. On RocketMQ brokers it changes with the number of queues.
          */
         public Builder orderingKey(String value) {
             orderingKey = Preconditions.text("an ordering key", value);
             return this;
         }
 
-        /** Delivers it this long after the broker has it. Replaces {@link #deliverAt}. */
+        /** Delays delivery by this long from when the broker stores the message. Replaces {@link #deliverAt}. */
         public Builder delay(Duration value) {
             delay = Preconditions.notNegative("a delay", value);
             deliverAt = null;
             return this;
         }
 
-        /** Delivers it when the broker's clock shows this time; at once if that is past. Replaces {@link #delay}. */
+        /**
+         * Delays delivery until this time by the broker's clock. A time in the past delivers at once. Replaces {@link
+         * #delay}.
+         */
         public Builder deliverAt(Instant value) {
             deliverAt = Preconditions.time(value);
             delay = null;
             return this;
         }
 
-        /** Does not deliver it once it has been in its queue this long. RocketMQ ignores this. */
+        /** Expires the message once it has been in its queue this long. RocketMQ ignores this. */
         public Builder timeToLive(Duration value) {
             timeToLive = Preconditions.positive("a time to live", value);
             return this;
         }
 
-        /** Needs a body. The builder can be used further. */
+        /** Creates the message, which needs a body. The builder can be reused. */
         public Message build() {
             if (body == null) {
                 throw new IllegalStateException("a message needs a body");

@@ -1,8 +1,8 @@
 package io.keelmq.client;
 
-/** Does a push consumer's work, one message at a time on each of its threads. */
+/** Processes the messages of a push consumer, one message per call. Several threads may call it at once. */
 @FunctionalInterface
 public interface MessageHandler {
-    /** Returning consumes the message; throwing has it retried. */
+    /** Processes one message. Returning consumes it; throwing has it retried. */
     void handle(ReceivedMessage message) throws Exception;
 }

@@ -17,25 +17,25 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result of a poll with automatic commits. It watches how the application loops over it, because nothing else tells
- * whether the next poll, or closing, follows an exception. Only the latest pass over the list counts. Immutable as a
- * list; any thread.
+ * Holds the result of a poll with automatic commits, and tracks how far the application has iterated over it. Nothing
+ * else tells the consumer whether the next poll, or close, follows an exception. Only the latest pass over the list
+ * counts. Unmodifiable and thread-safe.
  */
 final class PolledMessages extends AbstractList<ReceivedMessage> implements RandomAccess {
     private static final int NO_LOOP = -1;
 
-    /** Enough to reach the application's code through a wrapper of the list. */
+    /** Enough stack frames to reach the application's code through a wrapper of the list. */
     private static final int CALLER_FRAMES = 5;
 
     private final List<DefaultReceivedMessage> messages;
 
-    /** The places in the code that have asked for the size before a loop began. One may be that loop's condition. */
+    /** The call sites that asked for the size before a loop began. One of them may be that loop's condition. */
     private final Set<CallSite> sizeCallers = new HashSet<>();
 
-    /** The places that have turned out to be a loop's condition, in this poll or an earlier one. */
+    /** The call sites known to be loop conditions, from this poll or an earlier one. */
     private final Set<CallSite> loopConditions;
 
-    /** For each message that the loop has moved past: its read count then, or null if the loop did not read it. */
+    /** For each message that the loop has passed: its read count at that time, or null if the loop did not read it. */
     private final List<@Nullable Integer> readsWhenPassed = new ArrayList<>();
 
     /** The index of the message that the latest loop is at; the size once that loop has ended. */
@@ -44,7 +44,7 @@ final class PolledMessages extends AbstractList<ReceivedMessage> implements Rand
     private boolean byIndex;
     private int readsAtArrival;
 
-    /** A place in the code, by the bytecode index in each of the innermost stack frames. */
+    /** Identifies a call site by the bytecode index in each of the innermost stack frames. */
     record CallSite(List<Integer> indexes) {
         static CallSite current() {
             return new CallSite(StackWalker.getInstance()
@@ -59,16 +59,17 @@ final class PolledMessages extends AbstractList<ReceivedMessage> implements Rand
         this.loopConditions = loopConditions;
     }
 
-    /** How many messages count as finished when the application asks for more: all, unless it left a loop early. */
+    /** Returns how many messages count as finished at the next poll: all, unless the application left a loop early. */
     synchronized int finishedAtNextPoll() {
-        // A loop that does not ask for the size in each turn shows no end, and get(0) often takes a single message.
+        // The end of a loop is invisible if it does not call size() in each iteration, and get(0) often just takes a
+        // single message.
         boolean showsNoEnd = byIndex && Collections.disjoint(sizeCallers, loopConditions);
         return position == NO_LOOP || (showsNoEnd && position == messages.size() - 1) ? messages.size() : position;
     }
 
     /**
-     * How many messages count as finished at closing: those that a loop has read and moved past. A message that was not
-     * read in its turn, or was read again afterwards, has only been copied or inspected, to be handled later.
+     * Returns how many messages count as finished at close: those that a loop has read and passed. A message that was
+     * not read in its iteration, or was read again later, was only copied or inspected, and may still be unprocessed.
      */
     synchronized int finishedAtClose() {
         int finished = 0;
@@ -87,7 +88,7 @@ final class PolledMessages extends AbstractList<ReceivedMessage> implements Rand
         readsWhenPassed.clear();
     }
 
-    /** A loop has come to this index, or with the size to its end. */
+    /** Records that a loop has reached this index. An index equal to the size means that the loop has ended. */
     private synchronized void arriveAt(int index) {
         if (index == 0) {
             forgetLoop();
@@ -95,7 +96,7 @@ final class PolledMessages extends AbstractList<ReceivedMessage> implements Rand
             int reads = messages.get(position).stored().reads();
             readsWhenPassed.add(reads == readsAtArrival ? null : reads);
         } else {
-            return; // a later loop has taken this one's place
+            return; // a newer loop has replaced this one
         }
         position = index;
         readsAtArrival = index < messages.size() ? messages.get(index).stored().reads() : 0;
@@ -160,7 +161,10 @@ final class PolledMessages extends AbstractList<ReceivedMessage> implements Rand
         };
     }
 
-    /** A stream is a loop only if it ends in {@code forEach}. Any other may gather messages that are handled later. */
+    /**
+     * A stream counts as a loop only if it ends in {@code forEach}. Any other stream may collect messages for later
+     * processing.
+     */
     @Override
     public Stream<ReceivedMessage> stream() {
         return ForEachDetector.stream(
@@ -174,7 +178,7 @@ final class PolledMessages extends AbstractList<ReceivedMessage> implements Rand
         return stream().parallel();
     }
 
-    /** The messages for any use but a loop. It is unknown from here on how far the application is. */
+    /** Returns the messages for any use other than a loop. The application's progress is unknown from then on. */
     private List<ReceivedMessage> untracked() {
         forgetLoop();
         return Collections.unmodifiableList(messages);
@@ -205,7 +209,7 @@ final class PolledMessages extends AbstractList<ReceivedMessage> implements Rand
         return untracked().toArray(array);
     }
 
-    // The inherited forms of these would iterate, and pass for the application's loop.
+    // The inherited implementations would iterate, and be mistaken for the application's loop.
 
     @Override
     public boolean contains(@Nullable Object message) {

@@ -5,27 +5,34 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * Takes messages from any queue of a topic, and acknowledges them one by one. A group may have any number of these,
- * and none holds up another. Order is not kept. Any thread.
+ * Leases messages from any queue of a topic, to be acknowledged one by one, like a work queue. A group may have any
+ * number of members, and a slow member does not block the others. Order is not preserved. Thread-safe.
  */
 public interface PopConsumer extends AutoCloseable {
-    /** Begins a consumer for a group. The name service is {@code host:port}, or several joined by {@code ;}. */
+    /**
+     * Returns a builder for a member of this consumer group. The name service is {@code host:port}, or several
+     * addresses joined by {@code ;}.
+     */
     static Builder builder(String nameService, String group, String topic) {
         return new Builder(nameService, group, topic);
     }
 
     /**
-     * Returns as soon as there are messages, at most 32; empty after {@code wait}, or if the consumer is closed meanwhile.
-     * One that is not acknowledged within {@code invisible} comes again; on KeelMQ, after the group's last retry, it is a
-     * dead letter. Throws {@link KeelException} if a broker refuses, or none has answered by the end of the wait.
+     * Returns up to 32 messages as soon as any are available; empty after {@code wait}, or if the consumer is closed
+     * meanwhile. A message that is not acknowledged within {@code invisible} is delivered again; on KeelMQ it becomes a
+     * dead letter after the group's last retry. Throws {@link KeelException} if a broker rejects the request, or if no
+     * broker has responded by the end of the wait.
      */
     List<PoppedMessage> receive(int maxMessages, Duration invisible, Duration wait);
 
-    /** Does not wait for messages that are in progress. They come again when their time is over. */
+    /**
+     * Closes the connections without waiting for messages in progress. Those are delivered again when their leases
+     * expire.
+     */
     @Override
     void close();
 
-    /** A POP consumer's settings. */
+    /** Configures and starts a POP consumer. */
     final class Builder extends ClientBuilder<Builder> {
         private final String group;
         private final String topic;
@@ -38,19 +45,25 @@ public interface PopConsumer extends AutoCloseable {
             this.topic = Preconditions.topic(topic);
         }
 
-        /** The members of a group must filter alike: what one passes over is gone for all. Default: every message. */
+        /**
+         * Sets the filter. A group's members should use the same one, because a message that one member filters out may
+         * be skipped for all. Default: every message.
+         */
         public Builder filter(Filter value) {
             filter = Objects.requireNonNull(value);
             return this;
         }
 
-        /** As {@link ConsumerBuilder#startFrom}. */
+        /** Sets where a new group starts, like {@link ConsumerBuilder#startFrom}. */
         public Builder startFrom(StartPosition value) {
             start = Objects.requireNonNull(value);
             return this;
         }
 
-        /** Throws {@link KeelException} if no name service answers, or a broker refuses. The topic need not exist yet. */
+        /**
+         * Starts the consumer. The topic need not exist yet. Throws {@link KeelException} if no name service responds,
+         * or a broker rejects the consumer.
+         */
         public PopConsumer start() {
             return factory().popConsumer(group, topic, filter.toInternal(), start.time());
         }

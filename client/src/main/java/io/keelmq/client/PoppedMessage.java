@@ -2,17 +2,23 @@ package io.keelmq.client;
 
 import java.time.Duration;
 
-/** A message that is invisible to the rest of its group for a time. It needs its consumer to be open. Any thread. */
+/**
+ * Holds a leased message, which is invisible to the rest of its group until the lease expires. Its consumer must be
+ * open. Thread-safe.
+ */
 public interface PoppedMessage {
-    /** The message itself. */
+    /** Returns the message. */
     ReceivedMessage message();
 
-    /** Returns once the broker knows that it is consumed. If its time had run out, it comes again all the same. */
+    /**
+     * Acknowledges the message, and waits for the broker's response. If the lease had expired, the message is delivered
+     * again anyway.
+     */
     void ack();
 
     /**
-     * Keeps it invisible for this long from now, which may also be shorter than before. On KeelMQ it throws
-     * {@link KeelException} if the message was acknowledged, or its time has run out.
+     * Makes the lease expire this long from now, which may be sooner than before. On KeelMQ, throws {@link
+     * KeelException} if the message was acknowledged or its lease has expired.
      */
     void extend(Duration invisible);
 }

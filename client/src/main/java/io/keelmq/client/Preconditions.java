@@ -5,12 +5,14 @@ import io.keelmq.message.internal.Names;
 import java.time.Duration;
 import java.time.Instant;
 
-/** Judges the arguments of the public API. Each check returns its value, or throws {@link IllegalArgumentException}. */
+/**
+ * Validates the arguments of the public API. Each check returns its value or throws {@link IllegalArgumentException}.
+ */
 final class Preconditions {
     /** Leaves room for the header in a frame of 16 MiB. */
     static final int MAX_BODY_BYTES = 15 << 20;
 
-    /** Any sum of a few such times still fits a long of nanoseconds. */
+    /** The sum of a few such durations still fits a long of nanoseconds. */
     private static final Duration MAX_DURATION = Duration.ofDays(50 * 365);
 
     private static final Instant MAX_TIME = Instant.parse("9999-12-31T23:59:59Z");
@@ -46,7 +48,7 @@ final class Preconditions {
         return text;
     }
 
-    /** Filters are trimmed and split at bars, so no filter could name these. */
+    /** Tag expressions are trimmed and split at {@code ||}, so no filter could match the tags that this rejects. */
     static String tag(String tag) {
         if (text("a tag", tag).contains("||") || !tag.trim().equals(tag) || tag.equals(Subscription.ALL)) {
             fail("a tag cannot be *, contain ||, or begin or end with a space");
@@ -68,7 +70,7 @@ final class Preconditions {
         return notNegative(what, value);
     }
 
-    /** One that stands for "for ever" is cut to fifty years. */
+    /** Also caps the duration at fifty years, so that callers can pass a huge one for "forever". */
     static Duration notNegative(String what, Duration value) {
         if (value.isNegative()) {
             fail(what + " cannot be negative");

@@ -8,52 +8,59 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends messages to any topic. Any thread; one producer serves a whole application.
+ * Sends messages to any topic. Thread-safe; one producer can serve a whole application.
  *
- * <p>Messages that wait for the same queue travel as a batch, without any added delay. An attempt that fails for a
- * passing reason is repeated, with the same id and before any later message of that queue, until the send timeout is
- * over. If only the answer was lost, that stores the message twice, unless its topic de-duplicates. When an
- * asynchronous send fails for good, so do the messages that wait behind it with the same ordering key.
+ * <p>Messages that are pending for the same queue are sent as a batch, with no added delay. After a temporary failure a
+ * send is retried until the send timeout, with the same id and ahead of later messages for that queue. If only the
+ * response was lost, the retry stores the message twice, unless the topic de-duplicates. When an asynchronous send
+ * fails permanently, the pending messages with the same ordering key fail too.
  */
 public interface Producer extends AutoCloseable {
-    /** Begins a producer. The name service is {@code host:port}, or several joined by {@code ;}. */
+    /** Returns a builder. The name service is {@code host:port}, or several addresses joined by {@code ;}. */
     static Builder builder(String nameService) {
         return new Builder(nameService);
     }
 
-    /** Returns once a broker has stored the message. Throws {@link SendException} if none has said so. */
+    /**
+     * Sends a message and waits until a broker has stored it. Throws {@link SendException} if no broker has
+     * acknowledged it.
+     */
     SendResult send(Message message);
 
     /**
-     * As {@link #send}, but it blocks only while the buffer is full, for the send timeout at most. The futures complete
-     * one after another on one thread of the producer: keep what depends on them short, and let it wait for no other.
+     * Sends a message, blocking only while the buffer is full and at most for the send timeout. The futures complete
+     * one at a time on a thread of the producer, so code that depends on one should be short and must not wait for
+     * another.
      */
     CompletableFuture<SendResult> sendAsync(Message message);
 
-    /** As {@link #sendAsync}, but the broker does not answer. A message that has left is never sent again. */
+    /**
+     * Sends like {@link #sendAsync}, but the broker does not respond. A message that was written to the socket is never
+     * retried.
+     */
     void sendOneWay(Message message);
 
-    /** Waits until every send that began before has succeeded or failed. Failures show in their futures, not here. */
+    /** Waits until every earlier send has succeeded or failed. Failures are reported through the futures, not here. */
     void flush();
 
     /**
-     * Stores a message that stays invisible until it is committed. Needs {@link Builder#transactions}, and a message
-     * without a delay. Throws {@link SendException}.
+     * Stores a half message, which is invisible until its transaction is committed. Needs {@link Builder#transactions}
+     * and a message without a delay. Throws {@link SendException}.
      */
     Transaction prepare(Message message);
 
     /**
-     * Sends a message and waits for a consumer to {@link #reply}. The future fails with {@link KeelException} if none
-     * has within the timeout.
+     * Sends a message as a request. The future completes with a consumer's {@link #reply}, or fails with {@link
+     * KeelException} after the timeout.
      */
     CompletableFuture<ReceivedMessage> request(Message message, Duration timeout);
 
-    /** Answers a {@link #request}. Throws {@link KeelException} if the requester is gone. */
+    /** Replies to a {@link #request}. Throws {@link KeelException} if the requester has disconnected. */
     void reply(ReceivedMessage request, byte[] body);
 
     /**
-     * Withdraws a delayed message by its {@link SendResult#recallHandle}; false if it was due already. RocketMQ needs
-     * {@code recallMessageEnable=true}.
+     * Cancels a delayed message by its {@link SendResult#recallHandle}. Returns false if the message was already due.
+     * RocketMQ needs {@code recallMessageEnable=true}.
      */
     boolean recall(String handle);
 
@@ -61,7 +68,7 @@ public interface Producer extends AutoCloseable {
     @Override
     void close();
 
-    /** A producer's settings. */
+    /** Configures and creates a producer. */
     final class Builder extends ClientBuilder<Builder> {
         private Duration sendTimeout = Duration.ofSeconds(30);
         private int bufferBytes = 32 << 20;
@@ -72,19 +79,24 @@ public interface Producer extends AutoCloseable {
             super(nameService);
         }
 
-        /** For how long a send may wait and be tried again. An attempt that is under way is still awaited. Default: 30 s. */
+        /**
+         * Sets how long a send may be queued and retried. An attempt that is in flight at the timeout is still awaited.
+         * Default: 30 s.
+         */
         public Builder sendTimeout(Duration value) {
             sendTimeout = Preconditions.positive("the send timeout", value);
             return this;
         }
 
-        /** The memory for messages that are not acknowledged yet. When it is full, sends block. Default: 32 MiB. */
+        /**
+         * Sets the memory for messages that are not yet acknowledged. Sends block while it is full. Default: 32 MiB.
+         */
         public Builder bufferBytes(int value) {
             bufferBytes = (int) Preconditions.range("the buffer's bytes", value, 1, Integer.MAX_VALUE);
             return this;
         }
 
-        /** Packs each body of at least {@code minBytes}, if that makes it smaller. Default: none. */
+        /** Compresses each body of at least {@code minBytes}, if that makes it smaller. Default: no compression. */
         public Builder compression(Compression kind, int minBytes) {
             compressor = new Compressor(kind == Compression.NONE ? null : CompressionCodec.valueOf(kind.name()), (int)
                     Preconditions.range("minBytes", minBytes, 0, Integer.MAX_VALUE));
@@ -92,8 +104,8 @@ public interface Producer extends AutoCloseable {
         }
 
         /**
-         * Allows {@link Producer#prepare}. When a transaction stays undecided, a broker asks the checker of any running
-         * producer of the same group.
+         * Enables {@link Producer#prepare}. When a transaction stays open, a broker calls the checker of any running
+         * producer in the same producer group.
          */
         public Builder transactions(String group, TransactionChecker checker) {
             transactional =
@@ -101,7 +113,7 @@ public interface Producer extends AutoCloseable {
             return this;
         }
 
-        /** Does not wait for a connection. */
+        /** Creates the client, which connects on first use. */
         public Producer build() {
             return factory().producer(new ProducerSettings(sendTimeout, bufferBytes, compressor, transactional));
         }

@@ -5,7 +5,7 @@ import io.keelmq.protocol.internal.compression.Compressor;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** What a producer's builder has gathered. */
+/** Holds the settings from a producer's builder. */
 record ProducerSettings(
         Duration sendTimeout,
         int bufferBytes,

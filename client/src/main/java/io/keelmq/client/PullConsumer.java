@@ -7,63 +7,75 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Gives messages to a caller that polls. One thread at a time, but any may close it.
+ * Returns messages to an application that polls, like Kafka's consumer. Use it from one thread at a time; any thread
+ * may close it.
  *
- * <p>With subscriptions it shares its group's queues. A queue moves to another member only once what was polled from it
- * is committed, or the drain timeout is over. Without them it reads what it is {@link #assign assigned}, and joins no
- * group. There are no retries and no dead letters.
+ * <p>With subscriptions, it shares the queues with the other members of its group. A queue moves to another member only
+ * after its polled messages are committed, or after the drain timeout. Without subscriptions, it reads the queues that
+ * it is {@link #assign assigned} and joins no group. It has no retries and no dead letters.
  */
 public interface PullConsumer extends AutoCloseable {
-    /** Begins a consumer for a group. The name service is {@code host:port}, or several joined by {@code ;}. */
+    /**
+     * Returns a builder for a member of this consumer group. The name service is {@code host:port}, or several
+     * addresses joined by {@code ;}.
+     */
     static Builder builder(String nameService, String group) {
         return new Builder(nameService, group);
     }
 
     /**
-     * Returns as soon as there are messages, those of each queue in order. Empty after the timeout, or if the consumer
-     * is closed meanwhile. An absent broker is waited for; throws {@link KeelException} if one refuses to be read.
+     * Returns messages as soon as any are available, in offset order for each queue; empty after the timeout, or if the
+     * consumer is closed meanwhile. Waits for a broker that is down, and throws {@link KeelException} if a broker
+     * rejects the pull.
      *
-     * <p>Unless commits are manual, it finishes the messages of the last poll. If a loop over those was left early, by
-     * an exception or a {@code break}, it returns them again from the message that the loop was at.
+     * <p>With automatic commits, this call finishes the messages of the previous poll. If a loop over them was left
+     * early, by an exception or a {@code break}, they are returned again, starting with the message that the loop was
+     * at.
      */
     List<ReceivedMessage> poll(Duration timeout);
 
-    /** Returns once the brokers have the {@link #position} of every queue. */
+    /** Commits the {@link #position} of every queue, and waits for the brokers' responses. */
     void commit();
 
-    /** The queues of a topic that can be read. Throws {@link KeelException} if there is no such topic. */
+    /** Returns the readable queues of a topic. Throws {@link KeelException} if the topic does not exist. */
     List<QueueId> queuesOf(String topic);
 
-    /** Reads these queues in place of those before, from the group's offsets. Not for a consumer that subscribes. */
+    /**
+     * Replaces the assigned queues. New queues start at the group's offsets. A consumer with subscriptions cannot use
+     * this.
+     */
     void assign(Collection<QueueId> queues);
 
-    /** As {@link #assign(Collection)}, with a filter for the queues that are new. */
+    /** Assigns like {@link #assign(Collection)}, with a filter for the newly assigned queues. */
     void assign(Collection<QueueId> queues, Filter filter);
 
-    /** The queues that it reads now. The methods below take only these, and throw {@link KeelException} for others. */
+    /**
+     * Returns the currently assigned queues. {@code seek}, {@code position} and {@code lag} throw {@link KeelException}
+     * for any other queue.
+     */
     Set<QueueId> assignment();
 
-    /** Goes on at this offset; if it lies outside the queue, at the nearer end. */
+    /** Continues at this offset, or at the nearer end of the queue if the offset is out of range. */
     void seek(QueueId queue, long offset);
 
-    /** Goes on at the first message that was stored at or after this time. */
+    /** Continues at the first message that was stored at or after this time. */
     void seek(QueueId queue, Instant time);
 
-    /** The offset from which the next poll goes on. */
+    /** Returns the offset at which the next poll continues. */
     long position(QueueId queue);
 
-    /** Asks the broker how many messages lie at or behind the position, those that a filter will drop included. */
+    /** Asks the broker how many messages follow from the position on, including those that the filter will drop. */
     long lag(QueueId queue);
 
     /**
-     * Commits what is finished, unless commits are manual, and leaves the group. Of the last poll, that is the messages
-     * which a loop over its list has read and moved past. After any other use of the list, call {@link #commit} first,
-     * or the group gets those messages again.
+     * Commits the finished messages, unless commits are manual, and leaves the group. A message of the last poll is
+     * finished if a loop over the list has read it and moved on. After any other use of the list, call {@link #commit}
+     * first, or the group receives those messages again.
      */
     @Override
     void close();
 
-    /** A pull consumer's settings. */
+    /** Configures and starts a pull consumer. */
     final class Builder extends ConsumerBuilder<Builder> {
         private boolean autoCommit = true;
         private int maxPollMessages = 500;
@@ -73,21 +85,24 @@ public interface PullConsumer extends AutoCloseable {
         }
 
         /**
-         * Leaves commits to {@link PullConsumer#commit}. By default a message is committed within a second of being
-         * finished, as {@link PullConsumer#poll} and {@link PullConsumer#close} describe.
+         * Commits only when {@link PullConsumer#commit} is called. By default a message is committed within a second of
+         * being finished, as {@link PullConsumer#poll} and {@link PullConsumer#close} describe.
          */
         public Builder manualCommit() {
             autoCommit = false;
             return this;
         }
 
-        /** The most that a poll returns. Default: 500. */
+        /** Sets the most messages that one poll returns. Default: 500. */
         public Builder maxPollMessages(int value) {
             maxPollMessages = (int) Preconditions.range("a poll's messages", value, 1, Integer.MAX_VALUE);
             return this;
         }
 
-        /** If it subscribes, joins the group; throws {@link KeelException} if no name service answers, or a broker refuses. */
+        /**
+         * Starts the consumer, and joins the group if it has subscriptions. Throws {@link KeelException} if no name
+         * service responds, or a broker rejects the consumer.
+         */
         public PullConsumer start() {
             return factory().pullConsumer(settings(), autoCommit, maxPollMessages);
         }

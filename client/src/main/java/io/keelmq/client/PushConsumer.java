@@ -9,35 +9,38 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands messages to a handler, each at least once. Any thread.
+ * Delivers messages to a handler, each at least once. Thread-safe.
  *
- * <p>The members of a group share its queues. Before a queue moves, its running handlers finish and its offset is
- * committed, so starting and closing members repeats nothing. A crash repeats what was done since the last commit, which
- * is made every second. The consumer's threads keep the JVM alive until it is closed.
+ * <p>The members of a group share the queues. Before a queue moves, its running handlers finish and its offset is
+ * committed, so starting and closing members delivers nothing twice. A crash redelivers the messages since the last
+ * commit, which happens every second. The consumer's threads keep the JVM alive until it is closed.
  */
 public interface PushConsumer extends AutoCloseable {
-    /** Begins a member of a group. The name service is {@code host:port}, or several joined by {@code ;}. */
+    /**
+     * Returns a builder for a member of this consumer group. The name service is {@code host:port}, or several
+     * addresses joined by {@code ;}.
+     */
     static Builder builder(String nameService, String group) {
         return new Builder(nameService, group);
     }
 
-    /** Starts no more handlers; those that run go on. The consumer keeps its queues. */
+    /** Stops calling the handler. Running calls finish, and the consumer keeps its queues. */
     void pause();
 
-    /** Ends a pause. */
+    /** Resumes calling the handler after {@link #pause}. */
     void resume();
 
-    /** The queues that this member has now. */
+    /** Returns the queues that are currently assigned to this member. */
     Set<QueueId> assignment();
 
     /**
-     * Waits for running handlers, for the drain timeout at most, commits, and leaves the group. From within a handler it
-     * only begins that.
+     * Waits up to the drain timeout for running handlers, commits, and leaves the group. Called from a handler, it
+     * starts this and returns at once.
      */
     @Override
     void close();
 
-    /** A push consumer's settings. */
+    /** Configures and starts a push consumer. */
     final class Builder extends ConsumerBuilder<Builder> {
         private int concurrency = 16;
         private boolean ordered;
@@ -50,29 +53,32 @@ public interface PushConsumer extends AutoCloseable {
             super(nameService, group);
         }
 
-        /** How many handlers may run at once. Default: 16. */
+        /** Sets how many handler calls may run at once. Default: 16. */
         public Builder concurrency(int threads) {
             concurrency = (int) Preconditions.range("the concurrency", threads, 1, 10_000);
             return this;
         }
 
         /**
-         * Handles the messages of each queue one after another. One that fails holds up its queue until it succeeds or
-         * is a dead letter. The queues of a member that crashes wait for up to 60 s.
+         * Handles the messages of each queue one at a time, in order. A failing message blocks its queue until it
+         * succeeds or becomes a dead letter. After a member crashes, its queues stay locked for up to 60 s.
          */
         public Builder ordered() {
             ordered = true;
             return this;
         }
 
-        /** Gives this consumer every message, whatever other members do. Each start begins at the start position. */
+        /**
+         * Delivers every message to this consumer, regardless of other members. Offsets are kept in memory, so each
+         * start begins at the start position.
+         */
         public Builder broadcast() {
             broadcast = true;
             offsetFile = null;
             return this;
         }
 
-        /** As {@link #broadcast()}, but the offsets are kept in a file, which no other consumer may use. */
+        /** Broadcasts like {@link #broadcast()}, but keeps the offsets in a file, which no other consumer may use. */
         public Builder broadcast(Path offsets) {
             broadcast = true;
             offsetFile = offsets.toAbsolutePath();
@@ -80,9 +86,9 @@ public interface PushConsumer extends AutoCloseable {
         }
 
         /**
-         * How often a message comes again before it goes to the topic {@code %DLQ%<group>}. The broker spaces the retries
-         * by its delay levels, from 10 s to 2 h. An ordered or broadcasting consumer retries by itself, after 100 ms and
-         * then twice as long each time, up to 30 s. Default: 16.
+         * Sets how often a failed message is retried before it goes to the topic {@code %DLQ%<group>}. The broker
+         * delays the retries by its delay levels, from 10 s to 2 h. An ordered or broadcasting consumer retries
+         * locally, with a backoff that doubles from 100 ms to 30 s. Default: 16.
          */
         public Builder maxRetries(int value) {
             maxRetries = (int) Preconditions.range("the retries", value, 0, Integer.MAX_VALUE);
@@ -90,21 +96,27 @@ public interface PushConsumer extends AutoCloseable {
         }
 
         /**
-         * A handler that takes longer is logged with its message, and interrupted. That counts as a failure, and an
-         * ordered consumer waits for the handler to end first. Default: 15 min.
+         * Sets how long a handler call may take before it is logged, interrupted and counted as failed. An ordered
+         * consumer waits for the call to end before it retries. Default: 15 min.
          */
         public Builder handlerTimeout(Duration value) {
             handlerTimeout = Preconditions.positive("the handler timeout", value);
             return this;
         }
 
-        /** Joins the group. Throws {@link KeelException} if no name service answers, or a broker refuses it. */
+        /**
+         * Joins the group and starts calling the handler. Throws {@link KeelException} if no name service responds, or
+         * a broker rejects the consumer.
+         */
         public PushConsumer start(MessageHandler handler) {
             Objects.requireNonNull(handler);
             return startBatch(1, messages -> handler.handle(messages.get(0)));
         }
 
-        /** As {@link #start}. A batch has what has been fetched, up to {@code maxMessages}; it never waits to fill up. */
+        /**
+         * Starts like {@link #start}, with batches of up to {@code maxMessages}. A batch holds what is already
+         * prefetched, and never waits to fill up.
+         */
         public PushConsumer startBatch(int maxMessages, BatchHandler handler) {
             ConsumerSettings settings = settings();
             if (settings.filters().isEmpty()) {

@@ -53,8 +53,8 @@ public interface QueueClient {
             @Nullable String group, QueueId queue, long offset, int maxMessages, String tags, Duration maxWait);
 
     /**
-     * Sends one message, once. The future fails with {@link SendException}. KeelMQ stores one thread's sends to a queue that
-     * this client has returned in the order of the calls; RocketMQ may reorder sends that are in flight together.
+     * Sends one message, once. The future fails with {@link SendException}. If the queue came from this client, KeelMQ
+     * stores one thread's sends in the order of the calls. RocketMQ may reorder sends that are in flight together.
      */
     CompletableFuture<SendResult> send(QueueId queue, RawMessage message);
 }

@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * One queue of a topic.
+ * Identifies one queue of a topic, which Kafka would call a partition.
  *
  * @param topic the topic's name
  * @param broker the name of the broker that has the queue
- * @param index counted from 0 on each broker
+ * @param index the queue's number, counted from 0 on each broker
  */
 public record QueueId(String topic, String broker, int index) {
     @Override

@@ -2,20 +2,23 @@ package io.keelmq.client;
 
 import java.util.OptionalLong;
 
-/** A queue's bounds, and a group's place in it. Immutable. */
+/**
+ * Describes a consumer group's progress in one queue: the queue's offset range, the committed offset and the lag.
+ * Immutable.
+ */
 public interface QueueProgress {
-    /** Which queue. */
+    /** Returns the queue. */
     QueueId queue();
 
-    /** The lowest offset that can still be read. */
+    /** Returns the lowest offset that can still be read. */
     long startOffset();
 
-    /** The offset that the next message will get. */
+    /** Returns the offset that the next stored message will get. */
     long endOffset();
 
-    /** The next offset that the group is to read; empty if it has never committed one. */
+    /** Returns the next offset that the group will read; empty if it has never committed one. */
     OptionalLong committedOffset();
 
-    /** How many messages the group has before it, those that its filter will drop included. */
+    /** Returns how many messages the group has yet to read, including those that its filter will drop. */
     long lag();
 }

@@ -6,21 +6,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A message as a broker has it. Immutable. */
+/** Holds a message that was read from a broker. Immutable. */
 public interface ReceivedMessage {
-    /** The same in every delivery and retry, so a handler can tell a repeat by it. */
+    /**
+     * Returns the message id. It is the same in every delivery and retry, so a handler can use it to detect duplicates.
+     */
     String id();
 
-    /** The topic that it was sent to, also in a retry. */
+    /** Returns the topic that the message was sent to, also during a retry. */
     String topic();
 
-    /** A copy of the body, uncompressed. Throws {@link KeelException} if it cannot be unpacked. */
+    /** Returns a copy of the decompressed body. Throws {@link KeelException} if decompression fails. */
     byte[] body();
 
-    /** As {@link #body}, but a read-only view in place of a copy. */
+    /** Returns the {@link #body} as a read-only view instead of a copy. */
     ByteBuffer bodyBuffer();
 
-    /** The body as UTF-8. */
+    /** Returns the body decoded as UTF-8. */
     String bodyText();
 
     /** See {@link Message.Builder#tag}. */
@@ -32,25 +34,31 @@ public interface ReceivedMessage {
     /** See {@link Message.Builder#orderingKey}. */
     Optional<String> orderingKey();
 
-    /** The properties that the application set. */
+    /** Returns the user properties. */
     Map<String, String> properties();
 
-    /** One property, which may also be the protocol's own, such as {@code RETRY_TOPIC} of a dead letter. */
+    /** Returns one user or system property, such as the {@code RETRY_TOPIC} of a dead letter. */
     Optional<String> property(String name);
 
-    /** The queue that it was read from; for a retry of a push consumer, one of the group's retry topic. */
+    /**
+     * Returns the queue that the message was read from. For a push consumer's retry, that is a queue of the group's
+     * retry topic.
+     */
     QueueId queue();
 
-    /** Its place in that queue; -1 for a reply. */
+    /** Returns the message's offset in that queue; -1 for a reply. */
     long offset();
 
-    /** When the producer sent it, by the producer's clock. */
+    /** Returns when the producer sent the message, by the producer's clock. */
     Instant bornTime();
 
-    /** When it entered the queue, by the broker's clock. */
+    /** Returns when the message entered the queue, by the broker's clock. */
     Instant storeTime();
 
-    /** 1 at first, and one more after each failure. A repeat after a crash does not count. */
+    /**
+     * Returns the delivery attempt: 1 at first, and one more after each failure. Redelivery after a crash does not
+     * count.
+     */
     int attempt();
 
     /** Returns the id that RocketMQ calls the offset id: the broker's address and the {@link #commitLogOffset}, in hex. */

@@ -18,7 +18,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Matches replies with the requests that wait for them. Any thread. */
+/** Matches the replies that brokers push to a producer with its pending requests, by correlation id. Thread-safe. */
 final class ReplyTracker implements ServerListener {
     private record PendingReply(CompletableFuture<ReceivedMessage> reply, Runnable cancelTimer) {}
 

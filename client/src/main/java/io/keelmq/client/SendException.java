@@ -2,7 +2,7 @@ package io.keelmq.client;
 
 import org.jspecify.annotations.Nullable;
 
-/** A send has failed for good: the producer makes no further attempt. */
+/** Reports that a send has failed permanently: the producer will not retry it. */
 public final class SendException extends KeelException {
     private static final long serialVersionUID = 1;
 
@@ -11,7 +11,7 @@ public final class SendException extends KeelException {
     /** See {@link #mayBeStored()}. */
     private final boolean mayBeStored;
 
-    /** Makes one, as a test of an application's error handling may want to. */
+    /** Creates an exception. Applications can use this to test their error handling. */
     public SendException(
             String message, boolean temporary, String messageId, boolean mayBeStored, @Nullable Throwable cause) {
         super(message, temporary, cause);
@@ -19,12 +19,15 @@ public final class SendException extends KeelException {
         this.mayBeStored = mayBeStored;
     }
 
-    /** The id that every attempt had. Give it to {@link Message.Builder#id} to send the same message again. */
+    /** Returns the id that every attempt used. Pass it to {@link Message.Builder#id} to resend the same message. */
     public String messageId() {
         return messageId;
     }
 
-    /** False if no broker has the message. True if an attempt got no clear answer, so consumers may still get it. */
+    /**
+     * Returns false if no broker has the message, and true if an attempt had an unknown outcome, so that consumers may
+     * still receive it.
+     */
     public boolean mayBeStored() {
         return mayBeStored;
     }

@@ -2,24 +2,25 @@ package io.keelmq.client;
 
 import java.util.Optional;
 
-/** A broker has stored a message. */
+/** Describes where a broker has stored a message. */
 public interface SendResult {
-    /** What consumers see as {@link ReceivedMessage#id}. */
+    /** Returns the id that consumers see as {@link ReceivedMessage#id}. */
     String id();
 
-    /** The queue that it is in or, if it is delayed, will enter. */
+    /** Returns the queue that holds the message or, if it is delayed, will hold it. */
     QueueId queue();
 
-    /** Its place in the queue. For a delayed message it is the place among those that wait. */
+    /** Returns the message's queue offset. For a delayed message, it is an offset in the broker's timer queue. */
     long offset();
 
     /**
-     * True if the broker has said that the message is on its disk, and so survives a power cut. KeelMQ does for a topic
-     * with {@code SYNC_FLUSH}, unless the disk took longer than {@code syncFlushTimeout}. RocketMQ never says so.
+     * Returns true if the broker has reported that the message is flushed, so that it survives a power cut. KeelMQ does
+     * so under {@code SYNC_FLUSH}, unless the flush took longer than {@code syncFlushTimeout}. RocketMQ never reports
+     * it.
      */
     boolean isOnDisk();
 
-    /** For a delayed message, what {@link Producer#recall} needs. */
+    /** Returns the handle for {@link Producer#recall}; empty unless the message is delayed. */
     Optional<String> recallHandle();
 
     /** Returns the id that consumers see as {@link ReceivedMessage#offsetId}. */

@@ -2,7 +2,7 @@ package io.keelmq.client;
 
 import java.time.Instant;
 
-/** A place in every queue of a topic. Immutable. */
+/** Names a position in every queue of a topic: earliest, latest, or a point in time. Immutable. */
 public final class StartPosition {
     private static final StartPosition EARLIEST = new StartPosition(Instant.MIN);
     private static final StartPosition LATEST = new StartPosition(Instant.MAX);
@@ -13,22 +13,25 @@ public final class StartPosition {
         this.time = time;
     }
 
-    /** At the oldest message that the broker still has. */
+    /** Returns the position of the oldest message that the broker still has. */
     public static StartPosition earliest() {
         return EARLIEST;
     }
 
-    /** Behind the messages that are there now. */
+    /** Returns the position after the messages that are stored now. */
     public static StartPosition latest() {
         return LATEST;
     }
 
-    /** At the first message that was stored at or after this time, by the broker's clock; at the end if there is none. */
+    /**
+     * Returns the position of the first message stored at or after this time by the broker's clock, or the end if there
+     * is none.
+     */
     public static StartPosition at(Instant time) {
         return new StartPosition(Preconditions.time(time));
     }
 
-    /** {@link Instant#MIN} for the earliest, and {@link Instant#MAX} for the latest. */
+    /** Returns the time: {@link Instant#MIN} for earliest, and {@link Instant#MAX} for latest. */
     public Instant time() {
         return time;
     }

@@ -2,27 +2,27 @@ package io.keelmq.client;
 
 import java.util.Map;
 
-/** A topic as one broker has it. Immutable. */
+/** Describes a topic's settings on one broker. Immutable. */
 public interface TopicInfo {
-    /** The topic's name. */
+    /** Returns the topic's name. */
     String name();
 
-    /** The broker's name. */
+    /** Returns the broker's name. */
     String broker();
 
-    /** How many queues consumers read. */
+    /** Returns how many queues consumers read. */
     int readQueues();
 
-    /** How many queues producers write. */
+    /** Returns how many queues producers write. */
     int writeQueues();
 
-    /** Whether consumers may read it. */
+    /** Returns whether consumers may read the topic. */
     boolean isReadable();
 
-    /** Whether producers may write to it. */
+    /** Returns whether producers may write to the topic. */
     boolean isWritable();
 
-    /** Whether the broker made it for its own purposes, retries and dead letters among them. */
+    /** Returns whether the broker created the topic for its own use, such as for retries or dead letters. */
     boolean isSystem();
 
     /** See {@link TopicSpec#attribute}. */

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** Settings that a topic is to have. Immutable: each method returns a changed copy. */
+/** Specifies the settings with which to create or update a topic. Immutable: each setter returns a changed copy. */
 public final class TopicSpec {
     /** How many queues a new topic gets on each broker if {@link #queues(int)} is not called. */
     public static final int DEFAULT_QUEUES = SendClient.NEW_TOPIC_QUEUES;
@@ -42,26 +42,25 @@ public final class TopicSpec {
         this.attributes = attributes;
     }
 
-    /** Names no setting: a new topic gets 4 queues and the broker's defaults. */
+    /** Returns a spec with no settings. A topic created from it gets 4 queues and the broker's defaults. */
     public static TopicSpec of(String name) {
         return new TopicSpec(Preconditions.topic(name), Optional.empty(), OptionalInt.empty(), Map.of());
     }
 
-    /** How many queues it has on each broker. Messages in queues that are taken away cannot be read. */
+    /** Sets the number of queues on each broker. Consumers no longer read the messages in queues that this removes. */
     public TopicSpec queues(int count) {
         return new TopicSpec(
                 name, broker, OptionalInt.of((int) Preconditions.range("the queues", count, 1, 1 << 17)), attributes);
     }
 
-    /** Empty unless it was named. */
+    /** Returns the number of queues; empty if it is not set. */
     public OptionalInt queues() {
         return queues;
     }
 
     /**
-     * Sets an attribute, or removes it if the value is empty. KeelMQ knows {@code flush.disk.type},
-     * {@code reserve.time}, {@code dedup.window.seconds}, {@code ttl.seconds}, {@code ttl.dead.letter} and
-     * {@code ordering.queues}.
+     * Sets an attribute, or removes it if the value is empty. This class's constants name the attributes that KeelMQ
+     * supports.
      */
     public TopicSpec attribute(String key, String value) {
         if (key.isEmpty() || (key + value).chars().anyMatch(c -> c == ',' || c == '=')) {
@@ -72,12 +71,12 @@ public final class TopicSpec {
         return new TopicSpec(name, broker, queues, Map.copyOf(changed));
     }
 
-    /** Those that were named. */
+    /** Returns the attributes that are set. */
     public Map<String, String> attributes() {
         return attributes;
     }
 
-    /** The topic's name. */
+    /** Returns the topic's name. */
     public String name() {
         return name;
     }

@@ -1,16 +1,19 @@
 package io.keelmq.client;
 
 /**
- * A stored message that waits for a decision. If none reaches the broker, for a crash or a {@link KeelException}, the
- * {@link TransactionChecker} is asked. Only one of the two methods may be called, and only once. Any thread.
+ * Commits or rolls back a half message. If no decision reaches the broker, because of a crash or a {@link
+ * KeelException}, the broker asks the {@link TransactionChecker}. Call only one of the two methods, once. Thread-safe.
  */
 public interface Transaction {
-    /** The message's id, which the checker sees too. */
+    /** Returns the message's id, which the checker sees too. */
     String id();
 
-    /** Delivers the message. False if KeelMQ had a decision already, from a checker or an operator; that one stands. */
+    /**
+     * Makes the message visible to consumers. Returns false if a checker or an operator had already decided on KeelMQ;
+     * that decision stands.
+     */
     boolean commit();
 
-    /** Drops the message. False as for {@link #commit}. */
+    /** Discards the message. Returns false in the same case as {@link #commit}. */
     boolean rollback();
 }

@@ -1,18 +1,21 @@
 package io.keelmq.client;
 
-/** Finds out what became of a transaction that was left undecided. Called on one thread of the producer. */
+/**
+ * Tells a broker the outcome of the local transaction behind a half message that was neither committed nor rolled back.
+ * One thread of the producer calls it.
+ */
 @FunctionalInterface
 public interface TransactionChecker {
-    /** What is to happen to a prepared message. */
+    /** Says what to do with a half message. */
     enum Decision {
-        /** Deliver it. */
+        /** Deliver the message. */
         COMMIT,
-        /** Drop it. */
+        /** Discard the message. */
         ROLLBACK,
         /** Ask again later. */
         UNKNOWN
     }
 
-    /** An exception counts as {@link Decision#UNKNOWN}. */
+    /** Returns the decision for this half message. An exception counts as {@link Decision#UNKNOWN}. */
     Decision check(ReceivedMessage prepared) throws Exception;
 }

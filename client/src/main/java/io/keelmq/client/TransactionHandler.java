@@ -26,11 +26,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes decisions on half messages to their brokers: the application's, and its checker's when a broker asks. */
+/**
+ * Sends a producer's commits and rollbacks of half messages, and runs the application's checker when a broker checks
+ * back.
+ */
 final class TransactionHandler implements ServerListener {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionHandler.class);
 
-    /** A broker asks again about those beyond. */
+    /** Checks beyond this limit are dropped, and the broker repeats them later. */
     private static final int MAX_QUEUED_CHECKS = 1024;
 
     private static final int POSITION_DIGITS = 16;
@@ -107,7 +110,7 @@ final class TransactionHandler implements ServerListener {
         private final BrokerEndpoint broker;
         private final HalfMessageRef half;
 
-        /** RocketMQ would deliver a message twice that is committed twice. */
+        /** Prevents a second commit, after which RocketMQ would deliver the message twice. */
         private final AtomicBoolean decided = new AtomicBoolean();
 
         DefaultTransaction(BrokerEndpoint broker, HalfMessageRef half) {

@@ -1,14 +1,14 @@
 /**
- * KeelMQ's Java SDK. It also works against Apache RocketMQ, wherever that has the feature.
+ * Provides KeelMQ's Java SDK. It also works with Apache RocketMQ brokers, for the features that those have.
  *
- * <p>Start from {@link io.keelmq.client.Producer}, {@link io.keelmq.client.PushConsumer},
- * {@link io.keelmq.client.PullConsumer}, {@link io.keelmq.client.PopConsumer} or {@link io.keelmq.client.Admin}. Each has
- * its own connections and threads, and must be closed. Failures are {@link io.keelmq.client.KeelException}s; a wrong
- * argument is an {@link java.lang.IllegalArgumentException}, and use after closing an
- * {@link java.lang.IllegalStateException}.
+ * <p>Start with {@link io.keelmq.client.Producer}, {@link io.keelmq.client.PushConsumer}, {@link
+ * io.keelmq.client.PullConsumer}, {@link io.keelmq.client.PopConsumer} or {@link io.keelmq.client.Admin}. Each has its
+ * own connections and threads, and must be closed. A failed operation throws {@link io.keelmq.client.KeelException}, an
+ * invalid argument {@link java.lang.IllegalArgumentException}, and use after close {@link
+ * java.lang.IllegalStateException}.
  *
- * <p>Later versions may add methods to interfaces that are not marked {@link java.lang.FunctionalInterface}. Nothing in
- * the {@code internal} packages is API.
+ * <p>Later versions may add methods to interfaces that are not marked {@link java.lang.FunctionalInterface}. The {@code
+ * internal} packages are not API.
  */
 @NullMarked
 package io.keelmq.client;

@@ -14,12 +14,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What a pull consumer commits by itself, for each way of going through a poll's messages. */
+/** Tests what a pull consumer commits automatically, for each way of iterating over a poll's messages. */
 @Tag("any-broker")
 class AutomaticCommitTest extends SdkFixture {
     private static final int COUNT = 5;
 
-    /** With how many of five messages closing commits: after a failure on the third, on the last, and after none. */
+    /**
+     * Gives how many of five messages are committed at close: after a failure on the third, on the last, and on none.
+     */
     enum Style {
         FOR_LOOP(2, 4, 5),
         FOR_EACH(2, 4, 5),

@@ -11,7 +11,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A group that changes from {@link PopConsumer} to another kind of consumer gets what it has not acknowledged. */
+/**
+ * Tests that a group which switches from {@link PopConsumer} to another kind of consumer receives its unacknowledged
+ * messages.
+ */
 class ConsumerChangeTest extends SdkFixture {
     @BeforeEach
     void popThreeAndAcknowledgeOne(@TempDir Path folder) {

@@ -33,15 +33,15 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Stands between clients and a name service with one broker, to watch requests and to break connections. */
+/** Proxies a name service and its one broker, to record requests and to inject faults. */
 @SuppressWarnings({"deprecation", "FutureReturnValueIgnored"})
 final class FaultyProxy implements AutoCloseable {
     final Collection<Frame> requests = new ConcurrentLinkedQueue<>();
 
-    /** For such a request the connection is cut once the broker has answered, and before the client hears of it. */
+    /** For a matching request, the proxy closes the connection instead of forwarding the response. */
     volatile Predicate<Frame> dropResponse = request -> false;
 
-    /** A request that it answers does not reach the broker. */
+    /** If this returns a response, the request does not reach the broker. */
     volatile Function<Frame, Frame> intercept = request -> null;
 
     private final EventLoopGroup thread = new NioEventLoopGroup(1);

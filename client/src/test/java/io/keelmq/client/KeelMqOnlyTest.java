@@ -24,7 +24,7 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What needs KeelMQ, or a broker with settings of its own. */
+/** Tests the features that need KeelMQ, or a broker with special settings. */
 class KeelMqOnlyTest extends SdkFixture {
     @TempDir
     Path folder;
@@ -135,7 +135,7 @@ class KeelMqOnlyTest extends SdkFixture {
         proxy.close();
 
         eventually()
-                .atMost(Duration.ofSeconds(40)) // less than a lock lasts
+                .atMost(Duration.ofSeconds(40)) // less than a queue lock lasts
                 .until(() -> first.assignment().size() + second.assignment().size() == 5);
     }
 
@@ -223,7 +223,8 @@ class KeelMqOnlyTest extends SdkFixture {
         assertThat(numbers(8, 16).stream().map(send)).containsOnly("broker-b");
         awaitBodies(received, numbers(0, 16));
         assertThat(pop.receive(32, Duration.ofHours(1), TIMEOUT)).hasSize(12);
-        CompletableFuture<SendResult> keyed = producer().sendAsync(keyed("16")); // its queue is the first
+        CompletableFuture<SendResult> keyed =
+                producer().sendAsync(keyed("16")); // this key's queue is on the stopped broker
         stays(() -> !keyed.isDone());
         brokers.get(0).restart();
 

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Ordering keys while the route changes. Needs KeelMQ. */
+/** Tests that ordering keys keep their queues while the route changes. Needs KeelMQ. */
 class KeyOrderTest extends SdkFixture {
     @TempDir
     Path folder;
@@ -29,7 +29,7 @@ class KeyOrderTest extends SdkFixture {
         return open(Producer.builder(nameService()).build());
     }
 
-    /** The queue of each of the eight keys, as a producer that has just started sees it. */
+    /** Returns the queue of each of the eight keys, as a new producer sees it. */
     private List<Integer> queuesOfKeys(int first) {
         Producer producer = newProducer();
         return numbers(first, first + 8).stream()

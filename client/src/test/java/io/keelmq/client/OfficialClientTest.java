@@ -27,7 +27,7 @@ import org.apache.rocketmq.common.message.MessageExt;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Ours and RocketMQ's client, each at either end. */
+/** Tests that the SDK and RocketMQ's client interoperate, as producers and consumers and within one group. */
 @Tag("any-broker")
 class OfficialClientTest extends SdkFixture {
     private static final String LARGE = "compressible ".repeat(1000);
@@ -161,7 +161,9 @@ class OfficialClientTest extends SdkFixture {
         assertKeysInOrder(theirs);
     }
 
-    /** Each takes half; then ours leaves, and theirs goes on from its commits. */
+    /**
+     * Checks that each consumer takes half, and that RocketMQ's continues from the SDK's commits after that one leaves.
+     */
     private void assertShared(PushConsumer consumer, Collection<ReceivedMessage> ours) {
         eventually()
                 .until(() -> consumer.assignment().stream()

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A broadcasting consumer whose file of offsets is damaged. */
+/** Tests a broadcasting consumer whose offset file is damaged. */
 @Tag("any-broker")
 class OffsetFileTest extends SdkFixture {
     @TempDir

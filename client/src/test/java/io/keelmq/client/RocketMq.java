@@ -16,9 +16,9 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Apache RocketMQ's name server and broker on the loopback, each in a process of its own, from the test class path. */
+/** Runs Apache RocketMQ's name server and broker on loopback, each in its own process, from the test class path. */
 final class RocketMq implements AutoCloseable {
-    /** Stands for it in the settings. */
+    /** A placeholder in the settings for this instance's name server address. */
     static final String OWN_NAME_SERVER = "{own}";
 
     private final Path folder;
@@ -60,7 +60,7 @@ final class RocketMq implements AutoCloseable {
         }
     }
 
-    /** The one two below is free too, for the VIP channel. */
+    /** Returns a free port whose VIP channel port, two below, is also free. */
     private static int freePort() {
         InetAddress loopback = InetAddress.getLoopbackAddress();
         while (true) {

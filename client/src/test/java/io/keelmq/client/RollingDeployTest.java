@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Our consumers and RocketMQ's, while the members of their group subscribe differently. Needs KeelMQ. */
+/** Tests SDK and RocketMQ consumers while the members of their group have different subscriptions. Needs KeelMQ. */
 class RollingDeployTest extends SdkFixture {
     private static final int COUNT = 48;
 
@@ -41,7 +41,7 @@ class RollingDeployTest extends SdkFixture {
         ROCKETMQ_LITE_PULL
     }
 
-    /** In the order in which any member has handled them. */
+    /** The bodies, in the order in which any member handled them. */
     private final Collection<String> handled = new ConcurrentLinkedQueue<>();
 
     private final Collection<String> misdelivered = new ConcurrentLinkedQueue<>();
@@ -133,7 +133,7 @@ class RollingDeployTest extends SdkFixture {
                 Set<MessageQueue> queues = Set.copyOf(consumer.fetchMessageQueues(topic));
                 repeat(() -> {
                     consumer.poll(SHORT.toMillis()).forEach(theirs);
-                    consumer.getOffsetStore().persistAll(queues); // by itself it would wait ten seconds
+                    consumer.getOffsetStore().persistAll(queues); // the client would otherwise wait ten seconds
                 });
             }
         }

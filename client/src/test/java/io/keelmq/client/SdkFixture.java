@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 
-/** A topic and a group of the test's own, and the clients that it has opened. */
+/** Gives each test its own topic and consumer group, and closes the clients that the test has opened. */
 abstract class SdkFixture {
     static final Duration TIMEOUT = Duration.ofSeconds(60);
     static final Duration SHORT = Duration.ofMillis(400);
@@ -48,7 +48,7 @@ abstract class SdkFixture {
         }
     }
 
-    /** In place of the shared one. */
+    /** Starts a broker for this test alone, instead of the shared one. */
     EmbeddedBroker ownBroker(Path folder, String... settings) {
         Map<String, String> all = new HashMap<>(SharedBroker.SETTINGS);
         all.put("storePathRootDir", folder.toString());
@@ -114,7 +114,7 @@ abstract class SdkFixture {
                 .build();
     }
 
-    /** Returns once consumers can read them all. */
+    /** Returns once all the messages are readable. */
     List<SendResult> sendAll(List<String> numbers) {
         return awaitReadable(numbers.stream()
                 .map(number -> producer().sendAsync(keyed(number)))
@@ -131,7 +131,7 @@ abstract class SdkFixture {
         return results;
     }
 
-    /** Queue after queue. */
+    /** Reads the topic's messages, one queue after another. */
     List<ReceivedMessage> stored() {
         return queues().stream()
                 .flatMap(queue -> admin().read(queue, 0, Integer.MAX_VALUE).stream())
@@ -164,13 +164,13 @@ abstract class SdkFixture {
         assertSame(bodies(received), expected);
     }
 
-    /** In any order, and faster than AssertJ's own way. */
+    /** Compares in any order, faster than AssertJ does. */
     static void assertSame(Collection<String> actual, Collection<String> expected) {
         assertThat(actual.stream().sorted().toList())
                 .isEqualTo(expected.stream().sorted().toList());
     }
 
-    /** Repeats may lie between, but no number comes before a lower one with its key has. */
+    /** Checks that the numbers of each key first appear in ascending order. Duplicates are allowed. */
     static void assertKeysInOrder(Collection<String> numbers) {
         numbers.stream()
                 .distinct()
@@ -184,7 +184,7 @@ abstract class SdkFixture {
         return await().atMost(TIMEOUT).pollInterval(Duration.ofMillis(20)).dontCatchUncaughtExceptions();
     }
 
-    /** Holds for a while on end, from now on. */
+    /** Checks that the condition holds now and for a short while. */
     static void stays(Callable<Boolean> condition) {
         eventually().failFast(() -> !condition.call()).during(SHORT).until(condition);
     }

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Brokers under one name service. */
+/** Tests several brokers that are registered with one name service. */
 class SeveralBrokersTest extends SdkFixture {
     private EmbeddedBroker join(String name, String nameServers) {
         return open(EmbeddedBroker.start(Map.of("brokerName", name, "namesrvAddr", nameServers)));

@@ -3,7 +3,7 @@ package io.keelmq.client;
 import io.keelmq.broker.EmbeddedBroker;
 import java.util.Map;
 
-/** The broker of the tests that hold for any: KeelMQ or, in the profile {@code rocketmq}, Apache RocketMQ. */
+/** Starts the broker that the tests share: KeelMQ or, in the profile {@code rocketmq}, Apache RocketMQ. */
 final class SharedBroker {
     static final boolean IS_ROCKETMQ = Boolean.getBoolean("keelmq.test.rocketmq");
     static final Map<String, String> SETTINGS = Map.of(
@@ -37,7 +37,7 @@ final class SharedBroker {
         return nameService;
     }
 
-    /** Only from a test that runs alone. */
+    /** Call this only from a test that runs in isolation. */
     static synchronized void restart() {
         restart.run();
     }

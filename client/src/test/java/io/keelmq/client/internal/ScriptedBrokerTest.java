@@ -29,7 +29,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** What a KeelMQ broker would not answer: other brokers' habits, and failures. The tools' tests cover the rest. */
+/** Tests the SDK against responses that KeelMQ never sends: those of other brokers, and malformed ones. */
 class ScriptedBrokerTest {
     private final ScriptedServer server = new ScriptedServer();
     private final Admin client = connect(server.address().toString());

@@ -22,7 +22,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 
-/** A name server and broker on one loopback port, whose answers the test writes. Requests with no script are held. */
+/**
+ * Acts as a name server and broker on one loopback port, with responses that the test scripts. It holds requests that
+ * have no script.
+ */
 @SuppressWarnings({"deprecation", "FutureReturnValueIgnored"})
 public final class ScriptedServer implements AutoCloseable {
     record Held(Frame request, Channel channel) {

@@ -4,12 +4,18 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A host, not yet resolved, and a port. */
+/**
+ * Holds and parses the {@code host:port} of a broker or name server that a client connects to. The host is not
+ * resolved.
+ */
 public record Address(String host, int port) {
     private static final Pattern FORM = Pattern.compile("(?:\\[([^\\]\\s]+)]|([^\\s/\\[\\]]+)):([0-9]{1,5})");
     private static final int MAX_PORT = 65_535;
 
-    /** Reads {@code host:port} or {@code [IPv6]:port}; throws {@link IllegalArgumentException} with a text for users. */
+    /**
+     * Parses {@code host:port} or {@code [IPv6]:port}. Throws {@link IllegalArgumentException} with a message for
+     * users.
+     */
     public static Address parse(String text) {
         Matcher parts = FORM.matcher(text.strip());
         int port = parts.matches() ? Integer.parseInt(parts.group(3)) : 0;
@@ -19,7 +25,7 @@ public record Address(String host, int port) {
         return new Address(parts.group(1) != null ? parts.group(1) : parts.group(2), port);
     }
 
-    /** As {@link #parse}, for one or more addresses between semicolons or commas. */
+    /** Parses one or more addresses, separated by semicolons or commas. */
     public static List<Address> parseList(String text) {
         List<Address> addresses = Pattern.compile("[;,]")
                 .splitAsStream(text)

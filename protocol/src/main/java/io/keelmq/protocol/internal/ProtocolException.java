@@ -1,17 +1,20 @@
 package io.keelmq.protocol.internal;
 
-/** A sound frame that cannot be acted on. A server answers with the code, and with the message as the remark. */
+/**
+ * Reports that a well-formed frame cannot be served. A server responds with this exception's code, and its message as
+ * the remark.
+ */
 public final class ProtocolException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final int code;
 
     public ProtocolException(int code, String remark) {
-        super(remark, null, false, false); // the peer's mistake: our stack says nothing about it
+        super(remark, null, false, false); // no stack trace, because the error is the peer's
         this.code = code;
     }
 
-    /** A field or body that is missing or cannot be read, which RocketMQ answers as a system error. */
+    /** Reports a missing or malformed field or body. RocketMQ responds to those with a system error. */
     public static ProtocolException invalidFormat(String remark) {
         return new ProtocolException(ResponseCode.SYSTEM_ERROR, remark);
     }

@@ -1,6 +1,6 @@
 package io.keelmq.protocol.internal;
 
-/** The requests that KeelMQ sends or serves. */
+/** Lists the remoting protocol's request codes that KeelMQ sends or serves. */
 public final class RequestCode {
     public static final int SEND_LONG_NAMES = 10;
     public static final int PULL = 11;
@@ -62,7 +62,7 @@ public final class RequestCode {
     public static final int CHANGE_INVISIBLE_TIME = 200_053;
     public static final int BATCH_ACK = 200_151;
 
-    // Those of RocketMQ's admin tool alone.
+    // These are used only by RocketMQ's mqadmin.
     public static final int SET_BROKER_CONFIG = 25;
     public static final int BROKER_CONFIG = 26;
     public static final int BROKER_RUNTIME = 28;
@@ -92,20 +92,23 @@ public final class RequestCode {
     public static final int TOPICS_OF_GROUP = 343;
     public static final int SUBSCRIPTION_OF_GROUP = 345;
 
-    // KeelMQ's own. They fit the 16 bits of the binary header.
+    // These are KeelMQ's extensions. They fit the 16 bits of the binary header.
     public static final int PURGE_TOPIC = 9001;
     public static final int OPEN_TRANSACTIONS = 9002;
     public static final int DECIDE_TRANSACTION = 9003;
     public static final int OPERATE = 9004;
 
-    /** From the broker, one-way: the remark says why it closes the connection. */
+    /** From the broker, one-way. The remark says why the broker is closing the connection. */
     public static final int CLOSING = 9005;
 
     public static final int KEY_QUEUES = 9006;
 
     private RequestCode() {}
 
-    /** RocketMQ's requests for users and their rules, of 4.x and of 5.x. KeelMQ serves none. */
+    /**
+     * Returns whether this is one of RocketMQ 4's or 5's requests for managing users and ACLs, which KeelMQ does not
+     * serve.
+     */
     public static boolean managesUsers(int code) {
         return (code >= 50 && code <= 54) || (code >= 3001 && code <= 3010);
     }

@@ -1,12 +1,12 @@
 package io.keelmq.protocol.internal;
 
-/** The outcomes of requests. A remark gives the cause of a failure. */
+/** Lists the remoting protocol's response codes. A response's remark explains a failure. */
 public final class ResponseCode {
     public static final int SUCCESS = 0;
     public static final int SYSTEM_ERROR = 1;
     public static final int SYSTEM_BUSY = 2;
     public static final int NOT_SUPPORTED = 3;
-    /** Stored, but the force was late. The answer has the fields of a success. */
+    /** The message is stored, but the flush timed out. The response has the fields of a success. */
     public static final int FLUSH_TIMEOUT = 10;
 
     public static final int REPLICA_NOT_AVAILABLE = 11;

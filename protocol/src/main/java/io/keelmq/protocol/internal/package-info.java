@@ -1,4 +1,7 @@
-/** The codes of RocketMQ's remoting protocol. Not part of the public API. */
+/**
+ * Defines the request and response codes of RocketMQ's remoting protocol, and server addresses. Not part of the public
+ * API.
+ */
 @NullMarked
 package io.keelmq.protocol.internal;
 

@@ -14,7 +14,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The options of every tool that talks to a broker; subcommands inherit them. */
+/**
+ * Defines the command-line options for connecting to a broker, which all subcommands inherit, and creates the admin
+ * client from them.
+ */
 public final class CommonOptions {
     private static final String NAME_SERVER_VARIABLE = "NAMESRV_ADDR";
     private static final String LOCAL_NAME_SERVER = "127.0.0.1:9876";
@@ -54,7 +57,7 @@ public final class CommonOptions {
         return security.usersFile(terminal.environment());
     }
 
-    /** What a command line needs to reach the same brokers; empty if it needs nothing. */
+    /** Returns the arguments that another command needs to reach the same brokers; empty if it needs none. */
     public String asArguments(Terminal terminal) {
         Map<String, String> given =
                 new LinkedHashMap<>(nameServers == null ? Map.of() : Map.of("-n", nameService(terminal)));
@@ -65,7 +68,7 @@ public final class CommonOptions {
                 .collect(Collectors.joining());
     }
 
-    /** As a client library takes them. */
+    /** Returns the name service addresses in the form that client libraries take. */
     public String nameService(Terminal terminal) {
         return addresses(terminal.environment()).stream().map(Address::toString).collect(Collectors.joining(";"));
     }

@@ -6,8 +6,8 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
- * Shows how a long job is going, on standard error. A terminal gets one line that is redrawn and finally erased; a
- * file or pipe gets a plain line every few seconds, so a short job leaves none. One thread.
+ * Shows the progress of a long job on standard error. A terminal gets one line that is redrawn and finally erased. A
+ * file or pipe gets a plain line every few seconds, so a short job prints nothing. Not thread-safe.
  */
 public final class ProgressLine implements AutoCloseable {
     private static final long REDRAW_NANOS = Duration.ofMillis(200).toNanos();
@@ -32,14 +32,14 @@ public final class ProgressLine implements AutoCloseable {
         shownAtNanos = nanoClock.getAsLong();
     }
 
-    /** Cheap to call often: the text is asked for only when it is shown. */
+    /** Is cheap to call often, because the text is computed only when it is shown. */
     public void update(Supplier<String> text) {
         if (isDue()) {
             show(text.get());
         }
     }
 
-    /** As {@link #update(Supplier)}, behind a bar for a fraction from 0 to 1. */
+    /** Shows the text after a progress bar for a fraction from 0 to 1. */
     public void update(double fraction, Supplier<String> text) {
         if (isDue()) {
             double done = Math.max(0, Math.min(1, fraction));

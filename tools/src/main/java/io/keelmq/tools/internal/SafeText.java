@@ -6,16 +6,18 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.util.HexFormat;
 
-/** Makes foreign text harmless on a terminal: whatever could move the cursor or reorder a line is spelled out. */
+/** Escapes untrusted text for a terminal, so that it cannot move the cursor or reorder a line. */
 public final class SafeText {
     private SafeText() {}
 
-    /** The text on one line. A backslash stays as it is, so the result is for reading, not for parsing. */
+    /**
+     * Escapes the text onto one line. Backslashes are not escaped, so the result is for reading and not for parsing.
+     */
     public static String line(String text) {
         return escape(text, false);
     }
 
-    /** As {@link #line(String)} for UTF-8; a byte that is not UTF-8 is shown as {@code \xNN}. */
+    /** Escapes UTF-8 bytes like {@link #line(String)}, and shows an invalid byte as {@code \xNN}. */
     public static String line(byte[] bytes) {
         var decoder = UTF_8.newDecoder();
         ByteBuffer in = ByteBuffer.wrap(bytes);
@@ -31,7 +33,7 @@ public final class SafeText {
         return line(text.toString());
     }
 
-    /** Compact JSON with the same meaning, and with escapes for the characters that JSON writers leave raw. */
+    /** Escapes the unsafe characters that JSON writers leave raw, without changing the meaning of compact JSON. */
     public static String json(String json) {
         return escape(json, true);
     }

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The options for signing in and for TLS. There is none for the secret, as anybody can see a command line. */
+/**
+ * Defines the command-line options for the user and for TLS. The secret has no option, because other users can see a
+ * command line.
+ */
 public final class SecurityOptions {
     private static final String USER_VARIABLE = "KEELMQ_ACCESS_KEY";
     private static final String SECRET_VARIABLE = "KEELMQ_SECRET_KEY";
@@ -71,7 +74,7 @@ public final class SecurityOptions {
         return Optional.ofNullable(environment.get(name)).map(String::strip).filter(value -> !value.isEmpty());
     }
 
-    /** A relative path in the variable starts at the installation, as it does for the broker. */
+    /** Resolves a relative path in the environment variable against the installation, as the broker does. */
     public Path usersFile(Map<String, String> environment) {
         return usersFile != null
                 ? usersFile
@@ -103,7 +106,7 @@ public final class SecurityOptions {
         if (name.isEmpty()) {
             throw new UsageException("--user needs a name");
         }
-        // The variable's secret is not that of a user whom the command line names instead.
+        // The secret in the environment does not apply if --user names a different user.
         boolean sameUser = variable(environment, USER_VARIABLE).orElse(name).equals(name);
         return variable(environment, SECRET_VARIABLE)
                 .filter(secret -> sameUser)
@@ -124,7 +127,7 @@ public final class SecurityOptions {
         throw new ToolException("the user's secret is not in " + SECRET_VARIABLE + ", and " + problem);
     }
 
-    /** Those that were given, with their values; empty for {@code --tls}. */
+    /** Returns the options that were given, with their values. The value of {@code --tls} is empty. */
     Map<String, String> given() {
         Map<String, String> given = new LinkedHashMap<>();
         BiConsumer<String, @Nullable Object> add =

@@ -3,7 +3,10 @@ package io.keelmq.tools.internal;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** While this is open, Ctrl-C or SIGTERM asks the job to end, and the process waits a little for it to tidy up. */
+/**
+ * Turns Ctrl-C or SIGTERM into a flag that a job checks, and delays the JVM's exit by up to ten seconds so that the job
+ * can clean up.
+ */
 public final class StopSignal implements AutoCloseable {
     private static final long GRACE_SECONDS = 10;
 
@@ -28,7 +31,7 @@ public final class StopSignal implements AutoCloseable {
         }
     }
 
-    /** Flush the output first: the process may end at once. */
+    /** The process may exit at once after this, so flush the output first. */
     @Override
     public void close() {
         closed.countDown();

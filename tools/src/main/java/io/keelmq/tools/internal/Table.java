@@ -4,7 +4,7 @@ import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Aligned columns of terminal-safe text. A column of {@link Number}s is aligned to the right. */
+/** Prints rows as aligned columns of escaped text. Columns of {@link Number}s are right-aligned. */
 public final class Table {
     private final List<List<String>> rows = new ArrayList<>();
     private final int[] widths;

@@ -16,10 +16,11 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /**
- * A tool's surroundings; tests supply their own. Results go to {@code out}, everything else to {@code err}.
+ * Holds a tool's standard streams and environment, so that tests can replace them. Results go to {@code out}, and
+ * everything else to {@code err}.
  *
- * @param out buffered: flush it before waiting
- * @param inIsTty whether a person can answer questions
+ * @param out buffered, so flush it before waiting
+ * @param inIsTty whether a person can respond to prompts
  * @param errIsTty whether a line on {@code err} can be redrawn
  */
 public record Terminal(
@@ -30,7 +31,7 @@ public record Terminal(
         boolean errIsTty,
         Map<String, String> environment) {
 
-    /** The process's own streams, in UTF-8 whatever the locale. */
+    /** Returns the process's own streams, in UTF-8 regardless of the locale. */
     static Terminal system() {
         return new Terminal(
                 System.in,
@@ -42,13 +43,13 @@ public record Terminal(
                 System.getenv());
     }
 
-    /** Prints a remark on {@code err}, as one safe line. */
+    /** Prints one escaped line on {@code err}. */
     public void note(String text) {
         out.flush();
         err.println(SafeText.line(text));
     }
 
-    /** Returns only if the user agrees to the action, such as "delete topic T". For commands that lack {@code --yes}. */
+    /** Asks the user to confirm an action, such as "delete topic T", and throws unless the user agrees. */
     public void confirm(String action) throws IOException {
         if (!inIsTty) {
             throw new ToolException("this would " + action + "; add --yes to go ahead");
@@ -62,7 +63,7 @@ public record Terminal(
         }
     }
 
-    /** Java cannot ask about one descriptor, but Linux shows where each leads. */
+    /** Java cannot test a single descriptor, but Linux shows each descriptor's target in /proc. */
     private static boolean isTty(int descriptor) {
         try {
             String target = Files.readSymbolicLink(Path.of("/proc/self/fd/" + descriptor))
@@ -73,7 +74,7 @@ public record Terminal(
         }
     }
 
-    @SuppressWarnings("SystemConsoleNull") // Java 22 to 24 always have a console; they are asked through isTerminal
+    @SuppressWarnings("SystemConsoleNull") // Java 22 to 24 always have a console, so they are asked through isTerminal
     private static boolean hasConsole() {
         Console console = System.console();
         try {

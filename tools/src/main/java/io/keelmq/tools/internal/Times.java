@@ -7,7 +7,7 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
-/** Moments as people type them. */
+/** Parses and formats timestamps and durations for the command line. */
 public final class Times {
     private Times() {}
 

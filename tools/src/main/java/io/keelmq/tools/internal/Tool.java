@@ -21,19 +21,19 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ParameterException;
 
 /**
- * Runs a picocli command the way all our tools run. The exit code is 0 for success, 1 for a failure and 2 for a wrong
- * command line. A {@link ToolException}, {@link KeelException} or {@link IOException} ends as one line on standard error; any other exception
- * is a bug and keeps its stack trace.
+ * Runs a picocli command with the conventions of all KeelMQ tools. The exit code is 0 for success, 1 for a failure and
+ * 2 for a usage error. A {@link ToolException}, {@link KeelException} or {@link IOException} prints one line on
+ * standard error; any other exception is a bug and prints its stack trace.
  */
 public final class Tool {
-    /** A tool with so many commands that reading them all would slow down its start. */
+    /** Lists a tool's subcommands so that only the one that is called is loaded, which speeds up the start. */
     public interface WithCommands {
         List<Class<?>> commands();
     }
 
     private Tool() {}
 
-    /** The whole of a {@code main} method. Never returns. */
+    /** Runs a tool from its {@code main} method, and exits the JVM. */
     public static void runAndExit(Function<Terminal, Object> command, String[] args) {
         tuneLibraries();
         Terminal terminal = Terminal.system();
@@ -59,7 +59,10 @@ public final class Tool {
         return exitCode;
     }
 
-    /** With the one command that is called, if that is plain to see; otherwise with all, for help and hints. */
+    /**
+     * Registers only the subcommand that is called, if the arguments clearly name one. Help and suggestions need all of
+     * them.
+     */
     private static CommandLine commandLineOf(Object tool, String[] args) {
         CommandLine line = new CommandLine(tool);
         if (tool instanceof WithCommands many) {
@@ -78,7 +81,9 @@ public final class Tool {
         return line;
     }
 
-    /** Tools report through their own output, and start sooner without Logback and Flight Recorder events. */
+    /**
+     * Turns off Logback and Netty's Flight Recorder events, which the tools do not need and which slow down the start.
+     */
     private static void tuneLibraries() {
         System.getProperties().putIfAbsent("io.netty.jfr.enabled", "false");
         System.getProperties().putIfAbsent("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");

@@ -1,6 +1,6 @@
 package io.keelmq.tools.internal;
 
-/** A failure whose message is all that the user needs: {@link Tool} prints it as one line and exits with 1. */
+/** Reports an expected failure of a command. The tool prints the message as one line and exits with 1. */
 public final class ToolException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

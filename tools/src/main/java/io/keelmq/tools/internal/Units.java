@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Counts, sizes and times as people read and type them, the same in every locale. */
+/** Formats and parses counts, sizes and durations for the command line, independently of the locale. */
 public final class Units {
     private static final String PREFIXES = "KMGTPE";
     private static final Pattern SIZE = Pattern.compile("(?i)([0-9]{1,12}(?:\\.[0-9]+)?) *(?:([KMGT])I?)?B?");

@@ -2,7 +2,10 @@ package io.keelmq.tools.internal;
 
 import java.util.Optional;
 
-/** A wrong command line, found by the command itself: {@link Tool} prints it as one line and exits with 2. */
+/**
+ * Reports an invalid command line that a command detects itself. The tool prints the message as one line and exits with
+ * 2.
+ */
 public final class UsageException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

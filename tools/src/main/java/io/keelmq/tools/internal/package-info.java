@@ -1,4 +1,6 @@
-/** What the command-line tools share. Not part of the public API. */
+/**
+ * Holds what the command-line tools share: options, output formatting and error reporting. Not part of the public API.
+ */
 @NullMarked
 package io.keelmq.tools.internal;
 

@@ -7,7 +7,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.Map;
 
-/** A {@link Terminal} whose input is given and whose output is kept. */
+/** Provides a {@link Terminal} with fixed input, and captures its output. */
 public final class FakeTerminal {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
@@ -23,12 +23,12 @@ public final class FakeTerminal {
                 environment);
     }
 
-    /** No input, and output to a pipe. */
+    /** Returns a terminal with no input and piped output. */
     public static FakeTerminal piped() {
         return new FakeTerminal(new byte[0], false, Map.of());
     }
 
-    /** A person who types this. */
+    /** Returns an interactive terminal on which a person types this input. */
     public static FakeTerminal typing(String input) {
         return new FakeTerminal(input.getBytes(UTF_8), true, Map.of());
     }

@@ -24,11 +24,11 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** A real broker in this process, on free loopback ports and with small files, and the means to run a tool on it. */
+/** Runs a real broker in this process, on free loopback ports and with small files, and runs tools against it. */
 public final class LiveBroker implements Closeable {
-    /** How a tool ended. */
+    /** Holds a tool's exit code and output. */
     public record Outcome(int exitCode, String out, String err) {
-        /** The lines of standard output, provided that it succeeded. */
+        /** Asserts success, and returns the lines of standard output. */
         public List<String> lines() {
             assertThat(exitCode).as(err).isZero();
             return out.lines().toList();
@@ -40,7 +40,7 @@ public final class LiveBroker implements Closeable {
                     .toList();
         }
 
-        /** The one line of standard error, provided that it failed with this code. */
+        /** Asserts this exit code, and returns the single line of standard error. */
         public String failure(int expectedCode) {
             assertThat(exitCode).as(out + err).isEqualTo(expectedCode);
             assertThat(err).hasLineCount(1);
@@ -64,7 +64,7 @@ public final class LiveBroker implements Closeable {
                 broker.brokerAddress().getPort(), broker.nameServiceAddress().getPort(), 0);
     }
 
-    /** After {@link #close}, on the same ports. */
+    /** Restarts the broker on the same ports, after {@link #close}. */
     public void startAgain() throws IOException {
         broker = Broker.start(config, StartupSettings.NONE);
     }

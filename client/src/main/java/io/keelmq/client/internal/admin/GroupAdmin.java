@@ -19,9 +19,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** Lists, creates, moves and deletes consumer groups on one broker at a time. Any thread; calls block. */
+/** Lists, creates, resets and deletes consumer groups on one broker. Thread-safe; calls without a future block. */
 public record GroupAdmin(BrokerClient brokers) {
-    /** In name order. */
+    /** Returns them ordered by name. */
     public Set<String> list(BrokerEndpoint broker) throws IOException {
         return Futures.await(brokers.call(
                 broker,
@@ -44,12 +44,12 @@ public record GroupAdmin(BrokerClient brokers) {
                 new DeleteGroupRequest(group, true).encode()));
     }
 
-    /** The client ids, in order. */
+    /** Returns the members' client ids, sorted. */
     public List<String> members(BrokerEndpoint broker, String group) throws IOException {
         return Futures.await(brokers.call(
                 broker,
                 new ConsumerGroupRequest(group).encode(RequestCode.GROUP_MEMBERS),
-                response -> response.code() == ResponseCode.SYSTEM_ERROR // the only way in which brokers say "none"
+                response -> response.code() == ResponseCode.SYSTEM_ERROR // brokers report an empty group with this code
                         ? List.of()
                         : NameList.CLIENT_IDS
                                 .decode(BrokerClient.requireSuccess("list the members of group " + group, response)

@@ -15,7 +15,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Finds stored messages. Any thread; calls block. */
+/** Looks up stored messages by key, id or offset id on all brokers of a topic. Thread-safe; calls block. */
 public record MessageLookup(NameServiceClient nameService, BrokerClient brokers) {
     public static final int MAX_RESULTS = 64;
 
@@ -25,14 +25,14 @@ public record MessageLookup(NameServiceClient nameService, BrokerClient brokers)
                 message -> message.keys().contains(key));
     }
 
-    /** Oldest first. */
+    /** Returns every stored copy, oldest first. */
     public List<StoredMessage> byId(String topic, String id) throws IOException {
         return query(
                 new KeyQueryRequest(topic, KeyQueryRequest.Kind.UNIQUE_KEY, id, 0, Long.MAX_VALUE, MAX_RESULTS),
                 message -> message.id().equals(id));
     }
 
-    /** None if the text is not the offset id of one of the topic's messages. */
+    /** Returns nothing if the text is not the offset id of a message in this topic. */
     public List<StoredMessage> byOffsetId(String topic, String id) throws IOException {
         if (!id.matches("([0-9A-Fa-f]{16}|[0-9A-Fa-f]{40})[0-7][0-9A-Fa-f]{15}")) {
             return List.of();

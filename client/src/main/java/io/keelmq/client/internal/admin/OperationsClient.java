@@ -14,9 +14,9 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
 
-/** Calls a broker's operations API. Only KeelMQ has one. Any thread; calls block. */
+/** Calls a broker's JSON API over the remoting protocol. KeelMQ only. Thread-safe; calls block. */
 public record OperationsClient(BrokerClient brokers) {
-    /** A refusal's message is the broker's own. */
+    /** Returns the response's JSON. An error's message is the broker's remark, unchanged. */
     public String call(BrokerEndpoint broker, String operation, Map<String, String> parameters) throws IOException {
         return Futures.await(brokers.call(broker, new OperationRequest(operation, parameters).encode(), response -> {
             if (response.code() == ResponseCode.NOT_SUPPORTED) {

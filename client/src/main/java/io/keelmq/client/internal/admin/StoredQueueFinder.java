@@ -22,11 +22,11 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Finds all queues that hold a topic's messages. A route shows only {@code readQueueNums} of them, but there may be more write
- * queues, or the topic may have been shrunk. Any thread; calls block.
+ * Finds all queues that hold a topic's messages. A route lists only {@code readQueueNums} of them, but there may be
+ * more write queues, or the queue count may have been reduced. Thread-safe; calls block.
  */
 public record StoredQueueFinder(NameServiceClient nameService, BrokerClient brokers, OffsetClient offsets) {
-    /** In the order of broker name and id. */
+    /** Returns the queues ordered by broker name and queue id. */
     public List<TopicQueue> of(String topic) throws IOException {
         return of(topic, nameService.requireRoute(topic));
     }
@@ -43,7 +43,7 @@ public record StoredQueueFinder(NameServiceClient nameService, BrokerClient brok
         return queues;
     }
 
-    /** It asks no broker for a queue that is in the route. */
+    /** Finds one queue. It asks the brokers only if the route does not list the queue. */
     public TopicQueue locate(QueueKey id) throws IOException {
         Route route = nameService.requireRoute(id.topic());
         Predicate<TopicQueue> matches = queue -> queue.key().equals(id);
@@ -55,7 +55,7 @@ public record StoredQueueFinder(NameServiceClient nameService, BrokerClient brok
                 .orElseThrow(() -> new ClientException("there is no readable " + id));
     }
 
-    /** Empty if the broker does not know the question, as RocketMQ and KeelMQ 0.1.0 do not. */
+    /** Returns empty if the broker does not have this operation, as with RocketMQ. */
     private Optional<List<TopicQueue>> askForUnlisted(BrokerEndpoint broker, String topic) throws IOException {
         Frame request = new OperationRequest("topic/unlisted-queues", Map.of("name", topic)).encode();
         return Futures.await(brokers.call(broker, request, response -> {
@@ -71,7 +71,10 @@ public record StoredQueueFinder(NameServiceClient nameService, BrokerClient brok
         }));
     }
 
-    /** Such a broker refuses to serve them, which is better than leaving them out in silence. */
+    /**
+     * Returns the write-only queues that hold messages. RocketMQ rejects reads from them, but an error is better than
+     * silently missing messages.
+     */
     private List<TopicQueue> writeOnlyWithMessages(BrokerEndpoint broker, Route route) throws IOException {
         Set<TopicQueue> readable = Set.copyOf(route.readable());
         List<TopicQueue> found = new ArrayList<>();

@@ -11,9 +11,11 @@ import io.keelmq.protocol.internal.request.RecallHandle;
 import io.keelmq.protocol.internal.request.RecallRequest;
 import java.io.IOException;
 
-/** Withdraws delayed messages. Any thread; calls block. */
+/** Recalls delayed messages before they are due. Thread-safe; calls block. */
 public record TimerAdmin(NameServiceClient nameService, BrokerClient brokers) {
-    /** False if it was due already. Throws {@link IllegalArgumentException} if this is no handle. */
+    /**
+     * Returns false if the message was already due. Throws {@link IllegalArgumentException} if the handle is malformed.
+     */
     public boolean recall(String handle) throws IOException {
         RecallHandle timer;
         try {

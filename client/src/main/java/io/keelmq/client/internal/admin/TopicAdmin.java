@@ -22,7 +22,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Lists, changes and removes topics. Any thread; calls block. */
+/** Lists, creates, updates, purges and deletes topics on one broker. Thread-safe; calls block. */
 public final class TopicAdmin {
 
     private final NameServiceClient nameService;
@@ -33,14 +33,14 @@ public final class TopicAdmin {
         this.brokers = brokers;
     }
 
-    /** Whether the broker made the topic for its own purposes, retries and dead letters among them. */
+    /** Returns whether the broker created the topic for its own use, such as for retries or dead letters. */
     public static boolean isSystemTopic(BrokerEndpoint broker, String topic) {
         return Names.isSystemTopic(topic)
                 || List.of(broker.name(), broker.cluster(), broker.cluster() + "_REPLY_TOPIC")
                         .contains(topic);
     }
 
-    /** In name order. */
+    /** Returns them ordered by name. */
     public List<TopicSettings> list(BrokerEndpoint broker) throws IOException {
         return Futures.await(brokers.call(
                 broker,
@@ -54,7 +54,7 @@ public final class TopicAdmin {
                         .toList()));
     }
 
-    /** Goes by the list, since RocketMQ 4 has no request for one topic. */
+    /** Searches the list of all topics, because RocketMQ 4 has no request for a single topic. */
     public Optional<TopicSettings> find(BrokerEndpoint broker, String topic) throws IOException {
         return list(broker).stream()
                 .filter(settings -> settings.name().equals(topic))
@@ -65,7 +65,7 @@ public final class TopicAdmin {
         put(broker, Map.of(), topic, "create");
     }
 
-    /** Attributes travel as changes, so this needs the settings that the broker has now. */
+    /** Needs the current settings, because the request carries attributes as a list of changes. */
     public void update(BrokerEndpoint broker, TopicSettings current, TopicSettings wanted) throws IOException {
         put(broker, current.attributes(), wanted, "update");
     }
@@ -106,7 +106,7 @@ public final class TopicAdmin {
         }
     }
 
-    /** RocketMQ 4 has no attributes, and says nothing when it is given some. */
+    /** RocketMQ 4 has no topic attributes, and silently ignores them. */
     private void verifyAttributesApplied(BrokerEndpoint broker, String topic, Set<String> keys) throws IOException {
         if (!find(broker, topic)
                 .map(TopicSettings::attributes)
@@ -118,7 +118,7 @@ public final class TopicAdmin {
         }
     }
 
-    /** Drops the topic's messages, and keeps its settings and offsets. Only KeelMQ can. */
+    /** Deletes the topic's messages but keeps its settings and offsets. KeelMQ only. */
     public void purge(BrokerEndpoint broker, String topic) throws IOException {
         Frame response = call(broker, new TopicRequest(topic).encode(RequestCode.PURGE_TOPIC));
         if (response.code() == ResponseCode.NOT_SUPPORTED) {

@@ -10,9 +10,9 @@ import java.util.OptionalInt;
 import java.util.TreeMap;
 
 /**
- * A topic as one broker has it.
+ * Holds a topic's settings on one broker, as the protocol carries them.
  *
- * @param perm 4 read, 2 write, 1 may serve as the template for new topics
+ * @param perm bits: 4 readable, 2 writable, 1 usable as the template for new topics
  */
 public record TopicSettings(
         String name,
@@ -54,7 +54,7 @@ public record TopicSettings(
         }
     }
 
-    /** Changes what is named, and nothing else. */
+    /** Returns a copy with the given changes. An empty attribute value removes the attribute. */
     public TopicSettings with(OptionalInt queues, Map<String, String> attributeChanges) {
         Map<String, String> changed = new TreeMap<>(attributes);
         attributeChanges.forEach((key, value) -> changed.compute(key, (same, old) -> value.isEmpty() ? null : value));

@@ -13,7 +13,10 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Lists and decides the transactions that producers have left open. Only KeelMQ can. Any thread; calls block. */
+/**
+ * Lists, commits and rolls back one broker's open transactions on an operator's behalf. KeelMQ only. Thread-safe; calls
+ * block.
+ */
 public record TransactionAdmin(BrokerClient brokers) {
     /** Reads all pages. A transaction that the broker checks meanwhile appears on two pages, and is returned once. */
     public Collection<OpenTransactions.Transaction> list(BrokerEndpoint broker) throws IOException {
@@ -29,7 +32,7 @@ public record TransactionAdmin(BrokerClient brokers) {
         return byId.values();
     }
 
-    /** False if the broker has no open transaction with this id. */
+    /** Returns false if the broker has no open transaction with this id. */
     public boolean decide(BrokerEndpoint broker, String id, boolean commit) throws IOException {
         Frame response = call(broker, new DecideTransactionRequest(id, commit).encode());
         if (response.code() == ResponseCode.NOT_FOUND) {

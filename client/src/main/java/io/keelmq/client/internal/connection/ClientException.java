@@ -3,7 +3,10 @@ package io.keelmq.client.internal.connection;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A failure whose message names the cause and, where there is one, the mend. It may quote a peer's text. */
+/**
+ * Reports a failure inside the SDK, and becomes a {@code KeelException} at the API. The message names the cause and,
+ * where possible, the fix. It may quote text from a server.
+ */
 public class ClientException extends IOException {
     private static final long serialVersionUID = 1;
 
@@ -15,12 +18,12 @@ public class ClientException extends IOException {
         super(message, cause);
     }
 
-    /** Whether the same request may succeed later, with nothing changed but the time. */
+    /** Returns whether retrying the same request later may succeed. */
     public boolean isTemporary() {
         return false;
     }
 
-    /** Whether a send that has failed so may have stored its messages all the same. */
+    /** Returns whether a send that failed with this exception may have stored its messages anyway. */
     public boolean mayHaveStored() {
         return true;
     }

@@ -34,7 +34,10 @@ import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** One TCP connection and its requests in flight; once it has ended it stays so. Network thread only. */
+/**
+ * Sends requests over one TCP connection and matches the responses to them. A closed connection is never reopened.
+ * Network thread only.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // a failed write or close ends in exceptionCaught or channelInactive
 final class Connection extends SimpleChannelInboundHandler<Frame> {
     private static final String CLOSED = "the connection was closed";
@@ -66,7 +69,7 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
         bootstrap = template.clone().remoteAddress(address.host(), address.port());
     }
 
-    /** Whether requests have waited since the last call, and nothing has come. */
+    /** Returns whether requests have been in flight since the previous call without any frame arriving. */
     boolean checkStalled() {
         stalled = framesRead == framesReadWhileWaiting && !pending.isEmpty();
         framesReadWhileWaiting = pending.isEmpty() ? -1 : framesRead;
@@ -76,7 +79,7 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
         return stalled;
     }
 
-    /** Now or later, unless it gets another request. */
+    /** Closes the connection now if it is stalled, or else when it stalls. A new request cancels that. */
     void closeIfStalled(String reason) {
         if (stalled && framesRead == framesReadWhileWaiting) {
             close(reason);
@@ -172,7 +175,7 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
         opened.flush();
     }
 
-    /** A connection that stayed silent throughout may be half open, so the next request gets a new one. */
+    /** Times out a request. A connection that received nothing meanwhile may be half open, so it is closed. */
     private void expire(int opaque, Duration timeout, long framesReadBefore) {
         String reason = "no answer within " + timeout.toMillis() + " ms";
         if (framesRead == framesReadBefore) {

@@ -20,7 +20,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 
-/** One connection to each peer, opened by the first request and again by the first after a failure. Any thread. */
+/**
+ * Keeps one connection to each broker and name server, and reconnects with the first request after a failure.
+ * Thread-safe.
+ */
 public final class ConnectionPool implements AutoCloseable {
     private static final int CONNECT_TIMEOUT_MILLIS = 3_000;
     private static final String CLOSED = "the client is closed";
@@ -36,9 +39,9 @@ public final class ConnectionPool implements AutoCloseable {
     private final Map<Address, Connection> byAddress = new HashMap<>();
     private boolean closed;
 
-    @SuppressWarnings("deprecation") // their successors are not in Netty 4.1, which applications may bring
+    @SuppressWarnings("deprecation") // the replacements are missing from Netty 4.1, which applications may use
     public ConnectionPool(SecuritySettings settings) {
-        security = new ConnectionSecurity(settings); // first, as it may throw
+        security = new ConnectionSecurity(settings); // may throw, so it comes before the thread is created
         thread = new NioEventLoopGroup(1, new DefaultThreadFactory("keelmq-client", true));
         template = new Bootstrap()
                 .group(thread)
@@ -58,8 +61,9 @@ public final class ConnectionPool implements AutoCloseable {
     }
 
     /**
-     * Takes over the request. A one-way request succeeds once it is written. Completes on the network thread with the answer, whatever its code, or with a
-     * {@link NoResponseException} that holds the bare reason. One thread's requests to a peer leave in order.
+     * Sends a request, which the caller must not change afterwards. The future completes on the network thread with the
+     * response, whatever its code, or fails with {@link NoResponseException}. A one-way request succeeds once it is
+     * written. One thread's requests to a server are sent in order.
      */
     public CompletableFuture<Frame> call(Address server, Frame request, Duration timeout) {
         CompletableFuture<Frame> response = new CompletableFuture<>();
@@ -84,7 +88,10 @@ public final class ConnectionPool implements AutoCloseable {
         connection.send(security.sign(request), timeout, response);
     }
 
-    /** Whether a peer has owed answers since the last call, and sent nothing. Network thread only. */
+    /**
+     * Returns whether a server has sent nothing since the previous call, although requests are in flight. Network
+     * thread only.
+     */
     public boolean hasStalledConnection() {
         boolean found = false;
         for (Connection connection : byAddress.values()) {
@@ -93,13 +100,13 @@ public final class ConnectionPool implements AutoCloseable {
         return found;
     }
 
-    /** Fails what waits for a peer that is no longer wanted, unless it still answers. */
+    /** Fails the requests to a server that is no longer the leader, unless that server still responds. */
     public void closeIfStalled(Address server, String reason) {
         thread().execute(() ->
                 Optional.ofNullable(byAddress.get(server)).ifPresent(connection -> connection.closeIfStalled(reason)));
     }
 
-    /** Waits for the network thread to end, so it must not be called on it. */
+    /** Waits for the network thread to end, so it must not be called on that thread. */
     @Override
     public synchronized void close() {
         if (!thread.isShuttingDown()) {

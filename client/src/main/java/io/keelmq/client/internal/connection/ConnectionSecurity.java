@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Puts a client's {@link SecuritySettings} on its connections and requests. Network thread only, once it is made. */
+/** Signs a client's requests and adds TLS to its connections. Network thread only, after construction. */
 final class ConnectionSecurity {
     private static final Logger LOG = LoggerFactory.getLogger(ConnectionSecurity.class);
 
@@ -21,11 +21,11 @@ final class ConnectionSecurity {
     private final @Nullable TlsFiles tls;
     private @Nullable SslContext context;
 
-    /** Throws {@link UncheckedIOException} if the files for TLS are not usable. */
-    ConnectionSecurity(SecuritySettings security) {
-        SecuritySettings.Credentials user = security.user();
+    /** Throws {@link UncheckedIOException} if the TLS files are unusable. */
+    ConnectionSecurity(SecuritySettings settings) {
+        SecuritySettings.Credentials user = settings.user();
         signer = user == null ? null : new RequestSigner(user.name(), user.secret());
-        tls = security.tls();
+        tls = settings.tls();
         try {
             context = tls == null ? null : tls.read();
         } catch (IOException e) {
@@ -37,7 +37,7 @@ final class ConnectionSecurity {
         return signer == null ? request : signer.sign(request);
     }
 
-    /** Null without TLS. */
+    /** Returns null if TLS is off. Reads the TLS files again, so that renewed certificates take effect. */
     @Nullable
     SslHandler newSslHandler(ByteBufAllocator allocator, Address server) {
         if (tls == null || context == null) {

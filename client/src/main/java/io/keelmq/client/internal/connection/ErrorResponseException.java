@@ -3,19 +3,19 @@ package io.keelmq.client.internal.connection;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 
-/** The peer answered with an error code. */
+/** Reports that a broker or name server responded with an error code. */
 public final class ErrorResponseException extends ClientException {
     private static final long serialVersionUID = 1;
 
     private final int code;
 
-    /** The action completes "could not ...". */
+    /** The message reads "could not ACTION". */
     public ErrorResponseException(String action, Frame response) {
         super(response.describeError(action));
         code = response.code();
     }
 
-    /** A broker gives these two codes for a write or force that has failed half way, among other things. */
+    /** A broker also uses these two codes when a write or flush has failed partway. */
     @Override
     public boolean mayHaveStored() {
         return code == ResponseCode.SYSTEM_ERROR || code == ResponseCode.SERVICE_NOT_AVAILABLE;

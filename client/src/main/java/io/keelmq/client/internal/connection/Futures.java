@@ -11,7 +11,10 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 
-/** Blocks on the SDK's futures, all of which have a timeout of their own. Never on the network thread. */
+/**
+ * Waits for and combines the SDK's futures, each of which has its own timeout. The blocking methods must not run on the
+ * network thread.
+ */
 public final class Futures {
     private static final int WINDOW = 256;
 
@@ -31,7 +34,7 @@ public final class Futures {
         }
     }
 
-    /** A step that may fail as a request does. */
+    /** Transforms a future's result, and may fail with a {@link ClientException}. */
     public interface Step<I, T> {
         T apply(I input) throws ClientException;
     }
@@ -46,7 +49,9 @@ public final class Futures {
         });
     }
 
-    /** Makes a request for each item, a bounded number at a time, and returns the answers in the items' order. */
+    /**
+     * Makes one request per item, with a bounded number in flight, and returns the results in the order of the items.
+     */
     public static <I, T> List<T> awaitEach(List<I> items, Function<I, CompletableFuture<T>> request)
             throws IOException {
         List<T> responses = new ArrayList<>(items.size());

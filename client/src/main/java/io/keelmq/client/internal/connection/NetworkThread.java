@@ -6,8 +6,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 
-/** The thread on which a client's answers arrive. Once the client is closed it drops its tasks. */
-@SuppressWarnings("FutureReturnValueIgnored") // tasks check for themselves whether they are still wanted
+/** Runs tasks on the thread that does a client's network I/O. Tasks are dropped once the client is closed. */
+@SuppressWarnings("FutureReturnValueIgnored") // each task checks whether it is still needed
 public final class NetworkThread implements Executor {
     private final EventLoopGroup thread;
 
@@ -20,7 +20,7 @@ public final class NetworkThread implements Executor {
         schedule(task, 0);
     }
 
-    /** Returns what cancels it. */
+    /** Returns an action that cancels the task. */
     public Runnable schedule(Runnable task, long delayNanos) {
         try {
             if (delayNanos > 0) {
@@ -29,7 +29,7 @@ public final class NetworkThread implements Executor {
             }
             thread.execute(task);
         } catch (RejectedExecutionException closed) {
-            // nobody waits for it
+            // The client is closed, so nobody waits for the task.
         }
         return () -> {};
     }

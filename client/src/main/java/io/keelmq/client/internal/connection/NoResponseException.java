@@ -1,6 +1,6 @@
 package io.keelmq.client.internal.connection;
 
-/** The peer could not be reached, closed the connection or took too long. */
+/** Reports that a server could not be reached, closed the connection or timed out. */
 public final class NoResponseException extends ClientException {
     private static final long serialVersionUID = 1;
 
@@ -11,7 +11,7 @@ public final class NoResponseException extends ClientException {
         this.requestSent = requestSent;
     }
 
-    /** If true, the peer may have acted on the request. */
+    /** Returns whether the request was sent, in which case the server may have acted on it. */
     public boolean requestSent() {
         return requestSent;
     }

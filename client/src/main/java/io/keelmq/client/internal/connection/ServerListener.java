@@ -4,12 +4,17 @@ import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.frame.Frame;
 import org.jspecify.annotations.Nullable;
 
-/** Hears what peers do unasked. Called on the network thread. */
+/**
+ * Receives the requests that brokers send to a client, and notice of lost connections. Called on the network thread.
+ */
 public interface ServerListener {
-    /** Returns the answer, which a one-way request does not get; null if it does not know the request. */
+    /**
+     * Returns the response, or null if this listener does not handle the request. The response to a one-way request is
+     * dropped.
+     */
     @Nullable
     Frame onRequest(Address server, Frame request);
 
-    /** The broker has forgotten this client's heartbeat. */
+    /** Called when a connection is lost, after which the broker no longer has this client's heartbeat. */
     void onDisconnect(Address server);
 }

@@ -4,7 +4,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** The threads of clients, named so that a thread dump tells them apart. */
+/** Creates and joins the SDK's threads, and names them by role for thread dumps. */
 public final class Threads {
     private Threads() {}
 
@@ -14,7 +14,10 @@ public final class Threads {
         return thread;
     }
 
-    /** One daemon thread, which starts with the first task. Tasks are dropped after the shutdown, or beyond the limit. */
+    /**
+     * Returns an executor with one daemon thread, started by the first task. It drops tasks after shutdown and beyond
+     * the queue limit.
+     */
     public static ThreadPoolExecutor singleThreadExecutor(String role, int maxWaiting) {
         return new ThreadPoolExecutor(
                 1,
@@ -32,7 +35,7 @@ public final class Threads {
         return thread;
     }
 
-    /** Closing must get to its end, so an interrupt is only kept for later. */
+    /** Waits uninterruptibly, because closing must complete, and then restores the interrupt flag. */
     public static void join(Thread thread) {
         boolean interrupted = false;
         while (thread.isAlive()) {

@@ -7,7 +7,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** What a client's TLS is made from. With no {@code authorities}, it trusts those that the JVM does. */
+/**
+ * Names the PEM files from which a client builds its TLS context. Without {@code authorities}, the JVM's trust store is
+ * used.
+ */
 public record TlsFiles(
         boolean verifies,
         @Nullable Path authorities,

@@ -1,4 +1,4 @@
-/** Requests and their answers, over connections that come and go. */
+/** Manages a client's connections: sends requests, matches responses, reconnects, and classifies failures. */
 @NullMarked
 package io.keelmq.client.internal.connection;
 

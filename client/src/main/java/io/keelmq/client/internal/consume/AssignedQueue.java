@@ -3,8 +3,8 @@ package io.keelmq.client.internal.consume;
 import io.keelmq.client.internal.route.TopicQueue;
 
 /**
- * A queue that a consumer is to read.
+ * Describes a queue that is assigned to a consumer, with the filter to read it with.
  *
- * @param hasOtherMembers whether the group has other members, one of which may still be working on it
+ * @param hasOtherMembers whether the group has other members, one of which may still be processing the queue
  */
 public record AssignedQueue(TopicQueue queue, MessageFilter filter, boolean hasOtherMembers) {}

@@ -4,11 +4,14 @@ import io.keelmq.client.internal.route.QueueKey;
 import java.io.IOException;
 import java.util.Map;
 
-/** Says which queues a consumer is to read. Calls block, and come one at a time. */
+/**
+ * Decides which queues a consumer reads: by group rebalancing or by manual assignment. Calls block and are never
+ * concurrent.
+ */
 public interface AssignmentSource {
     Map<QueueKey, AssignedQueue> computeAssignment() throws IOException;
 
-    /** False if it should be asked again soon. */
+    /** Returns false if the assignment should be computed again soon. */
     boolean isStable();
 
     void leave();

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** A group's offsets, as its brokers keep them. Any thread. */
+/** Loads and commits a consumer group's offsets on the brokers. Thread-safe. */
 public record BrokerOffsetStore(BrokerClient brokers, String group) implements OffsetStore {
     @Override
     public List<OptionalLong> load(List<TopicQueue> queues) throws IOException {
@@ -28,7 +28,8 @@ public record BrokerOffsetStore(BrokerClient brokers, String group) implements O
             if (e.code() != ResponseCode.NO_SUCH_GROUP) {
                 throw e;
             }
-            // A commit creates no group, but asking for its settings does, where that is allowed.
+            // A commit does not auto-create the group, but a request for the group's settings does, if the broker
+            // allows it.
             Futures.awaitEach(
                     offsets.keySet().stream().map(TopicQueue::broker).distinct().toList(),
                     broker -> brokers.callExpectingSuccess(

@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The thread of a consumer that rebalances, renews locks and commits, and in the end hands everything back. */
+/**
+ * Runs a push or pull consumer's background thread, which rebalances, renews queue locks and commits offsets. On close
+ * it releases all queues and leaves the group.
+ */
 public final class ConsumerCoordinator {
     private static final Logger LOG = LoggerFactory.getLogger(ConsumerCoordinator.class);
     private static final long REBALANCE_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -25,9 +28,9 @@ public final class ConsumerCoordinator {
     private static final long HAND_OVER_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     /**
-     * How a consumer works.
+     * Describes how a consumer locks queues and commits.
      *
-     * @param maxBatches how many of one queue may be unfinished
+     * @param maxBatches how many batches of one queue may be unfinished at once
      */
     public record Mode(QueueLockMode locking, int maxBatches, boolean autoCommit) {}
 
@@ -80,9 +83,10 @@ public final class ConsumerCoordinator {
     }
 
     /**
-     * Takes the first queues on the caller's thread, and closes everything if that fails.
+     * Acquires the first queues on the caller's thread, then starts the background thread. Closes everything on
+     * failure.
      *
-     * @param ended runs last, on the coordinating thread
+     * @param ended runs last, on the background thread
      */
     public void start(AssignmentSource assignmentSource, boolean daemon, Runnable ended) throws IOException {
         try {
@@ -103,7 +107,7 @@ public final class ConsumerCoordinator {
         });
     }
 
-    /** One broker of several may be away. */
+    /** Tolerates a temporary failure, because one of several brokers may be down. */
     private void acquireFirst() throws IOException {
         try {
             rebalancer.acquire();
@@ -114,7 +118,7 @@ public final class ConsumerCoordinator {
         }
     }
 
-    /** For a caller that has changed the allocation, and goes on once the feeds agree with it. */
+    /** Applies a changed manual assignment on the caller's thread, and returns when it is in effect. */
     public synchronized void applyAssignment(AssignmentSource assignmentSource) throws IOException {
         rebalancer.setTarget(assignmentSource.computeAssignment());
         rebalancer.release(true);
@@ -150,13 +154,13 @@ public final class ConsumerCoordinator {
             return true;
         } catch (IOException e) {
             warnings.report(e);
-        } catch (RuntimeException e) { // without this thread the consumer would stop in silence
+        } catch (RuntimeException e) { // if this thread died, the consumer would silently stop
             LOG.error("A consumer has failed, and keeps trying", e);
         }
         return false;
     }
 
-    /** It stays a member to the end, so that the others leave its queues alone. */
+    /** Leaves the group last, so that the other members do not take over queues that are still draining. */
     private synchronized void releaseAndLeave(AssignmentSource assignmentSource) {
         buffers().close();
         rebalancer.setTarget(Map.of());

@@ -10,7 +10,10 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The readable queues of a consumer's topics. A topic is pinned when it is first looked for. One thread at a time. */
+/**
+ * Looks up the routes of a consumer's topics, and stores the group's start position on the first lookup of each topic.
+ * Not thread-safe.
+ */
 public final class ConsumerRoutes {
     private static final Logger LOG = LoggerFactory.getLogger(ConsumerRoutes.class);
 
@@ -23,13 +26,14 @@ public final class ConsumerRoutes {
         this.starts = starts;
     }
 
-    /** Empty if the topic does not exist, or its brokers are away. */
+    /** Returns empty if the topic does not exist or its brokers are down. */
     public Optional<Route> lookUp(String topic) throws IOException {
         Optional<Route> route =
                 nameService.route(topic).filter(found -> !found.brokers().isEmpty());
         if (!seen.contains(topic)) {
             if (route.isEmpty()) {
-                var unused = nameService.brokers(); // without any, it may well exist, and have a backlog
+                var unused =
+                        nameService.brokers(); // throws if no broker is up: the topic may then exist and have a backlog
                 LOG.warn("Topic {} does not exist yet; its messages will be read from the first on", topic);
             } else if (route.get().readable().isEmpty()) {
                 throw new ClientException("topic " + topic + " is not readable; give it read permission");

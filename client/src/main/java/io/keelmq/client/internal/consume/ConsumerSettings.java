@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 
-/** What the builder of a push or pull consumer has gathered. */
+/** Holds the settings from the builder of a push or pull consumer. */
 public record ConsumerSettings(
         String group,
         Map<String, MessageFilter> filters,

@@ -2,7 +2,7 @@ package io.keelmq.client.internal.consume;
 
 import java.util.concurrent.TimeUnit;
 
-/** Wakes a consumer's coordinating thread, and says whether the queues must be divided anew. Any thread. */
+/** Wakes a consumer's coordinator thread, and tells it whether a rebalance or a commit is requested. Thread-safe. */
 final class CoordinatorSignal {
     private static final long MIN_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -26,14 +26,14 @@ final class CoordinatorSignal {
         wake();
     }
 
-    /** Whether a commit was requested since the last call. */
+    /** Returns whether a commit was requested since the previous call. */
     synchronized boolean takeCommitRequest() {
         boolean requested = commitRequested;
         commitRequested = false;
         return requested;
     }
 
-    /** For a cause that many queues report, again and again. */
+    /** Requests a rebalance at most once a second, for failures that many queues report repeatedly. */
     synchronized void requestRebalanceThrottled() {
         if (System.nanoTime() - lastRequestNanos >= MIN_INTERVAL_NANOS) {
             lastRequestNanos = System.nanoTime();
@@ -41,7 +41,7 @@ final class CoordinatorSignal {
         }
     }
 
-    /** Returns whether it has been rung. */
+    /** Waits for a wake-up or the timeout, and returns whether a rebalance was requested. */
     synchronized boolean await(long nanos) {
         long endNanos = System.nanoTime() + nanos;
         try {
@@ -49,7 +49,7 @@ final class CoordinatorSignal {
                 TimeUnit.NANOSECONDS.timedWait(this, left);
             }
         } catch (InterruptedException e) {
-            // The thread is ours, and only closing ends it.
+            // The SDK owns this thread, and only closing the consumer ends it.
         }
         boolean wasRequested = rebalanceRequested;
         woken = false;

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes the pulls that feeds ask for, and repeats those that fail. */
-@SuppressWarnings("FutureReturnValueIgnored") // the callback takes both outcomes
+/** Sends the pull requests that fill a consumer's prefetch buffers, and retries failed ones. */
+@SuppressWarnings("FutureReturnValueIgnored") // the callback handles success and failure
 final class Fetcher implements PrefetchBuffers.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Fetcher.class);
     private static final long HOLD_MILLIS = 15_000;
@@ -87,7 +87,7 @@ final class Fetcher implements PrefetchBuffers.Listener {
                     pulled.reset() ? "an operator has reset" : "has expired, was purged or lies past the end");
         }
         buffers.onFetched(fetch, pulled);
-        if (pulled.withheld()) { // the other member may in turn be waiting for this one's commit
+        if (pulled.withheld()) { // a member with another subscription may be waiting for this member's commit
             signal.requestCommit();
         }
     }
@@ -100,14 +100,14 @@ final class Fetcher implements PrefetchBuffers.Listener {
         }
         warnings.report(cause);
         signal.requestRebalanceThrottled();
-        if (gone) { // a new topic of this name has other offsets
+        if (gone) { // a recreated topic has different offsets
             buffers.remove(fetch.buffer);
         } else {
             thread.schedule(() -> buffers.onFetched(fetch, null), RETRY_NANOS);
         }
     }
 
-    /** What a broker has refused since the last call, unless a pull has succeeded since. */
+    /** Returns and clears the last permanent pull error; null if a pull has succeeded since. */
     @Nullable
     ClientException takeError() {
         return lastError.getAndSet(null);

@@ -34,11 +34,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a consumer in its group, and works out its part of the queues as RocketMQ's clients do, so both can share one. */
+/**
+ * Keeps a consumer in its group with heartbeats, and computes its share of the queues. It allocates queues as
+ * RocketMQ's clients do, so that both kinds of client can be in one group.
+ */
 public final class GroupMembership implements AssignmentSource, ServerListener {
     private static final long HEARTBEAT_NANOS = TimeUnit.SECONDS.toNanos(25);
 
-    /** A broker that has restarted first hears of one member, which must not take all queues from those that follow. */
+    /**
+     * After a broker restart, the first member to reconnect waits this long, so that it does not take all the queues
+     * from the others.
+     */
     private static final long REJOIN_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final NameServiceClient nameService;
@@ -53,7 +59,7 @@ public final class GroupMembership implements AssignmentSource, ServerListener {
     private final Runnable onMembersChanged;
     private final Runnable onOffsetReset;
 
-    /** By broker, when it last had a heartbeat on its present connection. */
+    /** For each broker, when it last received a heartbeat on the current connection. */
     private final Map<Address, Long> lastHeartbeatNanos = new ConcurrentHashMap<>();
 
     private volatile boolean disconnected;
@@ -111,18 +117,18 @@ public final class GroupMembership implements AssignmentSource, ServerListener {
                 found.put(topic, routes.lookUp(topic));
             }
         } catch (IOException e) {
-            sendHeartbeats(brokers); // they may well be there without their name service
+            sendHeartbeats(brokers); // the brokers may be up although the name service is down
             throw e;
         }
         Set<BrokerEndpoint> holders = new LinkedHashSet<>();
         found.values().forEach(route -> route.ifPresent(known -> holders.addAll(known.brokers())));
         sendHeartbeats(holders.isEmpty() ? nameService.brokers() : holders);
-        if (retryTopic != null) { // the heartbeat has created it
+        if (retryTopic != null) { // the heartbeat has created the retry topic
             Optional<Route> retries = nameService.route(retryTopic);
             found.put(retryTopic, retries);
             retries.ifPresent(route -> holders.addAll(route.brokers()));
             sendHeartbeats(holders);
-        } else if (!broadcast) { // what the group left unacknowledged, if it has used POP
+        } else if (!broadcast) { // also reads the messages that the group left unacknowledged while it used POP
             for (String topic : filters.keySet()) {
                 String popRetries = Names.popRetryTopic(group, topic);
                 nameService.route(popRetries).ifPresent(route -> found.put(popRetries, Optional.of(route)));
@@ -141,7 +147,7 @@ public final class GroupMembership implements AssignmentSource, ServerListener {
         return assignment;
     }
 
-    /** Throws only if no broker has a heartbeat. */
+    /** Throws only if the heartbeat failed on every broker. */
     private void sendHeartbeats(Collection<BrokerEndpoint> targets) throws IOException {
         Map<BrokerEndpoint, CompletableFuture<Frame>> responses = new HashMap<>();
         long nowNanos = System.nanoTime();
@@ -150,7 +156,8 @@ public final class GroupMembership implements AssignmentSource, ServerListener {
                     >= HEARTBEAT_NANOS) {
                 responses.put(broker, brokerClient.call(broker, heartbeat.encode(), response -> {
                     BrokerClient.requireSuccess("join group " + group, response);
-                    lastHeartbeatNanos.put(broker.address(), nowNanos); // here, so that no disconnect comes between
+                    lastHeartbeatNanos.put(
+                            broker.address(), nowNanos); // on the network thread, so that no disconnect can intervene
                     return response;
                 }));
             }
@@ -191,7 +198,7 @@ public final class GroupMembership implements AssignmentSource, ServerListener {
         return mine;
     }
 
-    /** Null if no broker of the route has a heartbeat. */
+    /** Returns null if no broker of the route has received a heartbeat. */
     private @Nullable List<String> membersOf(Route route, Map<BrokerEndpoint, List<String>> known) throws IOException {
         BrokerEndpoint broker = route.brokers().stream()
                 .filter(each -> lastHeartbeatNanos.containsKey(each.address()))
@@ -211,7 +218,10 @@ public final class GroupMembership implements AssignmentSource, ServerListener {
         return members;
     }
 
-    /** Contiguous runs, of which the first are longer by one. */
+    /**
+     * Splits the queues into contiguous ranges, as RocketMQ's default strategy does. The first members get one more if
+     * there is a remainder.
+     */
     static <T> List<T> allocateAveragely(List<T> queues, int member, int members) {
         int each = queues.size() / members;
         int rest = queues.size() % members;
@@ -224,7 +234,10 @@ public final class GroupMembership implements AssignmentSource, ServerListener {
         return stable;
     }
 
-    /** Closing the connections would do, but the others would hear of it a little later than the caller. */
+    /**
+     * Unregisters explicitly, so that the group has changed by the time that close returns. A disconnect is noticed
+     * later.
+     */
     @Override
     public void leave() {
         for (BrokerEndpoint broker : brokers) {

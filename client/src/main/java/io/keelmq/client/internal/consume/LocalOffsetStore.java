@@ -21,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A broadcasting consumer's offsets: in memory, and in a file if it has one. The file has lines of {@code topic queue
- * offset broker}, and then the line {@code end}, without which it counts as cut off.
+ * Keeps a broadcasting consumer's offsets in memory and, optionally, in a file. The file has lines of {@code topic
+ * queue offset broker} and then the line {@code end}. Without that line it counts as truncated.
  */
 public final class LocalOffsetStore implements OffsetStore {
     private static final Logger LOG = LoggerFactory.getLogger(LocalOffsetStore.class);
@@ -54,7 +54,7 @@ public final class LocalOffsetStore implements OffsetStore {
             Matcher words = LINE.matcher(line);
             boolean unterminated = i == lines.size() - 1 && !text.endsWith("\n") && !text.endsWith("\r");
             if (unterminated && (!offsets.isEmpty() || beginsLikeAnOffset(line))) {
-                break; // a broker's name that is cut off could be another's
+                break; // a truncated broker name could be that of another broker
             } else if (words.matches()) {
                 offsets.put(
                         new QueueKey(words.group(1), words.group(4), Integer.parseInt(words.group(2))),
@@ -101,7 +101,8 @@ public final class LocalOffsetStore implements OffsetStore {
         StringBuilder text = new StringBuilder();
         offsets.forEach(
                 (id, offset) -> text.append(id.topic() + " " + id.index() + " " + offset + " " + id.broker() + "\n"));
-        // Until then the next start must not take a topic without offsets for a new one either.
+        // A truncated file stays marked as such until every topic has offsets, or the next start would take a topic
+        // without offsets for a new one.
         if (!truncated || topics.stream().allMatch(this::hasFirstQueueOf)) {
             text.append(END + "\n");
         }

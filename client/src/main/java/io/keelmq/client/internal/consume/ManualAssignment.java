@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** The queues that the application has chosen, at the addresses that their brokers have now. */
+/** Holds the queues that the application has assigned to a pull consumer, and keeps their broker addresses current. */
 public final class ManualAssignment implements AssignmentSource {
     private final ConsumerRoutes routes;
     private volatile Map<QueueKey, AssignedQueue> sources = Map.of();

@@ -6,7 +6,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
-/** Writes the feeds' offsets to their book. Any thread; one commit at a time, so that none overtakes a later one. */
+/**
+ * Commits the positions of a consumer's queues to its offset store. Thread-safe. Commits are serialized, so that an
+ * older offset never overwrites a newer one.
+ */
 final class OffsetCommitter {
     private final PrefetchBuffers buffers;
     private final OffsetStore offsetStore;

@@ -6,14 +6,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** Where a consumer's offsets are kept. Calls block. */
+/** Loads and stores a consumer's offsets, on the brokers or locally. Calls block. */
 public interface OffsetStore {
-    /** In the order of the queues. */
+    /** Returns the offsets in the order of the queues. */
     List<OptionalLong> load(List<TopicQueue> queues) throws IOException;
 
     void store(Map<TopicQueue, Long> offsets) throws IOException;
 
-    /** Whether offsets may have been lost, so that a topic without any need not be new to the consumer. */
+    /**
+     * Returns whether offsets may have been lost, in which case a topic without offsets is not necessarily new to the
+     * consumer.
+     */
     default boolean mayHaveLostOffsets() {
         return false;
     }

@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Works on the queues of one broker after another, so that one that is away does not keep the others waiting for ever. */
+/**
+ * Runs an action on each broker's queues in turn, so that the failure of one broker does not prevent the work on the
+ * others.
+ */
 final class PerBroker {
     interface Work<T> {
         void run(BrokerEndpoint broker, List<T> items) throws IOException;
@@ -18,7 +21,7 @@ final class PerBroker {
 
     private PerBroker() {}
 
-    /** Throws the first failure after all have had their turn. */
+    /** Throws the first failure, after the action has run for every broker. */
     static <T> void forEach(Collection<T> items, Function<T, TopicQueue> queue, Work<T> work) throws IOException {
         Map<BrokerEndpoint, List<T>> byBroker = items.stream()
                 .collect(Collectors.groupingBy(

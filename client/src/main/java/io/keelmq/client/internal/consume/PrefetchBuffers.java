@@ -21,13 +21,16 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The queues that a consumer has, between the network thread that fills them and the threads that take. Any thread. */
+/**
+ * Buffers the prefetched messages of all of a consumer's queues. The network thread fills the buffers, and handler or
+ * polling threads take batches from them. Thread-safe.
+ */
 public final class PrefetchBuffers {
-    /** Neither may block: they are called under the lock. */
+    /** Is called under the lock, so it must not block. */
     interface Listener {
         void fetch(Fetch fetch);
 
-        /** A queue that is being let go has nothing running any more. */
+        /** Called when a queue that is being released has no running batch left. */
         void drained();
     }
 
@@ -42,7 +45,7 @@ public final class PrefetchBuffers {
     private boolean paused;
     private boolean closed;
 
-    /** {@code maxClaims} is for each queue. */
+    /** {@code maxBatches} limits the unfinished batches of each queue. */
     PrefetchBuffers(PrefetchLimit prefetch, int maxBatches, Listener listener) {
         this.prefetch = prefetch;
         this.maxBatches = maxBatches;
@@ -50,7 +53,10 @@ public final class PrefetchBuffers {
         limitPerQueue = prefetch;
     }
 
-    /** Null after the wait, or once it is closed. The queues take turns. */
+    /**
+     * Takes the next batch, visiting the queues round-robin. Returns null after the wait, or once the buffers are
+     * closed.
+     */
     public @Nullable Batch take(int maxMessages, long waitNanos) throws InterruptedException {
         lock.lock();
         try {
@@ -75,7 +81,7 @@ public final class PrefetchBuffers {
         }
     }
 
-    /** After any change of a feed. */
+    /** Wakes a waiting thread, starts a pull or reports a drained queue, as the buffer's new state requires. */
     private void onChanged(QueueBuffer buffer) {
         if (!buffer.isQueued && buffer.hasWork(maxBatches)) {
             buffer.isQueued = true;
@@ -120,7 +126,10 @@ public final class PrefetchBuffers {
         change(batch.buffer, () -> batch.buffer.batches.remove(batch));
     }
 
-    /** Finishes up to so many of its messages, and hands the rest out again. It must be its queue's last claim. */
+    /**
+     * Finishes the first {@code count} messages of a batch, and returns the rest to the buffer. It must be the queue's
+     * last batch.
+     */
     public void finishFirst(Batch batch, int count) {
         change(batch.buffer, () -> {
             if (batch.buffer.batches.remove(batch) && batch.holdsOffset && count < batch.messages.size()) {
@@ -129,17 +138,20 @@ public final class PrefetchBuffers {
         });
     }
 
-    /** Whether the consumer has had its queue ever since. */
+    /** Returns whether the batch's queue has stayed assigned to this consumer since the batch was taken. */
     public boolean isOwned(Batch batch) {
         return locked(() -> !batch.buffer.removed);
     }
 
-    /** Whether anybody still cares what becomes of it. */
+    /** Returns whether the batch's outcome still matters: its queue was neither released nor reset. */
     public boolean isCurrent(Batch batch) {
         return locked(() -> batch.holdsOffset && !batch.buffer.removed);
     }
 
-    /** It stays unfinished, with these messages, and no longer delays the release of its queue. */
+    /**
+     * Keeps the batch unfinished, with these messages, until {@link #retry}. A suspended batch does not delay the
+     * release of its queue.
+     */
     public void suspend(Batch batch, List<StoredMessage> messages) {
         change(batch.buffer, () -> {
             batch.messages = messages;
@@ -150,7 +162,7 @@ public final class PrefetchBuffers {
         });
     }
 
-    /** Hands out again one that was set aside. */
+    /** Makes a suspended batch available again. */
     public void retry(Batch batch) {
         change(batch.buffer, () -> {
             if (batch.buffer.batches.contains(batch)) {
@@ -167,7 +179,7 @@ public final class PrefetchBuffers {
         });
     }
 
-    /** Nothing more is handed out or fetched. */
+    /** Stops fetching and handing out messages. */
     public void close() {
         locked(() -> {
             closed = true;
@@ -202,12 +214,18 @@ public final class PrefetchBuffers {
         return locked(() -> List.copyOf(buffers.values()));
     }
 
-    /** Has each feed pull once more, even if it is full, as only a pull's answer can move it. */
+    /**
+     * Makes every queue pull once more, even if its buffer is full, because only a pull response carries an offset
+     * reset.
+     */
     public void forcePull() {
         all().forEach(buffer -> change(buffer, () -> buffer.mustPull = true));
     }
 
-    /** Before feeds are added, so that the first do not take the room of the later. */
+    /**
+     * Divides the prefetch limit before the queues are added, so that the first queues do not use up the share of the
+     * later ones.
+     */
     void expectQueues(int queues) {
         locked(() -> limitPerQueue = prefetch.perQueue(Math.max(1, queues)));
     }
@@ -224,7 +242,7 @@ public final class PrefetchBuffers {
         });
     }
 
-    /** Returns whether nothing of the feed is running. */
+    /** Returns whether the queue has no running batch. */
     boolean setReleasing(QueueBuffer buffer, boolean releasing) {
         return locked(() -> {
             if (buffer.releasing != releasing) {
@@ -239,7 +257,7 @@ public final class PrefetchBuffers {
         change(buffer, () -> buffer.lockedUntilNanos = nanos);
     }
 
-    /** Of those whose offset has changed since {@link #committed}. */
+    /** Returns the offsets that have changed since {@link #committed} was last called for their queue. */
     Map<QueueBuffer, Long> offsetsToCommit(List<QueueBuffer> which, boolean handedOutCounts) {
         return locked(() -> {
             Map<QueueBuffer, Long> offsets = new LinkedHashMap<>();
@@ -257,7 +275,7 @@ public final class PrefetchBuffers {
         locked(() -> buffer.committed = offset);
     }
 
-    /** Null lets the feed pull the same again. */
+    /** Applies a pull's result. Null, after a failure, makes the queue repeat the pull. */
     void onFetched(Fetch fetch, @Nullable PullResult pulled) {
         QueueBuffer buffer = fetch.buffer;
         change(buffer, () -> {

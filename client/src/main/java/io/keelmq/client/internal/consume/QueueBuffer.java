@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One queue that a consumer has: what is fetched, and what is handed out. Guarded by the lock of the {@link PrefetchBuffers}. */
+/**
+ * Tracks one assigned queue: its prefetched messages, its unfinished batches and its offsets. Guarded by the lock of
+ * {@code PrefetchBuffers}.
+ */
 public final class QueueBuffer {
     /** Holds messages of this queue that were handed to the application. The committed offset stays before them until they are finished. */
     public static final class Batch {
@@ -68,21 +71,21 @@ public final class QueueBuffer {
     final MessageFilter filter;
     volatile TopicQueue queue;
 
-    /** In the order of their offsets. */
+    /** The unfinished batches, in offset order. */
     final Set<Batch> batches = new LinkedHashSet<>();
 
-    /** Claims that are to be tried again now. */
+    /** The batches that are due for a retry. */
     final Deque<Batch> retries = new ArrayDeque<>(0);
 
     private final Deque<StoredMessage> prefetched = new ArrayDeque<>(0);
     private long bufferedBytes;
     private long nextOffset;
 
-    /** The pull whose answer counts; null if none is under way. */
+    /** The pull in flight, or null. The response to any other pull is stale. */
     @Nullable
     Fetch fetch;
 
-    /** What the offset book is known to have; -1 if that is in doubt. */
+    /** The offset that the offset store is known to have; -1 if unknown. */
     long committed;
 
     boolean mustPull;
@@ -90,7 +93,7 @@ public final class QueueBuffer {
     boolean releasing;
     boolean removed;
 
-    /** Nothing is handed out after this time; null if the queue needs no lock. */
+    /** When the queue lock expires, after which no batch is handed out; null if the queue needs no lock. */
     @Nullable
     Long lockedUntilNanos;
 
@@ -102,12 +105,12 @@ public final class QueueBuffer {
         committed = offset;
     }
 
-    /** The first offset that has not been handed out. */
+    /** Returns the first offset that has not been handed out. */
     long position() {
         return prefetched.isEmpty() ? nextOffset : prefetched.element().offset();
     }
 
-    /** All before this offset is finished. */
+    /** Returns the offset before which every message is finished. */
     long finishedOffset() {
         return batches.stream()
                 .filter(batch -> batch.holdsOffset)
@@ -123,7 +126,7 @@ public final class QueueBuffer {
                 && (lockedUntilNanos == null || lockedUntilNanos - System.nanoTime() > 0);
     }
 
-    /** Always from the front, so whatever has started when the queue is let go forms one unbroken range. */
+    /** Takes from the front, so that the started messages form one contiguous range when the queue is released. */
     Batch take(int maxMessages) {
         Batch batch = retries.poll();
         if (batch != null) {
@@ -140,7 +143,7 @@ public final class QueueBuffer {
         return batch;
     }
 
-    /** Null unless it should pull now, which is when half its share is free. */
+    /** Starts a pull if at least half of the buffer's limit is free, and otherwise returns null. */
     @Nullable
     Fetch beginFetch(PrefetchLimit share) {
         boolean full = prefetched.size() > share.messages() / 2 || bufferedBytes > share.bytes() / 2;

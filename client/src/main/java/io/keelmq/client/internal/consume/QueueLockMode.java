@@ -1,11 +1,11 @@
 package io.keelmq.client.internal.consume;
 
-/** What a consumer takes the brokers' queue locks for. */
+/** Says why a consumer takes queue locks on the broker. */
 public enum QueueLockMode {
-    /** It shares no queue. */
+    /** The consumer shares no queue, and takes no locks. */
     NONE,
-    /** To begin only when the queue's last owner has committed. It does not wait for ever. */
+    /** The consumer starts a queue only after its previous owner has committed, or after the drain timeout. */
     HAND_OVER,
-    /** To be the only one that works on the queue. */
+    /** The consumer processes a queue only while it holds the lock. */
     ORDER
 }

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** The queue locks that a consumer holds. Calls block, and come one at a time. */
+/** Acquires, renews and releases a consumer's queue locks on the brokers. Calls block and are never concurrent. */
 final class QueueLocks {
     private final BrokerClient brokers;
     private final String group;
@@ -37,7 +37,7 @@ final class QueueLocks {
         return held.containsKey(id);
     }
 
-    /** Takes or renews what it can of one broker's queues. */
+    /** Acquires or renews as many of these locks on one broker as it grants. */
     void lock(BrokerEndpoint broker, List<TopicQueue> queues) throws IOException {
         Set<MessageQueue> granted = Futures.await(brokers.call(
                 broker,
@@ -50,7 +50,7 @@ final class QueueLocks {
                 held.compute(queue.key(), (id, old) -> granted.contains(toMessageQueue(queue)) ? queue : null));
     }
 
-    /** A lock that cannot be given back runs out by itself. */
+    /** Ignores failures, because a lock that is not released expires. */
     void unlockAllBut(Predicate<QueueKey> needed) {
         Map<BrokerEndpoint, List<TopicQueue>> spare = held.values().stream()
                 .filter(queue -> !needed.test(queue.key()))

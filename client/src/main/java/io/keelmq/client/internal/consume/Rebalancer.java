@@ -14,13 +14,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings the queues that a consumer has into line with those it should have. One is let go in three steps: its running
- * work ends, its offset is committed, its lock is freed. The next owner waits for that lock. One thread at a time.
+ * Releases and acquires queues until a consumer has its target assignment. A queue is released in three steps: its
+ * running batches finish, its offset is committed, and its lock is released. The next owner waits for that lock. Not
+ * thread-safe.
  */
 final class Rebalancer {
     private static final Logger LOG = LoggerFactory.getLogger(Rebalancer.class);
 
-    /** Half of what brokers grant. */
+    /** Half of the 60 s for which brokers grant a lock. */
     private static final long LOCK_VALID_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final PrefetchBuffers buffers;
@@ -59,7 +60,10 @@ final class Rebalancer {
         return buffers.assignment().equals(target.keySet());
     }
 
-    /** When {@code closing}, neither order nor a failed commit keeps a queue. */
+    /**
+     * Releases the queues that are no longer assigned. When {@code closing}, neither ordering nor a failed commit
+     * delays that.
+     */
     void release(boolean closing) throws IOException {
         long nowNanos = System.nanoTime();
         List<QueueBuffer> all = buffers.all();
@@ -98,7 +102,7 @@ final class Rebalancer {
             committer.commitIfAutomatic(done);
         } catch (IOException first) {
             try {
-                committer.commitIfAutomatic(done); // over a new connection
+                committer.commitIfAutomatic(done); // retries on a new connection
             } catch (IOException e) {
                 if (!closing
                         && e instanceof ClientException known
@@ -136,7 +140,10 @@ final class Rebalancer {
         });
     }
 
-    /** On RocketMQ the lock of a member that has crashed stays for a minute. */
+    /**
+     * A hand-over waits for the lock only up to the drain timeout, because RocketMQ keeps a crashed member's lock for a
+     * minute.
+     */
     private boolean mayStart(AssignedQueue source, long nowNanos) {
         QueueKey id = source.queue().key();
         return switch (locking) {
@@ -149,7 +156,10 @@ final class Rebalancer {
         };
     }
 
-    /** A queue whose lock another member has got is dropped without a commit, which would undo that member's. */
+    /**
+     * Drops a queue whose lock another member now holds. It does not commit, which would overwrite that member's
+     * offset.
+     */
     void renewLocks() throws IOException {
         if (locking == QueueLockMode.NONE) {
             return;

@@ -11,11 +11,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Where reading begins. A queue without an offset is read from its start, so any other position is stored first. */
+/**
+ * Determines the offset at which a consumer starts each queue. A queue without a committed offset is read from its
+ * beginning, so any other start position is committed first.
+ */
 public record StartOffsets(OffsetClient offsets, OffsetStore offsetStore, Instant position) {
     /**
-     * Stores the position for all the queues of a topic, unless the group has read it before. The first queue of each
-     * broker comes last and marks that, so a member that starts meanwhile does not take the rest for new queues.
+     * Commits the start position in all queues of a topic, unless the group has read the topic before. Queue 0 of each
+     * broker is committed last and marks completion, so a member that starts meanwhile does not mistake the other
+     * queues for new ones.
      */
     public void storeStartPosition(List<TopicQueue> queues) throws IOException {
         if (position.equals(Instant.MIN) || offsetStore.mayHaveLostOffsets()) {
@@ -29,7 +33,7 @@ public record StartOffsets(OffsetClient offsets, OffsetStore offsetStore, Instan
         }
     }
 
-    /** In the order of the queues. */
+    /** Returns the offsets in the order of the queues. */
     List<Long> of(List<TopicQueue> queues) throws IOException {
         return fill(queues, Instant.MIN);
     }

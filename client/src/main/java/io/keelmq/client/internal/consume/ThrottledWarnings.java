@@ -5,7 +5,10 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs the troubles that a consumer gets over by itself, without filling the log during an outage. Any thread. */
+/**
+ * Logs the failures that a consumer retries, at most once every 30 s, so that an outage does not flood the log.
+ * Thread-safe.
+ */
 final class ThrottledWarnings {
     private static final Logger LOG = LoggerFactory.getLogger(ThrottledWarnings.class);
     private static final long INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(30);

@@ -1,4 +1,4 @@
-/** What push and pull consumers share: the group, its queues, their offsets, and fetching ahead. */
+/** Implements what push and pull consumers share: group membership, rebalancing, prefetching and offset commits. */
 @NullMarked
 package io.keelmq.client.internal.consume;
 

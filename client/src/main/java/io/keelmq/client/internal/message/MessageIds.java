@@ -7,8 +7,9 @@ import java.time.ZoneId;
 import java.util.HexFormat;
 
 /**
- * Makes ids in the shape that RocketMQ's tools take apart. They dial the first eight bytes as an address and port, so ours
- * are loopback and no port; and they search from the time in it. Any thread.
+ * Generates message ids in the format that RocketMQ's tools parse. Those tools connect to the first eight bytes as an
+ * address and port, so these ids hold loopback and an invalid port. The tools also start their search at the id's time.
+ * Thread-safe.
  *
  * <pre>
  *  0           4        10                          14        16
@@ -33,7 +34,7 @@ public final class MessageIds {
             prefix = "7F000001" + HEX.toHexDigits(new SecureRandom().nextLong() | 1L << 47, 12);
             stamp = 0;
         }
-        stamp = Math.max(stamp + 1, (nowMillis - monthStartMillis) << 16); // it grows even if the clock goes back
+        stamp = Math.max(stamp + 1, (nowMillis - monthStartMillis) << 16); // increases even if the clock goes back
         return prefix + HEX.toHexDigits(stamp, 12);
     }
 }

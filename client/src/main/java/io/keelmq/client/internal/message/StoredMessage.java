@@ -24,9 +24,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A record that a broker has sent. Its properties are parsed on first use. Any thread. */
+/** Decodes and holds a message record that a broker has sent. Its properties are parsed on first use. Thread-safe. */
 public final class StoredMessage {
-    /** What does not change when a consumer tries a message again by itself. */
+    /** Holds the fields that stay the same when a consumer retries a message locally. */
     private record Header(
             long offset, long position, Host storeHost, long bornTimeMillis, long storeTimeMillis, int flag) {}
 
@@ -50,7 +50,7 @@ public final class StoredMessage {
         bytes = body.stored().length + encodedProperties.length;
     }
 
-    /** Reads the records in an answer's body. */
+    /** Decodes the records in a response's body. */
     public static List<StoredMessage> decode(BrokerEndpoint broker, byte[] records, int maxInflatedBytes)
             throws ClientException {
         List<StoredMessage> messages = new ArrayList<>();
@@ -82,7 +82,7 @@ public final class StoredMessage {
         return messages;
     }
 
-    /** A reply is pushed to the requester before it is stored. */
+    /** Decodes a reply, which the broker pushes to the requester before storing it, so it has no offsets. */
     public static StoredMessage ofReply(BrokerEndpoint broker, Frame push, int maxInflatedBytes) {
         return new StoredMessage(
                 new TopicQueue(broker, push.text("topic"), push.int32("queueId")),
@@ -106,17 +106,17 @@ public final class StoredMessage {
         return source;
     }
 
-    /** Where in its broker's log it lies. */
+    /** Returns the CommitLog offset. */
     public long position() {
         return header.position();
     }
 
-    /** The broker's address and that position. */
+    /** Returns the broker's address and the CommitLog offset, in hex. */
     public String offsetId() {
         return header.storeHost().offsetId(header.position());
     }
 
-    /** The number that RocketMQ's producers can attach. */
+    /** Returns the integer flag that RocketMQ's producers can attach. */
     public int flag() {
         return header.flag();
     }
@@ -125,17 +125,20 @@ public final class StoredMessage {
         return body;
     }
 
-    /** Changes whenever its body, properties or offset are read, which shows that somebody is working on it. */
+    /**
+     * Counts reads of the body, properties and offset. Automatic commits use it to see whether the application has
+     * processed the message.
+     */
     public int reads() {
         return reads;
     }
 
-    /** About how much heap it takes. */
+    /** Returns the approximate heap size. */
     public int bytes() {
         return bytes;
     }
 
-    /** The tag, the keys and the id included. */
+    /** Returns the user and system properties. */
     public Map<String, String> allProperties() {
         reads++;
         Map<String, String> all = parsed;
@@ -204,7 +207,7 @@ public final class StoredMessage {
         return attempt;
     }
 
-    /** Fit for a log: the id is a producer's text. */
+    /** Replaces control characters, because the id comes from a producer and the text goes into logs. */
     @Override
     public String toString() {
         return "message " + id().replaceAll("\\p{Cc}", "?") + " at offset " + offset() + " of " + source.key();

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The properties that belong to the protocol, and their encoding. */
+/** Names the message properties that the protocol reserves, and parses the encoded form of properties. */
 public final class SystemProperties {
     public static final String ORDERING_KEY = "__SHARDINGKEY";
     public static final String CORRELATION_ID = "CORRELATION_ID";
@@ -52,7 +52,7 @@ public final class SystemProperties {
                 || name.startsWith("TIMER_");
     }
 
-    /** Unlike a broker's parser it keeps the handle of a popped message. */
+    /** Parses encoded properties. Unlike the broker's parser, it keeps the receipt handle of a popped message. */
     static Map<String, String> decode(String text) {
         Map<String, String> all = new LinkedHashMap<>();
         for (int pair = 0; pair < text.length(); ) {

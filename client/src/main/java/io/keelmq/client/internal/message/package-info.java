@@ -1,4 +1,4 @@
-/** Messages as they travel: ids, properties and compression. */
+/** Decodes stored messages and their properties, and generates message ids. */
 @NullMarked
 package io.keelmq.client.internal.message;
 

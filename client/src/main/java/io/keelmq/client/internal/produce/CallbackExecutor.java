@@ -5,7 +5,10 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
-/** The thread that completes the application's futures, so that their code never holds up the network thread. */
+/**
+ * Completes the application's futures on a separate thread, so that the application's code never blocks the network
+ * thread.
+ */
 public final class CallbackExecutor implements Executor {
     private final ThreadPoolExecutor executor = Threads.singleThreadExecutor("callbacks", Integer.MAX_VALUE);
     private volatile @Nullable Thread thread;
@@ -22,7 +25,7 @@ public final class CallbackExecutor implements Executor {
         return Thread.currentThread().equals(thread);
     }
 
-    /** What was handed in still runs. */
+    /** Runs the tasks that are already queued, and waits for them. */
     public void close() {
         executor.shutdown();
         Thread running = thread;

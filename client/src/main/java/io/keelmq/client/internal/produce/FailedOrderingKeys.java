@@ -6,8 +6,9 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * The ordering keys of asynchronous sends that have just failed for good. Later messages with such a key were handed in
- * before their sender could know, and would overtake the failed one if it is sent again. Network thread only.
+ * Collects the ordering keys of asynchronous sends that have just failed permanently, so that later sends with those
+ * keys fail too. They were submitted before the application could know, and would overtake the failed message if it is
+ * resent. Network thread only.
  */
 final class FailedOrderingKeys {
     private final Map<String, PendingSend> firstFailures = new HashMap<>(0);
@@ -24,7 +25,7 @@ final class FailedOrderingKeys {
         return firstFailures.isEmpty();
     }
 
-    /** A one-way message still goes, as nobody would hear of its failure. */
+    /** Never blocks a one-way message, because nobody would learn of its failure. */
     boolean blocks(PendingSend message) {
         PendingSend failed = firstFailures.get(message.orderingKey);
         return failed != null
@@ -33,7 +34,7 @@ final class FailedOrderingKeys {
                 && message.mode != PendingSend.Mode.ONE_WAY;
     }
 
-    /** For a message that it {@link #blocks}. */
+    /** Fails a message for which {@link #blocks} is true. */
     PendingSend fail(PendingSend message) {
         SendFailure cause =
                 Objects.requireNonNull(Objects.requireNonNull(firstFailures.get(message.orderingKey)).failure);

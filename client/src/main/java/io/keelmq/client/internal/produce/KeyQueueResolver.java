@@ -21,18 +21,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the queues of a topic's ordering keys. KeelMQ's brokers store them when the first key is sent, so they stay the
- * same for all producers when the route changes. With RocketMQ's brokers alone they follow the route. Network thread
- * only; one lookup at a time.
+ * Finds the layout of queues over which a topic's ordering keys are hashed. KeelMQ's brokers store the layout when the
+ * first key is sent, so it stays the same for all producers when the route changes. With only RocketMQ brokers it
+ * follows the route. Network thread only; one lookup at a time.
  */
 final class KeyQueueResolver {
     private final String topic;
     private final BrokerClient brokers;
 
-    /** What the last lookup has found. */
+    /** The layout that the last lookup found. */
     private @Nullable KeyQueues known;
 
-    /** A broker's response. It has neither {@code stored} nor {@code failure} if it has none, or is not KeelMQ. */
+    /**
+     * Holds one broker's response. {@code stored} and {@code failure} are both empty if the broker has no layout or is
+     * not KeelMQ.
+     */
     private record Response(
             BrokerEndpoint broker, boolean supported, Optional<KeyQueues> stored, Optional<ClientException> failure) {
         boolean needsLayout() {
@@ -45,7 +48,7 @@ final class KeyQueueResolver {
         this.brokers = brokers;
     }
 
-    /** {@code writable} has the queues that take sends, or would if a send created the topic; at least one. */
+    /** Returns one slot per hash value. {@code writable} lists the queues that accept sends, and must not be empty. */
     CompletableFuture<List<KeySlot>> find(Optional<Route> route, List<TopicQueue> writable) {
         List<BrokerEndpoint> holders = route.map(Route::brokers)
                 .filter(all -> !all.isEmpty())
@@ -56,7 +59,10 @@ final class KeyQueueResolver {
                         chooseLayout(responses, route, writable).thenCompose(keys -> distribute(keys, responses)));
     }
 
-    /** Those that a broker has, or else new ones. All producers propose to the same broker, so one proposal wins. */
+    /**
+     * Returns the layout that a broker has stored, or proposes a new one. All producers propose to the same broker, so
+     * one proposal wins.
+     */
     private CompletableFuture<KeyQueues> chooseLayout(
             List<Response> responses, Optional<Route> route, List<TopicQueue> writable) {
         Optional<KeyQueues> stored = responses.stream()
@@ -73,10 +79,10 @@ final class KeyQueueResolver {
         Optional<ClientException> failure = responses.stream()
                 .flatMap(response -> response.failure().stream())
                 .findFirst();
-        if (failure.isPresent()) { // that broker may have them
+        if (failure.isPresent()) { // the failed broker may have a layout
             return CompletableFuture.failedFuture(failure.get());
         }
-        // If the topic was created again meanwhile, this producer may already have sent to it by the old ones.
+        // If the topic was recreated meanwhile, this producer may already have sent to it with the old layout.
         KeyQueues proposal = known != null && fitsInto(known, allOf(writable)) ? known : fresh;
         BrokerEndpoint first = responses.stream()
                 .filter(Response::needsLayout)
@@ -107,7 +113,7 @@ final class KeyQueueResolver {
                         >= share.queues());
     }
 
-    /** Gives them to the brokers that lack them. */
+    /** Stores the layout on the brokers that lack it. */
     private CompletableFuture<List<KeySlot>> distribute(KeyQueues keys, List<Response> responses) {
         known = keys;
         return all(responses.stream()
@@ -120,7 +126,9 @@ final class KeyQueueResolver {
                         .toList());
     }
 
-    /** Only a broker itself knows whether it has given up queues since. */
+    /**
+     * Uses each broker's own copy of the layout, because only that broker knows whether its queue count was reduced.
+     */
     private Stream<KeySlot> slotsOf(KeyQueues.BrokerQueues share, List<Response> responses) {
         Response response = responses.stream()
                 .filter(each -> each.broker().name().equals(share.broker())

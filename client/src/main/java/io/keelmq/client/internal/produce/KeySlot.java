@@ -4,8 +4,8 @@ import io.keelmq.client.internal.route.TopicQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the ordering keys with one remainder of their hash go.
+ * Maps one hash value of the ordering keys to a queue.
  *
- * @param queue null while its broker is away
+ * @param queue null while its broker is down
  */
 record KeySlot(String broker, @Nullable TopicQueue queue) {}

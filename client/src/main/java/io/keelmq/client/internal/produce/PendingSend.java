@@ -5,7 +5,10 @@ import io.keelmq.client.internal.send.EncodedMessage;
 import io.keelmq.client.internal.send.SendReceipt;
 import org.jspecify.annotations.Nullable;
 
-/** A message from its send to its outcome. The network thread only, once it is submitted. */
+/**
+ * Tracks one message from its submission to its acknowledgement or failure. After submission, only the network thread
+ * uses it.
+ */
 public final class PendingSend {
     /** Receives the outcome of a send, exactly once. */
     public interface Listener {
@@ -14,15 +17,15 @@ public final class PendingSend {
         void onFailure(SendFailure failure);
     }
 
-    /** Who waits for the outcome. */
+    /** Says who waits for the outcome. */
     public enum Mode {
-        /** The sending thread. No code of the application hangs on the future. */
+        /** The sending thread waits, and no application code depends on the future. */
         BLOCKING,
         ASYNC,
         ONE_WAY
     }
 
-    /** Its objects, beside its bytes. */
+    /** The approximate heap size of a send's objects, apart from its body and properties. */
     private static final int OVERHEAD_BYTES = 400;
 
     private static final int MAX_BATCH_MESSAGES = 1024;
@@ -34,15 +37,17 @@ public final class PendingSend {
     final long deadlineNanos;
     private final Listener listener;
 
-    /** One that has no ordering key and cannot be batched does not hold up those behind it. */
+    /**
+     * True for an unbatched message without an ordering key, which need not complete before later messages are sent.
+     */
     final boolean unordered;
 
-    /** The largest batch that it may be part of. */
+    /** The largest batch that the message may be part of. */
     int maxBatch;
 
     int reservedBytes;
 
-    /** Its place among all sends, once the network thread has taken it. */
+    /** The submission order among all sends, assigned by the network thread. */
     long sequence = Long.MAX_VALUE;
 
     boolean mayBeStored;
@@ -71,7 +76,7 @@ public final class PendingSend {
         this.orderingKey = orderingKey;
         this.mode = mode;
         this.deadlineNanos = deadlineNanos;
-        // Nobody would hear if a one-way batch were refused as too large.
+        // One-way messages are not batched, because nobody would learn that a batch was rejected as too large.
         maxBatch = unbatched || mode == Mode.ONE_WAY ? 1 : MAX_BATCH_MESSAGES;
         unordered = unbatched && orderingKey == null;
     }

@@ -12,8 +12,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Tells every broker where this producer is, for check-backs and replies. It begins with its first use. Any thread. */
-@SuppressWarnings("FutureReturnValueIgnored") // a round that fails is repeated
+/**
+ * Registers a producer with every broker by heartbeats, so that brokers can send it transaction checks and replies. It
+ * starts on first use. Thread-safe.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // a failed round is repeated
 public final class ProducerHeartbeat implements ServerListener {
     private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(30);
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
@@ -38,7 +41,9 @@ public final class ProducerHeartbeat implements ServerListener {
         heartbeat = new Heartbeat(clientId, List.of(group), List.of());
     }
 
-    /** Completes, and never exceptionally, when the brokers know this producer or cannot be told. */
+    /**
+     * Returns a future that completes when the heartbeats have succeeded or failed. It never completes exceptionally.
+     */
     public synchronized CompletableFuture<Void> ensureRegistered() {
         return round == null || registrationLost ? sendHeartbeats() : round;
     }

@@ -15,9 +15,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The lanes of one route, and which of them a message takes. Network thread only. */
+/**
+ * Chooses the queue for each message of a topic: by the hash of its ordering key, or else round-robin among healthy
+ * brokers. It holds the send queues of one route. Network thread only.
+ */
 final class QueueSelector {
-    /** So many messages without a key go to one lane in a row, so that a topic with many queues still gets batches. */
+    /**
+     * This many messages without a key go to one queue in a row, so that a topic with many queues still gets batches.
+     */
     private static final int STICKY_MESSAGES = 32;
 
     private static final long AVOID_NANOS = TimeUnit.SECONDS.toNanos(5);
@@ -26,7 +31,7 @@ final class QueueSelector {
     final List<KeySlot> keySlots;
     private final List<SendQueue> all;
 
-    /** One for each key slot; null where its broker is away. */
+    /** The send queue of each key slot; null where the broker is down. */
     private final List<@Nullable SendQueue> byKeySlot = new ArrayList<>();
 
     private final long brokers;
@@ -53,7 +58,7 @@ final class QueueSelector {
         return Math.abs(key.hashCode() % keySlots.size());
     }
 
-    /** Why a message has no lane; null if the queues of keys are not known. */
+    /** Explains why a keyed message has no queue; null if the key layout is not known yet. */
     @Nullable
     ClientException unavailableCause(PendingSend message) {
         return message.orderingKey == null || keySlots.isEmpty()
@@ -65,7 +70,7 @@ final class QueueSelector {
                         false);
     }
 
-    /** Null if it has an ordering key whose queue cannot be reached now. */
+    /** Returns null if the message has an ordering key whose queue is unavailable. */
     @Nullable
     SendQueue select(PendingSend message) {
         if (message.orderingKey != null) {
@@ -82,7 +87,7 @@ final class QueueSelector {
         return all.get(current);
     }
 
-    /** The next message without a key takes another lane. */
+    /** Makes the next message without a key go to the next queue. */
     void rotate() {
         if (stickyCount > 0) {
             stickyCount = 0;
@@ -91,7 +96,9 @@ final class QueueSelector {
     }
 
     void markFailed(BrokerEndpoint broker, long nowNanos) {
-        if (queues.stream().anyMatch(queue -> queue.broker().equals(broker))) { // else it only gets keys
+        if (queues.stream()
+                .anyMatch(queue -> queue.broker()
+                        .equals(broker))) { // other brokers get only keyed messages, which cannot fail over
             failedAtNanos.put(broker, nowNanos);
         }
     }

@@ -20,13 +20,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes messages from any thread to the network thread, within bounded memory, and brings their outcomes back. */
+/**
+ * Buffers a producer's messages within a memory limit, passes them from any thread to the network thread, and completes
+ * their sends.
+ */
 public final class SendAccumulator {
     private static final Logger LOG = LoggerFactory.getLogger(SendAccumulator.class);
     private static final int MESSAGES_PER_TURN = 1024;
     private static final long WARNING_GAP_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    /** Waits for the messages that came before it. */
+    /** Tracks a flush, which waits for all messages submitted before it. */
     private static final class Flush {
         final CompletableFuture<Void> done = new CompletableFuture<>();
         final boolean fromCallback;
@@ -57,7 +60,7 @@ public final class SendAccumulator {
     private boolean ended;
     private long warnedAtNanos = System.nanoTime() - WARNING_GAP_NANOS;
 
-    /** Guarded by this, so that the network thread ends only when no flush is still to reach it. */
+    /** The flush that closes the producer. Guarded by this, so that no other flush is submitted after it. */
     private @Nullable Flush lastFlush;
 
     public SendAccumulator(
@@ -82,7 +85,10 @@ public final class SendAccumulator {
         }
     }
 
-    /** Blocks while the buffer is full. Every failure but a closed producer ends in the message's future. */
+    /**
+     * Blocks while the buffer is full. Failures go to the message's listener, except that a one-way send throws if the
+     * buffer stays full.
+     */
     public void submit(PendingSend message) throws SendFailure {
         requireOpen();
         if (!reserve(message)) {
@@ -102,7 +108,7 @@ public final class SendAccumulator {
 
     private boolean reserve(PendingSend message) {
         if (callbacks.isCurrentThread()) {
-            return true; // it is the one that makes room
+            return true; // the callback thread frees the buffer, so it must not wait for it
         }
         int bytes = Math.min(message.heapBytes(), bufferBytes);
         try {
@@ -145,7 +151,7 @@ public final class SendAccumulator {
         touched.forEach(TopicSender::sendReady);
     }
 
-    /** Adds the failed followers that the network thread has not taken yet. */
+    /** Also fails the later messages with the same ordering key that the network thread has not taken yet. */
     private List<PendingSend> withBlockedSuccessors(List<PendingSend> completed) {
         FailedOrderingKeys keys = new FailedOrderingKeys(completed);
         if (keys.isEmpty()) {
@@ -191,7 +197,7 @@ public final class SendAccumulator {
         endFlushes();
     }
 
-    /** Nobody may be looking at the future. */
+    /** Logs the failure, because the application may ignore the future. */
     private void warnOfFailure(PendingSend message) {
         if (message.failure != null
                 && message.mode != PendingSend.Mode.BLOCKING
@@ -212,7 +218,7 @@ public final class SendAccumulator {
         }
     }
 
-    /** With {@code last}, it takes no more messages. */
+    /** Returns a future for all earlier sends. With {@code last}, later sends are rejected. */
     public synchronized CompletableFuture<Void> flush(boolean last) {
         if (lastFlush != null) {
             return callbacks.isCurrentThread() ? CompletableFuture.completedFuture(null) : lastFlush.done;

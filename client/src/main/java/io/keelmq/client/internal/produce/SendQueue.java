@@ -9,9 +9,12 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The messages that wait for one queue. One batch is under way at a time, which keeps order through retries. */
+/**
+ * Holds the messages that are pending for one queue, and forms batches from them. Only one batch is in flight at a
+ * time, which preserves order across retries.
+ */
 final class SendQueue {
-    /** It fits the smallest log files in use, and is past the size where a request's fixed cost matters. */
+    /** Fits the smallest CommitLog files in use, and is large enough that the fixed cost of a request is negligible. */
     private static final int MAX_BATCH_BYTES = 256 << 10;
 
     private static final int MAX_UNORDERED_IN_FLIGHT = 64;
@@ -26,7 +29,7 @@ final class SendQueue {
     private long backoffNanos;
     private long backoffStartNanos;
 
-    /** Why its last attempt failed; null after a success. */
+    /** Why the last attempt failed; null after a success. */
     @Nullable
     ClientException lastFailure;
 

@@ -5,9 +5,9 @@ import io.keelmq.client.internal.connection.ErrorResponseException;
 import io.keelmq.protocol.internal.ResponseCode;
 
 /**
- * What a failed attempt says about its messages.
+ * Decides from a failed send attempt whether its messages are retried, and whether the route is stale.
  *
- * @param code the broker's, or {@link #NO_CODE}
+ * @param code the broker's response code, or {@link #NO_CODE}
  */
 record SendRetryPolicy(ClientException cause, int code, boolean mayHaveStored) {
     private static final int NO_CODE = -1;
@@ -26,11 +26,11 @@ record SendRetryPolicy(ClientException cause, int code, boolean mayHaveStored) {
                 || code == ResponseCode.INVALID_PARAMETER;
     }
 
-    /** Notes the fault in the message, too. */
+    /** Returns whether to retry the message, and records the failure in it. */
     boolean allowsRetry(PendingSend message, int batchSize) {
         message.lastFailure = cause;
         message.mayBeStored |= mayHaveStored;
-        if (code == ResponseCode.MESSAGE_ILLEGAL) { // halving finds the one that is to blame
+        if (code == ResponseCode.MESSAGE_ILLEGAL) { // halving the batch isolates the illegal message
             message.maxBatch = Math.max(1, batchSize / 2);
             return batchSize > 1;
         }

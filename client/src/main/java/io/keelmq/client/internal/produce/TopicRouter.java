@@ -12,20 +12,23 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Looks up where a topic's sends go: at first, every half minute of use, and at once after a failure. Network thread only. */
-@SuppressWarnings("FutureReturnValueIgnored") // the callback takes both outcomes
+/**
+ * Keeps a producer's route for one topic current. It refreshes the route on first use, every 30 s of use, and right
+ * after a failure. Network thread only.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // the callback handles success and failure
 final class TopicRouter {
     private static final long MAX_AGE_NANOS = TimeUnit.SECONDS.toNanos(30);
     private static final long MIN_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     interface Listener {
-        /** There are no {@code keySlots} while they are not known. */
+        /** Reports a route. {@code keySlots} is empty until the key layout is known. */
         void onRoute(List<TopicQueue> queues, List<KeySlot> keySlots);
 
-        /** As {@link #onRouteFailed}, but only for messages with an ordering key. */
+        /** Reports a failure that affects only messages with an ordering key. */
         void onKeyLookupFailed(ClientException cause, boolean permanent);
 
-        /** Unless {@code forGood}, it will look again. */
+        /** Reports a failed refresh, which is repeated unless the failure is {@code permanent}. */
         void onRouteFailed(ClientException cause, boolean permanent);
     }
 
@@ -35,7 +38,7 @@ final class TopicRouter {
     private final Listener listener;
     private final KeyQueueResolver keyResolver;
 
-    /** Empty while there are none that can be trusted. */
+    /** The writable queues; empty while there is no valid route. */
     private List<TopicQueue> queues = List.of();
 
     private Optional<Route> route = Optional.empty();
@@ -43,7 +46,7 @@ final class TopicRouter {
     private boolean keysInUse;
     private boolean resolvingKeys;
 
-    /** Tells a lookup of keys that a broker has since called the route wrong. */
+    /** Lets a key lookup detect that the route was invalidated while it was in flight. */
     private int invalidations;
 
     private boolean refreshRequested;
@@ -68,22 +71,25 @@ final class TopicRouter {
         return !queues.isEmpty();
     }
 
-    /** A broker has not answered. The route still serves if the name service has none: the broker may be restarting. */
+    /**
+     * Called when a broker did not respond. The old route is kept if the name service has none, because the broker may
+     * be restarting.
+     */
     void requestRefresh() {
         refreshRequested = true;
     }
 
-    /** From now on each lookup also covers the queues of ordering keys. */
+    /** Makes each refresh from now on also resolve the queues of ordering keys. */
     void useKeys() {
         keysInUse = true;
     }
 
-    /** Messages with an ordering key wait for a queue. */
+    /** Requests a refresh because messages with an ordering key are waiting for a queue. */
     void awaitKeys() {
         refreshRequested |= !resolvingKeys && !refreshing;
     }
 
-    /** A broker has said that the route is wrong. */
+    /** Drops the route because a broker has reported that it is wrong. */
     void invalidate() {
         invalidations++;
         keySlots = List.of();
@@ -121,7 +127,7 @@ final class TopicRouter {
             return;
         }
         ClientException cause = Futures.causeOf(failure);
-        // An address that has never answered is most likely wrong, and nobody should wait long to hear that.
+        // An address that has never responded is probably wrong, so the send fails at once.
         boolean permanent = !cause.isTemporary() || !nameService.hasEverResponded();
         if (permanent) {
             queues = List.of();
@@ -130,7 +136,7 @@ final class TopicRouter {
         listener.onRouteFailed(cause, permanent);
     }
 
-    /** Apart from the route's lookup, so that a broker which does not respond delays no message without a key. */
+    /** Runs separately from the route lookup, so that an unresponsive broker does not delay messages without a key. */
     private void resolveKeyQueues() {
         if (!keysInUse || resolvingKeys) {
             return;

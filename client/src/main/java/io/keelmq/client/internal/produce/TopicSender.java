@@ -24,10 +24,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends the messages of one topic, and tries them again. When its route changes it lets the batches under way end, and
- * deals what is left anew, so no message passes an earlier one with its key. Network thread only.
+ * Sends one topic's messages in batches, and retries failed ones. When the route changes, it waits for the batches in
+ * flight before it redistributes the rest, so no message overtakes an earlier one with the same key. Network thread
+ * only.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // the callback takes both outcomes
+@SuppressWarnings("FutureReturnValueIgnored") // the callback handles success and failure
 final class TopicSender implements TopicRouter.Listener {
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
 
@@ -40,7 +41,7 @@ final class TopicSender implements TopicRouter.Listener {
     private final Deque<PendingSend> unrouted = new ArrayDeque<>();
     private final Set<SendQueue> nonEmptyQueues = new LinkedHashSet<>();
 
-    /** Messages whose ordering key has no lane now. */
+    /** Messages whose ordering key has no available queue. */
     private final Deque<PendingSend> awaitingKeyQueue = new ArrayDeque<>();
 
     private QueueSelector selector = new QueueSelector(List.of(), List.of());
@@ -68,7 +69,7 @@ final class TopicSender implements TopicRouter.Listener {
         return router.hasRoute() && nextSelector == null;
     }
 
-    /** Call {@link #sendReady} after the last. */
+    /** Queues a message. Call {@link #sendReady} after adding the last one. */
     void add(PendingSend message) {
         if (message.orderingKey != null) {
             router.useKeys();
@@ -82,7 +83,7 @@ final class TopicSender implements TopicRouter.Listener {
         }
     }
 
-    /** Sends what may be sent, and fails what is overdue. */
+    /** Sends the batches that are ready, and fails the messages whose send timeout has expired. */
     void sendReady() {
         long nowNanos = System.nanoTime();
         if (nextSelector != null && inFlight == 0) {
@@ -144,16 +145,16 @@ final class TopicSender implements TopicRouter.Listener {
         completeFailed(overdue);
     }
 
-    /** The messages that wait behind these with the same ordering key fail with them. */
-    private void completeFailed(List<PendingSend> onSendFailed) {
-        FailedOrderingKeys keys = new FailedOrderingKeys(onSendFailed);
+    /** Completes failed sends, and also fails the pending messages that follow them with the same ordering key. */
+    private void completeFailed(List<PendingSend> failed) {
+        FailedOrderingKeys keys = new FailedOrderingKeys(failed);
         if (!keys.isEmpty()) {
-            Predicate<PendingSend> follows = message -> keys.blocks(message) && onSendFailed.add(keys.fail(message));
+            Predicate<PendingSend> follows = message -> keys.blocks(message) && failed.add(keys.fail(message));
             unrouted.removeIf(follows);
             awaitingKeyQueue.removeIf(follows);
             nonEmptyQueues.forEach(sendQueue -> sendQueue.pending.removeIf(follows));
         }
-        onCompleted.accept(onSendFailed);
+        onCompleted.accept(failed);
     }
 
     private List<PendingSend> takeAllWaiting() {
@@ -183,10 +184,10 @@ final class TopicSender implements TopicRouter.Listener {
     public void onKeyLookupFailed(ClientException cause, boolean permanent) {
         keyLookupFailure = cause;
         if (permanent) {
-            List<PendingSend> onSendFailed = new ArrayList<>(awaitingKeyQueue);
+            List<PendingSend> failed = new ArrayList<>(awaitingKeyQueue);
             awaitingKeyQueue.clear();
-            onSendFailed.forEach(message -> message.fail(cause));
-            completeFailed(onSendFailed);
+            failed.forEach(message -> message.fail(cause));
+            completeFailed(failed);
         }
     }
 
@@ -244,7 +245,7 @@ final class TopicSender implements TopicRouter.Listener {
         }
     }
 
-    /** What has no key goes on to another broker, if there is one. */
+    /** Backs off from a failed queue, and moves its messages without a key to another broker if there is one. */
     private void failOver(SendQueue sendQueue, ClientException cause) {
         long nowNanos = System.nanoTime();
         sendQueue.backOff(nowNanos, cause);

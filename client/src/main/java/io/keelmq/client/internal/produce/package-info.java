@@ -1,4 +1,4 @@
-/** The producer: batching, retries, transactions, and request and reply. */
+/** Implements the producer's buffering, queue selection, batching and retries. */
 @NullMarked
 package io.keelmq.client.internal.produce;
 

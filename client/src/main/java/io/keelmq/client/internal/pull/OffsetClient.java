@@ -15,7 +15,7 @@ import java.time.Instant;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 
-/** The bounds of queues, and groups' places in them. Any thread. */
+/** Queries the offset range of queues, and reads and commits the offsets of consumer groups. Thread-safe. */
 public final class OffsetClient {
     private final BrokerClient brokers;
 
@@ -23,12 +23,12 @@ public final class OffsetClient {
         this.brokers = brokers;
     }
 
-    /** The lowest offset that can still be read. */
+    /** Returns the lowest offset that can still be read. */
     public CompletableFuture<Long> start(TopicQueue queue) {
         return bound(queue, RequestCode.MIN_OFFSET);
     }
 
-    /** The offset that the next message will get. */
+    /** Returns the offset that the next stored message will get. */
     public CompletableFuture<Long> end(TopicQueue queue) {
         return bound(queue, RequestCode.MAX_OFFSET);
     }
@@ -41,7 +41,10 @@ public final class OffsetClient {
         return brokers.call(queue.broker(), request, response -> offsetIn(queue, response));
     }
 
-    /** No message from this offset on was stored at or before the time, even if the broker's clock has jumped back. */
+    /**
+     * Returns the offset from which on no message was stored at or before this time, even if the broker's clock has
+     * gone back.
+     */
     public CompletableFuture<Long> after(TopicQueue queue, Instant time) {
         Frame request = new OffsetAtTimeRequest(queue.topic(), queue.id(), time.toEpochMilli(), true).encode();
         return brokers.call(queue.broker(), request, response -> offsetIn(queue, response))
@@ -55,7 +58,7 @@ public final class OffsetClient {
                 response -> offsetIn(queue, response));
     }
 
-    /** The next offset that the group is to read; empty if it has never committed one. */
+    /** Returns the next offset that the group will read; empty if it has never committed one. */
     public CompletableFuture<OptionalLong> committed(String group, TopicQueue queue) {
         Frame request = new QueryOffsetRequest(group, queue.topic(), queue.id(), false).encode();
         return brokers.call(
@@ -66,7 +69,7 @@ public final class OffsetClient {
                         : OptionalLong.of(offsetIn(queue, response)));
     }
 
-    /** Completes with the offset once the broker has it. */
+    /** Completes with the offset once the broker has accepted it. */
     public CompletableFuture<Long> commit(String group, TopicQueue queue, long offset) {
         return brokers.call(
                 queue.broker(),

@@ -19,10 +19,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** Reads a queue from an offset. It joins no group and commits nothing. Any thread. */
+/**
+ * Sends pull requests, which read a queue from an offset, and decodes the responses. It joins no group and commits
+ * nothing. Thread-safe.
+ */
 public final class PullClient {
 
-    /** RocketMQ ends a hold up to this much late. */
+    /** RocketMQ may respond to a long poll this much later than asked. */
     private static final Duration HOLD_SLACK = Duration.ofSeconds(5);
 
     private final BrokerClient brokers;
@@ -43,7 +46,7 @@ public final class PullClient {
                 queue, PullRequest.of(group, queue.topic(), queue.id(), offset, maxMessages, hold.toMillis(), tags));
     }
 
-    /** Up to so many from the offset on, for no group. It blocks. */
+    /** Reads up to {@code maxMessages} from the offset, without a consumer group. Blocks. */
     public List<StoredMessage> read(TopicQueue queue, long offset, int maxMessages) throws IOException {
         long end = Futures.await(new OffsetClient(brokers).end(queue));
         List<StoredMessage> messages = new ArrayList<>();
@@ -61,7 +64,7 @@ public final class PullClient {
         return messages;
     }
 
-    /** The request must bring its own filter. */
+    /** The request must carry its filter expression. */
     public CompletableFuture<PullResult> pull(TopicQueue queue, PullRequest request) {
         Duration wait = request.holdMillis() == 0 ? Duration.ZERO : HOLD_SLACK.plusMillis(request.holdMillis());
         Set<String> tags = request.expressionType().equals(Subscription.TAG)

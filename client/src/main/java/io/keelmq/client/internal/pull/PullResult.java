@@ -4,11 +4,11 @@ import io.keelmq.client.internal.message.StoredMessage;
 import java.util.List;
 
 /**
- * The outcome of a pull. There may be no messages and yet a later {@code nextOffset}, if all were filtered out.
+ * Holds the result of one pull. If all messages were filtered out, {@code nextOffset} advances although there are none.
  *
- * @param moved the offset asked for is outside the queue, or was reset; {@code nextOffset} is the broker's correction
- * @param reset an operator has moved it
- * @param withheld there are further messages, which wait for a member that subscribes differently
+ * @param moved the requested offset is out of range or was reset, and {@code nextOffset} is the broker's correction
+ * @param reset an operator has reset the offset
+ * @param withheld the queue has more messages, but they wait for a member with a different subscription
  */
 public record PullResult(
         List<StoredMessage> messages, long nextOffset, boolean moved, boolean reset, boolean withheld) {}

@@ -1,4 +1,4 @@
-/** Reading queues, and keeping a group's place in them. */
+/** Sends the requests that read queues and that query and commit offsets. */
 @NullMarked
 package io.keelmq.client.internal.pull;
 

@@ -4,7 +4,7 @@ import io.keelmq.client.internal.message.StoredMessage;
 import java.time.Duration;
 import java.util.List;
 
-/** What a push consumer's builder has gathered about its handler. */
+/** Holds a push consumer's handler and the settings for its threads, ordering and retries. */
 public record HandlerSettings(
         Handler handler,
         int batchMessages,

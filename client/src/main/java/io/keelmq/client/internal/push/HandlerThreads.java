@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The threads that run a handler, and the watch on how long it takes. */
+/** Runs a push consumer's handler on a pool of threads, and interrupts calls that exceed the handler timeout. */
 public final class HandlerThreads {
     private static final Logger LOG = LoggerFactory.getLogger(HandlerThreads.class);
     private static final long MAX_WATCH_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -60,7 +60,9 @@ public final class HandlerThreads {
         return isWorker.get();
     }
 
-    /** After the feeds are closed and drained. A handler that ignores its interrupt is left behind. */
+    /**
+     * Stops the threads after the buffers are closed and drained. A handler that ignores its interrupt is abandoned.
+     */
     public void stop() {
         workers.forEach(worker -> worker.thread.interrupt());
         long endNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LAST_WAIT_MILLIS);
@@ -101,7 +103,7 @@ public final class HandlerThreads {
             }
         }
 
-        /** False if another thread has taken this one's place. */
+        /** Returns false if the call timed out and another thread has replaced this one. */
         private boolean handle(Batch next) {
             synchronized (this) {
                 batch = next;
@@ -112,7 +114,7 @@ public final class HandlerThreads {
             try {
                 handlerSettings.handler().handle(next.messages());
                 succeeded = true;
-            } catch (Throwable e) { // an assertion or a missing class must not end the thread, and pin the offset
+            } catch (Throwable e) { // an Error must not kill the thread and leave the offset stuck
                 LOG.warn("Group {} has failed on {}", group, next.messages().get(0), e);
             }
             synchronized (this) {
@@ -150,7 +152,7 @@ public final class HandlerThreads {
             if (!handlerSettings.ordered()) {
                 retries.failed(batch);
                 replaced = workers.size()
-                        < 2 * handlerSettings.concurrency(); // handlers that never end must not breed threads
+                        < 2 * handlerSettings.concurrency(); // bounds the threads that hung handlers can leak
                 if (replaced) {
                     addWorker();
                 }

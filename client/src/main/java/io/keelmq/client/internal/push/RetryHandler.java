@@ -16,8 +16,11 @@ import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Deals with messages that a handler has failed on. Until a broker has them back, their offset is not committed. */
-@SuppressWarnings("FutureReturnValueIgnored") // each send-back ends in a value
+/**
+ * Retries the messages that a push consumer's handler has failed on: locally, or by sending them back to the broker.
+ * Their offset is not committed until the broker has accepted them.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // a send-back never completes exceptionally
 public final class RetryHandler {
     private static final Logger LOG = LoggerFactory.getLogger(RetryHandler.class);
     private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -29,7 +32,10 @@ public final class RetryHandler {
     private final String group;
     private final int maxRetries;
 
-    /** The retry topic would break the order, and a broadcasting group does not read it. */
+    /**
+     * True for ordered consumers, where the retry topic would break the order, and for broadcasting ones, which do not
+     * read it.
+     */
     private final boolean retriesLocally;
 
     public RetryHandler(
@@ -46,7 +52,7 @@ public final class RetryHandler {
         retriesLocally = handlerSettings.ordered() || handlerSettings.broadcast();
     }
 
-    /** Any thread; it does not block. */
+    /** Handles a failed batch without blocking. Thread-safe. */
     void failed(Batch batch) {
         List<StoredMessage> messages = batch.messages();
         if (!buffers.isCurrent(batch)) {

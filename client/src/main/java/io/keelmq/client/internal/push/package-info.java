@@ -1,4 +1,4 @@
-/** The push consumer: its handler threads, and what becomes of messages that fail. */
+/** Runs a push consumer's handler, and retries the messages that it fails on. */
 @NullMarked
 package io.keelmq.client.internal.push;
 

@@ -5,7 +5,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Where the name service has last said that each broker is. A replicated group keeps its name when another node takes the lead. Any thread. */
+/**
+ * Remembers the latest address that the name service has reported for each broker name, so that requests follow a
+ * failover to the new leader. Thread-safe.
+ */
 public final class BrokerAddressCache {
     private final ConnectionPool connections;
     private final Map<String, BrokerEndpoint> byName = new ConcurrentHashMap<>();

@@ -11,9 +11,12 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
-/** Asks brokers, and turns each way of failing into a {@link ClientException} that names the broker. */
+/**
+ * Sends requests to brokers at their current address, and converts each failure to a {@link ClientException} that names
+ * the broker.
+ */
 public final class BrokerClient {
-    /** Turns an answer into a result, on the network thread. */
+    /** Converts a response to a result. Runs on the network thread. */
     public interface ResponseDecoder<T> {
         T decode(Frame response) throws ClientException;
     }
@@ -25,7 +28,7 @@ public final class BrokerClient {
     private final BrokerAddressCache addresses;
     private final Runnable onPossibleFailover;
 
-    /** {@code doubt} runs when a broker may have moved. */
+    /** {@code onPossibleFailover} runs when a failure suggests that a broker's leader has changed. */
     public BrokerClient(
             ConnectionPool connections,
             Duration timeout,
@@ -39,12 +42,12 @@ public final class BrokerClient {
         this.maxInflatedBytes = maxInflatedBytes;
     }
 
-    /** For the bodies of the messages that they send. */
+    /** Returns the size limit for decompressing the bodies of received messages. */
     public int maxInflatedBytes() {
         return maxInflatedBytes;
     }
 
-    /** Returns the answer if it is a success. The action completes "could not ...". */
+    /** Returns the response if it is a success, and otherwise throws with the message "could not ACTION". */
     public static Frame requireSuccess(String action, Frame response) throws ErrorResponseException {
         if (response.code() != ResponseCode.SUCCESS) {
             throw new ErrorResponseException(action, response);
@@ -56,12 +59,12 @@ public final class BrokerClient {
         return call(broker, request, Duration.ZERO, reader);
     }
 
-    /** Fails unless the answer is a success. The action completes "could not ...". */
+    /** Fails with the message "could not ACTION" unless the response is a success. */
     public CompletableFuture<Frame> callExpectingSuccess(BrokerEndpoint broker, String action, Frame request) {
         return call(broker, request, response -> requireSuccess(action, response));
     }
 
-    /** For a request that the broker may hold for a time. */
+    /** Sends a long poll, whose {@code hold} time is added to the request timeout. */
     public <T> CompletableFuture<T> call(
             BrokerEndpoint named, Frame request, Duration hold, ResponseDecoder<T> reader) {
         BrokerEndpoint broker = addresses.current(named);

@@ -2,7 +2,7 @@ package io.keelmq.client.internal.route;
 
 import io.keelmq.protocol.internal.Address;
 
-/** A broker's master, at the address that the name service gave. */
+/** Names a broker, with the address of its master or leader as the name service reported it. */
 public record BrokerEndpoint(String cluster, String name, Address address) {
     @Override
     public String toString() {

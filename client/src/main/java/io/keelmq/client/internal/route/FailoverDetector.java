@@ -3,7 +3,10 @@ package io.keelmq.client.internal.route;
 import io.keelmq.client.internal.connection.ConnectionPool;
 import java.util.concurrent.TimeUnit;
 
-/** Asks the name service when a broker fails or falls silent: a machine that has died closes no connection. Network thread only. */
+/**
+ * Refreshes the broker addresses when a broker fails or stops responding, to find a new leader. It cannot wait for a
+ * disconnect, because a machine that has died closes no connection. Network thread only.
+ */
 public final class FailoverDetector {
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
@@ -18,7 +21,10 @@ public final class FailoverDetector {
         this.nameService = nameService;
     }
 
-    /** Any thread. A held pull counts as silence, so this costs an idle consumer a request a second. */
+    /**
+     * Starts the periodic check. A long poll looks like a stall, so an idle consumer makes one request a second.
+     * Thread-safe.
+     */
     public void monitorStalledConnections() {
         connections
                 .thread()
@@ -32,7 +38,7 @@ public final class FailoverDetector {
                         TICK_NANOS);
     }
 
-    /** Any thread. */
+    /** Thread-safe. */
     public void requestRefresh() {
         connections.thread().execute(() -> refresh(GAP_NANOS));
     }

@@ -13,7 +13,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One question to the name servers. The next is asked when one fails or takes long, and the first answer counts. Any thread. */
+/**
+ * Sends one request to several name servers in turn, and uses the first response. The next server is tried when the
+ * previous one fails or is slow. Thread-safe.
+ */
 final class HedgedRequest {
     private static final long HEDGE_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
 
@@ -33,7 +36,7 @@ final class HedgedRequest {
         this.thread = thread;
     }
 
-    /** If none can serve but one has said why, that is the answer. */
+    /** Starts the request. If every server fails but one has sent an error response, that response is the result. */
     CompletableFuture<Response> start() {
         send(0);
         return outcome;
@@ -62,9 +65,8 @@ final class HedgedRequest {
         errorResponse = frame != null ? frame : errorResponse;
         failures.add(server + " ("
                 + (failure == null ? "refused" : Futures.causeOf(failure).getMessage()) + ")");
-        // The group is electing, so a node that hangs is not worth its whole timeout. Of several questions on one
-        // connection, only
-        // the first is refused; the others just see it closed.
+        // The replica set is electing a leader, so do not wait the full timeout for a node that hangs. Of several
+        // requests on one connection, only the first gets the error response; the others just see the connection close.
         if (failure == null || (Futures.causeOf(failure) instanceof NoResponseException lost && lost.requestSent())) {
             thread.schedule(() -> giveUp(server), servers.size() * HEDGE_DELAY_NANOS);
         }

@@ -25,7 +25,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Asks the name server that has last answered, and then the others. Nothing is cached. Any thread; calls without a future block. */
+/**
+ * Looks up routes and brokers in the name service, starting with the server that responded last. Routes are not cached.
+ * Thread-safe; calls without a future block.
+ */
 public final class NameServiceClient {
 
     private final ConnectionPool connections;
@@ -47,7 +50,7 @@ public final class NameServiceClient {
         return responded;
     }
 
-    /** Empty if no registered broker has the topic. */
+    /** Returns empty if no registered broker has the topic. */
     public Optional<Route> route(String topic) throws IOException {
         return Futures.await(routeAsync(topic));
     }
@@ -86,7 +89,7 @@ public final class NameServiceClient {
                 Optional.ofNullable(route.orderTopicConf()).flatMap(KeyQueues::parse)));
     }
 
-    /** The masters in name order; at least one. */
+    /** Returns the brokers ordered by name. Throws if there is none. */
     public List<BrokerEndpoint> brokers() throws IOException {
         return Futures.await(brokersAsync());
     }
@@ -129,7 +132,9 @@ public final class NameServiceClient {
         return brokers;
     }
 
-    /** Name servers do not talk to each other, so each is told, even if one before it fails. */
+    /**
+     * Deletes the route on every name server, even if one fails, because name servers do not replicate to each other.
+     */
     public void deleteRoute(String topic) throws IOException {
         List<String> failures = new ArrayList<>();
         for (Address server : servers) {

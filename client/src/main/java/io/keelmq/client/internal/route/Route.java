@@ -4,7 +4,7 @@ import io.keelmq.common.internal.model.KeyQueues;
 import java.util.List;
 import java.util.Optional;
 
-/** The masters that have a topic, and their queues, in the order of broker name and id. */
+/** Lists the brokers that have a topic and its readable and writable queues, ordered by broker name and queue id. */
 public record Route(
         List<BrokerEndpoint> brokers,
         List<TopicQueue> readable,

@@ -1,4 +1,4 @@
-/** Finding brokers and queues, and asking them. */
+/** Finds brokers and queues through the name service, and sends requests to a broker's current leader. */
 @NullMarked
 package io.keelmq.client.internal.route;
 

@@ -10,10 +10,10 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * A message as it is sent.
+ * Holds a message in the form in which it is sent: its body and its encoded properties.
  *
- * @param properties encoded, the id among them
- * @param flag the number that RocketMQ's producers can attach
+ * @param properties the encoded properties, including the id
+ * @param flag the integer that RocketMQ's producers can attach
  */
 public record EncodedMessage(
         String id, ByteBuffer body, ByteBuffer properties, int sysFlag, int flag, long bornTimeMillis) {
@@ -29,7 +29,7 @@ public record EncodedMessage(
         return new EncodedMessage(id, body, ByteBuffer.wrap(encoded), sysFlag, flag, bornMillis);
     }
 
-    /** In a batch. */
+    /** Returns the message's size as an entry of a batch. */
     public int bytes() {
         return BatchBody.entryBytes(body.remaining(), properties.remaining());
     }

@@ -24,12 +24,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** Sends to a chosen queue, once: whether to try again is for the caller to say. Any thread. */
+/** Sends a message or a batch to a given queue, and decodes the acknowledgement. It never retries. Thread-safe. */
 public final class SendClient {
-    /** How many queues a topic gets when a send creates it, as with RocketMQ's client. */
+    /** How many queues a topic gets when a send creates it. RocketMQ's client uses the same number. */
     public static final int NEW_TOPIC_QUEUES = 4;
 
-    /** For producers without transactions, whose group means nothing. */
+    /** The group of producers without transactions, for which the group has no effect. */
     public static final String PRODUCER_GROUP = "keelmq-client";
 
     private final NameServiceClient nameService;
@@ -40,12 +40,15 @@ public final class SendClient {
         this.brokers = brokers;
     }
 
-    /** The queues that take sends, or would if the first send creates the topic; at least one. Blocks. */
+    /**
+     * Returns the queues that accept sends, or would if the first send created the topic. There is at least one.
+     * Blocks.
+     */
     public List<TopicQueue> queuesOf(String topic) throws IOException {
         return Futures.await(queuesIn(topic, nameService.route(topic)));
     }
 
-    /** As {@link #queuesOf}, for a route that has just been looked up. */
+    /** Works like {@link #queuesOf}, for a route that was just looked up. */
     public CompletableFuture<List<TopicQueue>> queuesIn(String topic, Optional<Route> route) {
         if (route.isEmpty()) {
             return nameService.routeAsync(SendRequest.TEMPLATE_TOPIC).thenCompose(found -> queuesOfNew(topic, found));
@@ -67,7 +70,7 @@ public final class SendClient {
         }
         return Futures.then(
                 nameService.brokersAsync(),
-                all -> { // which fails with the true cause if there is none
+                all -> { // if no broker is registered, that lookup fails with the real cause
                     throw new ClientException("topic " + topic + " does not exist and auto-creation is off on "
                             + all.get(0).name() + "; create the topic first");
                 });
@@ -77,14 +80,14 @@ public final class SendClient {
         return send(queue, List.of(message), PRODUCER_GROUP).thenApply(receipts -> receipts.get(0));
     }
 
-    /** Several go as a batch, with the first one's system flags and born time. */
+    /** Sends several messages as one batch, which has the first message's system flags and born time. */
     public CompletableFuture<List<SendReceipt>> send(TopicQueue queue, List<EncodedMessage> messages, String group) {
         int code = messages.size() == 1 ? RequestCode.SEND : RequestCode.SEND_BATCH;
         return brokers.call(
                 queue.broker(), frame(code, queue, messages, group), response -> receipts(queue, messages, response));
     }
 
-    /** Succeeds, with no receipts, once the messages have left. */
+    /** Succeeds, without receipts, once the messages are written to the socket. */
     public CompletableFuture<List<SendReceipt>> sendOneWay(
             TopicQueue queue, List<EncodedMessage> messages, String group) {
         int code = messages.size() == 1 ? RequestCode.SEND : RequestCode.SEND_BATCH;

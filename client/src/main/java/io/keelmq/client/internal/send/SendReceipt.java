@@ -4,10 +4,10 @@ import io.keelmq.client.internal.route.TopicQueue;
 import java.util.Optional;
 
 /**
- * Where a message was stored.
+ * Holds a broker's acknowledgement of one message.
  *
- * @param offsetId the broker's address and the place in its log
- * @param confirmed false if the broker stored it but gave up waiting for its disk or a replica
+ * @param offsetId the broker's address and the CommitLog offset, in hex
+ * @param confirmed false if the broker stored the message but timed out waiting for its disk or a replica
  */
 public record SendReceipt(
         String id,

@@ -1,4 +1,4 @@
-/** Sending messages. */
+/** Encodes send requests and decodes their acknowledgements. */
 @NullMarked
 package io.keelmq.client.internal.send;
 

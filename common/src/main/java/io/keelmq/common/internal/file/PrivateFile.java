@@ -15,7 +15,10 @@ import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
 
-/** Files that only their owner and their group may use; Kubernetes hands a Secret to a pod through the group. Where the file system has no POSIX permissions, that is left to its own rules. */
+/**
+ * Reads and writes files that hold secrets, which only their owner and group may access. The group is allowed because
+ * Kubernetes gives a pod access to a Secret through it. File systems without POSIX permissions are not checked.
+ */
 public final class PrivateFile {
     private PrivateFile() {}
 
@@ -29,7 +32,7 @@ public final class PrivateFile {
                         .matches(".{6}--.");
     }
 
-    /** Refuses a file that others can read or write. */
+    /** Rejects a file that other users can read or write. */
     public static byte[] read(Path file) throws IOException {
         byte[] bytes = SmallFile.read(file);
         if (!isPrivate(file)) {
@@ -52,11 +55,15 @@ public final class PrivateFile {
                 : FileChannel.open(file, options);
     }
 
-    /** In one step that survives a power cut. A link is followed, and owner, group and mode stay, as after {@code sudo}. */
+    /**
+     * Replaces the file atomically and durably. It follows a symbolic link, and keeps the owner, group and mode, also
+     * under {@code sudo}.
+     */
     public static void replace(Path file, byte[] bytes) throws IOException {
         boolean exists = Files.exists(file);
         Path target = exists ? file.toRealPath() : file;
-        Path fresh = Files.createTempFile(Files.createDirectories(folderOf(target)), ".new-", ""); // for its owner only
+        Path fresh = Files.createTempFile(
+                Files.createDirectories(folderOf(target)), ".new-", ""); // accessible only to its owner
         try {
             Files.write(fresh, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
             if (exists) {
@@ -73,7 +80,7 @@ public final class PrivateFile {
         }
     }
 
-    /** Lets the same users use the second file as may use the first, but never all users. */
+    /** Copies the owner, group and mode of a file, except any permissions for other users. */
     public static void copyAccess(Path from, Path to) throws IOException {
         if (!isPosix(from)) {
             return;
@@ -94,7 +101,7 @@ public final class PrivateFile {
                 view.setOwner(wanted.owner());
             }
         } catch (FileSystemException notRoot) {
-            // Only root can give a file away. A member of the group may edit it all the same.
+            // Only root can change a file's owner. A group member with write permission may still edit the file.
             if (!mode.contains(PosixFilePermission.GROUP_WRITE)) {
                 throw notRoot;
             }

@@ -8,7 +8,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 
-/** Reads a whole file, and says in plain words why it cannot. */
+/** Reads a whole file of up to 4 MiB, and turns the usual I/O errors into clear messages. */
 public final class SmallFile {
     private static final int MAX_BYTES = 4 << 20;
 

@@ -1,4 +1,4 @@
-/** Files that people write, for the broker and its clients alike. */
+/** Reads the files that people edit, such as settings, users and keys, for the broker and its clients. */
 @NullMarked
 package io.keelmq.common.internal.file;
 

@@ -4,7 +4,7 @@ import com.alibaba.fastjson2.JSONObject;
 import java.util.List;
 import java.util.Map;
 
-/** Asks the broker which queues a member is to consume. */
+/** Decodes a consumer's request for a server-side queue assignment, and encodes the response. */
 public record AssignmentRequest(String clientId, String group, String topic, boolean broadcasting, String strategy) {
     public static AssignmentRequest decode(byte[] body) {
         return JsonBody.decode(
@@ -25,7 +25,7 @@ public record AssignmentRequest(String clientId, String group, String topic, boo
                         .toList()));
     }
 
-    /** The member keeps what it has. */
+    /** Encodes the response that tells a consumer to keep its current assignment. */
     public static byte[] encodeUnchangedResponse() {
         return JsonBody.encode(Map.of());
     }

@@ -11,10 +11,10 @@ import java.util.BitSet;
 import java.util.List;
 
 /**
- * Acknowledges messages that one pop took from one queue.
+ * Decodes a batch acknowledgement of messages that one pop leased from one queue.
  *
- * @param topic the topic that was popped, also if they came from its retry topic
- * @param offsets a bit for each, counted from {@code firstOffset}
+ * @param topic the topic that was popped, even if the messages came from its retry topic
+ * @param offsets one bit per message, counted from {@code firstOffset}
  */
 public record BatchAck(
         String group,

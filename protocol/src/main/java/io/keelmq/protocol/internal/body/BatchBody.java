@@ -9,7 +9,7 @@ import io.keelmq.protocol.internal.frame.ByteSink;
 import java.nio.ByteBuffer;
 
 /**
- * The body of a batch send: entries back to back. A cursor over them; one thread, valid until the next wrap.
+ * Writes and iterates over the entries in the body of a batch send. Not thread-safe, and valid until the next wrap.
  *
  * <pre>
  *  0      4   8   12     16         20
@@ -29,7 +29,7 @@ public final class BatchBody {
     private int bodyBytes;
     private int propertiesBytes;
 
-    /** Adds an entry, with properties as {@link PropertyBuffer#encode} gives them. */
+    /** Appends an entry. The properties are in the form of {@link PropertyBuffer#encode}. */
     public static void write(ByteSink out, int flag, byte[] body, String properties) {
         byte[] encoded = properties.getBytes(UTF_8);
         if (encoded.length > Short.MAX_VALUE) {
@@ -45,7 +45,7 @@ public final class BatchBody {
         return MIN_ENTRY_BYTES + bodyBytes + propertiesBytes;
     }
 
-    /** Adds an entry. The positions of its parts are left alone. */
+    /** Appends an entry, without changing the positions of the given buffers. */
     public static void write(ByteBuffer out, int flag, ByteBuffer body, ByteBuffer properties) {
         out.putInt(entryBytes(body.remaining(), properties.remaining()))
                 .putLong(0)
@@ -54,7 +54,7 @@ public final class BatchBody {
         out.putShort((short) properties.remaining()).put(properties.duplicate());
     }
 
-    /** Stands before the first entry of the {@code bytes} bytes at the absolute index {@code at}. */
+    /** Positions this cursor before the first entry of a body that starts at the absolute index {@code at}. */
     public BatchBody wrap(ByteBuffer buffer, int at, int bytes) {
         source = buffer;
         nextEntry = at;
@@ -62,7 +62,9 @@ public final class BatchBody {
         return this;
     }
 
-    /** Moves to the next entry, if any. Like RocketMQ it walks the lengths and ignores the size. */
+    /**
+     * Moves to the next entry, if there is one. Like RocketMQ, it follows the length fields and ignores the size field.
+     */
     public boolean next() {
         if (nextEntry == end) {
             return false;

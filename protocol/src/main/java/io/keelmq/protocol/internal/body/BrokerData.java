@@ -7,9 +7,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * A broker's name and the addresses of its replicas, as {@code host:port}.
+ * Describes a broker in a route or cluster listing: its name and the addresses of its replicas.
  *
- * @param addresses by replica id; 0 is the master
+ * @param addresses {@code host:port} by replica id; 0 is the master
  */
 public record BrokerData(String cluster, String brokerName, Map<Long, String> addresses) {
     public static final long MASTER = 0;

@@ -12,9 +12,10 @@ import java.util.Map;
 import java.util.zip.CRC32;
 
 /**
- * What a broker tells a name server. Its topics are added to those that it has told before.
+ * Encodes and decodes the request with which a broker registers itself and its topics with a name server. The topics
+ * are added to those registered earlier.
  *
- * @param heartbeatTimeoutMillis after so long without a word from it, it is taken for dead
+ * @param heartbeatTimeoutMillis how long the broker may be silent before the name server drops it
  */
 public record BrokerRegistration(
         BrokerIdentity broker,

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Every broker that a name service knows. */
+/** Encodes and decodes a name service's list of all brokers. */
 public record ClusterInfo(List<BrokerData> brokers) {
     public static ClusterInfo decode(byte[] body) {
         return JsonBody.decode(body, json -> {

@@ -4,7 +4,10 @@ import com.alibaba.fastjson2.JSONObject;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** A body with the settings of all topics or all groups, by name. It is never paged. */
+/**
+ * Encodes and decodes the response body that lists the settings of all topics or all consumer groups. It is never
+ * paged.
+ */
 public enum ConfigTable {
     TOPICS("topicConfigTable"),
     GROUPS("subscriptionGroupTable");
@@ -28,7 +31,7 @@ public enum ConfigTable {
         return encode(configs, Map.of(), version, sinceMillis);
     }
 
-    /** With further members beside the table. */
+    /** Encodes the table with additional top-level fields. */
     public byte[] encode(
             Map<String, Map<String, Object>> configs, Map<String, Object> further, long version, long sinceMillis) {
         JSONObject json = JSONObject.of("dataVersion", new DataVersion(version, 0, sinceMillis).toJson());

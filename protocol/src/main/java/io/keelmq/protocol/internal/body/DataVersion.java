@@ -3,9 +3,9 @@ package io.keelmq.protocol.internal.body;
 import com.alibaba.fastjson2.JSONObject;
 
 /**
- * Tells one state of a broker's topics from another.
+ * Identifies a version of a broker's topic table, so that a name server can detect changes.
  *
- * @param stateVersion of two addresses for one broker, that with the higher one counts
+ * @param stateVersion if two addresses register under one broker name, the higher state version wins
  */
 public record DataVersion(long counter, long stateVersion, long timestamp) {
     public static DataVersion decode(byte[] body) {

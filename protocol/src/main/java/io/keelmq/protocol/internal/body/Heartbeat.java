@@ -7,9 +7,14 @@ import io.keelmq.protocol.internal.frame.Frame;
 import java.util.List;
 import java.util.Optional;
 
-/** A client and its groups. It ties the client's id to the connection that carries it. */
+/**
+ * Encodes and decodes a client's heartbeat, which lists its groups and subscriptions and binds its client id to the
+ * connection.
+ */
 public record Heartbeat(String clientId, List<String> producerGroups, List<ConsumerData> consumers) {
-    /** A client's part in one consumer group. {@code push} is false for pull and lite pull consumers. */
+    /**
+     * Describes a client's membership in one consumer group. {@code push} is false for pull and lite pull consumers.
+     */
     public record ConsumerData(
             String group,
             boolean push,

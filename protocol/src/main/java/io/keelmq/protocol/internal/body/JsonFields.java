@@ -26,7 +26,9 @@ public final class JsonFields {
 
     private JsonFields() {}
 
-    /** The fields of {@code json} that {@code template} has too, with the template's names and types. */
+    /**
+     * Returns the fields of {@code json} that {@code template} also has, converted to the template's names and types.
+     */
     public static JSONObject convertLike(JSONObject json, JSONObject template) {
         JSONObject converted = new JSONObject();
         template.forEach((name, example) -> {
@@ -46,7 +48,7 @@ public final class JsonFields {
         return converted;
     }
 
-    /** Like RocketMQ 4, it falls back on a name that differs only in letter case, hyphens and underscores. */
+    /** Like RocketMQ 4, falls back to a name that differs only in letter case, hyphens and underscores. */
     private static @Nullable Object find(JSONObject json, String name) {
         if (json.containsKey(name)) {
             return json.get(name);
@@ -64,7 +66,7 @@ public final class JsonFields {
         return name.replace("_", "").replace("-", "").toLowerCase(Locale.ROOT);
     }
 
-    /** The name to read a field by that has two. */
+    /** Returns whichever of a field's two names is present. */
     static String either(JSONObject json, String name, String alias) {
         return find(json, name) == null && find(json, alias) != null ? alias : name;
     }
@@ -127,7 +129,7 @@ public final class JsonFields {
         return (int) number;
     }
 
-    /** False if it is absent. */
+    /** Returns false if the field is absent. */
     static boolean bool(JSONObject json, String name) {
         Object value = find(json, name);
         String text = String.valueOf(value).toLowerCase(Locale.ROOT);
@@ -138,7 +140,7 @@ public final class JsonFields {
     }
 
     /**
-     * An enum constant, given by name or by ordinal. Empty if the field is absent, or has an unknown name.
+     * Reads an enum constant by name or ordinal. Returns empty if the field is absent or the name is unknown.
      *
      * @param constants in the order of RocketMQ's declaration
      */
@@ -164,7 +166,7 @@ public final class JsonFields {
         throw wrong(name, "an object");
     }
 
-    /** Empty if it is absent. */
+    /** Returns an empty object if the field is absent. */
     static JSONObject optionalObject(JSONObject json, String name) {
         Object value = find(json, name);
         return value == null || value.equals("") ? new JSONObject() : object(json, name);

@@ -3,7 +3,7 @@ package io.keelmq.protocol.internal.body;
 import com.alibaba.fastjson2.JSONObject;
 import java.util.List;
 
-/** Those of the queues asked for that the caller now holds. */
+/** Encodes and decodes the response to a queue lock request: the queues that the caller now holds. */
 public record LockedQueues(List<MessageQueue> queues) {
     public static LockedQueues decode(byte[] body) {
         return JsonBody.decode(

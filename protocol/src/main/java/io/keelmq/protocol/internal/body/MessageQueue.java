@@ -2,7 +2,7 @@ package io.keelmq.protocol.internal.body;
 
 import com.alibaba.fastjson2.JSONObject;
 
-/** One queue of one broker. */
+/** Identifies one queue of one broker in JSON bodies, like RocketMQ's class of the same name. */
 public record MessageQueue(String topic, String brokerName, int queueId) {
     JSONObject toJson() {
         return JSONObject.of("brokerName", brokerName, "queueId", queueId, "topic", topic);

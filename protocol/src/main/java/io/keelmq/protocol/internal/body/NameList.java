@@ -3,7 +3,7 @@ package io.keelmq.protocol.internal.body;
 import com.alibaba.fastjson2.JSONObject;
 import java.util.List;
 
-/** A body that is one list of names. */
+/** Encodes and decodes the response bodies that are a single list of topic names or client ids. */
 public enum NameList {
     TOPICS("topicList"),
     CLIENT_IDS("consumerIdList");

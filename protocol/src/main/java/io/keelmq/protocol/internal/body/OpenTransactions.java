@@ -7,12 +7,12 @@ import io.keelmq.protocol.internal.frame.Frame;
 import java.util.List;
 
 /**
- * A page of undecided transactions.
+ * Encodes and decodes one page of a broker's list of open transactions.
  *
- * @param next where the next page starts; -1 after the last
+ * @param next where the next page starts; -1 after the last page
  */
 public record OpenTransactions(List<Transaction> transactions, long next) {
-    /** It is given up once the broker has stopped asking. */
+    /** Describes one open transaction. {@code givenUp} means that the broker has stopped checking back. */
     public record Transaction(String id, String topic, String group, long bornTimeMillis, int checks, boolean givenUp) {
         public JSONObject toJson() {
             return JSONObject.of("id", id, "topic", topic, "producerGroup", group)

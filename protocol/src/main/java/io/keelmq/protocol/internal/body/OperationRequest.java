@@ -8,13 +8,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Calls a broker's operations API, as HTTP does. The answer's body is the same JSON. */
+/**
+ * Encodes and decodes a call to a broker's JSON API over the remoting protocol. The response body is the same JSON as
+ * over HTTP.
+ */
 public record OperationRequest(String name, Map<String, String> parameters) {
     public static OperationRequest decode(Fields fields, byte[] body) {
         return new OperationRequest(fields.text("operation"), decodeParameters(body));
     }
 
-    /** From a JSON object of texts, numbers and booleans. */
+    /** Decodes a JSON object of strings, numbers and booleans. */
     public static Map<String, String> decodeParameters(byte[] body) {
         return JsonBody.decode(body, json -> {
             Map<String, String> parameters = new LinkedHashMap<>();

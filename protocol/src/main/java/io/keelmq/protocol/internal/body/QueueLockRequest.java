@@ -5,10 +5,10 @@ import io.keelmq.protocol.internal.frame.Frame;
 import java.util.List;
 
 /**
- * Locks queues for one member of a group, or frees them.
+ * Encodes and decodes a request to lock or unlock queues for one member of a consumer group.
  *
- * @param handOver the locks only make the next owner wait for a commit, and so end when their holder leaves the group;
- *     only KeelMQ knows this
+ * @param handOver a KeelMQ extension: the locks only make the next owner wait for a commit, so they end when their
+ *     holder leaves the group
  */
 public record QueueLockRequest(String group, String clientId, List<MessageQueue> queues, boolean handOver) {
     public QueueLockRequest(String group, String clientId, List<MessageQueue> queues) {

@@ -6,13 +6,19 @@ import com.alibaba.fastjson2.JSON;
 import java.util.Map;
 import java.util.StringJoiner;
 
-/** A map whose keys are queues. RocketMQ writes such keys as bare objects, which is not JSON, and reads no other form. */
+/**
+ * Encodes offset tables whose keys are queues. RocketMQ writes such keys as bare objects, which is not valid JSON, and
+ * reads no other form.
+ */
 public final class QueueTable {
     private static final String MEMBERS_TABLE = "\"messageQueueTable\":";
 
     private QueueTable() {}
 
-    /** Joins what members have answered about their offsets. Each table is passed on as text, as no JSON parser reads it. */
+    /**
+     * Merges the offset tables that a group's members have reported. Each table is copied as text, because no JSON
+     * parser reads it.
+     */
     public static byte[] mergeMemberOffsets(Map<String, byte[]> responses) {
         StringJoiner members = new StringJoiner(",", "{\"messageQueueTable\":{},\"consumerTable\":{", "}}");
         responses.forEach((clientId, body) -> {
@@ -31,7 +37,7 @@ public final class QueueTable {
         return members.toString().getBytes(UTF_8);
     }
 
-    /** A body of the table under the name {@code offsetTable}, and the further fields. */
+    /** Encodes a body with the table as {@code offsetTable}, followed by the additional fields. */
     public static byte[] encode(Map<MessageQueue, ?> table, Map<String, Object> further) {
         StringJoiner rows = new StringJoiner(",", "{\"offsetTable\":{", "}");
         table.forEach((queue, value) -> rows.add(queue.toJson().toJSONString() + ":" + JSON.toJSONString(value)));

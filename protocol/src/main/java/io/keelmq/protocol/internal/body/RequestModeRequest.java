@@ -4,7 +4,7 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import java.util.List;
 
-/** Sets whether a group pops or pulls a topic. */
+/** Decodes a request that sets whether a consumer group pops or pulls a topic. */
 public record RequestModeRequest(String group, String topic, boolean pop, int popShareQueueNum) {
     public static RequestModeRequest decode(byte[] body) {
         return JsonBody.decode(body, json -> {

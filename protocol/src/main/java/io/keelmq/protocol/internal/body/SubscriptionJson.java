@@ -35,7 +35,7 @@ public final class SubscriptionJson {
                 .fluentPut("topic", subscription.topic());
     }
 
-    /** As in RocketMQ, a subscription without a version is as new as its arrival. */
+    /** As in RocketMQ, a subscription without a version gets the current time as its version. */
     static Subscription fromJson(JSONObject json) {
         return new Subscription(
                 JsonFields.text(json, "topic"),

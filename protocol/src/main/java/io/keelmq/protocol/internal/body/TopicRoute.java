@@ -5,9 +5,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which brokers have a topic, and with how many queues.
+ * Encodes and decodes a topic's route: the brokers that have the topic, and their queue counts.
  *
- * @param orderTopicConf the queues that an operator has fixed for producers, as {@code broker-a:4;broker-b:4}
+ * @param orderTopicConf the queues that an operator has fixed for ordered messages, such as {@code
+ *     broker-a:4;broker-b:4}
  */
 public record TopicRoute(
         List<BrokerData> brokers,
@@ -17,9 +18,9 @@ public record TopicRoute(
         this(brokers, queues, null);
     }
 
-    /** One broker's part of a topic. In {@code perm}, 4 is read and 2 is write. */
+    /** Describes a topic's queues on one broker. In {@code perm}, 4 is read and 2 is write. */
     public record Queues(String brokerName, int readQueues, int writeQueues, int perm, int sysFlag) {
-        // What RocketMQ assumes where a field is absent.
+        // RocketMQ's defaults for absent fields.
         private static final int DEFAULT_QUEUES = 16;
         private static final int DEFAULT_PERM = 6;
 
@@ -36,7 +37,7 @@ public record TopicRoute(
             return of(JsonFields.text(json, "brokerName"), json);
         }
 
-        /** From a route's entry, or a topic's settings. */
+        /** Reads an entry of a route, or a topic's settings. */
         static Queues of(String brokerName, JSONObject json) {
             return new Queues(
                     brokerName,

@@ -1,4 +1,4 @@
-/** What the bodies of frames hold. */
+/** Encodes and decodes the bodies of requests and responses, most of which are JSON. */
 @NullMarked
 package io.keelmq.protocol.internal.body;
 

@@ -13,7 +13,10 @@ import net.jpountz.lz4.LZ4FrameInputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** A kind of compression. The optional libraries are touched only in classes of their own, which load on first use. */
+/**
+ * Compresses and decompresses message bodies with zlib, LZ4 or zstd. The optional libraries are referenced only from
+ * nested classes, which load on first use.
+ */
 public enum CompressionCodec {
     ZLIB("zlib", SysFlag.COMPRESSION_ZLIB, "the JDK"),
     LZ4("LZ4", SysFlag.COMPRESSION_LZ4, "at.yawk.lz4:lz4-java"),
@@ -29,7 +32,7 @@ public enum CompressionCodec {
         this.library = library;
     }
 
-    /** Of a compressed record; null if the kind is unknown. */
+    /** Returns the codec of a compressed record; null if its type is unknown. */
     static @Nullable CompressionCodec of(int sysFlag) {
         int type = sysFlag & SysFlag.COMPRESSION_MASK;
         return type == 0

@@ -8,15 +8,15 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Packs the bodies of one producer. Any thread. */
+/** Compresses a producer's message bodies, if they are large enough and get smaller. Thread-safe. */
 public final class Compressor {
-    /** A body as it is sent, and the flags that say how. */
+    /** Holds the body to send, and the system flags that describe its compression. */
     public record Result(ByteBuffer body, int sysFlag) {}
 
     private final @Nullable CompressionCodec codec;
     private final int minBytes;
 
-    /** Throws {@link IllegalStateException} if the kind's library is missing. */
+    /** A null codec turns compression off. Throws {@link IllegalStateException} if the codec's library is missing. */
     public Compressor(@Nullable CompressionCodec codec, int minBytes) {
         this.minBytes = minBytes;
         this.codec = codec;

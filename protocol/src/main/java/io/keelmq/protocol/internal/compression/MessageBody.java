@@ -7,7 +7,7 @@ import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** A message's body, as stored. */
+/** Holds a message body as it is stored, and decompresses it within a size limit. */
 public final class MessageBody {
     /** Four times the largest body that clients send by default. A few kilobytes of zlib can inflate to gigabytes. */
     public static final int DEFAULT_MAX_INFLATED_BYTES = 16 << 20;
@@ -22,7 +22,10 @@ public final class MessageBody {
         this.sysFlag = sysFlag;
     }
 
-    /** The flags of a body that has this {@link #compression}. Throws {@link IllegalArgumentException} if it is unknown. */
+    /**
+     * Returns the system flags for the named {@link #compression}. Throws {@link IllegalArgumentException} if the name
+     * is unknown.
+     */
     public static int sysFlagOf(String compression) {
         return Arrays.stream(CompressionCodec.values())
                 .filter(codec -> codec.title.equalsIgnoreCase(compression))
@@ -31,12 +34,12 @@ public final class MessageBody {
                 .orElseThrow(() -> new IllegalArgumentException("the compression must be zlib, LZ4 or zstd"));
     }
 
-    /** The bytes in the record, not copied. */
+    /** Returns the stored bytes, without a copy. */
     public byte[] stored() {
         return stored;
     }
 
-    /** {@code zlib}, {@code LZ4}, {@code zstd} or {@code unknown}; empty if the body is stored as it was written. */
+    /** Returns {@code zlib}, {@code LZ4}, {@code zstd} or {@code unknown}; empty if the body is not compressed. */
     public Optional<String> compression() {
         CompressionCodec codec = CompressionCodec.of(sysFlag);
         return isCompressed() ? Optional.of(codec == null ? "unknown" : codec.title) : Optional.empty();
@@ -46,7 +49,7 @@ public final class MessageBody {
         return (sysFlag & SysFlag.COMPRESSED) != 0;
     }
 
-    /** What the producer wrote. Throws if that is not to be had; {@link #stored} still is. */
+    /** Returns the body that the producer wrote. If this throws, {@link #stored} is still available. */
     public byte[] decompressed() throws IOException {
         if (!isCompressed()) {
             return stored;

@@ -1,4 +1,4 @@
-/** TODO */
+/** Compresses and decompresses message bodies, in the formats that RocketMQ's clients use. */
 @NullMarked
 package io.keelmq.protocol.internal.compression;
 

@@ -8,7 +8,7 @@ import java.nio.ByteOrder;
 import java.util.Objects;
 
 /**
- * The header encoding that RocketMQ calls ROCKETMQ. Big-endian; lengths count UTF-8 bytes.
+ * Parses and writes the binary frame header, which RocketMQ calls ROCKETMQ. It is big-endian, and lengths count UTF-8 bytes.
  *
  * <pre>
  *  0      2          3         5        9      13
@@ -26,7 +26,7 @@ final class BinaryHeader {
 
     private BinaryHeader() {}
 
-    /** The array must have spare bytes behind the header: a length is read first and checked after. */
+    /** The array must have spare bytes after the header, because a length is read before it is checked. */
     static void parse(byte[] header, int length, FrameView view) {
         view.code = (short) SHORTS.get(header, 0);
         view.opaque = (int) INTS.get(header, OPAQUE_AT);

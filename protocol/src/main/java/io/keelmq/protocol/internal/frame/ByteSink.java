@@ -8,7 +8,9 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** A reusable array in which headers are put together, to be copied out in one piece. One thread. */
+/**
+ * Builds frame headers in a reusable, growing byte array, so that they can be copied out in one piece. Not thread-safe.
+ */
 public final class ByteSink {
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
@@ -35,7 +37,7 @@ public final class ByteSink {
         return this;
     }
 
-    /** The backing array, valid up to {@link #length} until the next change. */
+    /** Returns the backing array, which is valid up to {@link #length} until the next change. */
     public byte[] bytes() {
         return bytes;
     }
@@ -101,7 +103,10 @@ public final class ByteSink {
         return characters(digits + LOW_BITS * '0', Long.numberOfLeadingZeros(digits | 1) >>> 3);
     }
 
-    /** Spreads eight decimal digits over a word by halving thrice; the multiplications divide each lane by 100, then 10. */
+    /**
+     * Spreads eight decimal digits over the bytes of a long in three splitting steps. The multiplications divide each
+     * part by 100, then by 10.
+     */
     private static long digitsOf(long value) {
         long fours = ((value / 10_000) << 32) | (value % 10_000);
         long hundreds = ((fours * 10_486) >>> 20) & 0x0000007F0000007FL;
@@ -110,7 +115,7 @@ public final class ByteSink {
         return (tens << 8) | (twos - 10 * tens);
     }
 
-    /** Sixteen upper-case hexadecimal digits. */
+    /** Appends sixteen upper-case hexadecimal digits. */
     public ByteSink hex(long value) {
         return characters(hexOf(value >>> 32), 0).characters(hexOf(value & 0xFFFFFFFFL), 0);
     }
@@ -130,13 +135,13 @@ public final class ByteSink {
         return this;
     }
 
-    /** The inside of a JSON string. */
+    /** Appends text escaped for a JSON string, without the quotes. */
     public ByteSink escaped(String text) {
         byte[] utf8 = text.getBytes(UTF_8);
         return escaped(utf8, 0, utf8.length);
     }
 
-    /** The inside of a JSON string, from UTF-8. */
+    /** Appends UTF-8 bytes escaped for a JSON string, without the quotes. */
     public ByteSink escaped(byte[] source, int from, int to) {
         int at = from;
         while (at + Long.BYTES <= to && isPlain((long) LONGS.get(source, at))) {

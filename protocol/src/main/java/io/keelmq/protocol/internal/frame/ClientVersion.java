@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The language and release number in a frame's header. Only heartbeats need them, so the header is read again for it. */
+/**
+ * Reads the client's language and version from a frame's header. Few requests need them, so this parses the header a
+ * second time.
+ */
 public record ClientVersion(String language, int version) {
     private static final List<String> LANGUAGES = List.of(
             "JAVA", "CPP", "DOTNET", "PYTHON", "DELPHI", "ERLANG", "RUBY", "OTHER", "HTTP", "GO", "PHP", "OMS", "RUST",

@@ -5,8 +5,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The named parameters of a frame. Reading one that is missing or of the wrong form throws {@link ProtocolException}. As
- * in RocketMQ, an optional number that is empty counts as absent.
+ * Reads the named header fields of a frame. A missing or malformed field throws {@link ProtocolException}. As in
+ * RocketMQ, an empty optional number counts as absent.
  */
 public interface Fields {
     @Nullable

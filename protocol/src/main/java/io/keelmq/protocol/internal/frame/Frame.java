@@ -6,7 +6,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A request or response as an object. Its setters chain; one thread fills it, then hands it on. */
+/**
+ * Holds one request or response of the remoting protocol: code, header fields and body. Setters can be chained. Not
+ * thread-safe.
+ */
 public final class Frame implements Fields {
     private static final byte[] NO_BODY = {};
 
@@ -34,13 +37,13 @@ public final class Frame implements Fields {
         return response(ResponseCode.SUCCESS);
     }
 
-    /** Marks a request as one that gets no answer, not even an error. */
+    /** Marks a request as one-way, so it gets no response, not even an error. */
     public Frame oneWay() {
         flag |= FrameLayout.ONE_WAY_FLAG;
         return this;
     }
 
-    /** The request's id, which its response repeats. */
+    /** Sets the request id, which the response repeats. */
     public Frame opaque(int value) {
         opaque = value;
         return this;
@@ -59,7 +62,7 @@ public final class Frame implements Fields {
         return remark;
     }
 
-    /** A null value sets nothing. */
+    /** Sets a header field, unless the value is null. */
     public Frame field(String name, @Nullable String value) {
         if (value != null) {
             fields.put(name, value);

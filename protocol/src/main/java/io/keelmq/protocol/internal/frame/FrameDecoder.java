@@ -7,18 +7,21 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a channel's bytes into {@link Frame}s. After a {@link MalformedFrameException} the channel must be closed. */
+/**
+ * Decodes a Netty channel's bytes into {@link Frame}s. After a {@link MalformedFrameException} the channel must be
+ * closed.
+ */
 public final class FrameDecoder extends ByteToMessageDecoder {
     private final FrameView view = new FrameView();
 
-    /** Its body is filled as the bytes arrive, so that a large one is copied once and never gathered. */
+    /** The frame being received. Its body is filled as bytes arrive, so that a large body is copied only once. */
     private @Nullable Frame unfinished;
 
     private int filled;
 
     @Override
     protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
-        Frame frame = unfinished != null ? unfinished : readHead(in);
+        Frame frame = unfinished != null ? unfinished : readHeader(in);
         if (frame != null) {
             int bytes = Math.min(in.readableBytes(), frame.body().length - filled);
             in.readBytes(frame.body(), filled, bytes);
@@ -32,8 +35,8 @@ public final class FrameDecoder extends ByteToMessageDecoder {
         }
     }
 
-    /** Null until the whole header is there. */
-    private @Nullable Frame readHead(ByteBuf in) {
+    /** Returns null until the whole header has arrived. */
+    private @Nullable Frame readHeader(ByteBuf in) {
         if (in.readableBytes() < FrameLayout.PREFIX_BYTES) {
             return null;
         }

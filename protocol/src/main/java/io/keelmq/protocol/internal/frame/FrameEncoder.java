@@ -4,7 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.MessageToByteEncoder;
 
-/** Turns {@link Frame}s into a channel's bytes. One for each channel. */
+/** Encodes {@link Frame}s into a Netty channel's bytes. Each channel needs its own instance. */
 public final class FrameEncoder extends MessageToByteEncoder<Frame> {
     private final ByteSink head = new ByteSink();
     private final HeaderEncoding encoding;

@@ -4,7 +4,7 @@ import io.keelmq.common.internal.json.UntrustedJson;
 import java.nio.ByteBuffer;
 
 /**
- * The outside of a frame. Big-endian.
+ * Defines the layout and size limits of a remoting frame, and validates its big-endian length prefix.
  *
  * <pre>
  *  0                      4          5               8
@@ -13,29 +13,29 @@ import java.nio.ByteBuffer;
  */
 public final class FrameLayout {
     public static final int PREFIX_BYTES = 8;
-    /** The length field included. RocketMQ's clients have the same limit. */
+    /** Includes the length field. RocketMQ's clients have the same limit. */
     public static final int MAX_FRAME_BYTES = 16 << 20;
-    /** Several times what the largest properties take with every byte escaped. */
+    /** Several times the size of the largest properties with every byte escaped. */
     public static final int MAX_HEADER_BYTES = 1 << 20;
 
-    /** Of headers and bodies. Clients use six levels. */
+    /** Applies to headers and bodies. Clients use six levels. */
     public static final int MAX_JSON_DEPTH = UntrustedJson.MAX_DEPTH;
 
     static final int JSON_ENCODING = 0;
     static final int BINARY_ENCODING = 1;
     static final int RESPONSE_FLAG = 1;
     static final int ONE_WAY_FLAG = 2;
-    /** RocketMQ 5.5.0. Clients choose features by it. */
+    /** The protocol version of RocketMQ 5.5.0. Clients enable features based on it. */
     public static final int VERSION = 513;
 
-    /** The first byte of a TLS connection. That of a frame is 0. */
+    /** The first byte of a TLS connection. The first byte of a frame is 0. */
     public static final int TLS_HANDSHAKE = 0x16;
 
     public static final int TLS_ALERT = 0x15;
 
     private FrameLayout() {}
 
-    /** The size of the frame whose prefix lies at {@code at}. Throws if the prefix cannot be a frame's. */
+    /** Returns the size of the frame whose prefix starts at {@code at}. Throws if the prefix is invalid. */
     public static int frameBytes(ByteBuffer source, int at) {
         int length = checkedLength(source, at);
         int encoding = source.get(at + Integer.BYTES);
@@ -50,7 +50,10 @@ public final class FrameLayout {
         return length + Integer.BYTES;
     }
 
-    /** The length field at {@code at}, which can be judged before the rest of the prefix has arrived. */
+    /**
+     * Returns and validates the length field at {@code at}, which is possible before the rest of the prefix has
+     * arrived.
+     */
     public static int checkedLength(ByteBuffer source, int at) {
         int length = source.getInt(at);
         if (length < Integer.BYTES || length > MAX_FRAME_BYTES - Integer.BYTES) {

@@ -7,16 +7,16 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A frame, read in place: the header is copied once and its fields become spans of plain UTF-8 in {@link #bytes},
- * whatever the encoding; the body stays in the source. One thread, valid until the next {@link #wrap}. Of a repeated
- * field the last one counts.
+ * Reads a frame in place, without allocating. The header is copied once, and its fields become ranges of plain UTF-8 in
+ * {@link #bytes} in either encoding; the body stays in the source buffer. If a field is repeated, the last one counts.
+ * Not thread-safe, and valid until the next {@link #wrap}.
  */
 public final class FrameView implements Fields {
     public static final int ABSENT = -1;
 
     static final int MAX_FIELDS = 256;
     private static final int USUAL_HEADER_BYTES = 4096;
-    /** Room behind the header, so that parsers can read whole words and look ahead without checking for its end. */
+    /** Spare bytes after the header, so that parsers can read whole words and look ahead without bounds checks. */
     private static final int SLACK_BYTES = 16;
 
     private static final int SPAN_INTS = 4;
@@ -49,7 +49,10 @@ public final class FrameView implements Fields {
         jsonParser = new JsonHeaderParser(this, maxJsonDepth);
     }
 
-    /** Reads the header of a frame whose size {@link FrameLayout#frameBytes} gave. Throws {@link MalformedFrameException}. */
+    /**
+     * Parses the header of a frame whose size came from {@link FrameLayout#frameBytes}. Throws {@link
+     * MalformedFrameException}.
+     */
     public FrameView wrap(ByteBuffer frames, int at, int frameBytes) {
         int headerBytes = FrameLayout.headerBytes(frames, at);
         if (headerBytes + SLACK_BYTES > bytes.length) {
@@ -96,12 +99,12 @@ public final class FrameView implements Fields {
         fields++;
     }
 
-    /** The field whose name is this lower-case letter, as those of a send are; or {@link #ABSENT}. */
+    /** Returns the index of the field with this one-letter name, as sends use, or {@link #ABSENT}. */
     public int field(char letter) {
         return (lettersPresent & (1 << (letter - 'a'))) == 0 ? ABSENT : fieldOfLetter[letter - 'a'];
     }
 
-    /** The field with this ASCII name, or {@link #ABSENT}. */
+    /** Returns the index of the field with this ASCII name, or {@link #ABSENT}. */
     public int field(String name) {
         for (int field = fields - 1; field >= 0; field--) {
             if (isNamed(field * SPAN_INTS, name)) {
@@ -115,7 +118,7 @@ public final class FrameView implements Fields {
         return fields;
     }
 
-    /** In the order of {@link String#compareTo}, by which clients sign. */
+    /** Compares field names as {@link String#compareTo} does, which is the order in which clients sign. */
     int compareNames(int field, int other) {
         int from = spans[field * SPAN_INTS];
         int to = spans[field * SPAN_INTS + 1];
@@ -129,7 +132,7 @@ public final class FrameView implements Fields {
         return rankOf(bytes[from + at]) - rankOf(bytes[otherFrom + at]);
     }
 
-    /** In UTF-16, U+E000 to U+FFFF come behind all that lies above them. */
+    /** In UTF-16 order, U+E000 to U+FFFF sort after the supplementary characters. */
     private static int rankOf(byte utf8) {
         return (utf8 & 0xFE) == 0xEE ? 0x100 + (utf8 & 1) : utf8 & 0xFF;
     }
@@ -163,7 +166,7 @@ public final class FrameView implements Fields {
         return decode(valueFrom(field), valueTo(field));
     }
 
-    /** The value as a number from {@code min} to {@code max}; the name is for the error. */
+    /** Parses the value as a number from {@code min} to {@code max}. The name is for the error message. */
     public long number(int field, String name, long min, long max) {
         int from = valueFrom(field);
         int to = valueTo(field);
@@ -199,7 +202,7 @@ public final class FrameView implements Fields {
         return (flag & FrameLayout.ONE_WAY_FLAG) != 0;
     }
 
-    /** The buffer that holds the body, at the absolute index {@link #bodyAt}. */
+    /** Returns the buffer that holds the body, at the absolute index {@link #bodyAt}. */
     public ByteBuffer source() {
         return source;
     }
@@ -218,7 +221,7 @@ public final class FrameView implements Fields {
         return body;
     }
 
-    /** A copy that outlives this view. */
+    /** Returns a copy that outlives this view. */
     public Frame toFrame() {
         Frame frame = new Frame(code, flag).opaque(opaque).body(copyBody());
         for (int field = 0; field < fields; field++) {

@@ -1,6 +1,9 @@
 package io.keelmq.protocol.internal.frame;
 
-/** Writes the prefix and header of frames. Callers on a hot path write their own fields between the two halves. */
+/**
+ * Writes the length prefix and header of frames. Hot paths write their own fields between {@link #beginResponse} and
+ * {@link #endJson}.
+ */
 public final class FrameWriter {
     private static final byte[] CODE = ByteSink.ascii("{\"code\":");
     private static final byte[] OPAQUE = ByteSink.ascii(",\"opaque\":");
@@ -14,14 +17,16 @@ public final class FrameWriter {
 
     private FrameWriter() {}
 
-    /** The whole frame. */
+    /** Encodes the whole frame. */
     public static byte[] encode(Frame frame, HeaderEncoding encoding) {
         ByteSink out = new ByteSink();
         writeHeader(frame, encoding, out);
         return out.put(frame.body()).toArray();
     }
 
-    /** All but the body. Throws {@link IllegalArgumentException} if the frame is larger than peers accept. */
+    /**
+     * Writes everything but the body. Throws {@link IllegalArgumentException} if the frame is larger than peers accept.
+     */
     public static void writeHeader(Frame frame, HeaderEncoding encoding, ByteSink out) {
         int start = begin(out);
         if (encoding == HeaderEncoding.BINARY) {

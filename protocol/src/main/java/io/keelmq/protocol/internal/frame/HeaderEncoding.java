@@ -1,6 +1,6 @@
 package io.keelmq.protocol.internal.frame;
 
-/** How a frame's header is written. Every peer reads both. */
+/** Names the two encodings of a frame's header. Every broker and client reads both. */
 public enum HeaderEncoding {
     JSON,
     BINARY

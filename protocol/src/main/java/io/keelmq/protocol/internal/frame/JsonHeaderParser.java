@@ -9,8 +9,8 @@ import java.util.Arrays;
 import java.util.HexFormat;
 
 /**
- * Parses a JSON header in one pass and allocates nothing. Strings are unescaped where they lie, as that never makes
- * them longer. Like RocketMQ it takes any key order, unknown keys, raw control characters and bare values as fields.
+ * Parses a JSON frame header in one pass, without allocating. Strings are unescaped in place, which never makes them
+ * longer. Like RocketMQ, it accepts any key order, unknown keys, raw control characters and unquoted field values.
  */
 final class JsonHeaderParser {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -23,7 +23,7 @@ final class JsonHeaderParser {
     private static final long EXT_FIELD = word("extField");
     private static final long LETTER_FIELD = word("\"\0\":\"");
     private static final long LETTER_FIELD_MASK = 0xFFFFFF00FFL;
-    /** The escape of U+0000 to U+000F without its last digit. Properties are full of them. */
+    /** The escape sequence of U+0000 to U+000F without its last digit. Message properties contain many of them. */
     private static final long CONTROL_ESCAPE = word("\\" + "u000");
 
     private static final long CONTROL_ESCAPE_MASK = 0xFFFFFFFFFFL;
@@ -47,12 +47,12 @@ final class JsonHeaderParser {
         return (long) WORDS.get(Arrays.copyOf(ascii.getBytes(US_ASCII), Long.BYTES), 0);
     }
 
-    /** The array must have 16 spare bytes behind the header. */
+    /** The array must have 16 spare bytes after the header. */
     void parse(byte[] header, int length) {
         bytes = header;
         end = length;
         at = 0;
-        WORDS.set(header, length, LOW_BITS * '"'); // quotes stop every scan
+        WORDS.set(header, length, LOW_BITS * '"'); // these quotes stop every scan at the end
         boolean hasCode = false;
         for (boolean more = open('{', '}'); more; more = next('}')) {
             name();
@@ -97,7 +97,7 @@ final class JsonHeaderParser {
         }
     }
 
-    /** Whether the object or array has a first member. */
+    /** Consumes the opening bracket, and returns whether a member follows. */
     private boolean open(char opening, char closing) {
         expect(opening);
         if (peek() != closing) {
@@ -107,7 +107,7 @@ final class JsonHeaderParser {
         return false;
     }
 
-    /** Whether the object or array has another member. */
+    /** Consumes a comma or the closing bracket, and returns whether another member follows. */
     private boolean next(char closing) {
         if (peek() == ',') {
             at++;
@@ -125,7 +125,7 @@ final class JsonHeaderParser {
         expect(':');
     }
 
-    /** Reads any value; true if it has a text, false for null, an object or an array. */
+    /** Reads any value. Returns false for null, an object or an array, which have no text. */
     private boolean value(int depth) {
         byte first = peek();
         if (first == '"') {
@@ -166,7 +166,7 @@ final class JsonHeaderParser {
         }
     }
 
-    /** As in RocketMQ it may be quoted or have a fraction, and null or an empty string is 0. */
+    /** As in RocketMQ, the number may be quoted or have a fraction, and null or an empty string is 0. */
     private int integer() {
         boolean isNull = peek() == 'n';
         if (!value(1) && !isNull) {
@@ -218,14 +218,14 @@ final class JsonHeaderParser {
         }
     }
 
-    /** The lowest set bit lies in the first byte that is either. */
+    /** Returns a mask whose lowest set bit is in the first byte that is a quote or a backslash. */
     private static long quotesAndBackslashes(long word) {
         long quotes = word ^ (LOW_BITS * '"');
         long backslashes = word ^ (LOW_BITS * '\\');
         return (((quotes - LOW_BITS) & ~quotes) | ((backslashes - LOW_BITS) & ~backslashes)) & HIGH_BITS;
     }
 
-    /** Goes on from a string's first backslash; sets {@link #to} and returns the index of the closing quote. */
+    /** Unescapes from a string's first backslash on. Sets {@link #to} and returns the index of the closing quote. */
     private int unescape(int backslash) {
         byte[] text = bytes;
         int read = backslash;
@@ -282,7 +282,7 @@ final class JsonHeaderParser {
             at += 6;
             return Character.toCodePoint(unit, hexUnit(at - 4));
         }
-        return Character.isSurrogate(unit) ? '?' : unit; // as Java encodes half a pair
+        return Character.isSurrogate(unit) ? '?' : unit; // Java also encodes an unpaired surrogate as '?'
     }
 
     private char hexUnit(int first) {

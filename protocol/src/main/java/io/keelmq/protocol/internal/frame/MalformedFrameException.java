@@ -1,6 +1,6 @@
 package io.keelmq.protocol.internal.frame;
 
-/** Bytes that are no frame. Nothing can be answered, so the connection is closed. */
+/** Reports bytes that are not a valid frame. No response is possible, so the connection is closed. */
 public final class MalformedFrameException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

@@ -11,8 +11,8 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Signs requests as RocketMQ's clients do: HMAC-SHA1 over the values of the fields, in the order of their names, and the
- * body. One thread.
+ * Signs requests as RocketMQ's clients do: HMAC-SHA1 over the field values, sorted by field name, and the body. Not
+ * thread-safe.
  */
 public final class RequestSigner {
     public static final String USER = "AccessKey";
@@ -48,7 +48,7 @@ public final class RequestSigner {
         }
     }
 
-    /** Adds the two fields to the request, which must not change afterwards. */
+    /** Adds the user and signature fields to the request, which must not change afterwards. */
     public Frame sign(Frame request) {
         new TreeMap<>(request.field(USER, user).fields()).forEach((name, value) -> {
             if (!name.equals(SIGNATURE)) {

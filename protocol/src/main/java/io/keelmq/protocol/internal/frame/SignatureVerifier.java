@@ -7,19 +7,22 @@ import java.util.Base64;
 import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
 
-/** Checks what a {@link RequestSigner} has signed, where it lies. One thread. */
+/**
+ * Verifies the signature of a request in place, as {@link RequestSigner} or a RocketMQ client computed it. Not
+ * thread-safe.
+ */
 public final class SignatureVerifier {
     private static final String UNIQUE_KEY_QUERY = "_UNIQUE_KEY_QUERY";
 
-    /** Clients up to RocketMQ 4.9.3 add that field after they have signed. */
+    /** Clients up to RocketMQ 4.9.3 add the field {@code _UNIQUE_KEY_QUERY} after signing. */
     private static final int LAST_VERSION_WITHOUT_IT = 399;
 
     private final Mac mac = RequestSigner.newMac();
     private final int[] order = new int[FrameView.MAX_FIELDS];
     private @Nullable Key lastKey;
 
-    /** The time that it takes says nothing of how close the signature was. */
-    @SuppressWarnings("ReferenceEquality") // only to spare setting the same key again
+    /** Compares in constant time, so the duration does not reveal how close a wrong signature was. */
+    @SuppressWarnings("ReferenceEquality") // only avoids setting the same key again
     public boolean matches(FrameView request, Key key) {
         int signature = request.field(RequestSigner.SIGNATURE);
         if (signature == FrameView.ABSENT) {
@@ -39,7 +42,10 @@ public final class SignatureVerifier {
                 && matchesWithout(request, count, signature, late);
     }
 
-    /** Returns how many names there are. Of a repeated one the last is kept, which is the one that handlers see. */
+    /**
+     * Sorts the fields by name, and returns the number of distinct names. Of a repeated field it keeps the last, which
+     * handlers see too.
+     */
     private int sortFields(FrameView request) {
         int count = 0;
         for (int field = 0; field < request.fieldCount(); field++) {

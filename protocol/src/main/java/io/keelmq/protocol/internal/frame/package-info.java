@@ -1,4 +1,4 @@
-/** Frames and their two header encodings. */
+/** Encodes, decodes and signs the frames of the remoting protocol, in both header encodings. */
 @NullMarked
 package io.keelmq.protocol.internal.frame;
 

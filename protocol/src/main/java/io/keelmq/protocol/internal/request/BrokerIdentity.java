@@ -6,7 +6,7 @@ import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
 /**
- * Names a broker to a name server.
+ * Encodes and decodes the header fields that identify a broker to a name server.
  *
  * @param id 0 for a master
  */
@@ -19,7 +19,7 @@ public record BrokerIdentity(String cluster, String name, long id, String addres
                 word(fields, "brokerAddr"));
     }
 
-    /** These go into routes, logs and terminals. */
+    /** Restricts the value, because it ends up in routes, logs and terminals. */
     private static String word(Fields fields, String name) {
         String value = fields.text(name);
         if (!value.matches("[!-~]{1,300}")) {

@@ -4,7 +4,7 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
-/** Sets the next offset that a group is to consume. */
+/** Encodes and decodes a request to commit a consumer group's offset in one queue. */
 public record CommitOffsetRequest(String group, String topic, int queueId, long offset) {
     public static CommitOffsetRequest decode(Fields fields) {
         return new CommitOffsetRequest(

@@ -4,13 +4,13 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
-/** Asks for a group's members or, sent by the broker, says that they have changed. */
+/** Encodes and decodes a request for a consumer group's members, and the broker's notice that they have changed. */
 public record ConsumerGroupRequest(String group) {
     public static ConsumerGroupRequest decode(Fields fields) {
         return new ConsumerGroupRequest(fields.text("consumerGroup"));
     }
 
-    /** Whether a notice also says that an operator has moved the group. */
+    /** Returns whether a notice also says that an operator has reset the group's offsets. */
     public static boolean isResetNotice(Fields notice) {
         return notice.bool("reset", false);
     }

@@ -6,7 +6,7 @@ import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
-/** An operator's decision on the half message with this id. */
+/** Encodes and decodes an operator's request to commit or roll back the half message with this id. */
 public record DecideTransactionRequest(String id, boolean commit) {
     public static DecideTransactionRequest decode(Fields fields) {
         String decision = fields.text("decision");

@@ -4,7 +4,7 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
-/** Deletes a group's settings and, if asked, its offsets. */
+/** Encodes and decodes a request to delete a consumer group and, optionally, its offsets. */
 public record DeleteGroupRequest(String group, boolean withOffsets) {
     public static DeleteGroupRequest decode(Fields fields) {
         return new DeleteGroupRequest(fields.text("groupName"), fields.bool("cleanOffset", false));

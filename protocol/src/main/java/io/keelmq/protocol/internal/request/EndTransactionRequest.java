@@ -5,10 +5,10 @@ import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
 /**
- * A producer's word on a half message.
+ * Encodes and decodes a producer's commit or rollback of a half message.
  *
  * @param decision {@link SysFlag#TRANSACTION_COMMITTED}, {@link SysFlag#TRANSACTION_ROLLED_BACK}, or 0 for unknown
- * @param afterCheck whether it answers a check-back
+ * @param afterCheck whether this is the reply to a broker's check-back
  */
 public record EndTransactionRequest(String group, HalfMessageRef half, int decision, boolean afterCheck) {
     public static EndTransactionRequest decode(Fields fields) {

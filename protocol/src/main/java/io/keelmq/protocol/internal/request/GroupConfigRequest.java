@@ -4,7 +4,7 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
-/** Asks for a group's settings. */
+/** Encodes and decodes a request for a consumer group's settings. */
 public record GroupConfigRequest(String group) {
     public static GroupConfigRequest decode(Fields fields) {
         return new GroupConfigRequest(fields.text("group"));

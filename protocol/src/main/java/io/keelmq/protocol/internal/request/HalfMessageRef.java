@@ -5,10 +5,10 @@ import io.keelmq.protocol.internal.frame.Frame;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Names a half message, in a check-back and in a decision.
+ * Identifies a half message in a transaction check-back, commit or rollback.
  *
- * @param position where it was first stored
- * @param offset in the queue in which it waits
+ * @param position the CommitLog offset at which the message was first stored
+ * @param offset its offset in the queue of half messages
  */
 public record HalfMessageRef(@Nullable String topic, String id, long position, long offset) {
     public static HalfMessageRef decode(Fields fields) {

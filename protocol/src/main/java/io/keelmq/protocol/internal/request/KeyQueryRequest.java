@@ -4,7 +4,10 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
-/** Looks messages up in the index. The answer's body holds stored records, back to back. */
+/**
+ * Encodes and decodes a lookup of messages by key, id or tag in the IndexFile. The response body holds the stored
+ * records.
+ */
 public record KeyQueryRequest(String topic, Kind kind, String key, long fromMillis, long toMillis, int maxMessages) {
     public enum Kind {
         KEY("K"),

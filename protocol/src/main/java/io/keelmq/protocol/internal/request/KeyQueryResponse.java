@@ -4,9 +4,9 @@ import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
 /**
- * How far the index had got when it was searched.
+ * Encodes and decodes the header of a key lookup's response, which says how far the IndexFile was up to date.
  *
- * @param truncated whether more messages match than were returned; only KeelMQ says so
+ * @param truncated a KeelMQ extension: whether more messages match than were returned
  */
 public record KeyQueryResponse(long indexedTimeMillis, long indexedPosition, boolean truncated) {
     public static KeyQueryResponse decode(Fields fields) {

@@ -9,10 +9,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks a broker for the queues of a topic's ordering keys. Only KeelMQ knows it.
+ * Encodes and decodes KeelMQ's request for the queues over which a topic's ordering keys are hashed.
  *
- * @param proposal what the broker stores if it has none; null only to ask
- * @param newTopicQueues as in a send, since a proposal may create the topic
+ * @param proposal the layout that the broker stores if it has none; null for a plain query
+ * @param newTopicQueues the queue count if the proposal creates the topic, as in a send
  */
 public record KeyQueuesRequest(String topic, @Nullable KeyQueues proposal, int newTopicQueues) {
     private static final String FIELD = "keyQueues";
@@ -33,7 +33,7 @@ public record KeyQueuesRequest(String topic, @Nullable KeyQueues proposal, int n
         return Frame.success().field(FIELD, stored.map(KeyQueues::toString).orElse(null));
     }
 
-    /** Of a request or a response. */
+    /** Reads the layout from a request or a response. */
     public static Optional<KeyQueues> decodeQueues(Fields fields) {
         return Optional.ofNullable(fields.find(FIELD))
                 .map(text -> KeyQueues.parse(text)

@@ -5,9 +5,9 @@ import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
 /**
- * Names a popped message, to acknowledge it or to change how long it is invisible.
+ * Encodes and decodes a request to acknowledge a popped message or to change its invisible time.
  *
- * @param topic the one that holds it, which may be the group's retry topic
+ * @param topic the topic that holds the message, which may be the group's retry topic
  * @param handle an encoded {@link PopHandle}
  */
 public record LeaseRequest(String group, String topic, int queueId, long offset, String handle) {

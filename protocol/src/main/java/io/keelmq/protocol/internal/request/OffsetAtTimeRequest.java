@@ -4,7 +4,10 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
-/** Asks for the first message stored at or after a time or, if {@code upper}, the last one at or before it. */
+/**
+ * Encodes and decodes a request for the offset of the first message stored at or after a time or, if {@code upper}, of
+ * the last message stored at or before it.
+ */
 public record OffsetAtTimeRequest(String topic, int queueId, long epochMillis, boolean upper) {
     public static OffsetAtTimeRequest decode(Fields fields) {
         return new OffsetAtTimeRequest(

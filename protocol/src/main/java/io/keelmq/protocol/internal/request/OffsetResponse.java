@@ -3,7 +3,7 @@ package io.keelmq.protocol.internal.request;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
-/** The answer to every request for a queue offset. */
+/** Encodes and decodes the response to any request for a queue offset. */
 public record OffsetResponse(long offset) {
     public static OffsetResponse decode(Fields fields) {
         return new OffsetResponse(fields.int64("offset"));

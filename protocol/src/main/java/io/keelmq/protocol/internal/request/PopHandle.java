@@ -3,7 +3,10 @@ package io.keelmq.protocol.internal.request;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.frame.Fields;
 
-/** What a consumer shows to acknowledge a popped message. Clients build it from the pop's answer. */
+/**
+ * Encodes and decodes the receipt handle with which a consumer acknowledges a popped message. Clients build it from the
+ * pop response.
+ */
 public record PopHandle(
         long firstOffset,
         long popTimeMillis,
@@ -13,7 +16,7 @@ public record PopHandle(
         String brokerName,
         int queueId,
         long offset) {
-    /** Stands in the field {@code reviveQid} of an ordered pop. */
+    /** The value of the field {@code reviveQid} for an ordered pop. */
     public static final int ORDERED = 999;
 
     public static int reviveQueue(boolean ordered) {
@@ -25,7 +28,7 @@ public record PopHandle(
                 + source.marker() + " " + brokerName + " " + queueId + " " + offset;
     }
 
-    /** The offset comes in a field of its own, too. */
+    /** Takes the offset from the request's separate field. */
     public static PopHandle decode(String text, long offset) {
         String[] words = text.split(" ", 9);
         if (words.length < 7) {

@@ -6,11 +6,11 @@ import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
 /**
- * Asks for messages that stay invisible to the rest of the group for a time.
+ * Encodes and decodes a pop: a request to lease messages, which stay invisible to the rest of the group for a time.
  *
  * @param queueId -1 for any queue
- * @param fromStart where a new group begins
- * @param attemptId lets an ordered pop be repeated; may be empty
+ * @param fromStart whether a new group starts at the earliest message
+ * @param attemptId makes an ordered pop safe to retry; may be empty
  */
 public record PopRequest(
         String group,

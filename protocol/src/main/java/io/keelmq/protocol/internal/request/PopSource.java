@@ -3,10 +3,13 @@ package io.keelmq.protocol.internal.request;
 import io.keelmq.message.internal.Names;
 import io.keelmq.protocol.internal.ProtocolException;
 
-/** Which topic a popped message lies in. Handles and acknowledgements give it as a marker. */
+/**
+ * Says whether a popped message is stored in the popped topic or in the group's retry topic. Receipt handles carry this
+ * as a one-digit marker.
+ */
 public enum PopSource {
     TOPIC("0"),
-    /** Only in handles that RocketMQ, or a release with store format 1, gave out. */
+    /** Occurs only in handles issued by RocketMQ, or by a release with store format 1. */
     LEGACY_RETRIES("1"),
     RETRIES("2");
 
@@ -29,7 +32,7 @@ public enum PopSource {
         return marker;
     }
 
-    /** The topic that holds the message, given the one that was popped. */
+    /** Returns the topic that holds the message, given the topic that was popped. */
     public String topicFor(String group, String popped) {
         return switch (this) {
             case TOPIC -> popped;

@@ -7,12 +7,12 @@ import io.keelmq.protocol.internal.frame.Frame;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks for the records of a queue from an offset on.
+ * Encodes and decodes a pull: a request for a queue's messages from an offset on.
  *
- * @param maxBytes 0 to leave it to the broker
- * @param commitOffset an offset to commit on the way, or {@link #NO_COMMIT}
- * @param holdMillis how long the broker may wait for a message; 0 for not at all
- * @param expression the filter; null for the one in the group's heartbeat
+ * @param maxBytes 0 for the broker's default
+ * @param commitOffset an offset to commit with this request, or {@link #NO_COMMIT}
+ * @param holdMillis how long the broker may wait for a message; 0 to respond at once
+ * @param expression the filter; null to use the one in the group's heartbeat
  * @param subscriptionVersion the version of that heartbeat's subscription
  */
 public record PullRequest(
@@ -36,7 +36,7 @@ public record PullRequest(
     private static final int HOLDS = 2;
     private static final int HAS_EXPRESSION = 4;
 
-    /** A pull that brings its own tag expression and commits nothing. */
+    /** Creates a pull that carries its own tag expression and commits nothing. */
     public static PullRequest of(
             String group, String topic, int queueId, long queueOffset, int maxMessages, long holdMillis, String tags) {
         return new PullRequest(

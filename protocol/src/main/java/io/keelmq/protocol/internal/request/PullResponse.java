@@ -7,12 +7,12 @@ import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameWriter;
 
 /**
- * The fields of a pull's answer with code 0, 19, 20 or 21. The body holds stored records, back to back.
+ * Encodes and decodes the header of a pull response with code 0, 19, 20 or 21. The body holds the stored records.
  *
  * @param maxOffset the next offset to be written
  */
 public record PullResponse(long nextOffset, long minOffset, long maxOffset) {
-    /** The remark of an answer with code 21 that an operator has caused. */
+    /** The remark of a response with code 21 after an operator's offset reset. */
     public static final String RESET = "OFFSET_RESET";
 
     private static final byte[] NEXT = ByteSink.ascii("\"nextBeginOffset\":\"");
@@ -34,7 +34,7 @@ public record PullResponse(long nextOffset, long minOffset, long maxOffset) {
                 .field("suggestWhichBrokerId", 0);
     }
 
-    /** Writes all but the body. */
+    /** Writes everything but the body. */
     public void writeHeader(ByteSink out, int code, int opaque, int bodyBytes) {
         int start = FrameWriter.beginResponse(out, code, opaque);
         out.put(NEXT)

@@ -5,9 +5,9 @@ import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
 /**
- * Creates or changes a topic.
+ * Encodes and decodes a request to create or update a topic.
  *
- * @param attributeChanges {@code +key=value} or {@code -key}, joined by commas; empty changes nothing
+ * @param attributeChanges {@code +key=value} or {@code -key}, joined by commas; empty for no change
  */
 public record PutTopicRequest(
         String topic,

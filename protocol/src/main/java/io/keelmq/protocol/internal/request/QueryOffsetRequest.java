@@ -5,9 +5,10 @@ import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
 /**
- * Asks for a group's committed offset.
+ * Encodes and decodes a request for a consumer group's committed offset.
  *
- * @param zeroIfNotFound whether a group without one is told 0, instead of "not found", while the queue's start is recent
+ * @param zeroIfNotFound whether a group without an offset gets 0 instead of "not found", if the queue's first message
+ *     is recent
  */
 public record QueryOffsetRequest(String group, String topic, int queueId, boolean zeroIfNotFound) {
     public static QueryOffsetRequest decode(Fields fields) {

@@ -3,7 +3,10 @@ package io.keelmq.protocol.internal.request;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
-/** Any request whose only fields name a queue: its lowest or highest offset, its earliest store time. */
+/**
+ * Encodes and decodes the requests that only name a queue: for its lowest offset, highest offset or earliest store
+ * time.
+ */
 public record QueueRequest(String topic, int queueId) {
     public static QueueRequest decode(Fields fields) {
         return new QueueRequest(fields.text("topic"), fields.int32("queueId"));

@@ -6,7 +6,10 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.ResponseCode;
 import java.util.Base64;
 
-/** Names a timer message. Clients read it too, to find its broker. */
+/**
+ * Encodes and decodes the handle that identifies a delayed message for recall. Clients decode it to find the message's
+ * broker.
+ */
 public record RecallHandle(String topic, String brokerName, long timerOutMillis, String id) {
     public String encode() {
         String text = String.join(" ", "v1", topic, brokerName, Long.toString(timerOutMillis + 1), id);
@@ -20,7 +23,7 @@ public record RecallHandle(String topic, String brokerName, long timerOutMillis,
                 return new RecallHandle(words[1], words[2], Long.parseLong(words[3]) - 1, words[4]);
             }
         } catch (IllegalArgumentException e) {
-            // refused below
+            // rejected below
         }
         throw new ProtocolException(ResponseCode.ILLEGAL_OPERATION, "this is not a recall handle");
     }

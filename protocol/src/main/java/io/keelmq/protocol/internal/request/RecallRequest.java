@@ -4,7 +4,7 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
-/** Withdraws a timer message. The handle is an encoded {@link RecallHandle}. */
+/** Encodes and decodes a request to cancel a delayed message. The handle is an encoded {@link RecallHandle}. */
 public record RecallRequest(String topic, String handle) {
     public static RecallRequest decode(Fields fields) {
         return new RecallRequest(fields.text("topic"), fields.text("recallHandle"));

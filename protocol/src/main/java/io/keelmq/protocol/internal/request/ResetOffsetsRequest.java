@@ -5,10 +5,10 @@ import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
 /**
- * Moves a group in a topic, also while it runs.
+ * Encodes and decodes a request to reset a consumer group's offsets in a topic, also while the group runs.
  *
- * @param queueId {@link #ALL_QUEUES}, or one
- * @param offset {@link #BY_TIME}, or the target
+ * @param queueId {@link #ALL_QUEUES}, or one queue
+ * @param offset {@link #BY_TIME}, or the target offset
  * @param epochMillis {@link #TO_THE_END}, or the time of the first message to consume
  */
 public record ResetOffsetsRequest(String group, String topic, int queueId, long offset, long epochMillis) {

@@ -6,17 +6,17 @@ import io.keelmq.protocol.internal.frame.Frame;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands a message back that a group has failed on.
+ * Encodes and decodes the request with which a consumer returns a failed message to the broker for a later retry.
  *
  * @param delayLevel 0 to back off further with each attempt, or {@link #DEAD_LETTER}
- * @param maxRetries null for the group's own limit
+ * @param maxRetries null for the group's limit
  */
 public record SendBackRequest(
         String group,
         long position,
         int delayLevel,
         @Nullable Integer maxRetries) {
-    /** Makes it a dead letter at once. */
+    /** The delay level that makes the message a dead letter at once. */
     public static final int DEAD_LETTER = -1;
 
     public static SendBackRequest decode(Fields fields) {
@@ -27,7 +27,7 @@ public record SendBackRequest(
                 fields.text("maxReconsumeTimes", "").isEmpty() ? null : fields.int32("maxReconsumeTimes"));
     }
 
-    /** RocketMQ counts dead letters by the message's topic, and fails without it. */
+    /** Includes the topic, because RocketMQ counts dead letters by topic and fails without it. */
     public Frame encode(String topic, String messageId) {
         return Frame.request(RequestCode.SEND_BACK)
                 .field("originTopic", topic)

@@ -4,7 +4,10 @@ import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.FrameView;
 
-/** The fields of a send, which have one-letter names in requests 310 and 320 and long ones in request 10. */
+/**
+ * Names and reads the header fields of a send, which have one-letter names in requests 310 and 320 and long names in
+ * request 10.
+ */
 public enum SendField {
     PRODUCER_GROUP('a', "producerGroup"),
     TOPIC('b', "topic"),
@@ -35,7 +38,7 @@ public enum SendField {
         return requestCode == RequestCode.SEND_LONG_NAMES || requestCode == RequestCode.SEND_REPLY_LONG_NAMES;
     }
 
-    /** This field of the send, or {@link FrameView#ABSENT}. */
+    /** Returns this field's index in the send, or {@link FrameView#ABSENT}. */
     public int indexIn(FrameView send) {
         return hasLongNames(send.code()) ? send.field(longName) : send.field(letter);
     }

@@ -8,21 +8,22 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Where each message of a send is. As a rule they follow the first. If some had been stored before, a topic that
- * de-duplicates adds the field {@code places}: {@code queue:offset} for each, joined by commas.
+ * Encodes and decodes the queue and offset of each message in a send response. Normally the offsets are consecutive. If
+ * de-duplication found some messages already stored, the field {@code places} lists {@code queue:offset} for each
+ * message, joined by commas.
  */
 public final class SendPositions {
     private static final String FIELD = "places";
 
-    /** Beyond this they might not fit the header, beside the offset ids. */
-    private static final int MAX_PLACES = 4096;
+    /** More positions might not fit the header together with the offset ids. */
+    private static final int MAX_POSITIONS = 4096;
 
     public record Position(int queueId, long offset) {}
 
     private SendPositions() {}
 
     public static Frame addTo(Frame response, List<Position> places) {
-        return places.size() > MAX_PLACES || places.equals(following(places.get(0), places.size()))
+        return places.size() > MAX_POSITIONS || places.equals(following(places.get(0), places.size()))
                 ? response
                 : response.field(
                         FIELD,

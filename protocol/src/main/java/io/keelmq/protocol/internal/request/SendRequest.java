@@ -5,11 +5,11 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Frame;
 
 /**
- * The header of a send. A broker reads it in place, through {@link SendField}.
+ * Encodes a request to send a message or a batch. The broker reads its header in place, through {@link SendField}.
  *
  * @param newTopicQueues how many queues the topic gets if this send creates it
  * @param queueId negative to let the broker choose
- * @param properties as {@link PropertyBuffer#encode} gives them
+ * @param properties in the form of {@link PropertyBuffer#encode}
  * @param batch whether the body is a {@code BatchBody}
  */
 public record SendRequest(
@@ -23,7 +23,7 @@ public record SendRequest(
         String properties,
         int reconsumeTimes,
         boolean batch) {
-    /** The topic whose route producers use for one that does not exist yet. */
+    /** The topic whose route producers use for a topic that does not exist yet. */
     public static final String TEMPLATE_TOPIC = "TBW102";
 
     public Frame encode(byte[] body) {

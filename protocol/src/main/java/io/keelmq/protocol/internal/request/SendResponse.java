@@ -7,11 +7,11 @@ import io.keelmq.protocol.internal.frame.FrameWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a send was stored.
+ * Encodes and decodes the acknowledgement of a send.
  *
- * @param offsetIds one for each message, joined by commas
- * @param queueOffset of the first message
- * @param flushed whether a success means that it is on disk; only KeelMQ says so
+ * @param offsetIds one per message, joined by commas
+ * @param queueOffset the offset of the first message
+ * @param flushed a KeelMQ extension: whether success means that the messages are flushed to disk
  */
 public record SendResponse(String offsetIds, int queueId, long queueOffset, boolean flushed) {
     public static final String REGION = "DefaultRegion";
@@ -31,7 +31,7 @@ public record SendResponse(String offsetIds, int queueId, long queueOffset, bool
                 fields.bool("forced", false));
     }
 
-    /** The same fields as {@link #begin} and {@link #end} write. */
+    /** Encodes the same fields that {@link #begin} and {@link #end} write. */
     public Frame encode(@Nullable String uniqueKey, @Nullable String recallHandle) {
         return Frame.success()
                 .field("MSG_REGION", REGION)
@@ -44,24 +44,24 @@ public record SendResponse(String offsetIds, int queueId, long queueOffset, bool
                 .field("recallHandle", recallHandle);
     }
 
-    /** For a timer, right after its offset id. */
+    /** Adds a delayed message's recall handle. Call it right after writing the offset id. */
     public static void addRecallHandle(ByteSink out, String handle) {
         out.put(ByteSink.ascii("\",\"recallHandle\":\"" + handle));
     }
 
-    /** Right after the offset ids. */
+    /** Marks the send as flushed. Call it right after writing the offset ids. */
     public static void addFlushed(ByteSink out) {
         out.put(FORCED);
     }
 
-    /** Writes an answer up to its offset ids, which the caller adds, and returns where it starts. */
+    /** Writes a response up to the offset ids, which the caller adds, and returns where the response starts. */
     public static int begin(ByteSink out, int code, int opaque) {
         int start = FrameWriter.beginResponse(out, code, opaque);
         out.put(OFFSET_IDS);
         return start;
     }
 
-    /** Writes the rest. The message's unique key lies in {@code keys} and may be empty. */
+    /** Writes the rest of the response. The message id is a range of {@code keys}, and may be empty. */
     public static void end(
             ByteSink out, int start, int queueId, long queueOffset, byte[] keys, int keyFrom, int keyTo) {
         out.put(QUEUE_ID).decimal(queueId).put(QUEUE_OFFSET).decimal(queueOffset);

@@ -3,7 +3,7 @@ package io.keelmq.protocol.internal.request;
 import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 
-/** When a queue's first message was stored; -1 if it has none. */
+/** Encodes and decodes the response that gives the store time of a queue's first message; -1 for an empty queue. */
 public record StoreTimeResponse(long epochMillis) {
     public static StoreTimeResponse decode(Fields fields) {
         return new StoreTimeResponse(fields.int64("timestamp"));

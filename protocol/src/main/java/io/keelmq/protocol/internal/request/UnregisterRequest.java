@@ -5,7 +5,7 @@ import io.keelmq.protocol.internal.frame.Fields;
 import io.keelmq.protocol.internal.frame.Frame;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a client out of a consumer group, or a producer group. */
+/** Encodes and decodes a client's request to leave a consumer group or a producer group. */
 public record UnregisterRequest(
         String clientId,
         @Nullable String consumerGroup,

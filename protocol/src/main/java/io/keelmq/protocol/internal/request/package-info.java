@@ -1,4 +1,4 @@
-/** Each request and its answer, declared once for both ends. */
+/** Defines the header fields of each request and response, once for brokers and clients. */
 @NullMarked
 package io.keelmq.protocol.internal.request;
 

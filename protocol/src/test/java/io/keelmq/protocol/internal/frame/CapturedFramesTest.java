@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Frames that RocketMQ 4.9.8 and 5.5.0 wrote. */
+/** Tests decoding against frames captured from RocketMQ 4.9.8 and 5.5.0. */
 class CapturedFramesTest {
     private static List<JSONObject> captures() throws IOException {
         try (InputStream in = CapturedFramesTest.class.getResourceAsStream("/rocketmq-frames.jsonl")) {

@@ -8,7 +8,7 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/** The root of the admin commands. */
+/** Starts {@code bin/admin.sh}, and gives its subcommands the terminal and an admin client. */
 @Command(
         name = "admin.sh",
         description = "Sends, reads and administers, on KeelMQ or any broker with RocketMQ's protocol.",

@@ -20,6 +20,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
+/** Implements {@code admin.sh capacity}, which estimates the disk space for a message size, rate and retention. */
 @Command(
         name = "capacity",
         description = "Work out the disk that a load needs.",
@@ -30,10 +31,10 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh capacity --live --retention 7d"
         })
 final class CapacityCommand implements Callable<Integer> {
-    /** A record's header with the usual properties, and its queue and index entries. */
+    /** The size of a record's header with typical properties, plus its ConsumeQueue and IndexFile entries. */
     private static final int OVERHEAD_BYTES = 300;
 
-    /** A queue entry and three index entries. */
+    /** The size of one ConsumeQueue entry and three IndexFile entries. */
     private static final int INDEX_BYTES = 80;
 
     private static final double MARGIN = 1.3;

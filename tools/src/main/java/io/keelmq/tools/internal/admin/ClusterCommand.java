@@ -17,6 +17,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
+/**
+ * Implements {@code admin.sh cluster}, which lists brokers and replica set nodes, transfers leadership, and adds or
+ * removes nodes.
+ */
 @Command(
         name = "cluster",
         description = "Show the brokers, and the nodes of replicated groups. Change a group's leader or members.",
@@ -37,7 +41,7 @@ final class ClusterCommand implements Callable<Integer> {
     @Mixin
     final JsonOption json = new JsonOption();
 
-    /** Which group is meant. */
+    /** Selects a replica set by its broker name. */
     static final class BrokerOption {
         @Option(
                 names = {"-b", "--broker"},

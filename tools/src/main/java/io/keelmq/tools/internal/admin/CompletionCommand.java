@@ -7,6 +7,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 
+/** Implements {@code admin.sh completion}, which prints a shell completion script. */
 @Command(
         name = "completion",
         description = "Print the completion script for bash and zsh.",

@@ -14,6 +14,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
+/** Implements {@code admin.sh config}, which shows the brokers' settings and changes the live ones. */
 @Command(
         name = "config",
         description = "Show the settings in force, and change the live ones.",

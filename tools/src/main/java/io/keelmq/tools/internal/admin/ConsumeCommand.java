@@ -15,6 +15,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
+/** Implements {@code admin.sh consume}, which prints a topic's messages and optionally commits a group's offsets. */
 @Command(
         name = "consume",
         description = "Print a topic's messages, oldest first, one a line.",

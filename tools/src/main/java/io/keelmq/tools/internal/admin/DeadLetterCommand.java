@@ -18,6 +18,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
+/** Implements {@code admin.sh dlq}, which lists, resends and purges a consumer group's dead letters. */
 @Command(
         name = "dlq",
         description = "List, resend and purge a group's dead letters.",

@@ -15,6 +15,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ParentCommand;
 
+/**
+ * Implements {@code admin.sh doctor}, which runs each broker's health checks and prints the findings with their fixes.
+ */
 @Command(
         name = "doctor",
         description = "Look for the classic failures, and say how to mend each. The exit code is 1 if it finds any.",
@@ -69,7 +72,7 @@ final class DoctorCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** A broker that advertises a wrong address cannot be asked, which is the finding. */
+    /** Reports an unreachable broker as a finding, because it probably advertises a wrong address. */
     private static List<JSONObject> examine(OperationsCaller operations, BrokerInfo broker) throws IOException {
         try {
             return OperationsCaller.objects(operations.call(broker, "doctor", Map.of()), "findings");

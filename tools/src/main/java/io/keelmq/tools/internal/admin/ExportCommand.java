@@ -24,6 +24,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
+/** Implements {@code admin.sh export}, which writes a topic's messages as JSON Lines. */
 @Command(
         name = "export",
         description =
@@ -63,7 +64,7 @@ final class ExportCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         UsageException.check(Names.topicProblem(topic));
         long count;
-        try (StopSignal stop = new StopSignal()) { // keeps the process alive until a partial file is gone
+        try (StopSignal stop = new StopSignal()) { // delays the exit until a partial file is deleted
             try {
                 count = file == null ? write(admin.terminal().out()) : writeFile(file);
             } catch (ToolException e) {

@@ -24,6 +24,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
+/** Implements {@code admin.sh group}, which lists, describes, resets and deletes consumer groups. */
 @Command(
         name = "group",
         description = "List, describe, reset and delete consumer groups.",
@@ -41,7 +42,7 @@ final class GroupCommand {
     @SuppressWarnings("NullAway.Init")
     AdminMain admin;
 
-    /** Where a reset goes. */
+    /** Defines the options that give the target of an offset reset. */
     static final class Target {
         @Option(
                 names = {"-t", "--topic"},
@@ -238,7 +239,7 @@ final class GroupCommand {
         }
     }
 
-    /** Only KeelMQ knows of consumers that pop without a heartbeat. */
+    /** Prefers KeelMQ's JSON API, which also counts POP consumers that send no heartbeat. */
     private int countRunning(Admin client, String group) throws IOException {
         try (OperationsCaller operations = new OperationsCaller(admin)) {
             return operations.callAll("group", OperationsCaller.parameters("name", group, "limit", 1)).stream()

@@ -30,7 +30,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
-/** Sends each line to the queue that it names, so that the lines of a queue stay in order. */
+/**
+ * Implements {@code admin.sh import}, which sends the messages of an export. Each line goes to the queue that it names,
+ * so the order within each queue is kept.
+ */
 @Command(
         name = "import",
         description = "Send the messages of an export, with their ids, keys and properties.",
@@ -111,7 +114,7 @@ final class ImportCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** Returns why it has stopped at the line that was read last, without sending that; null at the end. */
+    /** Returns why the import stopped at the last line read, which was not sent; null at the end of the input. */
     private @Nullable String sendAll(
             InputLines lines, QueueClient sender, SendPipeline pipeline, StopSignal stop, ProgressLine progress) {
         try {

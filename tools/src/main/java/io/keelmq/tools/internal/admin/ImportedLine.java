@@ -22,13 +22,16 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A line of an export, as a message to send. Only a body is required.
+ * Parses one JSON line of an export into a message to send. Only the body is required.
  *
- * @param topic null if the line names none
- * @param queue -1 if the line names none
+ * @param topic null if the line names no topic
+ * @param queue -1 if the line names no queue
  */
 record ImportedLine(@Nullable String topic, int queue, RawMessage message) {
-    /** What made it wait, or what a broker adds by itself. Sent again, the first would make it wait again. */
+    /**
+     * The delay and transaction properties, which would hold the message back again, and the properties that a broker
+     * adds.
+     */
     private static final Pattern DROPPED_PROPERTIES =
             Pattern.compile("DELAY|TIMER_.*|TRAN_MSG|PGROUP|REAL_TOPIC|REAL_QID|KEEL_EXPIRES_AT|__KEEL_.*");
 
@@ -50,7 +53,7 @@ record ImportedLine(@Nullable String topic, int queue, RawMessage message) {
             "body",
             "bodyBase64");
 
-    /** Throws {@link IllegalArgumentException} with what is wrong. */
+    /** Throws {@link IllegalArgumentException} with a message that describes the problem. */
     static ImportedLine parse(String line) {
         JSONObject json;
         try {

@@ -5,12 +5,15 @@ import io.keelmq.tools.internal.SafeText;
 import io.keelmq.tools.internal.Terminal;
 import picocli.CommandLine.Option;
 
-/** The option of every command that prints something a script may want. */
+/** Defines {@code --json}, and prints a command's result as a sentence or as JSON. */
 final class JsonOption {
     @Option(names = "--json", description = "Print JSON, one object a line.")
     boolean on;
 
-    /** Says what a command has done: as the sentence, or as an object with {@code done} and the names and values given in turn. */
+    /**
+     * Prints what a command has done: the sentence, or an object with the field {@code done} and the given name-value
+     * pairs.
+     */
     void done(Terminal terminal, String sentence, String what, Object... pairs) {
         JSONObject json = JSONObject.of("done", what);
         for (int i = 0; i < pairs.length; i += 2) {

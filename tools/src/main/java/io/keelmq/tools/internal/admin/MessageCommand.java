@@ -24,6 +24,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
+/**
+ * Implements {@code admin.sh message}, which looks up messages by key, id, offset or time, and traces their delivery.
+ */
 @Command(
         name = "message",
         description = "Show messages by key, id, offset or time, or trace one.",

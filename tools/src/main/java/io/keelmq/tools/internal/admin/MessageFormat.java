@@ -20,7 +20,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Messages as single lines that are safe on a terminal. The JSON forms are a promise to scripts. */
+/** Formats messages as escaped text or as JSON. Scripts rely on the JSON fields, so they must stay compatible. */
 final class MessageFormat {
     private static final List<String> SEPARATE_FIELDS = Stream.of(
                     PropertyName.UNIQ_KEY, PropertyName.TAGS, PropertyName.KEYS)
@@ -43,7 +43,7 @@ final class MessageFormat {
         }
     }
 
-    /** All about a message, on several lines. */
+    /** Formats all of a message's fields, on several lines. */
     static String detailed(ReceivedMessage message) {
         return Stream.of(
                         message.id(),
@@ -68,7 +68,7 @@ final class MessageFormat {
         return SafeText.json(json.toString());
     }
 
-    /** A compressed body stays so: unpacked, it might be too large to send. */
+    /** Leaves a compressed body compressed, because it might be too large to send once decompressed. */
     static String exported(ReceivedMessage message) {
         JSONObject json = withoutBody(message);
         if (message.compression().isPresent()) {

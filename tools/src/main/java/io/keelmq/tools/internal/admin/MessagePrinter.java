@@ -7,7 +7,10 @@ import java.time.Duration;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Prints messages up to a count, and lets cursors be committed only once what they passed has left the process. */
+/**
+ * Prints messages up to a limit, and commits a group's offsets only after the printed messages are flushed to the
+ * output.
+ */
 final class MessagePrinter {
     private static final long COMMIT_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
 
@@ -45,7 +48,7 @@ final class MessagePrinter {
         return printed;
     }
 
-    /** How many were not wanted. */
+    /** Returns how many messages were filtered out. */
     long skipped() {
         return skipped;
     }
@@ -60,7 +63,7 @@ final class MessagePrinter {
         cursor.next = message.offset() + 1;
     }
 
-    /** Call before waiting. It also commits, once a second. */
+    /** Flushes the output, and commits once a second. Call it before waiting. */
     void flush() {
         outputFailed = out.checkError();
         if (System.nanoTime() - committedAtNanos >= COMMIT_EVERY_NANOS) {

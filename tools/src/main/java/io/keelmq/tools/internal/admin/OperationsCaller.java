@@ -24,7 +24,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One command's calls to the operations API of every broker, and its way of printing their answers. */
+/** Calls the JSON API of every broker for one admin command, follows its pages, and prints the responses. */
 final class OperationsCaller implements AutoCloseable {
     interface Visitor {
         void visit(JSONObject item) throws IOException;
@@ -45,7 +45,7 @@ final class OperationsCaller implements AutoCloseable {
         terminal = admin.terminal();
     }
 
-    /** From names and values in turn; one that is null is left out. */
+    /** Builds parameters from name-value pairs, leaving out null values. */
     static Map<String, String> parameters(@Nullable Object... pairs) {
         Map<String, String> parameters = new LinkedHashMap<>();
         for (int i = 0; i < pairs.length; i += 2) {
@@ -83,7 +83,7 @@ final class OperationsCaller implements AutoCloseable {
         return client.brokers();
     }
 
-    /** The answer gets the field {@code broker}. */
+    /** Calls one broker, and adds the field {@code broker} to the response. */
     JSONObject call(BrokerInfo broker, String operation, Map<String, String> parameters) throws IOException {
         String response = client.callOperation(broker, operation, parameters);
         try {
@@ -103,7 +103,10 @@ final class OperationsCaller implements AutoCloseable {
         return responses;
     }
 
-    /** Passes over the brokers that lack what it is about, unless all do. */
+    /**
+     * Runs the step on each broker. It skips brokers that lack the topic or group or are not KeelMQ, and fails if it
+     * skips all.
+     */
     void forEachBroker(Step step) throws IOException {
         List<BrokerInfo> brokers = brokers();
         List<KeelException> passed = new ArrayList<>();
@@ -130,7 +133,7 @@ final class OperationsCaller implements AutoCloseable {
                 .forEach(terminal::note);
     }
 
-    /** Goes through all pages. */
+    /** Passes each page of the response to the visitor. */
     void forEachPage(BrokerInfo broker, String operation, Map<String, String> parameters, Visitor page)
             throws IOException {
         Map<String, String> paged = new LinkedHashMap<>(parameters);
@@ -143,19 +146,19 @@ final class OperationsCaller implements AutoCloseable {
         }
     }
 
-    /** The first page's answer, with the named list of all pages. */
+    /** Returns the first page's response, with the named list merged from all pages. */
     JSONObject callAllPages(BrokerInfo broker, String operation, Map<String, String> parameters, String list)
             throws IOException {
-        JSONObject callAllPages = new JSONObject();
+        JSONObject merged = new JSONObject();
         forEachPage(broker, operation, parameters, page -> {
-            if (callAllPages.isEmpty()) {
-                callAllPages.putAll(page);
+            if (merged.isEmpty()) {
+                merged.putAll(page);
             } else {
-                callAllPages.getJSONArray(list).addAll(page.getJSONArray(list));
+                merged.getJSONArray(list).addAll(page.getJSONArray(list));
             }
         });
-        callAllPages.keySet().removeAll(Set.of("next", "total"));
-        return callAllPages;
+        merged.keySet().removeAll(Set.of("next", "total"));
+        return merged;
     }
 
     void printJson(JSONObject json) {

@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The accounts of RocketMQ's {@code plain_acl.yml} as users, and what does not carry over. */
+/**
+ * Converts the accounts in RocketMQ's {@code plain_acl.yml} to KeelMQ users, with warnings for settings that have no
+ * equivalent.
+ */
 record PlainAcl(List<User> users, List<String> warnings) {
     private static final String TRACE_TOPIC = "RMQ_SYS_TRACE_TOPIC";
     private static final String PUBLISH = "PUB";
@@ -41,7 +44,7 @@ record PlainAcl(List<User> users, List<String> warnings) {
         return new PlainAcl(List.copyOf(users.values()), warnings);
     }
 
-    /** One address or a list of them. */
+    /** Accepts one address or a list of addresses. */
     private static boolean hasAddresses(Map<String, YamlNode> members, String name) {
         YamlNode addresses = members.get(name);
         return addresses != null && !addresses.isEmpty();
@@ -96,7 +99,7 @@ record PlainAcl(List<User> users, List<String> warnings) {
         return user;
     }
 
-    /** A permission that is not given is DENY. Of two lines for one name the last counts. */
+    /** A missing permission means DENY. If two lines name the same topic or group, the last one counts. */
     private static NamePatterns patternsOf(
             Map<String, YamlNode> members, String defaultKey, String listKey, String action) {
         YamlNode fallback = members.get(defaultKey);
@@ -111,7 +114,7 @@ record PlainAcl(List<User> users, List<String> warnings) {
         }
         List<String> patterns = new ArrayList<>(byDefault ? List.of("*") : List.of());
         if (byDefault && action.equals(PUBLISH)) {
-            named.putIfAbsent(TRACE_TOPIC, true); // or its clients' traces would be refused
+            named.putIfAbsent(TRACE_TOPIC, true); // otherwise its clients' message traces would be rejected
         }
         named.forEach((name, allowed) -> {
             if (allowed && (!byDefault || Names.isSystemTopic(name))) {

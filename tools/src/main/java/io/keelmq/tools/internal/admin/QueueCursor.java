@@ -2,16 +2,16 @@ package io.keelmq.tools.internal.admin;
 
 import io.keelmq.client.QueueId;
 
-/** A reader's place in one queue. */
+/** Tracks the position of {@code consume} or {@code export} in one queue. */
 final class QueueCursor {
     static final long NEVER_COMMITTED = -1;
 
     final QueueId queue;
-    /** Where the queue ended when reading began. */
+    /** The queue's end offset when reading began. */
     final long end;
     /** Everything below this offset was printed or filtered out. */
     long next;
-    /** What needs no commit. */
+    /** The offset that needs no commit, usually the last committed one. */
     long committed;
 
     QueueCursor(QueueId queue, long next, long end, long committed) {

@@ -13,16 +13,21 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Reaches the nodes of replica sets without a route, which needs a leader. Each node's name service port also takes operations. */
+/**
+ * Contacts the nodes of a replica set directly, through their name service ports. This works without a leader, when
+ * there is no route.
+ */
 record ReplicaNodes(AdminMain admin, OperationsCaller operations) {
     private static final long POLL_MILLIS = 200;
     private static final int MAX_ATTEMPTS = 3;
     private static final long JOIN_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(60);
 
-    /** The endpoint is named by its address, or calls would follow the broker's name to its leader. */
+    /**
+     * Describes one node. Its endpoint is named by address, because calls to the broker's name would go to the leader.
+     */
     record Node(BrokerInfo endpoint, String cluster, String broker, String id, JSONObject group) {}
 
-    /** The nodes among the given name services that respond. */
+    /** Returns the replica set nodes among the given name services that respond. */
     List<Node> reachable() throws IOException {
         List<Node> nodes = new ArrayList<>();
         for (String server : admin.options.nameService(admin.terminal()).split(";", -1)) {
@@ -51,7 +56,10 @@ record ReplicaNodes(AdminMain admin, OperationsCaller operations) {
         return nodes;
     }
 
-    /** A node without a leader hangs up whenever it refuses a route, which the client may ask for at any time. */
+    /**
+     * Retries, because a node without a leader closes the connection whenever it rejects a route request, which the
+     * client may send at any time.
+     */
     JSONObject call(BrokerInfo endpoint, String operation, Map<String, String> parameters) throws IOException {
         for (int attempt = 1; ; attempt++) {
             try {
@@ -79,7 +87,7 @@ record ReplicaNodes(AdminMain admin, OperationsCaller operations) {
         return nodes.get(0);
     }
 
-    /** Returns once the node takes part again. */
+    /** Returns once the node has rejoined its replica set. */
     void acceptLoss(Node node) throws IOException {
         var unused = call(node.endpoint(), "cluster/accept-loss", Map.of("node", node.id()));
         for (long start = System.nanoTime();
@@ -99,7 +107,7 @@ record ReplicaNodes(AdminMain admin, OperationsCaller operations) {
             return OperationsCaller.objects(group, "nodes").stream()
                     .anyMatch(each -> node.id().equals(each.get("id")) && "joining".equals(each.get("role")));
         } catch (KeelException e) {
-            if (e.isTemporary()) { // it closes its connections when it opens its store again
+            if (e.isTemporary()) { // the node closes its connections when it reopens its store
                 return true;
             }
             throw e;

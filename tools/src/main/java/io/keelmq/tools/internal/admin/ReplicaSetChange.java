@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the leader of a replicated group for a change, and waits for the outcome. With no {@code brokerName}, there must be only one broker. */
+/**
+ * Asks a replica set's leader for a leadership transfer or a membership change, and waits for the outcome. Without a
+ * {@code brokerName}, the cluster must have only one broker.
+ */
 record ReplicaSetChange(
         OperationsCaller operations, @Nullable String brokerName) {
     private static final long POLL_MILLIS = 100;
@@ -36,7 +39,7 @@ record ReplicaSetChange(
         }
     }
 
-    /** Returns the group as its leader sees it then. */
+    /** Returns the replica set's status after the change, as its leader reports it. */
     private JSONObject requestAndAwait(String operation, @Nullable String node) throws IOException {
         BrokerInfo broker = selectBroker();
         String asked = operations
@@ -60,10 +63,10 @@ record ReplicaSetChange(
         throw new ToolException("the group has had no leader since; see 'cluster'");
     }
 
-    /** Null while it has no leader. */
+    /** Returns null while the replica set has no leader. */
     private @Nullable JSONObject fetchStatus(BrokerInfo broker) throws IOException {
         try {
-            var unused = operations.brokers(); // so that the call follows a move
+            var unused = operations.brokers(); // refreshes the leader's address
             JSONObject group = operations.call(broker, "cluster", Map.of()).getJSONObject("group");
             return group.get("node").equals(group.get("leader")) ? group : null;
         } catch (KeelException e) {

@@ -8,7 +8,10 @@ import io.keelmq.tools.internal.Units;
 import java.util.List;
 import java.util.function.Function;
 
-/** Rows as JSON Lines, or as aligned tables of at most a thousand, so that a long list needs no memory. */
+/**
+ * Prints rows as JSON Lines or as aligned tables. A table has at most a thousand rows, so that a long list needs little
+ * memory.
+ */
 final class RowPrinter {
     private static final int MAX_ROWS = 1000;
 
@@ -34,7 +37,7 @@ final class RowPrinter {
         table = new Table(headings);
     }
 
-    /** The start of a message's body, for a cell. */
+    /** Returns the start of a message's body, for a table cell. */
     static String preview(JSONObject message) {
         String body = message.getString("body");
         if (body == null) {

@@ -9,7 +9,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that set a user's rules. Each replaces what the user had. */
+/**
+ * Defines the options that set a user's role, permissions and send rate. Each option replaces the user's previous
+ * value.
+ */
 final class RuleOptions {
     @Option(
             names = "--role",

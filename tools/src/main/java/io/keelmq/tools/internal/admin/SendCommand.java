@@ -34,7 +34,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-/** Sends all messages to one queue, so that they stay in order. */
+/**
+ * Implements {@code admin.sh send}, which sends arguments or input lines as messages. All go to one queue, so they stay
+ * in order.
+ */
 @Command(
         name = "send",
         description = "Send each TEXT, or each line of a file or of standard input, as a message.",
@@ -171,7 +174,7 @@ final class SendCommand implements Callable<Integer> {
             if (tag.contains("||")) {
                 throw new UsageException("a message has one tag, so --tag cannot contain ||");
             }
-            all.put(PropertyName.TAGS.text(), tag.strip()); // filters are stripped too
+            all.put(PropertyName.TAGS.text(), tag.strip()); // tag expressions are stripped too
         }
         if (keys.stream().anyMatch(key -> key.isEmpty() || key.contains(" "))) {
             throw new UsageException("a key cannot be empty or contain a space; repeat --key for several");
@@ -199,7 +202,7 @@ final class SendCommand implements Callable<Integer> {
         if (text.isEmpty()) {
             throw new UsageException(what + " cannot be empty");
         }
-        if (text.indexOf(0xFFFD) >= 0) { // what the JVM leaves of bytes that it could not decode
+        if (text.indexOf(0xFFFD) >= 0) { // the JVM replaces undecodable bytes in arguments with U+FFFD
             throw new UsageException(
                     what + " is not text in this locale's encoding; use a UTF-8 locale, or standard input");
         }
@@ -219,7 +222,7 @@ final class SendCommand implements Callable<Integer> {
                         () -> new ToolException("topic " + topic + " has no queue " + id + ", only 0 to " + highest));
     }
 
-    /** Returns what is wrong with the input; null if nothing is. */
+    /** Returns the problem with the input; null if there is none. */
     private @Nullable String sendLines(InputStream in, BiConsumer<Long, byte[]> send, SendPipeline pipeline) {
         Terminal terminal = admin.terminal();
         boolean typed = file == null && terminal.inIsTty();
@@ -230,7 +233,7 @@ final class SendCommand implements Callable<Integer> {
             InputLines lines = new InputLines(in);
             for (String line; pipeline.failure() == null && (line = lines.next()) != null; ) {
                 send.accept(lines.number(), line.getBytes(UTF_8));
-                if (!lines.hasInputReady()) { // a result must not wait for a line that may come much later
+                if (!lines.hasInputReady()) { // prints the results now, because the next line may come much later
                     pipeline.drain();
                 }
                 if (!typed && !json) {

@@ -17,11 +17,12 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends numbered messages in order, and stops at the first failure.
+ * Sends numbered messages in order with several in flight, and stops at the first failure.
  *
- * <p>With one send in flight, each message would wait for an fsync of its own. So several are in flight to a queue once
- * its broker has confirmed a message as flushed. Only KeelMQ does that, and it stores a connection's sends in order. A
- * message that is larger than any accepted so far may be refused, so nothing follows it until its response has come.
+ * <p>With one send in flight, each message would wait for its own fsync. So sends to a queue are pipelined once its
+ * broker has reported a message as flushed. Only KeelMQ reports that, and it stores a connection's sends in order. A
+ * message that is larger than any accepted so far may be rejected, so nothing follows it until its response has
+ * arrived.
  */
 final class SendPipeline {
     private static final int MAX_IN_FLIGHT = 256;
@@ -52,7 +53,7 @@ final class SendPipeline {
     private long lastUncertain;
     private @Nullable String failure;
 
-    /** {@code noun} is what the numbers count, such as "line". {@code onStored} runs on the caller's thread. */
+    /** {@code noun} names what is numbered, such as "line". {@code onStored} runs on the caller's thread. */
     SendPipeline(QueueClient sender, String noun, BiConsumer<Long, SendResult> onStored) {
         this.sender = sender;
         this.noun = noun;
@@ -115,7 +116,7 @@ final class SendPipeline {
         }
     }
 
-    /** Null while every send has succeeded. */
+    /** Describes the first failure; null while every send has succeeded. */
     @Nullable
     String failure() {
         return lastUncertain == 0
@@ -131,7 +132,7 @@ final class SendPipeline {
         return storedBeforeFailure;
     }
 
-    /** The messages that were in flight behind the failed one, and were stored. */
+    /** Returns the numbers of the messages that were in flight after the failed one, and were stored. */
     List<Long> storedAfterFailure() {
         return storedAfterFailure;
     }

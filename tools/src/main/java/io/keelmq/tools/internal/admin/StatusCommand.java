@@ -11,6 +11,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ParentCommand;
 
+/** Implements {@code admin.sh status}, which shows each broker's traffic, CommitLog and disk usage. */
 @Command(
         name = "status",
         description = "Show each broker's traffic, log and disk.",

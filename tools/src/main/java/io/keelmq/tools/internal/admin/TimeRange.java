@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that choose messages by when they were stored, and the reading of those. */
+/** Defines {@code --since} and {@code --until}, and prints the messages that were stored in that period. */
 final class TimeRange {
     @Option(
             names = "--since",
@@ -59,7 +59,7 @@ final class TimeRange {
                 !message.storeTime().isBefore(from) && !message.storeTime().isAfter(to);
     }
 
-    /** Prints what the topic holds now in this range, in the order of storing, and returns how many that were. */
+    /** Prints the topic's current messages in this period, in store order, and returns how many it printed. */
     long print(
             AdminMain admin,
             String topic,
@@ -82,7 +82,7 @@ final class TimeRange {
                 progress.accept((double) ++seen[0] / total);
                 return format.apply(message);
             };
-            // After a jump of the clock, messages of other times can lie between the two offsets.
+            // If the broker's clock has jumped, messages from other times can lie between the two offsets.
             MessagePrinter printer = new MessagePrinter(out, counted, test(), count, cursors, stop);
             new TopicReader(client.queueClient(), null, Subscription.ALL, cursors, printer, admin.terminal()::note)
                     .read(false);

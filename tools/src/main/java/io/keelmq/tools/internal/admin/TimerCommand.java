@@ -12,6 +12,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
+/** Implements {@code admin.sh timer}, which lists and cancels delayed messages. */
 @Command(
         name = "timer",
         description = "List and cancel delayed messages.",

@@ -22,7 +22,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-/** Each subcommand acts on every broker that the name service knows. */
+/**
+ * Implements {@code admin.sh topic}, which lists, describes, creates, updates, purges and deletes topics on every
+ * broker.
+ */
 @Command(
         name = "topic",
         description = "List, describe, create, update, purge and delete topics.",

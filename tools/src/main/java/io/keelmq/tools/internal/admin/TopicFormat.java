@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A topic's settings in the words of the options that set them. */
+/** Formats a topic's settings as text, table rows or JSON, in the terms of the options that set them. */
 final class TopicFormat {
     private static final String DEFAULT = "default";
 
@@ -21,7 +21,7 @@ final class TopicFormat {
         return Optional.ofNullable(topic.attributes().get(TopicSpec.FLUSH_MODE));
     }
 
-    /** Empty if messages stay as long as the log, which brokers also write as -1. */
+    /** Returns empty if the topic uses the broker's retention, which brokers also write as -1. */
     static Optional<Long> retentionHours(Map<String, String> attributes) {
         return Optional.ofNullable(attributes.get(TopicSpec.RETENTION_HOURS))
                 .map(String::strip)
@@ -48,7 +48,7 @@ final class TopicFormat {
         return Optional.ofNullable(topic.attributes().get(name));
     }
 
-    /** {@code figures} is the answer of the operation {@code topic}. */
+    /** Prints a topic's details. {@code figures} is the response of the JSON API's operation {@code topic}. */
     static void description(TopicInfo topic, JSONObject figures, PrintStream out) {
         out.println(SafeText.line("Topic " + topic.name() + " on " + topic.broker() + ": " + summary(topic) + ", "
                 + access(topic) + "."));

@@ -8,7 +8,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The settings that {@code topic create} and {@code topic update} take. */
+/** Defines the options of {@code topic create} and {@code topic update}, and converts them to a topic spec. */
 final class TopicOptions {
     private static final String DEFAULT = "default";
     private static final int MAX_QUEUES = 1 << 17;
@@ -65,7 +65,7 @@ final class TopicOptions {
                     "Spread ordering keys over the present queues. Stop their producers and wait for no lag first.")
     boolean rehashKeys;
 
-    /** What was named, and nothing else. */
+    /** Returns a spec with only the settings that were given. */
     TopicSpec specOf(String topic) {
         UsageException.check(Names.topicProblem(topic));
         TopicSpec spec = TopicSpec.of(topic);

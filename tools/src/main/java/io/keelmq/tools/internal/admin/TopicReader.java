@@ -21,7 +21,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds a printer with what a topic holds, merged in the order it was stored, and then with what arrives. */
+/**
+ * Reads a topic for {@code consume} and {@code export}: first the stored messages of all queues, merged by store time,
+ * and then optionally new ones as they arrive.
+ */
 final class TopicReader {
     private static final int MAX_PULL_MESSAGES = 32;
     private static final int MAX_PULLS_IN_FLIGHT = 256;
@@ -33,7 +36,7 @@ final class TopicReader {
     private static final long RETRY_NANOS = Duration.ofSeconds(1).toNanos();
     private static final long DISCOVER_NANOS = Duration.ofSeconds(10).toNanos();
 
-    /** What is left to print of one pull; never empty while it is in the merge. */
+    /** Holds the unprinted messages of one pull. It is never empty while it is in the merge. */
     private record Page(QueueCursor cursor, Deque<ReceivedMessage> messages, long nextOffset) {}
 
     private record Poll(QueueCursor cursor, CompletableFuture<FetchResult> outcome) {}
@@ -47,7 +50,7 @@ final class TopicReader {
     private final PriorityQueue<Page> merge = new PriorityQueue<>(Comparator.comparing(
             (Page page) -> page.messages().element(),
             Comparator.comparing(ReceivedMessage::storeTime).thenComparingLong(ReceivedMessage::commitLogOffset)));
-    /** Filled by the network thread. */
+    /** Filled by the SDK's callback thread. */
     private final BlockingQueue<Poll> completedPolls = new LinkedBlockingQueue<>();
 
     private final List<QueueCursor> toRetry = new ArrayList<>();
@@ -69,7 +72,7 @@ final class TopicReader {
         this.notes = notes;
     }
 
-    /** Commits what was printed, also when it fails half way. */
+    /** Reads and prints, and commits the printed messages even after a failure. */
     void read(boolean follow) throws IOException {
         Closeable commit = printer::commit;
         try (commit) {
@@ -95,7 +98,7 @@ final class TopicReader {
             QueueCursor cursor = page.cursor();
             ReceivedMessage message = page.messages().remove();
             if (message.offset() >= cursor.end) {
-                continue; // it came later than the end that was asked for
+                continue; // stored after the requested end
             }
             printer.print(cursor, message);
             if (!page.messages().isEmpty()) {
@@ -110,7 +113,7 @@ final class TopicReader {
         }
     }
 
-    /** Puts the queue's next messages in the merge, pulling on past those that were filtered out. */
+    /** Adds the queue's next messages to the merge, and keeps pulling while all are filtered out. */
     private void addToMerge(QueueCursor cursor, FetchResult first, int pageSize) {
         FetchResult pulled = first;
         while (pulled.messages().isEmpty()) {
@@ -187,7 +190,7 @@ final class TopicReader {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // the outcome travels through the queue
+    @SuppressWarnings("FutureReturnValueIgnored") // the outcome is passed on through completedPolls
     private void poll(QueueCursor cursor) {
         CompletableFuture<FetchResult> outcome = pull(cursor, MAX_PULL_MESSAGES, HOLD);
         outcome.whenComplete((pulled, failure) -> completedPolls.add(new Poll(cursor, outcome)));

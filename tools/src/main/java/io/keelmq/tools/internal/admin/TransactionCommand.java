@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-/** Each subcommand acts on every broker that the name service knows. */
+/** Implements {@code admin.sh transaction}, which lists, commits and rolls back open transactions on every broker. */
 @Command(
         name = "transaction",
         description = "List and decide half messages that are undecided.",

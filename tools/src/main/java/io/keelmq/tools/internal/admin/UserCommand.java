@@ -23,7 +23,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-/** Edits the users file. It asks no broker, so no secret crosses the network, and it works before the first start. */
+/**
+ * Implements {@code admin.sh user}, which edits the users file. It contacts no broker, so no secret crosses the
+ * network, and it works before the first start.
+ */
 @Command(
         name = "user",
         description = "Manage users and their rules in the users file. A running broker follows within two seconds.",
@@ -155,14 +158,15 @@ final class UserCommand {
         return file.find(name).orElseThrow(() -> new ToolException("there is no user " + name + " in " + path()));
     }
 
-    /** The lock is on a file of its own, as the users file is replaced. It makes two commands take turns. */
+    /** Serializes concurrent edits with a separate lock file, because the users file itself is replaced. */
     private void edit(Edit edit) throws IOException {
         Path lockFile = Path.of(path() + ".lock");
         try (FileChannel lock = PrivateFile.openToAppend(lockFile)) {
             var unused = lock.lock();
             edit.apply(read()).save();
             PrivateFile.copyAccess(path(), lockFile);
-            var unusedResult = lockFile.toFile().setWritable(true); // a lock needs that, also beside a read-only file
+            var unusedResult = lockFile.toFile()
+                    .setWritable(true); // locking needs write permission, even if the users file is read-only
         }
     }
 

@@ -23,8 +23,8 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
 /**
- * A part of a YAML file. Values stay the text that was written, so {@code 007} is no number and no tag makes an object. What
- * is wrong is a {@link ToolException} with the line, and never with its text.
+ * Reads one node of a YAML file, with errors that name the line but never quote it. Values stay text, so {@code 007}
+ * keeps its zeros and no tag creates an object.
  */
 record YamlNode(Path file, Node node) {
     static YamlNode read(Path file) throws IOException {
@@ -71,7 +71,10 @@ record YamlNode(Path file, Node node) {
                 && Set.of("", "~", "null").contains(scalar.getValue());
     }
 
-    /** Those that have a value, by these names in any letter case. Any other is refused: it may have been meant to forbid. */
+    /**
+     * Returns the members that have a value, matching these names in any letter case. An unknown name is rejected,
+     * because it may be a misspelled restriction.
+     */
     Map<String, YamlNode> members(String... names) {
         if (!(node instanceof MappingNode mapping)) {
             throw error("lines of 'key: value' are expected here");
@@ -101,7 +104,7 @@ record YamlNode(Path file, Node node) {
                 .toList();
     }
 
-    /** Whether it is a list without items, or empty text. */
+    /** Returns whether this is an empty list or empty text. */
     boolean isEmpty() {
         return node instanceof SequenceNode ? items().isEmpty() : text().isEmpty();
     }

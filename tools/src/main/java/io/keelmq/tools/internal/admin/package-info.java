@@ -1,4 +1,4 @@
-/** {@code bin/admin.sh}: commands for a running broker. */
+/** Implements {@code bin/admin.sh}, which sends, reads and administers through the public SDK. */
 @NullMarked
 package io.keelmq.tools.internal.admin;
 

@@ -9,14 +9,16 @@ import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One non-blocking connection. It works in the {@link SelectorLoop}'s buffers and keeps only a frame that arrived in part
- * and what the socket did not take, so thousands cost little memory.
+ * Reads and writes one non-blocking connection of the load generator. It uses the selector loop's shared buffers and
+ * keeps only partial frames and unsent bytes, so thousands of connections need little memory.
  */
 final class BenchmarkConnection {
     interface Handler {
         void onResponse(FrameView response, long nowNanos) throws IOException;
 
-        /** Called after each round of answers, and when a full socket has drained: the time to write more. */
+        /**
+         * Called after each batch of responses and when a full socket has drained, so that the handler can write more.
+         */
         void onReady() throws IOException;
     }
 
@@ -36,7 +38,7 @@ final class BenchmarkConnection {
         return unsent == null;
     }
 
-    /** Sends what {@code out} holds up to its position; only if {@link #isWritable}. */
+    /** Writes {@code out} up to its position. Call it only if {@link #isWritable}. */
     void write(ByteBuffer out) throws IOException {
         channel.write(out.flip());
         if (out.hasRemaining()) {
@@ -79,7 +81,7 @@ final class BenchmarkConnection {
         }
     }
 
-    /** The size of the frame, or of its prefix while that is incomplete. */
+    /** Returns the frame's size, or the prefix size while the prefix is incomplete. */
     private static int frameBytesAt(ByteBuffer in, int at) {
         return in.position() - at < FrameLayout.PREFIX_BYTES
                 ? FrameLayout.PREFIX_BYTES

@@ -22,7 +22,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Runs the named workloads one after another, and reports each as it ends. */
+/** Starts {@code bin/benchmark.sh}, which runs the named workloads one after another and reports each result. */
 @Command(
         name = "benchmark.sh",
         sortOptions = false,
@@ -77,8 +77,7 @@ public final class BenchmarkMain implements Callable<Integer> {
     }
 
     public static void main(String[] args) {
-        System.setOut(
-                System.err); // what a client library prints must not get among the results, which have their own stream
+        System.setOut(System.err); // keeps a client library's output out of the results
         Tool.runAndExit(BenchmarkMain::new, args);
     }
 

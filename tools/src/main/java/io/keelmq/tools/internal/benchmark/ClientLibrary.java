@@ -6,10 +6,13 @@ import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A client library whose speed is measured, with its default settings. */
+/**
+ * Abstracts the client library that the {@code produce} and {@code consume} workloads measure, with its default
+ * settings.
+ */
 interface ClientLibrary {
     interface AsyncProducer extends Closeable {
-        /** {@code done} gets null, or why it failed; on any thread. */
+        /** {@code done} receives null on success, or else the failure, on any thread. */
         void sendAsync(byte[] body, String tag, String key, Consumer<@Nullable Throwable> done) throws IOException;
     }
 

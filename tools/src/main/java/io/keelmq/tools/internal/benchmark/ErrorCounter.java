@@ -4,7 +4,7 @@ import io.keelmq.protocol.internal.frame.FrameView;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** All that went wrong in a workload, its warm-up included. */
+/** Counts the errors of a workload, including its warm-up, and keeps the first message. */
 final class ErrorCounter {
     private long count;
     private @Nullable String first;
@@ -16,7 +16,7 @@ final class ErrorCounter {
         }
     }
 
-    /** The action completes "could not ...". */
+    /** The message reads "could not ACTION". */
     void addErrorResponse(String action, FrameView response) {
         add(1, first == null ? response.toFrame().describeError(action) : first);
     }

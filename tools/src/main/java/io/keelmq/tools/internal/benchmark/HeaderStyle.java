@@ -7,16 +7,19 @@ import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
 
-/** How request headers are written; with {@code shuffled}, connections differ in their field order as clients do. */
+/**
+ * Describes how the benchmark writes request headers. With {@code shuffled}, connections use different field orders, as
+ * real clients do.
+ */
 record HeaderStyle(HeaderEncoding encoding, boolean shuffled) {
     private static final int SHUFFLED_ORDERS = 16;
 
-    /** How many different field orders there are. */
+    /** Returns the number of different field orders. */
     int orders() {
         return shuffled ? SHUFFLED_ORDERS : 1;
     }
 
-    /** The items in one of the orders, which is the same on every run. */
+    /** Returns the items in the given order, which is the same on every run. */
     <T> List<T> arrange(List<T> items, int order) {
         if (!shuffled) {
             return items;

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** KeelMQ's SDK, through its public API. */
+/** Lets the benchmark produce and consume through KeelMQ's public SDK. */
 record KeelMqLibrary(String nameService, ClientSecurity security) implements ClientLibrary {
     @Override
     public String title() {

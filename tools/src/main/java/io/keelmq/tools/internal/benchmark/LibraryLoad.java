@@ -19,7 +19,10 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Drives a client library as an application would. Its threads and the caller's share the counts under this lock. */
+/**
+ * Runs the {@code produce} and {@code consume} workloads through a client library, as an application would. This
+ * object's lock guards the counts that the library's threads update.
+ */
 final class LibraryLoad {
     private static final int TIMED_ONE_IN = 16;
     private static final long WAKE_MILLIS = 50;
@@ -50,7 +53,7 @@ final class LibraryLoad {
         this.errors = errors;
     }
 
-    /** All the sends that were acknowledged, or messages that were handled. */
+    /** Returns the number of acknowledged sends or handled messages. */
     long done() {
         return done.sum();
     }
@@ -142,8 +145,8 @@ final class LibraryLoad {
     }
 
     /**
-     * Has one new group after another read the topic's messages. Each counts from its first message to its last, so
-     * starting and stopping a consumer does not.
+     * Reads the topic repeatedly, each time with a new group. Each round is timed from its first message to its last,
+     * which excludes starting and stopping the consumer.
      */
     Measurement consume(long messages, List<String> groups) throws IOException {
         for (long nanos = 0; nanos < plan.warmUp().toNanos() && !stop.isRaised(); ) {

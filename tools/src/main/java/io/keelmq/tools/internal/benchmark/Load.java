@@ -2,19 +2,22 @@ package io.keelmq.tools.internal.benchmark;
 
 import java.io.IOException;
 
-/** Traffic that a {@link LoadDriver} keeps going. It does most of its work as answers arrive. */
+/**
+ * Generates one kind of benchmark traffic when the {@code LoadDriver} calls it. Most of its work happens as responses
+ * arrive.
+ */
 interface Load {
-    /** Sends what is due, and returns the nanoseconds until more is. */
+    /** Sends the requests that are due, and returns the nanoseconds until the next one is due. */
     long issue(long nowNanos) throws IOException;
 
-    /** From now on it only waits for what is under way. */
+    /** Stops sending, after which the load only waits for the requests in flight. */
     void stop();
 
     boolean isWaiting();
 
     boolean isDone();
 
-    /** How much of a limited amount of work is behind it, from 0 to 1; 0 if there is no limit. */
+    /** Returns the completed fraction of a limited load, from 0 to 1; 0 if it has no limit. */
     double fractionDone();
 
     Recorder recorder();

@@ -9,9 +9,9 @@ import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.function.Supplier;
 
-/** Takes a load through its warm-up and measurement, until all that it sent is answered. */
+/** Runs a benchmark load through its warm-up and measurement, until every request has its response. */
 final class LoadDriver {
-    /** How long a broker may stay silent, or behind with what it acknowledged. */
+    /** How long a broker may make no progress before the run fails. */
     static final Duration STALL_TIMEOUT = Duration.ofSeconds(60);
 
     static final Duration NO_TIME_LIMIT = Duration.ofNanos(Long.MAX_VALUE);
@@ -30,7 +30,7 @@ final class LoadDriver {
         this.errors = errors;
     }
 
-    /** A lost connection or a silent broker ends it early, as an error. */
+    /** A lost connection or a stalled broker ends the run early, with an error. */
     Measurement run(String name, SelectorLoop selectorLoop, Load load, Duration warmUp, Duration duration) {
         long startCpuNanos = threads.getCurrentThreadCpuTime();
         long startNanos = System.nanoTime();

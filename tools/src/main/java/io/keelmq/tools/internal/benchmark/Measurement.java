@@ -1,7 +1,7 @@
 package io.keelmq.tools.internal.benchmark;
 
 /**
- * What got through after the warm-up.
+ * Holds the throughput and latency that a benchmark measured after its warm-up.
  *
  * @param generatorCpu the share of one CPU that the generator's thread used; NaN for a client library
  */

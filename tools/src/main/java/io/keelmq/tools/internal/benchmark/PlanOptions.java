@@ -11,12 +11,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that override a workload's settings. */
+/** Defines the benchmark options that override a workload's defaults, and builds the workload's plan from them. */
 final class PlanOptions {
     private static final long DEFAULT_MAX_BYTES = 4L << 30;
     private static final long DEFAULT_PULL_MESSAGES = 500_000;
     private static final Duration DEFAULT_WARM_UP = Duration.ofSeconds(5);
-    /** A library has far more code for the JVM to compile. */
+    /** A client library has far more code for the JIT compiler to warm up. */
     private static final Duration LIBRARY_WARM_UP = Duration.ofSeconds(20);
 
     private static final Duration DEFAULT_DURATION = Duration.ofSeconds(10);

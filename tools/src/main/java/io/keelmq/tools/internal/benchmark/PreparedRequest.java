@@ -14,13 +14,13 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * An encoded request whose opaque and field values can be overwritten in place. The protocol module's encoder is of no
- * use here, since it neither tells where a value lies nor varies the order.
+ * Holds an encoded request whose id and field values the benchmark overwrites in place. The protocol module's encoder
+ * cannot do this, because it neither reports where a value is nor varies the field order.
  */
 final class PreparedRequest {
     private record Field(String name, String value) {}
 
-    /** With this added every opaque has ten digits, so one can replace another in a JSON header. */
+    /** Adding this gives every request id ten digits, so one id can replace another in a JSON header. */
     private static final int OPAQUE_BASE = 1_000_000_000;
 
     private static final int OPAQUE_DIGITS = 10;
@@ -36,7 +36,7 @@ final class PreparedRequest {
     private final byte[] bytes;
     private int opaqueAt;
 
-    /** Holds the request, whose fields are ASCII without quotes, up to a body that the caller writes behind it. */
+    /** Encodes the request up to its body, which the caller appends. The fields must be ASCII without quotes. */
     PreparedRequest(Frame request, int bodyBytes, HeaderStyle style, int order) {
         int code = request.code();
         List<Field> fields = new ArrayList<>();
@@ -124,19 +124,19 @@ final class PreparedRequest {
         return bytes;
     }
 
-    /** The index in {@link #bytes} of the field's value. */
+    /** Returns the index of the field's value in {@link #bytes}. */
     int valueAt(String field) {
         return requireNonNull(valueAt.get(field));
     }
 
-    /** The index in {@link #bytes} just behind {@code text}, which the field's value contains. */
+    /** Returns the index in {@link #bytes} just after {@code text}, which the field's value contains. */
     int indexAfter(String field, String text) {
         return FrameLayout.PREFIX_BYTES
                 + header.indexOf(text, valueAt(field) - FrameLayout.PREFIX_BYTES)
                 + text.length();
     }
 
-    /** The id of the request that this answers. */
+    /** Returns the id of the request that this response belongs to. */
     static int idOf(FrameView response) {
         return response.opaque() - OPAQUE_BASE;
     }

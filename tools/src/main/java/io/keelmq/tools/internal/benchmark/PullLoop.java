@@ -14,15 +14,20 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 
-/** Keeps pulls going on a topic's queues, and checks that each queue's records arrive without gap or repeat. */
+/**
+ * Keeps benchmark pulls in flight on a topic's queues, and checks that each queue's messages arrive without gaps or
+ * duplicates.
+ */
 final class PullLoop {
-    /** What a workload does with the records. */
+    /** Receives the pulled records for a workload. */
     interface Reader {
         int DONE = -1;
 
         void onRecord(RecordView record, long nowNanos);
 
-        /** After a pull's records: the offset to go on from, or {@link #DONE} to leave the queue. */
+        /**
+         * Called after a pull's records. Returns the next offset to pull, or {@link #DONE} to stop pulling the queue.
+         */
         long onPulled(int queue, long nextOffset, long tookNanos);
     }
 
@@ -38,7 +43,7 @@ final class PullLoop {
     private final long[] askedNanos;
     private int activeQueues;
 
-    /** Connects; queues whose start is {@link Reader#DONE} are left out. */
+    /** Connects, and skips the queues whose start is {@link Reader#DONE}. */
     PullLoop(
             SelectorLoop selectorLoop,
             String topic,
@@ -90,7 +95,7 @@ final class PullLoop {
         return frame.bytes();
     }
 
-    /** Returns the offset to go on from. A queue that fails is left, so that an error cannot spin. */
+    /** Returns the next offset to pull. A queue that fails is dropped, so that an error cannot cause a busy loop. */
     private long accept(int queue, FrameView response, long nowNanos) throws IOException {
         switch (response.code()) {
             case ResponseCode.SUCCESS -> readRecords(queue, response, nowNanos);
@@ -124,7 +129,7 @@ final class PullLoop {
         }
     }
 
-    /** One connection, with its share of the queues. A pull's id is its queue. */
+    /** Pulls a share of the queues over one connection. A pull's request id is its queue id. */
     private final class Fetcher implements BenchmarkConnection.Handler {
         private final int order;
         private final BenchmarkConnection connection;

@@ -3,7 +3,7 @@ package io.keelmq.tools.internal.benchmark;
 import java.time.Duration;
 import org.HdrHistogram.Histogram;
 
-/** Counts the messages that got through, and how long they took. */
+/** Records a benchmark's message count, bytes and latency histogram. */
 final class Recorder {
     private static final long MAX_LATENCY_NANOS = Duration.ofHours(1).toNanos();
 
@@ -24,7 +24,7 @@ final class Recorder {
         latencyNanos.recordValue(Math.max(0, Math.min(nanos, MAX_LATENCY_NANOS)));
     }
 
-    /** Forgets the warm-up. */
+    /** Discards the warm-up's figures. */
     void reset() {
         latencyNanos.reset();
         messages = 0;

@@ -6,7 +6,10 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 
-/** Catch-up reads of what a topic held at the start: once, or round and round. Latency is that of a pull. */
+/**
+ * Generates the {@code pull} workload: catch-up reads of the messages that a topic held at the start, once or
+ * repeatedly. Latency is measured per pull.
+ */
 final class ReplayLoad implements Load, PullLoop.Reader {
     private final Recorder recorder = new Recorder();
     private final long[] starts;

@@ -19,7 +19,10 @@ import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** RocketMQ's client, from a class path that the user names. We do not ship it, so it is reached by reflection. */
+/**
+ * Lets the benchmark produce and consume through RocketMQ's client. KeelMQ does not ship that client, so it is loaded
+ * from a class path that the user gives and called by reflection.
+ */
 final class RocketMqLibrary implements ClientLibrary {
     private interface Reflective<T> {
         T run() throws ReflectiveOperationException;

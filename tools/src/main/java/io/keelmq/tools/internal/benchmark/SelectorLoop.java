@@ -19,7 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** The connections of one run, served by the caller's thread. */
+/** Serves all connections of one benchmark run with an NIO selector, on the caller's thread. */
 final class SelectorLoop implements Closeable {
     /** A writer stops adding requests to {@link #out} once it holds this much. */
     static final int WRITE_BYTES = 256 << 10;
@@ -57,7 +57,7 @@ final class SelectorLoop implements Closeable {
         }
     }
 
-    /** The emptied buffer in which to gather requests for {@link BenchmarkConnection#write}. */
+    /** Returns the cleared, shared buffer in which to collect requests for {@code BenchmarkConnection.write}. */
     ByteBuffer out() {
         return out.clear();
     }

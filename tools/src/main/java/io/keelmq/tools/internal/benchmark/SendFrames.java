@@ -8,20 +8,20 @@ import java.util.HexFormat;
 import java.util.Random;
 
 /**
- * Send requests, prepared once and patched for each use. Every message has a tag, and a key and a unique id of its
- * own, so the broker's index does its full work. Bodies are random bytes.
+ * Encodes the benchmark's send requests once and patches them for each use. Every message has a tag, a unique key and a
+ * unique id, so the broker's indexing does its full work. Bodies are random bytes.
  */
 final class SendFrames {
     /** A stamped body starts with the run's id and the time at which the message was due. */
     static final int STAMP_BYTES = 2 * Long.BYTES;
-    /** What a batch entry holds beside its body, at most. */
+    /** The largest size of a batch entry apart from its body. */
     static final int ENTRY_OVERHEAD_BYTES = 128;
 
     private static final int SERIAL_DIGITS = 12;
     private static final int ENTRY_BODY_AT = 20;
     private static final String KEY_PREFIX = "order-";
 
-    /** A header for queue ids of one length. The serials are in it only if it is not a batch's. */
+    /** Holds the header for queue ids with one number of digits. A batch has its keys and ids in the body instead. */
     private record Header(PreparedRequest frame, int queueAt, int keyAt, int idAt) {}
 
     private final RequestPattern pattern;

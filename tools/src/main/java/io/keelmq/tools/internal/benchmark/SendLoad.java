@@ -10,8 +10,8 @@ import java.util.Deque;
 import java.util.stream.IntStream;
 
 /**
- * Sends to the queues in turn. Without a rate each connection keeps its window of requests full. With one, requests
- * fall due on a fixed schedule, and the time that one waits for a free window counts as its latency.
+ * Generates send traffic to a topic's queues, round-robin. Without a rate, each connection keeps its window of requests
+ * full. With a rate, requests are due on a fixed schedule, and waiting for a free window counts as latency.
  */
 final class SendLoad implements Load {
     private final SelectorLoop selectorLoop;
@@ -19,7 +19,7 @@ final class SendLoad implements Load {
     private final RequestPattern pattern;
     private final ErrorCounter errors;
     private final Recorder recorder = new Recorder();
-    /** With a rate: the connections that have room, in the order of their turns. */
+    /** With a rate, the connections that have a free slot, in round-robin order. */
     private final Deque<Producer> idle = new ArrayDeque<>();
 
     private final long[] acknowledgedByQueue;
@@ -110,7 +110,7 @@ final class SendLoad implements Load {
         return recorder;
     }
 
-    /** Messages, the warm-up included. */
+    /** Returns the number of acknowledged messages, including the warm-up. */
     long acknowledged() {
         return acknowledged;
     }
@@ -127,12 +127,12 @@ final class SendLoad implements Load {
         return lastAcknowledgedNanos;
     }
 
-    /** Messages that were overdue, and still unsent, when it was stopped. */
+    /** Returns how many messages were overdue but still unsent when the load was stopped. */
     long neverSent() {
         return neverSent;
     }
 
-    /** One connection; each request in flight holds one of its slots, whose number is the request's id. */
+    /** Sends over one connection. Each request in flight holds a slot, whose number is the request id. */
     private final class Producer implements BenchmarkConnection.Handler {
         private static final int FREE = -1;
 

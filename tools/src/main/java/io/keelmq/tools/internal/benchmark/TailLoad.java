@@ -5,7 +5,10 @@ import io.keelmq.message.internal.RecordView;
 import java.io.IOException;
 import java.time.Duration;
 
-/** Sends while a long poll waits on every queue. Latency runs from when a message was due until a poll returns it. */
+/**
+ * Generates the {@code tail} and {@code timer} workloads: sends while a long poll waits on every queue. Latency runs
+ * from when a message was due until a poll returns it.
+ */
 final class TailLoad implements Load, PullLoop.Reader {
     private static final Duration HOLD = Duration.ofSeconds(15);
     private static final int MESSAGES_PER_PULL = 32;
@@ -62,7 +65,7 @@ final class TailLoad implements Load, PullLoop.Reader {
         if (!started) {
             started = true;
             pulls.start();
-            return 0; // so that the schedule starts once the polls are out
+            return 0; // starts the schedule only after the polls are sent
         }
         return sends.issue(nowNanos);
     }

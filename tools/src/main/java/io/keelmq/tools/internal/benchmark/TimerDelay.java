@@ -7,14 +7,14 @@ import java.time.Duration;
 import java.util.Map;
 
 /**
- * When messages are due; a time of zero for at once.
+ * Describes the delivery delay of a benchmark's messages; zero for none.
  *
- * @param allAtOnce whether the time counts from the start of the workload, and not from each send
+ * @param allAtOnce whether the delay counts from the start of the workload instead of from each send
  */
 record TimerDelay(Duration time, boolean allAtOnce) {
     static final TimerDelay NONE = new TimerDelay(Duration.ZERO, false);
 
-    /** Encoded; empty if there is no delay. */
+    /** Returns the encoded delay property; empty if there is no delay. */
     String property() {
         if (time.isZero()) {
             return "";

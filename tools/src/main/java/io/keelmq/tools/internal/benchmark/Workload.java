@@ -2,7 +2,7 @@ package io.keelmq.tools.internal.benchmark;
 
 import java.util.Locale;
 
-/** The kinds of traffic, each with the settings that options may override. */
+/** Lists the benchmark's workloads, each with the default settings that options may override. */
 enum Workload {
     SEND(1024, 1, 4, 64, 16, 0),
     BATCH(128, 32, 4, 4, 16, 0),
@@ -31,17 +31,17 @@ enum Workload {
         this.rate = rate;
     }
 
-    /** Whether it times messages until a consumer has them. */
+    /** Returns whether latency is measured until a consumer receives the message. */
     boolean isEndToEnd() {
         return this == TAIL || this == TIMER;
     }
 
-    /** Whether it measures a client library, in place of the broker alone. */
+    /** Returns whether the workload measures a client library instead of the broker alone. */
     boolean usesLibrary() {
         return this == PRODUCE || this == CONSUME;
     }
 
-    /** Whether it reads what is stored. */
+    /** Returns whether the workload reads stored messages. */
     boolean reads() {
         return this == PULL || this == CONSUME;
     }

@@ -4,13 +4,13 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A workload with all its settings decided.
+ * Holds a benchmark workload's final settings, after the command-line options are applied.
  *
- * @param queues for a topic that the benchmark creates
- * @param topic null for one with a name of the benchmark's own
- * @param maxMessages how many may be sent, the warm-up included
- * @param boundByBytes whether that number comes from the limit on bytes
- * @param once for {@code pull}: whether it ends when it has read everything
+ * @param queues the queue count for a topic that the benchmark creates
+ * @param topic null for a generated name
+ * @param maxMessages how many messages may be sent, including the warm-up
+ * @param boundByBytes whether that number comes from the byte limit
+ * @param once for {@code pull}, whether it ends after reading everything once
  */
 record WorkloadPlan(
         Workload workload,

@@ -9,9 +9,9 @@ import java.util.Locale;
 import java.util.OptionalDouble;
 
 /**
- * The outcome of a workload, for people and for scripts.
+ * Formats the result of one benchmark workload as text or JSON.
  *
- * @param acknowledged all the messages that were stored, the warm-up included
+ * @param acknowledged all messages that were stored, including the warm-up
  */
 record WorkloadReport(
         WorkloadPlan plan,

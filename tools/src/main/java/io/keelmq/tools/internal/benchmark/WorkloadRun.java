@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
-/** One workload on its topic, from the first connection until all that was acknowledged is readable. */
+/** Runs one benchmark workload on its topic, from connecting until every acknowledged message is readable. */
 final class WorkloadRun {
     private static final long RECHECK_NANOS = Duration.ofMillis(2).toNanos();
     private static final int FILL_REQUEST_BYTES = 256 << 10;
@@ -56,7 +56,7 @@ final class WorkloadRun {
         return plan.workload() == Workload.PULL ? pull() : send();
     }
 
-    /** {@code groups} gets those that it has made. */
+    /** Adds the consumer groups that it creates to {@code groups}. */
     WorkloadReport execute(ClientLibrary library, List<String> groups) throws IOException {
         notes.accept("through " + library.title() + ", with its default settings");
         LibraryLoad load = new LibraryLoad(library, plan, topic.name(), progress, stop, errors);
@@ -70,7 +70,7 @@ final class WorkloadRun {
             return new WorkloadReport(plan, topic, measurement, errors, load.done(), OptionalDouble.empty());
         }
         LibraryLoad filling = new LibraryLoad(library, plan, topic.name(), progress, stop, errors);
-        if (topic.isNew()) { // through the library, as prepared frames have no user and no TLS
+        if (topic.isNew()) { // uses the library, because prepared frames support neither a user nor TLS
             filling.fill();
         }
         long stored = filling.done();
@@ -114,7 +114,7 @@ final class WorkloadRun {
         }
     }
 
-    /** Stores the messages that {@code pull} reads: exactly as many as planned, so the batch size divides them. */
+    /** Stores exactly the planned number of messages for {@code pull}, with a batch size that divides that number. */
     private long fill() throws IOException {
         int bodyBytes = plan.pattern().bodyBytes();
         int batch = Math.max(1, Math.min(Workload.BATCH.batch, FILL_REQUEST_BYTES / bodyBytes));
@@ -152,8 +152,9 @@ final class WorkloadRun {
     }
 
     /**
-     * A broker may not win by leaving its dispatcher behind. Returns the seconds from the last acknowledgement until
-     * its queue had all its messages; the other queues are checked afterwards, and count only if they had to be awaited.
+     * Returns the seconds from the last acknowledgement until its queue held all its messages, so that a broker cannot
+     * look fast by letting its dispatcher fall behind. The other queues are checked afterwards, and count only if they
+     * were still behind.
      */
     private OptionalDouble awaitReadable(SendLoad sends, long[] endsBefore) {
         if (sends.acknowledged() == 0) {
@@ -173,7 +174,7 @@ final class WorkloadRun {
         }
     }
 
-    /** True if any was behind. Patience runs out only when they stop growing. */
+    /** Returns whether any queue was behind. It times out only when the queues stop growing. */
     private boolean awaitQueues(List<QueueId> awaited, SendLoad sends, long[] endsBefore) throws IOException {
         long missingBefore = Long.MAX_VALUE;
         long lastProgressNanos = System.nanoTime();

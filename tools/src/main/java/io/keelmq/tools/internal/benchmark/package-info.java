@@ -1,4 +1,7 @@
-/** {@code bin/benchmark.sh}: a one-thread load generator, light enough that the broker is what gets measured. */
+/**
+ * Implements {@code bin/benchmark.sh}: a single-threaded load generator, light enough that the broker is the
+ * bottleneck.
+ */
 @NullMarked
 package io.keelmq.tools.internal.benchmark;
 

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A real broker, and admin.sh's commands on it. */
+/** Starts a real broker for each test, and runs admin.sh's commands against it. */
 abstract class AdminFixture {
     @TempDir
     Path folder;
@@ -40,7 +40,7 @@ abstract class AdminFixture {
                 .toList();
     }
 
-    /** Into the one queue of the topic {@code orders}, and until they can be read. */
+    /** Sends to the single queue of the topic {@code orders}, and returns once the messages are readable. */
     void sendOrders(String... bodies) {
         if (!column("name", "topic list").contains("orders")) {
             admin("topic create orders --queues 1").lines();

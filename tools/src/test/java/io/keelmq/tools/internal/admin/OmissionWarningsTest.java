@@ -8,7 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** A command that would leave something out, or take it from another reader, says so. */
+/** Tests that a command warns or refuses when it would omit messages or take them from another consumer. */
 class OmissionWarningsTest extends AdminFixture {
     @Test
     void consumeDoesNotMoveAGroupWhoseApplicationRuns() {

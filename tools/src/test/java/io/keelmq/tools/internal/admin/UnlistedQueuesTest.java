@@ -12,7 +12,10 @@ import java.nio.file.Files;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Each of four queues has a message. Then two remain to be read, and three to be written. */
+/**
+ * Tests queues that the route no longer lists: each of four queues holds a message, and then only two are readable and
+ * three writable.
+ */
 class UnlistedQueuesTest extends AdminFixture {
     @BeforeEach
     void shrink() throws IOException {

@@ -12,7 +12,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class LoadDriverTest {
-    /** A wait there would count as measured time, and as time until the last message was readable. */
+    /** A wait would count as measured time, and as time until the last message was readable. */
     @Test
     void aLoadThatEndsWithNothingInFlightIsNotWaitedFor() throws IOException {
         var selectorLoop = new SelectorLoop(new Address("127.0.0.1", 1));
