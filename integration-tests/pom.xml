@@ -54,9 +54,24 @@
 
   <build>
     <plugins>
+      <!-- Failsafe runs all tests, so that they share one set of JVMs. -Dtest can still name a *Test. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <excludes>
+            <exclude>**/*</exclude>
+          </excludes>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <includes>
+            <include>**/*IT.java</include>
+            <include>**/*Test.java</include>
+          </includes>
+          <!-- The longest classes happen to come first in this order. -->
+          <runOrder>reversealphabetical</runOrder>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <keelmq.checkout>${project.basedir}/..</keelmq.checkout>

@@ -17,7 +17,7 @@ import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
-/** What an operator does with the console, and sees in it. Pages redraw themselves, so no element is kept. */
+/** Drives the console in Chromium as an operator would. Pages redraw themselves, so it never keeps an element. */
 final class Browser implements AutoCloseable {
     private final ChromeDriver driver = Chromium.start();
 
@@ -50,7 +50,7 @@ final class Browser implements AutoCloseable {
         driver.navigate().back();
     }
 
-    /** Ends the page's polling, and forgets what it has stored or was made to believe. */
+    /** Stops the page's polling, and resets its storage and the emulated screen. */
     void leave() {
         run("if (location.protocol === 'http:') localStorage.clear()");
         driver.get("about:blank");
@@ -120,8 +120,8 @@ final class Browser implements AutoCloseable {
         return (String) run("return document.activeElement.name || document.activeElement.innerText");
     }
 
-    /** Since the last call: script errors, breaches of the content security policy, and failed requests. */
-    List<String> complaints() {
+    /** Returns the script errors, content security policy violations and failed requests since the last call. */
+    List<String> errors() {
         return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
                 .map(LogEntry::getMessage)
                 .toList();

@@ -18,7 +18,7 @@ import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 
-/** The Chromium on the PATH. As an extension, it skips the tests if there is none. */
+/** Starts the Chromium on the PATH. As a JUnit extension, it skips the tests if Chromium is not installed. */
 final class Chromium implements ExecutionCondition {
     private static final Optional<File> BROWSER = onPath("chromium").or(() -> onPath("chromium-browser"));
     private static final Optional<File> DRIVER = onPath("chromedriver");

@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A broker with applications around it. Each test has topics and groups of its own there. */
+/** Provides a broker with producers and consumers for the console tests. Each test uses its own topics and groups. */
 final class ConsoleFixture implements AutoCloseable {
     final EmbeddedBroker broker = EmbeddedBroker.start(Map.of("mappedFileSizeCommitLog", "8MiB"));
     final Admin admin = Admin.builder(broker.nameService()).build();
@@ -37,13 +37,13 @@ final class ConsoleFixture implements AutoCloseable {
         }
     }
 
-    /** A group without members that has all of the topic before it. */
+    /** Creates a consumer group without members, positioned at the start of the topic. */
     void idleGroup(String group, String topic) {
         admin.createGroup(group);
         admin.resetOffsets(group, topic, StartPosition.earliest());
     }
 
-    /** Returns when the group has caught up. What the handler throws on is dead at once. */
+    /** Returns when the group has caught up. A message whose handler throws is dead-lettered at once. */
     void consume(String group, String topic, Filter filter, MessageHandler handler) {
         consumers.add(PushConsumer.builder(broker.nameService(), group)
                 .subscribe(topic, filter)

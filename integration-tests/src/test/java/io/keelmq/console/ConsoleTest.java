@@ -28,7 +28,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
-/** The console in a real browser, on a real broker. Any complaint of the browser fails the test that caused it. */
+/** Tests the web console in a real browser against a real broker. Any browser error fails the test that caused it. */
 @ExtendWith(Chromium.class)
 class ConsoleTest {
     private static final String MARKUP = "<img/src=x/onerror=alert(1)><i>&amp;</i>";
@@ -39,13 +39,13 @@ class ConsoleTest {
     };
 
     private static Browser browser;
-    private static ConsoleFixture shop;
+    private static ConsoleFixture fixture;
 
     private boolean requestsMayFail;
 
     @BeforeAll
     static void start() {
-        shop = new ConsoleFixture();
+        fixture = new ConsoleFixture();
         browser = new Browser();
     }
 
@@ -56,21 +56,21 @@ class ConsoleTest {
                 browser.close();
             }
         } finally {
-            shop.close();
+            fixture.close();
         }
     }
 
     @AfterEach
-    void theBrowserHasNoComplaint() {
+    void theBrowserReportsNoError() {
         browser.leave();
-        shop.stopConsumers();
-        assertThat(browser.complaints())
+        fixture.stopConsumers();
+        assertThat(browser.errors())
                 .filteredOn(line -> !(requestsMayFail && line.matches(".*/api/.* Failed to load resource.*")))
                 .isEmpty();
     }
 
     private static void open(String route) {
-        browser.open(shop.broker, route);
+        browser.open(fixture.broker, route);
     }
 
     private static void seesRows(String... rows) {
@@ -113,12 +113,12 @@ class ConsoleTest {
 
     @Test
     void theOverviewDrawsTrafficAsItComes() {
-        shop.topic("clicks", 0);
+        fixture.topic("clicks", 0);
         open("");
         browser.sees("broker-a of DefaultCluster", "Messages in", "Disk free");
 
         eventually(() -> {
-            shop.producer.send(Message.of("clicks", "click"));
+            fixture.producer.send(Message.of("clicks", "click"));
             assertThat(browser.texts(".legend .key"))
                     .anyMatch(key -> key.matches("In [1-9].*"))
                     .anyMatch(key -> key.matches("Written [1-9].*B"));
@@ -128,9 +128,9 @@ class ConsoleTest {
 
     @Test
     void theOverviewShowsTheDoctorsFindingWithItsMend() {
-        shop.topic("invoices", 3);
-        shop.idleGroup("archive", "invoices");
-        shop.admin.purgeTopic("invoices");
+        fixture.topic("invoices", 3);
+        fixture.idleGroup("archive", "invoices");
+        fixture.admin.purgeTopic("invoices");
 
         open("");
 
@@ -141,8 +141,8 @@ class ConsoleTest {
 
     @Test
     void aTopicLeadsToItsQueuesGroupsAndMessages() {
-        shop.topic("parcels", 3);
-        shop.idleGroup("couriers", "parcels");
+        fixture.topic("parcels", 3);
+        fixture.idleGroup("couriers", "parcels");
 
         open("topics");
         browser.click("parcels");
@@ -154,9 +154,9 @@ class ConsoleTest {
 
     @Test
     void aGroupShowsItsLagAndMembers() {
-        shop.topic("prices", 4);
-        shop.idleGroup("price-history", "prices");
-        shop.consume("price-cache", "prices", Filter.tags("new"), ACCEPT);
+        fixture.topic("prices", 4);
+        fixture.idleGroup("price-history", "prices");
+        fixture.consume("price-cache", "prices", Filter.tags("new"), ACCEPT);
 
         open("groups");
         browser.type("q", "price-");
@@ -171,16 +171,16 @@ class ConsoleTest {
 
     @Test
     void aSearchTracesTheMessageThroughEveryGroup() {
-        shop.topic("orders", 2);
-        shop.producer.send(Message.builder("orders")
+        fixture.topic("orders", 2);
+        fixture.producer.send(Message.builder("orders")
                 .key("orders-1")
                 .body("reminder")
                 .delay(Duration.ofHours(1))
                 .build());
-        shop.idleGroup("audit", "orders");
-        shop.consume("billing", "orders", Filter.all(), ACCEPT);
-        shop.consume("refunds", "orders", Filter.tags("returned"), ACCEPT);
-        shop.consume("fraud", "orders", Filter.all(), REFUSE);
+        fixture.idleGroup("audit", "orders");
+        fixture.consume("billing", "orders", Filter.all(), ACCEPT);
+        fixture.consume("refunds", "orders", Filter.tags("returned"), ACCEPT);
+        fixture.consume("fraud", "orders", Filter.all(), REFUSE);
 
         open("messages");
         browser.type("key", "orders-1", Keys.ENTER);
@@ -196,7 +196,7 @@ class ConsoleTest {
 
     @Test
     void aQueueIsReadAPageAtATime() {
-        shop.topic("readings", 52);
+        fixture.topic("readings", 52);
 
         open("messages?topic=readings&queue=0");
         eventually(() -> assertThat(browser.texts("td code")).hasSize(50).startsWith("body 0"));
@@ -207,14 +207,14 @@ class ConsoleTest {
 
     @Test
     void deadLettersAreResentOneByOneOrAllAtOnce() {
-        AtomicBoolean mended = new AtomicBoolean();
+        AtomicBoolean fixed = new AtomicBoolean();
         List<String> handled = new CopyOnWriteArrayList<>();
-        shop.topic("emails", 3);
-        shop.consume("mailer", "emails", Filter.all(), message -> {
-            (mended.get() ? ACCEPT : REFUSE).handle(message);
+        fixture.topic("emails", 3);
+        fixture.consume("mailer", "emails", Filter.all(), message -> {
+            (fixed.get() ? ACCEPT : REFUSE).handle(message);
             handled.add(message.bodyText());
         });
-        mended.set(true);
+        fixed.set(true);
 
         open("dead-letters");
         seesRows("mailer 3");
@@ -234,8 +234,8 @@ class ConsoleTest {
 
     @Test
     void aResetIsPreviewedAndChangesNothingUntilItIsConfirmed() {
-        shop.topic("stock", 5);
-        shop.idleGroup("planner", "stock");
+        fixture.topic("stock", 5);
+        fixture.idleGroup("planner", "stock");
         open("group?name=planner");
         browser.sees("No member is running");
 
@@ -245,7 +245,7 @@ class ConsoleTest {
         browser.click("Reset…");
         browser.click("Cancel");
         eventually(() -> assertThat(browser.texts("dialog")).isEmpty());
-        assertThat(shop.lagOf("planner", "stock")).isEqualTo(5);
+        assertThat(fixture.lagOf("planner", "stock")).isEqualTo(5);
 
         browser.click("An offset");
         browser.type("queue", "0");
@@ -255,12 +255,12 @@ class ConsoleTest {
         browser.click("Reset…");
         browser.click("Reset");
         browser.sees("The offsets are reset.");
-        assertThat(shop.lagOf("planner", "stock")).isEqualTo(2);
+        assertThat(fixture.lagOf("planner", "stock")).isEqualTo(2);
     }
 
     @Test
     void aTestMessageIsStoredAndCanBeTraced() {
-        shop.topic("greetings", 0);
+        fixture.topic("greetings", 0);
         open("topic?name=greetings");
 
         browser.type("body", "grüß dich");
@@ -269,7 +269,7 @@ class ConsoleTest {
         browser.click("Send");
 
         browser.sees("Stored at offset 0 of queue 0.");
-        eventually(() -> assertThat(shop.admin.findByKey("greetings", "hello-1"))
+        eventually(() -> assertThat(fixture.admin.findByKey("greetings", "hello-1"))
                 .singleElement()
                 .satisfies(message -> assertThat(message.bodyText()).isEqualTo("grüß dich")));
         browser.click("Trace it");
@@ -278,12 +278,12 @@ class ConsoleTest {
 
     @Test
     void theCommitLogShowsItsFilesAndItsThreePositions() {
-        shop.topic("scans", 0);
+        fixture.topic("scans", 0);
         open("log");
         browser.sees("in 1 file of 8 MiB");
 
         for (int i = 0; i < 9; i++) {
-            shop.producer.send(Message.of("scans", new byte[1 << 20]));
+            fixture.producer.send(Message.of("scans", new byte[1 << 20]));
         }
 
         browser.sees("in 2 files of 8 MiB");
@@ -297,14 +297,14 @@ class ConsoleTest {
     @Test
     void markupInMessagesAndNamesIsShownAsText() {
         requestsMayFail = true; // no topic or group can have such a name
-        shop.topic("comments", 0);
-        shop.producer.send(Message.builder("comments")
+        fixture.topic("comments", 0);
+        fixture.producer.send(Message.builder("comments")
                 .body(MARKUP)
                 .key(MARKUP)
                 .tag(MARKUP)
                 .property("<i>name</i>", MARKUP)
                 .build());
-        shop.consume("moderation", "comments", Filter.tags(MARKUP), REFUSE);
+        fixture.consume("moderation", "comments", Filter.tags(MARKUP), REFUSE);
         String encoded = URLEncoder.encode(MARKUP, UTF_8);
 
         showsAsText("messages?topic=comments", String.join(" ", MARKUP, MARKUP, MARKUP));
@@ -319,7 +319,7 @@ class ConsoleTest {
         assertThat(browser.texts("main img, main i")).isEmpty();
     }
 
-    /** It also shows that a breach would come to light in the other tests. */
+    /** Also proves that a policy violation would be noticed in the other tests. */
     @Test
     void thePolicyStopsAnInlineScript() {
         open("log");
@@ -327,7 +327,7 @@ class ConsoleTest {
         browser.run("document.body.append(Object.assign(document.createElement('script'), { text: 'self.ran = 1' }))");
 
         assertThat(browser.run("return self.ran")).isNull();
-        assertThat(browser.complaints()).singleElement().asString().contains("Content Security Policy");
+        assertThat(browser.errors()).singleElement().asString().contains("Content Security Policy");
     }
 
     @Test
@@ -418,7 +418,7 @@ class ConsoleTest {
 
     @Test
     void theKeyboardAloneSendsAMessageAndKeepsItsPlaceThroughARefresh() {
-        shop.topic("typed", 0);
+        fixture.topic("typed", 0);
         open("log");
         browser.press(Keys.TAB);
         assertThat(browser.focused()).isEqualTo("Skip to content");
@@ -429,7 +429,7 @@ class ConsoleTest {
         browser.press(Keys.TAB, "typed");
         eventually(() -> assertThat(browser.rows()).singleElement().asString().startsWith("typed 1 0 "));
         tabTo("typed");
-        shop.producer.send(Message.of("typed", "causes a refresh"));
+        fixture.producer.send(Message.of("typed", "causes a refresh"));
         browser.sees("typed 1 1 ");
         assertThat(browser.focused()).isEqualTo("typed");
 
@@ -443,8 +443,8 @@ class ConsoleTest {
     @Test
     void noPageIsWiderThanAPhone() {
         String name = "long".repeat(25);
-        shop.topic(name, 1);
-        shop.idleGroup(name, name);
+        fixture.topic(name, 1);
+        fixture.idleGroup(name, name);
         browser.narrowTo(PHONE_PIXELS);
 
         fitsAPhone("", "Disk free");

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A broker with a 256 MB heap, one client that behaves, and a mob that goes past every limit and lets go of nothing. */
+/** Tests that a broker with a 256 MB heap keeps serving a normal client while other clients exceed every limit. */
 @Tag("slow")
 class AbuseIT {
     private static final int LARGE_BYTES = 4_000_000;
@@ -40,11 +40,11 @@ class AbuseIT {
 
     private final BlockingQueue<String> received = new LinkedBlockingQueue<>();
     private Producer producer;
-    private AbusiveClients mob;
+    private AbusiveClients abusers;
     private int roundTrips;
 
     @Test
-    void aClientThatBehavesIsServedThroughout() throws Exception {
+    void aNormalClientIsServedThroughout() throws Exception {
         TestCertificateAuthority authority = new TestCertificateAuthority(folder.resolve("ca"));
         TestCertificateAuthority.Issued issued = authority.issue("127.0.0.1");
         Path users = folder.resolve("users.conf");
@@ -52,7 +52,7 @@ class AbuseIT {
                 [good]\nsecret = good-secret\npublish = good\nsubscribe = good\ngroups = good
                 [mob]\nsecret = mob-secret\npublish = mob*\nsubscribe = mob*\ngroups = mob*\nsendRate = 2000
                 """.getBytes(UTF_8));
-        // What takes long to reach is set lower. All that guards memory has its default.
+        // Limits that take long to reach are lowered. Limits that protect memory keep their defaults.
         BrokerConfFile node = BrokerConfFile.in(
                 folder.resolve("node"),
                 "aclEnable=true",
@@ -67,7 +67,7 @@ class AbuseIT {
                 "serverChannelMaxIdleTimeSeconds=20",
                 "frameTimeoutSeconds=10");
         Tls tls = Tls.trusting(authority.file());
-        try (Installation installation = Installation.release(folder)) {
+        try (Installation installation = Installation.linked(folder)) {
             ChildProcess broker = installation
                     .run(
                             Map.of("JAVA_OPTS", "-Xmx256m -XX:MaxDirectMemorySize=160m"),
@@ -86,9 +86,9 @@ class AbuseIT {
                             .start(message -> received.add(message.bodyText()));
                     AbusiveClients others = new AbusiveClients(node.listenPort(), authority.trusted())) {
                 producer = good;
-                mob = others;
+                abusers = others;
                 isServed();
-                misbehave();
+                exceedEveryLimit();
             }
             assertThat(broker.handle().isAlive()).as(broker.output()).isTrue();
             assertThat(broker.output()).doesNotContain("ERROR", "OutOf");
@@ -110,50 +110,51 @@ class AbuseIT {
         return new SendRequest("mob", topic, queues, 0, 0, 1, 0, "", 0, false).encode(new byte[bytes]);
     }
 
-    private String hearAfter(byte[] bytes) throws IOException {
-        Socket socket = mob.connect(false);
+    private String sendAndReadRemark(byte[] bytes) throws IOException {
+        Socket socket = abusers.connect(false);
         socket.getOutputStream().write(bytes);
-        return AbusiveClients.hear(socket);
+        return AbusiveClients.readRemark(socket);
     }
 
-    /** One that has made no request would be pushed out by the later connections. */
-    private Socket seated(boolean encrypted) throws IOException {
-        Socket socket = mob.connect(encrypted);
-        socket.getOutputStream().write(mob.encode(Frame.request(RequestCode.CLUSTER_INFO)));
-        assertThat(AbusiveClients.hear(socket)).isEmpty();
+    /** Makes a request first, because later connections would evict a connection that has made none. */
+    private Socket connectAndRequest(boolean encrypted) throws IOException {
+        Socket socket = abusers.connect(encrypted);
+        socket.getOutputStream().write(abusers.encode(Frame.request(RequestCode.CLUSTER_INFO)));
+        assertThat(AbusiveClients.readRemark(socket)).isEmpty();
         return socket;
     }
 
-    private void misbehave() throws Exception {
-        Socket idle = seated(false);
-        assertThat(hearAfter(mob.encode(send("mob-large", 2, LARGE_BYTES)))).isEmpty();
-        isRefused(hearAfter(new ByteSink().int32(17 << 20).toArray()), "a frame claims");
-        isRefused(hearAfter(new ByteSink().int32(3 << 20).int32(2 << 20).toArray()), "a header claims");
+    private void exceedEveryLimit() throws Exception {
+        Socket idle = connectAndRequest(false);
+        assertThat(sendAndReadRemark(abusers.encode(send("mob-large", 2, LARGE_BYTES))))
+                .isEmpty();
+        isRefused(sendAndReadRemark(new ByteSink().int32(17 << 20).toArray()), "a frame claims");
+        isRefused(sendAndReadRemark(new ByteSink().int32(3 << 20).int32(2 << 20).toArray()), "a header claims");
         isRefused(
-                hearAfter(mob.encode(Frame.request(RequestCode.HEARTBEAT)
+                sendAndReadRemark(abusers.encode(Frame.request(RequestCode.HEARTBEAT)
                         .body("[".repeat(1 << 20).getBytes(UTF_8)))),
                 "maxJsonDepth");
         createTooMuch();
         holdTooMuch();
         stall();
-        Socket dribbling = seated(true);
+        Socket dribbling = connectAndRequest(true);
         dribbling.getOutputStream().write(0);
         connectTooOften();
-        isRefused(AbusiveClients.hear(dribbling), "frameTimeoutSeconds");
+        isRefused(AbusiveClients.readRemark(dribbling), "frameTimeoutSeconds");
         assertThat(idle.getInputStream().read()).isEqualTo(-1);
         isServed();
     }
 
     private void createTooMuch() throws Exception {
-        Socket socket = mob.connect(true);
-        assertThat(hearAfter(mob.encode(send("mob-wide-0", 1, 1)))).isEmpty();
-        isRefused(mob.askUntilRefused(socket, i -> send("mob-wide-" + i, i < 190 ? 2 : 8, 1)), "maxQueues");
-        isRefused(mob.askUntilRefused(socket, i -> send("mob-narrow-" + i, 1, 1)), "maxTopics");
-        isRefused(mob.askUntilRefused(socket, i -> new GroupConfigRequest("mob-" + i).encode()), "maxGroups");
+        Socket socket = abusers.connect(true);
+        assertThat(sendAndReadRemark(abusers.encode(send("mob-wide-0", 1, 1)))).isEmpty();
+        isRefused(abusers.sendUntilRejected(socket, i -> send("mob-wide-" + i, i < 190 ? 2 : 8, 1)), "maxQueues");
+        isRefused(abusers.sendUntilRejected(socket, i -> send("mob-narrow-" + i, 1, 1)), "maxTopics");
+        isRefused(abusers.sendUntilRejected(socket, i -> new GroupConfigRequest("mob-" + i).encode()), "maxGroups");
         ByteSink entries = new ByteSink();
         IntStream.range(0, 1000).forEach(i -> BatchBody.write(entries, 0, new byte[1], ""));
         isRefused(
-                mob.askUntilRefused(
+                abusers.sendUntilRejected(
                         socket,
                         i -> new SendRequest("mob", "mob-wide-0", 1, 0, 0, 1, 0, "", 0, true)
                                 .encode(entries.toArray())),
@@ -161,21 +162,21 @@ class AbuseIT {
     }
 
     private void holdTooMuch() throws Exception {
-        byte[] pull = mob.encode(
+        byte[] pull = abusers.encode(
                 PullRequest.of("mob-0", "mob-large", 1, 0, 1, 60_000, "*").encode());
-        byte[] ping = mob.encode(Frame.request(RequestCode.CLUSTER_INFO));
+        byte[] ping = abusers.encode(Frame.request(RequestCode.CLUSTER_INFO));
         String remark = "";
         for (int i = 0; i < 100 && remark.isEmpty(); i++) {
             ByteSink pulls = new ByteSink();
             IntStream.range(0, 2000).forEach(count -> pulls.put(pull));
-            remark = hearAfter(pulls.put(ping).toArray());
+            remark = sendAndReadRemark(pulls.put(ping).toArray());
         }
         isRefused(remark, "maxHeldPulls");
 
         Subscription large = new Subscription("mob-large", "t".repeat(100_000), Subscription.TAG, 1);
         isRefused(
-                mob.askUntilRefused(
-                        mob.connect(false),
+                abusers.sendUntilRejected(
+                        abusers.connect(false),
                         i -> new Heartbeat(
                                         "mob",
                                         List.of(),
@@ -184,17 +185,20 @@ class AbuseIT {
                 "maxSubscriptionBytes");
     }
 
-    /** Readers that do not read, and frames and TLS records that never end: unchecked, over a gigabyte. */
+    /**
+     * Opens readers that never read, and sends frames and TLS records that never end. Without limits that needs over a
+     * gigabyte.
+     */
     private void stall() throws Exception {
-        byte[] pull =
-                mob.encode(PullRequest.of("mob-0", "mob-large", 0, 0, 1, 0, "*").encode());
+        byte[] pull = abusers.encode(
+                PullRequest.of("mob-0", "mob-large", 0, 0, 1, 0, "*").encode());
         for (int i = 0; i < 200; i++) {
-            mob.connect(i % 2 == 0)
+            abusers.connect(i % 2 == 0)
                     .getOutputStream()
                     .write(new ByteSink().put(pull).put(pull).put(pull).toArray());
         }
         isServed();
-        byte[] frame = mob.encode(send("mob-large", 2, LARGE_BYTES));
+        byte[] frame = abusers.encode(send("mob-large", 2, LARGE_BYTES));
         byte[] record = new ByteSink()
                 .int8(0x16)
                 .int16(0x0303)
@@ -203,9 +207,9 @@ class AbuseIT {
                 .toArray();
         for (int i = 0; i < 3000; i++) {
             if (i % 2 == 0) {
-                mob.abandon(frame, i % 10 == 0 ? frame.length - 1 : 100_000);
+                abusers.abandon(frame, i % 10 == 0 ? frame.length - 1 : 100_000);
             } else {
-                mob.abandon(record, record.length);
+                abusers.abandon(record, record.length);
             }
             if (i % 300 == 0) {
                 isServed();
@@ -214,10 +218,10 @@ class AbuseIT {
     }
 
     private void connectTooOften() throws Exception {
-        byte[] ping = mob.encode(Frame.request(RequestCode.CLUSTER_INFO));
+        byte[] ping = abusers.encode(Frame.request(RequestCode.CLUSTER_INFO));
         String remark = "";
         for (int i = 0; i < 20_000 && remark.isEmpty(); i++) {
-            remark = hearAfter(ping);
+            remark = sendAndReadRemark(ping);
         }
         isRefused(remark, "maxConnections");
     }

@@ -19,7 +19,7 @@ import java.util.Objects;
 import java.util.function.IntFunction;
 import javax.net.ssl.SSLContext;
 
-/** Connections that misbehave, and stay open until the mob is closed. */
+/** Opens connections that exceed the broker's limits, and keeps them open until it is closed. */
 final class AbusiveClients implements AutoCloseable {
     private final InetSocketAddress broker;
     private final SSLContext tls;
@@ -39,7 +39,7 @@ final class AbusiveClients implements AutoCloseable {
         Socket socket = new Socket();
         sockets.add(socket);
         socket.setReceiveBufferSize(4096);
-        socket.setSoTimeout((int) ChildProcess.PATIENCE.toMillis());
+        socket.setSoTimeout((int) ChildProcess.TIMEOUT.toMillis());
         socket.connect(broker);
         return encrypted ? tls.getSocketFactory().createSocket(socket, "127.0.0.1", broker.getPort(), true) : socket;
     }
@@ -52,8 +52,8 @@ final class AbusiveClients implements AutoCloseable {
         channel.write(ByteBuffer.wrap(bytes, 0, count));
     }
 
-    /** The remark of the next frame; empty if it has none. */
-    static String hear(Socket socket) throws IOException {
+    /** Reads the next frame and returns its remark; empty if it has none. */
+    static String readRemark(Socket socket) throws IOException {
         DataInputStream in = new DataInputStream(socket.getInputStream());
         int length = in.readInt();
         ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES + length).putInt(length);
@@ -62,11 +62,11 @@ final class AbusiveClients implements AutoCloseable {
                 new FrameView().wrap(bytes, 0, bytes.capacity()).toFrame().remark(), "");
     }
 
-    /** Asks until it is refused, and returns why. Each request is made from its number. */
-    String askUntilRefused(Socket socket, IntFunction<Frame> requests) throws IOException {
+    /** Sends numbered requests until one is rejected, and returns the reason. */
+    String sendUntilRejected(Socket socket, IntFunction<Frame> requests) throws IOException {
         for (int i = 0; i < 100_000; i++) {
             socket.getOutputStream().write(encode(requests.apply(i)));
-            String remark = hear(socket);
+            String remark = readRemark(socket);
             if (!remark.isEmpty()) {
                 return remark;
             }

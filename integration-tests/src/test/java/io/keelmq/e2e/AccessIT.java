@@ -63,7 +63,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each rule, allowing and denying: through the official client and ours, over plain connections and TLS. */
+/** Tests that each permission allows and denies, through RocketMQ's client and the SDK, with and without TLS. */
 class AccessIT {
     private static final int DENIED = ResponseCode.NO_PERMISSION;
 
@@ -76,12 +76,12 @@ class AccessIT {
     private static Path authorities;
     private static TestCertificateAuthority.Issued issued;
 
-    private final Map<String, ClientTransport.Connection> lines = new HashMap<>();
-    private ClientTransport wire;
+    private final Map<String, ClientTransport.Connection> connections = new HashMap<>();
+    private ClientTransport transport;
 
     @BeforeAll
     static void start() throws Exception {
-        installation = Installation.release(folder);
+        installation = Installation.linked(folder);
         TestCertificateAuthority authority = new TestCertificateAuthority(folder.resolve("ca"));
         issued = authority.issue("127.0.0.1");
         authorities = authority.file();
@@ -119,18 +119,19 @@ class AccessIT {
     }
 
     @AfterEach
-    void closeLines() throws Exception {
-        for (ClientTransport.Connection line : lines.values()) {
-            line.close();
+    void closeConnections() throws Exception {
+        for (ClientTransport.Connection connection : connections.values()) {
+            connection.close();
         }
     }
 
     private Frame call(String user, Frame request) throws Exception {
-        return lines.computeIfAbsent(user, name -> wire.open(node.listenPort(), authorities, name, name + "-hush"))
+        return connections
+                .computeIfAbsent(user, name -> transport.open(node.listenPort(), authorities, name, name + "-hush"))
                 .call(request);
     }
 
-    /** The refusals come first, so that the success shows that they have changed nothing. */
+    /** Tries the denied users first, so that the final success shows that their requests changed nothing. */
     private Frame onlyFor(String allowed, Frame request, String... denied) throws Exception {
         for (String user : denied) {
             Frame refusal = call(user, request);
@@ -139,9 +140,11 @@ class AccessIT {
                     .isEqualTo(DENIED);
             assertThat(refusal.remark()).startsWith("the user " + user + " may not");
         }
-        Frame answer = call(allowed, request);
-        assertThat(answer.code()).as("%s by %s: %s", request, allowed, answer).isZero();
-        return answer;
+        Frame response = call(allowed, request);
+        assertThat(response.code())
+                .as("%s by %s: %s", request, allowed, response)
+                .isZero();
+        return response;
     }
 
     private static Frame send(String topic, String properties) {
@@ -158,20 +161,20 @@ class AccessIT {
 
     @ParameterizedTest
     @EnumSource
-    void everyPortWantsAValidSignature(ClientTransport through) throws Exception {
+    void everyPortRequiresAValidSignature(ClientTransport through) throws Exception {
         String[][] logins = {
             {null, null, "needs a user"}, {"shop", "wrong", "secret is wrong"}, {"stranger", "shop-hush", "unknown"}
         };
         for (int port : List.of(node.nameServicePort(), node.listenPort(), node.listenPort() - 2)) {
             for (String[] login : logins) {
-                try (ClientTransport.Connection line = through.open(port, authorities, login[0], login[1])) {
-                    Frame answer = line.call(send("orders-signed", ""));
-                    assertThat(answer.code()).isEqualTo(DENIED);
-                    assertThat(answer.remark()).contains(login[2]);
+                try (ClientTransport.Connection connection = through.open(port, authorities, login[0], login[1])) {
+                    Frame response = connection.call(send("orders-signed", ""));
+                    assertThat(response.code()).isEqualTo(DENIED);
+                    assertThat(response.remark()).contains(login[2]);
                 }
             }
-            try (ClientTransport.Connection line = through.open(port, authorities, "shop", "shop-hush")) {
-                assertThat(line.call(send("orders-signed", "")).code()).isZero();
+            try (ClientTransport.Connection connection = through.open(port, authorities, "shop", "shop-hush")) {
+                assertThat(connection.call(send("orders-signed", "")).code()).isZero();
             }
         }
     }
@@ -179,9 +182,9 @@ class AccessIT {
     @ParameterizedTest
     @EnumSource
     void topicsGroupsAndRoles(ClientTransport through) throws Exception {
-        wire = through;
-        String topic = "orders-rules-" + wire;
-        String group = "billing-rules-" + wire;
+        transport = through;
+        String topic = "orders-rules-" + transport;
+        String group = "billing-rules-" + transport;
 
         onlyFor("shop", send(topic, "KEYS\1k"), "billing", "other", "watch");
         onlyFor("wide", send("orders-closed", ""), "shop");
@@ -231,10 +234,10 @@ class AccessIT {
 
     @ParameterizedTest
     @EnumSource
-    void indirectWays(ClientTransport through) throws Exception {
-        wire = through;
-        String topic = "orders-indirect-" + wire;
-        String group = "billing-indirect-" + wire;
+    void indirectAccessNeedsThePermissionsToo(ClientTransport through) throws Exception {
+        transport = through;
+        String topic = "orders-indirect-" + transport;
+        String group = "billing-indirect-" + transport;
         long position = positionIn(call("shop", send(topic, "")));
         call("billing", pull(group, topic));
 
@@ -260,7 +263,7 @@ class AccessIT {
         Frame timer = call("shop", send(topic, "TIMER_DELAY_SEC\001600"));
         onlyFor("shop", new RecallRequest(topic, timer.text("recallHandle")).encode("shop"), "other");
 
-        BrokerIdentity other = new BrokerIdentity("DefaultCluster", "broker-" + wire, 0, "127.0.0.1:1");
+        BrokerIdentity other = new BrokerIdentity("DefaultCluster", "broker-" + transport, 0, "127.0.0.1:1");
         onlyFor(
                 "ops",
                 new BrokerRegistration(other, new DataVersion(1, 0, 1), Map.of(), 10_000).encode(),
@@ -304,27 +307,27 @@ class AccessIT {
                         : ConsumeConcurrentlyStatus.RECONSUME_LATER;
             });
             consumer.start();
-            OfficialClients.takeUpRetryQueue(consumer);
-            await().atMost(ChildProcess.PATIENCE).until(() -> seen.contains("retried1"));
+            OfficialClients.subscribeToRetryQueue(consumer);
+            await().atMost(ChildProcess.TIMEOUT).until(() -> seen.contains("retried1"));
 
-            CompletableFuture<String> answer = new CompletableFuture<>();
+            CompletableFuture<String> response = new CompletableFuture<>();
             producer.request(
                     OfficialClients.message(topic, "question"),
                     new RequestCallback() {
                         @Override
                         public void onSuccess(org.apache.rocketmq.common.message.Message reply) {
                             if (reply != null) {
-                                answer.complete(new String(reply.getBody(), UTF_8));
+                                response.complete(new String(reply.getBody(), UTF_8));
                             }
                         }
 
                         @Override
                         public void onException(Throwable failure) {
-                            answer.completeExceptionally(failure);
+                            response.completeExceptionally(failure);
                         }
                     },
                     30_000);
-            assertThat(answer).succeedsWithin(ChildProcess.PATIENCE).isEqualTo("answer");
+            assertThat(response).succeedsWithin(ChildProcess.TIMEOUT).isEqualTo("answer");
         }
     }
 
@@ -358,15 +361,15 @@ class AccessIT {
                             throw new IllegalStateException("once more");
                         }
                     })) {
-                assertThat(shop.request(Message.of(topic, "question"), ChildProcess.PATIENCE)
+                assertThat(shop.request(Message.of(topic, "question"), ChildProcess.TIMEOUT)
                                 .join()
                                 .bodyText())
                         .isEqualTo("answer");
-                await().atMost(ChildProcess.PATIENCE).until(() -> seen.containsAll(List.of("retried2", "committed1")));
+                await().atMost(ChildProcess.TIMEOUT).until(() -> seen.containsAll(List.of("retried2", "committed1")));
             }
             try (PopConsumer popper = as("billing", tls, PopConsumer.builder(address, group + "-pop", topic))
                     .start()) {
-                assertThat(popper.receive(1, ChildProcess.PATIENCE, ChildProcess.PATIENCE))
+                assertThat(popper.receive(1, ChildProcess.TIMEOUT, ChildProcess.TIMEOUT))
                         .hasSize(1)
                         .allSatisfy(PoppedMessage::ack);
             }
@@ -431,7 +434,7 @@ class AccessIT {
         Map<String, String> variables = Map.of(
                 "KEELMQ_ACCESS_KEY", "news", "KEELMQ_SECRET_KEY", secret, "KEELMQ_TLS_CA", authorities.toString());
 
-        await().atMost(ChildProcess.PATIENCE)
+        await().atMost(ChildProcess.TIMEOUT)
                 .until(() -> installation
                                 .run(variables, "admin.sh", "-n", address, "send", "-t", "news", "hello")
                                 .awaitExit()

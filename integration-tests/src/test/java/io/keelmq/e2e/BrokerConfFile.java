@@ -7,7 +7,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The settings of one broker: free ports on the loopback, a store of its own, and small files. */
+/** Writes a {@code broker.conf} for a test, with free loopback ports, its own store and small files. */
 record BrokerConfFile(Path folder, int nameServicePort, int listenPort, int httpPort) {
 
     static BrokerConfFile in(Path folder, String... settings) throws IOException {

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** When the scripts build. Maven is played by a script that counts its runs and copies the real jars. */
+/** Tests when the scripts rebuild a source checkout. A fake {@code mvn} counts its runs and copies the real jars. */
 class CheckoutIT {
     @TempDir
     Path folder;
@@ -24,7 +24,7 @@ class CheckoutIT {
 
     @BeforeEach
     void layOutACheckout() throws Exception {
-        checkout = Installation.release(folder);
+        checkout = Installation.linked(folder);
         Path home = checkout.home();
         Files.move(home.resolve("lib"), home.resolve("jars"));
         Files.createDirectories(home.resolve("tools/src/main"));
@@ -35,7 +35,8 @@ class CheckoutIT {
                 #!/bin/sh
                 echo "$*" >>builds
                 rm -rf tools/target/lib
-                cp -R jars tools/target/lib
+                mkdir tools/target/lib
+                ln -s "$PWD"/jars/* tools/target/lib
                 if [ -e broken ]; then echo '[ERROR] it does not compile'; exit 1; fi
                 """);
         Files.setPosixFilePermissions(maven, PosixFilePermissions.fromString("rwx------"));

@@ -10,9 +10,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/** A process that a test has started, with all that it prints in one file. */
+/** Wraps a process that a test has started, and collects its output in a file. */
 final class ChildProcess implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private final Process process;
     private final Path output;
@@ -38,7 +38,7 @@ final class ChildProcess implements AutoCloseable {
     }
 
     ChildProcess awaitOutput(String text) throws IOException {
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .pollInterval(Duration.ofMillis(10))
                 .until(() -> !process.isAlive() || output().contains(text));
         assertThat(output()).contains(text);
@@ -46,7 +46,7 @@ final class ChildProcess implements AutoCloseable {
     }
 
     int awaitExit() throws IOException, InterruptedException {
-        boolean ended = process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        boolean ended = process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         assertThat(ended).as("has ended; it printed:%n%s", output()).isTrue();
         return process.exitValue();
     }
@@ -56,7 +56,7 @@ final class ChildProcess implements AutoCloseable {
         return this;
     }
 
-    /** SIGKILL. */
+    /** Kills the process and its descendants with SIGKILL. */
     @Override
     public void close() {
         process.descendants().forEach(ProcessHandle::destroyForcibly);

@@ -15,7 +15,7 @@ import org.apache.rocketmq.remoting.netty.NettyClientConfig;
 import org.apache.rocketmq.remoting.netty.NettyRemotingClient;
 import org.apache.rocketmq.remoting.protocol.RemotingCommand;
 
-/** Single requests through the transport and the signing of one client library. */
+/** Sends single requests through the transport and request signing of RocketMQ's client or of the SDK. */
 enum ClientTransport {
     OFFICIAL_PLAIN,
     OFFICIAL_TLS,
@@ -37,11 +37,11 @@ enum ClientTransport {
     /** With a null user, requests are not signed. */
     Connection open(int port, Path authorities, String user, String secret) {
         return this == SDK_PLAIN || this == SDK_TLS
-                ? ours(port, authorities, user, secret)
+                ? sdk(port, authorities, user, secret)
                 : official(port, user, secret);
     }
 
-    private Connection ours(int port, Path authorities, String user, String secret) {
+    private Connection sdk(int port, Path authorities, String user, String secret) {
         ConnectionPool connections = new ConnectionPool(new SecuritySettings(
                 user == null ? null : new SecuritySettings.Credentials(user, secret),
                 isTls() ? new TlsFiles(true, authorities, null, null) : null));
@@ -49,7 +49,7 @@ enum ClientTransport {
             @Override
             public Frame call(Frame request) {
                 return connections
-                        .call(new Address("127.0.0.1", port), request, ChildProcess.PATIENCE)
+                        .call(new Address("127.0.0.1", port), request, ChildProcess.TIMEOUT)
                         .join();
             }
 
@@ -74,16 +74,16 @@ enum ClientTransport {
                 RemotingCommand command = RemotingCommand.createRequestCommand(request.code(), null);
                 command.setExtFields(new HashMap<>(request.fields()));
                 command.setBody(request.body());
-                RemotingCommand answer =
-                        client.invokeSync("127.0.0.1:" + port, command, ChildProcess.PATIENCE.toMillis());
-                Frame frame = Frame.response(answer.getCode()).remark(answer.getRemark());
-                Optional.ofNullable(answer.getExtFields()).ifPresent(fields -> fields.forEach(frame::field));
+                RemotingCommand response =
+                        client.invokeSync("127.0.0.1:" + port, command, ChildProcess.TIMEOUT.toMillis());
+                Frame frame = Frame.response(response.getCode()).remark(response.getRemark());
+                Optional.ofNullable(response.getExtFields()).ifPresent(fields -> fields.forEach(frame::field));
                 return frame;
             }
 
             @Override
             public void close() {
-                new Thread(client::shutdown).start(); // it waits three seconds for nothing
+                new Thread(client::shutdown).start(); // shutdown() always waits three seconds
             }
         };
     }

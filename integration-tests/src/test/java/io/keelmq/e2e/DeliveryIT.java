@@ -36,9 +36,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Retries, delays, transactions, SQL filters and replies, with RocketMQ's client against a real process. */
+/** Tests retries, delays, transactions, SQL filters and replies with RocketMQ's client against a broker process. */
 class DeliveryIT {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private static Installation installation;
     private static BrokerConfFile node;
@@ -49,7 +49,7 @@ class DeliveryIT {
 
     @BeforeAll
     static void startBroker(@TempDir Path folder) throws Exception {
-        installation = Installation.release(folder);
+        installation = Installation.linked(folder);
         node = BrokerConfFile.in(
                 folder, "messageDelayLevel=1s", "transactionTimeOut=500", "transactionCheckInterval=500");
         broker = installation.start(node);
@@ -73,7 +73,7 @@ class DeliveryIT {
     }
 
     private List<MessageExt> awaitDeadLetter(String group, String key) {
-        return await().atMost(PATIENCE)
+        return await().atMost(TIMEOUT)
                 .ignoreExceptions()
                 .until(
                         () -> producer.queryMessage("%DLQ%" + group, key, 8, 0, Long.MAX_VALUE)
@@ -95,7 +95,7 @@ class DeliveryIT {
             return ConsumeConcurrentlyStatus.RECONSUME_LATER;
         });
         consumer.start();
-        OfficialClients.takeUpRetryQueue(consumer);
+        OfficialClients.subscribeToRetryQueue(consumer);
 
         assertThat(bodies(awaitDeadLetter("retrying", "poison"))).containsExactly("poison");
         assertThat(attempts).containsExactly("retried 0", "retried 1", "retried 2");
@@ -140,7 +140,7 @@ class DeliveryIT {
             transactions.sendMessageInTransaction(message, outcome);
         }
 
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .untilAsserted(
                         () -> assertThat(bodies(received)).containsExactlyInAnyOrder("COMMIT_MESSAGE", "UNKNOW"));
     }
@@ -176,9 +176,9 @@ class DeliveryIT {
                         (queues, message, unused) -> queues.get(0),
                         null,
                         callback,
-                        PATIENCE.toMillis());
+                        TIMEOUT.toMillis());
 
-        assertThat(reply.get(PATIENCE.toSeconds(), TimeUnit.SECONDS).getBody())
+        assertThat(reply.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS).getBody())
                 .asString(UTF_8)
                 .isEqualTo("42");
     }

@@ -37,8 +37,10 @@ import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
 import org.apache.rocketmq.common.message.MessageExt;
 
 /**
- * Keyed messages and an ordered consumer through our SDK; another such consumer, timers and transactions through RocketMQ's client, which is told not
- * to send anything twice. All go into the history.
+ * Keeps a replica set under load during faults, and records what its clients see in a {@link HistoryChecker}.
+ *
+ * <p>The SDK sends keyed messages and consumes them in order. RocketMQ's client also consumes them, and sends timers
+ * and transactions with retries turned off.
  */
 final class FaultWorkload implements AutoCloseable {
     private static final String KEYED = "keyed";
@@ -68,9 +70,9 @@ final class FaultWorkload implements AutoCloseable {
                 .startFrom(StartPosition.earliest())
                 .ordered()
                 .start(message -> {
-                    HistoryChecker.Placed placed = placed(message);
-                    history.consumed.add(placed);
-                    consumedNumber.accumulateAndGet(numberOf(placed.label()), Math::max);
+                    HistoryChecker.Located located = located(message);
+                    history.consumed.add(located);
+                    consumedNumber.accumulateAndGet(numberOf(located.label()), Math::max);
                 });
         for (ClientConfig client : List.of(official, officialConsumer)) {
             client.setNamesrvAddr(nameServices);
@@ -85,7 +87,7 @@ final class FaultWorkload implements AutoCloseable {
         officialConsumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
         officialConsumer.subscribe(KEYED, "*");
         officialConsumer.registerMessageListener((MessageListenerOrderly) (messages, context) -> {
-            messages.forEach(message -> history.consumedOfficially.add(new HistoryChecker.Placed(
+            messages.forEach(message -> history.consumedByRocketMq.add(new HistoryChecker.Located(
                     new String(message.getBody(), UTF_8).replace(PADDING, ""),
                     message.getQueueId(),
                     message.getQueueOffset())));
@@ -123,8 +125,8 @@ final class FaultWorkload implements AutoCloseable {
         return Long.parseLong(label.substring(label.indexOf('-') + 1));
     }
 
-    private static HistoryChecker.Placed placed(ReceivedMessage message) {
-        return new HistoryChecker.Placed(
+    private static HistoryChecker.Located located(ReceivedMessage message) {
+        return new HistoryChecker.Located(
                 message.bodyText().replace(PADDING, ""), message.queue().index(), message.offset());
     }
 
@@ -135,11 +137,11 @@ final class FaultWorkload implements AutoCloseable {
                     .orderingKey(key)
                     .body(key + "-" + number + PADDING)
                     .build());
-            history.acknowledged.add(
-                    new HistoryChecker.Placed(key + "-" + number, result.queue().index(), result.offset()));
+            history.acknowledged.add(new HistoryChecker.Located(
+                    key + "-" + number, result.queue().index(), result.offset()));
             acknowledgedNumber.accumulateAndGet(number, Math::max);
-        } catch (KeelException unanswered) {
-            // It may be there or not.
+        } catch (KeelException noResponse) {
+            // The message may or may not have been stored.
         }
     }
 
@@ -147,47 +149,50 @@ final class FaultWorkload implements AutoCloseable {
         String label = "timer-" + numbers.incrementAndGet();
         var message = OfficialClients.message(LATER, label);
         message.setDelayTimeLevel(1);
-        promise(label, () -> official.send(message).getSendStatus());
+        expect(label, () -> official.send(message).getSendStatus());
     }
 
     private void sendTransaction() {
         long number = numbers.incrementAndGet();
         String label = (number % 3 == 0 ? "rollback-" : "commit-") + number;
-        promise(
+        expect(
                 label,
                 () -> official.sendMessageInTransaction(OfficialClients.message(LATER, label), null)
                         .getSendStatus());
     }
 
-    private void promise(String label, Callable<SendStatus> send) {
-        HistoryChecker.Due due;
+    private void expect(String label, Callable<SendStatus> send) {
+        HistoryChecker.Deliveries deliveries;
         try {
-            due = send.call() == SendStatus.SEND_OK ? HistoryChecker.Due.ONCE : HistoryChecker.Due.AT_MOST_ONCE;
-        } catch (Exception unanswered) {
-            due = HistoryChecker.Due.AT_MOST_ONCE;
+            deliveries = send.call() == SendStatus.SEND_OK
+                    ? HistoryChecker.Deliveries.ONCE
+                    : HistoryChecker.Deliveries.AT_MOST_ONCE;
+        } catch (Exception noResponse) {
+            deliveries = HistoryChecker.Deliveries.AT_MOST_ONCE;
         }
-        history.promised.put(label, label.startsWith("rollback") ? HistoryChecker.Due.NEVER : due);
+        history.expectedDeliveries.put(
+                label, label.startsWith("rollback") ? HistoryChecker.Deliveries.NEVER : deliveries);
     }
 
     /** Waits until a message that is sent from now on has been acknowledged and consumed, and returns how long that took. */
     Duration awaitService() {
         long before = numbers.get();
         long startNanos = System.nanoTime();
-        await().atMost(ChildProcess.PATIENCE)
+        await().atMost(ChildProcess.TIMEOUT)
                 .pollInterval(Duration.ofMillis(10))
                 .until(() -> acknowledgedNumber.get() > before && consumedNumber.get() > before);
         return Duration.ofNanos(System.nanoTime() - startNanos);
     }
 
-    /** Once RocketMQ's client too has found the last leader. */
+    /** Stops once RocketMQ's client has also found the last leader. */
     void stopSending() throws InterruptedException {
         long before = numbers.get();
-        await().atMost(ChildProcess.PATIENCE)
+        await().atMost(ChildProcess.TIMEOUT)
                 .until(() -> Stream.of("timer", "commit")
-                        .allMatch(kind -> history.promised.entrySet().stream()
-                                .anyMatch(promise -> promise.getKey().startsWith(kind)
-                                        && promise.getValue() == HistoryChecker.Due.ONCE
-                                        && numberOf(promise.getKey()) > before)));
+                        .allMatch(kind -> history.expectedDeliveries.entrySet().stream()
+                                .anyMatch(expect -> expect.getKey().startsWith(kind)
+                                        && expect.getValue() == HistoryChecker.Deliveries.ONCE
+                                        && numberOf(expect.getKey()) > before)));
         senders.shutdown();
         assertThat(senders.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
     }
@@ -195,10 +200,10 @@ final class FaultWorkload implements AutoCloseable {
     /** Lets the consumers finish, and reads both topics. */
     void readBack() {
         for (String group : List.of("ordered", officialConsumer.getConsumerGroup())) {
-            await().atMost(ChildProcess.PATIENCE)
+            await().atMost(ChildProcess.TIMEOUT)
                     .until(() -> admin.progress(group, KEYED).stream().allMatch(queue -> queue.lag() == 0));
         }
-        readAll(KEYED, message -> history.stored.add(placed(message)));
+        readAll(KEYED, message -> history.stored.add(located(message)));
         readAll(LATER, message -> history.released.add(message.bodyText()));
     }
 

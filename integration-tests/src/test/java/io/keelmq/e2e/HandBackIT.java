@@ -44,7 +44,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** RocketMQ's own storage code recovers and reads a store that we wrote. */
+/** Tests that RocketMQ's own storage code recovers and reads a store that KeelMQ wrote. */
 class HandBackIT {
     private static final int SENT = 150;
     private static final int LOST = 70;
@@ -81,7 +81,7 @@ class HandBackIT {
             store.offsets().commit("billing", "orders", 0, 1);
             // A running store creates its next CommitLog file in advance, and RocketMQ has to unmap and delete that
             // file.
-            await().atMost(ChildProcess.PATIENCE)
+            await().atMost(ChildProcess.TIMEOUT)
                     .until(() -> Files.exists(logFileOf(positions.get(SENT - 1) + LOG_FILE_BYTES)));
         }
     }
@@ -99,7 +99,7 @@ class HandBackIT {
     @AfterEach
     void stopRocketMq() {
         if (rocketMq != null) {
-            // The one part that loading starts. The store's own shutdown() would sleep for eight seconds.
+            // Stops the only part that load() starts. The store's own shutdown() would sleep for eight seconds.
             rocketMq.getMessageRocksDBStorage().shutdown();
         }
     }
@@ -122,7 +122,7 @@ class HandBackIT {
     @Test
     void afterARepairALostOffsetRepeatsTheMessageBeforeIt() throws Exception {
         flipBitInBody(positions.get(LOST));
-        try (Installation installation = Installation.release(folder)) {
+        try (Installation installation = Installation.linked(folder)) {
             installation
                     .run("store.sh", "--store", root.toString(), "repair", "--yes")
                     .awaitExit(0);
@@ -164,7 +164,7 @@ class HandBackIT {
         config.setDiskFallRecorded(false);
         rocketMq = new DefaultMessageStore(config, null, null, new BrokerConfig(), new ConcurrentHashMap<>());
         load();
-        // All that reading needs of start(), which would listen for replicas on every interface.
+        // This is all that reading needs from start(), which would also listen for replicas on every interface.
         Field shutdown = DefaultMessageStore.class.getDeclaredField("shutdown");
         shutdown.setAccessible(true);
         shutdown.set(rocketMq, false);

@@ -13,10 +13,13 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What the clients of a group have seen, and what was there in the end. Any thread. */
+/**
+ * Records what a replica set's clients saw and what was stored in the end, and lists the violated guarantees.
+ * Thread-safe.
+ */
 final class HistoryChecker {
     /** The label of a keyed message is its key, a dash and its number. */
-    record Placed(String label, int queue, long offset) {
+    record Located(String label, int queue, long offset) {
         String key() {
             return label.substring(0, label.indexOf('-'));
         }
@@ -26,54 +29,54 @@ final class HistoryChecker {
         }
     }
 
-    enum Due {
+    enum Deliveries {
         ONCE,
         AT_MOST_ONCE,
         NEVER
     }
 
-    /** Those of one key in the order in which they were sent. */
-    final Queue<Placed> acknowledged = new ConcurrentLinkedQueue<>();
+    /** The acknowledged messages; those of one key are in send order. */
+    final Queue<Located> acknowledged = new ConcurrentLinkedQueue<>();
 
-    /** By our ordered consumer. */
-    final Queue<Placed> consumed = new ConcurrentLinkedQueue<>();
+    /** The messages that the SDK's ordered consumer received. */
+    final Queue<Located> consumed = new ConcurrentLinkedQueue<>();
 
-    /** By RocketMQ's. */
-    final Queue<Placed> consumedOfficially = new ConcurrentLinkedQueue<>();
+    /** The messages that RocketMQ's ordered consumer received. */
+    final Queue<Located> consumedByRocketMq = new ConcurrentLinkedQueue<>();
 
-    final List<Placed> stored = new ArrayList<>();
+    final List<Located> stored = new ArrayList<>();
 
-    /** Timers and transactions. */
-    final Map<String, Due> promised = new ConcurrentHashMap<>();
+    /** How often each timer and transaction must be delivered. */
+    final Map<String, Deliveries> expectedDeliveries = new ConcurrentHashMap<>();
 
     final List<String> released = new ArrayList<>();
     final Map<String, String> logDigests = new TreeMap<>();
 
     List<String> violations() {
         List<String> found = new ArrayList<>();
-        for (Queue<Placed> byOne : List.of(consumed, consumedOfficially)) {
-            checkPlaces(byOne, found);
-            checkTurns(byOne, found);
+        for (Queue<Located> received : List.of(consumed, consumedByRocketMq)) {
+            checkOffsets(received, found);
+            checkConsumeOrder(received, found);
         }
         checkOrder(found);
-        checkPromises(found);
+        checkDeliveries(found);
         if (Set.copyOf(logDigests.values()).size() != 1) {
             found.add("the CommitLogs differ: " + logDigests);
         }
         return found.stream().distinct().toList();
     }
 
-    private void checkPlaces(Queue<Placed> byOne, List<String> found) {
-        Set<Placed> there = Set.copyOf(stored);
-        Set<Placed> seen = Set.copyOf(byOne);
-        Stream.concat(acknowledged.stream(), byOne.stream())
+    private void checkOffsets(Queue<Located> received, List<String> found) {
+        Set<Located> there = Set.copyOf(stored);
+        Set<Located> seen = Set.copyOf(received);
+        Stream.concat(acknowledged.stream(), received.stream())
                 .filter(message -> !there.contains(message))
                 .forEach(message -> found.add("lost: " + message));
         acknowledged.stream()
                 .filter(message -> !seen.contains(message))
                 .forEach(message -> found.add("never consumed: " + message));
         Map<List<Long>, String> labels = new HashMap<>();
-        Stream.of(acknowledged, byOne, stored).flatMap(Collection::stream).forEach(message -> {
+        Stream.of(acknowledged, received, stored).flatMap(Collection::stream).forEach(message -> {
             String first = labels.computeIfAbsent(message.place(), place -> message.label());
             if (!first.equals(message.label())) {
                 found.add("two messages at one offset: " + first + " and " + message);
@@ -82,18 +85,18 @@ final class HistoryChecker {
     }
 
     private void checkOrder(List<String> found) {
-        Map<String, Placed> lastOfKey = new HashMap<>();
-        for (Placed message : acknowledged) {
-            Placed before = lastOfKey.put(message.key(), message);
+        Map<String, Located> lastOfKey = new HashMap<>();
+        for (Located message : acknowledged) {
+            Located before = lastOfKey.put(message.key(), message);
             if (before != null && (before.queue() != message.queue() || before.offset() >= message.offset())) {
                 found.add("reordered: " + message + " was sent after " + before);
             }
         }
     }
 
-    private static void checkTurns(Queue<Placed> byOne, List<String> found) {
+    private static void checkConsumeOrder(Queue<Located> received, List<String> found) {
         Map<Integer, Long> nextOfQueue = new HashMap<>();
-        for (Placed message : byOne) {
+        for (Located message : received) {
             if (message.offset() > nextOfQueue.getOrDefault(message.queue(), 0L)) {
                 found.add("consumed out of turn: " + message);
             }
@@ -101,13 +104,13 @@ final class HistoryChecker {
         }
     }
 
-    private void checkPromises(List<String> found) {
+    private void checkDeliveries(List<String> found) {
         Map<String, Long> counts =
                 released.stream().collect(Collectors.groupingBy(label -> label, Collectors.counting()));
-        promised.forEach((label, due) -> {
+        expectedDeliveries.forEach((label, deliveries) -> {
             long count = counts.getOrDefault(label, 0L);
-            if (count > (due == Due.NEVER ? 0 : 1) || (due == Due.ONCE && count == 0)) {
-                found.add(label + " was delivered " + count + " times, and was due " + due);
+            if (count > (deliveries == Deliveries.NEVER ? 0 : 1) || (deliveries == Deliveries.ONCE && count == 0)) {
+                found.add(label + " was delivered " + count + " times, and was due " + deliveries);
             }
         });
     }

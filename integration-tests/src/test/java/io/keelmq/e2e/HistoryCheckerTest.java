@@ -8,22 +8,22 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The checker can fail, in each of its ways. */
+/** Tests that the {@link HistoryChecker} detects each kind of violation. */
 class HistoryCheckerTest {
-    private static final HistoryChecker.Placed FIRST = new HistoryChecker.Placed("a-0", 0, 0);
-    private static final HistoryChecker.Placed SECOND = new HistoryChecker.Placed("a-1", 0, 1);
+    private static final HistoryChecker.Located FIRST = new HistoryChecker.Located("a-0", 0, 0);
+    private static final HistoryChecker.Located SECOND = new HistoryChecker.Located("a-1", 0, 1);
 
     private static List<String> violationsAfter(Consumer<HistoryChecker> tampering) {
         HistoryChecker history = new HistoryChecker();
-        Stream.of(history.acknowledged, history.consumed, history.consumedOfficially, history.stored)
+        Stream.of(history.acknowledged, history.consumed, history.consumedByRocketMq, history.stored)
                 .forEach(seen -> seen.addAll(List.of(FIRST, SECOND)));
-        history.promised.putAll(Map.of(
+        history.expectedDeliveries.putAll(Map.of(
                 "timer",
-                HistoryChecker.Due.ONCE,
+                HistoryChecker.Deliveries.ONCE,
                 "unanswered",
-                HistoryChecker.Due.AT_MOST_ONCE,
+                HistoryChecker.Deliveries.AT_MOST_ONCE,
                 "rolled back",
-                HistoryChecker.Due.NEVER));
+                HistoryChecker.Deliveries.NEVER));
         history.released.add("timer");
         history.logDigests.putAll(Map.of("n1", "same", "n2", "same"));
         tampering.accept(history);
@@ -35,7 +35,7 @@ class HistoryCheckerTest {
     }
 
     @Test
-    void aSoundHistoryMayRepeatWhatWasConsumed() {
+    void aValidHistoryMayHaveRedeliveries() {
         assertThat(violationsAfter(history -> history.consumed.add(FIRST))).isEmpty();
     }
 
@@ -43,8 +43,8 @@ class HistoryCheckerTest {
     void eachFaultIsFound() {
         assertFound("lost", history -> history.stored.remove(SECOND));
         assertFound("never consumed", history -> history.consumed.remove(SECOND));
-        assertFound("never consumed", history -> history.consumedOfficially.remove(SECOND));
-        assertFound("two messages", history -> history.stored.add(new HistoryChecker.Placed("b-0", 0, 1)));
+        assertFound("never consumed", history -> history.consumedByRocketMq.remove(SECOND));
+        assertFound("two messages", history -> history.stored.add(new HistoryChecker.Located("b-0", 0, 1)));
         assertFound("reordered", history -> history.acknowledged.add(history.acknowledged.remove()));
         assertFound("consumed out of turn", history -> history.consumed.add(history.consumed.remove()));
         assertFound("timer was delivered 2", history -> history.released.add("timer"));

@@ -1,6 +1,6 @@
 package io.keelmq.e2e;
 
-import static io.keelmq.e2e.ChildProcess.PATIENCE;
+import static io.keelmq.e2e.ChildProcess.TIMEOUT;
 import static io.keelmq.e2e.OfficialClients.bodies;
 import static io.keelmq.e2e.OfficialClients.broadcasting;
 import static io.keelmq.e2e.OfficialClients.collect;
@@ -39,7 +39,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** An application written for RocketMQ, against one broker from the release archive. */
+/** Tests sending, consuming and lookups with RocketMQ's client against a broker from the release archive. */
 class MessagingIT {
     private static Installation installation;
     private static BrokerConfFile node;
@@ -73,7 +73,7 @@ class MessagingIT {
     }
 
     private static void awaitBodies(List<MessageExt> received, List<String> expected) {
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .untilAsserted(() -> assertThat(bodies(received)).containsExactlyInAnyOrderElementsOf(expected));
     }
 
@@ -144,7 +144,7 @@ class MessagingIT {
         consumer.assign(List.of(queue));
         List<MessageExt> received = new ArrayList<>();
 
-        await().atMost(PATIENCE).pollInterval(Duration.ofMillis(1)).until(() -> {
+        await().atMost(TIMEOUT).pollInterval(Duration.ofMillis(1)).until(() -> {
             received.addAll(consumer.poll(100));
             return received.size() >= 50;
         });
@@ -176,7 +176,7 @@ class MessagingIT {
         });
         consumer.start();
 
-        await().atMost(PATIENCE).until(() -> received.size() >= 90);
+        await().atMost(TIMEOUT).until(() -> received.size() >= 90);
         for (String key : List.of("0:", "1:", "2:")) {
             assertThat(bodies(received))
                     .filteredOn(body -> body.startsWith(key))
@@ -205,12 +205,12 @@ class MessagingIT {
 
         // Until the first member has heard of the second, both may get a message.
         AtomicInteger rounds = new AtomicInteger();
-        await().atMost(PATIENCE).untilAsserted(() -> {
+        await().atMost(TIMEOUT).untilAsserted(() -> {
             List<String> round = numbered("round" + rounds.incrementAndGet() + "-", 4);
             for (int i = 0; i < round.size(); i++) {
                 producer.send(message("shared", round.get(i)), (queues, message, at) -> queues.get((Integer) at), i);
             }
-            await().atMost(PATIENCE)
+            await().atMost(TIMEOUT)
                     .until(() -> round.stream()
                             .allMatch(body -> bodies(first).contains(body)
                                     || bodies(second).contains(body)));
@@ -225,7 +225,7 @@ class MessagingIT {
         producer.send(new Message("lookup", "", "other", "other".getBytes(UTF_8)));
         SendResult sent = producer.send(new Message("lookup", "", "order-1", "wanted".getBytes(UTF_8)));
 
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .ignoreExceptions()
                 .untilAsserted(() -> assertThat(bodies(producer.queryMessage("lookup", "order-1", 10, 0, Long.MAX_VALUE)
                                 .getMessageList()))

@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** RocketMQ's admin tool, in a process and a home of its own. */
+/** Runs RocketMQ's {@code mqadmin} in its own process and home folder. */
 final class Mqadmin {
     private Mqadmin() {}
 

@@ -27,7 +27,7 @@ import org.apache.rocketmq.common.message.Message;
 import org.apache.rocketmq.common.message.MessageExt;
 import org.apache.rocketmq.remoting.RPCHook;
 
-/** Makes RocketMQ's own clients, each with its own connections. Uses only what 4.9 and 5.x have in common. */
+/** Creates RocketMQ clients, each with its own connections. Uses only the API that 4.9 and 5.x have in common. */
 final class OfficialClients implements AutoCloseable {
     private final String nameService;
     private final List<Runnable> shutdowns = new ArrayList<>();
@@ -105,10 +105,13 @@ final class OfficialClients implements AutoCloseable {
         return received;
     }
 
-    /** A new group's client asks for this route before its heartbeat has made it, and again only after 30 s. */
+    /**
+     * A new group's client asks for the retry topic's route before its heartbeat has created that topic, and again only
+     * after 30 s.
+     */
     @SuppressWarnings("deprecation") // 4.9 has no other way to the rebalancing thread
-    static void takeUpRetryQueue(DefaultMQPushConsumer consumer) {
-        await().atMost(ChildProcess.PATIENCE)
+    static void subscribeToRetryQueue(DefaultMQPushConsumer consumer) {
+        await().atMost(ChildProcess.TIMEOUT)
                 .ignoreExceptions()
                 .until(
                         () -> consumer.fetchSubscribeMessageQueues("%RETRY%" + consumer.getConsumerGroup()),
@@ -141,7 +144,7 @@ final class OfficialClients implements AutoCloseable {
         return client;
     }
 
-    /** All at once, as each takes a second or more. */
+    /** Shuts the clients down in parallel, because each takes a second or more. */
     @Override
     public void close() {
         CompletableFuture.allOf(shutdowns.stream()

@@ -18,7 +18,10 @@ import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The network between the nodes: a proxy before each. It finds the caller of a connection in Linux's {@code /proc}. */
+/**
+ * Simulates network partitions with a TCP proxy in front of each node. It identifies the connecting node through
+ * Linux's {@code /proc}.
+ */
 final class PartitionProxy implements AutoCloseable {
     private final Set<Closeable> open = ConcurrentHashMap.newKeySet();
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -44,13 +47,13 @@ final class PartitionProxy implements AutoCloseable {
         });
     }
 
-    /** What this node sends or is sent waits, as it does in a real network. With 0, all goes on. */
+    /** Holds back all traffic from and to this node, as a real partition does. 0 ends the partition. */
     synchronized void cutOff(int node) {
         cutOff = node;
         notifyAll();
     }
 
-    private synchronized void awaitPassage(int from, int to) throws InterruptedException {
+    private synchronized void awaitConnectivity(int from, int to) throws InterruptedException {
         while (cutOff != 0 && (cutOff == from || cutOff == to)) {
             wait();
         }
@@ -76,7 +79,7 @@ final class PartitionProxy implements AutoCloseable {
                 out) {
             out.setTcpNoDelay(true);
             for (int count; (count = in.getInputStream().read(buffer)) > 0; ) {
-                awaitPassage(from, to);
+                awaitConnectivity(from, to);
                 out.getOutputStream().write(buffer, 0, count);
             }
         } catch (IOException | InterruptedException ended) {
@@ -84,7 +87,7 @@ final class PartitionProxy implements AutoCloseable {
         }
     }
 
-    /** By both ports, as connections to different places may share their own. */
+    /** Matches both ports, because connections to different destinations may share a local port. */
     private int ownerOf(Socket caller) throws IOException {
         Set<String> sockets = new HashSet<>();
         for (String table : List.of("/proc/net/tcp", "/proc/net/tcp6")) {

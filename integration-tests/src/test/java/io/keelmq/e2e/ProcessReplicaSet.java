@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ConditionTimeoutException;
 
-/** Three real processes of one group, numbered from 1, and what can be done to them. */
+/** Runs a replica set of three broker processes, numbered from 1, and kills, pauses or wipes them on request. */
 final class ProcessReplicaSet implements AutoCloseable {
     static final List<Integer> ALL = List.of(1, 2, 3);
 
@@ -88,12 +88,7 @@ final class ProcessReplicaSet implements AutoCloseable {
     void start(List<Integer> nodes) throws IOException {
         for (int node : nodes) {
             running.put(
-                    node,
-                    installation.run(
-                            Map.of("JAVA_OPTS", "-XX:TieredStopAtLevel=1"),
-                            "start-broker.sh",
-                            "-c",
-                            conf(node).toString()));
+                    node, installation.run("start-broker.sh", "-c", conf(node).toString()));
         }
         for (int node : nodes) {
             running.get(node).awaitOutput(Installation.READY);
@@ -132,18 +127,18 @@ final class ProcessReplicaSet implements AutoCloseable {
         DiskOperations.deleteTree(SystemDisk.INSTANCE, store(node));
     }
 
-    /** Returns the leader, once every node has all that it had when this was called. */
+    /** Waits until every node has caught up with the leader's current log end, and returns the leader. */
     int awaitHealth() throws IOException {
         try {
-            long end = patiently().until(() -> writtenAt(leader()), written -> true);
-            patiently().until(() -> writtenAt(1) >= end && writtenAt(2) >= end && writtenAt(3) >= end);
-            return patiently().until(this::leader, node -> true);
+            long end = awaiting().until(() -> writtenAt(leader()), written -> true);
+            awaiting().until(() -> writtenAt(1) >= end && writtenAt(2) >= end && writtenAt(3) >= end);
+            return awaiting().until(this::leader, node -> true);
         } catch (ConditionTimeoutException e) {
-            throw new AssertionError("the group has not recovered" + outputs(), e);
+            throw new AssertionError("the replica set has not recovered" + outputs(), e);
         }
     }
 
-    /** Of those that run. */
+    /** The output of the running nodes. */
     String outputs() {
         StringBuilder said = new StringBuilder();
         running.forEach((node, child) -> {
@@ -157,14 +152,14 @@ final class ProcessReplicaSet implements AutoCloseable {
         return said.toString();
     }
 
-    /** Returns the leader of the other two, once that has noticed. */
-    int awaitMissed(int victim) {
-        return patiently()
+    /** Waits until the leader of the other two nodes reports the victim as down, and returns that leader. */
+    int awaitReportedDown(int victim) {
+        return awaiting()
                 .until(
                         () -> ALL.stream()
                                 .filter(node -> node != victim
-                                        && ports(node).leads(2)
-                                        && !ports(node).leads(3))
+                                        && ports(node).isLeaderOf(2)
+                                        && !ports(node).isLeaderOf(3))
                                 .findAny(),
                         Optional::isPresent)
                 .orElseThrow();
@@ -172,27 +167,27 @@ final class ProcessReplicaSet implements AutoCloseable {
 
     void awaitFirstBytes(int node) {
         Path first = store(node).resolve("commitlog").resolve("0".repeat(20));
-        patiently().pollInterval(Duration.ofMillis(10)).until(() -> {
+        awaiting().pollInterval(Duration.ofMillis(10)).until(() -> {
             try (InputStream in = Files.newInputStream(first)) {
                 return ByteBuffer.wrap(in.readNBytes(Integer.BYTES)).getInt() != 0;
             }
         });
     }
 
-    void awaitNothingWaiting() {
-        patiently()
+    void awaitNothingPending() {
+        awaiting()
                 .untilAsserted(() -> assertThat(ports(leader()).api("status"))
                         .containsEntry("timers", 0)
                         .containsEntry("transactions", 0));
     }
 
-    private static ConditionFactory patiently() {
-        return await().atMost(ChildProcess.PATIENCE).pollDelay(Duration.ZERO).ignoreExceptions();
+    private static ConditionFactory awaiting() {
+        return await().atMost(ChildProcess.TIMEOUT).pollDelay(Duration.ZERO).ignoreExceptions();
     }
 
     private int leader() {
         return ALL.stream()
-                .filter(node -> ports(node).leads(ALL.size()))
+                .filter(node -> ports(node).isLeaderOf(ALL.size()))
                 .findAny()
                 .orElseThrow();
     }
@@ -201,9 +196,9 @@ final class ProcessReplicaSet implements AutoCloseable {
         return ports(node).api("status").getJSONObject("log").getLongValue("written");
     }
 
-    /** Once the logs have the same length. */
+    /** Waits until the CommitLogs have equal length, and hashes each. */
     Map<String, String> logDigests() throws IOException, GeneralSecurityException {
-        patiently().until(() -> writtenAt(1) == writtenAt(2) && writtenAt(2) == writtenAt(3));
+        awaiting().until(() -> writtenAt(1) == writtenAt(2) && writtenAt(2) == writtenAt(3));
         long end = writtenAt(1);
         Map<String, String> digests = new TreeMap<>();
         for (int node : ALL) {

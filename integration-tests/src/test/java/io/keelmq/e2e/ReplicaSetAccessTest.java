@@ -17,43 +17,44 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+/** Tests that permissions hold in a replica set whichever node is down. */
 class ReplicaSetAccessTest {
     @TempDir
     Path folder;
 
     @Test
-    void theRulesHoldWhicheverNodeIsAway() throws Exception {
+    void permissionsHoldWhicheverNodeIsDown() throws Exception {
         Path users = folder.resolve("users.conf");
         PrivateFile.replace(users, "[shop]\nsecret = shop-hush\npublish = orders\n".getBytes(UTF_8));
-        try (EmbeddedReplicaSet group = new EmbeddedReplicaSet(folder);
-                Producer shop = Producer.builder(group.nameServices())
+        try (EmbeddedReplicaSet replicaSet = new EmbeddedReplicaSet(folder);
+                Producer shop = Producer.builder(replicaSet.nameServices())
                         .credentials("shop", "shop-hush")
                         .build();
-                Producer stranger = Producer.builder(group.nameServices()).build()) {
-            group.set("aclEnable", "true");
-            group.set("usersFile", users.toString());
-            group.start(1, 2, 3);
+                Producer outsider = Producer.builder(replicaSet.nameServices()).build()) {
+            replicaSet.set("aclEnable", "true");
+            replicaSet.set("usersFile", users.toString());
+            replicaSet.start(1, 2, 3);
             for (int node = 1; node <= 3; node++) {
-                awaitRaftLog(group.store(node));
+                awaitRaftLog(replicaSet.store(node));
             }
             sendOnceItServes(shop);
 
             for (int away = 1; away <= 3; away++) {
-                group.stop(away);
+                replicaSet.stop(away);
 
                 assertThat(sendOnceItServes(shop).isOnDisk()).isTrue();
                 assertThatThrownBy(() -> shop.send(Message.of("other", "no")))
                         .hasMessageContaining("the user shop may not publish");
-                assertThatThrownBy(() -> stranger.send(Message.of("orders", "no")))
+                assertThatThrownBy(() -> outsider.send(Message.of("orders", "no")))
                         .hasMessageContaining("needs a user");
-                group.start(away);
+                replicaSet.start(away);
             }
         }
     }
 
-    /** Until then the node does not count for a majority. */
+    /** A node without a Raft log does not count towards a majority. */
     private static void awaitRaftLog(Path store) {
-        await().atMost(EmbeddedReplicaSet.PATIENCE).ignoreExceptions().until(() -> {
+        await().atMost(EmbeddedReplicaSet.TIMEOUT).ignoreExceptions().until(() -> {
             try (Stream<Path> files = Files.walk(store.resolve("keel/raft"))) {
                 return files.anyMatch(file -> file.getFileName().toString().startsWith("log_inprogress"));
             }
@@ -61,7 +62,7 @@ class ReplicaSetAccessTest {
     }
 
     private static SendResult sendOnceItServes(Producer producer) {
-        return await().atMost(EmbeddedReplicaSet.PATIENCE)
+        return await().atMost(EmbeddedReplicaSet.TIMEOUT)
                 .ignoreExceptions()
                 .until(() -> producer.send(Message.of("orders", "yes")), Objects::nonNull);
     }

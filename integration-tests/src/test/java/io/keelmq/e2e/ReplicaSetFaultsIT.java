@@ -22,7 +22,14 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** One fault after another under load, each kind once in turn; after the first round, also those that overlap. {@code -Dfaults} says how many, and {@code -Dfaults.seed} in which order. */
+/**
+ * Injects faults into a replica set under load, and checks that no acknowledged message is lost, reordered or
+ * duplicated.
+ *
+ * <p>The first round has each single fault once; later rounds add overlapping faults. {@code -Dfaults} sets the number
+ * of faults, and {@code -Dfaults.seed} their order.
+ * {@code -Dfaults.first} limits the first round to the faults that match a regular expression.
+ */
 @EnabledOnOs(OS.LINUX)
 @Tag("slow")
 class ReplicaSetFaultsIT {
@@ -52,29 +59,31 @@ class ReplicaSetFaultsIT {
     @Timeout(value = 3, unit = TimeUnit.HOURS)
     void nothingAcknowledgedIsLostReorderedOrDoubled() throws Exception {
         HistoryChecker history = new HistoryChecker();
-        Throwable stillWaiting;
-        try (Installation installation = Installation.release(folder);
-                ProcessReplicaSet trio = new ProcessReplicaSet(installation, folder)) {
-            trio.start(ProcessReplicaSet.ALL);
-            trio.awaitHealth();
-            try (FaultWorkload clients = new FaultWorkload(trio.nameServices(), history)) {
-                List<Fault> single = List.copyOf(EnumSet.range(Fault.KILL_LEADER, Fault.ROLLING_RESTART));
-                List<Fault> deck = new ArrayList<>();
+        Throwable stillPending;
+        try (Installation installation = Installation.linked(folder);
+                ProcessReplicaSet replicaSet = new ProcessReplicaSet(installation, folder)) {
+            replicaSet.start(ProcessReplicaSet.ALL);
+            replicaSet.awaitHealth();
+            try (FaultWorkload clients = new FaultWorkload(replicaSet.nameServices(), history)) {
+                List<Fault> single = EnumSet.range(Fault.KILL_LEADER, Fault.ROLLING_RESTART).stream()
+                        .filter(fault -> fault.name().matches(System.getProperty("faults.first", ".*")))
+                        .toList();
+                List<Fault> remaining = new ArrayList<>();
                 for (int i = 0; i < Integer.getInteger("faults", single.size()); i++) {
-                    if (deck.isEmpty()) {
-                        deck.addAll(i == 0 ? single : List.of(Fault.values()));
-                        Collections.shuffle(deck, random);
+                    if (remaining.isEmpty()) {
+                        remaining.addAll(i == 0 ? single : List.of(Fault.values()));
+                        Collections.shuffle(remaining, random);
                     }
-                    Fault fault = deck.remove(0);
+                    Fault fault = remaining.remove(0);
                     clients.awaitService();
                     System.out.println(LocalTime.now(ZoneOffset.UTC) + " fault " + (i + 1) + ": " + fault);
-                    inflict(fault, trio, clients);
+                    inject(fault, replicaSet, clients);
                 }
                 clients.stopSending();
-                stillWaiting = catchThrowable(trio::awaitNothingWaiting);
+                stillPending = catchThrowable(replicaSet::awaitNothingPending);
                 clients.readBack();
             }
-            history.logDigests.putAll(trio.logDigests());
+            history.logDigests.putAll(replicaSet.logDigests());
         }
         System.out.println(history.acknowledged.size() + " acknowledged, " + history.released.size()
                 + " timers and transactions delivered");
@@ -83,83 +92,83 @@ class ReplicaSetFaultsIT {
                         + times.stream().sorted().toList().get(times.size() / 2) + " ms (median), "
                         + Collections.max(times) + " ms at most"));
         assertThat(history.violations()).as("seed %d", seed).isEmpty();
-        assertThat(stillWaiting).isNull();
+        assertThat(stillPending).isNull();
         assertThat(history.released)
                 .anyMatch(label -> label.startsWith("timer"))
                 .anyMatch(label -> label.startsWith("commit"));
     }
 
-    private void timeService(Fault after, ProcessReplicaSet trio, FaultWorkload clients) {
+    private void measureOutage(Fault after, ProcessReplicaSet replicaSet, FaultWorkload clients) {
         long millis = clients.awaitService().toMillis();
         outageMillis.computeIfAbsent(after, first -> new ArrayList<>()).add(millis);
         if (millis > 5000) {
-            System.out.println("served again only after " + millis + " ms" + trio.outputs());
+            System.out.println("served again only after " + millis + " ms" + replicaSet.outputs());
         }
     }
 
-    private void inflict(Fault fault, ProcessReplicaSet trio, FaultWorkload clients) throws Exception {
-        int leader = trio.awaitHealth();
+    private void inject(Fault fault, ProcessReplicaSet replicaSet, FaultWorkload clients) throws Exception {
+        int leader = replicaSet.awaitHealth();
         int follower = 1 + (leader + random.nextInt(2)) % 3;
-        boolean heads = random.nextBoolean();
-        int victim = fault.name().endsWith("LEADER") || (fault == Fault.WIPE && heads) ? leader : follower;
-        Runnable served = () -> timeService(fault, trio, clients);
+        boolean coinFlip = random.nextBoolean();
+        int victim = fault.name().endsWith("LEADER") || (fault == Fault.WIPE && coinFlip) ? leader : follower;
+        Runnable served = () -> measureOutage(fault, replicaSet, clients);
         switch (fault) {
             case KILL_LEADER, KILL_FOLLOWER, WIPE -> {
-                trio.kill(List.of(victim));
+                replicaSet.kill(List.of(victim));
                 served.run();
                 if (fault == Fault.WIPE) {
-                    trio.wipe(victim);
+                    replicaSet.wipe(victim);
                 }
-                trio.start(List.of(victim));
+                replicaSet.start(List.of(victim));
             }
             case KILL_ALL -> {
-                trio.kill(ProcessReplicaSet.ALL);
-                trio.start(ProcessReplicaSet.ALL);
+                replicaSet.kill(ProcessReplicaSet.ALL);
+                replicaSet.start(ProcessReplicaSet.ALL);
                 served.run();
             }
             case PAUSE_LEADER, PAUSE_FOLLOWER -> {
-                trio.signal(victim, "STOP");
+                replicaSet.signal(victim, "STOP");
                 served.run();
-                trio.awaitMissed(victim);
-                trio.signal(victim, "CONT");
+                replicaSet.awaitReportedDown(victim);
+                replicaSet.signal(victim, "CONT");
             }
             case CUT_OFF_LEADER, CUT_OFF_FOLLOWER -> {
-                trio.network.cutOff(victim);
+                replicaSet.network.cutOff(victim);
                 served.run();
-                trio.awaitMissed(victim);
-                trio.network.cutOff(0);
+                replicaSet.awaitReportedDown(victim);
+                replicaSet.network.cutOff(0);
             }
             case KILL_TWO -> {
-                List<Integer> two = List.of(follower, heads ? leader : 6 - leader - follower);
-                trio.kill(two);
-                trio.start(List.of(two.get(1)));
+                List<Integer> two = List.of(follower, coinFlip ? leader : 6 - leader - follower);
+                replicaSet.kill(two);
+                replicaSet.start(List.of(two.get(1)));
                 served.run();
-                trio.start(List.of(follower));
+                replicaSet.start(List.of(follower));
             }
             case KILL_LEADER_DURING_A_COPY -> {
-                trio.kill(List.of(follower));
-                trio.wipe(follower);
-                trio.start(List.of(follower));
-                trio.awaitFirstBytes(follower);
-                trio.kill(List.of(leader));
-                trio.start(List.of(leader));
+                replicaSet.kill(List.of(follower));
+                replicaSet.wipe(follower);
+                replicaSet.start(List.of(follower));
+                replicaSet.awaitFirstBytes(follower);
+                replicaSet.kill(List.of(leader));
+                replicaSet.start(List.of(leader));
                 served.run();
             }
             case KILL_SUCCESSOR_DURING_A_CUT -> {
-                trio.network.cutOff(leader);
-                timeService(Fault.CUT_OFF_LEADER, trio, clients);
-                int successor = trio.awaitMissed(leader);
-                trio.kill(List.of(successor));
-                trio.network.cutOff(0);
+                replicaSet.network.cutOff(leader);
+                measureOutage(Fault.CUT_OFF_LEADER, replicaSet, clients);
+                int successor = replicaSet.awaitReportedDown(leader);
+                replicaSet.kill(List.of(successor));
+                replicaSet.network.cutOff(0);
                 served.run();
-                trio.start(List.of(successor));
+                replicaSet.start(List.of(successor));
             }
             case ROLLING_RESTART -> {
                 for (int node : ProcessReplicaSet.ALL) {
-                    trio.awaitHealth();
-                    trio.stop(node);
+                    replicaSet.awaitHealth();
+                    replicaSet.stop(node);
                     served.run();
-                    trio.start(List.of(node));
+                    replicaSet.start(List.of(node));
                 }
             }
         }

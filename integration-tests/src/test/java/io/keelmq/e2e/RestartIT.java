@@ -1,6 +1,6 @@
 package io.keelmq.e2e;
 
-import static io.keelmq.e2e.ChildProcess.PATIENCE;
+import static io.keelmq.e2e.ChildProcess.TIMEOUT;
 import static io.keelmq.e2e.OfficialClients.bodies;
 import static io.keelmq.e2e.OfficialClients.collect;
 import static io.keelmq.e2e.OfficialClients.message;
@@ -26,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/** Tests that a broker process keeps its data across a clean stop and a kill, and locks its store. */
 class RestartIT {
     private static final int SIGTERM_EXIT = 143;
     private static final int CONSUMED = 100;
@@ -39,7 +40,7 @@ class RestartIT {
 
     @BeforeEach
     void install() throws Exception {
-        installation = Installation.release(folder);
+        installation = Installation.linked(folder);
     }
 
     @AfterEach
@@ -67,7 +68,7 @@ class RestartIT {
             }
             DefaultLitePullConsumer consumer = clients.pullConsumer("readers");
             consumer.assign(List.of(queue));
-            assertThat(consumer.poll(PATIENCE.toMillis())).isNotEmpty(); // the first pull creates the group
+            assertThat(consumer.poll(TIMEOUT.toMillis())).isNotEmpty(); // the first pull creates the group
             consumer.getOffsetStore().updateOffset(queue, CONSUMED, false);
             consumer.getOffsetStore().updateConsumeOffsetToBroker(queue, CONSUMED, false);
             producer.send(message("kept", body(SENT)), queue);
@@ -86,7 +87,7 @@ class RestartIT {
         try (OfficialClients clients = new OfficialClients(node)) {
             List<MessageExt> resumed = collect(clients.pushConsumer("readers", "kept", "*"));
             List<MessageExt> all = collect(clients.pushConsumer("newcomers", "kept", "*"));
-            await().atMost(PATIENCE).until(() -> all.size() > SENT && resumed.size() > SENT - CONSUMED);
+            await().atMost(TIMEOUT).until(() -> all.size() > SENT && resumed.size() > SENT - CONSUMED);
             assertThat(all)
                     .hasSize(SENT + 1)
                     .allSatisfy(message -> assertThat(message.getBody())
@@ -129,7 +130,7 @@ class RestartIT {
     void aStopWhileTheStoreOpensIsClean() throws Exception {
         BrokerConfFile node = BrokerConfFile.in(folder);
         ChildProcess broker = installation.run("start-broker.sh", "-c", node.conf());
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(1))
                 .until(() -> Files.exists(node.store()));

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -20,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The scripts of the release archive, run from another folder and below a path with spaces. */
+/** Tests the scripts in {@code bin}, run from another folder and installed under a path with spaces. */
 class ScriptsIT {
     private static final String START = "start-broker.sh";
     private static final String STOP = "stop-broker.sh";
@@ -32,7 +33,7 @@ class ScriptsIT {
 
     @BeforeEach
     void install() throws Exception {
-        installation = Installation.release(folder);
+        installation = Installation.linked(folder);
     }
 
     @AfterEach
@@ -41,8 +42,10 @@ class ScriptsIT {
     }
 
     @Test
-    void theArchiveHoldsTheProductAndNothingOfTheTests() throws IOException {
-        assertThat(installation.home().resolve("conf/keelmq.service")).isRegularFile();
+    void theArchiveHoldsTheProductAndNothingOfTheTests() throws Exception {
+        installation = Installation.release(Files.createDirectory(folder.resolve("release")));
+        assertThat(installation.home().resolve("conf").toFile().list())
+                .containsExactlyInAnyOrder("alerts.yml", "broker.conf", "keelmq.service", "logback.xml");
         try (Stream<Path> jars = Files.list(installation.home().resolve("lib"))) {
             assertThat(jars.map(jar -> jar.getFileName().toString()))
                     .isNotEmpty()
@@ -54,10 +57,10 @@ class ScriptsIT {
     }
 
     @Test
-    void theTrialGroupServesWithoutOneOfItsNodes() throws Exception {
+    void theTrialReplicaSetServesWithoutOneOfItsNodes() throws Exception {
         int port = NodePorts.freeForThree();
         String nameServices = "127.0.0.1:%d;127.0.0.1:%d;127.0.0.1:%d".formatted(port, port + 10, port + 20);
-        Map<String, String> variables = Map.of("NAMESRV_ADDR", nameServices, "JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        Map<String, String> variables = Map.of("NAMESRV_ADDR", nameServices);
         try {
             assertThat(installation
                             .run(variables, "start-cluster.sh", "--dir", "my group", "--port", "" + port)
@@ -81,6 +84,7 @@ class ScriptsIT {
 
     @Test
     void theQuickStartWorksWithTheShippedSettings() throws Exception {
+        installation = Installation.release(Files.createDirectory(folder.resolve("release")));
         BrokerConfFile ports = BrokerConfFile.in(folder);
         Map<String, String> variables = Map.of(
                 "KEELMQ_NAMESRV_LISTEN_PORT",
@@ -129,6 +133,23 @@ class ScriptsIT {
     }
 
     @Test
+    void theLogRollsAsTheEditedFileSaysAlsoUnderAPathWithAPercentSign() throws Exception {
+        Path logback = installation.home().resolve("conf/logback.xml");
+        Files.writeString(logback, Files.readString(logback).replace("32MB", "1"));
+        Path log = Files.writeString(
+                Files.createDirectory(installation.home().resolve("logs")).resolve("broker.log"),
+                "from an earlier run");
+        Files.copy(
+                Path.of(BrokerConfFile.in(folder, "sendMessageThreadPoolNums=1").conf()),
+                installation.home().resolve("conf/broker.conf"),
+                StandardCopyOption.REPLACE_EXISTING);
+
+        installation.run(START, "-d").awaitExit(0); // logs a note about the ignored key
+
+        assertThat(Path.of(log + ".1")).hasContent("from an earlier run");
+    }
+
+    @Test
     void eachInstanceIsStoppedOnItsOwn() throws Exception {
         BrokerConfFile front = BrokerConfFile.in(folder.resolve("in front"));
         BrokerConfFile back = BrokerConfFile.in(folder.resolve("behind"));
@@ -141,7 +162,7 @@ class ScriptsIT {
                 .orElseThrow();
 
         assertThat(installation.run(STOP).awaitExit(1).output()).contains("Several", front.conf(), back.conf());
-        try (Installation other = Installation.release(Files.createDirectory(folder.resolve("other")))) {
+        try (Installation other = Installation.linked(Files.createDirectory(folder.resolve("other")))) {
             assertThat(other.run(STOP, "-c", front.conf()).awaitExit(0).output())
                     .contains("not running");
         }
@@ -222,6 +243,7 @@ class ScriptsIT {
 
     @Test
     void archivedClassesAreUsedUntilTheJarsChange() throws Exception {
+        installation = Installation.release(Files.createDirectory(folder.resolve("release")));
         // The JVM archives no class from a path with spaces.
         installation = new Installation(Files.move(installation.home(), folder.resolve("plain")), folder);
         Path realStore = folder.resolve("real");

@@ -23,7 +23,7 @@ import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
-/** A certificate authority that lasts for one test. */
+/** Issues TLS certificates from a throwaway certificate authority. */
 final class TestCertificateAuthority {
     record Issued(Path certificate, Path key, KeyPair keys) {}
 

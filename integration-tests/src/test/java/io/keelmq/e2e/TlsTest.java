@@ -42,7 +42,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The SDK and the embedded broker over TLS. */
+/** Tests TLS between the SDK and an embedded broker: modes, verification, client certificates and renewal. */
 class TlsTest {
     private static final String HOST = "127.0.0.1";
 
@@ -82,7 +82,7 @@ class TlsTest {
         return Tls.trusting(authority.file());
     }
 
-    /** Through the name service to the broker. Returns why it failed, or "fine". */
+    /** Makes a request through the name service to the broker. Returns the error message, or "fine". */
     private String tryWith(Tls tls) {
         Admin.Builder builder = Admin.builder(broker.nameService());
         try (Admin admin = (tls == null ? builder : builder.tls(tls)).build()) {
@@ -261,7 +261,7 @@ class TlsTest {
                 .subscribe("orders")
                 .ordered()
                 .start(message -> received.add(message.body()))) {
-            await().atMost(ChildProcess.PATIENCE).until(() -> received.size() == bodies.size());
+            await().atMost(ChildProcess.TIMEOUT).until(() -> received.size() == bodies.size());
         }
         assertThat(received.stream().map(Arrays::hashCode).toList())
                 .isEqualTo(bodies.stream().map(Arrays::hashCode).toList());

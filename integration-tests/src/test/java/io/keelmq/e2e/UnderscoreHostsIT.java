@@ -16,7 +16,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Docker Compose gives its containers such names. Real processes, as a JVM reads its hosts file only at its start. */
+/**
+ * Tests a replica set whose host names have underscores, as in Docker Compose. It needs processes, because a JVM reads
+ * its hosts file only at startup.
+ */
 @Tag("slow")
 class UnderscoreHostsIT {
     @TempDir
@@ -61,12 +64,12 @@ class UnderscoreHostsIT {
         TestCertificateAuthority authority = new TestCertificateAuthority(folder.resolve("authority"));
         String nameServices =
                 ports.stream().map(node -> "127.0.0.1:" + node.nameService()).collect(Collectors.joining(";"));
-        try (Installation installation = Installation.release(folder)) {
+        try (Installation installation = Installation.linked(folder)) {
             start(installation, 1, 2, authority, "shop_mq_1");
             start(installation, 2, 2, authority, "shop_mq_2");
             ChildProcess misnamed =
                     start(installation, 3, 3, authority, "shop_mq_9").awaitOutput(Installation.READY);
-            await().atMost(ChildProcess.PATIENCE).until(() -> ports.stream().anyMatch(node -> node.leads(2)));
+            await().atMost(ChildProcess.TIMEOUT).until(() -> ports.stream().anyMatch(node -> node.isLeaderOf(2)));
 
             ChildProcess refused = installation.run("admin.sh", "-n", nameServices, "cluster", "add", peer(3));
             refused.awaitExit(1);
@@ -77,7 +80,7 @@ class UnderscoreHostsIT {
             installation
                     .run("admin.sh", "-n", nameServices, "cluster", "add", peer(3))
                     .awaitExit(0);
-            await().atMost(ChildProcess.PATIENCE).until(() -> ports.stream().anyMatch(node -> node.leads(3)));
+            await().atMost(ChildProcess.TIMEOUT).until(() -> ports.stream().anyMatch(node -> node.isLeaderOf(3)));
         }
     }
 }

@@ -23,7 +23,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The SDK connects through Netty, and a broker to a name server through a socket. */
+/**
+ * Tests TLS host name checks for names with underscores, through Netty (the SDK) and through a socket (broker
+ * registration).
+ */
 class UnderscoreTlsTest {
     @TempDir
     Path folder;

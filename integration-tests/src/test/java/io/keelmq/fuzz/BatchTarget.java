@@ -12,7 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The entries of a batch fill its body exactly, and their properties read as a plain split would read them. */
+/** Fuzzes batch bodies: the entries must fill the body exactly, and their properties must match a simple split. */
 final class BatchTarget implements FuzzTarget {
     private final BatchBody entries = new BatchBody();
     private final PropertyBuffer properties = new PropertyBuffer();

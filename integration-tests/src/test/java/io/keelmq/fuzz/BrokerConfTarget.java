@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A settings file gives settings or says what is wrong, and never both or neither. */
+/** Fuzzes {@code broker.conf}: a file must give either settings or an error, never both or neither. */
 record BrokerConfTarget(Path folder) implements FuzzTarget {
     @Override
     public List<byte[]> seeds() throws IOException {

@@ -14,7 +14,10 @@ import io.netty.handler.codec.DecoderException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A stream of frames gives the same frames however the reads cut it. The first byte is the size of a read. */
+/**
+ * Fuzzes the frame decoder: it must give the same frames however the reads split the stream. The first byte is the read
+ * size.
+ */
 final class FrameTarget implements FuzzTarget {
     @Override
     public List<byte[]> seeds() {

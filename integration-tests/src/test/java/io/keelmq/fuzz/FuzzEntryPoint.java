@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What Jazzer calls, in a process of its own. */
+/** Is the class that Jazzer calls in its own process. It passes each input to the chosen {@link FuzzTarget}. */
 public final class FuzzEntryPoint {
     private static FuzzTarget target;
 

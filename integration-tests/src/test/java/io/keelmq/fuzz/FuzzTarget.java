@@ -8,12 +8,12 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A parser under the fuzzer. */
+/** Describes how to fuzz one parser: the seed inputs, and the check for each input. */
 interface FuzzTarget {
-    /** Sound inputs to start from. */
+    /** Valid inputs to start from. */
     List<byte[]> seeds() throws IOException;
 
-    /** Returns if the parser has read the input faithfully, or has refused it in the way that its callers expect. */
+    /** Returns normally if the parser read the input correctly, or rejected it in the way that its callers expect. */
     void test(byte[] input) throws Exception;
 
     static List<byte[]> utf8(String... texts) {

@@ -35,7 +35,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** A header means the same whatever was read before it, survives being written again, and upsets no request's decoder. */
+/**
+ * Fuzzes request headers: a header must not depend on earlier ones, must survive re-encoding, and must not crash a
+ * request decoder.
+ */
 final class HeaderTarget implements FuzzTarget {
     private static final List<Consumer<FrameView>> DECODERS = List.of(
             ClientVersion::of,

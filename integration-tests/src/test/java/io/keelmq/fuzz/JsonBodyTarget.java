@@ -29,7 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Every JSON body that either end reads. */
+/** Fuzzes the decoder of every JSON body that the broker or the SDK reads. */
 final class JsonBodyTarget implements FuzzTarget {
     private static final BrokerIdentity REGISTRANT = new BrokerIdentity("cluster", "broker-b", 0, "127.0.0.1:1");
     private static final List<Consumer<byte[]>> DECODERS = List.of(

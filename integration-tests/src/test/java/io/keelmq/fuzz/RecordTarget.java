@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Whatever passes for a record can be read in all its parts, and copied into a sound one. */
+/** Fuzzes CommitLog records: every field of an accepted record must be readable, and a copy of it must be valid. */
 final class RecordTarget implements FuzzTarget {
     private final RecordView record = new RecordView();
     private final RecordChecksum checksum = new RecordChecksum();

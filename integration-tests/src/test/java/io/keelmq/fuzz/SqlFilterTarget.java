@@ -14,7 +14,10 @@ import io.keelmq.protocol.internal.ResponseCode;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** A filter, and behind a zero the properties of a message. What parses must give an answer for any message. */
+/**
+ * Fuzzes SQL filters: a filter that parses must evaluate for any message. The input is a filter, a zero byte, and
+ * message properties.
+ */
 final class SqlFilterTarget implements FuzzTarget {
     private static final byte[] TOPIC = {'t'};
 

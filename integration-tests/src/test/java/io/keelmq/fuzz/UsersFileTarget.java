@@ -8,7 +8,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A users file is refused with its line, or gives users that are written and read back as they are. */
+/**
+ * Fuzzes the users file: it must be rejected with a line number, or give users that survive being written and read
+ * back.
+ */
 final class UsersFileTarget implements FuzzTarget {
     private static final Path PATH = Path.of("users.conf");
 

@@ -14,7 +14,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Two nodes have acknowledged three messages. One of them is away, and the other's Raft log is damaged at the second. */
+/**
+ * Tests recovery when two nodes have acknowledged three messages, one of them is down, and the other's Raft log is
+ * damaged.
+ */
 @Tag("slow")
 class DamagedRaftLogTest extends ReplicaSetFixture {
     private int intact;
@@ -33,33 +36,33 @@ class DamagedRaftLogTest extends ReplicaSetFixture {
     @BeforeEach
     void damageTheOnlyRunningCopy() throws IOException {
         startWithTopic();
-        intact = group.leader();
-        damaged = group.followers().get(0);
-        behind = group.followers().get(1);
+        intact = replicaSet.leader();
+        damaged = replicaSet.followers().get(0);
+        behind = replicaSet.followers().get(1);
         send("on all");
-        group.awaitCaughtUp(damaged);
-        group.stop(damaged);
+        replicaSet.awaitCaughtUp(damaged);
+        replicaSet.stop(damaged);
         Path earlier = folder.resolve("earlier");
-        copyTree(group.store(damaged), earlier);
-        group.start(damaged);
-        group.awaitCaughtUp(damaged);
-        group.stop(behind);
+        copyTree(replicaSet.store(damaged), earlier);
+        replicaSet.start(damaged);
+        replicaSet.awaitCaughtUp(damaged);
+        replicaSet.stop(behind);
         send("first", "second", "third");
-        group.stop(damaged, intact);
+        replicaSet.stop(damaged, intact);
 
         // As after a crash, only the Raft log has the three.
         Path log = Path.of("keel/raft/log");
-        copyTree(group.store(damaged).resolve(log), earlier.resolve(log));
-        copyTree(earlier, group.store(damaged));
-        try (Stream<Path> paths = Files.walk(group.store(damaged).resolve(log))) {
+        copyTree(replicaSet.store(damaged).resolve(log), earlier.resolve(log));
+        copyTree(earlier, replicaSet.store(damaged));
+        try (Stream<Path> paths = Files.walk(replicaSet.store(damaged).resolve(log))) {
             for (Path file : paths.filter(Files::isRegularFile).toList()) {
                 Files.writeString(file, Files.readString(file, ISO_8859_1).replace("second", "#econd"), ISO_8859_1);
             }
         }
-        group.start(damaged, behind);
-        await().atMost(EmbeddedReplicaSet.PATIENCE)
+        replicaSet.start(damaged, behind);
+        await().atMost(EmbeddedReplicaSet.TIMEOUT)
                 .untilAsserted(() ->
-                        assertThat(group.ports(behind).get("/api/cluster")).contains("Raft log is damaged"));
+                        assertThat(replicaSet.ports(behind).get("/api/cluster")).contains("Raft log is damaged"));
     }
 
     @Test
@@ -70,9 +73,9 @@ class DamagedRaftLogTest extends ReplicaSetFixture {
         assertThat(admin("cluster accept-loss --yes n" + behind).failure(1)).contains("no loss to accept");
         assertThat(admin("cluster accept-loss n" + damaged).exitCode()).isNotZero();
 
-        group.start(intact);
-        group.awaitCaughtUp(damaged);
-        handOver(damaged);
+        replicaSet.start(intact);
+        replicaSet.awaitCaughtUp(damaged);
+        transferLeadershipTo(damaged);
         send("after");
 
         assertThat(read(0)).containsExactly("on all", "first", "second", "third", "after");
@@ -84,31 +87,31 @@ class DamagedRaftLogTest extends ReplicaSetFixture {
                 .singleElement()
                 .asString()
                 .contains("takes part again");
-        group.leader();
+        replicaSet.leader();
         send("after", "so that it is longer", "than the old log", "by far");
         assertThat(read(0)).startsWith("on all", "first", "after");
 
-        group.start(intact);
+        replicaSet.start(intact);
 
-        await().atMost(EmbeddedReplicaSet.PATIENCE)
+        await().atMost(EmbeddedReplicaSet.TIMEOUT)
                 .untilAsserted(() -> assertThat(admin("cluster").out()).contains("gave up when a loss was accepted"));
-        assertThat(Files.readString(group.store(intact).resolve("commitlog/" + "0".repeat(20)), ISO_8859_1))
+        assertThat(Files.readString(replicaSet.store(intact).resolve("commitlog/" + "0".repeat(20)), ISO_8859_1))
                 .contains("second", "third")
                 .doesNotContain("by far");
     }
 
     @Test
     void theIntactNodeAndAWipedOneCanGoOnWithoutTheThird() throws IOException {
-        group.stop(damaged, behind);
-        group.wipe(behind);
-        group.start(intact, behind);
-        await().atMost(EmbeddedReplicaSet.PATIENCE)
+        replicaSet.stop(damaged, behind);
+        replicaSet.wipe(behind);
+        replicaSet.start(intact, behind);
+        await().atMost(EmbeddedReplicaSet.TIMEOUT)
                 .untilAsserted(() ->
-                        assertThat(group.ports(behind).get("/api/cluster")).contains("accept-loss"));
+                        assertThat(replicaSet.ports(behind).get("/api/cluster")).contains("accept-loss"));
 
         admin("cluster accept-loss --yes n" + behind).lines();
 
-        group.leader();
+        replicaSet.leader();
         send("after");
         assertThat(read(0)).containsExactly("on all", "first", "second", "third", "after");
     }

@@ -21,9 +21,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The nodes of a replicated group in this process. They are numbered from 1. */
+/** Runs the nodes of a replica set in this JVM. They are numbered from 1. */
 public final class EmbeddedReplicaSet implements AutoCloseable {
-    public static final Duration PATIENCE = Duration.ofSeconds(40);
+    public static final Duration TIMEOUT = Duration.ofSeconds(40);
 
     private final Path folder;
     private final List<NodePorts> ports =
@@ -61,7 +61,7 @@ public final class EmbeddedReplicaSet implements AutoCloseable {
                 .collect(Collectors.joining(";"));
     }
 
-    /** Each has three peers, or as many as the highest of these numbers. */
+    /** Starts these nodes. {@code raftPeers} lists three nodes, or as many as the highest number given. */
     public void start(int... nodes) throws IOException {
         int peers = Math.max(3, IntStream.of(nodes).max().orElseThrow());
         for (int node : nodes) {
@@ -94,12 +94,12 @@ public final class EmbeddedReplicaSet implements AutoCloseable {
         DiskOperations.deleteTree(SystemDisk.INSTANCE, store(node));
     }
 
-    /** Waits until all that run are with it. */
+    /** Waits until all running nodes follow one leader, and returns that leader. */
     public int leader() {
-        return await().atMost(PATIENCE)
+        return await().atMost(TIMEOUT)
                 .until(
                         () -> running.keySet().stream()
-                                .filter(node -> ports(node).leads(running.size()))
+                                .filter(node -> ports(node).isLeaderOf(running.size()))
                                 .findAny(),
                         Optional::isPresent)
                 .orElseThrow();
@@ -112,7 +112,7 @@ public final class EmbeddedReplicaSet implements AutoCloseable {
 
     /** Waits until this node's CommitLog is as long as the leader's. */
     public void awaitCaughtUp(int node) {
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .ignoreExceptions()
                 .until(() -> logOf(node).getLongValue("dispatched")
                         == logOf(leader()).getLongValue("written"));
@@ -122,9 +122,18 @@ public final class EmbeddedReplicaSet implements AutoCloseable {
         return ports(node).api("status").getJSONObject("log");
     }
 
+    /** Stops the leader last. Otherwise it would wait three seconds for a stopping node to take over. */
     @Override
     public void close() {
-        running.values().stream()
+        Map<Boolean, List<Integer>> byLeadership = running.keySet().stream()
+                .collect(Collectors.partitioningBy(node -> ports(node).isLeaderOf(1)));
+        closeInParallel(byLeadership.get(false));
+        closeInParallel(byLeadership.get(true));
+    }
+
+    private void closeInParallel(List<Integer> nodes) {
+        nodes.stream()
+                .map(running::get)
                 .map(broker -> CompletableFuture.runAsync(
                         () -> {
                             try {

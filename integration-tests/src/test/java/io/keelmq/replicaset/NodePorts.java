@@ -17,7 +17,10 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
-/** The ports of one node. They lie below those that the system hands out, so that they are still free when the node starts again. */
+/**
+ * Reserves a block of ports for one node. They are below the ephemeral range, so they are still free when the node
+ * restarts.
+ */
 public record NodePorts(int nameService) {
     private static final int EACH = 10;
     private static final List<ServerSocket> CLAIMS = new CopyOnWriteArrayList<>();
@@ -43,7 +46,7 @@ public record NodePorts(int nameService) {
         }
     }
 
-    /** Keeps the tests of another JVM out of the block. */
+    /** Holds one port of the block, which keeps tests in other JVMs out of it. */
     private static boolean claim(int port) {
         try {
             return CLAIMS.add(new ServerSocket(port, 1, InetAddress.getLoopbackAddress()));
@@ -95,12 +98,12 @@ public record NodePorts(int nameService) {
         return JsonBody.decode(get("/api/" + operation).getBytes(UTF_8), json -> json);
     }
 
-    /** Whether this node leads, and so many nodes in all follow it without a problem. */
-    public boolean leads(int nodes) {
+    /** Whether this node is the leader, and at least this many nodes, including itself, are healthy. */
+    public boolean isLeaderOf(int nodes) {
         try {
-            JSONObject group = api("cluster").getJSONObject("group");
-            return group.get("node").equals(group.get("leader"))
-                    && group.getJSONArray("nodes").stream()
+            JSONObject replicaSet = api("cluster").getJSONObject("group");
+            return replicaSet.get("node").equals(replicaSet.get("leader"))
+                    && replicaSet.getJSONArray("nodes").stream()
                                     .map(JSONObject.class::cast)
                                     .filter(node -> !node.containsKey("problem")
                                             && !node.get("role").equals("joining"))

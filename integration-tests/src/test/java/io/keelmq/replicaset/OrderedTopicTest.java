@@ -9,19 +9,18 @@ import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.TopicRequest;
-import io.keelmq.tools.internal.LiveBroker;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** What fixes the queues of ordered messages, in a replica set. */
+/** Tests that the queue count that ordering keys use is replicated, and survives a failover. */
 class OrderedTopicTest extends ReplicaSetFixture {
     private Frame ask(int node, Frame request) throws IOException {
-        return LiveBroker.call(Address.parse(group.nameService(node)), request);
+        return call(Address.parse(replicaSet.nameService(node)), request);
     }
 
     private int queueOfKey() {
-        try (Producer producer = Producer.builder(group.nameServices()).build()) {
+        try (Producer producer = Producer.builder(replicaSet.nameServices()).build()) {
             return producer.send(Message.builder("orders")
                             .body("step")
                             .orderingKey("3")
@@ -32,7 +31,7 @@ class OrderedTopicTest extends ReplicaSetFixture {
     }
 
     @Test
-    void itCanBeSetThroughAFollowerAndSurvivesAFailover() throws IOException {
+    void theOrderConfigCanBeSetThroughAFollowerAndSurvivesAFailover() throws IOException {
         startWithTopic();
         assertThat(queueOfKey()).isZero();
         admin("topic update orders --queues 4").lines();
@@ -40,11 +39,11 @@ class OrderedTopicTest extends ReplicaSetFixture {
                 .field("namespace", "ORDER_TOPIC_CONFIG")
                 .field("key", "orders")
                 .field("value", "broker-a:4");
-        List<Integer> followers = group.followers();
+        List<Integer> followers = replicaSet.followers();
         assertThat(ask(followers.get(0), put).code()).isZero();
 
-        group.stop(group.leader());
-        group.leader();
+        replicaSet.stop(replicaSet.leader());
+        replicaSet.leader();
 
         for (int node : followers) {
             Frame route = ask(node, new TopicRequest("orders").encode(RequestCode.ROUTE));

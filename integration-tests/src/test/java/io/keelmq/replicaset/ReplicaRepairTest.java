@@ -30,42 +30,43 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+/** Tests how nodes of a replica set catch up and repair lost or damaged data. */
 @Tag("slow")
 class ReplicaRepairTest extends ReplicaSetFixture {
     @Test
-    void nodesThatWereAwayOrWipedCatchUpBehindPurgeAndExpiry() throws IOException {
-        group.set("raftMaxLogBytes", "1M");
-        group.set("maxLogBytes", "4M");
-        group.set("cleanResourceInterval", "100");
+    void nodesThatWereDownOrWipedCatchUpAfterPurgeAndExpiry() throws IOException {
+        replicaSet.set("raftMaxLogBytes", "1M");
+        replicaSet.set("maxLogBytes", "4M");
+        replicaSet.set("cleanResourceInterval", "100");
         startWithTopic();
-        int leader = group.leader();
-        int away = group.followers().get(0);
-        int wiped = group.followers().get(1);
-        group.awaitCaughtUp(away);
-        group.stop(away);
+        int leader = replicaSet.leader();
+        int away = replicaSet.followers().get(0);
+        int wiped = replicaSet.followers().get(1);
+        replicaSet.awaitCaughtUp(away);
+        replicaSet.stop(away);
         sendNoise(100);
         send("last");
-        await().atMost(EmbeddedReplicaSet.PATIENCE)
-                .ignoreExceptions() // files go while they are counted
-                .until(() -> group.logOf(leader).getLongValue("start") > 20 << 20
+        await().atMost(EmbeddedReplicaSet.TIMEOUT)
+                .ignoreExceptions() // files are deleted while they are counted
+                .until(() -> replicaSet.logOf(leader).getLongValue("start") > 20 << 20
                         && raftLogBytes(leader) < 15 << 20
                         && raftLogBytes(wiped) < 15 << 20);
 
-        group.start(away);
-        group.awaitCaughtUp(away);
-        group.stop(wiped);
-        group.wipe(wiped);
-        group.start(wiped);
-        group.awaitCaughtUp(wiped);
+        replicaSet.start(away);
+        replicaSet.awaitCaughtUp(away);
+        replicaSet.stop(wiped);
+        replicaSet.wipe(wiped);
+        replicaSet.start(wiped);
+        replicaSet.awaitCaughtUp(wiped);
 
         for (int node : List.of(away, wiped)) {
-            handOver(node);
+            transferLeadershipTo(node);
             assertThat(read(100)).containsExactly("last");
         }
     }
 
     private void sendNoise(int count) {
-        try (Producer producer = Producer.builder(group.nameServices()).build()) {
+        try (Producer producer = Producer.builder(replicaSet.nameServices()).build()) {
             byte[] noise = new byte[300_000];
             new Random(1).nextBytes(noise);
             for (int i = 0; i < count; i++) {
@@ -75,31 +76,31 @@ class ReplicaRepairTest extends ReplicaSetFixture {
     }
 
     @Test
-    void aDeposedLeaderFollowsOneWhoseRaftLogBeginsWhereItsOwnGoesAstray() throws IOException {
+    void aDeposedLeaderFollowsALeaderWhoseRaftLogStartsWhereItsOwnDiverges() throws IOException {
         startWithTopic();
-        int deposed = group.leader();
-        int wiped = group.followers().get(0);
-        int third = group.followers().get(1);
+        int deposed = replicaSet.leader();
+        int wiped = replicaSet.followers().get(0);
+        int third = replicaSet.followers().get(1);
         send("before");
-        group.stop(wiped);
-        group.wipe(wiped);
-        group.start(wiped);
-        group.awaitCaughtUp(wiped);
-        try (Producer producer = Producer.builder(group.nameService(deposed))
+        replicaSet.stop(wiped);
+        replicaSet.wipe(wiped);
+        replicaSet.start(wiped);
+        replicaSet.awaitCaughtUp(wiped);
+        try (Producer producer = Producer.builder(replicaSet.nameService(deposed))
                 .sendTimeout(Duration.ofSeconds(1))
                 .build()) {
-            group.stop(third, wiped);
+            replicaSet.stop(third, wiped);
             assertThatThrownBy(() -> producer.send(Message.of("orders", "astray")))
                     .isInstanceOf(KeelException.class);
         }
-        group.stop(deposed);
-        group.start(wiped, third);
+        replicaSet.stop(deposed);
+        replicaSet.start(wiped, third);
         send("meanwhile");
-        group.awaitCaughtUp(wiped);
-        group.stop(wiped, third);
+        replicaSet.awaitCaughtUp(wiped);
+        replicaSet.stop(wiped, third);
 
-        group.start(wiped, deposed);
-        group.leader();
+        replicaSet.start(wiped, deposed);
+        replicaSet.leader();
         send("after");
 
         assertThat(read(0)).containsExactly("before", "meanwhile", "after");
@@ -109,30 +110,30 @@ class ReplicaRepairTest extends ReplicaSetFixture {
     void aNodeThatCannotWriteItsRaftLogSaysSoAndGoesOnWhenItCan() throws IOException {
         startWithTopic();
         send("before");
-        int leader = group.leader();
-        int failing = group.followers().get(0);
-        group.awaitCaughtUp(failing);
+        int leader = replicaSet.leader();
+        int failing = replicaSet.followers().get(0);
+        replicaSet.awaitCaughtUp(failing);
         List<Path> obstacles = obstructNextRaftSegment(failing);
 
-        group.stop(leader); // a new term begins a new segment
+        replicaSet.stop(leader); // a new term begins a new segment
 
         awaitProblem(failing, "it cannot write its Raft log");
         awaitProblem(failing, "it cannot flush its Raft log to disk", "NoSuchFileException"); // at its next try
         for (Path obstacle : obstacles) {
             Files.delete(obstacle);
         }
-        group.leader();
+        replicaSet.leader();
         send("after");
         assertThat(read(0)).containsExactly("before", "after");
     }
 
     private void awaitProblem(int node, String... words) {
-        await().atMost(EmbeddedReplicaSet.PATIENCE)
-                .untilAsserted(
-                        () -> assertThat(group.ports(node).get("/api/cluster")).contains(words));
+        await().atMost(EmbeddedReplicaSet.TIMEOUT)
+                .untilAsserted(() ->
+                        assertThat(replicaSet.ports(node).get("/api/cluster")).contains(words));
     }
 
-    /** With links that lead nowhere, under each name that it may get. */
+    /** Puts a dangling link at every name that the next segment could get. */
     private List<Path> obstructNextRaftSegment(int node) throws IOException {
         Path open = openRaftSegment(node);
         List<Path> links = new ArrayList<>();
@@ -146,7 +147,7 @@ class ReplicaRepairTest extends ReplicaSetFixture {
     }
 
     private long raftLogBytes(int node) throws IOException {
-        try (Stream<Path> files = Files.walk(group.store(node).resolve("keel/raft"))) {
+        try (Stream<Path> files = Files.walk(replicaSet.store(node).resolve("keel/raft"))) {
             return files.mapToLong(file -> file.toFile().length()).sum();
         }
     }
@@ -164,7 +165,7 @@ class ReplicaRepairTest extends ReplicaSetFixture {
     }
 
     private Path openRaftSegment(int node) throws IOException {
-        try (Stream<Path> files = Files.walk(group.store(node).resolve("keel/raft"))) {
+        try (Stream<Path> files = Files.walk(replicaSet.store(node).resolve("keel/raft"))) {
             return files.filter(file -> file.getFileName().toString().startsWith("log_inprogress"))
                     .findAny()
                     .orElseThrow();
@@ -176,38 +177,38 @@ class ReplicaRepairTest extends ReplicaSetFixture {
     }
 
     private Path firstFile(int node) {
-        return group.store(node).resolve("commitlog").resolve("0".repeat(20));
+        return replicaSet.store(node).resolve("commitlog").resolve("0".repeat(20));
     }
 
     @Test
-    void damageIsMendedFromAnotherNodeWhenItIsReadOrReplayed() throws IOException {
+    void damageIsRepairedFromAnotherNodeWhenItIsReadOrReplayed() throws IOException {
         startWithTopic();
         send("first of two", "second of two");
-        int leader = group.leader();
-        int follower = group.followers().get(0);
-        group.followers().forEach(group::awaitCaughtUp);
+        int leader = replicaSet.leader();
+        int follower = replicaSet.followers().get(0);
+        replicaSet.followers().forEach(replicaSet::awaitCaughtUp);
 
         damage(firstFile(leader), "first of two");
         assertThat(read(0)).containsExactly("first of two", "second of two");
 
-        group.stop(follower);
+        replicaSet.stop(follower);
         damage(firstFile(follower), "second of two");
-        Files.delete(new StorePaths(group.store(follower)).checkpoint());
+        Files.delete(new StorePaths(replicaSet.store(follower)).checkpoint());
         damageRaftLog(follower, "first of two");
-        group.start(follower);
-        await().atMost(EmbeddedReplicaSet.PATIENCE)
+        replicaSet.start(follower);
+        await().atMost(EmbeddedReplicaSet.TIMEOUT)
                 .until(() -> Files.mismatch(firstFile(leader), firstFile(follower)) == -1);
-        group.awaitCaughtUp(follower);
-        handOver(follower);
+        replicaSet.awaitCaughtUp(follower);
+        transferLeadershipTo(follower);
         assertThat(read(0)).containsExactly("first of two", "second of two");
     }
 
     @Test
-    void damageIsMendedForPopConsumersTimersAndRepeatedSends() throws IOException {
+    void damageIsRepairedForPopConsumersTimersAndRepeatedSends() throws IOException {
         startWithTopic();
-        Path file = firstFile(group.leader());
-        try (Admin admin = Admin.builder(group.nameServices()).build();
-                Producer producer = Producer.builder(group.nameServices()).build()) {
+        Path file = firstFile(replicaSet.leader());
+        try (Admin admin = Admin.builder(replicaSet.nameServices()).build();
+                Producer producer = Producer.builder(replicaSet.nameServices()).build()) {
             admin.createTopic(TopicSpec.of("unique").queues(1).attribute("dedup.window.seconds", "600"));
             Message unique =
                     Message.builder("unique").id("once").body("sent twice").build();
@@ -222,11 +223,11 @@ class ReplicaRepairTest extends ReplicaSetFixture {
             }
             assertThat(producer.send(unique).offset()).isZero();
         }
-        try (PopConsumer popper = PopConsumer.builder(group.nameServices(), "poppers", "orders")
+        try (PopConsumer popper = PopConsumer.builder(replicaSet.nameServices(), "poppers", "orders")
                 .startFrom(StartPosition.earliest())
                 .start()) {
             List<String> popped = new ArrayList<>();
-            await().atMost(EmbeddedReplicaSet.PATIENCE).until(() -> {
+            await().atMost(EmbeddedReplicaSet.TIMEOUT).until(() -> {
                 popper.receive(2, Duration.ofMinutes(5), Duration.ofSeconds(1))
                         .forEach(each -> popped.add(each.message().bodyText()));
                 return popped.size() >= 2;
@@ -238,20 +239,20 @@ class ReplicaRepairTest extends ReplicaSetFixture {
     }
 
     @Test
-    void theGroupComesBackWhenTheLastEntryIsTornOnAllThatRemain() throws IOException {
+    void theReplicaSetRecoversWhenTheLastEntryIsTornOnAllRemainingNodes() throws IOException {
         startWithTopic();
-        int leader = group.leader();
-        List<Integer> followers = group.followers();
+        int leader = replicaSet.leader();
+        List<Integer> followers = replicaSet.followers();
         send("whole", "torn by a power cut");
-        followers.forEach(group::awaitCaughtUp);
+        followers.forEach(replicaSet::awaitCaughtUp);
         for (int node : followers) {
-            group.stop(node);
+            replicaSet.stop(node);
             damageRaftLog(node, "torn by a power cut");
         }
-        group.stop(leader);
+        replicaSet.stop(leader);
 
-        group.start(followers.get(0), followers.get(1));
-        group.leader();
+        replicaSet.start(followers.get(0), followers.get(1));
+        replicaSet.leader();
         send("afterwards");
         assertThat(read(0)).startsWith("whole").endsWith("afterwards");
     }
@@ -261,60 +262,62 @@ class ReplicaRepairTest extends ReplicaSetFixture {
         startWithTopic();
         send("oldest");
         sendNoise(8);
-        int node = group.followers().get(0);
-        group.awaitCaughtUp(node);
-        group.stop(node);
+        int node = replicaSet.followers().get(0);
+        replicaSet.awaitCaughtUp(node);
+        replicaSet.stop(node);
         Files.delete(firstFile(node));
         Files.delete(secondFile(node));
 
-        group.start(node);
-        handOver(node);
+        replicaSet.start(node);
+        transferLeadershipTo(node);
 
         assertThat(read(0)).startsWith("oldest");
         assertThat(read(5)).isNotEmpty();
         assertThat(secondFile(node))
-                .hasSameBinaryContentAs(secondFile(group.followers().get(0)));
+                .hasSameBinaryContentAs(secondFile(replicaSet.followers().get(0)));
     }
 
     @Test
-    void aNodeThatIsElectedButCannotServePassesTheLeadOn() throws IOException {
+    void anElectedNodeThatCannotServeGivesUpLeadership() throws IOException {
         startWithTopic();
         send("sound only on the first leader", "on all");
-        int away = group.leader();
-        int damaged = group.followers().get(0);
-        int behind = group.followers().get(1);
-        group.followers().forEach(group::awaitCaughtUp);
-        group.stop(behind);
+        int away = replicaSet.leader();
+        int damaged = replicaSet.followers().get(0);
+        int behind = replicaSet.followers().get(1);
+        replicaSet.followers().forEach(replicaSet::awaitCaughtUp);
+        replicaSet.stop(behind);
         send("so that only one can be elected");
-        group.awaitCaughtUp(damaged);
-        group.stop(damaged, away);
+        replicaSet.awaitCaughtUp(damaged);
+        replicaSet.stop(damaged, away);
         damage(firstFile(damaged), "sound only on the first leader");
-        damage(firstFile(behind), "sound only on the first leader"); // it does not notice, and cannot help
-        Files.delete(new StorePaths(group.store(damaged)).checkpoint());
+        damage(
+                firstFile(behind),
+                "sound only on the first leader"); // this node does not notice the damage, and cannot repair the other
+        Files.delete(new StorePaths(replicaSet.store(damaged)).checkpoint());
 
-        group.start(damaged, behind);
+        replicaSet.start(damaged, behind);
 
-        await().atMost(EmbeddedReplicaSet.PATIENCE)
-                .until(() -> group.ports(behind).leads(1));
+        await().atMost(EmbeddedReplicaSet.TIMEOUT)
+                .until(() -> replicaSet.ports(behind).isLeaderOf(1));
         assertThat(read(1)).containsExactly("on all", "so that only one can be elected");
     }
 
     @Test
     void aNodeMayRestartBeforeItJoinsAndMayLoseItsCommitLogAlone() throws IOException {
-        group.start(1);
+        replicaSet.start(1);
         await().until(() -> Files.exists(secondFile(1)));
-        group.stop(1);
+        replicaSet.stop(1);
         startWithTopic();
         send("before");
-        int node = group.followers().get(0);
-        group.awaitCaughtUp(node);
-        group.stop(node);
+        int node = replicaSet.followers().get(0);
+        replicaSet.awaitCaughtUp(node);
+        replicaSet.stop(node);
         DiskOperations.deleteTree(SystemDisk.INSTANCE, firstFile(node).getParent());
         send("meanwhile");
 
-        group.start(node);
-        group.awaitCaughtUp(node);
-        handOver(node);
+        replicaSet.start(node);
+        replicaSet.awaitCaughtUp(node);
+        transferLeadershipTo(node);
 
         assertThat(read(0)).containsExactly("before", "meanwhile");
     }
@@ -322,21 +325,22 @@ class ReplicaRepairTest extends ReplicaSetFixture {
     @Test
     void aStoreWithOtherDataIsLeftAsItIs() throws IOException {
         startWithTopic();
-        int stranger = group.followers().get(0);
-        group.stop(stranger);
-        group.wipe(stranger);
-        group.startWith(stranger, Map.of());
-        try (Producer producer = Producer.builder(group.nameService(stranger)).build()) {
+        int outsider = replicaSet.followers().get(0);
+        replicaSet.stop(outsider);
+        replicaSet.wipe(outsider);
+        replicaSet.startWith(outsider, Map.of());
+        try (Producer producer =
+                Producer.builder(replicaSet.nameService(outsider)).build()) {
             producer.send(Message.of("own", "not the group's"));
         }
-        group.stop(stranger);
+        replicaSet.stop(outsider);
 
-        group.start(stranger);
+        replicaSet.start(outsider);
 
-        await().atMost(EmbeddedReplicaSet.PATIENCE)
-                .untilAsserted(() -> assertThat(group.ports(stranger).get("/health/ready"))
+        await().atMost(EmbeddedReplicaSet.TIMEOUT)
+                .untilAsserted(() -> assertThat(replicaSet.ports(outsider).get("/health/ready"))
                         .contains("does not belong to this replica set"));
-        assertThat(new String(Files.readAllBytes(firstFile(stranger)), ISO_8859_1))
+        assertThat(new String(Files.readAllBytes(firstFile(outsider)), ISO_8859_1))
                 .contains("not the group's")
                 .doesNotContain("orders");
     }

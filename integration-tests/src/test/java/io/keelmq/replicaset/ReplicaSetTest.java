@@ -10,6 +10,9 @@ import io.keelmq.client.Admin;
 import io.keelmq.client.PopConsumer;
 import io.keelmq.client.PoppedMessage;
 import io.keelmq.client.StartPosition;
+import io.keelmq.client.internal.connection.ConnectionPool;
+import io.keelmq.client.internal.connection.Futures;
+import io.keelmq.client.internal.connection.SecuritySettings;
 import io.keelmq.client.internal.route.BrokerClient;
 import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.RequestCode;
@@ -21,7 +24,6 @@ import io.keelmq.protocol.internal.body.QueueLockRequest;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.BrokerIdentity;
 import io.keelmq.protocol.internal.request.QueueRequest;
-import io.keelmq.tools.internal.LiveBroker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,8 +32,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+/** Tests failover, membership changes and routing in a replica set. */
 class ReplicaSetTest extends ReplicaSetFixture {
     private static List<MessageQueue> lock(Admin client, String clientId) throws IOException {
         var request =
@@ -55,17 +59,17 @@ class ReplicaSetTest extends ReplicaSetFixture {
 
     /** Throws with the broker's remark unless the request succeeds. */
     private static Frame require(Address server, Frame request) throws IOException {
-        return BrokerClient.requireSuccess("call " + server, LiveBroker.call(server, request));
+        return BrokerClient.requireSuccess("call " + server, call(server, request));
     }
 
     @Test
     void theNextLeaderHasMessagesOffsetsLeasesAndLocksAndWithoutAMajorityNobodyServes() throws IOException {
         startWithTopic();
-        int first = group.leader();
+        int first = replicaSet.leader();
         send("acknowledged", "leased", "free");
         admin("consume -t orders -g billing").lines();
-        try (Admin client = connect(group.nameServices());
-                PopConsumer popper = PopConsumer.builder(group.nameServices(), "poppers", "orders")
+        try (Admin client = connect(replicaSet.nameServices());
+                PopConsumer popper = PopConsumer.builder(replicaSet.nameServices(), "poppers", "orders")
                         .startFrom(StartPosition.earliest())
                         .start()) {
             popper.receive(1, Duration.ofMinutes(5), Duration.ofSeconds(5))
@@ -77,8 +81,8 @@ class ReplicaSetTest extends ReplicaSetFixture {
             String offsetId = JSON.parseObject(
                             admin("consume -t orders --json").lines().get(0))
                     .getString("offsetId");
-            for (int follower : group.followers()) {
-                try (Admin direct = connect(group.nameService(follower))) {
+            for (int follower : replicaSet.followers()) {
+                try (Admin direct = connect(replicaSet.nameService(follower))) {
                     assertThat(Address.parse(direct.queueClient()
                                             .route("orders")
                                             .orElseThrow()
@@ -86,17 +90,17 @@ class ReplicaSetTest extends ReplicaSetFixture {
                                             .get(0)
                                             .address())
                                     .port())
-                            .isEqualTo(group.ports(first).broker());
+                            .isEqualTo(replicaSet.ports(first).broker());
                     Address itself =
-                            new Address("127.0.0.1", group.ports(follower).broker());
+                            new Address("127.0.0.1", replicaSet.ports(follower).broker());
                     assertThatThrownBy(
                                     () -> require(itself, new QueueRequest("orders", 0).encode(RequestCode.MAX_OFFSET)))
                             .hasMessageContaining("is a follower, and n" + first + " leads");
                 }
             }
 
-            group.stop(first);
-            int second = group.leader();
+            replicaSet.stop(first);
+            int second = replicaSet.leader();
 
             assertThat(read(0)).containsExactly("acknowledged", "leased", "free");
             assertThat(admin("consume -t orders -g billing").lines()).isEmpty();
@@ -109,18 +113,18 @@ class ReplicaSetTest extends ReplicaSetFixture {
                     .containsExactly("free");
             await().untilAsserted(
                             () -> assertThat(admin("doctor").out()).contains("node-unreachable", "The node n" + first));
-            assertThat(group.ports(second).get("/metrics"))
+            assertThat(replicaSet.ports(second).get("/metrics"))
                     .contains("keelmq_raft_leader 1", "keelmq_raft_node_up{node=\"n" + first + "\"} 0");
 
-            assertThat(group.ports(second).get("/metrics"))
+            assertThat(replicaSet.ports(second).get("/metrics"))
                     .contains(Pattern.compile("keelmq_raft_[a-z_]+")
                             .matcher(Files.readString(Path.of("../conf/alerts.yml")))
                             .results()
                             .map(MatchResult::group)
                             .toList());
 
-            group.stop(group.followers().get(0));
-            await().until(() -> !group.ports(second).leads(1));
+            replicaSet.stop(replicaSet.followers().get(0));
+            await().until(() -> !replicaSet.ports(second).isLeaderOf(1));
             await().untilAsserted(() ->
                     assertThat(admin("send -t orders more").failure(1)).contains("majority"));
             await().untilAsserted(() -> assertThat(admin("cluster").out()).contains("no leader", "unreachable"));
@@ -128,48 +132,49 @@ class ReplicaSetTest extends ReplicaSetFixture {
     }
 
     @Test
-    void aSingleBrokerFoundsAGroupWhoseMembersThenChange() throws IOException {
-        group.startWith(2, Map.of());
+    void aSingleBrokerBecomesAReplicaSetWhoseMembersThenChange() throws IOException {
+        replicaSet.startWith(2, Map.of());
         admin("topic create orders --queues 1").lines();
         send("from before");
         assertThat(admin("cluster handover").failure(1)).contains("stands alone");
-        group.stop(2);
+        replicaSet.stop(2);
 
-        group.set("mappedFileSizeCommitLog", "2M");
-        group.start(1, 2, 3);
-        group.leader();
+        replicaSet.set("mappedFileSizeCommitLog", "2M");
+        replicaSet.start(1, 2, 3);
+        replicaSet.leader();
         send("in the group");
-        group.start(4);
-        assertThat(admin("cluster add " + group.peer(1)).failure(1)).contains("is a member already");
-        admin("cluster add " + group.peer(4)).lines();
-        group.awaitCaughtUp(4);
-        handOver(4);
+        replicaSet.start(4);
+        assertThat(admin("cluster add " + replicaSet.peer(1)).failure(1)).contains("is a member already");
+        admin("cluster add " + replicaSet.peer(4)).lines();
+        replicaSet.awaitCaughtUp(4);
+        transferLeadershipTo(4);
         assertThat(admin("cluster remove n4 --yes").failure(1)).contains("hand over first");
         admin("cluster remove n2 --yes").lines();
-        group.stop(2, 1);
+        replicaSet.stop(2, 1);
         send("without the founder");
 
         assertThat(read(0)).containsExactly("from before", "in the group", "without the founder");
         assertThat(admin("cluster").out()).contains("n1", "n3", "n4").doesNotContain("n2");
-        assertThatThrownBy(() -> group.startWith(2, Map.of()))
+        assertThatThrownBy(() -> replicaSet.startWith(2, Map.of()))
                 .hasMessageContaining("belongs to a member of a replicated group");
     }
 
     @Test
-    void fiveNodesOutliveTwoButNotThree() throws IOException {
-        group.start(1, 2, 3, 4, 5);
-        group.leader();
+    @Tag("slow")
+    void fiveNodesSurviveTheLossOfTwoButNotThree() throws IOException {
+        replicaSet.start(1, 2, 3, 4, 5);
+        replicaSet.leader();
         admin("topic create orders --queues 1").lines();
         for (String body : List.of("with five", "with four")) {
             send(body);
-            group.stop(group.leader());
+            replicaSet.stop(replicaSet.leader());
         }
-        int leader = group.leader();
+        int leader = replicaSet.leader();
         send("with three");
         assertThat(read(0)).containsExactly("with five", "with four", "with three");
 
-        group.stop(group.followers().get(0));
-        await().until(() -> !group.ports(leader).leads(1));
+        replicaSet.stop(replicaSet.followers().get(0));
+        await().until(() -> !replicaSet.ports(leader).isLeaderOf(1));
         await().untilAsserted(() ->
                 assertThat(admin("send -t orders more").failure(1)).contains("majority"));
     }
@@ -177,26 +182,27 @@ class ReplicaSetTest extends ReplicaSetFixture {
     @Test
     void aHandoverWaitsForANodeThatHasOnlyJustStarted() throws IOException {
         startWithTopic();
-        int node = group.followers().get(0);
-        group.stop(node);
-        group.wipe(node);
+        int node = replicaSet.followers().get(0);
+        replicaSet.stop(node);
+        replicaSet.wipe(node);
         send("meanwhile");
-        group.start(node);
-        handOver(node);
+        replicaSet.start(node);
+        transferLeadershipTo(node);
         assertThat(read(0)).containsExactly("meanwhile");
     }
 
     @Test
-    void anotherBrokerStaysInTheRoutesThroughAHandoverUnlessItHasTheGroupsName() throws IOException {
+    void anotherBrokerStaysInTheRoutesThroughAHandoverUnlessItHasTheSameName() throws IOException {
         startWithTopic();
-        int leader = group.leader();
-        int follower = group.followers().get(0);
-        try (Admin client = connect(group.nameService(leader))) {
+        int leader = replicaSet.leader();
+        int follower = replicaSet.followers().get(0);
+        try (Admin client = connect(replicaSet.nameService(leader));
+                ConnectionPool otherBroker = new ConnectionPool(SecuritySettings.NONE)) {
             for (int node : List.of(leader, follower)) {
-                await().untilAsserted(() -> assertThatThrownBy(() -> register(node, "broker-a"))
+                await().untilAsserted(() -> assertThatThrownBy(() -> register(otherBroker, node, "broker-a"))
                         .hasMessageContaining("its own brokerName"));
             }
-            register(leader, "broker-b");
+            register(otherBroker, leader, "broker-b");
 
             admin("cluster handover -b broker-a").lines();
 
@@ -204,27 +210,30 @@ class ReplicaSetTest extends ReplicaSetFixture {
         }
     }
 
-    /** Once, as RocketMQ's brokers do in half a minute. */
-    private void register(int node, String name) throws IOException {
+    /** Registers only once, because RocketMQ's brokers register only every 30 s. Closing the connection unregisters. */
+    private void register(ConnectionPool connections, int node, String name) throws IOException {
         BrokerRegistration registration = new BrokerRegistration(
                 new BrokerIdentity("DefaultCluster", name, 0, "127.0.0.1:1"),
                 new DataVersion(1, 0, 1),
                 Map.of(),
                 120_000);
-        require(Address.parse(group.nameService(node)), registration.encode());
+        Address nameService = Address.parse(replicaSet.nameService(node));
+        BrokerClient.requireSuccess(
+                "register",
+                Futures.await(connections.call(nameService, registration.encode(), EmbeddedReplicaSet.TIMEOUT)));
     }
 
     @Test
     void anotherNameServiceRoutesToWhicheverNodeLeads() throws IOException {
         try (EmbeddedBroker other = EmbeddedBroker.start(Map.of("brokerName", "broker-b"));
                 Admin client = connect(other.nameService())) {
-            group.set("namesrvAddr", other.nameService() + ";" + group.nameService(1));
-            group.start(1, 2, 3);
-            for (int node : List.of(group.leader(), group.followers().get(0))) {
-                handOver(node);
+            replicaSet.set("namesrvAddr", other.nameService() + ";" + replicaSet.nameService(1));
+            replicaSet.start(1, 2, 3);
+            for (int node : List.of(replicaSet.leader(), replicaSet.followers().get(0))) {
+                transferLeadershipTo(node);
                 await().ignoreExceptions()
                         .until(() -> addressOf(client, "broker-a").port()
-                                == group.ports(node).broker());
+                                == replicaSet.ports(node).broker());
             }
         }
     }

@@ -1,12 +1,15 @@
 package io.keelmq.replication.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keelmq.common.internal.tls.Contexts;
+import io.keelmq.common.internal.tls.HostTrustManager;
 import io.keelmq.common.internal.tls.Identity;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import javax.net.ssl.X509ExtendedTrustManager;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.grpc.GrpcConfigKeys;
 import org.apache.ratis.grpc.GrpcTlsConfig;
@@ -21,15 +24,10 @@ final class PeerTls {
 
     private final ReplicaSetConfig.@Nullable TlsFiles files;
     private final AdvancedTlsX509KeyManager own = new AdvancedTlsX509KeyManager();
-    private final PeerTrustManager others;
+    private volatile @Nullable X509ExtendedTrustManager trustManager;
 
     PeerTls(ReplicaSetConfig.@Nullable TlsFiles files) throws IOException {
         this.files = files;
-        try {
-            others = new PeerTrustManager();
-        } catch (GeneralSecurityException e) {
-            throw new IOException(e);
-        }
         if (files != null) {
             load(files);
         }
@@ -38,7 +36,8 @@ final class PeerTls {
     Parameters parameters() {
         Parameters parameters = new Parameters();
         if (files != null) {
-            GrpcConfigKeys.TLS.setConf(parameters, new GrpcTlsConfig(own, others, true));
+            GrpcConfigKeys.TLS.setConf(
+                    parameters, new GrpcTlsConfig(own, new HostTrustManager(() -> requireNonNull(trustManager)), true));
         }
         return parameters;
     }
@@ -60,11 +59,7 @@ final class PeerTls {
         Path authorities = from.authorities();
         List<X509Certificate> trusted =
                 authorities == null ? List.of(identity.certificate()) : Contexts.certificatesIn(authorities);
-        try {
-            others.trust(trusted.toArray(X509Certificate[]::new));
-        } catch (GeneralSecurityException e) {
-            throw new IOException("the other nodes' certificates are not usable: " + e.getMessage(), e);
-        }
+        trustManager = Contexts.jdkTrustManager(trusted);
         own.updateIdentityCredentials(identity.chain().toArray(X509Certificate[]::new), identity.key());
     }
 }

@@ -37,11 +37,16 @@ public final class Contexts {
 
     /** With no {@code authorities}, those that the JVM trusts. */
     public static SslContext forClient(@Nullable Path authorities, @Nullable Identity identity) throws IOException {
+        X509ExtendedTrustManager jdk = jdkTrustManager(authorities == null ? null : certificatesIn(authorities));
+        return build(client(identity).trustManager(new HostTrustManager(() -> jdk)), null);
+    }
+
+    /** Trusts these certificates and those that they issue or, for null, the JVM's authorities. */
+    public static X509ExtendedTrustManager jdkTrustManager(@Nullable List<X509Certificate> trusted) throws IOException {
         try {
             TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            factory.init(authorities == null ? null : keyStoreOf(certificatesIn(authorities)));
-            X509ExtendedTrustManager jdk = (X509ExtendedTrustManager) factory.getTrustManagers()[0];
-            return build(client(identity).trustManager(new HostTrustManager(jdk)), null);
+            factory.init(trusted == null ? null : keyStoreOf(trusted));
+            return (X509ExtendedTrustManager) factory.getTrustManagers()[0];
         } catch (GeneralSecurityException e) {
             throw new IOException("the trusted certificates are not usable: " + e.getMessage(), e);
         }

@@ -5,6 +5,7 @@ import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.X509ExtendedTrustManager;
@@ -16,14 +17,15 @@ import javax.net.ssl.X509ExtendedTrustManager;
 public final class HostTrustManager extends X509ExtendedTrustManager {
     private static final int DNS_NAME = 2;
 
-    private final X509ExtendedTrustManager jdk;
+    private final Supplier<X509ExtendedTrustManager> jdk;
 
-    HostTrustManager(X509ExtendedTrustManager jdk) {
+    /** {@code jdk} is asked for each handshake, so the trusted certificates can change. */
+    public HostTrustManager(Supplier<X509ExtendedTrustManager> jdk) {
         this.jdk = jdk;
     }
 
     /** Throws unless a subject alternative name matches the host. */
-    public static void requireName(X509Certificate certificate, String host) throws CertificateException {
+    private static void requireName(X509Certificate certificate, String host) throws CertificateException {
         Collection<List<?>> names = certificate.getSubjectAlternativeNames();
         if (names == null
                 || names.stream()
@@ -43,10 +45,10 @@ public final class HostTrustManager extends X509ExtendedTrustManager {
             throws CertificateException {
         String host = engine.getPeerHost();
         if (host != null && host.contains("_")) {
-            jdk.checkServerTrusted(chain, authType);
+            jdk.get().checkServerTrusted(chain, authType);
             requireName(chain[0], host);
         } else {
-            jdk.checkServerTrusted(chain, authType, engine);
+            jdk.get().checkServerTrusted(chain, authType, engine);
         }
     }
 
@@ -55,37 +57,37 @@ public final class HostTrustManager extends X509ExtendedTrustManager {
             throws CertificateException {
         String host = ((SSLSocket) socket).getHandshakeSession().getPeerHost();
         if (host != null && host.contains("_")) {
-            jdk.checkServerTrusted(chain, authType);
+            jdk.get().checkServerTrusted(chain, authType);
             requireName(chain[0], host);
         } else {
-            jdk.checkServerTrusted(chain, authType, socket);
+            jdk.get().checkServerTrusted(chain, authType, socket);
         }
     }
 
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String authType) throws CertificateException {
-        jdk.checkServerTrusted(chain, authType);
+        jdk.get().checkServerTrusted(chain, authType);
     }
 
     @Override
     public void checkClientTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
             throws CertificateException {
-        jdk.checkClientTrusted(chain, authType, engine);
+        jdk.get().checkClientTrusted(chain, authType, engine);
     }
 
     @Override
     public void checkClientTrusted(X509Certificate[] chain, String authType, Socket socket)
             throws CertificateException {
-        jdk.checkClientTrusted(chain, authType, socket);
+        jdk.get().checkClientTrusted(chain, authType, socket);
     }
 
     @Override
     public void checkClientTrusted(X509Certificate[] chain, String authType) throws CertificateException {
-        jdk.checkClientTrusted(chain, authType);
+        jdk.get().checkClientTrusted(chain, authType);
     }
 
     @Override
     public X509Certificate[] getAcceptedIssuers() {
-        return jdk.getAcceptedIssuers();
+        return jdk.get().getAcceptedIssuers();
     }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Compiles and runs each Java block of the README and the SDK's page. A comment {@code // prints X} must come true. */
-class ExamplesTest {
+class ExamplesIT {
     private static final Pattern BLOCK = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
     private static final Pattern PRINTS = Pattern.compile("// prints (.*)");
 
@@ -40,7 +41,7 @@ class ExamplesTest {
                 .map(comment -> comment.group(1))
                 .toList();
         assertThat(expected).isNotEmpty();
-        String classPath = System.getProperty("java.class.path");
+        String classPath = libraries();
         Path output = folder.resolve("output");
 
         try (EmbeddedBroker broker = EmbeddedBroker.start(
@@ -85,6 +86,15 @@ class ExamplesTest {
         }
 
         assertThat(Files.readAllLines(output)).isEqualTo(expected);
+    }
+
+    /** The product's jars without Logback, which would log to the examples' standard output. */
+    private static String libraries() throws IOException {
+        try (Stream<Path> files = Files.list(Installation.CHECKOUT.resolve("tools/target/lib"))) {
+            return files.filter(file -> file.getFileName().toString().matches("(?!logback).*\\.jar"))
+                    .map(Path::toString)
+                    .collect(Collectors.joining(File.pathSeparator));
+        }
     }
 
     private static String program(String example) {
