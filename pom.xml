@@ -24,7 +24,11 @@
     <module>store</module>
     <module>common</module>
     <module>protocol</module>
+    <module>core</module>
+    <module>transport</module>
     <module>replication</module>
+    <module>frontends/remoting</module>
+    <module>frontends/http</module>
     <module>broker-app</module>
     <module>client</module>
     <module>tools</module>
@@ -88,6 +92,26 @@
       <dependency>
         <groupId>io.keelmq</groupId>
         <artifactId>keelmq-replication</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelmq</groupId>
+        <artifactId>keelmq-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelmq</groupId>
+        <artifactId>keelmq-transport</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelmq</groupId>
+        <artifactId>keelmq-frontend-remoting</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelmq</groupId>
+        <artifactId>keelmq-frontend-http</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>keelmq-broker-app</artifactId>
-  <description>The broker and its name service</description>
+  <description>The broker: its settings, wiring and main class</description>
 
   <properties>
     <forkCount>4</forkCount>
@@ -18,49 +18,15 @@
   <dependencies>
     <dependency>
       <groupId>io.keelmq</groupId>
-      <artifactId>keelmq-store</artifactId>
+      <artifactId>keelmq-frontend-remoting</artifactId>
     </dependency>
     <dependency>
       <groupId>io.keelmq</groupId>
-      <artifactId>keelmq-protocol</artifactId>
+      <artifactId>keelmq-frontend-http</artifactId>
     </dependency>
     <dependency>
       <groupId>io.keelmq</groupId>
       <artifactId>keelmq-replication</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-transport-classes-epoll</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-transport-native-epoll</artifactId>
-      <classifier>linux-x86_64</classifier>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-transport-native-epoll</artifactId>
-      <classifier>linux-aarch_64</classifier>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-codec-http</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.prometheus</groupId>
-      <artifactId>prometheus-metrics-instrumentation-jvm</artifactId>
-      <version>1.4.3</version>
-    </dependency>
-    <dependency>
-      <groupId>io.prometheus</groupId>
-      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
-      <version>1.4.3</version>
-    </dependency>
-    <dependency>
-      <groupId>org.webjars.npm</groupId>
-      <artifactId>uplot</artifactId>
-      <version>1.6.30</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>ch.qos.logback</groupId>

@@ -14,11 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.keelmq</groupId>
-      <artifactId>keelmq-store</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.keelmq</groupId>
-      <artifactId>keelmq-common</artifactId>
+      <artifactId>keelmq-core</artifactId>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>

@@ -1,9 +1,9 @@
 package io.keelmq.broker;
 
 import io.keelmq.broker.internal.Broker;
-import io.keelmq.broker.internal.BrokerConfig;
-import io.keelmq.broker.internal.network.Server;
+import io.keelmq.broker.internal.config.BrokerConfig;
 import io.keelmq.broker.internal.settings.EmbeddedSettings;
+import io.keelmq.transport.internal.NetworkServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -120,7 +120,7 @@ public final class EmbeddedBroker implements AutoCloseable {
             } finally {
                 delete(temporaryFolder);
             }
-            Server.awaitNettysOwnThread();
+            NetworkServer.awaitNettysOwnThread();
         }
     }
 

@@ -11,8 +11,10 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
@@ -42,12 +44,18 @@ class ArchitectureTest {
             Map.entry(
                     "client",
                     "message common protocol io.netty org.slf4j com.alibaba.fastjson2 net.jpountz.lz4 com.github.luben.zstd javax.net.ssl"),
-            Map.entry(
-                    "broker",
-                    "message store common protocol replication io.keelmq.commitlog.internal.disk io.netty org.slf4j ch.qos.logback com.alibaba.fastjson2 io.prometheus javax.net.ssl"),
+            Map.entry("core", "message store common io.keelmq.commitlog.internal.disk org.slf4j com.alibaba.fastjson2"),
+            Map.entry("transport", "message core common io.netty org.slf4j javax.net.ssl"),
             Map.entry(
                     "replication",
-                    "store common io.keelmq.commitlog.internal.disk io.netty.util org.slf4j javax.net.ssl org.apache.ratis"),
+                    "store core common io.keelmq.commitlog.internal.disk io.netty.util org.slf4j javax.net.ssl org.apache.ratis"),
+            Map.entry(
+                    "remoting",
+                    "message core transport common protocol io.netty.buffer io.netty.handler.ssl org.slf4j com.alibaba.fastjson2 javax.net.ssl"),
+            Map.entry("http", "message core transport common io.netty com.alibaba.fastjson2 io.prometheus"),
+            Map.entry(
+                    "broker",
+                    "message store core transport replication remoting http common io.keelmq.commitlog.internal.disk io.netty.util io.netty.handler.ssl org.slf4j ch.qos.logback javax.net.ssl"),
             Map.entry(
                     "tools",
                     "message commitlog consumequeue indexfile store common protocol client io.netty org.slf4j "
@@ -100,10 +108,61 @@ class ArchitectureTest {
     }
 
     @Test
-    void theBrokersFeaturesFormNoCycle() {
-        slices().matching("io.keelmq.broker.internal.(*)..")
+    void packagesFormNoCycle() {
+        slices().matching("io.keelmq.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void noTwoClassesOfTheSdkDependOnEachOther() {
+        Set<List<String>> uses = PRODUCT.that(JavaClass.Predicates.resideInAPackage("io.keelmq.client..")).stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .map(use -> List.of(fileOf(use.getOriginClass()), fileOf(use.getTargetClass())))
+                .filter(use -> !use.get(0).equals(use.get(1)))
+                .collect(Collectors.toSet());
+
+        assertThat(uses).isNotEmpty().noneMatch(use -> uses.contains(List.of(use.get(1), use.get(0))));
+    }
+
+    private static String fileOf(JavaClass type) {
+        return type.getBaseComponentType().getName().replaceFirst("\\$.*", "");
+    }
+
+    @Test
+    void theToolsUseOnlyThePublicSdk() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.keelmq.tools..")
                 .should()
-                .beFreeOfCycles()
+                .dependOnClassesThat()
+                .resideInAPackage("io.keelmq.client.internal..")
+                .check(PRODUCT);
+        noClasses()
+                .that()
+                .resideInAPackage("io.keelmq.tools..")
+                .and()
+                .resideOutsideOfPackage("io.keelmq.tools.internal.benchmark..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.keelmq.protocol..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void frontEndsCannotBuildTheCoreOrMakeUpAUser() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("io.keelmq.remoting..", "io.keelmq.http..", "io.keelmq.transport..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("io.keelmq.core.*(BrokerCore|Registry|GroupMembers|MetadataWriter)")
+                .check(PRODUCT);
+        classes()
+                .that()
+                .implement("io.keelmq.core.internal.session.Principal")
+                .should()
+                .resideInAPackage("io.keelmq.core.internal.security")
+                .andShould()
+                .notBePublic()
                 .check(PRODUCT);
     }
 

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.common.internal.model.Subscription;
+import io.keelmq.core.internal.admin.AdminService;
+import io.keelmq.core.internal.error.BrokerException;
+import io.keelmq.core.internal.error.Status;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.AssignmentRequest;
 import io.keelmq.protocol.internal.body.BatchAck;
@@ -17,7 +20,6 @@ import io.keelmq.protocol.internal.body.LockedQueues;
 import io.keelmq.protocol.internal.body.MessageQueue;
 import io.keelmq.protocol.internal.body.NameList;
 import io.keelmq.protocol.internal.body.OpenTransactions;
-import io.keelmq.protocol.internal.body.OperationRequest;
 import io.keelmq.protocol.internal.body.QueueLockRequest;
 import io.keelmq.protocol.internal.body.QueueTable;
 import io.keelmq.protocol.internal.body.RequestModeRequest;
@@ -46,9 +48,17 @@ final class JsonBodyTarget implements FuzzTarget {
             DataVersion::decode,
             body -> BrokerRegistration.decode(REGISTRANT.encode(RequestCode.REGISTER_BROKER), body),
             NameList.TOPICS::decode,
-            OperationRequest::decodeParameters,
+            JsonBodyTarget::readParameters,
             body -> QueueTable.mergeMemberOffsets(Map.of("client", body)),
             JsonBodyTarget::readGroup);
+
+    private static void readParameters(byte[] body) {
+        try {
+            AdminService.parseParameters(body);
+        } catch (BrokerException refused) {
+            assertThat(refused.status()).isEqualTo(Status.BAD_REQUEST);
+        }
+    }
 
     private static void readGroup(byte[] body) {
         GroupConfig group;

@@ -3,14 +3,14 @@ package io.keelmq.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelmq.broker.internal.filter.Filters;
 import io.keelmq.common.internal.model.Subscription;
+import io.keelmq.core.internal.error.BrokerException;
+import io.keelmq.core.internal.error.Status;
+import io.keelmq.core.internal.filter.MessageFilters;
 import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.message.internal.RecordWriter;
-import io.keelmq.protocol.internal.ProtocolException;
-import io.keelmq.protocol.internal.ResponseCode;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -40,12 +40,12 @@ final class SqlFilterTarget implements FuzzTarget {
         ByteBuffer record = ByteBuffer.allocate(writer.sizeOf(TOPIC, message));
         writer.write(record, 0, TOPIC, 0, message);
 
-        Filters filters = new Filters(true);
+        MessageFilters filters = new MessageFilters(true);
         Subscription subscription = new Subscription("t", parts[0], Subscription.SQL, 0);
         try {
-            filters.selector(subscription, null);
-        } catch (ProtocolException refused) {
-            assertThat(refused.code()).isEqualTo(ResponseCode.BAD_SUBSCRIPTION);
+            filters.readFilter(subscription, null);
+        } catch (BrokerException refused) {
+            assertThat(refused.status()).isEqualTo(Status.INVALID_FILTER);
             return;
         }
         filters.wants(subscription, RecordView.of(record.array()));

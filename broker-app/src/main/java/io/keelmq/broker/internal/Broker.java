@@ -1,82 +1,52 @@
 package io.keelmq.broker.internal;
 
-import io.keelmq.broker.internal.http.HttpConnections;
-import io.keelmq.broker.internal.http.Readiness;
-import io.keelmq.broker.internal.nameservice.Registry;
-import io.keelmq.broker.internal.network.Listener;
-import io.keelmq.broker.internal.network.Ports;
-import io.keelmq.broker.internal.network.Server;
-import io.keelmq.broker.internal.security.Security;
+import io.keelmq.broker.internal.config.BrokerConfig;
+import io.keelmq.broker.internal.config.Listeners;
 import io.keelmq.broker.internal.settings.StartupSettings;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.replication.internal.ReplicaSetConfig;
+import io.keelmq.remoting.internal.RemotingPorts;
 import io.keelmq.store.internal.MessageStore;
-import io.keelmq.store.internal.support.ProgressListener;
+import io.keelmq.transport.internal.NetworkServer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 
-/** A running broker with its name service. Several can run in one JVM. */
+/** Starts and stops one broker with its name service. Several can run in one JVM. */
 public final class Broker implements Closeable {
-    private final Listeners listeners;
-    private final Security security;
-    private final Server server;
+    private final ProcessResources process;
+    private Listeners listeners;
     private Closeable serving = () -> {};
     private Duration retention = Duration.ZERO;
     private boolean closed;
 
-    private Broker(Listeners listeners, Security security, Server server) {
+    private Broker(ProcessResources process, Listeners listeners) {
+        this.process = process;
         this.listeners = listeners;
-        this.security = security;
-        this.server = server;
     }
 
     /**
-     * Returns once a send would succeed or, in a group, once the store is open. A failure's message is fit for the operator, and nothing is left running.
+     * Returns once a send would succeed or, in a replica set, once the store is open. If it fails, nothing is left running,
+     * and the exception's message is meant for the operator.
      *
-     * @param inForce the settings as operators are shown them
+     * @param startup the settings as they are shown to operators
      */
-    public static Broker start(BrokerConfig config, StartupSettings inForce) throws IOException {
-        return start(config, inForce, Time.SYSTEM, SystemDisk.INSTANCE);
+    public static Broker start(BrokerConfig config, StartupSettings startup) throws IOException {
+        return start(config, startup, Time.SYSTEM, SystemDisk.INSTANCE);
     }
 
-    /** The clock is that of connections, members, locks and the doctor; the store keeps its own. */
-    static Broker start(BrokerConfig config, StartupSettings inForce, Time time, Disk disk) throws IOException {
-        MessageStore.checkNotInUse(config.store()); // the better reason, when a second broker finds its ports taken too
-        Security security = new Security(config.security(), time);
-        Server server = new Server(
-                config.eventLoops() > 0
-                        ? config.eventLoops()
-                        : Runtime.getRuntime().availableProcessors(),
-                config.limits().network(),
-                security.tls());
-        Closeable running = () -> {
-            try (security) {
-                server.close();
-            }
-        };
+    /** The clock drives connections, members, locks and the doctor. The store keeps its own. */
+    static Broker start(BrokerConfig config, StartupSettings startup, Time time, Disk disk) throws IOException {
+        MessageStore.checkNotInUse(config.store()); // a second broker would find its ports taken too, but this says why
+        Broker broker = new Broker(new ProcessResources(config, time), config.listeners());
         try {
-            // Before the store, so that a clash does not wait for a long recovery.
-            Readiness readiness = new Readiness(ProgressListener.logged(Time.SYSTEM));
-            Listeners listeners = bind(
-                    server,
-                    config.listeners(),
-                    new HttpConnections(readiness, config.listeners().http().allowedHosts(), security));
-            BrokerConfig bound = config.with(config.store().with(listeners.storeHost()), listeners);
-            Broker broker = new Broker(listeners, security, server);
-            running = broker;
-            StartupSettings shown = inForce.withPorts(
-                    listeners.brokerPort(),
-                    listeners.nameServicePort(),
-                    listeners.http().port());
-            broker.serve(new Front(bound, shown, security, server, readiness, new Registry(time), time), disk);
+            broker.serve(config, startup, time, disk);
             return broker;
         } catch (IOException | RuntimeException | Error failure) {
             try {
-                running.close();
+                broker.close();
             } catch (IOException alsoFailed) {
                 failure.addSuppressed(alsoFailed);
             }
@@ -84,52 +54,46 @@ public final class Broker implements Closeable {
         }
     }
 
-    private void serve(Front front, Disk disk) throws IOException {
-        ReplicaSetConfig group = front.config().group();
-        if (group != null) {
-            Member member = new Member(front, group, disk);
-            serving = member;
-            member.start();
-            retention = member.retention();
+    private void serve(BrokerConfig wanted, StartupSettings given, Time time, Disk disk) throws IOException {
+        // The ports come before the store, so that a clash does not have to wait for a long recovery.
+        listeners = process.bind(wanted.listeners());
+        BrokerConfig config = wanted.with(wanted.store().with(listeners.storeHost()), listeners);
+        StartupSettings startup = given.withPorts(
+                listeners.brokerPort(),
+                listeners.nameServicePort(),
+                listeners.http().port());
+        if (config.group() != null) {
+            ReplicatedBroker replica = new ReplicatedBroker(config, startup, process, disk, time);
+            serving = replica;
+            replica.start();
+            retention = replica.retention();
             return;
         }
-        Run run = new Run(MessageStore.open(front.config().store(), disk, front.readiness()), disk);
+        BrokerInstance instance = new BrokerInstance(
+                config, MessageStore.open(config.store(), disk, process.recoveryProgress()), null, time);
         serving = () -> {
-            try (run;
-                    server) {
-                run.leaveRoutes();
+            try (instance;
+                    NetworkServer server = process.server) {
+                instance.leaveRoutes();
             }
         };
-        run.serve(front, null);
-        run.lead(0);
-        retention = run.retention();
+        instance.serve(process, startup, disk);
+        instance.becomeLeader(0);
+        retention = instance.retention();
     }
 
-    private static Listeners bind(Server server, Listeners wanted, HttpConnections http) throws IOException {
-        Ports ports = Ports.bind(server, wanted.bindAddress(), wanted.brokerPort(), wanted.nameServicePort());
-        for (Listener extra : wanted.extra()) {
-            Ports.bindExtra(server, extra);
-        }
-        return wanted.withPorts(
-                ports.broker(),
-                ports.nameService(),
-                Ports.bindHttp(
-                        server, wanted.http().bindAddress(), wanted.http().port(), http));
-    }
-
-    /** The retention at the start, which a live setting may have changed from that of the file. */
+    /** The retention at the start. A stored live setting may have changed it from that of the file. */
     public Duration retention() {
         return retention;
     }
 
-    /** As bound, like the others. */
+    /** This and the following addresses have the ports that were bound. */
     public InetSocketAddress brokerAddress() {
         return new InetSocketAddress(listeners.bindAddress(), listeners.brokerPort());
     }
 
     public InetSocketAddress vipAddress() {
-        return new InetSocketAddress(
-                listeners.bindAddress(), new Ports(listeners.brokerPort(), listeners.nameServicePort()).vip());
+        return new InetSocketAddress(listeners.bindAddress(), RemotingPorts.vipPortOf(listeners.brokerPort()));
     }
 
     public InetSocketAddress nameServiceAddress() {
@@ -141,15 +105,14 @@ public final class Broker implements Closeable {
                 listeners.http().bindAddress(), listeners.http().port());
     }
 
-    /** Stops accepting, answers what is in flight, and stops the store cleanly. */
+    /** Stops accepting, responds to the requests in flight, and stops the store cleanly. */
     @Override
     public synchronized void close() throws IOException {
         if (closed) {
             return;
         }
         closed = true;
-        try (security;
-                server) {
+        try (process) {
             serving.close();
         }
     }

@@ -3,8 +3,8 @@ package io.keelmq.broker.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.keelmq.broker.internal.metadata.MetadataWriter;
 import io.keelmq.common.internal.model.Subscription;
+import io.keelmq.core.internal.metadata.MetadataWriter;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameWriter;

@@ -4,13 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.keelmq.broker.internal.nameservice.NameServers;
-import io.keelmq.broker.internal.security.SecurityConfig;
+import io.keelmq.broker.internal.config.BrokerConfig;
+import io.keelmq.broker.internal.config.Limits;
+import io.keelmq.broker.internal.config.Listeners;
+import io.keelmq.broker.internal.config.SecurityConfig;
 import io.keelmq.broker.internal.settings.EmbeddedSettings;
 import io.keelmq.broker.internal.settings.StartupSettings;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.common.internal.model.Subscription;
+import io.keelmq.core.internal.config.DeliverySwitches;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.BatchBody;
@@ -24,6 +28,7 @@ import io.keelmq.protocol.internal.request.PutTopicRequest;
 import io.keelmq.protocol.internal.request.QueueRequest;
 import io.keelmq.protocol.internal.request.SendRequest;
 import io.keelmq.protocol.internal.request.SendResponse;
+import io.keelmq.remoting.internal.nameservice.NameServers;
 import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.FlushMode;
@@ -54,6 +59,7 @@ abstract class BrokerFixture {
     Path root;
 
     final ManualTime time = new ManualTime();
+    Time clock = time;
     Disk disk = SystemDisk.INSTANCE;
     DeliverySwitches switches = DeliverySwitches.DEFAULT;
 
@@ -108,7 +114,7 @@ abstract class BrokerFixture {
 
     Broker start(BrokerConfig config) throws IOException {
         broker = Broker.start(
-                config, new StartupSettings(Map.of("maxMessageSize", "4MiB"), Map.of(), Map::of), time, disk);
+                config, new StartupSettings(Map.of("maxMessageSize", "4MiB"), Map.of(), Map::of), clock, disk);
         return broker;
     }
 

@@ -2,15 +2,15 @@ package io.keelmq.broker.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keelmq.broker.internal.network.Gate;
-import io.keelmq.broker.internal.network.Routes;
-import io.keelmq.broker.internal.security.Needs;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.body.OperationRequest;
 import io.keelmq.protocol.internal.frame.Frame;
+import io.keelmq.protocol.internal.request.PopHandle;
+import io.keelmq.protocol.internal.request.PopSource;
+import io.keelmq.protocol.internal.request.RecallHandle;
+import io.keelmq.protocol.internal.request.SendResponse;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
@@ -31,15 +31,27 @@ class DenyByDefaultTest extends SecuredFixture {
     /** What tells or changes nothing of any topic or group. */
     private static final Set<Integer> FOR_ANY_USER = Set.of(RequestCode.CLUSTER_INFO, RequestCode.CHECK_SUBSCRIPTION);
 
-    /** Names the topic, its first message and a group in every way that a request can. */
+    /** Builds a well-formed request of any code, which names the topic, its first message and a group. */
     private static Frame about(int code, Frame half) {
         Frame request = Frame.request(code);
-        Stream.of("b", "topic").forEach(name -> request.field(name, TOPIC));
+        Stream.of("b", "topic", "statsKey").forEach(name -> request.field(name, TOPIC));
         Stream.of("consumerGroup", "group", "groupName", "producerGroup").forEach(name -> request.field(name, GROUP));
+        Stream.of(
+                        "e f g h queueId sysFlag bornTimestamp flag queueOffset commitOffset timestamp beginTimestamp endTimestamp index delayLevel tranStateTableOffset"
+                                .split(" "))
+                .forEach(name -> request.field(name, 0));
+        Stream.of("maxMsgNums maxNum count invisibleTime readQueueNums writeQueueNums perm".split(" "))
+                .forEach(name -> request.field(name, 1));
+        Stream.of("clientID clientId key value namespace cluster".split(" ")).forEach(name -> request.field(name, "c"));
         return request.field("offset", positionIn(half))
                 .field("commitLogOffset", positionIn(half))
-                .field("tranStateTableOffset", 0)
+                .field("msgId", SendResponse.decode(half).offsetIds())
+                .field("transactionId", half.text("transactionId"))
                 .field("commitOrRollback", 8)
+                .field("decision", "rollback")
+                .field("statsName", "TOPIC_PUT_NUMS")
+                .field("recallHandle", new RecallHandle(TOPIC, "broker-a", 0, "id").encode())
+                .field("extraInfo", new PopHandle(0, 0, 0, false, PopSource.TOPIC, "broker-a", 0, 0).encode())
                 .field("operation", "status")
                 .body("""
                         {"clientID":"c","clientId":"c","consumerGroup":"billing","topic":"orders","consumerDataSet":[{"groupName":"billing"}],
@@ -77,21 +89,12 @@ class DenyByDefaultTest extends SecuredFixture {
         }
     }
 
-    @Test
-    void aRouteThatDeclaresNothingStopsTheStart() {
-        Routes routes = new Routes(Gate.OPEN, null, 0, RequestCode.SEND).add(RequestCode.PULL, request -> {});
-        assertThat(Needs.requireDeclared(routes)).isSameAs(routes);
-
-        assertThatThrownBy(() -> Needs.requireDeclared(routes.add(4711, request -> {})))
-                .hasMessageContaining("4711");
-    }
-
     /** From the source, as there is no request that lists them. */
     private static List<MatchResult> operations() throws IOException {
         List<MatchResult> found = new ArrayList<>();
-        try (Stream<Path> files = Files.list(Path.of("src/main/java/io/keelmq/broker/internal/api"))) {
+        try (Stream<Path> files = Files.list(Path.of("../core/src/main/java/io/keelmq/core/internal/admin"))) {
             for (Path file : files.toList()) {
-                Pattern.compile("\\.(read|change)\\(\\s*\"([a-z/-]+)\",\\s*[^\"\\s]")
+                Pattern.compile("\\.(read|change)(?:Node)?\\(\\s*\"([a-z/-]+)\",\\s*[^\"\\s]")
                         .matcher(Files.readString(file))
                         .results()
                         .forEach(found::add);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keelmq.broker.internal.config.BrokerConfig;
 import io.keelmq.broker.internal.settings.StartupSettings;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.store.internal.config.FlushMode;

@@ -3,6 +3,7 @@ package io.keelmq.broker.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelmq.broker.internal.config.BrokerConfig;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.RequestCode;

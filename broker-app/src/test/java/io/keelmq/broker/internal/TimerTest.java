@@ -2,7 +2,9 @@ package io.keelmq.broker.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelmq.broker.internal.config.BrokerConfig;
 import io.keelmq.common.internal.model.Subscription;
+import io.keelmq.core.internal.config.DeliverySwitches;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;

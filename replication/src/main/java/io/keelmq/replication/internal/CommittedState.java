@@ -1,6 +1,7 @@
 package io.keelmq.replication.internal;
 
 import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.core.internal.cluster.Peer;
 import io.keelmq.store.internal.state.FieldCodec;
 import java.nio.ByteBuffer;
 import java.util.List;

@@ -1,5 +1,7 @@
 package io.keelmq.replication.internal;
 
+import io.keelmq.core.internal.cluster.Peer;
+import io.keelmq.core.internal.cluster.ReplicaSetStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

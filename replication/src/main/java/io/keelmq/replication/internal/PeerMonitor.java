@@ -1,5 +1,6 @@
 package io.keelmq.replication.internal;
 
+import io.keelmq.core.internal.cluster.Peer;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.Closeable;
 import java.io.IOException;

@@ -3,6 +3,7 @@ package io.keelmq.replication.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.core.internal.cluster.Peer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;

@@ -1,5 +1,6 @@
 package io.keelmq.replication.internal;
 
+import io.keelmq.core.internal.cluster.Peer;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.function.Predicate;

@@ -1,5 +1,6 @@
 package io.keelmq.replication.internal;
 
+import io.keelmq.core.internal.cluster.Peer;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
 package io.keelmq.replication.internal;
 
+import io.keelmq.core.internal.cluster.Peer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;

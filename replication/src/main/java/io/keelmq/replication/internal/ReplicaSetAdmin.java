@@ -1,5 +1,8 @@
 package io.keelmq.replication.internal;
 
+import io.keelmq.core.internal.cluster.ChangeRejectedException;
+import io.keelmq.core.internal.cluster.Peer;
+import io.keelmq.core.internal.cluster.ReplicaSetStatus;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.time.Duration;

@@ -2,6 +2,10 @@ package io.keelmq.replication.internal;
 
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.core.internal.cluster.ChangeRejectedException;
+import io.keelmq.core.internal.cluster.Peer;
+import io.keelmq.core.internal.cluster.ReplicaSet;
+import io.keelmq.core.internal.cluster.ReplicaSetStatus;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.replica.StoreReplica;
 import io.keelmq.store.internal.support.StorePaths;

@@ -2,6 +2,7 @@ package io.keelmq.replication.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keelmq.core.internal.cluster.Peer;
 import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.util.Collection;

@@ -7,6 +7,7 @@ import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskFile;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.core.internal.cluster.Peer;
 import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;

@@ -1,6 +1,7 @@
 package io.keelmq.replication.internal;
 
 import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.core.internal.cluster.Peer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

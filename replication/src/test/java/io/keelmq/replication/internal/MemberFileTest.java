@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.core.internal.cluster.Peer;
 import io.keelmq.store.internal.state.FieldCodec;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.core.internal.cluster.Peer;
 import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.broker.internal.Broker;
-import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.broker.internal.config.BrokerConfig;
 import io.keelmq.broker.internal.settings.StartupSettings;
 import io.keelmq.client.Admin;
 import io.keelmq.client.internal.connection.ConnectionPool;

@@ -3,15 +3,16 @@ package io.keelmq.broker.internal.launch;
 import static java.util.Objects.requireNonNull;
 
 import io.keelmq.broker.internal.Broker;
-import io.keelmq.broker.internal.BrokerConfig;
-import io.keelmq.broker.internal.Listeners;
-import io.keelmq.broker.internal.network.Tls;
-import io.keelmq.broker.internal.security.SecurityConfig;
+import io.keelmq.broker.internal.config.BrokerConfig;
+import io.keelmq.broker.internal.config.Listeners;
 import io.keelmq.broker.internal.settings.ProcessEnvironment;
 import io.keelmq.broker.internal.settings.Settings;
 import io.keelmq.broker.internal.settings.ValidationReport;
 import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.core.internal.security.AuthenticationConfig;
 import io.keelmq.replication.internal.ReplicaSetConfig;
+import io.keelmq.transport.internal.CertificateConfig;
+import io.keelmq.transport.internal.Tls;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -109,8 +110,8 @@ public final class BrokerMain {
         if (group != null) {
             print("Replication   node " + group.node() + ", Raft port " + Endpoint.of(group.listen()));
         }
-        SecurityConfig.Users users = config.security().users();
-        SecurityConfig.Certificate certificate = config.security().certificate();
+        AuthenticationConfig users = config.security().users();
+        CertificateConfig certificate = config.security().certificate();
         print("Users         " + (users == null ? "none needed" : users.file()));
         print("TLS           " + (certificate == null ? Tls.Mode.DISABLED : certificate.mode()));
         print("Store         " + config.store().root());

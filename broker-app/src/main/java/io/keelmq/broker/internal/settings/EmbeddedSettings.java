@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.broker.internal.config.BrokerConfig;
 import io.keelmq.store.internal.config.FlushMode;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,10 +1,11 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.broker.internal.Limits;
-import io.keelmq.broker.internal.network.NetworkLimits;
+import io.keelmq.broker.internal.config.Limits;
 import io.keelmq.broker.internal.settings.ValueType.Size;
 import io.keelmq.broker.internal.settings.ValueType.WholeNumber;
-import io.keelmq.protocol.internal.frame.FrameLayout;
+import io.keelmq.core.internal.config.ResourceLimits;
+import io.keelmq.remoting.internal.connection.FrameLimits;
+import io.keelmq.transport.internal.NetworkLimits;
 import java.time.Duration;
 import java.util.Map;
 
@@ -19,18 +20,18 @@ final class LimitSettings {
 
     private static final Setting<Long> FRAME_BYTES = SECTION.add(
             "maxFrameSize",
-            new Size(4096, FrameLayout.MAX_FRAME_BYTES),
-            (long) DEFAULTS.network().maxFrameBytes(),
+            new Size(4096, FrameLimits.DEFAULT.maxFrameBytes()),
+            (long) DEFAULTS.frames().maxFrameBytes(),
             "The largest request, including header and body.");
     private static final Setting<Long> HEADER_BYTES = SECTION.add(
             "maxHeaderSize",
-            new Size(1024, FrameLayout.MAX_HEADER_BYTES),
-            (long) DEFAULTS.network().maxHeaderBytes(),
+            new Size(1024, FrameLimits.DEFAULT.maxHeaderBytes()),
+            (long) DEFAULTS.frames().maxHeaderBytes(),
             "The largest request header, which holds a message's properties.");
     private static final Setting<Integer> JSON_DEPTH = SECTION.add(
             "maxJsonDepth",
-            new WholeNumber(8, FrameLayout.MAX_JSON_DEPTH),
-            DEFAULTS.network().maxJsonDepth(),
+            new WholeNumber(8, FrameLimits.DEFAULT.maxJsonDepth()),
+            DEFAULTS.frames().maxJsonDepth(),
             "The deepest JSON nesting in a header or body. Clients use 6.");
     private static final Setting<Integer> CONNECTIONS = SECTION.add(
             "maxConnections",
@@ -68,7 +69,10 @@ final class LimitSettings {
             null,
             "Long polls waiting for a message. A pop counts as two, and every 32 characters of a filter as one more. Unset, one per 4 KiB of heap.");
     private static final Setting<Integer> HELD_PULLS_PER_CONNECTION = SECTION.add(
-            "maxHeldPullsPerConnection", COUNT, DEFAULTS.maxHeldPullsPerConnection(), "Long polls on one connection.");
+            "maxHeldPullsPerConnection",
+            COUNT,
+            DEFAULTS.resources().maxHeldPullsPerConnection(),
+            "Long polls on one connection.");
     private static final Setting<Long> SUBSCRIPTION_BYTES = SECTION.add(
             "maxSubscriptionBytes",
             new Size(4096, 1L << 40),
@@ -77,12 +81,12 @@ final class LimitSettings {
     private static final Setting<Integer> TOPICS = SECTION.add(
             "maxTopics",
             COUNT,
-            DEFAULTS.maxTopics(),
+            DEFAULTS.resources().maxTopics(),
             "Topics that clients can create. Retry and dead-letter topics count, but are created even above the limit.");
-    private static final Setting<Integer> QUEUES =
-            SECTION.add("maxQueues", COUNT, DEFAULTS.maxQueues(), "Queues that clients can create, over all topics.");
-    private static final Setting<Integer> GROUPS =
-            SECTION.add("maxGroups", COUNT, DEFAULTS.maxGroups(), "Consumer groups that clients can create.");
+    private static final Setting<Integer> QUEUES = SECTION.add(
+            "maxQueues", COUNT, DEFAULTS.resources().maxQueues(), "Queues that clients can create, over all topics.");
+    private static final Setting<Integer> GROUPS = SECTION.add(
+            "maxGroups", COUNT, DEFAULTS.resources().maxGroups(), "Consumer groups that clients can create.");
 
     private static final Setting<Integer> OFFSETS = SECTION.add(
             "maxConsumerOffsets",
@@ -97,22 +101,25 @@ final class LimitSettings {
         NetworkLimits network = defaults.network();
         return new Limits(
                 new NetworkLimits(
-                        Math.toIntExact(values.get(FRAME_BYTES)),
-                        Math.toIntExact(values.get(HEADER_BYTES)),
-                        values.get(JSON_DEPTH),
                         values.given(CONNECTIONS).orElse(network.maxConnections()),
                         values.given(CONNECTIONS_PER_ADDRESS).orElse(network.maxConnectionsPerAddress()),
                         values.given(UNFINISHED_BYTES).orElse(network.maxUnfinishedBytes()),
                         values.given(UNSENT_BYTES).orElse(network.maxUnsentBytes()),
                         Duration.ofSeconds(values.get(IDLE_SECONDS)),
                         Duration.ofSeconds(values.get(FRAME_SECONDS))),
-                values.given(HELD_PULLS).orElse(defaults.maxHeldPulls()),
-                values.get(HELD_PULLS_PER_CONNECTION),
-                values.given(SUBSCRIPTION_BYTES).orElse(defaults.maxSubscriptionBytes()),
-                values.get(TOPICS),
-                values.get(QUEUES),
-                values.get(GROUPS),
-                values.given(OFFSETS).orElse(defaults.maxOffsets()));
+                new FrameLimits(
+                        Math.toIntExact(values.get(FRAME_BYTES)),
+                        Math.toIntExact(values.get(HEADER_BYTES)),
+                        values.get(JSON_DEPTH)),
+                new ResourceLimits(
+                        values.given(HELD_PULLS).orElse(defaults.resources().maxHeldPulls()),
+                        values.get(HELD_PULLS_PER_CONNECTION),
+                        values.given(SUBSCRIPTION_BYTES)
+                                .orElse(defaults.resources().maxSubscriptionBytes()),
+                        values.get(TOPICS),
+                        values.get(QUEUES),
+                        values.get(GROUPS),
+                        values.given(OFFSETS).orElse(defaults.resources().maxOffsets())));
     }
 
     /** The effective values of the limits whose defaults depend on the heap size. */
@@ -125,10 +132,10 @@ final class LimitSettings {
                 UNSENT_BYTES.key(),
                 BUFFERS.show(limits.network().maxUnsentBytes()),
                 OFFSETS.key(),
-                Integer.toString(limits.maxOffsets()),
+                Integer.toString(limits.resources().maxOffsets()),
                 HELD_PULLS.key(),
-                Integer.toString(limits.maxHeldPulls()),
+                Integer.toString(limits.resources().maxHeldPulls()),
                 SUBSCRIPTION_BYTES.key(),
-                BUFFERS.show(limits.maxSubscriptionBytes()));
+                BUFFERS.show(limits.resources().maxSubscriptionBytes()));
     }
 }

@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.broker.internal.network.Listener;
+import io.keelmq.broker.internal.config.Listener;
 import io.keelmq.common.internal.net.Endpoint;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

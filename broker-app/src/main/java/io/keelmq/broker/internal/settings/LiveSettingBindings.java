@@ -1,11 +1,11 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.broker.internal.BrokerConfig;
-import io.keelmq.broker.internal.groups.Groups;
-import io.keelmq.broker.internal.topics.TopicRetention;
-import io.keelmq.broker.internal.topics.Topics;
-import io.keelmq.protocol.internal.ProtocolException;
-import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.broker.internal.config.BrokerConfig;
+import io.keelmq.core.internal.error.BrokerException;
+import io.keelmq.core.internal.error.Status;
+import io.keelmq.core.internal.groups.GroupRegistry;
+import io.keelmq.core.internal.topics.TopicRegistry;
+import io.keelmq.core.internal.topics.TopicRetention;
 import io.keelmq.store.internal.config.RetentionPolicy;
 import io.keelmq.store.internal.retention.RetentionControl;
 import java.time.Duration;
@@ -25,12 +25,11 @@ import org.jspecify.annotations.Nullable;
 public final class LiveSettingBindings {
     /** Describes one live setting. {@code atStart} is its value from the settings file, or its default. */
     record Key<T>(String name, ValueType<T> type, T atStart, Consumer<T> apply) {
-        /** Returns the value as it is stored and shown. Throws {@link ProtocolException} if it is not allowed. */
+        /** Returns the value as it is stored and shown. Throws {@link BrokerException} if it is not allowed. */
         String normalize(String text) {
             return type.show(type.parse(text.strip())
-                    .orElseThrow(() -> new ProtocolException(
-                            ResponseCode.INVALID_PARAMETER,
-                            name + " cannot have this value; allowed: " + type.allowed())));
+                    .orElseThrow(() -> new BrokerException(
+                            Status.INVALID_ARGUMENT, name + " cannot have this value; allowed: " + type.allowed())));
         }
 
         /** Applies a value. Null restores the value that the broker started with. */
@@ -40,11 +39,15 @@ public final class LiveSettingBindings {
     }
 
     private final Map<String, Key<?>> byName = new LinkedHashMap<>();
-    private final Topics topics;
+    private final TopicRegistry topics;
     private final RetentionControl retention;
 
     public LiveSettingBindings(
-            BrokerConfig config, Topics topics, Groups groups, RetentionControl retention, int logFileBytes) {
+            BrokerConfig config,
+            TopicRegistry topics,
+            GroupRegistry groups,
+            RetentionControl retention,
+            int logFileBytes) {
         this.topics = topics;
         this.retention = retention;
         RetentionPolicy policy = config.store().retention();
@@ -86,13 +89,13 @@ public final class LiveSettingBindings {
         return byName.values();
     }
 
-    /** Finds a live setting by any spelling of its key. Throws {@link ProtocolException} for any other key. */
+    /** Finds a live setting by any spelling of its key. Throws {@link BrokerException} for any other key. */
     Key<?> require(String key) {
         Setting<?> setting = SettingsTable.find(key.strip());
         Key<?> live = setting == null ? null : byName.get(setting.key());
         if (live == null) {
-            throw new ProtocolException(
-                    ResponseCode.NO_PERMISSION,
+            throw new BrokerException(
+                    Status.FORBIDDEN,
                     (setting == null ? "there is no such setting" : setting.key() + " needs a restart")
                             + "; these can be changed while the broker runs: " + String.join(", ", byName.keySet()));
         }

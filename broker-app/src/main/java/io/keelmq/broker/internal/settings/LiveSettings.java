@@ -1,5 +1,6 @@
 package io.keelmq.broker.internal.settings;
 
+import io.keelmq.core.internal.config.RuntimeSettings;
 import io.keelmq.store.internal.StoredSettings;
 import io.keelmq.store.internal.state.StateChange;
 import java.io.IOException;
@@ -19,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * <p>A changed setting is a record in the CommitLog, so it survives restarts and failovers. It overrides the settings
  * file until an operator edits the same key there.
  */
-public final class LiveSettings {
+public final class LiveSettings implements RuntimeSettings {
     private static final Logger LOG = LoggerFactory.getLogger(LiveSettings.class);
 
     private final StartupSettings atStart;
@@ -90,14 +91,14 @@ public final class LiveSettings {
         }
     }
 
-    /** Every key with its effective value in file syntax; the value is empty if the key is unset. */
+    @Override
     public Map<String, String> all() {
         Map<String, String> all = new LinkedHashMap<>(atStart.values());
         all.putAll(liveValues);
         return all;
     }
 
-    /** Where each value comes from: {@code config set}, a file and line, a variable, or {@code default}. */
+    @Override
     public Map<String, String> sources() {
         Map<String, String> live = liveValues;
         Map<String, String> sources = all();
@@ -106,7 +107,7 @@ public final class LiveSettings {
         return sources;
     }
 
-    /** Like {@link #all}, but with sizes in bytes, as RocketMQ's tools expect. */
+    @Override
     public Map<String, String> allInBytes() {
         Map<String, String> all = all();
         all.replaceAll((key, value) -> {
@@ -118,11 +119,12 @@ public final class LiveSettings {
         return all;
     }
 
+    @Override
     public List<String> liveKeys() {
         return keys.all().stream().map(LiveSettingBindings.Key::name).toList();
     }
 
-    /** Applies all changes or none, and waits until they are flushed. Returns the normalized keys and values. */
+    @Override
     public Map<String, String> set(Map<String, String> changes) throws IOException {
         Map<String, String> values = new LinkedHashMap<>();
         changes.forEach((name, text) -> {
@@ -135,7 +137,7 @@ public final class LiveSettings {
         return values;
     }
 
-    /** Restores the value that the broker started with, and returns the key with that value. */
+    @Override
     public Map<String, String> unset(String name) throws IOException {
         String key = keys.require(name).name();
         StateChange.PutSetting setting = stored.all().get(key);

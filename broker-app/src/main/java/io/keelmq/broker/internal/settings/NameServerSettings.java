@@ -1,9 +1,10 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.broker.internal.Listeners;
-import io.keelmq.broker.internal.nameservice.NameServers;
-import io.keelmq.broker.internal.security.SecurityConfig;
+import io.keelmq.broker.internal.config.Listeners;
+import io.keelmq.broker.internal.config.SecurityConfig;
 import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.remoting.internal.nameservice.NameServers;
+import io.keelmq.transport.internal.CertificateConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -48,7 +49,7 @@ record NameServerSettings(SettingValues values, Path installation, ValidationRep
                 .map(name ->
                         new NameServers.SignedAs(name, installation.resolve(values.get(SecuritySettings.USERS_FILE))))
                 .orElse(null);
-        SecurityConfig.Certificate own = security.certificate();
+        CertificateConfig own = security.certificate();
         NameServers.Trust tls =
                 own != null && SecuritySettings.CLIENT_TLS_FLAGS.stream().anyMatch(values::get)
                         ? new NameServers.Trust(

@@ -6,8 +6,8 @@ import static io.keelmq.broker.internal.settings.SettingsTable.LISTEN_PORT;
 import static io.keelmq.broker.internal.settings.SettingsTable.NAME_SERVICE_PORT;
 import static io.keelmq.broker.internal.settings.SettingsTable.STORE_ADDRESS;
 
-import io.keelmq.broker.internal.Listeners;
-import io.keelmq.broker.internal.network.Listener;
+import io.keelmq.broker.internal.config.Listener;
+import io.keelmq.broker.internal.config.Listeners;
 import io.keelmq.common.internal.net.Endpoint;
 import java.net.Inet4Address;
 import java.net.InetAddress;

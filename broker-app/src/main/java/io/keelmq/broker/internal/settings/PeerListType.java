@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.replication.internal.Peer;
+import io.keelmq.core.internal.cluster.Peer;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;

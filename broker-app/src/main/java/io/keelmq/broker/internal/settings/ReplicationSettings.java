@@ -1,11 +1,12 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.broker.internal.Listeners;
-import io.keelmq.broker.internal.security.SecurityConfig;
+import io.keelmq.broker.internal.config.Listeners;
+import io.keelmq.broker.internal.config.SecurityConfig;
 import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.common.internal.tls.Contexts;
-import io.keelmq.replication.internal.Peer;
+import io.keelmq.core.internal.cluster.Peer;
 import io.keelmq.replication.internal.ReplicaSetConfig;
+import io.keelmq.transport.internal.CertificateConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -94,7 +95,7 @@ record ReplicationSettings(SettingValues values, Path installation, ValidationRe
     }
 
     private ReplicaSetConfig.@Nullable TlsFiles tlsFiles(SecurityConfig security, InetAddress address) {
-        SecurityConfig.Certificate own = security.certificate();
+        CertificateConfig own = security.certificate();
         if (own == null) {
             String state = values.describe(NODE)
                     + " is set without TLS, so anyone who reaches its Raft port can read and change all data. Set tls.server.certPath";

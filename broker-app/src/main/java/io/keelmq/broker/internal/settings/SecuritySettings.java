@@ -1,14 +1,16 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.broker.internal.Listeners;
-import io.keelmq.broker.internal.network.Listener;
-import io.keelmq.broker.internal.network.Tls;
-import io.keelmq.broker.internal.security.SecurityConfig;
+import io.keelmq.broker.internal.config.Listener;
+import io.keelmq.broker.internal.config.Listeners;
+import io.keelmq.broker.internal.config.SecurityConfig;
 import io.keelmq.broker.internal.settings.ValueType.Choice;
 import io.keelmq.common.internal.file.PrivateFile;
 import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.common.internal.tls.Identity;
 import io.keelmq.common.internal.users.UsersFile;
+import io.keelmq.core.internal.security.AuthenticationConfig;
+import io.keelmq.transport.internal.CertificateConfig;
+import io.keelmq.transport.internal.Tls;
 import io.netty.handler.ssl.ClientAuth;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -96,7 +98,7 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
 
     SecurityConfig config(Listeners listeners, Path storeRoot) {
         SecurityConfig config = new SecurityConfig(users(storeRoot), certificate(listeners));
-        SecurityConfig.Certificate certificate = config.certificate();
+        CertificateConfig certificate = config.certificate();
         boolean enforcing = certificate != null && certificate.mode() == Tls.Mode.ENFORCING;
         if (listeners.isExposed() && config.users() == null) {
             reportOpenAccess();
@@ -108,8 +110,8 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
     }
 
     static Map<String, String> derived(SecurityConfig config) {
-        SecurityConfig.Users users = config.users();
-        SecurityConfig.Certificate certificate = config.certificate();
+        AuthenticationConfig users = config.users();
+        CertificateConfig certificate = config.certificate();
         return Map.of(
                 ACL.key(), Boolean.toString(users != null),
                 TLS_MODE.key(), (certificate == null ? Tls.Mode.DISABLED : certificate.mode()).toString());
@@ -126,7 +128,7 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
         }
     }
 
-    private SecurityConfig.@Nullable Users users(Path storeRoot) {
+    private @Nullable AuthenticationConfig users(Path storeRoot) {
         Setting<Boolean> turnedOn = Stream.of(ACL, AUTHENTICATION, AUTHORIZATION)
                 .filter(values::get)
                 .findFirst()
@@ -154,7 +156,7 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
         } catch (IOException e) {
             report.error(describe + e.getMessage());
         }
-        return new SecurityConfig.Users(
+        return new AuthenticationConfig(
                 file,
                 path(AUDIT_LOG).orElse(storeRoot.resolve("keel").resolve("audit.log")),
                 values.given(SEND_RATE).orElse(0));
@@ -164,7 +166,7 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
         return values.given(setting).map(installation::resolve);
     }
 
-    private SecurityConfig.@Nullable Certificate certificate(Listeners listeners) {
+    private @Nullable CertificateConfig certificate(Listeners listeners) {
         Path file = path(CERTIFICATE).orElse(null);
         Tls.Mode mode = values.given(TLS_MODE).orElse(file == null ? Tls.Mode.DISABLED : Tls.Mode.ENFORCING);
         ClientAuth clients = ClientAuth.valueOf(values.get(CLIENT_CERTIFICATES).toUpperCase(Locale.ROOT));
@@ -179,7 +181,7 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
             report.warn(
                     values.describe(TLS_MODE) + " is permissive, so plain connections get in without a certificate");
         }
-        var certificate = new SecurityConfig.Certificate(
+        var certificate = new CertificateConfig(
                 mode,
                 file,
                 path(KEY).orElse(file),

@@ -16,11 +16,11 @@ import static io.keelmq.broker.internal.settings.SettingsTable.STORE_ROOT;
 import static io.keelmq.broker.internal.settings.SettingsTable.SYNC_FLUSH_TIMEOUT_MILLIS;
 import static io.keelmq.broker.internal.settings.SettingsTable.TRACE_TOPIC;
 
-import io.keelmq.broker.internal.BrokerConfig;
-import io.keelmq.broker.internal.DeliverySwitches;
-import io.keelmq.broker.internal.Listeners;
-import io.keelmq.broker.internal.security.SecurityConfig;
-import io.keelmq.protocol.internal.frame.FrameLayout;
+import io.keelmq.broker.internal.config.BrokerConfig;
+import io.keelmq.broker.internal.config.Listeners;
+import io.keelmq.broker.internal.config.SecurityConfig;
+import io.keelmq.core.internal.config.DeliverySwitches;
+import io.keelmq.remoting.internal.connection.FrameLimits;
 import io.keelmq.store.internal.config.StoreConfig;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -114,9 +114,10 @@ public final class Settings {
 
     private static BrokerConfig combine(SettingValues values, ProcessEnvironment environment, ValidationReport report) {
 
-        if (values.get(MAX_MESSAGE_BYTES) > FrameLayout.MAX_FRAME_BYTES) {
+        if (values.get(MAX_MESSAGE_BYTES) > FrameLimits.DEFAULT.maxFrameBytes()) {
             report.warn(values.describe(MAX_MESSAGE_BYTES) + " is " + values.show(MAX_MESSAGE_BYTES)
-                    + ", but a message must also fit the protocol's frame of " + (FrameLayout.MAX_FRAME_BYTES >> 20)
+                    + ", but a message must also fit the protocol's frame of "
+                    + (FrameLimits.DEFAULT.maxFrameBytes() >> 20)
                     + "MiB");
         }
         Listeners listeners = NetworkSettings.listeners(values, report);

@@ -1,8 +1,7 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.broker.internal.BrokerConfig;
-import io.keelmq.broker.internal.DeliverySwitches;
-import io.keelmq.broker.internal.network.Listener;
+import io.keelmq.broker.internal.config.BrokerConfig;
+import io.keelmq.broker.internal.config.Listener;
 import io.keelmq.broker.internal.settings.ValueType.Address;
 import io.keelmq.broker.internal.settings.ValueType.Choice;
 import io.keelmq.broker.internal.settings.ValueType.Folder;
@@ -11,6 +10,7 @@ import io.keelmq.broker.internal.settings.ValueType.Name;
 import io.keelmq.broker.internal.settings.ValueType.Size;
 import io.keelmq.broker.internal.settings.ValueType.WholeNumber;
 import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.core.internal.config.DeliverySwitches;
 import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.DiskLimit;
 import io.keelmq.store.internal.config.FileSizes;

@@ -3,7 +3,7 @@ package io.keelmq.broker.internal.settings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelmq.broker.internal.BrokerConfig;
+import io.keelmq.broker.internal.config.BrokerConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keelmq.common.internal.json.UntrustedJson;
 import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.RequestCode;
@@ -74,7 +75,7 @@ class BodiesTest {
 
     @Test
     void keysThatAreNotTextBecomeText() {
-        assertThat(OperationRequest.decodeParameters(json("{66666666666666666666666666666666:'a',7:'b'}")))
+        assertThat(UntrustedJson.parseObject(json("{66666666666666666666666666666666:'a',7:'b'}")))
                 .containsOnlyKeys("66666666666666666666666666666666", "7");
     }
 

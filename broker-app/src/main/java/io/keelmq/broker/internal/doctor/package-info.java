@@ -1,5 +1,0 @@
-/** Looks for the classic failures, and says how to mend each. */
-@NullMarked
-package io.keelmq.broker.internal.doctor;
-
-import org.jspecify.annotations.NullMarked;

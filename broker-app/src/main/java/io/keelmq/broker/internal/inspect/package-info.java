@@ -1,5 +1,0 @@
-/** Looks at queues, groups and messages for operators. Its calls block, and run on the desk. */
-@NullMarked
-package io.keelmq.broker.internal.inspect;
-
-import org.jspecify.annotations.NullMarked;

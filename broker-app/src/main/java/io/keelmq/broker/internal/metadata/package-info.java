@@ -1,5 +1,0 @@
-/** The thread on which topics and groups are changed. */
-@NullMarked
-package io.keelmq.broker.internal.metadata;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The broker's metrics, in Prometheus's text format. */
-@NullMarked
-package io.keelmq.broker.internal.metrics;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** POP: members of a group take messages from any queue, and acknowledge them one by one. */
-@NullMarked
-package io.keelmq.broker.internal.pop;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,3 +1,0 @@
-package io.keelmq.broker.internal.pull;
-
-record QueueKey(String topic, int queueId) {}

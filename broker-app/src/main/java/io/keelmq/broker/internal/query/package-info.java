@@ -1,5 +1,0 @@
-/** Looking messages up by key and by id. */
-@NullMarked
-package io.keelmq.broker.internal.query;
-
-import org.jspecify.annotations.NullMarked;

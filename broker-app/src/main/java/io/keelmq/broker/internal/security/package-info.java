@@ -1,5 +1,0 @@
-/** Who may do what, the record of it, and the broker's certificate. */
-@NullMarked
-package io.keelmq.broker.internal.security;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,40 @@
+package io.keelmq.core.internal.cluster;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives the rest of the broker access to the Raft replica set that this node belongs to. Thread-safe; no method blocks.
+ *
+ * <p>The methods for operators only start a change, and {@link #status} shows its progress. They throw
+ * {@link ChangeRejectedException} if the change is not allowed.
+ */
+public interface ReplicaSet {
+    /** Whether this node is the leader and serves clients. */
+    boolean isLeader();
+
+    /**
+     * Completes when this node has applied every entry that was committed before the call, or when the leader has not
+     * confirmed that in time. It never completes exceptionally.
+     */
+    CompletableFuture<Void> catchUp();
+
+    /** The leader's client address for each listener, as of the last {@link #catchUp}. Empty if no leader is known. */
+    List<String> leaderAddresses();
+
+    /** Explains to a client why this node does not serve it. */
+    String unavailableReason();
+
+    ReplicaSetStatus status();
+
+    /** Transfers leadership to the given node or, for null, to any follower that has caught up. */
+    void transferLeadership(@Nullable String node);
+
+    void addNode(Peer node);
+
+    void removeNode(String node);
+
+    /** Lets this node vote again although its Raft log is damaged or missing. Needs this node's own id, and no leader. */
+    void acceptLoss(String node);
+}

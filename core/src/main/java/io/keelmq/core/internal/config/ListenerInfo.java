@@ -1,0 +1,11 @@
+package io.keelmq.core.internal.config;
+
+import java.net.InetAddress;
+
+/**
+ * Tells the status page and the doctor how the broker can be reached.
+ *
+ * @param address the {@code host:port} that routes give to clients
+ * @param storeAddress the setting {@code brokerIP1}
+ */
+public record ListenerInfo(String address, int httpPort, InetAddress bindAddress, InetAddress storeAddress) {}

@@ -1,0 +1,5 @@
+/** The core's settings. */
+@NullMarked
+package io.keelmq.core.internal.config;
+
+import org.jspecify.annotations.NullMarked;

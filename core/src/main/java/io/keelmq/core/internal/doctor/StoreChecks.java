@@ -1,0 +1,137 @@
+package io.keelmq.core.internal.doctor;
+
+import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.core.internal.inspect.AdminExecutor;
+import io.keelmq.core.internal.stats.TrafficHistory;
+import io.keelmq.store.internal.StoreMonitor;
+import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.read.MessageReader;
+import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.support.Refusal;
+import io.keelmq.store.internal.support.StoreCounters;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** The log, its views and its disk. */
+public record StoreChecks(
+        StoreMonitor store,
+        MetadataStore metadata,
+        MessageReader reader,
+        TrafficHistory history,
+        DiskForecast forecast,
+        Path root) {
+    private static final Duration SLOW_FLUSH = Duration.ofSeconds(1);
+    private static final Duration LONG_DISPATCH = Duration.ofSeconds(3);
+    private static final Duration TIME_FOR_PROBES = Duration.ofSeconds(1);
+
+    List<Finding> examine() throws IOException {
+        history.refresh();
+        probeQueues();
+        List<Finding> findings = new ArrayList<>();
+        checkDamage(findings);
+        checkDisk(findings);
+        String unwritable = store.derivedFilesProblem();
+        if (unwritable != null) {
+            findings.add(new Finding(
+                    "store-unwritable",
+                    true,
+                    "Queues, index or checkpoint cannot be saved: " + unwritable
+                            + ". No message is lost, but sends will be refused once too much waits in memory.",
+                    "Let the broker's user write all of " + root + ". It goes on by itself."));
+        }
+        Duration slowest = store.flushTimes().slowest();
+        if (slowest.compareTo(SLOW_FLUSH) >= 0) {
+            findings.add(new Finding(
+                    "slow-forces",
+                    false,
+                    "Forcing the log has taken " + slowest.toMillis()
+                            + " ms in the last five minutes. Sends under SYNC_FLUSH wait that long.",
+                    "Find what else uses the disk, or move the store to a faster one: iostat -x 1"));
+        }
+        Duration lag = history.dispatchLag();
+        if (lag.compareTo(LONG_DISPATCH) >= 0) {
+            findings.add(new Finding(
+                    "dispatcher-behind",
+                    true,
+                    "Messages that were stored " + Finding.show(lag)
+                            + " ago are not in their queues yet, so consumers do not get them.",
+                    "See what the thread keel-dispatcher waits for, which is mostly the disk: jstack "
+                            + ProcessHandle.current().pid()));
+        }
+        return findings;
+    }
+
+    /** Reading a queue's first and last message compares them with the log. Each call begins at another topic. */
+    private void probeQueues() {
+        long endNanos = System.nanoTime() + TIME_FOR_PROBES.toNanos();
+        List<TopicConfig> topics = new ArrayList<>(metadata.topics());
+        Collections.shuffle(topics);
+        for (TopicConfig topic : topics) {
+            for (int id = 0; id < topic.queues() && endNanos - System.nanoTime() > 0; id++) {
+                long end = reader.maxOffset(topic.name(), id);
+                if (end > 0) {
+                    var unused = AdminExecutor.within(
+                            TIME_FOR_PROBES,
+                            reader.storeTimeAt(topic.name(), id, 0)
+                                    .thenCombine(reader.storeTimeAt(topic.name(), id, end - 1), Math::max));
+                }
+            }
+        }
+    }
+
+    private void checkDamage(List<Finding> findings) {
+        StoreCounters counters = store.counters();
+        String onStore = " --store '" + root.toString().replace("'", "'\\''") + "'";
+        boolean repairing = store.isRepairing();
+        if (repairing || counters.repairs() > 0) {
+            findings.add(new Finding(
+                    "views-damaged",
+                    false,
+                    repairing
+                            ? "Queues or index files disagree with the log, and are being rebuilt. Their readers wait."
+                            : counters.repairedQueues() + " queue(s) and " + counters.repairedIndexFiles()
+                                    + " index file(s) disagreed with the log, and have been rebuilt since the start.",
+                    "No message is lost. Find what changed the files; to check all of them, stop the broker and run: bin/store.sh verify"
+                            + onStore));
+        }
+        if (counters.damagedRanges() > 0) {
+            findings.add(new Finding(
+                    "records-damaged",
+                    true,
+                    "The log is damaged in " + counters.damagedRanges()
+                            + " place(s), whose messages are skipped. The broker's log names each.",
+                    "Check the disk. Then stop the broker and run: bin/store.sh repair" + onStore));
+        }
+    }
+
+    private void checkDisk(List<Finding> findings) throws IOException {
+        Refusal refusal = store.refusal();
+        Disk.Space space = store.space();
+        StoreMonitor.LogPositions log = store.log();
+        long fitsMib =
+                Math.max(2L * log.fileBytes(), (log.written() - log.start() + store.usableBytes(space)) / 4 * 3) >> 20;
+        String fix = "Add space, or let the oldest messages go: bin/admin.sh config set maxLogBytes "
+                + Math.max(1, fitsMib) + "MiB";
+        if (refusal != null) {
+            boolean full = refusal.reason() == Refusal.Reason.DISK_FULL;
+            findings.add(new Finding(
+                    full ? "disk-full" : "writes-stopped",
+                    true,
+                    "Sends are refused: " + refusal.message(),
+                    full ? fix : "Check the disk, then: bin/stop-broker.sh && bin/start-broker.sh -d"));
+            return;
+        }
+        forecast.timeLeft(space)
+                .ifPresent(left -> findings.add(new Finding(
+                        "disk-filling",
+                        left.toHours() < 1,
+                        "At today's rate the disk is full in " + Finding.show(left)
+                                + ", before retention frees enough. " + (store.usableBytes(space) >> 20)
+                                + " MiB are left.",
+                        fix)));
+    }
+}

@@ -1,0 +1,5 @@
+/** Subscriptions by tag and by SQL92. */
+@NullMarked
+package io.keelmq.core.internal.filter;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,82 @@
+package io.keelmq.core.internal.groups;
+
+import io.keelmq.common.internal.model.Subscription;
+import io.keelmq.core.internal.filter.MessageFilters;
+import io.keelmq.core.internal.session.ClientConnection;
+import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordView;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+
+/**
+ * The members of a consumer group that share queues and subscribe alike. A group has one, except while its members
+ * disagree, as in a rolling deploy. Then each subgroup divides all queues of its topics among its own members. Once it is
+ * empty it is not used again. Any thread.
+ */
+final class Subgroup {
+    private final GroupMember first;
+    private final Map<ClientConnection, String> clientIds = new ConcurrentHashMap<>();
+    private final Map<String, Predicate<RecordView>> matchers = new ConcurrentHashMap<>();
+
+    Subgroup(GroupMember first) {
+        this.first = first;
+    }
+
+    boolean fits(GroupMember member) {
+        return first.subscribesLike(member);
+    }
+
+    void add(ClientConnection connection, String clientId) {
+        clientIds.put(connection, clientId);
+    }
+
+    void remove(ClientConnection connection) {
+        clientIds.remove(connection);
+    }
+
+    boolean contains(ClientConnection connection) {
+        return clientIds.containsKey(connection);
+    }
+
+    boolean containsClient(String clientId) {
+        return clientIds.containsValue(clientId);
+    }
+
+    int size() {
+        return clientIds.size();
+    }
+
+    boolean isEmpty() {
+        return clientIds.isEmpty();
+    }
+
+    /** Sorted. An id counts once, or the queues of its second place would go to nobody. */
+    List<String> clientIds() {
+        return clientIds.values().stream().distinct().sorted().toList();
+    }
+
+    /** The SDK's pull consumer also reads the POP retries of its topics, which its heartbeat does not name. */
+    boolean subscribesTo(String topic) {
+        return first.subscriptions().containsKey(topic)
+                || (!first.push()
+                        && Names.parsePopRetryTopic(topic)
+                                .filter(retries -> subscribesTo(retries.topic()))
+                                .isPresent());
+    }
+
+    boolean has(Subscription subscription) {
+        Subscription own = first.subscriptions().get(subscription.topic());
+        return own != null && own.wantsTheSameAs(subscription);
+    }
+
+    /** Whether its members handle this message if it is of this topic. */
+    boolean wants(String topic, RecordView message) {
+        Subscription subscription = first.subscriptions().get(topic);
+        return subscription == null
+                ? subscribesTo(topic)
+                : matchers.computeIfAbsent(topic, name -> MessageFilters.matcherOf(subscription))
+                        .test(message);
+    }
+}

@@ -1,0 +1,5 @@
+/** POP: members of a group take messages from any queue, and acknowledge them one by one. */
+@NullMarked
+package io.keelmq.core.internal.pop;
+
+import org.jspecify.annotations.NullMarked;

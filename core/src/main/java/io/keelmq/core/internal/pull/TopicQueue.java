@@ -1,0 +1,3 @@
+package io.keelmq.core.internal.pull;
+
+record TopicQueue(String topic, int queueId) {}

@@ -1,0 +1,5 @@
+/** Pulls and long polling. */
+@NullMarked
+package io.keelmq.core.internal.pull;
+
+import org.jspecify.annotations.NullMarked;

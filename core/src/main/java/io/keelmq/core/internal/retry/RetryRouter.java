@@ -1,0 +1,109 @@
+package io.keelmq.core.internal.retry;
+
+import io.keelmq.core.internal.groups.GroupMember;
+import io.keelmq.core.internal.groups.GroupMembers;
+import io.keelmq.core.internal.groups.GroupRegistry;
+import io.keelmq.core.internal.groups.PullConnections;
+import io.keelmq.core.internal.session.ClientConnection;
+import io.keelmq.message.internal.Names;
+import io.keelmq.store.internal.delivery.DeliveryService;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a group's retries where its consumers look for them, when it changes between pull and POP. That goes by the requests
+ * that it makes, since a client can change without setting a mode. The conditions for the two directions exclude each
+ * other, so retries do not go back and forth. Any thread.
+ */
+public final class RetryRouter {
+    private static final Logger LOG = LoggerFactory.getLogger(RetryRouter.class);
+
+    private final DeliveryService delivery;
+    private final GroupMembers members;
+    private final PullConnections pullers;
+
+    /** The retry topics from which messages are being moved. */
+    private final Set<String> moving = ConcurrentHashMap.newKeySet();
+
+    public RetryRouter(DeliveryService delivery, GroupMembers members, PullConnections pullers) {
+        this.delivery = delivery;
+        this.members = members;
+        this.pullers = pullers;
+    }
+
+    public void onPull(String group, String topic, ClientConnection connection) {
+        GroupMember member = members.find(group, connection);
+        if (!group.equals(GroupRegistry.TOOLS_GROUP) && (member == null || !member.broadcasting())) {
+            pullers.note(group, topic, connection);
+            if (topic.startsWith(Names.RETRY_PREFIX)) {
+                pullers.topicsPulledBy(group).forEach(pulled -> moveToPull(group, pulled));
+            } else {
+                moveToPull(group, topic);
+            }
+        }
+    }
+
+    public void onPop(String group, String topic) {
+        if (!topic.startsWith(Names.RETRY_PREFIX)) {
+            pullers.forget(group, topic);
+            moveToPop(group);
+        }
+    }
+
+    /** A topic has new messages. */
+    public void onVisible(String topic) {
+        if (topic.startsWith(Names.RETRY_PREFIX)) {
+            Names.parsePopRetryTopic(topic)
+                    .ifPresentOrElse(
+                            name -> moveToPull(name.group(), name.topic()),
+                            () -> moveToPop(topic.substring(Names.RETRY_PREFIX.length())));
+        }
+    }
+
+    private void moveToPull(String group, String topic) {
+        moveWhile(
+                group,
+                Names.popRetryTopic(group, topic),
+                () -> pullers.isPulling(group, topic) && pullsRetries(group),
+                () -> delivery.moveRetriesToPull(group, topic));
+    }
+
+    private void moveToPop(String group) {
+        moveWhile(group, Names.RETRY_PREFIX + group, () -> onlyPops(group), () -> delivery.moveRetriesToPop(group));
+    }
+
+    /** Pull consumers do not read {@code %RETRY%<group>}. Ours read the POP retry topic itself, so for them nothing moves. */
+    private boolean pullsRetries(String group) {
+        return pullers.isPulling(group, Names.RETRY_PREFIX + group) || subscribesToRetries(group);
+    }
+
+    private boolean subscribesToRetries(String group) {
+        return members.of(group).values().stream()
+                .anyMatch(member -> member.subscriptions().containsKey(Names.RETRY_PREFIX + group));
+    }
+
+    /** RocketMQ's push consumer goes on pulling its retry topic in POP mode, and says so in its heartbeat. */
+    private boolean onlyPops(String group) {
+        return members.isPopping(group) && pullers.topicsPulledBy(group).isEmpty() && !subscribesToRetries(group);
+    }
+
+    private void moveWhile(
+            String group, String source, BooleanSupplier wanted, Supplier<CompletableFuture<Void>> moveSome) {
+        if (!delivery.hasUnreadRetries(group, source) || !wanted.getAsBoolean() || !moving.add(source)) {
+            return;
+        }
+        var unused = moveSome.get().whenComplete((done, failure) -> {
+            moving.remove(source);
+            if (failure == null) {
+                moveWhile(group, source, wanted, moveSome);
+            } else { // as when the disk is full; the group's next request tries again
+                LOG.debug("Retries could not be moved from {}", source, failure);
+            }
+        });
+    }
+}

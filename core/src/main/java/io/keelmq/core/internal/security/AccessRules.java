@@ -1,0 +1,63 @@
+package io.keelmq.core.internal.security;
+
+import io.keelmq.common.internal.users.NamePatterns;
+import io.keelmq.common.internal.users.Role;
+import io.keelmq.message.internal.Names;
+
+/**
+ * Which topics and groups a user's rules reach. A group's retries and dead letters go with the group. Any other system topic
+ * needs a pattern that spells out how such names start, so {@code *} gives away nobody's dead letters or traces.
+ */
+record AccessRules(Account account) {
+    private static final String SYSTEM_PREFIX = "RMQ_SYS_";
+
+    private static final int MAX_NAME_LENGTH = 1024;
+
+    boolean hasRole(Role role) {
+        return account.rules().role().includes(role);
+    }
+
+    boolean mayJoin(String group) {
+
+        return hasRole(Role.ADMIN) || (isName(group) && account.rules().groups().includes(group));
+    }
+
+    boolean mayPublish(String topic) {
+
+        return matches(account.rules().publish(), topic) || isOfOwnGroup(Names.RETRY_PREFIX, topic);
+    }
+
+    boolean mayRead(String topic) {
+        if (matches(account.rules().subscribe(), topic)) {
+            return true;
+        }
+        return isOfOwnGroup(Names.RETRY_PREFIX, topic)
+                || isOfOwnGroup(Names.DEAD_LETTER_PREFIX, topic)
+                || isOwnPopRetries(topic);
+    }
+
+    private boolean isOfOwnGroup(String prefix, String topic) {
+        return topic.startsWith(prefix)
+                && isName(topic)
+                && Names.parsePopRetryTopic(topic).isEmpty()
+                && mayJoin(topic.substring(prefix.length()));
+    }
+
+    private boolean isOwnPopRetries(String topic) {
+        return isName(topic)
+                && Names.parsePopRetryTopic(topic)
+                        .filter(name -> mayJoin(name.group()) && mayRead(name.topic()))
+                        .isPresent();
+    }
+
+    private boolean matches(NamePatterns patterns, String topic) {
+        String start = topic.startsWith("%") ? "%" : topic.startsWith(SYSTEM_PREFIX) ? SYSTEM_PREFIX : "";
+        return hasRole(Role.ADMIN)
+                || (isName(topic) && !Names.isInternalTopic(topic) && patterns.includes(topic, start));
+    }
+
+    /** Only so that a megabyte of text is not matched against patterns; the handlers know the rules for names. */
+    private static boolean isName(String text) {
+        return text.length() <= MAX_NAME_LENGTH;
+    }
+}

@@ -1,0 +1,137 @@
+package io.keelmq.core.internal.send;
+
+import io.keelmq.core.internal.session.ClientConnection;
+import io.keelmq.core.internal.session.EventLoop;
+import io.keelmq.core.internal.stats.TrafficCounters;
+import io.keelmq.core.internal.topics.SendTarget;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.store.internal.append.AppendBatch;
+import io.keelmq.store.internal.append.Appender;
+import io.keelmq.store.internal.state.Topic;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Gathers the sends that arrive together on one event loop, from all connections and protocols, and appends them to the
+ * CommitLog with one write. Confined to that loop.
+ */
+public final class SendBatch {
+    /** Above this size the fixed cost of a write no longer matters. */
+    private static final int LARGE_BYTES = 128 << 10;
+
+    /** Smaller if a flush follows, so that the disk can work while more is read. */
+    private static final int LARGE_SYNC_FLUSH_BYTES = 32 << 10;
+
+    private static final int FULL_BYTES = 512 << 10;
+    private static final int MAX_SENDS = 1024;
+
+    private final Appender appender;
+    private final AppendBatch records;
+    private final PendingFlushes flushes;
+    private final TrafficCounters traffic;
+    private SendResults results = new SendResults();
+    private boolean needsFlush;
+    private long startNanos;
+
+    public SendBatch(EventLoop loop, Appender appender, Duration flushTimeout, TrafficCounters traffic) {
+        this.appender = appender;
+        this.traffic = traffic;
+        records = appender.newBatch();
+        flushes = new PendingFlushes(loop, flushTimeout);
+    }
+
+    /**
+     * Starts a send, and returns its result for the caller to begin. The messages follow through {@link #add}.
+     *
+     * @param storedIn the target itself, or the system topic in which a delayed or half message is kept first
+     */
+    SendResult begin(ClientConnection connection, SendTarget target, int queueId, Topic storedIn, int storedQueueId) {
+        int sends = results.size();
+        if (sends > 0
+                && needsFlush != target.isSyncFlush()
+                && results.get(sends - 1).connection() != connection) {
+            append(); // so that no client waits for a flush that only another client needs
+        }
+        if (results.size() == 0) {
+            startNanos = System.nanoTime();
+            needsFlush = false;
+        }
+        needsFlush |= target.isSyncFlush();
+        records.begin(storedIn, storedQueueId, target.topic());
+        SendResult result = results.add();
+        result.setTarget(queueId, target.isSyncFlush());
+        return result;
+    }
+
+    /** Copies a message into the current send. If this throws, the caller must {@link #abandon} the send. */
+    void add(MessageDraft message) {
+        records.add(message);
+    }
+
+    /** Copies the only message of the current send, and ends the send. */
+    void addOnly(MessageDraft message) {
+        try {
+            records.add(message);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            abandon();
+            throw e;
+        }
+        end();
+    }
+
+    void end() {
+        if (results.size() == MAX_SENDS || records.bytes() >= FULL_BYTES) {
+            append();
+        }
+    }
+
+    void abandon() {
+        records.abandon();
+        results.removeLast();
+        if (results.size() == 0) {
+            records.clear(); // releases the buffer that a large send made it allocate
+        }
+    }
+
+    /** Whether waiting for more sends would gain little. */
+    public boolean isLarge() {
+        return records.bytes() >= (needsFlush ? LARGE_SYNC_FLUSH_BYTES : LARGE_BYTES);
+    }
+
+    /** Appends all staged sends. Their results are reported now, or after the flush if any of them needs one. */
+    public void append() {
+        if (results.size() == 0) {
+            return;
+        }
+        CompletableFuture<Void> flushed;
+        try {
+            flushed = appender.append(records);
+            recordOutcomes(flushed);
+        } catch (RuntimeException e) {
+            flushed = CompletableFuture.failedFuture(e);
+        } finally {
+            records.clear();
+        }
+        if (flushed.isDone() && !flushed.isCompletedExceptionally()) {
+            results.report();
+        } else {
+            results = flushes.hold(results, flushed);
+        }
+    }
+
+    private void recordOutcomes(CompletableFuture<Void> flushed) {
+        int sends = results.size();
+        int messages = 0;
+        for (int send = 0; send < sends; send++) {
+            results.get(send).setOutcome(records, send);
+            messages += results.get(send).messages();
+        }
+        traffic.messagesIn.add(messages);
+        long sinceNanos = startNanos; // every send of the batch is timed from the first
+        if (flushed.isDone()) {
+            traffic.sendLatency.record(System.nanoTime() - sinceNanos, sends);
+        } else {
+            var unused = flushed.thenRun(() -> traffic.sendLatency.record(System.nanoTime() - sinceNanos, sends));
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package io.keelmq.core.internal.topics;
+
+import io.keelmq.core.internal.error.BrokerException;
+import io.keelmq.core.internal.error.Status;
+import io.keelmq.message.internal.Names;
+import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.state.TopicConfig;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** A topic as sends see it. It may be kept while it {@link #isCurrent}. */
+public final class SendTarget {
+    private final Topic topic;
+    private final TopicConfig stored;
+    private final TopicConfig config;
+    private final boolean syncFlush;
+    private final boolean deduplicates;
+    private final @Nullable String retryGroup;
+
+    SendTarget(Topic topic, @Nullable TopicConfig builtIn) {
+        this.topic = topic;
+        stored = topic.config();
+        config = builtIn == null ? stored : builtIn;
+        syncFlush = topic.isSync();
+        deduplicates = !stored.dedupWindow().isZero();
+        retryGroup = stored.name().startsWith(Names.RETRY_PREFIX)
+                ? stored.name().substring(Names.RETRY_PREFIX.length())
+                : null;
+    }
+
+    public boolean deduplicates() {
+        return deduplicates;
+    }
+
+    /** The group whose retry topic this is; null for any other topic. */
+    public @Nullable String retryGroup() {
+        return retryGroup;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // any change puts another object in its place
+    public boolean isCurrent() {
+        return !topic.isDeleted() && topic.config() == stored;
+    }
+
+    public Topic topic() {
+        return topic;
+    }
+
+    /** Whether its sends wait for a force. */
+    public boolean isSyncFlush() {
+        return syncFlush;
+    }
+
+    /** The queue that a send for this one goes to; a negative id leaves the choice to us. */
+    public int queueFor(int requested) {
+        if ((config.perm() & TopicConfig.PERM_WRITE) == 0 || config.writeQueues() == 0) {
+            throw new BrokerException(
+                    Status.FORBIDDEN,
+                    "the topic %s is read-only: its perm is %d and it has %d write queues"
+                            .formatted(config.name(), config.perm(), config.writeQueues()));
+        }
+        if (requested >= config.queues()) {
+            throw TopicRegistry.noSuchQueue(config.name(), requested, config.queues());
+        }
+        return requested >= 0 ? requested : ThreadLocalRandom.current().nextInt(config.writeQueues());
+    }
+}

@@ -1,0 +1,5 @@
+/** Topics, stored and built in. */
+@NullMarked
+package io.keelmq.core.internal.topics;
+
+import org.jspecify.annotations.NullMarked;

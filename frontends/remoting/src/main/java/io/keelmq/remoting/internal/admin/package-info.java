@@ -1,0 +1,5 @@
+/** Serves the requests of admin tools. */
+@NullMarked
+package io.keelmq.remoting.internal.admin;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,76 @@
+package io.keelmq.remoting.internal.nameservice;
+
+import io.keelmq.common.internal.net.Endpoint;
+import io.keelmq.core.internal.cluster.ReplicaSet;
+import io.keelmq.protocol.internal.ResponseCode;
+import io.keelmq.remoting.internal.connection.Request;
+import io.keelmq.remoting.internal.connection.RequestHandler;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the name service sends the clients of its own broker: here or, from a follower, to the leader.
+ *
+ * @param addresses this node's, for each listener
+ * @param dispatched completes when the topics are as the log has them
+ */
+public record LeaderDirectory(
+        List<String> addresses, @Nullable ReplicaSet replicaSet, Supplier<CompletableFuture<Void>> dispatched) {
+    /** As the clients of the request's listener reach it. RocketMQ's clients try another name server only if this one hangs up. */
+    String addressFor(Request request) {
+        String own = Objects.requireNonNullElse(request.connection().advertisedAddress(), addresses.get(0));
+        if (replicaSet == null || replicaSet.isLeader()) {
+            return own;
+        }
+        List<String> leaders = replicaSet.leaderAddresses();
+        if (leaders.isEmpty()) {
+            throw request.connection()
+                    .refuseAndClose(ResponseCode.SERVICE_NOT_AVAILABLE, replicaSet.unavailableReason());
+        }
+        int listener = addresses.indexOf(own);
+        return leaders.get(listener < leaders.size() ? listener : 0);
+    }
+
+    /** Where the leader listens; null if this node stands alone or leads. */
+    @Nullable
+    Endpoint otherLeader(Request request) {
+        if (replicaSet == null || replicaSet.isLeader()) {
+            return null;
+        }
+        String address = Objects.requireNonNullElseGet(usualAddress(), () -> addressFor(request));
+        int colon = address.lastIndexOf(':');
+        return new Endpoint(
+                address.substring(0, colon).replaceAll("[\\[\\]]", ""), Integer.parseInt(address.substring(colon + 1)));
+    }
+
+    /** Null if there is no leader. */
+    @Nullable
+    String usualAddress() {
+        return replicaSet == null || replicaSet.isLeader()
+                ? addresses.get(0)
+                : replicaSet.leaderAddresses().stream().findFirst().orElse(null);
+    }
+
+    /** Whether a broker with this one's name is this one, or its leader. */
+    boolean isOwn(String address) {
+        return address.equals(addresses.get(0)) || address.equals(usualAddress());
+    }
+
+    /** A follower that is behind or cut off would hide a new topic, or name a leader that is gone. */
+    RequestHandler whenUpToDate(RequestHandler handler) {
+        ReplicaSet replicas = replicaSet;
+        return replicas == null
+                ? handler
+                : request -> {
+                    if (replicas.isLeader() || request.isRepeated()) {
+                        var unused = addressFor(request);
+                        handler.handle(request);
+                    } else {
+                        request.retryAfter(replicas.catchUp().thenCompose(confirmed -> dispatched.get()));
+                    }
+                };
+    }
+}
