@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Usage: group.sh start DIR PORT [KEY=VALUE ...] | stop DIR | kill DIR
+# Usage: replica-set.sh start DIR PORT [KEY=VALUE ...] | stop DIR | kill DIR
 #
-# A group of three for a test suite that expects one broker. The leader has its name service on PORT, its broker on
+# Runs three nodes for a test suite that expects one broker. The leader has its name service on PORT, its broker on
 # PORT+4 and HTTP on PORT+6, its data in DIR/store and its pid in DIR/broker.pid. Ports up to PORT+26 must be free.
 # KEELMQ_HOME is the installation (default: this checkout).
 set -euo pipefail
