@@ -60,6 +60,11 @@
       <version>${ratis.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.rocketmq</groupId>
+      <artifactId>rocketmq-client</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
