@@ -1,28 +1,33 @@
 package io.keelmq.common.internal.file;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
-/** Splits a file into lines of text, whichever editor saved it. */
+/**
+ * Decodes a small file into lines. It accepts UTF-8, UTF-16 and UTF-32 with or without a byte order mark, and GBK.
+ *
+ * <p>The rules are fixed on purpose. Statistical detectors, such as juniversalchardet's and ICU's, misread files that have
+ * only a few non-ASCII characters, and a misread path or secret would go unnoticed.
+ */
 public final class TextLines {
-    /** If {@code guessed}, the bytes were not Unicode, and text outside ASCII may be misread. */
+    private static final Pattern FIRST_CHARACTER = Pattern.compile("[\\uFEFF\\x01-\\xFF]?");
+    private static final Pattern SINGLE_BYTE_SETTING = Pattern.compile("[A-Za-z0-9]{6} ?=");
+    private static final Pattern ASCII_AND_NO_BREAK_SPACES = Pattern.compile("[\\x00-\\x7F\\xA0]*");
+    private static final String UTF_8_BOM = new String("\uFEFF".getBytes(UTF_8), ISO_8859_1);
+
+    /** Holds one line. If {@code guessed}, its bytes were not valid Unicode, so non-ASCII characters may be misread. */
     public record Line(String text, boolean guessed) {
-        /** No text has a zero, but UTF-16 that is read as bytes has many. */
+        /** Returns whether the line has a NUL character, as binary data or undecoded UTF-16 does. */
         public boolean isGarbled() {
             return text.indexOf(0) >= 0;
         }
 
-        /** With every kind of space made plain, and without what cannot be seen, such as a byte order mark. */
+        /** Returns the text stripped, with plain spaces for all whitespace, and without invisible characters such as a byte order mark. */
         public String tidy() {
             StringBuilder tidy = new StringBuilder(text.length());
             for (int i = 0; i < text.length(); i++) {
@@ -39,57 +44,47 @@ public final class TextLines {
 
     private TextLines() {}
 
-    public static List<Line> lines(byte[] bytes) {
-        Charset wide = wideEncoding(bytes);
-        if (wide != null && !hasNarrowSetting(bytes)) {
-            bytes = new String(bytes, wide).getBytes(UTF_8);
-        }
-        // Line by line, because files that were pasted together mix encodings. No character of GBK holds a CR or LF.
-        List<Line> lines = new ArrayList<>();
-        for (String raw : new String(bytes, ISO_8859_1).lines().toList()) {
-            lines.add(decode(raw.getBytes(ISO_8859_1)));
-        }
-        return lines;
-    }
-
-    /** What a shell appends to a file in UTF-16 would pass for Chinese. Left undecoded, the file is refused. */
-    private static boolean hasNarrowSetting(byte[] bytes) {
-        return Pattern.compile("[A-Za-z0-9]{6} ?=")
-                .matcher(new String(bytes, ISO_8859_1))
-                .find();
-    }
-
-    private static Line decode(byte[] line) {
-        try {
-            return new Line(UTF_8.newDecoder().decode(ByteBuffer.wrap(line)).toString(), false);
-        } catch (CharacterCodingException notUtf8) {
-            boolean bom = line.length > 3 && line[0] == (byte) 0xEF && line[1] == (byte) 0xBB && line[2] == (byte) 0xBF;
-            int from = bom ? 3 : 0;
-            // Windows-1252's no-break space, which GBK would join with the letter after it.
-            boolean western = true;
-            for (int i = from; i < line.length; i++) {
-                western &= line[i] >= 0 || line[i] == (byte) 0xA0;
+    /** Returns the form of UTF-32 or UTF-16 in which the text starts with a byte order mark or a Latin character, or else UTF-8. */
+    public static Charset charsetOf(byte[] text) {
+        for (String name : List.of("UTF-32LE", "UTF-32BE", "UTF-16LE", "UTF-16BE")) {
+            Charset charset = Charset.forName(name);
+            int unitBytes = " ".getBytes(charset).length;
+            if (text.length >= unitBytes
+                    && FIRST_CHARACTER
+                            .matcher(new String(text, 0, unitBytes, charset))
+                            .matches()) {
+                return charset;
             }
-            Charset guess = western || !Charset.isSupported("GB18030") ? ISO_8859_1 : Charset.forName("GB18030");
-            return new Line(new String(line, from, line.length - from, guess), true);
         }
+        return UTF_8;
     }
 
-    private static @Nullable Charset wideEncoding(byte[] bytes) {
-        if (bytes.length < 4) {
-            return null;
+    public static List<Line> lines(byte[] bytes) {
+        Charset charset = charsetOf(bytes);
+        String raw = new String(bytes, ISO_8859_1);
+        // A setting that a shell has appended to a UTF-16 file would decode as Chinese. Left undecoded, the file is
+        // rejected.
+        if (!charset.equals(UTF_8) && !SINGLE_BYTE_SETTING.matcher(raw).find()) {
+            return new String(bytes, charset)
+                    .lines()
+                    .map(text -> new Line(text, false))
+                    .toList();
         }
-        int head = ByteBuffer.wrap(bytes).getInt();
-        if (head == 0xFFFE0000 || (head != 0 && (head & 0x00FFFFFF) == 0)) {
-            return Charset.forName("UTF-32LE");
+        // Each line is decoded separately, because concatenated files mix encodings. No GBK character contains a CR or
+        // LF.
+        return raw.lines().map(TextLines::decode).toList();
+    }
+
+    /** {@code raw} has one char per byte. */
+    private static Line decode(String raw) {
+        try {
+            return new Line(UTF_8.newDecoder().decode(ISO_8859_1.encode(raw)).toString(), false);
+        } catch (CharacterCodingException notUtf8) {
+            String text = raw.startsWith(UTF_8_BOM) ? raw.substring(UTF_8_BOM.length()) : raw;
+            // GBK would join a no-break space of Windows-1252 with the letter after it.
+            boolean gbk = Charset.isSupported("GB18030")
+                    && !ASCII_AND_NO_BREAK_SPACES.matcher(text).matches();
+            return new Line(gbk ? new String(text.getBytes(ISO_8859_1), Charset.forName("GB18030")) : text, true);
         }
-        if (head == 0x0000FEFF || (head != 0 && (head & 0xFFFFFF00) == 0)) {
-            return Charset.forName("UTF-32BE");
-        }
-        // A file starts with a byte order mark or with ASCII, whose other byte is zero.
-        if (head >>> 16 == 0xFFFE || (bytes[0] != 0 && bytes[1] == 0)) {
-            return UTF_16LE;
-        }
-        return head >>> 16 == 0xFEFF || (bytes[0] == 0 && bytes[1] != 0) ? UTF_16BE : null;
     }
 }

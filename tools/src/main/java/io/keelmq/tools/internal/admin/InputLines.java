@@ -1,7 +1,6 @@
 package io.keelmq.tools.internal.admin;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.keelmq.common.internal.file.TextLines;
 import io.keelmq.tools.internal.Units;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
@@ -10,12 +9,12 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The lines of a text as people save it: UTF-8 or UTF-16, with or without a byte order mark, with any line ends. Each
- * line is decoded on its own, so a bad one is named by its number and all before it are delivered.
+ * Reads the lines of a file or of standard input as they arrive: UTF-8 or UTF-16, with or without a byte order mark, and
+ * with any line ends. Each line is decoded separately, so an error names its line and all earlier lines are delivered.
  */
 final class InputLines {
     /** The default limit of a message body. */
@@ -26,6 +25,8 @@ final class InputLines {
     private final InputStream in;
     private final int maxLineBytes;
     private final Charset charset;
+    private final byte[] lineFeed;
+    private final byte[] carriageReturn;
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
     private boolean afterCarriageReturn;
     private boolean ended;
@@ -39,21 +40,16 @@ final class InputLines {
     InputLines(InputStream source, int maxLineBytes) throws IOException {
         this.maxLineBytes = maxLineBytes;
         in = new BufferedInputStream(source);
-        in.mark(2);
-        int first = in.read();
-        ended = first < 0; // a terminal reports its end only once
-        int second = ended ? -1 : in.read();
+        in.mark(Character.BYTES);
+        byte[] head = in.readNBytes(Character.BYTES);
         in.reset();
-        if ((first == 0xFF && second == 0xFE) || (first > 0 && second == 0)) {
-            charset = StandardCharsets.UTF_16LE;
-        } else if ((first == 0xFE && second == 0xFF) || (first == 0 && second > 0)) {
-            charset = StandardCharsets.UTF_16BE;
-        } else {
-            charset = UTF_8;
-        }
+        ended = head.length == 0; // a terminal reports the end of its input only once
+        charset = TextLines.charsetOf(head);
+        lineFeed = "\n".getBytes(charset);
+        carriageReturn = "\r".getBytes(charset);
     }
 
-    /** The next line that is not blank; null at the end. */
+    /** Returns the next line that is not blank; null at the end. */
     @Nullable
     String next() throws IOException {
         while (!ended) {
@@ -67,18 +63,18 @@ final class InputLines {
         return null;
     }
 
-    /** Whether more than the rest of a line end has arrived, so that {@link #next} is unlikely to wait. */
+    /** Returns whether more than the rest of a line end has arrived, so that {@link #next} is unlikely to wait. */
     boolean hasInputReady() throws IOException {
         return in.available() > Character.BYTES;
     }
 
-    /** Of the line that was read last, counting blank ones. */
+    /** Returns the number of the line that was read last, counting blank ones. */
     long number() {
         return number;
     }
 
     private void readLine() throws IOException {
-        int unitBytes = charset.equals(UTF_8) ? 1 : 2;
+        int unitBytes = lineFeed.length;
         byte[] unit = new byte[unitBytes];
         line.reset();
         while (line.size() <= maxLineBytes * unitBytes) {
@@ -88,24 +84,16 @@ final class InputLines {
                 ended = true;
                 return;
             }
-            int code = codeOf(unit);
-            boolean secondHalfOfLineEnd = code == '\n' && afterCarriageReturn;
-            afterCarriageReturn = code == '\r';
-            if (code != '\n' && code != '\r') {
+            boolean isLineFeed = Arrays.equals(unit, lineFeed);
+            boolean secondHalfOfLineEnd = isLineFeed && afterCarriageReturn;
+            afterCarriageReturn = Arrays.equals(unit, carriageReturn);
+            if (!isLineFeed && !afterCarriageReturn) {
                 line.writeBytes(unit);
             } else if (!secondHalfOfLineEnd) {
                 return;
             }
         }
         throw new IOException("line " + number + " is longer than " + Units.bytes(maxLineBytes));
-    }
-
-    private int codeOf(byte[] unit) {
-        if (unit.length == 1) {
-            return unit[0];
-        }
-        int high = charset.equals(StandardCharsets.UTF_16BE) ? 0 : 1;
-        return (unit[high] & 0xFF) << 8 | (unit[1 - high] & 0xFF);
     }
 
     private String decode() throws IOException {
@@ -121,6 +109,6 @@ final class InputLines {
         if (text.indexOf('\0') >= 0) {
             throw new IOException(problem);
         }
-        return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text; // joined files have one each
+        return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text; // concatenated files have one each
     }
 }
