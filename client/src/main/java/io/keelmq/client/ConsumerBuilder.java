@@ -38,7 +38,7 @@ public abstract class ConsumerBuilder<B extends ConsumerBuilder<B>> extends Clie
     /** Subscribes to the messages of a topic that match a filter. */
     public B subscribe(String topic, Filter filter) {
         if (filters.putIfAbsent(Preconditions.topic(topic), filter.toInternal()) != null) {
-            throw new IllegalArgumentException("topic " + topic + " is subscribed already; give it one filter");
+            throw new IllegalArgumentException("topic " + topic + " is already subscribed; give it one filter");
         }
         return self();
     }

@@ -42,7 +42,7 @@ final class DefaultPoppedMessage implements PoppedMessage {
         this.message = message;
         this.handle = handle.split(" ", -1);
         if (this.handle.length < 8) {
-            throw ProtocolException.invalidFormat("a popped message has a broken handle");
+            throw ProtocolException.invalidFormat("a popped message has a malformed receipt handle");
         }
     }
 

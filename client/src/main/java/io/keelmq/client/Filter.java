@@ -28,7 +28,7 @@ public final class Filter {
     /** Matches messages that have one of these tags. */
     public static Filter tags(String... tags) {
         if (tags.length == 0) {
-            throw new IllegalArgumentException("name a tag at least, or use Filter.all()");
+            throw new IllegalArgumentException("give at least one tag, or use Filter.all()");
         }
         return new Filter(Arrays.stream(tags).map(Preconditions::tag).collect(Collectors.joining("||")), false);
     }

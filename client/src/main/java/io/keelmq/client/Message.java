@@ -191,8 +191,7 @@ public final class Message {
          */
         public Builder property(String name, String value) {
             if (SystemProperties.isReserved(Preconditions.text("a property's name", name))) {
-                throw new IllegalArgumentException(
-                        "the property " + name + " is the protocol's own; choose another name");
+                throw new IllegalArgumentException("the property " + name + " is reserved; choose another name");
             }
             properties.put(name, Preconditions.text("the value of " + name, value));
             return this;

@@ -65,7 +65,7 @@ final class Preconditions {
 
     static Duration positive(String what, Duration value) {
         if (notNegative(what, value).toMillis() == 0) {
-            fail(what + " must be a millisecond at least");
+            fail(what + " must be at least 1 ms");
         }
         return notNegative(what, value);
     }
@@ -80,7 +80,7 @@ final class Preconditions {
 
     static Instant time(Instant value) {
         if (value.isBefore(Instant.EPOCH) || value.isAfter(MAX_TIME)) {
-            fail("a time must lie in the years 1970 to 9999");
+            fail("a time must be in the years 1970 to 9999");
         }
         return value;
     }

@@ -88,7 +88,7 @@ final class ReplyTracker implements ServerListener {
                         message.property(SystemProperties.CORRELATION_ID).orElse(""),
                         reply -> reply.complete(new DefaultReceivedMessage(message)))
                 ? Frame.success()
-                : Frame.response(ResponseCode.SYSTEM_ERROR).remark("the request no longer waits");
+                : Frame.response(ResponseCode.SYSTEM_ERROR).remark("the request is no longer pending");
     }
 
     @Override

@@ -95,7 +95,7 @@ final class TransactionHandler implements ServerListener {
                 end(broker, half, decision == TransactionChecker.Decision.COMMIT, true);
             }
         } catch (Exception e) {
-            LOG.warn("A transaction of group {} stays undecided, and will be checked again", group, e);
+            LOG.warn("A transaction of group {} stays open, and will be checked again", group, e);
         }
     }
 

@@ -42,7 +42,7 @@ class KeelMqOnlyTest extends SdkFixture {
     }
 
     @Test
-    void withDeduplicationLostAnswersStoreNothingTwice() throws IOException {
+    void withDeduplicationLostResponsesStoreNothingTwice() throws IOException {
         admin().createTopic(TopicSpec.of(topic).queues(2).attribute("dedup.window.seconds", "600"));
         FaultyProxy proxy = open(new FaultyProxy(nameService()));
         AtomicInteger batches = new AtomicInteger();
@@ -61,7 +61,7 @@ class KeelMqOnlyTest extends SdkFixture {
     }
 
     @Test
-    void aBatchWithAResendInItNamesEachPlace() {
+    void aBatchWithAResentMessageReportsEachOffset() {
         admin().createTopic(TopicSpec.of(topic).queues(2).attribute("dedup.window.seconds", "600"));
         Function<String, Message> withId =
                 number -> Message.builder(topic).body(number).id("id-" + number).build();
@@ -169,7 +169,7 @@ class KeelMqOnlyTest extends SdkFixture {
                 .hasMessageContaining("autoCreateSubscriptionGroup is false");
 
         broker.stop();
-        String absent = "no name service answers at " + broker.nameService();
+        String absent = "no name service responds at " + broker.nameService();
         assertThatThrownBy(() -> open(Producer.builder(nameService())
                                 .sendTimeout(Duration.ofDays(1))
                                 .build())
@@ -183,7 +183,7 @@ class KeelMqOnlyTest extends SdkFixture {
     }
 
     @Test
-    void trafficSpreadsOverBrokersAndAvoidsOneThatIsAway() throws IOException {
+    void trafficSpreadsOverBrokersAndAvoidsOneThatIsDown() throws IOException {
         List<EmbeddedBroker> brokers = new ArrayList<>();
         List<BrokerData> addresses = new ArrayList<>();
         for (String name : List.of("broker-a", "broker-b")) {

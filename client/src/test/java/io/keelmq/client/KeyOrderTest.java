@@ -42,7 +42,7 @@ class KeyOrderTest extends SdkFixture {
     }
 
     @Test
-    void keysStayWhereTheyAreWhenQueuesAreAddedUntilTheOperatorMovesThem() {
+    void keysKeepTheirQueuesWhenQueuesAreAddedUntilRehashed() {
         EmbeddedBroker broker = ownBroker(folder);
         createTopic(2);
         List<Integer> before = queuesOfKeys(0);
@@ -56,7 +56,7 @@ class KeyOrderTest extends SdkFixture {
     }
 
     @Test
-    void queuesAreTakenAwayOnlyOnceTheirKeysAreConsumed() {
+    void queuesAreRemovedOnlyOnceTheirKeysAreConsumed() {
         createTopic(4);
         sendAll(numbers(0, 8));
         assertThatThrownBy(() -> resize(3)).hasMessageContainingAll("queue 3", "no group has consumed");
@@ -86,7 +86,7 @@ class KeyOrderTest extends SdkFixture {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void keysWaitForTheirBrokerAlsoInAProducerThatStartsWhileItIsAway(boolean createdBySend) {
+    void keysWaitForTheirBrokerAlsoInAProducerThatStartsWhileItIsDown(boolean createdBySend) {
         ownBroker(folder);
         EmbeddedBroker second = secondBroker();
         if (!createdBySend) {
@@ -113,7 +113,7 @@ class KeyOrderTest extends SdkFixture {
     }
 
     @Test
-    void aTopicWhoseOnlyBrokerIsAwayIsNotCreatedElsewhereForAKey() {
+    void aTopicWhoseOnlyBrokerIsDownIsNotCreatedElsewhereForAKey() {
         ownBroker(folder);
         EmbeddedBroker second = secondBroker();
         open(Admin.builder(second.nameService()).build()).createTopic(TopicSpec.of(topic));
@@ -130,7 +130,7 @@ class KeyOrderTest extends SdkFixture {
     }
 
     @Test
-    void whenAMessageFailsThoseBehindItWithItsKeyFailToo() throws IOException {
+    void whenAMessageFailsLaterMessagesWithItsKeyFailToo() throws IOException {
         ownBroker(folder, "maxMessageSize=1K");
         createTopic(1);
         FaultyProxy proxy = open(new FaultyProxy(nameService()));

@@ -30,12 +30,12 @@ class MessageTest {
                 mistake("contain ||", () -> message.tag("a||b")),
                 mistake("end with a space", () -> Filter.tags("paid ")),
                 mistake("U+0001", () -> message.property("note", "x\2DELAY\0013")),
-                mistake("the protocol's own", () -> message.property("DELAY", "3")),
+                mistake("is reserved", () -> message.property("DELAY", "3")),
                 mistake("cannot be negative", () -> message.delay(Duration.ofSeconds(-1))),
                 mistake("1970", () -> message.deliverAt(Instant.MAX)),
                 mistake("host:port", () -> Producer.builder("localhost")),
                 mistake(
-                        "subscribed already",
+                        "already subscribed",
                         () -> PushConsumer.builder("localhost:1", "g")
                                 .subscribe("a")
                                 .subscribe("a")),

@@ -74,7 +74,7 @@ class OfficialClientTest extends SdkFixture {
     }
 
     @Test
-    void theirConsumerReadsWhatOursSendsInEveryCompression() throws Exception {
+    void rocketMqsConsumerReadsTheSdksMessagesInEveryCompression() throws Exception {
         createTopic(1);
         Map<String, String> bodyById = new HashMap<>();
         for (Compression kind : Compression.values()) {
@@ -106,7 +106,7 @@ class OfficialClientTest extends SdkFixture {
     }
 
     @Test
-    void oursReadsWhatTheirProducerSendsAndPicksTheSameQueueForAKey() throws Exception {
+    void theSdkReadsRocketMqsMessagesAndPicksTheSameQueueForAKey() throws Exception {
         createTopic(5);
         DefaultMQProducer producer = officialProducer();
         String id = producer.send(official(LARGE)).getMsgId();
@@ -182,7 +182,7 @@ class OfficialClientTest extends SdkFixture {
     }
 
     @Test
-    void theirConsumerAnswersOurRequest() throws Exception {
+    void rocketMqsConsumerRepliesToTheSdksRequest() throws Exception {
         createTopic(1);
         DefaultMQProducer replier = officialProducer();
         startOfficial(request -> assertThatCode(
@@ -194,7 +194,7 @@ class OfficialClientTest extends SdkFixture {
     }
 
     @Test
-    void ourConsumerAnswersTheirRequest() throws Exception {
+    void theSdksConsumerRepliesToRocketMqsRequest() throws Exception {
         createTopic(1);
         Producer replier = producer();
         open(push().start(request -> replier.reply(request, "pong".getBytes(UTF_8))));

@@ -31,7 +31,7 @@ class OffsetFileTest extends SdkFixture {
         "T 0 1 broker-a|en,1",
         "other 0 9 broker-a|,0"
     })
-    void aFileThatIsCutOffSkipsNothing(String content, int first) throws IOException {
+    void aTruncatedFileSkipsNothing(String content, int first) throws IOException {
         createTopic(1);
         sendAll(numbers(0, 3));
         Path file = Files.writeString(

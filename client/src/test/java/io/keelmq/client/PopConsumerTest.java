@@ -47,7 +47,7 @@ class PopConsumerTest extends SdkFixture {
     }
 
     @Test
-    void onlyWhatIsNeitherAcknowledgedNorExtendedComesAgain() {
+    void onlyMessagesNeitherAcknowledgedNorExtendedAreRedelivered() {
         createTopic(1);
         sendAll(numbers(0, 4));
         PopConsumer consumer = open(pop().start());
@@ -71,7 +71,7 @@ class PopConsumerTest extends SdkFixture {
     }
 
     @Test
-    void itStartsWhereItAsksAndFilters() {
+    void theStartPositionAndTheFilterApply() {
         createTopic(1);
         Function<String, Message> tagged =
                 tag -> Message.builder(topic).body(tag).tag(tag).build();

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 @Tag("any-broker")
 class ProducerTest extends SdkFixture {
     @Test
-    void aMessageArrivesWithAllThatItWasGiven() {
+    void aMessageArrivesWithAllItsAttributes() {
         byte[] body = {0, -1, 2};
         Message message = Message.builder(topic)
                 .body(body)
@@ -54,7 +54,7 @@ class ProducerTest extends SdkFixture {
     }
 
     @Test
-    void asyncSendsAreBatchedAndEachGetsItsOwnPlace() throws IOException {
+    void asyncSendsAreBatchedAndEachGetsItsOwnOffset() throws IOException {
         createTopic(4);
         FaultyProxy proxy = open(new FaultyProxy(nameService()));
         Producer producer = open(Producer.builder(proxy.nameService()).build());
@@ -88,7 +88,7 @@ class ProducerTest extends SdkFixture {
     }
 
     @Test
-    void closingSendsWhatIsLeftOneWayOrNot() {
+    void closingFlushesAsyncAndOneWaySends() {
         createTopic(2);
         Producer producer = Producer.builder(nameService()).build();
         numbers(0, 500).forEach(body -> producer.sendOneWay(Message.of(topic, body)));
@@ -103,7 +103,7 @@ class ProducerTest extends SdkFixture {
     }
 
     @Test
-    void lostAnswersCostNeitherOrderNorIds() throws IOException {
+    void lostResponsesPreserveOrderAndIds() throws IOException {
         createTopic(2);
         FaultyProxy proxy = open(new FaultyProxy(nameService()));
         AtomicInteger sends = new AtomicInteger();
@@ -153,7 +153,7 @@ class ProducerTest extends SdkFixture {
     }
 
     @Test
-    void aFullBufferHoldsTheSenderBack() throws Exception {
+    void aFullBufferBlocksTheSender() throws Exception {
         createTopic(1);
         FaultyProxy proxy = open(new FaultyProxy(nameService()));
         proxy.intercept =
@@ -238,7 +238,7 @@ class ProducerTest extends SdkFixture {
     }
 
     @Test
-    void aLaterProducerOfTheGroupIsAskedAboutWhatWasLeftOpen() {
+    void aLaterProducerOfTheGroupIsAskedAboutOpenTransactions() {
         createTopic(1);
         try (Producer crashed = Producer.builder(nameService())
                 .transactions(group, prepared -> TransactionChecker.Decision.UNKNOWN)
@@ -308,7 +308,7 @@ class ProducerTest extends SdkFixture {
     }
 
     @Test
-    void aBodyUnpacksOnlyAsFarAsItsReaderAllows() {
+    void decompressionStopsAtMaxInflatedBytes() {
         QueueId queue = createTopic(1).get(0);
         open(Producer.builder(nameService()).compression(Compression.ZLIB, 0).build())
                 .send(Message.builder(topic).body(new byte[5000]).build());

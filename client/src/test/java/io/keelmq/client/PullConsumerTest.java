@@ -47,7 +47,7 @@ class PullConsumerTest extends SdkFixture {
     }
 
     @Test
-    void withManualCommitsNothingElseCounts() {
+    void withManualCommitsOnlyCommitMovesTheOffset() {
         createTopic(1);
         sendAll(numbers(0, 10));
         try (PullConsumer consumer =
@@ -130,7 +130,7 @@ class PullConsumerTest extends SdkFixture {
     }
 
     @Test
-    void aRefusalReachesTheCaller() throws IOException {
+    void aRejectedPullFailsThePoll() throws IOException {
         createTopic(1);
         FaultyProxy proxy = open(new FaultyProxy(nameService()));
         proxy.intercept = request -> request.code() == RequestCode.PULL

@@ -88,7 +88,7 @@ class PushConsumerTest extends SdkFixture {
     }
 
     @Test
-    void closingGivesUpOnAHandlerAfterTheDrainTimeoutAndItsMessageComesAgain() {
+    void closingGivesUpOnAHandlerAfterTheDrainTimeoutAndItsMessageIsRedelivered() {
         createTopic(1);
         sendAll(numbers(0, 3));
         Collection<ReceivedMessage> first = new ConcurrentLinkedQueue<>();
@@ -189,7 +189,7 @@ class PushConsumerTest extends SdkFixture {
     }
 
     @Test
-    void aMessageThatCannotBeHandedBackIsRetriedHereAndNotCommitted() throws IOException {
+    void aMessageThatCannotBeSentBackIsRetriedLocallyAndNotCommitted() throws IOException {
         createTopic(1);
         sendAll(numbers(0, 2));
         FaultyProxy proxy = open(new FaultyProxy(nameService()));
@@ -212,7 +212,7 @@ class PushConsumerTest extends SdkFixture {
     }
 
     @Test
-    void aHungHandlerLosesItsMessageAndItsPlace() {
+    void aHungHandlerIsReplacedAndItsMessageRetried() {
         createTopic(1);
         sendAll(numbers(0, 3));
         Semaphore never = new Semaphore(0);
@@ -249,7 +249,7 @@ class PushConsumerTest extends SdkFixture {
     }
 
     @Test
-    void batchesHoldRunsOfOneQueue() {
+    void aBatchHoldsOrderedMessagesOfOneQueue() {
         createTopic(2);
         sendAll(numbers(0, 200));
         Collection<List<ReceivedMessage>> batches = new ConcurrentLinkedQueue<>();
@@ -336,7 +336,7 @@ class PushConsumerTest extends SdkFixture {
     }
 
     @Test
-    void everyBroadcastingMemberGetsAllAndMayKeepItsPlaceInAFile(@TempDir Path folder) throws IOException {
+    void everyBroadcastingMemberGetsAllAndMayKeepItsOffsetsInAFile(@TempDir Path folder) throws IOException {
         createTopic(2);
         sendAll(numbers(0, 10));
         Path offsets = folder.resolve("new folder/offsets");

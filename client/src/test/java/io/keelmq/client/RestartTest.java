@@ -20,7 +20,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Isolated("it restarts the shared broker")
 class RestartTest extends SdkFixture {
     @Test
-    void everyClientGoesOnAfterARestartAndNothingIsLost() throws InterruptedException {
+    void everyClientContinuesAfterARestartAndNothingIsLost() throws InterruptedException {
         createTopic(4);
         Producer producer = open(Producer.builder(nameService())
                 .sendTimeout(Duration.ofMinutes(3))

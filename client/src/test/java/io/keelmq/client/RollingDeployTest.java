@@ -168,7 +168,7 @@ class RollingDeployTest extends SdkFixture {
 
     @ParameterizedTest
     @EnumSource(names = {"PUSH", "ORDERED", "POP"})
-    void soDoMessagesOfFiltersThatHaveNothingInCommon(Kind kind) throws Exception {
+    void disjointSqlFiltersEachGetTheirMessages(Kind kind) throws Exception {
         deploy(kind, Filter.sql("TAGS = 'paid'"), Filter.sql("TAGS = 'refunded'"));
     }
 

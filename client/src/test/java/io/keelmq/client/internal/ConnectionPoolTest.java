@@ -43,7 +43,7 @@ class ConnectionPoolTest {
     }
 
     @Test
-    void answersFindTheirRequestsInAnyOrder() throws IOException {
+    void responsesAreMatchedToRequestsInAnyOrder() throws IOException {
         CompletableFuture<Frame> first = call(HELD, LONG);
         CompletableFuture<Frame> second = call(HELD, LONG);
         held(1).respond(Frame.success().remark("second"));
@@ -65,8 +65,8 @@ class ConnectionPoolTest {
     }
 
     @Test
-    void aSilentConnectionIsReplaced() throws IOException {
-        assertFails(call(HELD, SHORT), "no answer within 300 ms", true);
+    void aStalledConnectionIsReplaced() throws IOException {
+        assertFails(call(HELD, SHORT), "no response within 300 ms", true);
 
         Futures.await(call(RESPONDED, LONG));
         assertThat(server.connections).hasValue(2);
@@ -78,14 +78,14 @@ class ConnectionPoolTest {
         CompletableFuture<Frame> late = call(HELD, Duration.ofSeconds(2));
         Futures.await(call(RESPONDED, LONG));
 
-        assertFails(late, "no answer within 2000 ms", true);
+        assertFails(late, "no response within 2000 ms", true);
         held(1).respond(Frame.response(1));
         held(0).respond(Frame.success());
         assertThat(Futures.await(patient).code()).isZero();
     }
 
     @Test
-    void aRequestThatNeverLeftSaysSo() {
+    void anUnsentRequestIsReportedAsUnsent() {
         ScriptedServer gone = new ScriptedServer();
         gone.close();
 
@@ -119,7 +119,7 @@ class ConnectionPoolTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "host", "host:", "host:0", "host:65536", "http://host:1", "a b:1"})
-    void whatIsNoAddressIsRefused(String text) {
+    void aMalformedAddressIsRejected(String text) {
         assertThatThrownBy(() -> Address.parseList(text)).hasMessageContaining("host:port");
     }
 

@@ -55,7 +55,7 @@ class ScriptedBrokerTest {
     }
 
     @Test
-    void theNextNameServerIsTriedAndAllAreNamedIfNoneAnswers() throws IOException {
+    void theNextNameServerIsTriedAndAllAreNamedIfNoneResponds() throws IOException {
         ScriptedServer gone = new ScriptedServer();
         gone.close();
         try (Admin two = connect(gone.address() + ";" + server.address())) {
@@ -66,7 +66,7 @@ class ScriptedBrokerTest {
             server.close();
             assertThatThrownBy(two::brokers)
                     .hasMessageContainingAll(
-                            "no name service answers at",
+                            "no name service responds at",
                             gone.address().toString(),
                             server.address().toString());
         }
@@ -105,7 +105,7 @@ class ScriptedBrokerTest {
     }
 
     @Test
-    void aRefusalKeepsItsCodeAndTheFirstLineOfItsRemark() {
+    void anErrorResponseKeepsItsCodeAndTheFirstLineOfItsRemark() {
         server.on(RequestCode.SEND, request -> Frame.response(14).remark("disk full\nSee elsewhere"));
 
         assertThatThrownBy(queues.send(queue, RawMessage.of(new byte[1], Map.of()))::join)
@@ -118,12 +118,12 @@ class ScriptedBrokerTest {
     }
 
     @Test
-    void unsoundAnswersAreErrorsAndNotEmptyResults() {
+    void malformedResponsesAreErrorsAndNotEmptyResults() {
         server.on(RequestCode.MAX_OFFSET, request -> Frame.success());
         server.on(RequestCode.PULL, request -> Frame.success().body(new byte[200]));
 
         assertThatThrownBy(() -> queues.offsetsAt(List.of(queue), StartPosition.latest()))
-                .hasMessageEndingWith("sent an unreadable answer: the field offset is missing");
+                .hasMessageEndingWith("sent a malformed response: the field offset is missing");
         assertThatThrownBy(
                         () -> queues.fetch("g", queue, 0, 1, "*", Duration.ZERO).join())
                 .hasMessageContaining("malformed record");

@@ -58,7 +58,7 @@ public final class SecurityOptions {
             names = "--tls-cert",
             paramLabel = "PEM",
             scope = ScopeType.INHERIT,
-            description = "Use TLS, and show this certificate.")
+            description = "Use TLS, and present this client certificate.")
     @Nullable
     Path certificate;
 
@@ -66,7 +66,7 @@ public final class SecurityOptions {
             names = "--tls-key",
             paramLabel = "PEM",
             scope = ScopeType.INHERIT,
-            description = "Its key, if that is in another file.")
+            description = "The certificate's key, if it is in another file.")
     @Nullable
     Path key;
 

@@ -47,7 +47,7 @@ class TimesTest {
                 "0.25h",
                 "900 s"
             })
-    void readsAMomentHoweverItIsTyped(String typed) {
+    void parsesATimestampInAnyCommonFormat(String typed) {
         assertThat(Times.parse("--since", typed, BERLIN)).isEqualTo("2026-12-25T13:00:00Z");
     }
 
@@ -62,7 +62,7 @@ class TimesTest {
         "2026-02-30 10:00,such as",
         "2026-10-25 02:30,add the offset"
     })
-    void namesWhatIsUnclear(String typed, String hint) {
+    void rejectsAnAmbiguousTimestampWithTheCause(String typed, String hint) {
         assertThatThrownBy(() -> Times.parse("--since", typed, BERLIN))
                 .isInstanceOf(UsageException.class)
                 .hasMessageContainingAll("--since", hint);

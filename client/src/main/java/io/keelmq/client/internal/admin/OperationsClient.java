@@ -20,7 +20,7 @@ public record OperationsClient(BrokerClient brokers) {
     public String call(BrokerEndpoint broker, String operation, Map<String, String> parameters) throws IOException {
         return Futures.await(brokers.call(broker, new OperationRequest(operation, parameters).encode(), response -> {
             if (response.code() == ResponseCode.NOT_SUPPORTED) {
-                throw new UnsupportedException(broker.name() + " cannot do this, as only KeelMQ can");
+                throw new UnsupportedException(broker.name() + " does not support this operation, which needs KeelMQ");
             }
             if (Set.of(ResponseCode.NO_SUCH_TOPIC, ResponseCode.NO_SUCH_GROUP, ResponseCode.NOT_FOUND)
                     .contains(response.code())) {

@@ -123,7 +123,7 @@ public final class TopicAdmin {
         Frame response = call(broker, new TopicRequest(topic).encode(RequestCode.PURGE_TOPIC));
         if (response.code() == ResponseCode.NOT_SUPPORTED) {
             throw new UnsupportedException(
-                    broker.name() + " cannot purge a topic, as only KeelMQ can; delete the topic and create it again");
+                    broker.name() + " cannot purge a topic, which needs KeelMQ; delete the topic and create it again");
         }
         BrokerClient.requireSuccess("purge topic " + topic + " on " + broker.name(), response);
     }

@@ -45,7 +45,7 @@ public record TransactionAdmin(BrokerClient brokers) {
     private Frame call(BrokerEndpoint broker, Frame request) throws IOException {
         Frame response = Futures.await(brokers.call(broker, request, frame -> frame));
         if (response.code() == ResponseCode.NOT_SUPPORTED) {
-            throw new UnsupportedException(broker.name() + " cannot list or decide transactions, as only KeelMQ can");
+            throw new UnsupportedException(broker.name() + " cannot list or decide transactions, which needs KeelMQ");
         }
         return response;
     }

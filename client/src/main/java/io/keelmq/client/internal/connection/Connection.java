@@ -177,7 +177,7 @@ final class Connection extends SimpleChannelInboundHandler<Frame> {
 
     /** Times out a request. A connection that received nothing meanwhile may be half open, so it is closed. */
     private void expire(int opaque, Duration timeout, long framesReadBefore) {
-        String reason = "no answer within " + timeout.toMillis() + " ms";
+        String reason = "no response within " + timeout.toMillis() + " ms";
         if (framesRead == framesReadBefore) {
             close(reason);
             return;

@@ -46,7 +46,7 @@ final class ConnectionSecurity {
         try {
             context = tls.read();
         } catch (IOException e) {
-            LOG.warn("Going on with the files for TLS as they were before: {}", e.getMessage());
+            LOG.warn("Could not reload the TLS files, so the previous ones stay in use: {}", e.getMessage());
         }
         return Contexts.connecting(context, allocator, server.host(), server.port(), tls.verifies());
     }

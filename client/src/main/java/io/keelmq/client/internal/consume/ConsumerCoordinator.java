@@ -155,7 +155,7 @@ public final class ConsumerCoordinator {
         } catch (IOException e) {
             warnings.report(e);
         } catch (RuntimeException e) { // if this thread died, the consumer would silently stop
-            LOG.error("A consumer has failed, and keeps trying", e);
+            LOG.error("Unexpected error in a consumer's coordinator, which will retry", e);
         }
         return false;
     }

@@ -34,7 +34,7 @@ public final class ConsumerRoutes {
             if (route.isEmpty()) {
                 var unused =
                         nameService.brokers(); // throws if no broker is up: the topic may then exist and have a backlog
-                LOG.warn("Topic {} does not exist yet; its messages will be read from the first on", topic);
+                LOG.warn("Topic {} does not exist yet; its messages will be read from the beginning", topic);
             } else if (route.get().readable().isEmpty()) {
                 throw new ClientException("topic " + topic + " is not readable; give it read permission");
             } else {

@@ -79,12 +79,12 @@ final class Fetcher implements PrefetchBuffers.Listener {
         lastError.set(null);
         if (pulled.moved()) {
             LOG.warn(
-                    "Group {} goes on at offset {} of {}, in place of {}, which {}",
+                    "Group {} continues at offset {} of {} instead of {}, which {}",
                     group,
                     pulled.nextOffset(),
                     fetch.buffer.id,
                     fetch.offset,
-                    pulled.reset() ? "an operator has reset" : "has expired, was purged or lies past the end");
+                    pulled.reset() ? "was reset by an operator" : "has expired, was purged or is past the end");
         }
         buffers.onFetched(fetch, pulled);
         if (pulled.withheld()) { // a member with another subscription may be waiting for this member's commit

@@ -212,8 +212,8 @@ public final class GroupMembership implements AssignmentSource, ServerListener {
         known.put(broker, members);
         if (!members.contains(clientId)) {
             lastHeartbeatNanos.remove(broker.address());
-            throw new ClientException(broker.name() + " has not let this consumer into group " + group
-                    + "; if the broker does not create groups by itself, create it first");
+            throw new ClientException(broker.name() + " has not admitted this consumer to group " + group
+                    + "; if the broker does not auto-create groups, create the group first");
         }
         return members;
     }

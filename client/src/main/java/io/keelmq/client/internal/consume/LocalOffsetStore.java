@@ -40,7 +40,7 @@ public final class LocalOffsetStore implements OffsetStore {
         this.topics = topics;
         truncated = file != null && Files.exists(file) && !parse(file);
         if (truncated) {
-            LOG.warn("{} is incomplete; queues that it has no offset for are read from their beginning", file);
+            LOG.warn("{} is truncated; queues that it has no offset for are read from their beginning", file);
         }
     }
 

@@ -77,7 +77,7 @@ final class Rebalancer {
                 releasingSince.remove(buffer);
             } else if (isOverdue(buffer, nowNanos) && !idle && (closing || locking != QueueLockMode.ORDER)) {
                 LOG.warn(
-                        "Letting {} go with unfinished work, which will be repeated: the drain timeout is over",
+                        "The drain timeout has expired, so {} is released with unfinished messages, which will be redelivered",
                         buffer.id);
                 done.add(buffer);
             } else if (idle) {
@@ -110,7 +110,10 @@ final class Rebalancer {
                         && !isOverdue(done.get(0), nowNanos)) {
                     throw e;
                 }
-                LOG.warn("The last messages of {} queue(s) will be repeated: {}", done.size(), e.getMessage());
+                LOG.warn(
+                        "Could not commit {} queue(s), so their last messages will be redelivered: {}",
+                        done.size(),
+                        e.getMessage());
             }
         }
         done.forEach(buffers::remove);
@@ -171,7 +174,8 @@ final class Rebalancer {
             locks.lock(broker, ofBroker.stream().map(buffer -> buffer.queue).toList());
             for (QueueBuffer buffer : locked) {
                 if (!locks.holds(buffer.id)) {
-                    LOG.warn("Another member has taken {}; what was not committed will be repeated", buffer.id);
+                    LOG.warn(
+                            "Another member holds the lock of {}; uncommitted messages will be redelivered", buffer.id);
                     buffers.remove(buffer);
                 } else if (locking == QueueLockMode.ORDER) {
                     buffers.lockedUntil(buffer, nowNanos + LOCK_VALID_NANOS);

@@ -24,7 +24,7 @@ final class ThrottledWarnings {
     synchronized void report(IOException failure) {
         if (!silenced && System.nanoTime() - warnedAtNanos >= INTERVAL_NANOS) {
             warnedAtNanos = System.nanoTime();
-            LOG.warn("A consumer of group {} keeps trying: {}", group, failure.getMessage());
+            LOG.warn("A consumer of group {} is retrying after a failure: {}", group, failure.getMessage());
         }
     }
 

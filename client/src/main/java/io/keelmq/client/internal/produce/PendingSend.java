@@ -99,10 +99,10 @@ public final class PendingSend {
 
     PendingSend timeOut() {
         return fail(
-                "the send timeout is over: "
+                "the send timeout has expired: "
                         + (lastFailure != null
                                 ? lastFailure.getMessage()
-                                : "the broker does not keep up with the messages before it"),
+                                : "the broker is not keeping up with earlier messages"),
                 true,
                 lastFailure);
     }

@@ -65,7 +65,7 @@ final class QueueSelector {
                 ? null
                 : new NoResponseException(
                         keySlots.get(slotOf(message.orderingKey)).broker()
-                                + " has the queue of this ordering key, and is away; if it is gone for good, remove the topic's attribute "
+                                + " has the queue of this ordering key, and is down; if it is gone permanently, remove the topic's attribute "
                                 + KeyQueues.ATTRIBUTE,
                         false);
     }

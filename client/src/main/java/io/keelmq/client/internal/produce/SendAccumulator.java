@@ -120,7 +120,7 @@ public final class SendAccumulator {
                     "the producer's buffer of " + bufferBytes + " bytes stayed full for the send timeout", true, null);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            message.fail("interrupted while waiting for room in the producer's buffer", true, null);
+            message.fail("interrupted while waiting for space in the producer's buffer", true, null);
         }
         return false;
     }
@@ -203,7 +203,7 @@ public final class SendAccumulator {
                 && message.mode != PendingSend.Mode.BLOCKING
                 && System.nanoTime() - warnedAtNanos >= WARNING_GAP_NANOS) {
             warnedAtNanos = System.nanoTime();
-            LOG.warn("Sends to {} fail: {}", message.topic, message.failure.getMessage());
+            LOG.warn("Sends to {} are failing: {}", message.topic, message.failure.getMessage());
         }
     }
 

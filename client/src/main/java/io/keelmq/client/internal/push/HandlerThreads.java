@@ -115,7 +115,11 @@ public final class HandlerThreads {
                 handlerSettings.handler().handle(next.messages());
                 succeeded = true;
             } catch (Throwable e) { // an Error must not kill the thread and leave the offset stuck
-                LOG.warn("Group {} has failed on {}", group, next.messages().get(0), e);
+                LOG.warn(
+                        "The handler of group {} failed on {}",
+                        group,
+                        next.messages().get(0),
+                        e);
             }
             synchronized (this) {
                 batch = null;
@@ -140,10 +144,10 @@ public final class HandlerThreads {
                 return;
             }
             late = true;
-            Exception where = new Exception("the handler is here");
+            Exception where = new Exception("stack trace of the handler");
             where.setStackTrace(thread.getStackTrace());
             LOG.warn(
-                    "Group {} has worked on {} for over {} ms, and is interrupted",
+                    "Interrupting the handler of group {}, which has been processing {} for over {} ms",
                     group,
                     batch.messages().get(0),
                     handlerSettings.timeout().toMillis(),

@@ -81,17 +81,17 @@ public final class RetryHandler {
         Frame request = new SendBackRequest(
                         group, message.position(), last ? SendBackRequest.DEAD_LETTER : 0, maxRetries)
                 .encode(message.topic(), message.id());
-        return brokers.callExpectingSuccess(batch.queue().broker(), "hand a message back", request)
+        return brokers.callExpectingSuccess(batch.queue().broker(), "send a message back for retry", request)
                 .handle((response, failure) -> {
                     if (failure != null) {
                         LOG.warn(
-                                "Group {} retries {} by itself: {}",
+                                "Group {} retries {} locally: {}",
                                 group,
                                 message,
                                 Futures.causeOf(failure).getMessage());
                     } else if (last) {
                         LOG.warn(
-                                "Group {} has given up {}; it is in {}{}",
+                                "Group {} has used up its retries for {}, which is now in {}{}",
                                 group,
                                 message,
                                 Names.DEAD_LETTER_PREFIX,

@@ -79,7 +79,7 @@ public final class BrokerClient {
                 return reader.decode(response);
             } catch (ProtocolException e) {
                 throw new CompletionException(
-                        new ClientException(broker + " sent an unreadable answer: " + e.remark(), e));
+                        new ClientException(broker + " sent a malformed response: " + e.remark(), e));
             } catch (ClientException e) {
                 throw new CompletionException(e);
             }
@@ -92,6 +92,6 @@ public final class BrokerClient {
                 ? ""
                 : "; if it runs, the address that it advertises (brokerIP1) is wrong for this network";
         return new NoResponseException(
-                broker + " does not answer (" + noResponse.getMessage() + ")" + advice, noResponse.requestSent());
+                broker + " does not respond (" + noResponse.getMessage() + ")" + advice, noResponse.requestSent());
     }
 }

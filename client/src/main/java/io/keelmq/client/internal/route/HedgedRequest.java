@@ -84,7 +84,7 @@ final class HedgedRequest {
             outcome.complete(new Response(last, reason));
         } else {
             outcome.completeExceptionally(new NoResponseException(
-                    "no name service answers at " + tried + "; start the broker, or correct the address", false));
+                    "no name service responds at " + tried + "; start the broker, or correct the address", false));
         }
     }
 }

@@ -168,7 +168,7 @@ public final class NameServiceClient {
         try {
             return decoder.apply(response.body());
         } catch (ProtocolException e) {
-            throw new ClientException("the name service sent an unreadable answer: " + e.remark(), e);
+            throw new ClientException("the name service sent a malformed response: " + e.remark(), e);
         }
     }
 

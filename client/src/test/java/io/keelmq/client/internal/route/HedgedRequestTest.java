@@ -34,7 +34,7 @@ class HedgedRequestTest {
     }
 
     @Test
-    void theNextIsAskedWhenOneStaysSilent() {
+    void theNextServerIsTriedWhenOneDoesNotRespond() {
         assertThat(ask(CompletableFuture.completedFuture(Frame.success())))
                 .succeedsWithin(Duration.ofSeconds(20))
                 .extracting(HedgedRequest.Response::server)
@@ -42,7 +42,7 @@ class HedgedRequestTest {
     }
 
     @Test
-    void aSilentNodeIsNotAwaitedOnceAnotherHasRefusedOrHungUp() {
+    void anUnresponsiveNodeIsNotAwaitedOnceAnotherHasRejectedOrDisconnected() {
         var refused = ask(CompletableFuture.completedFuture(Frame.response(ResponseCode.SERVICE_NOT_AVAILABLE)));
         var hungUp = ask(CompletableFuture.failedFuture(new NoResponseException("the connection was closed", true)));
 

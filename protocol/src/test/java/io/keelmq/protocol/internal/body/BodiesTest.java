@@ -60,7 +60,7 @@ class BodiesTest {
     }
 
     @Test
-    void theOtherBodiesSurvive() {
+    void theOtherBodiesRoundTrip() {
         QueueLockRequest lock = new QueueLockRequest("g", "c", List.of(new MessageQueue("t", "b", 1)));
 
         assertThat(QueueLockRequest.decode(lock.encode(RequestCode.LOCK_QUEUES).body()))
@@ -112,7 +112,7 @@ class BodiesTest {
     }
 
     @Test
-    void boundsNestingAndNamesNoClass() {
+    void limitsNestingAndLoadsNoClassNamedInTheBody() {
         assertThatThrownBy(() -> Heartbeat.decode(json("{'x':" + "[".repeat(100_000))))
                 .hasMessageContaining("nested deeper");
         assertThat(Heartbeat.decode(json("{'@type':'java.lang.Thread','clientID':'c','x':'" + "[".repeat(100) + "'}"))
@@ -121,7 +121,7 @@ class BodiesTest {
     }
 
     @Test
-    void aBatchCutAnywhereButBetweenEntriesIsRefused() {
+    void aBatchTruncatedAnywhereButBetweenEntriesIsRefused() {
         ByteSink batch = new ByteSink();
         BatchBody.write(batch, 0, new byte[10], "a\1b\2");
 

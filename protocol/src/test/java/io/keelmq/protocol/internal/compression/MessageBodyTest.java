@@ -37,7 +37,7 @@ class MessageBodyTest {
     }
 
     @Test
-    void aCutStreamIsNotTakenForAShortBody() throws IOException {
+    void aTruncatedStreamIsNotTakenForAShortBody() throws IOException {
         byte[] whole = deflate("some text".getBytes(UTF_8));
 
         assertThatThrownBy(new MessageBody(Arrays.copyOf(whole, whole.length - 5), ZLIB, LIMIT)::decompressed)

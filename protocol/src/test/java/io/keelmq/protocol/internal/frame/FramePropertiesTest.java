@@ -49,7 +49,7 @@ class FramePropertiesTest {
     }
 
     @Property(seed = "1", tries = 500)
-    void aFrameSurvivesEitherEncodingInAnyPieces(@ForAll long seed, @ForAll HeaderEncoding encoding) {
+    void aFrameRoundTripsInEitherEncodingAndAnyChunks(@ForAll long seed, @ForAll HeaderEncoding encoding) {
         Random random = new Random(seed);
         List<Frame> sent = List.of(frame(random), frame(random), frame(random));
         EmbeddedChannel channel = new EmbeddedChannel(new FrameEncoder(encoding), new FrameDecoder());

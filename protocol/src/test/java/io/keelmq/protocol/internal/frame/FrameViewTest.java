@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class FrameViewTest {
     @Test
-    void takesWhatRocketMqTakes() {
+    void acceptsTheHeadersThatRocketMqAccepts() {
         Frame frame = Frames.read(
                 Frames.json(
                         " {\n'opaque' : -7, 'later':{'a':[1,{'b':'}'}],'c':[]},\t'remark':null,"

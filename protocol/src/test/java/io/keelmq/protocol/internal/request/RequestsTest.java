@@ -63,7 +63,7 @@ class RequestsTest {
     }
 
     @Test
-    void handWrittenAnswersAreOrdinaryFrames() {
+    void handWrittenResponsesAreOrdinaryFrames() {
         ByteSink out = new ByteSink();
         int start = SendResponse.begin(out, ResponseCode.SUCCESS, -5);
         SendResponse.end(out.hex(255), start, 3, 1L << 40, "xa\"\1x".getBytes(UTF_8), 1, 4);

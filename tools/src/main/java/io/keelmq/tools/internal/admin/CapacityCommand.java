@@ -23,7 +23,7 @@ import picocli.CommandLine.ParentCommand;
 /** Implements {@code admin.sh capacity}, which estimates the disk space for a message size, rate and retention. */
 @Command(
         name = "capacity",
-        description = "Work out the disk that a load needs.",
+        description = "Estimate the disk space that a load needs.",
         sortOptions = false,
         footerHeading = "%nExamples:%n",
         footer = {
@@ -43,7 +43,7 @@ final class CapacityCommand implements Callable<Integer> {
     @SuppressWarnings("NullAway.Init")
     AdminMain admin;
 
-    @Option(names = "--size", paramLabel = "BYTES", description = "Of an average body, such as 128 or 4KiB.")
+    @Option(names = "--size", paramLabel = "BYTES", description = "The size of an average body, such as 128 or 4KiB.")
     @Nullable
     String size;
 
@@ -51,7 +51,9 @@ final class CapacityCommand implements Callable<Integer> {
     @Nullable
     Double rate;
 
-    @Option(names = "--live", description = "Take size and rate from the brokers' last day, in place of those two.")
+    @Option(
+            names = "--live",
+            description = "Take size and rate from the brokers' last day, instead of --size and --rate.")
     boolean live;
 
     @Option(

@@ -23,7 +23,7 @@ import picocli.CommandLine.ParentCommand;
  */
 @Command(
         name = "cluster",
-        description = "Show the brokers, and the nodes of replicated groups. Change a group's leader or members.",
+        description = "Show the brokers, and the nodes of replica sets. Change a replica set's leader or members.",
         synopsisSubcommandLabel = "[COMMAND]",
         footerHeading = "%nExamples:%n",
         footer = {
@@ -46,7 +46,7 @@ final class ClusterCommand implements Callable<Integer> {
         @Option(
                 names = {"-b", "--broker"},
                 paramLabel = "NAME",
-                description = "The group's brokerName, if there are several.")
+                description = "The replica set's brokerName, if there are several.")
         @Nullable
         String broker;
     }
@@ -172,7 +172,7 @@ final class ClusterCommand implements Callable<Integer> {
         }
     }
 
-    @Command(description = "Take a follower out of its group. Asks first.")
+    @Command(description = "Remove a follower from its replica set. Asks first.")
     void remove(
             @Parameters(paramLabel = "NODE", description = "Its raftNodeId.") String node,
             @Mixin BrokerOption which,
@@ -180,7 +180,7 @@ final class ClusterCommand implements Callable<Integer> {
             @Mixin JsonOption output)
             throws IOException {
         try (OperationsCaller operations = new OperationsCaller(admin)) {
-            confirmation.ask(admin.terminal(), "remove the node " + node + " from its group");
+            confirmation.ask(admin.terminal(), "remove the node " + node + " from its replica set");
             new ReplicaSetChange(operations, which.broker).changeMembers("cluster/remove", node, false);
             output.done(
                     admin.terminal(),

@@ -17,7 +17,7 @@ import picocli.CommandLine.ParentCommand;
 /** Implements {@code admin.sh config}, which shows the brokers' settings and changes the live ones. */
 @Command(
         name = "config",
-        description = "Show the settings in force, and change the live ones.",
+        description = "Show the current settings, and change the live ones.",
         synopsisSubcommandLabel = "COMMAND",
         footerHeading = "%nExamples:%n",
         footer = {

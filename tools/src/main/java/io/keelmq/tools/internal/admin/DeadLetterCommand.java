@@ -34,7 +34,7 @@ final class DeadLetterCommand {
     @SuppressWarnings("NullAway.Init")
     AdminMain admin;
 
-    @Command(description = "Show them, oldest first.")
+    @Command(description = "Show a group's dead letters, oldest first.")
     void list(@Parameters(paramLabel = "GROUP", description = GroupCommand.NAME) String group, @Mixin JsonOption json)
             throws IOException {
         try (OperationsCaller operations = new OperationsCaller(admin)) {
@@ -64,10 +64,11 @@ final class DeadLetterCommand {
 
     @Command(
             description =
-                    "Give them to the group again, with fresh retries. Those that were resent before are skipped.")
+                    "Redeliver dead letters to the group, with fresh retries. Skips those that were resent before.")
     void resend(
             @Parameters(paramLabel = "GROUP", description = GroupCommand.NAME) String group,
-            @Option(names = "--id", paramLabel = "ID", description = "Only this one. Default: all.") @Nullable
+            @Option(names = "--id", paramLabel = "ID", description = "Resend only this message. Default: all.")
+                    @Nullable
                     String id,
             @Option(
                             names = "--to-topic",
@@ -113,7 +114,7 @@ final class DeadLetterCommand {
         }
     }
 
-    @Command(description = "Drop them all.")
+    @Command(description = "Delete all of a group's dead letters.")
     void purge(
             @Parameters(paramLabel = "GROUP", description = GroupCommand.NAME) String group,
             @Mixin Confirmation confirmation,

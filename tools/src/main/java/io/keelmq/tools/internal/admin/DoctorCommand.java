@@ -20,7 +20,7 @@ import picocli.CommandLine.ParentCommand;
  */
 @Command(
         name = "doctor",
-        description = "Look for the classic failures, and say how to mend each. The exit code is 1 if it finds any.",
+        description = "Check for common problems, and print a fix for each. The exit code is 1 if it finds any.",
         footerHeading = "%nExample:%n",
         footer = "  admin.sh doctor")
 final class DoctorCommand implements Callable<Integer> {
@@ -87,7 +87,7 @@ final class DoctorCommand implements Callable<Integer> {
                             "critical",
                             true,
                             "cause",
-                            "The name service answers, but " + e.getMessage() + ".",
+                            "The name service responds, but " + e.getMessage() + ".",
                             "mend",
                             "Set brokerIP1 to an address that clients reach, and bindAddress to that or 0.0.0.0, then: bin/stop-broker.sh && bin/start-broker.sh -d"));
         }

@@ -28,7 +28,7 @@ import picocli.CommandLine.ParentCommand;
 @Command(
         name = "export",
         description =
-                "Write a topic's messages as JSON Lines, oldest first, for import. Delayed and undecided ones are not in it yet.",
+                "Write a topic's messages as JSON Lines, oldest first, for import. Delayed and uncommitted messages are left out.",
         sortOptions = false,
         footerHeading = "%nExamples:%n",
         footer = {
@@ -50,7 +50,7 @@ final class ExportCommand implements Callable<Integer> {
     @Option(
             names = {"-f", "--file"},
             paramLabel = "FILE",
-            description = "It appears only once it is whole. Default: standard output.")
+            description = "The output file, which appears only once it is complete. Default: standard output.")
     @Nullable
     Path file;
 

@@ -48,7 +48,7 @@ final class GroupCommand {
                 names = {"-t", "--topic"},
                 required = true,
                 paramLabel = "TOPIC",
-                description = "The topic in which it moves.")
+                description = "The topic whose offsets are reset.")
         String topic = "";
 
         @Option(
@@ -62,7 +62,7 @@ final class GroupCommand {
         @Nullable
         Integer queue;
 
-        @Option(names = "--offset", paramLabel = "N", description = "In place of --to; it needs --queue.")
+        @Option(names = "--offset", paramLabel = "N", description = "Instead of --to; needs --queue.")
         @Nullable
         Long offset;
 
@@ -170,7 +170,9 @@ final class GroupCommand {
         }
     }
 
-    @Command(description = "Move a group in a topic, also while it runs. Shows what would change, and asks first.")
+    @Command(
+            description =
+                    "Reset a group's offsets in a topic, also while it runs. Shows what would change, and asks first.")
     void reset(
             @Parameters(paramLabel = "GROUP", description = NAME) String group,
             @Mixin Target target,

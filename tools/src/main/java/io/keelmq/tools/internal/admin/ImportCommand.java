@@ -68,7 +68,7 @@ final class ImportCommand implements Callable<Integer> {
     @Option(
             names = "--from-line",
             paramLabel = "N",
-            description = "Skip the lines before this one, to go on after a failure.")
+            description = "Skip the lines before this one, to resume after a failure.")
     long fromLine = 1;
 
     @Option(names = "--skip-lines", paramLabel = "N", split = ",", description = "Skip these lines too.")

@@ -46,18 +46,18 @@ final class MessageCommand implements Callable<Integer> {
     @Option(
             names = {"-t", "--topic"},
             paramLabel = "TOPIC",
-            description = "Required, but for trace.")
+            description = "Required, except for trace.")
     @Nullable
     String topic;
 
     @Option(
             names = {"-k", "--key"},
             paramLabel = "KEY",
-            description = "Those with this key; the newest 64.")
+            description = "Show the newest 64 messages with this key.")
     @Nullable
     String key;
 
-    @Option(names = "--id", paramLabel = "ID", description = "The one with this id or offset id.")
+    @Option(names = "--id", paramLabel = "ID", description = "Show the message with this id or offset id.")
     @Nullable
     String id;
 
@@ -65,7 +65,7 @@ final class MessageCommand implements Callable<Integer> {
     @Nullable
     Integer queue;
 
-    @Option(names = "--offset", paramLabel = "N", description = "The one at this offset of the queue.")
+    @Option(names = "--offset", paramLabel = "N", description = "Show the message at this offset of the queue.")
     @Nullable
     Long offset;
 
@@ -75,7 +75,7 @@ final class MessageCommand implements Callable<Integer> {
     @Option(
             names = "--count",
             paramLabel = "N",
-            description = "At most so many. Default: 1 from an offset, otherwise 100.")
+            description = "The most messages to show. Default: 1 from an offset, otherwise 100.")
     @Nullable
     Integer count;
 
@@ -141,7 +141,7 @@ final class MessageCommand implements Callable<Integer> {
         }
     }
 
-    @Command(description = "Show when a message was stored or is due, and what each group has made of it.")
+    @Command(description = "Show when a message was stored or is due, and its delivery state in each group.")
     void trace(
             @Parameters(paramLabel = "KEY", description = "A key of the message, or its id.") String traced,
             @Option(

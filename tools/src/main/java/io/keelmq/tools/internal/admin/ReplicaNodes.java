@@ -95,7 +95,7 @@ record ReplicaNodes(AdminMain admin, OperationsCaller operations) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS))) {
             if (System.nanoTime() - start > JOIN_TIMEOUT_NANOS) {
                 throw new ToolException(
-                        node.id() + " has accepted the loss, but takes no part yet; see 'cluster' and its log");
+                        node.id() + " has accepted the loss, but has not rejoined yet; see 'cluster' and its log");
             }
         }
     }

@@ -60,7 +60,7 @@ record ReplicaSetChange(
                 }
             }
         }
-        throw new ToolException("the group has had no leader since; see 'cluster'");
+        throw new ToolException("the replica set has had no leader since the request; see 'cluster'");
     }
 
     /** Returns null while the replica set has no leader. */
@@ -95,7 +95,7 @@ record ReplicaSetChange(
             Thread.sleep(POLL_MILLIS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new InterruptedIOException("interrupted; the change goes on");
+            throw new InterruptedIOException("interrupted; the change continues");
         }
     }
 }

@@ -105,7 +105,7 @@ final class SendCommand implements Callable<Integer> {
     @Nullable
     Path bodyFile;
 
-    @Option(names = "--json", description = "Print one JSON object for each message, in place of the summary.")
+    @Option(names = "--json", description = "Print one JSON object for each message, instead of the summary.")
     boolean json;
 
     @Parameters(paramLabel = "TEXT", description = "A message body. Put -- before one that starts with a dash.")

@@ -47,7 +47,7 @@ final class TimeRange {
     Optional<Instant> to() {
         Optional<Instant> to = Optional.ofNullable(until).map(text -> Times.parse("--until", text, now));
         if (to.filter(from()::isAfter).isPresent()) {
-            throw new UsageException("--since lies after --until");
+            throw new UsageException("--since is after --until");
         }
         return to;
     }

@@ -24,12 +24,12 @@ final class TimerCommand {
     @SuppressWarnings("NullAway.Init")
     AdminMain admin;
 
-    @Command(description = "Show the messages that wait for their time, retries included, in the order of storing.")
+    @Command(description = "Show the delayed messages that are not due yet, including retries, in store order.")
     void list(
             @Option(
                             names = {"-t", "--topic"},
                             paramLabel = "TOPIC",
-                            description = "Only those for this topic.")
+                            description = "Show only the messages for this topic.")
                     @Nullable
                     String topic,
             @Mixin JsonOption json)
@@ -42,7 +42,7 @@ final class TimerCommand {
                     new RowPrinter(
                             admin.terminal(),
                             json.on,
-                            "No message waits for its time.",
+                            "There are no delayed messages.",
                             timer -> List.of(
                                     timer.get("id"),
                                     timer.get("topic"),
@@ -55,14 +55,14 @@ final class TimerCommand {
         }
     }
 
-    @Command(description = "Drop a message that waits, for good.")
+    @Command(description = "Discard a delayed message permanently.")
     void cancel(
             @Parameters(paramLabel = "ID", description = "Its id, as 'timer list' shows it.") String id,
             @Mixin Confirmation confirmation,
             @Mixin JsonOption json)
             throws IOException {
         try (OperationsCaller operations = new OperationsCaller(admin)) {
-            confirmation.ask(admin.terminal(), "drop the delayed message " + id + ", and any retry of it that waits");
+            confirmation.ask(admin.terminal(), "drop the delayed message " + id + ", and any pending retry of it");
             for (JSONObject response : operations.callAll("timers/cancel", OperationsCaller.parameters("id", id))) {
                 json.done(
                         admin.terminal(),

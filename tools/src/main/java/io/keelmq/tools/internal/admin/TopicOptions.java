@@ -36,7 +36,7 @@ final class TopicOptions {
     @Option(
             names = "--retention-hours",
             paramLabel = "HOURS",
-            description = "Expire messages sooner than the log does, or default for with the log.")
+            description = "Expire messages sooner than the log does, or default for the broker's retention.")
     @Nullable
     String retentionHours;
 
@@ -62,7 +62,7 @@ final class TopicOptions {
     @Option(
             names = "--rehash-keys",
             description =
-                    "Spread ordering keys over the present queues. Stop their producers and wait for no lag first.")
+                    "Spread ordering keys over the current queues. First stop their producers and wait until there is no lag.")
     boolean rehashKeys;
 
     /** Returns a spec with only the settings that were given. */

@@ -59,13 +59,13 @@ final class TransactionCommand {
         decide(id, true, json);
     }
 
-    @Command(description = "Drop the message for good.")
+    @Command(description = "Discard the message permanently.")
     void rollback(
             @Parameters(paramLabel = "ID", description = ID) String id,
             @Mixin Confirmation confirmation,
             @Mixin JsonOption json)
             throws IOException {
-        confirmation.ask(admin.terminal(), "drop the message " + id + " for good");
+        confirmation.ask(admin.terminal(), "drop the message " + id + " permanently");
         decide(id, false, json);
     }
 

@@ -23,7 +23,7 @@ final class PlanOptions {
     private static final Duration DEFAULT_DELAY = Duration.ofSeconds(2);
     private static final int MAX_IN_FLIGHT_IN_ALL = 1 << 20;
 
-    @Option(names = "--size", paramLabel = "BYTES", description = "Of a message body, such as 128 or 4KiB.")
+    @Option(names = "--size", paramLabel = "BYTES", description = "The size of a message body, such as 128 or 4KiB.")
     @Nullable
     String size;
 
@@ -38,11 +38,11 @@ final class PlanOptions {
     @Option(
             names = "--in-flight",
             paramLabel = "N",
-            description = "Unanswered requests on each connection. Default: the workload's total, shared out.")
+            description = "Requests in flight per connection. Default: the workload's total, divided evenly.")
     @Nullable
     Integer inFlight;
 
-    @Option(names = "--queues", paramLabel = "N", description = "Of the topic that is created.")
+    @Option(names = "--queues", paramLabel = "N", description = "The queue count of the topic that is created.")
     @Nullable
     Integer queues;
 
@@ -65,11 +65,11 @@ final class PlanOptions {
             names = "--warmup",
             paramLabel = "TIME",
             description =
-                    "Before measuring; it ends early at a third of the messages. Default: 5s; 20s for produce and consume.")
+                    "The warm-up before measuring; it ends early at a third of the messages. Default: 5s; 20s for produce and consume.")
     @Nullable
     String warmUp;
 
-    @Option(names = "--duration", paramLabel = "TIME", description = "Of the measurement. Default: 10s.")
+    @Option(names = "--duration", paramLabel = "TIME", description = "The length of the measurement. Default: 10s.")
     @Nullable
     String duration;
 

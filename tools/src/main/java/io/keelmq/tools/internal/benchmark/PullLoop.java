@@ -122,7 +122,7 @@ final class PullLoop {
                 throw new IOException("queue " + queue + " has a malformed record at offset " + expected);
             }
             if (record.queueOffset() != expected) {
-                errors.add(1, "queue " + queue + " gave offset " + record.queueOffset() + " in place of " + expected);
+                errors.add(1, "queue " + queue + " gave offset " + record.queueOffset() + " instead of " + expected);
             }
             expected = record.queueOffset() + 1;
             reader.onRecord(record, nowNanos);
@@ -145,7 +145,7 @@ final class PullLoop {
         public void onResponse(FrameView response, long nowNanos) throws IOException {
             int queue = PreparedRequest.idOf(response);
             if (queue < 0 || queue >= offsets.length) {
-                throw new IOException("the broker answered a pull that was never sent");
+                throw new IOException("the broker responded to a pull that was never sent");
             }
             inFlight--;
             offsets[queue] = accept(queue, response, nowNanos);

@@ -74,7 +74,7 @@ final class SelectorLoop implements Closeable {
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
         } catch (MalformedFrameException | ProtocolException e) {
-            throw new IOException("the broker sent an unreadable answer: " + e.getMessage(), e);
+            throw new IOException("the broker sent a malformed response: " + e.getMessage(), e);
         }
     }
 

@@ -185,7 +185,7 @@ final class SendLoad implements Load {
         public void onResponse(FrameView response, long nowNanos) throws IOException {
             int slot = PreparedRequest.idOf(response);
             if (slot < 0 || slot >= queueOfSlot.length || queueOfSlot[slot] == FREE) {
-                throw new IOException("the broker answered a send that was not waiting for an answer");
+                throw new IOException("the broker responded to a send that was not in flight");
             }
             if (response.code() == ResponseCode.SUCCESS) {
                 recorder.count(pattern.batch(), (long) pattern.batch() * pattern.bodyBytes());

@@ -26,7 +26,7 @@ class ExportImportTest extends AdminFixture {
         return admin(new FakeTerminal(input, false, Map.of()), "import " + options);
     }
 
-    private List<JSONObject> exportWithoutPlaces(String topic) {
+    private List<JSONObject> exportWithoutLocations(String topic) {
         List<JSONObject> lines = admin("export -t " + topic).objects();
         lines.forEach(line -> line.keySet().removeAll(Set.of("topic", "offsetId", "storeTime")));
         return lines;
@@ -49,9 +49,9 @@ class ExportImportTest extends AdminFixture {
         assertThat(admin("export -t orders --file", file).exitCode()).isNotZero();
         assertThat(admin("import -t copy --file", file).lines()).containsExactly("Imported 8 messages.");
 
-        assertThat(exportWithoutPlaces("copy"))
+        assertThat(exportWithoutLocations("copy"))
                 .anyMatch(line -> line.containsKey("compression"))
-                .containsExactlyInAnyOrderElementsOf(exportWithoutPlaces("orders"));
+                .containsExactlyInAnyOrderElementsOf(exportWithoutLocations("orders"));
     }
 
     @Test
@@ -73,15 +73,15 @@ class ExportImportTest extends AdminFixture {
     }
 
     @Test
-    void aBadLineIsNamedAndTheImportGoesOnFromIt() {
+    void aBadLineIsNamedAndTheImportResumesFromIt() {
         String file = TWO_LINES + "\n%s\n{\"body\":\"last\"}\n";
         assertThat(importing(file.formatted("{\"body\":").getBytes(UTF_8), "-t orders")
                         .failure(1))
                 .contains("line 4 was not sent", "sent before it: 2 messages", "after it: none", "--from-line 4");
 
-        importing(file.formatted("{\"body\":\"mended\"}").getBytes(UTF_8), "-t orders --from-line 4")
+        importing(file.formatted("{\"body\":\"fixed\"}").getBytes(UTF_8), "-t orders --from-line 4")
                 .lines();
-        assertThat(admin("consume -t orders").lines()).containsExactly("Grüße", "世界", "mended", "last");
+        assertThat(admin("consume -t orders").lines()).containsExactly("Grüße", "世界", "fixed", "last");
         assertThat(importing("{\"boddy\":\"x\"}".getBytes(UTF_8), "-t orders").failure(1))
                 .contains("unknown field boddy");
         assertThat(importing("{\"body\":\"x\",\"keys\":[null]}".getBytes(UTF_8), "-t orders")
@@ -104,7 +104,7 @@ class ExportImportTest extends AdminFixture {
     }
 
     @Test
-    void whatIsLeftOutOrFoldedIsSaid() {
+    void expiredMessagesAndMergedQueuesAreReported() {
         admin("send -t orders --ttl 1ms brief").lines();
         await().untilAsserted(() -> assertThat(admin("export -t orders").err()).contains("left out 1 message"));
         assertThat(importing("{\"body\":\"a\",\"queue\":6}".getBytes(UTF_8), "-t orders")

@@ -67,7 +67,7 @@ class GroupCommandTest extends AdminFixture {
     }
 
     @Test
-    void showsWhoDiffersAndDeletesAGroupOnlyOnceItHasStopped() {
+    void showsConflictingSubscriptionsAndDeletesAGroupOnlyOnceItHasStopped() {
         sendOrders("a");
         try (PushConsumer old =
                         billing().subscribe("orders", Filter.tags("paid")).start(message -> {});

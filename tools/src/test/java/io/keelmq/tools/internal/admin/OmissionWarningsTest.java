@@ -36,7 +36,7 @@ class OmissionWarningsTest extends AdminFixture {
     }
 
     @Test
-    void aLookUpByKeySaysWhenItIsCutOff() {
+    void aLookupByKeyWarnsWhenItIsTruncated() {
         admin("send -t orders --key same", Collections.nCopies(65, "body").toArray(String[]::new))
                 .lines();
 

@@ -88,7 +88,7 @@ class SendAndConsumeTest {
     }
 
     @Test
-    void aNewGroupFromLatestKeepsItsPlace() {
+    void aNewGroupFromLatestCommitsItsStartOffset() {
         admin("send -t late old").lines();
         assertThat(admin("consume -t late -g late --from latest").lines()).isEmpty();
         admin("send -t late new").lines();
@@ -156,7 +156,7 @@ class SendAndConsumeTest {
     }
 
     @Test
-    void aRefusedMessageIsSaidNotToBeStored() {
+    void aRejectedMessageIsReportedAsNotStored() {
         assertThat(admin("send -t refused --property", "big=" + "x".repeat(32_500), "text")
                         .failure(1))
                 .startsWith("error: message 1 was not stored: could not send to refused")
@@ -190,7 +190,7 @@ class SendAndConsumeTest {
             await().until(() -> screen.err().contains("trying again"));
             assertThat(own.run(AdminMain::new, FakeTerminal.piped(), "send -t live x")
                             .failure(1))
-                    .contains("no name service answers at " + own.nameService());
+                    .contains("no name service responds at " + own.nameService());
             own.startAgain();
             own.run(AdminMain::new, FakeTerminal.piped(), "send -t live two").lines();
 

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class SeveralBrokersTest extends AdminFixture {
     @Test
-    void commandsCoverAllBrokersAndPassOverThoseThatLackTheirSubject() {
+    void commandsCoverAllBrokersAndSkipThoseThatLackTheTopicOrGroup() {
         sendOrders("only on the first");
         admin("consume -t orders -g billing").lines();
         try (var unused = EmbeddedBroker.start(Map.of(

@@ -53,7 +53,7 @@ class TopicCommandTest {
     }
 
     @Test
-    void deduplicationAndTimeToLiveAreSetAndTakenAway() {
+    void deduplicationAndTimeToLiveAreSetAndRemoved() {
         assertThat(admin("topic create once --dedup-window 10m --ttl 2h --ttl-dead-letter true")
                         .lines())
                 .singleElement()
@@ -91,7 +91,7 @@ class TopicCommandTest {
     @ParameterizedTest
     @ValueSource(
             strings = {"purge asked", "delete asked", "update asked --queues 1", "update asked --retention-hours 1"})
-    void whatLosesMessagesNeedsConsent(String command) {
+    void destructiveCommandsNeedConfirmation(String command) {
         admin("send -t asked --queue 3 precious").lines();
         JSONObject before = listed("asked");
 

@@ -36,7 +36,7 @@ class UnlistedQueuesTest extends AdminFixture {
     }
 
     @Test
-    void exportConsumeAndLookUpsReadThemAlsoAfterARebuild() throws IOException {
+    void exportConsumeAndLookupsReadUnlistedQueuesAlsoAfterARebuild() throws IOException {
         broker.close();
         Files.delete(folder.resolve("store/keel/checkpoint"));
         broker.startAgain();
@@ -49,7 +49,7 @@ class UnlistedQueuesTest extends AdminFixture {
     }
 
     @Test
-    void theyCountAsLagUntilTheGroupHasReadThem() {
+    void unlistedQueuesCountAsLagUntilTheGroupHasReadThem() {
         assertThat(admin("consume -t orders -g billing --count 2").lines()).containsExactly("m0", "m1");
 
         assertThat(column("lag", "group describe billing")).containsExactly("2");

@@ -172,9 +172,9 @@ class BenchmarkTest {
 
     @Test
     void durableWorkloadsAskForSyncFlush() throws IOException {
-        benchmark("durable --topic forced --keep-topic --messages 1").lines();
+        benchmark("durable --topic flushed --keep-topic --messages 1").lines();
 
-        assertThat(client.topic("forced").get(0).attributes()).containsEntry(TopicSpec.FLUSH_MODE, "SYNC_FLUSH");
+        assertThat(client.topic("flushed").get(0).attributes()).containsEntry(TopicSpec.FLUSH_MODE, "SYNC_FLUSH");
     }
 
     @Test

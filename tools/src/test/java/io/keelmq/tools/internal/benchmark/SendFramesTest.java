@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SendFramesTest {
     @ParameterizedTest
     @CsvSource({"JSON,false", "JSON,true", "BINARY,false", "BINARY,true"})
-    void patchedFramesAreSoundAndEachHasItsOwnKey(HeaderEncoding encoding, boolean shuffled) {
+    void patchedFramesAreValidAndEachHasItsOwnKey(HeaderEncoding encoding, boolean shuffled) {
         var frames = new SendFrames(
                 "T", 10_000, new RequestPattern(20, 1, 3, 1, 0, new HeaderStyle(encoding, shuffled)), 42);
         Set<List<String>> fieldOrders = new HashSet<>();
