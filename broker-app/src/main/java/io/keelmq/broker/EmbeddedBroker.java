@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The real broker and its name service in this JVM, as for a test. It has free ports on the loopback, a temporary folder
- * and small files, and any number can run at once. It logs through SLF4J. Any thread.
+ * Runs a real broker and its name service inside this JVM, for example in a test. It uses free ports on the loopback, a
+ * temporary folder and small files, so any number can run at once. It logs through SLF4J. Thread-safe.
  */
 public final class EmbeddedBroker implements AutoCloseable {
     private final Path temporaryFolder;
@@ -45,10 +45,10 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     /**
-     * As {@link #start()}, with keys of {@code broker.conf}, such as {@code flushDiskType} or {@code messageDelayLevel}. A
-     * store that {@code storePathRootDir} names is not deleted, and has {@code SYNC_FLUSH} by default; the temporary
-     * one has {@code ASYNC_FLUSH}. Environment variables are not read. A bad value, or a
-     * key that is unknown, is an {@link IllegalArgumentException}.
+     * Like {@link #start()}, with keys of {@code broker.conf}, such as {@code flushDiskType} or {@code
+     * messageDelayLevel}. A store that {@code storePathRootDir} names is not deleted, and has {@code SYNC_FLUSH} by
+     * default; the temporary one has {@code ASYNC_FLUSH}. Environment variables are not read. A bad value or an unknown
+     * key throws {@link IllegalArgumentException}.
      */
     public static EmbeddedBroker start(Map<String, String> settings) {
         Path folder;
@@ -78,17 +78,17 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
     }
 
-    /** The {@code host:port} to give to clients, be they KeelMQ's or RocketMQ's. */
+    /** Returns the {@code host:port} to give to clients, whether KeelMQ's or RocketMQ's. */
     public String nameService() {
         return nameService;
     }
 
-    /** Where its console is, with the metrics and the JSON API below it. */
+    /** Returns the address of the console. The metrics and the JSON API lie below it. */
     public URI console() {
         return console;
     }
 
-    /** Stops it cleanly and keeps its store, to show clients an outage. */
+    /** Stops the broker cleanly and keeps its store, to show clients an outage. */
     public synchronized void stop() {
         Broker running = broker;
         broker = null;
@@ -101,7 +101,7 @@ public final class EmbeddedBroker implements AutoCloseable {
         }
     }
 
-    /** Stops it if it runs, and starts it again with the same store and ports. */
+    /** Stops the broker if it is running, and starts it again with the same store and ports. */
     public synchronized void restart() {
         if (closed) {
             throw new IllegalStateException("the broker is closed");
@@ -110,7 +110,9 @@ public final class EmbeddedBroker implements AutoCloseable {
         broker = launch(settings);
     }
 
-    /** Stops it, and deletes its temporary folder. It takes a second, as Netty keeps a thread that long. */
+    /**
+     * Stops the broker and deletes its temporary folder. This takes a second, because Netty keeps a thread that long.
+     */
     @Override
     public synchronized void close() {
         if (!closed) {

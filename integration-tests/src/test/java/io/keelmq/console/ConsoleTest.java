@@ -391,10 +391,10 @@ class ConsoleTest {
             browser.sees("Disk free");
 
             broker.stop();
-            browser.sees("The broker does not answer", "Disk free");
+            browser.sees("The broker does not respond", "Disk free");
             assertThat(browser.texts("[role=alert]")).hasSize(1);
             browser.click("CommitLog");
-            browser.sees("One log takes", "The broker does not answer");
+            browser.sees("One log takes", "The broker does not respond");
 
             broker.restart();
             browser.sees("Dispatched");

@@ -13,7 +13,7 @@ import io.keelmq.client.Producer;
 import io.keelmq.client.PushConsumer;
 import io.keelmq.client.Tls;
 import io.keelmq.common.internal.file.PrivateFile;
-import io.keelmq.common.internal.tls.Identity;
+import io.keelmq.common.internal.tls.TlsIdentity;
 import io.keelmq.protocol.internal.Address;
 import java.io.IOException;
 import java.net.URI;
@@ -283,7 +283,7 @@ class TlsTest {
                 ("\uFEFF" + both.replace("\n", " \r\n  ")).getBytes(UTF_8),
                 both.getBytes(StandardCharsets.UTF_16))) {
             Files.write(file, saved);
-            assertThat(Identity.read(file, file).chain()).hasSize(2);
+            assertThat(TlsIdentity.read(file, file).chain()).hasSize(2);
         }
 
         Path certificate = issued.certificate();

@@ -2,8 +2,8 @@ package io.keelmq.e2e;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keelmq.common.internal.tls.Contexts;
-import io.keelmq.common.internal.tls.Identity;
+import io.keelmq.common.internal.tls.TlsContexts;
+import io.keelmq.common.internal.tls.TlsIdentity;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.ssl.ClientAuth;
@@ -43,8 +43,8 @@ class UnderscoreTlsTest {
         TestCertificateAuthority issuer = new TestCertificateAuthority(folder.resolve("issuer"));
         TestCertificateAuthority.Issued issued = issuer.issue(certified);
         SslContext server =
-                Contexts.forServer(Identity.read(issued.certificate(), issued.key()), ClientAuth.NONE, null);
-        SslContext client = Contexts.forClient(
+                TlsContexts.forServer(TlsIdentity.read(issued.certificate(), issued.key()), ClientAuth.NONE, null);
+        SslContext client = TlsContexts.forClient(
                 (trusted ? issuer : new TestCertificateAuthority(folder.resolve("other"))).file(), null);
 
         ThrowingCallable[] handshakes = {() -> withNetty(server, client, host), () -> withSocket(server, client, host)};
@@ -58,7 +58,7 @@ class UnderscoreTlsTest {
     }
 
     private static void withNetty(SslContext server, SslContext client, String host) {
-        SslHandler handler = Contexts.connecting(client, ByteBufAllocator.DEFAULT, host, 1, true);
+        SslHandler handler = TlsContexts.connecting(client, ByteBufAllocator.DEFAULT, host, 1, true);
         EmbeddedChannel accepting = new EmbeddedChannel(server.newHandler(ByteBufAllocator.DEFAULT));
         EmbeddedChannel connecting = new EmbeddedChannel(handler);
         while (!handler.handshakeFuture().isSuccess()) {

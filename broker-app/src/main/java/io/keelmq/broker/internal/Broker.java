@@ -62,7 +62,7 @@ public final class Broker implements Closeable {
                 listeners.brokerPort(),
                 listeners.nameServicePort(),
                 listeners.http().port());
-        if (config.group() != null) {
+        if (config.replicaSet() != null) {
             ReplicatedBroker replica = new ReplicatedBroker(config, startup, process, disk, time);
             serving = replica;
             replica.start();

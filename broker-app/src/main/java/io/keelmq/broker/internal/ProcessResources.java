@@ -1,7 +1,7 @@
 package io.keelmq.broker.internal;
 
 import io.keelmq.broker.internal.config.BrokerConfig;
-import io.keelmq.broker.internal.config.Listener;
+import io.keelmq.broker.internal.config.ExtraListener;
 import io.keelmq.broker.internal.config.Listeners;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.core.internal.security.Authenticator;
@@ -51,7 +51,7 @@ final class ProcessResources implements AutoCloseable {
     Listeners bind(Listeners wanted) throws IOException {
         int nameServicePort = remotingPorts.bindNameService(wanted.bindAddress(), wanted.nameServicePort());
         int brokerPort = remotingPorts.bindBroker(wanted.bindAddress(), wanted.brokerPort());
-        for (Listener extra : wanted.extra()) {
+        for (ExtraListener extra : wanted.extra()) {
             remotingPorts.bindExtra(extra.bound(), extra.advertised());
         }
         Listeners.Http http = wanted.http();

@@ -40,7 +40,7 @@ final class ReplicatedBroker implements ReplicaHost, Closeable {
         this.disk = disk;
         this.time = time;
         retention = config.store().retention().maxAge();
-        node = new ReplicaSetNode(requireNonNull(config.group()), config.store(), disk, this);
+        node = new ReplicaSetNode(requireNonNull(config.replicaSet()), config.store(), disk, this);
     }
 
     void start() throws IOException {

@@ -1,4 +1,4 @@
-/** The broker: its settings and the one place where its parts are put together. Not part of the public API. */
+/** Starts a broker: connects the store, the core, replication and the front ends. Not part of the public API. */
 @NullMarked
 package io.keelmq.broker.internal;
 

@@ -108,7 +108,7 @@ class BackPressureTest extends BrokerFixture {
     }
 
     @Test
-    void pullsAreShortWhileManyAnswersAreUnsent() throws IOException {
+    void pullsAreShortWhileManyResponsesAreUnsent() throws IOException {
         RawClient client = connectWithTopic(2);
         client.ok(send(TOPIC, 1, "", new byte[4 << 20]));
         client.ok(batch(numbered(1000).toArray(String[]::new)));
@@ -140,7 +140,7 @@ class BackPressureTest extends BrokerFixture {
                         .mapToObj(i -> pull(0, 60_000, "*"))
                         .toList());
                 consumer.refused(pull(0, 60_000, "*"), ResponseCode.SYSTEM_BUSY, "too many pulls");
-                assertThat(consumer.answersSoFar()).isEmpty();
+                assertThat(consumer.responsesSoFar()).isEmpty();
             }
         }
     }

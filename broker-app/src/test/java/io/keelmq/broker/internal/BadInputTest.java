@@ -85,9 +85,9 @@ class BadInputTest extends BrokerFixture {
 
         for (int[] pieces : new int[][] {{0, 1000}, {20, 1000}}) {
             client.write(Arrays.copyOf(bytes, pieces[0]));
-            connect().answersSoFar(); // lets that piece be read on its own
+            connect().responsesSoFar(); // lets that piece be read on its own
             client.write(Arrays.copyOfRange(bytes, pieces[0], pieces[1]));
-            assertThat(client.answerTo(huge).code()).isEqualTo(13);
+            assertThat(client.responseTo(huge).code()).isEqualTo(13);
             client.write(new ByteSink()
                     .put(bytes, pieces[1], bytes.length)
                     .put(FrameWriter.encode(send("next").oneWay(), HeaderEncoding.JSON))
@@ -116,15 +116,15 @@ class BadInputTest extends BrokerFixture {
 
         client.write(List.of(send("before"), broken, after));
 
-        assertThat(client.answerTo(broken).code()).isEqualTo(13);
-        assertThat(client.answerTo(after).fields())
+        assertThat(client.responseTo(broken).code()).isEqualTo(13);
+        assertThat(client.responseTo(after).fields())
                 .containsEntry("queueOffset", "1")
                 .containsEntry("transactionId", "after");
         assertThat(bodies(stored(client))).containsExactly("before", "after");
     }
 
     @Test
-    void aBatchIsLimitedToWhatItsAnswerCanList() throws IOException {
+    void aBatchIsLimitedToWhatItsResponseCanList() throws IOException {
         RawClient client = connectWithTopic(1);
 
         client.refused(batch(Collections.nCopies(31_713, "x").toArray(String[]::new)), 13, "at most 31712 messages");
@@ -163,7 +163,7 @@ class BadInputTest extends BrokerFixture {
                     .put(FrameWriter.encode(sound, HeaderEncoding.JSON))
                     .put(HexFormat.of().parseHex(hex))
                     .toArray());
-            assertThat(client.answerTo(sound).code()).isZero();
+            assertThat(client.responseTo(sound).code()).isZero();
             client.awaitClosedByBroker();
         }
 
@@ -171,7 +171,7 @@ class BadInputTest extends BrokerFixture {
     }
 
     @Test
-    void otherBadRequestsAreAnsweredAndTheConnectionStays() throws IOException {
+    void otherBadRequestsGetAResponseAndTheConnectionStays() throws IOException {
         RawClient client = connectWithTopic(1);
 
         client.write(List.of(Frame.request(9999).oneWay(), Frame.success()));
@@ -188,7 +188,7 @@ class BadInputTest extends BrokerFixture {
         client.refused(new ViewMessageRequest(null, -1).encode(), 1, "no message");
         client.refused(new ViewMessageRequest(null, 0).encode(), 1, "no message");
 
-        assertThat(client.answersSoFar()).isEmpty();
+        assertThat(client.responsesSoFar()).isEmpty();
     }
 
     @Test

@@ -28,7 +28,7 @@ import io.keelmq.protocol.internal.request.PutTopicRequest;
 import io.keelmq.protocol.internal.request.QueueRequest;
 import io.keelmq.protocol.internal.request.SendRequest;
 import io.keelmq.protocol.internal.request.SendResponse;
-import io.keelmq.remoting.internal.nameservice.NameServers;
+import io.keelmq.remoting.internal.nameservice.NameServerConfig;
 import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.FlushMode;
@@ -50,7 +50,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A real broker on free ports, started on first use, and the requests that most tests need. */
+/** Starts a real broker on free ports at first use, and builds the requests that most tests need. */
 abstract class BrokerFixture {
     static final String TOPIC = "orders";
     static final String GROUP = "billing";
@@ -100,7 +100,7 @@ abstract class BrokerFixture {
                         new Listeners.Http(loopback, 0, Set.of("broker.example"))),
                 SecurityConfig.OFF,
                 Limits.defaults(false),
-                NameServers.NONE,
+                NameServerConfig.NONE,
                 null,
                 autoCreate,
                 autoCreate,
@@ -256,9 +256,9 @@ abstract class BrokerFixture {
         return all;
     }
 
-    static List<RecordView> records(Frame answer) {
+    static List<RecordView> records(Frame response) {
         List<RecordView> records = new ArrayList<>();
-        ByteBuffer body = ByteBuffer.wrap(answer.body());
+        ByteBuffer body = ByteBuffer.wrap(response.body());
         for (int at = 0; at < body.limit(); ) {
             RecordView record = new RecordView();
             assertThat(record.wrap(body, at, body.limit())).isTrue();

@@ -32,7 +32,7 @@ class DeduplicationTest extends BrokerFixture {
     }
 
     @Test
-    void aResendGetsTheFirstAnswerWhicheverQueueItNamesAlsoAfterARestart() throws IOException {
+    void aResendGetsTheFirstResponseWhicheverQueueItNamesAlsoAfterARestart() throws IOException {
         RawClient client = connectWithWindow(600);
         client.ok(send("other"));
         Frame first = client.ok(sendWith("first", "UNIQ_KEY=id"));
@@ -56,7 +56,8 @@ class DeduplicationTest extends BrokerFixture {
             last.add(sends.get(299));
         }
         for (int i = 0; i < clients.size(); i++) {
-            assertThat(clients.get(i).answerTo(last.get(i)).text("queueOffset")).isEqualTo("299");
+            assertThat(clients.get(i).responseTo(last.get(i)).text("queueOffset"))
+                    .isEqualTo("299");
         }
 
         assertThat(bodies(stored(clients.get(0)))).isEqualTo(numbered(300));

@@ -26,9 +26,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Goes through all request codes, operations and routes, so that a new one cannot be forgotten. */
+/**
+ * Tries every request code, API operation and HTTP path without a permission, so that a new one cannot be left open.
+ */
 class DenyByDefaultTest extends SecuredFixture {
-    /** What tells or changes nothing of any topic or group. */
+    /** These reveal and change nothing of any topic or group. */
     private static final Set<Integer> FOR_ANY_USER = Set.of(RequestCode.CLUSTER_INFO, RequestCode.CHECK_SUBSCRIPTION);
 
     /** Builds a well-formed request of any code, which names the topic, its first message and a group. */
@@ -72,12 +74,12 @@ class DenyByDefaultTest extends SecuredFixture {
         Set<Integer> refused = new TreeSet<>();
         for (int code : codes) {
             stranger.refused(about(code, half), ResponseCode.NO_PERMISSION, "needs a user");
-            Frame answer = nobody.call(
+            Frame response = nobody.call(
                     code == RequestCode.OPERATE
                             ? new OperationRequest("status", Map.of()).encode()
                             : about(code, half));
-            if (answer.code() != ResponseCode.NOT_SUPPORTED && !FOR_ANY_USER.contains(code)) {
-                assertThat(answer.remark()).as("request %d", code).startsWith("the user nobody may not");
+            if (response.code() != ResponseCode.NOT_SUPPORTED && !FOR_ANY_USER.contains(code)) {
+                assertThat(response.remark()).as("request %d", code).startsWith("the user nobody may not");
                 refused.add(code);
             }
         }

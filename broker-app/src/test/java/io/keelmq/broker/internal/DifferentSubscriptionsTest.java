@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A group whose members disagree, as in a rolling deploy. A message's body is its tag. */
+/** Tests groups whose members subscribe differently, as in a rolling deploy. A message's body is its tag. */
 class DifferentSubscriptionsTest extends BrokerFixture {
     private RawClient old;
     private RawClient updated;
@@ -114,12 +114,12 @@ class DifferentSubscriptionsTest extends BrokerFixture {
         old = connectWithTopic(1);
         old.ok(member("old", "paid"));
         Frame held = old.start(pull(0, 15_000, "paid"));
-        assertThat(old.answersSoFar()).isEmpty();
+        assertThat(old.responsesSoFar()).isEmpty();
         connect().ok(member("new", "refunded"));
 
         store("refunded", "paid");
 
-        assertThat(PullResponse.decode(old.answerTo(held)).nextOffset()).isZero();
+        assertThat(PullResponse.decode(old.responseTo(held)).nextOffset()).isZero();
     }
 
     @Test

@@ -19,9 +19,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Each finding, by causing its fault. */
+/** Causes each fault that the doctor knows, and checks its finding. */
 class DoctorTest extends BrokerFixture {
-    private final TroubledDisk troubled = new TroubledDisk();
+    private final FaultyDisk troubled = new FaultyDisk();
 
     @BeforeEach
     void useTroubledDisk() {
@@ -35,7 +35,8 @@ class DoctorTest extends BrokerFixture {
 
     private List<JSONObject> findings() throws IOException {
         return get("/api/doctor").list("findings").stream()
-                .filter(finding -> !finding.getString("kind").equals("os-limit-low")) // the machine's own matter
+                .filter(finding -> !finding.getString("kind")
+                        .equals("os-limit-low")) // the test machine's limits are not under test
                 .toList();
     }
 
@@ -73,7 +74,7 @@ class DoctorTest extends BrokerFixture {
     }
 
     @Test
-    void anOffsetOutOfRangeIsGoneAfterItsMend() throws IOException {
+    void anOffsetOutOfRangeIsGoneAfterItsFix() throws IOException {
         withThreeMessagesReadUpTo(1).ok(Frame.request(RequestCode.PURGE_TOPIC).field("topic", TOPIC));
         expect(
                 "offset-out-of-range",
@@ -162,24 +163,24 @@ class DoctorTest extends BrokerFixture {
     }
 
     @Test
-    void aFailedForce() throws IOException {
+    void aFailedFlush() throws IOException {
         start(config(true, 6, FlushMode.SYNC_FLUSH));
         RawClient client = connectWithTopic(1);
-        troubled.forcesFail = true;
+        troubled.flushesFail = true;
         assertThat(client.call(send("lost")).code()).isNotZero();
-        troubled.forcesFail = false;
+        troubled.flushesFail = false;
         expect("writes-stopped", "Sends are refused", "Check the disk");
         assertThatThrownBy(this::stop).isInstanceOf(FlushFailedException.class);
     }
 
     @Test
-    void aSlowForce() throws IOException {
+    void aSlowFlush() throws IOException {
         start(config(true, 6, FlushMode.SYNC_FLUSH));
         RawClient client = connectWithTopic(1);
         troubled.hold((method, path) -> method.equals("flush") && path.contains("commitlog"));
         client.start(send("waits"));
         troubled.awaitHeldCall();
-        expect("slow-forces", "Forcing the log has taken", "iostat");
+        expect("slow-forces", "Flushing the log has taken", "iostat");
     }
 
     @Test

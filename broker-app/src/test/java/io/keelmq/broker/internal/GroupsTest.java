@@ -100,7 +100,7 @@ class GroupsTest extends BrokerFixture {
         RawClient beating = join("a");
         RawClient busyWithoutHeartbeat = join("b");
         RawClient silent = connect();
-        silent.answersSoFar();
+        silent.responsesSoFar();
         awaitNotice(beating);
 
         time.advance(Duration.ofSeconds(119));

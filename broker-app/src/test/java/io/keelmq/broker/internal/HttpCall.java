@@ -9,7 +9,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.List;
 
-/** One HTTP request over a plain socket, which lets a test choose every header. */
+/** Makes one HTTP request over a plain socket, which lets a test choose every header. */
 record HttpCall(int status, String head, String body) {
     static final String JSON_TYPE = "Content-Type: application/json";
 
@@ -27,8 +27,8 @@ record HttpCall(int status, String head, String body) {
             socket.setSoTimeout(20_000);
             String head = String.join("\r\n", headers) + "\r\nContent-Length: " + body.getBytes(UTF_8).length;
             socket.getOutputStream().write((start + " HTTP/1.1\r\n" + head + "\r\n\r\n" + body).getBytes(UTF_8));
-            String[] answer = new String(socket.getInputStream().readAllBytes(), UTF_8).split("\r\n\r\n", 2);
-            return new HttpCall(Integer.parseInt(answer[0].substring(9, 12)), answer[0], answer[1]);
+            String[] response = new String(socket.getInputStream().readAllBytes(), UTF_8).split("\r\n\r\n", 2);
+            return new HttpCall(Integer.parseInt(response[0].substring(9, 12)), response[0], response[1]);
         }
     }
 

@@ -37,7 +37,7 @@ class HttpTest extends BrokerFixture {
     }
 
     @Test
-    void answersOnlyToAddressesAndAllowedNames() throws IOException {
+    void respondsOnlyToAddressesAndAllowedNames() throws IOException {
         for (String host : List.of("127.0.0.1:8090", "[::1]:8090", "LocalHost", "Broker.Example:443")) {
             assertThat(call("GET /health/live", "", "Host: " + host).json()).containsEntry("status", "live");
         }
@@ -103,7 +103,7 @@ class HttpTest extends BrokerFixture {
     void whileTheStoreOpensItIsLiveAndNotReady() throws Exception {
         InetSocketAddress address = broker().httpAddress();
         stop();
-        TroubledDisk troubled = new TroubledDisk();
+        FaultyDisk troubled = new FaultyDisk();
         disk = troubled.disk;
         troubled.hold((method, path) -> method.equals("openOrCreate") && path.contains("commitlog"));
         FutureTask<Broker> started = new FutureTask<>(() -> start(config().withPorts(0, 0, address.getPort())));
@@ -126,7 +126,7 @@ class HttpTest extends BrokerFixture {
         InetSocketAddress address = broker().httpAddress();
         stop();
         Files.delete(root.resolve("keel/checkpoint"));
-        TroubledDisk troubled = new TroubledDisk();
+        FaultyDisk troubled = new FaultyDisk();
         disk = troubled.disk;
         List<String> seen = new CopyOnWriteArrayList<>();
         troubled.hold((method, path) -> {
@@ -171,8 +171,8 @@ class HttpTest extends BrokerFixture {
                 .matcher(Files.readString(Path.of("../conf/alerts.yml")))
                 .results()
                 .map(MatchResult::group)
-                .filter(name ->
-                        !name.startsWith("keelmq_raft_")) // only a group has those, and GroupTest looks for them
+                .filter(name -> !name.startsWith(
+                        "keelmq_raft_")) // only a replica set has those, and ReplicaSetTest checks them
                 .distinct()
                 .toList();
         assertThat(alerted).isNotEmpty();

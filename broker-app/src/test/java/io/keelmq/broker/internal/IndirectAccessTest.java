@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Ways to a message that do not name its topic. */
+/** Tests the permissions of requests that reach a message without naming its topic. */
 class IndirectAccessTest extends SecuredFixture {
     private static final int REFUSED = ResponseCode.NO_PERMISSION;
 

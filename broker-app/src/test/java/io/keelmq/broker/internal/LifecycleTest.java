@@ -56,13 +56,13 @@ class LifecycleTest extends BrokerFixture {
 
     @ParameterizedTest
     @EnumSource(FlushMode.class)
-    void aStopAnswersEverySendThatItStoredAndLeavesNothingRunning(FlushMode mode) throws IOException {
+    void aStopResponsesEverySendThatItStoredAndLeavesNothingRunning(FlushMode mode) throws IOException {
         Broker broker = start(config(true, 6, mode));
         RawClient client = connectWithTopic(1);
         client.start(pull(0, 60_000, "never"));
         List<Frame> sends = numbered(200).stream().map(LifecycleTest::send).toList();
         client.write(sends);
-        client.answerTo(sends.get(0));
+        client.responseTo(sends.get(0));
         assertThat(brokerThreads()).isNotEmpty();
 
         broker.close();
@@ -73,7 +73,7 @@ class LifecycleTest extends BrokerFixture {
                         broker.nameServiceAddress().getPort(),
                         0));
         for (Frame send : sends.subList(1, (int) maxOffset(connect()))) {
-            assertThat(client.answerTo(send).code()).isZero();
+            assertThat(client.responseTo(send).code()).isZero();
         }
         client.awaitClosedByBroker();
     }

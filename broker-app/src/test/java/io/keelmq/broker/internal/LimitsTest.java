@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each limit allows what is within it, and names its setting when it refuses. */
+/** Checks that each limit allows what is within it, and names its setting when it refuses. */
 class LimitsTest extends BrokerFixture {
     private static Frame ping() {
         return Frame.request(RequestCode.CLUSTER_INFO);
@@ -59,7 +59,7 @@ class LimitsTest extends BrokerFixture {
         for (Map.Entry<String, byte[]> start : starts.entrySet()) {
             RawClient offender = connect();
             offender.write(start.getValue());
-            assertThat(offender.awaitDismissal()).contains(start.getKey());
+            assertThat(offender.awaitDisconnect()).contains(start.getKey());
         }
     }
 
@@ -111,7 +111,7 @@ class LimitsTest extends BrokerFixture {
             busy.next(Frame::isResponse);
             time.advance(Duration.ofSeconds(4));
         }
-        assertThat(dribbling.awaitDismissal()).contains("frameTimeoutSeconds is 10");
+        assertThat(dribbling.awaitDisconnect()).contains("frameTimeoutSeconds is 10");
         time.advance(Duration.ofSeconds(4));
         idle.awaitClosedByBroker();
         busy.write(Arrays.copyOfRange(frame, 10, frame.length));
@@ -130,7 +130,7 @@ class LimitsTest extends BrokerFixture {
             time.advance(Duration.ofMillis(1));
             connect().write(part);
         }
-        assertThat(oldest.awaitDismissal()).contains("maxUnfinishedBytes");
+        assertThat(oldest.awaitDisconnect()).contains("maxUnfinishedBytes");
     }
 
     @Test
@@ -161,7 +161,7 @@ class LimitsTest extends BrokerFixture {
         first.refused(pull(0, 60_000, "*"), ResponseCode.SYSTEM_BUSY, "maxHeldPullsPerConnection 600");
         second.refused(pull(0, 60_000, "a || ".repeat(3200)), ResponseCode.SYSTEM_BUSY, "maxHeldPulls is 1024");
         second.write(Stream.generate(() -> pull(0, 60_000, "*")).limit(424).toList());
-        assertThat(second.answersSoFar()).isEmpty();
+        assertThat(second.responsesSoFar()).isEmpty();
         second.refused(
                 new PopRequest(
                                 GROUP,
@@ -179,9 +179,9 @@ class LimitsTest extends BrokerFixture {
 
         RawClient modest = connect();
         Frame held = modest.start(pull(0, 60_000, "*"));
-        assertThat(modest.answersSoFar()).isEmpty();
+        assertThat(modest.responsesSoFar()).isEmpty();
         modest.ok(send("now"));
-        assertThat(bodies(records(modest.answerTo(held)))).containsExactly("now");
+        assertThat(bodies(records(modest.responseTo(held)))).containsExactly("now");
     }
 
     @Test

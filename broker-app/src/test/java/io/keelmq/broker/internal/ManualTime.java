@@ -4,7 +4,7 @@ import io.keelmq.commitlog.internal.disk.Time;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** A clock that moves only when told to. */
+/** Implements a clock that moves only when a test advances it. */
 final class ManualTime implements Time {
     private final AtomicLong nanos = new AtomicLong();
     private volatile long aheadMillis;

@@ -14,7 +14,7 @@ import java.io.IOException;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** A group that changes between POP and pull keeps what it has not finished. None of these sets a mode. */
+/** Checks that a group which switches between POP and pull keeps its unfinished messages. No test here sets a mode. */
 class ModeChangeTest extends PopFixture {
     private static final String PULL_RETRIES = "%RETRY%billing";
     private static final String POP_RETRIES = "%RETRY%billing+orders";

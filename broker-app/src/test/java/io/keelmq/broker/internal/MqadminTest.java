@@ -12,10 +12,10 @@ import io.keelmq.protocol.internal.frame.HeaderEncoding;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
-/** The requests of RocketMQ's admin tool. */
+/** Tests the requests that RocketMQ's admin tool sends. */
 class MqadminTest extends BrokerFixture {
-    private static String text(Frame answer) {
-        return new String(answer.body(), UTF_8);
+    private static String text(Frame response) {
+        return new String(response.body(), UTF_8);
     }
 
     private static Frame set(String lines) {
@@ -77,6 +77,6 @@ class MqadminTest extends BrokerFixture {
         Frame passedOn = consumer.next(frame -> !frame.isResponse() && frame.code() == RequestCode.RUNNING_INFO);
         consumer.write(FrameWriter.encode(
                 Frame.success().opaque(passedOn.opaque()).body("{}".getBytes(UTF_8)), HeaderEncoding.JSON));
-        assertThat(text(tool.answerTo(question))).isEqualTo("{}");
+        assertThat(text(tool.responseTo(question))).isEqualTo("{}");
     }
 }

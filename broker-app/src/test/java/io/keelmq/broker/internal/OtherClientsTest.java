@@ -21,7 +21,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Requests as RocketMQ's C++, Python and Go clients write them, and the other spellings that RocketMQ's decoder takes. */
+/**
+ * Tests requests as RocketMQ's C++, Python and Go clients write them, and the other spellings that RocketMQ accepts.
+ */
 class OtherClientsTest extends BrokerFixture {
     /** Backticks stand for double quotes. */
     private static Frame json(int code, String body) {

@@ -21,7 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Requests for tests that pop as several groups, or both pop and pull. */
+/** Builds requests for tests that pop as several groups, or both pop and pull. */
 abstract class PopFixture extends BrokerFixture {
     static final long LONG = 60_000;
     static final long WAIT = 15_000;

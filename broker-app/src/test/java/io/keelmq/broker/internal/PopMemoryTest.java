@@ -34,7 +34,7 @@ class PopMemoryTest extends PopFixture {
         List<RecordView> received = new ArrayList<>();
         List<Integer> codes = new ArrayList<>();
         for (Map.Entry<RawClient, Frame> pop : pops.entrySet()) {
-            Frame response = pop.getKey().answerTo(pop.getValue());
+            Frame response = pop.getKey().responseTo(pop.getValue());
             codes.add(response.code());
             received.addAll(records(response));
         }

@@ -137,14 +137,14 @@ class PopTest extends BrokerFixture {
         List<Frame> pops = new ArrayList<>();
         for (RawClient worker : workers) {
             pops.add(worker.start(pop(1, LONG, 15_000).field("exp", "wanted")));
-            assertThat(worker.answersSoFar()).isEmpty();
+            assertThat(worker.responsesSoFar()).isEmpty();
         }
 
         producer.write(List.of(tagged("other"), tagged("wanted"), tagged("wanted"), tagged("wanted")));
 
         List<Long> offsets = new ArrayList<>();
         for (int i = 0; i < workers.size(); i++) {
-            records(workers.get(i).answerTo(pops.get(i))).forEach(record -> offsets.add(record.queueOffset()));
+            records(workers.get(i).responseTo(pops.get(i))).forEach(record -> offsets.add(record.queueOffset()));
         }
         assertThat(offsets).containsExactlyInAnyOrder(1L, 2L, 3L);
     }
@@ -166,7 +166,7 @@ class PopTest extends BrokerFixture {
             producer.ok(send(TOPIC, 0, "", new byte[1 << 20]));
         }
 
-        assertThat(records(healthy.answerTo(last))).hasSize(1);
+        assertThat(records(healthy.responseTo(last))).hasSize(1);
     }
 
     @Test
@@ -197,10 +197,10 @@ class PopTest extends BrokerFixture {
         assertThat(repeated.text("orderCountInfo")).isEqualTo("0 0 0");
         Frame next = client.start(ordered(LONG, 15_000));
         client.ok(ack(repeated, 1));
-        assertThat(client.answersSoFar()).isEmpty();
+        assertThat(client.responsesSoFar()).isEmpty();
         client.ok(ack(repeated, 0));
 
-        assertThat(bodies(records(client.answerTo(next)))).containsExactly("c");
+        assertThat(bodies(records(client.responseTo(next)))).containsExactly("c");
     }
 
     @Test
@@ -246,11 +246,11 @@ class PopTest extends BrokerFixture {
     }
 
     private static String assigned(RawClient client, String id, String strategy) throws IOException {
-        Frame answer = client.ok(json(
+        Frame response = client.ok(json(
                 RequestCode.ASSIGNMENT,
                 "{'clientId':'" + id + "','consumerGroup':'billing','topic':'orders','strategyName':'" + strategy
                         + "'}"));
-        List<JSONObject> all = JSON.parseObject(answer.body()).getList("messageQueueAssignments", JSONObject.class);
+        List<JSONObject> all = JSON.parseObject(response.body()).getList("messageQueueAssignments", JSONObject.class);
         return all.get(0).getString("mode") + " "
                 + all.stream()
                         .map(one -> one.getJSONObject("messageQueue").get("queueId"))

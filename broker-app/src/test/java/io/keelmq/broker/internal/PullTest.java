@@ -37,15 +37,15 @@ class PullTest extends BrokerFixture {
                 .encode();
     }
 
-    private static String summary(Frame answer) {
-        PullResponse offsets = PullResponse.decode(answer);
+    private static String summary(Frame response) {
+        PullResponse offsets = PullResponse.decode(response);
         return "%d next %d of %d-%d %s"
                 .formatted(
-                        answer.code(),
+                        response.code(),
                         offsets.nextOffset(),
                         offsets.minOffset(),
                         offsets.maxOffset(),
-                        bodies(records(answer)));
+                        bodies(records(response)));
     }
 
     @Test
@@ -71,14 +71,14 @@ class PullTest extends BrokerFixture {
         RawClient consumer = connect();
         Frame picky = consumer.start(pull(0, LONG_HOLD, "wanted"));
         Frame any = consumer.start(pull(0, LONG_HOLD, "*"));
-        assertThat(consumer.answersSoFar()).isEmpty();
+        assertThat(consumer.responsesSoFar()).isEmpty();
 
         producer.ok(tagged("noise"));
-        assertThat(summary(consumer.answerTo(any))).isEqualTo("0 next 1 of 0-1 [noise]");
-        assertThat(consumer.answersSoFar()).isEmpty();
+        assertThat(summary(consumer.responseTo(any))).isEqualTo("0 next 1 of 0-1 [noise]");
+        assertThat(consumer.responsesSoFar()).isEmpty();
         producer.ok(tagged("wanted"));
 
-        assertThat(summary(consumer.answerTo(picky))).isEqualTo("0 next 2 of 0-2 [wanted]");
+        assertThat(summary(consumer.responseTo(picky))).isEqualTo("0 next 2 of 0-2 [wanted]");
     }
 
     @Test
@@ -89,7 +89,7 @@ class PullTest extends BrokerFixture {
         Frame held = pull(0, 1000, "wanted");
         client.write(List.of(held, tagged("noise")));
 
-        assertThat(summary(client.answerTo(held))).isEqualTo("20 next 1 of 0-1 []");
+        assertThat(summary(client.responseTo(held))).isEqualTo("20 next 1 of 0-1 []");
     }
 
     @ParameterizedTest
@@ -114,7 +114,7 @@ class PullTest extends BrokerFixture {
 
         client.ok(new TopicRequest(TOPIC).encode(RequestCode.DELETE_TOPIC));
 
-        assertThat(client.answerTo(held).code()).isEqualTo(ResponseCode.NO_SUCH_TOPIC);
+        assertThat(client.responseTo(held).code()).isEqualTo(ResponseCode.NO_SUCH_TOPIC);
     }
 
     @Test
@@ -131,7 +131,7 @@ class PullTest extends BrokerFixture {
         Frame ahead = client.start(pullByHeartbeat(2));
         client.ok(heartbeat("one", "a", 2));
 
-        assertThat(bodies(records(client.answerTo(ahead)))).containsExactly("a");
+        assertThat(bodies(records(client.responseTo(ahead)))).containsExactly("a");
     }
 
     @Test

@@ -25,7 +25,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
-/** A blocking socket that speaks frames. */
+/** Sends and receives remoting frames over a blocking socket. */
 public final class RawClient implements Closeable {
     private static final int TIMEOUT_MILLIS = 20_000;
 
@@ -50,8 +50,8 @@ public final class RawClient implements Closeable {
         return this;
     }
 
-    /** Returns what the broker has given as its reason. */
-    public String awaitDismissal() throws IOException {
+    /** Waits until the broker closes the connection, and returns the reason that it gave. */
+    public String awaitDisconnect() throws IOException {
         String reason = next(frame -> !frame.isResponse() && frame.code() == RequestCode.CLOSING)
                 .remark();
         awaitClosedByBroker();
@@ -79,22 +79,22 @@ public final class RawClient implements Closeable {
     }
 
     public Frame call(Frame request) throws IOException {
-        return answerTo(start(request));
+        return responseTo(start(request));
     }
 
     public Frame ok(Frame request) throws IOException {
-        Frame answer = call(request);
-        assertThat(answer.code()).as(answer.toString()).isZero();
-        return answer;
+        Frame response = call(request);
+        assertThat(response.code()).as(response.toString()).isZero();
+        return response;
     }
 
     public void refused(Frame request, int code, String cause) throws IOException {
-        Frame answer = call(request);
-        assertThat(answer.code()).as(answer.toString()).isEqualTo(code);
-        assertThat(answer.remark()).contains(cause);
+        Frame response = call(request);
+        assertThat(response.code()).as(response.toString()).isEqualTo(code);
+        assertThat(response.remark()).contains(cause);
     }
 
-    public Frame answerTo(Frame request) throws IOException {
+    public Frame responseTo(Frame request) throws IOException {
         return next(frame -> frame.isResponse() && frame.opaque() == request.opaque());
     }
 
@@ -109,13 +109,13 @@ public final class RawClient implements Closeable {
         }
     }
 
-    /** Answers that came before the answer to a further request, and that nobody has asked for. */
-    public List<Frame> answersSoFar() throws IOException {
+    /** The unclaimed responses that arrive before the response to one further request. */
+    public List<Frame> responsesSoFar() throws IOException {
         call(Frame.request(RequestCode.CLUSTER_INFO));
         return unclaimed.stream().filter(Frame::isResponse).toList();
     }
 
-    /** What has arrived, and nobody has asked for. */
+    /** The frames that have arrived, and that no call has claimed. */
     public List<Frame> unclaimed() {
         return List.copyOf(unclaimed);
     }

@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Other brokers, played by the test, register with the broker's name service. */
+/** Tests how other brokers, played by the test, register with the broker's name service. */
 class RegistrationTest extends SecuredFixture {
     private static final BrokerIdentity OTHER = new BrokerIdentity("Second", "broker-b", 0, "b.example:1");
 
@@ -35,11 +35,11 @@ class RegistrationTest extends SecuredFixture {
 
     /** For each broker: its address, write queues and permission. */
     private static List<String> route(RawClient client, String topic) throws IOException {
-        Frame answer = client.call(new TopicRequest(topic).encode(RequestCode.ROUTE));
-        if (answer.code() == ResponseCode.NO_SUCH_TOPIC) {
+        Frame response = client.call(new TopicRequest(topic).encode(RequestCode.ROUTE));
+        if (response.code() == ResponseCode.NO_SUCH_TOPIC) {
             return List.of();
         }
-        TopicRoute route = TopicRoute.decode(answer.body());
+        TopicRoute route = TopicRoute.decode(response.body());
         return IntStream.range(0, route.brokers().size())
                 .mapToObj(i -> route.brokers().get(i).master().orElse("none").replaceAll(":.*", "") + " "
                         + route.queues().get(i).writeQueues() + " "

@@ -22,7 +22,7 @@ class ReplyTest extends BrokerFixture {
     }
 
     @Test
-    void aReplyIsAnsweredAndStoredOnlyOnceItsRequesterHasIt() throws IOException {
+    void aReplyIsConfirmedAndStoredOnlyOnceItsRequesterHasIt() throws IOException {
         RawClient requester = connect();
         RawClient responder = connect();
         requester.ok(new Heartbeat("asker", List.of("shop"), List.of()).encode());
@@ -31,14 +31,14 @@ class ReplyTest extends BrokerFixture {
         Frame taken = responder.start(reply("asker"));
         Frame push = requester.next(frame -> frame.code() == RequestCode.PUSH_REPLY);
         assertThat(push.body()).asString(UTF_8).isEqualTo("42");
-        assertThat(responder.answersSoFar()).isEmpty();
+        assertThat(responder.responsesSoFar()).isEmpty();
         requester.write(FrameWriter.encode(Frame.success().opaque(push.opaque()), HeaderEncoding.JSON));
-        assertThat(responder.answerTo(taken).code()).isZero();
+        assertThat(responder.responseTo(taken).code()).isZero();
 
         Frame lost = responder.start(reply("asker"));
         requester.next(frame -> frame.code() == RequestCode.PUSH_REPLY);
         requester.close();
-        assertThat(responder.answerTo(lost).remark()).contains("not delivered");
+        assertThat(responder.responseTo(lost).remark()).contains("not delivered");
         assertThat(endOf(responder, REPLIES)).isEqualTo(1);
     }
 }

@@ -14,7 +14,7 @@ import io.keelmq.protocol.internal.request.TopicRequest;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
-/** No two groups share retries, whatever their names. */
+/** Checks that no two groups share retries, whatever their names. */
 class RetrySeparationTest extends PopFixture {
     @Test
     void aPullGroupNamedLikeAnothersGroupAndTopicGetsOnlyItsOwnRetries() throws IOException {

@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** What clients learn about a topic that several brokers have. */
+/** Tests what clients learn about a topic that several brokers have. */
 class RoutesTest extends BrokerFixture {
     private static final BrokerIdentity OTHER = new BrokerIdentity("DefaultCluster", "broker-0", 0, "zero.example:1");
 

@@ -12,7 +12,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A broker with users. Each one's secret is its name, and {@code -secret}. */
+/** Starts a broker with users. Each user's secret is its name followed by {@code -secret}. */
 abstract class SecuredFixture extends BrokerFixture {
     static final String USERS = """
             [ops] role = admin

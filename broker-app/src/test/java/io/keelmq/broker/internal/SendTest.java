@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SendTest extends BrokerFixture {
     @ParameterizedTest
     @CsvSource({"310,JSON", "310,BINARY", "10,JSON", "10,BINARY"})
-    void storesWhatWasSentWhereTheAnswerSays(int code, HeaderEncoding encoding) throws IOException {
+    void storesWhatWasSentWhereTheResponseSays(int code, HeaderEncoding encoding) throws IOException {
         RawClient client = connectWithTopic(1);
         Frame send = new SendRequest(
                         "shop",
@@ -52,13 +52,13 @@ class SendTest extends BrokerFixture {
                 .encode(code, new byte[] {0, -1});
 
         client.write(FrameWriter.encode(send.opaque(-9), encoding));
-        Frame answer = client.answerTo(send);
+        Frame response = client.responseTo(send);
         RecordView record = stored(client).get(0);
 
-        assertThat(SendResponse.decode(answer))
+        assertThat(SendResponse.decode(response))
                 .isEqualTo(
                         new SendResponse(Host.of(broker().brokerAddress()).offsetId(record.position()), 0, 0, false));
-        assertThat(answer.find("transactionId")).isEqualTo("AB");
+        assertThat(response.find("transactionId")).isEqualTo("AB");
         assertThat(record.body()).containsExactly(0, -1);
         assertThat(List.of(record.sysFlag(), record.flag(), record.reconsumeTimes()))
                 .containsExactly(0x301, 77, 3);
@@ -92,11 +92,11 @@ class SendTest extends BrokerFixture {
         client.write(requests);
 
         for (int i = 0; i < 3000; i++) {
-            assertThat(SendResponse.decode(client.answerTo(requests.get(i))).queueOffset())
+            assertThat(SendResponse.decode(client.responseTo(requests.get(i))).queueOffset())
                     .isEqualTo(i);
         }
         if (mode == FlushMode.ASYNC_FLUSH) {
-            assertThat(OffsetResponse.decode(client.answerTo(max)).offset()).isEqualTo(3000);
+            assertThat(OffsetResponse.decode(client.responseTo(max)).offset()).isEqualTo(3000);
         }
         assertThat(bodies(stored(client))).isEqualTo(numbered(3000));
         assertThat(TopicRoute.decode(client.ok(new TopicRequest(TOPIC).encode(RequestCode.ROUTE))
@@ -107,7 +107,7 @@ class SendTest extends BrokerFixture {
 
     @ParameterizedTest
     @EnumSource(FlushMode.class)
-    void connectionsThatShareABatchEachGetTheirOwnAnswers(FlushMode mode) throws IOException {
+    void connectionsThatShareABatchEachGetTheirOwnResponses(FlushMode mode) throws IOException {
         start(config(true, 6, mode));
         RawClient reader = connectWithTopic(1);
         List<RawClient> clients = List.of(connect(), connect(), connect(), connect(), connect(), connect());
@@ -119,7 +119,7 @@ class SendTest extends BrokerFixture {
         Map<Long, String> acknowledged = new TreeMap<>();
         for (int i = 0; i < 600; i++) {
             acknowledged.put(
-                    SendResponse.decode(clients.get(i % 6).answerTo(sends.get(i)))
+                    SendResponse.decode(clients.get(i % 6).responseTo(sends.get(i)))
                             .queueOffset(),
                     "message-" + i);
         }
@@ -138,12 +138,12 @@ class SendTest extends BrokerFixture {
         for (int at = 0; at < stream.length(); ) {
             int end = Math.min(stream.length(), at + 1 + random.nextInt(random.nextBoolean() ? 4 : 300));
             client.write(Arrays.copyOfRange(stream.bytes(), at, end));
-            sameLoop.answersSoFar(); // lets the piece be read on its own, and overwrites the shared read buffer
+            sameLoop.responsesSoFar(); // lets the piece be read on its own, and overwrites the shared read buffer
             at = end;
         }
 
         assertThat(bodies(stored(client))).isEqualTo(numbered(40));
-        assertThat(client.answersSoFar()).isEmpty();
+        assertThat(client.responsesSoFar()).isEmpty();
     }
 
     @Test
@@ -163,12 +163,12 @@ class SendTest extends BrokerFixture {
         RawClient client = connectWithTopic(1);
         client.ok(send("before"));
 
-        SendResponse answer = SendResponse.decode(client.ok(batch("a", "bb", "ccc")));
+        SendResponse response = SendResponse.decode(client.ok(batch("a", "bb", "ccc")));
         List<RecordView> records = stored(client).subList(1, 4);
 
         Host host = Host.of(broker().brokerAddress());
-        assertThat(answer.queueOffset()).isEqualTo(1);
-        assertThat(answer.offsetIds())
+        assertThat(response.queueOffset()).isEqualTo(1);
+        assertThat(response.offsetIds())
                 .isEqualTo(records.stream()
                         .map(record -> host.offsetId(record.position()))
                         .collect(Collectors.joining(",")));
@@ -192,11 +192,11 @@ class SendTest extends BrokerFixture {
     void theBrokerFillsInAQueueAndAUniqueKey() throws IOException {
         RawClient client = connectWithTopic(1);
 
-        Frame answer = client.ok(send(TOPIC, -1, "", new byte[1]));
+        Frame response = client.ok(send(TOPIC, -1, "", new byte[1]));
 
         assertThat(stored(client).get(0).properties().value(PropertyName.UNIQ_KEY))
                 .matches("[0-9A-F]{32}")
-                .isEqualTo(answer.find("transactionId"));
+                .isEqualTo(response.find("transactionId"));
     }
 
     @Test

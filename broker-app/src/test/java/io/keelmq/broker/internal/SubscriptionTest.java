@@ -41,7 +41,7 @@ class SubscriptionTest extends BrokerFixture {
         Frame pull = pullAsMember(0, Subscription.SQL);
         client.write(List.of(pull, heartbeat("a", "amount > 100", Subscription.SQL)));
 
-        assertThat(bodies(records(client.answerTo(pull)))).containsExactly("large");
+        assertThat(bodies(records(client.responseTo(pull)))).containsExactly("large");
         client.refused(pull(0, 0, "amount >").field("expressionType", Subscription.SQL), 23, "character 9");
     }
 
@@ -49,7 +49,7 @@ class SubscriptionTest extends BrokerFixture {
         String frame =
                 new String(FrameWriter.encode(request.opaque(-7), HeaderEncoding.JSON), StandardCharsets.ISO_8859_1);
         client.write(frame.replace("\"JAVA\"", "\"GO\"  ").getBytes(StandardCharsets.ISO_8859_1));
-        return client.answerTo(request);
+        return client.responseTo(request);
     }
 
     @Test

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** Holds the disk's flush back, and checks what producers are told meanwhile. */
 class SyncFlushTest extends BrokerFixture {
-    private final TroubledDisk troubled = new TroubledDisk();
+    private final FaultyDisk troubled = new FaultyDisk();
 
     private RawClient connectWithHeldFlush(String timeoutMillis) throws IOException {
         clock = Time.SYSTEM;
@@ -39,15 +39,15 @@ class SyncFlushTest extends BrokerFixture {
         RawClient client = connectWithHeldFlush("600000");
         Frame send = client.start(send("held"));
         troubled.awaitHeldCall();
-        assertThat(client.answersSoFar()).isEmpty();
+        assertThat(client.responsesSoFar()).isEmpty();
         troubled.release();
-        assertThat(client.answerTo(send).code()).isZero();
+        assertThat(client.responseTo(send).code()).isZero();
     }
 
     @Test
     void aFailedFlushFailsItsSends() throws IOException {
         RawClient client = connectWithHeldFlush("600000");
-        troubled.forcesFail = true;
+        troubled.flushesFail = true;
         troubled.release();
         client.refused(send("lost"), ResponseCode.SERVICE_NOT_AVAILABLE, "Input/output error");
         assertThatThrownBy(this::stop).isInstanceOf(FlushFailedException.class);
@@ -63,7 +63,7 @@ class SyncFlushTest extends BrokerFixture {
         }
         troubled.release();
         await().until(() -> maxOffset(client) == 2);
-        assertThat(client.answersSoFar()).isEmpty();
+        assertThat(client.responsesSoFar()).isEmpty();
     }
 
     @Test
@@ -73,12 +73,12 @@ class SyncFlushTest extends BrokerFixture {
         List<Frame> sends = IntStream.range(0, limit).mapToObj(i -> send("m")).toList();
         client.write(sends);
         for (Frame send : sends) {
-            assertThat(client.answerTo(send).code()).isEqualTo(ResponseCode.FLUSH_TIMEOUT);
+            assertThat(client.responseTo(send).code()).isEqualTo(ResponseCode.FLUSH_TIMEOUT);
         }
         Frame unread = client.start(send("one too many"));
         Frame overtaking = connect().call(send("from another client"));
         assertThat(SendResponse.decode(overtaking).queueOffset()).isEqualTo(limit);
         troubled.release();
-        assertThat(SendResponse.decode(client.answerTo(unread)).queueOffset()).isEqualTo(limit + 1);
+        assertThat(SendResponse.decode(client.responseTo(unread)).queueOffset()).isEqualTo(limit + 1);
     }
 }

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 class TopicsTest extends BrokerFixture {
     @Test
     void aNewTopicIsOutOfSightUntilItIsOnDisk() throws IOException {
-        TroubledDisk troubled = new TroubledDisk();
+        FaultyDisk troubled = new FaultyDisk();
         disk = troubled.disk;
         RawClient client = connect();
         long before = get("/api/status").json().getJSONObject("log").getLongValue("written");
@@ -37,7 +37,7 @@ class TopicsTest extends BrokerFixture {
         } finally {
             troubled.release();
         }
-        assertThat(client.answerTo(creation).code()).isZero();
+        assertThat(client.responseTo(creation).code()).isZero();
         assertThat(get("/api/topics").list("topics")).hasSize(1);
     }
 

@@ -14,7 +14,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A file in a folder's place stops root too, whom no permission would. */
+/**
+ * Tests a store whose folders cannot be written. A file takes the folder's place, because permissions would not stop
+ * root.
+ */
 class UnwritableFolderTest extends BrokerFixture {
     @ParameterizedTest
     @ValueSource(strings = {"index", "consumequeue", "config", "keel/index-sums", "consumequeue/" + TOPIC})

@@ -33,7 +33,7 @@ class UsersAndAuditTest extends SecuredFixture {
             client.ok(Frame.request(RequestCode.CLUSTER_INFO));
         }
         billing.start(pull(0, 60_000, "*"));
-        assertThat(billing.answersSoFar()).isEmpty();
+        assertThat(billing.responsesSoFar()).isEmpty();
 
         writeUsers(USERS.replace("publish = orders", "publish = orders, news")
                 .replace("subscribe = orders", "subscribe = orders, !ord*")
@@ -41,7 +41,7 @@ class UsersAndAuditTest extends SecuredFixture {
                 .replace("[other]", "[ other ]; secret = new;"));
 
         for (RawClient client : List.of(billing, removed, oldSecret)) {
-            assertThat(client.awaitDismissal()).contains("changed or removed");
+            assertThat(client.awaitDisconnect()).contains("changed or removed");
         }
         shop.ok(send("news", 0, "", new byte[1]));
         as("billing").refused(pull(0, 0, "*"), ResponseCode.NO_PERMISSION, "may not subscribe");

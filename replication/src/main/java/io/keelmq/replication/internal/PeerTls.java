@@ -2,9 +2,9 @@ package io.keelmq.replication.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.keelmq.common.internal.tls.Contexts;
 import io.keelmq.common.internal.tls.HostTrustManager;
-import io.keelmq.common.internal.tls.Identity;
+import io.keelmq.common.internal.tls.TlsContexts;
+import io.keelmq.common.internal.tls.TlsIdentity;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
@@ -54,12 +54,12 @@ final class PeerTls {
     }
 
     private void load(ReplicaSetConfig.TlsFiles from) throws IOException {
-        Identity identity = Identity.read(from.certificate(), from.key());
+        TlsIdentity identity = TlsIdentity.read(from.certificate(), from.key());
         // Do not trust the issuers in the node's own chain: a public CA issues certificates to anybody.
         Path authorities = from.authorities();
         List<X509Certificate> trusted =
-                authorities == null ? List.of(identity.certificate()) : Contexts.certificatesIn(authorities);
-        trustManager = Contexts.jdkTrustManager(trusted);
+                authorities == null ? List.of(identity.certificate()) : TlsContexts.certificatesIn(authorities);
+        trustManager = TlsContexts.jdkTrustManager(trusted);
         own.updateIdentityCredentials(identity.chain().toArray(X509Certificate[]::new), identity.key());
     }
 }

@@ -1,7 +1,7 @@
 package io.keelmq.transport.internal;
 
-import io.keelmq.common.internal.tls.Contexts;
-import io.keelmq.common.internal.tls.Identity;
+import io.keelmq.common.internal.tls.TlsContexts;
+import io.keelmq.common.internal.tls.TlsIdentity;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
@@ -14,16 +14,16 @@ import org.jspecify.annotations.Nullable;
  * @param authorities those that clients' certificates must come from, or null
  */
 public record CertificateConfig(
-        Tls.Mode mode,
+        TlsDetector.Mode mode,
         Path file,
         Path keyFile,
         ClientAuth clients,
         @Nullable Path authorities) {
-    public Identity readIdentity() throws IOException {
-        return Identity.read(file, keyFile);
+    public TlsIdentity readIdentity() throws IOException {
+        return TlsIdentity.read(file, keyFile);
     }
 
-    public SslContext contextFor(Identity identity) throws IOException {
-        return Contexts.forServer(identity, clients, authorities);
+    public SslContext contextFor(TlsIdentity identity) throws IOException {
+        return TlsContexts.forServer(identity, clients, authorities);
     }
 }

@@ -117,7 +117,7 @@ public abstract class Connection implements ClientConnection {
         return new UnsentReservation(loop.unsent());
     }
 
-    /** A closed connection becomes ready too, so that what waits for it can finish. */
+    /** A closed connection counts as ready, so that the tasks waiting for it can finish. */
     @Override
     public boolean isReady() {
         if (inFlightBytes >= RequestWeight.MAX_IN_FLIGHT_BYTES) {
@@ -139,12 +139,12 @@ public abstract class Connection implements ClientConnection {
         }
     }
 
-    /** Only after {@link #isReady} said no. */
+    /** Call this only after {@link #isReady} has returned false. */
     void defer(Runnable task) {
         deferred.add(task);
     }
 
-    /** Deferred tasks run as a task of their own, as the change may come from within a handler's write. */
+    /** Deferred tasks run in a later task of the loop, because this may be called from within a handler's write. */
     void readinessChanged() {
         touch();
         if (!deferred.isEmpty() && !wakeScheduled) {
@@ -218,7 +218,7 @@ public abstract class Connection implements ClientConnection {
         }
     }
 
-    /** Takes the buffer over. It leaves at the latest when the loop's turn ends. */
+    /** Takes ownership of the buffer. It is flushed to the socket when the loop's turn ends, at the latest. */
     public void write(ByteBuf bytes) {
         if (channel.isActive()) {
             int size = bytes.readableBytes();
@@ -229,12 +229,12 @@ public abstract class Connection implements ClientConnection {
         }
     }
 
-    /** Runs {@code finished} when these bytes and all before them have left, or never will. */
+    /** Runs {@code finished} when these bytes and all before them have been sent, or never will be. */
     public void write(ByteBuf bytes, Runnable finished) {
         int size = bytes.readableBytes();
         channel.write(bytes).addListener(written -> {
             if (!written.isSuccess()) {
-                channel.close(); // so that nothing before them is still to be written
+                channel.close(); // closing makes sure that no earlier bytes are still to be written
             }
             finished.run();
         });
@@ -270,7 +270,7 @@ public abstract class Connection implements ClientConnection {
         }
     }
 
-    /** Takes no more requests, and closes once the outstanding answers have left. */
+    /** Takes no more requests, and closes once the responses in flight have been sent. */
     public void closeAfterResponses() {
         closing = true;
         loop.shard().appendStagedSends();
@@ -287,7 +287,7 @@ public abstract class Connection implements ClientConnection {
         return closing;
     }
 
-    /** Handles nothing more of what has arrived, and waits for no answer. */
+    /** Drops the requests that have arrived, and waits for no response. */
     @Override
     public void disconnect(String cause) {
         explainClosing(cause);

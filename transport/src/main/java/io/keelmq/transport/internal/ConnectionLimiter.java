@@ -10,11 +10,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds the connections. One takes its seat with its first request, after signing in where that is needed. Until then it
- * can be pushed out, so silent and unknown peers keep nobody away. Any thread.
+ * Limits the number of client connections, in total and per address. A connection claims its slot with its first
+ * authenticated request. Until then it can be evicted, so silent and unknown peers keep nobody out. Thread-safe.
  */
 final class ConnectionLimiter {
-    /** Beyond the limit, so that they can be told of it. */
+    /** This many connections are accepted above the limit, so that they can be told why they are refused. */
     private static final int SPARE_CONNECTIONS = 64;
 
     private final int max;
@@ -28,7 +28,7 @@ final class ConnectionLimiter {
         this.maxPerAddress = maxPerAddress;
     }
 
-    /** Returns the connection that must make room, if any. */
+    /** Returns the connection that must be closed to make room, if any. */
     synchronized @Nullable Channel add(Channel channel) {
         unadmittedOldestFirst.add(channel);
         if (admitted.size() + unadmittedOldestFirst.size() <= max + SPARE_CONNECTIONS) {
@@ -39,10 +39,10 @@ final class ConnectionLimiter {
         return oldest;
     }
 
-    /** Returns why not, or null. */
+    /** Returns why there is no slot, or null on success. */
     synchronized @Nullable String claimSlot(Channel channel) {
         if (!unadmittedOldestFirst.contains(channel) || !(channel.remoteAddress() instanceof InetSocketAddress peer)) {
-            return null; // it is closed, and what it has sent is still being handled
+            return null; // the connection is closed, and what it has sent is still being handled
         }
         if (admitted.size() >= max) {
             return "the broker has too many connections: maxConnections is " + max;

@@ -4,14 +4,16 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** How long one connection has kept the broker waiting, and when that is too long. Event loop only. */
+/**
+ * Decides when to close a connection that is too slow in sending a frame or in reading its responses. Event loop only.
+ */
 final class ConnectionTimeouts {
-    /** How long a connection may hold on to memory that others wait for. */
+    /** How long a connection may hold memory that other connections are waiting for. */
     private static final long SHORTAGE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private final NetworkLoop loop;
 
-    /** Since when the frame that has arrived in part, a large frame, and the unsent answers have been waiting. */
+    /** When the current partial frame began, when a large frame began, and when the socket stopped taking responses. */
     long unfinishedSinceNanos;
 
     long largeFrameSinceNanos;
@@ -21,7 +23,7 @@ final class ConnectionTimeouts {
         this.loop = loop;
     }
 
-    /** Why the connection must go; null if it may stay. */
+    /** Why the connection must be closed, or null if it may stay open. */
     @Nullable
     String causeToClose(long nowNanos, boolean unfinished, boolean readingLargeFrame, boolean writable) {
         Duration frameTimeout = loop.limits().frameTimeout();
@@ -32,7 +34,7 @@ final class ConnectionTimeouts {
             return "it is slow to finish a large frame, and maxUnfinishedBytes is used up";
         }
         if (!writable && loop.isCongested() && nowNanos - unwritableSinceNanos >= SHORTAGE_NANOS) {
-            return "it does not read its answers, and maxUnsentBytes is used up";
+            return "it does not read its responses, and maxUnsentBytes is used up";
         }
         return null;
     }

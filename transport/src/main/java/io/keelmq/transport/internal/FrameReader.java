@@ -19,9 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The reading side of a connection. Frames are handled where the read put them; only a last partial frame, or what
- * arrived while the connection was not ready, is copied. Whole frames are handled even after the peer has gone, so a
- * producer may close right after a one-way send.
+ * Splits the bytes that one connection receives into frames, and passes each to the connection's protocol. Frames are
+ * handled in the read buffer. Only a partial frame is copied, or what arrives while the connection is not ready. Whole
+ * frames are handled even after the peer has closed, so a producer may close right after a one-way send.
  */
 final class FrameReader extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(FrameReader.class);
@@ -32,7 +32,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
     private final NetworkLoop loop;
     private final Connection connection;
     private final Framing framing;
-    /** Less than one frame, unless {@link #paused}. */
+    /** Holds less than one frame, unless the reader is {@link #paused}. */
     private final InputBuffer input;
 
     private final ConnectionTimeouts timeouts;
@@ -54,7 +54,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         return connection;
     }
 
-    /** What goes before this reader if the peer speaks TLS. */
+    /** The handlers that go in front of this reader if the peer speaks TLS. */
     List<ChannelHandler> tlsHandlers(SslHandler engine) {
         tls = new TlsRecordSplitter(engine, loop.budget(), this::beforeRead, loop::disconnectIfOverBudget);
         timeouts.unfinishedSinceNanos = loop.nowNanos();
@@ -110,7 +110,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         afterHandling();
     }
 
-    /** Takes from a read only what the partial frame lacks, and returns how much that was. */
+    /** Takes from a read only what the partial frame lacks, and returns the number of bytes taken. */
     private int completeFrame(ByteBuffer bytes, int end) {
         int at = Math.min(end, Math.max(0, framing.prefixBytes() - input.size()));
         input.append(bytes, 0, at, framing.prefixBytes());
@@ -184,7 +184,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         Shard shard = loop.shard();
         if (shard.hasLargeBatch()) {
             shard.appendStagedSends();
-            connection.flush(); // the client can refill while other connections are served
+            connection.flush(); // the client can send more while other connections are served
         }
         loop.endTurnSoon();
         updateReading();
@@ -225,7 +225,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         }
     }
 
-    /** Whether it holds memory through its own fault, and not because the broker is behind. */
+    /** Whether the connection holds memory because its client is slow, and not because the broker is behind. */
     boolean holdsMemoryByOwnFault() {
         return isUnfinished() && (!paused || !channel.isWritable());
     }
@@ -234,7 +234,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         return timeouts.unfinishedSinceNanos;
     }
 
-    /** Frees its memory at once. */
+    /** Closes the connection, and frees its memory at once. */
     void disconnect(String cause) {
         connection.disconnect(cause);
         input.dropUpTo(input.to());
@@ -262,7 +262,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         if ((cause instanceof DecoderException ? cause.getCause() : cause) instanceof SSLException refusal) {
-            // Netty's own message would show the bytes, which may be anybody's.
+            // Netty's own message would show the bytes received, which may hold anything.
             loop.logDisconnect(
                     connection,
                     "TLS failed: "

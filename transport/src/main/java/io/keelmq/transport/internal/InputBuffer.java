@@ -2,7 +2,10 @@ package io.keelmq.transport.internal;
 
 import java.nio.ByteBuffer;
 
-/** Bytes that a connection has read and not yet handled. It grows only as they arrive, and holds nothing when empty. */
+/**
+ * Buffers the bytes that a connection has read and not yet handled. It grows only as they arrive, and takes no memory
+ * when empty.
+ */
 final class InputBuffer {
     private static final ByteBuffer NONE = ByteBuffer.allocate(0);
     private static final int MIN_BYTES = 2048;
@@ -32,7 +35,7 @@ final class InputBuffer {
         return to - from;
     }
 
-    /** {@code expectedSize} is how large the backlog will get, if that is known; it only caps the growth. */
+    /** {@code expectedSize} is how large the buffer will get, if that is known. It only caps the growth. */
     void append(ByteBuffer source, int at, int count, int expectedSize) {
         if (count > bytes.capacity() - to) {
             moveTo(Math.max(size() + count, Math.min(expectedSize, Math.max(MIN_BYTES, 2 * size()))));

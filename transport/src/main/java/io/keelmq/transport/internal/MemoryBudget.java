@@ -6,17 +6,17 @@ import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 
 /**
- * Bounds what the connections of one event loop hold of frames that are not handled yet. When it is used up, large
- * frames are read one after another, so that one always gets through and frees its memory.
+ * Limits the memory that one event loop's connections hold for frames that have not been handled yet. Above the limit,
+ * large frames are read one after another, so that one always completes and frees its memory.
  */
 final class MemoryBudget {
     private static final int HUGE_FRAME_BYTES = 512 << 10;
 
     private final long limitBytes;
     private final Executor loop;
-    /** Those in the middle of a large frame, oldest first. */
+    /** The readers that are in the middle of a large frame, oldest first. */
     private final Set<FrameReader> queue = new LinkedHashSet<>();
-    /** A line of their own, so that stalled ones keep no ordinary message waiting. */
+    /** Huge frames queue separately, so that a stalled one does not keep ordinary messages waiting. */
     private final Set<FrameReader> hugeQueue = new LinkedHashSet<>();
 
     private long usedBytes;
@@ -38,7 +38,10 @@ final class MemoryBudget {
         return usedBytes > limitBytes;
     }
 
-    /** How far past the limit it is. Each connection can add a few kilobytes, and the first of each line a whole frame. */
+    /**
+     * How far above the limit the usage is. Each connection can add a few kilobytes, and the first of each queue a
+     * whole frame.
+     */
     long excessBytes() {
         return usedBytes - limitBytes;
     }
@@ -55,7 +58,7 @@ final class MemoryBudget {
         return !queue.isEmpty() && queue.iterator().next() == reader;
     }
 
-    /** Whether the reader may go on with its large frame. If not, it is told to ask again when that may have changed. */
+    /** Whether the reader may continue its large frame. If not, it is woken when that may have changed. */
     boolean admit(FrameReader reader, int frameBytes) {
         (frameBytes > HUGE_FRAME_BYTES ? hugeQueue : queue).add(reader);
         boolean admitted = hasRoomFor(reader);

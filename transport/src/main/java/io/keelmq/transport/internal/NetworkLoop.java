@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One event loop, with what its connections share. Its own thread only, but for {@link #execute}. */
+/**
+ * Runs one network thread, and holds what its connections share: the read buffer, the memory budgets and its shard of
+ * the core. A turn is one pass over all sockets that are ready. Only {@link #execute} may be called from other threads.
+ */
 public final class NetworkLoop implements EventLoop {
     private static final Logger LOG = LoggerFactory.getLogger(NetworkLoop.class);
     private static final int MAX_UNFLUSHED_BYTES = 1 << 20;
@@ -112,7 +115,7 @@ public final class NetworkLoop implements EventLoop {
         endTurnSoon();
     }
 
-    /** Tasks run after all sockets that are ready have been read, which makes one a turn's end. */
+    /** Netty runs tasks after it has read all sockets that are ready, so a task marks the end of the turn. */
     void endTurnSoon() {
         if (!turnEndScheduled) {
             turnEndScheduled = true;
@@ -129,7 +132,7 @@ public final class NetworkLoop implements EventLoop {
         }
     }
 
-    /** A turn may serve thousands of connections, whose answers must not all wait in memory for its end. */
+    /** A turn may serve thousands of connections, whose responses must not all wait in memory for its end. */
     void wrote(int bytes) {
         unflushedBytes += bytes;
         if (unflushedBytes > MAX_UNFLUSHED_BYTES) {
@@ -160,7 +163,7 @@ public final class NetworkLoop implements EventLoop {
         reportIfDrained();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // never cancelled: it stops with the last connection
+    @SuppressWarnings("FutureReturnValueIgnored") // the tick is never cancelled; it stops with the last connection
     private void scheduleTick() {
         ticking = !readers.isEmpty();
         if (ticking) {
@@ -178,7 +181,10 @@ public final class NetworkLoop implements EventLoop {
         housekeeping.run();
     }
 
-    /** Thousands of small unfinished frames add up. Well past the limit, those that have waited longest go at once. */
+    /**
+     * Thousands of small unfinished frames add up. Well above the limit, the connections that have waited longest are
+     * closed at once.
+     */
     void disconnectIfOverBudget() {
         if (!budget.isExhausted()) {
             unsheddableBytes = 0;
@@ -209,7 +215,7 @@ public final class NetworkLoop implements EventLoop {
         }
     }
 
-    /** Any thread. Runs {@code drained} when every connection has had its answers and is closed. */
+    /** Runs {@code drained} when every connection has had its responses and is closed. Callable from any thread. */
     void drain(Runnable drained) {
         execute(() -> {
             onDrained = drained;
@@ -218,7 +224,7 @@ public final class NetworkLoop implements EventLoop {
         });
     }
 
-    /** Any thread. */
+    /** Callable from any thread. */
     void closeAll() {
         execute(() -> List.copyOf(readers).forEach(reader -> reader.connection().closeNow()));
     }

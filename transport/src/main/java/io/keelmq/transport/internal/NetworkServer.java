@@ -35,7 +35,10 @@ import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The event loops and their listeners. Ports are bound first, and accept nobody until {@link #serve}. */
+/**
+ * Owns the event loops and the listening ports of all protocols. Ports are bound first, and accept no client until
+ * {@link #serve}.
+ */
 public final class NetworkServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NetworkServer.class);
 
@@ -49,12 +52,13 @@ public final class NetworkServer implements AutoCloseable {
     private final Map<EventExecutor, NetworkLoop> loops = new ConcurrentHashMap<>();
     private final int threads;
     private final NetworkLimits limits;
-    private final Tls tls;
+    private final TlsDetector tls;
     private final LongSupplier nanoClock;
     private final ConnectionLimiter limiter;
 
-    @SuppressWarnings("deprecation") // their successors are not in Netty 4.1, which an embedding application may bring
-    public NetworkServer(int threads, NetworkLimits limits, Tls tls, LongSupplier nanoClock) {
+    @SuppressWarnings(
+            "deprecation") // the replacements do not exist in Netty 4.1, which an embedding application may bring
+    public NetworkServer(int threads, NetworkLimits limits, TlsDetector tls, LongSupplier nanoClock) {
         this.nanoClock = nanoClock;
         this.limits = limits;
         this.tls = tls;
@@ -125,7 +129,10 @@ public final class NetworkServer implements AutoCloseable {
         Objects.requireNonNull(listeners.remove(address)).close().awaitUninterruptibly();
     }
 
-    /** Gives each loop its routes and starts to accept, also after {@link #disconnectClients}. Loops that have connections run the housekeeping each second. */
+    /**
+     * Gives each loop a new shard and starts to accept, also after {@link #disconnectClients}. Loops that have
+     * connections run the housekeeping each second.
+     */
     public void serve(Function<EventLoop, Shard> newShard, Runnable housekeeping) {
         for (EventExecutor executor : group) {
             NetworkLoop running = loops.get(executor);
@@ -141,7 +148,10 @@ public final class NetworkServer implements AutoCloseable {
         listeners.values().forEach(listener -> listener.config().setAutoRead(true));
     }
 
-    /** Netty announces the end of its loops on a thread that lingers for a second. Others in this JVM may keep it busy. */
+    /**
+     * Waits for the thread on which Netty announces the end of its loops. It lingers for a second, or longer if other
+     * code in this JVM uses it.
+     */
     public static void awaitNettysOwnThread() {
         try {
             GlobalEventExecutor.INSTANCE.awaitInactivity(2, TimeUnit.SECONDS);
@@ -150,7 +160,7 @@ public final class NetworkServer implements AutoCloseable {
         }
     }
 
-    /** Closes every connection, after its answers if those leave soon, and each new one at once. */
+    /** Closes every connection, after its responses if those are sent soon, and each new connection at once. */
     public void disconnectClients() {
         if (!drain(DISCONNECT_SECONDS)) {
             loops.values().forEach(NetworkLoop::closeAll);
@@ -169,7 +179,7 @@ public final class NetworkServer implements AutoCloseable {
         }
     }
 
-    /** Stops accepting, gives outstanding answers a few seconds to leave, and ends the threads. */
+    /** Stops accepting, gives the responses in flight a few seconds to be sent, and stops the threads. */
     @Override
     public void close() {
         if (group.isShuttingDown()) {

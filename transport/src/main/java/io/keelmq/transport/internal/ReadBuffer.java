@@ -9,8 +9,9 @@ import java.nio.ByteBuffer;
 import java.util.function.BooleanSupplier;
 
 /**
- * The one buffer that all connections of an event loop read into: reads are large, it stays in the CPU's cache, and
- * an idle connection has no buffer at all. What a read leaves unhandled must be copied out before the next.
+ * Provides the one buffer that all connections of an event loop read into. So reads are large, the buffer stays in the
+ * CPU's cache, and an idle connection needs none. Bytes that a read leaves unhandled must be copied out before the next
+ * read.
  */
 final class ReadBuffer {
     static final int SMALL_READ_BYTES = 4 << 10;

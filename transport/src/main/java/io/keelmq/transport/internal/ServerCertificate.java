@@ -3,7 +3,7 @@ package io.keelmq.transport.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.keelmq.common.internal.file.SmallFile;
-import io.keelmq.common.internal.tls.Identity;
+import io.keelmq.common.internal.tls.TlsIdentity;
 import io.keelmq.core.internal.security.SecurityFiles;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
 public final class ServerCertificate {
     private record Loaded(SslContext context, Instant validUntil) {}
 
-    private final Tls tls;
+    private final TlsDetector tls;
     private volatile @Nullable Loaded loaded;
 
     /** Without a config, TLS is off. An exception's message is meant for the operator. */
     public ServerCertificate(@Nullable CertificateConfig config, SecurityFiles files) throws IOException {
         tls = config == null
-                ? Tls.OFF
-                : new Tls(config.mode(), () -> requireNonNull(loaded).context());
+                ? TlsDetector.OFF
+                : new TlsDetector(config.mode(), () -> requireNonNull(loaded).context());
         if (config != null) {
             files.watch("certificate", () -> read(config), contents -> load(config));
         }
@@ -43,13 +43,13 @@ public final class ServerCertificate {
     }
 
     private void load(CertificateConfig config) throws IOException {
-        Identity identity = config.readIdentity();
+        TlsIdentity identity = config.readIdentity();
         loaded = new Loaded(
                 config.contextFor(identity),
                 identity.certificate().getNotAfter().toInstant());
     }
 
-    public Tls tls() {
+    public TlsDetector tls() {
         return tls;
     }
 

@@ -9,8 +9,9 @@ import io.netty.channel.CoalescingBufferQueue;
 import java.nio.channels.ClosedChannelException;
 
 /**
- * Lets the TLS engine encrypt only as fast as the socket takes it. The engine would turn all that is written into buffers of
- * its own at once, also megabytes that lie in the mapped log for a consumer that does not read.
+ * Lets the TLS engine encrypt only as fast as the socket takes the result. Otherwise the engine would copy everything
+ * that is written into its own buffers at once, including megabytes of the mapped log for a consumer that does not
+ * read.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // the promise that is passed in is watched
 final class TlsPacer extends ChannelOutboundHandlerAdapter {
@@ -31,7 +32,7 @@ final class TlsPacer extends ChannelOutboundHandlerAdapter {
         waiting.add((ByteBuf) bytes, promise);
     }
 
-    /** Once the channel is closed each step fails at once, which frees what waits in order. */
+    /** Once the channel is closed each step fails at once, which releases the waiting buffers in order. */
     @Override
     public void flush(ChannelHandlerContext context) {
         while (!stepInFlight && !waiting.isEmpty()) {

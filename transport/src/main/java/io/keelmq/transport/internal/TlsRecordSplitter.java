@@ -9,15 +9,15 @@ import java.util.List;
 import javax.net.ssl.SSLException;
 
 /**
- * Hands the TLS engine one whole record at a time. It would keep a part of one in the buffer that it came in, which all
- * connections share; here that part is copied, and counted like a part of a frame.
+ * Passes the TLS engine one whole record at a time. Otherwise the engine would keep a partial record in the read
+ * buffer, which all connections share. Here the partial record is copied, and counted like a partial frame.
  */
 final class TlsRecordSplitter extends ChannelInboundHandlerAdapter {
     private static final int HEAD_BYTES = 5;
     private static final int LENGTH_AT = 3;
     private static final int MAX_RECORD_BYTES = HEAD_BYTES + (16 << 10) + 2048;
 
-    /** A handshake takes a dozen. Key updates and renegotiations cost work and answers that no other limit sees. */
+    /** A handshake takes a dozen. Key updates and renegotiations cost work and responses that no other limit counts. */
     private static final int MAX_RECORDS_WITHOUT_DATA = 256;
 
     private final SslHandler engine;
@@ -34,7 +34,7 @@ final class TlsRecordSplitter extends ChannelInboundHandlerAdapter {
         part = new InputBuffer(budget);
     }
 
-    /** This, the engine, and what sees the data that comes out of it. */
+    /** Returns this handler, the engine, and a handler that notices when the engine yields data. */
     List<ChannelHandler> handlers() {
         return List.of(this, engine, new ChannelInboundHandlerAdapter() {
             @Override

@@ -4,8 +4,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.WriteBufferWaterMark;
 
 /**
- * Counts the bytes that the sockets of one event loop have not taken. Each connection is bounded on its own, but
- * thousands that stop reading add up; so over the limit, answers are kept small and connections pause sooner.
+ * Counts the response bytes that the sockets of one event loop have not taken yet. Each connection has its own bound,
+ * but thousands that stop reading add up. So above the limit, responses are kept small and connections pause sooner.
  */
 final class UnsentBytes {
     private static final WriteBufferWaterMark TIGHT = new WriteBufferWaterMark(2 << 10, 4 << 10);
@@ -33,12 +33,12 @@ final class UnsentBytes {
         return usedBytes > 3 * limitBytes ? 4 << 10 : usedBytes > limitBytes ? 64 << 10 : Integer.MAX_VALUE;
     }
 
-    /** How much more a response may take that has reserved this much. Any thread. */
+    /** How many more bytes a response may take that has already reserved {@code ownBytes}. Callable from any thread. */
     synchronized int availableTo(int ownBytes) {
         return largestWith(bytes + reservedBytes - ownBytes) - ownBytes;
     }
 
-    /** Any thread. */
+    /** Callable from any thread. */
     synchronized boolean tryReserve(int ownBytes, int moreBytes) {
         boolean fits = moreBytes <= availableTo(ownBytes);
         reservedBytes += fits ? moreBytes : 0;
@@ -54,7 +54,7 @@ final class UnsentBytes {
     long recount(Channel channel, long counted) {
         WriteBufferWaterMark mark = channel.config().getWriteBufferWaterMark();
         long pending = 0;
-        if (channel.isActive()) { // Netty tells only the distance to the next mark
+        if (channel.isActive()) { // Netty only reports the distance to the next water mark
             pending = channel.isWritable()
                     ? Math.max(0, mark.high() - channel.bytesBeforeUnwritable())
                     : mark.low() + channel.bytesBeforeWritable();

@@ -3,7 +3,7 @@ package io.keelmq.broker.internal.config;
 import io.keelmq.core.internal.config.CoreConfig;
 import io.keelmq.core.internal.config.DeliverySwitches;
 import io.keelmq.remoting.internal.RemotingConfig;
-import io.keelmq.remoting.internal.nameservice.NameServers;
+import io.keelmq.remoting.internal.nameservice.NameServerConfig;
 import io.keelmq.replication.internal.ReplicaSetConfig;
 import io.keelmq.store.internal.config.StoreConfig;
 import io.keelmq.store.internal.state.TopicConfig;
@@ -13,14 +13,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that a broker is told at start.
+ * Holds all the settings from which a broker is built, and derives those of the core and the front ends.
  *
  * @param store its store host is replaced by that of the listeners, once they are bound
- * @param group null for a broker that stands alone
+ * @param replicaSet null for a single broker
  * @param defaultTopicQueues the most queues that a topic gets when a send creates it
  * @param maxMessageBytes the largest body, or batch, as sent
- * @param brokerPermission 4 read, 2 write
- * @param syncFlushTimeout a send whose force took longer is answered with "flush timed out"
+ * @param brokerPermission 4 for reading, plus 2 for writing
+ * @param syncFlushTimeout how long a send waits for its flush before the client is told that it is late
  * @param eventLoops 0 for one per CPU
  */
 public record BrokerConfig(
@@ -30,8 +30,8 @@ public record BrokerConfig(
         Listeners listeners,
         SecurityConfig security,
         Limits limits,
-        NameServers nameServers,
-        @Nullable ReplicaSetConfig group,
+        NameServerConfig nameServers,
+        @Nullable ReplicaSetConfig replicaSet,
         boolean autoCreateTopics,
         boolean autoCreateGroups,
         int defaultTopicQueues,
@@ -49,7 +49,7 @@ public record BrokerConfig(
                 Listeners.onLoopback(10911, 9876, 8090),
                 SecurityConfig.OFF,
                 Limits.defaults(false),
-                NameServers.NONE,
+                NameServerConfig.NONE,
                 null,
                 true,
                 true,
@@ -77,10 +77,10 @@ public record BrokerConfig(
     }
 
     public RemotingConfig forRemoting() {
-        ReplicaSetConfig.TlsFiles tls = group == null ? null : group.tls();
-        NameServers.Trust leaderTls = tls == null
+        ReplicaSetConfig.TlsFiles tls = replicaSet == null ? null : replicaSet.tls();
+        NameServerConfig.Trust leaderTls = tls == null
                 ? null
-                : new NameServers.Trust(
+                : new NameServerConfig.Trust(
                         Objects.requireNonNullElse(tls.authorities(), tls.certificate()), tls.certificate(), tls.key());
         return new RemotingConfig(
                 clusterName,
@@ -113,7 +113,7 @@ public record BrokerConfig(
                 security,
                 limits,
                 nameServers,
-                group,
+                replicaSet,
                 autoCreateTopics,
                 autoCreateGroups,
                 defaultTopicQueues,

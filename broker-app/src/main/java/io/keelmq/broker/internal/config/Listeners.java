@@ -10,11 +10,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Where a broker listens, and where it sends its clients. A port of 0 stands for a free one.
+ * Holds the addresses on which a broker listens, and those that it gives to clients. Port 0 stands for any free port.
  *
  * @param storeAddress {@code brokerIP1}, which is part of offset ids
- * @param advertisedHost what routes tell clients
- * @param advertisedPort 0 for the one that is bound
+ * @param advertisedHost the host that routes give to clients
+ * @param advertisedPort 0 for the port that is bound
  * @param brokerPort the VIP port lies two below it
  */
 public record Listeners(
@@ -24,13 +24,13 @@ public record Listeners(
         int advertisedPort,
         int brokerPort,
         int nameServicePort,
-        List<Listener> extra,
+        List<ExtraListener> extra,
         Http http) {
 
     /**
      * The listener of the console, the API and the metrics.
      *
-     * @param allowedHosts the names, in lower case, under which it answers beside addresses and localhost
+     * @param allowedHosts the host names, in lower case, that requests may use besides addresses and localhost
      */
     public record Http(InetAddress bindAddress, int port, Set<String> allowedHosts) {}
 
@@ -63,9 +63,9 @@ public record Listeners(
         return new Endpoint(advertisedHost, advertisedPort > 0 ? advertisedPort : brokerPort);
     }
 
-    /** What routes say to the clients of each listener, the usual one first. */
+    /** The address that routes give to the clients of each listener, the usual one first. */
     public List<String> addresses() {
-        return Stream.concat(Stream.of(advertised()), extra.stream().map(Listener::advertised))
+        return Stream.concat(Stream.of(advertised()), extra.stream().map(ExtraListener::advertised))
                 .map(Endpoint::toString)
                 .toList();
     }
@@ -74,12 +74,12 @@ public record Listeners(
         return Host.of(new InetSocketAddress(storeAddress, advertised().port()));
     }
 
-    /** For people: {@code host:port} of the name service. */
+    /** The {@code host:port} of the name service, for display. */
     public String nameService() {
         return NetUtil.toSocketAddressString(advertisedHost, nameServicePort);
     }
 
-    /** For people: {@code host:port} of the console. */
+    /** The {@code host:port} of the console, for display. */
     public String console() {
         InetAddress bound = http.bindAddress();
         return NetUtil.toSocketAddressString(

@@ -12,7 +12,7 @@ import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.core.internal.security.AuthenticationConfig;
 import io.keelmq.replication.internal.ReplicaSetConfig;
 import io.keelmq.transport.internal.CertificateConfig;
-import io.keelmq.transport.internal.Tls;
+import io.keelmq.transport.internal.TlsDetector;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -106,14 +106,14 @@ public final class BrokerMain {
                         "Also at       " + extra.advertised() + " (bound to " + Endpoint.of(extra.bound()) + ")"));
         print("Console       " + config.consoleUrl());
         config.nameServers().addresses().forEach(server -> print("Registers at  " + server));
-        ReplicaSetConfig group = config.group();
+        ReplicaSetConfig group = config.replicaSet();
         if (group != null) {
             print("Replication   node " + group.node() + ", Raft port " + Endpoint.of(group.listen()));
         }
         AuthenticationConfig users = config.security().users();
         CertificateConfig certificate = config.security().certificate();
         print("Users         " + (users == null ? "none needed" : users.file()));
-        print("TLS           " + (certificate == null ? Tls.Mode.DISABLED : certificate.mode()));
+        print("TLS           " + (certificate == null ? TlsDetector.Mode.DISABLED : certificate.mode()));
         print("Store         " + config.store().root());
         print("Flush mode    " + (group == null ? config.store().flush().mode() : "on the disks of a majority"));
         print("Retention     " + broker.retention().toHours() + " hours");

@@ -1,6 +1,6 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.broker.internal.config.Listener;
+import io.keelmq.broker.internal.config.ExtraListener;
 import io.keelmq.common.internal.net.Endpoint;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -11,13 +11,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Parses and formats the value of {@code extraListeners}: pairs of a bind address and an advertised address. */
-record ListenerListType() implements ValueType<List<Listener>> {
+record ListenerListType() implements ValueType<List<ExtraListener>> {
     private static final int MAX_LISTENERS = 16;
     private static final EndpointType ENDPOINTS = new EndpointType();
 
     @Override
-    public Optional<List<Listener>> parse(String text) {
-        List<Listener> listeners = new ArrayList<>();
+    public Optional<List<ExtraListener>> parse(String text) {
+        List<ExtraListener> listeners = new ArrayList<>();
         for (String pair : text.split("[,;]", MAX_LISTENERS)) {
             List<Endpoint> ends = Stream.of(pair.split("=", 2))
                     .flatMap(end -> ENDPOINTS.parse(end.strip()).stream())
@@ -28,8 +28,8 @@ record ListenerListType() implements ValueType<List<Listener>> {
             if (bound.isEmpty()) {
                 return Optional.empty();
             }
-            listeners.add(
-                    new Listener(new InetSocketAddress(bound.get(), ends.get(0).port()), ends.get(1)));
+            listeners.add(new ExtraListener(
+                    new InetSocketAddress(bound.get(), ends.get(0).port()), ends.get(1)));
         }
         return Optional.of(List.copyOf(listeners));
     }
@@ -40,7 +40,7 @@ record ListenerListType() implements ValueType<List<Listener>> {
     }
 
     @Override
-    public String show(List<Listener> listeners) {
+    public String show(List<ExtraListener> listeners) {
         return listeners.stream()
                 .map(one -> ENDPOINTS.show(Endpoint.of(one.bound())) + "=" + ENDPOINTS.show(one.advertised()))
                 .collect(Collectors.joining(","));

@@ -3,7 +3,7 @@ package io.keelmq.broker.internal.settings;
 import io.keelmq.broker.internal.config.Listeners;
 import io.keelmq.broker.internal.config.SecurityConfig;
 import io.keelmq.common.internal.net.Endpoint;
-import io.keelmq.remoting.internal.nameservice.NameServers;
+import io.keelmq.remoting.internal.nameservice.NameServerConfig;
 import io.keelmq.transport.internal.CertificateConfig;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -31,28 +31,28 @@ record NameServerSettings(SettingValues values, Path installation, ValidationRep
             null,
             "With `tls.enable`, the CA certificates for those name servers, in PEM. Unset, Java's trust store.");
 
-    NameServers nameServers(Listeners listeners, SecurityConfig security) {
+    NameServerConfig nameServers(Listeners listeners, SecurityConfig security) {
         List<Endpoint> others = values.given(NAME_SERVERS).orElse(List.of()).stream()
                 .filter(server -> !isOwn(server, listeners))
                 .toList();
         if (others.isEmpty()) {
-            return NameServers.NONE;
+            return NameServerConfig.NONE;
         }
         if (listeners.bindAddress().isLoopbackAddress() && !others.stream().allMatch(NameServerSettings::isLoopback)) {
             // Otherwise a trial run with RocketMQ's file would replace that broker in the routes of a live cluster.
             report.warn(
                     values.describe(NAME_SERVERS)
                             + " is ignored: it names another machine, whose clients could not reach a broker on the loopback. Set bindAddress, or give clients the broker's own name service, on namesrvListenPort");
-            return NameServers.NONE;
+            return NameServerConfig.NONE;
         }
-        NameServers.SignedAs user = values.given(USER)
-                .map(name ->
-                        new NameServers.SignedAs(name, installation.resolve(values.get(SecuritySettings.USERS_FILE))))
+        NameServerConfig.SignedAs user = values.given(USER)
+                .map(name -> new NameServerConfig.SignedAs(
+                        name, installation.resolve(values.get(SecuritySettings.USERS_FILE))))
                 .orElse(null);
         CertificateConfig own = security.certificate();
-        NameServers.Trust tls =
+        NameServerConfig.Trust tls =
                 own != null && SecuritySettings.CLIENT_TLS_FLAGS.stream().anyMatch(values::get)
-                        ? new NameServers.Trust(
+                        ? new NameServerConfig.Trust(
                                 values.given(TRUSTED_CERTIFICATES)
                                         .map(installation::resolve)
                                         .orElse(null),
@@ -69,7 +69,7 @@ record NameServerSettings(SettingValues values, Path installation, ValidationRep
         } catch (IOException e) {
             report.error(values.describe(NAME_SERVERS) + " is set, but " + e.getMessage());
         }
-        return new NameServers(others, user, tls);
+        return new NameServerConfig(others, user, tls);
     }
 
     static boolean isLoopback(Endpoint server) {

@@ -6,7 +6,7 @@ import static io.keelmq.broker.internal.settings.SettingsTable.LISTEN_PORT;
 import static io.keelmq.broker.internal.settings.SettingsTable.NAME_SERVICE_PORT;
 import static io.keelmq.broker.internal.settings.SettingsTable.STORE_ADDRESS;
 
-import io.keelmq.broker.internal.config.Listener;
+import io.keelmq.broker.internal.config.ExtraListener;
 import io.keelmq.broker.internal.config.Listeners;
 import io.keelmq.common.internal.net.Endpoint;
 import java.net.Inet4Address;
@@ -35,7 +35,7 @@ final class NetworkSettings {
         InetAddress storeAddress = storeAddress(values, report);
         Endpoint advertised = values.given(SettingsTable.ADVERTISED_ADDRESS)
                 .orElseGet(() -> new Endpoint(hostOf(storeAddress, values), 0));
-        List<Listener> extra = values.given(SettingsTable.EXTRA_LISTENERS).orElse(List.of());
+        List<ExtraListener> extra = values.given(SettingsTable.EXTRA_LISTENERS).orElse(List.of());
         Set<String> httpHosts =
                 new TreeSet<>(values.given(SettingsTable.HTTP_HOSTS).orElse(Set.of()));
         if (isName(advertised.host())) {
@@ -44,7 +44,7 @@ final class NetworkSettings {
         if (values.given(SettingsTable.ADVERTISED_ADDRESS)
                         .filter(NetworkSettings::isWildcard)
                         .isPresent()
-                || extra.stream().map(Listener::advertised).anyMatch(NetworkSettings::isWildcard)) {
+                || extra.stream().map(ExtraListener::advertised).anyMatch(NetworkSettings::isWildcard)) {
             report.error(
                     "advertisedAddress and extraListeners must send clients to an address that they can connect to, not to 0.0.0.0");
         }

@@ -3,7 +3,7 @@ package io.keelmq.broker.internal.settings;
 import io.keelmq.broker.internal.config.Listeners;
 import io.keelmq.broker.internal.config.SecurityConfig;
 import io.keelmq.common.internal.net.Endpoint;
-import io.keelmq.common.internal.tls.Contexts;
+import io.keelmq.common.internal.tls.TlsContexts;
 import io.keelmq.core.internal.cluster.Peer;
 import io.keelmq.replication.internal.ReplicaSetConfig;
 import io.keelmq.transport.internal.CertificateConfig;
@@ -113,7 +113,7 @@ record ReplicationSettings(SettingValues values, Path installation, ValidationRe
                 values.given(TRUSTED_CERTIFICATES).map(installation::resolve).orElse(null);
         try {
             if (authorities != null) {
-                Contexts.certificatesIn(authorities);
+                TlsContexts.certificatesIn(authorities);
             }
         } catch (IOException e) {
             report.error(values.describe(TRUSTED_CERTIFICATES) + " is set, but " + e.getMessage());

@@ -1,16 +1,16 @@
 package io.keelmq.broker.internal.settings;
 
-import io.keelmq.broker.internal.config.Listener;
+import io.keelmq.broker.internal.config.ExtraListener;
 import io.keelmq.broker.internal.config.Listeners;
 import io.keelmq.broker.internal.config.SecurityConfig;
 import io.keelmq.broker.internal.settings.ValueType.Choice;
 import io.keelmq.common.internal.file.PrivateFile;
 import io.keelmq.common.internal.net.Endpoint;
-import io.keelmq.common.internal.tls.Identity;
+import io.keelmq.common.internal.tls.TlsIdentity;
 import io.keelmq.common.internal.users.UsersFile;
 import io.keelmq.core.internal.security.AuthenticationConfig;
 import io.keelmq.transport.internal.CertificateConfig;
-import io.keelmq.transport.internal.Tls;
+import io.keelmq.transport.internal.TlsDetector;
 import io.netty.handler.ssl.ClientAuth;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -67,9 +67,9 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
             SettingSection.FLAG,
             false,
             "Lets the broker listen beyond the loopback without `aclEnable`.");
-    private static final Setting<Tls.Mode> TLS_MODE = SECTION.add(
+    private static final Setting<TlsDetector.Mode> TLS_MODE = SECTION.add(
             "tls.server.mode",
-            new Choice<>(List.of(Tls.Mode.values())),
+            new Choice<>(List.of(TlsDetector.Mode.values())),
             null,
             "`permissive` accepts TLS and plain connections on the same ports. Unset, `enforcing` if there is a certificate.");
     private static final Setting<Path> CERTIFICATE =
@@ -99,7 +99,7 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
     SecurityConfig config(Listeners listeners, Path storeRoot) {
         SecurityConfig config = new SecurityConfig(users(storeRoot), certificate(listeners));
         CertificateConfig certificate = config.certificate();
-        boolean enforcing = certificate != null && certificate.mode() == Tls.Mode.ENFORCING;
+        boolean enforcing = certificate != null && certificate.mode() == TlsDetector.Mode.ENFORCING;
         if (listeners.isExposed() && config.users() == null) {
             reportOpenAccess();
         } else if (listeners.isExposed() && !enforcing) {
@@ -114,7 +114,7 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
         CertificateConfig certificate = config.certificate();
         return Map.of(
                 ACL.key(), Boolean.toString(users != null),
-                TLS_MODE.key(), (certificate == null ? Tls.Mode.DISABLED : certificate.mode()).toString());
+                TLS_MODE.key(), (certificate == null ? TlsDetector.Mode.DISABLED : certificate.mode()).toString());
     }
 
     private void reportOpenAccess() {
@@ -168,16 +168,17 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
 
     private @Nullable CertificateConfig certificate(Listeners listeners) {
         Path file = path(CERTIFICATE).orElse(null);
-        Tls.Mode mode = values.given(TLS_MODE).orElse(file == null ? Tls.Mode.DISABLED : Tls.Mode.ENFORCING);
+        TlsDetector.Mode mode =
+                values.given(TLS_MODE).orElse(file == null ? TlsDetector.Mode.DISABLED : TlsDetector.Mode.ENFORCING);
         ClientAuth clients = ClientAuth.valueOf(values.get(CLIENT_CERTIFICATES).toUpperCase(Locale.ROOT));
-        if (file == null || mode == Tls.Mode.DISABLED) {
+        if (file == null || mode == TlsDetector.Mode.DISABLED) {
             reportSettingsThatNeedTls(
                     mode, clients, file == null ? CERTIFICATE.key() + " is not set" : TLS_MODE.key() + " is disabled");
             return null;
         }
         if (clients != ClientAuth.NONE && path(TRUSTED_CERTIFICATES).isEmpty()) {
             report.error(values.describe(CLIENT_CERTIFICATES) + " needs " + TRUSTED_CERTIFICATES.key());
-        } else if (clients == ClientAuth.REQUIRE && mode == Tls.Mode.PERMISSIVE) {
+        } else if (clients == ClientAuth.REQUIRE && mode == TlsDetector.Mode.PERMISSIVE) {
             report.warn(
                     values.describe(TLS_MODE) + " is permissive, so plain connections get in without a certificate");
         }
@@ -188,7 +189,7 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
                 clients,
                 path(TRUSTED_CERTIFICATES).orElse(null));
         try {
-            Identity identity = certificate.readIdentity();
+            TlsIdentity identity = certificate.readIdentity();
             certificate.contextFor(identity);
             if (!PrivateFile.isPrivate(certificate.keyFile())) {
                 report.warn("users other than its owner and its group can read or write the private key in "
@@ -196,7 +197,7 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
             }
             Stream.concat(
                             Stream.of(listeners.advertised()),
-                            listeners.extra().stream().map(Listener::advertised))
+                            listeners.extra().stream().map(ExtraListener::advertised))
                     .map(Endpoint::host)
                     .distinct()
                     .filter(host -> !identity.isFor(host))
@@ -210,12 +211,12 @@ record SecuritySettings(SettingValues values, Path installation, ValidationRepor
         return certificate;
     }
 
-    private void reportSettingsThatNeedTls(Tls.Mode mode, ClientAuth clients, String cause) {
+    private void reportSettingsThatNeedTls(TlsDetector.Mode mode, ClientAuth clients, String cause) {
         List<Setting<?>> needTls =
                 new ArrayList<>(CLIENT_TLS_FLAGS.stream().filter(values::get).toList());
-        if (mode == Tls.Mode.ENFORCING) {
+        if (mode == TlsDetector.Mode.ENFORCING) {
             needTls.add(TLS_MODE);
-        } else if (mode == Tls.Mode.PERMISSIVE) { // RocketMQ's default, for which it generates a certificate
+        } else if (mode == TlsDetector.Mode.PERMISSIVE) { // RocketMQ's default, for which it generates a certificate
             report.warn(values.describe(TLS_MODE) + " is permissive, but " + cause + ", so there is no TLS");
         }
         if (clients != ClientAuth.NONE) {

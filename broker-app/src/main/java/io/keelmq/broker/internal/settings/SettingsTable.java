@@ -1,7 +1,7 @@
 package io.keelmq.broker.internal.settings;
 
 import io.keelmq.broker.internal.config.BrokerConfig;
-import io.keelmq.broker.internal.config.Listener;
+import io.keelmq.broker.internal.config.ExtraListener;
 import io.keelmq.broker.internal.settings.ValueType.Address;
 import io.keelmq.broker.internal.settings.ValueType.Choice;
 import io.keelmq.broker.internal.settings.ValueType.Folder;
@@ -71,7 +71,7 @@ final class SettingsTable {
             new EndpointType(),
             null,
             "Advertised instead of `brokerIP1` and `listenPort`, for example behind NAT. A name need not resolve on the broker.");
-    static final Setting<List<Listener>> EXTRA_LISTENERS = add(
+    static final Setting<List<ExtraListener>> EXTRA_LISTENERS = add(
             NETWORK,
             "extraListeners",
             new ListenerListType(),

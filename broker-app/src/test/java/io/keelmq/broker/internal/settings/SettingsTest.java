@@ -8,12 +8,12 @@ import io.keelmq.broker.internal.config.BrokerConfig;
 import io.keelmq.broker.internal.config.Limits;
 import io.keelmq.broker.internal.config.Listeners;
 import io.keelmq.broker.internal.config.SecurityConfig;
-import io.keelmq.common.internal.users.Rules;
 import io.keelmq.common.internal.users.User;
+import io.keelmq.common.internal.users.UserRules;
 import io.keelmq.common.internal.users.UsersFile;
 import io.keelmq.core.internal.cluster.Peer;
 import io.keelmq.core.internal.config.DeliverySwitches;
-import io.keelmq.remoting.internal.nameservice.NameServers;
+import io.keelmq.remoting.internal.nameservice.NameServerConfig;
 import io.keelmq.replication.internal.ReplicaSetConfig;
 import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.DiskLimit;
@@ -148,7 +148,7 @@ class SettingsTest {
                                 new Listeners.Http(address("127.0.0.2"), 8090, Set.of())),
                         SecurityConfig.OFF,
                         Limits.defaults(false),
-                        NameServers.NONE,
+                        NameServerConfig.NONE,
                         null,
                         false,
                         true,
@@ -252,7 +252,7 @@ class SettingsTest {
         assertThat(read(line, "allowUnauthenticatedAccess=true").onlyWarning()).contains("no authentication");
 
         UsersFile.empty(folder.resolve("conf/users.conf"))
-                .with(List.of(new User("ops", "secret", Rules.NONE)))
+                .with(List.of(new User("ops", "secret", UserRules.NONE)))
                 .save();
         assertThat(read(line, "aclEnable=true").onlyWarning()).contains("TLS is not enforced");
     }
@@ -504,7 +504,7 @@ class SettingsTest {
                         "raftPeers = n1@127.0.0.1:7001, N2 @ localhost:7002; n3@[::1]:7003,",
                         "raftMaxLogBytes=2M")
                 .config()
-                .group();
+                .replicaSet();
         assertThat(group.node()).isEqualTo("n2");
         assertThat(group.peers())
                 .extracting(Peer::hostAndPort)

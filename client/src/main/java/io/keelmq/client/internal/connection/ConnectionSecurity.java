@@ -1,6 +1,6 @@
 package io.keelmq.client.internal.connection;
 
-import io.keelmq.common.internal.tls.Contexts;
+import io.keelmq.common.internal.tls.TlsContexts;
 import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.RequestSigner;
@@ -48,6 +48,6 @@ final class ConnectionSecurity {
         } catch (IOException e) {
             LOG.warn("Could not reload the TLS files, so the previous ones stay in use: {}", e.getMessage());
         }
-        return Contexts.connecting(context, allocator, server.host(), server.port(), tls.verifies());
+        return TlsContexts.connecting(context, allocator, server.host(), server.port(), tls.verifies());
     }
 }

@@ -1,7 +1,7 @@
 package io.keelmq.client.internal.connection;
 
-import io.keelmq.common.internal.tls.Contexts;
-import io.keelmq.common.internal.tls.Identity;
+import io.keelmq.common.internal.tls.TlsContexts;
+import io.keelmq.common.internal.tls.TlsIdentity;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,7 +17,7 @@ public record TlsFiles(
         @Nullable Path certificate,
         @Nullable Path key) {
     SslContext read() throws IOException {
-        Identity identity = certificate == null || key == null ? null : Identity.read(certificate, key);
-        return verifies ? Contexts.forClient(authorities, identity) : Contexts.forTrustingClient(identity);
+        TlsIdentity identity = certificate == null || key == null ? null : TlsIdentity.read(certificate, key);
+        return verifies ? TlsContexts.forClient(authorities, identity) : TlsContexts.forTrustingClient(identity);
     }
 }

@@ -22,7 +22,7 @@ public final class UntrustedJson {
 
     /** Throws {@link MalformedJsonException} unless the body is a JSON object within the limits. */
     public static JSONObject parseObject(byte[] body) {
-        checkShape(body, MAX_DEPTH);
+        checkLimits(body, MAX_DEPTH);
         JSONObject json;
         try {
             json = JSON.parseObject(new String(body, UTF_8), JSONReader.Feature.DisableReferenceDetect);
@@ -51,7 +51,7 @@ public final class UntrustedJson {
     }
 
     /** Bounds the nesting and the length of numbers. It refuses comments, which fastjson2 would accept, because they could hide brackets. */
-    public static void checkShape(byte[] body, int maxDepth) {
+    public static void checkLimits(byte[] body, int maxDepth) {
         int depth = 0;
         int bareBytes = 0;
         byte quote = 0;

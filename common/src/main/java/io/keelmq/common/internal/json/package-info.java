@@ -1,4 +1,4 @@
-/** Safe parsing of JSON that comes from the network. */
+/** Parses JSON that comes from the network safely. */
 @NullMarked
 package io.keelmq.common.internal.json;
 

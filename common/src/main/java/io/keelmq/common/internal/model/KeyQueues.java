@@ -11,12 +11,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The queues over which a topic's ordering keys are hashed, written like RocketMQ's {@code orderTopicConf}:
- * {@code broker-a:8;broker-b:8}. In {@code broker-a:8/4}, that broker has since gone down to four queues, and the keys of
- * the others have been folded onto those. So no key changes its queue while that queue exists.
+ * Lists the queues over which a topic's ordering keys are hashed, in the form of RocketMQ's {@code orderTopicConf}:
+ * {@code broker-a:8;broker-b:8}. In {@code broker-a:8/4}, that broker has since been reduced to four queues, and the
+ * keys of the others are mapped onto those four. So a key never changes its queue while that queue exists.
  */
 public record KeyQueues(List<BrokerQueues> brokers) {
-    /** The topic attribute that holds them. */
+    /** The topic attribute that stores the list. */
     public static final String ATTRIBUTE = "ordering.queues";
 
     public static final int MAX_LENGTH = 8192;
@@ -24,7 +24,7 @@ public record KeyQueues(List<BrokerQueues> brokers) {
     private static final int MAX_QUEUES = 1 << 20;
     private static final Pattern SHARE = Pattern.compile("([!-~]+):([1-9][0-9]{0,5}(?:/[1-9][0-9]{0,5}){0,63})");
 
-    /** One broker's part. {@code counts} has its number of queues at first, and after each reduction. */
+    /** One broker's queues. {@code counts} has its original number of queues, and the number after each reduction. */
     public record BrokerQueues(String broker, List<Integer> counts) {
         public int slots() {
             return counts.get(0);
@@ -83,7 +83,7 @@ public record KeyQueues(List<BrokerQueues> brokers) {
         return brokers.stream().filter(share -> share.broker().equals(broker)).findFirst();
     }
 
-    /** With this broker's keys in so many queues at most. */
+    /** Returns a list in which this broker's keys use at most this many queues. */
     public KeyQueues reducedTo(String broker, int queues) {
         return new KeyQueues(brokers.stream()
                 .map(share -> share.broker().equals(broker) ? share.reducedTo(queues) : share)

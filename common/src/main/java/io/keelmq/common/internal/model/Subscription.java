@@ -4,17 +4,17 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /**
- * What a consumer wants of a topic.
+ * Describes which messages of a topic a consumer wants, by tags or by a SQL92 condition.
  *
- * @param version of two subscriptions to a topic, the higher one is the newer
+ * @param version of two subscriptions to a topic, the one with the higher version is newer
  */
 public record Subscription(String topic, String expression, String expressionType, long version) {
     public static final String TAG = "TAG";
     public static final String SQL = "SQL92";
     public static final String ALL = "*";
 
-    /** Whether both want the same messages, whatever their versions. */
-    public boolean wantsTheSameAs(Subscription other) {
+    /** Whether both select the same messages, whatever their versions. */
+    public boolean hasSameFilterAs(Subscription other) {
         boolean sql = expressionType.equals(SQL);
         return sql == other.expressionType.equals(SQL)
                 && (expression.equals(other.expression)

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A host as clients are told it, which need not resolve here, and a port. */
+/** Holds a host and a port as they are given to clients. The host need not resolve on this machine. */
 public record Endpoint(String host, int port) {
     private static final Pattern FORM =
             Pattern.compile("(?:\\[([0-9a-f:.]{2,45})]|([a-z0-9._-]{1,253}))(?::([0-9]{1,5}))?");
@@ -27,7 +27,10 @@ public record Endpoint(String host, int port) {
         return new Endpoint(address.getAddress().getHostAddress(), address.getPort());
     }
 
-    /** No brackets round an IPv6 address: clients split at the last colon, and compare with a record's store host. */
+    /**
+     * An IPv6 address gets no brackets, because clients split at the last colon and compare it with a record's store
+     * host.
+     */
     @Override
     public String toString() {
         return host + ":" + port;

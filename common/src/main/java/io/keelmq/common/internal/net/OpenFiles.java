@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** How many files and sockets this process may have open. */
+/** Reads how many files and sockets the operating system lets this process open. */
 public final class OpenFiles {
     private OpenFiles() {}
 

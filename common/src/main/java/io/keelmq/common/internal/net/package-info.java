@@ -1,4 +1,4 @@
-/** Network addresses. */
+/** Holds network addresses, and reads the limit on open sockets. */
 @NullMarked
 package io.keelmq.common.internal.net;
 

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Reads points in time and durations in their ordinary spellings. */
+/** Parses points in time and durations in the spellings that people use. */
 public final class TimeParser {
     private static final int MAX_LENGTH = 100;
     private static final String EXAMPLES =
@@ -44,7 +44,7 @@ public final class TimeParser {
     private static final String ZONE = "(?<zone>(?![0-9]).*)";
     private static final String TIME = "(?:(?:t|,? |[#_])" + CLOCK + ")?" + ZONE;
 
-    /** Each has the same groups. */
+    /** All these patterns have the same capturing groups. */
     private static final List<Pattern> CALENDAR_FORMS = Stream.of(
                     YEAR + "[-/.]" + MONTH + "[-/.]" + DAY + TIME,
                     DAY + "\\." + MONTH + "\\." + YEAR + TIME,

@@ -1,4 +1,4 @@
-/** Times as people write them, for the broker's API and the tools alike. */
+/** Parses times as people write them, for the broker's API and the tools. */
 @NullMarked
 package io.keelmq.common.internal.time;
 

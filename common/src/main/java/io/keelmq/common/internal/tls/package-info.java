@@ -1,4 +1,4 @@
-/** TLS from PEM files, for both ends. */
+/** Sets up TLS from PEM files, for servers and clients. */
 @NullMarked
 package io.keelmq.common.internal.tls;
 

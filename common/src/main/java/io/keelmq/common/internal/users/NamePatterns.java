@@ -3,12 +3,18 @@ package io.keelmq.common.internal.users;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** A set of topic or group names. In a pattern {@code *} stands for any text; one that starts with {@code !} excludes, and wins. */
+/**
+ * Matches topic or group names against a user's patterns. In a pattern {@code *} stands for any text. A pattern that
+ * starts with {@code !} excludes names, and wins.
+ */
 public record NamePatterns(List<String> patterns) {
     public static final NamePatterns NONE = new NamePatterns(List.of());
     private static final Pattern FORM = Pattern.compile("!?[A-Za-z0-9_%|*-]{1,255}");
 
-    /** From patterns between commas or spaces. Throws {@link IllegalArgumentException}, which does not repeat the text. */
+    /**
+     * Parses patterns separated by commas or spaces. Throws {@link IllegalArgumentException}, which does not repeat the
+     * text.
+     */
     public static NamePatterns parse(String text) {
         List<String> patterns = Pattern.compile("[,;，；\\s]+")
                 .splitAsStream(text)
@@ -27,7 +33,7 @@ public record NamePatterns(List<String> patterns) {
         return includes(name, "");
     }
 
-    /** Of the patterns that include, only those count that spell out this start. */
+    /** An including pattern counts only if it begins literally with {@code start}. */
     public boolean includes(String name, String start) {
         boolean included = false;
         for (String pattern : patterns) {
@@ -40,13 +46,13 @@ public record NamePatterns(List<String> patterns) {
         return included;
     }
 
-    /** Whether it plainly includes all that the other does. */
+    /** Whether this set certainly includes every name that the other does. */
     boolean covers(NamePatterns other) {
         return other.patterns.stream().allMatch(pattern -> pattern.startsWith("!") || patterns.contains(pattern))
                 && patterns.stream().allMatch(pattern -> !pattern.startsWith("!") || other.patterns.contains(pattern));
     }
 
-    /** Only the last star is ever tried again, so no pattern takes more than length times length steps. */
+    /** It backtracks only to the last star, so a match takes at most the product of the two lengths in steps. */
     private static boolean matches(String pattern, int from, String name) {
         int at = from;
         int afterStar = -1;

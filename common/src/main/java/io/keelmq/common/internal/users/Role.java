@@ -2,10 +2,10 @@ package io.keelmq.common.internal.users;
 
 import java.util.Locale;
 
-/** What a user may do beside what its patterns allow. Each includes those before it. */
+/** Gives a user rights beyond those of its topic and group patterns. Each role includes the ones before it. */
 public enum Role {
     CLIENT,
-    /** Sees figures, settings and the names of all things, but no message. */
+    /** Sees figures, settings and all names, but no message. */
     MONITOR,
     /** May do everything. */
     ADMIN;

@@ -2,8 +2,11 @@ package io.keelmq.common.internal.users;
 
 import java.util.regex.Pattern;
 
-/** A user. Its name is RocketMQ's access key. A bad name or secret is an {@link IllegalArgumentException} that repeats neither. */
-public record User(String name, String secret, Rules rules) {
+/**
+ * Holds a user's name, secret and permissions. The name is RocketMQ's access key. A bad name or secret throws an {@link
+ * IllegalArgumentException} that repeats neither.
+ */
+public record User(String name, String secret, UserRules rules) {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_.@+=/%|-]{1,128}");
     private static final Pattern SECRET = Pattern.compile("(?:[^\\p{C}\\p{Z}]| ){1,256}");
 
@@ -16,7 +19,7 @@ public record User(String name, String secret, Rules rules) {
         }
     }
 
-    /** Without the secret. */
+    /** Leaves out the secret. */
     @Override
     public String toString() {
         return name + " " + rules.shown();

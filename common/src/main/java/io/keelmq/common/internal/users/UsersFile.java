@@ -16,8 +16,9 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * The users file: for each user {@code [name]}, and below it lines of {@code key = value}. Immutable; a change keeps the
- * comments, and the other users' lines. No message quotes a line, as any may hold a secret.
+ * Reads and edits the users file, which has a {@code [name]} heading and {@code key = value} lines for each user. An
+ * edit returns a new object, and keeps comments and other users' lines. No error message quotes a line, because any
+ * line may hold a secret.
  */
 public final class UsersFile {
     private static final List<String> HEAD = List.of(
@@ -25,21 +26,21 @@ public final class UsersFile {
 
     private final Path path;
     private final List<String> lines;
-    private final Map<String, Section> sections = new LinkedHashMap<>();
+    private final Map<String, UserSection> sections = new LinkedHashMap<>();
 
     private UsersFile(Path path, List<String> lines) throws IOException {
         this.path = path;
         this.lines = lines;
-        Section section = null;
+        UserSection section = null;
         for (int i = 0; i < lines.size(); i++) {
             String line = lines.get(i);
             try {
                 if (line.startsWith("[")) {
-                    section = new Section(line, i);
+                    section = new UserSection(line, i);
                     if (sections.put(section.name(), section) != null) {
                         throw new IllegalArgumentException("the user " + section.name() + " is listed twice");
                     }
-                } else if (!line.isEmpty() && !Section.isComment(line)) {
+                } else if (!line.isEmpty() && !UserSection.isComment(line)) {
                     if (section == null) {
                         throw new IllegalArgumentException("a line such as [name] must come first");
                     }
@@ -49,7 +50,7 @@ public final class UsersFile {
                 throw new IOException(path + ":" + (i + 1) + ": " + e.getMessage(), e);
             }
         }
-        for (Section each : sections.values()) {
+        for (UserSection each : sections.values()) {
             if (!each.hasSecret()) {
                 throw new IOException(path + ":" + (each.lines().get(0) + 1) + ": this user has no secret");
             }
@@ -64,14 +65,14 @@ public final class UsersFile {
         return parse(path, PrivateFile.read(path));
     }
 
-    /** The path is for messages. */
+    /** The path is only used in error messages. */
     public static UsersFile parse(Path path, byte[] bytes) throws IOException {
         List<String> lines = new ArrayList<>();
         for (TextLines.Line line : TextLines.lines(bytes)) {
             String text = line.tidy();
             if (line.isGarbled()
                     || (line.guessed()
-                            && !Section.isComment(text)
+                            && !UserSection.isComment(text)
                             && !US_ASCII.newEncoder().canEncode(text))) {
                 throw new IOException(path + ":" + (lines.size() + 1) + ": this is not UTF-8; save the file as that");
             }
@@ -82,32 +83,32 @@ public final class UsersFile {
 
     /** In the order of the file. */
     public List<User> users() {
-        return sections.values().stream().map(Section::user).toList();
+        return sections.values().stream().map(UserSection::user).toList();
     }
 
     public Optional<User> find(String name) {
-        return Optional.ofNullable(sections.get(name)).map(Section::user);
+        return Optional.ofNullable(sections.get(name)).map(UserSection::user);
     }
 
-    /** Each takes the place of the user with its name, or is added at the end. */
+    /** Each user replaces the one with its name, or is added at the end. */
     public UsersFile with(List<User> users) throws IOException {
         Map<Integer, List<String>> replacements = new HashMap<>();
         List<String> added = new ArrayList<>();
         for (User user : users) {
-            Section old = sections.get(user.name());
+            UserSection old = sections.get(user.name());
             if (old == null) {
                 added.add("");
-                added.addAll(Section.linesOf(user));
+                added.addAll(UserSection.linesOf(user));
             } else {
                 old.lines().forEach(line -> replacements.put(line, List.of()));
-                replacements.put(old.lines().get(0), Section.linesOf(user));
+                replacements.put(old.lines().get(0), UserSection.linesOf(user));
             }
         }
         return edited(replacements, added);
     }
 
     public UsersFile without(String name) throws IOException {
-        Section old = sections.get(name);
+        UserSection old = sections.get(name);
         return old == null
                 ? this
                 : edited(old.lines().stream().collect(Collectors.toMap(line -> line, line -> List.of())), List.of());

@@ -1,4 +1,4 @@
-/** Users and their rules, and the file that holds them. */
+/** Defines users and their permissions, and reads the file that holds them. */
 @NullMarked
 package io.keelmq.common.internal.users;
 

@@ -72,7 +72,7 @@ class UsersFileTest {
         Path path = folder.resolve("users.conf");
         String text = "# top\n[a]\nsecret=1\n# about b\n[b]\nSECRET : 2\n[c]\nsecret=3\n";
         UsersFile.parse(path, text.getBytes(UTF_8))
-                .with(List.of(new User("a", " \"odd\" #", Rules.NONE)))
+                .with(List.of(new User("a", " \"odd\" #", UserRules.NONE)))
                 .without("c")
                 .save();
 

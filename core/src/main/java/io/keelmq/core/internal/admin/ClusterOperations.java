@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The brokers that this one knows of, and the nodes of its group. */
+/** Implements the API's operations that list the cluster's brokers, and that show and change the replica set. */
 public record ClusterOperations(
         ClusterDirectory cluster, @Nullable ReplicaSet replicaSet) {
     public void addTo(AdminService admin) {

@@ -15,7 +15,7 @@ import io.keelmq.store.internal.state.PendingRecord;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Timers and dead letters. */
+/** Implements the API's operations that list and cancel timer messages, and that list and resend dead letters. */
 public record DeliveryOperations(DeliveryService delivery, MessageFinder finder, GroupRegistry groups) {
     public void addTo(AdminService admin) {
         admin.read("timers", RequiredPermission::readTopic, this::timers)
@@ -82,7 +82,9 @@ public record DeliveryOperations(DeliveryService delivery, MessageFinder finder,
         return JSONObject.of("letters", letters, "total", end - start, "end", end, "next", nextAfter(topic, page));
     }
 
-    /** A page at a time. {@code before} keeps a caller from chasing letters that die again meanwhile. */
+    /**
+     * Resends one page. {@code before} keeps a caller from chasing messages that become dead letters again meanwhile.
+     */
     private JSONObject resend(OperationParameters parameters) {
         String group = parameters.text("group");
         String topic = topicOf(group);

@@ -25,11 +25,14 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** What has become of one message in one group. The newest copy that the group was given decides. */
+/**
+ * Works out for a trace what has become of a message in one consumer group: pending, consumed, retrying, dead and so
+ * on. The newest copy of the message that the group was given decides.
+ */
 public record DeliveryStatusResolver(
         MessageFinder finder, LagCalculator lag, GroupMembers members, StoreMonitor store, DeliveryService delivery) {
 
-    /** Of the running groups whose members each get all of the topic. */
+    /** One status for each running group that consumes the message's topic in broadcast mode. */
     Stream<JSONObject> ofBroadcasts(RecordView message) {
         return members.groups().stream()
                 .sorted()
@@ -39,7 +42,7 @@ public record DeliveryStatusResolver(
                 .map(group -> status(group, "unknown", "it broadcasts, and its members keep their own offsets"));
     }
 
-    /** For the messages of one trace. */
+    /** Use one for all messages of a trace, because it reads the leases only once. */
     OpenLeases leases() {
         return new OpenLeases(delivery);
     }

@@ -27,7 +27,9 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Groups: their lag, their members, and moving them. */
+/**
+ * Implements the API's operations that list consumer groups with their lag and members, and that reset their offsets.
+ */
 public record GroupOperations(
         GroupRegistry groups,
         GroupMembers members,

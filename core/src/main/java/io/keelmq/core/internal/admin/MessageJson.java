@@ -20,7 +20,10 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.zip.InflaterInputStream;
 
-/** A record as the API shows it. A long body is cut: the tools' {@code message} and {@code export} give all of it. */
+/**
+ * Converts a stored message to the JSON that the API returns. A long body is shortened; the tools' {@code message} and
+ * {@code export} give all of it.
+ */
 final class MessageJson {
     private static final int MAX_BODY_BYTES = 4096;
 
@@ -32,7 +35,7 @@ final class MessageJson {
                 record.storeHost().offsetId(record.position()));
     }
 
-    /** One that waits is shown with the queue that it waits for, and without an offset. */
+    /** A delayed or half message is shown with the queue that it is bound for, and without an offset. */
     static JSONObject of(RecordView record) {
         boolean waits = record.topic().equals(Names.PENDING_TOPIC);
         Map<String, String> properties = new TreeMap<>(record.properties().toMap());

@@ -22,9 +22,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
 
-/** Finds messages, and sends one for a test. */
+/** Implements the API's operations that search a topic's messages, and that send a test message. */
 public record MessageOperations(TopicRegistry topics, MessageFinder finder, ConsoleSender sender, Time time) {
-    /** A time range is merged over so many queues at most. */
+    /** A search by time merges at most this many queues. */
     private static final int MAX_QUEUES = 1024;
 
     private static final int MAX_TEXT_LENGTH = 1024;

@@ -10,7 +10,10 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Popped messages that are not acknowledged, read once for a trace. They have no index, so only the oldest 32,768 count. */
+/**
+ * Tells a trace whether a message is popped and not yet acknowledged. Leases have no index, so it reads the oldest
+ * 32,768 once.
+ */
 final class OpenLeases {
     private static final int MAX_PAGES = 16;
     private static final int PAGE = 2048;

@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The parameters of an operation. An empty one counts as absent, as that is what a form sends. */
+/**
+ * Gives an API operation typed access to its parameters. An empty parameter counts as absent, because that is what a
+ * form sends.
+ */
 record OperationParameters(String operation, Principal principal, Map<String, String> values) {
     private static final int DEFAULT_LIMIT = 100;
     private static final int MAX_LIMIT = 1000;
@@ -67,7 +70,10 @@ record OperationParameters(String operation, Principal principal, Map<String, St
         return (int) number("limit", 1, MAX_LIMIT, DEFAULT_LIMIT);
     }
 
-    /** A time in epoch milliseconds. A number is taken as that, unless it looks like a date or like epoch seconds. */
+    /**
+     * Returns a time in epoch milliseconds. A number is taken as that, unless it looks like a date or like epoch
+     * seconds.
+     */
     long timeMillis(String name, long fallback) {
         String value = find(name);
         if (value == null) {
@@ -89,7 +95,7 @@ record OperationParameters(String operation, Principal principal, Map<String, St
         return number("from", 0, Long.MAX_VALUE, 0);
     }
 
-    /** Whether the name has the text of the parameter {@code q} in it, in any case. */
+    /** Whether the name contains the text of the parameter {@code q}, ignoring case. */
     boolean selects(String name) {
         return name.toLowerCase(Locale.ROOT).contains(text("q", "").strip().toLowerCase(Locale.ROOT));
     }
@@ -98,7 +104,7 @@ record OperationParameters(String operation, Principal principal, Map<String, St
         return all.stream().skip(from()).limit(limit()).toList();
     }
 
-    /** The answer for a page of so many items in all. */
+    /** Builds the response for one page of a list that has {@code total} items. */
     JSONObject page(String name, List<JSONObject> items, long total) {
         return addPage(new JSONObject(), name, items, total);
     }

@@ -5,13 +5,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** What an operation needs of its user. */
+/** Checks that the caller may run an API operation. Every operation is registered with one. */
 interface RequiredPermission {
     RequiredPermission MONITOR = parameters -> parameters.principal().requireRole(Role.MONITOR);
 
     void check(OperationParameters parameters);
 
-    /** For an administrator. These parameters go on record; others could hold anything. */
+    /** Requires an administrator. Only the named parameters are audited, because others could hold anything. */
     static RequiredPermission change(String... recorded) {
         return parameters -> {
             Map<String, String> details = new TreeMap<>(parameters.values());
@@ -21,7 +21,7 @@ interface RequiredPermission {
         };
     }
 
-    /** To read the topic that the parameter {@code topic} names; without that, to read all. */
+    /** Requires the right to read the topic in the parameter {@code topic} or, without that parameter, all topics. */
     static void readTopic(OperationParameters parameters) {
         String topic = parameters.find("topic");
         if (topic == null) {

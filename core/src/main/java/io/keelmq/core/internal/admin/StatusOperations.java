@@ -19,7 +19,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The broker as a whole. {@code identity} has what never changes in a run. */
+/**
+ * Implements the API's operations on the whole broker: status, rates, the doctor and settings. {@code identity} is the
+ * part of the status that never changes.
+ */
 public record StatusOperations(
         Map<String, Object> identity,
         StoreMonitor store,

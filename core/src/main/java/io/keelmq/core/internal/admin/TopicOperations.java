@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Topics and their queues. */
+/** Implements the API's operations that list topics, and that describe a topic's queues and consumer groups. */
 public record TopicOperations(TopicRegistry topics, LagCalculator lag, MessageReader reader, TopicRates rates) {
     public void addTo(AdminService admin) {
         admin.read("topics", RequiredPermission.MONITOR, this::list)

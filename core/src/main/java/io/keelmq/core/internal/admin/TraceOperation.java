@@ -17,7 +17,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Answers "where is my message?" from what is stored: the index, the offsets and what waits. Nothing is recorded for it. */
+/**
+ * Implements the API's trace, which shows where a message is and which groups have consumed it. It works from the
+ * index, the offsets and the pending records, so sends and pulls record nothing for it.
+ */
 public record TraceOperation(
         TopicRegistry topics,
         MessageFinder finder,
@@ -33,7 +36,7 @@ public record TraceOperation(
                     RequiredPermission.MONITOR.check(parameters);
                     RequiredPermission.readTopic(parameters);
                 },
-                this::trace); // it shows all groups
+                this::trace); // a trace shows all groups, so it needs the monitor role too
     }
 
     private JSONObject trace(OperationParameters parameters) {

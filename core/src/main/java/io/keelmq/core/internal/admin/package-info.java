@@ -1,4 +1,4 @@
-/** The operations API: named operations that answer in JSON, over HTTP and over the broker's protocol alike. */
+/** Serves operators: the named operations of the JSON API, and typed status for other brokers' admin tools. */
 @NullMarked
 package io.keelmq.core.internal.admin;
 

@@ -3,7 +3,7 @@ package io.keelmq.core.internal.config;
 import java.time.Duration;
 
 /**
- * Which ways of delivery the broker offers.
+ * Holds the settings that turn delivery features on or off, such as timers, transactions and SQL filters.
  *
  * @param timers whether messages can be sent for any time, up to {@code maxDelay} ahead
  * @param popByDefault the mode of a group for which none is set

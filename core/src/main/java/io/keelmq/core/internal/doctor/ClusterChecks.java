@@ -7,20 +7,20 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The broker's place among others. */
+/** Checks for the doctor that the broker is registered with its name servers, and that its replica set is healthy. */
 public record ClusterChecks(
         ClusterDirectory cluster, @Nullable ReplicaSet replicaSet) {
     private static final long MUCH_LAG_BYTES = 64 << 20;
 
-    /** Only the leader has clients. */
+    /** A follower has no consumers to check. */
     boolean isFollower() {
         return replicaSet != null && !replicaSet.isLeader();
     }
 
-    private static void examine(ReplicaSetStatus status, List<Finding> findings) {
+    private static void examine(ReplicaSetStatus status, List<DoctorFinding> findings) {
         if (status.leader() == null) {
             findings.add(
-                    new Finding(
+                    new DoctorFinding(
                             "no-leader",
                             true,
                             "The node " + status.node()
@@ -30,22 +30,22 @@ public record ClusterChecks(
         for (ReplicaSetStatus.Node node : status.nodes()) {
             String id = node.peer().id();
             if (node.role() == ReplicaSetStatus.Role.UNREACHABLE) {
-                findings.add(new Finding(
+                findings.add(new DoctorFinding(
                         "node-unreachable",
                         false,
-                        "The node " + id + " does not answer at " + node.peer().hostAndPort() + ": " + node.problem()
+                        "The node " + id + " does not respond at " + node.peer().hostAndPort() + ": " + node.problem()
                                 + ".",
                         status.leader() == null
                                 ? "Start it with its store, which may have the only copy of some messages."
                                 : "Start it, if need be with an empty store, or: bin/admin.sh cluster remove " + id));
             } else if (node.problem() != null) {
-                findings.add(new Finding(
+                findings.add(new DoctorFinding(
                         "node-not-ready",
                         false,
                         "The node " + id + " is not ready: " + node.problem() + ".",
                         "See its log."));
             } else if (node.role() == ReplicaSetStatus.Role.JOINING || node.lagBytes() > MUCH_LAG_BYTES) {
-                findings.add(new Finding(
+                findings.add(new DoctorFinding(
                         "replica-lag",
                         false,
                         "The node " + id
@@ -57,13 +57,13 @@ public record ClusterChecks(
         }
     }
 
-    List<Finding> examine() {
-        List<Finding> findings = new ArrayList<>();
+    List<DoctorFinding> examine() {
+        List<DoctorFinding> findings = new ArrayList<>();
         for (ClusterDirectory.NameServerStatus server : cluster.nameServers()) {
             String problem = server.problem();
             if (problem != null) {
                 findings.add(
-                        new Finding(
+                        new DoctorFinding(
                                 "not-registered",
                                 false,
                                 "The clients of the name server " + server.address() + " do not see this broker: "

@@ -8,7 +8,7 @@ import io.keelmq.store.internal.config.RetentionPolicy;
 import java.time.Duration;
 import java.util.Optional;
 
-/** When the disk will be full, at the rate of the last day. */
+/** Estimates when the disk will be full, from the write rate of the last day. */
 public record DiskForecast(StoreMonitor store, TrafficHistory history) {
     /** Empty if retention stops the log's growth before that. */
     public Optional<Duration> timeLeft(Disk.Space space) {

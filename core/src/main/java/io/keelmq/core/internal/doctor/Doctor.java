@@ -7,15 +7,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Runs all checks. It blocks. */
+/** Runs all health checks for {@code admin.sh doctor} and the console, and collects their findings. It blocks. */
 public record Doctor(
         StoreChecks store, GroupChecks groups, HostChecks host, SecurityChecks security, ClusterChecks cluster) {
     private static final int MAX_OF_A_KIND = 20;
 
-    /** The critical ones first. */
-    public List<Finding> examine() throws IOException {
-        List<Finding> all = new ArrayList<>(
-                cluster.isFollower() ? List.of() : groups.examine()); // first: its reads may meet damage
+    /** Returns the critical findings first. */
+    public List<DoctorFinding> examine() throws IOException {
+        List<DoctorFinding> all = new ArrayList<>(
+                cluster.isFollower()
+                        ? List.of()
+                        : groups.examine()); // groups come first, because their reads may discover damage that the
+        // store checks then report
         all.addAll(store.examine());
         all.addAll(host.examine());
         all.addAll(security.examine());
@@ -25,7 +28,7 @@ public record Doctor(
         all.removeIf(finding -> counts.merge(finding.kind(), 1, Integer::sum) > MAX_OF_A_KIND);
         counts.forEach((kind, count) -> {
             if (count > MAX_OF_A_KIND) {
-                all.add(new Finding(
+                all.add(new DoctorFinding(
                         kind,
                         false,
                         (count - MAX_OF_A_KIND) + " more of this kind are not shown.",

@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Consumers that are lost, stuck, gone or too late. */
+/**
+ * Checks for the doctor whether consumer groups are stuck, idle, outside their queues, or about to lose unread
+ * messages.
+ */
 public record GroupChecks(
         LagCalculator lag,
         GroupMembers members,
@@ -30,7 +33,7 @@ public record GroupChecks(
         MessageReader reader) {
     private static final Duration STALL = Duration.ofMinutes(2);
 
-    List<Finding> examine() {
+    List<DoctorFinding> examine() {
         rates.sample();
         List<List<QueueProgress>> all = new ArrayList<>();
         lag.topicsByGroup()
@@ -41,7 +44,7 @@ public record GroupChecks(
                         .forEach(all::add));
         Map<OffsetKey, Duration> ages =
                 lag.agesOf(all.stream().flatMap(List::stream).toList());
-        List<Finding> findings = new ArrayList<>();
+        List<DoctorFinding> findings = new ArrayList<>();
         for (List<QueueProgress> ofTopic : all) {
             outOfRange(ofTopic).ifPresent(findings::add);
             unreachable(ofTopic).or(() -> stalled(ofTopic)).ifPresent(findings::add);
@@ -49,33 +52,34 @@ public record GroupChecks(
         }
         for (String group : members.groups()) {
             if (members.disagree(group)) {
-                findings.add(new Finding(
+                findings.add(new DoctorFinding(
                         "subscription-conflict",
                         false,
                         "The members of group " + group
                                 + " subscribe differently. Each subscription reads the queues by itself, and may wait for the others.",
                         "Finish the deploy, or give each application its own group. See who differs: bin/admin.sh group describe "
-                                + Finding.quote(group)));
+                                + DoctorFinding.quote(group)));
             }
         }
         return findings;
     }
 
     private static String reset(OffsetKey key) {
-        return "bin/admin.sh group reset " + Finding.quote(key.group()) + " --topic " + Finding.quote(key.topic());
+        return "bin/admin.sh group reset " + DoctorFinding.quote(key.group()) + " --topic "
+                + DoctorFinding.quote(key.topic());
     }
 
     private static String where(OffsetKey key) {
         return "queue " + key.queueId() + " of " + key.topic();
     }
 
-    private Optional<Finding> outOfRange(List<QueueProgress> ofTopic) {
+    private Optional<DoctorFinding> outOfRange(List<QueueProgress> ofTopic) {
         for (QueueProgress progress : ofTopic) {
             OffsetKey key = progress.key();
             long offset = progress.committed().orElse(progress.start());
             if (offset < progress.start() || offset > progress.end()) {
                 boolean beyond = offset > progress.end();
-                return Optional.of(new Finding(
+                return Optional.of(new DoctorFinding(
                         "offset-out-of-range",
                         beyond,
                         "Group " + key.group() + " is at offset " + offset + " of " + where(key) + ", which runs from "
@@ -89,7 +93,7 @@ public record GroupChecks(
         return Optional.empty();
     }
 
-    private Optional<Finding> unreachable(List<QueueProgress> ofTopic) {
+    private Optional<DoctorFinding> unreachable(List<QueueProgress> ofTopic) {
         OffsetKey key = ofTopic.get(0).key();
         TopicConfig topic = topics.find(key.topic());
         int readQueues = topic == null ? Integer.MAX_VALUE : topic.readQueues();
@@ -99,17 +103,18 @@ public record GroupChecks(
         if (topic == null || beyond.isEmpty()) {
             return Optional.empty();
         }
-        return Optional.of(new Finding(
+        return Optional.of(new DoctorFinding(
                 "queues-unlisted",
                 true,
                 "Group " + key.group() + " has not read " + LagCalculator.lagOf(beyond) + " message(s) of "
                         + key.topic()
                         + " in queues from " + readQueues + " up, which its consumers do not see: readQueueNums is "
                         + readQueues + ".",
-                "bin/admin.sh topic update " + Finding.quote(key.topic()) + " --queues " + topics.queueCount(topic)));
+                "bin/admin.sh topic update " + DoctorFinding.quote(key.topic()) + " --queues "
+                        + topics.queueCount(topic)));
     }
 
-    private Optional<Finding> stalled(List<QueueProgress> ofTopic) {
+    private Optional<DoctorFinding> stalled(List<QueueProgress> ofTopic) {
         QueueProgress worst = Collections.max(ofTopic, Comparator.comparing(progress -> rates.stallOf(progress.key())));
         OffsetKey key = worst.key();
         Duration stall = rates.stallOf(key);
@@ -117,27 +122,27 @@ public record GroupChecks(
             return Optional.empty();
         }
         if (members.countRunning(key.group()) == 0) {
-            return Optional.of(new Finding(
+            return Optional.of(new DoctorFinding(
                     "consumer-idle",
                     false,
                     "Group " + key.group() + " has no member, and " + LagCalculator.lagOf(ofTopic) + " message(s) of "
-                            + key.topic() + " have waited for over " + Finding.show(stall) + ".",
+                            + key.topic() + " have waited for over " + DoctorFinding.show(stall) + ".",
                     "Start its application. If it is no longer used: bin/admin.sh group delete "
-                            + Finding.quote(key.group())));
+                            + DoctorFinding.quote(key.group())));
         }
-        return Optional.of(new Finding(
+        return Optional.of(new DoctorFinding(
                 "consumer-stuck",
                 true,
                 "Group " + key.group() + " runs, but has stood at offset " + worst.next() + " of " + where(key)
-                        + " for " + Finding.show(stall) + ", with " + worst.lag()
+                        + " for " + DoctorFinding.show(stall) + ", with " + worst.lag()
                         + " message(s) to go. A handler may hang on that message.",
-                "Look at it with: bin/admin.sh message --topic " + Finding.quote(key.topic()) + " --queue "
+                "Look at it with: bin/admin.sh message --topic " + DoctorFinding.quote(key.topic()) + " --queue "
                         + key.queueId() + " --offset " + worst.next() + " ; to skip it: " + reset(key) + " --queue "
                         + key.queueId() + " --offset " + (worst.next() + 1)
                         + " ; a handler that hangs also needs a restart of its application"));
     }
 
-    private Optional<Finding> expiring(List<QueueProgress> ofTopic, Map<OffsetKey, Duration> ages) {
+    private Optional<DoctorFinding> expiring(List<QueueProgress> ofTopic, Map<OffsetKey, Duration> ages) {
         QueueProgress oldest = Collections.max(
                 ofTopic, Comparator.comparing(progress -> ages.getOrDefault(progress.key(), Duration.ZERO)));
         OffsetKey key = oldest.key();
@@ -156,16 +161,18 @@ public record GroupChecks(
                 commands.add("bin/admin.sh config set fileReservedTime " + hours);
             }
             if (own.isPresent()) {
-                commands.add("bin/admin.sh topic update " + Finding.quote(key.topic()) + " --retention-hours " + hours);
+                commands.add("bin/admin.sh topic update " + DoctorFinding.quote(key.topic()) + " --retention-hours "
+                        + hours);
             }
-            return Optional.of(new Finding(
+            return Optional.of(new DoctorFinding(
                     "unread-expiring",
                     true,
-                    unread + "are " + Finding.show(age) + " old, and they are kept for " + Finding.show(kept) + ".",
+                    unread + "are " + DoctorFinding.show(age) + " old, and they are kept for "
+                            + DoctorFinding.show(kept) + ".",
                     "Let the group catch up, and keep them longer meanwhile: " + String.join(", then ", commands)));
         }
         if (policy.maxLogBytes() < Long.MAX_VALUE && bytesBehind(oldest) >= policy.maxLogBytes() / 4 * 3) {
-            return Optional.of(new Finding(
+            return Optional.of(new DoctorFinding(
                     "unread-expiring",
                     true,
                     unread + "lie in the oldest quarter of what maxLogBytes allows.",

@@ -12,16 +12,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The addresses and the operating system's limits. It opens no connection. */
+/**
+ * Checks for the doctor that the bound and advertised addresses fit together, and that the operating system's limits
+ * suffice. It opens no connection.
+ */
 public record HostChecks(InetAddress bound, InetAddress advertised) {
     private static final long FEW_FILES = 4096;
 
-    List<Finding> examine() throws IOException {
-        List<Finding> findings = new ArrayList<>();
+    List<DoctorFinding> examine() throws IOException {
+        List<DoctorFinding> findings = new ArrayList<>();
         String address = advertised.getHostAddress();
         String restart = " in broker.conf, then: bin/stop-broker.sh && bin/start-broker.sh -d";
         if (!bound.isAnyLocalAddress() && !bound.equals(advertised)) {
-            findings.add(new Finding(
+            findings.add(new DoctorFinding(
                     "address-mismatch",
                     bound.isLoopbackAddress(),
                     "Clients are sent to " + address + ", but the broker listens on " + bound.getHostAddress()
@@ -30,7 +33,7 @@ public record HostChecks(InetAddress bound, InetAddress advertised) {
                             + restart));
         } else if (bound.isAnyLocalAddress()
                 && (advertised.isLoopbackAddress() || NetworkInterface.getByInetAddress(advertised) == null)) {
-            findings.add(new Finding(
+            findings.add(new DoctorFinding(
                     "address-mismatch",
                     false,
                     "The broker listens on all interfaces, but clients are sent to " + address
@@ -45,14 +48,14 @@ public record HostChecks(InetAddress bound, InetAddress advertised) {
         return findings;
     }
 
-    private static void checkLimits(List<Finding> findings) throws IOException {
+    private static void checkLimits(List<DoctorFinding> findings) throws IOException {
 
         try (Stream<Path> files = Files.list(Path.of("/proc/self/fd"));
                 Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"), ISO_8859_1)) {
             long open = files.count();
             long maxOpen = OpenFiles.limit();
             if (maxOpen < FEW_FILES || open > maxOpen / 5 * 4) {
-                findings.add(new Finding(
+                findings.add(new DoctorFinding(
                         "os-limit-low",
                         open > maxOpen / 5 * 4,
                         "The process may open " + maxOpen + " files and has " + open
@@ -66,7 +69,7 @@ public record HostChecks(InetAddress bound, InetAddress advertised) {
                     : Long.MAX_VALUE;
             long mapped = mappings.count();
             if (mapped > maxMapped / 5 * 4) {
-                findings.add(new Finding(
+                findings.add(new DoctorFinding(
                         "os-limit-low",
                         true,
                         "The process may have " + maxMapped + " mappings and has " + mapped + ".",

@@ -16,7 +16,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** The log, its views and its disk. */
+/**
+ * Checks for the doctor whether the CommitLog or its indexes are damaged, and whether the disk is slow or filling up.
+ */
 public record StoreChecks(
         StoreMonitor store,
         MetadataStore metadata,
@@ -28,15 +30,15 @@ public record StoreChecks(
     private static final Duration LONG_DISPATCH = Duration.ofSeconds(3);
     private static final Duration TIME_FOR_PROBES = Duration.ofSeconds(1);
 
-    List<Finding> examine() throws IOException {
+    List<DoctorFinding> examine() throws IOException {
         history.refresh();
         probeQueues();
-        List<Finding> findings = new ArrayList<>();
+        List<DoctorFinding> findings = new ArrayList<>();
         checkDamage(findings);
         checkDisk(findings);
         String unwritable = store.derivedFilesProblem();
         if (unwritable != null) {
-            findings.add(new Finding(
+            findings.add(new DoctorFinding(
                     "store-unwritable",
                     true,
                     "Queues, index or checkpoint cannot be saved: " + unwritable
@@ -45,19 +47,19 @@ public record StoreChecks(
         }
         Duration slowest = store.flushTimes().slowest();
         if (slowest.compareTo(SLOW_FLUSH) >= 0) {
-            findings.add(new Finding(
+            findings.add(new DoctorFinding(
                     "slow-forces",
                     false,
-                    "Forcing the log has taken " + slowest.toMillis()
+                    "Flushing the log has taken " + slowest.toMillis()
                             + " ms in the last five minutes. Sends under SYNC_FLUSH wait that long.",
                     "Find what else uses the disk, or move the store to a faster one: iostat -x 1"));
         }
         Duration lag = history.dispatchLag();
         if (lag.compareTo(LONG_DISPATCH) >= 0) {
-            findings.add(new Finding(
+            findings.add(new DoctorFinding(
                     "dispatcher-behind",
                     true,
-                    "Messages that were stored " + Finding.show(lag)
+                    "Messages that were stored " + DoctorFinding.show(lag)
                             + " ago are not in their queues yet, so consumers do not get them.",
                     "See what the thread keel-dispatcher waits for, which is mostly the disk: jstack "
                             + ProcessHandle.current().pid()));
@@ -65,7 +67,10 @@ public record StoreChecks(
         return findings;
     }
 
-    /** Reading a queue's first and last message compares them with the log. Each call begins at another topic. */
+    /**
+     * Reading a queue's first and last message verifies their entries against the log. Each call takes the topics in a
+     * new order.
+     */
     private void probeQueues() {
         long endNanos = System.nanoTime() + TIME_FOR_PROBES.toNanos();
         List<TopicConfig> topics = new ArrayList<>(metadata.topics());
@@ -83,12 +88,12 @@ public record StoreChecks(
         }
     }
 
-    private void checkDamage(List<Finding> findings) {
+    private void checkDamage(List<DoctorFinding> findings) {
         StoreCounters counters = store.counters();
         String onStore = " --store '" + root.toString().replace("'", "'\\''") + "'";
         boolean repairing = store.isRepairing();
         if (repairing || counters.repairs() > 0) {
-            findings.add(new Finding(
+            findings.add(new DoctorFinding(
                     "views-damaged",
                     false,
                     repairing
@@ -99,7 +104,7 @@ public record StoreChecks(
                             + onStore));
         }
         if (counters.damagedRanges() > 0) {
-            findings.add(new Finding(
+            findings.add(new DoctorFinding(
                     "records-damaged",
                     true,
                     "The log is damaged in " + counters.damagedRanges()
@@ -108,7 +113,7 @@ public record StoreChecks(
         }
     }
 
-    private void checkDisk(List<Finding> findings) throws IOException {
+    private void checkDisk(List<DoctorFinding> findings) throws IOException {
         Refusal refusal = store.refusal();
         Disk.Space space = store.space();
         StoreMonitor.LogPositions log = store.log();
@@ -118,7 +123,7 @@ public record StoreChecks(
                 + Math.max(1, fitsMib) + "MiB";
         if (refusal != null) {
             boolean full = refusal.reason() == Refusal.Reason.DISK_FULL;
-            findings.add(new Finding(
+            findings.add(new DoctorFinding(
                     full ? "disk-full" : "writes-stopped",
                     true,
                     "Sends are refused: " + refusal.message(),
@@ -126,10 +131,10 @@ public record StoreChecks(
             return;
         }
         forecast.timeLeft(space)
-                .ifPresent(left -> findings.add(new Finding(
+                .ifPresent(left -> findings.add(new DoctorFinding(
                         "disk-filling",
                         left.toHours() < 1,
-                        "At today's rate the disk is full in " + Finding.show(left)
+                        "At today's rate the disk is full in " + DoctorFinding.show(left)
                                 + ", before retention frees enough. " + (store.usableBytes(space) >> 20)
                                 + " MiB are left.",
                         fix)));

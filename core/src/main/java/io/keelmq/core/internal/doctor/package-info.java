@@ -1,4 +1,4 @@
-/** Looks for the classic failures, and says how to mend each. */
+/** Looks for common problems in a running broker, and says how to fix each. */
 @NullMarked
 package io.keelmq.core.internal.doctor;
 

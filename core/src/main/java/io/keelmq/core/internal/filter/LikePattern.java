@@ -6,8 +6,9 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The pattern of a {@code LIKE}: {@code %} stands for any text and {@code _} for one code point. It runs as a bit-parallel automaton
- * (Shift-And), so it never backtracks: each code point of the text takes one step for every 64 of the pattern. Immutable.
+ * Matches text against the pattern of a SQL {@code LIKE}, where {@code %} stands for any text and {@code _} for one
+ * code point. It runs as a bit-parallel automaton (Shift-And), so it never backtracks: each code point of the text
+ * takes one step for every 64 of the pattern. Immutable.
  */
 final class LikePattern {
     static final int NO_ESCAPE = -1;

@@ -18,15 +18,20 @@ import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Turns subscriptions into the store's selectors, and remembers the recent ones. One thread. */
+/**
+ * Compiles consumers' tag and SQL92 subscriptions to the filters that the store applies, and caches the recent ones.
+ * Confined to one thread.
+ */
 public final class MessageFilters {
 
-    /** A longer one filters nothing here, which bounds what a held pull keeps. Clients compare tags again. */
+    /**
+     * A longer tag expression is not applied here, which bounds the memory of a held pull. Clients filter by tag again.
+     */
     private static final int MAX_TAGS_LENGTH = 4096;
 
     private static final int MAX_REMEMBERED = 256;
 
-    /** Equal for equal expressions, so that pops with the same filter can wait in one line. */
+    /** Two are equal if they have the same tags, so that pops with the same filter can share a wait queue. */
     private static final class Tags implements LongPredicate {
         private final Set<String> names;
         private final int[] hashes;
@@ -73,7 +78,7 @@ public final class MessageFilters {
         var unused = filterOf(subscription);
     }
 
-    /** Throws {@link BrokerException} if it is a SQL92 filter with a mistake. Any thread. */
+    /** Throws {@link BrokerException} if it is a SQL92 filter with a mistake. Callable from any thread. */
     public static void checkSyntax(Subscription subscription) {
         String expression = subscription.expression();
         if (subscription.expressionType().equals(Subscription.SQL)
@@ -88,7 +93,7 @@ public final class MessageFilters {
         return new ReadFilter(own.tagHashes(), own.predicate(), policy);
     }
 
-    /** Exactly the messages that a subscriber handles; none if the subscription is invalid. Any thread. */
+    /** Exactly the messages that a subscriber handles; none if the subscription is invalid. Callable from any thread. */
     public static Predicate<RecordView> matcherOf(Subscription subscription) {
         try {
             MessageFilters filters = new MessageFilters(true);
@@ -96,7 +101,7 @@ public final class MessageFilters {
                     filters.isSql(subscription.expressionType())
                             ? filters.filterOf(subscription)
                             : byTags(subscription.expression()));
-        } catch (BrokerException invalid) { // its pulls are refused, and tell the cause
+        } catch (BrokerException invalid) { // the subscriber's pulls are refused, and report the cause
             return record -> false;
         }
     }

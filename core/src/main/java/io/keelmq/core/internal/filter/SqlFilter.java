@@ -6,19 +6,19 @@ import io.keelmq.message.internal.RecordView;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A parsed SQL92 subscription. Immutable. */
+/** Tests a message's properties against a parsed SQL92 subscription. Immutable. */
 final class SqlFilter implements Predicate<RecordView> {
     private final String text;
-    private final Expression root;
+    private final SqlExpression root;
 
-    private SqlFilter(String text, Expression root) {
+    private SqlFilter(String text, SqlExpression root) {
         this.text = text;
         this.root = root;
     }
 
-    /** Throws {@link BrokerException}, with the place of the mistake. */
+    /** Throws {@link BrokerException}, with the position of the mistake. */
     static SqlFilter parse(String text) {
-        return new SqlFilter(text, new SqlParser(new SqlTokens(text)).filter());
+        return new SqlFilter(text, new SqlParser(new SqlTokenizer(text)).filter());
     }
 
     @Override

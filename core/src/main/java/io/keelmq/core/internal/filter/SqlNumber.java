@@ -5,8 +5,8 @@ import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An exact number, kept as a fraction so that no operation rounds. An operation returns null, for unknown, if it divides by zero or
- * its result is too large.
+ * Represents a number in a SQL92 filter exactly, as a fraction, so that no operation rounds. An operation returns null,
+ * for unknown, if it divides by zero or its result is too large.
  *
  * @param denominator positive
  */

@@ -13,8 +13,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The grammar of SQL92 filters, by recursive descent. From the loosest binding to the tightest: OR, AND, NOT, equality, the other
- * comparisons, sums, products, signs. It refuses what could never match for its types, such as {@code 1 < a < 5}.
+ * Parses SQL92 filters by recursive descent. From the loosest binding to the tightest: OR, AND, NOT, equality, the
+ * other comparisons, sums, products, signs. It refuses an expression whose types could never match, such as {@code 1 <
+ * a < 5}.
  */
 final class SqlParser {
     private static final int MAX_DEPTH = 64;
@@ -22,23 +23,23 @@ final class SqlParser {
             Map.of(">", sign -> sign > 0, ">=", sign -> sign >= 0, "<", sign -> sign < 0, "<=", sign -> sign <= 0);
     private static final Map<String, BiPredicate<String, String>> SUBSTRINGS =
             Map.of("CONTAINS", String::contains, "STARTSWITH", String::startsWith, "ENDSWITH", String::endsWith);
-    private static final Map<String, Expression.Operator> SUMS = Map.of("+", SqlNumber::plus, "-", SqlNumber::minus);
-    private static final Map<String, Expression.Operator> PRODUCTS =
+    private static final Map<String, SqlExpression.Operator> SUMS = Map.of("+", SqlNumber::plus, "-", SqlNumber::minus);
+    private static final Map<String, SqlExpression.Operator> PRODUCTS =
             Map.of("*", SqlNumber::times, "/", SqlNumber::dividedBy, "%", SqlNumber::remainder);
 
-    private final SqlTokens tokens;
+    private final SqlTokenizer tokens;
     private int depth;
 
-    SqlParser(SqlTokens tokens) {
+    SqlParser(SqlTokenizer tokens) {
         this.tokens = tokens;
     }
 
     /** Reads the whole text. */
-    Expression filter() {
+    SqlExpression filter() {
         int start = position();
-        Expression root = or();
-        if (tokens.peek().kind() != SqlTokens.Kind.END) {
-            throw SqlTokens.error(position(), "text is left over; AND, OR, another operator or the end is expected");
+        SqlExpression root = or();
+        if (tokens.peek().kind() != SqlTokenizer.Kind.END) {
+            throw SqlTokenizer.error(position(), "text is left over; AND, OR, another operator or the end is expected");
         }
         return asCondition(root, start);
     }
@@ -47,44 +48,44 @@ final class SqlParser {
         return tokens.peek().position();
     }
 
-    private Expression or() {
+    private SqlExpression or() {
         return junction("OR", () -> junction("AND", this::not));
     }
 
-    private Expression junction(String keyword, Supplier<Expression> operand) {
+    private SqlExpression junction(String keyword, Supplier<SqlExpression> operand) {
         int position = position();
-        List<Expression> parts = new ArrayList<>(List.of(operand.get()));
+        List<SqlExpression> parts = new ArrayList<>(List.of(operand.get()));
         while (tokens.takeIf(keyword)) {
             var unused = asCondition(parts.get(0), position);
             int partPosition = position();
             parts.add(asCondition(operand.get(), partPosition));
         }
-        return parts.size() == 1 ? parts.get(0) : new Expression.Junction(keyword.equals("OR"), parts);
+        return parts.size() == 1 ? parts.get(0) : new SqlExpression.Junction(keyword.equals("OR"), parts);
     }
 
-    private Expression not() {
+    private SqlExpression not() {
         if (!tokens.takeIf("NOT")) {
             return equality();
         }
         int position = position();
-        return Expression.not(asCondition(nested(this::not), position));
+        return SqlExpression.not(asCondition(nested(this::not), position));
     }
 
-    private Expression equality() {
+    private SqlExpression equality() {
         int outerDepth = depth;
-        Expression left = comparison();
+        SqlExpression left = comparison();
         for (int position = position(); ; position = position()) {
             boolean equal = tokens.takeIf("=");
             if (equal || tokens.takeIf("<>")) {
-                Expression right = comparison();
+                SqlExpression right = comparison();
                 requireComparable(left, right, position);
                 requireComparable(right, left, position);
-                left = equal ? Expression.equal(left, right) : Expression.not(Expression.equal(left, right));
+                left = equal ? SqlExpression.equal(left, right) : SqlExpression.not(SqlExpression.equal(left, right));
             } else if (tokens.takeIf("IS")) {
                 boolean negated = tokens.takeIf("NOT");
                 tokens.expect("NULL");
-                Expression operand = left;
-                left = (Expression.Condition) properties -> (operand.evaluate(properties) == null) != negated;
+                SqlExpression operand = left;
+                left = (SqlExpression.Condition) properties -> (operand.evaluate(properties) == null) != negated;
             } else {
                 depth = outerDepth;
                 return left;
@@ -93,30 +94,30 @@ final class SqlParser {
         }
     }
 
-    private Expression comparison() {
-        Expression left = sum();
-        for (Expression test = testOn(left); test != null; test = testOn(left)) {
-            left = test; // no test takes a condition, so a second one is refused
+    private SqlExpression comparison() {
+        SqlExpression left = sum();
+        for (SqlExpression test = testOn(left); test != null; test = testOn(left)) {
+            left = test; // no comparison takes a condition as its operand, so a second comparison is refused
         }
         return left;
     }
 
-    /** Null if none follows. */
-    private @Nullable Expression testOn(Expression left) {
+    /** Null if no comparison follows. */
+    private @Nullable SqlExpression testOn(SqlExpression left) {
         int position = position();
         IntPredicate order = takeOneOf(ORDERS);
         if (order != null) {
-            return Expression.order(numeric(left, position), numeric(sum(), position), order);
+            return SqlExpression.order(numeric(left, position), numeric(sum(), position), order);
         }
         boolean negated = tokens.takeIf("NOT");
-        Expression test = negatableTestOn(left, position);
+        SqlExpression test = negatableTestOn(left, position);
         if (test == null && negated) {
-            throw SqlTokens.error(position(), "BETWEEN, IN, LIKE, CONTAINS, STARTSWITH or ENDSWITH is expected");
+            throw SqlTokenizer.error(position(), "BETWEEN, IN, LIKE, CONTAINS, STARTSWITH or ENDSWITH is expected");
         }
-        return test != null && negated ? Expression.not(test) : test;
+        return test != null && negated ? SqlExpression.not(test) : test;
     }
 
-    private @Nullable Expression negatableTestOn(Expression left, int position) {
+    private @Nullable SqlExpression negatableTestOn(SqlExpression left, int position) {
         if (tokens.takeIf("BETWEEN")) {
             return between(left, position);
         }
@@ -124,29 +125,29 @@ final class SqlParser {
             return in(left, position);
         }
         if (tokens.takeWordIf("LIKE")) {
-            return Expression.textTest(textual(left, position), likePattern()::matches);
+            return SqlExpression.textTest(textual(left, position), likePattern()::matches);
         }
         BiPredicate<String, String> substring = takeOneOf(SUBSTRINGS);
         if (substring == null) {
             return null;
         }
         String part = text();
-        return Expression.textTest(textual(left, position), text -> substring.test(text, part));
+        return SqlExpression.textTest(textual(left, position), text -> substring.test(text, part));
     }
 
-    private Expression between(Expression operand, int position) {
-        Expression low = numeric(sum(), position);
+    private SqlExpression between(SqlExpression operand, int position) {
+        SqlExpression low = numeric(sum(), position);
         tokens.expect("AND");
-        Expression high = numeric(sum(), position);
+        SqlExpression high = numeric(sum(), position);
         if (constantOf(low) instanceof SqlNumber from
                 && constantOf(high) instanceof SqlNumber to
                 && from.compareTo(to) > 0) {
-            throw SqlTokens.error(position, "the lower bound lies above the upper");
+            throw SqlTokenizer.error(position, "the lower bound lies above the upper");
         }
-        return Expression.between(numeric(operand, position), low, high);
+        return SqlExpression.between(numeric(operand, position), low, high);
     }
 
-    private Expression in(Expression operand, int position) {
+    private SqlExpression in(SqlExpression operand, int position) {
         Set<String> texts = new HashSet<>();
         SortedSet<SqlNumber> numbers = new TreeSet<>();
         tokens.expect("(");
@@ -158,11 +159,12 @@ final class SqlParser {
             } else if (item instanceof SqlNumber number) {
                 numbers.add(number);
             } else {
-                throw SqlTokens.error(itemPosition, "a number or text in single quotes is expected");
+                throw SqlTokenizer.error(itemPosition, "a number or text in single quotes is expected");
             }
         } while (tokens.takeIf(","));
         tokens.expect(")");
-        return Expression.in(texts.isEmpty() ? numeric(operand, position) : textual(operand, position), texts, numbers);
+        return SqlExpression.in(
+                texts.isEmpty() ? numeric(operand, position) : textual(operand, position), texts, numbers);
     }
 
     private LikePattern likePattern() {
@@ -173,140 +175,140 @@ final class SqlParser {
             int escapePosition = position();
             int[] given = text().codePoints().toArray();
             if (given.length != 1) {
-                throw SqlTokens.error(escapePosition, "ESCAPE takes one character");
+                throw SqlTokenizer.error(escapePosition, "ESCAPE takes one character");
             }
             escape = given[0];
         }
         try {
             return new LikePattern(pattern, escape);
         } catch (IllegalArgumentException e) {
-            throw SqlTokens.error(position, String.valueOf(e.getMessage()));
+            throw SqlTokenizer.error(position, String.valueOf(e.getMessage()));
         }
     }
 
     private String text() {
-        if (tokens.peek().kind() != SqlTokens.Kind.TEXT) {
-            throw SqlTokens.error(position(), "text in single quotes is expected");
+        if (tokens.peek().kind() != SqlTokenizer.Kind.TEXT) {
+            throw SqlTokenizer.error(position(), "text in single quotes is expected");
         }
         return tokens.take().text();
     }
 
-    private Expression sum() {
+    private SqlExpression sum() {
         return calculation(SUMS, () -> calculation(PRODUCTS, this::signed));
     }
 
-    private Expression calculation(Map<String, Expression.Operator> operators, Supplier<Expression> operand) {
-        Expression first = operand.get();
-        List<Expression.Calculation.Step> steps = new ArrayList<>();
+    private SqlExpression calculation(Map<String, SqlExpression.Operator> operators, Supplier<SqlExpression> operand) {
+        SqlExpression first = operand.get();
+        List<SqlExpression.Calculation.Step> steps = new ArrayList<>();
         while (true) {
             int position = position();
-            Expression.Operator operator = takeOneOf(operators);
+            SqlExpression.Operator operator = takeOneOf(operators);
             if (operator == null) {
-                return steps.isEmpty() ? first : new Expression.Calculation(first, steps);
+                return steps.isEmpty() ? first : new SqlExpression.Calculation(first, steps);
             }
             var unused = numeric(first, position);
-            steps.add(new Expression.Calculation.Step(operator, numeric(operand.get(), position)));
+            steps.add(new SqlExpression.Calculation.Step(operator, numeric(operand.get(), position)));
         }
     }
 
-    private Expression signed() {
+    private SqlExpression signed() {
         int position = position();
         boolean negative = tokens.takeIf("-");
         if (!negative && !tokens.takeIf("+")) {
             return operand();
         }
-        Expression operand = numeric(nested(this::signed), position);
+        SqlExpression operand = numeric(nested(this::signed), position);
         return constantOf(operand) instanceof SqlNumber number
-                ? new Expression.Literal(negative ? number.negate() : number)
-                : Expression.signed(operand, negative);
+                ? new SqlExpression.Literal(negative ? number.negate() : number)
+                : SqlExpression.signed(operand, negative);
     }
 
-    private Expression operand() {
+    private SqlExpression operand() {
         if (tokens.takeIf("(")) {
-            Expression inner = nested(this::or);
+            SqlExpression inner = nested(this::or);
             tokens.expect(")");
             return inner;
         }
         boolean isTrue = tokens.takeIf("TRUE");
         if (isTrue || tokens.takeIf("FALSE")) {
-            return new Expression.Literal(isTrue);
+            return new SqlExpression.Literal(isTrue);
         }
         if (tokens.takeIf("NULL")) {
-            return new Expression.Literal(null);
+            return new SqlExpression.Literal(null);
         }
         return switch (tokens.peek().kind()) {
-            case NAME -> new Expression.Property(tokens.take().text());
-            case TEXT -> new Expression.Literal(tokens.take().text());
-            case NUMBER -> new Expression.Literal(number(tokens.take()));
-            default -> throw SqlTokens.error(position(), "a property or a value is expected");
+            case NAME -> new SqlExpression.Property(tokens.take().text());
+            case TEXT -> new SqlExpression.Literal(tokens.take().text());
+            case NUMBER -> new SqlExpression.Literal(number(tokens.take()));
+            default -> throw SqlTokenizer.error(position(), "a property or a value is expected");
         };
     }
 
-    private static SqlNumber number(SqlTokens.Token token) {
+    private static SqlNumber number(SqlTokenizer.Token token) {
         SqlNumber number = SqlNumber.parse(token.text().replaceFirst("^([0-9]+)[lL]$", "$1"));
         if (number == null) {
-            throw SqlTokens.error(token.position(), "this number is malformed or too large");
+            throw SqlTokenizer.error(token.position(), "this number is malformed or too large");
         }
         return number;
     }
 
     private <T> @Nullable T takeOneOf(Map<String, T> bySymbol) {
-        SqlTokens.Token next = tokens.peek();
-        return next.kind() == SqlTokens.Kind.SYMBOL && bySymbol.containsKey(next.text())
+        SqlTokenizer.Token next = tokens.peek();
+        return next.kind() == SqlTokenizer.Kind.SYMBOL && bySymbol.containsKey(next.text())
                 ? bySymbol.get(tokens.take().text())
                 : null;
     }
 
-    private Expression nested(Supplier<Expression> inner) {
+    private SqlExpression nested(Supplier<SqlExpression> inner) {
         deepen();
-        Expression result = inner.get();
+        SqlExpression result = inner.get();
         depth--;
         return result;
     }
 
     private void deepen() {
         if (++depth > MAX_DEPTH) {
-            throw SqlTokens.error(position(), "a filter nests at most " + MAX_DEPTH + " deep");
+            throw SqlTokenizer.error(position(), "a filter nests at most " + MAX_DEPTH + " deep");
         }
     }
 
-    private static @Nullable Object constantOf(Expression expression) {
-        return expression instanceof Expression.Literal literal ? literal.value() : null;
+    private static @Nullable Object constantOf(SqlExpression expression) {
+        return expression instanceof SqlExpression.Literal literal ? literal.value() : null;
     }
 
-    private static boolean isCondition(Expression expression) {
-        return expression instanceof Expression.Condition || constantOf(expression) instanceof Boolean;
+    private static boolean isCondition(SqlExpression expression) {
+        return expression instanceof SqlExpression.Condition || constantOf(expression) instanceof Boolean;
     }
 
-    private static boolean isNumber(Expression expression) {
-        return expression instanceof Expression.Arithmetic || constantOf(expression) instanceof SqlNumber;
+    private static boolean isNumber(SqlExpression expression) {
+        return expression instanceof SqlExpression.Arithmetic || constantOf(expression) instanceof SqlNumber;
     }
 
-    private static void requireComparable(Expression one, Expression other, int position) {
-        if (one instanceof Expression.Literal literal && literal.value() == null) {
-            throw SqlTokens.error(position, "nothing equals NULL; write IS NULL");
+    private static void requireComparable(SqlExpression one, SqlExpression other, int position) {
+        if (one instanceof SqlExpression.Literal literal && literal.value() == null) {
+            throw SqlTokenizer.error(position, "nothing equals NULL; write IS NULL");
         }
         if (isCondition(one) && (isNumber(other) || constantOf(other) instanceof String)) {
-            throw SqlTokens.error(position, "a condition can only be compared with TRUE or FALSE");
+            throw SqlTokenizer.error(position, "a condition can only be compared with TRUE or FALSE");
         }
     }
 
-    private static Expression asCondition(Expression expression, int position) {
+    private static SqlExpression asCondition(SqlExpression expression, int position) {
         return require(expression, isCondition(expression), position, "a condition is expected");
     }
 
-    private static Expression numeric(Expression expression, int position) {
+    private static SqlExpression numeric(SqlExpression expression, int position) {
         return require(expression, isNumber(expression), position, "this operator takes numbers");
     }
 
-    private static Expression textual(Expression expression, int position) {
+    private static SqlExpression textual(SqlExpression expression, int position) {
         return require(expression, constantOf(expression) instanceof String, position, "this operator takes text");
     }
 
-    /** A property fits everywhere. */
-    private static Expression require(Expression expression, boolean fits, int position, String problem) {
-        if (!fits && !(expression instanceof Expression.Property)) {
-            throw SqlTokens.error(position, problem);
+    /** A property is accepted wherever any type is required. */
+    private static SqlExpression require(SqlExpression expression, boolean fits, int position, String problem) {
+        if (!fits && !(expression instanceof SqlExpression.Property)) {
+            throw SqlTokenizer.error(position, problem);
         }
         return expression;
     }

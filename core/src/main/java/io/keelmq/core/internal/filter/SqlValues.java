@@ -4,7 +4,10 @@ import java.util.Objects;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Converts and compares values. Properties are text, and take the type of what they are compared with. Null means unknown. */
+/**
+ * Converts and compares the values in a SQL92 filter. Properties are text, and take the type of what they are compared
+ * with. Null means unknown.
+ */
 final class SqlValues {
     private SqlValues() {}
 

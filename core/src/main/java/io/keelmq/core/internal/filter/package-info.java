@@ -1,4 +1,4 @@
-/** Subscriptions by tag and by SQL92. */
+/** Filters messages by tag and by SQL92 condition. */
 @NullMarked
 package io.keelmq.core.internal.filter;
 

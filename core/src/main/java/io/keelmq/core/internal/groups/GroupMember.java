@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** A client's place in a group, as its last heartbeat on one connection gave it. */
+/** Describes one client's membership in a consumer group, as of its last heartbeat on one connection. */
 public record GroupMember(
         String clientId,
         boolean push,
@@ -37,7 +37,7 @@ public record GroupMember(
                         .sum();
     }
 
-    /** What it subscribes to, short and fit for a log. */
+    /** Its subscriptions as a short text that is safe to log. */
     String describe() {
         String all = subscriptions.values().stream()
                 .filter(subscription -> !subscription.topic().startsWith(Names.RETRY_PREFIX))
@@ -52,7 +52,7 @@ public record GroupMember(
         return subscriptions.size() == other.subscriptions.size()
                 && subscriptions.values().stream().allMatch(mine -> {
                     Subscription theirs = other.subscriptions.get(mine.topic());
-                    return theirs != null && mine.wantsTheSameAs(theirs);
+                    return theirs != null && mine.hasSameFilterAs(theirs);
                 });
     }
 }

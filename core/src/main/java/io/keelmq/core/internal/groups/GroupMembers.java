@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Who is in which consumer group. Any thread: changes take the lock, reads do not. */
+/**
+ * Tracks which clients are members of which consumer group, and tells them when to rebalance. Thread-safe: changes take
+ * the lock, and reads do not.
+ */
 public final class GroupMembers {
     private static final Logger LOG = LoggerFactory.getLogger(GroupMembers.class);
     private static final long EXPIRY_NANOS = TimeUnit.SECONDS.toNanos(120);
@@ -49,7 +52,7 @@ public final class GroupMembers {
         popFilters = new PopFilters(time, heap);
     }
 
-    /** On the connection's event loop. True if the group should divide its queues anew. */
+    /** Runs on the connection's event loop. Returns true if the group should rebalance. */
     synchronized boolean register(ClientConnection connection, String clientId, Membership membership) {
         String group = membership.group();
         Set<String> groups = byConnection.get(connection);
@@ -87,7 +90,7 @@ public final class GroupMembers {
             Map<ClientConnection, GroupMember> members,
             Membership membership) {
         if (membership.broadcasting()) {
-            return; // its members share no queues
+            return; // members in broadcast mode share no queues, so they cannot conflict
         }
         members.entrySet().stream()
                 .filter(other -> other.getKey() != connection
@@ -160,7 +163,10 @@ public final class GroupMembers {
         return subgroupDepartures.get();
     }
 
-    /** The sorted ids of those with whom the client on this connection divides the queues; all, if it is no member. */
+    /**
+     * The sorted ids of the clients that share the queues with the client on this connection. For a non-member, all
+     * members.
+     */
     public List<String> peersOf(String group, ClientConnection connection) {
         Subgroup subgroup = subgroupAt(group, connection);
         return subgroup == null ? clientIds(group) : subgroup.clientIds();
@@ -194,7 +200,7 @@ public final class GroupMembers {
         byConnection.remove(connection);
     }
 
-    /** Removes those who have sent no heartbeat for too long. */
+    /** Removes the members that have sent no heartbeat for too long. */
     public synchronized void expire() {
         long now = time.monotonicNanos();
         byGroup.keySet().forEach(group -> removeAll(group, member -> now - member.seenNanos() >= EXPIRY_NANOS));
@@ -229,7 +235,7 @@ public final class GroupMembers {
         membersOf(group).keySet().forEach(connection -> connection.notifyOffsetsReset(group));
     }
 
-    /** Those that have members. */
+    /** The groups that have members. */
     public Set<String> groups() {
         return Set.copyOf(byGroup.keySet());
     }
@@ -243,12 +249,15 @@ public final class GroupMembers {
         return subgroupsOf(group).size() > 1;
     }
 
-    /** For a pull or pop of a group and topic that exist. It outlasts the member, so that a trace can tell what it dropped. */
+    /**
+     * Records the filter of a pull or pop. It outlasts the member, so that a trace can tell which messages were
+     * filtered out.
+     */
     public void noteRead(String group, Subscription subscription) {
         lastReads.note(group, subscription);
     }
 
-    /** Null if the group has not read the topic in this run. */
+    /** Null if the group has not read the topic since the broker's start. */
     public @Nullable Subscription lastReadWith(String group, String topic) {
         return lastReads.find(group, topic);
     }
@@ -267,14 +276,14 @@ public final class GroupMembers {
         return !poppers.of(group).isEmpty();
     }
 
-    /** Those that pop and have sent no heartbeat. */
+    /** The connections that pop for the group without having sent a heartbeat. */
     public List<ClientConnection> popping(String group) {
         return poppers.of(group).stream()
                 .filter(connection -> find(group, connection) == null)
                 .toList();
     }
 
-    /** Members, and those that pop. */
+    /** Counts the members, and the clients that pop without a heartbeat. */
     public int countRunning(String group) {
         return clientIds(group).size() + popping(group).size();
     }
@@ -283,7 +292,7 @@ public final class GroupMembers {
         return membersOf(group).get(connection);
     }
 
-    /** An id counts once, or the queues of its second place would go to nobody. */
+    /** A duplicate id is listed once. Otherwise the queues assigned to its second position would be read by nobody. */
     public List<String> clientIds(String group) {
         return membersOf(group).values().stream()
                 .map(GroupMember::clientId)

@@ -24,12 +24,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The settings of consumer groups. A group that is created by its first use is served with the defaults while its
- * record is written, so consuming waits for no force and goes on when the disk is full. Any thread.
+ * Looks up the settings of consumer groups, and creates a group on its first use. A new group is served with the
+ * defaults while its record is being written, so consuming waits for no flush, and continues when the disk is full.
+ * Thread-safe.
  */
 public final class GroupRegistry {
     private static final Logger LOG = LoggerFactory.getLogger(GroupRegistry.class);
-    /** What admin tools pull as. It needs no leave to be created. */
+    /** The group that admin tools pull as. It is created even when auto-creation is off. */
     public static final String TOOLS_GROUP = "TOOLS_CONSUMER";
 
     private static final int MAX_UNSTORED = 4096;
@@ -79,12 +80,12 @@ public final class GroupRegistry {
         autoCreate = value;
     }
 
-    /** In order. */
+    /** Sorted by name. */
     public List<String> names() {
         return all().stream().map(GroupConfig::name).distinct().sorted().toList();
     }
 
-    /** As {@link #use}, if the group may consume the topic. */
+    /** Like {@link #use}, but throws if the group may not consume the topic. */
     public GroupConfig useToConsume(String name, String topic, NameRule rule) {
         GroupConfig group = use(name, rule);
         if (!group.consumeEnabled()) {
@@ -97,7 +98,7 @@ public final class GroupRegistry {
         return group;
     }
 
-    /** The group's settings; creates the group if that is allowed. */
+    /** Returns the group's settings, and creates the group if that is allowed. */
     public GroupConfig use(String name, NameRule rule) {
         GroupConfig stored = metadata.group(name);
         return stored != null ? stored : create(name, rule);
@@ -124,12 +125,12 @@ public final class GroupRegistry {
         return config;
     }
 
-    /** Before a commit, or a pop, that may be the group's first in this queue. */
+    /** Call this before a commit or a pop, either of which may create the group's first offset in this queue. */
     public void requireRoomForOffset(String group, String topic, int queueId) {
         quota.requireRoomForOffset(group, topic, queueId);
     }
 
-    /** For one more group. */
+    /** Throws unless there is room for one more group. */
     void requireRoom() {
         quota.requireRoomForGroup(unstored.size());
     }
@@ -145,7 +146,7 @@ public final class GroupRegistry {
             LOG.warn("The new group {} is served but could not be stored: {}", config.name(), e.getMessage());
             return;
         }
-        synchronized (this) { // not before create has put it there
+        synchronized (this) { // the lock makes this wait until create() has added the entry
             unstored.remove(config.name());
         }
     }
@@ -176,8 +177,8 @@ public final class GroupRegistry {
     }
 
     /**
-     * Stores the group's retry topic, through whose route tools find the group. Completes, and never exceptionally,
-     * when that and the creation of the group have been tried.
+     * Creates the group's retry topic, through whose route tools find the group. The future completes, never
+     * exceptionally, once that and the creation of the group have been attempted.
      */
     CompletableFuture<Void> prepare(GroupConfig group) {
         String retryTopic = Names.RETRY_PREFIX + group.name();
@@ -200,7 +201,7 @@ public final class GroupRegistry {
                 });
     }
 
-    /** Whether the group's members want to hear of each other's coming and going. */
+    /** Whether the group's members are notified when one joins or leaves. */
     public boolean notifiesMembers(String name) {
         GroupConfig group = metadata.group(name);
         return group == null || group.notifiesMembers();

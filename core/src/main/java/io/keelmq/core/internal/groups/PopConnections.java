@@ -5,11 +5,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The connections over which groups pop. Popping needs no heartbeat, so these are not {@link GroupMembers}. Any thread. */
+/**
+ * Tracks the connections over which each consumer group pops. Popping needs no heartbeat, so these clients may not be
+ * in {@link GroupMembers}. Thread-safe.
+ */
 public final class PopConnections {
     private final Map<String, Set<ClientConnection>> byGroup = new ConcurrentHashMap<>();
 
-    /** For a group that exists, on the connection's event loop. */
+    /** Runs on the connection's event loop. The group must exist. */
     public void note(String group, ClientConnection connection) {
         if (byGroup.computeIfAbsent(group, first -> ConcurrentHashMap.newKeySet())
                 .add(connection)) {

@@ -10,8 +10,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stops a pop before a message that it does not want and another member does. That member then takes it, as it pops
- * the same queues. Equal for equal filters, so that their pops can wait in one line.
+ * Stops a pop in front of a message that its own filter rejects and another member's filter accepts, so that the other
+ * member gets it. Two policies are equal if their filters are, so that their pops can share a wait queue.
  */
 record PopFilterPolicy(GroupMembers members, PopFilters filters, String group, Subscription own)
         implements GroupFilterPolicy {

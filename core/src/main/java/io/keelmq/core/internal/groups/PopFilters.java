@@ -13,9 +13,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
-/** The filters with which each group pops each topic. They are taken from the pops, which need no heartbeat. Any thread. */
+/**
+ * Tracks the filters with which each consumer group pops each topic. They come from the pops themselves, because
+ * popping needs no heartbeat. Thread-safe.
+ */
 final class PopFilters {
-    /** As long as a member lasts without a heartbeat. */
+    /** The same time for which a member lasts without a heartbeat. */
     private static final long EXPIRY_NANOS = TimeUnit.SECONDS.toNanos(120);
 
     private record Key(String group, String topic) {}
@@ -39,7 +42,7 @@ final class PopFilters {
         this.heap = heap;
     }
 
-    /** On the connection's event loop. It replaces the filter that the connection has had. */
+    /** Runs on the connection's event loop, and replaces the connection's previous filter. */
     void note(String group, Subscription subscription, ClientConnection connection) {
         Key key = new Key(group, subscription.topic());
         Filter filter = filters.getOrDefault(key, Map.of()).get(subscription);
@@ -76,7 +79,7 @@ final class PopFilters {
         return false;
     }
 
-    /** The filters other than this one that the group has lately used on its topic. */
+    /** The other filters that the group has used on this topic recently. */
     List<Predicate<RecordView>> others(String group, Subscription own) {
         long now = time.monotonicNanos();
         return filters.getOrDefault(new Key(group, own.topic()), Map.of()).entrySet().stream()

@@ -18,7 +18,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The connections over which clients and producer groups can be reached, as their heartbeats tell. Any thread. */
+/**
+ * Tracks the connections of each client id and producer group, from heartbeats, so that replies and transaction checks
+ * can reach them. Thread-safe.
+ */
 public final class ProducerRegistry {
     private static final int MAX_GROUPS_PER_CONNECTION = 4096;
 
@@ -34,7 +37,9 @@ public final class ProducerRegistry {
 
     private final SharedLimit heap;
 
-    /** The user who has had each client id first. Nobody else gets its replies by claiming it too. */
+    /**
+     * The user that first announced each client id. Another user cannot receive its replies by announcing the same id.
+     */
     private final Map<String, String> ownerOfId = new HashMap<>();
 
     private final Map<ClientConnection, Client> byConnection = new HashMap<>();
@@ -45,7 +50,7 @@ public final class ProducerRegistry {
         this.heap = heap;
     }
 
-    /** On the connection's event loop. */
+    /** Runs on the connection's event loop. */
     synchronized void register(Session session, ClientInfo info, List<String> groups) {
         ClientConnection connection = session.connection();
         Principal principal = session.principal();
@@ -105,14 +110,14 @@ public final class ProducerRegistry {
         });
     }
 
-    /** The one that has sent a heartbeat last. */
+    /** The client's connection with the latest heartbeat, or null. */
     public synchronized @Nullable ClientConnection ofClient(String clientId) {
         return connectionsOf(ownerOfId.get(clientId), clientId)
                 .reduce((earlier, later) -> later)
                 .orElse(null);
     }
 
-    /** Consumers are known here too. */
+    /** This covers consumers too, because every heartbeat registers its client. */
     public synchronized Optional<ClientInfo> clientAt(ClientConnection connection) {
         return Optional.ofNullable(byConnection.get(connection)).map(Client::info);
     }
@@ -121,7 +126,10 @@ public final class ProducerRegistry {
         return List.copyOf(byGroup.getOrDefault(group, Set.of()));
     }
 
-    /** Each of the group's in turn, of those that may publish to the topic: anybody can claim a producer group. */
+    /**
+     * Picks the group's connections in turn. It skips users that may not publish to the topic, because anybody can
+     * claim a producer group.
+     */
     public synchronized @Nullable ClientConnection nextOf(String group, String topic) {
         Set<ClientConnection> connections = byGroup.getOrDefault(group, Set.of());
         ClientConnection next = connections.stream()

@@ -8,8 +8,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * The connection over which each group last pulled each topic. Pulling needs no heartbeat, so these are not {@link GroupMembers}.
- * The next pull restores an entry, so all are forgotten when there are too many. Any thread.
+ * Tracks the connection over which each consumer group last pulled each topic. Pulling needs no heartbeat, so these
+ * clients may not be in {@link GroupMembers}. All entries are dropped when there are too many, because the next pull
+ * restores its own. Thread-safe.
  */
 public final class PullConnections {
     private static final int MAX_ENTRIES = 1 << 16;
@@ -42,7 +43,7 @@ public final class PullConnections {
         return connection != null && connection.isOpen();
     }
 
-    /** Without retry topics. */
+    /** Leaves out retry topics. */
     public List<String> topicsPulledBy(String group) {
         return topicsOf(group).keySet().stream()
                 .filter(topic -> !topic.startsWith(Names.RETRY_PREFIX) && isPulling(group, topic))

@@ -7,14 +7,17 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
-/** Keeps the locks of ordered consumers in a group's log, so that the next leader gives their queues to nobody else. */
+/**
+ * Writes the queue locks of ordered consumers to a replica set's log, so that the next leader does not give their
+ * queues to another consumer.
+ */
 public record QueueLockStore(QueueLocks locks, MetadataStore metadata, MetadataWriter writer) {
-    /** For a new leader. Each lock gets a full lease, as it is not known when it was last renewed. */
+    /** Loads the locks on a new leader. Each gets a full lease, because the time of its last renewal is unknown. */
     public void restore() {
         metadata.locks().forEach(locks::restore);
     }
 
-    /** Completes when the log says who holds these queues. */
+    /** Completes when the log records who holds these queues. */
     CompletableFuture<Void> store(QueueLockSpec request) {
         List<OffsetKey> queues = request.queues().stream()
                 .map(queue -> new OffsetKey(request.group(), queue.topic(), queue.queueId()))
@@ -22,13 +25,13 @@ public record QueueLockStore(QueueLocks locks, MetadataStore metadata, MetadataW
         return store(queues);
     }
 
-    /** Takes out those that have run out. */
+    /** Removes the locks that have expired. */
     public void sweep() {
         var unused = store(List.copyOf(metadata.locks().keySet()));
     }
 
     private CompletableFuture<Void> store(List<OffsetKey> queues) {
-        // Always through the writer: the state shows a lock before a majority has it.
+        // This always queues behind the writer, because the metadata shows a lock before a majority has it.
         return writer.submit(() -> metadata.putLocks(
                 queues.stream().distinct().collect(Collectors.toMap(queue -> queue, locks::holderOf))));
     }

@@ -15,9 +15,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Which member of a group may consume a queue in order. A lock belongs to a client id and outlives its connection,
- * unless it is only for handing the queue over. Each {@link Subgroup} can have one holder of a queue; {@link SubgroupCursors}
- * keeps the order between those.
+ * Grants the locks that let one member of a consumer group consume a queue in order. A lock belongs to a client id and
+ * outlives its connection, unless it only serves a hand-over. Each {@link Subgroup} can have one holder of a queue, and
+ * {@link SubgroupCursors} keeps the order between those holders.
  */
 public final class QueueLocks {
     private static final long LEASE_NANOS = TimeUnit.SECONDS.toNanos(60);
@@ -85,7 +85,7 @@ public final class QueueLocks {
                         lease -> lease.clientId().equals(request.clientId())));
     }
 
-    /** The client that consumes the queue in order, of several always the same; empty for none. */
+    /** The client that consumes the queue in order, or empty. Of several, it is always the same one. */
     synchronized String holderOf(OffsetKey queue) {
         long now = time.monotonicNanos();
         return leasesOf(queue).stream()
@@ -100,7 +100,7 @@ public final class QueueLocks {
         add(queue, new Lease(clientId, time.monotonicNanos(), false));
     }
 
-    /** A group that holds one consumes in order. */
+    /** Whether the group holds any lock for ordered consumption. */
     public synchronized boolean anyHeldBy(String group) {
         long now = time.monotonicNanos();
         return leases.entrySet().stream()

@@ -6,7 +6,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The filter with which each group has last read each topic. It is only a hint, so all are forgotten when there are too many. */
+/**
+ * Remembers the filter with which each consumer group last read each topic. It is only a hint, so all entries are
+ * dropped when there are too many.
+ */
 final class RecentFilters {
     private static final int MAX_EXPRESSION_LENGTH = 4096;
     private static final long MAX_BYTES = 8 << 20;

@@ -11,9 +11,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /**
- * The members of a consumer group that share queues and subscribe alike. A group has one, except while its members
- * disagree, as in a rolling deploy. Then each subgroup divides all queues of its topics among its own members. Once it is
- * empty it is not used again. Any thread.
+ * Holds those members of a consumer group that have the same subscriptions. A group has one subgroup, except while its
+ * members subscribe differently, as in a rolling deploy. Each subgroup then divides all queues of its topics among its
+ * own members. An empty subgroup is not used again. Thread-safe.
  */
 final class Subgroup {
     private final GroupMember first;
@@ -52,7 +52,7 @@ final class Subgroup {
         return clientIds.isEmpty();
     }
 
-    /** Sorted. An id counts once, or the queues of its second place would go to nobody. */
+    /** Sorted, and without duplicates, because the queues assigned to a duplicate id would be read by nobody. */
     List<String> clientIds() {
         return clientIds.values().stream().distinct().sorted().toList();
     }
@@ -68,10 +68,10 @@ final class Subgroup {
 
     boolean has(Subscription subscription) {
         Subscription own = first.subscriptions().get(subscription.topic());
-        return own != null && own.wantsTheSameAs(subscription);
+        return own != null && own.hasSameFilterAs(subscription);
     }
 
-    /** Whether its members handle this message if it is of this topic. */
+    /** Whether the members' filter for this topic accepts the message. */
     boolean wants(String topic, RecordView message) {
         Subscription subscription = first.subscriptions().get(topic);
         return subscription == null

@@ -22,11 +22,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes members' pulls and commits to their {@link SubgroupCursors}. Groups that agree are followed too, so that it is known
- * what is in flight when a member with another subscription joins. Any thread.
+ * Routes members' pulls and commits to the {@link SubgroupCursors} of their queue, so that members with different
+ * subscriptions lose no messages. It also tracks groups whose members agree, so that the messages in flight are known
+ * when a member with another subscription joins. Thread-safe.
  */
 public final class SubgroupCoordinator {
-    /** Groups that disagree may use as many again. */
+    /** Groups whose members subscribe differently may use twice as many. */
     private static final int MAX_QUEUES = 50_000;
 
     private final GroupMembers members;
@@ -43,7 +44,7 @@ public final class SubgroupCoordinator {
         this.time = time;
     }
 
-    /** One pull of a member. */
+    /** Follows one pull of a member, and decides which messages it may take. */
     public final class Reader implements GroupFilterPolicy {
         private final OffsetKey key;
         private final SubgroupCursors queue;
@@ -82,7 +83,7 @@ public final class SubgroupCoordinator {
         }
     }
 
-    /** Null if the pull is not a member's. The queue must exist. */
+    /** Null if the pull does not come from a member. The queue must exist. */
     public @Nullable Reader beginPull(OffsetKey key, ClientConnection connection, long offset) {
         Subgroup subgroup = subscriberAt(key, connection);
         SubgroupCursors queue = subgroup == null ? null : follow(key);
@@ -94,8 +95,9 @@ public final class SubgroupCoordinator {
     }
 
     /**
-     * For a pull that is no member's, as after a reconnect and before the next heartbeat. Its commits move the group's
-     * offset, so it stops before a message that it does not want and a member has yet to consume.
+     * Builds the policy for a pull from a non-member, as after a reconnect and before the next heartbeat. Its commits
+     * move the group's offset, so it must stop in front of a message that it does not want and a member has yet to
+     * consume.
      */
     public GroupFilterPolicy policyForNonMember(OffsetKey key, Subscription own) {
         return () -> {
@@ -116,7 +118,7 @@ public final class SubgroupCoordinator {
         };
     }
 
-    /** Where the client on this connection is to go on. */
+    /** The offset at which the client on this connection should continue. */
     public OptionalLong committed(OffsetKey key, ClientConnection connection) {
         Subgroup subgroup = subscriberAt(key, connection);
         SubgroupCursors queue = queues.get(key);
@@ -124,7 +126,7 @@ public final class SubgroupCoordinator {
         return own.isPresent() ? own : offsets.committed(key.group(), key.topic(), key.queueId());
     }
 
-    /** The client on this connection has been told to go on at this offset. The queue must exist. */
+    /** Records that the client on this connection was told to start at this offset. The queue must exist. */
     public void onStart(OffsetKey key, ClientConnection connection, long offset) {
         Subgroup subgroup = members.disagree(key.group()) ? subscriberAt(key, connection) : null;
         SubgroupCursors queue = subgroup == null ? null : follow(key);
@@ -167,7 +169,7 @@ public final class SubgroupCoordinator {
         return subgroup != null && subgroup.subscribesTo(key.topic()) ? subgroup : null;
     }
 
-    /** Null if there is no room, and the group can do without. */
+    /** Null if there is no room, and the group's members agree, so that it needs no cursors. */
     private @Nullable SubgroupCursors follow(OffsetKey key) {
         SubgroupCursors queue = queues.get(key);
         if (queue != null || (queues.size() >= MAX_QUEUES && !members.disagree(key.group()))) {
@@ -180,7 +182,7 @@ public final class SubgroupCoordinator {
         return queues.computeIfAbsent(key, absent -> new SubgroupCursors(key, offsets, time));
     }
 
-    /** Catches up with the subgroups that have left. */
+    /** Releases what the subgroups that have left were holding back. */
     public void sweep() {
         long departures = members.subgroupDepartures();
         if (departures != sweptAtDepartures) {

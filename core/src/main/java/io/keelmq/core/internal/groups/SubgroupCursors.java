@@ -23,21 +23,22 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far each {@link Subgroup} of a consumer group is in one queue, and which of them gets a message. Any thread.
+ * Tracks how far each {@link Subgroup} of a consumer group has got in one queue, and decides which subgroup gets each
+ * message. Thread-safe.
  *
- * <p>Each subgroup reads the whole queue with a cursor of its own, and the group's stored offset is the lowest of them.
- * So a message that only one subgroup wants needs no copy. One that several want goes to the subgroup with the highest
- * rank. The others wait before it until it is committed, so that they can take it if that subgroup leaves. Cursors are
- * kept in memory only: when they are lost, messages after the stored offset are repeated.
+ * <p>Each subgroup reads the whole queue with its own cursor, and the group's stored offset is the lowest cursor. So a
+ * message that only one subgroup wants needs no copy. A message that several want goes to the subgroup with the highest
+ * rank. The others wait in front of it until it is committed, so that they can take it if that subgroup leaves. Cursors
+ * are kept in memory only; if they are lost, messages after the stored offset are delivered again.
  *
- * <p>A subgroup whose members have fixed shares of the queues may never come to this one. It gets copies through the
- * group's retry topic.
+ * <p>A subgroup whose members are assigned fixed queues may never read this queue. It gets copies through the group's
+ * retry topic.
  */
 final class SubgroupCursors {
-    /** After so long without progress, a subgroup no longer holds up others. Longer than any pull is held. */
+    /** After this long without progress, a subgroup no longer blocks the others. It is longer than any pull is held. */
     private static final long STALE_NANOS = TimeUnit.SECONDS.toNanos(90);
 
-    /** How long a subgroup is waited for that has nothing in flight, and does not pull. */
+    /** How long the others wait for a subgroup that has nothing in flight and does not pull. */
     private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private static final long NONE = -1;
@@ -62,13 +63,13 @@ final class SubgroupCursors {
     /** The group's offset as it was last stored or seen here. */
     private long stored = NONE;
 
-    /** In a group that keeps order, the subgroup that others have last had to wait for. */
+    /** In a group that consumes in order, the subgroup that the others last had to wait for. */
     private @Nullable Subgroup lastAwaited;
 
     /** Since when messages have waited for a subgroup that has no cursor; null if none do. */
     private @Nullable Long absentSinceNanos;
 
-    /** The hold of a reset ends when one member has seen it. These subgroups are still to be sent to its offset. */
+    /** A reset's fence ends when one member has seen it. These subgroups must still be redirected to its offset. */
     private final Set<Subgroup> toBeReset = new HashSet<>(0);
 
     private @Nullable ResetFence lastReset;
@@ -79,7 +80,7 @@ final class SubgroupCursors {
         this.time = time;
     }
 
-    /** The cursors are void if somebody else has moved the group's offset, as a reset does. */
+    /** Drops the cursors if something else has moved the group's offset, as a reset does. */
     private void refresh() {
         long current =
                 offsets.committed(key.group(), key.topic(), key.queueId()).orElse(NONE);
@@ -108,7 +109,7 @@ final class SubgroupCursors {
         cursorOf(subgroup, offset);
     }
 
-    /** This subgroup is being sent to the offset of a reset. */
+    /** Records that this subgroup is being redirected to the offset of a reset. */
     synchronized void onReset(Subgroup subgroup, List<Subgroup> subscribers) {
         ResetFence hold = offsets.resetFence(key);
         if (hold != null && !hold.equals(lastReset)) {
@@ -134,7 +135,7 @@ final class SubgroupCursors {
 
     synchronized void onPull(Subgroup subgroup, long offset) {
         refresh();
-        if (offset < stored) { // a seek back asks for messages again, whoever has consumed them
+        if (offset < stored) { // a seek backwards asks for messages again, whoever has consumed them
             cursors.keySet().removeIf(Subgroup::isEmpty);
             cursors.values().forEach(other -> other.start = Math.max(other.start, other.committed));
         }
@@ -173,7 +174,7 @@ final class SubgroupCursors {
         return store.apply(stored);
     }
 
-    /** Moves the group's offset on if a subgroup that has left was holding it back. */
+    /** Advances the group's offset if a subgroup that has left was holding it back. */
     synchronized void onSubgroupLeft() {
         refresh();
         long lowest = lowestCommitted().orElse(NONE);
@@ -205,10 +206,10 @@ final class SubgroupCursors {
                 && cursors.keySet().stream().allMatch(own::equals)) {
             return null;
         }
-        return message -> judge(own, subscribers, ordered, message);
+        return message -> decide(own, subscribers, ordered, message);
     }
 
-    private synchronized GroupFilterPolicy.Verdict judge(
+    private synchronized GroupFilterPolicy.Verdict decide(
             Subgroup own, List<Subgroup> subscribers, boolean ordered, RecordView message) {
         long offset = message.queueOffset();
         Predicate<Subgroup> wants = interestIn(message, subscribers);
@@ -230,7 +231,8 @@ final class SubgroupCursors {
                         : GroupFilterPolicy.Verdict.FORWARD;
             }
         }
-        if (!wanted) { // left to the pull's own filter, which may be newer than the heartbeat; retries have none
+        if (!wanted) { // The pull's own filter decides, because it may be newer than the heartbeat. Pulls of retries
+            // have no filter.
             return key.topic().startsWith(Names.RETRY_PREFIX)
                     ? GroupFilterPolicy.Verdict.SKIP
                     : GroupFilterPolicy.Verdict.ALLOW;
@@ -239,7 +241,7 @@ final class SubgroupCursors {
         return GroupFilterPolicy.Verdict.ALLOW;
     }
 
-    /** Whether those who want a message have stayed away from this queue, and would find it in the retry topic. */
+    /** Whether the subgroups that want a message do not read this queue, and would find a copy in the retry topic. */
     private boolean mayForward(List<Subgroup> subscribers, Predicate<Subgroup> wants) {
         List<Subgroup> wanting = subscribers.stream().filter(wants).toList();
         if (key.topic().startsWith(Names.RETRY_PREFIX)
@@ -254,7 +256,10 @@ final class SubgroupCursors {
         return nowNanos - absentSinceNanos >= IDLE_NANOS;
     }
 
-    /** A retry goes by the filters for the topic that it came from. If none matches any more, anybody may take it. */
+    /**
+     * A retry is matched against the filters for its original topic. If none matches any more, any subgroup may take
+     * it.
+     */
     private Predicate<Subgroup> interestIn(RecordView message, List<Subgroup> subscribers) {
         String origin = key.topic().startsWith(Names.RETRY_PREFIX)
                 ? message.properties().value(MessageProperties.RETRY_TOPIC)
@@ -275,7 +280,7 @@ final class SubgroupCursors {
                         && wants.test(other.getKey()));
     }
 
-    /** For a message that both want: whether the other subgroup has it in flight, or will get it. */
+    /** For a message that both subgroups want: whether the other one has it in flight, or will get it. */
     private boolean hasPriority(Subgroup other, boolean outranks, boolean ordered, long offset) {
         Cursor cursor = cursors.get(other);
         if (cursor == null || offset < cursor.start) {
@@ -286,15 +291,18 @@ final class SubgroupCursors {
                 && (ordered || time.monotonicNanos() - cursor.progressNanos < (inFlight ? STALE_NANOS : IDLE_NANOS));
     }
 
-    /** For a message that only the other subgroup wants. Until that has a cursor, nothing else holds the offset back. */
+    /**
+     * For a message that only the other subgroup wants. Until that one has a cursor, nothing else holds the offset
+     * back.
+     */
     private boolean mustGoFirst(Subgroup other, boolean ordered, long offset) {
         Cursor cursor = cursors.get(other);
         return cursor == null ? offset >= stored : ordered && offset >= cursor.start;
     }
 
     /**
-     * The queues are dealt out in proportion to the subgroups' sizes. Where order is kept, each change of subgroup waits
-     * for a commit, so the one that had to be waited for keeps the queue.
+     * Orders the subgroups by priority. Queues are shared in proportion to the subgroups' sizes. In ordered consumption
+     * each change of subgroup waits for a commit, so the subgroup that was last waited for keeps the queue.
      */
     private List<Subgroup> ranked(List<Subgroup> subscribers, boolean ordered) {
         int first = ordered && lastAwaited != null ? subscribers.indexOf(lastAwaited) : -1;

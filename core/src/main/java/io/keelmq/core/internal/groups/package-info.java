@@ -1,4 +1,4 @@
-/** Consumer groups: their settings, members and queue locks. */
+/** Manages consumer and producer groups: their settings, members, queue locks and queue assignment. */
 @NullMarked
 package io.keelmq.core.internal.groups;
 

@@ -16,7 +16,7 @@ import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The two threads on which operators' questions are answered, away from sends and pulls. */
+/** Runs operators' requests on two threads of their own, so that slow ones do not delay sends and pulls. */
 public final class AdminExecutor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AdminExecutor.class);
     private static final int MAX_WAITING = 256;
@@ -36,7 +36,7 @@ public final class AdminExecutor implements AutoCloseable {
     public <T> CompletableFuture<T> submit(Work<T> work) {
         if (threads.isShutdown() || !room.tryAcquire()) {
             return CompletableFuture.failedFuture(
-                    new BrokerException(Status.BUSY, "too many questions are waiting; try again"));
+                    new BrokerException(Status.BUSY, "too many admin requests are waiting; try again"));
         }
         return CompletableFuture.supplyAsync(
                 () -> {
@@ -51,26 +51,26 @@ public final class AdminExecutor implements AutoCloseable {
                 threads);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // it ends with the threads
+    @SuppressWarnings("FutureReturnValueIgnored") // the task ends with the threads
     public void every(Duration period, Runnable task) {
         Runnable guarded = () -> {
             try {
                 task.run();
-            } catch (RuntimeException e) { // or it would never run again
+            } catch (RuntimeException e) { // an uncaught exception would cancel all later runs
                 LOG.error("Sampling failed", e);
             }
         };
         threads.scheduleWithFixedDelay(guarded, 0, period.toNanos(), TimeUnit.NANOSECONDS);
     }
 
-    /** Waits for the store, but not for the whole of a rebuild. */
+    /** Waits a few seconds for the store, and then refuses, because an index rebuild may take much longer. */
     public static <T> T await(CompletableFuture<T> future) {
         return within(STORE_TIMEOUT, future)
                 .orElseThrow(() -> new BrokerException(
-                        Status.BUSY, "the store has not answered in time; it may be rebuilding a queue or its index"));
+                        Status.BUSY, "the store has not responded in time; it may be rebuilding a queue or its index"));
     }
 
-    /** Empty if it takes longer. */
+    /** Returns empty if the future takes longer. */
     public static <T> Optional<T> within(Duration time, CompletableFuture<T> future) {
         try {
             return Optional.of(future.get(time.toNanos(), TimeUnit.NANOSECONDS));
@@ -84,7 +84,10 @@ public final class AdminExecutor implements AutoCloseable {
         }
     }
 
-    /** These threads use none of the store's file channels, which an interrupt would close. */
+    /**
+     * Interrupting is safe, because these threads use none of the store's file channels, which an interrupt would
+     * close.
+     */
     @Override
     public void close() {
         threads.shutdownNow();

@@ -28,7 +28,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Where groups stand, and how far behind that is. */
+/** Computes how far consumer groups lag behind their queues, in messages and in time. */
 public record LagCalculator(
         TopicRegistry topics,
         GroupMembers members,
@@ -39,7 +39,7 @@ public record LagCalculator(
         Time time) {
     private static final Duration TIME_FOR_AGES = Duration.ofSeconds(1);
 
-    /** Whether a broker or its tools use the group for themselves. */
+    /** Whether the group is one that RocketMQ's broker or tools use internally. */
     public static boolean isSystemGroup(String group) {
         return group.startsWith("CID_RMQ_SYS_")
                 || group.startsWith("CID_ONS")
@@ -47,7 +47,7 @@ public record LagCalculator(
                         .contains(group);
     }
 
-    /** By group, the topics in which it has an offset, or whose queues its members share. */
+    /** For each group, the topics in which it has an offset, or to which its members subscribe in clustering mode. */
     public Map<String, Set<String>> topicsByGroup() {
         Map<String, Set<String>> all = new TreeMap<>();
         BiConsumer<String, String> add = (group, topic) -> {
@@ -81,7 +81,7 @@ public record LagCalculator(
                 .toList();
     }
 
-    /** In every read queue, and in any other that holds messages. */
+    /** The group's progress in every read queue, and in any other queue that holds messages. */
     public List<QueueProgress> of(String group, String topic) {
         TopicConfig config = topics.find(topic);
         return (config == null ? IntStream.empty() : topics.queuesToConsume(config))
@@ -90,7 +90,10 @@ public record LagCalculator(
     }
 
     public QueueProgress of(OffsetKey key) {
-        OptionalLong committed = offsets.committed(key.group(), key.topic(), key.queueId()); // before the end moves on
+        OptionalLong committed = offsets.committed(
+                key.group(),
+                key.topic(),
+                key.queueId()); // read first, so that it cannot lie beyond the end that is read next
         return new QueueProgress(
                 key,
                 reader.minOffset(key.topic(), key.queueId()),
@@ -103,7 +106,10 @@ public record LagCalculator(
         return topicNames.stream().flatMap(topic -> of(group, topic).stream()).toList();
     }
 
-    /** Adds the messages that are popped and not acknowledged. It reads all leases once, so use one for a whole request. */
+    /**
+     * Returns a function that adds the popped and unacknowledged messages. It reads all leases once, so use one for a
+     * whole request.
+     */
     public UnaryOperator<List<QueueProgress>> withPopped() {
         Map<OffsetKey, UnackedMessages> popped =
                 store.pendingCount(PendingRecord.LEASES) == 0 ? Map.of() : UnackedMessages.count(delivery);
@@ -122,8 +128,8 @@ public record LagCalculator(
     }
 
     /**
-     * For how long the next message of each has been in its queue. That takes a read, so within a second it gives those
-     * with the largest lag, and leaves out the rest.
+     * Finds the age of the oldest unconsumed message in each queue. Each takes a read, so it starts with the largest
+     * lag, and leaves out what it cannot read within a second.
      */
     public Map<OffsetKey, Duration> agesOf(List<QueueProgress> lag) {
         Map<OffsetKey, Duration> ages = new HashMap<>();
@@ -148,7 +154,7 @@ public record LagCalculator(
         return ages;
     }
 
-    /** The largest; 0 without a lag, and null if it is not known. */
+    /** The largest age: 0 without a lag, and null if it is not known. */
     public static @Nullable Long lagMillisOf(List<QueueProgress> lag, Map<OffsetKey, Duration> ages) {
         return lagOf(lag) == 0
                 ? Long.valueOf(0)

@@ -6,7 +6,10 @@ import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.read.TimeSearch;
 import java.util.List;
 
-/** Finds stored messages, also those whose time to live is over. */
+/**
+ * Reads stored messages for operators by key, id, offset or time, including those whose time to live has expired. It
+ * blocks.
+ */
 public record MessageFinder(MessageReader reader) {
     private static final int MAX_BY_KEY = 64;
 
@@ -31,7 +34,7 @@ public record MessageFinder(MessageReader reader) {
         return views(AdminExecutor.await(reader.byKey(query)).records());
     }
 
-    /** At most so many, and about 4 MiB; none only at the end of the queue. */
+    /** Returns up to {@code max} messages and about 4 MiB. The list is empty only at the end of the queue. */
     public List<RecordView> from(String topic, int queueId, long offset, int max) {
         return views(AdminExecutor.await(reader.copyRecords(topic, queueId, offset, max)));
     }
@@ -40,7 +43,7 @@ public record MessageFinder(MessageReader reader) {
         return AdminExecutor.await(reader.offsetsBetween(topic, queueId, fromMillis, toMillis));
     }
 
-    /** -1 if there is no message at or behind the offset. */
+    /** -1 if there is no message at or after the offset. */
     public long storeTimeAt(String topic, int queueId, long offset) {
         return AdminExecutor.await(reader.storeTimeAt(topic, queueId, offset));
     }

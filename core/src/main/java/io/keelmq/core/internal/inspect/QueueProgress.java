@@ -3,14 +3,14 @@ package io.keelmq.core.internal.inspect;
 import io.keelmq.store.internal.state.OffsetKey;
 import java.util.OptionalLong;
 
-/** A group's place in a queue, and the queue's bounds. */
+/** Holds a consumer group's committed offset in one queue together with the queue's bounds, and derives its lag. */
 public record QueueProgress(OffsetKey key, long start, long end, OptionalLong committed, UnackedMessages popped) {
-    /** The offset of the first message that the group has before it. */
+    /** The offset of the next message that the group will read. */
     public long next() {
         return Math.min(end, Math.max(start, committed.orElse(0)));
     }
 
-    /** It counts messages that the group's filter will drop. */
+    /** The lag includes messages that the group's filter will drop. */
     public long lag() {
         return end - next() + popped.count();
     }

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The messages of one queue that a group has popped and not acknowledged. Its offset has passed them, but they are part of
- * its lag.
+ * Counts the messages of one queue that a consumer group has popped and not acknowledged. Its offset has passed them,
+ * but they are part of its lag.
  */
 public record UnackedMessages(long count, long firstOffset) {
     static final UnackedMessages NONE = new UnackedMessages(0, Long.MAX_VALUE);
@@ -20,7 +20,9 @@ public record UnackedMessages(long count, long firstOffset) {
     private static final Duration TIME_LIMIT = Duration.ofSeconds(2);
     private static final int PAGE = 2048;
 
-    /** By queue. It reads each open lease, so with very many it stops early and counts only the oldest. */
+    /**
+     * Counts for all queues. It reads every open lease, so with very many it stops early and counts only the oldest.
+     */
     static Map<OffsetKey, UnackedMessages> count(DeliveryService delivery) {
         Map<OffsetKey, UnackedMessages> counts = new HashMap<>();
         long endNanos = System.nanoTime() + TIME_LIMIT.toNanos();

@@ -1,4 +1,4 @@
-/** Looks at queues, groups and messages for operators. Its calls block, and run on the desk. */
+/** Inspects queues, groups and messages for operators. Its calls block, and run on the admin threads. */
 @NullMarked
 package io.keelmq.core.internal.inspect;
 

@@ -8,10 +8,16 @@ import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 
-/** How many topics, queues, groups and offsets clients can create. What exists already is never refused, even beyond these. */
+/**
+ * Limits how many topics, queues, groups and offsets clients can create. What exists already stays usable, even above
+ * the limits.
+ */
 public record MetadataQuota(
         MetadataStore metadata, ConsumerOffsets offsets, int maxTopics, int maxQueues, int maxGroups, int maxOffsets) {
-    /** For a new topic, or new settings of one. On the {@link MetadataWriter}, so that no two pass for one place. */
+    /**
+     * Checks a new topic, or new settings of one. Call it on the {@link MetadataWriter}, so that two changes cannot
+     * both take the last room.
+     */
     public void requireRoomFor(TopicConfig wanted) {
         Topic old = metadata.topic(wanted.name());
         BrokerState.Counts counts = metadata.counts();
@@ -25,7 +31,7 @@ public record MetadataQuota(
         }
     }
 
-    /** {@code unstored} are groups that are in use, and on their way into the log. */
+    /** {@code unstored} counts the groups that are in use and not yet in the log. */
     public void requireRoomForGroup(int unstored) {
         if (metadata.counts().groups() + unstored >= maxGroups) {
             throw refusal("the broker has no room for another group: maxGroups is " + maxGroups);
@@ -40,6 +46,6 @@ public record MetadataQuota(
     }
 
     private static BrokerException refusal(String cause) {
-        return new BrokerException(Status.FORBIDDEN, cause);
+        return new BrokerException(Status.QUOTA_EXCEEDED, cause);
     }
 }

@@ -7,7 +7,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
-/** Runs changes of topics and groups one after another, as they block until they are durable. Any thread. */
+/**
+ * Runs changes of topics and groups one at a time on its own thread, because each blocks until it is flushed.
+ * Thread-safe.
+ */
 public final class MetadataWriter implements AutoCloseable {
     private static final int STOP_SECONDS = 10;
 
@@ -18,7 +21,7 @@ public final class MetadataWriter implements AutoCloseable {
         void apply() throws IOException;
     }
 
-    /** Callers bound the queue: a connection waits for its change before it asks for another. */
+    /** The queue is bounded by its callers: a connection waits for one change before it asks for another. */
     public CompletableFuture<Void> submit(Change change) {
         return CompletableFuture.runAsync(
                 () -> {

@@ -1,4 +1,4 @@
-/** The thread on which topics and groups are changed. */
+/** Writes and limits the broker's metadata: topics, groups, offsets and named values. */
 @NullMarked
 package io.keelmq.core.internal.metadata;
 

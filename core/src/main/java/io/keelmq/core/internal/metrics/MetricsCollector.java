@@ -28,7 +28,10 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the broker's own metrics. It blocks. */
+/**
+ * Reads the broker's metrics from the store, the groups and the replica set, and passes them to a {@link MetricSink}.
+ * It blocks.
+ */
 public record MetricsCollector(
         TrafficCounters traffic,
         TrafficHistory history,
@@ -44,11 +47,11 @@ public record MetricsCollector(
         sink.counter("messages_in", "Messages that producers have stored.", traffic.messagesIn.sum());
         sink.counter("messages_out", "Messages that were pulled or popped.", traffic.messagesOut.sum());
         sink.counter("out_bytes", "The bytes of their records.", traffic.bytesOut.sum());
-        addHistogram(sink, "send_seconds", "From reading a send until its answer is ready.", traffic.sendLatency);
+        addHistogram(sink, "send_seconds", "From reading a send until its response is ready.", traffic.sendLatency);
         addHistogram(
                 sink,
                 "force_seconds",
-                "Forcing the log to disk.",
+                "Flushing the log to disk.",
                 store.flushTimes().latencies());
         addStore(sink);
         addTopicsAndGroups(sink);
@@ -63,7 +66,9 @@ public record MetricsCollector(
 
     private void addReplication(MetricSink sink, ReplicaSetStatus status) {
         sink.gauge(
-                "raft_leader", "1 if this node leads its group.", status.node().equals(status.leader()) ? 1 : 0);
+                "raft_leader",
+                "1 if this node leads its replica set.",
+                status.node().equals(status.leader()) ? 1 : 0);
         sink.gauge("raft_has_leader", "0 while this node knows of no leader.", status.leader() == null ? 0 : 1);
         sink.gauge("raft_term", "Grows with each election.", status.term());
         Map<List<String>, Long> up = new HashMap<>();
@@ -77,11 +82,14 @@ public record MetricsCollector(
                 lagBytes.put(labels, node.lagBytes());
             }
         }
-        sink.gauges("raft_node_up", "Whether a node answers this one, takes part and has no problem.", up);
+        sink.gauges(
+                "raft_node_up",
+                "Whether a node responds to this one, is a leader or follower, and has no problem.",
+                up);
         sink.gauges("raft_lag_bytes", "What a node's CommitLog lacks.", lagBytes);
         sink.counter(
                 "raft_mended_places",
-                "Damaged places that were replaced with another node's bytes.",
+                "Damaged ranges that were replaced with another node's bytes.",
                 store.counters().repairedFromPeers());
     }
 
@@ -119,13 +127,13 @@ public record MetricsCollector(
         StoreCounters counters = store.counters();
         sink.counters(
                 "repairs",
-                "Views that were rebuilt from the log.",
+                "Derived indexes that were rebuilt from the log.",
                 Map.of(
                         List.of("view", "queue"),
                         counters.repairedQueues(),
                         List.of("view", "index"),
                         counters.repairedIndexFiles()));
-        sink.counter("damaged_records", "Damaged places that were met in the log.", counters.damagedRanges());
+        sink.counter("damaged_records", "Damaged ranges that were found in the log.", counters.damagedRanges());
         Map<List<String>, Long> expired = new HashMap<>();
         lag.topicsByGroup().keySet().forEach(group -> expired.put(List.of("group", group), 0L));
         counters.expiredUnread().forEach((group, count) -> expired.put(List.of("group", group), count));

@@ -1,4 +1,4 @@
-/** The broker's metrics, in Prometheus's text format. */
+/** Collects the broker's metrics, independent of the format in which they are served. */
 @NullMarked
 package io.keelmq.core.internal.metrics;
 

@@ -15,18 +15,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when the hold of a reset ends. Without the hold, the next commit of a running consumer would undo the reset. So the
- * queue's commits are ignored, and its pulls are sent to the new offset, until a consumer shows that it has seen the reset.
- * The hold is in the log; who has seen it is known only here, and is learnt again after a restart. Any thread.
+ * Protects an offset reset from the consumers that are running, and decides when that protection ends. Without the
+ * fence, a consumer's next commit would undo the reset. So the queue's commits are ignored, and its pulls are
+ * redirected to the new offset, until a consumer shows that it has seen the reset. The fence is in the log. Who has
+ * seen it is kept only here, and is learnt again after a restart. Thread-safe.
  */
 public final class ResetFences {
     private static final class Observers {
         final ResetFence fence;
 
-        /** A pull of theirs was sent to the new offset. */
+        /** The connections on which a pull was redirected to the new offset. */
         final Set<ClientConnection> redirected = weakSet();
 
-        /** They have asked for the group's offset since the reset. */
+        /** The connections that have asked for the group's offset since the reset. */
         final Set<ClientConnection> queried = weakSet();
 
         Observers(ResetFence fence) {
@@ -53,7 +54,7 @@ public final class ResetFences {
         return !members.of(group).isEmpty() || pullers.isPulling(group, topic);
     }
 
-    /** Forgets the holds that have ended in another way than through this class. */
+    /** Forgets the fences that have ended in another way than through this class. */
     public void sweep() {
         byQueue.keySet().removeIf(key -> offsets.resetFence(key) == null);
     }
@@ -62,7 +63,7 @@ public final class ResetFences {
         return offsets.resetFence(new OffsetKey(group, topic, queueId)) != null;
     }
 
-    /** Before the offset is read. */
+    /** Call this before the offset is read. */
     void onQuery(OffsetKey key, ClientConnection connection) {
         Observers observers = find(key);
         if (observers != null) {
@@ -71,8 +72,8 @@ public final class ResetFences {
     }
 
     /**
-     * Whether a commit counts. If the group had no consumers at its reset, it does, unless it may come from one that was
-     * only disconnected then.
+     * Whether a commit takes effect. It does if the group had no consumers at its reset, unless it may come from a
+     * consumer that was merely disconnected then.
      */
     boolean admitsCommit(OffsetKey key, ClientConnection connection, boolean oneWay) {
         Observers observers = find(key);
@@ -87,7 +88,7 @@ public final class ResetFences {
         return counts;
     }
 
-    /** For a pull that has just arrived. */
+    /** Ends the fence if this pull shows that its consumer has seen the reset. */
     public void onPull(OffsetKey key, long queueOffset, long commitOffset, ClientConnection connection) {
         Observers observers = find(key);
         if (observers == null) {
@@ -96,15 +97,15 @@ public final class ResetFences {
         long target = observers.fence.offset();
         boolean atTarget = queueOffset == target && (commitOffset < 0 || commitOffset == target);
         boolean queried = observers.queried.contains(connection);
-        // A running consumer may ask for the offset to show its lag, or stand at the target with older messages in
-        // hand.
+        // Either sign alone is too weak for a running consumer: it may ask for the offset to show its lag, or be at the
+        // target with older messages still in flight.
         boolean startsAfresh = observers.fence.hadConsumers() ? queried && atTarget : queried || atTarget;
         if (startsAfresh || observers.redirected.contains(connection)) {
             release(key, observers);
         }
     }
 
-    /** Where a pull must be sent; empty if it may be served. */
+    /** The offset to which a pull must be redirected, or empty if it may be served. */
     public OptionalLong redirect(String group, String topic, int queueId, ClientConnection connection) {
         Observers observers = find(new OffsetKey(group, topic, queueId));
         if (observers == null) {

@@ -1,4 +1,4 @@
-/** The offsets of queues and of groups. */
+/** Serves the offsets of queues, and commits and resets those of consumer groups. */
 @NullMarked
 package io.keelmq.core.internal.offsets;
 

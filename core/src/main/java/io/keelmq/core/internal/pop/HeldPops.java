@@ -25,13 +25,13 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs pops, and limit those that find nothing. A new message wakes only the one that has waited longest, and each that
- * finds something wakes the next. Any thread.
+ * Runs pops, and holds those that find nothing as long polls. A new message wakes only the pop that has waited longest,
+ * and each pop that finds something wakes the next. Thread-safe.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // timers and callbacks only lead back here
+@SuppressWarnings("FutureReturnValueIgnored") // timers and callbacks only call back into this class
 public final class HeldPops {
 
-    /** Pops that can stand in for each other. */
+    /** Pops with equal keys want the same messages, so waking one of them is enough. */
     private record Key(String group, String topic, int queueId, boolean ordered, ReadFilter filter) {}
 
     private static final class WaitQueue {
@@ -91,7 +91,7 @@ public final class HeldPops {
         this.delivery = delivery;
     }
 
-    /** On the reply's event loop. */
+    /** Runs on the connection's event loop. */
     synchronized void serve(
             ClientConnection connection,
             ResultListener<PoppedMessages> listener,
@@ -136,7 +136,10 @@ public final class HeldPops {
         }
     }
 
-    /** Nothing is leased to a consumer that has gone, or does not read its answers; nor does it hold up the others. */
+    /**
+     * Nothing is leased to a consumer that has gone or does not read its responses, and such a consumer does not block
+     * the others.
+     */
     private void run(HeldPop pop) {
         long signals = takeTurn(pop.queue);
         ClientConnection connection = pop.connection;
@@ -236,7 +239,7 @@ public final class HeldPops {
         }
     }
 
-    /** Pops of the group with another filter may have stopped at a message that this line has just taken. */
+    /** The group's pops with another filter may have stopped in front of a message that this pop has just taken. */
     private void wakeOtherFilters(WaitQueue queue, long nowMillis) {
         for (WaitQueue other : byTopic.getOrDefault(queue.key.topic(), Set.of())) {
             if (other.wakeAtMillis > nowMillis

@@ -1,4 +1,4 @@
-/** POP: members of a group take messages from any queue, and acknowledge them one by one. */
+/** Serves POP consumption, where members of a group lease messages from any queue and acknowledge them one by one. */
 @NullMarked
 package io.keelmq.core.internal.pop;
 

@@ -15,7 +15,10 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** The pulls of one event loop that wait for a message. That loop only, but for {@link #onVisible}. */
+/**
+ * Keeps the pulls of one event loop that wait for a message, and wakes them when one arrives or their time is up. Only
+ * {@link #onVisible} may be called from other threads.
+ */
 final class HeldPulls {
 
     private final EventLoop loop;
@@ -32,7 +35,7 @@ final class HeldPulls {
         this.readAgain = readAgain;
     }
 
-    /** The caller then looks at the queue once more, as a message may have come just before. */
+    /** The caller must then look at the queue once more, because a message may have arrived just before. */
     void park(PendingPull pull) {
         if (!pull.wasHeld()) {
             admit(pull);
@@ -42,7 +45,7 @@ final class HeldPulls {
         pull.parkedIn = waiting;
     }
 
-    /** As {@link #park}, but its hold ends after this time at the latest. */
+    /** Like {@link #park}, but the wait ends after this time at the latest. */
     void parkAtMost(PendingPull pull, long nanos) {
         park(pull);
         ScheduledFuture<?> timeout = Objects.requireNonNull(pull.timeout);
@@ -74,7 +77,7 @@ final class HeldPulls {
                 nanos);
     }
 
-    /** Any thread. */
+    /** Callable from any thread. */
     void onVisible(String topic, int queueId) {
         Set<PendingPull> waiting = parked.isEmpty() ? null : parked.remove(new TopicQueue(topic, queueId));
         if (waiting != null) {
@@ -102,7 +105,7 @@ final class HeldPulls {
         return true;
     }
 
-    /** Forgets a pull that is being answered, whether or not it was held. */
+    /** Forgets a pull that is getting its response, whether or not it was held. */
     void release(PendingPull pull) {
         ScheduledFuture<?> timeout = pull.timeout;
         Set<PendingPull> ofConnection = timeout == null ? null : byConnection.get(pull.connection);

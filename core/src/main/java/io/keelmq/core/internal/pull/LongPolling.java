@@ -16,11 +16,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Reads for the pulls of one event loop, and limit those that find nothing until there is something. */
+/**
+ * Reads messages for the pulls of one event loop. A pull that finds none is held until a message arrives or its time is
+ * up.
+ */
 public final class LongPolling {
     private static final int CONGESTED_PULL_BYTES = 8 << 10;
 
-    /** While members wait for each other. It is short because RocketMQ's clients send a commit with their next pull. */
+    /**
+     * How long a pull is held while members wait for each other. It is short, because RocketMQ's clients send a commit
+     * only with their next pull.
+     */
     private static final long BLOCKED_HOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final EventLoop loop;
@@ -48,12 +54,12 @@ public final class LongPolling {
         held = new HeldPulls(loop, limit, this::readWhenReady);
     }
 
-    /** Any thread. */
+    /** Callable from any thread. */
     public void onVisible(String topic, int queueId) {
         held.onVisible(topic, queueId);
     }
 
-    /** Nothing is read for a consumer that does not read its answers. */
+    /** Nothing is read for a consumer that does not read its responses. */
     private void readWhenReady(PendingPull pull) {
         pull.connection.whenReady(() -> read(pull));
     }

@@ -9,13 +9,13 @@ import java.util.Set;
 import java.util.concurrent.ScheduledFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A pull between its arrival and its answer. Its event loop only. */
+/** Holds the state of one pull between its arrival and its response. Confined to its event loop. */
 final class PendingPull {
     final ClientConnection connection;
     final ResultListener<PulledMessages> listener;
     final TopicQueue queue;
 
-    /** How many pulls it counts for while it is held. */
+    /** How many plain pulls it counts as while it is held. */
     final int weight;
 
     private final long firstOffset;
@@ -23,20 +23,20 @@ final class PendingPull {
     private final int maxBytes;
     private final ReadFilter filter;
 
-    /** Whose dead letters get what it passes over; null for nobody's. */
+    /** The group whose dead letters get the messages that the pull skips, or null. */
     final @Nullable String group;
 
-    /** Null unless the pull is a member's. */
+    /** Null unless the pull comes from a member of its group. */
     final SubgroupCoordinator.@Nullable Reader shared;
 
-    /** Moves on over messages that arrive during the hold and do not match. */
+    /** Advances over messages that arrive while the pull is held and do not match its filter. */
     long offset;
-    /** 0 once it must be answered with whatever there is. */
+    /** 0 once the pull must get a response with whatever there is. */
     long holdNanos;
-    /** Set from the first time that it is parked. */
+    /** Null until the pull is first parked. */
     @Nullable
     ScheduledFuture<?> timeout;
-    /** The pulls among which it is parked; null while it is being read. */
+    /** The set in which the pull is parked, or null while it is being read. */
     @Nullable
     Set<PendingPull> parkedIn;
 

@@ -1,4 +1,4 @@
-/** Pulls and long polling. */
+/** Serves pulls, with long polling. */
 @NullMarked
 package io.keelmq.core.internal.pull;
 

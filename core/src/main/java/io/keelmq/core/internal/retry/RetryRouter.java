@@ -16,9 +16,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a group's retries where its consumers look for them, when it changes between pull and POP. That goes by the requests
- * that it makes, since a client can change without setting a mode. The conditions for the two directions exclude each
- * other, so retries do not go back and forth. Any thread.
+ * Moves a consumer group's retries to the retry topic that its consumers read, when the group switches between pull and
+ * POP. It judges by the requests that the group makes, because a client can switch without setting a mode. The
+ * conditions for the two directions exclude each other, so retries do not move back and forth. Thread-safe.
  */
 public final class RetryRouter {
     private static final Logger LOG = LoggerFactory.getLogger(RetryRouter.class);
@@ -55,7 +55,7 @@ public final class RetryRouter {
         }
     }
 
-    /** A topic has new messages. */
+    /** Called when a topic has new messages. */
     public void onVisible(String topic) {
         if (topic.startsWith(Names.RETRY_PREFIX)) {
             Names.parsePopRetryTopic(topic)
@@ -77,7 +77,10 @@ public final class RetryRouter {
         moveWhile(group, Names.RETRY_PREFIX + group, () -> onlyPops(group), () -> delivery.moveRetriesToPop(group));
     }
 
-    /** Pull consumers do not read {@code %RETRY%<group>}. Ours read the POP retry topic itself, so for them nothing moves. */
+    /**
+     * Pull consumers do not read {@code %RETRY%<group>}. Our SDK's read the POP retry topic directly, so nothing is
+     * moved for them.
+     */
     private boolean pullsRetries(String group) {
         return pullers.isPulling(group, Names.RETRY_PREFIX + group) || subscribesToRetries(group);
     }
@@ -101,7 +104,7 @@ public final class RetryRouter {
             moving.remove(source);
             if (failure == null) {
                 moveWhile(group, source, wanted, moveSome);
-            } else { // as when the disk is full; the group's next request tries again
+            } else { // for example when the disk is full; the group's next request tries again
                 LOG.debug("Retries could not be moved from {}", source, failure);
             }
         });

@@ -1,4 +1,4 @@
-/** Messages that consumers send back. */
+/** Takes back the messages that consumers fail to handle, and keeps retries where the consumers read them. */
 @NullMarked
 package io.keelmq.core.internal.retry;
 

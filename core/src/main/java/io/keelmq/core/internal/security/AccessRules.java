@@ -5,8 +5,8 @@ import io.keelmq.common.internal.users.Role;
 import io.keelmq.message.internal.Names;
 
 /**
- * Which topics and groups a user's rules reach. A group's retries and dead letters go with the group. Any other system topic
- * needs a pattern that spells out how such names start, so {@code *} gives away nobody's dead letters or traces.
+ * Decides which topics and groups a user's rules allow. A group's retries and dead letters go with the group. Any other
+ * system topic needs a pattern that spells out its prefix, so {@code *} exposes nobody's dead letters or traces.
  */
 record AccessRules(Account account) {
     private static final String SYSTEM_PREFIX = "RMQ_SYS_";
@@ -56,7 +56,7 @@ record AccessRules(Account account) {
                 || (isName(topic) && !Names.isInternalTopic(topic) && patterns.includes(topic, start));
     }
 
-    /** Only so that a megabyte of text is not matched against patterns; the handlers know the rules for names. */
+    /** This only keeps a megabyte of text from being matched against patterns. The services validate names. */
     private static boolean isName(String text) {
         return text.length() <= MAX_NAME_LENGTH;
     }

@@ -3,15 +3,18 @@ package io.keelmq.core.internal.security;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.common.internal.users.Rules;
 import io.keelmq.common.internal.users.User;
+import io.keelmq.common.internal.users.UserRules;
 import io.keelmq.core.internal.session.ClientConnection;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A user while the broker runs, with the connections that it has signed in on. Any thread. */
+/**
+ * Holds a user's state in a running broker: its rules, its send rate, and the connections that it has signed in on.
+ * Thread-safe.
+ */
 final class Account {
     private final byte[] secretDigest;
     private final TokenBucket sends;
@@ -37,12 +40,12 @@ final class Account {
         return user;
     }
 
-    /** None once it is retired. */
-    Rules rules() {
-        return retired ? Rules.NONE : user.rules();
+    /** A retired account has no rights. */
+    UserRules rules() {
+        return retired ? UserRules.NONE : user.rules();
     }
 
-    /** In a time that tells neither the secret's length nor how close this was. */
+    /** The time that this takes reveals neither the secret's length nor how close the guess was. */
     boolean hasSecret(String secret) {
         return MessageDigest.isEqual(secretDigest, digestOf(secret));
     }
@@ -51,7 +54,7 @@ final class Account {
         return sends;
     }
 
-    /** On the connection's event loop. */
+    /** Runs on the connection's event loop. */
     void addConnection(ClientConnection connection) {
         if (!connections.contains(connection)) {
             connections.add(connection);
@@ -62,12 +65,12 @@ final class Account {
         }
     }
 
-    /** With the same secret, and rules that take nothing away. */
+    /** Applies a change that keeps the secret and takes no right away. */
     void widen(User changed) {
         user = changed;
     }
 
-    /** Closing its connections ends their held pulls and memberships, which were allowed under the old rules. */
+    /** Closes the user's connections, which ends the held pulls and memberships that the old rules allowed. */
     void retire() {
         retired = true;
         connections.forEach(Account::disconnect);

@@ -1,8 +1,8 @@
 package io.keelmq.core.internal.security;
 
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.common.internal.users.Rules;
 import io.keelmq.common.internal.users.User;
+import io.keelmq.common.internal.users.UserRules;
 import io.keelmq.core.internal.error.BrokerException;
 import io.keelmq.core.internal.error.Status;
 import java.util.ArrayList;
@@ -14,13 +14,16 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The users that are in force. Any thread. */
+/**
+ * Holds the accounts of all users, authenticates against them, and replaces them when the users file changes.
+ * Thread-safe.
+ */
 final class Accounts {
     private final AuditLog audit;
     private final int defaultSendRate;
     private final Time time;
 
-    /** Checked in place of an unknown user, so that the time of a refusal does not tell which names exist. */
+    /** Checked in place of an unknown user, so that the time of a refusal does not reveal which names exist. */
     private final Account nobody;
 
     private volatile Map<String, Account> byName = Map.of();
@@ -30,7 +33,7 @@ final class Accounts {
         this.audit = audit;
         this.defaultSendRate = defaultSendRate;
         this.time = time;
-        nobody = new Account(new User("nobody", UUID.randomUUID().toString(), Rules.NONE), time);
+        nobody = new Account(new User("nobody", UUID.randomUUID().toString(), UserRules.NONE), time);
     }
 
     synchronized void replace(List<User> users) {

@@ -12,7 +12,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 
-/** Lines in a file for its owner only. When it is full it becomes {@code .1}, and so on. One thread. */
+/**
+ * Appends lines to the audit log's file, which only its owner can read. A full file is renamed to {@code .1}, and so
+ * on. Confined to one thread.
+ */
 final class AuditFile implements Closeable {
     private static final long FILE_BYTES = 32L << 20;
     private static final int OLD_FILES = 7;

@@ -17,11 +17,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Records refusals and changes, each as a line of JSON. Any thread; nothing waits for the disk. */
+/**
+ * Records refused requests and administrators' changes, each as a line of JSON. Thread-safe; no caller waits for the
+ * disk.
+ */
 final class AuditLog {
     private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
 
-    /** Of each kind, so that strangers cannot crowd out what users were refused. */
+    /**
+     * Failed sign-ins and users' refusals each get this many, so that strangers cannot crowd out the refusals of users.
+     */
     private static final int REFUSALS_PER_SECOND = 50;
 
     private static final int MAX_WAITING = 10_000;
@@ -48,7 +53,9 @@ final class AuditLog {
         thread.scheduleWithFixedDelay(this::flush, 1, 1, TimeUnit.SECONDS);
     }
 
-    /** The name is null unless a user has it: what stands in its place may be a secret in the wrong field. */
+    /**
+     * The name is null unless such a user exists, because an unknown name may be a secret typed into the wrong field.
+     */
     void refusedSignIn(@Nullable String name, RequestOrigin origin, String cause) {
         refused(failedSignIns, name, origin, cause);
     }
@@ -75,7 +82,7 @@ final class AuditLog {
         }
     }
 
-    /** On the log's own thread. */
+    /** Runs on the audit log's own thread. */
     void userChanged(String event, User user) {
         write(eventOf(event)
                 .fluentPut("user", user.name())
@@ -93,7 +100,7 @@ final class AuditLog {
                 .fluentPut("request", shorten(origin.request()));
     }
 
-    /** Also keeps it from steering the terminal of whoever reads the file. */
+    /** Also replaces control characters, which could steer the terminal of whoever reads the file. */
     private static String shorten(String text) {
         return (text.length() <= MAX_TEXT_LENGTH ? text : text.substring(0, MAX_TEXT_LENGTH) + "...")
                 .replaceAll("[\\p{C}\\p{Zl}\\p{Zp}]", "?");
@@ -146,7 +153,7 @@ final class AuditLog {
         return problem;
     }
 
-    /** After its thread has ended. */
+    /** Call this after its thread has ended. */
     synchronized void close() {
         flush();
         try {

@@ -8,7 +8,7 @@ import io.keelmq.core.internal.session.Principal;
 import java.util.Map;
 import java.util.function.IntSupplier;
 
-/** A user that has signed in, for one request. */
+/** Checks one request's operations against the rules of the user who sent it, and audits each refusal. */
 record AuthenticatedUser(Account account, AccessRules rules, int defaultSendRate, AuditLog audit, RequestOrigin origin)
         implements Principal {
     @Override

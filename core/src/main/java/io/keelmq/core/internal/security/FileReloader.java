@@ -8,8 +8,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Loads files again when they have changed, and then stayed the same from one poll to the next, so not while they are being
- * written. What cannot be loaded leaves the last good state in force.
+ * Reloads files, such as the users file, when they change. It waits until they are the same in two polls, so that it
+ * does not read them while they are being written. If they cannot be loaded, the last good state stays in force.
  */
 public final class FileReloader {
     private static final Logger LOG = LoggerFactory.getLogger(FileReloader.class);
@@ -22,7 +22,7 @@ public final class FileReloader {
         void load(List<ByteBuffer> contents) throws IOException;
     }
 
-    /** What the files hold, or why they cannot be read. */
+    /** The contents of the files, or why they cannot be read. */
     private record Snapshot(
             List<ByteBuffer> contents, @Nullable String failure) {}
 
@@ -33,7 +33,7 @@ public final class FileReloader {
     private Snapshot applied;
     private volatile @Nullable String problem;
 
-    /** Loads them for the first time. */
+    /** Loads the files for the first time. */
     FileReloader(String what, Source source, Target target) throws IOException {
         this.what = what;
         this.source = source;
@@ -72,12 +72,12 @@ public final class FileReloader {
         try {
             target.load(contents);
             return null;
-        } catch (IOException | RuntimeException e) { // or the polling would end
+        } catch (IOException | RuntimeException e) { // an uncaught exception would end the polling
             return String.valueOf(e.getMessage());
         }
     }
 
-    /** Any thread. */
+    /** Callable from any thread. */
     @Nullable
     String problem() {
         return problem;

@@ -2,7 +2,10 @@ package io.keelmq.core.internal.security;
 
 import io.keelmq.commitlog.internal.disk.Time;
 
-/** Allows so much a second, and a second's worth at once. One that asks for more than is left pays it off afterwards. */
+/**
+ * Limits a rate, and allows a burst of one second's worth. A caller that takes more than is left makes later callers
+ * wait until the debt is paid.
+ */
 final class TokenBucket {
     private final Time time;
     private double tokens = Double.MAX_VALUE;

@@ -1,4 +1,4 @@
-/** Who may do what, the record of it, and the broker's certificate. */
+/** Authenticates users, checks their permissions, and writes the audit log. */
 @NullMarked
 package io.keelmq.core.internal.security;
 

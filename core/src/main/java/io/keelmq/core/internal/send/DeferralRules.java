@@ -14,16 +14,19 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Tells from a message's properties whether it waits, and until when. Any thread. */
+/**
+ * Works out from a message's properties whether it is a delayed, timer or half message, and when it is due.
+ * Thread-safe.
+ */
 public record DeferralRules(DeliveryPolicy policy, boolean timers, Duration maxDelay, boolean transactions, Time time) {
 
-    /** @param timerOutMillis for a message that can be recalled; else -1 */
+    /** {@code timerOutMillis} is -1 unless the message can be recalled. */
     record Deferral(int kind, long dueMillis, long timerOutMillis) {}
 
     /**
-     * Null if it does not wait. Throws {@link BrokerException}.
+     * Null if the message is to be delivered at once. Throws {@link BrokerException}.
      *
-     * @param isRetry a retry of a committed message has the properties of a half message
+     * @param isRetry a retry of a committed transactional message still has the properties of a half message
      */
     @Nullable
     Deferral deferralOf(PropertyBuffer properties, boolean isRetry) {

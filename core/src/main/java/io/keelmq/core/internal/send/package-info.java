@@ -1,4 +1,4 @@
-/** Sends, from the frame to the answer. */
+/** Accepts sends: checks them, appends them in batches, and reports their results once they are durable. */
 @NullMarked
 package io.keelmq.core.internal.send;
 

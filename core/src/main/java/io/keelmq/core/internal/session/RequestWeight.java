@@ -1,10 +1,12 @@
 package io.keelmq.core.internal.session;
 
-/** How much of a connection's allowance a request takes up while its answer is outstanding. */
+/**
+ * Says how much a request in flight counts towards its connection's limit, by the memory that its response may take.
+ */
 public enum RequestWeight {
-    /** A small answer, or one that lies in the mapping. */
+    /** The response is small, or is sent from the mapped log. */
     LIGHT(RequestWeight.MAX_IN_FLIGHT_BYTES / 256),
-    /** An answer that may take megabytes of heap. */
+    /** The response may take megabytes of heap. */
     HEAVY(RequestWeight.MAX_IN_FLIGHT_BYTES / 4),
     /** The connection's later requests wait for this one, and so see its effect. */
     EXCLUSIVE(RequestWeight.MAX_IN_FLIGHT_BYTES);

@@ -6,8 +6,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * An amount that connections share. Once it is used up, a further quarter is kept for those that have taken little, so the
- * greedy cannot shut out the rest. Any thread.
+ * Limits an amount that all connections share, such as the number of held pulls. Once it is used up, a further quarter
+ * is kept for connections that have taken little, so that a few cannot shut out the rest. Thread-safe.
  */
 public final class SharedLimit {
     private static final int LITTLE_SHARES = 256;
@@ -18,14 +18,17 @@ public final class SharedLimit {
     private final Map<ClientConnection, Long> taken = new HashMap<>();
     private long used;
 
-    /** {@code refusal} names the settings. */
+    /** {@code refusal} is the error message, and names the settings. */
     public SharedLimit(long total, long perConnection, String refusal) {
         this.total = total;
         this.perConnection = perConnection;
         this.refusal = refusal;
     }
 
-    /** Takes more, or with a negative amount gives back. Throws {@link BrokerException}, and has then taken nothing. */
+    /**
+     * Takes more or, with a negative amount, gives some back. If it throws {@link BrokerException}, it has taken
+     * nothing.
+     */
     public synchronized void add(ClientConnection connection, long amount) {
         long own = taken.getOrDefault(connection, 0L) + amount;
         long most = own <= total / LITTLE_SHARES ? total + total / 4 : total;

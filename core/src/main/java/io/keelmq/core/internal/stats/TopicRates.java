@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * How fast each topic is written and read, and since when offsets have stood still. It follows from samples of the queues'
- * ends and the groups' offsets, so sends and pulls pay nothing for it. Any thread.
+ * Measures how fast each topic is written and consumed, and how long a group's offset has stood still. It samples the
+ * queues' ends and the groups' offsets, so sends and pulls pay nothing for it. Thread-safe.
  */
 public final class TopicRates {
     private record Stall(long offset, long sinceNanos) {}
@@ -54,7 +54,7 @@ public final class TopicRates {
         sampled = true;
     }
 
-    /** What is there at the first sample is from earlier runs; what appears later has grown from nothing. */
+    /** Totals in the first sample date from before the start. A total that appears later has grown from zero. */
     private void update(Map<String, WindowedCounter> counters, Map<String, Long> totals, long nowNanos) {
         counters.keySet().retainAll(totals.keySet());
         totals.forEach((name, total) -> counters.computeIfAbsent(
@@ -84,7 +84,7 @@ public final class TopicRates {
                 .orElse(0.0);
     }
 
-    /** For how long the offset has stood still with messages behind it. */
+    /** How long the offset has stood still while unread messages follow it. */
     public synchronized Duration stallOf(OffsetKey key) {
         Stall stall = stalls.get(key);
         return stall == null ? Duration.ZERO : Duration.ofNanos(sampledNanos - stall.sinceNanos());

@@ -3,13 +3,13 @@ package io.keelmq.core.internal.stats;
 import io.keelmq.store.internal.support.LatencyHistogram;
 import java.util.concurrent.atomic.LongAdder;
 
-/** The running totals of this run. Any thread. */
+/** Counts the messages and bytes that the broker has received and delivered since its start. Thread-safe. */
 public final class TrafficCounters {
     public final LongAdder messagesIn = new LongAdder();
     public final LongAdder messagesOut = new LongAdder();
     public final LongAdder bytesOut = new LongAdder();
 
-    /** From the reading of a send until its answer is ready. */
+    /** The time from reading a send until its response is ready. */
     public final LatencyHistogram sendLatency = new LatencyHistogram();
 
     public void delivered(int messages, long bytes) {

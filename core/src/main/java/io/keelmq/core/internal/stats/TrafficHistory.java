@@ -7,7 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
-/** The broker's totals, sampled about once a second and kept for ten minutes. Any thread. */
+/** Samples the broker's traffic totals about once a second, and keeps ten minutes of them. Thread-safe. */
 public final class TrafficHistory {
     private static final int SAMPLES = 600;
 
@@ -38,7 +38,7 @@ public final class TrafficHistory {
         samples.add(refresh());
     }
 
-    /** Brings the tallies up to now. */
+    /** Brings the counters up to date. */
     public synchronized Sample refresh() {
         Sample now = new Sample(
                 time.epochMillis(),
@@ -56,7 +56,7 @@ public final class TrafficHistory {
         return List.copyOf(samples);
     }
 
-    /** For how long the oldest record that is not dispatched has been written, at least. */
+    /** A lower bound for the age of the oldest record that has not been dispatched. */
     public synchronized Duration dispatchLag() {
         long dispatched = store.log().dispatched();
         return samples.stream()

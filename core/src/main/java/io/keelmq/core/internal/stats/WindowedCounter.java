@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** How much a total has grown over the last minute, hour and day. Any thread. */
+/** Tracks how much a total has grown over the last minute, hour and day. Thread-safe. */
 public final class WindowedCounter {
     public enum Window {
         MINUTE(TimeUnit.SECONDS.toNanos(10), 6),
@@ -29,7 +29,7 @@ public final class WindowedCounter {
 
     private record Point(long nanos, long count) {}
 
-    /** Empty until it first grows, as most topics of a large broker are quiet. */
+    /** Empty until the total first grows, because most topics of a large broker are quiet. */
     private final Map<Window, Deque<Point>> points = new EnumMap<>(Window.class);
 
     private final long startNanos;
@@ -43,7 +43,7 @@ public final class WindowedCounter {
         startNanos = nowNanos;
     }
 
-    /** A total that falls, as after a reset, has not grown. */
+    /** A total that falls, as after an offset reset, counts as no growth. */
     public synchronized void update(long newTotal, long newNanos) {
         if (count > 0 || newTotal > total) {
             for (Window window : Window.values()) {
@@ -65,7 +65,7 @@ public final class WindowedCounter {
         nowNanos = newNanos;
     }
 
-    /** Over at least ten seconds, so that the first burst after a start is not taken for the rule. */
+    /** The rate is averaged over at least ten seconds, so that the first burst after a start does not inflate it. */
     public synchronized Growth over(Window window) {
         Deque<Point> kept = points.get(window);
         if (kept == null) {

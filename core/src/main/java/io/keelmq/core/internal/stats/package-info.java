@@ -1,4 +1,4 @@
-/** What the broker counts, and how the counts have moved. */
+/** Counts the broker's traffic, and derives rates from the counts. */
 @NullMarked
 package io.keelmq.core.internal.stats;
 

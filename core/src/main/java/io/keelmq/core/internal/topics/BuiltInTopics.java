@@ -7,7 +7,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The topics that clients and tools expect of every broker. They follow from its settings and are not stored. */
+/**
+ * Defines the topics that RocketMQ's clients and tools expect on every broker. They follow from the settings, and are
+ * not stored.
+ */
 public final class BuiltInTopics {
     /** A topic that a send creates inherits its settings from this one. */
     public static final String TEMPLATE_TOPIC = "TBW102";
@@ -58,7 +61,7 @@ public final class BuiltInTopics {
         return topics.values();
     }
 
-    /** Whether the name is closed to producers, be there such a topic or not. */
+    /** Whether producers may never send to this name, even if no such topic exists. */
     static boolean isReserved(String name) {
         return Names.isInternalTopic(name)
                 || name.equals(TEMPLATE_TOPIC)

@@ -14,13 +14,16 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** Moves ordering keys out of the queues that a topic gives up, unless they could overtake messages that are still there. */
+/**
+ * Remaps a topic's ordering keys when its queues are reduced. It refuses while the removed queues hold unconsumed
+ * messages, which later messages with the same keys could overtake.
+ */
 public record KeyQueueReduction(MessageReader reader, ConsumerOffsets offsets, String brokerName) {
     public static Optional<KeyQueues> keyQueuesOf(TopicConfig topic) {
         return Optional.ofNullable(topic.attributes().get(KeyQueues.ATTRIBUTE)).flatMap(KeyQueues::parse);
     }
 
-    /** The changed topic, with its keys in the queues that it has left. */
+    /** Returns the changed topic, with its keys mapped onto the queues that remain. */
     TopicConfig apply(TopicConfig changed) {
         KeyQueues keys = keyQueuesOf(changed).orElse(null);
         int used = keys == null

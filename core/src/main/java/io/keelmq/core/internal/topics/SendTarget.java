@@ -8,7 +8,10 @@ import io.keelmq.store.internal.state.TopicConfig;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** A topic as sends see it. It may be kept while it {@link #isCurrent}. */
+/**
+ * Holds what a send needs to know about its topic, such as its queues and flush mode. It may be cached while {@link
+ * #isCurrent} is true.
+ */
 public final class SendTarget {
     private final Topic topic;
     private final TopicConfig stored;
@@ -37,7 +40,7 @@ public final class SendTarget {
         return retryGroup;
     }
 
-    @SuppressWarnings("ReferenceEquality") // any change puts another object in its place
+    @SuppressWarnings("ReferenceEquality") // every change replaces the config object
     public boolean isCurrent() {
         return !topic.isDeleted() && topic.config() == stored;
     }
@@ -46,12 +49,12 @@ public final class SendTarget {
         return topic;
     }
 
-    /** Whether its sends wait for a force. */
+    /** Whether sends to the topic wait for a flush. */
     public boolean isSyncFlush() {
         return syncFlush;
     }
 
-    /** The queue that a send for this one goes to; a negative id leaves the choice to us. */
+    /** Returns the queue that a send goes to, or throws. A negative id leaves the choice to the broker. */
     public int queueFor(int requested) {
         if ((config.perm() & TopicConfig.PERM_WRITE) == 0 || config.writeQueues() == 0) {
             throw new BrokerException(

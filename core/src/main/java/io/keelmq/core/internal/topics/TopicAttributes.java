@@ -6,10 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The attributes that a topic can be given, and the list of changes in which they arrive. */
+/** Validates a topic's attributes, and applies a list of changes to them. */
 final class TopicAttributes {
     private static final int MAX_VALUE_LENGTH = 64;
-    /** With the values allowed; none if {@link TopicConfig} judges them or any will do. */
+    /**
+     * Each attribute with its allowed values. The list is empty if {@link TopicConfig} validates the value, or any will
+     * do.
+     */
     private static final Map<String, List<String>> KNOWN = new TreeMap<>(Map.of(
             "message.type",
             List.of("UNSPECIFIED", "NORMAL", "FIFO", "DELAY", "TRANSACTION", "PRIORITY", "LITE", "MIXED"),

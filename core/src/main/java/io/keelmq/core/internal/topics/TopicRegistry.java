@@ -18,7 +18,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** All topics of the broker. A built-in one wins over a stored one of the same name. Any thread. */
+/**
+ * Looks up the broker's topics, checks what their settings allow, and creates topics for sends. A built-in topic wins
+ * over a stored one of the same name. Thread-safe.
+ */
 public final class TopicRegistry {
     private final MetadataStore metadata;
     private final MetadataWriter writer;
@@ -60,7 +63,7 @@ public final class TopicRegistry {
         return metadata.version() + liveChanges.get();
     }
 
-    /** Whether the broker made the topic for its own purposes, retries and dead letters among them. */
+    /** Whether the broker created the topic for its own purposes, such as retries and dead letters. */
     public boolean isSystem(String name) {
         return builtIn.find(name) != null || Names.isSystemTopic(name);
     }
@@ -83,7 +86,7 @@ public final class TopicRegistry {
         return config;
     }
 
-    /** By name. */
+    /** Sorted by name. */
     public Collection<TopicConfig> all() {
         Map<String, TopicConfig> all = new TreeMap<>();
         metadata.topics().forEach(topic -> all.put(topic.name(), topic));
@@ -114,14 +117,16 @@ public final class TopicRegistry {
         return unlistedQueues(topic).stream().mapToInt(id -> id + 1).reduce(topic.queues(), Math::max);
     }
 
-    /** For offsets, which a group may also have in a queue that the topic has given up. */
+    /**
+     * Checks the queue of an offset. A group may also have one in a queue that has since been removed from the topic.
+     */
     public void requireQueue(TopicConfig topic, int queueId) {
         if (queueId < 0 || (queueId >= topic.queues() && !metadata.wasUsed(topic.name(), queueId))) {
             throw noSuchQueue(topic.name(), queueId, topic.queues());
         }
     }
 
-    /** The topic, if this queue of it may be pulled. Tools also read the queues that routes do not show. */
+    /** Returns the topic if this queue may be pulled. Tools also read queues that routes do not show. */
     public TopicConfig requireReadable(String name, int queueId) {
         TopicConfig topic = require(name);
         if ((permissionOf(topic) & TopicConfig.PERM_READ) == 0) {
@@ -154,7 +159,10 @@ public final class TopicRegistry {
         return topic == null ? null : new SendTarget(topic, builtIn.find(name));
     }
 
-    /** What a send to a topic that is not stored would create. A built-in topic is stored to hold its first message. */
+    /**
+     * The config that a send would create for a topic that is not stored. A built-in topic is stored with its first
+     * message.
+     */
     public TopicConfig configForSend(String name, String templateName, int queues) {
         TopicConfig config = builtIn.find(name);
         if (config != null) {
@@ -172,7 +180,7 @@ public final class TopicRegistry {
         return TopicConfig.of(name, Math.min(queues, template.writeQueues()));
     }
 
-    /** What a send would create from the default template. Throws if it could not. */
+    /** The config that a send would create from the default template. Throws if a send could not create it. */
     TopicConfig configToCreate(String name, int queues, NameRule rule) {
         checkChangeable(name, rule);
         requireWritable();
@@ -181,7 +189,7 @@ public final class TopicRegistry {
         return config;
     }
 
-    /** Null until the first message has waited. */
+    /** The system topic for delayed and half messages. Null until the first such message. */
     public @Nullable Topic pendingTopic() {
         return metadata.topic(Names.PENDING_TOPIC);
     }

@@ -10,13 +10,13 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** All topics share one log, so a topic cannot be promised a longer retention than the log has. */
+/** Checks that no topic is promised a longer retention than the CommitLog has, because all topics share that log. */
 public final class TopicRetention {
     private static final Logger LOG = LoggerFactory.getLogger(TopicRetention.class);
 
     private TopicRetention() {}
 
-    /** Before a topic gets a retention of its own. */
+    /** Call this before a topic gets a retention of its own. */
     static void requireWithin(Duration logRetention, TopicConfig topic) {
         if (exceeds(topic, logRetention)) {
             throw new BrokerException(
@@ -26,7 +26,7 @@ public final class TopicRetention {
         }
     }
 
-    /** Before the log's retention is changed. */
+    /** Call this before the log's retention is changed. */
     public static void requireNoneLongerThan(Duration logRetention, Collection<TopicConfig> topics) {
         longestBeyond(logRetention, topics).ifPresent(topic -> {
             throw new BrokerException(
@@ -36,7 +36,10 @@ public final class TopicRetention {
         });
     }
 
-    /** At the start, when the settings file or the store may bring such a topic. The store then keeps the log longer. */
+    /**
+     * At the start, the settings file or the store may already hold such a topic. The store then keeps the whole log
+     * longer.
+     */
     public static void warnOfLonger(Duration logRetention, Collection<TopicConfig> topics) {
         longestBeyond(logRetention, topics)
                 .ifPresent(topic -> LOG.warn(

@@ -1,4 +1,4 @@
-/** Topics, stored and built in. */
+/** Manages the broker's topics, both stored and built in. */
 @NullMarked
 package io.keelmq.core.internal.topics;
 

@@ -11,7 +11,7 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import java.util.Base64;
 
-/** HTTP's Basic scheme, with a user's name and secret. */
+/** Finds the user of an HTTP request from its Basic credentials, which are the user's name and secret. */
 record BasicAuthentication(Authenticator users, Host peer) {
     static final String CHALLENGE = "Basic realm=\"KeelMQ\", charset=\"UTF-8\"";
     private static final String SCHEME = "Basic ";

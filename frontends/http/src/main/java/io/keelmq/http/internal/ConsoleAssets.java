@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The console's files, from the class path. */
+/** Serves the web console's HTML, scripts and styles from the class path. */
 final class ConsoleAssets {
     private static final Pattern NAME = Pattern.compile("/([a-z-]+|uPlot\\.[a-z]+)\\.(html|css|js|svg)");
     private static final Map<String, String> TYPES =

@@ -2,7 +2,7 @@ package io.keelmq.http.internal;
 
 import io.keelmq.core.internal.security.Authenticator;
 import io.keelmq.message.internal.Host;
-import io.keelmq.transport.internal.Tls;
+import io.keelmq.transport.internal.TlsDetector;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -25,8 +25,11 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** One request for each connection, in a limited time. So nothing queues up behind a client that does not read. */
-@SuppressWarnings("FutureReturnValueIgnored") // every way ends in the channel's closing
+/**
+ * Accepts HTTP connections, and serves one request on each within a time limit, so that nothing queues up behind a
+ * client that does not read.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // every outcome ends with the channel closed
 public final class HttpFrontend implements Consumer<Channel> {
     private static final int MAX_CONNECTIONS = 64;
     private static final int MAX_BODY_BYTES = 256 << 10;
@@ -37,11 +40,11 @@ public final class HttpFrontend implements Consumer<Channel> {
     private final Readiness readiness;
     private final Set<String> allowedHosts;
     private final Authenticator users;
-    private final Tls tls;
+    private final TlsDetector tls;
     /** Oldest first, and whether each has sent its request. */
     private final Map<Channel, Boolean> open = new LinkedHashMap<>();
 
-    public HttpFrontend(Readiness readiness, Set<String> allowedHosts, Authenticator users, Tls tls) {
+    public HttpFrontend(Readiness readiness, Set<String> allowedHosts, Authenticator users, TlsDetector tls) {
         this.users = users;
         this.tls = tls;
         this.readiness = readiness;

@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Says what each request gets. On an event loop; whatever may block goes to the desk. */
+/**
+ * Routes one HTTP request to the health checks, the console's files, the metrics or the JSON API. It runs on an event
+ * loop, and never blocks.
+ */
 record HttpRoutes(Readiness readiness, OriginGuard guard, BasicAuthentication authentication) {
     private static final String API = "/api/";
     private static final String METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
@@ -48,7 +51,7 @@ record HttpRoutes(Readiness readiness, OriginGuard guard, BasicAuthentication au
         if (!path.startsWith(API) && !reads(request)) {
             return refuse(HttpResponseStatus.METHOD_NOT_ALLOWED, "this takes GET");
         }
-        // Only these two are open, as probes have no user. Whatever comes below needs one.
+        // Only these two paths are open, because probes have no user. Everything below needs one.
         if (path.equals("/health/live")) {
             return CompletableFuture.completedFuture(HttpResult.json(HttpResponseStatus.OK, Map.of("status", "live")));
         }

@@ -10,11 +10,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps other sites' pages from using an operator's browser against the broker. Each check returns why not, or null. */
+/**
+ * Refuses the HTTP requests that another site's page could make through an operator's browser, by DNS rebinding or
+ * cross-site request forgery. Each check returns the reason to refuse, or null.
+ */
 record OriginGuard(Set<String> allowedHosts) {
     private static final Pattern HOST = Pattern.compile("(\\[[0-9a-f:.]+]|[a-z0-9._-]+)(:[0-9]{1,5})?");
 
-    /** A site can point its own name at this machine, but never make a browser send an address or localhost for it. */
+    /**
+     * A site can point its own name at this machine, but cannot make a browser send an address or localhost as the
+     * host.
+     */
     @Nullable
     String checkHost(HttpHeaders headers) {
         List<String> given = headers.getAll(HttpHeaderNames.HOST);

@@ -1,4 +1,4 @@
-/** The HTTP port: health, metrics, the operations API and the console. */
+/** Serves the HTTP port: health checks, metrics, the JSON API and the console. */
 @NullMarked
 package io.keelmq.http.internal;
 

@@ -6,7 +6,7 @@ async function call(address, options) {
     // Without the name and secret that the page's own address may hold: fetch refuses those, and the browser remembers them.
     response = await fetch(new URL(address, location.origin + location.pathname), options);
   } catch {
-    throw new Error('The broker does not answer. It may be stopped, or restarting.');
+    throw new Error('The broker does not respond. It may be stopped, or restarting.');
   }
   const json = await response.json().catch(() => ({ error: `the broker answered with status ${response.status}` }));
   if (!response.ok) {

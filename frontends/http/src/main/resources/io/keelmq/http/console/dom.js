@@ -67,8 +67,8 @@ export async function showOutcome(place, action) {
 export function confirmed(question, verb) {
   return new Promise((resolve) => {
     const dialog = h('dialog', { ariaLabel: verb });
-    const answers = h('div.row.end', {}, button('Cancel', () => dialog.close()), h('button.primary', { onclick: () => dialog.close('yes') }, verb));
-    dialog.append(h('div.stack', {}, h('p', {}, question), answers));
+    const buttons = h('div.row.end', {}, button('Cancel', () => dialog.close()), h('button.primary', { onclick: () => dialog.close('yes') }, verb));
+    dialog.append(h('div.stack', {}, h('p', {}, question), buttons));
     dialog.onclose = () => {
       dialog.remove();
       resolve(dialog.returnValue === 'yes');

@@ -58,7 +58,7 @@ function replaceKeepingPlace(parent, children) {
   }
 }
 
-/** As `live`, a page at a time. `load` gets where the page starts; its answer has `next` and `total`. */
+/** As `live`, a page at a time. `load` gets where the page starts; its response has `next` and `total`. */
 export function paged(load, render) {
   const starts = [0];
   const go = (move) => () => {

@@ -2,7 +2,7 @@ package io.keelmq.remoting.internal;
 
 import io.keelmq.message.internal.Host;
 import io.keelmq.remoting.internal.connection.FrameLimits;
-import io.keelmq.remoting.internal.nameservice.NameServers;
+import io.keelmq.remoting.internal.nameservice.NameServerConfig;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,5 +19,5 @@ public record RemotingConfig(
         List<String> addresses,
         Host storeHost,
         FrameLimits limits,
-        NameServers nameServers,
-        NameServers.@Nullable Trust leaderTls) {}
+        NameServerConfig nameServers,
+        NameServerConfig.@Nullable Trust leaderTls) {}

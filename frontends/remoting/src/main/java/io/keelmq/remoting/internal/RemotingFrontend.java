@@ -14,9 +14,9 @@ import io.keelmq.remoting.internal.admin.GroupHandlers;
 import io.keelmq.remoting.internal.admin.ProgressHandlers;
 import io.keelmq.remoting.internal.admin.TopicHandlers;
 import io.keelmq.remoting.internal.connection.HandlerTable;
-import io.keelmq.remoting.internal.connection.LoopState;
 import io.keelmq.remoting.internal.connection.RemotingConnection;
 import io.keelmq.remoting.internal.connection.RemotingFraming;
+import io.keelmq.remoting.internal.connection.RemotingLoopState;
 import io.keelmq.remoting.internal.connection.RequestAuthenticator;
 import io.keelmq.remoting.internal.consume.MembershipHandlers;
 import io.keelmq.remoting.internal.consume.MessageHandlers;
@@ -46,7 +46,7 @@ public final class RemotingFrontend {
     private final NameService nameService;
     private final @Nullable ReplicaSet replicaSet;
     private final long startMillis = System.currentTimeMillis();
-    private final Map<Shard, LoopState> loops = new ConcurrentHashMap<>();
+    private final Map<Shard, RemotingLoopState> loops = new ConcurrentHashMap<>();
 
     public RemotingFrontend(
             RemotingConfig config,
@@ -68,9 +68,9 @@ public final class RemotingFrontend {
                 socket, loops.computeIfAbsent(socket.loop().shard(), this::newLoopState), advertisedAddress);
     }
 
-    private LoopState newLoopState(Shard shard) {
+    private RemotingLoopState newLoopState(Shard shard) {
         int maxJsonDepth = config.limits().maxJsonDepth();
-        return new LoopState(
+        return new RemotingLoopState(
                 new RemotingFraming(config.limits(), sizeLimit),
                 new FrameView(maxJsonDepth),
                 new ByteSink(),

@@ -28,7 +28,7 @@ public final class JsonBody {
     /** Throws {@link ProtocolException} if the body is nested too deeply, or would be slow to parse. */
     public static void checkLimits(byte[] body, int maxDepth) {
         try {
-            UntrustedJson.checkShape(body, maxDepth);
+            UntrustedJson.checkLimits(body, maxDepth);
         } catch (MalformedJsonException e) {
             throw ProtocolException.invalidFormat(String.valueOf(e.getMessage()));
         }

@@ -2,8 +2,8 @@ package io.keelmq.tools.internal.admin;
 
 import io.keelmq.common.internal.users.NamePatterns;
 import io.keelmq.common.internal.users.Role;
-import io.keelmq.common.internal.users.Rules;
 import io.keelmq.common.internal.users.User;
+import io.keelmq.common.internal.users.UserRules;
 import io.keelmq.message.internal.Names;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -77,7 +77,7 @@ record PlainAcl(List<User> users, List<String> warnings) {
             user = new User(
                     textOf(members, "accessKey"),
                     textOf(members, "secretKey"),
-                    new Rules(
+                    new UserRules(
                             admin.matches("(?i)true|yes|on") ? Role.ADMIN : Role.CLIENT,
                             patternsOf(members, "defaultTopicPerm", "topicPerms", PUBLISH),
                             patternsOf(members, "defaultTopicPerm", "topicPerms", SUBSCRIBE),

@@ -2,7 +2,7 @@ package io.keelmq.tools.internal.admin;
 
 import io.keelmq.common.internal.users.NamePatterns;
 import io.keelmq.common.internal.users.Role;
-import io.keelmq.common.internal.users.Rules;
+import io.keelmq.common.internal.users.UserRules;
 import io.keelmq.tools.internal.UsageException;
 import java.util.List;
 import java.util.Objects;
@@ -46,8 +46,8 @@ final class RuleOptions {
     @Nullable
     Integer sendRate;
 
-    Rules applyTo(Rules rules) {
-        return new Rules(
+    UserRules applyTo(UserRules rules) {
+        return new UserRules(
                 Objects.requireNonNullElse(role, rules.role()),
                 patterns("--publish", publish, rules.publish()),
                 patterns("--subscribe", subscribe, rules.subscribe()),

@@ -3,8 +3,8 @@ package io.keelmq.tools.internal.admin;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.common.internal.file.PrivateFile;
 import io.keelmq.common.internal.file.TextLines;
-import io.keelmq.common.internal.users.Rules;
 import io.keelmq.common.internal.users.User;
+import io.keelmq.common.internal.users.UserRules;
 import io.keelmq.common.internal.users.UsersFile;
 import io.keelmq.tools.internal.ToolException;
 import io.keelmq.tools.internal.Units;
@@ -80,7 +80,7 @@ final class UserCommand {
             @Option(names = "--secret-stdin", description = FROM_INPUT) boolean fromInput,
             @Mixin JsonOption json)
             throws IOException {
-        User user = userOf(name, fromInput ? readSecret() : newSecret(), rules.applyTo(Rules.NONE));
+        User user = userOf(name, fromInput ? readSecret() : newSecret(), rules.applyTo(UserRules.NONE));
         edit(file -> {
             if (file.find(name).isPresent()) {
                 throw new ToolException("the user " + name + " exists in " + path() + "; 'user set' changes it");
@@ -170,7 +170,7 @@ final class UserCommand {
         }
     }
 
-    private static User userOf(String name, String secret, Rules rules) {
+    private static User userOf(String name, String secret, UserRules rules) {
         try {
             return new User(name, secret, rules);
         } catch (IllegalArgumentException e) {

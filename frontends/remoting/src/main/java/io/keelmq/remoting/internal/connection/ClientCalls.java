@@ -13,7 +13,10 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** The broker's requests to one client that wait for their answers. Event loop only. */
+/**
+ * Tracks the requests that the broker has sent to one client, and matches the client's responses to them. Event loop
+ * only.
+ */
 final class ClientCalls {
     private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
@@ -36,7 +39,7 @@ final class ClientCalls {
         writer.accept(request.opaque(opaque));
     }
 
-    /** One that nobody waits for is dropped. So is a large body, which may not have arrived. */
+    /** A response that nobody waits for is dropped. So is a large body, which may have been skipped. */
     void onResponse(FrameView response) {
         CompletableFuture<Frame> pending = inFlight.remove(response.opaque());
         if (pending != null) {

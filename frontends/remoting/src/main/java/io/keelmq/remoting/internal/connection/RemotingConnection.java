@@ -29,12 +29,12 @@ import org.jspecify.annotations.Nullable;
  * encodes responses and the broker's own requests. Event loop only, unless a method says otherwise.
  */
 public final class RemotingConnection extends Connection {
-    private final LoopState shared;
+    private final RemotingLoopState shared;
     private final @Nullable String advertisedAddress;
     private final Request request;
     private final ClientCalls calls;
 
-    public RemotingConnection(AcceptedSocket socket, LoopState shared, @Nullable String advertisedAddress) {
+    public RemotingConnection(AcceptedSocket socket, RemotingLoopState shared, @Nullable String advertisedAddress) {
         super(socket, shared.framing());
         this.shared = shared;
         this.advertisedAddress = advertisedAddress;

@@ -5,7 +5,7 @@ import java.lang.reflect.Field;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Request codes as people read them. */
+/** Maps request codes to their names, for the audit log. */
 final class RequestNames {
     private static final Map<Integer, String> BY_CODE = new HashMap<>();
 

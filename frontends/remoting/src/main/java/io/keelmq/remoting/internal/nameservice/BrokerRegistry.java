@@ -29,8 +29,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The other brokers that have registered with this name service. One leaves with its connection, or by silence. A group's leader
- * leaves by silence only: without the group's queues, producers would send their keys elsewhere for the seconds of a failover. Any thread.
+ * Keeps the routes of the other brokers that have registered with this name server. A broker is removed when its
+ * connection closes or its heartbeats stop. The leader of a replica set is removed only by the timeout, because
+ * producers would otherwise send their ordering keys elsewhere during a failover. Thread-safe.
  */
 public final class BrokerRegistry {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerRegistry.class);
@@ -45,7 +46,7 @@ public final class BrokerRegistry {
             DataVersion version,
             long timeoutNanos,
             long seenNanos) {
-        /** Only one that was elected has a term, and others who may take its place. */
+        /** Only an elected leader registers with a term, and only it has other nodes that can replace it. */
         boolean mayFailOver() {
             return version.stateVersion() > 0;
         }
@@ -79,7 +80,7 @@ public final class BrokerRegistry {
         this.nanoClock = nanoClock;
     }
 
-    /** On the connection's event loop. */
+    /** Runs on the connection's event loop. */
     synchronized void register(ClientConnection connection, BrokerRegistration registration) {
         BrokerIdentity broker = registration.broker();
         BrokerEntry known = byName.getOrDefault(broker.name(), new BrokerEntry());
@@ -94,7 +95,10 @@ public final class BrokerRegistry {
                 new HashMap<>(broker.id() == BrokerData.MASTER ? registration.topics() : Map.of());
         topics.keySet().removeIf(name -> name.length() > Names.MAX_GROUP_TOPIC_LENGTH);
         if (old != null && !moved && old.version().equals(registration.version())) {
-            topics.keySet().removeAll(known.topics.keySet()); // or what an operator has closed would open again
+            topics.keySet()
+                    .removeAll(
+                            known.topics.keySet()); // a repeated registration must not undo an operator's change of the
+            // permissions
         }
         requireRoom(
                 old == null ? 1 : 0,
@@ -140,7 +144,7 @@ public final class BrokerRegistry {
         return new ProtocolException(ResponseCode.SYSTEM_ERROR, cause);
     }
 
-    /** What it has last registered with; null if it is not registered. */
+    /** The version of the broker's last registration, or null if it is not registered. */
     synchronized @Nullable DataVersion versionOf(BrokerIdentity broker) {
         Replica replica = find(broker);
         return replica == null ? null : replica.version();
@@ -183,7 +187,7 @@ public final class BrokerRegistry {
         }
     }
 
-    /** For when this node itself closes all connections, which says nothing about the brokers. */
+    /** Call this before this node closes all its connections, which says nothing about the brokers' health. */
     public synchronized void ignoreDisconnects() {
         watched.clear();
     }
@@ -224,13 +228,13 @@ public final class BrokerRegistry {
                 .min(Comparator.comparing(ClusterDirectory.Absence::duration));
     }
 
-    /** With no cluster, from all. */
+    /** A null cluster stands for all clusters. */
     synchronized void deleteRoute(String topic, @Nullable String cluster) {
         of(cluster).forEach(known -> known.topics.remove(topic));
         departed.values().forEach(broker -> broker.topics().remove(topic));
     }
 
-    /** Until the broker's topics change. Returns how many it has. */
+    /** The change lasts until the broker's topics change. Returns how many topics it has. */
     synchronized int setWritable(String brokerName, boolean writable) {
         Map<String, TopicRoute.Queues> topics = byName.getOrDefault(brokerName, new BrokerEntry()).topics;
         topics.replaceAll((name, old) -> new TopicRoute.Queues(
@@ -247,7 +251,7 @@ public final class BrokerRegistry {
                 .filter(known -> cluster == null || known.data().cluster().equals(cluster));
     }
 
-    /** By name. */
+    /** Sorted by name. */
     public synchronized List<BrokerData> brokers() {
         return of(null).map(BrokerEntry::data).toList();
     }
@@ -262,7 +266,7 @@ public final class BrokerRegistry {
                         .toList());
     }
 
-    /** With no cluster, of all. */
+    /** A null cluster stands for all clusters. */
     synchronized List<String> topicNames(@Nullable String cluster) {
         return of(cluster).flatMap(known -> known.topics.keySet().stream()).toList();
     }

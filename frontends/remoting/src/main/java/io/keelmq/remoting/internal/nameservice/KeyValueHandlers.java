@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param leaderTls how a follower connects to its leader, or null for a plain connection
  */
-public record KeyValueHandlers(KeyValueService values, LeaderDirectory leader, NameServers.@Nullable Trust leaderTls) {
+public record KeyValueHandlers(
+        KeyValueService values, LeaderDirectory leader, NameServerConfig.@Nullable Trust leaderTls) {
     public void addTo(HandlerTable handlers) {
         handlers.add(RequestCode.PUT_KV_CONFIG, leader.whenUpToDate(this::put))
                 .add(RequestCode.GET_KV_CONFIG, leader.whenUpToDate(this::get))
@@ -62,7 +63,7 @@ public record KeyValueHandlers(KeyValueService values, LeaderDirectory leader, N
     /** The request keeps its sender's signature, so the leader checks the same user. */
     private void forward(Frame request, Endpoint address) throws IOException {
         try (NameServerConnection connection = new NameServerConnection()) {
-            connection.connect(address, new NameServers(List.of(), null, leaderTls));
+            connection.connect(address, new NameServerConfig(List.of(), null, leaderTls));
             connection.call(request);
         } catch (IOException e) {
             throw new IOException("the leader at " + address + " has not stored the change: " + e.getMessage(), e);

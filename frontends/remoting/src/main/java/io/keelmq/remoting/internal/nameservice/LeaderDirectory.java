@@ -12,14 +12,17 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the name service sends the clients of its own broker: here or, from a follower, to the leader.
+ * Tells the name server which address to give out for its own broker: this node's or, on a follower, the leader's.
  *
- * @param addresses this node's, for each listener
- * @param dispatched completes when the topics are as the log has them
+ * @param addresses this node's address for each listener
+ * @param dispatched completes when the topics reflect the whole log
  */
 public record LeaderDirectory(
         List<String> addresses, @Nullable ReplicaSet replicaSet, Supplier<CompletableFuture<Void>> dispatched) {
-    /** As the clients of the request's listener reach it. RocketMQ's clients try another name server only if this one hangs up. */
+    /**
+     * The address for the request's listener. Without a leader it closes the connection, because only then do
+     * RocketMQ's clients try another name server.
+     */
     String addressFor(Request request) {
         String own = Objects.requireNonNullElse(request.connection().advertisedAddress(), addresses.get(0));
         if (replicaSet == null || replicaSet.isLeader()) {
@@ -34,7 +37,7 @@ public record LeaderDirectory(
         return leaders.get(listener < leaders.size() ? listener : 0);
     }
 
-    /** Where the leader listens; null if this node stands alone or leads. */
+    /** The leader's address, or null if this node is the leader or a single broker. */
     @Nullable
     Endpoint otherLeader(Request request) {
         if (replicaSet == null || replicaSet.isLeader()) {
@@ -54,12 +57,15 @@ public record LeaderDirectory(
                 : replicaSet.leaderAddresses().stream().findFirst().orElse(null);
     }
 
-    /** Whether a broker with this one's name is this one, or its leader. */
+    /** Whether the address belongs to this node or to its leader. */
     boolean isOwn(String address) {
         return address.equals(addresses.get(0)) || address.equals(usualAddress());
     }
 
-    /** A follower that is behind or cut off would hide a new topic, or name a leader that is gone. */
+    /**
+     * Makes a follower catch up before it runs the handler. Otherwise it could hide a new topic, or name a leader that
+     * is gone.
+     */
     RequestHandler whenUpToDate(RequestHandler handler) {
         ReplicaSet replicas = replicaSet;
         return replicas == null

@@ -21,7 +21,7 @@ import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
-/** A connection to another name server. One thread, which it blocks; any may close it. */
+/** Sends blocking requests to another name server over one socket. One thread uses it, and any thread may close it. */
 final class NameServerConnection implements Closeable {
     private static final int TIMEOUT_MILLIS = 5000;
 
@@ -31,12 +31,12 @@ final class NameServerConnection implements Closeable {
     private @Nullable RequestSigner signer;
     private int lastOpaque;
 
-    void connect(Endpoint address, NameServers settings) throws IOException {
-        NameServers.SignedAs user = settings.user();
+    void connect(Endpoint address, NameServerConfig settings) throws IOException {
+        NameServerConfig.SignedAs user = settings.user();
         signer = user == null ? null : user.signer();
         plain.setTcpNoDelay(true);
         plain.connect(new InetSocketAddress(address.host(), address.port()), TIMEOUT_MILLIS);
-        NameServers.Trust tls = settings.tls();
+        NameServerConfig.Trust tls = settings.tls();
         if (tls != null) {
             SSLSocket encrypted = (SSLSocket)
                     tls.context().getSocketFactory().createSocket(plain, address.host(), address.port(), true);
@@ -74,7 +74,10 @@ final class NameServerConnection implements Closeable {
         return view.wrap(ByteBuffer.wrap(frame), 0, frame.length).toFrame();
     }
 
-    /** Throws at once if the name server goes meanwhile. It has nothing else to say unasked. */
+    /**
+     * Waits, and throws at once if the name server closes the connection meanwhile. A name server sends nothing else
+     * unasked.
+     */
     void idle(int millis) throws IOException {
         socket.setSoTimeout(millis);
         try {

@@ -23,20 +23,20 @@ public final class NameServiceCluster implements ClusterDirectory, Closeable {
     private final LeaderDirectory leader;
     private final BrokerRegistry registry;
     private final LocalRoutes local;
-    private final List<Registrar> registrars;
+    private final List<NameServerRegistrar> registrars;
 
     public NameServiceCluster(
             BrokerIdentity own,
             LeaderDirectory leader,
             BrokerRegistry registry,
-            NameServers servers,
+            NameServerConfig servers,
             LocalRoutes local) {
         this.own = own;
         this.leader = leader;
         this.registry = registry;
         this.local = local;
         registrars = servers.addresses().stream()
-                .map(server -> new Registrar(server, servers, own, local))
+                .map(server -> new NameServerRegistrar(server, servers, own, local))
                 .toList();
     }
 
@@ -102,7 +102,7 @@ public final class NameServiceCluster implements ClusterDirectory, Closeable {
     /** Closes the connections to the other name servers, which then drop this broker from their routes. */
     @Override
     public void close() throws IOException {
-        for (Registrar registrar : registrars) {
+        for (NameServerRegistrar registrar : registrars) {
             registrar.close();
         }
     }

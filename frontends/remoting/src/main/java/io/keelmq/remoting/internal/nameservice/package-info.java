@@ -1,4 +1,4 @@
-/** The name service, which tells clients where topics are. */
+/** Implements the built-in name server, which tells clients which brokers have a topic. */
 @NullMarked
 package io.keelmq.remoting.internal.nameservice;
 

@@ -1,8 +1,8 @@
 package io.keelmq.remoting.internal.nameservice;
 
 import io.keelmq.common.internal.net.Endpoint;
-import io.keelmq.common.internal.tls.Contexts;
-import io.keelmq.common.internal.tls.Identity;
+import io.keelmq.common.internal.tls.TlsContexts;
+import io.keelmq.common.internal.tls.TlsIdentity;
 import io.keelmq.common.internal.users.UsersFile;
 import io.keelmq.protocol.internal.frame.RequestSigner;
 import io.netty.handler.ssl.JdkSslContext;
@@ -13,16 +13,16 @@ import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The other name servers that a broker registers with.
+ * Lists the other name servers that a broker registers with, and how it connects to them.
  *
- * @param user signs its requests; null for unsigned ones
+ * @param user signs the requests; null for unsigned ones
  * @param tls null for plain connections
  */
-public record NameServers(
+public record NameServerConfig(
         List<Endpoint> addresses,
         @Nullable SignedAs user,
         @Nullable Trust tls) {
-    public static final NameServers NONE = new NameServers(List.of(), null, null);
+    public static final NameServerConfig NONE = new NameServerConfig(List.of(), null, null);
 
     /** The secret is looked up for each connection, so that it can change. */
     public record SignedAs(String name, Path usersFile) {
@@ -36,10 +36,13 @@ public record NameServers(
         }
     }
 
-    /** With no {@code authorities}, those that the JVM trusts. The broker shows its own certificate if it is asked to. */
+    /**
+     * Without {@code authorities}, it trusts those that the JVM trusts. The broker presents its own certificate when
+     * asked.
+     */
     public record Trust(@Nullable Path authorities, Path certificate, Path key) {
         public SSLContext context() throws IOException {
-            return ((JdkSslContext) Contexts.forClient(authorities, Identity.read(certificate, key))).context();
+            return ((JdkSslContext) TlsContexts.forClient(authorities, TlsIdentity.read(certificate, key))).context();
         }
     }
 }

@@ -9,8 +9,8 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One user's lines in the users file. What is wrong with one is an {@link IllegalArgumentException}. */
-final class Section {
+/** Parses one user's section of the users file. A bad line throws {@link IllegalArgumentException}. */
+final class UserSection {
     private static final Pattern HEADING = Pattern.compile("\\[([^\\]]*+)] *+(?:[#;].*)?");
     private static final Pattern PAIR = Pattern.compile("([A-Za-z_-]++) *+[=:＝：] *+(.*)", Pattern.DOTALL);
     private static final String OPENING_QUOTES = "\"'“‘";
@@ -20,9 +20,9 @@ final class Section {
     private final Set<String> keys = new HashSet<>();
     private User user;
 
-    Section(String heading, int line) {
+    UserSection(String heading, int line) {
         Matcher name = HEADING.matcher(heading);
-        user = new User(name.matches() ? name.group(1).strip() : "", "none yet", Rules.NONE);
+        user = new User(name.matches() ? name.group(1).strip() : "", "none yet", UserRules.NONE);
         lines.add(line);
     }
 
@@ -43,7 +43,7 @@ final class Section {
         return user.name();
     }
 
-    /** Counted from 0, the heading first. */
+    /** The section's line numbers, counted from 0, starting with its heading. */
     List<Integer> lines() {
         return lines;
     }
@@ -75,8 +75,8 @@ final class Section {
                         user.name(), user.secret(), with(user.rules(), key, unquoted(value.split("#", 2)[0].strip())));
     }
 
-    private static Rules with(Rules rules, String key, String value) {
-        return new Rules(
+    private static UserRules with(UserRules rules, String key, String value) {
+        return new UserRules(
                 key.equals("role") ? roleIn(value) : rules.role(),
                 key.equals("publish") ? NamePatterns.parse(value) : rules.publish(),
                 key.equals("subscribe") ? NamePatterns.parse(value) : rules.subscribe(),

@@ -13,18 +13,18 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 
-/** A private key, and its certificate followed by those of its issuers. */
-public record Identity(PrivateKey key, List<X509Certificate> chain) {
+/** Holds a private key for TLS, with its certificate followed by those of its issuers. */
+public record TlsIdentity(PrivateKey key, List<X509Certificate> chain) {
     /** Both may be in one file. */
-    public static Identity read(Path certificateFile, Path keyFile) throws IOException {
-        List<X509Certificate> chain = new Pem(certificateFile).certificates();
+    public static TlsIdentity read(Path certificateFile, Path keyFile) throws IOException {
+        List<X509Certificate> chain = new PemFile(certificateFile).certificates();
         PublicKey partner = chain.get(0).getPublicKey();
-        PrivateKey key = new Pem(keyFile).privateKey(partner);
+        PrivateKey key = new PemFile(keyFile).privateKey(partner);
         if (!belongTogether(key, partner)) {
             throw new IOException(
                     "the key in " + keyFile + " does not belong to the first certificate in " + certificateFile);
         }
-        return new Identity(key, chain);
+        return new TlsIdentity(key, chain);
     }
 
     private static boolean belongTogether(PrivateKey key, PublicKey partner) {
@@ -66,7 +66,7 @@ public record Identity(PrivateKey key, List<X509Certificate> chain) {
         }
     }
 
-    /** Without the key. */
+    /** Leaves out the key. */
     @Override
     public String toString() {
         return certificate().getSubjectX500Principal().getName();

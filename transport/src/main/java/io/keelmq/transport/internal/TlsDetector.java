@@ -12,9 +12,12 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** What the listeners do about TLS. {@code context} gives the one with the newest certificate. */
-public record Tls(Mode mode, Supplier<SslContext> context) {
-    public static final Tls OFF = new Tls(Mode.DISABLED, () -> {
+/**
+ * Detects from a connection's first byte whether it speaks TLS, and sets up or refuses it as {@code tls.server.mode}
+ * says. {@code context} supplies the context with the newest certificate.
+ */
+public record TlsDetector(Mode mode, Supplier<SslContext> context) {
+    public static final TlsDetector OFF = new TlsDetector(Mode.DISABLED, () -> {
         throw new IllegalStateException("TLS is disabled");
     });
 
@@ -33,8 +36,8 @@ public record Tls(Mode mode, Supplier<SslContext> context) {
     }
 
     /**
-     * Lets the connection's first byte decide. For TLS, the handlers that {@code around} gives go to the front of its
-     * pipeline; a plain connection that is not allowed runs {@code unwelcome}, and stays open to be told so.
+     * For TLS, the handlers that {@code around} returns go to the front of the pipeline. A plain connection that is not
+     * allowed runs {@code plainRefused}, and stays open so that it can be told why.
      */
     void install(Channel channel, Function<SslHandler, List<ChannelHandler>> around, Runnable plainRefused) {
         if (mode != Mode.DISABLED) {
@@ -69,7 +72,7 @@ public record Tls(Mode mode, Supplier<SslContext> context) {
 
     private SslHandler newHandler(Channel channel) {
         SslHandler handler = context.get().newHandler(channel.alloc());
-        handler.setHandshakeTimeoutMillis(0); // each listener times its connections
+        handler.setHandshakeTimeoutMillis(0); // each protocol applies its own timeout
         handler.setCloseNotifyFlushTimeoutMillis(500);
         return handler;
     }

@@ -4,16 +4,17 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * What a user may do.
+ * Holds one user's permissions: its role, the topics and groups that it may use, and its send rate.
  *
  * @param groups the consumer groups that it may be a member of
  * @param sendRate messages a second; 0 leaves it to the broker's setting
  */
-public record Rules(Role role, NamePatterns publish, NamePatterns subscribe, NamePatterns groups, int sendRate) {
-    public static final Rules NONE = new Rules(Role.CLIENT, NamePatterns.NONE, NamePatterns.NONE, NamePatterns.NONE, 0);
+public record UserRules(Role role, NamePatterns publish, NamePatterns subscribe, NamePatterns groups, int sendRate) {
+    public static final UserRules NONE =
+            new UserRules(Role.CLIENT, NamePatterns.NONE, NamePatterns.NONE, NamePatterns.NONE, 0);
 
-    /** Whether these plainly allow all that the others do. */
-    public boolean cover(Rules other) {
+    /** Whether these rules certainly allow everything that the other rules do. */
+    public boolean cover(UserRules other) {
         return role == Role.ADMIN
                 || (role.includes(other.role)
                         && publish.covers(other.publish)
@@ -21,7 +22,7 @@ public record Rules(Role role, NamePatterns publish, NamePatterns subscribe, Nam
                         && groups.covers(other.groups));
     }
 
-    /** By their keys in the users file, without those that are unset. */
+    /** The rules that are set, by their keys in the users file. */
     public Map<String, String> shown() {
         Map<String, String> shown = new LinkedHashMap<>();
         shown.put("role", role.toString());

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param frame a view of the frame that is being handled
  * @param scratch a buffer for the response header that is being encoded
  */
-public record LoopState(
+public record RemotingLoopState(
         RemotingFraming framing,
         FrameView frame,
         ByteSink scratch,

@@ -23,17 +23,20 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The blocks of a PEM file, whichever editor saved it. Text around them is passed over. No message quotes the file. */
-final class Pem {
+/**
+ * Reads the certificates and the private key from a PEM file, and ignores any text around them. No error message quotes
+ * the file.
+ */
+final class PemFile {
     private static final Pattern MARK =
             Pattern.compile("-----(BEGIN|END) ([A-Z0-9 ]{1,40})-----", Pattern.CASE_INSENSITIVE);
 
     private final Path file;
     private final List<Map.Entry<String, String>> blocks = new ArrayList<>();
 
-    Pem(Path file) throws IOException {
+    PemFile(Path file) throws IOException {
         this.file = file;
-        // On one line, as in a variable or a JSON text, it may have its line ends written out.
+        // A file on one line, as in a variable or a JSON string, may have its line ends written as escapes.
         String text = TextLines.lines(SmallFile.read(file)).stream()
                 .map(TextLines.Line::tidy)
                 .collect(Collectors.joining(" "))
@@ -60,7 +63,7 @@ final class Pem {
         return new IOException(file + " is cut short: its BEGIN and END lines do not pair up");
     }
 
-    /** At least one. */
+    /** Throws if there is none. */
     List<X509Certificate> certificates() throws IOException {
         List<X509Certificate> certificates = new ArrayList<>();
         for (Map.Entry<String, String> block : blocks) {

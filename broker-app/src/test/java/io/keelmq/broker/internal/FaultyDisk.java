@@ -13,10 +13,10 @@ import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiPredicate;
 
-/** The real disk, which on request reports another size, fails to force, or keeps a thread waiting. */
-final class TroubledDisk {
+/** Wraps the real disk so that a test can make it report another size, fail a flush, or block a thread. */
+final class FaultyDisk {
     volatile Disk.Space space = new Disk.Space(1L << 40, 1L << 39);
-    volatile boolean forcesFail;
+    volatile boolean flushesFail;
     final Disk disk = around(Disk.class, SystemDisk.INSTANCE, "");
 
     private final CountDownLatch arrived = new CountDownLatch(1);
@@ -47,7 +47,7 @@ final class TroubledDisk {
                     if (method.getName().equals("space")) {
                         return space;
                     }
-                    if (method.getName().equals("flush") && forcesFail) {
+                    if (method.getName().equals("flush") && flushesFail) {
                         throw new FlushFailedException(Path.of(path), new IOException("Input/output error"));
                     }
                     try {

@@ -8,25 +8,28 @@ import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A node of a SQL92 filter. Its value is text, a {@link SqlNumber}, a {@link Boolean}, or null for unknown. */
-interface Expression {
+/**
+ * Represents one node of a parsed SQL92 filter. It evaluates to text, a {@link SqlNumber}, a {@link Boolean}, or null
+ * for unknown.
+ */
+interface SqlExpression {
     @Nullable
     Object evaluate(PropertyBuffer properties);
 
-    /** One whose value is true, false or unknown. */
-    interface Condition extends Expression {}
+    /** An expression that is true, false or unknown. */
+    interface Condition extends SqlExpression {}
 
-    /** One whose value is a number or unknown. */
-    interface Arithmetic extends Expression {}
+    /** An expression that is a number or unknown. */
+    interface Arithmetic extends SqlExpression {}
 
-    record Literal(@Nullable Object value) implements Expression {
+    record Literal(@Nullable Object value) implements SqlExpression {
         @Override
         public @Nullable Object evaluate(PropertyBuffer properties) {
             return value;
         }
     }
 
-    record Property(String name) implements Expression {
+    record Property(String name) implements SqlExpression {
         @Override
         public @Nullable Object evaluate(PropertyBuffer properties) {
             return properties.value(name);
@@ -34,11 +37,11 @@ interface Expression {
     }
 
     /** AND if {@code decisive} is false, OR if it is true. A list, so that a long chain does not nest. */
-    record Junction(boolean decisive, List<Expression> parts) implements Condition {
+    record Junction(boolean decisive, List<SqlExpression> parts) implements Condition {
         @Override
         public @Nullable Object evaluate(PropertyBuffer properties) {
             boolean unknown = false;
-            for (Expression part : parts) {
+            for (SqlExpression part : parts) {
                 Boolean value = SqlValues.truthOf(part.evaluate(properties));
                 if (value != null && value == decisive) {
                     return decisive;
@@ -55,8 +58,8 @@ interface Expression {
     }
 
     /** Operators of equal precedence, applied from left to right. */
-    record Calculation(Expression first, List<Step> steps) implements Arithmetic {
-        record Step(Operator operator, Expression operand) {}
+    record Calculation(SqlExpression first, List<Step> steps) implements Arithmetic {
+        record Step(Operator operator, SqlExpression operand) {}
 
         @Override
         public @Nullable Object evaluate(PropertyBuffer properties) {
@@ -72,22 +75,24 @@ interface Expression {
         }
     }
 
-    static Arithmetic signed(Expression operand, boolean negative) {
+    static Arithmetic signed(SqlExpression operand, boolean negative) {
         return properties -> {
             SqlNumber value = SqlValues.numberOf(operand.evaluate(properties));
             return value != null && negative ? value.negate() : value;
         };
     }
 
-    static Condition not(Expression operand) {
+    static Condition not(SqlExpression operand) {
         return properties -> {
             Boolean value = SqlValues.truthOf(operand.evaluate(properties));
             return value == null ? null : !value;
         };
     }
 
-    /** Two properties have no type to go by, so they are compared as numbers if both are, and else as text. */
-    static Condition equal(Expression left, Expression right) {
+    /**
+     * Two properties have no declared type, so they are compared as numbers if both are numbers, and otherwise as text.
+     */
+    static Condition equal(SqlExpression left, SqlExpression right) {
         boolean untyped = left instanceof Property && right instanceof Property;
         return properties -> {
             Object one = left.evaluate(properties);
@@ -97,20 +102,20 @@ interface Expression {
         };
     }
 
-    static Condition order(Expression left, Expression right, IntPredicate outcome) {
+    static Condition order(SqlExpression left, SqlExpression right, IntPredicate outcome) {
         return properties -> SqlValues.compare(left.evaluate(properties), right.evaluate(properties), outcome);
     }
 
-    static Condition between(Expression operand, Expression low, Expression high) {
+    static Condition between(SqlExpression operand, SqlExpression low, SqlExpression high) {
         return properties -> {
-            Expression value = new Literal(SqlValues.numberOf(operand.evaluate(properties)));
+            SqlExpression value = new Literal(SqlValues.numberOf(operand.evaluate(properties)));
             return new Junction(
                             false, List.of(order(value, low, sign -> sign >= 0), order(value, high, sign -> sign <= 0)))
                     .evaluate(properties);
         };
     }
 
-    static Condition in(Expression operand, Set<String> texts, SortedSet<SqlNumber> numbers) {
+    static Condition in(SqlExpression operand, Set<String> texts, SortedSet<SqlNumber> numbers) {
         return properties -> {
             Object value = operand.evaluate(properties);
             if (value instanceof String text && (numbers.isEmpty() || texts.contains(text))) {
@@ -121,7 +126,7 @@ interface Expression {
         };
     }
 
-    static Condition textTest(Expression operand, Predicate<String> test) {
+    static Condition textTest(SqlExpression operand, Predicate<String> test) {
         return properties -> operand.evaluate(properties) instanceof String text ? test.test(text) : null;
     }
 }

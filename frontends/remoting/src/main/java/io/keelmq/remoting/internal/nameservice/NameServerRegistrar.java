@@ -30,25 +30,27 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the broker registered with one other name server, on a thread of its own. Closing the connection takes it out. */
-final class Registrar implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Registrar.class);
+/**
+ * Keeps this broker registered with one other name server, on its own thread. Closing the connection deregisters it.
+ */
+final class NameServerRegistrar implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(NameServerRegistrar.class);
     private static final int WATCH_MILLIS = 50;
     private static final long RETRY_MILLIS = 1000;
     private static final long HEARTBEAT_TIMEOUT_MILLIS = 10_000;
     private static final long HEARTBEAT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    /** As RocketMQ's brokers do. It brings back routes that were deleted by mistake. */
+    /** RocketMQ's brokers repeat their registration as often. It restores routes that were deleted by mistake. */
     private static final long REPEAT_NANOS = TimeUnit.SECONDS.toNanos(30);
 
-    /** So that a body stays far below what a name service reads. */
+    /** This keeps a request's body far below what a name server accepts. */
     private static final int TOPICS_PER_REQUEST = 2000;
 
     private static final long LOOKUP_MILLIS = 1000;
     private static final int MAX_LOOKUPS = 10_000;
 
     private final Endpoint server;
-    private final NameServers settings;
+    private final NameServerConfig settings;
     private final BrokerIdentity own;
     private final LocalRoutes local;
     private final Thread thread = new Thread(this::run, "keel-registrar");
@@ -59,7 +61,7 @@ final class Registrar implements AutoCloseable {
     private volatile @Nullable String problem;
     private DataVersion version = new DataVersion(0, 0, System.currentTimeMillis());
 
-    public Registrar(Endpoint server, NameServers settings, BrokerIdentity own, LocalRoutes local) {
+    public NameServerRegistrar(Endpoint server, NameServerConfig settings, BrokerIdentity own, LocalRoutes local) {
         this.server = server;
         this.settings = settings;
         this.own = own;
@@ -76,12 +78,12 @@ final class Registrar implements AutoCloseable {
         return server;
     }
 
-    /** Those that the name server knows; none while it does not answer. Any thread. */
+    /** The brokers that the name server knows, or none while it does not respond. Callable from any thread. */
     public List<BrokerData> brokers() {
         return brokers;
     }
 
-    /** The topic's queues as the name server has them; none if it does not respond within a second. Any thread. */
+    /** The topic's queues as the name server has them; none if it does not respond within a second. Callable from any thread. */
     CompletableFuture<List<TopicRoute.Queues>> queuesOf(String topic) {
         if (problem != null || lookups.size() >= MAX_LOOKUPS) {
             return CompletableFuture.completedFuture(List.of());
@@ -105,7 +107,7 @@ final class Registrar implements AutoCloseable {
         }
     }
 
-    /** Why the last attempt has failed; null if it has not. Any thread. */
+    /** Why the last attempt has failed; null if it has not. Callable from any thread. */
     public @Nullable String problem() {
         return problem;
     }
@@ -175,7 +177,10 @@ final class Registrar implements AutoCloseable {
         }
     }
 
-    /** Tells what differs from {@code registered}, and returns all. Under an old version a name server only adds what it lacks. */
+    /**
+     * Registers the topics that differ from {@code registered}, and returns all topics. Under an unchanged version, a
+     * name server only adds what it lacks.
+     */
     private Map<String, LocalRoutes.Route> register(Map<String, LocalRoutes.Route> registered, boolean newVersion)
             throws IOException {
         Map<String, LocalRoutes.Route> all = new HashMap<>();
@@ -201,7 +206,7 @@ final class Registrar implements AutoCloseable {
         closed.countDown();
         connection.close();
         try {
-            thread.join(RETRY_MILLIS); // it may be waiting for DNS
+            thread.join(RETRY_MILLIS); // the thread may be blocked in a DNS look-up
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

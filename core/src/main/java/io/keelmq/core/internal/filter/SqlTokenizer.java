@@ -8,8 +8,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a SQL92 filter word by word, as far as the parser asks. */
-final class SqlTokens {
+/** Splits the text of a SQL92 filter into tokens, as far as the parser asks. */
+final class SqlTokenizer {
     private static final int MAX_LENGTH = 16_384;
     private static final Pattern NUMBER =
             Pattern.compile("(?:[0-9]++\\.[0-9]*+|\\.[0-9]++|[0-9]++)(?:[eE][+-]?[0-9]++)?[lL]?");
@@ -34,7 +34,7 @@ final class SqlTokens {
     private int at;
     private Token next;
 
-    SqlTokens(String source) {
+    SqlTokenizer(String source) {
         if (source.length() > MAX_LENGTH) {
             throw error(MAX_LENGTH + 1, "a filter has at most " + MAX_LENGTH + " characters");
         }

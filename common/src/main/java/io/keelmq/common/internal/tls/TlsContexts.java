@@ -19,24 +19,24 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
-/** TLS 1.3 and 1.2, by the JDK. */
-public final class Contexts {
+/** Builds the TLS 1.3 and 1.2 contexts of servers and clients, on the JDK's implementation. */
+public final class TlsContexts {
     private static final List<String> PROTOCOLS = List.of("TLSv1.3", "TLSv1.2");
 
-    /** Each takes a few kilobytes of heap, and clients keep their connections. */
+    /** Each cached session takes a few kilobytes of heap, and clients seldom reconnect. */
     private static final int CACHED_SESSIONS = 256;
 
-    private Contexts() {}
+    private TlsContexts() {}
 
     /** {@code authorities} are those of clients' certificates. */
-    public static SslContext forServer(Identity identity, ClientAuth clients, @Nullable Path authorities)
+    public static SslContext forServer(TlsIdentity identity, ClientAuth clients, @Nullable Path authorities)
             throws IOException {
         return build(
                 SslContextBuilder.forServer(identity.key(), identity.chain()).clientAuth(clients), authorities);
     }
 
-    /** With no {@code authorities}, those that the JVM trusts. */
-    public static SslContext forClient(@Nullable Path authorities, @Nullable Identity identity) throws IOException {
+    /** Without {@code authorities}, it trusts those that the JVM trusts. */
+    public static SslContext forClient(@Nullable Path authorities, @Nullable TlsIdentity identity) throws IOException {
         X509ExtendedTrustManager jdk = jdkTrustManager(authorities == null ? null : certificatesIn(authorities));
         return build(client(identity).trustManager(new HostTrustManager(() -> jdk)), null);
     }
@@ -63,22 +63,22 @@ public final class Contexts {
     }
 
     public static List<X509Certificate> certificatesIn(Path file) throws IOException {
-        return new Pem(file).certificates();
+        return new PemFile(file).certificates();
     }
 
-    /** It verifies nothing. */
-    public static SslContext forTrustingClient(@Nullable Identity identity) throws IOException {
+    /** The context does not verify the server's certificate. */
+    public static SslContext forTrustingClient(@Nullable TlsIdentity identity) throws IOException {
         return build(client(identity).trustManager(InsecureTrustManagerFactory.INSTANCE), null);
     }
 
-    private static SslContextBuilder client(@Nullable Identity identity) {
+    private static SslContextBuilder client(@Nullable TlsIdentity identity) {
         SslContextBuilder builder = SslContextBuilder.forClient();
         return identity == null ? builder : builder.keyManager(identity.key(), identity.chain());
     }
 
     private static SslContext build(SslContextBuilder builder, @Nullable Path authorities) throws IOException {
         if (authorities != null) {
-            builder.trustManager(new Pem(authorities).certificates());
+            builder.trustManager(new PemFile(authorities).certificates());
         }
         return builder.sslProvider(SslProvider.JDK)
                 .protocols(PROTOCOLS)
@@ -86,7 +86,7 @@ public final class Contexts {
                 .build();
     }
 
-    /** Whether the certificate must be for this host is always said, as Netty's default differs between 4.1 and 4.2. */
+    /** Host name verification is always set explicitly, because Netty's default differs between 4.1 and 4.2. */
     public static SslHandler connecting(
             SslContext context, ByteBufAllocator allocator, String host, int port, boolean checksHost) {
         SSLEngine engine = context.newEngine(allocator, host, port);

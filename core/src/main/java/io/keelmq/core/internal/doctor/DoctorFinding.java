@@ -3,13 +3,13 @@ package io.keelmq.core.internal.doctor;
 import java.time.Duration;
 
 /**
- * Something that is wrong.
+ * Describes one problem that the doctor has found, and how to fix it.
  *
  * @param kind a fixed name, for scripts
- * @param critical messages are refused, lost or not delivered now
+ * @param critical whether messages are being refused, lost or not delivered now
  * @param fix what to do, with a command where there is one
  */
-public record Finding(String kind, boolean critical, String cause, String fix) {
+public record DoctorFinding(String kind, boolean critical, String cause, String fix) {
     /** {@code 45 s}, {@code 12 min}, {@code 5 h}, {@code 3 days} */
     static String show(Duration time) {
         long seconds = time.toSeconds();
