@@ -12,7 +12,7 @@
   <description>All that is durable: dispatcher, checkpoint, recovery, retention and broker state</description>
 
   <properties>
-    <forkCount>4</forkCount>
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

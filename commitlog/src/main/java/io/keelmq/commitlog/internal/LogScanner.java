@@ -190,7 +190,7 @@ public final class LogScanner implements AutoCloseable {
             long end = at + (long) file.getInt(at);
             int bodyAt = at + RecordLayout.bodyAt(file.getInt(at + RecordLayout.SYS_FLAG_AT));
             long bodyEnd = bodyAt <= file.limit() ? bodyAt + (long) file.getInt(bodyAt - Integer.BYTES) : -1;
-            long longestRest = Names.MAX_GROUP_TOPIC_LENGTH + RecordLayout.MAX_PROPERTIES_BYTES + 2 * Short.BYTES;
+            long longestRest = Names.MAX_STORED_GROUP_TOPIC_BYTES + RecordLayout.MAX_PROPERTIES_BYTES + 2 * Short.BYTES;
             if (bodyEnd >= bodyAt && bodyEnd < end && end - bodyEnd <= longestRest && end <= file.limit()) {
                 return (int) bodyEnd;
             }

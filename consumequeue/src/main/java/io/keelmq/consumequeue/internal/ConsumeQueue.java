@@ -214,7 +214,7 @@ public final class ConsumeQueue {
     /** Writes the entries that are only in memory. */
     public synchronized void write() throws IOException {
         if (!deleted) {
-            writer.flush();
+            writer.writeAll();
         }
     }
 

@@ -56,6 +56,11 @@ final class QueueFiles {
                 EntryFile.mix(seed, fileStart(offset)));
     }
 
+    /** Must be called before entries are written. */
+    void prepareFolder() throws IOException {
+        storage.folders.writeNameFile(topic);
+    }
+
     private Path directory() {
         return storage.directoryOf(topic, queueId);
     }
@@ -100,6 +105,7 @@ final class QueueFiles {
             int end = (int) (Math.min(to, fileEnd(offset)) - fileStart(offset));
             file.flush(first, end);
             if (mayBeNew || first == 0) {
+                storage.folders.nameFileOf(topic).ifPresent(directories::add);
                 addWithParents(directory(), directories);
             }
             if ((mayBeNew || first < EntryFile.BLOCK_ENTRIES) && end >= file.blockEnd(first)) {

@@ -97,7 +97,7 @@ public final class QueueRepair {
         synchronized (queue) {
             if (!queue.isDeleted()) {
                 rewriter.skipTo(to);
-                rewriter.flush();
+                rewriter.writeAll();
                 if (to != files.blockStart(to)) {
                     joinLiveEntries();
                 }

@@ -5,6 +5,8 @@ import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.EntryFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,7 +27,7 @@ public final class QueueStorage {
     final int fileEntries;
     private final Path root;
     private final Path sumsRoot;
-    private final TopicFolders folders;
+    final TopicFolders folders;
     private final AtomicLong unwrittenBytes = new AtomicLong();
     private final @Nullable Cached[] cache = new Cached[CACHED_BLOCKS];
 
@@ -49,44 +51,60 @@ public final class QueueStorage {
         return sumsRoot.resolve(folders.of(topic)).resolve(Integer.toString(queueId));
     }
 
-    /** False if the topic's name differs only in case from another's, and the file system ignores that. */
-    public boolean hasRocketMqLayout(String topic) {
-        return folders.of(topic).equals(topic);
+    /** Whether the file system ignores case, and another spelling of the name has the folder that RocketMQ would use. */
+    public boolean hasCaseConflict(String topic) {
+        return folders.hasCaseConflict(topic);
     }
 
     /** Removes the folders of a topic, for good. */
     public void deleteTopic(String topic) throws IOException {
         for (Path parent : List.of(root, sumsRoot)) {
-            Path folder = parent.resolve(folders.of(topic));
-            if (disk.exists(folder)) {
-                DiskOperations.deleteTree(disk, folder);
-                disk.flushDirectory(DiskOperations.parentOf(folder));
-            }
+            deleteDurably(parent.resolve(folders.of(topic)));
         }
         folders.release(topic);
     }
 
-    /** Removes the folders of all queues but these, which are given as topic to ids. */
+    private void deleteDurably(Path folder) throws IOException {
+        if (disk.exists(folder)) {
+            DiskOperations.deleteTree(disk, folder);
+            disk.flushDirectory(DiskOperations.parentOf(folder));
+        }
+    }
+
+    /** Deletes the folders of all queues except the given ones, which map each topic to its queue ids. */
     public void deleteAllBut(Map<String, Set<Integer>> kept) throws IOException {
+        Map<String, Set<Integer>> keptFolders = new HashMap<>();
+        kept.forEach((topic, ids) -> keptFolders.put(folders.of(topic), ids));
         for (Path parent : List.of(root, sumsRoot)) {
-            for (String topic : folders.topicsIn(parent)) {
-                Set<Integer> ids = kept.get(topic);
-                if (ids == null) {
+            for (String name : folders.foldersIn(parent)) {
+                Path folder = parent.resolve(name);
+                String topic = folders.topicOf(name).orElse(null);
+                Set<Integer> ids = topic == null ? keptFolders.get(name) : kept.get(topic);
+                if (ids != null) {
+                    deleteQueuesOutside(folder, ids);
+                } else if (topic != null) {
                     deleteTopic(topic);
-                    continue;
+                } else {
+                    deleteDurably(folder);
                 }
-                Path folder = parent.resolve(folders.of(topic));
-                for (int id : queueIdsIn(folder)) {
-                    if (!ids.contains(id)) {
-                        DiskOperations.deleteTree(disk, folder.resolve(Integer.toString(id)));
-                    }
-                }
+            }
+        }
+    }
+
+    private void deleteQueuesOutside(Path topicDirectory, Set<Integer> kept) throws IOException {
+        for (int id : queueIdsIn(topicDirectory)) {
+            if (!kept.contains(id)) {
+                DiskOperations.deleteTree(disk, topicDirectory.resolve(Integer.toString(id)));
             }
         }
     }
 
     public List<String> topicsOnDisk() throws IOException {
-        return folders.topicsIn(root);
+        List<String> topics = new ArrayList<>();
+        for (String folder : folders.foldersIn(root)) {
+            folders.topicOf(folder).ifPresent(topics::add);
+        }
+        return topics;
     }
 
     /** The queues that have a folder, as topic to ids. */

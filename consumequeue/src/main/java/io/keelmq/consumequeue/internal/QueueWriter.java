@@ -117,6 +117,7 @@ final class QueueWriter {
 
     private void write() throws IOException {
         while (tailEntries > 0) {
+            files.prepareFolder();
             int count = (int) Math.min(tailEntries, files.fileEnd(written) - written);
             openSum = files.fileOf(written).write(files.indexOf(written), tail, 0, count, openSum, atEndOfQueue);
             written += count;
@@ -126,7 +127,7 @@ final class QueueWriter {
     }
 
     /** Writes all entries and gives the memory back. */
-    void flush() throws IOException {
+    void writeAll() throws IOException {
         write();
         resize(0);
     }

@@ -1,5 +1,6 @@
 package io.keelmq.indexfile.internal;
 
+import io.keelmq.message.internal.BinaryFields;
 import io.keelmq.message.internal.ByteSearch;
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.PropertyName;
@@ -27,6 +28,11 @@ public final class KeyBatch {
         return hashOfKey(topic, "T#" + tag);
     }
 
+    /** Takes the key in the form of {@link BinaryFields#encodeKey}. */
+    public static int hashOfBinaryKey(String topic, String encodedKey) {
+        return hashOfKey(topic, "B#" + encodedKey);
+    }
+
     private static int nonNegative(int hash) {
         return hash == Integer.MIN_VALUE ? 0 : Math.abs(hash);
     }
@@ -36,10 +42,7 @@ public final class KeyBatch {
         PropertyBuffer properties = record.properties();
         int prefix = 31 * record.topic().hashCode() + '#';
         int first = size;
-        if (properties.has(PropertyName.UNIQ_KEY)) {
-            add(properties.hash(
-                    prefix, properties.valueFrom(PropertyName.UNIQ_KEY), properties.valueTo(PropertyName.UNIQ_KEY)));
-        }
+        addIfPresent(properties, PropertyName.UNIQ_KEY, prefix);
         if (properties.has(PropertyName.KEYS)) {
             int end = properties.valueTo(PropertyName.KEYS);
             for (int word = properties.valueFrom(PropertyName.KEYS); word < end; ) {
@@ -50,17 +53,20 @@ public final class KeyBatch {
                 word = wordEnd + 1;
             }
         }
-        if (properties.has(PropertyName.TAGS)) {
-            int tagPrefix = 31 * (31 * prefix + 'T') + '#';
-            add(properties.hash(
-                    tagPrefix, properties.valueFrom(PropertyName.TAGS), properties.valueTo(PropertyName.TAGS)));
-        }
+        addIfPresent(properties, PropertyName.TAGS, 31 * (31 * prefix + 'T') + '#');
+        addIfPresent(properties, PropertyName.BINARY_KEY, 31 * (31 * prefix + 'B') + '#');
         long position = record.position();
         long timeMillis = record.storeTimeMillis();
         for (int i = first; i < size; i++) {
             keyNumbers[i] = i - first;
             positions[i] = position;
             timesMillis[i] = timeMillis;
+        }
+    }
+
+    private void addIfPresent(PropertyBuffer properties, PropertyName name, int prefixHash) {
+        if (properties.has(name)) {
+            add(properties.hash(prefixHash, properties.valueFrom(name), properties.valueTo(name)));
         }
     }
 

@@ -1,6 +1,8 @@
 package io.keelmq.message.internal;
 
 import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a producer says of a message, on its way into a record. Reusable; one thread. The body is not copied. */
 public final class MessageDraft {
@@ -19,13 +21,14 @@ public final class MessageDraft {
 
     /** Takes on all of a stored message but its place and link. The body is valid as long as the record's buffer. */
     public MessageDraft copyFrom(RecordView record) {
-        properties.clear().addAll(record.properties());
-        return flag(record.flag())
+        flag(record.flag())
                 .sysFlag(record.sysFlag())
                 .born(record.bornTimeMillis(), record.bornHost())
                 .reconsumeTimes(record.reconsumeTimes())
                 .link(RecordLink.NONE)
                 .body(record.buffer(), record.bodyAt(), record.bodyBytes());
+        properties.clear().addAll(record.properties());
+        return this;
     }
 
     /** A copy that shares nothing with this one. */
@@ -93,6 +96,7 @@ public final class MessageDraft {
 
     /** Refers to {@code bytes} bytes at the absolute index {@code at}. */
     public MessageDraft body(ByteBuffer source, int at, int bytes) {
+        clear(PropertyName.NULL_BODY);
         body = source;
         bodyAt = at;
         bodyBytes = bytes;
@@ -103,6 +107,37 @@ public final class MessageDraft {
         return body(ByteBuffer.wrap(bytes), 0, bytes.length);
     }
 
+    /** Gives the message a null body, such as Kafka's tombstone. RocketMQ's clients see an empty body. */
+    public MessageDraft nullBody() {
+        body(NO_BODY, 0, 0).properties.put(PropertyName.NULL_BODY.text(), "1");
+        return this;
+    }
+
+    /** Sets the binary key, or removes it if {@code key} is null. An empty key is a key. */
+    public MessageDraft key(byte @Nullable [] key) {
+        clear(PropertyName.BINARY_KEY);
+        if (key != null) {
+            properties.put(PropertyName.BINARY_KEY.text(), BinaryFields.encodeKey(key));
+        }
+        return this;
+    }
+
+    /** Replaces the binary headers. Their order and repeated names are kept. */
+    public MessageDraft headers(List<Header> headers) {
+        clear(PropertyName.BINARY_HEADERS);
+        if (!headers.isEmpty()) {
+            properties.put(PropertyName.BINARY_HEADERS.text(), BinaryFields.encodeHeaders(headers));
+        }
+        return this;
+    }
+
+    private void clear(PropertyName name) {
+        if (properties.has(name)) {
+            properties.remove(name.text());
+        }
+    }
+
+    /** The binary key, the binary headers and the null body are among these, so clearing the properties removes them. */
     public PropertyBuffer properties() {
         return properties;
     }

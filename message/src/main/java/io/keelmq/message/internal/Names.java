@@ -1,5 +1,7 @@
 package io.keelmq.message.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Optional;
 import java.util.Set;
 
@@ -17,6 +19,12 @@ public final class Names {
     public static final int MAX_GROUP_TOPIC_LENGTH = 255;
     public static final int MAX_GROUP_LENGTH = 120;
 
+    /** The longest topic or group name that the store holds, in bytes of UTF-8. */
+    public static final int MAX_STORED_BYTES = 255;
+
+    /** The limit for retry and dead-letter topics. It has room for an escaped group name and a topic name. */
+    public static final int MAX_STORED_GROUP_TOPIC_BYTES = 1040;
+
     /** No group name has it, so no two groups can have the same POP retry topic. */
     private static final char POP_SEPARATOR = '+';
 
@@ -24,9 +32,9 @@ public final class Names {
 
     /** Why this cannot be a topic's name; empty if it can. The answer never repeats the name. */
     public static Optional<String> topicProblem(String topic) {
-        boolean ofGroup = topic.startsWith(RETRY_PREFIX) || topic.startsWith(DEAD_LETTER_PREFIX);
+
         String checked = topic.startsWith(RETRY_PREFIX) ? topic.replace(POP_SEPARATOR, '_') : topic;
-        return problem("topic", checked, ofGroup ? MAX_GROUP_TOPIC_LENGTH : MAX_TOPIC_LENGTH);
+        return problem("topic", checked, isGroupTopic(topic) ? MAX_GROUP_TOPIC_LENGTH : MAX_TOPIC_LENGTH);
     }
 
     /** Why this cannot be a group's name; empty if it can. The answer never repeats the name. */
@@ -34,19 +42,44 @@ public final class Names {
         return problem("group", group, MAX_GROUP_LENGTH);
     }
 
-    /** Returns why the store cannot hold a topic of this name, or empty if it can. */
+    /** Returns why the store cannot hold a topic of this name, or empty if it can. Any Unicode text is allowed. */
     public static Optional<String> storedTopicProblem(String topic) {
-        return topicProblem(topic);
+        return storedProblem("topic", topic, isGroupTopic(topic) ? MAX_STORED_GROUP_TOPIC_BYTES : MAX_STORED_BYTES);
     }
 
     /** Returns why the store cannot hold a consumer group of this name, or empty if it can. */
     public static Optional<String> storedGroupProblem(String group) {
-        return groupProblem(group);
+        return storedProblem("group", group, MAX_STORED_BYTES);
+    }
+
+    private static boolean isGroupTopic(String topic) {
+        return topic.startsWith(RETRY_PREFIX) || topic.startsWith(DEAD_LETTER_PREFIX);
+    }
+
+    /** Returns the name of the topic that holds a consumer group's pull retries. */
+    public static String retryTopic(String group) {
+        return RETRY_PREFIX + NameEscapes.escape(group, String.valueOf(POP_SEPARATOR));
+    }
+
+    public static String deadLetterTopic(String group) {
+        return DEAD_LETTER_PREFIX + group;
+    }
+
+    /**
+     * Whether a retry topic of this name can be created. If RocketMQ allows the group's and the topic's name, it must
+     * allow this one too, because its clients acknowledge messages under it.
+     */
+    public static boolean isUsableRetryTopic(String name) {
+        boolean forRocketMqClients = parsePopRetryTopic(name)
+                .filter(parts -> groupProblem(parts.group()).isEmpty()
+                        && topicProblem(parts.topic()).isEmpty())
+                .isPresent();
+        return (forRocketMqClients ? topicProblem(name) : storedTopicProblem(name)).isEmpty();
     }
 
     /** Where popped messages go that were not acknowledged in time. Clients build this name too. */
     public static String popRetryTopic(String group, String topic) {
-        return RETRY_PREFIX + group + POP_SEPARATOR + topic;
+        return retryTopic(group) + POP_SEPARATOR + topic;
     }
 
     /** The group and the popped topic that a POP retry topic is named after. */
@@ -57,7 +90,8 @@ public final class Names {
         int at = name.startsWith(RETRY_PREFIX) ? name.indexOf(POP_SEPARATOR) : -1;
         return at < 0
                 ? Optional.empty()
-                : Optional.of(new PopRetryName(name.substring(RETRY_PREFIX.length(), at), name.substring(at + 1)));
+                : Optional.of(new PopRetryName(
+                        NameEscapes.unescape(name.substring(RETRY_PREFIX.length(), at)), name.substring(at + 1)));
     }
 
     /** Where RocketMQ by default, and store format 1, keep POP retries. Several groups can have the same one. */
@@ -107,6 +141,19 @@ public final class Names {
             }
         }
         return Optional.empty();
+    }
+
+    private static Optional<String> storedProblem(String kind, String name, int maxBytes) {
+        if (name.isEmpty()) {
+            return Optional.of("the " + kind + " name is empty");
+        }
+        if (!UTF_8.newEncoder().canEncode(name)) {
+            return Optional.of("the " + kind + " name is not valid Unicode");
+        }
+        int bytes = name.getBytes(UTF_8).length;
+        return bytes > maxBytes
+                ? Optional.of("the %s name has %d bytes of UTF-8, and the limit is %d".formatted(kind, bytes, maxBytes))
+                : Optional.empty();
     }
 
     private static boolean isLegal(char c) {

@@ -205,6 +205,17 @@ public final class PropertyBuffer {
         return put(name, Long.toString(value));
     }
 
+    /** Sets a property whose value is a topic or group name, which may contain the property separators. */
+    public PropertyBuffer putName(String property, String name) {
+        return put(property, NameEscapes.escape(name));
+    }
+
+    /** Returns the topic or group name that {@link #putName} stored, or null if the property is absent. */
+    public @Nullable String name(String property) {
+        String value = value(property);
+        return value == null ? null : NameEscapes.unescape(value);
+    }
+
     public PropertyBuffer putIfAbsent(String name, String value) {
         return lastPairOf(name) < 0 ? put(name, value) : this;
     }

@@ -20,6 +20,9 @@ public enum PropertyName {
     MSG_REGION("MSG_REGION"),
     TRACE_ON("TRACE_ON"),
     POP_CK("POP_CK"),
+    BINARY_KEY("__KEEL_KEY"),
+    BINARY_HEADERS("__KEEL_HDRS"),
+    NULL_BODY("__KEEL_NULL_BODY"),
     CHECKSUM("__CRC32#");
 
     private static final int MAX_LENGTH = 2 * Long.BYTES;

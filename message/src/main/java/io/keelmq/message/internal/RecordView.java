@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one record in place; {@link RecordLayout} has the drawing. One thread, valid until the next {@link #wrap}.
@@ -155,6 +157,21 @@ public final class RecordView {
         byte[] body = new byte[bodyBytes];
         buffer.get(bodyAt, body);
         return body;
+    }
+
+    /** Whether the body is null, such as Kafka's tombstone, and not merely empty. {@link #body} is empty for both. */
+    public boolean hasNullBody() {
+        return bodyBytes == 0 && properties().has(PropertyName.NULL_BODY);
+    }
+
+    /** Returns the binary key, or null if the message has none. */
+    public byte @Nullable [] key() {
+        return BinaryFields.decodeKey(properties().value(PropertyName.BINARY_KEY));
+    }
+
+    /** Returns the binary headers in their original order. */
+    public List<Header> headers() {
+        return BinaryFields.decodeHeaders(properties().value(PropertyName.BINARY_HEADERS));
     }
 
     /** The same instance for as long as successive records have the same topic. */

@@ -1,6 +1,6 @@
 package io.keelmq.message.internal;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -86,7 +86,7 @@ public final class RecordWriter {
     /** A record for a client: this message, in the place of a stored one but under another topic. */
     public static byte[] rewriteForClient(RecordView stored, String topic, int queueId, MessageDraft message) {
         RecordWriter writer = new RecordWriter(stored.storeHost());
-        byte[] name = topic.getBytes(US_ASCII);
+        byte[] name = topic.getBytes(UTF_8);
         ByteBuffer record = ByteBuffer.allocate(writer.sizeOf(name, message));
         writer.write(record, 0, name, queueId, message);
         writer.seal(record, 0, stored.queueOffset(), stored.position(), stored.storeTimeMillis());

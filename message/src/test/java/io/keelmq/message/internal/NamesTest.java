@@ -22,4 +22,29 @@ class NamesTest {
         assertThat(Names.topicProblem("%DLQ%ns|" + "g".repeat(247))).isEmpty();
         assertThat(Names.topicProblem("%DLQ%ns|" + "g".repeat(248))).isPresent();
     }
+
+    @Test
+    void theStoreCountsBytesAndHasRoomForEveryGroupsTopics() {
+        String longest = "+".repeat(255);
+
+        assertThat(Names.storedTopicProblem("订".repeat(85))).isEmpty();
+        assertThat(Names.storedGroupProblem("订".repeat(86)))
+                .hasValueSatisfying(problem -> assertThat(problem).contains("258", "255"));
+        assertThat(Names.isUsableRetryTopic(Names.popRetryTopic(longest, Names.deadLetterTopic(longest))))
+                .isTrue();
+    }
+
+    @Test
+    void aPullRetryTopicIsNeverAnotherGroupsPopRetryTopic() {
+        assertThat(Names.retryTopic("a+b")).isNotEqualTo(Names.popRetryTopic("a", "b"));
+        assertThat(Names.parsePopRetryTopic(Names.popRetryTopic("a+\\2b", "c+d")))
+                .hasValue(new Names.PopRetryName("a+\\2b", "c+d"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\\", "\\40", "a@b c", "\1\2", "x\\"})
+    void anEscapedNameHasNoSeparatorAndComesBack(String name) {
+        assertThat(NameEscapes.escape(name)).doesNotContain("@", " ", "\1", "\2");
+        assertThat(NameEscapes.unescape(NameEscapes.escape(name))).isEqualTo(name);
+    }
 }

@@ -107,4 +107,56 @@ class RecordTest {
     void anOffsetIdIsHostPortAndPosition() {
         assertThat(V4.offsetId(0x2273)).isEqualTo("7F00000100002A9F0000000000002273");
     }
+
+    @Property(tries = 200, seed = "4")
+    void readsBackAnyKeyAndHeaders(@ForAll byte[] key, @ForAll byte[] name, @ForAll byte[] value) {
+        List<Header> headers = List.of(new Header(name, value), new Header(name, null), new Header(key, new byte[0]));
+        MessageDraft draft = new MessageDraft().key(key).headers(headers);
+        RecordView view = RecordView.of(record("t", draft, V4).array());
+
+        assertThat(view.key()).isEqualTo(key);
+        assertThat(view.headers()).isEqualTo(headers);
+        assertThat(view.properties().text())
+                .as("what a RocketMQ client decodes")
+                .matches("([!-~]+\1[!-~]+\2){2}");
+    }
+
+    @Test
+    void binaryFieldsHaveTheDocumentedForm() {
+        MessageDraft draft = new MessageDraft()
+                .key(new byte[] {-1})
+                .headers(List.of(new Header(new byte[] {'a'}, new byte[] {1, 2}), new Header(new byte[0], null)))
+                .nullBody();
+
+        assertThat(draft.properties().toMap())
+                .isEqualTo(Map.of("__KEEL_KEY", ":/w", "__KEEL_HDRS", "YQ:AQI;;", "__KEEL_NULL_BODY", "1"));
+        assertThat(RecordView.of(record("t", draft.deepCopy(), V4).array()).hasNullBody())
+                .isTrue();
+    }
+
+    @Test
+    void aReusedDraftWithoutBinaryFieldsStoresNothingForThem() {
+        MessageDraft draft = new MessageDraft()
+                .key(new byte[0])
+                .headers(List.of(new Header(new byte[0], null)))
+                .nullBody();
+
+        assertThat(draft.key(null)
+                        .headers(List.of())
+                        .body(new byte[0])
+                        .properties()
+                        .length())
+                .isZero();
+    }
+
+    @Test
+    void malformedBinaryFieldsReadAsAbsent() {
+        MessageDraft draft = new MessageDraft().body(new byte[] {1});
+        draft.properties().put("__KEEL_KEY", ":?").put("__KEEL_HDRS", "a:b:c;").put("__KEEL_NULL_BODY", "1");
+        RecordView view = RecordView.of(record("t", draft, V4).array());
+
+        assertThat(view.key()).isNull();
+        assertThat(view.headers()).isEmpty();
+        assertThat(view.hasNullBody()).isFalse();
+    }
 }

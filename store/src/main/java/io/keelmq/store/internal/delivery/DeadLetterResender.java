@@ -27,7 +27,7 @@ public record DeadLetterResender(
         MetadataStore metadata) {
     /** The future tells whether it was sent. One that is gone, or was resent before, is not. */
     CompletableFuture<Boolean> resend(String group, long offset, boolean toTopic) throws IOException {
-        RecordView letter = pendingReader.readMessage(Names.DEAD_LETTER_PREFIX + group, 0, offset);
+        RecordView letter = pendingReader.readMessage(Names.deadLetterTopic(group), 0, offset);
         if (letter == null || wasResent(group, letter)) {
             return CompletableFuture.completedFuture(false);
         }
@@ -56,7 +56,7 @@ public record DeadLetterResender(
         long position = letter.position();
         Predicate<RecordView> isCopy = copy -> copy.position() > position
                 && copy.reconsumeTimes() == 0
-                && copy.properties().value(MessageProperties.RETRY_TOPIC) != null;
+                && copy.properties().name(MessageProperties.RETRY_TOPIC) != null;
         return id != null
                 && (lookups.anyWithId(
                                 retryTopicOf(group, letter), id, 0, isCopy.and(copy -> !LegacyRetries.isPopRetry(copy)))
@@ -69,15 +69,15 @@ public record DeadLetterResender(
     }
 
     private static String originOf(RecordView letter) {
-        return Objects.requireNonNullElse(letter.properties().value(MessageProperties.RETRY_TOPIC), "");
+        return Objects.requireNonNullElse(letter.properties().name(MessageProperties.RETRY_TOPIC), "");
     }
 
     /** Only a message that was popped has an origin group. */
     private static String retryTopicOf(String group, RecordView letter) {
         String ofPops = Names.popRetryTopic(group, originOf(letter));
-        return group.equals(letter.properties().value(MessageProperties.ORIGIN_GROUP))
-                        && Names.topicProblem(ofPops).isEmpty()
+        return group.equals(letter.properties().name(MessageProperties.ORIGIN_GROUP))
+                        && Names.isUsableRetryTopic(ofPops)
                 ? ofPops
-                : Names.RETRY_PREFIX + group;
+                : Names.retryTopic(group);
     }
 }

@@ -37,7 +37,7 @@ public final class DeadLetterWriter {
 
     /** False if it is too large even as it came. */
     boolean add(String group, MessageDraft message, DeadLetterReason reason) throws IOException {
-        Topic topic = copier.groupTopic(Names.DEAD_LETTER_PREFIX + group, 1);
+        Topic topic = copier.groupTopic(Names.deadLetterTopic(group), 1);
         PropertyBuffer properties = message.properties();
         properties
                 .remove(MessageProperties.REAL_TOPIC)
@@ -58,14 +58,14 @@ public final class DeadLetterWriter {
 
     /** For a message that the group may meet again, as when it pulls the same offsets after a crash. */
     void addOnce(String group, RecordView record, DeadLetterReason reason) throws IOException {
-        if (record.topic().equals(Names.DEAD_LETTER_PREFIX + group)) {
+        if (record.topic().equals(Names.deadLetterTopic(group))) {
             return; // the group would meet the copy too, and so on
         }
         MessageDraft message = copier.of(record);
         String id = message.properties().value(PropertyName.UNIQ_KEY);
         String origin = message.properties().value(MessageProperties.ORIGIN_MESSAGE_ID);
         boolean present = id != null
-                && lookups.anyWithId(Names.DEAD_LETTER_PREFIX + group, id, 0, letter -> {
+                && lookups.anyWithId(Names.deadLetterTopic(group), id, 0, letter -> {
                     String its = letter.properties().value(MessageProperties.ORIGIN_MESSAGE_ID);
                     return letter.position() > record.position() && (its == null || its.equals(origin));
                 });

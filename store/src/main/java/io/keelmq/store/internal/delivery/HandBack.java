@@ -151,7 +151,7 @@ public final class HandBack {
             properties
                     .remove(MessageProperties.REAL_TOPIC)
                     .remove(MessageProperties.REAL_QUEUE)
-                    .put(MessageProperties.ORIGIN_GROUP, retry.group());
+                    .putName(MessageProperties.ORIGIN_GROUP, retry.group());
             store(copier.retryTopic(retry.group(), Names.legacyPopRetryTopic(retry.group(), retry.topic())), 0, timer);
             popRetries++;
         } else if (level > 0) { // RocketMQ 4.9 delivers these too

@@ -42,7 +42,7 @@ final class HandBackObstacles {
     }
 
     void checkLease(Lease lease) {
-        if (!lease.topic().equals(Names.RETRY_PREFIX + lease.group())) {
+        if (!lease.topic().equals(Names.retryTopic(lease.group()))) {
             checkPopRetries(Names.parsePopRetryTopic(lease.topic())
                     .orElse(new Names.PopRetryName(
                             lease.group(),
@@ -55,6 +55,12 @@ final class HandBackObstacles {
     void checkPopRetries(Names.PopRetryName name) {
         if (!checked.add(name)) {
             return;
+        }
+        if (Names.topicProblem(Names.legacyPopRetryTopic(name.group(), name.topic()))
+                .isPresent()) {
+            add(
+                    "the group %s has unacknowledged messages of the topic %s, and RocketMQ does not allow the name of their retry topic; let it consume them"
+                            .formatted(name.group(), name.topic()));
         }
         String joined = name.group() + "_" + name.topic();
         for (int at = 1; at <= joined.length(); at++) {

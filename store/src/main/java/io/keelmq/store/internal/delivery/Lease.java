@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.NameEscapes;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.state.PendingRecord;
@@ -17,14 +18,19 @@ public record Lease(String group, String topic, int queueId, long offset, long p
 
     /** No name can have an at sign. */
     String id() {
-        return group + "@" + topic + "@" + queueId + "@" + offset + "@" + popTimeMillis;
+        return NameEscapes.escape(group) + "@" + NameEscapes.escape(topic) + "@" + queueId + "@" + offset + "@"
+                + popTimeMillis;
     }
 
     public static Lease of(RecordView record) {
         String[] parts =
                 requireNonNull(record.properties().value(PropertyName.UNIQ_KEY)).split("@", -1);
         return new Lease(
-                parts[0], parts[1], Integer.parseInt(parts[2]), Long.parseLong(parts[3]), Long.parseLong(parts[4]));
+                NameEscapes.unescape(parts[0]),
+                NameEscapes.unescape(parts[1]),
+                Integer.parseInt(parts[2]),
+                Long.parseLong(parts[3]),
+                Long.parseLong(parts[4]));
     }
 
     Lease poppedAt(long timeMillis) {

@@ -130,13 +130,13 @@ public final class LeaseManager {
                 .link(RecordLink.settling(PendingRecord.idOf(record)));
         message.properties()
                 .putIfAbsent(MessageProperties.FIRST_POP_TIME, Long.toString(lease.popTimeMillis()))
-                .put(MessageProperties.ORIGIN_GROUP, lease.group());
+                .putName(MessageProperties.ORIGIN_GROUP, lease.group());
         Names.parsePopRetryTopic(retryTopic)
                 .filter(name -> !name.topic().startsWith(Names.RETRY_PREFIX))
                 .ifPresent(name -> message.properties()
-                        .put(MessageProperties.RETRY_TOPIC, name.topic())); // RocketMQ's retries lack it
+                        .putName(MessageProperties.RETRY_TOPIC, name.topic())); // RocketMQ's retries lack it
         if ((!counts || source.reconsumeTimes() < maxRetriesOf(lease.group()))
-                && Names.topicProblem(retryTopic).isEmpty()) {
+                && Names.isUsableRetryTopic(retryTopic)) {
             TimeToLive.mark(message);
             if (deliveryWriter.add(copier.retryTopic(lease.group(), retryTopic), 0, message)) {
                 return true;
@@ -152,7 +152,7 @@ public final class LeaseManager {
     private @Nullable String retryTopicOf(Lease lease, RecordView source, long leasePosition) {
         String group = lease.group();
         String topic = lease.topic();
-        if (topic.equals(Names.RETRY_PREFIX + group) || topic.startsWith(Names.popRetryTopic(group, ""))) {
+        if (topic.equals(Names.retryTopic(group)) || topic.startsWith(Names.popRetryTopic(group, ""))) {
             return topic;
         }
         String popped = Names.parseLegacyPopRetryTopic(group, topic)

@@ -2,6 +2,7 @@ package io.keelmq.store.internal.delivery;
 
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.MessageProperties;
+import io.keelmq.message.internal.NameEscapes;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.RecordView;
@@ -44,11 +45,11 @@ public final class RetryCopier {
         String offsetId = record.storeHost().offsetId(record.position());
         if (record.topic().startsWith(Names.RETRY_PREFIX)) {
             properties
-                    .putIfAbsent(MessageProperties.RETRY_TOPIC, record.topic())
+                    .putIfAbsent(MessageProperties.RETRY_TOPIC, NameEscapes.escape(record.topic()))
                     .putIfAbsent(MessageProperties.ORIGIN_MESSAGE_ID, offsetId);
         } else { // a message that was forwarded, or is a dead letter, may bring these from an earlier life
             properties
-                    .put(MessageProperties.RETRY_TOPIC, record.topic())
+                    .putName(MessageProperties.RETRY_TOPIC, record.topic())
                     .put(MessageProperties.ORIGIN_MESSAGE_ID, offsetId);
         }
         timeToLive.passOn(record, message);
@@ -59,7 +60,7 @@ public final class RetryCopier {
     /** Adds a copy to the group's retry topic that is due at once, and uses up no retry. */
     void forward(String group, RecordView record) throws IOException {
         deliveryWriter.requireSpace();
-        Topic topic = retryTopic(group, Names.RETRY_PREFIX + group);
+        Topic topic = retryTopic(group, Names.retryTopic(group));
         MessageDraft copy = of(record);
         // With these it could pass for another group's POP retry.
         copy.properties().remove(MessageProperties.ORIGIN_GROUP).remove(MessageProperties.FIRST_POP_TIME);
@@ -69,7 +70,7 @@ public final class RetryCopier {
     }
 
     void keepDurability(MessageDraft copy) {
-        String origin = copy.properties().value(MessageProperties.RETRY_TOPIC);
+        String origin = copy.properties().name(MessageProperties.RETRY_TOPIC);
         deliveryWriter.matchDurabilityOf(origin == null ? null : metadata.topic(origin));
     }
 

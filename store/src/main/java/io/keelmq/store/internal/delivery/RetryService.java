@@ -54,7 +54,7 @@ public record RetryService(
     }
 
     private boolean retry(GroupConfig group, MessageDraft message, int level, long position) throws IOException {
-        Topic topic = copier.groupTopic(Names.RETRY_PREFIX + group.name(), group.retryQueues());
+        Topic topic = copier.groupTopic(Names.retryTopic(group.name()), group.retryQueues());
         int queueId = (int) (position % Math.max(1, topic.config().writeQueues()));
         PendingRecord.makePending(
                 message, topic.name(), queueId, PendingRecord.dueAfter(time.epochMillis(), policy.delayMillis(level)));

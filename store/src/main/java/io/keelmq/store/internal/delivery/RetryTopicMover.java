@@ -67,7 +67,7 @@ public record RetryTopicMover(
 
     /** Moves some of the POP retries for this topic to the group's pull retry topic. */
     void toPull(String group, String topic) throws IOException {
-        Target target = new Target(Names.RETRY_PREFIX + group, topic);
+        Target target = new Target(Names.retryTopic(group), topic);
         moveSome(group, Names.popRetryTopic(group, topic), retry -> target);
     }
 
@@ -79,8 +79,8 @@ public record RetryTopicMover(
 
     /** Moves some of the group's pull retries, each to the POP retries for its own topic. */
     void toPop(String group) throws IOException {
-        moveSome(group, Names.RETRY_PREFIX + group, retry -> {
-            String origin = Objects.requireNonNullElse(retry.properties().value(MessageProperties.RETRY_TOPIC), "");
+        moveSome(group, Names.retryTopic(group), retry -> {
+            String origin = Objects.requireNonNullElse(retry.properties().name(MessageProperties.RETRY_TOPIC), "");
             return LegacyRetries.isPopRetry(retry) ? null : new Target(Names.popRetryTopic(group, origin), origin);
         });
     }
@@ -128,13 +128,12 @@ public record RetryTopicMover(
 
     /** False if it has nowhere to go, or is too large. */
     private boolean addTimer(RecordView retry, Target target, StateChange.AdvanceOffset advance) throws IOException {
-        if (metadata.topic(target.origin()) == null
-                || Names.topicProblem(target.retryTopic()).isPresent()) {
+        if (metadata.topic(target.origin()) == null || !Names.isUsableRetryTopic(target.retryTopic())) {
             return false;
         }
         Topic destination = copier.retryTopic(advance.key().group(), target.retryTopic());
         MessageDraft message = copier.of(retry);
-        message.properties().put(MessageProperties.RETRY_TOPIC, target.origin());
+        message.properties().putName(MessageProperties.RETRY_TOPIC, target.origin());
         PendingRecord.makePending(message, destination.name(), 0, time.epochMillis());
         PendingRecord.advanceWith(message, advance);
         return deliveryWriter.addPending(PendingRecord.TIMERS, destination, message);

@@ -5,6 +5,7 @@ import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.consumequeue.internal.QueueState;
 import io.keelmq.consumequeue.internal.QueueStorage;
 import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordChecksum;
 import io.keelmq.message.internal.RecordLayout;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.state.BrokerState;
@@ -87,15 +88,25 @@ public final class ConsumeQueueBuilder implements DispatchHandler {
 
     /** No checksum covers the header of RocketMQ's records, and one flipped bit could ask for a trillion entries. */
     private boolean isPlausible(RecordView message, @Nullable ConsumeQueue queue) {
-        if (Names.topicProblem(message.topic()).isPresent()
-                || message.queueId() < 0
-                || message.queueId() >= TopicConfig.MAX_QUEUES
-                || message.queueOffset() < 0) {
+        if (!hasLegalLocation(message)) {
             return false;
         }
         long skipped = message.queueOffset() - (queue == null ? 0 : queue.next());
         long room = message.position() - (queue == null ? 0 : queue.lastPosition());
         return !writerRanges.isWrittenByRocketMq(message.position()) || skipped <= room / RecordLayout.MIN_BYTES;
+    }
+
+    /**
+     * Whether the record's topic, queue id and offset can exist. RocketMQ writes only the topic names that it allows, so
+     * any other name counts only in a record with KeelMQ's whole-record checksum.
+     */
+    public static boolean hasLegalLocation(RecordView message) {
+        return message.queueId() >= 0
+                && message.queueId() < TopicConfig.MAX_QUEUES
+                && message.queueOffset() >= 0
+                && (Names.topicProblem(message.topic()).isEmpty()
+                        || (Names.storedTopicProblem(message.topic()).isEmpty()
+                                && new RecordChecksum().wholeMatches(message)));
     }
 
     private QueueTable.Slot create(String topic, int queueId, long position) {

@@ -118,6 +118,13 @@ public final class MetadataStore {
                 });
     }
 
+    private static StateChange putOf(GroupConfig group) {
+        Names.storedGroupProblem(group.name()).ifPresent(problem -> {
+            throw new IllegalArgumentException(problem);
+        });
+        return new StateChange.PutGroup(group);
+    }
+
     private static StateChange putOf(TopicConfig config) {
         if (config.name().equals(Names.STATE_TOPIC)) {
             throw new IllegalArgumentException(Names.STATE_TOPIC + " is the store's own topic");
@@ -149,12 +156,11 @@ public final class MetadataStore {
     }
 
     public void putGroup(GroupConfig group) throws IOException {
-        writer.commit(
-                () -> group.equals(state.group(group.name())) ? List.of() : List.of(new StateChange.PutGroup(group)));
+        writer.commit(() -> group.equals(state.group(group.name())) ? List.of() : List.of(putOf(group)));
     }
 
     public GroupConfig createGroupIfAbsent(GroupConfig group) throws IOException {
-        writer.commit(() -> state.group(group.name()) != null ? List.of() : List.of(new StateChange.PutGroup(group)));
+        writer.commit(() -> state.group(group.name()) != null ? List.of() : List.of(putOf(group)));
         return Objects.requireNonNullElse(state.group(group.name()), group);
     }
 

@@ -8,6 +8,7 @@ import io.keelmq.indexfile.internal.IndexState;
 import io.keelmq.indexfile.internal.IndexStorage;
 import io.keelmq.indexfile.internal.KeyBatch;
 import io.keelmq.indexfile.internal.KeyIndex;
+import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
@@ -91,10 +92,10 @@ final class IndexCheck {
                 file.hasNoRecord(entry); // a repeat is no fault: RocketMQ enters its last record again at a start
             }
         }
-        // Before 5.5, RocketMQ gave tags no entry.
-        boolean tagIsOptional =
-                expected.trustedCheckpoint() == null && message.properties().has(PropertyName.TAGS);
-        if (found < keys.size() - (tagIsOptional ? 1 : 0)) {
+        // RocketMQ does not index binary keys, and before 5.5 it did not index tags.
+        PropertyBuffer properties = message.properties();
+        int optional = (properties.has(PropertyName.TAGS) ? 1 : 0) + (properties.has(PropertyName.BINARY_KEY) ? 1 : 0);
+        if (found < keys.size() - (expected.trustedCheckpoint() == null ? optional : 0)) {
             lacksKeyOf(position);
         }
     }

@@ -17,6 +17,7 @@ import io.keelmq.store.internal.delivery.HandBack;
 import io.keelmq.store.internal.rocketmq.ConfigFiles;
 import io.keelmq.store.internal.rocketmq.ConfigKind;
 import io.keelmq.store.internal.rocketmq.RocketMqProgressWriter;
+import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.support.ProgressListener;
@@ -24,7 +25,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Makes the store of a stopped broker fit for RocketMQ, or finds what is in the way. It can be run again at any time. */
 public record OfflineHandBack(OfflineStore store, Time time, ProgressListener progress) {
@@ -60,13 +63,15 @@ public record OfflineHandBack(OfflineStore store, Time time, ProgressListener pr
         try (MessageStore recovered = store.recover(sizes, Host.NONE, time, progress)) {
             while (recovered.step(StoreTask.REPAIR)) {}
         }
-        List<String> obstacles = new ArrayList<>(damage());
+        VerifyReport report = Verifier.verify(store, progress);
+        List<String> obstacles = new ArrayList<>(damage(report));
         Checkpoint checkpoint;
         Host host;
         try (StoreFiles files = store.files()) {
             checkpoint = requireNonNull(files.checkpoint());
             host = brokerAddress(files, checkpoint);
             obstacles.addAll(sharedFolders(files, checkpoint));
+            obstacles.addAll(extendedNames(report.extensions, checkpoint));
         }
         if (!obstacles.isEmpty()) {
             return new Refused(obstacles);
@@ -79,7 +84,7 @@ public record OfflineHandBack(OfflineStore store, Time time, ProgressListener pr
             HandBack.Counts pending = open.handBack().run();
             skipRemovedMessages(open);
             writeRequestModes(checkpoint);
-            return new Done(pending, settingsFor(sizes, open), withoutEffect(open));
+            return new Done(pending, settingsFor(sizes, open), withoutEffect(open, report.extensions));
         }
     }
 
@@ -90,18 +95,32 @@ public record OfflineHandBack(OfflineStore store, Time time, ProgressListener pr
                 == ConfigFiles.Origin.EXTERNAL;
     }
 
-    private List<String> damage() throws IOException {
-        VerifyReport report = Verifier.verify(store, progress);
+    private static List<String> damage(VerifyReport report) {
         return report.problems().stream()
                 .map(problem -> problem.file() + ": " + problem.what() + "; store.sh verify gives the remedy")
                 .toList();
+    }
+
+    /** RocketMQ would use such a name as a folder name, also when it replays the records of a deleted topic. */
+    private static List<String> extendedNames(ExtensionUse extensions, Checkpoint checkpoint) {
+        Set<String> topics = new TreeSet<>(extensions.topicsWithExtendedNames());
+        for (StateChange change : checkpoint.state()) {
+            if (change instanceof StateChange.PutTopic put
+                    && Names.topicProblem(put.topic().name()).isPresent()) {
+                topics.add(put.topic().name());
+            }
+        }
+        return topics.isEmpty()
+                ? List.of()
+                : List.of("RocketMQ does not allow the names of the topics " + firstFew(List.copyOf(topics))
+                        + "; delete them, and wait until the log files with their messages have expired");
     }
 
     private static List<String> sharedFolders(StoreFiles files, Checkpoint checkpoint) {
         return checkpoint.queues().stream()
                 .map(QueueState::topic)
                 .distinct()
-                .filter(topic -> !files.queueStorage().hasRocketMqLayout(topic))
+                .filter(topic -> files.queueStorage().hasCaseConflict(topic))
                 .map(topic -> "RocketMQ would keep the topic " + topic
                         + " in the files of another, as this file system ignores case; delete it")
                 .toList();
@@ -157,7 +176,7 @@ public record OfflineHandBack(OfflineStore store, Time time, ProgressListener pr
         return lines;
     }
 
-    private static List<String> withoutEffect(MessageStore open) {
+    private static List<String> withoutEffect(MessageStore open, ExtensionUse extensions) {
         List<String> found = new ArrayList<>();
         for (String attribute : List.of(
                 TopicConfig.FLUSH_ATTRIBUTE,
@@ -169,10 +188,25 @@ public record OfflineHandBack(OfflineStore store, Time time, ProgressListener pr
                     .map(TopicConfig::name)
                     .toList();
             if (!topics.isEmpty()) {
-                found.add(attribute + " of " + String.join(", ", topics.subList(0, Math.min(MAX_NAMED, topics.size())))
-                        + (topics.size() > MAX_NAMED ? " and " + (topics.size() - MAX_NAMED) + " more" : ""));
+                found.add(attribute + " of " + firstFew(topics));
             }
         }
+        List<String> groups = open.metadata().groups().stream()
+                .map(GroupConfig::name)
+                .filter(group -> Names.groupProblem(group).isPresent())
+                .toList();
+        if (!groups.isEmpty()) {
+            found.add("the groups " + firstFew(groups) + ", whose names RocketMQ 5 does not allow");
+        }
+        if (extensions.binaryMessages() > 0) {
+            found.add("the binary keys, binary headers and null bodies of " + extensions.binaryMessages()
+                    + " message(s), which consumers get as text properties and empty bodies");
+        }
         return found;
+    }
+
+    private static String firstFew(List<String> names) {
+        return String.join(", ", names.subList(0, Math.min(MAX_NAMED, names.size())))
+                + (names.size() > MAX_NAMED ? " and " + (names.size() - MAX_NAMED) + " more" : "");
     }
 }

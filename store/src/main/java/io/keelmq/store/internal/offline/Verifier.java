@@ -8,14 +8,13 @@ import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.LogScanner;
 import io.keelmq.commitlog.internal.WriterRanges;
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.message.internal.SysFlag;
 import io.keelmq.store.internal.checkpoint.Checkpoint;
+import io.keelmq.store.internal.dispatch.ConsumeQueueBuilder;
 import io.keelmq.store.internal.rocketmq.ConfigFiles;
 import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.StateChangeCodec;
-import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.support.ProgressListener;
 import java.io.IOException;
 
@@ -125,6 +124,7 @@ public final class Verifier {
                     "the topic, queue or offset of the record at position " + position + " cannot be right");
         } else if (SysFlag.isQueued(record.sysFlag())) {
             report.messages++;
+            report.extensions.add(record);
             state.apply(record);
             queues.apply(record);
             index.apply(record);
@@ -134,11 +134,7 @@ public final class Verifier {
     /** No checksum covers these fields in RocketMQ's records. */
     private boolean hasImpossibleLocation(RecordView record) {
         return writerRanges.isWrittenByRocketMq(record.position())
-                && (Names.topicProblem(record.topic()).isPresent()
-                        || record.queueId() < 0
-                        || record.queueId() >= TopicConfig.MAX_QUEUES
-                        || record.queueOffset() < 0
-                        || record.queueOffset() >= IMPOSSIBLE_OFFSET);
+                && (!ConsumeQueueBuilder.hasLegalLocation(record) || record.queueOffset() >= IMPOSSIBLE_OFFSET);
     }
 
     private void damaged(long from, long to) {

@@ -17,6 +17,7 @@ public final class VerifyReport {
     private final Map<Problem.Remedy, Long> counts = new EnumMap<>(Problem.Remedy.class);
     private final List<String> notes = new ArrayList<>();
     private final NavigableMap<Long, DamagedRange> damage = new TreeMap<>();
+    final ExtensionUse extensions = new ExtensionUse();
     long logBytes;
     long messages;
     long queues;

@@ -23,15 +23,15 @@ public final class LegacyRetries {
     public static boolean isPopRetry(RecordView record) {
         String topic = record.topic();
         // A pull retry was delayed on its way, which leaves its destination in REAL_TOPIC.
-        if (!mayBeIn(topic) || topic.equals(record.properties().value(MessageProperties.REAL_TOPIC))) {
+        if (!mayBeIn(topic) || topic.equals(record.properties().name(MessageProperties.REAL_TOPIC))) {
             return false;
         }
-        String group = record.properties().value(MessageProperties.ORIGIN_GROUP);
+        String group = record.properties().name(MessageProperties.ORIGIN_GROUP);
         if (group != null) {
             return Names.parseLegacyPopRetryTopic(group, topic).isPresent();
         }
         // Older versions of RocketMQ do not name the group, nor does a message without room for that property.
-        String origin = record.properties().value(MessageProperties.RETRY_TOPIC);
+        String origin = record.properties().name(MessageProperties.RETRY_TOPIC);
         boolean endedLease = PendingRecord.kindOf(RecordLink.settledIdOf(record.link())) == PendingRecord.LEASES;
         return (endedLease || record.properties().value(MessageProperties.FIRST_POP_TIME) != null)
                 && (origin == null || topic.endsWith("_" + origin));
@@ -39,8 +39,8 @@ public final class LegacyRetries {
 
     /** Whether it is a POP retry that does not name another group or topic than these. */
     public static boolean mayBelongTo(RecordView record, String group, String topic) {
-        String named = record.properties().value(MessageProperties.ORIGIN_GROUP);
-        String origin = record.properties().value(MessageProperties.RETRY_TOPIC);
+        String named = record.properties().name(MessageProperties.ORIGIN_GROUP);
+        String origin = record.properties().name(MessageProperties.RETRY_TOPIC);
         return isPopRetry(record) && (named != null ? named.equals(group) : origin == null || origin.equals(topic));
     }
 }

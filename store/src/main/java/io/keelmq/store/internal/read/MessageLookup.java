@@ -33,9 +33,12 @@ public final class MessageLookup {
     }
 
     KeyResult byKey(KeyQuery query) throws IOException {
-        int hash = query.kind() == KeyQuery.Kind.TAG
-                ? KeyBatch.hashOfTag(query.topic(), query.key())
-                : KeyBatch.hashOfKey(query.topic(), query.key());
+        int hash =
+                switch (query.kind()) {
+                    case KEY, UNIQUE_KEY -> KeyBatch.hashOfKey(query.topic(), query.key());
+                    case TAG -> KeyBatch.hashOfTag(query.topic(), query.key());
+                    case BINARY_KEY -> KeyBatch.hashOfBinaryKey(query.topic(), query.key());
+                };
         try (LogReader reader = log.newReader()) {
             Matches matches = new Matches(query, reader);
             index.find(hash, query.fromMillis(), query.toMillis(), matches);
@@ -143,6 +146,7 @@ public final class MessageLookup {
                 case KEY ->
                     isUniqueKey || (keys != null && List.of(keys.split(" ", -1)).contains(query.key()));
                 case UNIQUE_KEY -> isUniqueKey;
+                case BINARY_KEY -> query.key().equals(properties.value(PropertyName.BINARY_KEY));
                 case TAG -> query.key().equals(properties.value(PropertyName.TAGS));
             };
         }

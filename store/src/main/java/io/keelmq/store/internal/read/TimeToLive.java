@@ -63,7 +63,7 @@ public record TimeToLive(BrokerState state, Time time) {
     /** A retry goes by the topic that it came from. */
     boolean deadLetters(RecordView record) {
         String origin = record.topic().startsWith(Names.RETRY_PREFIX)
-                ? record.properties().value(MessageProperties.RETRY_TOPIC)
+                ? record.properties().name(MessageProperties.RETRY_TOPIC)
                 : null;
         Topic topic = state.topic(origin != null ? origin : record.topic());
         return topic != null && topic.config().deadLettersExpired();

@@ -1,5 +1,7 @@
 package io.keelmq.store.internal.recovery;
 
+import com.alibaba.fastjson2.JSON;
+import io.keelmq.message.internal.Names;
 import io.keelmq.store.internal.rocketmq.ConfigFiles;
 import io.keelmq.store.internal.rocketmq.ConfigKind;
 import io.keelmq.store.internal.state.BrokerState;
@@ -57,11 +59,10 @@ public final class ConfigImporter {
             case EXTERNAL -> {
                 imported.add(kind);
                 fromVersion5 |= kind == ConfigKind.TOPICS && found.statesAttributes();
-                List<StateChange> content = found.statesAttributes()
-                        ? found.content()
-                        : found.content().stream()
-                                .map(this::withKnownAttributes)
-                                .toList();
+                List<StateChange> content = found.content().stream()
+                        .filter(this::isUsable)
+                        .map(change -> found.statesAttributes() ? change : withKnownAttributes(change))
+                        .toList();
                 LOG.info("Taking over {} entries from {}", content.size(), found.path());
                 return stoppedCleanly ? withDeletions(kind, content, found.statesBans()) : content;
             }
@@ -82,6 +83,20 @@ public final class ConfigImporter {
             }
         }
         return List.of();
+    }
+
+    /** RocketMQ lists its own host name as a topic, though none of its clients can use a name with dots. */
+    private boolean isUsable(StateChange change) {
+        if (change instanceof StateChange.PutTopic put) {
+            String name = put.topic().name();
+            if (Names.topicProblem(name).isPresent() && state.topic(name) == null) {
+                LOG.info(
+                        "Leaving out the topic {} of topics.json: no client can use that name",
+                        JSON.toJSONString(name));
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Otherwise a visit to RocketMQ 4.9 would take a topic's SYNC_FLUSH away. */

@@ -51,6 +51,7 @@ record RecreatedTopics(@Nullable Set<String> folders) {
         }
         List<TopicConfig> missing = state.topics().stream()
                 .filter(topic -> !folders.contains(topic.name()) && !Names.isInternalTopic(topic.name()))
+                .filter(topic -> Names.topicProblem(topic.name()).isEmpty()) // RocketMQ cannot create any other
                 .filter(topic -> queues.of(topic.name()).stream().anyMatch(queue -> queue.minOffset() < queue.next()))
                 .toList();
         if (folders.isEmpty() && missing.size() > 1) {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.alibaba.fastjson2.JSON;
 import com.alibaba.fastjson2.JSONObject;
+import com.alibaba.fastjson2.JSONReader;
+import io.keelmq.message.internal.NameEscapes;
 import io.keelmq.message.internal.Names;
 import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.OffsetKey;
@@ -17,8 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The three files of {@code config/} that hold state, each with its way of writing and reading its table. */
 public enum ConfigKind {
@@ -27,8 +27,6 @@ public enum ConfigKind {
     OFFSETS("consumerOffset.json", "offsetTable");
 
     static final String BAN_TABLE = "forbiddenTable";
-
-    private static final Logger LOG = LoggerFactory.getLogger(ConfigKind.class);
 
     private final String fileName;
     private final String tableName;
@@ -63,7 +61,9 @@ public enum ConfigKind {
             } else if (change instanceof StateChange.PutTopicBan ban) {
                 bans.add(ban);
             } else if (change instanceof StateChange.PutOffset put) {
-                offsets.computeIfAbsent(put.key().topic() + "@" + put.key().group(), name -> new TreeMap<>())
+                String rowName = NameEscapes.escape(put.key().topic()) + "@"
+                        + NameEscapes.escape(put.key().group());
+                offsets.computeIfAbsent(rowName, name -> new TreeMap<>())
                         .put(put.key().queueId(), put.offset());
             }
         }
@@ -82,7 +82,8 @@ public enum ConfigKind {
     /** Empty if the text is not such a file. */
     Optional<List<StateChange>> parse(String text) {
         try {
-            if (!(JSON.parse(text) instanceof Map<?, ?> file) || !(file.get(tableName) instanceof Map<?, ?> table)) {
+            if (!(JSON.parse(text, JSONReader.Feature.DisableReferenceDetect) instanceof Map<?, ?> file)
+                    || !(file.get(tableName) instanceof Map<?, ?> table)) {
                 return Optional.empty();
             }
             List<StateChange> changes = new ArrayList<>();
@@ -101,15 +102,14 @@ public enum ConfigKind {
             int at = name.indexOf('@');
             row.forEach((queueId, offset) -> changes.add(new StateChange.PutOffset(
                     new OffsetKey(
-                            name.substring(at + 1), name.substring(0, at), Integer.parseInt(String.valueOf(queueId))),
+                            NameEscapes.unescape(name.substring(at + 1)),
+                            NameEscapes.unescape(name.substring(0, at)),
+                            Integer.parseInt(String.valueOf(queueId))),
                     Long.parseLong(String.valueOf(offset)))));
         } else if (this == GROUPS) {
             changes.add(
                     new StateChange.PutGroup(GroupConfig.fromJson(new JSONObject(row).fluentPut("groupName", name))));
-        } else if (Names.topicProblem(name).isPresent() || name.equals(Names.STATE_TOPIC)) {
-            // RocketMQ lists its own host name as a topic.
-            LOG.info("Leaving out the topic {} of {}: no client can use that name", JSON.toJSONString(name), fileName);
-        } else {
+        } else if (Names.storedTopicProblem(name).isEmpty() && !name.equals(Names.STATE_TOPIC)) {
             changes.add(
                     new StateChange.PutTopic(TopicConfig.fromJson(new JSONObject(row).fluentPut("topicName", name))));
         }

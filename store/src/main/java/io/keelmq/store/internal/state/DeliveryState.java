@@ -1,5 +1,6 @@
 package io.keelmq.store.internal.state;
 
+import io.keelmq.message.internal.NameEscapes;
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
 import java.util.Collections;
@@ -56,7 +57,7 @@ public final class DeliveryState {
             tombstones.values().removeIf(deletedAt -> deletedAt < expire.position());
             transactionChecks.values().removeIf(check -> check.position() < expire.position());
         } else if (change instanceof StateChange.DeleteTopic delete) {
-            tombstones.put(delete.topic(), position);
+            tombstones.put(NameEscapes.escape(delete.topic()), position);
             resetFences.keySet().removeIf(key -> key.topic().equals(delete.topic()));
             orderedLeases.keySet().removeIf(key -> key.topic().equals(delete.topic()));
             requestModes.values().removeIf(mode -> mode.topic().equals(delete.topic()));
@@ -88,12 +89,12 @@ public final class DeliveryState {
     }
 
     public boolean wasDeletedSince(String topic, long position) {
-        return tombstones.getOrDefault(topic, -1L) > position;
+        return !tombstones.isEmpty() && tombstones.getOrDefault(NameEscapes.escape(topic), -1L) > position;
     }
 
     /** Whether the group was deleted with its offsets. */
     public boolean wasGroupDeletedSince(String group, long position) {
-        return !tombstones.isEmpty() && wasDeletedSince(GROUP_TOMBSTONE + group, position);
+        return !tombstones.isEmpty() && tombstones.getOrDefault(GROUP_TOMBSTONE + group, -1L) > position;
     }
 
     /** The position of the latest deletion of a topic or group that pending records may still be meant for; else -1. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.MessageProperties;
+import io.keelmq.message.internal.NameEscapes;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
@@ -67,7 +68,7 @@ public final class PendingRecord {
     public static void makePending(MessageDraft message, String topic, int queueId, long dueMillis) {
         clearPending(message);
         message.properties()
-                .put(MessageProperties.REAL_TOPIC, topic)
+                .putName(MessageProperties.REAL_TOPIC, topic)
                 .put(MessageProperties.REAL_QUEUE, queueId)
                 .put(DUE, Math.min(dueMillis, NEVER));
     }
@@ -103,7 +104,7 @@ public final class PendingRecord {
     }
 
     public static String topicOf(RecordView record) {
-        return requireNonNullElse(record.properties().value(MessageProperties.REAL_TOPIC), "");
+        return requireNonNullElse(record.properties().name(MessageProperties.REAL_TOPIC), "");
     }
 
     public static int queueIdOf(RecordView record) {
@@ -117,8 +118,8 @@ public final class PendingRecord {
                 .properties()
                 .put(
                         ADVANCE,
-                        key.group() + " " + key.topic() + " " + key.queueId() + " " + advance.from() + " "
-                                + advance.to());
+                        NameEscapes.escape(key.group()) + " " + NameEscapes.escape(key.topic()) + " " + key.queueId()
+                                + " " + advance.from() + " " + advance.to());
     }
 
     public static StateChange.@Nullable AdvanceOffset advanceOf(RecordView record) {
@@ -131,7 +132,8 @@ public final class PendingRecord {
         }
         String[] words = text.split(" ", -1);
         return new StateChange.AdvanceOffset(
-                new OffsetKey(words[0], words[1], Integer.parseInt(words[2])),
+                new OffsetKey(
+                        NameEscapes.unescape(words[0]), NameEscapes.unescape(words[1]), Integer.parseInt(words[2])),
                 Long.parseLong(words[3]),
                 Long.parseLong(words[4]));
     }

@@ -1,6 +1,6 @@
 package io.keelmq.store.internal.state;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.function.Predicate;
 
@@ -14,7 +14,7 @@ public final class Topic {
     private volatile boolean deleted;
 
     Topic(TopicConfig config, Predicate<TopicConfig> waitsForFlush) {
-        this.encodedName = config.name().getBytes(US_ASCII);
+        this.encodedName = config.name().getBytes(UTF_8);
         this.waitsForFlush = waitsForFlush;
         this.config = config;
         update(config);

@@ -46,7 +46,7 @@ public record TopicConfig(
 
     /** Throws {@link IllegalArgumentException} with a text fit for the user. */
     public TopicConfig {
-        Names.topicProblem(name).ifPresent(problem -> {
+        Names.storedTopicProblem(name).ifPresent(problem -> {
             throw new IllegalArgumentException(problem);
         });
         if (Math.min(readQueues, writeQueues) < 0 || Math.max(readQueues, writeQueues) > MAX_QUEUES) {

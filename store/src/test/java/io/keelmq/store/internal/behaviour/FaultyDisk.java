@@ -43,6 +43,9 @@ final class FaultyDisk {
                     if (method.getName().equals("flush") && flushesFail) {
                         throw new FlushFailedException(Path.of("file"), new IOException("Input/output error"));
                     }
+                    if (method.getName().startsWith("flush")) {
+                        return null; // these tests never cut the power; the simulation does
+                    }
                     if (method.getName().equals("write") && full) {
                         ByteBuffer bytes = (ByteBuffer) arguments[0];
                         ((DiskFile) real)

@@ -4,13 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
-import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.config.FlushMode;
 import io.keelmq.store.internal.delivery.HandBack;
 import io.keelmq.store.internal.offline.OfflineHandBack;
-import io.keelmq.store.internal.offline.OfflineStore;
 import io.keelmq.store.internal.rocketmq.RocketMqProgress;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.GroupConfig;
@@ -33,27 +31,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 class HandBackTest extends WithReleasedStore {
     private static final String TIMERS = "rmq_sys_wheel_timer";
     private static final String HALVES = "RMQ_SYS_TRANS_HALF_TOPIC";
-
-    private OfflineHandBack.Outcome handBack() throws IOException {
-        Time time = new Time() {
-            @Override
-            public long epochMillis() {
-                return rig.nowMillis;
-            }
-
-            @Override
-            public long monotonicNanos() {
-                return 0;
-            }
-        };
-        try (OfflineStore store = offline()) {
-            return new OfflineHandBack(store, time, SILENT).run();
-        }
-    }
-
-    private List<String> obstacles() throws IOException {
-        return ((OfflineHandBack.Refused) handBack()).obstacles();
-    }
 
     /** What RocketMQ's own files say is left in its topics. The store must be open, and must not have run its timer. */
     private List<String> pendingForRocketMq() throws IOException {

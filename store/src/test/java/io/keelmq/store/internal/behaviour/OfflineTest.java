@@ -2,6 +2,7 @@ package io.keelmq.store.internal.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelmq.store.internal.offline.OfflineHandBack;
 import io.keelmq.store.internal.offline.OfflineRepair;
 import io.keelmq.store.internal.offline.OfflineStore;
 import io.keelmq.store.internal.offline.SizeOverrides;
@@ -49,6 +50,16 @@ abstract class OfflineTest extends StoreTest {
         try (OfflineStore store = offline()) {
             return new OfflineRepair(store, SILENT).repair(Verifier.verify(store, SILENT));
         }
+    }
+
+    OfflineHandBack.Outcome handBack() throws IOException {
+        try (OfflineStore store = offline()) {
+            return new OfflineHandBack(store, rig.time, SILENT).run();
+        }
+    }
+
+    List<String> obstacles() throws IOException {
+        return ((OfflineHandBack.Refused) handBack()).obstacles();
     }
 
     static void flip(Path file, int at) throws IOException {

@@ -65,7 +65,7 @@ class RepairTest extends OfflineTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"DELETED", "EMPTIED", "CUT_SHORT", "ZEROED", "NOISE"})
+    @EnumSource(names = {"DELETED", "EMPTIED", "TRUNCATED", "ZEROED", "NOISE"})
     void aLostLogFileCostsOnlyItsMessages(Fault fault) throws IOException {
         Path file = rig.logFile(2L * FILE_BYTES);
         fault.hit(List.of(file));

@@ -32,18 +32,22 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongPredicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A store without threads on real, tiny files, with a clock of its own and a record of all that it acknowledged. */
 final class StoreRig implements AutoCloseable {
     static final int LOG_FILE_BYTES = 32 << 10;
+    private static final int KEY_SAMPLE_STEP = 23;
 
     record Sent(String topic, int queueId, long offset, long position, String body) {}
 
@@ -56,6 +60,18 @@ final class StoreRig implements AutoCloseable {
     Path root;
     MessageStore store;
 
+    final Time time = new Time() {
+        @Override
+        public long epochMillis() {
+            return nowMillis;
+        }
+
+        @Override
+        public long monotonicNanos() {
+            return 0;
+        }
+    };
+
     private final Path parent;
     private AppendBatch batch;
     private int copies;
@@ -67,17 +83,6 @@ final class StoreRig implements AutoCloseable {
     }
 
     StoreRig open() throws IOException {
-        Time time = new Time() {
-            @Override
-            public long epochMillis() {
-                return nowMillis;
-            }
-
-            @Override
-            public long monotonicNanos() {
-                return 0;
-            }
-        };
         StoreConfig config = StoreConfig.defaults(root)
                 .with(new FileSizes(LOG_FILE_BYTES, 300, 50, 700))
                 .with(FlushPolicy.DEFAULT.withMode(FlushMode.ASYNC_FLUSH));
@@ -207,8 +212,12 @@ final class StoreRig implements AutoCloseable {
     }
 
     List<Sent> byKey(String topic, String key) throws IOException {
+        return find(topic, KeyQuery.Kind.KEY, key);
+    }
+
+    private List<Sent> find(String topic, KeyQuery.Kind kind, String key) throws IOException {
         KeyResult result =
-                settled(store.reader().byKey(new KeyQuery(topic, KeyQuery.Kind.KEY, key, 0, Long.MAX_VALUE, 64)));
+                settled(store.reader().byKey(new KeyQuery(topic, kind, key, 0, Long.MAX_VALUE, Integer.MAX_VALUE)));
         return decode(result.records().stream().map(ByteBuffer::wrap).toList());
     }
 
@@ -221,6 +230,7 @@ final class StoreRig implements AutoCloseable {
     /** Exactly the messages in {@link #sent} are served: at their offsets, under their tags and by their keys. */
     void assertAllServed() throws IOException {
         for (TopicConfig topic : store.metadata().topics()) {
+            assertIndexedByTag(topic.name());
             for (int id = 0; id < topic.queues(); id++) {
                 List<Sent> expected = sentTo(topic.name(), id);
                 assertThat(consume(topic.name(), id, null)).isEqualTo(expected);
@@ -230,9 +240,20 @@ final class StoreRig implements AutoCloseable {
                                 .toList());
             }
         }
-        for (Sent message : sent) {
+        // A look-up reads every block of the index, so the tags cover all messages, and the keys a sample.
+        for (int fromEnd = 1; fromEnd <= sent.size(); fromEnd += fromEnd < 5 ? 1 : KEY_SAMPLE_STEP) {
+            Sent message = sent.get(sent.size() - fromEnd);
             assertThat(byKey(message.topic(), message.body())).containsExactly(message);
         }
+    }
+
+    private void assertIndexedByTag(String topic) throws IOException {
+        Set<Sent> found = new HashSet<>(find(topic, KeyQuery.Kind.TAG, "tag0"));
+        found.addAll(find(topic, KeyQuery.Kind.TAG, "tag1"));
+        assertThat(found)
+                .isEqualTo(sent.stream()
+                        .filter(message -> message.topic().equals(topic))
+                        .collect(Collectors.toSet()));
     }
 
     void assertStateAsFilled() {

@@ -7,7 +7,6 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.read.KeyQuery;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -45,6 +44,7 @@ final class Audit {
         }
         awaitResponses();
         topics.forEach(topic -> Message.KEYS.forEach(key -> reader.lookUp(topic, KeyQuery.Kind.KEY, key)));
+        topics.forEach(topic -> Payload.KEYS.forEach(key -> reader.lookUp(topic, key)));
         awaitResponses();
         reader.closeResponses();
         if (!run.faults.flushFailed()) {
@@ -69,8 +69,7 @@ final class Audit {
             long end = files.dataEnd();
             for (RecordView record; (record = log.next(end)) != null; ) {
                 if (Model.TOPICS.contains(record.topic())) {
-                    Message message = run.model.messages.get(
-                            ByteBuffer.wrap(record.body()).getInt());
+                    Message message = run.model.messages.get(record.flag());
                     boolean readable = topics.contains(message.queue.topic)
                             && record.queueOffset() >= run.store.reader().minOffset(record.topic(), record.queueId());
                     Violation.unless(!readable || served.contains(message), "the log has %s, its queue not", message);

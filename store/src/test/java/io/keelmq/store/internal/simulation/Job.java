@@ -8,7 +8,7 @@ import java.util.TreeMap;
 
 /** A message of the topic on which delivery is tried out, and all that was asked and promised about it. */
 final class Job {
-    static final String TOPIC = "jobs";
+    static final String TOPIC = "jobs.é/@ \2";
     static final int QUEUES = 2;
 
     enum Kind {
@@ -48,6 +48,7 @@ final class Job {
     final Kind kind;
     final int queueId;
     final long dueMillis;
+    final Payload payload;
     final Map<Integer, Attempt> attempts = new TreeMap<>();
     final Fact stored = new Fact();
     final Fact committed = new Fact();
@@ -61,11 +62,12 @@ final class Job {
     /** Null until a send has been answered. */
     DeduplicatedSend.Receipt receipt;
 
-    Job(int number, Kind kind, int queueId, long dueMillis) {
+    Job(int number, Kind kind, int queueId, long dueMillis, Payload payload) {
         this.number = number;
         this.kind = kind;
         this.queueId = queueId;
         this.dueMillis = dueMillis;
+        this.payload = payload;
     }
 
     String id() {

@@ -18,8 +18,8 @@ import java.util.concurrent.TimeUnit;
 /** Reads what delivery has put into the queues, and compares it with what was promised. */
 final class JobAudit {
     private static final String RETRIES = Names.popRetryTopic(Jobs.SHARING_GROUP, Job.TOPIC);
-    private static final String PULL_RETRIES = Names.RETRY_PREFIX + Jobs.SHARING_GROUP;
-    private static final String DEAD_LETTERS = Names.DEAD_LETTER_PREFIX + Jobs.SHARING_GROUP;
+    private static final String PULL_RETRIES = Names.retryTopic(Jobs.SHARING_GROUP);
+    private static final String DEAD_LETTERS = Names.deadLetterTopic(Jobs.SHARING_GROUP);
 
     private final JobDesk desk;
     private final Run run;

@@ -8,7 +8,6 @@ import io.keelmq.store.internal.delivery.DeduplicatedSend;
 import io.keelmq.store.internal.delivery.TransactionManager;
 import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.Topic;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -42,8 +41,12 @@ final class JobProducer {
         }
         if (jobs.recent.isEmpty() || dice.percent(75)) {
             long dueMillis = desk.nowMillis() + TimeUnit.MINUTES.toMillis(dice.oneOf(0, 0, 30, 200, 2000));
-            Job job =
-                    new Job(jobs.all.size(), dice.pick(List.of(Job.Kind.values())), dice.below(Job.QUEUES), dueMillis);
+            Job job = new Job(
+                    jobs.all.size(),
+                    dice.pick(List.of(Job.Kind.values())),
+                    dice.below(Job.QUEUES),
+                    dueMillis,
+                    new Payload(dice.below(300), dice));
             jobs.all.add(job);
             jobs.recent.add(job);
             send(topic, job);
@@ -56,11 +59,8 @@ final class JobProducer {
     }
 
     private void send(Topic topic, Job job) {
-        MessageDraft message = new MessageDraft()
-                .born(desk.nowMillis(), Host.NONE)
-                .body(ByteBuffer.allocate(Integer.BYTES + dice.below(300))
-                        .putInt(job.number)
-                        .array());
+        MessageDraft message = job.payload.writeTo(
+                new MessageDraft().born(desk.nowMillis(), Host.NONE).flag(job.number));
         message.properties()
                 .put("UNIQ_KEY", job.id())
                 .put(MessageProperties.PRODUCER_GROUP, GROUP)

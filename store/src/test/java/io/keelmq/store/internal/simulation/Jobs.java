@@ -1,14 +1,13 @@
 package io.keelmq.store.internal.simulation;
 
 import io.keelmq.message.internal.RecordView;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** The part of the model that is about timers, transactions, POP and de-duplication. */
 final class Jobs {
-    static final String SHARING_GROUP = "workers";
+    static final String SHARING_GROUP = "workers+eu @1";
     static final String ORDERED_GROUP = "serial";
 
     /** By number. */
@@ -22,7 +21,9 @@ final class Jobs {
             Stream.generate(Setting<Long>::new).limit(Job.QUEUES).toList();
 
     Job of(RecordView record) {
-        return all.get(ByteBuffer.wrap(record.body()).getInt());
+        Job job = all.get(record.flag());
+        Violation.unless(job.payload.matches(record), "%s has changed", job);
+        return job;
     }
 
     void losePower(long flushedAt) {

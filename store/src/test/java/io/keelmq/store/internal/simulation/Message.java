@@ -1,6 +1,8 @@
 package io.keelmq.store.internal.simulation;
 
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keelmq.message.internal.MessageDraft;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +15,7 @@ final class Message extends Fact {
 
     final int id;
     final QueueModel queue;
-    final byte[] body;
+    final Payload payload;
     final Map<String, String> properties = new LinkedHashMap<>();
     final String key;
     /** Null for none. */
@@ -33,8 +35,7 @@ final class Message extends Fact {
         this.id = id;
         this.queue = queue;
         mayExpire = queue.topic.isBeingPurged;
-        body = dice.percent(20) ? new byte[bodyBytes] : dice.noise(bodyBytes);
-        ByteBuffer.wrap(body).putInt(id);
+        payload = new Payload(bodyBytes, dice);
         key = dice.pick(KEYS);
         tag = dice.percent(50) ? dice.pick(TAGS) : null;
         properties.put("KEYS", dice.percent(20) ? key + " also" + id : key);
@@ -44,6 +45,20 @@ final class Message extends Fact {
         if (dice.percent(30)) {
             properties.put("UNIQ_KEY", "U" + id);
         }
+    }
+
+    MessageDraft writeTo(MessageDraft draft) {
+        draft.flag(id).properties().clear().addAll(properties);
+        return payload.writeTo(draft);
+    }
+
+    /** Returns a little more than the record's size. */
+    int maxRecordBytes() {
+        MessageDraft draft = writeTo(new MessageDraft());
+        return 120
+                + queue.topic.name.getBytes(UTF_8).length
+                + draft.bodyBytes()
+                + draft.properties().length();
     }
 
     boolean mustBeThere() {

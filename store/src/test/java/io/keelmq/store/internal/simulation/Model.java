@@ -1,5 +1,6 @@
 package io.keelmq.store.internal.simulation;
 
+import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.state.GroupConfig;
@@ -9,9 +10,7 @@ import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.state.ValueKey;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -19,10 +18,10 @@ import java.util.TreeMap;
 
 /** All that the store was told, and how much of it has been promised. It knows nothing of how the store works. */
 final class Model {
-    static final List<String> TOPICS = List.of("orders", "clicks");
+    static final List<String> TOPICS = List.of("orders", "../Clicks @+\\é\1" + ".".repeat(120));
     static final String LIVE_KEY = "brokerPermission";
     static final ValueKey VALUE_KEY = new ValueKey("ORDER_TOPIC_CONFIG", "orders");
-    static final List<String> GROUPS = List.of("billing", "audit");
+    static final List<String> GROUPS = List.of("billing", "audit.eu@+ 审计");
 
     /** By id. */
     final List<Message> messages = new ArrayList<>();
@@ -143,14 +142,17 @@ final class Model {
 
     /** Checks a record that a read has returned, and learns from it. */
     Message served(RecordView record, long readStartedAt) {
-        byte[] body = record.body();
-        int id = body.length < Integer.BYTES ? -1 : ByteBuffer.wrap(body).getInt();
+        int id = record.flag();
         Violation.unless(id >= 0 && id < messages.size(), "nobody sent the record at %d", record.position());
         Message message = messages.get(id);
         QueueModel queue = message.queue;
         Violation.unless(
-                Arrays.equals(body, message.body)
-                        && record.properties().toMap().equals(message.properties)
+                message.payload.matches(record)
+                        && record.properties()
+                                .text()
+                                .equals(message.writeTo(new MessageDraft())
+                                        .properties()
+                                        .text())
                         && record.topic().equals(queue.topic.name)
                         && record.queueId() == queue.id,
                 "%s has changed",

@@ -75,8 +75,7 @@ final class Producer {
             message.storeTimeMillis = run.machine.epochMillis();
             model.messages.add(message);
             request.add(message);
-            draft.body(message.body).properties().clear().addAll(message.properties);
-            batch.add(draft);
+            batch.add(message.writeTo(draft));
         }
         return request;
     }
@@ -101,8 +100,7 @@ final class Producer {
     }
 
     private void refused(List<Message> request, Refusal refusal, long goneAt) {
-        int mostBytes =
-                request.stream().mapToInt(message -> message.body.length + 200).sum();
+        int mostBytes = request.stream().mapToInt(Message::maxRecordBytes).sum();
         boolean justified =
                 switch (refusal.reason()) {
                     case TOO_LARGE -> mostBytes + 200 > run.config.sizes().logFileBytes() / 8 * 7;

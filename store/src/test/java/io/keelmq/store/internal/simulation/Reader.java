@@ -1,5 +1,6 @@
 package io.keelmq.store.internal.simulation;
 
+import io.keelmq.message.internal.BinaryFields;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.read.KeyQuery;
 import io.keelmq.store.internal.read.MessageReader;
@@ -46,11 +47,12 @@ final class Reader {
             return;
         }
         QueueModel queue = run.anyQueueOf(topic);
-        switch (dice.below(8)) {
+        switch (dice.below(9)) {
             case 0 -> lookUp(queue.topic, KeyQuery.Kind.KEY, dice.pick(Message.KEYS));
             case 1 -> lookUp(queue.topic, KeyQuery.Kind.TAG, dice.pick(Message.TAGS));
             case 2 -> lookUp(queue.topic, KeyQuery.Kind.UNIQUE_KEY, "U" + dice.between(0, model.messages.size()));
-            case 3, 4 -> pull(queue, Math.max(0, queue.next - dice.between(1, 8)), 32, null, next -> {});
+            case 3 -> lookUp(queue.topic, dice.pick(Payload.KEYS));
+            case 4, 5 -> pull(queue, Math.max(0, queue.next - dice.between(1, 8)), 32, null, next -> {});
             default ->
                 pull(
                         queue,
@@ -114,6 +116,10 @@ final class Reader {
         return messages;
     }
 
+    void lookUp(TopicModel topic, byte[] binaryKey) {
+        lookUp(topic, KeyQuery.Kind.BINARY_KEY, BinaryFields.encodeKey(binaryKey));
+    }
+
     void lookUp(TopicModel topic, KeyQuery.Kind kind, String key) {
         long startedAt = model.now();
         List<Message> visible = new ArrayList<>();
@@ -142,6 +148,7 @@ final class Reader {
         return switch (kind) {
             case KEY -> message.key;
             case TAG -> message.tag;
+            case BINARY_KEY -> message.payload.key == null ? null : BinaryFields.encodeKey(message.payload.key);
             case UNIQUE_KEY -> message.properties.get("UNIQ_KEY");
         };
     }

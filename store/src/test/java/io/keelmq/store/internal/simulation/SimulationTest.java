@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -14,12 +15,20 @@ import org.junit.jupiter.params.provider.EnumSource;
  * Plays {@code -Dseeds=N} simulations, from {@code -Dseed=FIRST} on. With one seed, a failure lists all that happened.
  */
 class SimulationTest {
-    private static final int SEEDS = Integer.getInteger("seeds", 500);
+    private static final int SEEDS = Integer.getInteger("seeds", 150);
     private static final long FIRST_SEED = Long.getLong("seed", 0);
 
     @Test
     void keepsItsPromises() {
         for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
+            play(seed, Machine.Sabotage.NONE);
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void keepsItsPromisesOnMoreSeeds() {
+        for (long seed = 150; seed < 1000; seed++) {
             play(seed, Machine.Sabotage.NONE);
         }
     }
@@ -37,7 +46,17 @@ class SimulationTest {
 
     @Test
     void aSeedAlwaysPlaysTheSame() {
-        for (long seed = 0; seed < 150; seed++) {
+        assertRepeatable(0, 15);
+    }
+
+    @Test
+    @Tag("slow")
+    void moreSeedsAlwaysPlayTheSame() {
+        assertRepeatable(15, 150);
+    }
+
+    private static void assertRepeatable(long fromSeed, long toSeed) {
+        for (long seed = fromSeed; seed < toSeed; seed++) {
             assertThat(play(seed, Machine.Sabotage.NONE)).isEqualTo(play(seed, Machine.Sabotage.NONE));
         }
     }

@@ -4,18 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.commitlog.internal.ControlRecord;
+import io.keelmq.message.internal.Header;
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.protocol.internal.compression.MessageBody;
-import io.keelmq.store.internal.state.OffsetKey;
-import io.keelmq.store.internal.state.PendingRecord;
-import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.StateChangeCodec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.List;
 import java.util.Locale;
 
 /** A record of the log as named fields. */
@@ -41,7 +41,7 @@ final class RecordFormat {
             fields.put(
                     "changes",
                     StateChangeCodec.decode(record.body()).stream()
-                            .map(RecordFormat::fieldsOf)
+                            .map(ChangeFormat::fieldsOf)
                             .toList());
         } else if (kind != ControlRecord.FILLER) {
             fields.put("format", ByteBuffer.wrap(record.body()).getInt());
@@ -64,8 +64,35 @@ final class RecordFormat {
                 .fluentPut("reconsumeTimes", record.reconsumeTimes())
                 .fluentPut("properties", record.properties().toMap());
         if (RecordLink.settledIdOf(record.link()) != RecordLink.NO_PENDING_ID) {
-            fields.put("settles", fieldsOfPendingId(RecordLink.settledIdOf(record.link())));
+            fields.put("settles", ChangeFormat.fieldsOfPendingId(RecordLink.settledIdOf(record.link())));
         }
+        putBinaryFields(fields, record);
+        if (!record.hasNullBody()) {
+            putBody(fields, record, fullBody);
+        }
+    }
+
+    private static void putBinaryFields(JSONObject fields, RecordView record) {
+        byte[] key = record.key();
+        if (key != null) {
+            fields.put("keyBase64", base64(key));
+        }
+        List<JSONObject> headers = new ArrayList<>();
+        for (Header header : record.headers()) {
+            byte[] value = header.value();
+            headers.add(JSONObject.of(
+                    "nameBase64", base64(header.name()), "valueBase64", value == null ? null : base64(value)));
+        }
+        if (!headers.isEmpty()) {
+            fields.put("headers", headers);
+        }
+    }
+
+    private static String base64(byte[] bytes) {
+        return Base64.getEncoder().encodeToString(bytes);
+    }
+
+    private static void putBody(JSONObject fields, RecordView record, boolean fullBody) {
         MessageBody body = new MessageBody(record.body(), record.sysFlag(), MessageBody.DEFAULT_MAX_INFLATED_BYTES);
         byte[] bytes;
         try {
@@ -79,7 +106,7 @@ final class RecordFormat {
                     "body",
                     cut(UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString(), fullBody));
         } catch (CharacterCodingException notText) {
-            fields.put("bodyBase64", cut(Base64.getEncoder().encodeToString(bytes), fullBody));
+            fields.put("bodyBase64", cut(base64(bytes), fullBody));
         }
     }
 
@@ -87,55 +114,5 @@ final class RecordFormat {
         return whole || text.codePointCount(0, text.length()) <= SHORT_BODY_CHARS
                 ? text
                 : text.substring(0, text.offsetByCodePoints(0, SHORT_BODY_CHARS)) + "...";
-    }
-
-    private static JSONObject fieldsOf(StateChange change) {
-        if (change instanceof StateChange.PutTopic put) {
-            return JSONObject.of("putTopic", put.topic().toJson());
-        } else if (change instanceof StateChange.DeleteTopic delete) {
-            return JSONObject.of("deleteTopic", delete.topic());
-        } else if (change instanceof StateChange.PutGroup put) {
-            return JSONObject.of("putGroup", put.group().toJson());
-        } else if (change instanceof StateChange.DeleteGroup delete) {
-            return JSONObject.of("deleteGroup", delete.group(), "withOffsets", delete.withOffsets());
-        } else if (change instanceof StateChange.PutOffset put) {
-            return JSONObject.of("putOffset", fieldsOf(put.key()).fluentPut("offset", put.offset()));
-        } else if (change instanceof StateChange.DeleteOffset delete) {
-            return JSONObject.of("deleteOffset", fieldsOf(delete.key()));
-        } else if (change instanceof StateChange.QueueBounds bounds) {
-            return JSONObject.of(
-                    "queueBounds",
-                    JSONObject.of(
-                                    "topic",
-                                    bounds.queue().topic(),
-                                    "queue",
-                                    bounds.queue().queueId())
-                            .fluentPut("lowest", bounds.minOffset())
-                            .fluentPut("next", bounds.next()));
-        }
-        if (change instanceof StateChange.Settle settle) {
-            return JSONObject.of("settle", fieldsOfPendingId(settle.pendingId()));
-        } else if (change instanceof StateChange.AdvanceOffset advance) {
-            return JSONObject.of(
-                    "advanceOffset",
-                    fieldsOf(advance.key()).fluentPut("from", advance.from()).fluentPut("to", advance.to()));
-        } else if (change instanceof StateChange.Tombstone tombstone) {
-            return JSONObject.of("tombstone", tombstone.topic(), "position", tombstone.position());
-        } else if (change instanceof StateChange.PutOrderedLease put) {
-            return JSONObject.of("putOrderedLease", fieldsOf(put.key()).fluentPut("lease", put.lease()));
-        } else if (change instanceof StateChange.PutRequestMode put) {
-            return JSONObject.of("putRequestMode", put.mode());
-        } else if (change instanceof StateChange.PutLock put) {
-            return JSONObject.of("putLock", fieldsOf(put.key()).fluentPut("clientId", put.clientId()));
-        }
-        return JSONObject.of("expireLogBefore", ((StateChange.ExpireLog) change).position());
-    }
-
-    private static JSONObject fieldsOfPendingId(long pendingId) {
-        return JSONObject.of("queue", PendingRecord.kindOf(pendingId), "offset", PendingRecord.offsetOf(pendingId));
-    }
-
-    private static JSONObject fieldsOf(OffsetKey key) {
-        return JSONObject.of("group", key.group(), "topic", key.topic(), "queue", key.queueId());
     }
 }

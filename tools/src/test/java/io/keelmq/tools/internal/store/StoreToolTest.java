@@ -8,8 +8,17 @@ import com.alibaba.fastjson2.JSON;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
+import io.keelmq.message.internal.Header;
+import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.store.internal.MessageStore;
+import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.config.StoreConfig;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.ResetFence;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.TopicConfig;
+import io.keelmq.store.internal.state.TransactionCheck;
+import io.keelmq.store.internal.state.ValueKey;
 import io.keelmq.tools.internal.FakeTerminal;
 import io.keelmq.tools.internal.LiveBroker.Outcome;
 import io.keelmq.tools.internal.Tool;
@@ -235,5 +244,50 @@ class StoreToolTest {
     })
     void aWrongRequestIsOneLine(String command, int exitCode, String reason) {
         assertThat(run(command).failure(exitCode)).contains(reason);
+    }
+
+    @Test
+    void dumpsEmptyAndNullBodiesBinaryFieldsAndExtendedNames() throws IOException {
+        try (MessageStore store = MessageStore.open(StoreConfig.defaults(root))) {
+            AppendBatch batch = store.appender().newBatch();
+            batch.begin(store.metadata().createTopicIfAbsent(TopicConfig.of("../é", 1)), 0);
+            batch.add(new MessageDraft().body(new byte[0]));
+            batch.add(new MessageDraft().nullBody().key(BINARY).headers(List.of(new Header(BINARY, null))));
+            store.appender().append(batch).join();
+        }
+
+        assertThat(run("dump log -t ../é --json").objects())
+                .extracting(json -> json.get("body"), json -> json.get("keyBase64"), json -> json.getString("headers"))
+                .containsExactly(tuple("", null, null), tuple(null, "/wAB", "[{\"nameBase64\":\"/wAB\"}]"));
+        assertThat(run("dump queue -t ../é").lines()).hasSize(2);
+    }
+
+    @Test
+    void dumpsEveryKindOfStateChange() throws IOException {
+        OffsetKey key = new OffsetKey("billing", "orders", 0);
+        try (MessageStore store = MessageStore.open(StoreConfig.defaults(root))) {
+            store.appender()
+                    .appendChanges(
+                            List.of(
+                                    new StateChange.PutSetting("fileReservedTime", "1", 1, ""),
+                                    new StateChange.PutTopicBan("billing", "orders", true),
+                                    new StateChange.PutResetFence(key, ResetFence.NONE),
+                                    new StateChange.PutTransactionCheck(1, new TransactionCheck(0, 1, 0)),
+                                    new StateChange.PutValue(new ValueKey("space", "key"), "value"),
+                                    new StateChange.ClockJump(0),
+                                    new StateChange.Copied(0, 0)),
+                            true)
+                    .join();
+        }
+
+        assertThat(run("dump log").out())
+                .contains(
+                        "putSetting",
+                        "putTopicBan",
+                        "putResetFence",
+                        "putTransactionCheck",
+                        "putValue",
+                        "clockJump",
+                        "copied");
     }
 }
