@@ -82,12 +82,7 @@ class PullConsumerTest extends SdkFixture {
     void assignedQueuesCanBeSoughtByOffsetAndTime() {
         createTopic(2);
         sendAll(numbers(0, 10));
-        Instant between = stored().stream()
-                .map(ReceivedMessage::storeTime)
-                .max(Instant::compareTo)
-                .orElseThrow()
-                .plusMillis(1);
-        eventually().until(() -> Instant.now().isAfter(between));
+        Instant between = awaitTimeAfterStoredMessages();
         sendAll(numbers(10, 14));
         PullConsumer consumer = open(pull().start());
         QueueId even = consumer.queuesOf(topic).get(0);

@@ -109,12 +109,7 @@ class PushConsumerTest extends SdkFixture {
     void aNewGroupStartsExactlyWhereItAsks() {
         createTopic(2);
         sendAll(numbers(0, 10));
-        Instant between = stored().stream()
-                .map(ReceivedMessage::storeTime)
-                .max(Instant::compareTo)
-                .orElseThrow()
-                .plusMillis(1);
-        eventually().until(() -> Instant.now().isAfter(between));
+        Instant between = awaitTimeAfterStoredMessages();
         sendAll(numbers(10, 20));
 
         push().startFrom(StartPosition.latest()).start(message -> {}).close();

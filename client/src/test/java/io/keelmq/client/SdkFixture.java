@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.keelmq.broker.EmbeddedBroker;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Deque;
@@ -187,5 +188,16 @@ abstract class SdkFixture {
     /** Checks that the condition holds now and for a short while. */
     static void stays(Callable<Boolean> condition) {
         eventually().failFast(() -> !condition.call()).during(SHORT).until(condition);
+    }
+
+    /** Returns a time after that of every stored message, once the clock has passed it. */
+    Instant awaitTimeAfterStoredMessages() {
+        Instant time = stored().stream()
+                .map(ReceivedMessage::storeTime)
+                .max(Instant::compareTo)
+                .orElseThrow()
+                .plusMillis(1);
+        eventually().until(() -> Instant.now().isAfter(time));
+        return time;
     }
 }

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
 
 /** Implements {@code admin.sh capacity}, which estimates the disk space for a message size, rate and retention. */
 @Command(
@@ -30,7 +29,7 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh capacity --size 1KiB --rate 100000 --retention 72h --replicas 3",
             "  admin.sh capacity --live --retention 7d"
         })
-final class CapacityCommand implements Callable<Integer> {
+final class CapacityCommand extends AdminSubcommand implements Callable<Integer> {
     /** The size of a record's header with typical properties, plus its ConsumeQueue and IndexFile entries. */
     private static final int OVERHEAD_BYTES = 300;
 
@@ -38,10 +37,6 @@ final class CapacityCommand implements Callable<Integer> {
     private static final int INDEX_BYTES = 80;
 
     private static final double MARGIN = 1.3;
-
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
 
     @Option(names = "--size", paramLabel = "BYTES", description = "The size of an average body, such as 128 or 4KiB.")
     @Nullable

@@ -15,7 +15,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 /**
  * Implements {@code admin.sh cluster}, which lists brokers and replica set nodes, transfers leadership, and adds or
@@ -33,11 +32,7 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh cluster remove n1",
             "  admin.sh -n mq2:9876 cluster accept-loss n2"
         })
-final class ClusterCommand implements Callable<Integer> {
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
-
+final class ClusterCommand extends AdminSubcommand implements Callable<Integer> {
     @Mixin
     final JsonOption json = new JsonOption();
 

@@ -4,7 +4,6 @@ import java.util.concurrent.Callable;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 
 /** Implements {@code admin.sh completion}, which prints a shell completion script. */
@@ -13,11 +12,7 @@ import picocli.CommandLine.Spec;
         description = "Print the completion script for bash and zsh.",
         footerHeading = "%nExample:%n",
         footer = "  source <(admin.sh completion)")
-final class CompletionCommand implements Callable<Integer> {
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
-
+final class CompletionCommand extends AdminSubcommand implements Callable<Integer> {
     @Spec
     @SuppressWarnings("NullAway.Init")
     CommandSpec spec;

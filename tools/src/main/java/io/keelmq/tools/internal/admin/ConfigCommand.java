@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 /** Implements {@code admin.sh config}, which shows the brokers' settings and changes the live ones. */
 @Command(
@@ -25,12 +24,8 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh config set fileReservedTime 168",
             "  admin.sh config unset fileReservedTime"
         })
-final class ConfigCommand {
+final class ConfigCommand extends AdminSubcommand {
     private static final Set<String> DELETING = Set.of("filereservedtime", "maxlogbytes", "deletewhen");
-
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
 
     private static String fold(String key) {
         return key.toLowerCase(Locale.ROOT).replaceAll("[-_.\\s]", "");

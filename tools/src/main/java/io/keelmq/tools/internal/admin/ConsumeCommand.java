@@ -13,7 +13,6 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
 
 /** Implements {@code admin.sh consume}, which prints a topic's messages and optionally commits a group's offsets. */
 @Command(
@@ -26,15 +25,11 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh consume --topic orders --from latest --follow",
             "  admin.sh consume --topic orders --group audit --tag 'paid || lost' --json"
         })
-final class ConsumeCommand implements Callable<Integer> {
+final class ConsumeCommand extends AdminSubcommand implements Callable<Integer> {
     enum From {
         EARLIEST,
         LATEST
     }
-
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
 
     @Option(
             names = {"-t", "--topic"},

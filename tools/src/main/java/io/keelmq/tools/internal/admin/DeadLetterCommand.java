@@ -16,7 +16,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 /** Implements {@code admin.sh dlq}, which lists, resends and purges a consumer group's dead letters. */
 @Command(
@@ -29,11 +28,7 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh dlq resend billing --yes",
             "  admin.sh export --topic %%DLQ%%billing --file dead.jsonl"
         })
-final class DeadLetterCommand {
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
-
+final class DeadLetterCommand extends AdminSubcommand {
     @Command(description = "Show a group's dead letters, oldest first.")
     void list(@Parameters(paramLabel = "GROUP", description = GroupCommand.NAME) String group, @Mixin JsonOption json)
             throws IOException {

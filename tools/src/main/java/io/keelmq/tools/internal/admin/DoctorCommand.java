@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.ParentCommand;
 
 /**
  * Implements {@code admin.sh doctor}, which runs each broker's health checks and prints the findings with their fixes.
@@ -23,11 +22,7 @@ import picocli.CommandLine.ParentCommand;
         description = "Check for common problems, and print a fix for each. The exit code is 1 if it finds any.",
         footerHeading = "%nExample:%n",
         footer = "  admin.sh doctor")
-final class DoctorCommand implements Callable<Integer> {
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
-
+final class DoctorCommand extends AdminSubcommand implements Callable<Integer> {
     @Mixin
     final JsonOption json = new JsonOption();
 

@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
 
 /** Implements {@code admin.sh export}, which writes a topic's messages as JSON Lines. */
 @Command(
@@ -35,11 +34,7 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh export --topic orders --file orders.jsonl",
             "  admin.sh export --topic orders --since 1h | gzip > orders.jsonl.gz"
         })
-final class ExportCommand implements Callable<Integer> {
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
-
+final class ExportCommand extends AdminSubcommand implements Callable<Integer> {
     @Option(
             names = {"-t", "--topic"},
             required = true,

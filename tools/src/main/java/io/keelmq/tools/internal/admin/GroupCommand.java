@@ -22,7 +22,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 /** Implements {@code admin.sh group}, which lists, describes, resets and deletes consumer groups. */
 @Command(
@@ -35,12 +34,8 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh group reset billing --topic orders --to '2026-12-25 14:00' --dry-run",
             "  admin.sh group reset billing --topic orders --queue 2 --offset 1043 --yes"
         })
-final class GroupCommand {
+final class GroupCommand extends AdminSubcommand {
     static final String NAME = "The group's name.";
-
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
 
     /** Defines the options that give the target of an offset reset. */
     static final class Target {

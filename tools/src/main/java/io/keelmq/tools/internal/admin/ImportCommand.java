@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
 
 /**
  * Implements {@code admin.sh import}, which sends the messages of an export. Each line goes to the queue that it names,
@@ -43,13 +42,9 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh import --file orders.jsonl",
             "  admin.sh import --topic orders-copy --from-line 1043 < orders.jsonl"
         })
-final class ImportCommand implements Callable<Integer> {
+final class ImportCommand extends AdminSubcommand implements Callable<Integer> {
     /** The largest body, with every byte escaped. */
     private static final int MAX_LINE_BYTES = 32 << 20;
-
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
 
     @Option(
             names = {"-f", "--file"},

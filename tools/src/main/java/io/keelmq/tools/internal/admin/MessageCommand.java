@@ -22,7 +22,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 /**
  * Implements {@code admin.sh message}, which looks up messages by key, id, offset or time, and traces their delivery.
@@ -38,11 +37,7 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh message --topic orders --since 15m --until 10m",
             "  admin.sh message trace 1042"
         })
-final class MessageCommand implements Callable<Integer> {
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
-
+final class MessageCommand extends AdminSubcommand implements Callable<Integer> {
     @Option(
             names = {"-t", "--topic"},
             paramLabel = "TOPIC",

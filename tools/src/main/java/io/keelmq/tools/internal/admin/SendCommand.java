@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 /**
  * Implements {@code admin.sh send}, which sends arguments or input lines as messages. All go to one queue, so they stay
@@ -48,11 +47,7 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh send --topic orders --tag paid --key 1042 --property shop=eu 'hi'",
             "  admin.sh send --topic orders < orders.txt"
         })
-final class SendCommand implements Callable<Integer> {
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
-
+final class SendCommand extends AdminSubcommand implements Callable<Integer> {
     @Option(
             names = {"-t", "--topic"},
             required = true,

@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.ParentCommand;
 
 /** Implements {@code admin.sh status}, which shows each broker's traffic, CommitLog and disk usage. */
 @Command(
@@ -17,11 +16,7 @@ import picocli.CommandLine.ParentCommand;
         description = "Show each broker's traffic, log and disk.",
         footerHeading = "%nExample:%n",
         footer = "  admin.sh -n mq1:9876 status --json")
-final class StatusCommand implements Callable<Integer> {
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
-
+final class StatusCommand extends AdminSubcommand implements Callable<Integer> {
     @Mixin
     final JsonOption json = new JsonOption();
 

@@ -10,7 +10,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 /** Implements {@code admin.sh timer}, which lists and cancels delayed messages. */
 @Command(
@@ -19,11 +18,7 @@ import picocli.CommandLine.ParentCommand;
         synopsisSubcommandLabel = "COMMAND",
         footerHeading = "%nExamples:%n",
         footer = {"  admin.sh timer list --topic orders", "  admin.sh timer cancel 7F000001AAF47CD3A9757E415FF20000"})
-final class TimerCommand {
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
-
+final class TimerCommand extends AdminSubcommand {
     @Command(description = "Show the delayed messages that are not due yet, including retries, in store order.")
     void list(
             @Option(

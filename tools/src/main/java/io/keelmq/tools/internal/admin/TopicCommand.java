@@ -20,7 +20,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 /**
  * Implements {@code admin.sh topic}, which lists, describes, creates, updates, purges and deletes topics on every
@@ -37,12 +36,8 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh topic update clicks --retention-hours 6",
             "  admin.sh topic purge clicks --yes"
         })
-final class TopicCommand {
+final class TopicCommand extends AdminSubcommand {
     private static final String NAME = "The topic's name.";
-
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
 
     @Command(description = "Show the topics and their settings.")
     void list(

@@ -13,7 +13,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 /** Implements {@code admin.sh transaction}, which lists, commits and rolls back open transactions on every broker. */
 @Command(
@@ -22,12 +21,8 @@ import picocli.CommandLine.ParentCommand;
         synopsisSubcommandLabel = "COMMAND",
         footerHeading = "%nExamples:%n",
         footer = {"  admin.sh transaction list", "  admin.sh transaction commit 7F000001AAF47CD3A9757E415FF20000"})
-final class TransactionCommand {
+final class TransactionCommand extends AdminSubcommand {
     private static final String ID = "The message id, as list shows it.";
-
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
 
     @Command(description = "Show the undecided transactions.")
     void list(@Option(names = "--json", description = "Print one JSON object for each.") boolean json) {

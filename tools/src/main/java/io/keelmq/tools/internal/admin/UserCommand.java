@@ -21,7 +21,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 /**
  * Implements {@code admin.sh user}, which edits the users file. It contacts no broker, so no secret crosses the
@@ -38,14 +37,10 @@ import picocli.CommandLine.ParentCommand;
             "  admin.sh user set shop --new-secret",
             "  admin.sh user import plain_acl.yml"
         })
-final class UserCommand {
+final class UserCommand extends AdminSubcommand {
     private static final int SECRET_BYTES = 18;
     private static final int SHORT_SECRET_LENGTH = 12;
     private static final String FROM_INPUT = "Take the secret from standard input.";
-
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    AdminMain admin;
 
     private interface Edit {
         UsersFile apply(UsersFile file) throws IOException;

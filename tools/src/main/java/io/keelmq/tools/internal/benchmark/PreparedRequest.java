@@ -24,7 +24,7 @@ final class PreparedRequest {
     private static final int OPAQUE_BASE = 1_000_000_000;
 
     private static final int OPAQUE_DIGITS = 10;
-    private static final int VERSION = 513;
+
     private static final List<String> JSON_KEYS =
             List.of("code", "extFields", "flag", "language", "opaque", "serializeTypeCurrentRPC", "version");
 
@@ -57,7 +57,7 @@ final class PreparedRequest {
     private void appendBinary(int code, List<Field> fields) {
         appendNumber(code, 2);
         appendNumber(0, 1); // language: Java
-        appendNumber(VERSION, 2);
+        appendNumber(FrameLayout.VERSION, 2);
         opaqueAt = position();
         appendNumber(0, 4);
         appendNumber(0, 4); // flag
@@ -93,7 +93,7 @@ final class PreparedRequest {
                 case "extFields" -> appendJsonFields(fields);
                 case "flag" -> header.append(0);
                 case "language" -> header.append("\"JAVA\"");
-                case "version" -> header.append(VERSION);
+                case "version" -> header.append(FrameLayout.VERSION);
                 case "opaque" -> {
                     opaqueAt = position();
                     header.append(OPAQUE_BASE);

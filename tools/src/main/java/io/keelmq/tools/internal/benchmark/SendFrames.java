@@ -2,6 +2,7 @@ package io.keelmq.tools.internal.benchmark;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.keelmq.protocol.internal.body.BatchBody;
 import io.keelmq.protocol.internal.request.SendRequest;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
@@ -64,13 +65,7 @@ final class SendFrames {
     private byte[] batchOf(byte[] payload) {
         ByteBuffer batch = ByteBuffer.allocate(entryBytes * pattern.batch());
         while (batch.hasRemaining()) {
-            batch.putInt(entryBytes)
-                    .putInt(0)
-                    .putInt(0)
-                    .putInt(0)
-                    .putInt(payload.length)
-                    .put(payload);
-            batch.putShort((short) properties.length()).put(properties.getBytes(US_ASCII));
+            BatchBody.write(batch, 0, ByteBuffer.wrap(payload), US_ASCII.encode(properties));
         }
         return batch.array();
     }
