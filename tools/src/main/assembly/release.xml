@@ -24,6 +24,7 @@
         <include>docs/**</include>
         <include>CHANGELOG.md</include>
         <include>LICENSE</include>
+        <include>CONTRIBUTING.md</include>
         <include>README.md</include>
       </includes>
     </fileSet>

@@ -28,7 +28,7 @@ public final class AdminExecutor implements AutoCloseable {
 
     private final Semaphore room = new Semaphore(MAX_WAITING);
     private final ScheduledThreadPoolExecutor threads = new ScheduledThreadPoolExecutor(2, work -> {
-        Thread thread = new Thread(work, "keel-desk");
+        Thread thread = new Thread(work, "keel-admin");
         thread.setDaemon(true);
         return thread;
     });
