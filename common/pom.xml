@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.keelmq</groupId>
+      <artifactId>keelmq-message</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.alibaba.fastjson2</groupId>
       <artifactId>fastjson2</artifactId>
     </dependency>
@@ -20,6 +24,16 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
       <optional>true</optional>
     </dependency>
   </dependencies>

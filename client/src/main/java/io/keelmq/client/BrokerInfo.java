@@ -1,7 +1,7 @@
 package io.keelmq.client;
 
 import io.keelmq.client.internal.route.BrokerEndpoint;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 
 /**
  * Describes a broker as the name service lists it. For a replica set, the address is the leader's.

@@ -2,8 +2,8 @@ package io.keelmq.client;
 
 import io.keelmq.client.internal.connection.SecuritySettings;
 import io.keelmq.client.internal.connection.TlsFiles;
-import io.keelmq.protocol.internal.Address;
-import io.keelmq.protocol.internal.compression.MessageBody;
+import io.keelmq.common.internal.compression.MessageBody;
+import io.keelmq.common.internal.net.Address;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

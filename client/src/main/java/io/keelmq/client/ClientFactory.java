@@ -24,7 +24,7 @@ import io.keelmq.client.internal.route.BrokerAddressCache;
 import io.keelmq.client.internal.route.BrokerClient;
 import io.keelmq.client.internal.route.FailoverDetector;
 import io.keelmq.client.internal.route.NameServiceClient;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

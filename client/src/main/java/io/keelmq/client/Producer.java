@@ -1,7 +1,7 @@
 package io.keelmq.client;
 
-import io.keelmq.protocol.internal.compression.CompressionCodec;
-import io.keelmq.protocol.internal.compression.Compressor;
+import io.keelmq.common.internal.compression.CompressionCodec;
+import io.keelmq.common.internal.compression.Compressor;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;

@@ -1,7 +1,7 @@
 package io.keelmq.client;
 
 import io.keelmq.client.internal.send.SendClient;
-import io.keelmq.protocol.internal.compression.Compressor;
+import io.keelmq.common.internal.compression.Compressor;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -2,8 +2,8 @@ package io.keelmq.client;
 
 import io.keelmq.client.internal.message.MessageIds;
 import io.keelmq.client.internal.send.EncodedMessage;
+import io.keelmq.common.internal.compression.MessageBody;
 import io.keelmq.message.internal.PropertyName;
-import io.keelmq.protocol.internal.compression.MessageBody;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.LinkedHashMap;

@@ -5,7 +5,7 @@ import io.keelmq.client.internal.connection.ServerListener;
 import io.keelmq.client.internal.message.StoredMessage;
 import io.keelmq.client.internal.message.SystemProperties;
 import io.keelmq.client.internal.route.BrokerEndpoint;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;

@@ -2,7 +2,7 @@ package io.keelmq.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameDecoder;

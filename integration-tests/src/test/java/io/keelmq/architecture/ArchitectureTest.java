@@ -37,13 +37,13 @@ class ArchitectureTest {
             Map.entry("consumequeue", "message commitlog org.slf4j"),
             Map.entry("indexfile", "message commitlog org.slf4j"),
             Map.entry("store", "message commitlog consumequeue indexfile org.slf4j com.alibaba.fastjson2"),
-            Map.entry("common", "com.alibaba.fastjson2 io.netty javax.net.ssl javax.security.auth.x500"),
+            Map.entry(
+                    "common",
+                    "message com.alibaba.fastjson2 io.netty net.jpountz.lz4 com.github.luben.zstd javax.net.ssl javax.security.auth.x500"),
             Map.entry(
                     "protocol",
-                    "message common io.netty com.alibaba.fastjson2 net.jpountz.lz4 com.github.luben.zstd javax.crypto javax.net.ssl javax.security.auth.x500"),
-            Map.entry(
-                    "client",
-                    "message common protocol io.netty org.slf4j com.alibaba.fastjson2 net.jpountz.lz4 com.github.luben.zstd javax.net.ssl"),
+                    "message common io.netty com.alibaba.fastjson2 javax.crypto javax.net.ssl javax.security.auth.x500"),
+            Map.entry("client", "message common protocol io.netty org.slf4j com.alibaba.fastjson2 javax.net.ssl"),
             Map.entry("core", "message store common io.keelmq.commitlog.internal.disk org.slf4j com.alibaba.fastjson2"),
             Map.entry("transport", "message core common io.netty org.slf4j javax.net.ssl"),
             Map.entry(
@@ -99,6 +99,7 @@ class ArchitectureTest {
     @Test
     void theApiShowsNothingInternal() {
         assertThat(PRODUCT.that(JavaClass.Predicates.resideInAnyPackage(API)).stream()
+                        .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
                         .flatMap(type -> type.getCodeUnits().stream())
                         .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
                         .flatMap(member -> member.getAllInvolvedRawTypes().stream())

@@ -3,7 +3,7 @@ package io.keelmq.e2e;
 import io.keelmq.client.internal.connection.ConnectionPool;
 import io.keelmq.client.internal.connection.SecuritySettings;
 import io.keelmq.client.internal.connection.TlsFiles;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.nio.file.Path;
 import java.util.HashMap;

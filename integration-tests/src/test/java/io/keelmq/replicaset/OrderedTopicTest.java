@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.client.Message;
 import io.keelmq.client.Producer;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.TopicRoute;
 import io.keelmq.protocol.internal.frame.Frame;

@@ -10,7 +10,7 @@ import io.keelmq.client.ReceivedMessage;
 import io.keelmq.client.internal.connection.ConnectionPool;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.SecuritySettings;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -14,7 +14,7 @@ import io.keelmq.client.internal.connection.ConnectionPool;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.SecuritySettings;
 import io.keelmq.client.internal.route.BrokerClient;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.RequestCode;
 import io.keelmq.protocol.internal.body.BrokerRegistration;
 import io.keelmq.protocol.internal.body.DataVersion;

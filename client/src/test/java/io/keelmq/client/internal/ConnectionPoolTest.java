@@ -9,7 +9,7 @@ import io.keelmq.client.internal.connection.ConnectionPool;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.NoResponseException;
 import io.keelmq.client.internal.connection.SecuritySettings;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;

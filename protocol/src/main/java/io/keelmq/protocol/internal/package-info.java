@@ -1,7 +1,4 @@
-/**
- * Defines the request and response codes of RocketMQ's remoting protocol, and server addresses. Not part of the public
- * API.
- */
+/** Defines the request and response codes of RocketMQ's remoting protocol. Not part of the public API. */
 @NullMarked
 package io.keelmq.protocol.internal;
 

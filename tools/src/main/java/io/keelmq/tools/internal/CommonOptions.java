@@ -1,7 +1,7 @@
 package io.keelmq.tools.internal;
 
 import io.keelmq.client.Admin;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;

@@ -11,7 +11,7 @@ import io.keelmq.client.Admin;
 import io.keelmq.client.internal.connection.ConnectionPool;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.SecuritySettings;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.body.JsonBody;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.store.internal.config.FileSizes;

@@ -1,7 +1,7 @@
 package io.keelmq.client.internal.connection;
 
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.common.internal.tls.TlsContexts;
-import io.keelmq.protocol.internal.Address;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.RequestSigner;
 import io.netty.buffer.ByteBufAllocator;

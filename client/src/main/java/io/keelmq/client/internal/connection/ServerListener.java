@@ -1,6 +1,6 @@
 package io.keelmq.client.internal.connection;
 
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.frame.Frame;
 import org.jspecify.annotations.Nullable;
 

@@ -4,7 +4,7 @@ import io.keelmq.client.internal.connection.NetworkThread;
 import io.keelmq.client.internal.connection.ServerListener;
 import io.keelmq.client.internal.route.BrokerClient;
 import io.keelmq.client.internal.route.NameServiceClient;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.body.Heartbeat;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.keelmq.client.internal.route;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.connection.NetworkThread;
 import io.keelmq.client.internal.connection.NoResponseException;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.util.ArrayList;

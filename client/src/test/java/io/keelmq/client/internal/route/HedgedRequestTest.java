@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.keelmq.client.internal.connection.ConnectionPool;
 import io.keelmq.client.internal.connection.NoResponseException;
 import io.keelmq.client.internal.connection.SecuritySettings;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.frame.Frame;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package io.keelmq.tools.internal.benchmark;
 
 import static java.util.Objects.requireNonNull;
 
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.ProtocolException;
 import io.keelmq.protocol.internal.frame.FrameView;
 import io.keelmq.protocol.internal.frame.MalformedFrameException;

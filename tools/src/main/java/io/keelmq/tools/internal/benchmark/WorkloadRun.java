@@ -4,7 +4,7 @@ import io.keelmq.client.KeelException;
 import io.keelmq.client.QueueClient;
 import io.keelmq.client.QueueId;
 import io.keelmq.client.StartPosition;
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.StopSignal;
 import io.keelmq.tools.internal.ToolException;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.commitlog.internal.ControlRecord;
+import io.keelmq.common.internal.compression.MessageBody;
 import io.keelmq.message.internal.Header;
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.protocol.internal.compression.MessageBody;
 import io.keelmq.store.internal.state.StateChangeCodec;
 import java.io.IOException;
 import java.nio.ByteBuffer;

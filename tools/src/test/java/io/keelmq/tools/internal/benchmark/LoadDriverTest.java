@@ -2,7 +2,7 @@ package io.keelmq.tools.internal.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelmq.protocol.internal.Address;
+import io.keelmq.common.internal.net.Address;
 import io.keelmq.protocol.internal.frame.HeaderEncoding;
 import io.keelmq.tools.internal.FakeTerminal;
 import io.keelmq.tools.internal.ProgressLine;

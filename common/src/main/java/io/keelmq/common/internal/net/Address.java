@@ -1,4 +1,4 @@
-package io.keelmq.protocol.internal;
+package io.keelmq.common.internal.net;
 
 import java.util.List;
 import java.util.regex.Matcher;

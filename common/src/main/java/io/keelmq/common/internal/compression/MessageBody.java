@@ -1,4 +1,4 @@
-package io.keelmq.protocol.internal.compression;
+package io.keelmq.common.internal.compression;
 
 import io.keelmq.message.internal.SysFlag;
 import java.io.ByteArrayInputStream;

@@ -1,4 +1,4 @@
-package io.keelmq.protocol.internal.compression;
+package io.keelmq.common.internal.compression;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,5 +1,5 @@
 /** Compresses and decompresses message bodies, in the formats that RocketMQ's clients use. */
 @NullMarked
-package io.keelmq.protocol.internal.compression;
+package io.keelmq.common.internal.compression;
 
 import org.jspecify.annotations.NullMarked;

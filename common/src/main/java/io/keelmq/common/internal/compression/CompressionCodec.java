@@ -1,4 +1,4 @@
-package io.keelmq.protocol.internal.compression;
+package io.keelmq.common.internal.compression;
 
 import com.github.luben.zstd.ZstdInputStream;
 import com.github.luben.zstd.ZstdOutputStream;
