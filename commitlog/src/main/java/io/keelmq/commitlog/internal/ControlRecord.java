@@ -12,19 +12,20 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The kinds of record that the store writes for itself, on {@link Names#STATE_TOPIC}, with the kind in the flag field.
- * They are marked as rolled back, so that RocketMQ gives them no queue entry.
+ * Lists the kinds of control record, which the store writes to the CommitLog for its own use. They have the topic
+ * {@link Names#STATE_TOPIC} and their kind in the flag field, and are marked as rolled back so that RocketMQ gives them
+ * no ConsumeQueue entry.
  */
 public enum ControlRecord {
-    /** Opens a run. Its body is the format version. */
+    /** Marks the start of a run: the time from opening the store to closing it. Its body is the format version. */
     RUN_START(1),
-    /** Opens each log file that a run starts, with the same body. */
+    /** Is the first record of each log file that KeelMQ starts. Its body is the format version. */
     FILE_START(2),
-    /** Closes a run that stopped cleanly. */
+    /** Marks a clean stop. */
     RUN_STOP(3),
-    /** Stands where damage was. */
+    /** Replaces damaged bytes. */
     FILLER(4),
-    /** Changes of topics, groups, offsets and queue bounds. */
+    /** Holds state changes, such as those of topics, consumer groups and offsets. */
     CHANGES(5);
 
     public static final int FORMAT_VERSION = 2;
@@ -39,7 +40,7 @@ public enum ControlRecord {
         return Names.STATE_TOPIC.getBytes(US_ASCII);
     }
 
-    /** Null for any other record. */
+    /** Returns the record's kind, or null if it is not a control record. */
     public static @Nullable ControlRecord kindOf(RecordView record) {
         if (!SysFlag.isQueued(record.sysFlag()) && record.topic().equals(Names.STATE_TOPIC)) {
             for (ControlRecord kind : values()) {
@@ -71,7 +72,7 @@ public enum ControlRecord {
         }
     }
 
-    /** Refuses what a newer release wrote. */
+    /** Throws if a newer release wrote this format version. */
     public static void requireKnownFormat(int version, Object where) throws IOException {
         if (version > FORMAT_VERSION) {
             throw new IOException(

@@ -14,14 +14,14 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * Saves damaged bytes aside and puts valid records that mean nothing in their place. RocketMQ cuts its log at the
- * first damage, so only a log without any can be handed back.
+ * Backs up damaged CommitLog bytes and overwrites them with valid filler records. RocketMQ truncates its log at the
+ * first damage, so it can only be given a log without any.
  */
 public final class DamageFiller {
     private static final byte[] TOPIC = ControlRecord.topic();
     private static final int CHUNK_BYTES = 256 << 10;
 
-    /** The smallest gap that a filler fits. */
+    /** The smallest range that a filler record fits in. */
     public static final int MIN_BYTES =
             new RecordWriter(Host.NONE).sizeOf(TOPIC, ControlRecord.FILLER.draft(new byte[0]));
 
@@ -41,7 +41,7 @@ public final class DamageFiller {
                 || (range.to() >= files.endOf(range.from()) && range.bytes() >= RecordLayout.BLANK_BYTES);
     }
 
-    /** Returns the file that now holds the damaged bytes; empty if there were only zeros. */
+    /** Fills the range, and returns the backup file of the damaged bytes, or empty if they were all zero. */
     public Optional<Path> fill(DamagedRange range, long nowMillis) throws IOException {
         Optional<Path> backup = files.has(range.from()) ? saveBackup(range, nowMillis) : Optional.empty();
         for (long from = range.from(); from < range.to(); from = files.endOf(from)) {

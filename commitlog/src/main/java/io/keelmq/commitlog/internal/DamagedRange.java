@@ -1,6 +1,6 @@
 package io.keelmq.commitlog.internal;
 
-/** A stretch [from, to) of the log that holds no sound record. */
+/** Describes a range [from, to) of the CommitLog that holds no valid record. */
 public record DamagedRange(long from, long to) {
     public long bytes() {
         return to - from;

@@ -8,7 +8,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Forces the log for all who wait, with one force. A failed force is final. Starts no thread. */
+/**
+ * Flushes the CommitLog with one fsync for all waiting senders (group commit). A failed flush is never retried. It
+ * starts no thread.
+ */
 public final class Flusher {
     private final LogWriter log;
     private final Runnable requestFlush;
@@ -17,7 +20,7 @@ public final class Flusher {
     private final AtomicReference<CompletableFuture<Void>> nextFlush = new AtomicReference<>(new CompletableFuture<>());
     private @Nullable IOException failure;
 
-    /** {@code requestFlush} must see to it that {@link #flush} is called soon. */
+    /** {@code requestFlush} must cause {@link #flush} to be called soon. */
     public Flusher(LogWriter log, Runnable requestFlush, Runnable onFlushed, Consumer<IOException> onFailure) {
         this.log = log;
         this.requestFlush = requestFlush;
@@ -25,19 +28,19 @@ public final class Flusher {
         this.onFailure = onFailure;
     }
 
-    /** Completes when all that is written now is on disk. Any thread. */
+    /** Returns a future that completes when everything written so far is on disk. Thread-safe. */
     public CompletableFuture<Void> whenFlushed() {
         CompletableFuture<Void> future = requireNonNull(nextFlush.get());
         requestFlush.run();
         return future;
     }
 
-    /** Asks for a force without waiting for it. Any thread. */
+    /** Requests a flush without waiting for it. Thread-safe. */
     public void flushSoon() {
         requestFlush.run();
     }
 
-    /** Forces all that is written, and answers those who wait. Any thread that may block. */
+    /** Flushes everything written so far, and completes the waiting futures. Blocks. */
     public synchronized void flush() throws IOException {
         CompletableFuture<Void> current = requireNonNull(nextFlush.getAndSet(new CompletableFuture<>()));
         long before = log.flushed();
@@ -58,25 +61,27 @@ public final class Flusher {
         current.complete(null);
     }
 
-    /** As {@link #flush}, for what must also be on this machine's disk where a group vouches for the log. */
+    /**
+     * Like {@link #flush}, but also flushes the local files of a replica, where a flush otherwise means replication.
+     */
     public void flushToDisk() throws IOException {
         flush();
         log.flushLocally();
     }
 
-    /** Returns once the record at this position is on disk. Any thread that may block. */
+    /** Blocks until the record at this position is on disk. */
     public void flushThrough(long position) throws IOException {
         if (position >= log.flushed()) {
             flush();
         }
     }
 
-    /** For a log that will not be forced again. */
+    /** Fails the waiting futures, for a log that will not be flushed again. */
     public void failWaiters(IOException cause) {
         requireNonNull(nextFlush.get()).completeExceptionally(cause);
     }
 
-    /** Reports a force of the log that failed elsewhere: it has used up the error that the next one would have got. */
+    /** Records that another caller's fsync of the log failed. The kernel reports such an error only once. */
     public synchronized void fail(IOException cause) {
         if (failure == null) {
             failure = cause;

@@ -9,7 +9,10 @@ import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** One file of the log. It is mapped while readers use it, and unmapped only after the last has let go. Any thread. */
+/**
+ * Represents one CommitLog file. The file is memory-mapped while readers pin it, and unmapped only after the last
+ * reader has released it. Thread-safe.
+ */
 public final class LogFile {
     private final Disk disk;
     private final Path path;
@@ -33,7 +36,7 @@ public final class LogFile {
         return path;
     }
 
-    /** The log position of the first byte. */
+    /** Returns the CommitLog offset of the file's first byte. */
     public long start() {
         return start;
     }
@@ -42,14 +45,16 @@ public final class LogFile {
         return start + sizeBytes;
     }
 
-    /** The bytes, valid until {@link #unpin}; null if the file has expired or vanished. */
+    /**
+     * Returns the mapped bytes, which are valid until {@link #unpin}, or null if the file has expired or is missing.
+     */
     synchronized @Nullable ByteBuffer pin() throws IOException {
         if (retired) {
             return null;
         }
         if (mapping == null) {
             try (DiskFile file = disk.openToRead(path)) {
-                // Touching a mapping beyond the end of its file kills the process.
+                // Accessing a mapping beyond the end of its file crashes the JVM.
                 mapping = file.map((int) Math.min(sizeBytes, file.size()));
             } catch (NoSuchFileException e) {
                 return null;
@@ -78,7 +83,7 @@ public final class LogFile {
         unmapIfIdle();
     }
 
-    /** Unmaps the file unless it is pinned or has been since the last call. */
+    /** Unmaps the file, unless it is pinned or was used since the last call. */
     void unmapIfIdle() {
         DiskFile.Mapping idle;
         synchronized (this) {

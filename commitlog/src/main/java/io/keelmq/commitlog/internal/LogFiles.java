@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The files of the log, by position. One may be missing in the middle. Any thread. */
+/**
+ * Finds, creates and deletes the CommitLog's files by CommitLog offset. A file in the middle may be missing.
+ * Thread-safe.
+ */
 public final class LogFiles implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LogFiles.class);
     private static final int MAX_MAPPED_FILES = 512;
@@ -33,7 +36,10 @@ public final class LogFiles implements AutoCloseable {
         this.fileBytes = fileBytes;
     }
 
-    /** Changes nothing on disk. Files that exist decide the size; {@code configuredBytes} is for a new log. */
+    /**
+     * Opens the log without changing any file. Existing files decide the file size; {@code configuredBytes} applies to
+     * a new log.
+     */
     public static LogFiles open(Disk disk, Path directory, int configuredBytes) throws IOException {
         List<Long> starts = OffsetFileName.list(disk, directory);
         LogFiles log = new LogFiles(disk, directory, fileBytesOf(disk, directory, starts, configuredBytes));
@@ -43,7 +49,7 @@ public final class LogFiles implements AutoCloseable {
         return log;
     }
 
-    /** Any file may have been cut short or added to, so this takes the likeliest size that all the names allow. */
+    /** Any file may have been truncated or extended, so this picks the likeliest size that all the file names allow. */
     private static int fileBytesOf(Disk disk, Path directory, List<Long> starts, int configuredBytes)
             throws IOException {
         List<Long> lengths = new ArrayList<>();
@@ -75,7 +81,7 @@ public final class LogFiles implements AutoCloseable {
         return new LogFile(disk, pathOf(start), start, fileBytes, mappedFiles);
     }
 
-    /** Gives short files their full length again; what they have lost reads as damage. */
+    /** Extends truncated files to their full length. The lost bytes then read as damage. */
     public void restoreLengths() throws IOException {
         for (LogFile file : files.values()) {
             long length = disk.size(file.path());
@@ -94,7 +100,7 @@ public final class LogFiles implements AutoCloseable {
         return fileBytes;
     }
 
-    /** The start of the file that holds this position. */
+    /** Returns the start of the file that holds this position. */
     public long startOf(long position) {
         return position - position % fileBytes;
     }
@@ -107,18 +113,18 @@ public final class LogFiles implements AutoCloseable {
         return directory.resolve(OffsetFileName.of(startOf(position)));
     }
 
-    /** A position as an operator needs it: file and byte. */
+    /** Describes a position for an operator, as file and byte. */
     public String describe(long position) {
         return pathOf(position) + " at byte " + position % fileBytes;
     }
 
-    /** The lowest position that has not expired. */
+    /** Returns the start of the oldest file. */
     public long firstPosition() {
         var first = files.firstEntry();
         return first == null ? 0 : first.getKey();
     }
 
-    /** Oldest first. */
+    /** Returns the files, oldest first. */
     public List<LogFile> all() {
         return List.copyOf(files.values());
     }
@@ -135,13 +141,13 @@ public final class LogFiles implements AutoCloseable {
         return files.get(startOf(position));
     }
 
-    /** The start of the first file behind this position; {@link Long#MAX_VALUE} if there is none. */
+    /** Returns the start of the first file after this position, or {@link Long#MAX_VALUE} if there is none. */
     long nextStart(long position) {
         Long next = files.higherKey(position);
         return next == null ? Long.MAX_VALUE : next;
     }
 
-    /** The position behind the last byte of the log that is not zero. */
+    /** Returns the position after the log's last non-zero byte. */
     public long dataEnd() throws IOException {
         for (LogFile file : files.descendingMap().values()) {
             long end = Math.min(fileBytes, disk.dataEnd(file.path()));
@@ -152,7 +158,7 @@ public final class LogFiles implements AutoCloseable {
         return firstPosition();
     }
 
-    /** Makes sure that the file for this position exists, and would after a power cut. */
+    /** Durably creates the file for this position, unless it exists. */
     public void prepare(long position) throws IOException {
         if (has(position)) {
             return;
@@ -160,7 +166,7 @@ public final class LogFiles implements AutoCloseable {
         synchronized (this) {
             if (!has(position)) {
                 DiskOperations.createDirectoriesDurably(disk, directory);
-                if (files.isEmpty()) { // a start that was killed may have made the folders, and not forced them
+                if (files.isEmpty()) { // a killed process may have created the folders without flushing them
                     DiskOperations.flushAncestors(disk, directory);
                 }
                 try (DiskFile file = DiskOperations.openSized(disk, pathOf(position), fileBytes)) {
@@ -178,7 +184,7 @@ public final class LogFiles implements AutoCloseable {
         return disk.openOrCreate(pathOf(position));
     }
 
-    /** Forces all files from this position on, and their names. */
+    /** Flushes all files from this position on, and their directory. */
     public void flushFrom(long position) throws IOException {
         for (LogFile file : files.tailMap(startOf(position)).values()) {
             DiskOperations.flushIfPresent(disk, file.path());
@@ -187,7 +193,7 @@ public final class LogFiles implements AutoCloseable {
         DiskOperations.flushIfPresent(disk, DiskOperations.parentOf(directory));
     }
 
-    /** Makes all from this position on zero. It is not forced. */
+    /** Zeroes the log from this position on, without flushing. */
     public void eraseFrom(long position) throws IOException {
         for (LogFile file : files.tailMap(startOf(position)).descendingMap().values()) {
             long end = Math.min(fileBytes, disk.dataEnd(file.path()));
@@ -200,7 +206,7 @@ public final class LogFiles implements AutoCloseable {
         }
     }
 
-    /** Deletes the oldest file if it ends by this position. Readers that hold it read on. */
+    /** Deletes the oldest file if it ends at or before this position. Readers that have pinned it can go on reading. */
     public boolean deleteOldestBelow(long position) throws IOException {
         var oldest = files.firstEntry();
         if (oldest == null || oldest.getValue().end() > position) {
@@ -214,7 +220,7 @@ public final class LogFiles implements AutoCloseable {
             files.put(oldest.getKey(), fileAt(oldest.getKey()));
             throw e;
         }
-        // One at a time: a power cut that undid only an earlier deletion would leave a hole in the log.
+        // Flush each deletion: a power loss that undid only an earlier one would leave a hole in the log.
         disk.flushDirectory(directory);
         return true;
     }

@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Reads records by position and checks them. The files that it has touched stay mapped until {@link #release}. One
- * thread at a time.
+ * Reads CommitLog records by offset and verifies their checksums. The files that it has read stay mapped until {@link
+ * #release}. Not thread-safe.
  */
 public final class LogReader implements AutoCloseable {
     private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
@@ -27,17 +27,17 @@ public final class LogReader implements AutoCloseable {
         this.writerRanges = writerRanges;
     }
 
-    /** Whether a sound record starts here and ends by {@code limit}; if so, it is {@link #record}. */
+    /** Returns whether a valid record starts here and ends by {@code limit}. If so, {@link #record} shows it. */
     public boolean read(long position, long limit) throws IOException {
         return wrap(position, limit) && checksumMatches(position);
     }
 
-    /** As {@link #read}, without the checksums. */
+    /** Like {@link #read}, without verifying checksums. */
     boolean wrap(long position, long limit) throws IOException {
         return wrapShape(position, limit) && record.position() == position;
     }
 
-    /** Whether the bytes here have the shape of a record, sound or not. */
+    /** Returns whether the bytes here have a record's magic number and consistent lengths, valid or not. */
     public boolean wrapShape(long position, long limit) throws IOException {
         ByteBuffer file = fileAt(position);
         return record.wrap(file, (int) (position - fileStart), (int) Math.min(file.limit(), limit - fileStart));
@@ -60,7 +60,7 @@ public final class LogReader implements AutoCloseable {
         return record;
     }
 
-    /** The whole file that holds this position; empty if it is gone. */
+    /** Returns the whole file that holds this position, or an empty buffer if the file is gone. */
     public ByteBuffer fileAt(long position) throws IOException {
         if (fileStart < 0 || position < fileStart || position - fileStart >= files.fileBytes()) {
             LogFile file = files.find(position);
@@ -74,7 +74,7 @@ public final class LogReader implements AutoCloseable {
         return bytes;
     }
 
-    /** Hands the files touched so far to the caller, who runs the result once, from any thread, to let them go. */
+    /** Passes the pinned files to the caller, who must run the result once, on any thread, to unpin them. */
     public Runnable detach() {
         List<LogFile> held = pinned;
         pinned = new ArrayList<>(1);
@@ -83,7 +83,7 @@ public final class LogReader implements AutoCloseable {
         return () -> held.forEach(LogFile::unpin);
     }
 
-    /** Lets go of the files touched so far. The reader can be used again. */
+    /** Unpins the files read so far. The reader can be used again. */
     public void release() {
         detach().run();
     }

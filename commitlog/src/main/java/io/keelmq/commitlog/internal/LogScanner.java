@@ -11,16 +11,16 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks the log's sound records in order. At damage it reports the stretch and carries on with the next sound record,
- * which it knows by the position that every record states of itself. One thread at a time.
+ * Iterates over the valid records of the CommitLog. It reports each damaged range and resumes at the next valid record,
+ * which it recognizes because every record contains its own CommitLog offset. Not thread-safe.
  */
 public final class LogScanner implements AutoCloseable {
-    /** Told of each stretch [from, to) that holds no sound record. A stretch lies within one file, or is missing files. */
+    /** Receives each range [from, to) without a valid record. A range lies within one file, or covers missing files. */
     public interface DamageListener {
         void damaged(long from, long to) throws IOException;
     }
 
-    /** A record without properties ends in two zeros, which a limit found by looking for data leaves out. */
+    /** A record without properties ends in two zero bytes, which a limit at the last non-zero byte would cut off. */
     private static final int TRAILING_ZEROS = 2;
 
     private final LogFiles files;
@@ -42,7 +42,9 @@ public final class LogScanner implements AutoCloseable {
         this.position = from;
     }
 
-    /** For the first pass over a stretch, which finds out who wrote it. */
+    /**
+     * Creates a scanner for a range not read before. It records in {@code writerRanges} which broker wrote each part.
+     */
     public static LogScanner firstPass(LogFiles files, WriterRanges writerRanges, long from, DamageListener listener) {
         return new LogScanner(files, writerRanges, true, from, listener);
     }
@@ -51,19 +53,23 @@ public final class LogScanner implements AutoCloseable {
         return new LogScanner(files, writerRanges, false, from, listener);
     }
 
-    /** Where the next record is looked for. */
+    /** Returns the position at which the next record is expected. */
     public long position() {
         return position;
     }
 
-    /** Goes on at the end of the log, and spares the checksums of what this process writes from there on. */
+    /**
+     * Continues at the end of the log, and skips the checksums of the records that this process writes from there on.
+     */
     public void followFrom(long end) {
         position = end;
         trustedFrom = end;
         reader.release();
     }
 
-    /** The next sound record before {@code limit}, valid until the next call; null if there is none. */
+    /**
+     * Returns the next valid record before {@code limit}, or null if there is none. It is usable until the next call.
+     */
     public @Nullable RecordView next(long limit) throws IOException {
         while (position < limit) {
             if (position >= fileEnd) {
@@ -95,7 +101,7 @@ public final class LogScanner implements AutoCloseable {
             writerRanges.set(position, false);
             writerRanges.set(position + record.size(), kind == ControlRecord.RUN_STOP);
         }
-        if (kind != ControlRecord.FILLER) { // it has the time of the repair
+        if (kind != ControlRecord.FILLER) { // a filler has the time of the repair
             lastStoreTimeMillis = record.storeTimeMillis();
         }
         position += record.size();
@@ -103,9 +109,9 @@ public final class LogScanner implements AutoCloseable {
     }
 
     /**
-     * RocketMQ may have been started on a run of ours that crashed, and so has no closing record. Its records differ
-     * from damaged ones of ours: their properties are clean text with no trace of a checksum, and no record of the
-     * same run follows them.
+     * Detects RocketMQ's first record after a KeelMQ crash, which left no stop record. Unlike a damaged KeelMQ record,
+     * it has well-formed properties with no trace of a whole-record checksum, and no KeelMQ record of the same run
+     * follows it.
      */
     private boolean isRocketMqAfterCrash(long at, long limit) throws IOException {
         RecordView record = reader.record();
@@ -147,7 +153,7 @@ public final class LogScanner implements AutoCloseable {
             return;
         }
         position = file.limit() == 0 ? Math.min(limit, files.nextStart(from)) : findNextValid(file, from, limit);
-        if (from >= files.firstPosition()) { // what has expired is not damage
+        if (from >= files.firstPosition()) { // expired files are not damage
             listener.damaged(from, position);
         }
     }
@@ -156,7 +162,7 @@ public final class LogScanner implements AutoCloseable {
         long fileStart = files.startOf(damageStart);
         int damageAt = indexOf(damageStart);
         boolean headerIntact = hasHeader(file, damageAt, damageStart);
-        // RocketMQ does not erase what it cuts off, so older records may lie behind the end of its log.
+        // RocketMQ does not erase what it truncates, so older records may remain after the end of its log.
         long notBefore =
                 !headerIntact && writerRanges.isWrittenByRocketMq(damageStart) ? lastStoreTimeMillis : Long.MIN_VALUE;
         int end = (int) Math.min(file.limit(), limit - fileStart);
@@ -177,14 +183,17 @@ public final class LogScanner implements AutoCloseable {
         return Math.min(fileEnd, limit);
     }
 
-    /** Whether a record that belongs at this position starts here, whatever has become of the rest of it. */
+    /** Returns whether a record header for this position starts here, even if the rest of the record is damaged. */
     public static boolean hasHeader(ByteBuffer file, int at, long position) {
         return file.limit() - at >= RecordLayout.POSITION_AT + Long.BYTES
                 && RecordLayout.isRecordMagic(file.getInt(at + RecordLayout.MAGIC_AT))
                 && file.getLong(at + RecordLayout.POSITION_AT) == position;
     }
 
-    /** A body can hold anything, also what looks like a record, so the search starts behind it if two lengths agree. */
+    /**
+     * Returns where to resume the search for a record. A body can contain bytes that look like one, so it is skipped if
+     * the record's size and body length agree.
+     */
     public static int afterBody(ByteBuffer file, int at) {
         if (file.limit() - at >= RecordLayout.MIN_BYTES) {
             long end = at + (long) file.getInt(at);
@@ -198,7 +207,7 @@ public final class LogScanner implements AutoCloseable {
         return at + 1;
     }
 
-    /** Whether the blank that closes a file starts here. */
+    /** Returns whether the end-of-file marker (RocketMQ's "blank") starts here. */
     public static boolean isBlankAt(LogFiles files, LogReader reader, long position) throws IOException {
         return isBlank(reader.fileAt(position), (int) (position % files.fileBytes()), files.fileBytes());
     }

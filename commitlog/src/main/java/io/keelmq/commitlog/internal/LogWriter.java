@@ -12,18 +12,18 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts bytes at their position in the log, and forces them. One thread at a time writes, and one at a time forces.
+ * Writes bytes to the CommitLog and flushes them. One thread at a time may write, and one at a time may flush.
  *
- * <p>It writes by system call and not through the mapping: that is one call a batch in place of one fault a page, and
- * a full disk is an error in place of a signal.
+ * <p>It uses write calls and not the memory mapping. That costs one system call per batch instead of one page fault per
+ * page, and a full disk gives an exception instead of a signal.
  */
 public final class LogWriter implements Closeable {
-    /** Below this, allocating blocks costs a force more than writing the bytes twice would. */
+    /** For a smaller write, allocating disk blocks during the fsync costs more than zeroing them in advance. */
     private static final int SMALL_WRITE_BYTES = 16 << 10;
 
-    /** What takes the place of the force in a replicated group. */
+    /** Replaces the local fsync in a replica set. */
     public interface Replicator {
-        /** Returns once these bytes would outlast this machine. */
+        /** Blocks until these bytes would survive the loss of this machine. */
         void replicate(long from, long to) throws IOException;
     }
 
@@ -38,32 +38,32 @@ public final class LogWriter implements Closeable {
         this.files = files;
     }
 
-    /** Sets the end of the log. All before it must be on disk, and all behind it zero. */
+    /** Sets the end of the log. Everything before it must be on disk, and everything after it zero. */
     public void resumeAt(long position) {
         written = position;
         flushed = position;
     }
 
-    /** From now on, forced means secured there. */
+    /** From now on, a flush replicates the log instead of calling fsync. */
     public void replicateWith(Replicator value) {
         replicator = value;
     }
 
-    /** Any thread. */
+    /** Thread-safe. */
     public long written() {
         return written;
     }
 
-    /** Any thread. */
+    /** Returns the position up to which the log is durable. Thread-safe. */
     public long flushed() {
         return flushed;
     }
 
     /**
-     * Writes bytes that lie within one file, at or before the end of the log. If it throws, they are not in the log,
-     * unless it is a {@link FlushFailedException}: then nothing more may be written.
+     * Writes bytes that lie within one file and start at or before the end of the log. If it throws, the bytes are not
+     * in the log. After a {@link FlushFailedException} they may be, and nothing more may be written.
      *
-     * @param flushFollows whether a sender waits for these bytes to be forced
+     * @param flushFollows whether a sender is waiting for these bytes to be flushed
      */
     public void write(long position, ByteBuffer bytes, boolean flushFollows) throws IOException {
         int count = bytes.remaining();
@@ -77,7 +77,7 @@ public final class LogWriter implements Closeable {
         written = position + count;
     }
 
-    /** Closes the current file with a blank. */
+    /** Ends the current file with an end-of-file marker. */
     public void closeFile() throws IOException {
         long end = files.endOf(written);
         put(written, blank((int) (end - written)));
@@ -112,7 +112,7 @@ public final class LogWriter implements Closeable {
         return file;
     }
 
-    /** The part of a failed write that got through may hold whole records, which recovery would bring back. */
+    /** Erases a partial write, because it may contain whole records that recovery would bring back. */
     private static void erase(DiskFile file, long from, long to, Path path) throws FlushFailedException {
         try {
             try {
@@ -128,7 +128,7 @@ public final class LogWriter implements Closeable {
         }
     }
 
-    /** Forcing blocks that are already allocated spares the file system's journal, which halves the wait. */
+    /** Zeroes the next blocks. Flushing allocated blocks avoids the file system's journal, which halves the latency. */
     private void zeroAhead(DiskFile file, long end) {
         if (end > zeroedUpTo) {
             long start = files.startOf(end - 1);
@@ -136,14 +136,14 @@ public final class LogWriter implements Closeable {
             try {
                 Zeros.write(file, end - start, zeroedUpTo - start);
             } catch (IOException diskFull) {
-                // Only speed is lost, and the next write reports it.
+                // Zeroing is only an optimization, and the next write reports the full disk.
             }
         }
     }
 
-    /** Forces all that is written. */
+    /** Flushes everything written so far. */
     void flush() throws IOException {
-        long target = written; // read first: later writes wait for the next force
+        long target = written; // read first: later writes wait for the next flush
         if (target == flushed) {
             return;
         }
@@ -156,7 +156,7 @@ public final class LogWriter implements Closeable {
         flushed = target;
     }
 
-    /** Where forcing is left to others, this is the only thing that forces the files. Any thread. */
+    /** Flushes the local files of a replica, which {@link #flush} does not. Thread-safe. */
     public void flushLocally() throws IOException {
         if (replicator != null) {
             flushFiles(written);

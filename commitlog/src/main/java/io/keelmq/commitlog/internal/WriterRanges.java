@@ -4,18 +4,21 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Which stretches of the log RocketMQ wrote. There only the body's checksum counts, since a sound record may carry no
- * whole-record checksum or a stale one. The dispatcher's scanner writes this; any thread reads it.
+ * Tracks which ranges of the CommitLog were written by RocketMQ and which by KeelMQ. In RocketMQ's ranges only the body
+ * checksum is checked, because a valid record there may have no whole-record checksum or a stale one. The dispatcher's
+ * scanner updates it, and any thread may read it.
  */
 public final class WriterRanges {
-    /** Where the author changes, in order: RocketMQ from the first on, we from the second, and so on. */
+    /**
+     * The positions at which the writer changes, ascending: RocketMQ from the first, KeelMQ from the second, and so on.
+     */
     private volatile long[] changes;
 
     public WriterRanges(List<Long> changes) {
         this.changes = changes.stream().mapToLong(Long::longValue).toArray();
     }
 
-    /** For a log of which nothing is known yet. */
+    /** Returns the changes for a log that has not been scanned yet, all of which counts as RocketMQ's. */
     public static List<Long> unknown() {
         return List.of(0L);
     }

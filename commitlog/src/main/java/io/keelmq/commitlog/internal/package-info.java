@@ -1,4 +1,7 @@
-/** The CommitLog: its files, and how they are written, forced, read and scanned. Not part of the public API. */
+/**
+ * Writes, flushes, reads and scans the CommitLog, the append-only files that hold every message. In the storage
+ * modules, a <i>position</i> is a CommitLog offset and an <i>offset</i> is a queue offset. Not part of the public API.
+ */
 @NullMarked
 package io.keelmq.commitlog.internal;
 

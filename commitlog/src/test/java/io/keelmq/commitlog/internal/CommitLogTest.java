@@ -29,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Tests writing, scanning, flushing and deleting CommitLog files, and how damage in them is found and filled. */
 class CommitLogTest {
     private static final int FILE_BYTES = 8192;
     private static final byte[] TOPIC = "t".getBytes(US_ASCII);
@@ -122,7 +123,7 @@ class CommitLogTest {
     }
 
     @Test
-    void aRecordInsideADamagedRecordsBodyIsNotTakenForOne() throws IOException {
+    void aRecordInsideADamagedRecordsBodyIsIgnored() throws IOException {
         byte[] forged = record(new byte[] {1}, RecordLayout.bodyAt(0)).array();
         append(forged);
         long next = append(new byte[] {2});
@@ -132,7 +133,7 @@ class CommitLogTest {
     }
 
     @Test
-    void aFilledGapScansCleanAndItsBytesAreKept() throws IOException {
+    void filledDamageScansCleanAndIsBackedUp() throws IOException {
         List<Long> positions = append(5);
         overwrite(positions.get(1) + 100, "damage".getBytes(UTF_8));
         scan();
@@ -160,7 +161,7 @@ class CommitLogTest {
     }
 
     @Test
-    void aDeletedFileStaysReadableUntilItsReaderLetsGo() throws IOException {
+    void aDeletedFileStaysReadableUntilItsReaderReleasesIt() throws IOException {
         append(60);
         try (LogReader reader = new LogReader(files, new WriterRanges(List.of()))) {
             assertThat(reader.read(0, log.written())).isTrue();
@@ -177,7 +178,7 @@ class CommitLogTest {
     }
 
     @Test
-    void oneForceAnswersAllWhoWait() throws IOException {
+    void oneFlushCompletesAllWaiters() throws IOException {
         AtomicInteger flushes = new AtomicInteger();
         Flusher flusher = new Flusher(log, () -> {}, flushes::incrementAndGet, failure -> {});
         append(1);
@@ -196,7 +197,7 @@ class CommitLogTest {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2})
-    void theFilesDecideTheSizeEvenIfOneIsCutShort(int shortFile) throws IOException {
+    void theFilesDecideTheSizeEvenIfOneIsTruncated(int shortFile) throws IOException {
         append(60);
         try (FileChannel channel =
                 FileChannel.open(files.pathOf((long) shortFile * FILE_BYTES), StandardOpenOption.WRITE)) {

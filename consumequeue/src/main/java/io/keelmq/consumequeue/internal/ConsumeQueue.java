@@ -7,7 +7,10 @@ import java.util.Arrays;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One queue. The dispatcher alone adds to it; any thread reads it. Files are read and forced outside its lock. */
+/**
+ * Maps the queue offsets of one queue to CommitLog offsets. Only the dispatcher appends; any thread may read. Files are
+ * read and flushed outside its lock.
+ */
 public final class ConsumeQueue {
     private final String topic;
     private final int queueId;
@@ -18,10 +21,10 @@ public final class ConsumeQueue {
     private volatile long minOffset;
     private volatile long visibleEnd;
     private volatile boolean deleted;
-    /** Owns this queue's blocks in the cache, so that replacing it forgets them. */
+    /** Identifies this queue's blocks in the cache. Replacing it invalidates them. */
     private volatile Object cacheOwner = new Object();
 
-    // The checkpointing thread's.
+    // Used only by the checkpoint thread.
     private long flushedEnd;
     private long trimmedBelow;
 
@@ -46,17 +49,17 @@ public final class ConsumeQueue {
         return queueId;
     }
 
-    /** No message of this queue lies before this log position. */
+    /** Returns the CommitLog offset at which the queue was created. None of its messages is older. */
     public long startPosition() {
         return startPosition;
     }
 
-    /** The first offset that can be read. */
+    /** Returns the first readable offset. */
     public long minOffset() {
         return minOffset;
     }
 
-    /** The end of what consumers may see. */
+    /** Returns the offset after the last message that consumers may see. */
     public long visibleEnd() {
         return visibleEnd;
     }
@@ -65,12 +68,12 @@ public final class ConsumeQueue {
         return deleted;
     }
 
-    /** The offset of the next message. */
+    /** Returns the offset that the next message gets. */
     public synchronized long next() {
         return writer.next();
     }
 
-    /** Where the newest message lies; where the queue began if there never was one. */
+    /** Returns the newest message's position, or the queue's start position if it never had a message. */
     public synchronized long lastPosition() {
         return Math.max(startPosition, writer.lastPosition());
     }
@@ -80,7 +83,7 @@ public final class ConsumeQueue {
         return offset == writer.next() && append(offset, position, recordBytes, tagHash);
     }
 
-    /** Adds a message, and marks offsets skipped on the way as lost. False if the offset is taken. */
+    /** Adds a message, and marks any skipped offsets as lost. Returns false if the offset is already used. */
     public synchronized boolean append(long offset, long position, int recordBytes, long tagHash) {
         if (offset != writer.next() && !skipTo(offset)) {
             return false;
@@ -89,13 +92,13 @@ public final class ConsumeQueue {
         return true;
     }
 
-    /** Makes sure that no offset before this one is given out again. False if the queue is there already. */
+    /** Reserves all offsets before this one, so that they are not reused. Returns false if they are already used. */
     public synchronized boolean skipTo(long offset) {
         if (offset <= writer.next()) {
             return false;
         }
         if (writer.lastBytes() == 0) {
-            // All before has expired. The last filler tells RocketMQ where the queue goes on.
+            // All earlier messages have expired. The last filler entry tells RocketMQ where the queue continues.
             if (files.fileStart(offset - 1) > writer.next()) {
                 writer.resumeAt(files.fileStart(offset - 1), 0, 0, 0);
             }
@@ -116,9 +119,9 @@ public final class ConsumeQueue {
     }
 
     /**
-     * Entries from a readable offset on, if they are in memory; otherwise null.
+     * Returns entries from a readable offset on if they are in memory, and otherwise null.
      *
-     * @param wanted how many the caller expects to need; it may get more or fewer, but one at least
+     * @param wanted how many the caller expects to need; it may get more or fewer, but at least one
      */
     public @Nullable QueueBlock peek(long offset, int wanted) {
         long written;
@@ -129,12 +132,12 @@ public final class ConsumeQueue {
             }
         }
         QueueBlock cached = storage.cached(cacheOwner, files.seed, files.blockStart(offset));
-        // A block that has grown since it was cached would end the same pull early, time after time.
+        // Do not use a block that has grown since it was cached, or the same pull would end early every time.
         long needed = Math.min(offset + wanted, Math.min(written, files.blockEnd(offset)));
         return cached != null && offset < cached.endOffset() && needed <= cached.endOffset() ? cached : null;
     }
 
-    /** As {@link #peek}, but reads the disk if it must. Throws {@link DamagedQueueException}. */
+    /** Like {@link #peek}, but reads from disk if needed. Throws {@link DamagedQueueException}. */
     public QueueBlock read(long offset, int wanted) throws IOException {
         QueueBlock block = peek(offset, wanted);
         if (block == null) {
@@ -162,7 +165,7 @@ public final class ConsumeQueue {
         return offset < written ? files.readBlock(offset, written, openSum) : null;
     }
 
-    /** The first visible offset whose message lies at or behind this log position; else the visible end. */
+    /** Returns the first visible offset whose message is at or after this CommitLog offset, or else the visible end. */
     public long offsetAtPosition(long position) throws IOException {
         long low = minOffset;
         long high = visibleEnd;
@@ -172,7 +175,7 @@ public final class ConsumeQueue {
         if (lastPosition() < position) {
             return high;
         }
-        for (long probe = low; low < high; probe = (low + high) >>> 1) { // the first is the likeliest answer
+        for (long probe = low; low < high; probe = (low + high) >>> 1) { // the first offset is the likeliest result
             if (read(probe, 1).position(probe) >= position) {
                 high = probe;
             } else {
@@ -182,7 +185,10 @@ public final class ConsumeQueue {
         return low;
     }
 
-    /** The first offset of the oldest file that is kept. The last file stays: RocketMQ takes the next offset from it. */
+    /**
+     * Returns the first offset of the oldest file to keep. The last file always stays, because RocketMQ reads the next
+     * offset from it.
+     */
     long firstKept() {
         return files.fileStart(Math.max(0, Math.min(minOffset, next() - 1)));
     }
@@ -218,7 +224,7 @@ public final class ConsumeQueue {
         }
     }
 
-    /** Forces the entries before {@code end}, and adds the directories that must be forced with them. */
+    /** Flushes the entries before {@code end}, and adds the paths that the caller must flush with them. */
     public void flush(long end, Set<Path> directories) throws IOException {
         if (!deleted && end > flushedEnd) {
             files.flush(Math.max(flushedEnd, firstKept()), end, false, directories);
@@ -235,7 +241,7 @@ public final class ConsumeQueue {
         }
     }
 
-    /** Removes from the files what lies behind the end, as it may after a crash. */
+    /** Removes the entries after the end of the queue from its files, where a crash may have left some. */
     public synchronized void truncate() throws IOException {
         long end = writer.written();
         files.deleteOutside(0, end);

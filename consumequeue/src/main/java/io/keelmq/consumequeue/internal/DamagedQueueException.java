@@ -3,7 +3,7 @@ package io.keelmq.consumequeue.internal;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** A queue's files are missing or do not match their checksums. The log can mend that. */
+/** Signals that a ConsumeQueue's files are missing or fail their checksums, and must be rebuilt from the CommitLog. */
 public final class DamagedQueueException extends IOException {
     private static final long serialVersionUID = 1;
 

@@ -6,15 +6,16 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * Consecutive entries of one queue, already checked. Immutable. An entry, big-endian:
+ * Holds consecutive, verified entries of one ConsumeQueue. Immutable. An entry is big-endian:
  *
  * <pre>
  *  0          8             12        20
  *  | position | recordBytes | tagHash |
  * </pre>
  *
- * <p>An offset whose record is lost repeats the entry before it, with a tag that no hash can be: positions stay in
- * order for searches, and RocketMQ serves a repeat in place of stumbling. With nothing before it, it is RocketMQ's filler.
+ * <p>The entry of a lost record repeats the previous entry, with a tag that no hash can equal. That keeps positions
+ * sorted for searches, and RocketMQ serves a duplicate instead of failing. If there is no previous entry, it is
+ * RocketMQ's filler entry.
  */
 public final class QueueBlock {
     static final int ENTRY_BYTES = EntryFile.ENTRY_BYTES;
@@ -61,7 +62,7 @@ public final class QueueBlock {
         return (long) LONGS.get(entries, at(offset) + TAG_HASH_AT);
     }
 
-    /** Whether there is no message at this offset, so that readers step over it. */
+    /** Returns whether this offset has no message, so that readers must skip it. */
     public boolean isLost(long offset) {
         return tagHash(offset) == LOST_TAG || recordBytes(offset) == FILLER_BYTES;
     }

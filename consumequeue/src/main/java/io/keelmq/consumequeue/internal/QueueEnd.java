@@ -11,19 +11,19 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The end that a queue's files show, whoever wrote them and whatever their size. It is the only record of a
- * queue whose messages have all expired under RocketMQ, and of offsets whose records are lost.
+ * Holds the end of a queue as its ConsumeQueue files show it, whichever broker wrote them. Recovery needs it for queues
+ * whose messages all expired under RocketMQ, and for offsets whose records are lost.
  *
- * @param position where the last entry points; 0 if only fillers are left
+ * @param position the CommitLog offset in the last entry; 0 if only filler entries are left
  */
 public record QueueEnd(long next, long position) {
     private static final int CHUNK_ENTRIES = 200;
 
     /**
-     * Empty if the files hold no entry from {@code knownNext} on.
+     * Reads the end from the files. Returns empty if they have no entry from {@code knownNext} on.
      *
-     * @param knownNext where to start looking
-     * @param positionLimit no entry can point further than this, so one that does is noise
+     * @param knownNext the offset at which to start looking
+     * @param positionLimit an entry that points beyond this is garbage, and is ignored
      */
     public static Optional<QueueEnd> find(
             QueueStorage storage, String topic, int queueId, long knownNext, long positionLimit) throws IOException {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The files of one queue, addressed by queue offset. Holds no state. */
+/** Maps the queue offsets of one ConsumeQueue to its files and checksum blocks. It holds no mutable state. */
 final class QueueFiles {
     private final QueueStorage storage;
     private final String topic;
@@ -23,7 +23,7 @@ final class QueueFiles {
         this.seed = EntryFile.mix(EntryFile.mix(topic.hashCode(), queueId + 1L), startPosition);
     }
 
-    /** The place of an offset in its file. */
+    /** Returns the entry number of an offset within its file. */
     int indexOf(long offset) {
         return (int) (offset % storage.fileEntries);
     }
@@ -69,7 +69,7 @@ final class QueueFiles {
         return storage.sumsDirectoryOf(topic, queueId);
     }
 
-    /** The block around this offset, as far as it is written; null if it is missing or damaged. */
+    /** Reads the written part of the block that holds this offset. Returns null if it is missing or damaged. */
     @Nullable
     QueueBlock readBlock(long offset, long written, long openSum) throws IOException {
         long start = blockStart(offset);
@@ -97,7 +97,7 @@ final class QueueFiles {
         }
     }
 
-    /** Forces the entries [from, to), and adds the directories in which writing them may have created names. */
+    /** Flushes the entries [from, to), and adds the directories in which writing them may have created files. */
     void flush(long from, long to, boolean mayBeNew, Set<Path> directories) throws IOException {
         for (long offset = from; offset < to; offset = fileEnd(offset)) {
             int first = indexOf(offset);

@@ -8,8 +8,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes the damaged stretch of a queue anew from the log, while the queue goes on growing. The caller offers it the
- * queue's records in [{@link #scanFrom}, {@link #scanTo}). One thread.
+ * Rebuilds the damaged part of a ConsumeQueue from the CommitLog, while the queue keeps growing. The caller passes it
+ * the queue's records in [{@link #scanFrom}, {@link #scanTo}). Not thread-safe.
  */
 public final class QueueRepair {
     private final ConsumeQueue queue;
@@ -36,7 +36,7 @@ public final class QueueRepair {
         }
     }
 
-    /** Checks every block of the queue; empty if all are sound. */
+    /** Checks every block of the queue, and returns empty if all are valid. */
     public static Optional<QueueRepair> plan(ConsumeQueue queue) throws IOException {
         long first = queue.firstKept();
         long written;
@@ -80,7 +80,7 @@ public final class QueueRepair {
         return scanTo;
     }
 
-    /** Takes a record of this queue, in log order. */
+    /** Accepts a record of this queue. Records must come in log order. */
     public void offer(long offset, long position, int recordBytes, long tagHash) {
         if (position >= scanFrom && position < scanTo && offset >= rewriter.next() && offset < to) {
             synchronized (queue) {
@@ -92,7 +92,7 @@ public final class QueueRepair {
         }
     }
 
-    /** Marks what the log did not have as lost, and writes the rest. */
+    /** Marks the offsets that the log did not have as lost, and writes the remaining entries. */
     public void finish() throws IOException {
         synchronized (queue) {
             if (!queue.isDeleted()) {
@@ -106,7 +106,9 @@ public final class QueueRepair {
         }
     }
 
-    /** The last block is shared with entries that the dispatcher has written since; its checksum covers both. */
+    /**
+     * The last block also has entries that the dispatcher wrote during the repair, and its checksum must cover both.
+     */
     private void joinLiveEntries() throws IOException {
         long written = queue.writer.written();
         int count = (int) (Math.min(written, files.blockEnd(to)) - to);
@@ -118,12 +120,12 @@ public final class QueueRepair {
         }
     }
 
-    /** After {@link #finish}: forces what was written, and adds the directories that must be forced with it. */
+    /** Flushes what {@link #finish} wrote, and adds the directories that must be flushed with it. */
     public void flush(Set<Path> directories) throws IOException {
         files.flush(from, files.blockEnd(to - 1), true, directories);
     }
 
-    /** Gives back the memory, whether the repair finished or not. */
+    /** Frees the write buffer, whether or not the repair finished. */
     public void release() {
         rewriter.discard();
     }

@@ -1,11 +1,12 @@
 package io.keelmq.consumequeue.internal;
 
 /**
- * What a checkpoint says of a queue.
+ * Holds the state of one ConsumeQueue, as a checkpoint saves it.
  *
- * @param startPosition the log position at which the queue began; it tells it from an earlier one of the same name
- * @param openSum the checksum of the entries in the block that {@code next} lies in
- * @param lastPosition of the newest message; 0, with {@code lastBytes} 0, if there never was one
+ * @param startPosition the CommitLog offset at which the queue was created, which distinguishes it from a deleted queue
+ *     of the same name
+ * @param openSum the checksum of the unfinished block, which {@code next} is in
+ * @param lastPosition the newest message's CommitLog offset; this and {@code lastBytes} are 0 if there never was one
  */
 public record QueueState(
         String topic,

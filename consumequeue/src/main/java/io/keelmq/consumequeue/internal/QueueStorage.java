@@ -15,12 +15,15 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What all queues of a store share: their folders, the file size, a budget for unwritten entries and a read cache. */
+/**
+ * Manages what all ConsumeQueues of a store share: their folders, the file size, a memory budget for unwritten entries,
+ * and a read cache.
+ */
 public final class QueueStorage {
     private static final long UNWRITTEN_BUDGET_BYTES = 24 << 20;
     private static final int CACHED_BLOCKS = 1024;
 
-    /** The fields are final, so a racing reader sees a whole one or none. */
+    /** The fields are final, so a reader without a lock sees a complete entry or none. */
     private record Cached(Object owner, QueueBlock block) {}
 
     final Disk disk;
@@ -56,7 +59,7 @@ public final class QueueStorage {
         return folders.hasCaseConflict(topic);
     }
 
-    /** Removes the folders of a topic, for good. */
+    /** Durably deletes the folders of a topic. */
     public void deleteTopic(String topic) throws IOException {
         for (Path parent : List.of(root, sumsRoot)) {
             deleteDurably(parent.resolve(folders.of(topic)));
@@ -107,7 +110,7 @@ public final class QueueStorage {
         return topics;
     }
 
-    /** The queues that have a folder, as topic to ids. */
+    /** Returns the ids of the queues that have a folder, by topic. */
     public Map<String, List<Integer>> queuesOnDisk() throws IOException {
         Map<String, List<Integer>> queues = new TreeMap<>();
         for (String topic : topicsOnDisk()) {
@@ -144,7 +147,7 @@ public final class QueueStorage {
         cache[slotOf(queueSeed, block.firstOffset())] = new Cached(owner, block);
     }
 
-    /** The same in every run, so that a simulation's seed always makes the same reads. */
+    /** The slot is the same in every run, so that a simulation seed always causes the same reads. */
     private static int slotOf(long queueSeed, long blockStart) {
         return (int) (EntryFile.mix(queueSeed, blockStart) >>> 40) % CACHED_BLOCKS;
     }

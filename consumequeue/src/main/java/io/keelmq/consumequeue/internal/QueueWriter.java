@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.util.Arrays;
 
 /**
- * Gathers a queue's newest entries in memory and writes them in runs. Mapping each queue instead would pass the
- * kernel's limit at some 65,000 queues, and cost a page fault for every 200 messages. Guarded by the queue's lock.
+ * Buffers a ConsumeQueue's newest entries in memory and writes them in batches. Memory-mapping each queue instead would
+ * hit the kernel's limit at about 65,000 queues, and cost a page fault per 200 messages. Guarded by the queue's lock.
  */
 final class QueueWriter {
     private static final int MIN_ENTRIES = 16;
@@ -28,7 +28,7 @@ final class QueueWriter {
         this.atEndOfQueue = atEndOfQueue;
     }
 
-    /** Drops what is unwritten and goes on at this offset, behind the given message. */
+    /** Drops the unwritten entries and continues at this offset, after the given message. */
     void resumeAt(long offset, long sum, long position, int recordBytes) {
         tailEntries = 0;
         written = offset;
@@ -45,7 +45,7 @@ final class QueueWriter {
         return written;
     }
 
-    /** The checksum of the written part of the block that {@link #written} lies in. */
+    /** Returns the checksum of the written part of the unfinished block. */
     long openSum() {
         return openSum;
     }
@@ -62,7 +62,7 @@ final class QueueWriter {
         return lastBytes;
     }
 
-    /** What {@link #openSum} will be once all is written. */
+    /** Returns what {@link #openSum} will be once all entries are written. */
     long sumAtNext() {
         long blockStart = files.blockStart(next());
         long from = Math.max(blockStart, written);
@@ -126,7 +126,7 @@ final class QueueWriter {
         }
     }
 
-    /** Writes all entries and gives the memory back. */
+    /** Writes all buffered entries and frees the buffer. */
     void writeAll() throws IOException {
         write();
         resize(0);

@@ -27,9 +27,13 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each topic a folder of its own. That is {@code <topic>}, as in RocketMQ, unless the file system ignores letter case
- * and another spelling of the name has that folder. Then it is {@code ~<mask>/<topic>}, where the mask has a bit for each
- * capital letter of the name. Any thread.
+ * Chooses the ConsumeQueue folder of each topic. Normally that is {@code <topic>}, as in RocketMQ. Thread-safe.
+ *
+ * <p>If the file system ignores case and another spelling of the name has that folder, it is {@code ~<mask>/<topic>},
+ * where the mask has a bit for each capital letter.
+ *
+ * <p>A name that RocketMQ does not allow may be unsafe or too long for a folder, so it gets {@code =<first
+ * characters>-<SHA-256 of the name>}.
  */
 final class TopicFolders {
     private static final String MASK_PREFIX = "~";
@@ -43,7 +47,7 @@ final class TopicFolders {
     private final Disk disk;
     private final Path root;
 
-    /** These two are filled at the first use, and only if the file system ignores case. */
+    /** These two are loaded on first use, and only if the file system ignores case. */
     private final Map<String, String> ownersByLowerCase = new HashMap<>();
 
     private final Set<String> masked = new HashSet<>();
@@ -57,7 +61,7 @@ final class TopicFolders {
         this.root = root;
     }
 
-    /** Relative to the root. */
+    /** Returns the topic's folder, relative to the root. */
     String of(String topic) {
         if (isHashed(topic)) {
             return hashedFolderOf(topic);
@@ -115,7 +119,7 @@ final class TopicFolders {
         return masked.contains(topic);
     }
 
-    /** After the topic's folder has been deleted. */
+    /** Forgets a topic whose folder has been deleted. */
     synchronized void release(String topic) {
         named.remove(topic);
         masked.remove(topic);
@@ -157,7 +161,8 @@ final class TopicFolders {
     }
 
     private synchronized boolean load() {
-        boolean found = disk.exists(root.resolveSibling("LOCK")); // an open store has a file "lock" there
+        // An open store has a file named "lock", in lower case.
+        boolean found = disk.exists(root.resolveSibling("LOCK"));
         try {
             for (String name : found && ignoresCase == null ? disk.list(root) : List.<String>of()) {
                 if (name.startsWith(MASK_PREFIX)) {

@@ -1,4 +1,7 @@
-/** One queue's dense entries: written, read, checked and repaired. Not part of the public API. */
+/**
+ * Writes, reads, verifies and repairs ConsumeQueues, the derived indexes from queue offset to CommitLog offset. Not
+ * part of the public API.
+ */
 @NullMarked
 package io.keelmq.consumequeue.internal;
 

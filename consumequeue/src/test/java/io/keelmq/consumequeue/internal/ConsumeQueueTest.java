@@ -17,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Tests a ConsumeQueue's file format, reopening from a checkpoint, lost offsets and repair. */
 class ConsumeQueueTest {
     private static final int FILE_ENTRIES = 600;
     private static final int RECORD_BYTES = 100;
@@ -62,7 +63,7 @@ class ConsumeQueueTest {
     }
 
     @Test
-    void aCachedBlockThatHasGrownOnDiskDoesNotCutAReadShort() throws IOException {
+    void aCachedBlockThatHasGrownOnDiskDoesNotShortenARead() throws IOException {
         ConsumeQueue queue = filled(0, 1);
         queue.write();
         assertThat(queue.read(0, 32).endOffset()).isEqualTo(1);
@@ -86,7 +87,7 @@ class ConsumeQueueTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 255, 256, 257, 599, 600, 601, 1024, 1025, 2000})
-    void goesOnFromACheckpointAtAnyEdge(int count) throws IOException {
+    void resumesFromACheckpointAtAnyBlockBoundary(int count) throws IOException {
         ConsumeQueue queue = reopened(filled(0, count));
         append(queue, count, count + 700);
 

@@ -2,7 +2,7 @@ package io.keelmq.indexfile.internal;
 
 import java.io.IOException;
 
-/** An index file is missing or does not match its checksums. The log can mend that. */
+/** Signals that an IndexFile is missing or fails its checksums, and must be rebuilt from the CommitLog. */
 public final class DamagedIndexException extends IOException {
     private static final long serialVersionUID = 1;
 

@@ -9,12 +9,14 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One index file. While it is open its slots live in memory, and reach the disk once, when it closes or the store
- * stops: they change in place and at random, so on disk they would be dirty all over and worthless after a power cut.
- * One thread adds; any thread looks up.
+ * Maps key hashes to CommitLog offsets, in one file of RocketMQ's IndexFile format. One thread adds keys; any thread
+ * may look them up.
+ *
+ * <p>While the file takes entries, its hash slots stay in memory. They are written when it is full or the store stops,
+ * because they change at random places: on disk they would dirty every page and be useless after a power loss.
  */
 public final class IndexFile {
-    /** Takes the positions that may hold a key, newest first, and says whether it wants more. */
+    /** Receives the positions that may have a key, newest first, and returns whether it wants more. */
     public interface Candidates {
         boolean offer(long position) throws IOException;
     }
@@ -27,7 +29,7 @@ public final class IndexFile {
     private final long seed;
     private final EntryFile entryFile;
     private final SlotFile slotFile;
-    /** Null before the first entry, and once the file is closed and they are written. */
+    /** Null before the first entry, and after the file is closed and its slots are written. */
     private int @Nullable [] slots;
 
     private ByteBuffer unwritten = ByteBuffer.allocate(0);
@@ -96,12 +98,12 @@ public final class IndexFile {
         return closed;
     }
 
-    /** The first block also shows up a file that an interrupted repair has left. */
+    /** Checks the file's length and first block. The block reveals a file that an interrupted repair left behind. */
     synchronized boolean isPresent() throws IOException {
         return entryFile.disk().size(path()) >= layout.fileBytes() && entryFile.readBlock(0, written, openSum) != null;
     }
 
-    /** Works out the slots of an open file from its entries. Throws {@link DamagedIndexException}. */
+    /** Recomputes the slots of an open file from its entries. Throws {@link DamagedIndexException}. */
     synchronized void restoreSlots() throws IOException {
         int[] restored = new int[layout.slots()];
         boolean valid = entryFile.readAll(written, openSum, (first, entries, count) -> {
@@ -116,7 +118,7 @@ public final class IndexFile {
         slots = restored;
     }
 
-    /** Enters the keys [from, to) as far as they fit, and returns the first that did not. */
+    /** Adds as many of the keys [from, to) as fit, and returns the index of the first that did not. */
     synchronized int add(KeyBatch keys, int from, int to) {
         if (closed || from == to) {
             return from;
@@ -172,18 +174,18 @@ public final class IndexFile {
         return unwritten;
     }
 
-    /** The heap that it holds only because a write has failed, or is yet to come. */
+    /** Returns the heap used by data that has yet to be written. */
     synchronized long unwrittenBytes() {
         long slotBytes = closed && slots != null ? (long) slots.length * Integer.BYTES : 0;
         return abandoned ? 0 : (long) (nextEntry - written) * ENTRY_BYTES + slotBytes;
     }
 
-    /** Ends the taking of entries. */
+    /** Stops the file from taking entries. */
     synchronized void close() {
         closed = true;
     }
 
-    /** Writes what is only in memory; the slots too if the file is closed or {@code withSlots}. */
+    /** Writes the buffered entries, and also the slots if the file is closed or {@code withSlots} is set. */
     synchronized void write(boolean withSlots) throws IOException {
         if (abandoned) {
             return;
@@ -203,7 +205,7 @@ public final class IndexFile {
         }
     }
 
-    /** Returns whether there was anything to force. */
+    /** Flushes the file, and returns whether it had unflushed writes. */
     boolean flush() throws IOException {
         synchronized (this) {
             if (!unflushed) {
@@ -223,7 +225,7 @@ public final class IndexFile {
         return true;
     }
 
-    /** Gives the file up: look-ups report damage from now on, and nothing more is written. */
+    /** Marks the file as unusable: look-ups report damage from now on, and nothing more is written. */
     synchronized void abandon() {
         closed = true;
         abandoned = true;
@@ -236,7 +238,7 @@ public final class IndexFile {
         slotFile.disk().delete(slotFile.sumsPath());
     }
 
-    /** Returns whether more candidates are wanted. Throws {@link DamagedIndexException}. */
+    /** Offers the candidates for a key, and returns whether more are wanted. Throws {@link DamagedIndexException}. */
     boolean find(int keyHash, long fromMillis, long toMillis, Candidates candidates) throws IOException {
         int slot = layout.slotOf(keyHash);
         int entry;
@@ -268,7 +270,8 @@ public final class IndexFile {
             int seconds = block.getInt(at + IndexLayout.SECONDS_AT);
             long second = baseMillis + seconds * 1000L;
             boolean inTime =
-                    second + 999 >= fromMillis && (second <= toMillis || seconds == 0); // 0 also stands for earlier
+                    // 0 also means "before the first time".
+                    second + 999 >= fromMillis && (second <= toMillis || seconds == 0);
             if (block.getInt(at) == keyHash
                     && inTime
                     && !candidates.offer(block.getLong(at + IndexLayout.POSITION_AT))) {
@@ -279,7 +282,7 @@ public final class IndexFile {
         return true;
     }
 
-    /** Reads every block of the file. Throws {@link DamagedIndexException} at the first that is not sound. */
+    /** Reads every block of the file, and throws {@link DamagedIndexException} at the first damaged one. */
     public synchronized void check() throws IOException {
         for (int start = 0; start < written; start += EntryFile.BLOCK_ENTRIES) {
             readBlock(start, written, openSum);

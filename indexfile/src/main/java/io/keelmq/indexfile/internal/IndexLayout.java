@@ -3,7 +3,8 @@ package io.keelmq.indexfile.internal;
 import io.keelmq.commitlog.internal.disk.EntryFile;
 
 /**
- * Where things lie in an index file. Big-endian; the file does not state either of the two numbers.
+ * Computes the byte offsets of the parts of an IndexFile. Numbers are big-endian. The file does not store its number of
+ * slots or entries.
  *
  * <pre>
  *  header  | firstTime 8 | lastTime 8 | firstPosition 8 | lastPosition 8 | usedSlots 4 | nextEntry 4 |
@@ -11,7 +12,7 @@ import io.keelmq.commitlog.internal.disk.EntryFile;
  *  entries | keyHash 4 | position 8 | seconds since firstTime 4 | previous entry of the slot 4 | ...
  * </pre>
  *
- * @param entries counts entry 0, which is never used
+ * @param entries includes entry 0, which is never used
  */
 public record IndexLayout(int slots, int entries) {
     public static final int HEADER_BYTES = 40;

@@ -3,7 +3,7 @@ package io.keelmq.indexfile.internal;
 import io.keelmq.message.internal.RecordView;
 import java.io.IOException;
 
-/** Writes an index file anew from the records in [{@link #scanFrom}, {@link #scanTo}). One thread. */
+/** Rebuilds a damaged IndexFile from the CommitLog records in [{@link #scanFrom}, {@link #scanTo}). Not thread-safe. */
 public final class IndexRepair {
     private final IndexState old;
     private final IndexFile fresh;
@@ -20,12 +20,12 @@ public final class IndexRepair {
         return old.firstPosition();
     }
 
-    /** Just behind the start of the last record. */
+    /** Returns the position just after the start of the last record. */
     public long scanTo() {
         return old.lastPosition() + 1;
     }
 
-    /** Takes the messages of the range, in log order. */
+    /** Accepts a message of the range. Messages must come in log order. */
     public void offer(RecordView record) {
         keys.add(record);
         if (keys.isLarge()) {
@@ -44,7 +44,7 @@ public final class IndexRepair {
         keys.clear();
     }
 
-    /** Puts the new file in service. The next checkpoint forces it. */
+    /** Replaces the damaged file with the rebuilt one. The next checkpoint flushes it. */
     public void finish() throws IOException {
         enter();
         fresh.close();

@@ -1,13 +1,13 @@
 package io.keelmq.indexfile.internal;
 
 /**
- * What a checkpoint says of an index file.
+ * Holds the state of one IndexFile, as a checkpoint saves it.
  *
- * @param seed differs each time the file is written anew, so that old blocks do not pass among new ones
- * @param closed whether it takes no more entries; then its slots are on disk
+ * @param seed changes with each rebuild of the file, so that old blocks fail the checksum
+ * @param closed whether the file takes no more entries, in which case its slots are on disk
  * @param nextEntry the number of entries plus one
- * @param firstKey which of its first record's keys the file starts with; the others are in the file before
- * @param minTimeMillis not the first time, if the clock has gone back
+ * @param firstKey the number of the first record's key that the file starts with; earlier keys are in the previous file
+ * @param minTimeMillis differs from the first time if the clock went back
  */
 public record IndexState(
         String name,

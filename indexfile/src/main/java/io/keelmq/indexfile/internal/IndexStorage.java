@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
-/** Where a store's index files and their checksums lie. */
+/** Locates and deletes a store's IndexFiles and their checksum files. */
 public record IndexStorage(Disk disk, Path directory, Path sumsDirectory, IndexLayout layout) {
     EntryFile entriesOf(String name, long seed) {
         return new EntryFile(
@@ -32,7 +32,7 @@ public record IndexStorage(Disk disk, Path directory, Path sumsDirectory, IndexL
         }
     }
 
-    /** Deletes all index files and checksums but those of these names. */
+    /** Deletes all IndexFiles and checksum files except those with these names. */
     void deleteAllBut(Set<String> names) throws IOException {
         for (Path path : List.of(directory, sumsDirectory)) {
             for (String name : disk.list(path)) {

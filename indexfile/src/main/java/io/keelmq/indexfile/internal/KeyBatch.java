@@ -8,8 +8,8 @@ import io.keelmq.message.internal.RecordView;
 import java.util.Arrays;
 
 /**
- * The keys of consecutive records, hashed. They are entered together, as the processor can then wait for many slots at
- * once: nearly each is a cache miss. Reusable; one thread.
+ * Collects the key hashes of consecutive records, to add them to the index together. Nearly every slot access is a
+ * cache miss, and in a batch the CPU can overlap them. Reusable, and not thread-safe.
  */
 public final class KeyBatch {
     private static final int INITIAL_KEYS = 1024;
@@ -37,7 +37,7 @@ public final class KeyBatch {
         return hash == Integer.MIN_VALUE ? 0 : Math.abs(hash);
     }
 
-    /** Adds the unique key, each word of the keys, and the tag, in RocketMQ's order. */
+    /** Adds the unique key, each word of {@code KEYS} and the tag, in RocketMQ's order, and then the binary key. */
     public void add(RecordView record) {
         PropertyBuffer properties = record.properties();
         int prefix = 31 * record.topic().hashCode() + '#';
@@ -84,7 +84,7 @@ public final class KeyBatch {
         return size;
     }
 
-    /** Whether it is time to enter the keys. */
+    /** Returns whether the batch is large enough to be added to the index. */
     public boolean isLarge() {
         return size >= INITIAL_KEYS / 2;
     }
@@ -97,7 +97,7 @@ public final class KeyBatch {
         return hashes[i];
     }
 
-    /** Which of its record's keys this is. */
+    /** Returns the number of this key among its record's keys. */
     int keyNumber(int i) {
         return keyNumbers[i];
     }

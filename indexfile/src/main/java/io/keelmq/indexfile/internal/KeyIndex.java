@@ -16,7 +16,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** All index files of a store, oldest first. The dispatcher alone adds keys; any thread looks them up. */
+/**
+ * Finds messages by key and time, across all IndexFiles of a store. Only the dispatcher adds keys; any thread may look
+ * them up.
+ */
 public final class KeyIndex {
     private final IndexStorage storage;
     private final Time time;
@@ -31,7 +34,9 @@ public final class KeyIndex {
         states.forEach(state -> files.add(new IndexFile(storage, state)));
     }
 
-    /** Brings the files back to the states given at the start, and returns those that are missing or damaged. */
+    /**
+     * Truncates the files to the states given to the constructor, and returns the files that are missing or damaged.
+     */
     public List<IndexFile> truncate() throws IOException {
         storage.deleteAllBut(files.stream().map(IndexFile::name).collect(Collectors.toSet()));
         List<IndexFile> damaged = new ArrayList<>();
@@ -73,7 +78,10 @@ public final class KeyIndex {
         }
     }
 
-    /** The local time, as RocketMQ has it, but always after the last name: the order of the names is that of the files. */
+    /**
+     * Names a file after the local time, as RocketMQ does, but always later than the last file, since names define the
+     * order.
+     */
     private String nextName() {
         DateTimeFormatter format = DateTimeFormatter.ofPattern("yyyyMMddHHmmssSSS", Locale.ROOT);
         String name = format.format(Instant.ofEpochMilli(time.epochMillis()).atZone(ZoneId.systemDefault()));
@@ -84,8 +92,8 @@ public final class KeyIndex {
     }
 
     /**
-     * Offers, newest first, the positions of records that may have this key in this time. Keys that share a hash come
-     * too, and a position may come twice. Throws {@link DamagedIndexException}.
+     * Offers, newest first, the positions of records that may have this key in this time range. Hash collisions are
+     * included, and a position may be offered twice. Throws {@link DamagedIndexException}.
      */
     public void find(int keyHash, long fromMillis, long toMillis, IndexFile.Candidates candidates) throws IOException {
         List<IndexFile> oldestFirst = files();
@@ -96,7 +104,7 @@ public final class KeyIndex {
         }
     }
 
-    /** The heap that waits to be written; little unless writes fail. */
+    /** Returns the heap used by data that has yet to be written, which is small unless writes fail. */
     public long unwrittenBytes() {
         return files.stream().mapToLong(IndexFile::unwrittenBytes).sum();
     }
@@ -117,7 +125,7 @@ public final class KeyIndex {
         }
     }
 
-    /** Deletes the closed files whose records all lie before this position. */
+    /** Deletes the closed files whose records are all before this position. */
     public void deleteBelow(long position) throws IOException {
         for (IndexFile file : files) {
             if (file.isClosed() && file.state().lastPosition() < position) {
@@ -127,7 +135,9 @@ public final class KeyIndex {
         }
     }
 
-    /** Starts to write a file anew; empty if it has been replaced or deleted meanwhile. New keys go to another file. */
+    /**
+     * Starts to rebuild a file, or returns empty if it was replaced or deleted meanwhile. New keys go to another file.
+     */
     public Optional<IndexRepair> planRepair(IndexFile damaged) throws IOException {
         if (!files.contains(damaged)) {
             return Optional.empty();

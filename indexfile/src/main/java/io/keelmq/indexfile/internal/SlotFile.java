@@ -10,7 +10,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.zip.CRC32C;
 
-/** The header and slots of an index file on disk, with a side file of one checksum for each block of slots. */
+/** Writes and reads the header and hash slots of an IndexFile, with a checksum file that covers each block of slots. */
 record SlotFile(Disk disk, Path path, Path sumsPath, IndexLayout layout, long seed) {
     static final int BLOCK_SLOTS = 1024;
     private static final int CHUNK_SLOTS = 64 * BLOCK_SLOTS;
@@ -48,7 +48,7 @@ record SlotFile(Disk disk, Path path, Path sumsPath, IndexLayout layout, long se
         }
     }
 
-    /** The newest entry of a slot; -1 if its block is missing or damaged. */
+    /** Returns the number of a slot's newest entry, or -1 if its block is missing or damaged. */
     int read(int slot) throws IOException {
         int first = slot - slot % BLOCK_SLOTS;
         ByteBuffer block = ByteBuffer.allocate(Math.min(BLOCK_SLOTS, layout.slots() - first) * Integer.BYTES);

@@ -1,4 +1,7 @@
-/** The hash index by key and time. Not part of the public API. */
+/**
+ * Writes, reads, verifies and repairs IndexFiles, the derived index from key and time to CommitLog offset. Not part of
+ * the public API.
+ */
 @NullMarked
 package io.keelmq.indexfile.internal;
 

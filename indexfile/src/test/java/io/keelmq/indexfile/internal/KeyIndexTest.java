@@ -24,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Tests the key index's look-ups, file header, truncation to a checkpoint and repair. */
 class KeyIndexTest {
     private static final IndexLayout LAYOUT = new IndexLayout(7, 600);
     private static final long START_MILLIS = 1_700_000_000_000L;
@@ -100,7 +101,7 @@ class KeyIndexTest {
     }
 
     @Test
-    void cutsBackToACheckpointAndGoesOn() throws IOException {
+    void truncatesToACheckpointAndResumes() throws IOException {
         KeyIndex index = open(List.of());
         add(index, 0, 290);
         List<IndexState> checkpoint = index.states();

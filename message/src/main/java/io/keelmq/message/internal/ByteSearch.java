@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Finds a byte in an array, eight at a time. */
+/** Finds a byte in an array, comparing eight bytes at a time. */
 public final class ByteSearch {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long LOW_BITS = 0x0101010101010101L;
@@ -12,7 +12,7 @@ public final class ByteSearch {
 
     private ByteSearch() {}
 
-    /** The first index of either byte from {@code from} on. There must be one, with seven more bytes behind it. */
+    /** Returns the first index of either byte from {@code from} on. One must exist, with seven more bytes after it. */
     static int next(byte[] source, int from, byte one, byte other) {
         int at = from;
         long hits;
@@ -26,12 +26,12 @@ public final class ByteSearch {
         return next(source, from, wanted, wanted);
     }
 
-    /** The first byte is the lowest. */
+    /** Reads eight bytes as a little-endian word. */
     static long wordAt(byte[] source, int at) {
         return (long) WORDS.get(source, at);
     }
 
-    /** The lowest bit that is set lies in the first such byte. */
+    /** Returns a word whose lowest set bit is in the first byte that equals {@code wanted}. */
     private static long hitsIn(long word, byte wanted) {
         long differences = word ^ (LOW_BITS * (wanted & 0xFF));
         return (differences - LOW_BITS) & ~differences & HIGH_BITS;

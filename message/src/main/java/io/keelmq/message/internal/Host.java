@@ -7,7 +7,10 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 
-/** An address and port as records and offset ids hold them: 4 or 16 address bytes, then the port in 4. */
+/**
+ * Holds an IP address and port in the form that records and offset message ids use: 4 or 16 address bytes, then 4 for
+ * the port.
+ */
 public final class Host {
     static final int V4_BYTES = 8;
     static final int V6_BYTES = 20;
@@ -48,7 +51,7 @@ public final class Host {
         System.arraycopy(encoded, 0, target, at, encoded.length);
     }
 
-    /** What the offset id of every record stored by this host starts with; 16 hex digits of position follow. */
+    /** Returns the start of the offset message ids of this host. The CommitLog offset follows it, as 16 hex digits. */
     public String offsetIdPrefix() {
         return HexFormat.of().withUpperCase().formatHex(encoded);
     }

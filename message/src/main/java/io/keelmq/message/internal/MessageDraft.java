@@ -4,7 +4,10 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a producer says of a message, on its way into a record. Reusable; one thread. The body is not copied. */
+/**
+ * Holds the fields, properties and body of a message that is about to be written as a record. The body is not copied.
+ * Reusable, and not thread-safe.
+ */
 public final class MessageDraft {
     private static final ByteBuffer NO_BODY = ByteBuffer.allocate(0);
 
@@ -19,7 +22,10 @@ public final class MessageDraft {
     int bodyAt;
     int bodyBytes;
 
-    /** Takes on all of a stored message but its place and link. The body is valid as long as the record's buffer. */
+    /**
+     * Copies a stored message, except its topic, queue, offsets and link. The body is valid as long as the record's
+     * buffer.
+     */
     public MessageDraft copyFrom(RecordView record) {
         flag(record.flag())
                 .sysFlag(record.sysFlag())
@@ -73,7 +79,7 @@ public final class MessageDraft {
         return this;
     }
 
-    /** The two IPv6 bits follow the hosts, whatever is given here. */
+    /** Sets the system flags. The two IPv6 bits are ignored, because the hosts determine them. */
     public MessageDraft sysFlag(int value) {
         sysFlag = value & ~(SysFlag.BORN_HOST_V6 | SysFlag.STORE_HOST_V6);
         return this;
@@ -94,7 +100,7 @@ public final class MessageDraft {
         return this;
     }
 
-    /** Refers to {@code bytes} bytes at the absolute index {@code at}. */
+    /** Sets the body to {@code bytes} bytes at the absolute index {@code at}, without copying them. */
     public MessageDraft body(ByteBuffer source, int at, int bytes) {
         clear(PropertyName.NULL_BODY);
         body = source;

@@ -2,7 +2,10 @@ package io.keelmq.message.internal;
 
 import java.util.List;
 
-/** The names of properties that the broker reads or writes away from the hot path, and the room that it keeps for them. */
+/**
+ * Names the message properties that the broker uses outside the hot path, and drops optional ones from a message that
+ * has grown too large.
+ */
 public final class MessageProperties {
     public static final String REAL_TOPIC = "REAL_TOPIC";
     public static final String REAL_QUEUE = "REAL_QID";
@@ -21,16 +24,19 @@ public final class MessageProperties {
     /** Why a message is a dead letter. */
     public static final String DEAD_REASON = "KEEL_DEAD_REASON";
 
-    /** When a retry expires, which is when its original would have. */
+    /** When a retry expires: at the same time as its original. */
     public static final String EXPIRES_AT = "KEEL_EXPIRES_AT";
 
-    /** What a producer must leave free, so that the message can be delayed, retried and dead-lettered. */
+    /**
+     * The property bytes that a producer must leave free, so that the message can be delayed, retried and
+     * dead-lettered.
+     */
     public static final int RESERVED_BYTES = 448;
 
-    /** Of that, what a waiting record must still leave free. */
+    /** The part of that reserve that must still be free in a pending record. */
     public static final int PENDING_RESERVED_BYTES = 96;
 
-    /** Those that nothing depends on, the least useful first. */
+    /** The properties that nothing depends on, least useful first. */
     private static final List<String> DISPENSABLE = List.of(
             "MIN_OFFSET",
             "MAX_OFFSET",
@@ -51,7 +57,7 @@ public final class MessageProperties {
 
     private MessageProperties() {}
 
-    /** Drops what brokers and clients have added, as far as that is needed, and returns whether the rest fits. */
+    /** Drops optional properties until the rest fits in {@code maxBytes}, and returns whether it does. */
     public static boolean dropOptionalToFit(PropertyBuffer properties, int maxBytes) {
         for (int i = 0; i < DISPENSABLE.size() && properties.length() > maxBytes; i++) {
             properties.remove(DISPENSABLE.get(i));

@@ -5,14 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Optional;
 import java.util.Set;
 
-/** The rules for topic and group names. Topic names become folder names, so the store checks them too. */
+/**
+ * Validates topic and consumer group names, and builds the names of retry and dead-letter topics. There are two rules:
+ * RocketMQ's, which its protocols apply, and the store's, which allows any UTF-8 text.
+ */
 public final class Names {
     public static final String RETRY_PREFIX = "%RETRY%";
     public static final String DEAD_LETTER_PREFIX = "%DLQ%";
-    /** The topic of the store's own records. It has no queue and no route. */
+    /** The topic of the store's control records. It has no queue and no route. */
     public static final String STATE_TOPIC = "rmq_sys_keel";
 
-    /** The topic in which timers, half messages and POP leases wait. */
+    /** The topic of pending records: delayed messages, half messages and POP leases. */
     public static final String PENDING_TOPIC = "rmq_sys_keel_waiting";
 
     public static final int MAX_TOPIC_LENGTH = 127;
@@ -25,19 +28,19 @@ public final class Names {
     /** The limit for retry and dead-letter topics. It has room for an escaped group name and a topic name. */
     public static final int MAX_STORED_GROUP_TOPIC_BYTES = 1040;
 
-    /** No group name has it, so no two groups can have the same POP retry topic. */
+    /** RocketMQ allows it in no group name, and other groups have it escaped, so groups never share a retry topic. */
     private static final char POP_SEPARATOR = '+';
 
     private Names() {}
 
-    /** Why this cannot be a topic's name; empty if it can. The answer never repeats the name. */
+    /** Returns why RocketMQ does not allow this topic name, or empty if it does. The text never repeats the name. */
     public static Optional<String> topicProblem(String topic) {
 
         String checked = topic.startsWith(RETRY_PREFIX) ? topic.replace(POP_SEPARATOR, '_') : topic;
         return problem("topic", checked, isGroupTopic(topic) ? MAX_GROUP_TOPIC_LENGTH : MAX_TOPIC_LENGTH);
     }
 
-    /** Why this cannot be a group's name; empty if it can. The answer never repeats the name. */
+    /** Returns why RocketMQ does not allow this group name, or empty if it does. The text never repeats the name. */
     public static Optional<String> groupProblem(String group) {
         return problem("group", group, MAX_GROUP_LENGTH);
     }
@@ -77,7 +80,7 @@ public final class Names {
         return (forRocketMqClients ? topicProblem(name) : storedTopicProblem(name)).isEmpty();
     }
 
-    /** Where popped messages go that were not acknowledged in time. Clients build this name too. */
+    /** Returns the topic for popped messages that were not acknowledged in time. Clients build this name too. */
     public static String popRetryTopic(String group, String topic) {
         return retryTopic(group) + POP_SEPARATOR + topic;
     }
@@ -85,7 +88,7 @@ public final class Names {
     /** The group and the popped topic that a POP retry topic is named after. */
     public record PopRetryName(String group, String topic) {}
 
-    /** Empty for any other topic. */
+    /** Splits the name of a POP retry topic. Returns empty for any other topic. */
     public static Optional<PopRetryName> parsePopRetryTopic(String name) {
         int at = name.startsWith(RETRY_PREFIX) ? name.indexOf(POP_SEPARATOR) : -1;
         return at < 0
@@ -94,12 +97,12 @@ public final class Names {
                         NameEscapes.unescape(name.substring(RETRY_PREFIX.length(), at)), name.substring(at + 1)));
     }
 
-    /** Where RocketMQ by default, and store format 1, keep POP retries. Several groups can have the same one. */
+    /** Returns the POP retry topic of store format 1, and of RocketMQ by default. Several groups can share it. */
     public static String legacyPopRetryTopic(String group, String topic) {
         return RETRY_PREFIX + group + "_" + topic;
     }
 
-    /** The popped topic, if the name is that of a legacy POP retry topic of this group. */
+    /** Returns the popped topic, if the name is a legacy POP retry topic of this group. */
     public static Optional<String> parseLegacyPopRetryTopic(String group, String name) {
         String prefix = legacyPopRetryTopic(group, "");
         return name.startsWith(prefix) && name.indexOf(POP_SEPARATOR) < 0
@@ -107,7 +110,7 @@ public final class Names {
                 : Optional.empty();
     }
 
-    /** Whether the topic holds a broker's own records, such as messages that wait for their time. */
+    /** Returns whether the topic holds a broker's internal records, such as delayed messages that are not due yet. */
     public static boolean isInternalTopic(String topic) {
         return topic.startsWith("rmq_sys_")
                 || topic.startsWith("RMQ_SYS_TRANS_")
@@ -116,7 +119,9 @@ public final class Names {
                 || topic.equals("TRANS_CHECK_MAX_TIME_TOPIC");
     }
 
-    /** Whether brokers make the topic for their own purposes. Those named after a broker or cluster are not told apart. */
+    /**
+     * Returns whether brokers create the topic themselves. Topics named after a broker or cluster are not recognized.
+     */
     public static boolean isSystemTopic(String topic) {
         return isInternalTopic(topic)
                 || topic.startsWith(RETRY_PREFIX)

@@ -9,17 +9,17 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message's properties in their stored form, {@code name 01 value 02} repeated, with the place of each
- * {@link PropertyName}. Reusable and allocation-free once grown; one thread.
+ * Holds a message's properties in their stored form, {@code name 01 value 02} repeated, and indexes those listed in
+ * {@link PropertyName}. It is reusable, allocates nothing once it has grown, and is not thread-safe.
  *
- * <p>It never holds a pair that clients would drop, a {@code __CRC32#} or a {@code POP_CK}. Where a name repeats,
- * the last one counts, as it does in clients.
+ * <p>It drops {@code __CRC32#}, {@code POP_CK} and the pairs that clients would drop. If a name repeats, the last value
+ * counts, as it does in clients.
  */
 @SuppressWarnings("EnumOrdinal") // the ordinals index arrays that never leave this object
 public final class PropertyBuffer {
     static final byte NAME_END = 1;
     static final byte VALUE_END = 2;
-    /** Lets the parser read whole words without looking out for the end. */
+    /** Lets the parser read whole 8-byte words without checking for the end. */
     private static final int SLACK_BYTES = 2 * Long.BYTES;
 
     private static final int NAMES = PropertyName.values().length;
@@ -92,11 +92,11 @@ public final class PropertyBuffer {
         }
     }
 
-    /** Parses the raw bytes behind {@code length}, closing up over the pairs that are dropped. */
+    /** Parses the {@code count} bytes that were just copied to the end, and removes the pairs that are dropped. */
     private PropertyBuffer parseAppended(int count) {
         int end = length + count;
         byte[] text = bytes;
-        text[end] = VALUE_END; // it stops every search
+        text[end] = VALUE_END; // a sentinel that ends every search
         for (int pair = length; pair < end; ) {
             int pairEnd = ByteSearch.next(text, pair, VALUE_END);
             int nameEnd = ByteSearch.next(text, pair, NAME_END, VALUE_END);
@@ -154,7 +154,7 @@ public final class PropertyBuffer {
         return text(ByteSearch.indexOf(bytes, pair, pairEnd, NAME_END) + 1, pairEnd);
     }
 
-    /** The fallback if the property is absent or no whole number. */
+    /** Returns the property as a number, or the fallback if it is absent or not an integer. */
     public long number(String name, long fallback) {
         String value = value(name);
         try {
@@ -220,7 +220,7 @@ public final class PropertyBuffer {
         return lastPairOf(name) < 0 ? put(name, value) : this;
     }
 
-    /** For a record on its way to a consumer, never into the log. It must be the last change. */
+    /** Adds the POP receipt handle to a message that goes to a consumer, never to the log. No change may follow. */
     public void appendPopHandle(String handle) {
         byte[] pair = encode(Map.of(PropertyName.POP_CK.text(), handle)).getBytes(UTF_8);
         reserve(pair.length);

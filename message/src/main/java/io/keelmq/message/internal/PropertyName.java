@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The properties that a broker acts on. All others pass through it untouched. */
+/**
+ * Lists the message properties that the broker reads on the hot path, which {@link PropertyBuffer} finds without a
+ * search.
+ */
 public enum PropertyName {
     UNIQ_KEY("UNIQ_KEY"),
     KEYS("KEYS"),
@@ -27,7 +30,7 @@ public enum PropertyName {
 
     private static final int MAX_LENGTH = 2 * Long.BYTES;
 
-    /** A table in which each name has a slot of its own. */
+    /** A perfect hash table of the names. */
     private static final @Nullable PropertyName[] BY_SLOT = new PropertyName[64];
 
     static {
@@ -42,7 +45,7 @@ public enum PropertyName {
 
     private final String text;
 
-    // The name's bytes as two words, filled up with zeros.
+    // The name's bytes as two zero-padded words.
     private final long head;
     private final long tail;
 
@@ -61,7 +64,9 @@ public enum PropertyName {
         return ((int) head + ((int) head >> 24) + 2 * length) & 63;
     }
 
-    /** The source must have 16 bytes from {@code from} on, and the name one at least. */
+    /**
+     * Returns the property with this name, or null. The name must not be empty, and 16 bytes must follow {@code from}.
+     */
     static @Nullable PropertyName match(byte[] source, int from, int to) {
         int length = to - from;
         long head = firstBytes(ByteSearch.wordAt(source, from), length);

@@ -7,8 +7,8 @@ import java.util.Arrays;
 import java.util.zip.CRC32;
 
 /**
- * The two checksums of a record: one of the body, and one of the whole in its last 20 bytes,
- * {@code __CRC32# 01 <ten decimal digits, lowest first> 02}. One thread.
+ * Computes and verifies the two checksums of a record. One covers the body. The other covers the whole record and is
+ * its last 20 bytes, the trailer: {@code __CRC32# 01 <ten decimal digits, lowest first> 02}. Not thread-safe.
  */
 public final class RecordChecksum {
     public static final int TRAILER_BYTES = 20;
@@ -58,7 +58,7 @@ public final class RecordChecksum {
         return record.bodyCrc() == crc31(record.buffer(), record.bodyAt(), record.bodyBytes());
     }
 
-    /** Whether the record ends in what is, or before some damage was, a trailer. */
+    /** Returns whether the record ends in a trailer, even a partly damaged one. */
     public static boolean resemblesTrailer(RecordView record) {
         long differences = record.buffer().getLong(record.end() - TRAILER_BYTES) ^ NAME;
         int equalBytes = 0;

@@ -1,7 +1,8 @@
 package io.keelmq.message.internal;
 
 /**
- * Where the fields of a CommitLog record lie. Big-endian; an IPv6 host moves all that follows it by 12 bytes.
+ * Defines the byte offsets of the fields of a CommitLog record. Numbers are big-endian. An IPv6 host moves all later
+ * fields by 12 bytes.
  *
  * <pre>
  *  0      4       8         12        16     20            28         36        40
@@ -14,9 +15,12 @@ package io.keelmq.message.internal;
  */
 public final class RecordLayout {
     public static final int MAGIC = 0xDAA320A7;
-    /** The topic's length takes two bytes. Only for topics over 127 bytes, as 4.x clients cannot read it. */
+    /**
+     * Marks a record whose topic length takes two bytes. Used only for topics over 127 bytes, as 4.x clients cannot
+     * read it.
+     */
     public static final int MAGIC_LONG_TOPIC = 0xDAA320AB;
-    /** Closes a log file: the distance to the end of the file, then this. */
+    /** Ends a log file: the distance to the end of the file, then this number. */
     public static final int MAGIC_BLANK = 0xCBD43194;
 
     public static final int BLANK_BYTES = 8;

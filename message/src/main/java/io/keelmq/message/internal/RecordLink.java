@@ -1,8 +1,9 @@
 package io.keelmq.message.internal;
 
 /**
- * KeelMQ's use of the header field in which RocketMQ puts a half message's position. No client can set it, and the
- * sign tells it from a position.
+ * Encodes a record's link: the header field in which KeelMQ notes the pending record that this record settles, and two
+ * flags. RocketMQ stores a half message's CommitLog offset there, which is never negative, so the sign bit tells the
+ * two uses apart. Clients cannot set the field.
  *
  * <pre>
  *  63     62        61         60 ... 0
@@ -13,10 +14,10 @@ public final class RecordLink {
     public static final long NONE = 0;
     public static final long NO_PENDING_ID = -1;
 
-    /** The record's properties may give it a time to live. */
+    /** Set if the record's properties may give it a time to live. */
     public static final long EXPIRES = Long.MIN_VALUE | 1L << 62;
 
-    /** The record's properties move a group's offset. */
+    /** Set if the record's properties advance a consumer offset. */
     public static final long ADVANCES = Long.MIN_VALUE | 1L << 61;
 
     private static final long PENDING_ID_MASK = (1L << 61) - 1;

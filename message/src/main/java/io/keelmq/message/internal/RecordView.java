@@ -8,8 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one record in place; {@link RecordLayout} has the drawing. One thread, valid until the next {@link #wrap}.
- * It reads by absolute index only, so many views can share a buffer.
+ * Reads the fields of one CommitLog record in place; see {@link RecordLayout}. It is valid until the next {@link
+ * #wrap}, and not thread-safe. It reads by absolute index only, so many views can share a buffer.
  */
 public final class RecordView {
     private final PropertyBuffer properties = new PropertyBuffer();
@@ -27,7 +27,10 @@ public final class RecordView {
     private byte[] lastTopicBytes = new byte[0];
     private String lastTopic = "";
 
-    /** Looks at the bytes at {@code at}; false unless they are a record whose lengths agree and end by {@code limit}. */
+    /**
+     * Points the view at {@code at}. Returns false unless a record with consistent lengths starts there and ends by
+     * {@code limit}.
+     */
     public boolean wrap(ByteBuffer source, int at, int limit) {
         if (limit - at < RecordLayout.MIN_BYTES) {
             return false;
@@ -69,7 +72,7 @@ public final class RecordView {
         return start;
     }
 
-    /** The index in {@link #buffer} behind the record. */
+    /** Returns the index in {@link #buffer} just after the record. */
     public int end() {
         return start + size;
     }
@@ -94,7 +97,7 @@ public final class RecordView {
         return buffer.getLong(start + RecordLayout.QUEUE_OFFSET_AT);
     }
 
-    /** Where in the whole log the record says it lies. */
+    /** Returns the CommitLog offset that the record states for itself. */
     public long position() {
         return buffer.getLong(start + RecordLayout.POSITION_AT);
     }
@@ -135,7 +138,7 @@ public final class RecordView {
         return bytes;
     }
 
-    /** A view of a copy of a sound record. */
+    /** Creates a view of an array that holds one record. */
     public static RecordView of(byte[] record) {
         RecordView view = new RecordView();
         if (!view.wrap(ByteBuffer.wrap(record), 0, record.length)) {
@@ -174,7 +177,7 @@ public final class RecordView {
         return BinaryFields.decodeHeaders(properties().value(PropertyName.BINARY_HEADERS));
     }
 
-    /** The same instance for as long as successive records have the same topic. */
+    /** Returns the topic. Successive records of one topic give the same instance, so reading it allocates nothing. */
     public String topic() {
         return topicRead ? lastTopic : readTopic();
     }

@@ -8,8 +8,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * Writes records in two steps: {@link #write} does all that needs no place in the log, and {@link #seal} adds the
- * place and the whole-record checksum. One thread.
+ * Serializes messages as CommitLog records, in two steps. {@link #write} needs no lock on the log, and {@link #seal}
+ * then adds the offsets, the store time and the whole-record checksum. Not thread-safe.
  */
 public final class RecordWriter {
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
@@ -73,7 +73,10 @@ public final class RecordWriter {
         return size;
     }
 
-    /** Gives the record at {@code at} its place, and returns its size. It can be sealed again for another place. */
+    /**
+     * Sets the offsets, store time and checksum of the record at {@code at}, and returns its size. It may be sealed
+     * again.
+     */
     public int seal(ByteBuffer target, int at, long queueOffset, long position, long storeTimeMillis) {
         int size = target.getInt(at);
         target.putLong(at + RecordLayout.QUEUE_OFFSET_AT, queueOffset);
@@ -83,7 +86,10 @@ public final class RecordWriter {
         return size;
     }
 
-    /** A record for a client: this message, in the place of a stored one but under another topic. */
+    /**
+     * Builds a record to send to a client: this message under this topic, with the offsets and store time of a stored
+     * record.
+     */
     public static byte[] rewriteForClient(RecordView stored, String topic, int queueId, MessageDraft message) {
         RecordWriter writer = new RecordWriter(stored.storeHost());
         byte[] name = topic.getBytes(UTF_8);

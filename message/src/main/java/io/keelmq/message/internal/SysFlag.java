@@ -1,6 +1,6 @@
 package io.keelmq.message.internal;
 
-/** The bits of a record's system flags. */
+/** Defines the bits of a record's system flags, as RocketMQ uses them. */
 public final class SysFlag {
     public static final int COMPRESSED = 0x1;
     public static final int TRANSACTION_MASK = 0xC;
@@ -19,7 +19,7 @@ public final class SysFlag {
 
     private SysFlag() {}
 
-    /** Whether a record with these flags has an entry in its queue: prepared and rolled-back ones have none. */
+    /** Returns whether a record with these flags gets a ConsumeQueue entry. Prepared and rolled-back records do not. */
     public static boolean isQueued(int sysFlag) {
         return (sysFlag & TRANSACTION_PREPARED) == 0;
     }

@@ -1,4 +1,4 @@
-/** The stored form of a message, its properties and the rules for names. Not part of the public API. */
+/** Defines the stored form of a message, its properties, and the rules for names. Not part of the public API. */
 @NullMarked
 package io.keelmq.message.internal;
 

@@ -6,10 +6,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Tests RocketMQ's and the store's rules for topic and group names, and the escaping of names. */
 class NamesTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "..", "a/b", "a\\b", "a b", "a@b", "订单", "a\0"})
-    void refusesWhatCouldLeaveAFolder(String name) {
+    void rocketMqsRuleRefusesPathAndSeparatorCharacters(String name) {
         assertThat(Names.topicProblem(name)).isPresent();
         assertThat(Names.groupProblem(name)).isPresent();
     }

@@ -11,6 +11,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
+/** Tests parsing, encoding and hashing of message properties. */
 class PropertyBufferTest {
     private static PropertyBuffer parse(String text) {
         byte[] bytes = text.getBytes(UTF_8);

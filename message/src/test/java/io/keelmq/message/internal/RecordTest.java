@@ -14,6 +14,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
+/** Tests that CommitLog records read back as written, and that their checksums detect damage. */
 class RecordTest {
     private static final Host V4 = host("127.0.0.1", 10911);
     private static final Host V6 = host("::1", 40000);
@@ -96,7 +97,7 @@ class RecordTest {
     }
 
     @Test
-    void aRecordCutShortIsNoRecord() {
+    void aTruncatedRecordIsRejected() {
         ByteBuffer bytes = sample();
         for (int length = 0; length < bytes.capacity(); length++) {
             assertThat(new RecordView().wrap(bytes.slice(0, length), 0, length)).isFalse();

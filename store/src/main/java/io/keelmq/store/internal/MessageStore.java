@@ -25,7 +25,10 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import org.jspecify.annotations.Nullable;
 
-/** A store that is locked, recovered and ready. The messages of its exceptions are fit for an operator. */
+/**
+ * Opens, recovers and closes a store, and gives access to its appender, reader, metadata, consumer offsets and delivery
+ * service. The messages of its exceptions are written for operators.
+ */
 public final class MessageStore implements Closeable {
     private final StoreWiring wiring;
     private final Closeable lock;
@@ -42,12 +45,15 @@ public final class MessageStore implements Closeable {
         return store;
     }
 
-    /** The caller must {@link #start} it. */
+    /** Opens and recovers a store. The caller must {@link #start} it. */
     public static MessageStore open(StoreConfig config, Disk disk, ProgressListener progress) throws IOException {
         return open(config, disk, Time.SYSTEM, StoreExecutors.threads(), progress);
     }
 
-    /** For a member of a group, which knows that its log is agreed up to {@code commitPosition}. It opens as a follower, and the caller must {@link #start} it. */
+    /**
+     * Opens the store of a replica set's node, as a follower whose log is committed up to {@code commitPosition}. The
+     * caller must {@link #start} it.
+     */
     public static MessageStore openReplica(
             StoreConfig config, Disk disk, ProgressListener progress, long commitPosition, PeerLogSource peers)
             throws IOException {
@@ -61,12 +67,17 @@ public final class MessageStore implements Closeable {
                 new ReplicaOptions(commitPosition, peers));
     }
 
-    /** Starts the background work. Retention is part of it, so the {@link #settings} must be in force by then. */
+    /**
+     * Starts the background threads. They run retention, so the stored {@link #settings} must have been applied first.
+     */
     public void start() {
         wiring.threads.start();
     }
 
-    /** Brings the store of a single broker to rest, with all that it has from RocketMQ in its log. Returns where that ends. */
+    /**
+     * Finishes a single broker's repairs and its import from RocketMQ, closes the store, and returns the end of its
+     * log.
+     */
     public static long prepareForReplication(StoreConfig config, Disk disk) throws IOException {
         MessageStore store = openStepped(config, disk, Time.SYSTEM, ProgressListener.logged(Time.SYSTEM));
         try (store) {
@@ -81,19 +92,19 @@ public final class MessageStore implements Closeable {
 
     private record ReplicaOptions(long commitPosition, PeerLogSource peers) {}
 
-    /** Starts no thread: reads run on the caller's, and background work happens only in {@link #step}. */
+    /** Opens a store without threads: reads run on the caller's thread, and background work only in {@link #step}. */
     public static MessageStore openStepped(StoreConfig config, Disk disk, Time time, ProgressListener progress)
             throws IOException {
         return open(config, disk, time, StoreExecutors.CALLER, progress);
     }
 
-    /** As {@link #openStepped}, for a caller that holds the store's lock and keeps it. */
+    /** Like {@link #openStepped}, for a caller that already holds the store's lock and keeps it. */
     public static MessageStore openLocked(StoreConfig config, Disk disk, Time time, ProgressListener progress)
             throws IOException {
         return open(config, disk, time, StoreExecutors.CALLER, progress, () -> {}, null);
     }
 
-    /** Throws what {@link #open} would if the store is in use. Changes nothing. */
+    /** Throws, as {@link #open} would, if the store is in use. It changes nothing. */
     public static void checkNotInUse(StoreConfig config) throws IOException {
         StorePaths paths = new StorePaths(config.root());
         if (SystemDisk.INSTANCE.exists(paths.lock())) {
@@ -153,7 +164,9 @@ public final class MessageStore implements Closeable {
         }
     }
 
-    /** Any record that it wrote by itself would set its log apart from the group's. */
+    /**
+     * Throws if the store belongs to a replica set, because a record written outside it would make the logs diverge.
+     */
     public static void refuseReplica(Disk disk, StorePaths paths) throws IOException {
         if (disk.exists(paths.raft())) {
             throw new IOException(
@@ -215,22 +228,25 @@ public final class MessageStore implements Closeable {
         return wiring.monitor();
     }
 
-    /** Only for a store that was opened as one. */
+    /** Only for a store opened with {@link #openReplica}. */
     public StoreReplica replica() {
         return wiring.replica();
     }
 
-    /** There is one listener. */
+    /** Sets the one listener for messages that become visible to consumers. */
     public void onVisible(QueueListener listener) {
         wiring.visibility.listen(listener);
     }
 
-    /** For a store without threads: does a task once, and returns whether more of it is waiting. */
+    /** Runs one step of a task in a store without threads, and returns whether the task has more work. */
     public boolean step(StoreTask task) throws IOException {
         return wiring.tasks.run(task);
     }
 
-    /** A clean stop, which leaves a store that RocketMQ can open. If it throws, the next start recovers as from a crash. */
+    /**
+     * Stops cleanly, which leaves a store that RocketMQ can open. If it throws, the next start recovers as after a
+     * crash.
+     */
     @Override
     public synchronized void close() throws IOException {
         if (closed) {

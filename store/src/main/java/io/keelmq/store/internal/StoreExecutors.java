@@ -8,9 +8,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Where calls that may block are run. A thread starts with its first call.
+ * Holds the thread pools for store calls that may block. Each thread starts on first use.
  *
- * @param delivery one thread, so that decisions keep the order of their requests
+ * @param delivery has one thread, so that delivery operations keep the order of their requests
  */
 record StoreExecutors(Executor readers, Executor delivery) {
     static final StoreExecutors CALLER = new StoreExecutors(Runnable::run, Runnable::run);
@@ -28,7 +28,7 @@ record StoreExecutors(Executor readers, Executor delivery) {
         });
     }
 
-    /** Lets them finish what they were given; false if that takes too long. */
+    /** Waits for the submitted calls to finish, and returns false if that takes too long. */
     boolean stop() throws InterruptedException {
         boolean ended = true;
         for (Executor executor : List.of(readers, delivery)) {

@@ -17,9 +17,12 @@ import io.keelmq.store.internal.support.StoreHealth;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** What operators may know of a running store. Any thread; nothing here waits for the dispatcher. */
+/**
+ * Reports a running store's log positions, disk space, health and counters, for metrics and diagnostics. Thread-safe,
+ * and never waits for the dispatcher.
+ */
 public final class StoreMonitor {
-    /** Positions in the log, of which {@code start} is the first that is kept. */
+    /** CommitLog offsets: the oldest retained one, and how far the log is dispatched, flushed and written. */
     public record LogPositions(long start, long dispatched, long flushed, long written, int fileBytes) {}
 
     private final LogFiles files;
@@ -68,32 +71,32 @@ public final class StoreMonitor {
         return diskGuard.logSpace();
     }
 
-    /** What may be written before sends are refused. */
+    /** Returns how much may be written before sends are refused. */
     public long usableBytes(Disk.Space space) {
         return diskGuard.usableBytes(space);
     }
 
-    /** Why sends are refused; null if they are not. */
+    /** Returns why sends are refused, or null if they are not. */
     public @Nullable Refusal refusal() {
         return health.localProblem();
     }
 
-    /** Why queues, index or checkpoint cannot be saved; null if they can. */
+    /** Returns why the ConsumeQueues, IndexFiles or checkpoint cannot be saved, or null if they can. */
     public @Nullable String derivedFilesProblem() {
         return health.derivedFiles().problem();
     }
 
-    /** How many records of a {@link PendingRecord} kind wait. */
+    /** Returns how many records of a {@link PendingRecord} kind are pending. */
     public long pendingCount(int kind) {
         return pendingIndex.count(kind);
     }
 
-    /** For a record of the waiting topic. */
+    /** Returns whether a record of the pending topic has not been settled yet. */
     public boolean isPending(RecordView record) {
         return pendingIndex.isOpen(PendingRecord.idOf(record));
     }
 
-    /** Whether damaged views wait to be rebuilt, or are being rebuilt. */
+    /** Returns whether a damaged ConsumeQueue or IndexFile is being rebuilt, or is scheduled to be. */
     public boolean isRepairing() {
         return repairService.hasWork() || repairService.wasInterrupted();
     }

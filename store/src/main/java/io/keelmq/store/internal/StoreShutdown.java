@@ -106,10 +106,10 @@ final class StoreShutdown {
     }
 
     private void finishRun() throws IOException {
-        flusher.flush(); // first, so that those who wait are answered whatever fails below
+        flusher.flush(); // first, so that waiting senders get a response whatever fails below
         diskGuard.releaseHeadroomIfFull();
         offsets.write();
-        stateWriter.commitSnapshot(List::of); // a second copy, should the first records of the state rot
+        stateWriter.commitSnapshot(List::of); // a second copy, in case the earlier state records get damaged
         appender.stopRun();
         flusher.flush();
         dispatcher.catchUp();

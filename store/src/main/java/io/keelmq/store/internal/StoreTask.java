@@ -1,17 +1,20 @@
 package io.keelmq.store.internal;
 
-/** The store's background work. Its threads do each in turn; tests and offline tools step through them by hand. */
+/**
+ * Lists the kinds of background work in a store. Its threads run them; tests and offline tools call {@link
+ * MessageStore#step} instead.
+ */
 public enum StoreTask {
     FLUSH,
     DISPATCH,
     WRITE_OFFSETS,
-    /** Looks at the free space, and prepares the next log file. */
+    /** Checks the free space, and creates the next log file. */
     WATCH_DISK,
     CHECKPOINT,
     EXPIRE,
     /** Deletes one expired log file. */
     DELETE_FILE,
     REPAIR,
-    /** Takes over what waited under RocketMQ, and acts on what is due. */
+    /** Imports RocketMQ's pending messages, and handles the pending records that are due. */
     FIRE_TIMERS
 }

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
-/** The threads that do the store's {@link StoreTask}s, and when they do them. */
+/** Starts the store's background threads, and decides when each runs its {@link StoreTask}s. */
 final class StoreThreads {
     private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long TICK_NANOS = SECOND_NANOS / 4;
@@ -92,7 +92,10 @@ final class StoreThreads {
         start("repair", signals.repair(), () -> tasks.runInBackground(StoreTask.REPAIR) ? 0 : SECOND_NANOS);
     }
 
-    /** In a flood it pauses between rounds: being woken for each write costs more than a millisecond is worth there. */
+    /**
+     * Pauses between rounds under heavy load, where a wake-up per write costs more than a millisecond of latency is
+     * worth.
+     */
     private long dispatch() {
         long before = dispatcher.dispatched();
         if (tasks.runInBackground(StoreTask.DISPATCH)) {
@@ -105,7 +108,7 @@ final class StoreThreads {
         return SECOND_NANOS;
     }
 
-    /** The short jobs that must not wait behind a checkpoint. */
+    /** Runs the short tasks that must not wait for a checkpoint. */
     private long tick() {
         tasks.runInBackground(StoreTask.WRITE_OFFSETS);
         if (tick.isDue()) {
@@ -120,7 +123,7 @@ final class StoreThreads {
         if (tasks.runInBackground(StoreTask.FIRE_TIMERS)) {
             return 0;
         }
-        // With something overdue it has either just become so, or the step has failed.
+        // If a timer has been overdue for a while, the step has failed, so back off.
         long idleMillis = timerIdleMillis.getAsLong();
         return idleMillis < -100 ? TICK_NANOS : TimeUnit.MILLISECONDS.toNanos(idleMillis);
     }
@@ -128,7 +131,7 @@ final class StoreThreads {
     private long housekeeping() {
         long startNanos = time.monotonicNanos();
         if (tasks.runInBackground(StoreTask.DELETE_FILE)) {
-            // freeing a gibibyte keeps the kernel busy, so leave the sends time in between
+            // Deleting a large file keeps the kernel busy, so leave time for sends before the next.
             return Math.min(SECOND_NANOS, 2 * (time.monotonicNanos() - startNanos));
         }
         if (unmapping.isDue()) {
@@ -143,7 +146,7 @@ final class StoreThreads {
         return Math.min(SECOND_NANOS, expiry.periodNanos);
     }
 
-    /** {@code step} returns how long to wait before the next, unless the signal comes first. */
+    /** {@code step} returns the nanoseconds to wait before the next step, unless the signal is raised first. */
     private void start(String name, WakeUpSignal signal, LongSupplier step) {
         Thread thread = new Thread(
                 () -> {
@@ -165,7 +168,7 @@ final class StoreThreads {
         }
     }
 
-    /** Due at once, and then each period. One thread. */
+    /** Is due at once, and then once per period. Not thread-safe. */
     private static final class Interval {
         private final Time time;
         private final long periodNanos;

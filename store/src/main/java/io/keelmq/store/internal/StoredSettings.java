@@ -9,7 +9,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** Keeps the settings that operators change at run time in the log. The store does not interpret them. Any thread. */
+/**
+ * Stores in the CommitLog the broker settings that operators change at run time. The store does not interpret them.
+ * Thread-safe.
+ */
 public final class StoredSettings {
     private final SettingsState state;
     private final StateWriter writer;
@@ -32,7 +35,7 @@ public final class StoredSettings {
         state.onChange(listener);
     }
 
-    /** Returns once the values are on disk. {@code fileValues} is what the settings file says for their keys. */
+    /** Blocks until the values are on disk. {@code fileValues} has the settings file's values for the same keys. */
     public void put(Map<String, String> values, Map<String, String> fileValues) throws IOException {
         diskGuard.releaseHeadroomIfFull(); // a shorter retention is how an operator frees a full disk
         writer.commit(() -> values.entrySet().stream()

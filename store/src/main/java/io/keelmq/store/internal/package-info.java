@@ -1,4 +1,4 @@
-/** The store as the broker and the tools see it; {@code MessageStore} is the way in. Not part of the public API. */
+/** Opens, wires and runs the store. {@code MessageStore} is the entry point. Not part of the public API. */
 @NullMarked
 package io.keelmq.store.internal;
 

@@ -29,18 +29,21 @@ import java.util.Queue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The timer runs beside the dispatcher, and may look at the views when a record is only in some. */
+/**
+ * Tests that the timer does not drop a record that the dispatcher has added to the pending index but not yet to its
+ * ConsumeQueue.
+ */
 class TimerRaceTest {
     private static final long NOW = 1_800_000_000_000L;
 
-    private final Queue<Runnable> atNextLookAtTheClock = new ArrayDeque<>();
+    private final Queue<Runnable> onNextClockRead = new ArrayDeque<>();
     private StoreWiring store;
 
     private void open(Path root) throws IOException {
         Time time = new Time() {
             @Override
             public long epochMillis() {
-                Optional.ofNullable(atNextLookAtTheClock.poll()).ifPresent(Runnable::run);
+                Optional.ofNullable(onNextClockRead.poll()).ifPresent(Runnable::run);
                 return NOW;
             }
 
@@ -77,12 +80,12 @@ class TimerRaceTest {
     }
 
     @Test
-    void aTimerIsNotTakenForLostWhileItsEntryIsBeingMade(@TempDir Path root) throws IOException {
+    void aTimerIsNotDroppedWhileItsQueueEntryIsBeingWritten(@TempDir Path root) throws IOException {
         open(root);
         try (StoreWiring closing = store) {
             store.metadata.putTopic(TopicConfig.of("orders", 1));
             var unused = store.metadata.createTopicIfAbsent(PendingRecord.TOPIC);
-            atNextLookAtTheClock.add(this::writeDueTimerToPendingIndexOnly);
+            onNextClockRead.add(this::writeDueTimerToPendingIndexOnly);
 
             assertThat(store.tasks.run(StoreTask.FIRE_TIMERS)).isFalse();
 

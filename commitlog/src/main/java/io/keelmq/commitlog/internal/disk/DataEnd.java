@@ -8,8 +8,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
 /**
- * Finds the last byte of a sparse file that is not zero. It reads past the page cache where it can: through the cache,
- * a gibibyte of holes takes a second and pushes out a gibibyte of real data; directly it takes some 50 ms.
+ * Finds the last non-zero byte of a sparse file. It uses direct I/O where possible: 1 GiB of holes then takes about 50
+ * ms, while reading it through the page cache takes a second and evicts as much real data.
  */
 final class DataEnd {
     private static final int CHUNK_BYTES = 256 << 10;
@@ -25,7 +25,7 @@ final class DataEnd {
             } catch (IOException | UnsupportedOperationException | ReflectiveOperationException noDirectReads) {
                 return searchBackwards(cached);
             }
-            // After a failed force, the cache holds bytes that the disk does not.
+            // After a failed fsync, the page cache can hold bytes that the disk does not.
             for (int more; (more = dataBytesAt(cached, end)) > 0; ) {
                 end += more;
             }

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The disk seam: every file operation of the store. A write is durable once its file is forced; a creation, move or
- * deletion once the directory that holds the name is forced.
+ * Abstracts all of the store's file operations, so that tests can simulate a disk. A write is durable once its file is
+ * flushed. A creation, move or deletion is durable once its directory is flushed.
  */
 public interface Disk {
     /** The size of a file system, and how much of it this process can still use. */
@@ -39,7 +39,7 @@ public interface Disk {
     /** The length of a file; -1 if there is none. */
     long size(Path file) throws IOException;
 
-    /** The position behind the file's last byte that is not zero. */
+    /** Returns the position after the file's last non-zero byte. */
     long dataEnd(Path file) throws IOException;
 
     long modifiedEpochMillis(Path file) throws IOException;
@@ -57,6 +57,6 @@ public interface Disk {
 
     Space space(Path directory) throws IOException;
 
-    /** Takes the lock on a file's first byte, creating the file if need be; empty if it is held. */
+    /** Locks the file's first byte, creating the file if needed. Returns empty if the lock is already held. */
     Optional<Closeable> tryLock(Path file) throws IOException;
 }

@@ -4,13 +4,13 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** An open file. Any thread may use it. */
+/** Reads, writes, flushes and maps one open file of a {@link Disk}. Thread-safe. */
 public interface DiskFile extends Closeable {
     /** A read-only view of the file's bytes that follows later writes and outlives the open file. */
     interface Mapping {
         ByteBuffer bytes();
 
-        /** Touching the bytes afterwards kills the process. */
+        /** Accessing the bytes afterwards crashes the JVM. */
         void unmap();
     }
 
@@ -22,10 +22,10 @@ public interface DiskFile extends Closeable {
 
     long size() throws IOException;
 
-    /** Makes a shorter file this long, without taking up space. */
+    /** Extends a shorter file to this length, as a sparse file. */
     void extendTo(long sizeBytes) throws IOException;
 
-    /** Makes the content and length durable; throws {@link FlushFailedException} if it cannot. */
+    /** Makes the content and length durable (fsync), or throws {@link FlushFailedException}. */
     void flush() throws IOException;
 
     /** Maps the first bytes of the file, which must exist. */

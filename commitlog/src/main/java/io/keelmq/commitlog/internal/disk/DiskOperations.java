@@ -8,7 +8,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Operations on whole files and trees, built on the seam. */
+/** Provides operations on whole files and directory trees, such as atomic replacement, on top of {@link Disk}. */
 public final class DiskOperations {
     private DiskOperations() {}
 
@@ -23,7 +23,7 @@ public final class DiskOperations {
         }
     }
 
-    /** Gives a file new content such that a power cut leaves the old or the new, whole. */
+    /** Replaces a file's content atomically and durably. */
     public static void replace(Disk disk, Path path, byte[] content) throws IOException {
         Path backup = path.resolveSibling(path.getFileName() + ".new");
         createDirectoriesDurably(disk, parentOf(path));
@@ -69,7 +69,7 @@ public final class DiskOperations {
         }
     }
 
-    /** Forces a file or directory, if it is there. */
+    /** Flushes a file or directory, if it exists. */
     public static void flushIfPresent(Disk disk, Path path) throws IOException {
         try {
             if (disk.isDirectory(path)) {
@@ -80,7 +80,7 @@ public final class DiskOperations {
                 }
             }
         } catch (NoSuchFileException deletedMeanwhile) {
-            // What is gone needs no forcing.
+            // A deleted file needs no flush.
         }
     }
 

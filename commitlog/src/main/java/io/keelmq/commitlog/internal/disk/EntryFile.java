@@ -10,14 +10,14 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run of 20-byte entries in a file, as both views have, with a side file of 8-byte checksums, one for each
- * {@link #BLOCK_ENTRIES} entries. It keeps no file open, so any number can exist.
+ * Reads and writes a file of 20-byte entries, as ConsumeQueues and IndexFiles have, together with a checksum file that
+ * has 8 bytes per block of {@link #BLOCK_ENTRIES} entries. It keeps no file open, so any number can exist.
  *
- * <p>A block's checksum is the sum of a hash of each entry with its index and the seed. That lets it grow entry by
- * entry, and the sum of the block still being filled, the <i>open sum</i>, lives with the owner and in the checkpoint.
- * So a queue with little traffic has no side file to write and force.
+ * <p>A block's checksum is the sum of a hash of each entry, its index and the seed, so it can be updated entry by
+ * entry. The checksum of the unfinished block, the <i>open sum</i>, is kept by the caller and in the checkpoint. A
+ * queue with little traffic therefore has no checksum file to write and flush.
  *
- * @param seed tells this file from any other, so that sound bytes in the wrong place do not pass
+ * @param seed differs for each file, so that valid bytes in the wrong file fail the checksum
  */
 public record EntryFile(Disk disk, Path path, Path sumsPath, long fileBytes, long entriesAt, int capacity, long seed) {
     public static final int ENTRY_BYTES = 20;
@@ -40,7 +40,10 @@ public record EntryFile(Disk disk, Path path, Path sumsPath, long fileBytes, lon
         return Math.min(capacity, blockStart(index) + BLOCK_ENTRIES);
     }
 
-    /** The checksum of {@code count} entries, the first of which is number {@code index} and lies at {@code from}. */
+    /**
+     * Returns the checksum of {@code count} entries. The first has the number {@code index} and starts at byte {@code
+     * from}.
+     */
     public long sum(int index, byte[] entries, int from, int count) {
         long sum = 0;
         for (int i = 0, at = from; i < count; i++, at += ENTRY_BYTES) {
@@ -85,9 +88,9 @@ public record EntryFile(Disk disk, Path path, Path sumsPath, long fileBytes, lon
     }
 
     /**
-     * Reads the block that starts at {@code start}, as far as {@code end}, the number of entries written.
+     * Reads the block that begins at entry {@code start}, in a file that has {@code end} entries.
      *
-     * @return null if it is missing or does not match its checksum
+     * @return null if the block is missing or does not match its checksum
      */
     public byte @Nullable [] readBlock(int start, int end, long openSum) throws IOException {
         int count = Math.min(end, blockEnd(start)) - start;
@@ -102,12 +105,12 @@ public record EntryFile(Disk disk, Path path, Path sumsPath, long fileBytes, lon
         }
     }
 
-    /** Takes {@code count} checked entries, the first of which is number {@code first}. */
+    /** Receives {@code count} verified entries, the first of which has the number {@code first}. */
     public interface Visitor {
         void visit(int first, byte[] entries, int count);
     }
 
-    /** Reads the first {@code end} entries in large steps; false, perhaps part way, if any block is not sound. */
+    /** Reads the first {@code end} entries in large chunks. Stops and returns false at the first damaged block. */
     public boolean readAll(int end, long openSum, Visitor visitor) throws IOException {
         int stepEntries = 48 * BLOCK_ENTRIES;
         byte[] entries = new byte[Math.min(end, stepEntries) * ENTRY_BYTES];
@@ -148,7 +151,7 @@ public record EntryFile(Disk disk, Path path, Path sumsPath, long fileBytes, lon
         return (long) (index / BLOCK_ENTRIES) * Long.BYTES;
     }
 
-    /** Forces what writing the entries [from, to) has changed. */
+    /** Flushes the files that writing the entries [from, to) has changed. */
     public void flush(int from, int to) throws IOException {
         DiskOperations.flushIfPresent(disk, path);
         if (to >= blockEnd(from)) {

@@ -3,7 +3,10 @@ package io.keelmq.commitlog.internal.disk;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** The kernel may have dropped the pages that it could not write, so a force that succeeds later proves nothing. */
+/**
+ * Signals a failed fsync. The kernel may have dropped the pages that it could not write, so a later successful fsync
+ * proves nothing.
+ */
 public final class FlushFailedException extends IOException {
     private static final long serialVersionUID = 1;
 

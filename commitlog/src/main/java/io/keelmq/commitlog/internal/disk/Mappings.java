@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 
-/** Maps files so that they can be unmapped at once: through an arena from Java 25, through the cleaner before. */
+/**
+ * Memory-maps files so that they can be unmapped on demand: with an arena from Java 25 on, and with the buffer's
+ * cleaner before.
+ */
 final class Mappings {
     /** Java 22 to 24 have arenas too, but their checksums and zlib reject the buffers of shared ones (JDK-8357145). */
     private static final boolean USES_ARENAS = Runtime.version().feature() >= 25;

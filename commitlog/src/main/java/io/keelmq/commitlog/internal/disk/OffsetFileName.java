@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The names of log and queue files: the offset of the first byte, in 20 digits. */
+/** Formats and parses the names of CommitLog and ConsumeQueue files: the offset of the first byte, in 20 digits. */
 public final class OffsetFileName {
     private static final int DIGITS = 20;
 
@@ -16,7 +16,7 @@ public final class OffsetFileName {
         return "0".repeat(DIGITS - digits.length()) + digits;
     }
 
-    /** The offsets of the files in a directory, in order. Other names are passed over. */
+    /** Returns the offsets of the files in a directory, ascending. Files with other names are ignored. */
     public static List<Long> list(Disk disk, Path directory) throws IOException {
         List<Long> offsets = new ArrayList<>();
         for (String name : disk.list(directory)) {

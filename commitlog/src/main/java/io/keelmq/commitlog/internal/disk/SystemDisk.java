@@ -22,13 +22,19 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The real file system. Interrupting a thread that uses it closes the file, so store threads are never interrupted. */
+/**
+ * Implements {@link Disk} on the real file system. Interrupting a thread closes the file that it is using, so store
+ * threads are never interrupted.
+ */
 public final class SystemDisk implements Disk {
     public static final Disk INSTANCE = new SystemDisk();
 
     private static final boolean FLUSHES_DIRECTORIES =
             !System.getProperty("os.name").startsWith("Windows");
-    /** Closing any descriptor of a file drops the process's POSIX locks on it, so a held one must not be opened again. */
+    /**
+     * Closing any descriptor of a file drops the process's POSIX locks on it, so a locked file must not be opened
+     * again.
+     */
     private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
     private SystemDisk() {}
@@ -93,7 +99,7 @@ public final class SystemDisk implements Disk {
 
     @Override
     public void flushDirectory(Path directory) throws IOException {
-        // We cannot have changed one that we may not write, and a read-only file system may refuse the force.
+        // This process cannot have changed an unwritable directory, and a read-only file system may refuse the fsync.
         if (FLUSHES_DIRECTORIES && (Files.isWritable(directory) || !Files.exists(directory))) {
             try (FileChannel channel = FileChannel.open(directory, StandardOpenOption.READ)) {
                 SystemFile.flush(directory, channel, true);

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
-/** A real open file. */
+/** Implements {@link DiskFile} on a {@link FileChannel}. */
 final class SystemFile implements DiskFile {
     /** The JDK copies heap bytes through a direct buffer of their size, and keeps it for the thread's life. */
     private static final int MAX_HEAP_TRANSFER_BYTES = 256 << 10;

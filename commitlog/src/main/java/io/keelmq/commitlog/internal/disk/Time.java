@@ -1,6 +1,6 @@
 package io.keelmq.commitlog.internal.disk;
 
-/** The clock seam. */
+/** Abstracts the wall clock and the monotonic clock, so that tests can control time. */
 public interface Time {
     Time SYSTEM = new Time() {
         @Override
@@ -14,7 +14,7 @@ public interface Time {
         }
     };
 
-    /** Stamps messages. It may jump either way, so it never times a wait. */
+    /** Returns the wall-clock time, for timestamps. It may jump either way, so do not measure durations with it. */
     long epochMillis();
 
     long monotonicNanos();

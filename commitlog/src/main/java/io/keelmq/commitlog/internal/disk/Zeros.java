@@ -3,14 +3,14 @@ package io.keelmq.commitlog.internal.disk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Zero bytes to write or to compare with. */
+/** Writes zeros to a file, and checks whether a range of a file is all zeros. */
 public final class Zeros {
     public static final int MAX_BYTES = 256 << 10;
     private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(MAX_BYTES).asReadOnlyBuffer();
 
     private Zeros() {}
 
-    /** At most {@link #MAX_BYTES}. */
+    /** Returns a buffer of {@code count} zeros, at most {@link #MAX_BYTES}. */
     public static ByteBuffer of(int count) {
         return ZEROS.slice(0, count);
     }

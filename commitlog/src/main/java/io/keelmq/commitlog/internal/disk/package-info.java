@@ -1,4 +1,4 @@
-/** The seams through which the store meets the disk and the clock, so that a simulation can stand in for both. */
+/** Abstracts the disk and the clock, so that a simulation can replace both. */
 @NullMarked
 package io.keelmq.commitlog.internal.disk;
 

@@ -14,6 +14,7 @@ import java.util.zip.Checksum;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+/** Tests that a memory-mapped file can be checksummed and unmapped on this JVM. */
 class MappingsTest {
     /** Java 22 to 24 refuse this for the buffer of a shared arena. */
     @Test

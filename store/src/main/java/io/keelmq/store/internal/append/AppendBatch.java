@@ -15,18 +15,19 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Requests that are appended together, staged as the records that they will be, and afterwards their results. A
- * request is one message or a client's batch; it is stored whole, in one file, or not at all. Reusable; one thread.
+ * Stages send requests as serialized records, so that they are appended together, and then holds their results. A
+ * request is one message or a client's batch, and is stored whole in one log file or not at all. Reusable, and not
+ * thread-safe.
  */
 public final class AppendBatch {
     private static final int INITIAL_BYTES = 64 << 10;
     private static final int KEPT_BYTES = 2 << 20;
 
-    /** Reused, so its fields mean something only for the first {@link #requests} of them. */
+    /** Instances are reused, so only the first {@link #requests} of them are meaningful. */
     static final class Request {
         Topic topic;
 
-        /** Where the messages are bound in the end; another topic than theirs while they wait. */
+        /** The topic that the messages are finally delivered to. It differs from {@code topic} for pending records. */
         Topic destination;
 
         int queueId;
@@ -52,7 +53,9 @@ public final class AppendBatch {
 
     final RecordWriter writer;
 
-    /** Whether it continues what the broker has already accepted, and so may use the room that is kept for that. */
+    /**
+     * Whether the batch holds copies of accepted messages, such as retries, which may use the space reserved for them.
+     */
     final boolean internal;
 
     private final List<Request> requests = new ArrayList<>();
@@ -73,7 +76,9 @@ public final class AppendBatch {
         return begin(topic, queueId, topic);
     }
 
-    /** For messages that wait: they are as durable as the destination's, and refused if that is deleted. */
+    /**
+     * Starts a request for pending records. They get the destination's flush mode, and are refused if it is deleted.
+     */
     public int begin(Topic topic, int queueId, Topic destination) {
         Objects.checkIndex(queueId, TopicConfig.MAX_QUEUES);
         if (requestCount == requests.size()) {
@@ -109,7 +114,10 @@ public final class AppendBatch {
         request.bytes += size;
     }
 
-    /** Only the collector frees direct memory, and it may not run for long; so outsized batches go on the heap. */
+    /**
+     * Only garbage collection frees direct memory, and it may not run for a long time, so very large batches use the
+     * heap.
+     */
     private void reserve(int more) {
         if (more > records.capacity() - bytes) {
             int needed = Math.addExact(bytes, more);
@@ -146,12 +154,12 @@ public final class AppendBatch {
         return bytes;
     }
 
-    /** Null if the request was stored. */
+    /** Returns why the request was refused, or null if it was stored. */
     public @Nullable Refusal refusal(int request) {
         return request(request).refusal;
     }
 
-    /** That of the request's first message. */
+    /** Returns the queue offset of the request's first message. */
     public long queueOffset(int request) {
         return request(request).queueOffset;
     }

@@ -7,7 +7,10 @@ import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
-/** Keeps the log from running away from the dispatcher and from the disk. Any thread. */
+/**
+ * Slows appends down when the dispatcher or the flusher falls too far behind, and wakes both after a write.
+ * Thread-safe.
+ */
 public final class AppendThrottle {
     private static final long MAX_UNDISPATCHED_BYTES = 16 << 20;
     private static final CompletableFuture<Void> AT_ONCE = CompletableFuture.completedFuture(null);
@@ -31,14 +34,14 @@ public final class AppendThrottle {
         this.maxUnflushedBytes = maxUnflushedBytes;
     }
 
-    /** A writer that is too far ahead does the dispatcher's work, and meanwhile reads no more from its sockets. */
+    /** Makes a writer that is too far ahead do the dispatcher's work. Meanwhile it reads no more from its sockets. */
     public void catchUpIfBehind() throws IOException {
         while (log.written() - dispatcher.dispatched() > MAX_UNDISPATCHED_BYTES) {
             dispatcher.dispatchOnce();
         }
     }
 
-    /** Tells the other threads of a write, and returns when it may be acknowledged. */
+    /** Wakes the dispatcher and flusher after a write. The future completes when the write may be acknowledged. */
     CompletableFuture<Void> written(boolean needsFlush) {
         long unflushed = log.written() - log.flushed();
         CompletableFuture<Void> acknowledgeable = AT_ONCE;

@@ -21,7 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** Appends to the log, on the caller's thread. Any thread may call it. */
+/** Appends messages and control records to the CommitLog, on the caller's thread. Thread-safe. */
 public final class Appender {
     private final ReentrantLock lock = new ReentrantLock();
     private final LogFiles files;
@@ -56,19 +56,22 @@ public final class Appender {
         return new AppendBatch(storeHost, false);
     }
 
-    /** For copies of what has been accepted. They may be a little larger, and are tried on a disk that counts as full. */
+    /**
+     * Creates a batch for copies of accepted messages. They may be a little larger, and are written even if the disk
+     * counts as full.
+     */
     public AppendBatch newInternalBatch() {
         return new AppendBatch(storeHost, true);
     }
 
-    /** Whether a request of an own batch can have this size. */
+    /** Returns whether a request of this size fits in an internal batch. */
     public boolean fits(int bytes) {
         return bytes <= tail.maxRequestBytes(true);
     }
 
     /**
-     * Stores the batch's requests, as a rule with one write, and gives each its result. The future completes when the
-     * stored ones may be acknowledged, and fails if their force did.
+     * Stores the batch's requests, usually with one write, and sets each request's result. The future completes when
+     * the stored requests may be acknowledged, and fails if their flush fails.
      */
     public CompletableFuture<Void> append(AppendBatch batch) {
         try {
@@ -94,7 +97,7 @@ public final class Appender {
         return stored ? throttle.written(needsFlush) : AppendThrottle.nothingWritten();
     }
 
-    /** Deals with the requests from {@code first} on that go into one write, and returns the next. */
+    /** Writes as many requests from {@code first} on as go into one write, and returns the index of the next. */
     private int appendRun(AppendBatch batch, int first) {
         AppendBatch.Request head = batch.request(first);
         head.refusal = refusalOf(head, batch.internal);
@@ -152,7 +155,7 @@ public final class Appender {
                 "the disk did not take a write to %s: %s".formatted(files.pathOf(log.written()), cause.getMessage()));
     }
 
-    /** Appends changes of state. The future is as for messages. */
+    /** Appends state changes. The future completes when they may be acknowledged. */
     public CompletableFuture<Void> appendChanges(List<StateChange> changes, boolean needsFlush) throws IOException {
         for (byte[] body : StateChangeCodec.encode(changes, Math.min(files.fileBytes() / 4, 256 << 10))) {
             appendControl(ControlRecord.CHANGES.draft(body), () -> {});
@@ -160,7 +163,7 @@ public final class Appender {
         return throttle.written(needsFlush);
     }
 
-    /** No message of the topic can follow the record that this appends. */
+    /** Appends the record that deletes a topic. No message of the topic can follow it. */
     public void appendDeletion(Topic topic) throws IOException {
         byte[] body = StateChangeCodec.encode(List.of(new StateChange.DeleteTopic(topic.name())), Integer.MAX_VALUE)
                 .get(0);
@@ -179,7 +182,7 @@ public final class Appender {
         appendControl(ControlRecord.RUN_START.versionDraft(), () -> {});
     }
 
-    /** For a follower. No other record can come first. */
+    /** Turns a follower into the leader, and appends the run's start record before any other record. */
     public void startLeading() throws IOException {
         lock.lock();
         try {
@@ -190,7 +193,7 @@ public final class Appender {
         }
     }
 
-    /** Nothing can follow the record that this appends. */
+    /** Appends the record of a clean stop. Nothing can follow it. */
     public void stopRun() throws IOException {
         health.beginClosing();
         appendControl(ControlRecord.RUN_STOP.versionDraft(), () -> runStopped = true);

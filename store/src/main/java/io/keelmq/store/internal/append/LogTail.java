@@ -13,7 +13,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** The end of the log: where the next record goes, and the rolling of files. Guarded by the appender's lock. */
+/**
+ * Tracks the space left in the current CommitLog file, rolls to the next file, and writes control records. Guarded by
+ * the appender's lock.
+ */
 final class LogTail {
     private static final byte[] TOPIC = ControlRecord.topic();
     private static final int RESERVED_BYTES = 3 << 10;
@@ -34,7 +37,7 @@ final class LogTail {
                 - writer.sizeOf(TOPIC, ControlRecord.FILE_START.versionDraft());
     }
 
-    /** What fits an empty file. A producer must leave room for what a retry or a delay adds. */
+    /** Returns what fits in an empty file. A producer must leave room for what a retry or a delay adds. */
     int maxRequestBytes(boolean internal) {
         return internal ? maxRequestBytes : maxRequestBytes - Math.min(RESERVED_BYTES, files.fileBytes() / 8);
     }
@@ -49,7 +52,7 @@ final class LogTail {
                                 .formatted(bytes, maxRequestBytes(internal)));
     }
 
-    /** How many bytes fit behind the end of the log without another file. */
+    /** Returns how many more bytes fit in the current file. */
     long room() {
         long end = log.written();
         return end == files.startOf(end) ? 0 : files.endOf(end) - end - RecordLayout.BLANK_BYTES;

@@ -7,8 +7,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The first step of appending: gives records their positions, queue offsets and checksums. It touches no file, and all
- * that it knows can be dropped and learnt again from the views. Guarded by the appender's lock.
+ * Assigns CommitLog offsets, queue offsets and checksums to records before they are written. It touches no file, and
+ * can reload its next offsets from the ConsumeQueues. Guarded by the appender's lock.
  */
 final class Sequencer {
     private static final long UNKNOWN = -1;
@@ -31,7 +31,7 @@ final class Sequencer {
         next[request.queueId] += request.messages;
     }
 
-    /** Takes back the offsets of a request that could not be written. Later requests go first. */
+    /** Releases the offsets of a request that could not be written. Undo later requests first. */
     void undo(AppendBatch.Request request) {
         nextOffsetsOf(request.topic, request.queueId)[request.queueId] = request.queueOffset;
     }
@@ -48,7 +48,7 @@ final class Sequencer {
             Arrays.fill(next, known, next.length, UNKNOWN);
             nextOffsets.put(topic, next);
         }
-        if (next[queueId] == UNKNOWN) { // so none of its messages is on the way to the views
+        if (next[queueId] == UNKNOWN) { // nothing was appended to it in this run, so the ConsumeQueue is up to date
             next[queueId] = queues.next(topic.name(), queueId);
         }
         return next;

@@ -1,4 +1,4 @@
-/** The way into the log: staging, sequencing and writing. */
+/** Appends to the CommitLog: stages requests, assigns their offsets, and writes them. */
 @NullMarked
 package io.keelmq.store.internal.append;
 

@@ -11,10 +11,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * All views as they stood at one place in the log, which was forced at least that far.
+ * Holds the state of all derived indexes at one CommitLog offset, from which recovery replays the log. The log was
+ * flushed at least that far.
  *
- * @param sizes those that the views' files have
- * @param state the topics, groups and offsets, as changes
+ * @param sizes the sizes of the store's files
+ * @param state the topics, consumer groups and offsets, as state changes
  */
 public record Checkpoint(
         DispatchPosition dispatchPosition,
@@ -27,7 +28,7 @@ public record Checkpoint(
         RecoveryFindings findings,
         List<PendingBlock> pendingBlocks) {
 
-    /** Vouches for nothing, so that all is rebuilt. */
+    /** Returns a checkpoint that covers nothing, so that everything is rebuilt from the log. */
     public static Checkpoint empty(long position, FileSizes sizes, boolean stateInDoubt) {
         return new Checkpoint(
                 DispatchPosition.start(position),

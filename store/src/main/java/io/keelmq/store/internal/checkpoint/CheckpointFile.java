@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 
-/** The stored form of a checkpoint: {@code KEEL}, the format version, the fields, and a CRC-32C of all before it. */
+/** Saves and loads the checkpoint file: {@code KEEL}, the format version, the fields, and a CRC-32C of all that. */
 public record CheckpointFile(Disk disk, Path path) {
     private static final int MAGIC = 0x4B45454C;
 
@@ -62,7 +62,7 @@ public record CheckpointFile(Disk disk, Path path) {
         DiskOperations.replace(disk, path, content);
     }
 
-    /** Empty if the file is missing or damaged. Throws if a newer release wrote it. */
+    /** Returns empty if the file is missing or damaged. Throws if a newer release wrote it. */
     public Optional<Checkpoint> load() throws IOException {
         byte[] content = DiskOperations.readAll(disk, path).orElse(new byte[0]);
         ByteBuffer in = ByteBuffer.wrap(content);

@@ -18,14 +18,20 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
-/** Forces the views, then saves the checkpoint that vouches for them. One thread at a time. */
+/**
+ * Flushes the ConsumeQueues and IndexFiles and then saves a checkpoint, and decides when the next one is due. Not
+ * thread-safe.
+ */
 public final class Checkpointer {
     private static final long BUSY_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(5);
-    /** Under a flood, time alone would leave gigabytes to replay. */
+    /** Under heavy load, a time interval alone would leave gigabytes to replay. */
     private static final long MAX_REPLAY_BYTES = 128 << 20;
 
     private static final long MAX_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(60);
-    /** Ten thousand queues take seconds to force; the pause grows with that, so that it stays a small part of the time. */
+    /**
+     * Flushing 10,000 queues takes seconds. The pause grows with that cost, so that checkpoints take a small share of
+     * the time.
+     */
     private static final int PAUSE_PER_COST = 10;
 
     private final Disk disk;
@@ -42,7 +48,7 @@ public final class Checkpointer {
     private long costNanos;
     private volatile long savedLogStart;
 
-    /** {@code repairs} counts the repairs of views, which call for a checkpoint though the log has not moved. */
+    /** {@code repairs} counts index repairs, which need a checkpoint even if the log has not grown. */
     public Checkpointer(
             Disk disk,
             Time time,
@@ -67,7 +73,7 @@ public final class Checkpointer {
         return dispatcher.dispatched() + repairs.getAsLong();
     }
 
-    /** To be asked about once a second: yes at intervals under traffic, and when it has just ceased. */
+    /** Call about once a second. A checkpoint is due at intervals under traffic, and when traffic has just stopped. */
     public boolean isDue() {
         long progress = progress();
         boolean quiet = progress == seenProgress;
@@ -76,7 +82,7 @@ public final class Checkpointer {
         return progress != savedProgress && hasPaused(quiet || farBehind ? 0 : BUSY_INTERVAL_NANOS);
     }
 
-    /** As {@link #isDue}, for a caller that is replaying without a break. */
+    /** Like {@link #isDue}, for a caller that is replaying the log. */
     public boolean isDueInReplay() {
         return hasPaused(BUSY_INTERVAL_NANOS);
     }
@@ -86,7 +92,7 @@ public final class Checkpointer {
                 >= Math.max(atLeastNanos, Math.min(MAX_INTERVAL_NANOS, PAUSE_PER_COST * costNanos));
     }
 
-    /** Where the log starts for the last checkpoint of this run. Any thread. */
+    /** Returns the log start in this run's last checkpoint. Thread-safe. */
     public long savedLogStart() {
         return savedLogStart;
     }
@@ -95,7 +101,10 @@ public final class Checkpointer {
         save(RecoveryFindings.NOTHING, true, false);
     }
 
-    /** Recovery makes up for damaged records from {@code config/}, so that must know of a deletion before it expires. */
+    /**
+     * Rewrites {@code config/}. Recovery restores lost state from there, so it must reflect a deletion before the
+     * deletion's record expires.
+     */
     public void refreshConfig() throws IOException {
         List<StateChange> state =
                 dispatcher.betweenRounds(dispatchPosition -> derived.state().snapshot());
@@ -103,7 +112,7 @@ public final class Checkpointer {
         configFiles.writeOrDelete(state);
     }
 
-    /** Leaves {@code config/} alone: the recovery has yet to read it. */
+    /** Saves a checkpoint but not {@code config/}, which recovery has yet to read. */
     public void saveInReplay(RecoveryFindings findings) throws IOException {
         save(findings, false, false);
     }
@@ -141,7 +150,7 @@ public final class Checkpointer {
         return checkpoint.dispatchPosition();
     }
 
-    /** All are written before any is forced, so that one commit of the file system's journal serves many. */
+    /** Writes all queues before flushing any, so that one commit of the file system's journal covers many. */
     private void persist(List<ConsumeQueue> queues, List<QueueState> states) throws IOException {
         for (ConsumeQueue queue : queues) {
             queue.write();

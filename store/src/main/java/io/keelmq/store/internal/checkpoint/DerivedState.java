@@ -11,7 +11,10 @@ import io.keelmq.store.internal.pending.PendingIndex;
 import io.keelmq.store.internal.state.BrokerState;
 import java.util.List;
 
-/** The views that a checkpoint vouches for. */
+/**
+ * Captures a {@link Checkpoint} from everything that is derived from the CommitLog: broker state, ConsumeQueues, key
+ * index and pending index.
+ */
 public record DerivedState(
         BrokerState state,
         QueueTable queues,
@@ -19,10 +22,10 @@ public record DerivedState(
         PendingIndex pendingIndex,
         WriterRanges writerRanges,
         FileSizes sizes) {
-    /** The queues are in the order of the checkpoint's. */
+    /** The queues are in the same order as their states in the checkpoint. */
     record Captured(Checkpoint checkpoint, List<ConsumeQueue> queues) {}
 
-    /** Only between two rounds of the dispatcher. */
+    /** Call only between two rounds of the dispatcher. */
     Captured capture(DispatchPosition dispatchPosition, RecoveryFindings findings) {
         List<ConsumeQueue> all = queues.all();
         List<QueueState> states = all.stream().map(ConsumeQueue::state).toList();

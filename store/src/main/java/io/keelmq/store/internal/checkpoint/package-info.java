@@ -1,4 +1,4 @@
-/** Making the views durable, and saying in one file how far they are. */
+/** Makes the derived indexes durable, and records in the checkpoint file how much of the CommitLog they cover. */
 @NullMarked
 package io.keelmq.store.internal.checkpoint;
 

@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * When retries, delayed messages and check-backs are due.
+ * Holds the settings for delay levels and transaction checks.
  *
- * @param delayLevels the delay of level 1 first
+ * @param delayLevels the delay of each level, starting with level 1
  * @param transactionTimeout the age of a half message at its first check
  */
 public record DeliveryPolicy(
@@ -20,7 +20,7 @@ public record DeliveryPolicy(
             Duration.ofSeconds(30),
             15);
 
-    /** The nearest level that there is. */
+    /** Returns the nearest level that exists. */
     public int level(long wanted) {
         return (int) Math.max(1, Math.min(wanted, delayLevels.size()));
     }

@@ -1,10 +1,10 @@
 package io.keelmq.store.internal.config;
 
 /**
- * The disk counts as full, and sends are refused, when both limits are passed.
+ * Defines when the disk counts as full and sends are refused: when both limits are passed.
  *
  * @param usedPercent {@code diskSpaceWarningLevelRatio}
- * @param freeBytes with this much free the percentage does not matter, as a tenth of a large disk is plenty
+ * @param freeBytes with this much free the percentage is ignored, as a tenth of a large disk is plenty
  */
 public record DiskLimit(int usedPercent, long freeBytes) {
     public static final DiskLimit DEFAULT = new DiskLimit(90, 256L << 20);

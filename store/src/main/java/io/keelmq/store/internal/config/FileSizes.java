@@ -1,12 +1,12 @@
 package io.keelmq.store.internal.config;
 
 /**
- * The sizes of new files. A store that exists keeps the sizes it has.
+ * Holds the sizes of CommitLog, ConsumeQueue and index files. An existing store keeps the sizes that it has.
  *
  * @param logFileBytes {@code mappedFileSizeCommitLog}
- * @param queueFileEntries {@code mappedFileSizeConsumeQueue} over 20, rounded up
+ * @param queueFileEntries {@code mappedFileSizeConsumeQueue} divided by 20, rounded up
  * @param indexSlots {@code maxHashSlotNum}
- * @param indexEntries {@code maxIndexNum}, which counts the unused entry 0
+ * @param indexEntries {@code maxIndexNum}, which includes the unused entry 0
  */
 public record FileSizes(int logFileBytes, int queueFileEntries, int indexSlots, int indexEntries) {
     public static final FileSizes DEFAULT = new FileSizes(1 << 30, 300_000, 5_000_000, 20_000_000);

@@ -1,8 +1,8 @@
 package io.keelmq.store.internal.config;
 
-/** When a send is acknowledged. */
+/** Selects whether a send is acknowledged before or after the fsync. */
 public enum FlushMode {
-    /** After the force. Consumers see the message no earlier. */
+    /** After the fsync. Consumers see the message no earlier. */
     SYNC_FLUSH,
     /** Once the bytes are in the page cache. */
     ASYNC_FLUSH

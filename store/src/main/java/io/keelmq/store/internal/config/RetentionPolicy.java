@@ -5,13 +5,13 @@ import java.time.ZoneId;
 import java.util.Set;
 
 /**
- * When log files are deleted.
+ * Holds the settings that decide when CommitLog files are deleted.
  *
- * @param maxAge {@code fileReservedTime}: a file has expired this long after its last change
- * @param deleteHours {@code deleteWhen}: the hours of the day, in {@code zone}, at which expired files go
- * @param maxLogBytes the oldest files go while the log is larger; {@link Long#MAX_VALUE} for no limit
- * @param anyHourAbovePercent {@code diskMaxUsedSpaceRatio}: on a fuller disk, expired files go at any hour
- * @param forciblyAbovePercent on a fuller disk unexpired files go too; 100 for never
+ * @param maxAge {@code fileReservedTime}: a file expires this long after its last change
+ * @param deleteHours {@code deleteWhen}: the hours of the day, in {@code zone}, at which expired files are deleted
+ * @param maxLogBytes the oldest files are deleted while the log is larger; {@link Long#MAX_VALUE} for no limit
+ * @param anyHourAbovePercent {@code diskMaxUsedSpaceRatio}: on a fuller disk, expired files are deleted at any hour
+ * @param forciblyAbovePercent on a fuller disk, unexpired files are deleted too; 100 for never
  * @param checkInterval {@code cleanResourceInterval}
  */
 public record RetentionPolicy(

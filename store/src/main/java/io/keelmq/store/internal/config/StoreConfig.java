@@ -4,10 +4,10 @@ import io.keelmq.message.internal.Host;
 import java.nio.file.Path;
 
 /**
- * Everything that the store is told at start.
+ * Holds all settings that a store is opened with.
  *
- * @param logDirectory {@code commitlog} under the root, unless {@code storePathCommitLog} says otherwise
- * @param storeHost the advertised address, which goes into records and offset ids
+ * @param logDirectory {@code commitlog} under the root, unless {@code storePathCommitLog} is set
+ * @param storeHost the advertised address, which goes into records and offset message ids
  */
 public record StoreConfig(
         Path root,

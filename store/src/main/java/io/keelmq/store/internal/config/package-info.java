@@ -1,4 +1,4 @@
-/** What the store is told at start. */
+/** Holds the settings that a store is opened with. */
 @NullMarked
 package io.keelmq.store.internal.config;
 

@@ -16,8 +16,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
 /**
- * Gives dead letters another life. A letter stays where it is, and counts as resent once a later copy with its id exists;
- * so a resend that was cut off can simply be repeated. Only within a decision.
+ * Resends dead letters to their consumer group or original topic. A dead letter stays in its topic, and counts as
+ * resent once a later copy with its id exists, so an interrupted resend can be repeated. Callers hold the delivery
+ * lock.
  */
 public record DeadLetterResender(
         DeliveryWriter deliveryWriter,
@@ -25,7 +26,7 @@ public record DeadLetterResender(
         RetryCopier copier,
         MessageLookup lookups,
         MetadataStore metadata) {
-    /** The future tells whether it was sent. One that is gone, or was resent before, is not. */
+    /** The result is false if the dead letter is gone or was already resent. */
     CompletableFuture<Boolean> resend(String group, long offset, boolean toTopic) throws IOException {
         RecordView letter = pendingReader.readMessage(Names.deadLetterTopic(group), 0, offset);
         if (letter == null || wasResent(group, letter)) {
@@ -36,7 +37,8 @@ public record DeadLetterResender(
                 new MessageDraft().copyFrom(letter).reconsumeTimes(0).link(RecordLink.NONE);
         message.properties().remove(MessageProperties.DEAD_REASON).remove(PropertyName.DELAY.text());
         String retryTopic = retryTopicOf(group, letter);
-        if (Names.parsePopRetryTopic(retryTopic).isEmpty()) { // with these it could pass for another group's POP retry
+        if (Names.parsePopRetryTopic(retryTopic).isEmpty()) {
+            // With these it could be mistaken for another group's POP retry.
             message.properties().remove(MessageProperties.ORIGIN_GROUP).remove(MessageProperties.FIRST_POP_TIME);
         }
         Topic topic = toTopic ? metadata.topic(originOf(letter)) : copier.retryTopic(group, retryTopic);
@@ -72,7 +74,7 @@ public record DeadLetterResender(
         return Objects.requireNonNullElse(letter.properties().name(MessageProperties.RETRY_TOPIC), "");
     }
 
-    /** Only a message that was popped has an origin group. */
+    /** Chooses the POP retry topic for a message that was popped, which only then has an origin group. */
     private static String retryTopicOf(String group, RecordView letter) {
         String ofPops = Names.popRetryTopic(group, originOf(letter));
         return group.equals(letter.properties().name(MessageProperties.ORIGIN_GROUP))

@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Copies messages into a group's dead-letter topic. Only within a decision. */
+/** Copies messages to a consumer group's dead-letter topic. Callers hold the delivery lock. */
 public final class DeadLetterWriter {
     private static final Logger LOG = LoggerFactory.getLogger(DeadLetterWriter.class);
 
@@ -35,7 +35,7 @@ public final class DeadLetterWriter {
         this.counters = counters;
     }
 
-    /** False if it is too large even as it came. */
+    /** Returns false if the message is too large even without the added properties. */
     boolean add(String group, MessageDraft message, DeadLetterReason reason) throws IOException {
         Topic topic = copier.groupTopic(Names.deadLetterTopic(group), 1);
         PropertyBuffer properties = message.properties();
@@ -45,7 +45,7 @@ public final class DeadLetterWriter {
                 .remove(MessageProperties.EXPIRES_AT);
         properties.put(PropertyName.DELAY.text(), 0).put(MessageProperties.DEAD_REASON, reason.name());
         boolean added = deliveryWriter.add(topic, 0, message);
-        if (!added) { // only RocketMQ takes messages that leave no room
+        if (!added) { // only RocketMQ accepts messages that leave no room for them
             properties.remove(PropertyName.DELAY.text()).remove(MessageProperties.RETRY_TOPIC);
             added = deliveryWriter.add(topic, 0, message);
         }
@@ -56,10 +56,10 @@ public final class DeadLetterWriter {
         return added;
     }
 
-    /** For a message that the group may meet again, as when it pulls the same offsets after a crash. */
+    /** Adds a message unless it is already a dead letter. The group may read it again, for example after a crash. */
     void addOnce(String group, RecordView record, DeadLetterReason reason) throws IOException {
         if (record.topic().equals(Names.deadLetterTopic(group))) {
-            return; // the group would meet the copy too, and so on
+            return; // the group would read the copy too, and copy it again
         }
         MessageDraft message = copier.of(record);
         String id = message.properties().value(PropertyName.UNIQ_KEY);

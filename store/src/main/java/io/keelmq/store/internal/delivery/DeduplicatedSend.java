@@ -7,24 +7,24 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * A send that is stored away from the event loop.
+ * Describes a send to a topic with de-duplication, which is stored on the delivery thread.
  *
- * @param pendingKind the kind of {@link Waiting} that its one message has been parked for, or {@link #NOT_PENDING}
+ * @param pendingKind the kind of {@link PendingRecord} that its single message is, or {@link #NOT_PENDING}
  */
 public record DeduplicatedSend(Topic topic, int queueId, int pendingKind, List<MessageDraft> messages) {
     public static final int NOT_PENDING = -1;
 
     /**
-     * Where its messages are, be that since now or since an earlier send.
+     * Where the messages are stored, by this send or an earlier one.
      *
-     * @param timerOutMillis of the first message if it is a timer's; else -1
+     * @param timerOutMillis the first message's due time if it is a timer, and otherwise -1
      */
     public record Receipt(List<Location> locations, long timerOutMillis) {}
 
-    /** Where one message is. */
+    /** The queue, queue offset and CommitLog offset of one message. */
     public record Location(int queueId, long offset, long position) {}
 
-    /** The store did not take the send. */
+    /** Signals that the store refused the send. */
     public static final class RefusedException extends IOException {
         private static final long serialVersionUID = 1;
 

@@ -24,8 +24,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stores a send unless its topic has had the same message ids within its window. The key index is the memory of those,
- * so it takes no heap and survives all that the log does. Only within a decision.
+ * Stores a send unless its topic already has the same message id within the de-duplication window. It looks ids up in
+ * the key index, so it needs no heap and survives restarts. Callers hold the delivery lock.
  */
 public final class Deduplicator {
     private record Location(int queueId, long offset, long position, long timerOutMillis) {}
@@ -66,7 +66,7 @@ public final class Deduplicator {
                 }
             }
         }
-        // The first send may still be waiting for its force.
+        // Even if all are duplicates, the first send may still be waiting for its flush.
         CompletableFuture<Void> durable = !fresh.isEmpty()
                 ? append(send, fresh, locations)
                 : send.topic().isSync() ? flusher.whenFlushed() : DeliveryWriter.done();
@@ -79,7 +79,7 @@ public final class Deduplicator {
         return durable.thenApply(done -> receipt);
     }
 
-    /** A timer may have been due, or been delivered, between two attempts; so both places are looked at. */
+    /** Searches the pending topic and the destination, because a timer may have fired between two attempts. */
     private @Nullable Location find(DeduplicatedSend send, String id, long fromMillis) throws IOException {
         List<Location> found = new ArrayList<>();
         var unused = lookups.anyWithId(Names.PENDING_TOPIC, id, fromMillis, record -> {
@@ -96,7 +96,7 @@ public final class Deduplicator {
                     fromMillis,
                     record -> found.add(locationOf(record, record.queueId(), record.position())));
         }
-        // Of a record and the copies that have taken its place, the oldest that is left.
+        // If a record has been copied, use the oldest copy that is left.
         return found.isEmpty() ? null : found.get(found.size() - 1);
     }
 

@@ -17,8 +17,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the service asks of delivery. Any thread; no method blocks. The calls take effect in the order in which they were
- * made, but for one that must wait for a repair. A future completes when the outcome is as durable as the topic's messages.
+ * Offers the broker POP, acknowledgements, retries, dead letters, transactions, recalls and de-duplicated sends.
+ * Thread-safe, and no method blocks.
+ *
+ * <p>Calls take effect in the order in which they were made, unless one has to wait for a repair. A future completes
+ * when the result is as durable as the topic's messages.
  */
 public final class DeliveryService {
     private final BlockingExecutor executor;
@@ -73,48 +76,60 @@ public final class DeliveryService {
         this.time = time;
     }
 
-    /** Why no more delayed or half messages are taken; null if they are. */
+    /** Returns why delayed and half messages are refused, or null if they are accepted. */
     public @Nullable String pendingLimitRefusal() {
         return limit.refusal();
     }
 
-    /** For a topic with de-duplication. It fails with {@link DeduplicatedSend.RefusedException} as an append would refuse. */
+    /**
+     * Stores a send to a topic with de-duplication. A refusal fails the future with {@link
+     * DeduplicatedSend.RefusedException}.
+     */
     public CompletableFuture<DeduplicatedSend.Receipt> storeDeduplicated(DeduplicatedSend send) {
         return submit(() -> deduplicator.store(send));
     }
 
-    /** False if no message lies at this position. */
+    /**
+     * Schedules a retry of a failed message, or dead-letters it. The result is false if there is no message at this
+     * position.
+     */
     public CompletableFuture<Boolean> sendBack(GroupConfig group, long position, int level, int maxRetries) {
         return submit(() -> retries.sendBack(group, position, level, maxRetries));
     }
 
-    /** Makes the message a dead letter, and tells where that lies. */
+    /** Stores the message as a dead letter of the group, and returns its location. */
     public CompletableFuture<DeliveryWriter.Location> sendToDeadLetters(String group, MessageDraft message) {
         return submit(() -> retries.giveUp(group, message));
     }
 
-    /** See {@link SkippedMessage}. A message that is among the group's dead letters already is not added again. */
+    /** Dead-letters or forwards the messages that a read skipped. An existing dead letter is not added again. */
     public CompletableFuture<Void> handleSkipped(String group, List<SkippedMessage> messages) {
         return submit(() -> deadLetters.addAll(group, messages));
     }
 
-    /** False if the message is unknown, or has been delivered. */
+    /** Cancels a timer message. The result is false if it is unknown or has been delivered. */
     public CompletableFuture<Boolean> recall(String topic, String id, long timerOutMillis) {
         return submit(() -> recalls.recall(topic, id, timerOutMillis));
     }
 
-    /** See {@link PendingAdmin#list}. {@code mapper} runs on the deciding thread, and must not keep the record. */
+    /**
+     * Lists pending records; see {@link PendingAdmin#list}. {@code mapper} runs on the delivery thread, and must not
+     * keep the record.
+     */
     public <T> CompletableFuture<PendingAdmin.Page<T>> listPending(
             int kind, long fromOffset, int max, Function<RecordView, @Nullable T> mapper) {
         return submit(() -> CompletableFuture.completedFuture(pendingAdmin.list(kind, fromOffset, max, mapper)));
     }
 
-    /** Tells how many timers had this id. */
+    /** Cancels the timers with this message id, and returns how many there were. */
     public CompletableFuture<Integer> cancelTimers(String id) {
         return submit(() -> pendingAdmin.cancelTimers(id));
     }
 
-    /** Gives a dead letter to its group again, or to all who read its topic. False if it is gone, or was resent before. */
+    /**
+     * Resends a dead letter to its group, or to its original topic. The result is false if it is gone or was already
+     * resent.
+     */
     public CompletableFuture<Boolean> resend(String group, long offset, boolean toTopic) {
         return submit(() -> resends.resend(group, offset, toTopic));
     }
@@ -127,7 +142,7 @@ public final class DeliveryService {
         transactions.askThrough(producers);
     }
 
-    /** False if the transaction is unknown, or was decided before. */
+    /** Commits or rolls back a half message. The result is false if it is unknown or already decided. */
     public CompletableFuture<Boolean> endTransaction(TransactionManager.EndRequest end) {
         return submit(() -> transactions.end(end));
     }
@@ -168,7 +183,9 @@ public final class DeliveryService {
         });
     }
 
-    /** See {@link ConsumerOffsets#reset}. It is a decision so that it cannot fall into the middle of a pop. */
+    /**
+     * See {@link ConsumerOffsets#reset}. It takes the delivery lock, so that it cannot happen in the middle of a pop.
+     */
     public CompletableFuture<Void> resetOffsets(Topic topic, Map<OffsetKey, Long> targets, boolean hadConsumers) {
         return submit(() -> offsets.reset(topic, targets, hadConsumers, time.epochMillis()));
     }
@@ -177,10 +194,10 @@ public final class DeliveryService {
         return submit(() -> ordered ? orderedPops.acknowledge(acked) : leases.acknowledge(acked));
     }
 
-    /** A lease as it is after a change. */
+    /** The new pop time and deadline of an extended lease. */
     public record Extended(long popTimeMillis, long untilMillis) {}
 
-    /** Keeps a message invisible for this long from now; empty if its lease has ended. */
+    /** Keeps a message invisible for this long from now. The result is empty if its lease has ended. */
     public CompletableFuture<Optional<Extended>> extend(
             Lease lease, long invisibleMillis, boolean ordered, boolean counts) {
         return submit(() -> {

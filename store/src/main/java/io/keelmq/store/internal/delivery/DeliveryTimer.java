@@ -19,15 +19,18 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The one timer: delivers delayed messages and retries, checks back on transactions, and ends POP leases. One thread. */
+/**
+ * Handles pending records when they are due: delivers delayed messages and retries, checks undecided transactions, and
+ * expires POP leases. Not thread-safe.
+ */
 public final class DeliveryTimer {
     private static final Logger LOG = LoggerFactory.getLogger(DeliveryTimer.class);
     private static final int MAX_RECORDS_PER_STEP = 4096;
 
-    /** The half messages of one step's check-backs are on the heap together. */
+    /** The half messages that one step checks are all on the heap at once. */
     private static final int MAX_CHECKED_BYTES_PER_STEP = 512 << 10;
 
-    /** Each report of copies stays in the state as long as its log file, so there are few. */
+    /** Each {@link StateChange.Copied} stays in the state until its log file expires, so their number is limited. */
     private static final int MAX_REPORTS_PER_FILE = 16;
 
     private final DeliveryWriter deliveryWriter;
@@ -63,7 +66,7 @@ public final class DeliveryTimer {
         this.logFileBytes = logFileBytes;
     }
 
-    /** Deals with some of what is due, and returns whether there is more. */
+    /** Handles some of the due records, and returns whether there are more. */
     public boolean fireSome() throws IOException {
         return deliveryWriter.runLocked(() -> {
             long nowMillis = time.epochMillis();
@@ -76,7 +79,7 @@ public final class DeliveryTimer {
         });
     }
 
-    /** How long it can sleep, unless it is woken for a new ticket. */
+    /** Returns how long the timer thread may sleep, unless a new pending record wakes it. */
     public long idleMillis() {
         return Math.min(PendingIndexBuilder.LOOK_AHEAD_MILLIS / 2, dueQueue.nextDueMillis() - time.epochMillis());
     }
@@ -97,8 +100,8 @@ public final class DeliveryTimer {
                     taken.add(due);
                     try {
                         fire(due, nowMillis, checks);
-                    } catch (DamagedQueueException
-                            | DamagedRecordException e) { // the others need not wait for its repair
+                    } catch (DamagedQueueException | DamagedRecordException e) {
+                        // Other records need not wait for this repair.
                         var unused = repairService.repairFor(e);
                         dueQueue.postpone(taken.remove(taken.size() - 1), nowMillis);
                     }
@@ -112,7 +115,10 @@ public final class DeliveryTimer {
         }
     }
 
-    /** Keeps retries out of the size limit. Otherwise many leases that expire together would push out unread messages. */
+    /**
+     * Excludes retries from the log's size limit. Otherwise many leases that expire together would push out unread
+     * messages.
+     */
     private void reportRetries(List<DeliveryWriter.Location> written) throws IOException {
         if (!written.isEmpty() && retriedBytes >= logFileBytes / MAX_REPORTS_PER_FILE) {
             deliveryWriter.add(

@@ -21,11 +21,12 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes decisions one at a time. Each sees the outcome of all before it, so none is taken twice; and each is a single
- * record, so a crash leaves it taken or not.
+ * Runs delivery operations (pop, ack, retry, commit, timer) one at a time under the <i>delivery lock</i>, and writes
+ * their records to the CommitLog. Each operation sees the result of all earlier ones, so nothing is decided twice. Each
+ * outcome is a single record, so it is atomic in a crash.
  */
 public final class DeliveryWriter {
-    /** Fair, so that a million due timers leave room for commits and pops. */
+    /** The lock is fair, so that a million due timers do not starve commits and pops. */
     private final ReentrantLock lock = new ReentrantLock(true);
 
     private final Appender appender;
@@ -54,7 +55,10 @@ public final class DeliveryWriter {
         this.batch = appender.newInternalBatch();
     }
 
-    /** All other methods are for the work only. What it has added and not written is dropped. */
+    /**
+     * Runs an operation under the delivery lock. Only that operation may call the other methods. What it adds but does
+     * not write is dropped.
+     */
     public <T> T runLocked(BlockingExecutor.Call<T> work) throws IOException {
         lock.lock();
         try {
@@ -67,7 +71,7 @@ public final class DeliveryWriter {
         }
     }
 
-    /** For work that adds to the log without need: it waits while producers are refused. */
+    /** Throws while sends are refused. For operations that grow the log and can wait. */
     void requireSpace() throws IOException {
         Refusal refusal = health.refusal();
         if (refusal != null) {
@@ -75,12 +79,12 @@ public final class DeliveryWriter {
         }
     }
 
-    /** False, with nothing added, if the message is too large for a record. */
+    /** Adds a message to the next write. Returns false, and adds nothing, if it is too large for a record. */
     boolean add(Topic topic, int queueId, MessageDraft message) {
         return add(topic, queueId, topic, message);
     }
 
-    /** As {@link #add}, for a message that {@link Waiting#park} has prepared. */
+    /** Like {@link #add}, for a message that {@link PendingRecord#makePending} has prepared. */
     public boolean addPending(int kind, Topic destination, MessageDraft message) throws IOException {
         return add(pendingReader.topic(), kind, destination, message);
     }
@@ -99,12 +103,12 @@ public final class DeliveryWriter {
         return fits;
     }
 
-    /** Changes follow the records. */
+    /** Adds a state change, which is written after the messages. */
     public void add(StateChange change) {
         changes.add(change);
     }
 
-    /** Makes the next write as durable as this topic's messages. */
+    /** Makes the next write wait for an fsync if this topic's messages do. */
     void matchDurabilityOf(@Nullable Topic topic) {
         needsFlush |= topic != null && topic.isSync();
     }
@@ -114,22 +118,22 @@ public final class DeliveryWriter {
         return batch.bytes();
     }
 
-    /** Whether it is time to write. */
+    /** Returns whether enough has been added that it should be written now. */
     public boolean isLarge() {
         return batch.bytes() >= 512 << 10 || batch.requests() + changes.size() >= 256;
     }
 
     /**
-     * The outcome of a write.
+     * The result of a write.
      *
-     * @param locations of the records, but for those from the first on whose topic has just been deleted
-     * @param durable completes when it may be acknowledged
+     * @param locations where the records were stored, up to the first whose topic has just been deleted
+     * @param durable completes when the write may be acknowledged
      */
     public record Written(List<Location> locations, CompletableFuture<Void> durable) {}
 
     public record Location(long offset, long position) {}
 
-    /** Returns once all that was added is in the views. */
+    /** Writes what was added, and returns once it is dispatched. */
     public Written write() throws IOException {
         try {
             CompletableFuture<Void> durable = batch.requests() > 0 ? writer.appendRecords(batch) : done();
@@ -152,7 +156,7 @@ public final class DeliveryWriter {
         }
     }
 
-    /** For records that what follows must not outlive in a power cut. */
+    /** Writes and flushes, for records that must not be lost in a power loss while later records survive. */
     public Written writeAndFlush() throws IOException {
         try {
             return write();

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
-/** The tickets that are due within a second, in order. Only within a decision. */
+/**
+ * Keeps the pending records that are due within a second, ordered by due time, for the timer. Callers hold the delivery
+ * lock.
+ */
 public final class DueQueue {
     record Due(long dueMillis, long pendingId, long position) implements Comparable<Due> {
         @Override
@@ -27,7 +30,7 @@ public final class DueQueue {
         }
     }
 
-    /** About 20 MiB. With more than this due at once, they go block by block, in rough order. */
+    /** About 20 MiB. If more records are due at once, they are delivered block by block, in approximate order. */
     private static final int MAX_RECORDS = 1 << 19;
 
     private static final long RETRY_MILLIS = 1000;
@@ -49,7 +52,10 @@ public final class DueQueue {
         this.repairService = repairService;
     }
 
-    /** Reads the blocks that may hold something near. Half the room is kept for what is due already. */
+    /**
+     * Loads the blocks that may have records due soon. Half of the capacity is reserved for records that are already
+     * due.
+     */
     void refill(long nowMillis) throws IOException {
         while (dueQueue.size() < MAX_RECORDS) {
             long horizon =
@@ -71,7 +77,9 @@ public final class DueQueue {
         }
     }
 
-    /** The dispatcher opens a ticket a moment before it makes the entry, without which the record would pass for lost. */
+    /**
+     * The dispatcher updates the pending index just before the ConsumeQueue. A record without an entry would look lost.
+     */
     private void awaitEntries(PendingBlock claim) throws IOException {
         ConsumeQueue queue = pendingReader.queueOf(claim.firstId());
         if (queue == null
@@ -80,7 +88,7 @@ public final class DueQueue {
         }
     }
 
-    /** Returns the others. */
+    /** Enqueues the block's records that are due by the horizon, and returns the others. */
     private PendingBlock enqueueDue(PendingBlock claim, long horizon) throws IOException {
         ConsumeQueue queue = pendingReader.queueOf(claim.firstId());
         List<Due> found = new ArrayList<>();
@@ -113,17 +121,17 @@ public final class DueQueue {
         return new PendingBlock(claim.firstId(), rest, restDue, restBytes);
     }
 
-    /** Null if nothing is due. The ticket may have been settled meanwhile. */
+    /** Returns the next due record, or null if none is due. It may have been settled meanwhile. */
     @Nullable
     Due poll(long nowMillis) {
         Due due = nextDueMillis() <= nowMillis ? dueQueue.poll() : null;
         if (due != null && dueQueue.isEmpty()) {
-            dueQueue = new PriorityQueue<>(); // gives back what a burst made it take
+            dueQueue = new PriorityQueue<>(); // frees the array that a burst has grown
         }
         return due;
     }
 
-    /** Does nothing if the ticket has been settled or handed back to its block. */
+    /** Enqueues a record again, unless it was settled or returned to the pending index. */
     void putBack(Due due) {
         if (pendingIndex.isClaimed(due.pendingId())) {
             dueQueue.add(due);

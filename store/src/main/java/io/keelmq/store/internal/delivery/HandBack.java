@@ -18,15 +18,15 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Stores each pending message again in the form in which RocketMQ delivers it. The new record settles the old one, so after a
- * crash each message is pending in exactly one form; KeelMQ's next start takes RocketMQ's form over again. Only on a store
- * whose timer does not run.
+ * Rewrites KeelMQ's pending records into RocketMQ's system topics, so that RocketMQ delivers them after it takes over
+ * the store. Each new record settles the old one, so after a crash a message is pending in exactly one form. The
+ * store's timer must not be running.
  */
 public final class HandBack {
     private static final int RECORDS_PER_STEP = 4096;
     private static final int DELAY_LEVELS = 18;
 
-    /** How many messages of each kind RocketMQ will find. */
+    /** The number of messages of each kind that RocketMQ will find. */
     public record Counts(long delayed, long timers, long halfMessages, long popRetries) {}
 
     private interface Visitor {
@@ -72,7 +72,7 @@ public final class HandBack {
         this.time = time;
     }
 
-    /** What RocketMQ would lose or misdeliver, each with the way out. */
+    /** Describes the pending messages that RocketMQ would lose or misdeliver, each with a remedy. */
     public List<String> obstacles() throws IOException {
         importer.finish();
         HandBackObstacles obstacles = new HandBackObstacles(metadata, time.epochMillis());
@@ -89,7 +89,7 @@ public final class HandBack {
         return obstacles.all();
     }
 
-    /** Only if there are no {@link #obstacles}. */
+    /** Converts all pending records. Call it only if there are no {@link #obstacles}. */
     public Counts run() throws IOException {
         importer.finish();
         forEachPending(PendingRecord.LEASES, (record, destination) -> requireFits(leases.expire(record), record));
@@ -122,7 +122,7 @@ public final class HandBack {
         }
     }
 
-    /** Returns the ticket to go on with. */
+    /** Returns the pending id to continue with. */
     private long visitSome(long from, Visitor visitor) throws IOException {
         long pendingId = pendingIndex.nextOpen(from);
         for (int count = 0;
@@ -159,7 +159,8 @@ public final class HandBack {
             store(copier.groupTopic(TagsCode.DELAY_TOPIC, DELAY_LEVELS), Math.toIntExact(level - 1), timer);
             delayed++;
         } else {
-            // RocketMQ fires a second's timers when that second has ended, and never visits one that is a week old.
+            // RocketMQ fires the timers of a second when that second has ended, and never revisits a second that is a
+            // week old.
             long second = (Math.max(PendingRecord.dueOf(timer), time.epochMillis()) - 1)
                     / RocketMqPendingScanner.ROUNDING_MILLIS;
             properties.put(MessageProperties.TIMER_OUT, second * RocketMqPendingScanner.ROUNDING_MILLIS);

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Collects the pending messages that RocketMQ would drop, or give to the wrong group. */
+/**
+ * Collects the reasons why a store cannot be handed back: pending messages that RocketMQ would drop, or deliver to the
+ * wrong consumer group.
+ */
 final class HandBackObstacles {
     /** RocketMQ discards a half message that is older than its retention, which is 48 hours in its stock settings. */
     private static final Duration MAX_HALF_AGE = Duration.ofHours(24);

@@ -15,9 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Marks all of RocketMQ's pending messages as done in RocketMQ's own terms, so that it never delivers what KeelMQ took over. */
+/**
+ * Marks RocketMQ's pending messages as done in RocketMQ's own files and offsets, so that it never delivers a message
+ * that KeelMQ has imported.
+ */
 public record ImportMarker(BrokerState state, QueueTable queues, StateWriter writer, RocketMqProgressWriter files) {
-    /** Only once every one of them has been taken over. It writes nothing if they are marked already. */
+    /** Call only after every message has been imported. It writes nothing if they are already marked. */
     void markAll() throws IOException {
         Map<Integer, Long> delayed = new TreeMap<>();
         queues.of(TagsCode.DELAY_TOPIC).forEach(queue -> delayed.put(queue.queueId(), queue.next()));
@@ -34,8 +37,8 @@ public record ImportMarker(BrokerState state, QueueTable queues, StateWriter wri
                 queues.of(topic.name())
                         .forEach(
                                 queue -> raise(offsets, RocketMqPendingScanner.TRANSACTION_GROUP, queue, queue.next()));
-            } else if (RocketMqPopScanner.isReviveTopic(
-                    topic.name())) { // here the offset is the last one done, not the next
+            } else if (RocketMqPopScanner.isReviveTopic(topic.name())) {
+                // Here the offset is that of the last handled record, not the next.
                 queues.of(topic.name())
                         .forEach(queue -> raise(offsets, RocketMqPopScanner.GROUP, queue, queue.next() - 1));
             }

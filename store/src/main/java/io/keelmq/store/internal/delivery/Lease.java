@@ -10,13 +10,14 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.state.PendingRecord;
 
 /**
- * Names a popped message that is not acknowledged. Its waiting record has this as its id, and no body unless the
- * message's own file has expired: then the body is the message's whole record.
+ * Identifies a popped message that is not acknowledged yet. The lease is stored as a pending record with this identity
+ * as its unique key. That record's body is empty, or holds the message's whole record once the message's log file has
+ * expired.
  */
 public record Lease(String group, String topic, int queueId, long offset, long popTimeMillis) {
     private static final String UNCOUNTED = "__KEEL_UNCOUNTED";
 
-    /** No name can have an at sign. */
+    /** Returns the unique key of the lease's record. */
     String id() {
         return NameEscapes.escape(group) + "@" + NameEscapes.escape(topic) + "@" + queueId + "@" + offset + "@"
                 + popTimeMillis;
@@ -37,7 +38,7 @@ public record Lease(String group, String topic, int queueId, long offset, long p
         return new Lease(group, topic, queueId, offset, timeMillis);
     }
 
-    /** {@code counts} tells whether its running out counts as an attempt. */
+    /** Builds the lease's record. {@code counts} says whether its expiry counts as a delivery attempt. */
     public MessageDraft draft(long untilMillis, boolean counts) {
         MessageDraft draft = new MessageDraft().born(popTimeMillis, Host.NONE);
         draft.properties().put(PropertyName.UNIQ_KEY.text(), id());

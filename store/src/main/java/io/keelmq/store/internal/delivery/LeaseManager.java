@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Ends, extends and runs out the leases of popped messages. Only within a decision. */
+/** Acknowledges, extends and expires the leases of popped messages. Callers hold the delivery lock. */
 public final class LeaseManager {
     private static final int REMEMBERED = 1 << 15;
 
@@ -30,7 +30,7 @@ public final class LeaseManager {
     private final DeadLetterWriter deadLetters;
     private final MetadataStore metadata;
 
-    /** Spares most acknowledgements the index. */
+    /** Saves most acknowledgements a look-up in the key index. */
     private final Map<Lease, Long> recentIds = new LinkedHashMap<>();
 
     private volatile long expiringBelow;
@@ -48,7 +48,7 @@ public final class LeaseManager {
         this.metadata = metadata;
     }
 
-    /** From now on a lease of a message before this position takes the message in. */
+    /** From now on, a new lease of a message before this position embeds the message, whose file is about to expire. */
     void expectExpiryBelow(long position) {
         expiringBelow = position;
     }
@@ -72,7 +72,7 @@ public final class LeaseManager {
                 : pendingReader.findOpen(PendingRecord.LEASES, lease.id(), record -> true);
     }
 
-    /** One that has run out, or was acknowledged before, is passed over. */
+    /** Ends the leases. Leases that have expired or were already acknowledged are ignored. */
     CompletableFuture<Void> acknowledge(List<Lease> leases) throws IOException {
         for (Lease lease : leases) {
             long pendingId = pendingIdOf(lease);
@@ -84,7 +84,7 @@ public final class LeaseManager {
         return deliveryWriter.write().durable();
     }
 
-    /** Replaces a lease by one that was popped now. The future tells whether it was still open. */
+    /** Replaces a lease with one that starts now. The result is whether the lease was still open. */
     CompletableFuture<Boolean> extend(Lease lease, long nowMillis, long invisibleMillis, boolean counts)
             throws IOException {
         long pendingId = pendingIdOf(lease);
@@ -105,7 +105,7 @@ public final class LeaseManager {
         return written.durable().thenApply(done -> true);
     }
 
-    /** Null if it has been purged, or is damaged. */
+    /** Returns the leased message, or null if it was purged or is damaged. */
     @Nullable
     RecordView messageOf(RecordView record) throws IOException {
         Lease lease = Lease.of(record);
@@ -114,7 +114,10 @@ public final class LeaseManager {
                 : pendingReader.readMessage(lease.topic(), lease.queueId(), lease.offset());
     }
 
-    /** Copies the message to the group's retry topic or, after its last attempt, to its dead letters. */
+    /**
+     * Copies the message to the group's retry topic or, after its last attempt, to the dead-letter topic. Returns false
+     * if it is too large.
+     */
     boolean expire(RecordView record) throws IOException {
         Lease lease = Lease.of(record);
         recentIds.remove(lease);
@@ -148,7 +151,7 @@ public final class LeaseManager {
                 DeadLetterReason.RETRIES_EXHAUSTED);
     }
 
-    /** Always one of the group's own. Null if the topic that the message was popped from has been deleted. */
+    /** Returns the group's retry topic for this lease, or null if the popped topic has been deleted. */
     private @Nullable String retryTopicOf(Lease lease, RecordView source, long leasePosition) {
         String group = lease.group();
         String topic = lease.topic();

@@ -18,11 +18,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * After each start, moves unread {@link LegacyRetries} to the POP retry topics of their groups. A group's own offset in the
- * legacy topic tells how far that has come, so RocketMQ would not deliver them again either. One thread.
+ * Moves unread POP retries from the shared {@code %RETRY%<group>_<topic>} topics of RocketMQ and store format 1 to each
+ * consumer group's own POP retry topic, after each start. The group's offset in the old topic tracks the progress, so
+ * RocketMQ would not deliver them again either. Not thread-safe.
  */
 public final class LegacyRetryMigration {
-    /** One way to read a legacy topic's name as an existing group and topic. */
+    /** One way to split a legacy topic's name into an existing group and topic. */
     private record Owner(String group, String topic) {}
 
     private record Source(Owner owner, List<Owner> allOwners, OffsetKey key, long next) {}
@@ -47,7 +48,7 @@ public final class LegacyRetryMigration {
         this.lookups = lookups;
     }
 
-    /** Does a part, and returns whether there is more. */
+    /** Does one step, and returns whether there is more. */
     public boolean migrateSome() throws IOException {
         return (sources == null || !sources.isEmpty()) && deliveryWriter.runLocked(this::step);
     }
@@ -99,7 +100,7 @@ public final class LegacyRetryMigration {
                 || state.delivery().wasGroupDeletedSince(owner.group(), retry.position())) {
             return null;
         }
-        for (Owner other : source.allOwners()) { // if it names neither, it goes by the topic that has its original
+        for (Owner other : source.allOwners()) { // if the retry names neither, the topic that has its original decides
             if (!other.equals(owner)
                     && LegacyRetries.mayBelongTo(retry, other.group(), other.topic())
                     && hasOriginal(other, retry)

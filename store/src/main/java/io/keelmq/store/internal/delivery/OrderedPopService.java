@@ -15,8 +15,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pops that keep order: a queue yields nothing more while any of its messages is unacknowledged. There is one lease for
- * each group and queue, so it is part of the state and needs no timer. Only within a decision.
+ * Serves ordered POP, in which a queue delivers nothing more while any of its messages is unacknowledged. There is one
+ * lease per consumer group and queue, kept in the broker state, so it needs no timer. Callers hold the delivery lock.
  */
 public record OrderedPopService(
         DeliveryWriter deliveryWriter,
@@ -78,7 +78,7 @@ public record OrderedPopService(
             throws IOException {
         List<OrderedLease.Held> held = new ArrayList<>();
         List<PopResult.Message> messages = new ArrayList<>();
-        // Only the first can have held up the others, so they start afresh when it is given up.
+        // Only the first message can have blocked the others, so their counts restart when it is dead-lettered.
         boolean givesUp = !repeated && lease.held().get(0).redeliveries() >= leases.maxRetriesOf(key.group());
         boolean stopped = false;
         for (OrderedLease.Held one : lease.held()) {
@@ -96,7 +96,7 @@ public record OrderedPopService(
             if (record != null && givesUp && one.offset() == lease.firstOffset()) {
                 deadLetters.addOnce(key.group(), record, DeadLetterReason.RETRIES_EXHAUSTED);
                 var unused = deliveryWriter.write();
-                writer.settle(); // a power cut must not take it and leave the offset
+                writer.settle(); // a power loss must not lose the dead letter and keep the new offset
             } else if (record != null) {
                 int redeliveries = givesUp ? 0 : one.redeliveries() + (repeated ? 0 : 1);
                 held.add(new OrderedLease.Held(one.offset(), pop.untilMillis(), redeliveries));
@@ -108,7 +108,7 @@ public record OrderedPopService(
         pop.addRemaining(held.isEmpty() ? reader.end(key) - lease.next() : 0);
     }
 
-    /** Null if it has expired or is damaged. */
+    /** Returns the message, or null if it has expired or is damaged. */
     private @Nullable RecordView readAgain(PopOperation pop, OffsetKey key, long offset) throws IOException {
         ReadFilter onlyThis = new ReadFilter(null, record -> record.queueOffset() == offset, null);
         return reader.read(pop, key, offset, 1, onlyThis).records().stream()
@@ -116,7 +116,7 @@ public record OrderedPopService(
                 .orElse(null);
     }
 
-    /** One from an earlier pop is passed over: the message is with another member now. */
+    /** Ignores an acknowledgement from an earlier pop, because another consumer has the message now. */
     CompletableFuture<Void> acknowledge(List<Lease> acknowledged) throws IOException {
         CompletableFuture<Void> durable = DeliveryWriter.done();
         for (Lease one : acknowledged) {
@@ -135,7 +135,7 @@ public record OrderedPopService(
         return durable;
     }
 
-    /** The future tells whether the message was still held. */
+    /** Extends one message's invisible time. The result is whether the message was still leased. */
     CompletableFuture<Boolean> extend(Lease one, long untilMillis) throws IOException {
         OffsetKey key = new OffsetKey(one.group(), one.topic(), one.queueId());
         OrderedLease lease = leaseOf(key);

@@ -9,8 +9,8 @@ import io.keelmq.store.internal.state.StateChange;
 import java.io.IOException;
 
 /**
- * Settles the pending records of deleted topics and groups, so that they do not count against the limit until they are due.
- * That reads every pending record, so it runs only when the limit is reached. The housekeeping thread's.
+ * Settles the pending records of deleted topics and consumer groups, so that they stop counting against the {@link
+ * PendingLimit}. It reads every pending record, so it runs only when the limit is reached, on the housekeeping thread.
  */
 public final class OrphanSweeper {
     private static final int RECORDS_PER_STEP = 1024;
@@ -49,7 +49,7 @@ public final class OrphanSweeper {
         sweptDeletion = lastDeletion;
     }
 
-    /** Returns the ticket to go on with. */
+    /** Returns the pending id to continue with. */
     private long sweepSome(long from) throws IOException {
         long pendingId = pendingIndex.nextOpen(from);
         for (int count = 0; pendingId != RecordLink.NO_PENDING_ID && count < RECORDS_PER_STEP; count++) {

@@ -16,16 +16,16 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Shows operators what waits, and cancels timers. Only within a decision. */
+/** Lists pending records and cancels timers, for operators. Callers hold the delivery lock. */
 public record PendingAdmin(
         DeliveryWriter deliveryWriter, PendingReader pendingReader, PendingIndex pendingIndex, MessageLookup lookups) {
-    /** Other decisions wait meanwhile. */
+    /** Bounds how long one page holds the delivery lock. */
     private static final int MAX_EXAMINED = 2048;
 
-    /** {@code next} is where to go on, or -1 at the end. */
+    /** {@code next} is the offset to continue with, or -1 at the end. */
     public record Page<T>(List<T> items, long next) {}
 
-    /** In the order of storing. {@code mapper} returns null for a record that is not wanted. */
+    /** Lists records in the order of storing. {@code mapper} returns null for a record to leave out. */
     <T> Page<T> list(int kind, long fromOffset, int max, Function<RecordView, @Nullable T> mapper) throws IOException {
         List<T> items = new ArrayList<>();
         long pendingId = pendingIndex.nextOpen(PendingRecord.id(kind, PendingRecord.offsetOf(fromOffset)));
@@ -40,7 +40,7 @@ public record PendingAdmin(
         return new Page<>(items, pendingId == RecordLink.NO_PENDING_ID ? -1 : PendingRecord.offsetOf(pendingId));
     }
 
-    /** The future tells how many timers had this id. */
+    /** The result is how many timers had this message id. */
     CompletableFuture<Integer> cancelTimers(String id) throws IOException {
         Set<Long> open = new HashSet<>();
         var unused = lookups.anyWithId(Names.PENDING_TOPIC, id, 0, record -> {

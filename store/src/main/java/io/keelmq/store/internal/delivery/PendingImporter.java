@@ -21,8 +21,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives tickets to the messages that were waiting under RocketMQ. An offset of its own in each of RocketMQ's queues tells
- * how far it has come, and moves with each record that it writes; so it can be cut off anywhere. One thread.
+ * Converts the delayed, half and popped messages that RocketMQ left in its system topics into KeelMQ's pending records.
+ * A consumer offset in each system queue tracks its progress and advances atomically with each record, so it can be
+ * interrupted at any point. Not thread-safe.
  */
 public final class PendingImporter {
     private static final Logger LOG = LoggerFactory.getLogger(PendingImporter.class);
@@ -60,7 +61,7 @@ public final class PendingImporter {
         this.scanner = scanner;
     }
 
-    /** Any thread. */
+    /** Thread-safe. */
     public boolean isDone() {
         return done || unfinished().isEmpty();
     }
@@ -82,12 +83,15 @@ public final class PendingImporter {
         return state.offsets().getOrDefault(keyOf(queue), 0L);
     }
 
-    /** Does a part, and returns whether there is more. */
+    /** Does one step, and returns whether there is more. */
     public boolean importSome() throws IOException {
         return !done && deliveryWriter.runLocked(this::step);
     }
 
-    /** For a clean stop: RocketMQ can only be told about all of its messages or none. */
+    /**
+     * Completes a started import before a clean stop, because RocketMQ's files can mark only all messages as done, or
+     * none.
+     */
     public void finishIfBegun() throws IOException {
         if (sources != null) {
             finish();

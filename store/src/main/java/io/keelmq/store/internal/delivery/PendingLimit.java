@@ -5,12 +5,14 @@ import io.keelmq.store.internal.state.PendingRecord;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Bounds what waits, so that it can always be written forward, and so that its tickets fit the heap. */
+/**
+ * Limits the number and size of pending records, so that retention can always copy them and their index fits the heap.
+ */
 public record PendingLimit(PendingIndex pendingIndex, LongSupplier maxLogBytes) {
     /** A block takes about 250 bytes, and twice that while a checkpoint is saved. */
     private static final long MAX_BLOCKS = Runtime.getRuntime().maxMemory() / 2048;
 
-    /** A half message that is checked back takes about 150 bytes more, and again as much for a checkpoint. */
+    /** A half message that has been checked takes about 150 bytes more, and twice that while a checkpoint is saved. */
     private static final long MAX_TRANSACTIONS = Runtime.getRuntime().maxMemory() / 1024;
 
     @Nullable

@@ -18,7 +18,10 @@ import java.io.IOException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Finds and reads the records that wait. Only within a decision; a record is valid until the next read. */
+/**
+ * Finds and reads pending records, and resolves their destination topics. A record is valid until the next read.
+ * Callers hold the delivery lock.
+ */
 public final class PendingReader {
     private final BrokerState state;
     private final MetadataStore metadata;
@@ -49,7 +52,7 @@ public final class PendingReader {
         this.messageReader = log.newReader();
     }
 
-    /** Their topic, which the first of them creates. */
+    /** Returns the pending topic, and creates it on first use. */
     Topic topic() throws IOException {
         Topic topic = state.topic(Names.PENDING_TOPIC);
         return topic != null ? topic : metadata.createTopicIfAbsent(PendingRecord.TOPIC);
@@ -64,7 +67,7 @@ public final class PendingReader {
         return pendingIndex.isOpen(pendingId);
     }
 
-    /** Null if the record is damaged or gone. */
+    /** Returns the record, or null if it is damaged or gone. */
     @Nullable
     RecordView read(long pendingId) throws IOException {
         return log.read(reader, queueOf(pendingId), PendingRecord.offsetOf(pendingId))
@@ -73,8 +76,8 @@ public final class PendingReader {
     }
 
     /**
-     * If a power cut took a record that has replaced another and left the one that settles it, its predecessor would
-     * wait again, and be delivered a second time.
+     * Flushes a record that replaces another before anything settles it. Otherwise a power loss could lose it but keep
+     * its settlement, and the replaced record would be delivered a second time.
      */
     private RecordView flushed(RecordView record) throws IOException {
         if (record.link() != RecordLink.NONE) {
@@ -83,7 +86,7 @@ public final class PendingReader {
         return record;
     }
 
-    /** As {@link #read}, for a ticket whose position is known. */
+    /** Like {@link #read}, for a record whose position is known. */
     @Nullable
     RecordView read(long pendingId, long position) throws IOException {
         RecordView record = reader.record();
@@ -92,13 +95,18 @@ public final class PendingReader {
                 : read(pendingId);
     }
 
-    /** A message of any queue; the waiting record that was read last stays valid. Null if it is damaged or gone. */
+    /**
+     * Reads a message of any queue, or returns null if it is damaged or gone. The last pending record read stays valid.
+     */
     @Nullable
     public RecordView readMessage(String topic, int queueId, long offset) throws IOException {
         return log.read(messageReader, queues.find(topic, queueId), offset) ? messageReader.record() : null;
     }
 
-    /** The newest open ticket of this kind whose record has this id and passes the test; else {@link RecordLink#NO_PENDING_ID}. */
+    /**
+     * Returns the pending id of the newest open record of this kind that has this message id and passes the test, or
+     * {@link RecordLink#NO_PENDING_ID}.
+     */
     long findOpen(int kind, String id, Predicate<RecordView> test) throws IOException {
         long[] pendingId = {RecordLink.NO_PENDING_ID};
         boolean found = pendingIndex.count(kind) > 0
@@ -109,7 +117,7 @@ public final class PendingReader {
         return found ? pendingId[0] : RecordLink.NO_PENDING_ID;
     }
 
-    /** Null if the topic, or the group of a lease, has been deleted, even if there is a new one of its name. */
+    /** Returns null if the destination, or a lease's group, has been deleted, even if its name is in use again. */
     @Nullable
     Topic destinationOf(RecordView record) {
         return record.queueId() == PendingRecord.LEASES
@@ -119,14 +127,14 @@ public final class PendingReader {
                 : topicAsOf(PendingRecord.topicOf(record), record.position());
     }
 
-    /** Null if there is none, or if it has been deleted since this position. */
+    /** Returns null if the topic does not exist, or has been deleted since this position. */
     @Nullable
     Topic topicAsOf(String name, long position) {
-        Topic topic = state.topic(name); // first: a new topic must not be taken for the old one
+        Topic topic = state.topic(name); // read first, so that a new topic is not mistaken for the deleted one
         return topic == null || topic.isDeleted() || state.delivery().wasDeletedSince(name, position) ? null : topic;
     }
 
-    /** The topic may have lost queues meanwhile. */
+    /** Returns the record's queue id in its destination, which may have fewer queues by now. */
     static int queueIdIn(Topic destination, RecordView record) {
         return Math.floorMod(
                 PendingRecord.queueIdOf(record),

@@ -12,7 +12,10 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes forward what still waits in log files that are about to expire. The housekeeping thread's. */
+/**
+ * Copies pending records from CommitLog files that are about to expire to the head of the log, so that retention does
+ * not delete them. Runs on the housekeeping thread.
+ */
 public final class PendingRelocator {
     private static final Logger LOG = LoggerFactory.getLogger(PendingRelocator.class);
 
@@ -26,7 +29,7 @@ public final class PendingRelocator {
     private final MessageDraft message = new MessageDraft();
     private long movedBytes;
 
-    /** {@code mayExpire} is false while the log holds waiting messages that have no ticket yet. */
+    /** {@code mayExpire} is false while the log holds pending messages of RocketMQ that are not imported yet. */
     public PendingRelocator(
             DeliveryWriter deliveryWriter,
             PendingReader pendingReader,
@@ -44,7 +47,10 @@ public final class PendingRelocator {
         this.fileBytes = fileBytes;
     }
 
-    /** Empties files in order, but moves about a file's worth at most, and returns up to where they may go. */
+    /**
+     * Copies the pending records out of files, oldest first and up to about one file's worth. Returns the position up
+     * to which files may expire.
+     */
     public long moveOutOf(long from, long to) throws IOException {
         if (!mayExpire.getAsBoolean()) {
             return from;
@@ -73,7 +79,7 @@ public final class PendingRelocator {
         }
     }
 
-    /** Returns the ticket to go on with. */
+    /** Returns the pending id to continue with. */
     private long moveSome(long from, long end) throws IOException {
         boolean any = false;
         long pendingId = pendingIndex.nextOpen(from);
@@ -97,7 +103,9 @@ public final class PendingRelocator {
         return pendingId;
     }
 
-    /** A young lease may point at an old message, which it then takes in. */
+    /**
+     * Copies a record if its file expires. A newer lease of an expiring message is also copied, and embeds the message.
+     */
     private boolean moveIfNeeded(RecordView record, Topic destination, long end) throws IOException {
         RecordView leased =
                 record.queueId() == PendingRecord.LEASES && record.bodyBytes() == 0 ? leases.messageOf(record) : null;

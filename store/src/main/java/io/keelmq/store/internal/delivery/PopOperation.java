@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** One pop in the making: what it has taken, and what must be on disk before it is answered. */
+/**
+ * Tracks one POP request while it is served: the messages taken, the remaining limits, and the writes that its response
+ * must wait for.
+ */
 final class PopOperation {
     /** The {@link ResponseBudget} has no room for the next messages. */
     static final class OutOfBudget extends IOException {
@@ -52,7 +55,7 @@ final class PopOperation {
         return messages == 0;
     }
 
-    /** Before the records are copied or leased. */
+    /** Reserves response memory. Call it before the records are copied or leased. */
     void reserve(int recordBytes) throws OutOfBudget {
         if (recordBytes > 0 && !budget.tryReserve(recordBytes)) {
             outOfMemory = true;
@@ -76,7 +79,9 @@ final class PopOperation {
         rest += Math.max(0, count);
     }
 
-    /** So many of the rest lie at or behind a message that is for a member with another filter. */
+    /**
+     * Excludes messages from the remaining count because they are at or after one for a consumer with another filter.
+     */
     void leaveToOtherMembers(long count) {
         rest -= count;
         blockedUntil(nowMillis + RECHECK_MILLIS);

@@ -3,11 +3,11 @@ package io.keelmq.store.internal.delivery;
 import io.keelmq.store.internal.read.ReadFilter;
 
 /**
- * Asks for messages that no other member of the group holds.
+ * Describes a POP request, which asks for messages that no other consumer of the group has leased.
  *
  * @param queueId negative for any queue
- * @param fromStart where a group begins that has no offsets in the topic
- * @param attemptId an ordered pop that repeats it gets the same messages again; empty for none
+ * @param fromStart whether a group without offsets in the topic starts at the oldest message
+ * @param attemptId an ordered pop that repeats this id gets the same messages again; empty for none
  */
 public record PopQuery(
         String group,

@@ -16,14 +16,17 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Reads for pops, and knows where their groups stand. Only within a decision. */
+/**
+ * Reads messages for POP requests, and initializes and reads the consumer offsets that they start from. Callers hold
+ * the delivery lock.
+ */
 public record PopReader(
         MessageReader reader, ConsumerOffsets offsets, StateWriter writer, DeadLetterWriter deadLetters) {
 
-    /** @param next where the group goes on behind these */
+    /** The records read, and the offset at which the group continues. */
     record Found(List<RecordView> records, long next) {}
 
-    /** Gives a group its offsets in all queues at once, so that a queue without one is known to be new. */
+    /** Gives a new group its offsets in all queues at once, so that a queue without an offset is known to be newer. */
     void begin(PopQuery query, Topic topic) throws IOException {
         if (offsets.written(new OffsetKey(query.group(), topic.name(), 0)) != null) {
             return;
@@ -40,7 +43,7 @@ public record PopReader(
         writer.commit(() -> topic.isDeleted() ? List.of() : changes);
     }
 
-    /** A pop starts at the stored offset, so it has seen any reset. A later pull need not be sent there. */
+    /** Releases the reset fence, because a pop starts at the stored offset and so has seen the reset. */
     void releaseReset(OffsetKey key) {
         ResetFence fence = offsets.resetFence(key);
         if (fence != null) {
@@ -53,7 +56,7 @@ public record PopReader(
         return offset == null ? 0 : offset;
     }
 
-    /** A lease can be told from one whose predecessor was lost only if the offset that it moves is known. */
+    /** Stores offset 0 if there is none. Recovery can detect a lost earlier lease only if the offset is known. */
     void requireOffset(OffsetKey key, Topic topic) throws IOException {
         if (offsets.written(key) == null) {
             writer.commit(() -> topic.isDeleted() ? List.of() : List.of(new StateChange.PutOffset(key, 0)));
@@ -64,14 +67,16 @@ public record PopReader(
         return reader.maxOffset(key.topic(), key.queueId());
     }
 
-    /** What the group must not get but must not lose either is among its dead letters when this returns. */
+    /**
+     * Reads messages. Those that it skips but the group must not lose are dead-lettered or forwarded before it returns.
+     */
     Found read(PopOperation pop, OffsetKey key, long from, int maxMessages, ReadFilter selector) throws IOException {
         PullQuery query = new PullQuery(key.topic(), key.queueId(), from, maxMessages, pop.bytesLeft(), selector);
         try (PullResult result = reader.pullNow(query)) {
             pop.reserve(result.bytes());
             if (!result.skipped().isEmpty()) {
                 pop.await(deadLetters.addAll(key.group(), result.skipped()));
-                writer.settle(); // a power cut must not take them and leave the offset
+                writer.settle(); // a power loss must not lose the copies and keep the new offset
             }
             if (result.status() == PullResult.Status.BLOCKED) {
                 pop.leaveToOtherMembers(result.maxOffset() - result.nextOffset());

@@ -15,7 +15,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Shares a topic among a group's members by leasing its messages one by one. Only within a decision. */
+/**
+ * Serves POP requests, which share a topic among a group's consumers by leasing each message separately. Callers hold
+ * the delivery lock.
+ */
 public final class PopService {
     private final DeliveryWriter deliveryWriter;
     private final PopReader reader;
@@ -49,7 +52,7 @@ public final class PopService {
         reader.begin(query, topic);
         try {
             Topic retries = metadata.topic(Names.popRetryTopic(query.group(), query.topic()));
-            if (retries != null) { // an ordered pop has some if the group has consumed in another way before
+            if (retries != null) { // an ordered pop has retries too if the group consumed in another way before
                 deliveryWriter.matchDurabilityOf(topic);
                 take(pop, retries, 0, true);
             }
@@ -61,7 +64,7 @@ public final class PopService {
         } catch (PopOperation.OutOfBudget e) {
             pop.addRemaining(1);
         } catch (IOException e) {
-            if (pop.isEmpty()) { // otherwise what is leased goes out, and the next pop meets the failure
+            if (pop.isEmpty()) { // otherwise return what is already leased, and let the next pop fail
                 throw e;
             }
             pop.addRemaining(1);
@@ -71,7 +74,7 @@ public final class PopService {
 
     private void take(PopOperation pop, Topic topic, int queueId, boolean retry) throws IOException {
         OffsetKey key = new OffsetKey(pop.query.group(), topic.name(), queueId);
-        // Retries have passed a filter once, but perhaps that of another member.
+        // Retries have already passed a filter, though perhaps another consumer's.
         ReadFilter selector =
                 retry ? new ReadFilter(null, null, pop.query.selector().groupPolicy()) : pop.query.selector();
         reader.releaseReset(key);
@@ -82,7 +85,10 @@ public final class PopService {
         }
     }
 
-    /** Each lease moves the offset behind its message, so no crash leaves a message both leased and unread, or neither. */
+    /**
+     * Each lease record also advances the offset past its message, so after a crash a message is either leased or
+     * unread.
+     */
     private void takeShared(PopOperation pop, Topic topic, OffsetKey key, boolean retry, ReadFilter selector)
             throws IOException {
         int queueId = key.queueId();

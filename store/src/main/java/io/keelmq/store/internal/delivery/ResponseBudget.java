@@ -1,6 +1,6 @@
 package io.keelmq.store.internal.delivery;
 
-/** The memory for one pop's response. Messages are leased only once it is reserved, so the response cannot be refused. */
+/** Reserves memory for one POP response. Messages are leased only after that, so the response can always be sent. */
 public interface ResponseBudget {
     ResponseBudget UNLIMITED = new ResponseBudget() {
         @Override

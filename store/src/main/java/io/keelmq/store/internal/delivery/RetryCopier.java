@@ -17,7 +17,10 @@ import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
 import java.util.List;
 
-/** Makes the copies that groups get of messages they have failed on, and the topics for them. Only within a decision. */
+/**
+ * Copies a failed message for a retry or a dead letter, and creates the consumer group's retry and dead-letter topics.
+ * Callers hold the delivery lock.
+ */
 public final class RetryCopier {
     private final DeliveryWriter deliveryWriter;
     private final MetadataStore metadata;
@@ -39,7 +42,10 @@ public final class RetryCopier {
         this.timeToLive = timeToLive;
     }
 
-    /** Valid until the next call. The next write is as durable as the topic that the message was sent to. */
+    /**
+     * Returns a copy that is valid until the next call. The next write uses the flush mode of the message's original
+     * topic.
+     */
     MessageDraft of(RecordView record) {
         PropertyBuffer properties = message.copyFrom(record).properties();
         String offsetId = record.storeHost().offsetId(record.position());
@@ -47,7 +53,7 @@ public final class RetryCopier {
             properties
                     .putIfAbsent(MessageProperties.RETRY_TOPIC, NameEscapes.escape(record.topic()))
                     .putIfAbsent(MessageProperties.ORIGIN_MESSAGE_ID, offsetId);
-        } else { // a message that was forwarded, or is a dead letter, may bring these from an earlier life
+        } else { // a forwarded message or a dead letter may still have these from an earlier delivery
             properties
                     .putName(MessageProperties.RETRY_TOPIC, record.topic())
                     .put(MessageProperties.ORIGIN_MESSAGE_ID, offsetId);
@@ -57,12 +63,12 @@ public final class RetryCopier {
         return message;
     }
 
-    /** Adds a copy to the group's retry topic that is due at once, and uses up no retry. */
+    /** Adds a copy to the group's retry topic for immediate delivery, without counting it as a retry. */
     void forward(String group, RecordView record) throws IOException {
         deliveryWriter.requireSpace();
         Topic topic = retryTopic(group, Names.retryTopic(group));
         MessageDraft copy = of(record);
-        // With these it could pass for another group's POP retry.
+        // With these properties it could be mistaken for another group's POP retry.
         copy.properties().remove(MessageProperties.ORIGIN_GROUP).remove(MessageProperties.FIRST_POP_TIME);
         if (!deliveryWriter.add(topic, 0, copy)) {
             throw new IOException("the message at position " + record.position() + " is too large to be copied");
@@ -74,13 +80,16 @@ public final class RetryCopier {
         deliveryWriter.matchDurabilityOf(origin == null ? null : metadata.topic(origin));
     }
 
-    /** Throws if the name is too long for a topic. */
+    /** Returns the topic, and creates it if needed. Throws if the name is too long. */
     Topic groupTopic(String name, int queues) throws IOException {
         Topic topic = metadata.topic(name);
         return topic != null ? topic : metadata.createTopicIfAbsent(TopicConfig.of(name, queues));
     }
 
-    /** As {@link #groupTopic}, for retries that go to queue 0. The group gets an offset there, so that they count as its lag. */
+    /**
+     * Like {@link #groupTopic}, for retries that go to queue 0. The group gets an offset there, so that they count as
+     * its lag.
+     */
     Topic retryTopic(String group, String name) throws IOException {
         Topic topic = groupTopic(name, 1);
         OffsetKey key = new OffsetKey(group, name, 0);

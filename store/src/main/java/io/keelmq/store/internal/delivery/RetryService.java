@@ -15,7 +15,10 @@ import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
-/** Takes back messages that a consumer has failed on. Only within a decision. */
+/**
+ * Schedules the retry of a message that a consumer has failed on, or dead-letters it after the last attempt. Callers
+ * hold the delivery lock.
+ */
 public record RetryService(
         DeliveryWriter deliveryWriter,
         RetryCopier copier,
@@ -26,9 +29,9 @@ public record RetryService(
     private static final int FIRST_LEVEL = 3;
 
     /**
-     * The future tells whether there was such a message.
+     * The result is whether there is a message at this position.
      *
-     * @param level 0 to back off further with each attempt; below 0 to give up at once
+     * @param level the delay level; 0 to back off further with each attempt, negative to dead-letter at once
      */
     CompletableFuture<Boolean> sendBack(GroupConfig group, long position, int level, int maxRetries)
             throws IOException {
@@ -62,7 +65,7 @@ public record RetryService(
         return deliveryWriter.addPending(PendingRecord.TIMERS, topic, message);
     }
 
-    /** For a consumer that sends the message itself, as one that keeps order does when it gives up. */
+    /** Dead-letters a message that the consumer sends itself, as an ordered consumer does when it gives up. */
     CompletableFuture<DeliveryWriter.Location> giveUp(String group, MessageDraft message) throws IOException {
         deliveryWriter.requireSpace();
         copier.keepDurability(message);

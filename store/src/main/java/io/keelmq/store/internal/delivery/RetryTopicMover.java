@@ -17,9 +17,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves a group's unread retries from one retry topic to another. Each becomes a timer that is due at once and advances the
- * group's offset in the same record, so a crash neither loses nor repeats it. Only within a decision, except
- * {@link #hasUnread}.
+ * Moves a consumer group's unread retries between its pull and POP retry topics. Each retry becomes a timer that is due
+ * at once and advances the group's offset in the same record, so a crash neither loses nor duplicates it. Callers hold
+ * the delivery lock, except for {@link #hasUnread}.
  */
 public record RetryTopicMover(
         DeliveryWriter deliveryWriter,
@@ -32,19 +32,19 @@ public record RetryTopicMover(
     private static final int RECORDS_PER_STEP = 1024;
 
     /**
-     * Where one retry goes.
+     * The destination of one retry.
      *
-     * @param origin the topic that it was sent to; if that is gone, it becomes a dead letter
+     * @param origin the topic that the message was sent to; if it is gone, the retry is dead-lettered
      */
     record Target(String retryTopic, String origin) {}
 
     interface Router {
-        /** Null for a record that is not the group's. */
+        /** Returns null for a record that does not belong to the group. */
         @Nullable
         Target targetOf(RecordView retry) throws IOException;
     }
 
-    /** Any thread. */
+    /** Thread-safe. */
     boolean hasUnread(String group, String retryTopic) {
         Topic topic = metadata.topic(retryTopic);
         int queues = topic == null ? 0 : topic.config().queues();
@@ -71,7 +71,7 @@ public record RetryTopicMover(
         moveSome(group, Names.popRetryTopic(group, topic), retry -> target);
     }
 
-    /** Makes some of the POP retries for this topic timers again, which is the form that a hand-back takes them from. */
+    /** Turns some of the POP retries for this topic back into timers, which the hand-back converts. */
     void toTimers(String group, String topic) throws IOException {
         Target target = new Target(Names.popRetryTopic(group, topic), topic);
         moveSome(group, target.retryTopic(), retry -> target);
@@ -96,7 +96,10 @@ public record RetryTopicMover(
         }
     }
 
-    /** Returns the offset to go on with. A group without an offset in the queue gets one only if a record is its own. */
+    /**
+     * Returns the offset to continue with. A group without an offset in the queue gets one only if a record belongs to
+     * it.
+     */
     long moveSome(Topic source, OffsetKey key, long from, Router router) throws IOException {
         Long committed = reader.offsets().written(key);
         long end = Math.min(reader.end(key), from + RECORDS_PER_STEP);
@@ -116,7 +119,8 @@ public record RetryTopicMover(
                 committed = offset + 1;
             } else {
                 deadLetters.addOnce(key.group(), retry, DeadLetterReason.RETRIES_EXHAUSTED);
-                var unused = deliveryWriter.writeAndFlush(); // a power loss must not take it and leave the offset
+                // A power loss must not lose the dead letter and keep the new offset.
+                var unused = deliveryWriter.writeAndFlush();
             }
         }
         if (committed != null && committed < offset) {
@@ -126,7 +130,7 @@ public record RetryTopicMover(
         return offset;
     }
 
-    /** False if it has nowhere to go, or is too large. */
+    /** Returns false if the retry has no destination, or is too large. */
     private boolean addTimer(RecordView retry, Target target, StateChange.AdvanceOffset advance) throws IOException {
         if (metadata.topic(target.origin()) == null || !Names.isUsableRetryTopic(target.retryTopic())) {
             return false;

@@ -21,13 +21,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Tells which records of RocketMQ's system topics still wait, and for what. Only within a decision. */
+/**
+ * Finds the records in RocketMQ's system topics that are still pending: delayed messages, timers, half messages and
+ * unacknowledged pops. Callers hold the delivery lock.
+ */
 public final class RocketMqPendingScanner {
     static final String TIMERS = "rmq_sys_wheel_timer";
     static final String HALVES = "RMQ_SYS_TRANS_HALF_TOPIC";
     static final String DECIDED_HALVES = "RMQ_SYS_TRANS_OP_HALF_TOPIC";
     static final String TRANSACTION_GROUP = "CID_RMQ_SYS_TRANS";
-    /** In the copies by which RocketMQ carries a half message through its immunity: the offset of the first. */
+    /** Holds the original's offset in the copies that RocketMQ makes of a half message during its check immunity. */
     static final String FIRST_HALF = "TRAN_PREPARED_QUEUE_OFFSET";
 
     private static final String RECALLS = "TIMER_DEL_UNIQKEY";
@@ -67,7 +70,7 @@ public final class RocketMqPendingScanner {
         return List.of(TagsCode.DELAY_TOPIC, TIMERS, HALVES).contains(topic) || RocketMqPopScanner.isReviveTopic(topic);
     }
 
-    /** No record before this offset waits. */
+    /** Returns the first offset of the queue that may still be pending. */
     long firstIn(ConsumeQueue queue) throws IOException {
         long first =
                 switch (queue.topic()) {
@@ -79,7 +82,7 @@ public final class RocketMqPendingScanner {
         return Math.max(queue.minOffset(), first);
     }
 
-    /** Gathers what calls waiting records off: decisions, recalls and acknowledgements. */
+    /** Collects the records that cancel pending ones: transaction decisions, recalls and acknowledgements. */
     void collectCancellations(List<ConsumeQueue> sources) throws IOException {
         wheel = progress.wheel();
         List<ConsumeQueue> all = new ArrayList<>(queues.of(DECIDED_HALVES));
@@ -129,7 +132,7 @@ public final class RocketMqPendingScanner {
         recalled = new HashSet<>();
     }
 
-    /** The record must lie at or behind {@link #firstIn}. */
+    /** Returns what is still pending in a record, which must be at or after {@link #firstIn}. */
     List<Pending> in(RecordView record) throws IOException {
         if (record.topic().equals(TIMERS)
                 && (!isInWheel(record) || isRecalled(record) || wasStoredAgain(record, TIMERS))) {
@@ -162,7 +165,7 @@ public final class RocketMqPendingScanner {
                 half.bornTimeMillis() + Math.min(immunitySeconds, Integer.MAX_VALUE) * 1000);
     }
 
-    /** The exact time is no longer there, and the message must not come early. */
+    /** RocketMQ has rounded the due time down, and the message must not be delivered early. */
     private static long dueOfTimer(RecordView record) {
         return record.properties().number(MessageProperties.TIMER_OUT, 0) + ROUNDING_MILLIS;
     }
@@ -174,7 +177,10 @@ public final class RocketMqPendingScanner {
                 || recalled.contains(PendingRecord.topicOf(record) + "+" + id);
     }
 
-    /** RocketMQ saves its progress some time after it has delivered a message, checked it or rolled it forward. */
+    /**
+     * Looks for a later copy, because RocketMQ saves its progress some time after it delivers, checks or rolls a
+     * message.
+     */
     private boolean wasStoredAgain(RecordView record, String topic) throws IOException {
         String id = record.properties().value(PropertyName.UNIQ_KEY);
         String counter = topic.equals(TIMERS)

@@ -12,18 +12,18 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Works out from RocketMQ's checkpoints and acknowledgements which popped messages were in flight. */
+/** Finds the messages that were popped but not acknowledged under RocketMQ, from its POP checkpoint and ack records. */
 final class RocketMqPopScanner {
     static final String GROUP = "CID_RMQ_SYS_REVIVE_GROUP";
 
-    /** Those that were acknowledged. */
+    /** The leases that were acknowledged. */
     private final Set<Lease> settled = new HashSet<>();
 
     static boolean isReviveTopic(String topic) {
         return topic.startsWith("rmq_sys_REVIVE_LOG_");
     }
 
-    /** Takes note of the record if it is an acknowledgement. */
+    /** Remembers the record if it is an acknowledgement. */
     void note(RecordView record) {
         JSONObject json = isCheckpoint(record) ? null : RocketMqProgress.parse(record.body());
         if (json != null) {
@@ -35,7 +35,7 @@ final class RocketMqPopScanner {
         }
     }
 
-    /** None unless the record is a checkpoint. */
+    /** Returns the open leases of a POP checkpoint record, and none for any other record. */
     List<RocketMqPendingScanner.Pending> leasesOf(RecordView record) {
         JSONObject json = isCheckpoint(record) ? RocketMqProgress.parse(record.body()) : null;
         List<RocketMqPendingScanner.Pending> leases = new ArrayList<>();

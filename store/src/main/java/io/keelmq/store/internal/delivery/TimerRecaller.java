@@ -9,14 +9,14 @@ import io.keelmq.store.internal.state.StateChange;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
-/** Withdraws timer messages. Only within a decision. */
+/** Cancels a timer message that its producer recalls before delivery. Callers hold the delivery lock. */
 public record TimerRecaller(
         DeliveryWriter deliveryWriter, PendingReader pendingReader, MessageLookup lookups, Time time) {
-    /** The future tells whether the message will not be delivered; so it is true for a repeated recall too. */
+    /** The result is whether the message will not be delivered, so it is also true for a repeated recall. */
     CompletableFuture<Boolean> recall(String topic, String id, long timerOutMillis) throws IOException {
         long nowMillis = time.epochMillis();
         boolean[] withdrawn = {false};
-        // All are looked at: a producer that lost its answer has stored the message twice.
+        // Check every match: a producer that lost the response may have stored the message twice.
         var unused = lookups.anyWithId(Names.PENDING_TOPIC, id, 0, record -> {
             if (record.queueId() == PendingRecord.TIMERS
                     && PendingRecord.topicOf(record).equals(topic)

@@ -28,29 +28,35 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides half messages, and asks producers about those that stay undecided. Only within a decision. */
+/**
+ * Commits and rolls back half messages, and asks producers about those that stay undecided. Callers hold the delivery
+ * lock.
+ */
 public final class TransactionManager {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionManager.class);
     private static final long MAX_OFFLINE_PAUSE_MILLIS = TimeUnit.MINUTES.toMillis(10);
 
-    /** Knows who is connected. Any thread. */
+    /** Finds connected producers. Thread-safe. */
     public interface Producers {
-        /** What asks a producer of the group, given the half message under its real topic; null if there is none. */
+        /**
+         * Returns a function that sends a half message to a producer of the group for a check, or null if none is
+         * connected.
+         */
         @Nullable
         Consumer<byte[]> find(String group, String topic);
     }
 
     /**
-     * A producer's word on a half message.
+     * A producer's commit or rollback of a half message.
      *
-     * @param position where it was first stored
-     * @param offset in its queue; it changes when retention copies the message, and then the id finds it
-     * @param mayDecide whether the producer may do so in the message's topic
+     * @param position the CommitLog offset at which it was first stored
+     * @param offset its queue offset, which changes when retention copies the message; it is then found by id
+     * @param mayDecide whether the producer has permission for the message's topic
      */
     public record EndRequest(
             String group, long position, long offset, String id, boolean commit, Predicate<String> mayDecide) {}
 
-    /** It is given up once its checks are used up. */
+    /** An undecided half message. {@code givenUp} is set once all of its checks are used up. */
     public record OpenTransaction(
             long offset, String id, String topic, String group, long bornTimeMillis, int checks, boolean givenUp) {}
 
@@ -79,7 +85,7 @@ public final class TransactionManager {
         producers = value;
     }
 
-    /** The future tells whether this was the decision that counts. */
+    /** The result is whether this request decided the transaction. */
     CompletableFuture<Boolean> end(EndRequest end) throws IOException {
         Predicate<RecordView> meant = half -> PendingRecord.originalPositionOf(half) == end.position()
                 && end.group().equals(half.properties().value(MessageProperties.PRODUCER_GROUP))
@@ -94,7 +100,7 @@ public final class TransactionManager {
                 end.commit());
     }
 
-    /** An operator's word. */
+    /** Commits or rolls back a transaction for an operator. */
     CompletableFuture<Boolean> decide(String id, boolean commit) throws IOException {
         return decide(pendingReader.findOpen(PendingRecord.TRANSACTIONS, id, half -> true), commit);
     }
@@ -150,8 +156,8 @@ public final class TransactionManager {
     }
 
     /**
-     * Records a check, and adds what is to be done once that is written. The half message stays where it is. False if it is
-     * too large to be sent to its producer.
+     * Records a check without copying the half message, and adds the actions to run after the write. Returns false if
+     * the message is too large to send to its producer.
      */
     boolean checkBack(RecordView half, Topic destination, long nowMillis, List<Runnable> then) {
         TransactionCheck last = lastCheckOf(half);
@@ -170,7 +176,7 @@ public final class TransactionManager {
         }
         long pauseMillis = policy.checkInterval().toMillis();
         Consumer<byte[]> producer = producers.find(groupOf(half), destination.name());
-        if (producer == null) { // it does not count, so nothing is written, and the pause grows with the age
+        if (producer == null) { // this is not counted or written, and the pause grows with the message's age
             long ageMillis = nowMillis - half.bornTimeMillis();
             postpone(half, nowMillis + Math.max(pauseMillis, Math.min(ageMillis / 10, MAX_OFFLINE_PAUSE_MILLIS)), then);
             return true;
@@ -199,7 +205,7 @@ public final class TransactionManager {
         then.add(() -> pendingIndex.postpone(pendingId, dueMillis, bytes));
     }
 
-    /** From this offset on. One that retention copies meanwhile moves to the end, and may be listed again. */
+    /** Lists undecided transactions from this offset on. One that retention copies meanwhile may be listed twice. */
     List<OpenTransaction> list(long fromOffset, int max) throws IOException {
         List<OpenTransaction> found = new ArrayList<>();
         for (long pendingId = pendingIndex.nextOpen(

@@ -1,4 +1,7 @@
-/** Timers, retries, transactions, POP and de-duplication: all that decides from the views what to append next. */
+/**
+ * Implements delayed messages, retries, dead letters, transactions, POP and de-duplication. Each operation reads the
+ * derived indexes and appends its outcome to the CommitLog.
+ */
 @NullMarked
 package io.keelmq.store.internal.delivery;
 

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives each message its queue entry, and applies the changes that concern queues. */
+/**
+ * Appends a ConsumeQueue entry for each dispatched message, and applies the state changes that trim or delete queues.
+ */
 public final class ConsumeQueueBuilder implements DispatchHandler {
     private static final Logger LOG = LoggerFactory.getLogger(ConsumeQueueBuilder.class);
 
@@ -50,7 +52,9 @@ public final class ConsumeQueueBuilder implements DispatchHandler {
         this.counters = counters;
     }
 
-    /** The topics in which a queue has started again from 0, each with the last position at which one did. */
+    /**
+     * Returns the topics in which a queue restarted at offset 0, each with the last position at which that happened.
+     */
     public Map<String, Long> restartedTopics() {
         return Map.copyOf(restartedTopics);
     }
@@ -72,7 +76,10 @@ public final class ConsumeQueueBuilder implements DispatchHandler {
         visibility.add(slot, offset + 1, position + message.size(), state.isSync(topic));
     }
 
-    /** The lane for a queue's first message, or for one that does not follow the last; null if there can be none. */
+    /**
+     * Returns the slot for a queue's first message, or for one with an unexpected offset. Returns null if the record is
+     * implausible.
+     */
     private QueueTable.@Nullable Slot slotForUnexpectedOffset(RecordView message, QueueTable.@Nullable Slot slot)
             throws IOException {
         if (!isPlausible(message, slot == null ? null : slot.queue)) {
@@ -86,7 +93,7 @@ public final class ConsumeQueueBuilder implements DispatchHandler {
         return slot != null ? slot : create(message.topic(), message.queueId(), message.position());
     }
 
-    /** No checksum covers the header of RocketMQ's records, and one flipped bit could ask for a trillion entries. */
+    /** No checksum covers the header of RocketMQ's records, and one flipped bit could skip a trillion offsets. */
     private boolean isPlausible(RecordView message, @Nullable ConsumeQueue queue) {
         if (!hasLegalLocation(message)) {
             return false;

@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
- * How far the views have come.
+ * Records how far the dispatcher has read the CommitLog.
  *
- * @param position the end of the last record applied
+ * @param position the end of the last dispatched record
  * @param lastRecordPosition the start of that record; -1 if there was none
- * @param lastRecordChecksum a checksum of its header, by which a checkpoint is known to belong to this log
- * @param insideRun whether a run of ours had begun and not stopped cleanly
+ * @param lastRecordChecksum a checksum of its header, which proves that a checkpoint belongs to this log
+ * @param insideRun whether KeelMQ had started and not yet stopped cleanly
  */
 public record DispatchPosition(
         long position, long lastRecordPosition, int lastRecordChecksum, long storeTimeMillis, boolean insideRun) {
@@ -29,7 +29,7 @@ public record DispatchPosition(
         return (int) crc.getValue();
     }
 
-    /** Whether the log still has the record that this mark follows. */
+    /** Returns whether the log still has the last dispatched record. */
     public boolean matches(LogFiles files) throws IOException {
         if (lastRecordPosition < 0) {
             return position == files.firstPosition();

@@ -16,8 +16,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 
 /**
- * Hands each record, in log order, to the views. It starts no thread: the store runs it, and whoever needs the views
- * up to date lends a hand.
+ * Passes each CommitLog record, in order, to the handlers that build the derived indexes. It starts no thread: the
+ * store runs it in the background, and a caller that needs up-to-date indexes runs it too.
  */
 public final class Dispatcher implements AutoCloseable {
     private static final int ROUND_RECORDS = 2048;
@@ -26,7 +26,7 @@ public final class Dispatcher implements AutoCloseable {
     private final LogScanner scanner;
     private final DispatchHandler[] handlers;
     private final byte[] lastHeader = new byte[RecordLayout.MIN_BYTES];
-    /** Fair, so that a checkpoint gets in between the rounds of a busy dispatcher. */
+    /** The lock is fair, so that a checkpoint can run between the rounds of a busy dispatcher. */
     private final ReentrantLock lock = new ReentrantLock(true);
 
     private DispatchPosition dispatchPosition;
@@ -40,12 +40,12 @@ public final class Dispatcher implements AutoCloseable {
         this.dispatched = from.position();
     }
 
-    /** All before this position is in the views. Any thread. */
+    /** Returns the position up to which the derived indexes are complete. Thread-safe. */
     public long dispatched() {
         return dispatched;
     }
 
-    /** Applies some records, and returns whether more are waiting. */
+    /** Dispatches one round of records, and returns whether there are more. */
     public boolean dispatchOnce() throws IOException {
         lock.lock();
         try {
@@ -59,7 +59,7 @@ public final class Dispatcher implements AutoCloseable {
         }
     }
 
-    /** Returns once all that is written now is in the views. */
+    /** Blocks until everything written so far is dispatched. */
     public void catchUp() throws IOException {
         for (long target = log.written(); dispatched < target; ) {
             dispatchOnce();
@@ -118,7 +118,7 @@ public final class Dispatcher implements AutoCloseable {
         }
     }
 
-    /** Runs {@code capture} between two rounds, when all views stand at the mark that it is given. */
+    /** Runs {@code capture} between two rounds, when all handlers are at the position that it receives. */
     public <T> T betweenRounds(Function<DispatchPosition, T> capture) {
         lock.lock();
         try {
@@ -128,7 +128,7 @@ public final class Dispatcher implements AutoCloseable {
         }
     }
 
-    /** Ends recovery: goes on at the end of the log, with what this run writes. */
+    /** Ends recovery, and continues at the end of the log with the records of this run. */
     public void followFrom(long end) {
         scanner.followFrom(end);
         dispatched = end;

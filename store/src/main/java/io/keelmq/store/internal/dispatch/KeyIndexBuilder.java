@@ -5,7 +5,7 @@ import io.keelmq.indexfile.internal.KeyIndex;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.state.DispatchHandler;
 
-/** Enters each message's keys into the index. */
+/** Adds the keys of each dispatched message to the key index. */
 public final class KeyIndexBuilder implements DispatchHandler {
     private final KeyIndex index;
     private final KeyBatch keys = new KeyBatch();

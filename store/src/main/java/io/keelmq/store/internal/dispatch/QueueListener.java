@@ -1,6 +1,6 @@
 package io.keelmq.store.internal.dispatch;
 
-/** Told when a queue has more to show, or is gone. Calls never overlap, and must not block. */
+/** Is notified when a queue has new visible messages, or is deleted. Calls never overlap, and must not block. */
 public interface QueueListener {
     void onVisible(String topic, int queueId);
 }

@@ -11,9 +11,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
-/** All queues by topic and id. The dispatcher writes; any thread reads. */
+/** Finds the ConsumeQueue of a topic and queue id. The dispatcher updates it, and any thread may read it. */
 public final class QueueTable {
-    /** A queue, with what {@link VisibilityTracker} notes on it. */
+    /** A queue, and the state that {@link VisibilityTracker} keeps for it. */
     static final class Slot {
         final ConsumeQueue queue;
         long visibleEnd;
@@ -36,13 +36,13 @@ public final class QueueTable {
         return slot == null ? null : slot.queue;
     }
 
-    /** The offset of the queue's next message; 0 if it has never had one. */
+    /** Returns the offset of the queue's next message, which is 0 for an unknown queue. */
     public long next(String topic, int queueId) {
         ConsumeQueue queue = find(topic, queueId);
         return queue == null ? 0 : queue.next();
     }
 
-    /** By topic, then id. */
+    /** Returns all queues, sorted by topic and id. */
     public List<ConsumeQueue> all() {
         List<ConsumeQueue> queues = new ArrayList<>();
         new TreeSet<>(topics.keySet()).forEach(topic -> queues.addAll(of(topic)));

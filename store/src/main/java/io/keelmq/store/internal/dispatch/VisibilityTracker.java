@@ -11,14 +11,14 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Decides when consumers see a dispatched message: at the end of the round or, under SYNC_FLUSH, once it is forced.
- * Seen any earlier, a power cut could give its offset to another message.
+ * Makes dispatched messages visible to consumers: at the end of the round or, under SYNC_FLUSH, once they are flushed.
+ * If they were visible earlier, a power loss could give a consumed offset to another message.
  */
 public final class VisibilityTracker {
     private record Unflushed(ConsumeQueue queue, long endOffset, long endPosition) {}
 
     private final LogWriter log;
-    // The dispatcher's, until the round ends.
+    // Used only by the dispatcher, within a round.
     private final List<QueueTable.Slot> changed = new ArrayList<>();
     private final List<Unflushed> newlyAwaitingFlush = new ArrayList<>();
     // Guarded by this.
@@ -36,8 +36,8 @@ public final class VisibilityTracker {
 
     void add(QueueTable.Slot slot, long endOffset, long endPosition, boolean sync) {
         long flushed = log.flushed();
-        if ((sync && endPosition > flushed)
-                || slot.hiddenUntilPosition > flushed) { // the topic may just have changed its mode
+        if ((sync && endPosition > flushed) || slot.hiddenUntilPosition > flushed) {
+            // The topic's flush mode may just have changed.
             slot.hiddenUntilPosition = endPosition;
             newlyAwaitingFlush.add(new Unflushed(slot.queue, endOffset, endPosition));
             return;
@@ -61,7 +61,7 @@ public final class VisibilityTracker {
         releaseFlushed();
     }
 
-    /** Any thread. */
+    /** Thread-safe. */
     public synchronized void releaseFlushed() {
         long flushed = log.flushed();
         while (!awaitingFlush.isEmpty() && awaitingFlush.getFirst().endPosition() <= flushed) {

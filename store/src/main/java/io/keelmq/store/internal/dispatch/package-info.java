@@ -1,4 +1,4 @@
-/** The one path from the log to its views, for start-up and live traffic alike. */
+/** Builds the derived indexes from the CommitLog, in the same way for recovery and for live traffic. */
 @NullMarked
 package io.keelmq.store.internal.dispatch;
 

@@ -21,7 +21,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The groups' offsets. A commit shows at once, and many are coalesced into one record. Only {@link #write} and {@link #reset} block. */
+/**
+ * Stores the committed offsets of consumer groups. A commit is readable at once, and many commits are batched into one
+ * CommitLog record. Only {@link #write}, {@link #written} and {@link #reset} block.
+ */
 public final class ConsumerOffsets {
     private record Waiter(CompletableFuture<Void> done, boolean needsFlush) {}
 
@@ -31,7 +34,7 @@ public final class ConsumerOffsets {
     private final Map<OffsetKey, Long> unwritten = new ConcurrentHashMap<>();
     private final ConcurrentLinkedQueue<Waiter> waiters = new ConcurrentLinkedQueue<>();
 
-    /** Holds that have ended, which the log does not say yet. */
+    /** Fences that have been released, but whose release is not in the log yet. */
     private final Map<OffsetKey, ResetFence> released = new ConcurrentHashMap<>();
 
     private final AtomicLong lastResetId = new AtomicLong();
@@ -42,7 +45,7 @@ public final class ConsumerOffsets {
         this.writeSignal = writeSignal;
     }
 
-    /** About how many there are: one that has just changed may count twice. */
+    /** Returns the approximate number of offsets. One that has just changed may count twice. */
     public int count() {
         return state.offsets().size() + unwritten.size();
     }
@@ -53,7 +56,8 @@ public final class ConsumerOffsets {
     }
 
     public Map<OffsetKey, Long> all() {
-        Map<OffsetKey, Long> recent = new HashMap<>(unwritten); // first: they move from here into the state
+        // Read first, because offsets move from here into the state.
+        Map<OffsetKey, Long> recent = new HashMap<>(unwritten);
         Map<OffsetKey, Long> all = new HashMap<>(state.offsets());
         all.putAll(recent);
         return all;
@@ -66,7 +70,7 @@ public final class ConsumerOffsets {
                 : state.offsets().get(key);
     }
 
-    /** The offset as the log has it, once any commit that was waiting is there. It may block. */
+    /** Returns the offset in the log, after writing any buffered commit. It may block. */
     public @Nullable Long written(OffsetKey key) throws IOException {
         if (unwritten.containsKey(key)) {
             write();
@@ -75,8 +79,8 @@ public final class ConsumerOffsets {
     }
 
     /**
-     * Moves a group in queues of a topic, ends its ordered leases there, and voids its commits until {@link #releaseFence}. The
-     * future is as for a message of the topic.
+     * Sets a group's offsets in a topic, ends its ordered leases there, and ignores its commits until {@link
+     * #releaseFence}. The future completes when that is as durable as the topic's messages.
      */
     public CompletableFuture<Void> reset(
             Topic topic, Map<OffsetKey, Long> targets, boolean hadConsumers, long nowMillis) throws IOException {
@@ -93,14 +97,14 @@ public final class ConsumerOffsets {
         return writer.append(() -> topic.isDeleted() ? List.of() : changes, topic.isSync());
     }
 
-    /** Null unless a reset still voids the group's commits in this queue. */
+    /** Returns the fence that makes the group's commits in this queue be ignored, or null if there is none. */
     public @Nullable ResetFence resetFence(OffsetKey key) {
-        ResetFence ended = released.get(key); // first: it leaves this map after it has left the state
+        ResetFence ended = released.get(key); // read first, because a fence leaves this map after it leaves the state
         ResetFence fence = state.delivery().resetFence(key);
         return fence == null || fence.equals(ended) ? null : fence;
     }
 
-    /** Lets commits count again, unless there has been another reset. In the log within a second. */
+    /** Accepts commits again, unless there has been another reset. The release reaches the log within a second. */
     public void releaseFence(OffsetKey key, ResetFence fence) {
         synchronized (released) {
             if (fence.equals(resetFence(key))) {
@@ -110,7 +114,7 @@ public final class ConsumerOffsets {
         }
     }
 
-    /** In the log within a second. */
+    /** Commits an offset. It reaches the log within a second. */
     public void commit(String group, String topic, int queueId, long offset) {
         OffsetKey key = new OffsetKey(group, topic, queueId);
         if (resetFence(key) == null && !Objects.equals(committed(key), offset)) {
@@ -127,7 +131,7 @@ public final class ConsumerOffsets {
         return waiter.done();
     }
 
-    /** Puts the commits made so far into the log. If that fails they are kept for the next call. */
+    /** Appends the buffered commits to the log. If that fails, they are kept for the next call. */
     public synchronized void write() throws IOException {
         List<Waiter> batch = new ArrayList<>();
         for (Waiter waiter; (waiter = waiters.poll()) != null; ) {
@@ -153,7 +157,7 @@ public final class ConsumerOffsets {
 
     private List<StateChange> take(Map<OffsetKey, Long> taken, Map<OffsetKey, ResetFence> ended) {
         taken.putAll(unwritten);
-        ended.putAll(released); // second: a commit that followed a release must not be taken without it
+        ended.putAll(released); // read second, so that a commit after a release is never written without the release
         List<StateChange> changes = new ArrayList<>();
         ended.forEach((key, fence) -> {
             if (fence.equals(state.delivery().resetFence(key))) {

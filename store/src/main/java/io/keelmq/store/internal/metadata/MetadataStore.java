@@ -23,8 +23,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Topics and groups. Reads never block. A write returns once it is on disk, whatever the flush mode, so it must not run
- * on an event loop; one that would change nothing writes nothing.
+ * Creates, reads and deletes topics and consumer groups, and the other metadata in the broker state. Reads never block.
+ * A write blocks until it is on disk, whatever the flush mode, so it must not run on an event loop. A write that
+ * changes nothing is skipped.
  */
 public final class MetadataStore {
     private final BrokerState state;
@@ -32,7 +33,10 @@ public final class MetadataStore {
     private final ConsumerOffsets offsets;
     private final QueueTable queues;
 
-    /** New topics whose record may not be on disk. A power cut could keep a message sent to one, and lose its settings. */
+    /**
+     * New topics that stay hidden until their record is flushed. Otherwise a power loss could keep a message and lose
+     * its topic's settings.
+     */
     private final Set<String> notYetDurable = ConcurrentHashMap.newKeySet();
 
     private final AtomicLong durableCreations = new AtomicLong();
@@ -45,7 +49,7 @@ public final class MetadataStore {
     }
 
     public @Nullable Topic topic(String name) {
-        Topic topic = state.topic(name); // first: it is in the set before it is in the state
+        Topic topic = state.topic(name); // read first, because a topic enters the set before it enters the state
         return notYetDurable.contains(name) ? null : topic;
     }
 
@@ -58,7 +62,9 @@ public final class MetadataStore {
                         .toList();
     }
 
-    /** The ids, ascending, of the queues beyond {@code readQueues} that hold messages. Routes do not show them to consumers. */
+    /**
+     * Returns the ids, ascending, of the queues beyond {@code readQueues} that hold messages. Routes do not list them.
+     */
     public List<Integer> unlistedQueues(TopicConfig topic) {
         return queues.of(topic.name()).stream()
                 .filter(queue -> queue.queueId() >= topic.readQueues() && queue.next() > queue.minOffset())
@@ -97,7 +103,7 @@ public final class MetadataStore {
         do {
             putUnless(config, present -> true);
             topic = state.topic(config.name());
-        } while (topic == null); // deleted again at once
+        } while (topic == null); // another thread deleted it at once
         return topic;
     }
 
@@ -132,7 +138,9 @@ public final class MetadataStore {
         return new StateChange.PutTopic(config);
     }
 
-    /** Created again, the topic has no messages, no offsets and no popped messages that come again. */
+    /**
+     * Deletes a topic with its messages, consumer offsets and POP retries. A new topic of that name inherits nothing.
+     */
     public void deleteTopic(String name) throws IOException {
         deleteOne(name);
         deletePopRetries(retries -> retries.topic().equals(name));
@@ -150,7 +158,7 @@ public final class MetadataStore {
         writer.deleteTopic(name, () -> offsets.dropUnwritten(key -> key.topic().equals(name)));
     }
 
-    /** Makes all present messages unreadable. Offsets go on counting; the space comes back as log files expire. */
+    /** Makes all current messages unreadable. Offsets keep counting, and the space is freed as log files expire. */
     public void purgeTopic(String name) throws IOException {
         writer.purge(name);
     }
@@ -174,7 +182,7 @@ public final class MetadataStore {
                 : List.of(new StateChange.PutTopicBan(group, topic, banned)));
     }
 
-    /** The name service's table of values. */
+    /** Returns the name service's key-value table. */
     public Map<ValueKey, String> values() {
         return state.values();
     }
@@ -197,7 +205,10 @@ public final class MetadataStore {
                 : List.of(new StateChange.PutRequestMode(mode)));
     }
 
-    /** By queue, the client that consumes it in order, as a group's last leader knew them. */
+    /**
+     * Returns the client that holds each queue lock for ordered consumption, as the replica set's last leader recorded
+     * it.
+     */
     public Map<OffsetKey, String> locks() {
         return state.delivery().locks();
     }
@@ -210,7 +221,7 @@ public final class MetadataStore {
                 .toList());
     }
 
-    /** With its offsets go its POP retries and the messages that it has popped and not acknowledged. */
+    /** Deletes a group. With its offsets, its POP retries and leases are deleted too. */
     public void deleteGroup(String name, boolean withOffsets) throws IOException {
         writer.commitThen(
                 () -> state.group(name) != null || withOffsets

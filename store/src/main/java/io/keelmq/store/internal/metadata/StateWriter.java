@@ -16,11 +16,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Writes changes of state, one writer at a time. Between two of them the views hold every change in the log, so what a
- * writer decides from the views is still true when its record lands.
+ * Appends state changes to the CommitLog, one writer at a time. Each change is dispatched before the next writer
+ * starts, so the state that a writer reads is still current when its record is written.
  */
 public final class StateWriter {
-    /** Works out changes from the views, while no other change can be made. */
+    /** Computes changes from the current state, while no other change can be made. */
     public interface Decision {
         List<StateChange> decide() throws IOException;
     }
@@ -47,7 +47,7 @@ public final class StateWriter {
         this.health = health;
     }
 
-    /** Returns once the changes are on disk and in the views. */
+    /** Blocks until the changes are flushed and dispatched. */
     public synchronized void commit(Decision decision) throws IOException {
         health.requireNotFailed();
         List<StateChange> changes = decision.decide();
@@ -61,13 +61,13 @@ public final class StateWriter {
         }
     }
 
-    /** As {@link #commit}; if that succeeds, runs {@code then} before any other change can be made. */
+    /** Like {@link #commit}. If that succeeds, it runs {@code then} before any other change can be made. */
     synchronized void commitThen(Decision decision, Runnable then) throws IOException {
         commit(decision);
         then.run();
     }
 
-    /** As {@link #commitThen}, whether it succeeds or not. */
+    /** Like {@link #commitThen}, but runs {@code last} after a failure too. */
     synchronized void commitFinally(Decision decision, Runnable last) throws IOException {
         try {
             commit(decision);
@@ -76,7 +76,7 @@ public final class StateWriter {
         }
     }
 
-    /** Returns once the changes are in the views. The future is as for messages. */
+    /** Blocks until the changes are dispatched. The future completes when they may be acknowledged. */
     public synchronized CompletableFuture<Void> append(Decision decision, boolean needsFlush) throws IOException {
         try {
             return appender.appendChanges(decision.decide(), needsFlush);
@@ -85,7 +85,7 @@ public final class StateWriter {
         }
     }
 
-    /** As {@link #append}, for records that carry changes with them. */
+    /** Like {@link #append}, for messages that also change the state. */
     public synchronized CompletableFuture<Void> appendRecords(AppendBatch batch) throws IOException {
         CompletableFuture<Void> durable = appender.append(batch);
         dispatcher.catchUp();
@@ -106,7 +106,10 @@ public final class StateWriter {
         }
     }
 
-    /** Writes the whole state forward, and then these changes, so that no earlier record is needed for it. */
+    /**
+     * Copies the whole state to the head of the log, followed by these changes, so that it no longer depends on earlier
+     * records.
+     */
     public void commitSnapshot(Decision following) throws IOException {
         commit(() -> {
             dispatcher.catchUp();
@@ -120,12 +123,12 @@ public final class StateWriter {
         });
     }
 
-    /** The change that ends the reading of a queue before this offset. */
+    /** Returns the change that makes a queue's messages before this offset unreadable. */
     public static StateChange raiseMinOffset(ConsumeQueue queue, long offset) {
         return new StateChange.QueueBounds(new QueueKey(queue.topic(), queue.queueId()), offset, offset);
     }
 
-    /** Returns once all that is written is on disk, and visible. */
+    /** Blocks until everything written so far is flushed and visible. */
     public void settle() throws IOException {
         flusher.flush();
         dispatcher.catchUp();

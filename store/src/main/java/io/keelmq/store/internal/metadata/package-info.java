@@ -1,4 +1,4 @@
-/** Reading and changing topics, groups and consumer offsets. */
+/** Reads and changes topics, consumer groups and consumer offsets. */
 @NullMarked
 package io.keelmq.store.internal.metadata;
 

@@ -17,17 +17,20 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Walks a store's files for showing them. It changes nothing. */
+/**
+ * Iterates over the CommitLog, ConsumeQueues and IndexFiles of a stopped store, for the {@code dump} command. It
+ * changes nothing.
+ */
 public final class Dumper {
-    /** Returns whether it wants more. */
+    /** Receives records and damaged ranges, and returns whether it wants more. */
     public interface LogVisitor {
-        /** {@code byRocketMq} says that RocketMQ wrote it. */
+        /** {@code byRocketMq} says whether RocketMQ wrote the record. */
         boolean record(RecordView record, boolean byRocketMq);
 
         boolean damage(DamagedRange range, Path file, long atByte);
     }
 
-    /** Returns whether it wants more. */
+    /** Receives ConsumeQueue entries, and returns whether it wants more. */
     public interface QueueVisitor {
         boolean entry(QueueKey queue, long offset, QueueBlock block);
     }
@@ -47,11 +50,12 @@ public final class Dumper {
         this.store = store;
     }
 
-    /** The records that start in [from, to), and the damage that reaches into it. */
+    /** Visits the records that start in [from, to), and the damage that overlaps that range. */
     public void log(long from, long to, LogVisitor visitor, ProgressListener progress) throws IOException {
         try (StoreFiles files = open()) {
             LogFiles log = files.log();
-            // Only the start of a file is sure to be the start of a record, and tells who wrote what follows.
+            // Only the start of a file is certain to be the start of a record, and shows which broker wrote what
+            // follows.
             long start = Math.max(log.firstPosition(), log.startOf(from));
             long end = log.dataEnd();
             WriterRanges writerRanges = new WriterRanges(WriterRanges.unknown());
@@ -75,7 +79,7 @@ public final class Dumper {
         }
     }
 
-    /** The entries for the offsets [from, to) of each queue that is picked. Returns whether there was such a queue. */
+    /** Visits the entries [from, to) of each selected queue. Returns whether any queue was selected. */
     public boolean queues(Predicate<QueueKey> picked, long from, long to, QueueVisitor visitor) throws IOException {
         try (StoreFiles files = open()) {
             List<QueueKey> queues = files.queues().stream().filter(picked).toList();
@@ -88,7 +92,7 @@ public final class Dumper {
         }
     }
 
-    /** It reads on behind a hole, as far as the file holds anything. */
+    /** Continues after a hole, up to the last data in each file. */
     private boolean walk(QueueKey queue, QueueReader entries, long from, long to, QueueVisitor visitor)
             throws IOException {
         for (long start : entries.fileStarts()) {
@@ -107,7 +111,7 @@ public final class Dumper {
         return true;
     }
 
-    /** Each index file's header, and its entries that point into [from, to). */
+    /** Visits each IndexFile's header, and its entries that point into [from, to). */
     public void index(long from, long to, IndexVisitor visitor) throws IOException {
         try (StoreFiles files = open()) {
             Optional<String> problem = files.indexLayoutProblem();
@@ -117,7 +121,7 @@ public final class Dumper {
             for (Path path : files.indexFiles()) {
                 IndexReader file = new IndexReader(store.disk, path, files.indexLayout());
                 visitor.header(path, file.header());
-                // After a crash the header of the open file is behind its entries.
+                // After a crash, the open file has more entries than its header says.
                 Optional<IndexState> saved =
                         savedStateOf(files, path).filter(state -> state.nextEntry() > file.nextEntry());
                 int end = saved.map(IndexState::nextEntry).orElse(file.nextEntry());

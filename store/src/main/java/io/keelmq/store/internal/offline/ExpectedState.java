@@ -8,12 +8,14 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What can be expected of a store's views, which depends on who ran on it last and how that ended.
+ * Describes how complete a store's derived indexes should be, for the verifier. That depends on which broker ran last,
+ * and on whether it stopped cleanly.
  *
- * @param trustedCheckpoint the checkpoint whose checksums the views must match; null if there is none, or RocketMQ ran since
+ * @param trustedCheckpoint the checkpoint whose checksums the indexes must match; null if there is none, or RocketMQ
+ *     ran since
  * @param rocketMqRan whether RocketMQ has run on the store since KeelMQ last did
- * @param completeUpTo the views must hold all records before this position
- * @param expiredBelow the views may have let go of the records before this position
+ * @param completeUpTo the indexes must cover all records before this position
+ * @param expiredBelow the indexes may have dropped the records before this position
  */
 record ExpectedState(
         @Nullable Checkpoint trustedCheckpoint,
@@ -41,12 +43,14 @@ record ExpectedState(
                 saved, false, logEnd, stopped ? Long.MAX_VALUE : dispatchPosition.position(), expiredBelow);
     }
 
-    /** Whether the views must be whole to the end of the log, and hold nothing beyond it. */
+    /** Returns whether the indexes must cover the whole log, and nothing beyond it. */
     boolean isComplete() {
         return completeUpTo == Long.MAX_VALUE;
     }
 
-    /** For a view that disagrees with the log. The broker notices only what its checksums show. */
+    /**
+     * Returns the remedy for an index that disagrees with the log. The broker itself notices only checksum failures.
+     */
     Problem.Remedy remedy(boolean failsChecksum) {
         return trustedCheckpoint == null || failsChecksum ? Problem.Remedy.BROKER : Problem.Remedy.REBUILD;
     }

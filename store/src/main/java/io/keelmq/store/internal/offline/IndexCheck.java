@@ -24,7 +24,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the index files beside the log, whose order they share: each key must have its entry, and each entry its key. */
+/**
+ * Compares the IndexFiles with the CommitLog, which has the same order: each key must have an entry, and each entry a
+ * key.
+ */
 final class IndexCheck {
     private final StoreFiles files;
     private final ExpectedState expected;
@@ -89,7 +92,8 @@ final class IndexCheck {
             } else if (found < keys.size() && entry.keyHash() == keys.hash(found)) {
                 found++;
             } else if (IntStream.range(0, keys.size()).noneMatch(key -> keys.hash(key) == entry.keyHash())) {
-                file.hasNoRecord(entry); // a repeat is no fault: RocketMQ enters its last record again at a start
+                // A duplicate is no fault: RocketMQ indexes its last record again at each start.
+                file.hasNoRecord(entry);
             }
         }
         // RocketMQ does not index binary keys, and before 5.5 it did not index tags.
@@ -100,12 +104,14 @@ final class IndexCheck {
         }
     }
 
-    /** A record that was filled for its impossible place had sound checksums, and so has entries. */
+    /**
+     * Notes a filler. It may replace a record with valid checksums but an impossible queue, which has index entries.
+     */
     void filler(long position) {
         fillers.add(position);
     }
 
-    /** Whether the file's next entry is that of a later record. */
+    /** Returns whether the file's next entry belongs to a later record. */
     private boolean isAfter(IndexFileCheck file, long position) throws IOException {
         long next = file.peek().position();
         return next > position && next < expected.logEnd() && !file.nextIsOutOfOrder();
@@ -133,7 +139,7 @@ final class IndexCheck {
         }
     }
 
-    /** The file that has the next entry; null if there is none. */
+    /** Returns the file that has the next entry, or null if there is none. */
     private @Nullable IndexFileCheck withEntries() throws IOException {
         while (current == null || !current.hasNext()) {
             if (current != null && !finishedCurrent) {

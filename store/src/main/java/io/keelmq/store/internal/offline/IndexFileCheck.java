@@ -8,7 +8,7 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Walks one index file's entries in order, and checks its chains, slots and header against them. */
+/** Checks the hash chains, slots and header of one IndexFile against its entries. */
 final class IndexFileCheck {
     private final IndexReader file;
     private final @Nullable IndexState saved;
@@ -21,7 +21,10 @@ final class IndexFileCheck {
     private final Set<String> reported = new HashSet<>();
     private int next = 1;
 
-    /** {@code hasSlots} says whether header and slots were written, which for an open file only a clean stop does. */
+    /**
+     * {@code hasSlots} says whether the header and slots were written. For the open file, only a clean stop writes
+     * them.
+     */
     IndexFileCheck(
             IndexReader file,
             IndexLayout layout,
@@ -47,7 +50,7 @@ final class IndexFileCheck {
         return file.entry(next);
     }
 
-    /** Whether the next entry points further than the one behind it. Entries are in the order of the log. */
+    /** Returns whether the next entry has a higher position than the entry after it. Entries must be in log order. */
     boolean nextIsOutOfOrder() throws IOException {
         return next + 1 < end && peek().position() > file.entry(next + 1).position();
     }
@@ -78,7 +81,7 @@ final class IndexFileCheck {
         }
     }
 
-    /** After the last entry. */
+    /** Checks the slots and header. Call it after the last entry. */
     void finish() throws IOException {
         if (!hasSlots) {
             return;

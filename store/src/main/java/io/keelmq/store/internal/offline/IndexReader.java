@@ -8,7 +8,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 
-/** Reads an index file as it is, whoever wrote it; {@link IndexLayout} has the drawing. It keeps no file open. */
+/**
+ * Reads the raw header, slots and entries of an IndexFile, whichever broker wrote it; see {@link IndexLayout}. It keeps
+ * no file open.
+ */
 public final class IndexReader {
     /** {@code nextEntry} is the number of entries plus one. */
     public record Header(
@@ -47,7 +50,7 @@ public final class IndexReader {
         return header;
     }
 
-    /** The header's count, as far as it can be right. */
+    /** Returns the header's entry count, limited to the possible range. */
     int nextEntry() {
         return Math.max(1, Math.min(header.nextEntry(), layout.entries()));
     }

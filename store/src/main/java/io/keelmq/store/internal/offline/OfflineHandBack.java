@@ -29,11 +29,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** Makes the store of a stopped broker fit for RocketMQ, or finds what is in the way. It can be run again at any time. */
+/**
+ * Prepares the store of a stopped broker for RocketMQ, or lists what prevents that. It can be run again at any time.
+ */
 public record OfflineHandBack(OfflineStore store, Time time, ProgressListener progress) {
     public sealed interface Outcome {}
 
-    /** Every pending message is still KeelMQ's. */
+    /** The store was not handed back. Every pending message is still in KeelMQ's form. */
     public record Refused(List<String> obstacles) implements Outcome {}
 
     /**
@@ -51,7 +53,7 @@ public record OfflineHandBack(OfflineStore store, Time time, ProgressListener pr
         MessageStore.refuseReplica(store.disk, store.paths);
         FileSizes sizes;
         try (StoreFiles files = store.files()) {
-            // A takeover needs the broker's settings, such as its delay levels.
+            // Importing from RocketMQ needs the broker's settings, such as its delay levels.
             if (files.checkpoint() == null || rocketMqRanLast()) {
                 return new Refused(
                         List.of(
@@ -126,7 +128,10 @@ public record OfflineHandBack(OfflineStore store, Time time, ProgressListener pr
                 .toList();
     }
 
-    /** RocketMQ passes a record's broker address on to its delivered copy, where it is part of the offset id. */
+    /**
+     * Finds the broker's address in a stored record. RocketMQ copies it to the delivered message, where it is part of
+     * the offset message id.
+     */
     private static Host brokerAddress(StoreFiles files, Checkpoint checkpoint) throws IOException {
         List<QueueState> newestFirst = checkpoint.queues().stream()
                 .filter(queue -> queue.minOffset() < queue.next())
@@ -145,7 +150,10 @@ public record OfflineHandBack(OfflineStore store, Time time, ProgressListener pr
         return Host.NONE;
     }
 
-    /** RocketMQ does not know of a purge or of a topic's own retention, so a group must not stand before them. */
+    /**
+     * Moves groups past messages that were purged or passed their topic's retention, which RocketMQ would still
+     * deliver.
+     */
     private static void skipRemovedMessages(MessageStore open) {
         open.offsets().all().forEach((key, offset) -> {
             long minOffset = open.reader().minOffset(key.topic(), key.queueId());
@@ -171,7 +179,8 @@ public record OfflineHandBack(OfflineStore store, Time time, ProgressListener pr
                 "maxIndexNum=" + sizes.indexEntries()));
         new TreeMap<>(open.settings().all())
                 .values().stream()
-                        .filter(setting -> !setting.key().equals("maxLogBytes")) // the one live key that RocketMQ lacks
+                        // The only live setting that RocketMQ lacks.
+                        .filter(setting -> !setting.key().equals("maxLogBytes"))
                         .forEach(setting -> lines.add(setting.key() + "=" + setting.value()));
         return lines;
     }

@@ -33,8 +33,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Rebuilds and repairs by running the broker's own recovery, so there is no second way to get it wrong. Each step leaves
- * a store that a broker can start on, and after an interruption the same command can be run again.
+ * Rebuilds the derived files of a stopped store and repairs its CommitLog, using the broker's own recovery. Each step
+ * leaves a store that a broker can start on, and an interrupted command can be run again.
  */
 public final class OfflineRepair {
     private final OfflineStore store;
@@ -47,7 +47,7 @@ public final class OfflineRepair {
         this.checkpointFile = new CheckpointFile(store.disk, store.paths.checkpoint());
     }
 
-    /** Writes all queues, index files, checkpoints and config files anew from the log, and stops cleanly. */
+    /** Rebuilds all ConsumeQueues, IndexFiles, checkpoints and config files from the log, and stops cleanly. */
     public void rebuild() throws IOException {
         MessageStore.refuseReplica(store.disk, store.paths);
         FileSizes present;
@@ -63,7 +63,7 @@ public final class OfflineRepair {
         store.lockToWrite();
         FileSizes wanted = store.given.over(present);
         if (hasCheckpoint) {
-            open(present).close(); // puts into the log what only the checkpoint, the queue files or config/ know
+            open(present).close(); // appends to the log what only the checkpoint, the queue files or config/ know
             replayAll(wanted);
         } else {
             openForFullReplay(wanted).close();
@@ -93,7 +93,9 @@ public final class OfflineRepair {
         }
     }
 
-    /** The replay writes every queue, so an unfinished healing is void; left marked, it would bar a clean stop. */
+    /**
+     * The replay writes every queue, so an unfinished repair no longer matters. Its marker would prevent a clean stop.
+     */
     private MessageStore openForFullReplay(FileSizes sizes) throws IOException {
         store.disk.delete(store.paths.repairing());
         return open(sizes);
@@ -104,10 +106,10 @@ public final class OfflineRepair {
     }
 
     /**
-     * Rebuilds, and only then fills the damage that the report names: the rebuild reads in damaged records which offsets
-     * they took, and gives them no entry.
+     * Rebuilds the derived files, and then fills the reported damage. The order matters, because the rebuild reads the
+     * queue offsets of damaged records to reserve them.
      *
-     * @return the files that now hold the damaged bytes
+     * @return the backup files of the damaged bytes
      */
     public List<Path> repair(VerifyReport report) throws IOException {
         Set<String> savedBefore = Set.copyOf(store.disk.list(store.paths.damaged()));
@@ -130,7 +132,10 @@ public final class OfflineRepair {
                 .toList();
     }
 
-    /** Retention goes by a file's last change, so a mended old file would hold back all that follow it. */
+    /**
+     * Retention uses a file's modification time, so an old file with a new time would keep all later files from
+     * expiring.
+     */
     private Map<Path, FileTime> agesOf(List<DamagedRange> ranges) throws IOException {
         Map<Path, FileTime> ages = new HashMap<>();
         try (StoreFiles files = store.files()) {
@@ -147,7 +152,7 @@ public final class OfflineRepair {
         return ages;
     }
 
-    /** Recovery fills a torn tail itself, and a run writes over noise that lies behind the end of the log. */
+    /** Recovery fills a torn tail itself, and new records overwrite garbage after the end of the log. */
     private static boolean isRepaired(LogFiles log, DamagedRange range) throws IOException {
         boolean[] damaged = {false};
         try (LogScanner scanner = LogScanner.rescan(

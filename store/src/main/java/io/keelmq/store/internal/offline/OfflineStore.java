@@ -25,7 +25,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
-/** A store that no broker can open meanwhile. Opening it recovers nothing, and changes nothing. One thread. */
+/**
+ * Locks the store of a stopped broker for the offline commands. Opening it runs no recovery and changes nothing. Not
+ * thread-safe.
+ */
 public final class OfflineStore implements Closeable {
     final Disk disk = SystemDisk.INSTANCE;
     final StorePaths paths;
@@ -39,7 +42,9 @@ public final class OfflineStore implements Closeable {
         this.given = given;
     }
 
-    /** Refuses a folder that is no store, and a store that is in use, of an unreadable kind or in a newer format. */
+    /**
+     * Refuses a folder that is not a store, and a store that is in use, of an unsupported kind or in a newer format.
+     */
     public static OfflineStore open(Path root, Path logDirectory, SizeOverrides given) throws IOException {
         OfflineStore store = new OfflineStore(root, logDirectory, given);
         store.requireStore();
@@ -100,7 +105,7 @@ public final class OfflineStore implements Closeable {
         return MessageStore.openLocked(config, disk, time, progress);
     }
 
-    /** The files as they are now. */
+    /** Opens the store's files in their current state. */
     StoreFiles files() throws IOException {
         return StoreFiles.open(disk, paths, logDirectory, given);
     }
@@ -109,12 +114,12 @@ public final class OfflineStore implements Closeable {
         return paths.root();
     }
 
-    /** Whether it belongs to a node of a replicated group. */
+    /** Returns whether the store belongs to a node of a replica set. */
     public boolean isReplica() {
         return disk.exists(paths.raft());
     }
 
-    /** Where damaged bytes are saved. */
+    /** Returns the folder for backups of damaged bytes. */
     public Path damagedDirectory() {
         return paths.damaged();
     }

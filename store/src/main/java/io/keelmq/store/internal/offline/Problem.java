@@ -3,16 +3,16 @@ package io.keelmq.store.internal.offline;
 import java.nio.file.Path;
 
 /**
- * Something wrong with a store.
+ * Describes one problem that the verifier found in a store, with its remedy.
  *
- * @param atByte where in the file; {@link #WHOLE_FILE} if it has no one place
+ * @param atByte the byte in the file, or {@link #WHOLE_FILE}
  */
 public record Problem(Path file, long atByte, String what, Remedy remedy) {
     public static final long WHOLE_FILE = -1;
 
-    /** Each remedy also mends all that those before it do, but for the last. */
+    /** What fixes a problem. Each remedy except the last also fixes what the earlier ones do. */
     public enum Remedy {
-        /** The broker mends it by itself: at its next start or stop, or when it reads the place. */
+        /** The broker repairs it automatically: at its next start or stop, or when it reads the damaged part. */
         BROKER,
         REBUILD,
         REPAIR,

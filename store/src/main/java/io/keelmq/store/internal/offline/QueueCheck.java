@@ -10,8 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Follows one queue through the log, and compares each offset with its entry. What disagrees is kept as runs of offsets:
- * only the end of the log tells whether they still count, or were purged or deleted.
+ * Compares the entries of one ConsumeQueue with its records in the CommitLog. Mismatches are kept as ranges of offsets
+ * until the end of the log, because a later purge or deletion can make them irrelevant.
  */
 final class QueueCheck {
     private static final int MAX_RUNS = 8;
@@ -54,12 +54,12 @@ final class QueueCheck {
         return next;
     }
 
-    /** Where the newest message lies; where the queue began if there was none. */
+    /** Returns the newest message's position, or the queue's start position if it has none. */
     long lastPosition() {
         return lastPosition;
     }
 
-    /** Takes a message whose offset is not taken. */
+    /** Checks a message whose offset is not used yet. */
     void add(RecordView message) throws IOException {
         long offset = message.queueOffset();
         skipTo(offset, message.position());
@@ -81,7 +81,7 @@ final class QueueCheck {
         }
     }
 
-    /** In place of the hash, RocketMQ may keep a due time by its own delay levels, or an address in another file. */
+    /** Instead of the hash, RocketMQ may store a due time by its own delay levels, or an address in another file. */
     private boolean tagFits(long tag, RecordView message) {
         return tag == TagsCode.of(message)
                 || (expected.rocketMqRan()
@@ -93,7 +93,7 @@ final class QueueCheck {
         minOffset = Math.max(minOffset, bounds.minOffset());
     }
 
-    /** The offsets on the way have no record. Those before the first file need no entry either. */
+    /** Checks skipped offsets, which have no record. Those before the first file need no entry either. */
     private void skipTo(long end, long position) throws IOException {
         if (end > next && position < expected.completeUpTo()) {
             long from =
@@ -131,7 +131,7 @@ final class QueueCheck {
     }
 
     /**
-     * RocketMQ takes a filler for an expired message at position 0, and passes over the entries behind it that point
+     * RocketMQ treats a filler entry as an expired message at position 0, and skips the following entries that point
      * into the same log file.
      */
     void checkLeadingFillers(long firstLogFileEnd) throws IOException {
@@ -148,7 +148,10 @@ final class QueueCheck {
         }
     }
 
-    /** At the end of the log: looks behind the last record, and reports what still counts. */
+    /**
+     * Checks the entries after the last record, and reports the mismatches that still matter. Call it at the end of the
+     * log.
+     */
     void finish(Problem.Remedy remedy) throws IOException {
         if (expected.isComplete()) {
             long from =

@@ -11,7 +11,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Reads a queue's files as they are, whoever wrote them. What is missing reads as zeros. It keeps no file open. */
+/**
+ * Reads the raw entries of a ConsumeQueue, whichever broker wrote them. Missing files read as zeros. It keeps no file
+ * open.
+ */
 final class QueueReader {
     private static final QueueBlock NOTHING = new QueueBlock(0, new byte[0]);
 
@@ -66,7 +69,7 @@ final class QueueReader {
             try (DiskFile file = disk.openToRead(pathOf(offset))) {
                 file.read(ByteBuffer.wrap(entries), byteOf(offset));
             } catch (NoSuchFileException missing) {
-                // The zeros stand.
+                // A missing file reads as zeros.
             }
             block = new QueueBlock(offset, entries);
         }

@@ -22,7 +22,9 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Follows all queues through the log, deletions included, and checks their files. */
+/**
+ * Verifies all ConsumeQueues of a store against the CommitLog and their checksums, taking deleted topics into account.
+ */
 final class QueuesCheck {
     private static final int BUFFERED_ENTRIES = 1 << 20;
     private static final int MIN_BUFFER_ENTRIES = 8;
@@ -36,7 +38,7 @@ final class QueuesCheck {
     private final Map<String, Map<Integer, QueueCheck>> topics = new HashMap<>();
     /** The last position at which a queue of the topic started again from 0. */
     private final Map<String, Long> restartedAt = new HashMap<>();
-    /** The topics that were deleted behind the checkpoint, which therefore no longer speaks for their files. */
+    /** The topics deleted after the checkpoint, whose files the checkpoint no longer describes. */
     private final Set<String> deletedInTail = new HashSet<>();
 
     private long followed;
@@ -96,7 +98,7 @@ final class QueuesCheck {
         return queue;
     }
 
-    /** When the scan stands at the checkpoint's mark. */
+    /** Call when the scan is at the checkpoint's position. */
     void compareWith(Checkpoint checkpoint) {
         Map<QueueKey, Long> ends = new HashMap<>();
         topics.values().forEach(queues -> queues.values().forEach(queue -> ends.put(queue.key, queue.next())));
@@ -154,7 +156,7 @@ final class QueuesCheck {
         }
     }
 
-    /** Returns the queues that fail. */
+    /** Verifies the checksums, and returns the queues that fail. */
     private Set<QueueKey> checkSums(ProgressListener progress) throws IOException {
         Checkpoint trustedCheckpoint = expected.trustedCheckpoint();
         List<QueueState> states = trustedCheckpoint == null ? List.of() : trustedCheckpoint.queues();

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.keelmq.store.internal.config.FileSizes;
 import org.jspecify.annotations.Nullable;
 
-/** The file sizes that the operator states; null for each that is left to the files. */
+/** Holds the file sizes that an operator gave on the command line. A null size is detected from the files. */
 public record SizeOverrides(
         @Nullable Integer logFileBytes,
         @Nullable Integer queueFileEntries,
@@ -14,7 +14,7 @@ public record SizeOverrides(
 
     public static final SizeOverrides NONE = new SizeOverrides(null, null, null, null);
 
-    /** These, and the others where none is given. */
+    /** Returns the given sizes, with the missing ones taken from {@code others}. */
     FileSizes over(FileSizes others) {
         return new FileSizes(
                 requireNonNullElse(logFileBytes, others.logFileBytes()),

@@ -20,7 +20,10 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Checks the two checkpoints, the marks of a run and {@code config/} against the state that the log gives. */
+/**
+ * Verifies KeelMQ's and RocketMQ's checkpoint files, the {@code abort} file and {@code config/} against the state in
+ * the CommitLog.
+ */
 final class StateCheck {
     private final Disk disk;
     private final StorePaths paths;
@@ -45,7 +48,7 @@ final class StateCheck {
         state.apply(message);
     }
 
-    /** When the scan stands at the checkpoint's mark. */
+    /** Call when the scan is at the checkpoint's position. */
     void compareWith(Checkpoint checkpoint) {
         if (!comparable(checkpoint.state()).equals(comparable(state.snapshot()))) {
             report.add(
@@ -55,14 +58,17 @@ final class StateCheck {
         }
     }
 
-    /** Tombstones matter only to what was pending at the time, and only the dispatcher finds clock jumps. */
+    /**
+     * Leaves out tombstones, which matter only to older pending records, and clock jumps, which only the dispatcher
+     * finds.
+     */
     private static Set<StateChange> comparable(List<StateChange> state) {
         return state.stream()
                 .filter(change -> !(change instanceof StateChange.Tombstone || change instanceof StateChange.ClockJump))
                 .collect(Collectors.toSet());
     }
 
-    /** RocketMQ leaves no record of a deletion: the topic is just gone from its list. */
+    /** RocketMQ writes no record of a deletion: the topic is just missing from its list. */
     Predicate<String> deletedByRocketMq() throws IOException {
         ConfigFiles.Found found = config.find(ConfigKind.TOPICS);
         if (found.origin() != ConfigFiles.Origin.EXTERNAL) {
@@ -127,7 +133,7 @@ final class StateCheck {
         String loss = expected.rocketMqRan() ? "; what RocketMQ kept only there is lost" : "";
         switch (found.origin()) {
             case MISSING -> {
-                // RocketMQ, and a run that is under way, write a file only once it has something to hold.
+                // RocketMQ, and a running KeelMQ, write a file only once it has content.
                 if (kind == ConfigKind.TOPICS
                         ? expected.isComplete()
                         : trustedCheckpoint != null && expected.isComplete()) {

@@ -21,9 +21,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What lies in a store at one moment, and the sizes that its files have.
+ * Gives the offline commands the files of a stopped store, and detects their sizes.
  *
- * @param checkpoint null unless there is a sound one that belongs to this log
+ * @param checkpoint null unless there is a valid one that belongs to this log
  */
 record StoreFiles(
         Disk disk,
@@ -60,7 +60,7 @@ record StoreFiles(
                 new QueueStorage(disk, paths.queues(), paths.queueSums(), sizes.queueFileEntries()));
     }
 
-    /** Any file may have been cut short, so the longest counts. */
+    /** Any file may have been truncated, so the longest one decides. */
     private static int queueFileEntriesOnDisk(Disk disk, StorePaths paths) throws IOException {
         QueueStorage storage = new QueueStorage(disk, paths.queues(), paths.queueSums(), 1);
         long longest = 0;
@@ -98,7 +98,7 @@ record StoreFiles(
                 bufferEntries);
     }
 
-    /** Oldest first. */
+    /** Returns the files, oldest first. */
     List<Path> indexFiles() throws IOException {
         return disk.list(paths.index()).stream()
                 .filter(name -> name.matches("[0-9]{17}"))
@@ -110,7 +110,10 @@ record StoreFiles(
         return new IndexLayout(sizes.indexSlots(), sizes.indexEntries());
     }
 
-    /** An index file does not state its layout. Empty if a checkpoint does, or the one assumed fits a file's length. */
+    /**
+     * An IndexFile does not store its layout. Returns empty if the checkpoint has it, or the assumed layout fits a
+     * file's length.
+     */
     Optional<String> indexLayoutProblem() throws IOException {
         List<Path> files = indexFiles();
         for (Path file : files) {
@@ -125,7 +128,7 @@ record StoreFiles(
                         .formatted(indexLayout().fileBytes(), sizes.indexSlots(), sizes.indexEntries()));
     }
 
-    /** Only a rebuild can give the views other sizes than they have. */
+    /** Throws if the given sizes differ from the store's, which only a rebuild can change. */
     void requireSizes(SizeOverrides given) throws IOException {
         if (!given.over(sizes).equals(sizes)) {
             throw new IOException(("this store has queue files of %d bytes and index files of %d slots and %d entries. "
@@ -137,7 +140,7 @@ record StoreFiles(
         }
     }
 
-    /** Looks at the first record of each file; a scan checks the others as it meets them. */
+    /** Checks the first record of each file. A scan checks the other records as it reads them. */
     void requireKnownFormat() throws IOException {
         for (LogFile file : log.all()) {
             ControlRecord.requireKnownFormat(log, file.start());

@@ -19,8 +19,8 @@ import io.keelmq.store.internal.support.ProgressListener;
 import java.io.IOException;
 
 /**
- * Checks every record, and every view against its checksums and against the log, in one pass that changes nothing.
- * Memory grows with the number of queues and of damaged places, and not with the log.
+ * Verifies every CommitLog record, and every derived file against its checksums and the log, in one read-only pass. Its
+ * memory grows with the number of queues and damaged ranges, not with the size of the log.
  */
 public final class Verifier {
     private static final int RECORDS_PER_REPORT = 4096;
@@ -103,7 +103,7 @@ public final class Verifier {
         }
     }
 
-    /** If not, the checkpoint rightly knows more than the log does. */
+    /** If the log is incomplete, the checkpoint rightly has more than the log does. */
     private boolean logIsWhole(Checkpoint checkpoint) {
         return report.damage().isEmpty() && checkpoint.logStart() >= log.firstPosition();
     }
@@ -146,7 +146,7 @@ public final class Verifier {
                     "the log's files for the positions %d to %d are missing".formatted(from, to));
             return;
         }
-        boolean last = to >= expected.logEnd(); // recovery widens that one
+        boolean last = to >= expected.logEnd(); // recovery widens the last range to fit a filler
         boolean fillable =
                 last || new DamageFiller(files.disk(), log, files.paths().damaged()).canFill(range);
         String what = "%d bytes from position %d hold no sound record".formatted(range.bytes(), from);
@@ -161,7 +161,7 @@ public final class Verifier {
         }
     }
 
-    /** Recovery fills the damage from here on, as a crash can explain it. */
+    /** Returns the position from which recovery fills damage, because a crash can explain it. */
     private long tailStart() {
         Checkpoint saved = files.checkpoint();
         return saved != null && saved.dispatchPosition().lastRecordPosition() >= 0

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** What a verification found. It counts all problems, and keeps the first ones of each remedy. */
+/** Collects the results of verifying a store. It counts all problems, and keeps the first ones of each remedy. */
 public final class VerifyReport {
     private static final int KEPT_PER_REMEDY = 250;
 
@@ -65,12 +65,12 @@ public final class VerifyReport {
         return counts.getOrDefault(remedy, 0L);
     }
 
-    /** What is worth knowing, and not wrong. */
+    /** Returns remarks that are worth knowing but are not problems. */
     public List<String> notes() {
         return List.copyOf(notes);
     }
 
-    /** The stretches of the log that hold no sound record, in order. */
+    /** Returns the damaged ranges of the log, in order. */
     public List<DamagedRange> damage() {
         return List.copyOf(damage.values());
     }
@@ -79,7 +79,7 @@ public final class VerifyReport {
         return logBytes;
     }
 
-    /** The sound records that are messages, also those of deleted topics. */
+    /** Returns the number of valid messages, including those of deleted topics. */
     public long messages() {
         return messages;
     }

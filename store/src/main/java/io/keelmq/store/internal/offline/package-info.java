@@ -1,4 +1,4 @@
-/** Examining and mending a store that no broker has open. */
+/** Verifies, dumps, repairs and hands back the store of a stopped broker. */
 @NullMarked
 package io.keelmq.store.internal.offline;
 

@@ -6,11 +6,12 @@ import java.util.Arrays;
 import java.util.BitSet;
 
 /**
- * What the heap and the checkpoint know of 256 consecutive tickets. Their exact due times are in the ConsumeQueue.
+ * Summarizes 256 consecutive pending records, for the pending index and the checkpoint. Their exact due times are in
+ * the ConsumeQueue.
  *
- * @param open a bit for each ticket that waits
- * @param dueMillis none is due before this
- * @param bytes about what their records take in the log
+ * @param open has a bit for each record that is still pending
+ * @param dueMillis no record is due before this
+ * @param bytes the approximate size of those records
  */
 public record PendingBlock(long firstId, BitSet open, long dueMillis, long bytes) {
     public static final int SIZE = 256;

@@ -15,21 +15,24 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The open tickets, as a bit each, in blocks that are ordered by their earliest due time. The dispatcher opens and
- * settles them; the timer borrows those that are near. Any thread.
+ * Tracks which delayed messages, half messages and POP leases are still pending, with one bit each, in blocks ordered
+ * by earliest due time. The dispatcher adds and settles records, and the timer claims those that are due soon.
+ * Thread-safe.
  */
 public final class PendingIndex {
-    /** As a block's due time: the timer reads the block at its next step, and so counts its bytes exactly. */
+    /** A due time that makes the timer read the block at its next step, and so count its bytes exactly. */
     private static final long RECOUNT = 0;
 
-    /** Format 1 went on counting settled records. Saved blocks with more than this for each open ticket are counted anew. */
+    /**
+     * Format 1 kept counting settled records. A saved block with more bytes than this per open record is counted again.
+     */
     private static final int PLAUSIBLE_RECORD_BYTES = 4096;
 
     private static final class Block {
         final long firstId;
         final BitSet open = new BitSet(PendingBlock.SIZE);
 
-        /** Those that the timer holds. The other two fields leave them out. */
+        /** The records that the timer has claimed. The next two fields exclude them. */
         final BitSet claimed = new BitSet(0);
 
         long dueMillis = PendingRecord.NEVER;
@@ -96,8 +99,8 @@ public final class PendingIndex {
         if (block != null && block.open.get(bitOf(pendingId))) {
             counts[PendingRecord.kindOf(pendingId)]--;
             postponed.remove(pendingId);
-            if (!block.claimed.get(
-                    bitOf(pendingId))) { // its size is only on disk, so the average stands in until the recount
+            if (!block.claimed.get(bitOf(pendingId))) {
+                // The record's size is only on disk, so subtract the average until the recount.
                 int counted = block.open.cardinality() - block.claimed.cardinality();
                 update(block, RECOUNT, block.bytes - block.bytes / counted);
             }
@@ -125,7 +128,7 @@ public final class PendingIndex {
         return block != null && block.open.get(bitOf(pendingId));
     }
 
-    /** The first open ticket of this one's kind from it on; {@link RecordLink#NO_PENDING_ID} if there is none. */
+    /** Returns the first open pending id of the same kind from this one on, or {@link RecordLink#NO_PENDING_ID}. */
     public synchronized long nextOpen(long from) {
         long end = PendingRecord.id(PendingRecord.kindOf(from) + 1, 0);
         for (Block block : byId.subMap(from - bitOf(from), end).values()) {
@@ -137,7 +140,7 @@ public final class PendingIndex {
         return RecordLink.NO_PENDING_ID;
     }
 
-    /** Lends all of the earliest block that the timer does not hold yet; null if none may be due by this time. */
+    /** Claims the unclaimed records of the earliest block. Returns null if no block may be due by this time. */
     public synchronized @Nullable PendingBlock claimDueBy(long dueMillis) {
         Block block = byDue.isEmpty() ? null : byDue.first();
         if (block == null || block.dueMillis > dueMillis) {
@@ -151,7 +154,7 @@ public final class PendingIndex {
         return claim;
     }
 
-    /** Takes back the part of a loan that is not near. */
+    /** Returns to the index the claimed records that are not due soon. */
     public synchronized void unclaim(PendingBlock rest) {
         Block block = byId.get(rest.firstId());
         if (block != null) {
@@ -160,7 +163,7 @@ public final class PendingIndex {
         }
     }
 
-    /** Takes back a lent ticket that stays open, to lend it again at this time. */
+    /** Returns a claimed record to the index, with a later due time. */
     public synchronized void postpone(long pendingId, long dueMillis, int recordBytes) {
         if (isClaimed(pendingId)) {
             postponed.put(pendingId, dueMillis);
@@ -175,7 +178,7 @@ public final class PendingIndex {
         return block != null && block.claimed.get(bitOf(pendingId));
     }
 
-    /** The due time of its queue entry, unless it has been postponed. */
+    /** Returns the stored due time, unless the record has been postponed. */
     public synchronized long dueOf(long pendingId, long storedDueMillis) {
         return postponed.isEmpty() ? storedDueMillis : postponed.getOrDefault(pendingId, storedDueMillis);
     }
@@ -194,12 +197,14 @@ public final class PendingIndex {
         return counts[kind];
     }
 
-    /** What the open records take that are not due soon. For a moment after a ticket is settled it is an estimate. */
+    /**
+     * Returns the size of the pending records that are not due soon. Just after a record is settled, it is an estimate.
+     */
     public long bytes() {
         return bytes;
     }
 
-    /** What the memory follows. */
+    /** Returns the number of blocks, which determines the memory used. */
     public int blocks() {
         return blocks;
     }

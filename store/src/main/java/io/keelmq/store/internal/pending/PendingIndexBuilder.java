@@ -13,9 +13,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Opens a ticket for each waiting record, and settles those that later records point at. It must precede the state. */
+/**
+ * Updates the {@link PendingIndex} from dispatched records: adds each pending record, and removes those that later
+ * records settle. It must run before {@link BrokerState}, which applies the offset changes that it checks.
+ */
 public final class PendingIndexBuilder implements DispatchHandler {
-    /** How far ahead the timer looks; it must be woken for anything sooner. */
+    /** How far ahead the timer looks. It must be woken for a record that is due sooner. */
     public static final long LOOK_AHEAD_MILLIS = 1000;
 
     private final PendingIndex pendingIndex;
@@ -55,7 +58,10 @@ public final class PendingIndexBuilder implements DispatchHandler {
         }
     }
 
-    /** Ends the replay. Without these, a rebuild would take its void records for valid once their offset's record has expired. */
+    /**
+     * Ends the replay, and returns changes that settle the records whose offset change did not apply. Without them, a
+     * rebuild would treat those records as valid once the offset's record has expired.
+     */
     public List<StateChange> settleInvalid() {
         replaying = false;
         List<StateChange> changes =

@@ -1,4 +1,4 @@
-/** The view that knows what still waits, and roughly until when. */
+/** Holds the derived index of which records are still pending, and roughly until when. */
 @NullMarked
 package io.keelmq.store.internal.pending;
 

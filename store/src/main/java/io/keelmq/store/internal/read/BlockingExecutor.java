@@ -6,13 +6,16 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 
-/** Runs reads that may wait for the disk. One that meets a damaged view waits for its repair, holding no thread. */
+/**
+ * Runs store calls that may block on a thread pool. A call that finds damage is retried after the repair, and holds no
+ * thread meanwhile.
+ */
 public final class BlockingExecutor {
     public interface Call<T> {
         T run() throws IOException;
     }
 
-    /** A look-up may meet one damaged file after another, but a disk that loses every repair must end in an error. */
+    /** A look-up may find several damaged files in turn, but a disk that loses every repair must end in an error. */
     private static final int MAX_REPAIRS = 64;
 
     private final Executor executor;
@@ -40,9 +43,8 @@ public final class BlockingExecutor {
     private <T> void attempt(Call<T> read, CompletableFuture<T> result, int repairs) {
         try {
             result.complete(read.run());
-        } catch (IOException
-                | RuntimeException
-                | InternalError e) { // the JVM reports an unreadable mapped page as an InternalError
+        } catch (IOException | RuntimeException | InternalError e) {
+            // The JVM reports an unreadable mapped page as an InternalError.
             CompletableFuture<Void> repair = repairs < MAX_REPAIRS ? repairService.repairFor(e) : null;
             if (repair == null) {
                 result.completeExceptionally(e);

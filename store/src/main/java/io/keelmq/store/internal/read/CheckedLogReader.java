@@ -13,7 +13,10 @@ import io.keelmq.store.internal.support.StoreCounters;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the records that views point at, and reports those that turn out damaged. Any thread. */
+/**
+ * Reads the CommitLog records that ConsumeQueue and IndexFile entries point at, verifies them, and reports damaged
+ * ones. Thread-safe.
+ */
 public final class CheckedLogReader {
     private final LogFiles files;
     private final LogWriter log;
@@ -43,13 +46,13 @@ public final class CheckedLogReader {
         return log.written() - position;
     }
 
-    /** Whether a sound record starts here. For a position that may be anything. */
+    /** Returns whether a valid record starts here. The position may be any number. */
     public boolean tryRead(LogReader reader, long position) throws IOException {
         long end = log.written();
         return position >= 0 && position < end && reader.read(position, end);
     }
 
-    /** Whether the queue has a sound record at this offset, visible or not. It may wait for the disk. */
+    /** Returns whether the queue has a valid record at this offset, visible or not. It may block on the disk. */
     public boolean read(LogReader reader, @Nullable ConsumeQueue queue, long offset) throws IOException {
         if (queue == null || offset < queue.minOffset() || offset >= queue.next()) {
             return false;
@@ -58,7 +61,7 @@ public final class CheckedLogReader {
         return !block.isLost(offset) && read(reader, queue, offset, block.position(offset));
     }
 
-    /** Whether the record of this entry is sound, and is the one that the entry is for. */
+    /** Returns whether the entry's record is valid, and has the entry's topic, queue and offset. */
     boolean read(LogReader reader, ConsumeQueue queue, long offset, long position) throws IOException {
         RecordView record = reader.record();
         if (tryRead(reader, position)

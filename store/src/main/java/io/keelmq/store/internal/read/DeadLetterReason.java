@@ -1,6 +1,6 @@
 package io.keelmq.store.internal.read;
 
-/** Why a message goes to a group's dead letters. The name goes into the message. */
+/** Lists the reasons why a message becomes a dead letter. The constant's name is stored in the message. */
 public enum DeadLetterReason {
     RETRIES_EXHAUSTED,
     EXPIRED

@@ -2,10 +2,10 @@ package io.keelmq.store.internal.read;
 
 import io.keelmq.message.internal.BinaryFields;
 
-/** Asks for a topic's newest messages with this key that were stored in [fromMillis, toMillis]. */
+/** Describes a search for a topic's newest messages that have a key and were stored in [fromMillis, toMillis]. */
 public record KeyQuery(String topic, Kind kind, String key, long fromMillis, long toMillis, int maxMessages) {
     public enum Kind {
-        /** A word of {@code KEYS}, or the unique key: older clients do not say which they mean. */
+        /** A word of {@code KEYS}, or the unique key, because older clients do not say which they mean. */
         KEY,
         UNIQUE_KEY,
         TAG,

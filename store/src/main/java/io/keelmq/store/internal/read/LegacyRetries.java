@@ -7,13 +7,14 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.state.PendingRecord;
 
 /**
- * Recognises the POP retries that RocketMQ and store format 1 keep in {@code %RETRY%<group>_<topic>}. That is also the pull
- * retry topic of the group {@code <group>_<topic>}, so no reader sees them there; each is moved to its own group instead.
+ * Recognizes the POP retries that RocketMQ and store format 1 keep in {@code %RETRY%<group>_<topic>}. That is also the
+ * pull retry topic of a group named {@code <group>_<topic>}, so readers are not shown them there, and they are moved to
+ * their own group's topic.
  */
 public final class LegacyRetries {
     private LegacyRetries() {}
 
-    /** Whether the topic's name allows for any. */
+    /** Returns whether a topic of this name can hold legacy POP retries. */
     public static boolean mayBeIn(String topic) {
         return topic.startsWith(Names.RETRY_PREFIX)
                 && topic.contains("_")
@@ -22,7 +23,7 @@ public final class LegacyRetries {
 
     public static boolean isPopRetry(RecordView record) {
         String topic = record.topic();
-        // A pull retry was delayed on its way, which leaves its destination in REAL_TOPIC.
+        // A pull retry was delayed first, which leaves its destination in REAL_TOPIC.
         if (!mayBeIn(topic) || topic.equals(record.properties().name(MessageProperties.REAL_TOPIC))) {
             return false;
         }
@@ -30,14 +31,14 @@ public final class LegacyRetries {
         if (group != null) {
             return Names.parseLegacyPopRetryTopic(group, topic).isPresent();
         }
-        // Older versions of RocketMQ do not name the group, nor does a message without room for that property.
+        // The group is missing under older versions of RocketMQ, and in a message without room for that property.
         String origin = record.properties().name(MessageProperties.RETRY_TOPIC);
         boolean endedLease = PendingRecord.kindOf(RecordLink.settledIdOf(record.link())) == PendingRecord.LEASES;
         return (endedLease || record.properties().value(MessageProperties.FIRST_POP_TIME) != null)
                 && (origin == null || topic.endsWith("_" + origin));
     }
 
-    /** Whether it is a POP retry that does not name another group or topic than these. */
+    /** Returns whether the record is a POP retry that names no other group or topic than these. */
     public static boolean mayBelongTo(RecordView record, String group, String topic) {
         String named = record.properties().name(MessageProperties.ORIGIN_GROUP);
         String origin = record.properties().name(MessageProperties.RETRY_TOPIC);

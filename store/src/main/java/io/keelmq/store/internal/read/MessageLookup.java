@@ -17,9 +17,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Finds messages by key and by position, among those that a consumer could pull. It may wait for the disk. */
+/** Finds messages by key, message id or CommitLog offset. It may block on the disk. */
 public final class MessageLookup {
-    /** With one more message of the largest size, an answer still fits a frame. */
+    /** With one more message of the largest size, a response still fits in a frame. */
     private static final int MAX_RESULT_BYTES = 8 << 20;
 
     private final CheckedLogReader log;
@@ -53,7 +53,9 @@ public final class MessageLookup {
         }
     }
 
-    /** A body can hold what looks like a record, so the queue must agree that one starts here. */
+    /**
+     * Returns the visible message at this position. A body can look like a record, so the ConsumeQueue must confirm it.
+     */
     public Optional<byte[]> byPosition(long position) throws IOException {
         try (LogReader reader = log.newReader()) {
             RecordView record = reader.record();
@@ -64,7 +66,9 @@ public final class MessageLookup {
         }
     }
 
-    /** Offers, newest first, a topic's messages with this id, also unforced ones, until the test returns true. */
+    /**
+     * Tests a topic's messages with this id, newest first and including unflushed ones, until the test returns true.
+     */
     public boolean anyWithId(String topic, String id, long fromMillis, Predicate<RecordView> test) throws IOException {
         try (LogReader reader = log.newReader()) {
             RecordView record = reader.record();

@@ -14,11 +14,17 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** All reading of messages. Any thread; no method blocks. A view that is being rebuilt makes its futures wait. */
+/**
+ * Reads messages: pulls from a queue, and searches by key, time or CommitLog offset. Thread-safe, and only {@link
+ * #pullNow} blocks. A read of an index that is being rebuilt completes after the rebuild.
+ */
 public final class MessageReader {
-    /** How much of the log's end is taken to be in the page cache. The heap's limit follows the container's. */
+    /**
+     * How much of the log's tail is assumed to be in the page cache. The heap limit stands in for the container's
+     * memory.
+     */
     private static final long CACHED_LOG_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 4, 256L << 20);
-    /** Stands for RocketMQ's "still in memory". */
+    /** Approximates RocketMQ's test for "still in memory". */
     private static final long YOUNG_QUEUE_BYTES = 4L << 30;
 
     private static final int MAX_COPIED_BYTES = 4 << 20;
@@ -58,7 +64,7 @@ public final class MessageReader {
         return queue == null ? 0 : queue.visibleEnd();
     }
 
-    /** As {@link #maxOffset}, but sure to count all that was acknowledged before the call. */
+    /** Like {@link #maxOffset}, but includes every send that was acknowledged before the call. */
     public CompletableFuture<Long> dispatchedMaxOffset(String topic, int queueId) {
         return log.age(dispatcher.dispatched()) <= 0
                 ? CompletableFuture.completedFuture(maxOffset(topic, queueId))
@@ -74,7 +80,7 @@ public final class MessageReader {
                 && log.age(queue.startPosition()) < YOUNG_QUEUE_BYTES;
     }
 
-    /** Done on return if nothing had to come from the disk. */
+    /** Pulls messages. The future is already complete if nothing had to be read from disk. */
     public CompletableFuture<PullResult> pull(PullQuery query) {
         try {
             PullResult result = tryPull(query, CACHED_LOG_BYTES);
@@ -82,7 +88,7 @@ public final class MessageReader {
                 return CompletableFuture.completedFuture(result);
             }
             BlockingExecutor.Call<PullResult> read = () -> pullNow(query);
-            // An offset beyond the end may come from an answer to a send that the dispatcher has yet to reach.
+            // An offset beyond the end may come from the response to a send that is not dispatched yet.
             return result == null ? cold.submit(read) : settled(read);
         } catch (DamagedRecordException e) {
             return cold.submit(() -> pullNow(query));
@@ -91,7 +97,7 @@ public final class MessageReader {
         }
     }
 
-    /** The one method that blocks. It throws at a damaged queue. */
+    /** Pulls on the caller's thread, and may block. Throws if the queue is damaged. */
     public PullResult pullNow(PullQuery query) throws IOException {
         return requireNonNull(tryPull(query, Long.MAX_VALUE));
     }
@@ -132,7 +138,7 @@ public final class MessageReader {
         });
     }
 
-    /** -1 if the queue has no message. */
+    /** Returns the store time of the queue's first message, or -1 if it is empty. */
     public CompletableFuture<Long> earliestStoreTime(String topic, int queueId) {
         return settled(() -> {
             ConsumeQueue queue = queues.find(topic, queueId);
@@ -140,7 +146,7 @@ public final class MessageReader {
         });
     }
 
-    /** Of the first sound message at or behind the offset; -1 if there is none. */
+    /** Returns the store time of the first valid message at or after the offset, or -1 if there is none. */
     public CompletableFuture<Long> storeTimeAt(String topic, int queueId, long offset) {
         return cold.submit(() -> {
             ConsumeQueue queue = queues.find(topic, queueId);
@@ -148,7 +154,7 @@ public final class MessageReader {
         });
     }
 
-    /** Copies of the records from the offset on, whatever their time to live. It stops after a few mebibytes. */
+    /** Copies the records from the offset on, including expired ones. It stops after a few MiB. */
     public CompletableFuture<List<byte[]>> copyRecords(String topic, int queueId, long from, int maxMessages) {
         return cold.submit(() -> {
             List<byte[]> records = new ArrayList<>();

@@ -14,12 +14,15 @@ import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt at a pull whose offset lies within its queue. */
+/**
+ * Runs one pull: reads a ConsumeQueue's entries from an offset, filters the messages, and collects them as slices of
+ * the CommitLog.
+ */
 final class PullOperation {
-    /** Bounds the work of one answer when a filter matches nothing. */
+    /** Bounds the work of one pull when a filter matches nothing. */
     private static final int MAX_ENTRIES_EXAMINED = 16_384;
 
-    /** The same for records that had to be read to be turned down. */
+    /** The same bound for records that had to be read before they were filtered out. */
     private static final int MAX_FILTERED_OUT = 1024;
 
     private static final int MAX_SKIPPED = 64;
@@ -42,7 +45,7 @@ final class PullOperation {
     private int messages;
     private long bytes;
 
-    /** With {@code cachedLogBytes} at {@link Long#MAX_VALUE} it may wait for the disk; otherwise it reads no further back. */
+    /** Reads only the last {@code cachedLogBytes} of the log. With {@link Long#MAX_VALUE} it may block on the disk. */
     PullOperation(
             CheckedLogReader log, TimeToLive timeToLive, ConsumeQueue queue, PullQuery query, long cachedLogBytes) {
         this.timeToLive = timeToLive;
@@ -58,7 +61,7 @@ final class PullOperation {
         this.rule = groupPolicy == null ? null : groupPolicy.currentRule();
     }
 
-    /** Null if it could not get anywhere without waiting for the disk. */
+    /** Returns null if it could make no progress without blocking on the disk. */
     @Nullable
     PullResult run(long minOffset, long maxOffset) throws IOException {
         try (reader) {

@@ -1,9 +1,9 @@
 package io.keelmq.store.internal.read;
 
 /**
- * Asks for messages of one queue.
+ * Describes a pull from one queue.
  *
- * @param maxBytes the first message comes whatever its size
+ * @param maxBytes the first message is returned even if it is larger
  */
 public record PullQuery(
         String topic, int queueId, long queueOffset, int maxMessages, int maxBytes, ReadFilter selector) {}

@@ -5,13 +5,16 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** The answer to a pull. It keeps log files mapped, so it must be closed; any thread may do that, more than once. */
+/**
+ * Holds the messages and next offset that a pull returns. It keeps CommitLog files mapped, so it must be closed. Any
+ * thread may close it, more than once.
+ */
 public final class PullResult implements AutoCloseable {
     public enum Status {
         FOUND,
-        /** There were entries, but none to serve; go on at the next offset. */
+        /** There were entries, but none to serve. Continue at the next offset. */
         NO_MATCH,
-        /** There is none to serve before the next offset, where the {@link GroupFilterPolicy} has stopped the read. */
+        /** The {@link GroupFilterPolicy} stopped the read at the next offset, with nothing to serve before it. */
         BLOCKED,
         AT_END,
         BELOW_MIN,
@@ -66,7 +69,10 @@ public final class PullResult implements AutoCloseable {
         return maxOffset;
     }
 
-    /** Read-only slices of the log, each of one or more whole records. Touching them after {@link #close} kills the process. */
+    /**
+     * Returns read-only slices of the log, each with one or more whole records. Accessing them after {@link #close}
+     * crashes the JVM.
+     */
     public List<ByteBuffer> records() {
         return records;
     }
@@ -75,7 +81,7 @@ public final class PullResult implements AutoCloseable {
         return messages;
     }
 
-    /** These must be among the group's dead letters before it learns of the next offset. */
+    /** Returns the messages that must be dead-lettered or forwarded before the group is told the next offset. */
     public List<SkippedMessage> skipped() {
         return skipped;
     }

@@ -6,10 +6,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which messages a reader wants. A part that is null lets all pass.
+ * Selects the messages that a pull or pop returns. A null part accepts every message.
  *
- * @param tagHashes turns down messages by their queue entries, unread
- * @param groupPolicy has a say before the other two
+ * @param tagHashes rejects messages by their ConsumeQueue entries, without reading them
+ * @param groupPolicy is applied before the other two
  */
 public record ReadFilter(
         @Nullable LongPredicate tagHashes,

@@ -3,7 +3,7 @@ package io.keelmq.store.internal.read;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message that a read has left out, though its group must not lose it.
+ * Identifies a message that a read skipped, but that the consumer group must not lose.
  *
  * @param reason why it becomes a dead letter; null if it goes to the group's retry topic instead
  */

@@ -9,8 +9,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds offsets by the time of storing. Store times are sorted only between two backward jumps of the clock, so each such
- * range of a queue is searched by itself. It may wait for the disk. Any thread.
+ * Finds queue offsets by store time. Store times are sorted only between backward jumps of the clock, so each such
+ * range is searched separately. It may block on the disk. Thread-safe.
  */
 public final class TimeSearch {
     private record Stamp(long offset, long timeMillis) {}
@@ -26,7 +26,7 @@ public final class TimeSearch {
         this.history = history;
     }
 
-    /** The first message stored at or after the time; else the end. */
+    /** Returns the offset of the first message stored at or after the time, or else the end of the queue. */
     public long firstAtOrAfter(ConsumeQueue queue, long timeMillis) throws IOException {
         long offset = 0;
         for (SortedRange range : sortedRangesOf(queue)) {
@@ -38,7 +38,7 @@ public final class TimeSearch {
         return offset;
     }
 
-    /** The last message stored at or before the time; else the lowest offset. */
+    /** Returns the offset of the last message stored at or before the time, or else the minimum offset. */
     long lastAtOrBefore(ConsumeQueue queue, long timeMillis) throws IOException {
         long last = queue.minOffset();
         for (SortedRange range : sortedRangesOf(queue)) {
@@ -48,7 +48,7 @@ public final class TimeSearch {
         return last;
     }
 
-    /** The offsets of exactly those messages that were stored from one time to the other, both included. */
+    /** Returns the offsets of exactly the messages stored between the two times, inclusive. */
     List<SortedRange> between(ConsumeQueue queue, long fromMillis, long toMillis) throws IOException {
         List<SortedRange> found = new ArrayList<>();
         for (SortedRange range : sortedRangesOf(queue)) {
@@ -61,7 +61,7 @@ public final class TimeSearch {
         return timeMillis == Long.MAX_VALUE ? range.to() : firstAtOrAfter(queue, range, timeMillis + 1);
     }
 
-    /** In the order of their offsets. There is at least one, which may be empty. */
+    /** Returns the ranges in offset order. There is at least one, which may be empty. */
     private List<SortedRange> sortedRangesOf(ConsumeQueue queue) throws IOException {
         long from = queue.minOffset();
         long end = Math.max(from, queue.visibleEnd());
@@ -80,7 +80,8 @@ public final class TimeSearch {
     private long firstAtOrAfter(ConsumeQueue queue, SortedRange range, long timeMillis) throws IOException {
         long low = range.from();
         long high = range.to();
-        for (long probe = low; low < high; probe = (low + high) >>> 1) { // retention mostly finds the first still young
+        for (long probe = low; low < high; probe = (low + high) >>> 1) {
+            // For retention, the first message is usually young enough.
             Stamp stamp = firstValid(queue, probe, high);
             if (stamp == null || stamp.timeMillis() >= timeMillis) {
                 high = probe;
@@ -91,7 +92,7 @@ public final class TimeSearch {
         return low;
     }
 
-    /** Of the first message at or behind the offset; -1 if there is none. */
+    /** Returns the store time of the first message at or after the offset, or -1 if there is none. */
     long timeFrom(ConsumeQueue queue, long offset) throws IOException {
         Stamp stamp = firstValid(queue, Math.max(offset, queue.minOffset()), queue.visibleEnd());
         return stamp == null ? -1 : stamp.timeMillis();

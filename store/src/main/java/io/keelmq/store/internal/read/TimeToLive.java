@@ -11,11 +11,14 @@ import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.Topic;
 
-/** When messages are too old to deliver. The time runs from the moment that one enters its queue. Any thread. */
+/**
+ * Decides whether a message's time to live has passed. The time counts from when the message enters its queue.
+ * Thread-safe.
+ */
 public record TimeToLive(BrokerState state, Time time) {
     private static final long NEVER = Long.MAX_VALUE;
 
-    /** Spares readers a look at the properties of all messages that have no time of their own. */
+    /** Flags a message that has its own time to live, so that readers need not parse the properties of all others. */
     public static void mark(MessageDraft message) {
         PropertyBuffer properties = message.properties();
         if (properties.has(PropertyName.TIME_TO_LIVE) || properties.value(MessageProperties.EXPIRES_AT) != null) {
@@ -23,7 +26,7 @@ public record TimeToLive(BrokerState state, Time time) {
         }
     }
 
-    /** 0 for none. */
+    /** Returns the topic's time to live in milliseconds, or 0 for none. */
     long ofTopic(String name) {
         Topic topic = state.topic(name);
         return topic == null ? 0 : topic.timeToLiveMillis();
@@ -60,7 +63,7 @@ public record TimeToLive(BrokerState state, Time time) {
         return end;
     }
 
-    /** A retry goes by the topic that it came from. */
+    /** Returns whether an expired message becomes a dead letter. For a retry, its original topic decides. */
     boolean deadLetters(RecordView record) {
         String origin = record.topic().startsWith(Names.RETRY_PREFIX)
                 ? record.properties().name(MessageProperties.RETRY_TOPIC)

@@ -1,4 +1,4 @@
-/** Pulls and look-ups. Every record is checked before it is served. */
+/** Reads messages for pulls and searches. Every record is verified before it is served. */
 @NullMarked
 package io.keelmq.store.internal.read;
 

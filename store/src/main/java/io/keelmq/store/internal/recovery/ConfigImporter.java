@@ -17,7 +17,10 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Compares {@code config/} with the replayed state, and works out what has to go into the log because of it. */
+/**
+ * Imports topics, consumer groups and offsets from the JSON files in {@code config/}, when RocketMQ wrote them or the
+ * CommitLog has lost state records.
+ */
 public final class ConfigImporter {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigImporter.class);
 
@@ -38,7 +41,7 @@ public final class ConfigImporter {
         return imported.contains(kind);
     }
 
-    /** Whether RocketMQ 5.x wrote the list of topics that was taken over. */
+    /** Returns whether RocketMQ 5.x wrote the imported list of topics. */
     boolean isFromVersion5() {
         return fromVersion5;
     }
@@ -48,10 +51,10 @@ public final class ConfigImporter {
     }
 
     /**
-     * What this file adds to the state.
+     * Returns the state changes that this file causes.
      *
-     * @param stoppedCleanly whether our last run, if any, stopped cleanly. If not, RocketMQ started from files that may have
-     *     lacked our newest topics, so what its own files lack says nothing.
+     * @param stoppedCleanly whether KeelMQ's last run, if any, stopped cleanly. If not, RocketMQ may never have seen
+     *     the newest topics, so an entry that its files lack does not count as deleted.
      */
     List<StateChange> changes(ConfigKind kind, boolean stoppedCleanly, boolean stateInDoubt) throws IOException {
         ConfigFiles.Found found = files.find(kind);
@@ -99,7 +102,7 @@ public final class ConfigImporter {
         return true;
     }
 
-    /** Otherwise a visit to RocketMQ 4.9 would take a topic's SYNC_FLUSH away. */
+    /** Keeps a topic's attributes, such as SYNC_FLUSH, which RocketMQ 4.9 drops from the file. */
     private StateChange withKnownAttributes(StateChange change) {
         if (change instanceof StateChange.PutTopic put) {
             Topic known = state.topic(put.topic().name());
@@ -133,7 +136,7 @@ public final class ConfigImporter {
                 : new StateChange.DeleteOffset(((StateChange.PutOffset) put).key());
     }
 
-    /** Whether the log would have this if none of it were lost. */
+    /** Returns whether the log lacks this entry only because records were lost. */
     private boolean wasLost(StateChange put) {
         if (put instanceof StateChange.PutTopic topic) {
             return state.topic(topic.topic().name()) == null
@@ -143,7 +146,7 @@ public final class ConfigImporter {
             return state.group(group.group().name()) == null
                     && !recoveredOffsets.sawDeletionOfGroup(group.group().name());
         }
-        if (put instanceof StateChange.PutTopicBan ban) { // in doubt the ban holds, since lifting it would widen access
+        if (put instanceof StateChange.PutTopicBan ban) { // in doubt keep the ban, since lifting it would widen access
             return !state.bans().isBanned(ban.group(), ban.topic())
                     && !recoveredOffsets.sawDeletionOfGroup(ban.group());
         }

@@ -20,8 +20,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Takes note of the damage that a replay meets. A damaged record may have been served while it was sound, so what can
- * still be read of its topic, queue and offset keeps that offset from being given out again.
+ * Collects the damaged CommitLog ranges that a replay finds, and reads what is left of their topics and queue offsets.
+ * A damaged record may have been consumed while it was valid, so its offset must not be reused.
  */
 public final class DamageAnalyzer implements LogScanner.DamageListener {
     private final LogFiles files;
@@ -52,7 +52,7 @@ public final class DamageAnalyzer implements LogScanner.DamageListener {
         return ranges;
     }
 
-    /** Where the last damaged record says it ends, which for a torn one is behind its last byte. */
+    /** Returns where the last damaged record claims to end. For a torn record, that is after its last written byte. */
     long claimedEnd() {
         return claimedEnd;
     }
@@ -78,7 +78,10 @@ public final class DamageAnalyzer implements LogScanner.DamageListener {
         }
     }
 
-    /** Any one of topic, queue id and offset may be the damaged part, so each queue that fits the other two counts. */
+    /**
+     * Any one of topic, queue id and offset may be damaged, so the offset is reserved in each queue that fits the other
+     * two.
+     */
     private void reserveOffsets(LogReader reader, ByteBuffer file, int at, long position, long recordsBefore)
             throws IOException {
         int queueId = file.getInt(at + RecordLayout.QUEUE_ID_AT);

@@ -14,7 +14,7 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Cuts the views back to the checkpoint, and dispatches the log from there. */
+/** Truncates the derived indexes to the checkpoint, and dispatches the CommitLog from there to its end. */
 public final class LogReplay {
     private static final Logger LOG = LoggerFactory.getLogger(LogReplay.class);
     private final LogFiles files;
@@ -51,14 +51,14 @@ public final class LogReplay {
         this.progress = progress;
     }
 
-    /** Returns the index files that have to be written anew. */
+    /** Replays the log, and returns the IndexFiles that must be rebuilt. */
     List<IndexFile> run(RecoveryStart start) throws IOException {
         files.restoreLengths();
         long from = start.checkpoint().dispatchPosition().position();
         return run(start, start.clean() ? from : Math.max(from, files.dataEnd()));
     }
 
-    /** For a log whose end is known. */
+    /** Replays a log whose end is known. */
     List<IndexFile> run(RecoveryStart start, long dataEnd) throws IOException {
         long from = start.checkpoint().dispatchPosition().position();
         if (!start.clean()) {
@@ -67,7 +67,8 @@ public final class LogReplay {
             tailFlusher.flush(from, dataEnd);
             queueTruncator.truncate(start.checkpoint(), dataEnd);
         }
-        index.deleteBelow(start.checkpoint().logStart()); // it lists the files that were deleted right after it
+        // The checkpoint still lists the files that were deleted right after it.
+        index.deleteBelow(start.checkpoint().logStart());
         List<IndexFile> damaged = index.truncate();
         log.resumeAt(dataEnd);
         progress.report("Replaying the log", 0, dataEnd - from);

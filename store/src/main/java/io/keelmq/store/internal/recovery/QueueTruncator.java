@@ -31,7 +31,7 @@ public final class QueueTruncator {
     }
 
     void truncate(Checkpoint checkpoint, long dataEnd) throws IOException {
-        // The log may have lost whole files at its end; noise is still far more likely to point beyond this.
+        // The log may have lost whole files at its end, but a garbage entry is still likely to point beyond this limit.
         recoveredOffsets.scanQueueFiles(queueStorage, queues, dataEnd + (1L << 44));
         RecoveryFindings findings = recoveredOffsets.findings();
         if (!findings.equals(checkpoint.findings())

@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What other files than the log, and damaged records, say of how far queues had come: offsets up to there may have been
- * seen, and are not given out again. It follows the replay, so as to forget the topics that were deleted.
+ * Collects how far each queue had reached according to old ConsumeQueue files and damaged records, so that recovery
+ * does not reuse those offsets. It follows the replay, to forget topics that were deleted.
  */
 public final class RecoveredOffsets implements DispatchHandler {
     private final Map<QueueKey, QueueEnd> ends;
@@ -30,7 +30,7 @@ public final class RecoveredOffsets implements DispatchHandler {
         stateInDoubt = carried.stateInDoubt();
     }
 
-    /** Reads what the queue files hold beyond the checkpoint, before the replay overwrites it. */
+    /** Reads what the queue files hold beyond the checkpoint, before the replay overwrites them. */
     void scanQueueFiles(QueueStorage storage, QueueTable queues, long positionLimit) throws IOException {
         for (Map.Entry<String, List<Integer>> topic : storage.queuesOnDisk().entrySet()) {
             for (int queueId : topic.getValue()) {
@@ -75,7 +75,7 @@ public final class RecoveredOffsets implements DispatchHandler {
         return new RecoveryFindings(new LinkedHashMap<>(ends), stateInDoubt);
     }
 
-    /** All of it is in the log now. */
+    /** Ends the collecting, once the findings are in the log. */
     void settle() {
         settled = true;
         ends.clear();

@@ -15,9 +15,12 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Makes a store ready. Nothing is ever cut off the log: the new run starts behind the last byte that is not zero, and a
- * torn tail is saved aside and filled only once the log holds what was learnt from it. So a power cut at any step
- * leaves the next recovery with all that this one had.
+ * Recovers a single broker's store at startup: replays the CommitLog from the checkpoint, reconciles the state, and
+ * fills a torn tail.
+ *
+ * <p>It never truncates the log. New records start after the last non-zero byte, and a torn tail is overwritten only
+ * once the log has what was learned from it. A power loss at any step therefore loses nothing that the next recovery
+ * needs.
  */
 public final class Recovery {
     private final LogReplay replay;

@@ -37,8 +37,8 @@ public final class RecoveryCheckpointer {
     }
 
     /**
-     * Only behind a checkpoint is damage known to be a torn tail. So a new store needs one before its first message, and
-     * an old one before the file goes in which its last lies.
+     * Damage counts as a torn tail only after a checkpoint. So a new store needs a checkpoint before its first message,
+     * and an old store before the file with the checkpoint's last record is deleted.
      */
     private boolean needsNewerCheckpoint(RecoveryStart start) {
         long lastRecord = start.checkpoint().dispatchPosition().lastRecordPosition();

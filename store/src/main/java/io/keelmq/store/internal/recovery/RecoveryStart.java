@@ -16,15 +16,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The checkpoint to replay from: the saved one if it belongs to this log, or else an empty one.
+ * Chooses the checkpoint that recovery replays from: the saved one if it belongs to this CommitLog, and otherwise an
+ * empty one.
  *
- * @param clean whether nothing has been written since it was saved, at a clean stop
+ * @param clean whether it was saved at a clean stop, and nothing has been written since
  */
 public record RecoveryStart(Checkpoint checkpoint, boolean clean) {
     private static final Logger LOG = LoggerFactory.getLogger(RecoveryStart.class);
     private static final int PROBE_BYTES = 4096;
 
-    /** Changes nothing. */
+    /** Reads the checkpoint, and changes no file. */
     public static RecoveryStart find(Disk disk, StorePaths paths, LogFiles files, FileSizes configured)
             throws IOException {
         Checkpoint saved = new CheckpointFile(disk, paths.checkpoint()).load().orElse(null);

@@ -21,29 +21,29 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Finds the topics that RocketMQ deleted and created again, and that have had no message since. Their old messages are
- * still in the log, and the only trace of the deletion is that the topic has no folder in {@code consumequeue/}.
+ * still in the log, and the only trace of the deletion is a missing folder in {@code consumequeue/}.
  *
  * @param folders the topics that had a folder before the replay; null if a missing folder proves nothing
  */
 record RecreatedTopics(@Nullable Set<String> folders) {
     private static final Logger LOG = LoggerFactory.getLogger(RecreatedTopics.class);
 
-    /** Before the replay, which writes the folders anew. After a crash RocketMQ may not have made them all. */
+    /** Call before the replay, which recreates the folders. After a crash, RocketMQ may not have created them all. */
     static RecreatedTopics observe(RecoveryStart start, ShutdownMarkers marks, QueueStorage storage)
             throws IOException {
         if (marks.saysRunning() || !marks.disk().isDirectory(marks.paths().queues())) {
             return new RecreatedTopics(null);
         }
         Set<String> folders = new HashSet<>(storage.topicsOnDisk());
-        // A replay that was interrupted has removed folders, and noted them in its checkpoint.
+        // An interrupted replay has removed folders, and listed them in its checkpoint.
         start.checkpoint().findings().queueEnds().keySet().forEach(queue -> folders.add(queue.topic()));
         return new RecreatedTopics(folders);
     }
 
     /**
-     * The changes that empty those topics, once RocketMQ's config files are in the state.
+     * Returns the changes that empty those topics. RocketMQ's config files must have been imported.
      *
-     * @param deletesOffsets whether this RocketMQ deletes the offsets of groups with their topic, as 5.x does
+     * @param deletesOffsets whether this RocketMQ deletes consumer offsets with their topic, as 5.x does
      */
     List<StateChange> changes(BrokerState state, QueueTable queues, boolean deletesOffsets) {
         if (folders == null) {
@@ -51,7 +51,8 @@ record RecreatedTopics(@Nullable Set<String> folders) {
         }
         List<TopicConfig> missing = state.topics().stream()
                 .filter(topic -> !folders.contains(topic.name()) && !Names.isInternalTopic(topic.name()))
-                .filter(topic -> Names.topicProblem(topic.name()).isEmpty()) // RocketMQ cannot create any other
+                // RocketMQ cannot create any other.
+                .filter(topic -> Names.topicProblem(topic.name()).isEmpty())
                 .filter(topic -> queues.of(topic.name()).stream().anyMatch(queue -> queue.minOffset() < queue.next()))
                 .toList();
         if (folders.isEmpty() && missing.size() > 1) {
@@ -63,7 +64,7 @@ record RecreatedTopics(@Nullable Set<String> folders) {
         for (TopicConfig topic : missing) {
             List<Map.Entry<OffsetKey, Long>> ofTopic = offsets.getOrDefault(topic.name(), List.of());
             if (deletesOffsets && ofTopic.stream().anyMatch(offset -> offset.getValue() > 0)) {
-                continue; // its groups still stand in it, so only the folder was lost
+                continue; // groups still have offsets in it, so only the folder was lost
             }
             LOG.warn(
                     "RocketMQ has deleted the topic {} and created it again; its earlier messages are not served",

@@ -42,7 +42,7 @@ public final class ReplicaDamage {
         for (DamagedRange range : damage.ranges()) {
             recordRepairer.repair(range.from(), range.to());
         }
-        boolean repaired = counters.repairedFromPeers() > 0; // also by an earlier call that has failed half way
+        boolean repaired = counters.repairedFromPeers() > 0; // includes repairs by an earlier call that failed half way
         if (!repaired) {
             disk.delete(paths.unrepaired());
         }

@@ -13,8 +13,8 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Makes the store of a group's member ready. Unlike a {@link Recovery} it writes no record, and it does cut the log: what lies
- * behind the end that is known to be agreed comes again from the group, or was never acknowledged.
+ * Recovers the store of a replica set's node at startup. Unlike {@link Recovery}, it writes no record, and it truncates
+ * the CommitLog at the commit position. Later records either come again from the leader or were never acknowledged.
  */
 public final class ReplicaRecovery {
     private final LogReplay replay;
@@ -54,7 +54,7 @@ public final class ReplicaRecovery {
         this.diskGuard = diskGuard;
     }
 
-    /** A checkpoint vouches for agreed records only, and so does the deletion of a file. */
+    /** A checkpoint and a deleted file each cover only committed records, so the log is kept at least up to them. */
     public void run(RecoveryStart start, long commitPosition) throws IOException {
 
         long end = files.all().isEmpty()
@@ -70,7 +70,7 @@ public final class ReplicaRecovery {
         List<IndexFile> damagedIndexFiles = replay.run(new RecoveryStart(start.checkpoint(), false), end);
         damage.updateMarker();
         dispatcher.followFrom(end);
-        log.replicateWith((from, to) -> {}); // a follower gets only what a majority has
+        log.replicateWith((from, to) -> {}); // a follower receives only committed records
         health.follow();
         recoveredOffsets.settle();
         var unused = pendingBuilder.settleInvalid();

@@ -23,7 +23,10 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Works out the changes that make the replayed state consistent with itself and with what else has survived. */
+/**
+ * Computes the state changes that make the replayed state consistent, such as creating a topic whose record is lost, or
+ * correcting a consumer offset beyond the end of its queue.
+ */
 public final class StateReconciler {
     private static final Logger LOG = LoggerFactory.getLogger(StateReconciler.class);
 
@@ -37,7 +40,10 @@ public final class StateReconciler {
         this.writerRanges = writerRanges;
     }
 
-    /** Queues without a topic: RocketMQ deleted it, if its list of topics was just taken over; else its record is lost. */
+    /**
+     * Handles queues without a topic. If RocketMQ's topic list was just imported, RocketMQ deleted the topic. Otherwise
+     * the topic's record is lost.
+     */
     List<StateChange> orphans(boolean topicsImported) {
         Map<String, ConsumeQueue> highest = new TreeMap<>();
         Set<String> ours = new HashSet<>();
@@ -65,11 +71,11 @@ public final class StateReconciler {
     }
 
     /**
-     * RocketMQ leaves a deleted topic's records in the log. If the name was used again, some queue has started again from
-     * 0. This empties the topic's other queues that have had no message since.
+     * Empties the old queues of topics that RocketMQ deleted and created again. RocketMQ leaves the old records in the
+     * log, and the sign of a new topic is a queue that restarted at offset 0.
      *
-     * @param checkpointed the queues whose files were searched only beyond their checkpoint, so that {@code ends} does not
-     *     tell whether they have any
+     * @param checkpointed the queues whose files were searched only beyond their checkpoint, so that {@code ends} does
+     *     not tell whether they have any
      */
     List<StateChange> deletedByRocketMq(
             Map<QueueKey, QueueEnd> ends, List<QueueState> checkpointed, Map<String, Long> restartedAt) {
@@ -89,7 +95,7 @@ public final class StateReconciler {
         return changes;
     }
 
-    /** Where the author of this position took the log over. */
+    /** Returns where the broker that wrote this position started writing. */
     private long startOfWriterRange(long position) {
         return writerRanges.changes().stream()
                 .filter(change -> change <= position)
@@ -110,8 +116,8 @@ public final class StateReconciler {
     }
 
     /**
-     * A group that stands beyond the end of a queue would miss the next messages. If the lost bytes could have held the
-     * difference, it did consume that far; otherwise its offset is wrong.
+     * Handles consumer offsets beyond the end of their queue, which would miss the next messages. If the lost bytes
+     * could have held the difference, those offsets are reserved. Otherwise the consumer offset is moved to the end.
      */
     List<StateChange> offsetsBeyondEnd(long lostBytes) {
         List<StateChange> changes = new ArrayList<>();

@@ -52,7 +52,7 @@ public final class StateRecovery {
         this.pendingBuilder = pendingBuilder;
     }
 
-    /** Returns whether anything went into the log. */
+    /** Returns whether anything was imported or appended. */
     boolean run(RecoveryStart start, boolean stoppedCleanly, List<DamagedRange> ranges, RecreatedTopics recreated)
             throws IOException {
         long before = log.written();
@@ -74,7 +74,7 @@ public final class StateRecovery {
         stateWriter.commit(() -> reconciler.offsetsBeyondEnd(
                 ranges.stream().mapToLong(DamagedRange::bytes).sum()));
         stateWriter.commit(pendingBuilder::settleInvalid);
-        if (!ranges.isEmpty()) { // a filler does not say which offset it took
+        if (!ranges.isEmpty()) { // a filler does not say which queue offset the lost record had
             stateWriter.commitSnapshot(List::of);
         }
         recoveredOffsets.settle();

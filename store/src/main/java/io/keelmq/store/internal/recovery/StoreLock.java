@@ -7,11 +7,16 @@ import io.keelmq.store.internal.support.StorePaths;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** Keeps a second process, or a second store in this one, away from the files. It is RocketMQ's lock too. */
+/**
+ * Locks a store's folder against a second broker or tool, in this process or another. RocketMQ uses the same lock file.
+ */
 public final class StoreLock {
     private StoreLock() {}
 
-    /** Creates the store's folder if need be. Refuses a store in use, or of a kind that we cannot read, untouched. */
+    /**
+     * Creates the store's folder if needed. Refuses a store that is in use or of an unsupported kind, without changing
+     * it.
+     */
     public static Closeable acquire(Disk disk, StorePaths paths) throws IOException {
         UnsupportedStores.refuse(disk, paths);
         DiskOperations.createDirectoriesDurably(disk, paths.root());

@@ -25,7 +25,7 @@ public final class TailFlusher {
         this.files = files;
     }
 
-    /** What a killed process left in the page cache must be on disk before any consumer sees it. */
+    /** Flushes [from, to), so that no consumer sees a message that a power loss could still take. */
     void flush(long from, long to) throws IOException {
         if (disk.exists(paths.flushFailed())) {
             LOG.warn(
@@ -33,7 +33,7 @@ public final class TailFlusher {
             rewrite(from, to);
         }
         files.flushFrom(from);
-        DiskOperations.flushIfPresent(disk, paths.keel()); // the checkpoint's name, too
+        DiskOperations.flushIfPresent(disk, paths.keel()); // the checkpoint's directory entry, too
         disk.delete(paths.flushFailed());
     }
 

@@ -44,7 +44,7 @@ public final class TornTail {
         return ranges;
     }
 
-    /** Damage that a crash can explain is filled. Older damage is left as it is, for the operator to look at. */
+    /** Fills the damage that a crash can explain. Older damage is left for the operator to examine. */
     void fill(List<DamagedRange> ranges, DispatchPosition checkpoint, long end) throws IOException {
         long from =
                 checkpoint.lastRecordPosition() >= 0 ? checkpoint.position() : files.startOf(end) - files.fileBytes();

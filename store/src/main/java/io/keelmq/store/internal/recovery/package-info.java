@@ -1,4 +1,4 @@
-/** From whatever is on disk to a store that can serve. */
+/** Recovers a store at startup, after a clean stop, a crash, damage, or a run of RocketMQ. */
 @NullMarked
 package io.keelmq.store.internal.recovery;
 

@@ -2,7 +2,9 @@ package io.keelmq.store.internal.repair;
 
 import java.io.IOException;
 
-/** A record fails its checksum, and another copy of the log may have it. */
+/**
+ * Signals that a CommitLog record fails its checksum, and that another node of the replica set may have a valid copy.
+ */
 public final class DamagedRecordException extends IOException {
     private static final long serialVersionUID = 1;
 

@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Replaces damaged records with those of another copy. With no {@code peers}, damage is final. */
+/**
+ * Overwrites damaged CommitLog records with valid copies from other nodes of the replica set. On a single broker it
+ * does nothing.
+ */
 public final class RecordRepairer {
     private static final Logger LOG = LoggerFactory.getLogger(RecordRepairer.class);
 
@@ -26,7 +29,9 @@ public final class RecordRepairer {
         this.counters = counters;
     }
 
-    /** For a reader that has met damage: it must not pass over what can be mended. Any thread. */
+    /**
+     * Throws if another node may have the damaged record, so that the reader waits instead of skipping it. Thread-safe.
+     */
     public void throwIfRepairable(long position) throws DamagedRecordException {
         if (peers != null && !unrepairable.contains(position)) {
             throw new DamagedRecordException(position, files.describe(position));
@@ -39,7 +44,7 @@ public final class RecordRepairer {
         }
     }
 
-    /** Mends the records that start in this stretch, as far as anybody has them. Returns how many writes that took. */
+    /** Repairs the records that start in this range, as far as other nodes have them. Returns the number of writes. */
     public int repair(long from, long to) throws IOException {
         int writes = 0;
         for (long at = from; peers != null && at < to && at >= files.firstPosition(); ) {

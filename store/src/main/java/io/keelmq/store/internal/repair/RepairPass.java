@@ -19,7 +19,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** One walk through the log that feeds all repairs at once, and skips what none of them needs. */
+/**
+ * Scans the CommitLog once to feed all ConsumeQueue and IndexFile repairs, skipping the ranges that none of them needs.
+ */
 final class RepairPass {
     private record Range(long from, long to) {}
 
@@ -56,7 +58,9 @@ final class RepairPass {
         }
     }
 
-    /** Returns false if it was cancelled. It finishes the index repairs; the queues' are left to the caller. */
+    /**
+     * Finishes the IndexFile repairs, but leaves finishing the queues to the caller. Returns false if it was cancelled.
+     */
     boolean run(Function<Long, LogScanner> scanners, long logEnd, ProgressListener progress, BooleanSupplier cancelled)
             throws IOException {
         long total =
@@ -99,7 +103,7 @@ final class RepairPass {
         }
     }
 
-    /** Each is finished as soon as it can be, since it holds its slots in memory until then. */
+    /** Finishes each IndexFile as early as possible, since its slots stay in memory until then. */
     private void advanceIndexTo(long position) throws IOException {
         while (!upcomingIndexRepairs.isEmpty()
                 && upcomingIndexRepairs.getFirst().scanFrom() <= position) {

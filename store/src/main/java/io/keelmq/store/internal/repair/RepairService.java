@@ -27,7 +27,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Collects reports of damaged views from any thread, and mends them in {@link #repairOnce}. Starts no thread. */
+/**
+ * Collects reports of damaged ConsumeQueues, IndexFiles and records from any thread, and repairs them in {@link
+ * #repairOnce}. It starts no thread.
+ */
 public final class RepairService {
     private static final Logger LOG = LoggerFactory.getLogger(RepairService.class);
 
@@ -47,7 +50,7 @@ public final class RepairService {
     private CompletableFuture<Void> nextPass = new CompletableFuture<>();
     private volatile boolean cancelled;
 
-    /** {@code marker} is a file that outlives an interrupted pass, so that the next start checks all queues. */
+    /** {@code marker} is a file that remains after an interrupted repair, so that the next start checks all queues. */
     public RepairService(
             Disk disk,
             Path marker,
@@ -71,7 +74,10 @@ public final class RepairService {
         this.signal = signal;
     }
 
-    /** Completes when what this failure speaks of is mended; null if it is not about a damaged view. */
+    /**
+     * Schedules the repair of the damage that an exception reports. Returns its future, or null for any other
+     * exception.
+     */
     public synchronized @Nullable CompletableFuture<Void> repairFor(Throwable failure) {
         boolean news;
         if (failure instanceof DamagedQueueException damage) {
@@ -121,7 +127,10 @@ public final class RepairService {
         return !damagedQueues.isEmpty() || !damagedFiles.isEmpty() || !damagedRecords.isEmpty();
     }
 
-    /** Mends all that has been reported. If that fails, as on a full disk, the reports stand and readers wait on. */
+    /**
+     * Repairs everything reported so far. If that fails, as on a full disk, the reports are kept and readers keep
+     * waiting.
+     */
     public void repairOnce() throws IOException {
         Set<ConsumeQueue> queues;
         Set<IndexFile> files;
@@ -151,7 +160,7 @@ public final class RepairService {
         }
     }
 
-    /** A record that waits for another node must not hold up the views. Its readers report it again. */
+    /** A record that needs an unreachable node must not delay index repairs. Its readers will report it again. */
     private void repairRecords(Set<Long> records, boolean indexesNeedRepair) throws IOException {
         try {
             for (long position : records) {
@@ -169,7 +178,7 @@ public final class RepairService {
         damagedRecords.addAll(records);
         damagedQueues.addAll(queues);
         damagedFiles.addAll(files);
-        // Its readers try again after the next pass, however that ends.
+        // The readers of the failed pass try again after the next pass, however that ends.
         var unused = nextPass.whenComplete((nothing, failure) -> pass.complete(null));
     }
 
@@ -218,12 +227,12 @@ public final class RepairService {
         }
     }
 
-    /** Makes a pass that is under way give up soon. */
+    /** Makes a running repair stop soon. */
     public void cancel() {
         cancelled = true;
     }
 
-    /** Fails the readers that still wait. No pass may be under way. */
+    /** Fails the readers that are still waiting. No repair may be running. */
     public synchronized void close() {
         nextPass.completeExceptionally(new IOException("the broker is stopping"));
     }

@@ -1,4 +1,7 @@
-/** Rebuilding damaged queues and index files from the log, while the rest goes on serving. */
+/**
+ * Rebuilds damaged ConsumeQueues and IndexFiles from the CommitLog, and a replica's damaged records from other nodes,
+ * while the store keeps serving.
+ */
 @NullMarked
 package io.keelmq.store.internal.repair;
 

@@ -30,7 +30,8 @@ public final class CommittedLogReader {
             ByteBuffer file = reader.fileAt(position);
             if (file.limit() > 0) {
                 file.get((int) (position - files.startOf(position)), bytes);
-            } else if (files.has(position) || position < files.firstPosition()) { // else it is lost, and reads as zeros
+            } else if (files.has(position) || position < files.firstPosition()) {
+                // Otherwise the file is lost, and reads as zeros.
                 throw new IOException("the store is closing, or the file has just expired");
             }
         }

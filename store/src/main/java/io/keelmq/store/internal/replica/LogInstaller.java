@@ -13,7 +13,10 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Adds another node's bytes to the log of a store that is closed. The next start builds their views. One thread. */
+/**
+ * Writes CommitLog bytes from another node into a closed store, for a replica that catches up. The next start builds
+ * the derived indexes. Not thread-safe.
+ */
 public final class LogInstaller implements Closeable {
     private final StoreConfig config;
     private final Disk disk;
@@ -43,7 +46,7 @@ public final class LogInstaller implements Closeable {
                 || !disk.list(paths.config()).isEmpty();
     }
 
-    /** Drops the log and all views, and begins an empty log at this position. */
+    /** Deletes the log and all derived files, and starts an empty log at this position. */
     public void reset(long position, int fileBytes) throws IOException {
         files.close();
         for (Path path : List.of(
@@ -57,13 +60,16 @@ public final class LogInstaller implements Closeable {
         }
         DiskOperations.flushIfPresent(disk, paths.keel());
         while (files.deleteOldestBelow(Long.MAX_VALUE)) {
-            // One after another, so that a crash leaves no hole.
+            // Delete one file at a time, so that a crash leaves no hole.
         }
         files = LogFiles.open(disk, config.logDirectory(), fileBytes);
         files.prepare(position);
     }
 
-    /** Puts empty files before the oldest, from this position on. The next start replays all, and takes them for damage. */
+    /**
+     * Creates empty files before the oldest one, back to this position. The next start replays the whole log and treats
+     * them as damage.
+     */
     public void extendBackTo(long position) throws IOException {
         disk.delete(paths.checkpoint());
         DiskOperations.flushIfPresent(disk, paths.keel());
@@ -72,7 +78,7 @@ public final class LogInstaller implements Closeable {
         }
     }
 
-    /** Within one file. */
+    /** Writes bytes that lie within one file. */
     public void write(long position, ByteBuffer bytes) throws IOException {
         try (DiskFile file = files.openToWrite(position)) {
             file.write(bytes, position - files.startOf(position));

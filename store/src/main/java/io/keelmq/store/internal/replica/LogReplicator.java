@@ -3,8 +3,11 @@ package io.keelmq.store.internal.replica;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 
-/** The majority of a group, as its leader's store sees it. */
+/** Replicates a leader's CommitLog records to a majority of its replica set. */
 public interface LogReplicator {
-    /** Completes when a majority has these whole records on disk. It copies them before it returns. Calls come in order. */
+    /**
+     * The future completes when a majority has these whole records on disk. The bytes are copied before it returns.
+     * Calls come in log order.
+     */
     CompletableFuture<Void> replicate(long position, ByteBuffer records);
 }

@@ -12,7 +12,10 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
-/** What forcing the log means for a leader: it reads back what it has written, and waits until a majority has it. */
+/**
+ * Sends a leader's new CommitLog records to the replica set in chunks, and waits until a majority has them. For a
+ * leader, this replaces the fsync.
+ */
 final class ReplicationSender implements LogWriter.Replicator {
     private static final int CHUNK_BYTES = 512 << 10;
     private static final int MAX_CHUNKS_IN_FLIGHT = 4;
@@ -46,7 +49,7 @@ final class ReplicationSender implements LogWriter.Replicator {
         }
     }
 
-    /** Whole records of one file. The blank that closes a file starts with its size, as they do. */
+    /** Returns whole records of one file. The end-of-file marker starts with its size, as a record does. */
     private ByteBuffer chunkAt(ByteBuffer file, long position, long to) throws IOException {
         int start = (int) (position - files.startOf(position));
         int limit = (int) Math.min(file.limit(), to - files.startOf(position));

@@ -16,8 +16,8 @@ import java.nio.ByteBuffer;
 import java.util.function.LongSupplier;
 
 /**
- * The store's part in a group. It follows, and may then lead, once: a leader writes ahead of what the group has agreed on, so
- * when it is deposed the store is closed, and opened again at the agreed end.
+ * Lets the replication layer drive a store as a follower and then, at most once, as the leader. A leader writes beyond
+ * the commit position, so after it steps down the store is closed and reopened at the commit position.
  */
 public final class StoreReplica {
     private final LogFiles files;
@@ -67,7 +67,10 @@ public final class StoreReplica {
         return Math.max(files.firstPosition(), checkpointedLogStart.getAsLong());
     }
 
-    /** Up to here the group has let the log expire. It lies before the start if files were lost. */
+    /**
+     * Returns the position up to which the replica set has expired the log. It is before {@link #start} if files were
+     * lost.
+     */
     public long committedStart() {
         return committedLogStart.getAsLong();
     }
@@ -76,12 +79,12 @@ public final class StoreReplica {
         return log.written();
     }
 
-    /** Up to here the group has agreed on its bytes. */
+    /** Returns the position up to which the log is committed. */
     public long commitPosition() {
         return log.flushed();
     }
 
-    /** Returns once the views have all that was followed. */
+    /** Blocks until everything appended so far is dispatched. */
     public void catchUp() throws IOException {
         dispatcher.catchUp();
     }
@@ -90,12 +93,15 @@ public final class StoreReplica {
         return files.fileBytes();
     }
 
-    /** Whether its own disk has failed it. */
+    /** Returns whether the store has stopped writing because of a local failure. */
     public boolean hasFailed() {
         return health.hasFailed() && !health.hasSteppedDown();
     }
 
-    /** Writes records that the group has agreed on. They may start before the end, but not behind it. One thread. */
+    /**
+     * Appends committed records on a follower. They may overlap the end of the log, but must leave no gap. Not
+     * thread-safe.
+     */
     public void appendCommitted(long position, ByteBuffer records) throws IOException {
         if (health.hasFailed()) {
             throw new IOException("the store has stopped writing");
@@ -106,7 +112,9 @@ public final class StoreReplica {
         throttle.tellDispatcher();
     }
 
-    /** Starts to take writes, and returns once the group has the first. All that the group has agreed on must have been followed. */
+    /**
+     * Starts accepting writes, and blocks until the first is committed. All committed records must have been appended.
+     */
     public void becomeLeader(LogReplicator replicator) throws IOException {
         dispatcher.catchUp();
         log.replicateWith(new ReplicationSender(files, writerRanges, replicator));
@@ -115,18 +123,18 @@ public final class StoreReplica {
         dispatcher.catchUp();
     }
 
-    /** Refuses all further writes. The quorum must fail what it still has. Any thread. */
+    /** Refuses all further writes. The replicator must fail the writes that it has in flight. Thread-safe. */
     public void stepDown(String cause) {
         health.stepDown(cause);
     }
 
-    /** Returns once the group has all that was accepted. */
+    /** Blocks until all accepted writes are committed. */
     public void awaitCommitted() throws IOException {
         offsets.write();
         flusher.flush();
     }
 
-    /** Puts all that is written on this node's own disk. Any thread. */
+    /** Flushes everything written so far to this node's disk. Thread-safe. */
     public void flushLocally() throws IOException {
         try {
             log.flushLocally();

@@ -1,4 +1,4 @@
-/** The store as one copy of a replicated log. It knows nothing of how the copies agree. */
+/** Runs the store as one replica of a replicated CommitLog. It knows nothing of the consensus protocol. */
 @NullMarked
 package io.keelmq.store.internal.replica;
 

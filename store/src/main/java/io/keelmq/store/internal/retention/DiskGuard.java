@@ -18,8 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Refuses sends while the disk is full, and takes them again when it is not. It also holds some space back in a file:
- * starting, stopping and expiring all have to write, and expiring is what frees space.
+ * Refuses sends while the disk is full, and accepts them again when there is space. It also reserves some space in a
+ * headroom file, because starting, stopping and expiring old files all have to write.
  */
 public final class DiskGuard {
     private static final Logger LOG = LoggerFactory.getLogger(DiskGuard.class);
@@ -34,7 +34,10 @@ public final class DiskGuard {
     private final LongSupplier bytesToMove;
     private boolean hasHeadroom;
 
-    /** What waits is written forward before its file goes, so up to a file's worth of it must stay free as well. */
+    /**
+     * Pending records are copied before their file is deleted, so up to one file's worth of them must also fit on the
+     * disk.
+     */
     public DiskGuard(
             Disk disk,
             StorePaths paths,
@@ -63,7 +66,7 @@ public final class DiskGuard {
     }
 
     public synchronized void check() throws IOException {
-        // Resuming needs a margin, or the broker would flap.
+        // Resume only with a margin, or the state would flap.
         long marginBytes = (health.isDiskFull() ? 2L * headroomBytes : 0) + bytesToMove.getAsLong();
         for (Path directory :
                 logDirectory.startsWith(paths.root()) ? List.of(logDirectory) : List.of(logDirectory, paths.root())) {
@@ -89,7 +92,7 @@ public final class DiskGuard {
                         || (rest.usedPercent() > limit.usedPercent() && rest.freeBytes() < limit.freeBytes()));
     }
 
-    /** Takes the headroom, if it is not held and the disk can spare it. */
+    /** Creates the headroom file, unless it exists or the disk is full. */
     public synchronized void holdHeadroom() throws IOException {
         if (hasHeadroom || health.isDiskFull()) {
             return;
@@ -106,7 +109,10 @@ public final class DiskGuard {
         hasHeadroom = true;
     }
 
-    /** For those who must write now. Released any earlier, the space would go to whatever is filling the disk. */
+    /**
+     * Deletes the headroom file just before a write that must succeed. If freed earlier, the space would go to whatever
+     * is filling the disk.
+     */
     public synchronized void releaseHeadroomIfFull() throws IOException {
         if (disk.space(paths.root()).freeBytes() < headroomBytes && disk.exists(paths.headroom())) {
             LOG.warn("The disk is full; using the space held back in {}", paths.headroom());

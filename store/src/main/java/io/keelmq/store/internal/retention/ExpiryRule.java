@@ -10,12 +10,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 
-/** Decides which log files go. */
+/** Decides which CommitLog files have expired, by age, log size and disk usage. */
 public record ExpiryRule(RetentionControl control, LogFiles files, Disk disk, Time time) {
     /**
-     * The position before which all may be deleted; never beyond the start of the file that holds {@code keepFrom}. No file
-     * expires by age before {@code minAge}. Copies of pending records do not count towards the size: each expiry would write
-     * them again, and so cause the next.
+     * Returns the position before which files may be deleted. The file that holds {@code keepFrom} is always kept, and
+     * no file expires by age before {@code minAge}. Copies of pending records do not count towards the size, or each
+     * expiry would cause the next.
      */
     long newLogStart(long keepFrom, long logEnd, Duration minAge, Disk.Space space, LogHistory history)
             throws IOException {

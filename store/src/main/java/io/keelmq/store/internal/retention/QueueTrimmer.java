@@ -22,7 +22,10 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Works out where queues start once old messages are gone, and tells which groups lose some unread. */
+/**
+ * Computes each queue's new minimum offset when old messages expire, and reports the consumer groups that had not read
+ * them.
+ */
 public final class QueueTrimmer {
     private static final Logger LOG = LoggerFactory.getLogger(QueueTrimmer.class);
 
@@ -30,7 +33,7 @@ public final class QueueTrimmer {
         long newMinOffset(ConsumeQueue queue) throws IOException;
     }
 
-    /** A queue's lowest offset goes from one to the other. */
+    /** A queue's old and new minimum offset. */
     record Trim(ConsumeQueue queue, long from, long to) {}
 
     private final BrokerState state;
@@ -53,7 +56,7 @@ public final class QueueTrimmer {
         this.counters = counters;
     }
 
-    /** Whether {@link #below} has had to leave a queue as it was. */
+    /** Returns whether {@link #below} had to skip a damaged queue. */
     boolean skippedDamaged() {
         return skippedDamaged;
     }
@@ -86,7 +89,7 @@ public final class QueueTrimmer {
                     trims.add(new Trim(queue, minOffset, newMinOffset));
                 }
             } catch (DamagedQueueException e) {
-                // Not waited for: on a full disk the repair needs the space that this pass is about to free.
+                // Do not wait for the repair: on a full disk it needs the space that this pass is about to free.
                 var unused = repairService.repairFor(e);
                 skippedDamaged = true;
             }
@@ -94,7 +97,7 @@ public final class QueueTrimmer {
         return trims;
     }
 
-    /** Only while no other change can be made, or a trim might hit a new topic of the same name. */
+    /** Call only while no other change can be made, or a trim might hit a new topic of the same name. */
     static List<StateChange> changesOf(List<Trim> trims) {
         return trims.stream()
                 .filter(trim -> !trim.queue().isDeleted())

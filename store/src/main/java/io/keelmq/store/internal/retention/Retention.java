@@ -11,7 +11,10 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Expires old data: first in the log, behind a snapshot of the state, and only then on disk. One thread at a time. */
+/**
+ * Expires old messages and deletes their CommitLog files. It first appends a state snapshot and an expiry record, so
+ * that nothing depends on the files. Not thread-safe.
+ */
 public final class Retention {
     private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
 
@@ -24,7 +27,7 @@ public final class Retention {
     private final DiskGuard diskGuard;
     private final PendingRelocator relocator;
     private final boolean isReplica;
-    /** The end of the log holds only copies and snapshots from here on, if it still ends at {@link #ownWritesEnd}. */
+    /** If the log still ends at {@link #ownWritesEnd}, it holds only retention's copies and snapshots from here on. */
     private long ownWritesStart;
 
     private long ownWritesEnd = -1;
@@ -50,9 +53,9 @@ public final class Retention {
         this.isReplica = isReplica;
     }
 
-    /** Expires what is due. {@link #deleteOneFile} then frees the space. */
+    /** Records what has expired. {@link #deleteOneFile} then frees the space. */
     public void expire() throws IOException {
-        // Files that only expiry itself has filled stay. Expiring them would fill others, and so on for ever.
+        // Keep files that only retention itself has filled. Expiring them would fill new ones, without end.
         long before = log.written();
         boolean idle = before == ownWritesEnd;
         long logStart = rule.newLogStart(
@@ -75,7 +78,7 @@ public final class Retention {
         trim(trimmer.byTopicAge(rule.time().epochMillis()));
     }
 
-    /** A copy that does not fit the rest of a file wastes up to its own size; what lies beyond that came from producers. */
+    /** A copy that does not fit the rest of a file wastes up to its own size. Any further bytes came from producers. */
     private List<StateChange> copiedSince(long position) {
         long end = log.written();
         long bytes = Math.min(end - position, 2 * relocator.movedBytes());

@@ -3,7 +3,7 @@ package io.keelmq.store.internal.retention;
 import io.keelmq.store.internal.config.RetentionPolicy;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** What an operator can change about retention while the store runs. Any thread. */
+/** Holds the retention policy, which an operator can change while the store runs. Thread-safe. */
 public final class RetentionControl {
     private final AtomicBoolean atAnyHour = new AtomicBoolean();
     private volatile RetentionPolicy policy;
@@ -24,7 +24,7 @@ public final class RetentionControl {
         policy = value;
     }
 
-    /** The next pass deletes what has expired, whatever the hour. */
+    /** Makes the next pass delete expired files at any hour. */
     public void ignoreHourOnce() {
         atAnyHour.set(true);
     }

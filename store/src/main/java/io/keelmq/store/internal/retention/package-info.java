@@ -1,4 +1,4 @@
-/** Letting old data go, and watching the disk. */
+/** Deletes expired data, and watches the free disk space. */
 @NullMarked
 package io.keelmq.store.internal.retention;
 

@@ -20,13 +20,14 @@ import java.util.Map;
 import java.util.zip.CRC32C;
 
 /**
- * The files of {@code config/}. Ours are views of the log and carry a stamp, which RocketMQ ignores on reading and drops
- * on writing. So a file without one holds news, and a stamped one never does, however stale or garbled it is.
+ * Writes and reads RocketMQ's JSON files of topics, consumer groups and offsets in {@code config/}. KeelMQ derives them
+ * from the CommitLog and adds a stamp, which RocketMQ ignores on reading and drops on writing. So a file without a
+ * stamp has changes to import, and a stamped file never does.
  */
 public final class ConfigFiles {
     public enum Origin {
         MISSING,
-        /** Written by us, and intact. */
+        /** Written by KeelMQ, and intact. */
         KEELMQ,
         /** Written by RocketMQ, or by hand. */
         EXTERNAL,
@@ -35,7 +36,7 @@ public final class ConfigFiles {
 
     private static final String STAMP_START = "{\n\t\"keelmqChecksum\":\"";
     private static final int STAMP_BYTES = STAMP_START.length() + 8;
-    /** At the other end, so that one blemish does not make the file look foreign. */
+    /** A second stamp at the end, so that one damaged byte does not make the file look like RocketMQ's. */
     private static final String SECOND_STAMP = "\"keelmqWrote\":true";
 
     private final Disk disk;
@@ -71,17 +72,17 @@ public final class ConfigFiles {
             return origin;
         }
 
-        /** RocketMQ 4.9 knows no attributes, and leaves them out of all that it writes. */
+        /** RocketMQ 4.9 has no topic attributes, and omits them from the file. */
         public boolean statesAttributes() {
             return text.contains("\"attributes\"");
         }
 
-        /** Nor does it know a group's bans on topics. */
+        /** RocketMQ 4.9 has no table of forbidden topics either. */
         public boolean statesBans() {
             return text.contains('"' + ConfigKind.BAN_TABLE + '"');
         }
 
-        /** Parsed only when asked for, which a usual start does not. */
+        /** Parses the file, which a normal start does not need. */
         public List<StateChange> content() {
             return origin == Origin.DAMAGED ? List.of() : kind.parse(text).orElse(List.of());
         }
@@ -127,7 +128,7 @@ public final class ConfigFiles {
         return HexFormat.of().toHexDigits((int) crc.getValue());
     }
 
-    /** Keeps a copy of a file that is about to be replaced. */
+    /** Backs up a file that is about to be replaced. */
     public Path saveBackup(Path file) throws IOException {
         Path backup = paths.damaged().resolve(file.getFileName() + "-" + time.epochMillis());
         DiskOperations.replace(disk, backup, DiskOperations.readAll(disk, file).orElse(new byte[0]));
@@ -146,7 +147,7 @@ public final class ConfigFiles {
             if (!part.equals(written.get(kind))
                     && (evenIfEmpty || !part.isEmpty() || disk.exists(pathOf(kind)) || disk.exists(backupOf(kind)))) {
                 DiskOperations.replace(disk, pathOf(kind), format(kind, part));
-                if (disk.exists(backupOf(kind))) { // it would be taken for news if ours were lost
+                if (disk.exists(backupOf(kind))) { // it would be imported if the main file were lost
                     disk.delete(backupOf(kind));
                     disk.flushDirectory(paths.config());
                 }
@@ -155,7 +156,7 @@ public final class ConfigFiles {
         }
     }
 
-    /** As {@link #write}, but leaves no stale file behind if the disk is too full for a new one. */
+    /** Like {@link #write}, but deletes the stale files if the disk is too full for new ones. */
     public void writeOrDelete(List<StateChange> state) throws IOException {
         try {
             write(state, false);

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** The three files of {@code config/} that hold state, each with its way of writing and reading its table. */
+/** Lists the three JSON files in {@code config/}, and converts each file's table to and from state changes. */
 public enum ConfigKind {
     TOPICS("topics.json", "topicConfigTable"),
     GROUPS("subscriptionGroup.json", "subscriptionGroupTable"),
@@ -48,7 +48,7 @@ public enum ConfigKind {
         };
     }
 
-    /** The tables as members of the file's object. */
+    /** Formats the tables as members of the file's JSON object. */
     String format(List<StateChange> changes) {
         Map<String, String> rows = new TreeMap<>();
         Map<String, Map<Integer, Long>> offsets = new HashMap<>();
@@ -70,7 +70,8 @@ public enum ConfigKind {
         offsets.forEach((name, queues) -> rows.put(
                 name,
                 queues.entrySet().stream()
-                        .map(queue -> queue.getKey() + ":" + queue.getValue()) // RocketMQ leaves integer keys unquoted
+                        // RocketMQ leaves integer keys unquoted.
+                        .map(queue -> queue.getKey() + ":" + queue.getValue())
                         .collect(Collectors.joining(",", "{", "}"))));
         String banTable = this == GROUPS ? "\"" + BAN_TABLE + "\":" + TopicBans.toJson(bans) + ",\n\t" : "";
         return banTable
@@ -79,7 +80,7 @@ public enum ConfigKind {
                         .collect(Collectors.joining(",", "\"" + tableName + "\":{", "\n\t}"));
     }
 
-    /** Empty if the text is not such a file. */
+    /** Returns empty if the text is not a valid file of this kind. */
     Optional<List<StateChange>> parse(String text) {
         try {
             if (!(JSON.parse(text, JSONReader.Feature.DisableReferenceDetect) instanceof Map<?, ?> file)
@@ -92,7 +93,7 @@ public enum ConfigKind {
                 changes.addAll(TopicBans.fromJson(bans));
             }
             return Optional.of(changes);
-        } catch (RuntimeException notJson) { // given noise, the parser throws more than its own exception
+        } catch (RuntimeException notJson) { // on garbage, the parser also throws exceptions other than its own
             return Optional.empty();
         }
     }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How far RocketMQ had come with the messages that wait, by its own files. */
+/** Reads from RocketMQ's files how far it had got with delayed messages, timers, transactions and POP. */
 public final class RocketMqProgress {
     private static final Logger LOG = LoggerFactory.getLogger(RocketMqProgress.class);
 
@@ -30,10 +30,10 @@ public final class RocketMqProgress {
     static final int MASTER_TAKEN_BEFORE_AT = 24;
 
     /**
-     * Where its timer wheel stood.
+     * The position of RocketMQ's timer wheel.
      *
-     * @param firedBeforeMillis the next second that its wheel would have fired
-     * @param takenBefore the offset up to which timer records had gone into the wheel
+     * @param firedBeforeMillis the next second that the wheel would have fired
+     * @param takenBefore the queue offset up to which timer records had been put into the wheel
      */
     public record Wheel(long firedBeforeMillis, long takenBefore) {}
 
@@ -68,7 +68,7 @@ public final class RocketMqProgress {
                         file.getLong(0), Math.min(file.getLong(TAKEN_BEFORE_AT), file.getLong(MASTER_TAKEN_BEFORE_AT)));
     }
 
-    /** -1 if the group has none. */
+    /** Returns the group's offset, or -1 if it has none. */
     public long offsetOf(String group, String topic, int queueId) {
         return state.offsets().getOrDefault(new OffsetKey(group, topic, queueId), -1L);
     }
@@ -112,7 +112,7 @@ public final class RocketMqProgress {
         return Map.of();
     }
 
-    /** Null if the bytes are no JSON object. */
+    /** Returns null if the bytes are not a JSON object. */
     public static @Nullable JSONObject parse(byte[] content) {
         try {
             return JSON.parseObject(

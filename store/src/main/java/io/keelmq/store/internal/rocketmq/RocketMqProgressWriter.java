@@ -15,14 +15,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Writes RocketMQ's own files about pending messages, which {@link RocketMqProgress} reads. A file that is right stays. */
+/**
+ * Writes RocketMQ's progress files for delayed messages and timers, and its file of POP modes. A file with the right
+ * content is left alone.
+ */
 public record RocketMqProgressWriter(Disk disk, StorePaths paths) {
     private static final int TIMER_CHECKPOINT_BYTES = 4096;
 
-    /** For each queue of the delay topic, the next offset to deliver. */
+    /** Writes the next offset to deliver for each queue of the delay topic. */
     public void writeDelayOffsets(Map<Integer, Long> byQueueId) throws IOException {
         String table = byQueueId.entrySet().stream()
-                .map(queue -> (queue.getKey() + 1) + ":" + queue.getValue()) // by level, and without quotes
+                // By level, and without quotes.
+                .map(queue -> (queue.getKey() + 1) + ":" + queue.getValue())
                 .collect(Collectors.joining(",", "{\"offsetTable\":{", "}}"));
         write("delayOffset.json", table.getBytes(UTF_8));
     }

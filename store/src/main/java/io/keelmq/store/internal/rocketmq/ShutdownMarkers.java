@@ -7,7 +7,7 @@ import io.keelmq.store.internal.support.StorePaths;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** RocketMQ's {@code abort} and {@code checkpoint}, by which it tells a clean stop from a crash. */
+/** Writes RocketMQ's {@code abort} and {@code checkpoint} files, which show whether the last stop was clean. */
 public record ShutdownMarkers(Disk disk, StorePaths paths) {
     private static final int CHECKPOINT_BYTES = 4096;
     private static final int QUEUES_POSITION_AT = 40;
@@ -21,14 +21,14 @@ public record ShutdownMarkers(Disk disk, StorePaths paths) {
         disk.flushDirectory(paths.root());
     }
 
-    /** Says that log, queues and index are on disk up to the last record. */
+    /** Records that the log, ConsumeQueues and IndexFiles are on disk up to the last record. */
     public void markStopped(DispatchPosition end) throws IOException {
         DiskOperations.replace(disk, paths.rocketMqCheckpoint(), checkpointAt(end));
         disk.delete(paths.abort());
         disk.flushDirectory(paths.root());
     }
 
-    /** The content of {@code checkpoint} after a clean stop here. */
+    /** Returns the content of {@code checkpoint} after a clean stop at this position. */
     public static byte[] checkpointAt(DispatchPosition end) {
         long time = end.storeTimeMillis();
         return ByteBuffer.allocate(CHECKPOINT_BYTES)

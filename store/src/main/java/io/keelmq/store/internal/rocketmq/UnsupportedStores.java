@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** Knows the kinds of RocketMQ store that keep a part of their data where we do not read it. */
+/** Detects and refuses the kinds of RocketMQ store that KeelMQ cannot read, such as DLedger and RocksDB stores. */
 public final class UnsupportedStores {
     private static final int MAX_NAMED = 20;
 

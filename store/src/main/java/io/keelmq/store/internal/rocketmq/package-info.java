@@ -1,4 +1,4 @@
-/** The files that exist for RocketMQ's sake, and the taking over of a store that it has written. */
+/** Reads and writes the files that keep a store compatible with RocketMQ. */
 @NullMarked
 package io.keelmq.store.internal.rocketmq;
 

@@ -14,7 +14,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Topics, groups and offsets as the log has them. The dispatcher writes; any thread reads. */
+/**
+ * Holds the topics, consumer groups, offsets and other state that the CommitLog's state changes add up to. The
+ * dispatcher updates it, and any thread may read it.
+ */
 public final class BrokerState implements DispatchHandler {
     private final FlushMode defaultMode;
     private final Predicate<TopicConfig> waitsForFlush;
@@ -34,7 +37,10 @@ public final class BrokerState implements DispatchHandler {
         this(defaultMode, topic -> topic.flushMode().orElse(defaultMode) == FlushMode.SYNC_FLUSH, snapshot, logStart);
     }
 
-    /** In a group every message waits for the majority. Waiting records count at once, as what they lead to follows them in the log. */
+    /**
+     * Creates the state of a replica, where a message is visible only once committed. Pending records take effect at
+     * once, because their results follow them in the log.
+     */
     public static BrokerState ofReplica(List<StateChange> snapshot, long logStart) {
         return new BrokerState(
                 FlushMode.SYNC_FLUSH, topic -> !topic.name().equals(Names.PENDING_TOPIC), snapshot, logStart);
@@ -57,7 +63,9 @@ public final class BrokerState implements DispatchHandler {
         }
     }
 
-    /** An offset that is not known yet lies in a file that has expired, and a snapshot will follow. */
+    /**
+     * Returns whether the advance applies. An unknown offset was set in an expired file, and a snapshot will follow.
+     */
     public boolean allows(StateChange.AdvanceOffset advance) {
         return offsets.getOrDefault(advance.key(), advance.from()) == advance.from();
     }
@@ -127,7 +135,7 @@ public final class BrokerState implements DispatchHandler {
         return topics.get(name);
     }
 
-    /** How many there are of each. */
+    /** The numbers of topics, queues and consumer groups. */
     public record Counts(int topics, long queues, int groups) {}
 
     public Counts counts() {
@@ -139,7 +147,7 @@ public final class BrokerState implements DispatchHandler {
         return topic == null ? defaultMode == FlushMode.SYNC_FLUSH : topic.isSync();
     }
 
-    /** By name. */
+    /** Returns the topics, sorted by name. */
     public List<TopicConfig> topics() {
         return topics.values().stream()
                 .map(Topic::config)
@@ -151,7 +159,7 @@ public final class BrokerState implements DispatchHandler {
         return groups.get(name);
     }
 
-    /** By name. */
+    /** Returns the groups, sorted by name. */
     public List<GroupConfig> groups() {
         return groups.values().stream()
                 .sorted(Comparator.comparing(GroupConfig::name))
@@ -179,7 +187,7 @@ public final class BrokerState implements DispatchHandler {
                 .orElse(Duration.ZERO);
     }
 
-    /** The name service's table. A live, read-only view. */
+    /** Returns the name service's key-value table, live and read-only. */
     public Map<ValueKey, String> values() {
         return Collections.unmodifiableMap(values);
     }
@@ -197,12 +205,12 @@ public final class BrokerState implements DispatchHandler {
         return version.get();
     }
 
-    /** The log before this position has expired, whether or not its files are gone yet. */
+    /** Returns the position before which the log has expired, whether or not its files are deleted yet. */
     public long logStart() {
         return logStart;
     }
 
-    /** The changes that set up the present topics, groups and offsets. */
+    /** Returns the changes that rebuild the current state. */
     public List<StateChange> snapshot() {
         List<StateChange> changes = new ArrayList<>();
         topics().forEach(topic -> changes.add(new StateChange.PutTopic(topic)));

@@ -9,9 +9,12 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The part of the state that only delivery needs, and RocketMQ's files do not hold. The dispatcher writes; any thread reads. */
+/**
+ * Holds the broker state that RocketMQ's config files lack: ordered leases, reset fences, transaction checks, POP
+ * modes, queue locks and deletion tombstones. The dispatcher updates it, and any thread may read it.
+ */
 public final class DeliveryState {
-    /** Before the name in the tombstone of a group. No topic name has it. */
+    /** The prefix of a group's tombstone. Topic names are escaped, so none starts with it. */
     private static final String GROUP_TOMBSTONE = "@";
 
     private final Map<OffsetKey, ResetFence> resetFences = new ConcurrentHashMap<>();
@@ -52,8 +55,8 @@ public final class DeliveryState {
             locks.compute(put.key(), (key, old) -> put.clientId().isEmpty() ? null : put.clientId());
         } else if (change instanceof StateChange.Tombstone tombstone) {
             tombstones.merge(tombstone.topic(), tombstone.position(), Math::max);
-        } else if (change
-                instanceof StateChange.ExpireLog expire) { // all that waited before there was moved or dropped
+        } else if (change instanceof StateChange.ExpireLog expire) {
+            // All earlier pending records were copied or dropped.
             tombstones.values().removeIf(deletedAt -> deletedAt < expire.position());
             transactionChecks.values().removeIf(check -> check.position() < expire.position());
         } else if (change instanceof StateChange.DeleteTopic delete) {
@@ -97,7 +100,7 @@ public final class DeliveryState {
         return !tombstones.isEmpty() && tombstones.getOrDefault(GROUP_TOMBSTONE + group, -1L) > position;
     }
 
-    /** The position of the latest deletion of a topic or group that pending records may still be meant for; else -1. */
+    /** Returns the position of the latest deletion of a topic or group that may still have pending records, or -1. */
     public long lastDeletion() {
         return tombstones.values().stream().max(Long::compare).orElse(-1L);
     }

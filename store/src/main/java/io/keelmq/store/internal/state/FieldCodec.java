@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
-/** Writes and reads the fields of changes and checkpoints: big-endian numbers, and UTF-8 text behind its length. */
+/** Writes and reads the fields of state changes and checkpoints: big-endian numbers, and length-prefixed UTF-8 text. */
 public final class FieldCodec {
     private ByteBuffer buffer = ByteBuffer.allocate(256);
 

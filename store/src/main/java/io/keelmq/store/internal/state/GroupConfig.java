@@ -6,7 +6,9 @@ import com.alibaba.fastjson2.JSONWriter;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A consumer group's settings. Fields that mean nothing here are kept, for tools and for RocketMQ. Immutable. */
+/**
+ * Holds a consumer group's settings. Fields that KeelMQ does not use are kept, for tools and for RocketMQ. Immutable.
+ */
 public final class GroupConfig {
     private static final String DEFAULTS = """
             {"attributes":{},"brokerId":0,"consumeBroadcastEnable":true,"consumeEnable":true,
@@ -37,9 +39,8 @@ public final class GroupConfig {
     }
 
     /**
-     * Takes the known fields and gives absent ones their defaults. Throws {@link IllegalArgumentException}, with a
-     * text fit for the user, if one has the wrong type. It leaves the name's length to the caller: RocketMQ 4 allowed
-     * longer ones.
+     * Reads the known fields, with defaults for absent ones. Throws {@link IllegalArgumentException}, with a message
+     * for the user, if one has the wrong type. The caller checks the name, because RocketMQ 4 allowed longer ones.
      */
     public static GroupConfig fromJson(JSONObject given) {
         JSONObject fields = JSON.parseObject(DEFAULTS);

@@ -6,7 +6,10 @@ import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 
-/** Where in the log the clock jumped back, and where the broker wrote copies. The dispatcher writes; any thread reads. */
+/**
+ * Remembers where in the CommitLog the clock jumped back, and how many bytes are the broker's own copies of messages.
+ * The dispatcher updates it, and any thread may read it.
+ */
 public final class LogHistory {
     private final NavigableSet<Long> clockJumps = new ConcurrentSkipListSet<>();
     private final NavigableMap<Long, Long> copiedBytes = new ConcurrentSkipListMap<>();
@@ -29,7 +32,7 @@ public final class LogHistory {
         copiedBytes.forEach((position, bytes) -> changes.add(new StateChange.Copied(position, bytes)));
     }
 
-    /** In ascending order. Between two of these positions, store times never decrease. */
+    /** Returns the positions, ascending. Between two of them, store times never decrease. */
     public List<Long> clockJumps() {
         return List.copyOf(clockJumps);
     }

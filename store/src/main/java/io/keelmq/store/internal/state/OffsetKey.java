@@ -1,4 +1,4 @@
 package io.keelmq.store.internal.state;
 
-/** Names a group's offset in a queue. */
+/** Identifies a consumer group's offset in one queue. */
 public record OffsetKey(String group, String topic, int queueId) {}

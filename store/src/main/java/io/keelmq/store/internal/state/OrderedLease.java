@@ -4,15 +4,15 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * The messages of a queue that an ordered pop has handed out and that are not acknowledged. It counts only while the
- * group's offset stands at the first of them.
+ * Holds the unacknowledged messages that an ordered POP has leased from one queue. It is valid only while the group's
+ * offset is at the first of them.
  *
- * @param next where the group goes on behind them
+ * @param next the offset at which the group continues after them
  */
 public record OrderedLease(long popTimeMillis, String attemptId, long next, List<Held> held) {
     public record Held(long offset, long untilMillis, int redeliveries) {}
 
-    /** Where the group's offset stands with this lease. */
+    /** Returns the consumer offset that goes with this lease. */
     public long firstOffset() {
         return held.isEmpty() ? next : held.get(0).offset();
     }

@@ -13,8 +13,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The form of a record that waits: a message of {@link Names#PENDING_TOPIC}, in the queue of its kind, whose queue entry
- * holds its due time. Queue and offset are its <i>ticket</i>. It waits until a later record settles that ticket.
+ * Reads and writes the fields of a pending record: a delayed message, half message or POP lease that is stored in
+ * {@link Names#PENDING_TOPIC} until it is due or decided. Each kind has its own queue, whose entries hold the due
+ * times. Kind and queue offset form the <i>pending id</i>. The record is pending until a later record <i>settles</i>
+ * that id.
  */
 public final class PendingRecord {
     public static final int TIMERS = 0;
@@ -22,10 +24,16 @@ public final class PendingRecord {
     public static final int LEASES = 2;
     public static final int KINDS = 3;
 
-    /** The due time of what only a decision ends. The largest value marks a lost queue entry. */
+    /**
+     * The due time of a record that only a commit or rollback ends. {@link Long#MAX_VALUE} itself marks a lost queue
+     * entry.
+     */
     public static final long NEVER = Long.MAX_VALUE - 1;
 
-    /** Nobody may read or write it. Its records count at once, and are forced as their destinations ask. */
+    /**
+     * Clients can neither read nor write it. Its records take effect at once, and are flushed as their destinations
+     * require.
+     */
     public static final TopicConfig TOPIC = new TopicConfig(
             Names.PENDING_TOPIC,
             KINDS,
@@ -59,12 +67,14 @@ public final class PendingRecord {
         return id & ((1L << KIND_SHIFT) - 1);
     }
 
-    /** The clock is read to the millisecond below, and nothing may come early. */
+    /**
+     * Returns the due time of a delay. It adds 1 ms because the clock rounds down, and nothing may be delivered early.
+     */
     public static long dueAfter(long nowMillis, long delayMillis) {
         return nowMillis + 1 + delayMillis;
     }
 
-    /** Makes a message wait for a queue. */
+    /** Turns a message into a pending record for this destination. */
     public static void makePending(MessageDraft message, String topic, int queueId, long dueMillis) {
         clearPending(message);
         message.properties()
@@ -73,18 +83,18 @@ public final class PendingRecord {
                 .put(DUE, Math.min(dueMillis, NEVER));
     }
 
-    /** Takes from a message what only a waiting record has. */
+    /** Removes the properties that only a pending record has. */
     public static void clearPending(MessageDraft message) {
         message.properties().remove(DUE).remove(FIRST_POSITION).remove(ADVANCE);
     }
 
-    /** Leaves a message only the due time of a waiting record. */
+    /** Removes the properties that only a pending record has, and sets its due time. */
     public static void clearPendingExceptDueTime(MessageDraft message, long dueMillis) {
         clearPending(message);
         message.properties().put(DUE, dueMillis);
     }
 
-    /** Makes the copy of a waiting record take its place, with another due time. */
+    /** Makes a copy of a pending record replace the original, with this due time. */
     public static void supersede(MessageDraft copy, RecordView record, long dueMillis) {
         copy.properties().remove(ADVANCE).put(DUE, dueMillis).put(FIRST_POSITION, originalPositionOf(record));
         copy.link(RecordLink.settling(idOf(record)));
@@ -94,7 +104,7 @@ public final class PendingRecord {
         message.properties().put(FIRST_POSITION, position);
     }
 
-    /** The position that the record had before it was ever moved. */
+    /** Returns the position that the record had before it was first copied. */
     public static long originalPositionOf(RecordView record) {
         return record.properties().number(FIRST_POSITION, record.position());
     }
@@ -111,7 +121,7 @@ public final class PendingRecord {
         return (int) record.properties().number(MessageProperties.REAL_QUEUE, 0);
     }
 
-    /** Ties a waiting record to the move of an offset: either both count, or neither. */
+    /** Makes a pending record advance a consumer offset atomically: either both take effect, or neither. */
     public static void advanceWith(MessageDraft message, StateChange.AdvanceOffset advance) {
         OffsetKey key = advance.key();
         message.link(message.link() | RecordLink.ADVANCES)

@@ -1,4 +1,4 @@
 package io.keelmq.store.internal.state;
 
-/** Names a queue. */
+/** Identifies a queue by topic and queue id. */
 public record QueueKey(String topic, int queueId) {}

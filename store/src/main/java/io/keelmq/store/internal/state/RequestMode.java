@@ -3,9 +3,9 @@ package io.keelmq.store.internal.state;
 import java.nio.ByteBuffer;
 
 /**
- * How a group that leaves the choice to the broker consumes a topic.
+ * Says whether a consumer group consumes a topic by POP or by pull, when its clients leave that to the broker.
  *
- * @param sharedMembers with POP, of how many other members each also takes the queues; 0 for all
+ * @param sharedMembers with POP, the number of other consumers whose queues each consumer also reads; 0 for all
  */
 public record RequestMode(String group, String topic, boolean pop, int sharedMembers) {
     void writeTo(FieldCodec out) {

@@ -4,9 +4,9 @@ import java.nio.ByteBuffer;
 
 /**
  * Protects an offset reset from the commits of consumers that have not seen it yet. It lasts only while the group's
- * offset stands at {@code offset}.
+ * offset equals {@code offset}.
  *
- * @param id tells two resets to the same offset apart
+ * @param id distinguishes two resets to the same offset
  * @param hadConsumers whether the group had running consumers when it was reset
  */
 public record ResetFence(long id, long offset, boolean hadConsumers) {

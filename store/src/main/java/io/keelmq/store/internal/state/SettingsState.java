@@ -3,7 +3,10 @@ package io.keelmq.store.internal.state;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The broker settings that operators have changed at run time. The dispatcher writes; any thread reads. */
+/**
+ * Holds the broker settings that operators have changed at run time. The dispatcher updates it, and any thread may read
+ * it.
+ */
 public final class SettingsState {
     private final Map<String, StateChange.PutSetting> byKey = new ConcurrentHashMap<>();
     private volatile Runnable listener = () -> {};
@@ -21,7 +24,7 @@ public final class SettingsState {
         return Map.copyOf(byKey);
     }
 
-    /** There is one listener. It runs inside the dispatcher, so a setting is in force before any later record is. */
+    /** Sets the one listener. It runs inside the dispatcher, so a setting takes effect before any later record does. */
     public void onChange(Runnable value) {
         listener = value;
     }

@@ -1,13 +1,13 @@
 package io.keelmq.store.internal.state;
 
 /**
- * A change of the broker's state. Applying one again does no harm, so a snapshot is nothing more than the changes that
- * would set up the present state.
+ * Describes one change of the broker's state, as stored in a CommitLog control record. Applying a change twice is
+ * harmless, so a snapshot is simply the list of changes that rebuild the current state.
  */
 public sealed interface StateChange {
     record PutTopic(TopicConfig topic) implements StateChange {}
 
-    /** Takes the topic's queues and all offsets in them along. */
+    /** Also deletes the topic's queues and consumer offsets. */
     record DeleteTopic(String topic) implements StateChange {}
 
     record PutGroup(GroupConfig group) implements StateChange {}
@@ -18,30 +18,30 @@ public sealed interface StateChange {
 
     record DeleteOffset(OffsetKey key) implements StateChange {}
 
-    /** No offset before {@code minOffset} is read again, and none before {@code next} is given out again. */
+    /** Makes the offsets before {@code minOffset} unreadable, and reserves those before {@code next}. */
     record QueueBounds(QueueKey queue, long minOffset, long next) implements StateChange {}
 
-    /** The files before this position may go. A snapshot lies between that position and this change. */
+    /** Allows the files before this position to be deleted. A snapshot lies between that position and this change. */
     record ExpireLog(long position) implements StateChange {}
 
-    /** What waited under this ticket is over without a delivery: rolled back, recalled or acknowledged. */
+    /** Ends a pending record without delivering it, as for a rollback, a recall or an acknowledgement. */
     record Settle(long pendingId) implements StateChange {}
 
-    /** Void unless the offset stands at {@code from}, so that it cannot pass over what a lost record had leased. */
+    /** Applies only if the offset equals {@code from}, so that it cannot skip messages whose lease record was lost. */
     record AdvanceOffset(OffsetKey key, long from, long to) implements StateChange {}
 
-    /** What has waited for this topic since before this position was meant for one that has been deleted. */
+    /** Records that a topic was deleted at this position, so that older pending records for it are dropped. */
     record Tombstone(String topic, long position) implements StateChange {}
 
-    /** One that holds nothing ends the lease. */
+    /** A lease without messages ends the lease. */
     record PutOrderedLease(OffsetKey key, OrderedLease lease) implements StateChange {}
 
-    /** Forbids or allows a group to consume a topic. A ban ends with its group, and outlasts the topic. */
+    /** Forbids or allows a group to consume a topic. A ban is deleted with its group, but not with its topic. */
     record PutTopicBan(String group, String topic, boolean banned) implements StateChange {}
 
     record PutRequestMode(RequestMode mode) implements StateChange {}
 
-    /** An entry in the name service's table of values. An empty value deletes it. */
+    /** Sets an entry in the name service's key-value table. An empty value deletes it. */
     record PutValue(ValueKey key, String value) implements StateChange {}
 
     /**
@@ -53,13 +53,16 @@ public sealed interface StateChange {
      */
     record PutSetting(String key, String value, long id, String fileValue) implements StateChange {}
 
-    /** Who consumes a queue in order; empty for nobody. Only a replicated group records it, for its next leader. */
+    /**
+     * Sets the client that consumes a queue in order, or none if empty. Only a replica set records it, for its next
+     * leader.
+     */
     record PutLock(OffsetKey key, String clientId) implements StateChange {}
 
-    /** {@link ResetFence#NONE} ends the hold. */
+    /** {@link ResetFence#NONE} releases the fence. */
     record PutResetFence(OffsetKey key, ResetFence fence) implements StateChange {}
 
-    /** Records a check-back without storing the half message again. */
+    /** Records a transaction check without storing the half message again. */
     record PutTransactionCheck(long pendingId, TransactionCheck check) implements StateChange {}
 
     /** The record at this position has an earlier store time than the one before it. */

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The stored form of changes: each is a type byte and its fields. */
+/** Encodes and decodes state changes. Each is a type byte followed by its fields. */
 public final class StateChangeCodec {
     private static final int PUT_TOPIC = 1;
     private static final int DELETE_TOPIC = 2;
@@ -33,7 +33,7 @@ public final class StateChangeCodec {
 
     private StateChangeCodec() {}
 
-    /** Packs changes into record bodies of at most this size, but for a change that is larger by itself. */
+    /** Packs changes into record bodies of at most this size. A larger change gets a body of its own. */
     public static List<byte[]> encode(List<StateChange> changes, int maxBodyBytes) {
         List<byte[]> bodies = new ArrayList<>();
         FieldCodec fields = new FieldCodec();

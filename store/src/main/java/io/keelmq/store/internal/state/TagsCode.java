@@ -4,9 +4,12 @@ import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
 
-/** The last field of a message's queue entry. */
+/**
+ * Computes the last field of a message's ConsumeQueue entry, which RocketMQ calls tagsCode: the tag's hash, or the due
+ * time of a delayed or pending record.
+ */
 public final class TagsCode {
-    /** Where RocketMQ keeps messages that wait for a delay level, each level in the queue one below its number. */
+    /** RocketMQ's topic for messages with a delay level. Level n is in queue n - 1. */
     public static final String DELAY_TOPIC = "SCHEDULE_TOPIC_XXXX";
 
     /** The default of {@code messageDelayLevel}. */
@@ -16,7 +19,7 @@ public final class TagsCode {
 
     private TagsCode() {}
 
-    /** The hash of the tag or, for a delayed message, its due time: given a hash, RocketMQ would deliver it at once. */
+    /** Returns the field's value. A delayed message needs its due time there, or RocketMQ would deliver it at once. */
     public static long of(RecordView message) {
         String topic = message.topic();
         if (!topic.equals(DELAY_TOPIC)) {
@@ -28,7 +31,9 @@ public final class TagsCode {
         return dueOfDelayed(message, 1000L * LEVEL_SECONDS[level]);
     }
 
-    /** A message that was handed back to RocketMQ had waited for part of its delay already, and states its due time. */
+    /**
+     * A message that was handed back to RocketMQ has already waited for part of its delay, so it carries its due time.
+     */
     public static long dueOfDelayed(RecordView message, long levelDelayMillis) {
         boolean handedBack = RecordLink.settledIdOf(message.link()) != RecordLink.NO_PENDING_ID;
         return handedBack ? PendingRecord.dueOf(message) : message.storeTimeMillis() + levelDelayMillis;

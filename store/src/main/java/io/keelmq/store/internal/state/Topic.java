@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.function.Predicate;
 
-/** A live handle on a topic: it follows updates, and may be kept until {@link #isDeleted}. Any thread. */
+/**
+ * Gives fast access to a topic's current settings. It follows updates, so callers may cache it until {@link
+ * #isDeleted}. Thread-safe.
+ */
 public final class Topic {
     private final byte[] encodedName;
     private final Predicate<TopicConfig> waitsForFlush;
@@ -26,7 +29,7 @@ public final class Topic {
         config = value;
     }
 
-    /** 0 for none. */
+    /** Returns the topic's time to live in milliseconds, or 0 for none. */
     public long timeToLiveMillis() {
         return timeToLiveMillis;
     }
@@ -35,7 +38,7 @@ public final class Topic {
         return config.name();
     }
 
-    /** The name as records hold it. Not to be changed. */
+    /** Returns the name as records hold it. The caller must not change the array. */
     public byte[] encodedName() {
         return encodedName;
     }
@@ -44,7 +47,7 @@ public final class Topic {
         return config;
     }
 
-    /** Whether its messages are answered, and visible, only after the force. */
+    /** Returns whether its messages are acknowledged, and visible, only after the flush. */
     public boolean isSync() {
         return sync;
     }
@@ -53,7 +56,7 @@ public final class Topic {
         return deleted;
     }
 
-    /** Called with the log held, so that no message follows the record that deletes the topic. */
+    /** Called under the appender's lock, so that no message follows the record that deletes the topic. */
     public void markDeleted() {
         deleted = true;
     }

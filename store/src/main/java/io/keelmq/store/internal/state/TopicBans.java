@@ -10,7 +10,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The topics that each group may not consume, which RocketMQ calls its forbiddenTable. The dispatcher writes; any thread reads. */
+/**
+ * Holds the topics that each consumer group may not consume, which RocketMQ calls the forbiddenTable. The dispatcher
+ * updates it, and any thread may read it.
+ */
 public final class TopicBans {
     private final Map<String, Set<String>> byGroup = new ConcurrentHashMap<>();
 
@@ -32,7 +35,7 @@ public final class TopicBans {
         return byGroup.getOrDefault(group, Set.of()).contains(topic);
     }
 
-    /** By group, then topic. */
+    /** Returns all bans, sorted by group and topic. */
     public List<StateChange.PutTopicBan> all() {
         List<StateChange.PutTopicBan> bans = new ArrayList<>();
         new TreeMap<>(byGroup)
@@ -42,7 +45,7 @@ public final class TopicBans {
         return bans;
     }
 
-    /** RocketMQ's form: by group and topic, the permissions that are withheld. */
+    /** Returns RocketMQ's form: the denied permissions, by group and topic. */
     public static JSONObject toJson(List<StateChange.PutTopicBan> bans) {
         JSONObject table = new JSONObject();
         bans.forEach(ban -> ((JSONObject) table.computeIfAbsent(ban.group(), group -> new JSONObject()))

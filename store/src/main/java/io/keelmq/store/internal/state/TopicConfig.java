@@ -12,10 +12,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * A topic's settings.
+ * Holds and validates a topic's settings.
  *
- * @param perm 4 read, 2 write, 1 may serve as the template for new topics
- * @param attributes kept whether or not they mean anything here
+ * @param perm a bit set: 4 read, 2 write, 1 may be the template for new topics
+ * @param attributes all attributes, including those that KeelMQ does not use
  */
 public record TopicConfig(
         String name,
@@ -41,10 +41,10 @@ public record TopicConfig(
     /** The attribute that gives the seconds after which a message is no longer delivered. */
     public static final String TTL_ATTRIBUTE = "ttl.seconds";
 
-    /** The attribute that, if true, sends expired messages to the dead letters of each group that meets them. */
+    /** The attribute that, if true, dead-letters expired messages for each group that reads them. */
     public static final String TTL_DEAD_LETTER_ATTRIBUTE = "ttl.dead.letter";
 
-    /** Throws {@link IllegalArgumentException} with a text fit for the user. */
+    /** Throws {@link IllegalArgumentException} with a message for the user. */
     public TopicConfig {
         Names.storedTopicProblem(name).ifPresent(problem -> {
             throw new IllegalArgumentException(problem);
@@ -79,7 +79,7 @@ public record TopicConfig(
         return parseRetention(attributes);
     }
 
-    /** Zero if resends are stored again. */
+    /** Returns zero if de-duplication is off. */
     public Duration dedupWindow() {
         return parseSeconds(attributes, DEDUP_ATTRIBUTE);
     }
@@ -133,7 +133,7 @@ public record TopicConfig(
                 .fluentPut("writeQueueNums", writeQueues);
     }
 
-    /** Throws {@link IllegalArgumentException} or {@link JSONException} if this is no topic. */
+    /** Throws {@link IllegalArgumentException} or {@link JSONException} if the JSON is not a valid topic. */
     public static TopicConfig fromJson(JSONObject json) {
         Map<String, String> attributes = new TreeMap<>();
         JSONObject given = json.getJSONObject("attributes");

@@ -3,9 +3,10 @@ package io.keelmq.store.internal.state;
 import java.nio.ByteBuffer;
 
 /**
- * How often a half message has been checked back, and when the next check is due. It overrides what the record says.
+ * Records how often a half message has been checked, and when the next check is due. It overrides the values in the
+ * message's record.
  *
- * @param position of the record; after a power loss, another record can have the same queue offset
+ * @param position the record's CommitLog offset, since after a power loss another record can have the same queue offset
  * @param dueMillis {@link PendingRecord#NEVER} after the last check
  */
 public record TransactionCheck(long position, int count, long dueMillis) {

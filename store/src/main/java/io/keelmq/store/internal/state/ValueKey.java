@@ -1,4 +1,4 @@
 package io.keelmq.store.internal.state;
 
-/** Names an entry in the name service's table of values. */
+/** Identifies an entry in the name service's key-value table. */
 public record ValueKey(String namespace, String key) {}

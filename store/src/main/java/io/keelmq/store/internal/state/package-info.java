@@ -1,4 +1,7 @@
-/** Topics, groups and offsets: the records that state them, and the view that holds them. */
+/**
+ * Defines the broker's state (topics, consumer groups, offsets), the changes that the CommitLog stores for it, and the
+ * form of pending records.
+ */
 @NullMarked
 package io.keelmq.store.internal.state;
 

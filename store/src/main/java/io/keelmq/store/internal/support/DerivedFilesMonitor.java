@@ -11,8 +11,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Notices that the files which are derived from the log cannot be written. Nothing is lost meanwhile, but their new entries stay in
- * memory and the checkpoint stands still. Any thread.
+ * Detects that ConsumeQueues, IndexFiles, config files or the checkpoint cannot be written. Nothing is lost meanwhile,
+ * but new entries stay in memory and the checkpoint does not advance. Thread-safe.
  */
 public final class DerivedFilesMonitor {
     private static final Logger LOG = LoggerFactory.getLogger(DerivedFilesMonitor.class);
@@ -28,12 +28,12 @@ public final class DerivedFilesMonitor {
                 paths.index(), paths.queues(), paths.config(), paths.keel(), paths.indexSums(), paths.queueSums());
     }
 
-    /** As of the last {@link #check}; null if all is well. */
+    /** Returns the problem that the last {@link #check} found, or null. */
     public @Nullable String problem() {
         return problem;
     }
 
-    /** It counts until the same task succeeds. */
+    /** Records a failure, which is reported until the same task succeeds. */
     public void taskFailed(String task, IOException cause) {
         failuresByTask.put(task, cause.toString()); // the message alone may be just a path
     }
@@ -42,7 +42,7 @@ public final class DerivedFilesMonitor {
         failuresByTask.remove(task);
     }
 
-    /** Also finds a folder that nothing has tried to write yet. It writes nothing. One thread. */
+    /** Updates the problem, and also detects an unwritable folder before anything is written to it. Not thread-safe. */
     public void check() {
         String found = folders.stream()
                 .filter(folder -> disk.exists(folder) && !(disk.isDirectory(folder) && disk.isWritable(folder)))

@@ -4,7 +4,7 @@ import io.keelmq.commitlog.internal.disk.Time;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/** How long the flusher's forces take. It writes; any thread reads. */
+/** Measures how long flushes of the CommitLog take. The flusher thread updates it, and any thread may read it. */
 public final class FlushTimes {
     private static final long RECENT_NANOS = TimeUnit.MINUTES.toNanos(5);
 
@@ -24,7 +24,7 @@ public final class FlushTimes {
         startNanos = time.monotonicNanos();
     }
 
-    /** {@code counts} is false if there was nothing to force. */
+    /** {@code counts} is false if there was nothing to flush. */
     public synchronized void end(boolean counts) {
         inFlight = false;
         long nowNanos = time.monotonicNanos();
@@ -41,7 +41,7 @@ public final class FlushTimes {
         return latencies;
     }
 
-    /** In the last five minutes, one that has not ended included. */
+    /** Returns the slowest flush of the last five minutes, including one still in progress. */
     public synchronized Duration slowest() {
         long nowNanos = time.monotonicNanos();
         return Duration.ofNanos(Math.max(

@@ -4,7 +4,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 
-/** Counts durations in fixed buckets. Any thread; recording allocates nothing. */
+/** Counts durations in fixed buckets, for a metrics histogram. Thread-safe, and recording allocates nothing. */
 public final class LatencyHistogram {
     private static final long[] BOUNDS_MICROS = {
         100, 250, 500, 1_000, 2_500, 5_000, 10_000, 25_000, 50_000, 100_000, 250_000, 500_000, 1_000_000, 5_000_000
@@ -23,14 +23,14 @@ public final class LatencyHistogram {
         sumMicros.add(micros * times);
     }
 
-    /** The last is infinite. */
+    /** Returns each bucket's upper bound. The last is infinite. */
     public double[] upperBoundsSeconds() {
         return IntStream.range(0, counts.length())
                 .mapToDouble(i -> i < BOUNDS_MICROS.length ? BOUNDS_MICROS[i] / 1e6 : Double.POSITIVE_INFINITY)
                 .toArray();
     }
 
-    /** Of each bucket alone. */
+    /** Returns each bucket's count, not cumulative. */
     public long[] counts() {
         return IntStream.range(0, counts.length()).mapToLong(counts::get).toArray();
     }

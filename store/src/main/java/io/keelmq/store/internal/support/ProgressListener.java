@@ -4,11 +4,11 @@ import io.keelmq.commitlog.internal.disk.Time;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 
-/** Told often how far a long pass over the log has come. */
+/** Receives frequent progress reports from a long scan of the CommitLog, such as a replay or a verification. */
 public interface ProgressListener {
     void report(String activity, long doneBytes, long totalBytes);
 
-    /** Logs a line every two seconds, so nothing for a short pass. */
+    /** Logs a line every two seconds, so a short scan logs nothing. */
     static ProgressListener logged(Time time) {
         return new ProgressListener() {
             private long lastLineNanos;

@@ -1,6 +1,6 @@
 package io.keelmq.store.internal.support;
 
-/** Why nothing was stored. The remark is for the sender. */
+/** Says why the store refused a write, with a message for the sender. */
 public record Refusal(Reason reason, String message) {
     public enum Reason {
         TOO_LARGE,

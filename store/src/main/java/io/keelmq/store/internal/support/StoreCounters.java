@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What has gone wrong, or been mended, in this run. Any thread. */
+/** Counts damage, repairs, dead letters and messages that expired unread, since the store was opened. Thread-safe. */
 public final class StoreCounters {
     private static final Logger LOG = LoggerFactory.getLogger(StoreCounters.class);
     private static final int REMEMBERED_POSITIONS = 10_000;
@@ -27,7 +27,7 @@ public final class StoreCounters {
         this.files = files;
     }
 
-    /** Logs and counts damage in the log, once however many readers meet it. */
+    /** Logs and counts damage in the log, once however many readers find it. */
     public synchronized void damageAt(long position, String what) {
         if (damagedRanges.add(position)) {
             long count = damaged.incrementAndGet();
@@ -46,7 +46,7 @@ public final class StoreCounters {
         repaired.incrementAndGet();
     }
 
-    /** Damaged places that were replaced with another node's bytes. */
+    /** Returns the number of damaged ranges that were replaced with another node's bytes. */
     public long repairedFromPeers() {
         return repaired.get();
     }
@@ -69,12 +69,12 @@ public final class StoreCounters {
         return expiredUnread.merge(group, messages, Long::sum);
     }
 
-    /** Returns how many the group has got for this reason in this run. */
+    /** Counts a dead letter, and returns the group's total for this reason. */
     public long addDeadLetter(String group, String reason) {
         return deadLetters.merge(group + " " + reason, 1L, Long::sum);
     }
 
-    /** Damaged records, or stretches of them, that were met. */
+    /** Returns the number of damaged records, or ranges of them, that were found. */
     public long damagedRanges() {
         return damaged.get();
     }
@@ -87,7 +87,7 @@ public final class StoreCounters {
         return repairedIndexFiles.get();
     }
 
-    /** By group, the messages that expired before it had consumed them. */
+    /** Returns, by group, how many messages expired before it had consumed them. */
     public Map<String, Long> expiredUnread() {
         return Map.copyOf(expiredUnread);
     }

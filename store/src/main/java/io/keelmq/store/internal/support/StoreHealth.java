@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Whether the store takes writes. Any thread. */
+/**
+ * Tracks whether the store accepts writes, and why not: a failure, a full disk, a shutdown, or not being the leader.
+ * Thread-safe.
+ */
 public final class StoreHealth {
     private static final Logger LOG = LoggerFactory.getLogger(StoreHealth.class);
 
@@ -28,7 +31,7 @@ public final class StoreHealth {
         this.paths = paths;
     }
 
-    /** Why messages are refused; null if they are not. */
+    /** Returns why sends are refused, or null if they are not. */
     public @Nullable Refusal refusal() {
         Refusal stopped = stopReason();
         return stopped != null ? stopped : diskFull != null ? diskFull : indexBacklog;
@@ -38,7 +41,10 @@ public final class StoreHealth {
         return derivedFiles;
     }
 
-    /** While the index cannot be written, its entries gather on the heap. Sends are refused before they fill it. */
+    /**
+     * While the key index cannot be written, its entries pile up on the heap. Sends are refused before the heap is
+     * full.
+     */
     public void setIndexBacklogFull(boolean full) {
         if (full == (indexBacklog != null)) {
             return;
@@ -52,12 +58,12 @@ public final class StoreHealth {
         indexBacklog = full ? refusal : null;
     }
 
-    /** As {@link #refusal}, whatever the free space. */
+    /** Like {@link #refusal}, but ignores a full disk and an unwritable index. */
     public @Nullable Refusal stopReason() {
         return failed != null ? failed : closing != null ? closing : following;
     }
 
-    /** As {@link #refusal}, without what only follows from its part in a group. */
+    /** Like {@link #refusal}, but ignores that the node is not the leader. */
     public @Nullable Refusal localProblem() {
         Refusal refusal = refusal();
         return refusal != null && refusal.reason() == Refusal.Reason.NOT_LEADER ? diskFull : refusal;
@@ -75,7 +81,7 @@ public final class StoreHealth {
         return following != null;
     }
 
-    /** As final as a failure, but nothing is wrong. */
+    /** Stops all writes for the rest of this run, like {@link #fail}, but without an error. */
     public synchronized void stepDown(String cause) {
         if (failed == null) {
             failed = new Refusal(Refusal.Reason.NOT_LEADER, cause);
@@ -91,7 +97,9 @@ public final class StoreHealth {
         return failed != null;
     }
 
-    /** The store's own records are still tried on a full disk: they are small, and freeing space needs them. */
+    /**
+     * Throws unless control records may be written. They are tried even on a full disk, since freeing space needs them.
+     */
     public void requireNotFailed() throws IOException {
         Refusal refusal = failed != null ? failed : following;
         if (refusal != null) {
@@ -113,7 +121,7 @@ public final class StoreHealth {
         }
     }
 
-    /** The mark need not be durable: it speaks of the page cache, and a power cut takes both. */
+    /** The marker need not be durable: it describes the page cache, which a power loss also clears. */
     private void createFailureMarker() {
         try {
             DiskOperations.openSized(disk, paths.flushFailed(), 0).close();

@@ -2,7 +2,7 @@ package io.keelmq.store.internal.support;
 
 import java.nio.file.Path;
 
-/** Where things lie in a store. All that RocketMQ does not know is under {@code keel/}. */
+/** Gives the paths of the files and folders in a store. Those that RocketMQ does not have are under {@code keel/}. */
 public record StorePaths(Path root) {
     public Path queues() {
         return root.resolve("consumequeue");
@@ -44,7 +44,7 @@ public record StorePaths(Path root) {
         return keel().resolve("index-sums");
     }
 
-    /** Damaged bytes are saved here before anything takes their place. */
+    /** The folder in which damaged bytes are backed up before they are overwritten. */
     public Path damaged() {
         return keel().resolve("damaged");
     }
@@ -53,27 +53,30 @@ public record StorePaths(Path root) {
         return keel().resolve("headroom");
     }
 
-    /** There while queues are being rebuilt. */
+    /** Exists while ConsumeQueues or IndexFiles are being rebuilt. */
     public Path repairing() {
         return keel().resolve("repairing");
     }
 
-    /** What a member of a replicated group keeps beside its store. */
+    /** The folder of a replica set's Raft log and membership files. */
     public Path raft() {
         return keel().resolve("raft");
     }
 
-    /** There while a member has damage in its log that it has yet to ask the others for. */
+    /** Exists while a replica has damage in its log that it has yet to repair from other nodes. */
     public Path unrepaired() {
         return keel().resolve("unmended");
     }
 
-    /** On a node of a replica set, what its settings file said when it learnt of each live setting. */
+    /**
+     * On a node of a replica set, holds the settings file's value at the time that the node learned of each live
+     * setting.
+     */
     public Path settingBaselines() {
         return keel().resolve("setting-baselines");
     }
 
-    /** There after a force has failed. */
+    /** Exists after an fsync has failed. */
     public Path flushFailed() {
         return keel().resolve("force-failed");
     }

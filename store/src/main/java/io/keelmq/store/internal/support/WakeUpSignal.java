@@ -4,7 +4,7 @@ import io.keelmq.commitlog.internal.disk.Time;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Wakes one waiting thread. Raising it costs a volatile read while it is up. */
+/** Wakes one waiting background thread. Raising a signal that is already raised costs only a volatile read. */
 public final class WakeUpSignal {
     private volatile boolean raised;
     private volatile @Nullable Thread waiter;
@@ -16,7 +16,7 @@ public final class WakeUpSignal {
         }
     }
 
-    /** For the waiting thread: pauses, and spares others the cost of waking it meanwhile. */
+    /** Pauses the waiting thread, and saves other threads the cost of waking it meanwhile. */
     public void ignoreFor(long nanos, Time time) {
         raised = true;
         for (long end = time.monotonicNanos() + nanos, rest = nanos; rest > 0; rest = end - time.monotonicNanos()) {
@@ -24,7 +24,7 @@ public final class WakeUpSignal {
         }
     }
 
-    /** Waits at most this long, perhaps less, and lowers the signal. */
+    /** Waits until the signal is raised or at most this long, and then resets it. It may return early. */
     public void await(long nanos) {
         waiter = Thread.currentThread();
         if (!raised) {

@@ -1,4 +1,4 @@
-/** What several parts of the store share: its paths, its health, its counters, and progress reports. */
+/** Holds what several parts of the store share: its paths, health, counters and progress reports. */
 @NullMarked
 package io.keelmq.store.internal.support;
 

@@ -25,7 +25,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class AppendAndReadTest extends StoreTest {
+/** Tests appending messages, and reading them by offset, key, time and position. */
+class AppendAndReadTest extends StoreTestBase {
     @BeforeEach
     void open() throws IOException {
         rig.open().store.metadata().putTopic(TopicConfig.of("t", 2));
@@ -34,7 +35,7 @@ class AppendAndReadTest extends StoreTest {
     private PullResult pull(long offset, int maxBytes) throws IOException {
         rig.run(StoreTask.DISPATCH);
         try (PullResult result =
-                rig.settled(rig.store.reader().pull(new PullQuery("t", 0, offset, 32, maxBytes, ReadFilter.ALL)))) {
+                rig.await(rig.store.reader().pull(new PullQuery("t", 0, offset, 32, maxBytes, ReadFilter.ALL)))) {
             return result;
         }
     }
@@ -45,7 +46,7 @@ class AppendAndReadTest extends StoreTest {
         Topic topic = rig.store.metadata().topic("t");
         for (int messages : new int[] {100, 400, 100}) {
             batch.begin(topic, 0);
-            IntStream.range(0, messages).forEach(i -> batch.add(StoreRig.draft("line " + i)));
+            IntStream.range(0, messages).forEach(i -> batch.add(TestStore.draft("line " + i)));
         }
 
         assertThat(rig.store.appender().append(batch)).isCompleted();
@@ -56,13 +57,13 @@ class AppendAndReadTest extends StoreTest {
         assertThat(rig.logFile(batch.position(2, 0)))
                 .isEqualTo(rig.logFile(batch.position(2, 99)))
                 .isNotEqualTo(rig.logFile(0));
-        List<StoreRig.Sent> stored = rig.consume("t", 0, null);
+        List<TestStore.Sent> stored = rig.consume("t", 0, null);
         assertThat(stored).hasSize(200);
-        assertThat(stored.get(107)).isEqualTo(new StoreRig.Sent("t", 0, 107, batch.position(2, 7), "line 7"));
+        assertThat(stored.get(107)).isEqualTo(new TestStore.Sent("t", 0, 107, batch.position(2, 7), "line 7"));
     }
 
     @Test
-    void aPullSaysWhereItStands() throws IOException {
+    void aPullReportsItsStatusAndNextOffset() throws IOException {
         assertThat(pull(0, 1).status()).isEqualTo(PullResult.Status.AT_END);
         assertThat(pull(1, 1).status()).isEqualTo(PullResult.Status.BEYOND_END);
         for (int i = 0; i < 40; i++) {
@@ -92,7 +93,7 @@ class AppendAndReadTest extends StoreTest {
 
     @Test
     void keysThatShareAHashAreToldApartBeforeTheLimit() throws IOException {
-        StoreRig.Sent wanted = rig.offer("t", 0, "Aa").sent();
+        TestStore.Sent wanted = rig.offer("t", 0, "Aa").sent();
         for (int i = 0; i < 70; i++) {
             rig.offer("t", 0, "BB");
         }
@@ -117,9 +118,9 @@ class AppendAndReadTest extends StoreTest {
                 .reader()
                 .byKey(new KeyQuery("t", KeyQuery.Kind.KEY, "key", start - 61_000, start - 59_000, 64))
                 .join();
-        assertThat(StoreRig.decode(
+        assertThat(TestStore.decode(
                         found.records().stream().map(ByteBuffer::wrap).toList()))
-                .extracting(StoreRig.Sent::offset)
+                .extracting(TestStore.Sent::offset)
                 .containsExactly(1L);
     }
 
@@ -153,7 +154,7 @@ class AppendAndReadTest extends StoreTest {
 
     @Test
     void aTopicCreatedAgainInheritsNothingAlsoThroughReplay() throws IOException {
-        StoreRig.Sent old = rig.send("t", 0);
+        TestStore.Sent old = rig.send("t", 0);
         rig.send("t", 1);
         rig.store.offsets().commit("g", "t", 0, 1);
         rig.run(StoreTask.WRITE_OFFSETS, StoreTask.CHECKPOINT);
@@ -196,9 +197,9 @@ class AppendAndReadTest extends StoreTest {
         rig.run(StoreTask.values());
 
         assertThat(rig.logFile(0)).hasBinaryContent(before);
-        assertThat(rig.logFile(StoreRig.LOG_FILE_BYTES))
+        assertThat(rig.logFile(TestStore.LOG_FILE_BYTES))
                 .as("the next file, prepared ahead")
-                .hasSize(StoreRig.LOG_FILE_BYTES);
+                .hasSize(TestStore.LOG_FILE_BYTES);
     }
 
     @Test
@@ -209,6 +210,6 @@ class AppendAndReadTest extends StoreTest {
         rig.open().fill().assertAllServed();
 
         assertThat(rig.filesUnder("commitlog"))
-                .allSatisfy(file -> assertThat(file).hasSize(StoreRig.LOG_FILE_BYTES));
+                .allSatisfy(file -> assertThat(file).hasSize(TestStore.LOG_FILE_BYTES));
     }
 }

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Tests that empty and null bodies, binary keys and binary headers come back exactly, on every delivery path. */
-class BinaryMessageTest extends OfflineTest {
+class BinaryMessageTest extends OfflineTestBase {
     private static final byte[] EMPTY = {};
     private static final byte[] SEPARATORS = {0, 1, 2, ' ', ':', ';', -1};
     private static final List<Header> HEADERS =

@@ -8,7 +8,8 @@ import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class ClockJumpTest extends StoreTest {
+/** Tests searches by time after the broker's clock has jumped back. */
+class ClockJumpTest extends StoreTestBase {
     private long startMillis;
 
     private void sendAt(int... seconds) throws IOException {
@@ -19,7 +20,7 @@ class ClockJumpTest extends StoreTest {
     }
 
     private long search(int second, boolean upper) throws IOException {
-        return rig.settled(rig.store.reader().offsetAt("orders", 0, startMillis + 1000L * second, upper));
+        return rig.await(rig.store.reader().offsetAt("orders", 0, startMillis + 1000L * second, upper));
     }
 
     private void assertSearches() throws IOException {
@@ -27,8 +28,7 @@ class ClockJumpTest extends StoreTest {
                 .containsExactly(1L, 2L, 9L, 10L);
         assertThat(List.of(search(0, true), search(3, true), search(10, true), search(50, true)))
                 .containsExactly(0L, 7L, 8L, 9L);
-        assertThat(rig.settled(
-                        rig.store.reader().offsetsBetween("orders", 0, startMillis + 5000, startMillis + 10_000)))
+        assertThat(rig.await(rig.store.reader().offsetsBetween("orders", 0, startMillis + 5000, startMillis + 10_000)))
                 .containsExactly(
                         new TimeSearch.SortedRange(0, 1),
                         new TimeSearch.SortedRange(4, 6),

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The store with its own threads. */
+/** Tests concurrent writers and readers on a store that runs its own background threads. */
 class ConcurrencyTest {
     private static final int WRITERS = 3;
     private static final int MESSAGES = 3000;
@@ -74,7 +74,7 @@ class ConcurrencyTest {
         for (int first = 0; first < MESSAGES; first += 10, batch.clear()) {
             for (int i = first; i < first + 10; i++) {
                 batch.begin(topic, queueId);
-                batch.add(StoreRig.draft(queueId + ":" + i));
+                batch.add(TestStore.draft(queueId + ":" + i));
             }
             store.appender().append(batch).join();
             assertThat(batch.queueOffset(9)).isEqualTo(first + 9);
@@ -87,7 +87,7 @@ class ConcurrencyTest {
                     .pull(new PullQuery("t", queueId, offset, 32, 1 << 20, ReadFilter.ALL))
                     .join()) {
                 assertThat(result.status()).isNotEqualTo(PullResult.Status.BEYOND_END);
-                assertThat(StoreRig.decode(result.records()))
+                assertThat(TestStore.decode(result.records()))
                         .allSatisfy(message -> assertThat(message.body()).isEqualTo(queueId + ":" + message.offset()));
                 offset = result.nextOffset();
             }

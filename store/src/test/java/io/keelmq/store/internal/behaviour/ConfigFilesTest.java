@@ -14,8 +14,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Which changes to the files of {@code config/} are news, and which are damage. */
-class ConfigFilesTest extends StoreTest {
+/** Tests which changes to the files in {@code config/} are imported, and which are treated as damage. */
+class ConfigFilesTest extends StoreTestBase {
     private static final String OFFSET_77 = "{\"offsetTable\":{\"orders@billing\":{0:77}}}";
 
     private Path offsets;
@@ -27,7 +27,7 @@ class ConfigFilesTest extends StoreTest {
     }
 
     @Test
-    void anEditOfAStampedFileIsSavedAsideAndIgnored() throws IOException {
+    void anEditOfAStampedFileIsBackedUpAndIgnored() throws IOException {
         String edited = Files.readString(offsets).replace("{0:42}", "{0:77}");
         Files.writeString(offsets, edited);
 
@@ -39,7 +39,7 @@ class ConfigFilesTest extends StoreTest {
     }
 
     @Test
-    void aFileWithoutStampIsTakenIntoTheLog() throws IOException {
+    void aFileWithoutStampIsImported() throws IOException {
         Files.writeString(offsets, OFFSET_77);
 
         rig.open().kill();
@@ -49,7 +49,7 @@ class ConfigFilesTest extends StoreTest {
     }
 
     @Test
-    void aFileIsTakenOverOnlyOnce() throws IOException {
+    void aFileIsImportedOnlyOnce() throws IOException {
         Files.writeString(offsets, OFFSET_77);
         rig.open().store.offsets().commit("billing", "orders", 0, 99);
         rig.run(StoreTask.WRITE_OFFSETS);
@@ -60,7 +60,7 @@ class ConfigFilesTest extends StoreTest {
     }
 
     @Test
-    void rocketMqsBackupStandsInForAFileThatItWasWriting() throws IOException {
+    void rocketMqsBackupReplacesAHalfWrittenFile() throws IOException {
         Files.writeString(offsets, "");
         Files.writeString(offsets.resolveSibling("consumerOffset.json.bak"), OFFSET_77);
 
@@ -68,7 +68,7 @@ class ConfigFilesTest extends StoreTest {
     }
 
     @Test
-    void aTopicThatRocketMqNeverSawIsNotTakenForDeleted() throws IOException {
+    void aTopicThatRocketMqNeverSawIsNotDeleted() throws IOException {
         rig.open().store.metadata().putTopic(TopicConfig.of("late", 1));
         rig.send("late", 0);
         rig.kill();
@@ -87,7 +87,7 @@ class ConfigFilesTest extends StoreTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void attributesGoOnlyIfTheWriterKnewOfThem(boolean knewAttributes) throws IOException {
+    void attributesAreRemovedOnlyByAVersionThatSupportsThem(boolean knewAttributes) throws IOException {
         Map<String, String> flushed = Map.of(TopicConfig.FLUSH_ATTRIBUTE, "SYNC_FLUSH");
         rig.open().store.metadata().putTopic(TopicConfig.of("orders", 2).withAttributes(flushed));
         rig.stop();

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tests topic and group names that RocketMQ does not allow, from the first send to retention and the hand-back. */
-class ExtendedNamesTest extends OfflineTest {
+class ExtendedNamesTest extends OfflineTestBase {
     private static final long MINUTE = 60_000;
 
     private static final List<String> NAMES = List.of(
@@ -165,7 +165,7 @@ class ExtendedNamesTest extends OfflineTest {
 
         for (String name : NAMES) {
             assertThat(rig.consume(Names.retryTopic(name), 0, null))
-                    .extracting(StoreRig.Sent::body)
+                    .extracting(TestStore.Sent::body)
                     .containsExactly(rig.sentTo(name, 0).get(0).body());
         }
     }
@@ -186,7 +186,7 @@ class ExtendedNamesTest extends OfflineTest {
         rig.send("a/b", 0);
         long lostFrom = rig.send("a/b", 0).position();
         rig.stop();
-        rig.changeLog(lostFrom, StoreRig.LOG_FILE_BYTES, b -> 0);
+        rig.changeLog(lostFrom, TestStore.LOG_FILE_BYTES, b -> 0);
 
         assertThat(rig.open().send("a/b", 0).offset()).isEqualTo(2);
     }

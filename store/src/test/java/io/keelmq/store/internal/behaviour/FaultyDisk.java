@@ -11,7 +11,9 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The real disk, which on request reports another size, runs out of space or fails to force. */
+/**
+ * Wraps the real disk so that a test can fake its free space, fill it, or make flushes fail. It skips the real fsync.
+ */
 final class FaultyDisk {
     volatile Disk.Space space = new Disk.Space(1L << 40, 1L << 39);
     volatile boolean full;

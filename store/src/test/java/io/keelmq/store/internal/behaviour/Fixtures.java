@@ -8,9 +8,9 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 
 /**
- * Stores that released versions of RocketMQ wrote and stopped cleanly, less the files {@code timerwheel} and
- * {@code keel/headroom} and RocksDB's logs and options. They have log files of 8,192 bytes, queue files of 400, and index
- * files of 16 slots and 100 entries. Each message's body is {@code <topic>-<queue id>-<offset>}, and is one of its keys.
+ * Unpacks stores that released brokers wrote, without {@code timerwheel}, {@code keel/headroom} and RocksDB's logs and
+ * options. RocketMQ's have log files of 8,192 bytes, queue files of 400 bytes, and index files of 16 slots and 100
+ * entries. Each message's body is {@code <topic>-<queue id>-<offset>}, which is also one of its keys.
  */
 final class Fixtures {
     static final SizeOverrides SIZES = new SizeOverrides(null, null, 16, 100);

@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class FlushTest extends StoreTest {
+/** Tests when sends are acknowledged and visible in each flush mode, and what a failed fsync does. */
+class FlushTest extends StoreTestBase {
     private static TopicConfig topic(String name, FlushMode mode) {
         return TopicConfig.of(name, 1).withAttributes(Map.of(TopicConfig.FLUSH_ATTRIBUTE, mode.name()));
     }
@@ -33,7 +34,7 @@ class FlushTest extends StoreTest {
         List<String> woken = new ArrayList<>();
         rig.store.onVisible((name, queueId) -> woken.add(name));
 
-        StoreRig.SendResult payment = rig.offer("payments", 0, "p");
+        TestStore.SendResult payment = rig.offer("payments", 0, "p");
         assertThat(rig.offer("clicks", 0, "c").acknowledged()).isCompleted();
         assertThat(rig.offer("plain", 0, "x").acknowledged().isDone()).isEqualTo(brokers == FlushMode.ASYNC_FLUSH);
 
@@ -54,12 +55,12 @@ class FlushTest extends StoreTest {
     }
 
     @Test
-    void asyncSendsWaitOnceTooMuchIsUnforced() throws IOException {
+    void asyncSendsWaitOnceTooMuchIsUnflushed() throws IOException {
         rig.settings = config -> config.with(new FlushPolicy(FlushMode.ASYNC_FLUSH, Duration.ofHours(1), 10_000));
         rig.open().store.metadata().putTopic(TopicConfig.of("t", 1));
 
         assertThat(rig.offer("t", 0, "x".repeat(6000)).acknowledged()).isCompleted();
-        StoreRig.SendResult beyond = rig.offer("t", 0, "x".repeat(6000));
+        TestStore.SendResult beyond = rig.offer("t", 0, "x".repeat(6000));
 
         assertThat(beyond.acknowledged()).isNotDone();
         rig.run(StoreTask.FLUSH);
@@ -79,10 +80,10 @@ class FlushTest extends StoreTest {
     }
 
     @Test
-    void aFailedForceStopsWritesForGoodButNotReads() throws IOException {
+    void aFailedFlushStopsWritesUntilRestartButNotReads() throws IOException {
         rig.open().store.metadata().putTopic(topic("t", FlushMode.SYNC_FLUSH));
         rig.send("t", 0);
-        StoreRig.SendResult doomed = rig.offer("t", 0, "doomed");
+        TestStore.SendResult doomed = rig.offer("t", 0, "doomed");
 
         rig.faults.flushesFail = true;
         assertThatThrownBy(() -> rig.run(StoreTask.FLUSH)).isInstanceOf(FlushFailedException.class);

@@ -12,7 +12,8 @@ import java.io.IOException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class FullDiskTest extends StoreTest {
+/** Tests that a full disk refuses sends, loses nothing, and accepts them again once there is space. */
+class FullDiskTest extends StoreTestBase {
     @Test
     void aNearlyFullDiskRefusesSendsAndResumesWithAMargin() throws IOException {
         rig.settings = config -> config.with(new DiskLimit(90, 5_000_000));
@@ -39,12 +40,12 @@ class FullDiskTest extends StoreTest {
     }
 
     @Test
-    void aWriteThatBreaksOffLeavesNothingBehind() throws IOException {
+    void aPartialWriteLeavesNoRecord() throws IOException {
         rig.open().fill();
         AppendBatch batch = rig.store.appender().newBatch();
         for (int i = 0; i < 8; i++) {
             batch.begin(rig.store.metadata().topic("orders"), i % 2);
-            batch.add(StoreRig.draft("refused"));
+            batch.add(TestStore.draft("refused"));
         }
 
         rig.faults.full = true;
@@ -52,7 +53,7 @@ class FullDiskTest extends StoreTest {
 
         assertThat(IntStream.range(0, 8).mapToObj(batch::refusal))
                 .allSatisfy(refusal -> assertThat(refusal.message()).contains("No space left"));
-        rig.assertAllServed(); // from memory: the views cannot be written either
+        rig.assertAllServed(); // from memory, since the derived indexes cannot be written either
         assertThatThrownBy(() -> rig.run(StoreTask.CHECKPOINT)).hasMessageContaining("No space left");
         rig.faults.full = false;
         rig.run(StoreTask.WATCH_DISK, StoreTask.CHECKPOINT);
@@ -63,10 +64,10 @@ class FullDiskTest extends StoreTest {
     }
 
     @Test
-    void theHeadroomIsGivenUpToStartOnAFullDisk() throws IOException {
+    void theHeadroomIsFreedToStartOnAFullDisk() throws IOException {
         rig.open().fill().run(StoreTask.WATCH_DISK);
         rig.kill();
-        assertThat(rig.root.resolve("keel/headroom")).hasSize(StoreRig.LOG_FILE_BYTES);
+        assertThat(rig.root.resolve("keel/headroom")).hasSize(TestStore.LOG_FILE_BYTES);
 
         rig.faults.space = new Disk.Space(1 << 30, 0);
         rig.open().assertAllServed();

@@ -28,11 +28,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class HandBackTest extends WithReleasedStore {
+/** Tests handing a store with pending messages back to RocketMQ, and taking it over again. */
+class HandBackTest extends ReleasedStoreTestBase {
     private static final String TIMERS = "rmq_sys_wheel_timer";
     private static final String HALVES = "RMQ_SYS_TRANS_HALF_TOPIC";
 
-    /** What RocketMQ's own files say is left in its topics. The store must be open, and must not have run its timer. */
+    /**
+     * Returns the messages that RocketMQ's files show as pending. The store must be open, and must not have run its
+     * timer.
+     */
     private List<String> pendingForRocketMq() throws IOException {
         BrokerState offsets = new BrokerState(FlushMode.ASYNC_FLUSH, List.of(), 0);
         RocketMqProgress files = new RocketMqProgress(SystemDisk.INSTANCE, new StorePaths(rig.root), offsets);
@@ -88,7 +92,7 @@ class HandBackTest extends WithReleasedStore {
     }
 
     @Test
-    void keelMqTakesThemOverAgainAndLeavesRocketMqNone() throws IOException {
+    void keelMqImportsThemAgainAndMarksThemDoneForRocketMq() throws IOException {
         unpack("stopped");
         assertThat(handBack()).isInstanceOf(OfflineHandBack.Done.class);
         Files.createDirectories(rig.root.resolve("timerlog"));
@@ -106,7 +110,7 @@ class HandBackTest extends WithReleasedStore {
     }
 
     @Test
-    void aCleanStopInTheMiddleOfATakeoverFinishesIt() throws IOException {
+    void aCleanStopFinishesAStartedImport() throws IOException {
         unpack("stopped");
         assertThat(handBack()).isInstanceOf(OfflineHandBack.Done.class);
 
@@ -151,7 +155,7 @@ class HandBackTest extends WithReleasedStore {
     }
 
     @Test
-    void damageIsInTheWay() throws IOException {
+    void damageBlocksTheHandBack() throws IOException {
         unpack("stopped");
         flip(rig.root.resolve("commitlog").resolve(OffsetFileName.of(0)), 3000);
 

@@ -20,8 +20,8 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** POP retries under the name that format 1 and RocketMQ give them, which several groups can share. */
-class LegacyRetriesTest extends StoreTest {
+/** Tests moving POP retries out of the shared retry topics of store format 1 and RocketMQ. */
+class LegacyRetriesTest extends StoreTestBase {
     private static final String SHARED = "%RETRY%a_b_c";
 
     @BeforeEach
@@ -45,14 +45,14 @@ class LegacyRetriesTest extends StoreTest {
     }
 
     private long putRetry(String body, String... properties) throws IOException {
-        MessageDraft message = StoreRig.draft(body).reconsumeTimes(1);
+        MessageDraft message = TestStore.draft(body).reconsumeTimes(1);
         for (String property : properties) {
             message.properties().put(property.split("=", -1)[0], property.split("=", -1)[1]);
         }
         return put(SHARED, 0, message);
     }
 
-    /** Twice, the second time with nothing but the log, so that anything that is moved twice shows. */
+    /** Restarts twice, the second time with only the log, to reveal anything that is moved twice. */
     private void restart() throws IOException {
         rig.stop();
         rig.open().run(StoreTask.FIRE_TIMERS, StoreTask.FLUSH);
@@ -79,7 +79,7 @@ class LegacyRetriesTest extends StoreTest {
         putRetry("read before", "ORIGIN_GROUP=a", "RETRY_TOPIC=b_c");
         long position = putRetry("of format 1", "ORIGIN_GROUP=a", "RETRY_TOPIC=b_c");
         putRetry("of RocketMQ", "ORIGIN_GROUP=a_b", "1ST_POP_TIME=1");
-        put("c", 0, StoreRig.draft("without a group"));
+        put("c", 0, TestStore.draft("without a group"));
         putRetry("without a group", "1ST_POP_TIME=1");
         putRetry("sent back", "RETRY_TOPIC=orders", "REAL_TOPIC=" + SHARED, "1ST_POP_TIME=1", "ORIGIN_GROUP=a");
         rig.store.offsets().commit("a", SHARED, 0, 1);
@@ -88,9 +88,11 @@ class LegacyRetriesTest extends StoreTest {
 
         assertThat(pop("a", "b_c")).containsExactly("of format 1 #1");
         assertThat(pop("a_b", "c")).containsExactly("of RocketMQ #1", "without a group #1");
-        assertThat(rig.consume(SHARED, 0, null)).extracting(StoreRig.Sent::body).containsExactly("sent back");
+        assertThat(rig.consume(SHARED, 0, null))
+                .extracting(TestStore.Sent::body)
+                .containsExactly("sent back");
         assertThat(rig.byKey(SHARED, "id-" + "of format 1".hashCode())).isEmpty();
-        assertThat(rig.settled(rig.store.reader().byPosition(position))).isEmpty();
+        assertThat(rig.await(rig.store.reader().byPosition(position))).isEmpty();
     }
 
     @Test

@@ -16,7 +16,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class LogDamageTest extends StoreTest {
+/** Tests that damage in the CommitLog loses only the damaged messages, and that their offsets are not reused. */
+class LogDamageTest extends StoreTestBase {
     enum Restart {
         AFTER_STOP,
         AFTER_KILL,
@@ -34,19 +35,19 @@ class LogDamageTest extends StoreTest {
         }
     }
 
-    /** Size, magic, queue id, queue offset, position, body, topic, a property and the checksum. */
-    static Stream<Object[]> places() {
+    /** The bytes are in the size, magic, queue id, queue offset, position, body, topic, a property and the checksum. */
+    static Stream<Object[]> damagedBytes() {
         return Arrays.stream(Restart.values())
                 .flatMap(how ->
                         IntStream.of(3, 5, 15, 27, 35, 90, 102, 120, 175).mapToObj(at -> new Object[] {how, at}));
     }
 
     @ParameterizedTest(name = "{0}, byte {1}")
-    @MethodSource("places")
+    @MethodSource("damagedBytes")
     void aFlippedBitCostsOneMessageAndItsOffsetIsNotReused(Restart how, int at) throws IOException {
         rig.open().fill();
-        StoreRig.Sent old = rig.sent.get(400);
-        StoreRig.Sent last = rig.send("orders", 1);
+        TestStore.Sent old = rig.sent.get(400);
+        TestStore.Sent last = rig.send("orders", 1);
         end(how);
         rig.changeLog(old.position() + at, 1, b -> b ^ 1);
         rig.changeLog(last.position() + at, 1, b -> b ^ 1);
@@ -64,15 +65,15 @@ class LogDamageTest extends StoreTest {
 
     @ParameterizedTest
     @ValueSource(ints = {4, 30, 92, 110, 170})
-    void aTornTailIsSavedAsideAndLeavesACleanLog(int writtenBytes) throws IOException {
+    void aTornTailIsBackedUpAndFilled(int writtenBytes) throws IOException {
         rig.open().fill();
         long torn = rig.offer("orders", 0, "never-acknowledged").sent().position();
         rig.kill();
         rig.changeLog(torn + writtenBytes, 1000, b -> 0);
         byte[] bytes = Arrays.copyOfRange(
                 Files.readAllBytes(rig.logFile(torn)),
-                (int) (torn % StoreRig.LOG_FILE_BYTES),
-                (int) (torn % StoreRig.LOG_FILE_BYTES) + writtenBytes);
+                (int) (torn % TestStore.LOG_FILE_BYTES),
+                (int) (torn % TestStore.LOG_FILE_BYTES) + writtenBytes);
 
         rig.open().send("orders", 0);
 
@@ -88,7 +89,7 @@ class LogDamageTest extends StoreTest {
     void aMissingSegmentCostsOnlyItsOwnMessages(Restart how) throws IOException {
         rig.open().fill();
         end(how);
-        Path missing = rig.logFile(2L * StoreRig.LOG_FILE_BYTES);
+        Path missing = rig.logFile(2L * TestStore.LOG_FILE_BYTES);
         Files.delete(missing);
         assertThat(rig.sent.removeIf(message -> rig.logFile(message.position()).equals(missing)))
                 .isTrue();
@@ -99,10 +100,10 @@ class LogDamageTest extends StoreTest {
     }
 
     @Test
-    void queueFilesAndConfigTellWhatALostEndOfTheLogHeld() throws IOException {
+    void queueFilesAndConfigRestoreTheOffsetsAndStateOfALostTail() throws IOException {
         rig.open().fill().stop();
         long lostFrom = rig.sent.get(rig.sent.size() - 5).position();
-        rig.changeLog(lostFrom, StoreRig.LOG_FILE_BYTES, b -> 0);
+        rig.changeLog(lostFrom, TestStore.LOG_FILE_BYTES, b -> 0);
         rig.sent.removeIf(message -> message.position() >= lostFrom);
 
         rig.open().assertAllServed();

@@ -19,25 +19,27 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * In each plain fixture RocketMQ stored 30 and 5 messages in the two queues of orders, a delayed one, two in the topic
- * gone, which it then deleted, and the group billing with 7 retries at offset 12.
+ * Tests opening stores that RocketMQ wrote.
  *
- * <p>For those "after-keelmq", KeelMQ went on with the topics ours and doomed, the group audit and 15 more orders. Then
- * RocketMQ deleted doomed and audit, added the topic theirs and a queue to orders, sent more, and gave billing 9 retries
- * and offset 47.
+ * <p>In each plain fixture, RocketMQ stored 30 and 5 messages in the two queues of "orders", one delayed message, two
+ * messages in the topic "gone", which it then deleted, and the group "billing" with 7 retries at offset 12.
+ *
+ * <p>In the "after-keelmq" fixtures, KeelMQ then added the topics "ours" and "doomed", the group "audit" and 15 more
+ * orders. RocketMQ then deleted "doomed" and "audit", added the topic "theirs" and a queue to "orders", sent more, and
+ * gave "billing" 9 retries and offset 47.
  */
-class MigrationTest extends OfflineTest {
+class MigrationTest extends OfflineTestBase {
     private void unpack(String name) throws IOException {
         Fixtures.unpack(name, rig.root);
         given = Fixtures.SIZES;
     }
 
     private void assertServes(String topic, int queueId, int from, int to) throws IOException {
-        List<StoreRig.Sent> messages = rig.consume(topic, queueId, null);
+        List<TestStore.Sent> messages = rig.consume(topic, queueId, null);
         assertThat(messages)
-                .extracting(StoreRig.Sent::offset)
+                .extracting(TestStore.Sent::offset)
                 .isEqualTo(LongStream.range(from, to).boxed().toList());
-        for (StoreRig.Sent message : messages) {
+        for (TestStore.Sent message : messages) {
             assertThat(message.body()).isEqualTo(topic + "-" + queueId + "-" + message.offset());
             assertThat(rig.byKey(topic, message.body())).contains(message);
         }
@@ -58,7 +60,7 @@ class MigrationTest extends OfflineTest {
         assertBilling(7, 12);
     }
 
-    private void assertTakenBack() throws IOException {
+    private void assertImportedAgain() throws IOException {
         assertServes("orders", 0, 0, 50);
         assertServes("orders", 2, 0, 2);
         assertServes("ours", 0, 0, 4);
@@ -98,13 +100,13 @@ class MigrationTest extends OfflineTest {
         }
 
         rig.open();
-        assertTakenBack();
+        assertImportedAgain();
         rig.stop();
         assertHealthy();
 
         rig.keepOnlyTheLog();
         rig.open();
-        assertTakenBack();
+        assertImportedAgain();
     }
 
     @ParameterizedTest
@@ -177,7 +179,7 @@ class MigrationTest extends OfflineTest {
     }
 
     @Test
-    void thatAlsoHoldsIfRocketMqWroteNoRecordSinceOurLastStop() throws IOException {
+    void aRecreatedTopicIsEmptyEvenIfRocketMqWroteNoRecord() throws IOException {
         unpack("4.9.7");
         byte[] rocketMqsTopics = Files.readAllBytes(rig.root.resolve("config/topics.json"));
         rig.open().stop();

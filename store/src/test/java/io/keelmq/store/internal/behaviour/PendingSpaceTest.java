@@ -26,9 +26,9 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** What delayed, half and popped messages write, and how they count towards {@code maxLogBytes}. */
-class PendingSpaceTest extends StoreTest {
-    private static final long LIMIT = 4L * StoreRig.LOG_FILE_BYTES;
+/** Tests how much log space delayed, half and popped messages use, and how they count towards {@code maxLogBytes}. */
+class PendingSpaceTest extends StoreTestBase {
+    private static final long LIMIT = 4L * TestStore.LOG_FILE_BYTES;
     private static final int BODY_BYTES = 6000;
     private static final long HOUR = Duration.ofHours(1).toMillis();
 
@@ -47,7 +47,7 @@ class PendingSpaceTest extends StoreTest {
 
     private <T> T done(CompletableFuture<T> future) throws IOException {
         rig.run(StoreTask.FLUSH, StoreTask.DISPATCH);
-        return rig.settled(future);
+        return rig.await(future);
     }
 
     private void store(int kind, String id, int bodyBytes) throws IOException {
@@ -131,7 +131,7 @@ class PendingSpaceTest extends StoreTest {
     }
 
     @Test
-    void checkBacksDoNotWriteTheMessageAgainAndTheirCountIsKept() throws IOException {
+    void transactionChecksDoNotCopyTheMessageAndTheirCountIsKept() throws IOException {
         store(PendingRecord.TRANSACTIONS, "abandoned", BODY_BYTES);
         assertThat(idle(10, HOUR)).as("with no producer").isZero();
 

@@ -17,8 +17,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Stores that neither the broker nor the offline commands may touch. */
-class RefusedStoreTest extends OfflineTest {
+/** Tests that the broker and the offline commands refuse unsupported, newer and locked stores without changing them. */
+class RefusedStoreTest extends OfflineTestBase {
     private void assertRefusedUntouched(String reason) throws IOException {
         Map<Path, String> before = rig.fingerprint();
 
@@ -29,7 +29,7 @@ class RefusedStoreTest extends OfflineTest {
         assertThat(rig.fingerprint()).isEqualTo(before);
     }
 
-    /** The files are named as RocketMQ names them; their content plays no part. */
+    /** Only the file names matter, and they are those that RocketMQ uses. */
     @ParameterizedTest
     @CsvSource({
         "dledger-n0/data/00000000000000000000, a DLedger store",
@@ -41,7 +41,7 @@ class RefusedStoreTest extends OfflineTest {
         "config/lmqConsumerOffset.json, enableLmq",
         "compaction/compactionLog/orders/0/00000000000000000000, COMPACTION"
     })
-    void aKindThatWeCannotReadIsNamed(String evidence, String kind) throws IOException {
+    void anUnsupportedKindOfStoreIsNamed(String evidence, String kind) throws IOException {
         Fixtures.unpack("5.5.0", rig.root);
         Files.createDirectories(rig.root.resolve(evidence).getParent());
         Files.writeString(rig.root.resolve(evidence), "data");
@@ -63,16 +63,16 @@ class RefusedStoreTest extends OfflineTest {
     }
 
     @Test
-    void aTopicWithTheNameOfARocksDbFileIsNoReason() throws IOException {
+    void aTopicNamedLikeARocksDbFileIsAccepted() throws IOException {
         rig.open().store.metadata().putTopic(TopicConfig.of("CURRENT", 1));
-        StoreRig.Sent sent = rig.send("CURRENT", 0);
+        TestStore.Sent sent = rig.send("CURRENT", 0);
         rig.stop();
 
         assertThat(rig.open().consume("CURRENT", 0, null)).containsExactly(sent);
     }
 
     @Test
-    void aCheckpointOfANewerFormat() throws IOException {
+    void aCheckpointOfANewerFormatIsRefused() throws IOException {
         rig.open().fill().stop();
         Path file = rig.root.resolve("keel/checkpoint");
         ByteBuffer content = ByteBuffer.wrap(Files.readAllBytes(file)).putInt(4, ControlRecord.FORMAT_VERSION + 1);
@@ -86,7 +86,7 @@ class RefusedStoreTest extends OfflineTest {
     }
 
     @Test
-    void aLogOfANewerFormat() throws IOException {
+    void aLogOfANewerFormatIsRefused() throws IOException {
         rig.open().fill().stop();
         rig.delete("keel/checkpoint");
         long start = Long.parseLong(rig.filesUnder("commitlog").stream()
@@ -94,8 +94,8 @@ class RefusedStoreTest extends OfflineTest {
                         .orElseThrow()
                         .getFileName()
                         .toString())
-                + StoreRig.LOG_FILE_BYTES;
-        ByteBuffer file = ByteBuffer.allocate(StoreRig.LOG_FILE_BYTES);
+                + TestStore.LOG_FILE_BYTES;
+        ByteBuffer file = ByteBuffer.allocate(TestStore.LOG_FILE_BYTES);
         byte[] version =
                 ByteBuffer.allocate(4).putInt(ControlRecord.FORMAT_VERSION + 1).array();
         RecordWriter writer = new RecordWriter(Host.NONE);
@@ -107,7 +107,7 @@ class RefusedStoreTest extends OfflineTest {
     }
 
     @Test
-    void aStoreInUse() throws IOException {
+    void aStoreInUseIsRefused() throws IOException {
         rig.open().fill();
 
         assertRefusedUntouched("is in use");

@@ -8,7 +8,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ReleasedStoreTest extends WithReleasedStore {
+/** Tests that a store written by the release with format 1 opens with all of its messages. */
+class ReleasedStoreTest extends ReleasedStoreTestBase {
     @ParameterizedTest
     @CsvSource({"stopped, false", "killed, false", "stopped, true"})
     void aStoreOfFormat1OpensWhole(String ending, boolean onlyItsLog) throws IOException {

@@ -24,8 +24,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RepairTest extends OfflineTest {
-    private static final int FILE_BYTES = StoreRig.LOG_FILE_BYTES;
+/** Tests the offline repair of a damaged CommitLog. */
+class RepairTest extends OfflineTestBase {
+    private static final int FILE_BYTES = TestStore.LOG_FILE_BYTES;
 
     @BeforeEach
     void fill() throws IOException {
@@ -40,11 +41,11 @@ class RepairTest extends OfflineTest {
         assertThat(rig.send("orders", 0).offset()).isEqualTo(700);
     }
 
-    /** Size, magic, queue id, queue offset, position, body, topic, a property and the checksum. */
+    /** The bytes are in the size, magic, queue id, queue offset, position, body, topic, a property and the checksum. */
     @ParameterizedTest
     @ValueSource(ints = {3, 5, 15, 27, 35, 90, 102, 120, 175})
     void aDamagedRecordIsNamedSavedAndFilled(int at) throws IOException {
-        StoreRig.Sent lost = rig.sent.remove(400);
+        TestStore.Sent lost = rig.sent.remove(400);
         Path file = rig.logFile(lost.position());
         int start = (int) (lost.position() % FILE_BYTES);
         flip(file, start + at);
@@ -66,14 +67,15 @@ class RepairTest extends OfflineTest {
 
     @ParameterizedTest
     @EnumSource(names = {"DELETED", "EMPTIED", "TRUNCATED", "ZEROED", "NOISE"})
-    void aLostLogFileCostsOnlyItsMessages(Fault fault) throws IOException {
+    void aLostLogFileCostsOnlyItsMessages(FileDamage fault) throws IOException {
         Path file = rig.logFile(2L * FILE_BYTES);
-        fault.hit(List.of(file));
+        fault.applyTo(List.of(file));
 
         VerifyReport report = verify();
         assertThat(report.problems()).extracting(Problem::file).containsOnly(file);
         DamagedRange range = report.damage().get(0);
-        assertThat(range.from()).isGreaterThan(fault == Fault.TRUNCATED ? 2L * FILE_BYTES + FILE_BYTES / 7 - 200 : 0);
+        assertThat(range.from())
+                .isGreaterThan(fault == FileDamage.TRUNCATED ? 2L * FILE_BYTES + FILE_BYTES / 7 - 200 : 0);
         rig.sent.removeIf(message -> message.position() >= range.from()
                 && rig.logFile(message.position()).equals(file));
 
@@ -106,7 +108,7 @@ class RepairTest extends OfflineTest {
 
     @Test
     void aTopicStaysDeletedThoughTheRecordOfThatIsDamaged() throws IOException {
-        StoreRig.Sent last = rig.open().send("audit", 0);
+        TestStore.Sent last = rig.open().send("audit", 0);
         rig.store.metadata().deleteTopic("audit");
         long behind = rig.send("orders", 1).position();
         rig.stop();
@@ -136,7 +138,7 @@ class RepairTest extends OfflineTest {
     }
 
     @Test
-    void noiseFarBehindTheEndIsFilledWithoutHarmToWhatTheRepairWrites() throws IOException {
+    void garbageFarBeyondTheEndIsFilledWithoutDamagingNewRecords() throws IOException {
         long last;
         rig.open();
         do {

@@ -23,9 +23,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RetentionTest extends StoreTest {
+/** Tests deleting log files by age, size and disk usage, and expiring or purging a single topic. */
+class RetentionTest extends StoreTestBase {
     private static final Set<Integer> ANY_HOUR = IntStream.range(0, 24).boxed().collect(Collectors.toSet());
-    private static final long FILE = StoreRig.LOG_FILE_BYTES;
+    private static final long FILE = TestStore.LOG_FILE_BYTES;
 
     private void open(Set<Integer> hours, long maxLogBytes, int forciblyAbovePercent) throws IOException {
         rig.settings = config -> config.with(new RetentionPolicy(
@@ -53,7 +54,7 @@ class RetentionTest extends StoreTest {
     }
 
     @Test
-    void expiredFilesGoAtTheirHourAndTheViewsFollow() throws IOException {
+    void expiredFilesAreDeletedAtTheirHourWithTheirIndexes() throws IOException {
         int hour = Instant.ofEpochMilli(rig.nowMillis).atZone(ZoneOffset.UTC).getHour();
         open(Set.of(hour, (hour + 3) % 24), Long.MAX_VALUE, 100);
         assertThat(expire()).as("too young").isZero();
@@ -103,7 +104,7 @@ class RetentionTest extends StoreTest {
 
     @ParameterizedTest
     @CsvSource({"100, 0, false", "100, 2, true", "85, 0, true"})
-    void aFullDiskTakesUnexpiredFilesOnlyIfToldTo(int forciblyAbovePercent, int ageHours, boolean deletes)
+    void aFullDiskDeletesUnexpiredFilesOnlyIfConfigured(int forciblyAbovePercent, int ageHours, boolean deletes)
             throws IOException {
         open(Set.of(), Long.MAX_VALUE, forciblyAbovePercent);
         passHours(ageHours);
@@ -136,7 +137,7 @@ class RetentionTest extends StoreTest {
         rig.store
                 .metadata()
                 .putTopic(TopicConfig.of("audit", 1).withAttributes(Map.of(TopicConfig.RETENTION_ATTRIBUTE, "1")));
-        StoreRig.Sent first = rig.sent.get(0);
+        TestStore.Sent first = rig.sent.get(0);
         passHours(2);
         rig.sent.clear();
         rig.send("audit", 0);
@@ -155,9 +156,9 @@ class RetentionTest extends StoreTest {
     }
 
     @Test
-    void anAnswerOnItsWayOutlivesItsFile() throws IOException {
+    void aResponseInFlightSurvivesTheDeletionOfItsFile() throws IOException {
         open(ANY_HOUR, Long.MAX_VALUE, 100);
-        List<StoreRig.Sent> expected = rig.sentTo("orders", 0).subList(0, 32);
+        List<TestStore.Sent> expected = rig.sentTo("orders", 0).subList(0, 32);
         try (PullResult result = rig.store
                 .reader()
                 .pull(new PullQuery("orders", 0, 0, 32, 1 << 20, ReadFilter.ALL))
@@ -165,7 +166,7 @@ class RetentionTest extends StoreTest {
             passHours(2);
             assertThat(expire()).isPositive();
 
-            assertThat(StoreRig.decode(result.records())).isEqualTo(expected);
+            assertThat(TestStore.decode(result.records())).isEqualTo(expected);
         }
     }
 

@@ -12,7 +12,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class TopicCaseTest extends StoreTest {
+/** Tests topics whose names differ only in case, on file systems that do and do not ignore case. */
+class TopicCaseTest extends StoreTestBase {
     private static final List<String> TOPICS = List.of("Orders", "orders", "ORDERS");
 
     private void fill() throws IOException {

@@ -21,9 +21,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class VerifyAndRebuildTest extends OfflineTest {
+/** Tests that the offline verifier locates damage in derived files, and that a rebuild fixes it. */
+class VerifyAndRebuildTest extends OfflineTestBase {
     @Test
-    void aSoundStorePassesWithAllCounted() throws IOException {
+    void aHealthyStorePassesWithAllCounted() throws IOException {
         rig.open().fill().stop();
         given = SizeOverrides.NONE;
 
@@ -64,17 +65,19 @@ class VerifyAndRebuildTest extends OfflineTest {
                         "keel/checkpoint",
                         "checkpoint",
                         "config")
-                .flatMap(path -> Arrays.stream(Fault.values())
-                        .filter(fault -> fault != Fault.MISDIRECTED || !path.endsWith("checkpoint")) // there is but one
-                        .filter(fault -> fault != Fault.ONE_BIT || !path.endsWith("sums")) // it would miss the sums
+                .flatMap(path -> Arrays.stream(FileDamage.values())
+                        // There is only one file.
+                        .filter(fault -> fault != FileDamage.MISDIRECTED || !path.endsWith("checkpoint"))
+                        // The flipped bit would be beyond the checksums.
+                        .filter(fault -> fault != FileDamage.ONE_BIT || !path.endsWith("sums"))
                         .map(fault -> new Object[] {path, fault}));
     }
 
     @ParameterizedTest(name = "{0} {1}")
     @MethodSource("faults")
-    void aDamagedViewIsNamedAndRebuilt(String path, Fault fault) throws IOException {
+    void aDamagedDerivedFileIsNamedAndRebuilt(String path, FileDamage fault) throws IOException {
         rig.open().fill().stop();
-        fault.hit(rig.filesUnder(path));
+        fault.applyTo(rig.filesUnder(path));
         Path named =
                 rig.root.resolve(path.replace("keel/queue-sums", "consumequeue").replace("keel/index-sums", "index"));
 
@@ -87,7 +90,7 @@ class VerifyAndRebuildTest extends OfflineTest {
         assertThat(rig.root.resolve("config/consumerOffset.json")).content().contains("\"orders@billing\":{0:42}");
     }
 
-    /** In the position, the size and the tag. */
+    /** The bytes are in the position, the size and the tag. */
     @ParameterizedTest
     @ValueSource(ints = {7, 11, 19})
     void aWrongQueueEntryIsNamedByItsByte(int inEntry) throws IOException {
@@ -100,7 +103,7 @@ class VerifyAndRebuildTest extends OfflineTest {
                 .contains(tuple(file, 100L, "offset 305 of orders/0 has an entry that does not match its record"));
     }
 
-    /** The header, a slot, and an entry's hash, position and link. */
+    /** The bytes are in the header, a slot, and an entry's hash, position and link. */
     @ParameterizedTest
     @CsvSource({"31, 0", "51, 48", "343, 340", "351, 340", "359, 340"})
     void aWrongPartOfTheIndexIsNamedByItsByte(int at, long named) throws IOException {
@@ -157,7 +160,7 @@ class VerifyAndRebuildTest extends OfflineTest {
     }
 
     @Test
-    void onlyARebuildChangesTheSizesOfTheViews() throws IOException {
+    void onlyARebuildChangesQueueAndIndexFileSizes() throws IOException {
         rig.open().fill().stop();
         given = new SizeOverrides(null, 100, 10, 5000);
         assertThatThrownBy(this::verify).hasMessageContaining("only rebuild changes them");

@@ -6,11 +6,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A directory as processes see it and as the disk has it, with the changes that lie in between. */
-final class DirectoryNode implements Node {
+/**
+ * Simulates a directory: the entries that processes see, the entries on disk, and the unflushed changes between them.
+ */
+final class DirectoryNode implements FileSystemNode {
     /** A creation, a deletion or, with both names, a rename. Each reaches the disk whole or not at all. */
-    private record Change(String removed, String added, Node node) {
-        void applyTo(Map<String, Node> names) {
+    private record Change(String removed, String added, FileSystemNode node) {
+        void applyTo(Map<String, FileSystemNode> names) {
             if (removed != null) {
                 names.remove(removed);
             }
@@ -20,12 +22,12 @@ final class DirectoryNode implements Node {
         }
     }
 
-    private final Map<String, Node> live = new HashMap<>();
-    private final Map<String, Node> durable = new HashMap<>();
+    private final Map<String, FileSystemNode> live = new HashMap<>();
+    private final Map<String, FileSystemNode> durable = new HashMap<>();
     private final List<Change> unflushed = new ArrayList<>();
 
     /** Null if there is none. */
-    Node get(String name) {
+    FileSystemNode get(String name) {
         return live.get(name);
     }
 
@@ -35,7 +37,7 @@ final class DirectoryNode implements Node {
         return names;
     }
 
-    void add(String name, Node node) {
+    void add(String name, FileSystemNode node) {
         apply(new Change(null, name, node));
     }
 
@@ -52,7 +54,7 @@ final class DirectoryNode implements Node {
         unflushed.add(change);
     }
 
-    /** Removes a name for good, and forces no other. */
+    /** Durably removes a name, without flushing any other. */
     void erase(String name) {
         live.remove(name);
         durable.remove(name);
@@ -65,12 +67,12 @@ final class DirectoryNode implements Node {
     }
 
     @Override
-    public void losePower(Dice dice) {
-        int survival = dice.survivalPercent();
-        unflushed.removeIf(change -> !dice.percent(survival));
+    public void losePower(SeededRandom random) {
+        int survival = random.survivalPercent();
+        unflushed.removeIf(change -> !random.percent(survival));
         flush();
         live.clear();
         live.putAll(durable);
-        names().forEach(name -> live.get(name).losePower(dice));
+        names().forEach(name -> live.get(name).losePower(random));
     }
 }

@@ -6,8 +6,8 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 
-/** A file as the page cache shows it and as the disk has it, with every version of a page that lies in between. */
-final class FileNode implements Node {
+/** Simulates a file: its content in the page cache, its content on disk, and every unflushed version of each page. */
+final class FileNode implements FileSystemNode {
     /** Whole pages, as one write left them. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
     private record Version(int at, byte[] pages) {}
@@ -56,7 +56,7 @@ final class FileNode implements Node {
     }
 
     /** Takes up pages for a write while the space lasts, and returns how many of its bytes have one. */
-    int allocate(int at, int count, Space space) {
+    int allocate(int at, int count, FreeSpace space) {
         for (int page = allocatedPages.nextClearBit(at / pageBytes);
                 page * pageBytes < at + count;
                 page = allocatedPages.nextClearBit(page)) {
@@ -106,12 +106,12 @@ final class FileNode implements Node {
         durableLength = length;
     }
 
-    /** As on Linux after a failed force: the pages that did not get through count as clean, and stay in the cache. */
-    void writeBackSome(Dice dice) {
-        int survival = dice.survivalPercent();
+    /** Acts as Linux does after a failed fsync: unwritten pages count as clean, and stay in the cache. */
+    void writeBackSome(SeededRandom random) {
+        int survival = random.survivalPercent();
         for (Version version : unflushed) {
             for (int at = 0; at < version.pages().length; at += pageBytes) {
-                if (dice.percent(survival)) {
+                if (random.percent(survival)) {
                     System.arraycopy(version.pages(), at, durable, version.at() + at, pageBytes);
                 }
             }
@@ -120,11 +120,11 @@ final class FileNode implements Node {
     }
 
     @Override
-    public void losePower(Dice dice) {
-        writeBackSome(dice);
-        int survival = dice.survivalPercent();
+    public void losePower(SeededRandom random) {
+        writeBackSome(random);
+        int survival = random.survivalPercent();
         for (int reached : unflushedLengths) {
-            durableLength = dice.percent(survival) ? reached : durableLength;
+            durableLength = random.percent(survival) ? reached : durableLength;
         }
         replaceContent(Arrays.copyOf(durable, durableLength));
     }
@@ -147,7 +147,7 @@ final class FileNode implements Node {
         return mapping;
     }
 
-    /** Whoever still reads the mapping finds no record in it, and so loses messages or serves wrong ones. */
+    /** Overwrites the mapping, so that a reader that still uses it fails the simulation. */
     void unmap(byte[] mapping) {
         Violation.unless(mappings.remove(mapping), "a file was unmapped twice");
         Arrays.fill(mapping, (byte) 0xDD);

@@ -13,12 +13,12 @@ import java.lang.management.ThreadMXBean;
 import java.util.Set;
 
 /**
- * How much other threads could do while this one waits for the disk. The simulation has one thread, to which the
- * store's locks would all give way, so it asks the JVM which of them are held.
+ * Tells which store locks the simulation's only thread holds, and so which other work may run while it waits for the
+ * disk. The locks are reentrant and would not block it, so it asks the JVM.
  */
 enum HeldLocks {
     NONE,
-    /** Those of flushing and of changing the state, which sends, reads and the dispatcher do not take. */
+    /** The flush and state locks, which sends, reads and the dispatcher do not take. */
     FLUSH_OR_STATE,
     OTHERS;
 
@@ -26,7 +26,7 @@ enum HeldLocks {
     private static final int MAX_FRAMES = 64;
     private static final Set<String> FLUSH_OR_STATE_MONITORS =
             Set.of(Flusher.class.getName(), StateWriter.class.getName(), ConsumerOffsets.class.getName());
-    /** These hold locks that are no monitors. */
+    /** These classes hold locks that are not monitors. */
     private static final Set<String> LOCKING_CLASSES =
             Set.of(Appender.class.getName(), Dispatcher.class.getName(), DeliveryWriter.class.getName());
 

@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** A message of the topic on which delivery is tried out, and all that was asked and promised about it. */
+/**
+ * Models one message that exercises delivery (a plain, timer or half message), with its delivery attempts and what the
+ * store has acknowledged about it.
+ */
 final class Job {
     static final String TOPIC = "jobs.é/@ \2";
     static final int QUEUES = 2;
@@ -19,29 +22,32 @@ final class Job {
 
     /** One delivery to the group that pops. */
     static final class Attempt {
-        /** Where it lies in the log; {@link Message#UNKNOWN} until it has been seen there. */
-        long position = Message.UNKNOWN;
+        /** Its CommitLog offset, or {@link Message#UNKNOWN} until it has been seen in the log. */
+        long position = MessageModel.UNKNOWN;
 
-        /** That of its newest copy, if it has moved between retry topics. The next three fields are of that copy. */
-        long newestPosition = Message.UNKNOWN;
+        /**
+         * The position of its newest copy, if it has moved between retry topics. The next three fields describe that
+         * copy.
+         */
+        long newestPosition = MessageModel.UNKNOWN;
 
         String topic;
         int queueId;
         long offset;
 
-        /** Null until a pop has been answered with it. */
+        /** Null until a pop has returned it. */
         Lease lease;
 
-        Fact leased = new Fact();
+        ModelWrite leased = new ModelWrite();
 
-        /** The earliest time at which its lease may run out. */
+        /** The earliest time at which its lease may expire. */
         long untilMillis;
 
         /** How often an acknowledgement or an extension was asked for. */
         int requests;
 
         boolean mayBeAcknowledged;
-        Fact acknowledgedInTime = new Fact();
+        ModelWrite acknowledgedInTime = new ModelWrite();
     }
 
     final int number;
@@ -50,16 +56,16 @@ final class Job {
     final long dueMillis;
     final Payload payload;
     final Map<Integer, Attempt> attempts = new TreeMap<>();
-    final Fact stored = new Fact();
-    final Fact committed = new Fact();
+    final ModelWrite stored = new ModelWrite();
+    final ModelWrite committed = new ModelWrite();
 
-    /** By a rollback or a recall. */
-    final Fact withdrawn = new Fact();
+    /** Set by a rollback or a recall. */
+    final ModelWrite withdrawn = new ModelWrite();
 
     boolean mayBeCommitted;
     boolean mayBeWithdrawn;
 
-    /** Null until a send has been answered. */
+    /** Null until a send has been acknowledged. */
     DeduplicatedSend.Receipt receipt;
 
     Job(int number, Kind kind, int queueId, long dueMillis, Payload payload) {
@@ -79,7 +85,7 @@ final class Job {
     }
 
     boolean isDelivered() {
-        return attempt(0).position != Message.UNKNOWN;
+        return attempt(0).position != MessageModel.UNKNOWN;
     }
 
     void losePower(long flushedAt) {

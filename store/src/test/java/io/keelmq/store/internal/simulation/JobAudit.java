@@ -15,28 +15,28 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Reads what delivery has put into the queues, and compares it with what was promised. */
+/** Reads the {@link Job}s in their topic, retry topics and dead-letter topic, and checks them against the model. */
 final class JobAudit {
-    private static final String RETRIES = Names.popRetryTopic(Jobs.SHARING_GROUP, Job.TOPIC);
-    private static final String PULL_RETRIES = Names.retryTopic(Jobs.SHARING_GROUP);
-    private static final String DEAD_LETTERS = Names.deadLetterTopic(Jobs.SHARING_GROUP);
+    private static final String RETRIES = Names.popRetryTopic(JobModel.SHARING_GROUP, Job.TOPIC);
+    private static final String PULL_RETRIES = Names.retryTopic(JobModel.SHARING_GROUP);
+    private static final String DEAD_LETTERS = Names.deadLetterTopic(JobModel.SHARING_GROUP);
 
-    private final JobDesk desk;
-    private final Run run;
-    private final Jobs jobs;
+    private final JobClient client;
+    private final BrokerProcess run;
+    private final JobModel jobs;
 
-    JobAudit(JobDesk desk) {
-        this.desk = desk;
-        this.run = desk.run;
-        this.jobs = desk.jobs;
+    JobAudit(JobClient client) {
+        this.client = client;
+        this.run = client.run;
+        this.jobs = client.jobs;
     }
 
-    /** Sees only what is on the disk, so it can hold the store to that. Returns whether it has seen everything. */
+    /** Flushes first, so that everything it reads must stay. Returns whether it has read everything. */
     boolean observe() {
-        if (!desk.background.step(StoreTask.FLUSH)) {
+        if (!client.background.step(StoreTask.FLUSH)) {
             return false;
         }
-        desk.background.finish(StoreTask.DISPATCH);
+        client.background.finish(StoreTask.DISPATCH);
         return read(Job.TOPIC, 0)
                 && read(Job.TOPIC, 1)
                 && read(RETRIES, 0)
@@ -49,7 +49,7 @@ final class JobAudit {
             CompletableFuture<PullResult> pull =
                     run.store.reader().pull(new PullQuery(topic, queueId, offset, 999, 1 << 20, ReadFilter.ALL));
             if (!pull.isDone()) {
-                desk.background.finish(StoreTask.REPAIR);
+                client.background.finish(StoreTask.REPAIR);
             }
             if (!pull.isDone()) {
                 var unused = pull.thenAccept(PullResult::close);
@@ -71,7 +71,7 @@ final class JobAudit {
     private void saw(RecordView record) {
         Job job = jobs.of(record);
         Job.Attempt attempt = job.attempt(record.reconsumeTimes());
-        if (attempt.newestPosition == Message.UNKNOWN || record.position() > attempt.newestPosition) {
+        if (attempt.newestPosition == MessageModel.UNKNOWN || record.position() > attempt.newestPosition) {
             attempt.newestPosition = record.position();
             attempt.topic = record.topic();
             attempt.queueId = record.queueId();
@@ -79,10 +79,10 @@ final class JobAudit {
         }
         if (record.reconsumeTimes() > 0
                 && PendingRecord.kindOf(RecordLink.settledIdOf(record.link())) == PendingRecord.TIMERS) {
-            return; // it has moved; had it been doubled on the way, it would be popped twice
+            return; // it was moved between retry topics; a duplicate would show as a second pop
         }
         Violation.unless(
-                attempt.position == Message.UNKNOWN || attempt.position == record.position(),
+                attempt.position == MessageModel.UNKNOWN || attempt.position == record.position(),
                 "attempt %d of %s lies at %d and at %d",
                 record.reconsumeTimes(),
                 job,
@@ -105,25 +105,25 @@ final class JobAudit {
         Violation.unless(job.kind != Job.Kind.TIMER || record.storeTimeMillis() >= job.dueMillis, "%s came early", job);
     }
 
-    /** For a store whose disk is well: lets all that waits fall due, until nothing more comes. */
+    /** Advances time until nothing is pending any more, and checks the outcome. The disk must have no fault. */
     void drain(JobConsumer consumer) {
         for (int round = 0; round < 7; round++) {
             consumer.moveRetriesToPop();
             for (int pops = 0; pops <= jobs.all.size(); pops++) {
                 consumer.pop();
-                desk.background.flush();
+                client.background.flush();
             }
             run.machine.pass(TimeUnit.DAYS.toMillis(2));
             for (int repairs = 0; repairs < 4; repairs++) {
-                desk.background.finish(StoreTask.FIRE_TIMERS);
-                desk.background.finish(StoreTask.REPAIR);
+                client.background.finish(StoreTask.FIRE_TIMERS);
+                client.background.finish(StoreTask.REPAIR);
                 run.machine.pass(1000);
             }
             Violation.unless(observe(), "the queues cannot be read");
         }
         CompletableFuture<List<TransactionManager.OpenTransaction>> open =
-                desk.delivery.openTransactions(0, Integer.MAX_VALUE);
-        desk.background.finish(StoreTask.REPAIR);
+                client.delivery.openTransactions(0, Integer.MAX_VALUE);
+        client.background.finish(StoreTask.REPAIR);
         List<String> openIds = open.getNow(List.of()).stream()
                 .map(TransactionManager.OpenTransaction::id)
                 .toList();
@@ -144,10 +144,10 @@ final class JobAudit {
                 timesOpen);
         for (int count = 0; count <= 2; count++) {
             Job.Attempt attempt = job.attempt(count);
-            boolean unexpired = attempt.position != Message.UNKNOWN
+            boolean unexpired = attempt.position != MessageModel.UNKNOWN
                     && attempt.offset >= run.store.reader().minOffset(attempt.topic, attempt.queueId);
             Violation.unless(
-                    job.attempt(count + 1).position != Message.UNKNOWN
+                    job.attempt(count + 1).position != MessageModel.UNKNOWN
                             || attempt.mayBeAcknowledged
                             || !(attempt.leased.isCertain() || unexpired),
                     "attempt %d of %s was not acknowledged, and never came again",

@@ -9,17 +9,17 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Pops jobs for a group that shares them and for one that keeps their order, and acknowledges some. */
+/** Simulates two consumer groups that pop {@link Job}s, one shared and one ordered, and acknowledge some. */
 final class JobConsumer {
-    private final JobDesk desk;
-    private final Jobs jobs;
-    private final Dice dice;
+    private final JobClient client;
+    private final JobModel jobs;
+    private final SeededRandom random;
     private PopResult lastInOrder;
 
-    JobConsumer(JobDesk desk) {
-        this.desk = desk;
-        this.jobs = desk.jobs;
-        this.dice = desk.dice;
+    JobConsumer(JobClient client) {
+        this.client = client;
+        this.jobs = client.jobs;
+        this.random = client.random;
     }
 
     private PopQuery query(String group, boolean ordered) {
@@ -27,7 +27,7 @@ final class JobConsumer {
                 group,
                 Job.TOPIC,
                 -1,
-                dice.between(1, 6),
+                random.between(1, 6),
                 1 << 20,
                 anyInvisibleMillis(),
                 true,
@@ -37,12 +37,12 @@ final class JobConsumer {
     }
 
     private long anyInvisibleMillis() {
-        return TimeUnit.MINUTES.toMillis(dice.oneOf(0, 1, 60, 900));
+        return TimeUnit.MINUTES.toMillis(random.oneOf(0, 1, 60, 900));
     }
 
     void pop() {
-        PopQuery query = query(Jobs.SHARING_GROUP, false);
-        desk.onSuccess(desk.delivery.pop(query), (popped, moment) -> {
+        PopQuery query = query(JobModel.SHARING_GROUP, false);
+        client.onSuccess(client.delivery.pop(query), (popped, moment) -> {
             for (PopResult.Part part : popped.parts()) {
                 for (PopResult.Message message : part.messages()) {
                     RecordView record = message.record();
@@ -62,17 +62,21 @@ final class JobConsumer {
         });
     }
 
-    /** As when the group changes to pull, or back. Nobody pulls them, so each must be popped once in the end. */
+    /**
+     * Moves retries as when the group changes to pull, or back. Nobody pulls them, so each must be popped once in the
+     * end.
+     */
     void moveRetries() {
-        if (dice.percent(50)) {
-            desk.onSuccess(desk.delivery.moveRetriesToPull(Jobs.SHARING_GROUP, Job.TOPIC), (nothing, moment) -> {});
+        if (random.percent(50)) {
+            client.onSuccess(
+                    client.delivery.moveRetriesToPull(JobModel.SHARING_GROUP, Job.TOPIC), (nothing, moment) -> {});
         } else {
             moveRetriesToPop();
         }
     }
 
     void moveRetriesToPop() {
-        desk.onSuccess(desk.delivery.moveRetriesToPop(Jobs.SHARING_GROUP), (nothing, moment) -> {});
+        client.onSuccess(client.delivery.moveRetriesToPop(JobModel.SHARING_GROUP), (nothing, moment) -> {});
     }
 
     void acknowledgeOrExtend() {
@@ -83,20 +87,20 @@ final class JobConsumer {
         if (leased.isEmpty()) {
             return;
         }
-        Job.Attempt attempt = dice.pick(leased);
-        boolean inTime = attempt.leased.isCertain() && desk.nowMillis() < attempt.untilMillis;
+        Job.Attempt attempt = random.pick(leased);
+        boolean inTime = attempt.leased.isCertain() && client.nowMillis() < attempt.untilMillis;
         Lease lease = attempt.lease;
         int request = ++attempt.requests;
-        if (dice.percent(70)) {
+        if (random.percent(70)) {
             attempt.mayBeAcknowledged = true;
-            desk.onSuccess(
-                    desk.delivery.acknowledge(List.of(lease), false),
-                    (nothing, moment) -> attempt.acknowledgedInTime.writtenAt = inTime ? moment : Fact.NEVER);
+            client.onSuccess(
+                    client.delivery.acknowledge(List.of(lease), false),
+                    (nothing, moment) -> attempt.acknowledgedInTime.writtenAt = inTime ? moment : ModelWrite.NEVER);
             return;
         }
         attempt.untilMillis = 0; // from here on either lease may be the one that counts
-        desk.onSuccess(desk.delivery.extend(lease, anyInvisibleMillis(), false, true), (extended, moment) -> {
-            boolean overtaken = attempt.requests != request; // those that wait for a repair go on in any order
+        client.onSuccess(client.delivery.extend(lease, anyInvisibleMillis(), false, true), (extended, moment) -> {
+            boolean overtaken = attempt.requests != request; // requests that wait for a repair resume in any order
             Violation.unless(extended.isPresent() || !inTime || overtaken, "%s could not be extended", lease);
             extended.ifPresent(next -> attempt.lease =
                     new Lease(lease.group(), lease.topic(), lease.queueId(), lease.offset(), next.popTimeMillis()));
@@ -107,7 +111,7 @@ final class JobConsumer {
         List<Long> certain = jobs.acknowledgedInOrder.stream()
                 .map(offset -> Collections.min(possible(offset)))
                 .toList();
-        desk.onSuccess(desk.delivery.pop(query(Jobs.ORDERED_GROUP, true)), (popped, moment) -> {
+        client.onSuccess(client.delivery.pop(query(JobModel.ORDERED_GROUP, true)), (popped, moment) -> {
             for (PopResult.Part part : popped.parts()) {
                 checkOrder(part, certain.get(part.queueId()));
             }
@@ -115,7 +119,7 @@ final class JobConsumer {
         });
     }
 
-    private static List<Long> possible(Setting<Long> offset) {
+    private static List<Long> possible(PossibleValues<Long> offset) {
         return offset.possible().stream()
                 .map(value -> value == null ? 0 : value)
                 .toList();
@@ -126,7 +130,7 @@ final class JobConsumer {
         Violation.unless(first >= acknowledgedBefore, "offset %d was acknowledged, and came again", first);
         long from = Math.max(
                 Collections.max(possible(jobs.acknowledgedInOrder.get(part.queueId()))),
-                desk.run.store.reader().minOffset(Job.TOPIC, part.queueId()));
+                client.run.store.reader().minOffset(Job.TOPIC, part.queueId()));
         for (Job job : jobs.all) {
             long offset = job.attempt(0).offset;
             Violation.unless(
@@ -136,30 +140,30 @@ final class JobConsumer {
         }
     }
 
-    /** Some of the last pop's, from the first on. */
+    /** Acknowledges the first few messages of the last ordered pop. */
     void acknowledgeInOrder() {
         PopResult popped = lastInOrder;
         lastInOrder = null;
         if (popped == null || popped.parts().isEmpty()) {
             return;
         }
-        PopResult.Part part = dice.pick(popped.parts());
+        PopResult.Part part = random.pick(popped.parts());
         List<Lease> leases = part.messages().stream()
-                .limit(dice.between(1, 6))
+                .limit(random.between(1, 6))
                 .map(message -> new Lease(
-                        Jobs.ORDERED_GROUP,
+                        JobModel.ORDERED_GROUP,
                         Job.TOPIC,
                         part.queueId(),
                         message.record().queueOffset(),
                         popped.popTimeMillis()))
                 .toList();
-        Setting<Long> offset = jobs.acknowledgedInOrder.get(part.queueId());
+        PossibleValues<Long> offset = jobs.acknowledgedInOrder.get(part.queueId());
         long next = leases.get(leases.size() - 1).offset() + 1;
         // A repeated acknowledgement of an early message does not take back that of a later one.
-        Fact acknowledged = next < Collections.max(possible(offset)) ? new Fact() : offset.propose(next);
-        boolean current = popped.popTimeMillis() == desk.nowMillis(); // else a later pop may have taken the queue
-        desk.onSuccess(
-                desk.delivery.acknowledge(leases, true),
-                (nothing, moment) -> acknowledged.writtenAt = current ? moment : Fact.NEVER);
+        ModelWrite acknowledged = next < Collections.max(possible(offset)) ? new ModelWrite() : offset.propose(next);
+        boolean current = popped.popTimeMillis() == client.nowMillis(); // else a later pop may have taken the queue
+        client.onSuccess(
+                client.delivery.acknowledge(leases, true),
+                (nothing, moment) -> acknowledged.writtenAt = current ? moment : ModelWrite.NEVER);
     }
 }

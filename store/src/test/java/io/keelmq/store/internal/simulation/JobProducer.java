@@ -11,19 +11,21 @@ import io.keelmq.store.internal.state.Topic;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Sends plain, timer and half messages, sends them again, and commits, rolls back and recalls them. */
+/**
+ * Simulates a producer that sends and resends plain, timer and half messages, and commits, rolls back and recalls them.
+ */
 final class JobProducer {
     private static final String GROUP = "shop";
 
-    private final JobDesk desk;
-    private final Jobs jobs;
-    private final Dice dice;
+    private final JobClient client;
+    private final JobModel jobs;
+    private final SeededRandom random;
 
-    JobProducer(JobDesk desk) {
-        this.desk = desk;
-        this.jobs = desk.jobs;
-        this.dice = desk.dice;
-        desk.delivery.setProducers((group, topic) -> dice.percent(70) ? this::verifyCheckBack : null);
+    JobProducer(JobClient client) {
+        this.client = client;
+        this.jobs = client.jobs;
+        this.random = client.random;
+        client.delivery.setProducers((group, topic) -> random.percent(70) ? this::verifyCheckBack : null);
     }
 
     private void verifyCheckBack(byte[] half) {
@@ -35,23 +37,23 @@ final class JobProducer {
     }
 
     void send() {
-        Topic topic = desk.topic();
+        Topic topic = client.topic();
         if (topic == null) {
             return;
         }
-        if (jobs.recent.isEmpty() || dice.percent(75)) {
-            long dueMillis = desk.nowMillis() + TimeUnit.MINUTES.toMillis(dice.oneOf(0, 0, 30, 200, 2000));
+        if (jobs.recent.isEmpty() || random.percent(75)) {
+            long dueMillis = client.nowMillis() + TimeUnit.MINUTES.toMillis(random.oneOf(0, 0, 30, 200, 2000));
             Job job = new Job(
                     jobs.all.size(),
-                    dice.pick(List.of(Job.Kind.values())),
-                    dice.below(Job.QUEUES),
+                    random.pick(List.of(Job.Kind.values())),
+                    random.below(Job.QUEUES),
                     dueMillis,
-                    new Payload(dice.below(300), dice));
+                    new Payload(random.below(300), random));
             jobs.all.add(job);
             jobs.recent.add(job);
             send(topic, job);
         } else {
-            Job job = dice.pick(jobs.recent);
+            Job job = random.pick(jobs.recent);
             if (!job.mayBeCommitted && !job.mayBeWithdrawn) {
                 send(topic, job);
             }
@@ -60,7 +62,7 @@ final class JobProducer {
 
     private void send(Topic topic, Job job) {
         MessageDraft message = job.payload.writeTo(
-                new MessageDraft().born(desk.nowMillis(), Host.NONE).flag(job.number));
+                new MessageDraft().born(client.nowMillis(), Host.NONE).flag(job.number));
         message.properties()
                 .put("UNIQ_KEY", job.id())
                 .put(MessageProperties.PRODUCER_GROUP, GROUP)
@@ -71,8 +73,8 @@ final class JobProducer {
             PendingRecord.makePending(message, Job.TOPIC, job.queueId, job.dueMillis);
         }
         boolean wasStored = job.stored.isCertain();
-        desk.onSuccess(
-                desk.delivery.storeDeduplicated(
+        client.onSuccess(
+                client.delivery.storeDeduplicated(
                         new DeduplicatedSend(topic, job.queueId, pendingKind, List.of(message))),
                 (receipt, moment) -> {
                     Violation.unless(
@@ -91,10 +93,10 @@ final class JobProducer {
                 .filter(job -> job.kind != Job.Kind.PLAIN && job.receipt != null)
                 .toList();
         if (!waiting.isEmpty()) {
-            Job job = dice.pick(waiting);
+            Job job = random.pick(waiting);
             if (job.kind == Job.Kind.HALF) {
-                end(job, dice.percent(65));
-            } else if (dice.percent(40)) {
+                end(job, random.percent(65));
+            } else if (random.percent(40)) {
                 recall(job);
             }
         }
@@ -112,7 +114,7 @@ final class JobProducer {
                 job.id(),
                 commit,
                 topic -> true);
-        desk.onSuccess(desk.delivery.endTransaction(end), (counts, moment) -> {
+        client.onSuccess(client.delivery.endTransaction(end), (counts, moment) -> {
             Violation.unless(counts ? !wasDecided : !mustCount, "a decision on %s was answered with %s", job, counts);
             if (counts) {
                 (commit ? job.committed : job.withdrawn).writtenAt = moment;
@@ -121,9 +123,9 @@ final class JobProducer {
     }
 
     private void recall(Job job) {
-        boolean mustSucceed = job.stored.isCertain() && !job.mayBeWithdrawn && desk.nowMillis() < job.dueMillis;
+        boolean mustSucceed = job.stored.isCertain() && !job.mayBeWithdrawn && client.nowMillis() < job.dueMillis;
         job.mayBeWithdrawn = true;
-        desk.onSuccess(desk.delivery.recall(Job.TOPIC, job.id(), job.dueMillis), (recalled, moment) -> {
+        client.onSuccess(client.delivery.recall(Job.TOPIC, job.id(), job.dueMillis), (recalled, moment) -> {
             Violation.unless(recalled || !mustSucceed, "%s could not be recalled", job);
             if (recalled) {
                 job.withdrawn.writtenAt = Math.min(job.withdrawn.writtenAt, moment);

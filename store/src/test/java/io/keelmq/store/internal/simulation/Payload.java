@@ -16,15 +16,15 @@ final class Payload {
     private final byte[] body;
     private final List<Header> headers = new ArrayList<>();
 
-    Payload(int bodyBytes, Dice dice) {
-        if (dice.percent(10)) {
-            body = dice.percent(50) ? null : new byte[0];
+    Payload(int bodyBytes, SeededRandom random) {
+        if (random.percent(10)) {
+            body = random.percent(50) ? null : new byte[0];
         } else {
-            body = dice.percent(20) ? new byte[bodyBytes] : dice.noise(bodyBytes);
+            body = random.percent(20) ? new byte[bodyBytes] : random.noise(bodyBytes);
         }
-        key = dice.percent(20) ? dice.pick(KEYS) : null;
-        for (int rest = dice.percent(15) ? dice.between(1, 3) : 0; rest > 0; rest--) {
-            headers.add(new Header(dice.pick(KEYS), dice.percent(25) ? null : dice.noise(dice.below(8))));
+        key = random.percent(20) ? random.pick(KEYS) : null;
+        for (int rest = random.percent(15) ? random.between(1, 3) : 0; rest > 0; rest--) {
+            headers.add(new Header(random.pick(KEYS), random.percent(25) ? null : random.noise(random.below(8))));
         }
     }
 

@@ -4,16 +4,16 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** What a queue should hold. */
+/** Models the messages and consumer offsets that one queue should have. */
 final class QueueModel {
     final TopicModel topic;
     final int id;
-    /** Those whose offset is known. */
-    final NavigableMap<Long, Message> messages = new TreeMap<>();
+    /** The messages whose offset is known. */
+    final NavigableMap<Long, MessageModel> messages = new TreeMap<>();
     /** By group. */
-    final Map<String, Setting<Long>> offsets = new TreeMap<>();
-    /** By group, the offset at which a reset holds it. */
-    final Map<String, Setting<Long>> resetFences = new TreeMap<>();
+    final Map<String, PossibleValues<Long>> offsets = new TreeMap<>();
+    /** By group, the offset of its reset fence. */
+    final Map<String, PossibleValues<Long>> resetFences = new TreeMap<>();
 
     /** The offset that the next message must get. */
     long next;
@@ -25,17 +25,17 @@ final class QueueModel {
         this.id = id;
     }
 
-    Setting<Long> offsetOf(String group) {
-        return offsets.computeIfAbsent(group, name -> new Setting<>());
+    PossibleValues<Long> offsetOf(String group) {
+        return offsets.computeIfAbsent(group, name -> new PossibleValues<>());
     }
 
-    Setting<Long> resetFenceOf(String group) {
-        return resetFences.computeIfAbsent(group, name -> new Setting<>());
+    PossibleValues<Long> resetFenceOf(String group) {
+        return resetFences.computeIfAbsent(group, name -> new PossibleValues<>());
     }
 
-    /** No offset before this one may be given out again. */
+    /** Returns the offset below which none may be reused. */
     long certainEnd() {
-        for (Message message : messages.descendingMap().values()) {
+        for (MessageModel message : messages.descendingMap().values()) {
             if (message.isCertain()) {
                 return Math.max(nextAtStart, message.offset + 1);
             }
@@ -43,7 +43,7 @@ final class QueueModel {
         return nextAtStart;
     }
 
-    /** Takes the end that a recovery came to. */
+    /** Adopts the end of the queue after a recovery. */
     void restartAt(long end, long moment) {
         Violation.unless(end >= certainEnd(), "%s ends at %d, and had come to %d", this, end, certainEnd());
         messages.tailMap(end).values().forEach(message -> message.goneSince(moment));

@@ -28,7 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-/** Scripted sequences that random seeds reach too seldom to guard. */
+/** Tests scripted crash sequences that random seeds reach too rarely. */
 class RareCrashTest {
     private static final int FILE_BYTES = 4096;
     private static final StoreConfig CONFIG = StoreConfig.defaults(
@@ -38,14 +38,14 @@ class RareCrashTest {
             .with(new RetentionPolicy(
                     Duration.ofDays(3), Set.of(4), ZoneOffset.UTC, 2 * FILE_BYTES, 75, 100, Duration.ofSeconds(10)));
 
-    private Machine machine = new Machine(new Dice(0), Machine.Sabotage.NONE);
+    private SimulatedMachine machine = new SimulatedMachine(new SeededRandom(0), SimulatedMachine.Sabotage.NONE);
     private SimulatedDisk disk;
     private MessageStore store;
 
     @Test
     void aStoreWhoseFirstStartWasKilledSurvivesAPowerCut() throws IOException {
         for (int seed = 0; seed < 200; seed++) {
-            machine = new Machine(new Dice(seed), Machine.Sabotage.NONE);
+            machine = new SimulatedMachine(new SeededRandom(seed), SimulatedMachine.Sabotage.NONE);
             disk = new SimulatedDisk(machine);
             assertThat(diesAfter(seed % 10, this::open)).isTrue();
             restart();
@@ -68,7 +68,7 @@ class RareCrashTest {
     @Test
     void aCheckpointThatAStartHasUsedOutlastsAPowerCut() throws IOException {
         for (int seed = 0; seed < 600; seed++) {
-            machine = new Machine(new Dice(seed), Machine.Sabotage.NONE);
+            machine = new SimulatedMachine(new SeededRandom(seed), SimulatedMachine.Sabotage.NONE);
             disk = new SimulatedDisk(machine);
             var unused = diesAfter(seed % 60, this::open);
             restart();
@@ -82,10 +82,10 @@ class RareCrashTest {
     }
 
     @Test
-    void aDeletedTopicStaysDeletedWhereverExpiryIsCut() throws IOException {
+    void aDeletedTopicStaysDeletedWhereverExpiryCrashes() throws IOException {
         boolean died = true;
         for (int changes = 0; died; changes++) {
-            machine = new Machine(new Dice(changes), Machine.Sabotage.NONE);
+            machine = new SimulatedMachine(new SeededRandom(changes), SimulatedMachine.Sabotage.NONE);
             restart();
             store.metadata().putTopic(TopicConfig.of("gone", 1));
             store.step(StoreTask.CHECKPOINT);
@@ -106,7 +106,7 @@ class RareCrashTest {
     }
 
     @Test
-    void expiredIndexFilesAreNotTakenForMissing() throws IOException {
+    void expiredIndexFilesAreNotReportedAsMissing() throws IOException {
         restart();
         fillFiles();
         store.step(StoreTask.EXPIRE);
@@ -138,7 +138,7 @@ class RareCrashTest {
     }
 
     @Test
-    void aVoidLeaseStaysVoidOnceTheOffsetThatVoidedItHasExpired() throws IOException {
+    void anInvalidLeaseStaysInvalidAfterItsOffsetRecordHasExpired() throws IOException {
         restart();
         store.metadata().putTopic(TopicConfig.of("jobs", 1));
         store.metadata().putTopic(TopicConfig.of("orders", 1));
@@ -184,11 +184,11 @@ class RareCrashTest {
         store = MessageStore.openStepped(CONFIG, disk, machine, (activity, done, total) -> {});
     }
 
-    private boolean diesAfter(int changes, Run.Call call) throws IOException {
+    private boolean diesAfter(int changes, BrokerProcess.Call call) throws IOException {
         disk.faults.dieAfter(changes);
         try {
             call.run();
-        } catch (Faults.Death expected) {
+        } catch (FaultPlan.Crash expected) {
             return true;
         }
         return false;

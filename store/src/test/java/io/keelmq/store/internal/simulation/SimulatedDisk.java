@@ -12,22 +12,22 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 
-/** The machine's disk as one process sees it. */
+/** Implements {@link Disk} on the simulated file system for one process, and injects that process's faults. */
 final class SimulatedDisk implements Disk {
     /** A new name may need another block for its directory. */
     private static final int NAME_BYTES = 16;
 
-    final Machine machine;
-    final Faults faults = new Faults();
+    final SimulatedMachine machine;
+    final FaultPlan faults = new FaultPlan();
 
     private final IdentityHashMap<Object, Path> held = new IdentityHashMap<>();
     private Runnable whileWaiting = () -> {};
 
-    SimulatedDisk(Machine machine) {
+    SimulatedDisk(SimulatedMachine machine) {
         this.machine = machine;
     }
 
-    /** Runs wherever a thread would wait for the disk, and others would get ahead. */
+    /** Sets the work that runs whenever a thread would block on the disk. */
     void whileWaiting(Runnable others) {
         whileWaiting = others;
     }
@@ -61,7 +61,7 @@ final class SimulatedDisk implements Disk {
         return new SimulatedFile(this, file, fileAt(file), true);
     }
 
-    private void create(Path path, Node node) throws IOException {
+    private void create(Path path, FileSystemNode node) throws IOException {
         DirectoryNode parent = directoryAt(path.getParent());
         faults.beforeChange();
         if (!machine.space.take(NAME_BYTES)) {
@@ -122,7 +122,7 @@ final class SimulatedDisk implements Disk {
         if (faults.failsFlush(false)) {
             throw new FlushFailedException(directory, new IOException("Input/output error"));
         }
-        if (machine.sabotage != Machine.Sabotage.DIRECTORY_FLUSH) {
+        if (machine.sabotage != SimulatedMachine.Sabotage.DIRECTORY_FLUSH) {
             node.flush();
         }
     }
@@ -139,7 +139,7 @@ final class SimulatedDisk implements Disk {
     @Override
     public void delete(Path path) throws IOException {
         await();
-        Node node = machine.find(path);
+        FileSystemNode node = machine.find(path);
         if (node instanceof DirectoryNode directory && !directory.names().isEmpty()) {
             throw new DirectoryNotEmptyException(path.toString());
         }
@@ -150,7 +150,7 @@ final class SimulatedDisk implements Disk {
         }
     }
 
-    private void free(Node node) {
+    private void free(FileSystemNode node) {
         machine.space.giveBack(node instanceof FileNode file ? file.allocatedBytes() : 0);
     }
 

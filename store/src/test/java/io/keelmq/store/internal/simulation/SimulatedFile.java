@@ -6,10 +6,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 
-/** An open file of the simulated disk. */
+/** Implements {@link DiskFile} for the simulated disk, with torn writes and failing flushes. */
 final class SimulatedFile implements DiskFile {
     private final SimulatedDisk disk;
-    private final Machine machine;
+    private final SimulatedMachine machine;
     private final Path path;
     private final FileNode node;
     private final boolean writable;
@@ -30,7 +30,7 @@ final class SimulatedFile implements DiskFile {
         int at = Math.toIntExact(filePosition);
         int wanted = source.remaining();
         boolean dies = disk.faults.diesNow();
-        int count = node.allocate(at, dies ? machine.dice.between(0, wanted) : wanted, machine.space);
+        int count = node.allocate(at, dies ? machine.random.between(0, wanted) : wanted, machine.space);
         node.write(source, at, count);
         node.modifiedMillis = machine.epochMillis();
         disk.faults.requireAlive();
@@ -59,16 +59,16 @@ final class SimulatedFile implements DiskFile {
         }
     }
 
-    /** What others write while a force is under way may miss it, so they get their turn afterwards too. */
+    /** Writes made during a flush may miss it, so other work also runs afterwards. */
     @Override
     public void flush() throws IOException {
         begin(false);
         disk.faults.beforeChange();
         if (disk.faults.failsFlush(true)) {
-            node.writeBackSome(machine.dice);
+            node.writeBackSome(machine.random);
             throw new FlushFailedException(path, new IOException("Input/output error"));
         }
-        if (machine.sabotage != Machine.Sabotage.FILE_FLUSH) {
+        if (machine.sabotage != SimulatedMachine.Sabotage.FILE_FLUSH) {
             node.flush();
         }
         disk.await();

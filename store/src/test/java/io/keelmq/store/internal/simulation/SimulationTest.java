@@ -12,7 +12,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * Plays {@code -Dseeds=N} simulations, from {@code -Dseed=FIRST} on. With one seed, a failure lists all that happened.
+ * Runs {@code -Dseeds=N} crash simulations of the store, starting at {@code -Dseed=FIRST}. With one seed, a failure
+ * lists everything that happened.
  */
 class SimulationTest {
     private static final int SEEDS = Integer.getInteger("seeds", 150);
@@ -21,7 +22,7 @@ class SimulationTest {
     @Test
     void keepsItsPromises() {
         for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
-            play(seed, Machine.Sabotage.NONE);
+            play(seed, SimulatedMachine.Sabotage.NONE);
         }
     }
 
@@ -29,13 +30,13 @@ class SimulationTest {
     @Tag("slow")
     void keepsItsPromisesOnMoreSeeds() {
         for (long seed = 150; seed < 1000; seed++) {
-            play(seed, Machine.Sabotage.NONE);
+            play(seed, SimulatedMachine.Sabotage.NONE);
         }
     }
 
     @ParameterizedTest
     @EnumSource(names = {"FILE_FLUSH", "DIRECTORY_FLUSH"})
-    void noticesAForceThatDoesNothing(Machine.Sabotage sabotage) {
+    void noticesAFlushThatDoesNothing(SimulatedMachine.Sabotage sabotage) {
         long caught = LongStream.range(0, 40)
                 .mapToObj(seed -> catchThrowable(() -> play(seed, sabotage)))
                 .filter(failure -> failure != null && failure.getCause() instanceof Violation)
@@ -57,12 +58,13 @@ class SimulationTest {
 
     private static void assertRepeatable(long fromSeed, long toSeed) {
         for (long seed = fromSeed; seed < toSeed; seed++) {
-            assertThat(play(seed, Machine.Sabotage.NONE)).isEqualTo(play(seed, Machine.Sabotage.NONE));
+            assertThat(play(seed, SimulatedMachine.Sabotage.NONE))
+                    .isEqualTo(play(seed, SimulatedMachine.Sabotage.NONE));
         }
     }
 
     /** Returns what happened. */
-    private static List<String> play(long seed, Machine.Sabotage sabotage) {
+    private static List<String> play(long seed, SimulatedMachine.Sabotage sabotage) {
         List<String> trace = new ArrayList<>();
         try {
             new Simulation(seed, sabotage, trace::add).play();

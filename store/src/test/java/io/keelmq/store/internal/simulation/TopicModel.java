@@ -3,7 +3,10 @@ package io.keelmq.store.internal.simulation;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** One life of a topic, from its creation to its deletion. An attribute tells it from others of the same name. */
+/**
+ * Models one incarnation of a topic, from its creation to its deletion. An attribute distinguishes it from others of
+ * the same name.
+ */
 final class TopicModel {
     static final String INCARNATION_ATTRIBUTE = "life";
     static final int MAX_QUEUES = 3;
@@ -20,14 +23,14 @@ final class TopicModel {
     boolean isChanging;
     boolean isBeingPurged;
     boolean mayBeDeleted;
-    long deletedAt = Fact.NEVER;
+    long deletedAt = ModelWrite.NEVER;
 
     TopicModel(String name, int incarnation) {
         this.name = name;
         this.incarnation = incarnation;
     }
 
-    List<Message> messages() {
+    List<MessageModel> messages() {
         return queues.stream()
                 .flatMap(queue -> queue.messages.values().stream())
                 .toList();

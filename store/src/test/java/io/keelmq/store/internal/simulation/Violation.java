@@ -1,6 +1,9 @@
 package io.keelmq.store.internal.simulation;
 
-/** A promise that the store has broken. It is an error, so that no handler in the store swallows it. */
+/**
+ * Signals that the store broke a guarantee in a simulation. It is an {@link Error}, so that no handler in the store
+ * catches it.
+ */
 final class Violation extends AssertionError {
     private static final long serialVersionUID = 1;
 

@@ -9,9 +9,9 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** Picks what happens next in a run, also in the middle of something that waits for the disk. */
+/** Picks the next action of a simulated process, and interleaves other actions while one blocks on the disk. */
 final class Workload {
-    /** Who does an action. Nobody can do two at once. */
+    /** The thread that does an action. None can do two at once. */
     private enum Actor {
         CLIENT,
         REPAIRER,
@@ -20,58 +20,58 @@ final class Workload {
         TICKER,
         HOUSEKEEPER,
         OPERATOR,
-        DECIDER,
+        DELIVERY,
         TIMER,
         /** Acts only while nobody else does. */
-        WORLD
+        ENVIRONMENT
     }
 
     private record Action(String name, Actor actor, Runnable body) {}
 
     private static final Set<Actor> PASS_FLUSH_AND_STATE = EnumSet.of(Actor.CLIENT, Actor.REPAIRER, Actor.DISPATCHER);
 
-    private final Run run;
-    private final Dice dice;
+    private final BrokerProcess run;
+    private final SeededRandom random;
     private final Consumer<String> trace;
-    private final Operator operator;
-    private final Reader reader;
-    private final Audit audit;
-    private final Background background;
+    private final SimulatedOperator operator;
+    private final SimulatedConsumer reader;
+    private final StoreAudit audit;
+    private final BackgroundTasks background;
     private final JobConsumer jobConsumer;
     private final JobAudit jobAudit;
     private final List<Action> weighted = new ArrayList<>();
     private final int interleavingPercent;
-    /** Null between actions, and while others get ahead. */
+    /** Null between actions, and while interleaved actions run. */
     private Actor interruptible;
 
     /** Unbounded, a long look-up would let in sends that make it longer. */
     private int interruptionsLeft;
 
-    Workload(Run run, int maxBatch, boolean withJobs, Consumer<String> trace) {
+    Workload(BrokerProcess run, int maxBatch, boolean withJobs, Consumer<String> trace) {
         this.run = run;
-        this.dice = run.dice;
+        this.random = run.random;
         this.trace = trace;
-        operator = new Operator(run);
-        reader = new Reader(run);
-        Producer producer = new Producer(run);
-        background = new Background(run);
-        JobDesk desk = new JobDesk(run, background);
-        jobConsumer = new JobConsumer(desk);
-        jobAudit = new JobAudit(desk);
+        operator = new SimulatedOperator(run);
+        reader = new SimulatedConsumer(run);
+        SimulatedProducer producer = new SimulatedProducer(run);
+        background = new BackgroundTasks(run);
+        JobClient client = new JobClient(run, background);
+        jobConsumer = new JobConsumer(client);
+        jobAudit = new JobAudit(client);
         if (withJobs) {
-            JobProducer jobProducer = new JobProducer(desk);
-            add("send job", Actor.DECIDER, 30, jobProducer::send);
-            add("decide job", Actor.DECIDER, 12, jobProducer::decide);
-            add("pop", Actor.DECIDER, 12, jobConsumer::pop);
-            add("acknowledge or extend", Actor.DECIDER, 10, jobConsumer::acknowledgeOrExtend);
-            add("pop in order", Actor.DECIDER, 5, jobConsumer::popInOrder);
-            add("acknowledge in order", Actor.DECIDER, 5, jobConsumer::acknowledgeInOrder);
-            add("move retries", Actor.DECIDER, 6, jobConsumer::moveRetries);
+            JobProducer jobProducer = new JobProducer(client);
+            add("send job", Actor.DELIVERY, 30, jobProducer::send);
+            add("decide job", Actor.DELIVERY, 12, jobProducer::decide);
+            add("pop", Actor.DELIVERY, 12, jobConsumer::pop);
+            add("acknowledge or extend", Actor.DELIVERY, 10, jobConsumer::acknowledgeOrExtend);
+            add("pop in order", Actor.DELIVERY, 5, jobConsumer::popInOrder);
+            add("acknowledge in order", Actor.DELIVERY, 5, jobConsumer::acknowledgeInOrder);
+            add("move retries", Actor.DELIVERY, 6, jobConsumer::moveRetries);
             add("fire timers", Actor.TIMER, 14, background::fireTimers);
-            add("observe jobs", Actor.WORLD, 2, this::observeJobs);
+            add("observe jobs", Actor.ENVIRONMENT, 2, this::observeJobs);
         }
-        audit = new Audit(run, reader, background);
-        interleavingPercent = dice.oneOf(0, 2, 8);
+        audit = new StoreAudit(run, reader, background);
+        interleavingPercent = random.oneOf(0, 2, 8);
 
         add("send", Actor.CLIENT, 24, () -> producer.send(maxBatch));
         add("read", Actor.CLIENT, 10, reader::readSomething);
@@ -97,18 +97,22 @@ final class Workload {
         add("change live setting", Actor.OPERATOR, 1, operator::changeLiveSetting);
         add("change name service value", Actor.OPERATOR, 1, operator::changeNameServiceValue);
         add("reset offset", Actor.OPERATOR, 2, operator::resetOffset);
-        add("pass time", Actor.WORLD, 4, () -> run.machine.pass(TimeUnit.MINUTES.toMillis(dice.below(150))));
-        add("fill or free the disk", Actor.WORLD, dice.percent(30) ? 3 : 0, this::fillOrFreeDisk);
-        add("fail a force", Actor.WORLD, dice.percent(20) ? 2 : 0, () -> run.faults.failFlushAfter(dice.below(12)));
+        add("pass time", Actor.ENVIRONMENT, 4, () -> run.machine.pass(TimeUnit.MINUTES.toMillis(random.below(150))));
+        add("fill or free the disk", Actor.ENVIRONMENT, random.percent(30) ? 3 : 0, this::fillOrFreeDisk);
+        add(
+                "fail a force",
+                Actor.ENVIRONMENT,
+                random.percent(20) ? 2 : 0,
+                () -> run.faults.failFlushAfter(random.below(12)));
     }
 
-    /** Each run has a mix of its own: some states are reached only if an action stays away for long. */
+    /** Each process gets its own weights, because some states are reached only if an action is absent for long. */
     private void add(String name, Actor actor, int weight, Runnable body) {
-        int factor = actor == Actor.CLIENT ? 1 : dice.oneOf(0, 1, 1, 1, 2);
+        int factor = actor == Actor.CLIENT ? 1 : random.oneOf(0, 1, 1, 1, 2);
         weighted.addAll(Collections.nCopies(weight * factor, new Action(name, actor, body)));
     }
 
-    /** Nothing may expire unseen, or its loss could not be told from that. */
+    /** Reads all jobs first, or a lost job could not be told from an expired one. */
     private void expire() {
         if (run.model.jobs.all.isEmpty() || observeJobs()) {
 
@@ -131,19 +135,19 @@ final class Workload {
         if (run.machine.space.isScarce()) {
             run.machine.space.leavePlenty();
         } else {
-            run.machine.space.leave(dice.percent(30) ? 0 : dice.below(8192));
+            run.machine.space.leave(random.percent(30) ? 0 : random.below(8192));
             run.mayBeFull = true;
         }
     }
 
     void createFirstTopic() {
-        if (Model.TOPICS.stream().allMatch(topic -> run.store.metadata().topic(topic) == null)) {
-            operator.putTopic(Model.TOPICS.get(0));
+        if (StoreModel.TOPICS.stream().allMatch(topic -> run.store.metadata().topic(topic) == null)) {
+            operator.putTopic(StoreModel.TOPICS.get(0));
         }
     }
 
     void step() {
-        Action action = dice.pick(weighted);
+        Action action = random.pick(weighted);
         trace.accept(action.name());
         interruptible = action.actor();
         interruptionsLeft = 4;
@@ -159,19 +163,19 @@ final class Workload {
                 "a view needed repair, and nobody had damaged one");
     }
 
-    /** Called while the present action waits for the disk. */
-    void letOthersAhead() {
+    /** Runs other actions while the current one blocks on the disk. */
+    void interleave() {
         Actor waiting = interruptible;
-        if (waiting == null || interruptionsLeft == 0 || !dice.percent(interleavingPercent)) {
+        if (waiting == null || interruptionsLeft == 0 || !random.percent(interleavingPercent)) {
             return;
         }
         interruptionsLeft--;
         HeldLocks held = HeldLocks.now();
         interruptible = null;
-        for (int rest = held == HeldLocks.OTHERS ? 0 : dice.between(1, 8); rest > 0; rest--) {
-            Action action = dice.pick(weighted);
+        for (int rest = held == HeldLocks.OTHERS ? 0 : random.between(1, 8); rest > 0; rest--) {
+            Action action = random.pick(weighted);
             Actor actor = action.actor();
-            boolean free = actor != Actor.WORLD && (actor != waiting || actor == Actor.CLIENT);
+            boolean free = actor != Actor.ENVIRONMENT && (actor != waiting || actor == Actor.CLIENT);
             if (free && (held == HeldLocks.NONE || PASS_FLUSH_AND_STATE.contains(actor))) {
                 trace.accept("  meanwhile: " + action.name());
                 action.body().run();

@@ -15,6 +15,9 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/**
+ * Implements {@code store.sh dump}, which prints the records of the CommitLog or the entries of the derived indexes.
+ */
 @Command(
         name = "dump",
         abbreviateSynopsis = true,

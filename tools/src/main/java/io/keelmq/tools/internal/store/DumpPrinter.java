@@ -12,9 +12,12 @@ import java.nio.file.Path;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Prints what a dump meets, one line each. The text form has the fields of the JSON form, as {@code name=value}. */
+/**
+ * Prints dumped records and entries, one per line. The text form has the fields of the JSON form, as {@code
+ * name=value}.
+ */
 final class DumpPrinter {
-    /** Asking whether the output is still open flushes it. */
+    /** Checking whether the output is still open flushes it, so it is not done for every line. */
     private static final int LINES_PER_CHECK = 256;
 
     private final StoreMain main;
@@ -60,7 +63,7 @@ final class DumpPrinter {
                 .fluentPut("tagHash", block.tagHash(offset)));
     }
 
-    /** {@code keyHash} is null for all entries. */
+    /** {@code keyHash} is null to print all entries. */
     Dumper.IndexVisitor forIndex(@Nullable Integer keyHash) {
         return new Dumper.IndexVisitor() {
             @Override
@@ -109,7 +112,7 @@ final class DumpPrinter {
         main.print(line.toString());
     }
 
-    /** Quoted unless it is one plain word, so that no value can pass for further fields. */
+    /** Quotes a value unless it is one plain word, so that no value can look like further fields. */
     private static String textOf(Object value) {
         boolean plain = value instanceof String text
                 && !text.isEmpty()

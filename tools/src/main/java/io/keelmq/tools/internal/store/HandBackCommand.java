@@ -12,6 +12,7 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 
+/** Implements {@code store.sh hand-back}, which prepares a store for RocketMQ or lists what prevents that. */
 @Command(
         name = "hand-back",
         abbreviateSynopsis = true,

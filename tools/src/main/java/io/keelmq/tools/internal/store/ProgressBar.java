@@ -5,7 +5,7 @@ import io.keelmq.tools.internal.ProgressLine;
 import io.keelmq.tools.internal.Terminal;
 import io.keelmq.tools.internal.Units;
 
-/** Shows the store's progress on the terminal. */
+/** Shows the progress of a store command on the terminal. */
 final class ProgressBar implements ProgressListener, AutoCloseable {
     private final ProgressLine line;
     private boolean ended;
@@ -28,7 +28,7 @@ final class ProgressBar implements ProgressListener, AutoCloseable {
         line.clear();
     }
 
-    /** Shows no more progress: buffered output that is under way would be mixed with it. */
+    /** Stops showing progress, which would otherwise mix with buffered output. */
     @Override
     public void close() {
         ended = true;

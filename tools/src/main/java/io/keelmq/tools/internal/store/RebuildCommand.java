@@ -6,6 +6,7 @@ import io.keelmq.store.internal.offline.OfflineStore;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 
+/** Implements {@code store.sh rebuild}, which rebuilds all derived files from the CommitLog. */
 @Command(
         name = "rebuild",
         abbreviateSynopsis = true,

@@ -18,7 +18,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 
-/** A record of the log as named fields. */
+/** Converts a CommitLog record into the named fields that {@code dump log} prints. */
 final class RecordFormat {
     private static final int SHORT_BODY_CHARS = 80;
 

@@ -15,6 +15,10 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/**
+ * Implements {@code store.sh repair}, which backs up and fills damaged parts of the CommitLog after the operator
+ * confirms.
+ */
 @Command(
         name = "repair",
         abbreviateSynopsis = true,

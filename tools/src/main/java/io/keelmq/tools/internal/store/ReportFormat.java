@@ -8,11 +8,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** A verification's result for people, and for scripts. The JSON form is a promise. */
+/** Formats the result of {@code verify} as text or JSON. Scripts depend on the JSON fields. */
 final class ReportFormat {
     private ReportFormat() {}
 
-    /** The problems and notes. */
+    /** Returns a line for each problem and note. */
     static List<String> findings(VerifyReport report) {
         List<String> lines = new ArrayList<>();
         report.problems().forEach(problem -> lines.add(line(problem)));
@@ -24,7 +24,7 @@ final class ReportFormat {
         return lines;
     }
 
-    /** A {@code replica} of a group is mended by its start, not by this tool. */
+    /** A {@code replica} gets different advice, because it is repaired by starting it and not by this tool. */
     static List<String> text(VerifyReport report, boolean replica) {
         List<String> lines = findings(report);
         lines.add("Checked %s in %s of log, %s and %s."

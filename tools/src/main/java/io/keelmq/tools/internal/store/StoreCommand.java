@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ParentCommand;
 
-/** A command that holds the store's lock while it runs. */
+/** Opens and locks the store for a subcommand of {@code store.sh}, and prints verification results. */
 abstract class StoreCommand implements Callable<Integer> {
     @ParentCommand
     @Nullable

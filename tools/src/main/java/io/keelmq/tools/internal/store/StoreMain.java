@@ -7,7 +7,7 @@ import io.keelmq.tools.internal.Tool;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/** The root of the offline commands. */
+/** Runs {@code bin/store.sh}, whose subcommands examine and repair the store of a stopped broker. */
 @Command(
         name = "store.sh",
         description = "Examines and mends the store of a stopped broker, whether KeelMQ or RocketMQ wrote it.",

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** Which store, and how to answer. Subcommands inherit these. */
+/**
+ * Holds the options that all subcommands of {@code store.sh} share: the store's paths and file sizes, and the output
+ * format.
+ */
 final class StoreOptions {
     private static final int MAX_INDEX_SLOTS = (Integer.MAX_VALUE - IndexLayout.HEADER_BYTES) / Integer.BYTES;
 

@@ -5,6 +5,7 @@ import io.keelmq.store.internal.offline.OfflineStore;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 
+/** Implements {@code store.sh verify}, which checks every file of a store without changing any. */
 @Command(
         name = "verify",
         abbreviateSynopsis = true,

@@ -1,4 +1,4 @@
-/** The commands of {@code bin/store.sh}, for the store of a stopped broker. */
+/** Implements the commands of {@code bin/store.sh}, which work on the store of a stopped broker. */
 @NullMarked
 package io.keelmq.tools.internal.store;
 

@@ -16,7 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Writes a small store through the store's own interface. */
+/** Writes a small store for the tests of the store tool, and damages it on request. */
 public final class FilledStore {
     public static final FileSizes SIZES = new FileSizes(8192, 20, 16, 100);
 

@@ -35,6 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Tests the commands of {@code store.sh}: their output, exit codes and effects on a store. */
 class StoreToolTest {
     private static final String HOSTILE = "a\033[2J\nmessage topic=\"forged\" \u009b\u202e";
     private static final byte[] BINARY = {(byte) 0xFF, 0, 1};
@@ -62,7 +63,7 @@ class StoreToolTest {
     }
 
     @Test
-    void aHandBackNamesRocketMqsSettingsOrWhatIsInTheWay() throws IOException {
+    void aHandBackPrintsRocketMqsSettingsOrItsObstacles() throws IOException {
         assertThat(run("hand-back").lines())
                 .contains("Start RocketMQ 4.9 or 5 with:", "  mappedFileSizeCommitLog=8192");
         assertThat(run("hand-back --json").objects().get(0))
@@ -77,7 +78,7 @@ class StoreToolTest {
     }
 
     @Test
-    void aSoundStorePasses() {
+    void aHealthyStorePasses() {
         assertThat(run("verify").lines()).endsWith("The store is sound.");
         assertThat(run("verify --json").objects())
                 .singleElement()
@@ -89,7 +90,7 @@ class StoreToolTest {
     }
 
     @Test
-    void aMemberOfAGroupIsNotSentToCommandsThatRefuseIt() throws IOException {
+    void aReplicaIsNotAdvisedToRunCommandsThatRefuseIt() throws IOException {
         FilledStore.damage(root, positions.get(1));
         Files.createDirectories(root.resolve("keel/raft"));
 
@@ -163,7 +164,7 @@ class StoreToolTest {
     }
 
     @Test
-    void theLogIsDecodedWithTheStoresOwnRecords() {
+    void theLogIsDecodedWithItsControlRecords() {
         List<JSONObject> records = run("dump log --json").objects();
 
         assertThat(records)
@@ -185,7 +186,7 @@ class StoreToolTest {
     }
 
     @Test
-    void aLongBodyIsCutUnlessAskedFor() {
+    void aLongBodyIsShortenedUnlessFullIsGiven() {
         assertThat(run("dump log").out()).doesNotContain(LONG).contains("x...");
         assertThat(run("dump log --full").out()).contains(LONG);
     }
@@ -242,7 +243,7 @@ class StoreToolTest {
         "dump queue -t other, 1, no files of such a queue",
         "verify --log-file-size 1M, 1, have 8192 bytes"
     })
-    void aWrongRequestIsOneLine(String command, int exitCode, String reason) {
+    void aUsageErrorIsOneLine(String command, int exitCode, String reason) {
         assertThat(run(command).failure(exitCode)).contains(reason);
     }
 

@@ -5,12 +5,14 @@ import io.keelmq.store.internal.config.RetentionPolicy;
 import java.io.IOException;
 import java.util.List;
 
-/** Does what the store's threads would, and notes what that promises or allows. */
-final class Background {
-    private final Run run;
-    private final Model model;
+/**
+ * Runs the store's background tasks in a simulation, and updates the model with what they make durable or may delete.
+ */
+final class BackgroundTasks {
+    private final BrokerProcess run;
+    private final StoreModel model;
 
-    Background(Run run) {
+    BackgroundTasks(BrokerProcess run) {
         this.run = run;
         this.model = run.model;
     }
@@ -34,7 +36,7 @@ final class Background {
         }
     }
 
-    /** They wait while the disk counts as full. */
+    /** Timers may fail while the disk counts as full. */
     void fireTimers() {
         try {
             run.store.step(StoreTask.FIRE_TIMERS);
@@ -42,7 +44,7 @@ final class Background {
         } catch (IOException e) {
             run.faults.requireAlive();
             if (!run.mayBeFull) {
-                run.faults.excuse(e);
+                run.faults.requireDiskFault(e);
             }
         }
     }
@@ -74,7 +76,7 @@ final class Background {
                     (FileNode) run.machine.find(run.config.logDirectory().resolve(files.get(i)));
             logEnd = file.dataEnd() == 0 ? 0 : Long.parseLong(files.get(i)) + fileBytes;
         }
-        for (Message message : model.messages) {
+        for (MessageModel message : model.messages) {
             long ageMillis = nowMillis - message.storeTimeMillis;
             message.mayExpire |= ageMillis >= policy.maxAge().toMillis()
                     || ageMillis > message.queue.topic.retentionMillis

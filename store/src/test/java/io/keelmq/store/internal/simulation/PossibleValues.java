@@ -3,9 +3,12 @@ package io.keelmq.store.internal.simulation;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The values that a topic, group or offset may have: the last certain one, or any later. Null stands for absent. */
-final class Setting<T> {
-    static final class Value<T> extends Fact {
+/**
+ * Models the values that a topic, group or offset may have after a crash: the last durable one, or any later. Null
+ * means absent.
+ */
+final class PossibleValues<T> {
+    static final class Value<T> extends ModelWrite {
         private final T value;
 
         private Value(T value) {
@@ -15,7 +18,7 @@ final class Setting<T> {
 
     private final List<Value<T>> history = new ArrayList<>();
 
-    Setting() {
+    PossibleValues() {
         settle(null);
     }
 
@@ -25,10 +28,10 @@ final class Setting<T> {
         return proposed;
     }
 
-    /** From now on it has this value, and on the disk too. */
+    /** Makes this the only possible value, because it is on disk. */
     void settle(T value) {
         history.clear();
-        propose(value).writtenAt = Fact.LONG_AGO;
+        propose(value).writtenAt = ModelWrite.LONG_AGO;
     }
 
     List<T> possible() {

@@ -11,30 +11,30 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Reads all that a quiet store has, and compares it with the model and with the log itself. */
-final class Audit {
-    private final Run run;
-    private final Reader reader;
-    private final Background background;
+/** Reads everything in an idle store, and compares it with the model and with the CommitLog. */
+final class StoreAudit {
+    private final BrokerProcess run;
+    private final SimulatedConsumer reader;
+    private final BackgroundTasks background;
 
-    Audit(Run run, Reader reader, Background background) {
+    StoreAudit(BrokerProcess run, SimulatedConsumer reader, BackgroundTasks background) {
         this.run = run;
         this.reader = reader;
         this.background = background;
     }
 
-    /** For a store whose disk is well. */
+    /** The disk must have no fault. */
     void perform() {
         background.flush();
-        if (run.faults.flushFailed()) { // what waits for this force stays hidden
+        if (run.faults.flushFailed()) { // messages that wait for this flush stay hidden
             return;
         }
         background.finish(StoreTask.DISPATCH);
         List<TopicModel> topics = run.store.metadata().topics().stream()
-                .filter(topic -> Model.TOPICS.contains(topic.name()))
+                .filter(topic -> StoreModel.TOPICS.contains(topic.name()))
                 .map(run.model::incarnationOf)
                 .toList();
-        Set<Message> served = new HashSet<>();
+        Set<MessageModel> served = new HashSet<>();
         for (TopicModel topic : topics) {
             for (QueueModel queue : topic.queues) {
                 long end = run.store.reader().maxOffset(topic.name, queue.id);
@@ -43,7 +43,7 @@ final class Audit {
             }
         }
         awaitResponses();
-        topics.forEach(topic -> Message.KEYS.forEach(key -> reader.lookUp(topic, KeyQuery.Kind.KEY, key)));
+        topics.forEach(topic -> MessageModel.KEYS.forEach(key -> reader.lookUp(topic, KeyQuery.Kind.KEY, key)));
         topics.forEach(topic -> Payload.KEYS.forEach(key -> reader.lookUp(topic, key)));
         awaitResponses();
         reader.closeResponses();
@@ -60,7 +60,7 @@ final class Audit {
         run.rethrowFromCallbacks();
     }
 
-    private void compareWithLog(List<TopicModel> topics, Set<Message> served) throws IOException {
+    private void compareWithLog(List<TopicModel> topics, Set<MessageModel> served) throws IOException {
         SimulatedDisk disk = new SimulatedDisk(run.machine);
         try (LogFiles files = LogFiles.open(
                         disk, run.config.logDirectory(), run.config.sizes().logFileBytes());
@@ -68,8 +68,8 @@ final class Audit {
                         LogScanner.rescan(files, new WriterRanges(List.of()), files.firstPosition(), this::range)) {
             long end = files.dataEnd();
             for (RecordView record; (record = log.next(end)) != null; ) {
-                if (Model.TOPICS.contains(record.topic())) {
-                    Message message = run.model.messages.get(record.flag());
+                if (StoreModel.TOPICS.contains(record.topic())) {
+                    MessageModel message = run.model.messages.get(record.flag());
                     boolean readable = topics.contains(message.queue.topic)
                             && record.queueOffset() >= run.store.reader().minOffset(record.topic(), record.queueId());
                     Violation.unless(!readable || served.contains(message), "the log has %s, its queue not", message);
@@ -78,7 +78,10 @@ final class Audit {
         }
     }
 
-    /** RocketMQ would cut the log here. Without a checkpoint, a recovery cannot tell all torn writes from rot. */
+    /**
+     * RocketMQ would truncate the log here. Without a checkpoint, recovery cannot tell every torn write from older
+     * damage.
+     */
     private void range(long from, long to) {
         Violation.unless(run.model.indexesMayBeDamaged, "recovery left the log torn from %d to %d", from, to);
     }

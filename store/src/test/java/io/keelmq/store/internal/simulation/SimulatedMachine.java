@@ -5,34 +5,34 @@ import java.io.File;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 
-/** What outlives a process: the file system with its page cache, and the clock. */
-final class Machine implements Time {
-    /** A force that only pretends, to show that the simulation notices. */
+/** Simulates what outlives a process: the file system with its page cache, and the clock. */
+final class SimulatedMachine implements Time {
+    /** Turns a kind of flush into a no-op, to show that the simulation notices. */
     enum Sabotage {
         NONE,
         FILE_FLUSH,
         DIRECTORY_FLUSH
     }
 
-    final Dice dice;
+    final SeededRandom random;
     final Sabotage sabotage;
     final int pageBytes;
-    final Space space = new Space();
+    final FreeSpace space = new FreeSpace();
 
     private final DirectoryNode top = new DirectoryNode();
     private long nowMillis = 1_800_000_000_000L;
     private long nowNanos;
 
-    Machine(Dice dice, Sabotage sabotage) {
-        this.dice = dice;
+    SimulatedMachine(SeededRandom random, Sabotage sabotage) {
+        this.random = random;
         this.sabotage = sabotage;
-        this.pageBytes = dice.oneOf(64, 512, 512, 4096);
+        this.pageBytes = random.oneOf(64, 512, 512, 4096);
     }
 
     /** Null if there is none. */
-    Node find(Path path) {
+    FileSystemNode find(Path path) {
         String text = path.toString();
-        Node node = top;
+        FileSystemNode node = top;
         for (int from = path.getRoot().toString().length(), to; from < text.length(); from = to + 1) {
             to = text.indexOf(File.separatorChar, from);
             to = to < 0 ? text.length() : to;
@@ -42,7 +42,7 @@ final class Machine implements Time {
     }
 
     void losePower() {
-        top.losePower(dice);
+        top.losePower(random);
     }
 
     /** Moves the wall clock, either way. */
@@ -55,7 +55,7 @@ final class Machine implements Time {
         return nowMillis;
     }
 
-    /** Seconds go by between two looks, so that a replay of more than one round saves checkpoints. */
+    /** A minute passes between two calls, so that a replay of more than one round saves checkpoints. */
     @Override
     public long monotonicNanos() {
         nowNanos += TimeUnit.SECONDS.toNanos(61);

@@ -7,18 +7,18 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 
-/** The ways in which a file goes bad. */
-enum Fault {
+/** Lists the ways in which the tests damage files. */
+enum FileDamage {
     DELETED,
     EMPTIED,
     TRUNCATED,
     ZEROED,
     NOISE,
     ONE_BIT,
-    /** Each file has the content of the next. */
+    /** Each file gets the content of the next. */
     MISDIRECTED;
 
-    void hit(List<Path> files) throws IOException {
+    void applyTo(List<Path> files) throws IOException {
         byte[] first = Files.readAllBytes(files.get(0));
         for (int i = 0; i < files.size(); i++) {
             byte[] bytes = Files.readAllBytes(files.get(i));

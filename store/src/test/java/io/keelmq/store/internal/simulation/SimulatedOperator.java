@@ -16,19 +16,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** Changes topics, groups and offsets, and notes what each answer promises. */
-final class Operator {
-    private final Run run;
-    private final Model model;
-    private final Dice dice;
+/**
+ * Simulates an operator who changes topics, groups, settings and offsets, and records each acknowledged change in the
+ * model.
+ */
+final class SimulatedOperator {
+    private final BrokerProcess run;
+    private final StoreModel model;
+    private final SeededRandom random;
     private final MetadataStore metadata;
-    private final List<Fact> unwrittenCommits = new ArrayList<>();
+    private final List<ModelWrite> unwrittenCommits = new ArrayList<>();
     private String groupInChange;
 
-    Operator(Run run) {
+    SimulatedOperator(BrokerProcess run) {
         this.run = run;
         this.model = run.model;
-        this.dice = run.dice;
+        this.random = run.random;
         this.metadata = run.store.metadata();
     }
 
@@ -41,7 +44,7 @@ final class Operator {
         if (present == null) {
             model.incarnations.add(topic);
         }
-        int queues = dice.between(present == null ? 1 : present.config().queues(), TopicModel.MAX_QUEUES);
+        int queues = random.between(present == null ? 1 : present.config().queues(), TopicModel.MAX_QUEUES);
         TopicConfig config = TopicConfig.of(name, queues).withAttributes(attributesFor(topic));
         model.topics.get(name).propose(config);
         topic.isChanging = true;
@@ -54,13 +57,13 @@ final class Operator {
     private Map<String, String> attributesFor(TopicModel topic) {
         Map<String, String> attributes =
                 new HashMap<>(Map.of(TopicModel.INCARNATION_ATTRIBUTE, "" + topic.incarnation));
-        if (dice.percent(30)) {
+        if (random.percent(30)) {
             attributes.put(
                     TopicConfig.FLUSH_ATTRIBUTE,
-                    dice.pick(List.of(FlushMode.values())).name());
+                    random.pick(List.of(FlushMode.values())).name());
         }
-        if (dice.percent(15)) {
-            int hours = dice.between(1, 3);
+        if (random.percent(15)) {
+            int hours = random.between(1, 3);
             attributes.put(TopicConfig.RETENTION_ATTRIBUTE, "" + hours);
             topic.retentionMillis = Math.min(topic.retentionMillis, TimeUnit.HOURS.toMillis(hours));
         }
@@ -68,7 +71,7 @@ final class Operator {
     }
 
     void deleteTopic() {
-        String name = dice.pick(Model.TOPICS);
+        String name = random.pick(StoreModel.TOPICS);
         Topic present = metadata.topic(name);
         if (present == null) {
             return;
@@ -79,20 +82,20 @@ final class Operator {
         if (run.attempt(() -> metadata.deleteTopic(name))) {
             model.topics.get(name).settle(null);
             topic.deletedSince(model.now());
-            Model.requireNoTrace(run.store, name);
-            if (dice.percent(70)) {
+            StoreModel.requireNoTrace(run.store, name);
+            if (random.percent(70)) {
                 putTopic(name);
             }
         }
     }
 
     void purgeTopic() {
-        Topic present = metadata.topic(dice.pick(Model.TOPICS));
+        Topic present = metadata.topic(random.pick(StoreModel.TOPICS));
         if (present == null) {
             return;
         }
         TopicModel topic = model.incarnationOf(present.config());
-        List<Message> before = topic.messages();
+        List<MessageModel> before = topic.messages();
         model.messages.forEach(message -> message.mayExpire |= message.queue.topic.equals(topic));
         topic.isBeingPurged = true;
         try {
@@ -107,32 +110,32 @@ final class Operator {
 
     void changeLiveSetting() {
         StoredSettings settings = run.store.settings();
-        StateChange.PutSetting present = settings.all().get(Model.LIVE_KEY);
-        String value = present != null && dice.percent(35) ? null : "" + dice.below(8);
+        StateChange.PutSetting present = settings.all().get(StoreModel.LIVE_KEY);
+        String value = present != null && random.percent(35) ? null : "" + random.below(8);
         model.liveSetting.propose(value);
         if (run.attempt(
                 value == null
                         ? () -> settings.remove(present)
-                        : () -> settings.put(Map.of(Model.LIVE_KEY, value), Map.of()))) {
+                        : () -> settings.put(Map.of(StoreModel.LIVE_KEY, value), Map.of()))) {
             model.liveSetting.settle(value);
         }
     }
 
     void changeNameServiceValue() {
-        String value = dice.percent(30) ? null : "broker-a:" + dice.between(1, 8);
+        String value = random.percent(30) ? null : "broker-a:" + random.between(1, 8);
         model.nameServiceValue.propose(value);
-        if (run.attempt(() -> metadata.putValue(Model.VALUE_KEY, value == null ? "" : value))) {
+        if (run.attempt(() -> metadata.putValue(StoreModel.VALUE_KEY, value == null ? "" : value))) {
             model.nameServiceValue.settle(value);
         }
     }
 
     void changeGroup() {
-        String name = dice.pick(Model.GROUPS);
-        if (dice.percent(35)) {
-            deleteGroup(name, dice.percent(50));
+        String name = random.pick(StoreModel.GROUPS);
+        if (random.percent(35)) {
+            deleteGroup(name, random.percent(50));
             return;
         }
-        GroupConfig group = GroupConfig.fromJson(JSONObject.of("groupName", name, "retryMaxTimes", dice.below(100)));
+        GroupConfig group = GroupConfig.fromJson(JSONObject.of("groupName", name, "retryMaxTimes", random.below(100)));
         model.groups.get(name).propose(group);
         if (run.attempt(() -> metadata.putGroup(group))) {
             model.groups.get(name).settle(group);
@@ -140,7 +143,7 @@ final class Operator {
     }
 
     private void deleteGroup(String name, boolean withOffsets) {
-        List<Setting<?>> settings = new ArrayList<>(List.of(model.groups.get(name)));
+        List<PossibleValues<?>> settings = new ArrayList<>(List.of(model.groups.get(name)));
         if (withOffsets) {
             model.incarnations.forEach(topic -> topic.queues.forEach(queue -> settings.add(queue.offsetOf(name))));
         }
@@ -160,10 +163,10 @@ final class Operator {
         if (topic == null) {
             return;
         }
-        String group = dice.pick(Model.GROUPS);
+        String group = random.pick(StoreModel.GROUPS);
         QueueModel queue = run.anyQueueOf(topic);
-        long offset = dice.between(0, (int) queue.next);
-        List<Fact> facts = List.of(
+        long offset = random.between(0, (int) queue.next);
+        List<ModelWrite> facts = List.of(
                 queue.offsetOf(group).propose(offset), queue.resetFenceOf(group).propose(offset));
         Map<OffsetKey, Long> target = Map.of(new OffsetKey(group, topic.name(), queue.id), offset);
         groupInChange = group;
@@ -178,16 +181,16 @@ final class Operator {
 
     void commitOffset() {
         Topic topic = run.anyTopic();
-        String group = dice.pick(Model.GROUPS);
+        String group = random.pick(StoreModel.GROUPS);
         if (topic == null || group.equals(groupInChange)) { // either order of the two would be right
             return;
         }
         QueueModel queue = run.anyQueueOf(topic);
-        long offset = dice.percent(40) ? queue.next : dice.between(0, (int) queue.next + 1);
+        long offset = random.percent(40) ? queue.next : random.between(0, (int) queue.next + 1);
         OffsetKey key = new OffsetKey(group, topic.name(), queue.id);
         ResetFence fence = run.store.offsets().resetFence(key);
-        if (fence != null
-                && dice.percent(50)) { // from a consumer that has not seen the reset, so it must have no effect
+        if (fence != null && random.percent(50)) {
+            // From a consumer that has not seen the reset, so it must have no effect.
             run.store.offsets().commit(group, topic.name(), queue.id, offset);
             return;
         }
@@ -195,25 +198,25 @@ final class Operator {
             unwrittenCommits.add(queue.resetFenceOf(group).propose(null));
             run.store.offsets().releaseFence(key, fence);
         }
-        Fact commit = queue.offsetOf(group).propose(offset);
+        ModelWrite commit = queue.offsetOf(group).propose(offset);
         unwrittenCommits.add(commit);
-        if (dice.percent(50)) {
+        if (random.percent(50)) {
             run.store.offsets().commit(group, topic.name(), queue.id, offset);
             return;
         }
         boolean sync = topic.isSync();
         run.onResponse(run.store.offsets().commitDurably(group, topic.name(), queue.id, offset), (nothing, failure) -> {
             if (failure == null) {
-                commit.writtenAt = Math.min(commit.writtenAt, sync ? Fact.LONG_AGO : model.now());
+                commit.writtenAt = Math.min(commit.writtenAt, sync ? ModelWrite.LONG_AGO : model.now());
             } else {
-                run.faults.excuse(failure);
+                run.faults.requireDiskFault(failure);
             }
         });
     }
 
     /** Makes a call that puts all earlier commits into the log, and returns whether it succeeded. */
-    boolean writeCommits(Run.Call call) {
-        List<Fact> commits = List.copyOf(unwrittenCommits);
+    boolean writeCommits(BrokerProcess.Call call) {
+        List<ModelWrite> commits = List.copyOf(unwrittenCommits);
         boolean written = run.attempt(call);
         if (written) {
             long now = model.now();

@@ -2,8 +2,8 @@ package io.keelmq.store.internal.simulation;
 
 import io.keelmq.commitlog.internal.disk.Disk;
 
-/** The free space of the simulated disk, which another program fills and frees at will. */
-final class Space {
+/** Simulates the free space of the disk, which another program fills and frees at random. */
+final class FreeSpace {
     private static final long TOTAL_BYTES = 1L << 32;
     private static final long PLENTY_BYTES = TOTAL_BYTES / 2;
 

@@ -44,8 +44,11 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A store without threads on real, tiny files, with a clock of its own and a record of all that it acknowledged. */
-final class StoreRig implements AutoCloseable {
+/**
+ * Runs a store for a test, without threads, on tiny real files and with a manual clock. It remembers every acknowledged
+ * message.
+ */
+final class TestStore implements AutoCloseable {
     static final int LOG_FILE_BYTES = 32 << 10;
     private static final int KEY_SAMPLE_STEP = 23;
 
@@ -77,12 +80,12 @@ final class StoreRig implements AutoCloseable {
     private int copies;
     private int serial;
 
-    StoreRig(Path parent) {
+    TestStore(Path parent) {
         this.parent = parent;
         this.root = parent.resolve("store");
     }
 
-    StoreRig open() throws IOException {
+    TestStore open() throws IOException {
         StoreConfig config = StoreConfig.defaults(root)
                 .with(new FileSizes(LOG_FILE_BYTES, 300, 50, 700))
                 .with(FlushPolicy.DEFAULT.withMode(FlushMode.ASYNC_FLUSH));
@@ -91,8 +94,8 @@ final class StoreRig implements AutoCloseable {
         return this;
     }
 
-    /** Two topics, a group with an offset, and enough messages for several files of each kind. */
-    StoreRig fill() throws IOException {
+    /** Adds two topics, a group with an offset, and enough messages for several files of each kind. */
+    TestStore fill() throws IOException {
         store.metadata().putTopic(TopicConfig.of("orders", 2));
         store.metadata().putTopic(TopicConfig.of("audit", 1));
         store.metadata().putGroup(GroupConfig.of("billing"));
@@ -112,7 +115,7 @@ final class StoreRig implements AutoCloseable {
         store.close();
     }
 
-    /** Goes on with a copy of the files as they are now, which is what a killed process leaves. */
+    /** Simulates a killed process by continuing with a copy of the files as they are now. */
     void kill() throws IOException {
         Path copy = parent.resolve("copy-" + ++copies);
         try (Stream<Path> paths = Files.walk(root)) {
@@ -168,8 +171,8 @@ final class StoreRig implements AutoCloseable {
         return response.sent();
     }
 
-    /** Lets the healer work if the read waits for it. */
-    <T> T settled(CompletableFuture<T> read) throws IOException {
+    /** Returns the result of a read, after running any repair that it waits for. */
+    <T> T await(CompletableFuture<T> read) throws IOException {
         if (!read.isDone()) {
             run(StoreTask.REPAIR);
         }
@@ -199,7 +202,7 @@ final class StoreRig implements AutoCloseable {
         run(StoreTask.DISPATCH);
         List<Sent> messages = new ArrayList<>();
         for (long offset = 0; ; ) {
-            try (PullResult result = settled(store.reader()
+            try (PullResult result = await(store.reader()
                     .pull(new PullQuery(topic, queueId, offset, 32, 1 << 20, new ReadFilter(filter, null, null))))) {
                 if (result.status() == PullResult.Status.AT_END) {
                     return messages;
@@ -217,7 +220,7 @@ final class StoreRig implements AutoCloseable {
 
     private List<Sent> find(String topic, KeyQuery.Kind kind, String key) throws IOException {
         KeyResult result =
-                settled(store.reader().byKey(new KeyQuery(topic, kind, key, 0, Long.MAX_VALUE, Integer.MAX_VALUE)));
+                await(store.reader().byKey(new KeyQuery(topic, kind, key, 0, Long.MAX_VALUE, Integer.MAX_VALUE)));
         return decode(result.records().stream().map(ByteBuffer::wrap).toList());
     }
 
@@ -227,7 +230,7 @@ final class StoreRig implements AutoCloseable {
                 .toList();
     }
 
-    /** Exactly the messages in {@link #sent} are served: at their offsets, under their tags and by their keys. */
+    /** Asserts that exactly the messages in {@link #sent} are served, by offset, tag and key. */
     void assertAllServed() throws IOException {
         for (TopicConfig topic : store.metadata().topics()) {
             assertIndexedByTag(topic.name());

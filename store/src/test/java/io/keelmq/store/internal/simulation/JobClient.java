@@ -11,23 +11,26 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 
-/** What all who deal with jobs in one run share. */
-final class JobDesk {
-    final Run run;
-    final Jobs jobs;
-    final Dice dice;
+/**
+ * Calls the store's delivery service for the simulated producers and consumers of {@link Job}s, and creates their
+ * topic.
+ */
+final class JobClient {
+    final BrokerProcess run;
+    final JobModel jobs;
+    final SeededRandom random;
     final DeliveryService delivery;
-    final Background background;
+    final BackgroundTasks background;
 
-    JobDesk(Run run, Background background) {
+    JobClient(BrokerProcess run, BackgroundTasks background) {
         this.run = run;
         this.jobs = run.model.jobs;
-        this.dice = run.dice;
+        this.random = run.random;
         this.delivery = run.store.delivery();
         this.background = background;
     }
 
-    /** Null if the disk will not have it created. */
+    /** Returns the jobs' topic, or null if a disk fault prevents creating it. */
     Topic topic() {
         if (run.store.metadata().topic(Job.TOPIC) == null) {
             Violation.unless(
@@ -35,9 +38,9 @@ final class JobDesk {
             TopicConfig config = TopicConfig.of(Job.TOPIC, Job.QUEUES)
                     .withAttributes(Map.of(TopicConfig.DEDUP_ATTRIBUTE, "999999999"));
             GroupConfig group =
-                    GroupConfig.fromJson(JSONObject.of("groupName", Jobs.SHARING_GROUP, "retryMaxTimes", 2));
+                    GroupConfig.fromJson(JSONObject.of("groupName", JobModel.SHARING_GROUP, "retryMaxTimes", 2));
             GroupConfig patient =
-                    GroupConfig.fromJson(JSONObject.of("groupName", Jobs.ORDERED_GROUP, "retryMaxTimes", 9999));
+                    GroupConfig.fromJson(JSONObject.of("groupName", JobModel.ORDERED_GROUP, "retryMaxTimes", 9999));
             boolean created = run.attempt(() -> {
                 run.store.metadata().putGroup(group);
                 run.store.metadata().putGroup(patient);
@@ -54,15 +57,15 @@ final class JobDesk {
         return run.machine.epochMillis();
     }
 
-    /** Hands over a successful answer with the moment by which what it promises was in the log. */
+    /** Passes on a successful response, with the moment by which its write was in the log. */
     <T> void onSuccess(CompletableFuture<T> response, BiConsumer<T, Long> receiver) {
         run.faults.requireAlive();
         boolean sync = run.config.flush().mode() == FlushMode.SYNC_FLUSH;
         run.onResponse(response, (value, failure) -> {
             if (failure == null) {
-                receiver.accept(value, sync ? Fact.LONG_AGO : run.model.now());
+                receiver.accept(value, sync ? ModelWrite.LONG_AGO : run.model.now());
             } else if (!String.valueOf(failure.getMessage()).contains("stopping") && !run.mayBeFull) {
-                run.faults.excuse(failure);
+                run.faults.requireDiskFault(failure);
             }
         });
         if (!response.isDone()) {

@@ -17,23 +17,23 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
-/** Pulls and looks up messages, and compares each answer with the model when it comes. */
-final class Reader {
-    /** An answer on its way to a slow socket: its bytes must stay mapped. */
+/** Simulates a consumer that pulls and looks up messages, and checks each response against the model. */
+final class SimulatedConsumer {
+    /** A response that is still being sent, whose bytes must stay mapped. */
     private record InFlight(PullResult result, long startedAt) {}
 
-    private final Run run;
-    private final Model model;
-    private final Dice dice;
+    private final BrokerProcess run;
+    private final StoreModel model;
+    private final SeededRandom random;
     private final MessageReader reader;
     private final List<InFlight> inFlight = new ArrayList<>();
     private int outstanding;
     private boolean stopping;
 
-    Reader(Run run) {
+    SimulatedConsumer(BrokerProcess run) {
         this.run = run;
         this.model = run.model;
-        this.dice = run.dice;
+        this.random = run.random;
         this.reader = run.store.reader();
     }
 
@@ -47,24 +47,24 @@ final class Reader {
             return;
         }
         QueueModel queue = run.anyQueueOf(topic);
-        switch (dice.below(9)) {
-            case 0 -> lookUp(queue.topic, KeyQuery.Kind.KEY, dice.pick(Message.KEYS));
-            case 1 -> lookUp(queue.topic, KeyQuery.Kind.TAG, dice.pick(Message.TAGS));
-            case 2 -> lookUp(queue.topic, KeyQuery.Kind.UNIQUE_KEY, "U" + dice.between(0, model.messages.size()));
-            case 3 -> lookUp(queue.topic, dice.pick(Payload.KEYS));
-            case 4, 5 -> pull(queue, Math.max(0, queue.next - dice.between(1, 8)), 32, null, next -> {});
+        switch (random.below(9)) {
+            case 0 -> lookUp(queue.topic, KeyQuery.Kind.KEY, random.pick(MessageModel.KEYS));
+            case 1 -> lookUp(queue.topic, KeyQuery.Kind.TAG, random.pick(MessageModel.TAGS));
+            case 2 -> lookUp(queue.topic, KeyQuery.Kind.UNIQUE_KEY, "U" + random.between(0, model.messages.size()));
+            case 3 -> lookUp(queue.topic, random.pick(Payload.KEYS));
+            case 4, 5 -> pull(queue, Math.max(0, queue.next - random.between(1, 8)), 32, null, next -> {});
             default ->
                 pull(
                         queue,
-                        dice.between(0, (int) queue.next),
-                        dice.between(1, 16),
-                        dice.percent(25) ? dice.pick(Message.TAGS) : null,
+                        random.between(0, (int) queue.next),
+                        random.between(1, 16),
+                        random.percent(25) ? random.pick(MessageModel.TAGS) : null,
                         next -> {});
         }
     }
 
     /** Reads a queue to its end, and adds what it finds. */
-    void pullAll(QueueModel queue, long from, Set<Message> found) {
+    void pullAll(QueueModel queue, long from, Set<MessageModel> found) {
         pull(queue, from, Integer.MAX_VALUE, null, response -> {
             found.addAll(response.messages());
             if (response.next() > from) {
@@ -73,7 +73,7 @@ final class Reader {
         });
     }
 
-    private record Pulled(List<Message> messages, long next) {}
+    private record Pulled(List<MessageModel> messages, long next) {}
 
     private void pull(QueueModel queue, long from, int maxMessages, String tag, Consumer<Pulled> then) {
         long startedAt = model.now();
@@ -81,7 +81,7 @@ final class Reader {
         PullQuery query = new PullQuery(
                 queue.topic.name, queue.id, from, maxMessages, Integer.MAX_VALUE, new ReadFilter(filter, null, null));
         onResponse(reader.pull(query), result -> {
-            List<Message> served = messagesOf(result, startedAt);
+            List<MessageModel> served = messagesOf(result, startedAt);
             inFlight.add(new InFlight(result, startedAt));
             if (!queue.topic.mayBeDeleted) {
                 compare(queue, from, tag, result.nextOffset(), served);
@@ -90,10 +90,10 @@ final class Reader {
         });
     }
 
-    private void compare(QueueModel queue, long from, String tag, long next, List<Message> served) {
+    private void compare(QueueModel queue, long from, String tag, long next, List<MessageModel> served) {
         Violation.unless(next >= from, "a pull of %s at %d was sent back to %d", queue, from, next);
         int matched = 0;
-        for (Message message : queue.messages.subMap(from, next).values()) {
+        for (MessageModel message : queue.messages.subMap(from, next).values()) {
             if (matched < served.size() && served.get(matched).equals(message)) {
                 Violation.unless(matched == 0 || served.get(matched - 1).id < message.id, "%s is late", message);
                 matched++;
@@ -104,8 +104,8 @@ final class Reader {
         Violation.unless(matched == served.size(), "a pull of %s from %d to %d gave %s", queue, from, next, served);
     }
 
-    private List<Message> messagesOf(PullResult result, long startedAt) {
-        List<Message> messages = new ArrayList<>();
+    private List<MessageModel> messagesOf(PullResult result, long startedAt) {
+        List<MessageModel> messages = new ArrayList<>();
         RecordView record = new RecordView();
         for (ByteBuffer slice : result.records()) {
             for (int at = 0; at < slice.limit(); at = record.end()) {
@@ -122,7 +122,7 @@ final class Reader {
 
     void lookUp(TopicModel topic, KeyQuery.Kind kind, String key) {
         long startedAt = model.now();
-        List<Message> visible = new ArrayList<>();
+        List<MessageModel> visible = new ArrayList<>();
         for (QueueModel queue : topic.queues) {
             queue.messages.headMap(reader.maxOffset(topic.name, queue.id)).values().stream()
                     .filter(message -> key.equals(keyOf(message, kind)))
@@ -130,11 +130,11 @@ final class Reader {
         }
         KeyQuery query = new KeyQuery(topic.name, kind, key, 0, Long.MAX_VALUE, Integer.MAX_VALUE);
         onResponse(reader.byKey(query), result -> {
-            Set<Message> found = new HashSet<>();
+            Set<MessageModel> found = new HashSet<>();
             RecordView record = new RecordView();
             for (byte[] bytes : result.records()) {
                 Violation.unless(record.wrap(ByteBuffer.wrap(bytes), 0, bytes.length), "a look-up gave no record");
-                Message message = model.served(record, startedAt);
+                MessageModel message = model.served(record, startedAt);
                 Violation.unless(key.equals(keyOf(message, kind)), "%s does not have the key %s", message, key);
                 Violation.unless(found.add(message), "a look-up gave %s twice", message);
             }
@@ -144,7 +144,7 @@ final class Reader {
         });
     }
 
-    private static String keyOf(Message message, KeyQuery.Kind kind) {
+    private static String keyOf(MessageModel message, KeyQuery.Kind kind) {
         return switch (kind) {
             case KEY -> message.key;
             case TAG -> message.tag;
@@ -153,7 +153,7 @@ final class Reader {
         };
     }
 
-    /** No fault of the disk excuses a failed read. */
+    /** No disk fault excuses a failed read. */
     private <T> void onResponse(CompletableFuture<T> response, Consumer<T> receiver) {
         outstanding++;
         run.onResponse(response, (value, failure) -> {
@@ -166,7 +166,7 @@ final class Reader {
         });
     }
 
-    /** Looks once more at the answers that were kept, and lets them go. */
+    /** Checks the responses in flight once more, and closes them. */
     void closeResponses() {
         for (InFlight response : inFlight) {
             messagesOf(response.result(), response.startedAt());

@@ -7,22 +7,22 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Loses or garbles files between two runs: any but those of the log. */
-final class ViewDamage {
-    private final Machine machine;
-    private final Dice dice;
+/** Deletes or corrupts random store files between two simulated processes, except those of the CommitLog. */
+final class DerivedFileDamage {
+    private final SimulatedMachine machine;
+    private final SeededRandom random;
     private final StoreConfig config;
     private final StorePaths paths;
 
-    ViewDamage(Machine machine, StoreConfig config) {
+    DerivedFileDamage(SimulatedMachine machine, StoreConfig config) {
         this.machine = machine;
-        this.dice = machine.dice;
+        this.random = machine.random;
         this.config = config;
         this.paths = new StorePaths(config.root());
     }
 
     /** Returns what it did. */
-    String inflict() {
+    String apply() {
         List<Path> all = new ArrayList<>();
         collect(paths.root(), all);
         List<Path> files = all.stream()
@@ -31,38 +31,38 @@ final class ViewDamage {
         if (files.isEmpty()) {
             return "nothing to damage";
         }
-        if (dice.percent(15)) {
+        if (random.percent(15)) {
             files.forEach(this::erase);
             return "lost all but the log";
         }
-        if (dice.percent(35)) {
-            Path lost = dice.percent(20) && all.contains(paths.checkpoint()) ? paths.checkpoint() : dice.pick(all);
+        if (random.percent(35)) {
+            Path lost = random.percent(20) && all.contains(paths.checkpoint()) ? paths.checkpoint() : random.pick(all);
             erase(lost);
             return "lost " + lost;
         }
-        Path path = dice.pick(files);
+        Path path = random.pick(files);
         FileNode file = (FileNode) machine.find(path);
-        file.replaceContent(garble(file, (FileNode) machine.find(dice.pick(files))));
+        file.replaceContent(corrupt(file, (FileNode) machine.find(random.pick(files))));
         return "garbled " + path;
     }
 
-    private byte[] garble(FileNode file, FileNode other) {
+    private byte[] corrupt(FileNode file, FileNode other) {
         byte[] content = file.content();
-        if (content.length == 0 || dice.percent(20)) {
+        if (content.length == 0 || random.percent(20)) {
             return other.content();
         }
-        int from = dice.below(Math.max(1, file.dataEnd()));
-        int count = dice.between(1, content.length - from);
-        switch (dice.below(4)) {
+        int from = random.below(Math.max(1, file.dataEnd()));
+        int count = random.between(1, content.length - from);
+        switch (random.below(4)) {
             case 0 -> content = Arrays.copyOf(content, from);
-            case 1 -> content[from] ^= (byte) (1 << dice.below(Byte.SIZE));
+            case 1 -> content[from] ^= (byte) (1 << random.below(Byte.SIZE));
             case 2 -> Arrays.fill(content, from, from + count, (byte) 0);
-            default -> System.arraycopy(dice.noise(count), 0, content, from, count);
+            default -> System.arraycopy(random.noise(count), 0, content, from, count);
         }
         return content;
     }
 
-    /** The mark of a failed force is no view: it speaks of the page cache, of which the log knows nothing. */
+    /** Spares the marker of a failed fsync, which cannot be derived from the log. */
     private void collect(Path directory, List<Path> found) {
         if (machine.find(directory) instanceof DirectoryNode node) {
             for (String name : node.names()) {

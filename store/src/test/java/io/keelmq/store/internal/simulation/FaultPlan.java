@@ -3,13 +3,13 @@ package io.keelmq.store.internal.simulation;
 import java.io.IOException;
 import java.util.concurrent.CompletionException;
 
-/** What is to go wrong for one process, and what has. */
-final class Faults {
-    /** Unwinds the stack of a process that has died. Whatever it tries on the way out has no effect. */
-    static final class Death extends Error {
+/** Schedules the crash and flush failure of one simulated process, and records which faults have happened. */
+final class FaultPlan {
+    /** Unwinds the stack of a crashed process. Its disk operations on the way out have no effect. */
+    static final class Crash extends Error {
         private static final long serialVersionUID = 1;
 
-        Death() {
+        Crash() {
             super(null, null, false, false);
         }
     }
@@ -21,7 +21,7 @@ final class Faults {
     private boolean fileFlushFailed;
     private boolean ranOutOfSpace;
 
-    /** The process dies in the first operation that changes the disk, after so many have gone well. */
+    /** Makes the process crash in the next disk change after this many successful ones. */
     void dieAfter(int changes) {
         changesUntilDeath = changes;
     }
@@ -32,7 +32,7 @@ final class Faults {
 
     void requireAlive() {
         if (dead) {
-            throw new Death();
+            throw new Crash();
         }
     }
 
@@ -45,11 +45,11 @@ final class Faults {
 
     void beforeChange() {
         if (diesNow()) {
-            throw new Death();
+            throw new Crash();
         }
     }
 
-    /** Counts a force, and returns whether it fails. */
+    /** Counts a flush, and returns whether it fails. */
     boolean failsFlush(boolean ofFile) {
         boolean fails = flushesUntilFailure-- == 0;
         flushFailed |= fails;
@@ -78,8 +78,8 @@ final class Faults {
         return ranOutOfSpace;
     }
 
-    /** The store may fail only if the disk has. */
-    void excuse(Throwable failure) {
+    /** Fails the simulation unless a disk fault explains this failure. */
+    void requireDiskFault(Throwable failure) {
         Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
         if (!(cause instanceof IOException) || !(flushFailed || ranOutOfSpace)) {
             throw new Violation("the store failed with no fault of the disk to explain it: " + cause, cause);

@@ -9,34 +9,34 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Sends messages, and notes what each answer promises. */
-final class Producer {
-    private final Run run;
-    private final Model model;
-    private final Dice dice;
+/** Simulates a producer that sends messages, and records each acknowledgement in the model. */
+final class SimulatedProducer {
+    private final BrokerProcess run;
+    private final StoreModel model;
+    private final SeededRandom random;
     private final AppendBatch batch;
     private final MessageDraft draft = new MessageDraft();
-    /** A sender may hold on to a topic that has been deleted since. */
+    /** A sender may still use a topic that has been deleted since. */
     private Topic lastTopic;
 
-    Producer(Run run) {
+    SimulatedProducer(BrokerProcess run) {
         this.run = run;
         this.model = run.model;
-        this.dice = run.dice;
+        this.random = run.random;
         this.batch = run.store.appender().newBatch();
     }
 
     /** Appends a few requests together, some of them batches of up to this many messages. */
     void send(int maxBatch) {
-        List<List<Message>> requests = new ArrayList<>();
+        List<List<MessageModel>> requests = new ArrayList<>();
         List<Boolean> sync = new ArrayList<>();
         batch.clear();
-        for (int rest = dice.between(1, 3); rest > 0; rest--) {
-            Topic topic = dice.percent(20) ? lastTopic : run.anyTopic();
+        for (int rest = random.between(1, 3); rest > 0; rest--) {
+            Topic topic = random.percent(20) ? lastTopic : run.anyTopic();
             if (topic != null) {
                 lastTopic = topic;
                 sync.add(topic.config().flushMode().orElse(run.config.flush().mode()) == FlushMode.SYNC_FLUSH);
-                requests.add(stage(topic, dice.percent(50) ? 1 : dice.between(1, maxBatch)));
+                requests.add(stage(topic, random.percent(50) ? 1 : random.between(1, maxBatch)));
             }
         }
         boolean mustRefuse = run.faults.fileFlushFailed();
@@ -47,31 +47,31 @@ final class Producer {
         for (int i = 0; i < requests.size(); i++) {
             if (batch.refusal(i) == null) {
                 Violation.unless(!mustRefuse, "a send was taken after a failed force");
-                stored(requests.get(i), i, sync.get(i), response.isCompletedExceptionally() ? Fact.NEVER : now);
+                stored(requests.get(i), i, sync.get(i), response.isCompletedExceptionally() ? ModelWrite.NEVER : now);
                 promisesFlush |= sync.get(i);
             } else {
-                // If taking back a half-done write cannot be forced, a power cut may bring it to light.
+                // If erasing a partial write cannot be flushed, a power loss may bring it back.
                 boolean inDoubt = !mustRefuse && run.faults.fileFlushFailed();
-                refused(requests.get(i), batch.refusal(i), inDoubt ? Fact.NEVER : now);
+                refused(requests.get(i), batch.refusal(i), inDoubt ? ModelWrite.NEVER : now);
             }
         }
-        long flushedAt = promisesFlush ? now : Fact.LONG_AGO;
+        long flushedAt = promisesFlush ? now : ModelWrite.LONG_AGO;
         run.onResponse(response, (nothing, failure) -> {
             if (failure == null) {
                 model.flushed(flushedAt);
             } else {
-                run.faults.excuse(failure);
+                run.faults.requireDiskFault(failure);
             }
         });
     }
 
-    private List<Message> stage(Topic topic, int count) {
+    private List<MessageModel> stage(Topic topic, int count) {
         QueueModel queue = run.anyQueueOf(topic);
         batch.begin(topic, queue.id);
-        List<Message> request = new ArrayList<>();
+        List<MessageModel> request = new ArrayList<>();
         for (int i = 0; i < count; i++) {
-            int extraBytes = dice.below(count == 1 && dice.percent(25) ? 4200 : 40);
-            Message message = new Message(model.messages.size(), queue, Integer.BYTES + extraBytes, dice);
+            int extraBytes = random.below(count == 1 && random.percent(25) ? 4200 : 40);
+            MessageModel message = new MessageModel(model.messages.size(), queue, Integer.BYTES + extraBytes, random);
             message.storeTimeMillis = run.machine.epochMillis();
             model.messages.add(message);
             request.add(message);
@@ -80,9 +80,9 @@ final class Producer {
         return request;
     }
 
-    private void stored(List<Message> request, int index, boolean sync, long writtenAt) {
+    private void stored(List<MessageModel> request, int index, boolean sync, long writtenAt) {
         QueueModel queue = request.get(0).queue;
-        Violation.unless(queue.topic.deletedAt == Fact.NEVER, "the deleted %s took a message", queue);
+        Violation.unless(queue.topic.deletedAt == ModelWrite.NEVER, "the deleted %s took a message", queue);
         Violation.unless(
                 batch.queueOffset(index) == queue.next,
                 "%s gave out offset %d in place of %d",
@@ -90,7 +90,7 @@ final class Producer {
                 batch.queueOffset(index),
                 queue.next);
         for (int i = 0; i < request.size(); i++) {
-            Message message = request.get(i);
+            MessageModel message = request.get(i);
             message.offset = queue.next++;
             message.position = batch.position(index, i);
             message.writtenAt = writtenAt;
@@ -99,8 +99,8 @@ final class Producer {
         }
     }
 
-    private void refused(List<Message> request, Refusal refusal, long goneAt) {
-        int mostBytes = request.stream().mapToInt(Message::maxRecordBytes).sum();
+    private void refused(List<MessageModel> request, Refusal refusal, long goneAt) {
+        int mostBytes = request.stream().mapToInt(MessageModel::maxRecordBytes).sum();
         boolean justified =
                 switch (refusal.reason()) {
                     case TOO_LARGE -> mostBytes + 200 > run.config.sizes().logFileBytes() / 8 * 7;

@@ -16,34 +16,37 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 
-/** All that the store was told, and how much of it has been promised. It knows nothing of how the store works. */
-final class Model {
+/**
+ * Records everything that the simulation asked of the store and what the store acknowledged, and checks the store
+ * against that. It knows nothing of the store's implementation.
+ */
+final class StoreModel {
     static final List<String> TOPICS = List.of("orders", "../Clicks @+\\é\1" + ".".repeat(120));
     static final String LIVE_KEY = "brokerPermission";
     static final ValueKey VALUE_KEY = new ValueKey("ORDER_TOPIC_CONFIG", "orders");
     static final List<String> GROUPS = List.of("billing", "audit.eu@+ 审计");
 
     /** By id. */
-    final List<Message> messages = new ArrayList<>();
-    /** By life. */
+    final List<MessageModel> messages = new ArrayList<>();
+    /** By incarnation number. */
     final List<TopicModel> incarnations = new ArrayList<>();
 
-    final Map<String, Setting<TopicConfig>> topics = new TreeMap<>();
-    final Map<String, Setting<GroupConfig>> groups = new TreeMap<>();
-    final Setting<String> liveSetting = new Setting<>();
-    final Setting<String> nameServiceValue = new Setting<>();
+    final Map<String, PossibleValues<TopicConfig>> topics = new TreeMap<>();
+    final Map<String, PossibleValues<GroupConfig>> groups = new TreeMap<>();
+    final PossibleValues<String> liveSetting = new PossibleValues<>();
+    final PossibleValues<String> nameServiceValue = new PossibleValues<>();
 
-    final Jobs jobs = new Jobs();
+    final JobModel jobs = new JobModel();
 
-    /** Until a view is damaged, none may need a repair: that would hide a missing force. */
+    /** Until the simulation damages a derived file, no repair may happen, because it would hide a missing flush. */
     boolean indexesMayBeDamaged;
 
-    private long moment = Fact.LONG_AGO;
-    private long flushedAt = Fact.LONG_AGO;
+    private long moment = ModelWrite.LONG_AGO;
+    private long flushedAt = ModelWrite.LONG_AGO;
 
-    Model() {
-        TOPICS.forEach(name -> topics.put(name, new Setting<>()));
-        GROUPS.forEach(name -> groups.put(name, new Setting<>()));
+    StoreModel() {
+        TOPICS.forEach(name -> topics.put(name, new PossibleValues<>()));
+        GROUPS.forEach(name -> groups.put(name, new PossibleValues<>()));
     }
 
     /** A moment after all earlier ones. */
@@ -51,7 +54,7 @@ final class Model {
         return ++moment;
     }
 
-    /** The store has said that all it had written by this moment is on the disk. */
+    /** Notes that everything written by this moment is on disk. */
     void flushed(long writtenAt) {
         flushedAt = Math.max(flushedAt, writtenAt);
     }
@@ -71,7 +74,7 @@ final class Model {
         }
     }
 
-    /** Checks what a store shows as soon as it is open. Whatever it has kept, it must keep from now on. */
+    /** Checks a store that has just opened. Whatever it has kept, it must keep from now on. */
     void compareAtStart(MessageStore store) {
         flushed(now());
         groups.forEach((name, group) -> group.requireAndSettle(store.metadata().group(name), name));
@@ -88,7 +91,7 @@ final class Model {
             if (alive == null) {
                 requireNoTrace(store, name);
             } else {
-                indexesMayBeDamaged |= alive.mayBeDeleted; // its files go before the deletion is forced
+                indexesMayBeDamaged |= alive.mayBeDeleted; // its files are deleted before the deletion is flushed
                 alive.mayBeDeleted = false;
                 alive.queues.forEach(queue -> compareAtStart(store, queue));
             }
@@ -100,7 +103,7 @@ final class Model {
         queue.restartAt(store.reader().maxOffset(queue.topic.name, queue.id), now());
         for (String group : GROUPS) {
             OptionalLong committed = store.offsets().committed(group, queue.topic.name, queue.id);
-            Setting<Long> offset = queue.offsetOf(group);
+            PossibleValues<Long> offset = queue.offsetOf(group);
             compareResetFence(store, queue, group);
             if (committed.isEmpty()) {
                 offset.requireAndSettle(null, group + " in " + queue);
@@ -117,10 +120,10 @@ final class Model {
         }
     }
 
-    /** Recovery may end a hold by moving an offset that lies beyond the end of its queue. */
+    /** Recovery may release a fence by moving an offset that is beyond the end of its queue. */
     private static void compareResetFence(MessageStore store, QueueModel queue, String group) {
         ResetFence fence = store.offsets().resetFence(new OffsetKey(group, queue.topic.name, queue.id));
-        Setting<Long> expected = queue.resetFenceOf(group);
+        PossibleValues<Long> expected = queue.resetFenceOf(group);
         if (expected.possible().stream().anyMatch(offset -> offset != null && offset > queue.next)) {
             expected.propose(null);
         }
@@ -140,11 +143,11 @@ final class Model {
         }
     }
 
-    /** Checks a record that a read has returned, and learns from it. */
-    Message served(RecordView record, long readStartedAt) {
+    /** Checks a record that a read has returned, and updates the model with it. */
+    MessageModel served(RecordView record, long readStartedAt) {
         int id = record.flag();
         Violation.unless(id >= 0 && id < messages.size(), "nobody sent the record at %d", record.position());
-        Message message = messages.get(id);
+        MessageModel message = messages.get(id);
         QueueModel queue = message.queue;
         Violation.unless(
                 message.payload.matches(record)
@@ -159,10 +162,10 @@ final class Model {
                 message);
         Violation.unless(message.goneAt > readStartedAt, "%s was refused, purged or lost, and is back", message);
         Violation.unless(queue.topic.deletedAt > readStartedAt, "%s is of a deleted topic", message);
-        if (message.offset == Message.UNKNOWN) { // the process died in the send
+        if (message.offset == MessageModel.UNKNOWN) { // the process died in the send
             message.offset = record.queueOffset();
             message.position = record.position();
-            Message rival = queue.messages.put(message.offset, message);
+            MessageModel rival = queue.messages.put(message.offset, message);
             Violation.unless(rival == null, "%s has the offset of %s", message, rival);
         }
         Violation.unless(
@@ -171,8 +174,8 @@ final class Model {
                 message,
                 record.queueOffset(),
                 record.position());
-        if (!message.isCertain()) { // it has come through a recovery
-            message.writtenAt = Fact.LONG_AGO;
+        if (!message.isCertain()) { // it has survived a recovery
+            message.writtenAt = ModelWrite.LONG_AGO;
         } else if (message.hiddenUntilFlushed) {
             flushed(message.writtenAt);
         }
@@ -180,7 +183,7 @@ final class Model {
     }
 
     /** Checks a message that a read should have returned if it were there. */
-    void missed(Message message, String read) {
+    void missed(MessageModel message, String read) {
         Violation.unless(!message.mustBeThere(), "%s misses %s", read, message);
         if (!message.queue.topic.mayBeDeleted && !message.mayExpire) {
             message.goneSince(now());

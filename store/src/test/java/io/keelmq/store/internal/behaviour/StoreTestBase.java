@@ -6,13 +6,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Gives each test a rig, and closes it. */
-abstract class StoreTest {
-    StoreRig rig;
+/** Gives each test a {@link TestStore}, and closes it afterwards. */
+abstract class StoreTestBase {
+    TestStore rig;
 
     @BeforeEach
     void createRig(@TempDir Path directory) {
-        rig = new StoreRig(directory);
+        rig = new TestStore(directory);
     }
 
     @AfterEach

@@ -1,12 +1,12 @@
 package io.keelmq.store.internal.simulation;
 
-/** Something that was given to the store to keep. */
-class Fact {
+/** Tracks in the model whether one write to the store is certain to be in the log. */
+class ModelWrite {
     static final long NEVER = Long.MAX_VALUE;
-    /** The moment of what is known to be on the disk, whatever was forced since. */
+    /** The moment of a write that is known to be on disk. */
     static final long LONG_AGO = 0;
 
-    /** The model's moment by which it was in the log; {@link #NEVER} while it may or may not be. */
+    /** The model's moment by which the write was in the log, or {@link #NEVER} while that is uncertain. */
     long writtenAt = NEVER;
 
     final boolean isCertain() {

@@ -15,11 +15,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** Runs the offline commands on the rig's store, which must be stopped. */
-abstract class OfflineTest extends StoreTest {
+/** Lets subclasses run the offline commands on the test's store, which must be stopped. */
+abstract class OfflineTestBase extends StoreTestBase {
     static final ProgressListener SILENT = (activity, done, total) -> {};
 
-    /** The layout of the index, which nothing tells once the checkpoint is lost. */
+    /** The index layout, which no file records once the checkpoint is lost. */
     SizeOverrides given = new SizeOverrides(null, null, 50, 700);
 
     OfflineStore offline() throws IOException {

@@ -21,17 +21,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class ViewHealingTest extends StoreTest {
+/** Tests that a broker rebuilds damaged ConsumeQueues, IndexFiles, checkpoints and config files by itself. */
+class IndexRebuildTest extends StoreTestBase {
     static Stream<Object[]> faults() {
         return Stream.of("consumequeue", "index", "keel/queue-sums", "keel/index-sums", "keel/checkpoint", "config")
-                .flatMap(path -> Arrays.stream(Fault.values())
+                .flatMap(path -> Arrays.stream(FileDamage.values())
                         .flatMap(fault ->
                                 Stream.of(new Object[] {path, fault, false}, new Object[] {path, fault, true})));
     }
 
     @ParameterizedTest(name = "{0} {1}, killed: {2}")
     @MethodSource("faults")
-    void anyViewIsRebuiltFromTheLog(String path, Fault fault, boolean killed) throws IOException {
+    void anyDerivedFileIsRebuiltFromTheLog(String path, FileDamage fault, boolean killed) throws IOException {
         rig.open().fill().run(StoreTask.DISPATCH, StoreTask.CHECKPOINT);
         rig.send("orders", 0);
         if (killed) {
@@ -39,7 +40,7 @@ class ViewHealingTest extends StoreTest {
         } else {
             rig.stop();
         }
-        fault.hit(rig.filesUnder(path));
+        fault.applyTo(rig.filesUnder(path));
 
         rig.open();
 
@@ -52,11 +53,11 @@ class ViewHealingTest extends StoreTest {
     }
 
     @Test
-    void damageWhileRunningHoldsUpOnlyItsQueueAndIsMendedForGood() throws IOException {
+    void damageWhileRunningBlocksOnlyItsQueueAndIsRepairedOnDisk() throws IOException {
         rig.open().fill().run(StoreTask.DISPATCH, StoreTask.CHECKPOINT);
         Path file = rig.filesUnder("consumequeue/orders/0").get(1);
         byte[] valid = Files.readAllBytes(file);
-        Fault.NOISE.hit(List.of(file));
+        FileDamage.NOISE.applyTo(List.of(file));
 
         CompletableFuture<PullResult> waiting =
                 rig.store.reader().pull(new PullQuery("orders", 0, 300, 32, 1 << 20, ReadFilter.ALL));
@@ -64,8 +65,8 @@ class ViewHealingTest extends StoreTest {
         assertThat(rig.consume("audit", 0, null)).hasSize(70);
         rig.send("orders", 0);
         assertThat(waiting).isNotDone();
-        try (PullResult result = rig.settled(waiting)) {
-            assertThat(StoreRig.decode(result.records()))
+        try (PullResult result = rig.await(waiting)) {
+            assertThat(TestStore.decode(result.records()))
                     .isEqualTo(rig.sentTo("orders", 0).subList(300, 332));
         }
         assertThat(file).hasBinaryContent(valid);
@@ -73,7 +74,7 @@ class ViewHealingTest extends StoreTest {
     }
 
     @Test
-    void aRebuildThatWasInterruptedIsTakenUpAgain() throws IOException {
+    void anInterruptedRebuildResumes() throws IOException {
         rig.open().fill().stop();
         byte[] valid =
                 Files.readAllBytes(rig.filesUnder("consumequeue/orders/0").get(2));
@@ -107,7 +108,7 @@ class ViewHealingTest extends StoreTest {
     }
 
     @Test
-    void aRestartReadsOnlyTheLogBehindTheCheckpoint() throws IOException {
+    void aRestartReadsOnlyTheLogAfterTheCheckpoint() throws IOException {
         rig.open().fill().run(StoreTask.DISPATCH, StoreTask.CHECKPOINT);
         rig.send("audit", 0);
         rig.kill();

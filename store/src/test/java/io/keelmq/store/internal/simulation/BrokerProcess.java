@@ -7,31 +7,31 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 
-/** One process, from the moment that its store is open: what all who use it share. */
-final class Run {
+/** Represents one simulated broker process with an open store, and checks the failures of the calls made to it. */
+final class BrokerProcess {
     interface Call {
         void run() throws IOException;
     }
 
     final MessageStore store;
     final StoreConfig config;
-    final Machine machine;
-    final Faults faults;
-    final Model model;
-    final Dice dice;
+    final SimulatedMachine machine;
+    final FaultPlan faults;
+    final StoreModel model;
+    final SeededRandom random;
 
-    /** Whether the disk has been short of space since the store last looked. */
+    /** Whether the disk has been short of space since the store last checked. */
     boolean mayBeFull;
 
     private Throwable brokenInCallback;
 
-    Run(MessageStore store, StoreConfig config, SimulatedDisk disk, Model model) {
+    BrokerProcess(MessageStore store, StoreConfig config, SimulatedDisk disk, StoreModel model) {
         this.store = store;
         this.config = config;
         this.machine = disk.machine;
         this.faults = disk.faults;
         this.model = model;
-        this.dice = machine.dice;
+        this.random = machine.random;
         this.mayBeFull = machine.space.isScarce();
     }
 
@@ -43,12 +43,12 @@ final class Run {
             return true;
         } catch (IOException e) {
             faults.requireAlive();
-            faults.excuse(e);
+            faults.requireDiskFault(e);
             return false;
         }
     }
 
-    /** Hands over an answer the moment that it is given, unless the process has died by then. */
+    /** Passes on a response as soon as it arrives, unless the process has crashed by then. */
     <T> void onResponse(CompletableFuture<T> response, BiConsumer<T, Throwable> receiver) {
         var unused = response.whenComplete((value, failure) -> {
             try {
@@ -68,17 +68,17 @@ final class Run {
         }
     }
 
-    /** Mostly the first, so that one queue gets long. Null if the topic does not exist. */
+    /** Picks a topic, mostly the first, so that one queue gets long. Returns null if it does not exist. */
     Topic anyTopic() {
         return store.metadata().topic(anyTopicName());
     }
 
     String anyTopicName() {
-        return dice.percent(50) ? Model.TOPICS.get(0) : dice.pick(Model.TOPICS);
+        return random.percent(50) ? StoreModel.TOPICS.get(0) : random.pick(StoreModel.TOPICS);
     }
 
     QueueModel anyQueueOf(Topic topic) {
-        int id = dice.percent(50) ? 0 : dice.below(topic.config().queues());
+        int id = random.percent(50) ? 0 : random.below(topic.config().queues());
         return model.incarnationOf(topic.config()).queues.get(id);
     }
 }

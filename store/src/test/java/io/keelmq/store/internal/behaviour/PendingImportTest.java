@@ -18,8 +18,8 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The records and files are those that RocketMQ leaves of messages that wait. */
-class AdoptedWaitingTest extends StoreTest {
+/** Tests importing RocketMQ's pending messages, from records and files in the form in which RocketMQ leaves them. */
+class PendingImportTest extends StoreTestBase {
     private static final String DELAYED = "SCHEDULE_TOPIC_XXXX";
     private static final String TIMERS = "rmq_sys_wheel_timer";
     private static final String HALVES = "RMQ_SYS_TRANS_HALF_TOPIC";
@@ -62,7 +62,9 @@ class AdoptedWaitingTest extends StoreTest {
                         .array());
     }
 
-    /** Restarts, with nothing but the log the second time, and returns all that a queue has had by the time given. */
+    /**
+     * Restarts twice, the second time with only the log, and returns everything delivered to the queue after this time.
+     */
     private List<String> deliveredAfter(Duration time, String topic) throws IOException {
         rig.stop();
         rig.open().run(StoreTask.FIRE_TIMERS, StoreTask.FIRE_TIMERS);
@@ -70,11 +72,11 @@ class AdoptedWaitingTest extends StoreTest {
         rig.keepOnlyTheLog();
         rig.nowMillis += time.toMillis();
         rig.open().run(StoreTask.FIRE_TIMERS, StoreTask.FIRE_TIMERS);
-        return rig.consume(topic, 0, null).stream().map(StoreRig.Sent::body).toList();
+        return rig.consume(topic, 0, null).stream().map(TestStore.Sent::body).toList();
     }
 
     @Test
-    void delayedMessagesComeAtTheirTimeAndNoneThatRocketMqHasDelivered() throws IOException {
+    void delayedMessagesAreDeliveredOnTimeUnlessRocketMqDeliveredThem() throws IOException {
         put(DELAYED, 0, "done");
         put(DELAYED, 0, "done but not noted");
         put(DELAYED, 0, "due");
@@ -123,8 +125,9 @@ class AdoptedWaitingTest extends StoreTest {
     }
 
     @Test
-    void aHalfMessageThatWasCarriedThroughItsImmunityIsOpenOnceAndKeepsIt() throws IOException {
-        String immune = "CHECK_IMMUNITY_TIME_IN_SECONDS=" + (rig.nowMillis / 1000 + 600); // these are born at 0
+    void aHalfMessageCopiedDuringItsImmunityIsImportedOnceAndKeepsIt() throws IOException {
+        // The born time of these messages is 0.
+        String immune = "CHECK_IMMUNITY_TIME_IN_SECONDS=" + (rig.nowMillis / 1000 + 600);
         put(HALVES, 0, "rolled back", immune);
         put(HALVES, 0, "open", immune);
         put(HALVES, 0, "rolled back", immune, "TRAN_PREPARED_QUEUE_OFFSET=0");

@@ -7,8 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A message that was sent, and what the store has promised of it. Its body starts with its id. */
-final class Message extends Fact {
+/** Models one sent message, and what the store has promised about it. The record's flag field holds its id. */
+final class MessageModel extends ModelWrite {
     static final List<String> KEYS = List.of("Aa", "BB", "order"); // the first two share a hash
     static final List<String> TAGS = List.of("red", "green");
     static final long UNKNOWN = -1;
@@ -24,25 +24,25 @@ final class Message extends Fact {
     long offset = UNKNOWN;
     long position = UNKNOWN;
     long storeTimeMillis;
-    /** Whether a consumer who sees it may rely on it. */
+    /** Whether it becomes visible only after a flush, so that seeing it proves that it is durable. */
     boolean hiddenUntilFlushed;
-    /** Whether retention or a purge has had the right to take it. */
+    /** Whether retention or a purge was allowed to delete it. */
     boolean mayExpire;
     /** No read that starts after this moment may return it. */
     long goneAt = NEVER;
 
-    Message(int id, QueueModel queue, int bodyBytes, Dice dice) {
+    MessageModel(int id, QueueModel queue, int bodyBytes, SeededRandom random) {
         this.id = id;
         this.queue = queue;
         mayExpire = queue.topic.isBeingPurged;
-        payload = new Payload(bodyBytes, dice);
-        key = dice.pick(KEYS);
-        tag = dice.percent(50) ? dice.pick(TAGS) : null;
-        properties.put("KEYS", dice.percent(20) ? key + " also" + id : key);
+        payload = new Payload(bodyBytes, random);
+        key = random.pick(KEYS);
+        tag = random.percent(50) ? random.pick(TAGS) : null;
+        properties.put("KEYS", random.percent(20) ? key + " also" + id : key);
         if (tag != null) {
             properties.put("TAGS", tag);
         }
-        if (dice.percent(30)) {
+        if (random.percent(30)) {
             properties.put("UNIQ_KEY", "U" + id);
         }
     }

@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
  *       retry; "retry-unread", whose lease has run out; and "unread".
  * </ul>
  */
-abstract class WithReleasedStore extends OfflineTest {
+abstract class ReleasedStoreTestBase extends OfflineTestBase {
     /** A few seconds after both were written. */
     private static final long WRITTEN_MILLIS = 1_798_609_610_000L;
 
@@ -42,7 +42,7 @@ abstract class WithReleasedStore extends OfflineTest {
 
     List<String> bodiesIn(String topic, int queueId) throws IOException {
         return rig.consume(topic, queueId, null).stream()
-                .map(StoreRig.Sent::body)
+                .map(TestStore.Sent::body)
                 .toList();
     }
 

@@ -3,13 +3,13 @@ package io.keelmq.store.internal.simulation;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** The only source of chance in a simulation. */
-final class Dice {
+/** Makes all random choices of a simulation, from one seed. */
+final class SeededRandom {
     private static final int[] SURVIVAL_PERCENTS = {0, 50, 50, 90, 100};
 
     private final SplittableRandom random;
 
-    Dice(long seed) {
+    SeededRandom(long seed) {
         random = new SplittableRandom(seed);
     }
 
@@ -34,7 +34,7 @@ final class Dice {
         return values.get(below(values.size()));
     }
 
-    /** How much of the unforced part of one file or directory reaches the disk. */
+    /** Picks how much of the unflushed part of one file or directory survives a power loss. */
     int survivalPercent() {
         return oneOf(SURVIVAL_PERCENTS);
     }
