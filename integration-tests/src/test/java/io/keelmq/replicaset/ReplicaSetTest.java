@@ -156,7 +156,7 @@ class ReplicaSetTest extends ReplicaSetFixture {
         assertThat(read(0)).containsExactly("from before", "in the group", "without the founder");
         assertThat(admin("cluster").out()).contains("n1", "n3", "n4").doesNotContain("n2");
         assertThatThrownBy(() -> replicaSet.startWith(2, Map.of()))
-                .hasMessageContaining("belongs to a member of a replicated group");
+                .hasMessageContaining("belongs to a node of a replica set");
     }
 
     @Test

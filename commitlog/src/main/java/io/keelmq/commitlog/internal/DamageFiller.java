@@ -63,7 +63,7 @@ public final class DamageFiller {
         long from = range.from() - start;
         long to = Math.min(files.fileBytes(), range.to() - start);
         try (DiskFile source = disk.openToRead(files.pathOf(start))) {
-            if (Zeros.cover(source, from, to)) {
+            if (Zeros.isAllZero(source, from, to)) {
                 return Optional.empty();
             }
             DiskOperations.createDirectoriesDurably(disk, backupDirectory);

@@ -6,6 +6,7 @@ import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.OffsetFileName;
 import io.keelmq.commitlog.internal.disk.Zeros;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +57,7 @@ public final class LogFiles implements AutoCloseable {
         long step = 0;
         for (long start : starts) {
             lengths.add(disk.size(directory.resolve(OffsetFileName.of(start))));
-            step = greatestCommonDivisor(step, start);
+            step = BigInteger.valueOf(step).gcd(BigInteger.valueOf(start)).longValue();
         }
         long longest = lengths.stream().max(Long::compare).orElse(0L);
         boolean namesAdjoin = step > 0 && starts.contains(starts.get(0) + step);
@@ -73,10 +74,6 @@ public final class LogFiles implements AutoCloseable {
         return (int) size;
     }
 
-    private static long greatestCommonDivisor(long a, long b) {
-        return b == 0 ? a : greatestCommonDivisor(b, a % b);
-    }
-
     private LogFile fileAt(long start) {
         return new LogFile(disk, pathOf(start), start, fileBytes, mappedFiles);
     }
@@ -87,7 +84,7 @@ public final class LogFiles implements AutoCloseable {
             long length = disk.size(file.path());
             if (length < fileBytes) {
                 if (length > 0) {
-                    LOG.warn("{} was cut to {} of its {} bytes", file.path(), length, fileBytes);
+                    LOG.warn("{} was truncated to {} of its {} bytes", file.path(), length, fileBytes);
                 }
                 try (DiskFile opened = DiskOperations.openSized(disk, file.path(), fileBytes)) {
                     opened.flush();

@@ -118,7 +118,7 @@ public final class LogWriter implements Closeable {
             try {
                 Zeros.write(file, from, to);
             } catch (IOException stillFull) {
-                if (!Zeros.cover(file, from, to)) {
+                if (!Zeros.isAllZero(file, from, to)) {
                     throw stillFull;
                 }
             }

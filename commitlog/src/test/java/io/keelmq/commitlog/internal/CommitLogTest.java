@@ -138,7 +138,7 @@ class CommitLogTest {
         overwrite(positions.get(1) + 100, "damage".getBytes(UTF_8));
         scan();
 
-        Path backup = new DamageFiller(SystemDisk.INSTANCE, files, directory.resolve("aside"))
+        Path backup = new DamageFiller(SystemDisk.INSTANCE, files, directory.resolve("backup"))
                 .fill(ranges.get(0), 1)
                 .orElseThrow();
 

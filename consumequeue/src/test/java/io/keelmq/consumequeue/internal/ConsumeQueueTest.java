@@ -144,7 +144,7 @@ class ConsumeQueueTest {
         repair.finish();
 
         assertThat(repair.scanTo() - repair.scanFrom())
-                .as("only one block's stretch of the log")
+                .as("only one block's range of the log")
                 .isLessThanOrEqualTo(258 * RECORD_BYTES);
         assertEntries(reopened(queue), 0, 1310);
         assertThat(QueueRepair.plan(queue)).isEmpty();

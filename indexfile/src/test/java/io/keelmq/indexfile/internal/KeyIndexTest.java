@@ -41,7 +41,7 @@ class KeyIndexTest {
         return index;
     }
 
-    /** Message n lies at position 1000 n, and was stored n seconds after the start. */
+    /** Message n is at position 1000 n, and was stored n seconds after the start. */
     private static RecordView message(int n) {
         MessageDraft draft = new MessageDraft();
         draft.properties().addAll(Map.of("UNIQ_KEY", "id" + n, "KEYS", "订单" + n + "  all"));

@@ -59,7 +59,7 @@ public final class PropertyBuffer {
         return parseAppended(count);
     }
 
-    /** As {@link #addAll(byte[], int, int)}; the source's position is left alone. */
+    /** Like {@link #addAll(byte[], int, int)}; the source's position is left alone. */
     public PropertyBuffer addAll(ByteBuffer source, int from, int count) {
         reserve(count + 1);
         source.get(from, bytes, length, count);

@@ -170,7 +170,7 @@ public final class MessageStore implements Closeable {
     public static void refuseReplica(Disk disk, StorePaths paths) throws IOException {
         if (disk.exists(paths.raft())) {
             throw new IOException(
-                    "%s belongs to a member of a replicated group, and mends itself from the others. Start it with raftNodeId and raftPeers; to take it out of its group for good, delete %s."
+                    "%s belongs to a node of a replica set, which repairs itself from the other nodes. Start it with raftNodeId and raftPeers; to remove it from its replica set permanently, delete %s."
                             .formatted(paths.root(), paths.raft()));
         }
     }

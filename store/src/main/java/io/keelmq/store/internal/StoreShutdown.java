@@ -89,7 +89,7 @@ final class StoreShutdown {
             checkpointer.save();
         } else {
             // No sender may be left waiting for replication.
-            flusher.failWaiters(new IOException("this node is no longer the leader of its group"));
+            flusher.failWaiters(new IOException("this node is no longer the leader of its replica set"));
         }
     }
 
@@ -116,7 +116,7 @@ final class StoreShutdown {
         DispatchPosition end = checkpointer.saveAtStop();
         if (repairService.hasWork()) {
             LOG.warn(
-                    "Stopped while rebuilding queues or index; the next start goes on with that. Until it is done, RocketMQ must not open this store.");
+                    "Stopped while rebuilding queues or index; the next start continues that. Until it is done, RocketMQ must not open this store.");
         } else {
             shutdownMarkers.markStopped(end);
             long pending = IntStream.range(0, PendingRecord.KINDS)
@@ -124,7 +124,7 @@ final class StoreShutdown {
                     .sum();
             if (pending > 0) {
                 LOG.info(
-                        "{} delayed, half or popped message(s) wait for the next start. Before RocketMQ opens this store, run bin/store.sh hand-back.",
+                        "{} delayed, half or popped message(s) are pending until the next start. Before RocketMQ opens this store, run bin/store.sh hand-back.",
                         pending);
             }
         }
@@ -137,7 +137,7 @@ final class StoreShutdown {
             throw e;
         } catch (IOException e) {
             LOG.warn(
-                    "Stopped while taking over RocketMQ's pending messages; the next start goes on with that. Until it is done, RocketMQ must not open this store: {}",
+                    "Stopped while importing RocketMQ's pending messages; the next start continues that. Until it is done, RocketMQ must not open this store: {}",
                     e.getMessage());
         }
     }

@@ -39,6 +39,7 @@ import io.keelmq.store.internal.delivery.PendingImporter;
 import io.keelmq.store.internal.delivery.PendingLimit;
 import io.keelmq.store.internal.delivery.PendingReader;
 import io.keelmq.store.internal.delivery.PendingRelocator;
+import io.keelmq.store.internal.delivery.PendingScanner;
 import io.keelmq.store.internal.delivery.PopReader;
 import io.keelmq.store.internal.delivery.PopService;
 import io.keelmq.store.internal.delivery.RetryCopier;
@@ -232,8 +233,9 @@ final class StoreWiring implements Closeable {
         retentionControl = new RetentionControl(config.retention());
         var pending = new PendingReader(state, metadata, queues, pendingIndex, logReader, lookups, flusher);
         var writer = new DeliveryWriter(appender, stateWriter, dispatcher, flusher, health, pending);
+        var pendingScanner = new PendingScanner(writer, pending, pendingIndex);
         var limit = new PendingLimit(pendingIndex, retentionControl::maxLogBytes);
-        var copier = new RetryCopier(writer, metadata, stateWriter, offsets, timeToLive);
+        var copier = new RetryCopier(writer, metadata, offsets, timeToLive);
         var deadLetters = new DeadLetterWriter(writer, copier, lookups, counters);
         var transactions = new TransactionManager(writer, pending, pendingIndex, state.delivery(), policy);
         var leases = new LeaseManager(writer, pending, copier, deadLetters, metadata);
@@ -267,7 +269,7 @@ final class StoreWiring implements Closeable {
         var marker = new ImportMarker(state, queues, stateWriter, new RocketMqProgressWriter(disk, paths));
         var importer = new PendingImporter(writer, pending, metadata, state, queues, rocketMq, scanner, marker);
         handBack = new HandBack(
-                writer, pending, pendingIndex, importer, transactions, leases, retryMover, copier, metadata, time);
+                writer, pendingScanner, importer, transactions, leases, retryMover, copier, metadata, time);
         configFiles = new ConfigFiles(disk, paths, time);
         shutdownMarkers = new ShutdownMarkers(disk, paths);
 
@@ -301,7 +303,7 @@ final class StoreWiring implements Closeable {
                 diskGuard,
                 checkpointer,
                 retention,
-                new OrphanSweeper(writer, pending, pendingIndex, state.delivery(), limit),
+                new OrphanSweeper(pendingScanner, state.delivery(), limit),
                 repairService,
                 timer,
                 new LegacyRetryMigration(writer, retryMover, state, queues, lookups),

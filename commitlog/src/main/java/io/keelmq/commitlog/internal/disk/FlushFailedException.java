@@ -11,6 +11,6 @@ public final class FlushFailedException extends IOException {
     private static final long serialVersionUID = 1;
 
     public FlushFailedException(Path path, IOException cause) {
-        super("forcing " + path + " to disk failed: " + cause.getMessage(), cause);
+        super("flushing " + path + " to disk failed: " + cause.getMessage(), cause);
     }
 }

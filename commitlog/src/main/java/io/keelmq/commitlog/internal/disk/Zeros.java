@@ -21,7 +21,7 @@ public final class Zeros {
         }
     }
 
-    public static boolean cover(DiskFile file, long from, long to) throws IOException {
+    public static boolean isAllZero(DiskFile file, long from, long to) throws IOException {
         ByteBuffer chunk = ByteBuffer.allocate((int) Math.min(MAX_BYTES, to - from));
         for (long at = from; at < to; at += MAX_BYTES) {
             file.read(chunk.clear().limit((int) Math.min(MAX_BYTES, to - at)), at);

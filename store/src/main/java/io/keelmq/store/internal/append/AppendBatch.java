@@ -99,7 +99,7 @@ public final class AppendBatch {
     /** Copies a message into the current request. */
     public void add(MessageDraft message) {
         if (!SysFlag.isQueued(message.sysFlag())) {
-            throw new IllegalArgumentException("a prepared or rolled-back message has no place in a queue");
+            throw new IllegalArgumentException("a prepared or rolled-back message cannot be appended to a queue");
         }
         Request request = requests.get(requestCount - 1);
         byte[] topic = request.topic.encodedName();

@@ -54,7 +54,7 @@ public final class AppendThrottle {
         return acknowledgeable;
     }
 
-    public void tellDispatcher() {
+    public void wakeDispatcher() {
         dispatchSignal.raise();
     }
 

@@ -152,7 +152,7 @@ public final class Appender {
             return requireNonNull(health.refusal());
         }
         return health.markDiskFull(
-                "the disk did not take a write to %s: %s".formatted(files.pathOf(log.written()), cause.getMessage()));
+                "the disk refused a write to %s: %s".formatted(files.pathOf(log.written()), cause.getMessage()));
     }
 
     /** Appends state changes. The future completes when they may be acknowledged. */

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * the key index, so it needs no heap and survives restarts. Callers hold the delivery lock.
  */
 public final class Deduplicator {
-    private record Location(int queueId, long offset, long position, long timerOutMillis) {}
+    private record StoredCopy(int queueId, long offset, long position, long timerOutMillis) {}
 
     private final Appender appender;
     private final Flusher flusher;
@@ -51,14 +51,14 @@ public final class Deduplicator {
         long windowMillis = send.topic().config().dedupWindow().toMillis();
         Map<String, Integer> firstWithId = new HashMap<>();
         List<MessageDraft> messages = send.messages();
-        Location[] locations = new Location[messages.size()];
+        StoredCopy[] locations = new StoredCopy[messages.size()];
         int[] sameAs = new int[messages.size()];
         List<Integer> fresh = new ArrayList<>();
         for (int i = 0; i < messages.size(); i++) {
             String id = windowMillis == 0 ? null : messages.get(i).properties().value(PropertyName.UNIQ_KEY);
             sameAs[i] = id == null ? i : requireNonNullElse(firstWithId.putIfAbsent(id, i), i);
             if (sameAs[i] == i) {
-                Location earlier = id == null ? null : find(send, id, time.epochMillis() - windowMillis);
+                StoredCopy earlier = id == null ? null : find(send, id, time.epochMillis() - windowMillis);
                 if (earlier == null) {
                     fresh.add(i);
                 } else {
@@ -80,8 +80,8 @@ public final class Deduplicator {
     }
 
     /** Searches the pending topic and the destination, because a timer may have fired between two attempts. */
-    private @Nullable Location find(DeduplicatedSend send, String id, long fromMillis) throws IOException {
-        List<Location> found = new ArrayList<>();
+    private @Nullable StoredCopy find(DeduplicatedSend send, String id, long fromMillis) throws IOException {
+        List<StoredCopy> found = new ArrayList<>();
         var unused = lookups.anyWithId(Names.PENDING_TOPIC, id, fromMillis, record -> {
             if (send.topic().equals(pendingReader.destinationOf(record))) {
                 found.add(
@@ -100,12 +100,12 @@ public final class Deduplicator {
         return found.isEmpty() ? null : found.get(found.size() - 1);
     }
 
-    private static Location locationOf(RecordView record, int queueId, long position) {
-        return new Location(
+    private static StoredCopy locationOf(RecordView record, int queueId, long position) {
+        return new StoredCopy(
                 queueId, record.queueOffset(), position, record.properties().number(MessageProperties.TIMER_OUT, -1));
     }
 
-    private CompletableFuture<Void> append(DeduplicatedSend send, List<Integer> fresh, Location[] locations)
+    private CompletableFuture<Void> append(DeduplicatedSend send, List<Integer> fresh, StoredCopy[] locations)
             throws IOException {
         try {
             if (send.pendingKind() == DeduplicatedSend.NOT_PENDING) {
@@ -122,7 +122,7 @@ public final class Deduplicator {
             for (int n = 0; n < fresh.size(); n++) {
                 long timerOut = send.messages().get(fresh.get(n)).properties().number(MessageProperties.TIMER_OUT, -1);
                 locations[fresh.get(n)] =
-                        new Location(send.queueId(), batch.queueOffset(0) + n, batch.position(0, n), timerOut);
+                        new StoredCopy(send.queueId(), batch.queueOffset(0) + n, batch.position(0, n), timerOut);
             }
             return durable;
         } finally {

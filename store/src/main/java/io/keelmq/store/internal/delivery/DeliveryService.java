@@ -99,7 +99,7 @@ public final class DeliveryService {
 
     /** Stores the message as a dead letter of the group, and returns its location. */
     public CompletableFuture<DeliveryWriter.Location> sendToDeadLetters(String group, MessageDraft message) {
-        return submit(() -> retries.giveUp(group, message));
+        return submit(() -> retries.deadLetter(group, message));
     }
 
     /** Dead-letters or forwards the messages that a read skipped. An existing dead letter is not added again. */
@@ -139,7 +139,7 @@ public final class DeliveryService {
     }
 
     public void setProducers(TransactionManager.Producers producers) {
-        transactions.askThrough(producers);
+        transactions.setProducers(producers);
     }
 
     /** Commits or rolls back a half message. The result is false if it is unknown or already decided. */

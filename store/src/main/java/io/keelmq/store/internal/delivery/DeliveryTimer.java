@@ -146,7 +146,7 @@ public final class DeliveryTimer {
                 };
         if (!fits) {
             LOG.error(
-                    "The message that waits at position {} is too large to be stored again; giving it up",
+                    "The pending message at position {} is too large to be stored again, and is dropped",
                     record.position());
             deliveryWriter.add(new StateChange.Settle(due.pendingId()));
         }

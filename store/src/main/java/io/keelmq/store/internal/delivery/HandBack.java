@@ -9,9 +9,7 @@ import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.metadata.MetadataStore;
-import io.keelmq.store.internal.pending.PendingIndex;
 import io.keelmq.store.internal.state.PendingRecord;
-import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.TagsCode;
 import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
@@ -23,19 +21,14 @@ import java.util.List;
  * store's timer must not be running.
  */
 public final class HandBack {
-    private static final int RECORDS_PER_STEP = 4096;
+
     private static final int DELAY_LEVELS = 18;
 
     /** The number of messages of each kind that RocketMQ will find. */
     public record Counts(long delayed, long timers, long halfMessages, long popRetries) {}
 
-    private interface Visitor {
-        void visit(RecordView record, Topic destination) throws IOException;
-    }
-
     private final DeliveryWriter deliveryWriter;
-    private final PendingReader pendingReader;
-    private final PendingIndex pendingIndex;
+    private final PendingScanner pending;
     private final PendingImporter importer;
     private final TransactionManager transactions;
     private final LeaseManager leases;
@@ -51,8 +44,7 @@ public final class HandBack {
 
     public HandBack(
             DeliveryWriter deliveryWriter,
-            PendingReader pendingReader,
-            PendingIndex pendingIndex,
+            PendingScanner pending,
             PendingImporter importer,
             TransactionManager transactions,
             LeaseManager leases,
@@ -61,8 +53,7 @@ public final class HandBack {
             MetadataStore metadata,
             Time time) {
         this.deliveryWriter = deliveryWriter;
-        this.pendingReader = pendingReader;
-        this.pendingIndex = pendingIndex;
+        this.pending = pending;
         this.importer = importer;
         this.transactions = transactions;
         this.leases = leases;
@@ -76,12 +67,12 @@ public final class HandBack {
     public List<String> obstacles() throws IOException {
         importer.finish();
         HandBackObstacles obstacles = new HandBackObstacles(metadata, time.epochMillis());
-        forEachPending(
+        pending.forEach(
                 PendingRecord.TRANSACTIONS,
                 (half, destination) ->
                         obstacles.checkHalf(half, transactions.addChecksTo(message, half) == PendingRecord.NEVER));
-        forEachPending(PendingRecord.LEASES, (record, destination) -> obstacles.checkLease(Lease.of(record)));
-        forEachPending(
+        pending.forEach(PendingRecord.LEASES, (record, destination) -> obstacles.checkLease(Lease.of(record)));
+        pending.forEach(
                 PendingRecord.TIMERS,
                 (timer, destination) ->
                         Names.parsePopRetryTopic(destination.name()).ifPresent(obstacles::checkPopRetries));
@@ -92,7 +83,7 @@ public final class HandBack {
     /** Converts all pending records. Call it only if there are no {@link #obstacles}. */
     public Counts run() throws IOException {
         importer.finish();
-        forEachPending(PendingRecord.LEASES, (record, destination) -> requireFits(leases.expire(record), record));
+        pending.forEach(PendingRecord.LEASES, (record, destination) -> requireFits(leases.expire(record), record));
         for (Names.PopRetryName name : popRetryTopicsWithUnread()) {
             String topic = Names.popRetryTopic(name.group(), name.topic());
             while (retryMover.hasUnread(name.group(), topic)) {
@@ -102,8 +93,8 @@ public final class HandBack {
                 });
             }
         }
-        forEachPending(PendingRecord.TIMERS, this::convertTimer);
-        forEachPending(PendingRecord.TRANSACTIONS, (half, destination) -> convertHalf(half));
+        pending.forEach(PendingRecord.TIMERS, this::convertTimer);
+        pending.forEach(PendingRecord.TRANSACTIONS, (half, destination) -> convertHalf(half));
         return new Counts(delayed, timers, halfMessages, popRetries);
     }
 
@@ -113,32 +104,6 @@ public final class HandBack {
                         .filter(name -> retryMover.hasUnread(name.group(), topic.name()))
                         .stream())
                 .toList();
-    }
-
-    private void forEachPending(int kind, Visitor visitor) throws IOException {
-        for (long next = PendingRecord.id(kind, 0); next != RecordLink.NO_PENDING_ID; ) {
-            long from = next;
-            next = deliveryWriter.runLocked(() -> visitSome(from, visitor));
-        }
-    }
-
-    /** Returns the pending id to continue with. */
-    private long visitSome(long from, Visitor visitor) throws IOException {
-        long pendingId = pendingIndex.nextOpen(from);
-        for (int count = 0;
-                pendingId != RecordLink.NO_PENDING_ID && count < RECORDS_PER_STEP && !deliveryWriter.isLarge();
-                count++) {
-            RecordView record = pendingReader.read(pendingId);
-            Topic destination = record == null ? null : pendingReader.destinationOf(record);
-            if (record != null && destination != null) {
-                visitor.visit(record, destination);
-            } else {
-                deliveryWriter.add(new StateChange.Settle(pendingId));
-            }
-            pendingId = pendingIndex.nextOpen(pendingId + 1);
-        }
-        var unused = deliveryWriter.write();
-        return pendingId;
     }
 
     private void convertTimer(RecordView timer, Topic destination) throws IOException {

@@ -96,7 +96,7 @@ public record OrderedPopService(
             if (record != null && givesUp && one.offset() == lease.firstOffset()) {
                 deadLetters.addOnce(key.group(), record, DeadLetterReason.RETRIES_EXHAUSTED);
                 var unused = deliveryWriter.write();
-                writer.settle(); // a power loss must not lose the dead letter and keep the new offset
+                writer.flushAndDispatch(); // a power loss must not lose the dead letter and keep the new offset
             } else if (record != null) {
                 int redeliveries = givesUp ? 0 : one.redeliveries() + (repeated ? 0 : 1);
                 held.add(new OrderedLease.Held(one.offset(), pop.untilMillis(), redeliveries));

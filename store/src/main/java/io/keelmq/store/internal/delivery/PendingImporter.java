@@ -112,7 +112,7 @@ public final class PendingImporter {
             done = true;
             scanner.forget();
             if (imported > 0) {
-                LOG.info("Took over {} delayed, half or popped message(s) that were waiting under RocketMQ", imported);
+                LOG.info("Imported {} delayed, half or popped message(s) that were pending under RocketMQ", imported);
             }
         } else if (reached(queue) >= queue.next()) {
             rest.removeFirst();
@@ -160,7 +160,7 @@ public final class PendingImporter {
                     reached = last ? offset + 1 : reached;
                     imported++;
                 } else if (destination != null) {
-                    LOG.error("The message at offset {} of {} is too large to be taken over", offset, queue);
+                    LOG.error("The message at offset {} of {} is too large to be imported", offset, queue);
                 }
             }
         }

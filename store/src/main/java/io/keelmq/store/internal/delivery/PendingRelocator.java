@@ -125,7 +125,7 @@ public final class PendingRelocator {
         movedBytes += record.size();
         if (!deliveryWriter.addPending(record.queueId(), destination, message)) {
             LOG.error(
-                    "The message that waits at position {} is too large to be moved; giving it up", record.position());
+                    "The pending message at position {} is too large to be copied, and is dropped", record.position());
             deliveryWriter.add(new StateChange.Settle(PendingRecord.idOf(record)));
         }
         return true;

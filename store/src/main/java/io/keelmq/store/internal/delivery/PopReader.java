@@ -58,9 +58,7 @@ public record PopReader(
 
     /** Stores offset 0 if there is none. Recovery can detect a lost earlier lease only if the offset is known. */
     void requireOffset(OffsetKey key, Topic topic) throws IOException {
-        if (offsets.written(key) == null) {
-            writer.commit(() -> topic.isDeleted() ? List.of() : List.of(new StateChange.PutOffset(key, 0)));
-        }
+        offsets.startAtZeroIfAbsent(key, topic);
     }
 
     long end(OffsetKey key) {
@@ -76,7 +74,7 @@ public record PopReader(
             pop.reserve(result.bytes());
             if (!result.skipped().isEmpty()) {
                 pop.await(deadLetters.addAll(key.group(), result.skipped()));
-                writer.settle(); // a power loss must not lose the copies and keep the new offset
+                writer.flushAndDispatch(); // a power loss must not lose the copies and keep the new offset
             }
             if (result.status() == PullResult.Status.BLOCKED) {
                 pop.leaveToOtherMembers(result.maxOffset() - result.nextOffset());

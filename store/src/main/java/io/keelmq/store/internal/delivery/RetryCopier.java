@@ -8,14 +8,11 @@ import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.metadata.MetadataStore;
-import io.keelmq.store.internal.metadata.StateWriter;
 import io.keelmq.store.internal.read.TimeToLive;
 import io.keelmq.store.internal.state.OffsetKey;
-import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
-import java.util.List;
 
 /**
  * Copies a failed message for a retry or a dead letter, and creates the consumer group's retry and dead-letter topics.
@@ -24,20 +21,17 @@ import java.util.List;
 public final class RetryCopier {
     private final DeliveryWriter deliveryWriter;
     private final MetadataStore metadata;
-    private final StateWriter writer;
+
     private final ConsumerOffsets offsets;
     private final TimeToLive timeToLive;
     private final MessageDraft message = new MessageDraft();
 
     public RetryCopier(
-            DeliveryWriter deliveryWriter,
-            MetadataStore metadata,
-            StateWriter writer,
-            ConsumerOffsets offsets,
-            TimeToLive timeToLive) {
+            DeliveryWriter deliveryWriter, MetadataStore metadata, ConsumerOffsets offsets, TimeToLive timeToLive) {
+
         this.deliveryWriter = deliveryWriter;
         this.metadata = metadata;
-        this.writer = writer;
+
         this.offsets = offsets;
         this.timeToLive = timeToLive;
     }
@@ -92,10 +86,7 @@ public final class RetryCopier {
      */
     Topic retryTopic(String group, String name) throws IOException {
         Topic topic = groupTopic(name, 1);
-        OffsetKey key = new OffsetKey(group, name, 0);
-        if (offsets.written(key) == null) {
-            writer.commit(() -> topic.isDeleted() ? List.of() : List.of(new StateChange.PutOffset(key, 0)));
-        }
+        offsets.startAtZeroIfAbsent(new OffsetKey(group, name, 0), topic);
         return topic;
     }
 }

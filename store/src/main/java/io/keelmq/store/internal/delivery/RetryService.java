@@ -66,7 +66,7 @@ public record RetryService(
     }
 
     /** Dead-letters a message that the consumer sends itself, as an ordered consumer does when it gives up. */
-    CompletableFuture<DeliveryWriter.Location> giveUp(String group, MessageDraft message) throws IOException {
+    CompletableFuture<DeliveryWriter.Location> deadLetter(String group, MessageDraft message) throws IOException {
         deliveryWriter.requireSpace();
         copier.keepDurability(message);
         if (!deadLetters.add(group, message.link(RecordLink.NONE), DeadLetterReason.RETRIES_EXHAUSTED)) {

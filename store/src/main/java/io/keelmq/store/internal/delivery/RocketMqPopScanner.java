@@ -17,7 +17,7 @@ final class RocketMqPopScanner {
     static final String GROUP = "CID_RMQ_SYS_REVIVE_GROUP";
 
     /** The leases that were acknowledged. */
-    private final Set<Lease> settled = new HashSet<>();
+    private final Set<Lease> acknowledged = new HashSet<>();
 
     static boolean isReviveTopic(String topic) {
         return topic.startsWith("rmq_sys_REVIVE_LOG_");
@@ -31,7 +31,7 @@ final class RocketMqPopScanner {
                     json.get("aol") instanceof List<?> list ? list : Collections.singletonList(json.get("ao"));
             offsets.stream()
                     .filter(Number.class::isInstance)
-                    .forEach(offset -> settled.add(leaseOf(json, ((Number) offset).longValue())));
+                    .forEach(offset -> acknowledged.add(leaseOf(json, ((Number) offset).longValue())));
         }
     }
 
@@ -46,7 +46,7 @@ final class RocketMqPopScanner {
                             : i;
             Lease lease = leaseOf(json, number(json, "so") + distance);
             if ((number(json, "bm") >>> i & 1) == 0
-                    && !settled.contains(lease)
+                    && !acknowledged.contains(lease)
                     && Names.groupProblem(lease.group()).isEmpty()) {
                 leases.add(new RocketMqPendingScanner.Pending(
                         PendingRecord.LEASES,

@@ -81,7 +81,7 @@ public final class TransactionManager {
         this.policy = policy;
     }
 
-    void askThrough(Producers value) {
+    void setProducers(Producers value) {
         producers = value;
     }
 

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stores the committed offsets of consumer groups. A commit is readable at once, and many commits are batched into one
- * CommitLog record. Only {@link #write}, {@link #written} and {@link #reset} block.
+ * CommitLog record. Only the methods that throw {@link IOException} block.
  */
 public final class ConsumerOffsets {
     private record Waiter(CompletableFuture<Void> done, boolean needsFlush) {}
@@ -152,7 +152,7 @@ public final class ConsumerOffsets {
         taken.forEach(unwritten::remove);
         ended.forEach(released::remove);
         var unused =
-                durable.whenComplete((nothing, failure) -> batch.forEach(waiter -> settle(waiter.done(), failure)));
+                durable.whenComplete((nothing, failure) -> batch.forEach(waiter -> complete(waiter.done(), failure)));
     }
 
     private List<StateChange> take(Map<OffsetKey, Long> taken, Map<OffsetKey, ResetFence> ended) {
@@ -173,11 +173,18 @@ public final class ConsumerOffsets {
         return changes;
     }
 
-    private static void settle(CompletableFuture<Void> future, @Nullable Throwable failure) {
+    private static void complete(CompletableFuture<Void> future, @Nullable Throwable failure) {
         if (failure == null) {
             future.complete(null);
         } else {
             future.completeExceptionally(failure);
+        }
+    }
+
+    /** Gives the group offset 0 in this queue, unless it has an offset. Blocks until that is on disk. */
+    public void startAtZeroIfAbsent(OffsetKey key, Topic topic) throws IOException {
+        if (written(key) == null) {
+            writer.commit(() -> topic.isDeleted() ? List.of() : List.of(new StateChange.PutOffset(key, 0)));
         }
     }
 

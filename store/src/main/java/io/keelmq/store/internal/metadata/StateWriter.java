@@ -21,8 +21,8 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class StateWriter {
     /** Computes changes from the current state, while no other change can be made. */
-    public interface Decision {
-        List<StateChange> decide() throws IOException;
+    public interface ChangeSupplier {
+        List<StateChange> get() throws IOException;
     }
 
     private final Appender appender;
@@ -48,9 +48,9 @@ public final class StateWriter {
     }
 
     /** Blocks until the changes are flushed and dispatched. */
-    public synchronized void commit(Decision decision) throws IOException {
+    public synchronized void commit(ChangeSupplier supplier) throws IOException {
         health.requireNotFailed();
-        List<StateChange> changes = decision.decide();
+        List<StateChange> changes = supplier.get();
         if (!changes.isEmpty()) {
             try {
                 var unused = appender.appendChanges(changes, false);
@@ -62,24 +62,24 @@ public final class StateWriter {
     }
 
     /** Like {@link #commit}. If that succeeds, it runs {@code then} before any other change can be made. */
-    synchronized void commitThen(Decision decision, Runnable then) throws IOException {
-        commit(decision);
+    synchronized void commitThen(ChangeSupplier supplier, Runnable then) throws IOException {
+        commit(supplier);
         then.run();
     }
 
     /** Like {@link #commitThen}, but runs {@code last} after a failure too. */
-    synchronized void commitFinally(Decision decision, Runnable last) throws IOException {
+    synchronized void commitFinally(ChangeSupplier supplier, Runnable last) throws IOException {
         try {
-            commit(decision);
+            commit(supplier);
         } finally {
             last.run();
         }
     }
 
     /** Blocks until the changes are dispatched. The future completes when they may be acknowledged. */
-    public synchronized CompletableFuture<Void> append(Decision decision, boolean needsFlush) throws IOException {
+    public synchronized CompletableFuture<Void> append(ChangeSupplier supplier, boolean needsFlush) throws IOException {
         try {
-            return appender.appendChanges(decision.decide(), needsFlush);
+            return appender.appendChanges(supplier.get(), needsFlush);
         } finally {
             dispatcher.catchUp();
         }
@@ -110,7 +110,7 @@ public final class StateWriter {
      * Copies the whole state to the head of the log, followed by these changes, so that it no longer depends on earlier
      * records.
      */
-    public void commitSnapshot(Decision following) throws IOException {
+    public void commitSnapshot(ChangeSupplier following) throws IOException {
         commit(() -> {
             dispatcher.catchUp();
             List<StateChange> changes = state.snapshot();
@@ -118,7 +118,7 @@ public final class StateWriter {
                 changes.add(new StateChange.QueueBounds(
                         new QueueKey(queue.topic(), queue.queueId()), queue.minOffset(), queue.next()));
             }
-            changes.addAll(following.decide());
+            changes.addAll(following.get());
             return changes;
         });
     }
@@ -129,14 +129,14 @@ public final class StateWriter {
     }
 
     /** Blocks until everything written so far is flushed and visible. */
-    public void settle() throws IOException {
+    public void flushAndDispatch() throws IOException {
         flusher.flush();
         dispatcher.catchUp();
     }
 
     void purge(String topic) throws IOException {
         commit(() -> {
-            settle();
+            flushAndDispatch();
             return queues.of(topic).stream()
                     .filter(queue -> queue.minOffset() < queue.visibleEnd())
                     .map(queue -> raiseMinOffset(queue, queue.visibleEnd()))

@@ -57,7 +57,7 @@ public record OfflineHandBack(OfflineStore store, Time time, ProgressListener pr
             if (files.checkpoint() == null || rocketMqRanLast()) {
                 return new Refused(
                         List.of(
-                                "KeelMQ has not taken this store over, or has lost its checkpoint; start and stop KeelMQ on it first"));
+                                "KeelMQ has not imported this store, or has lost its checkpoint; start and stop KeelMQ on it first"));
             }
             sizes = files.sizes();
         }

@@ -71,9 +71,9 @@ public final class OfflineRepair {
     }
 
     private void replayAll(FileSizes sizes) throws IOException {
-        BrokerState settled;
+        BrokerState recovered;
         try (StoreFiles files = store.files()) {
-            settled = new BrokerState(
+            recovered = new BrokerState(
                     FlushMode.ASYNC_FLUSH, requireNonNull(files.checkpoint()).state(), 0);
             checkpointFile.save(Checkpoint.empty(files.log().firstPosition(), sizes, false));
         }
@@ -81,12 +81,12 @@ public final class OfflineRepair {
             // The record of a deletion may be among the damaged ones.
             MetadataStore metadata = rebuilt.metadata();
             for (TopicConfig topic : metadata.topics()) {
-                if (settled.topic(topic.name()) == null) {
+                if (recovered.topic(topic.name()) == null) {
                     metadata.deleteTopic(topic.name());
                 }
             }
             for (GroupConfig group : metadata.groups()) {
-                if (settled.group(group.name()) == null) {
+                if (recovered.group(group.name()) == null) {
                     metadata.deleteGroup(group.name(), false);
                 }
             }

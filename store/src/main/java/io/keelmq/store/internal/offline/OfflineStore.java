@@ -65,7 +65,7 @@ public final class OfflineStore implements Closeable {
         UnsupportedStores.refuse(disk, paths);
         if (OffsetFileName.list(disk, logDirectory).isEmpty()) {
             throw new IOException(("%s is not a store: there is no log file in %s. "
-                            + "Name the store with --store, and a log that lies elsewhere with --commitlog.")
+                            + "Name the store with --store, and a log in another folder with --commitlog.")
                     .formatted(paths.root(), logDirectory));
         }
     }

@@ -20,7 +20,7 @@ final class QueueCheck {
         NO_ENTRY("has no entry for its record"),
         WRONG_ENTRY("has an entry that does not match its record"),
         NO_RECORD("has an entry for which the log has no record"),
-        NOT_RESERVED("was given out, but has no entry");
+        NOT_RESERVED("was used, but has no entry");
 
         final String text;
 
@@ -142,7 +142,7 @@ final class QueueCheck {
                     entries.pathOf(firstOffset - 1),
                     entries.byteOf(firstOffset - 1),
                     Problem.Remedy.OPERATOR,
-                    ("%s/%d has lost all before offset %d, and RocketMQ would skip sound messages for a consumer that "
+                    ("%s/%d has lost all messages before offset %d, and RocketMQ would skip valid messages for a consumer that "
                                     + "starts there. KeelMQ does not; RocketMQ must wait until the first log file has expired")
                             .formatted(key.topic(), key.queueId(), firstOffset));
         }

@@ -76,7 +76,7 @@ public final class Verifier {
                         file.path(),
                         log.fileBytes(),
                         Problem.Remedy.OPERATOR,
-                        "the file should end here. KeelMQ ignores the rest; for RocketMQ, cut it off");
+                        "the file should end here. KeelMQ ignores the rest; for RocketMQ, truncate it");
             }
         }
     }
@@ -149,7 +149,7 @@ public final class Verifier {
         boolean last = to >= expected.logEnd(); // recovery widens the last range to fit a filler
         boolean fillable =
                 last || new DamageFiller(files.disk(), log, files.paths().damaged()).canFill(range);
-        String what = "%d bytes from position %d hold no sound record".formatted(range.bytes(), from);
+        String what = "%d bytes from position %d hold no valid record".formatted(range.bytes(), from);
         if (fillable) {
             addDamage(range, from >= tailStart() ? Problem.Remedy.BROKER : Problem.Remedy.REPAIR, what);
         } else {

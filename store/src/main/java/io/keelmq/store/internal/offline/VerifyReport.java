@@ -43,7 +43,7 @@ public final class VerifyReport {
         damage.put(range.from(), range);
     }
 
-    /** Whether this position lies in damage that has been reported. */
+    /** Whether this position is in damage that has been reported. */
     boolean isDamaged(long position) {
         Map.Entry<Long, DamagedRange> before = damage.floorEntry(position);
         return before != null && position < before.getValue().to();

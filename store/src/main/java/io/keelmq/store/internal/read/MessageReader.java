@@ -35,7 +35,7 @@ public final class MessageReader {
     private final TimeToLive timeToLive;
     private final TimeSearch times;
     private final MessageLookup lookups;
-    private final BlockingExecutor cold;
+    private final BlockingExecutor executor;
 
     public MessageReader(
             QueueTable queues,
@@ -44,14 +44,14 @@ public final class MessageReader {
             TimeToLive timeToLive,
             TimeSearch times,
             MessageLookup lookups,
-            BlockingExecutor cold) {
+            BlockingExecutor executor) {
         this.timeToLive = timeToLive;
         this.queues = queues;
         this.dispatcher = dispatcher;
         this.log = log;
         this.times = times;
         this.lookups = lookups;
-        this.cold = cold;
+        this.executor = executor;
     }
 
     public long minOffset(String topic, int queueId) {
@@ -68,7 +68,7 @@ public final class MessageReader {
     public CompletableFuture<Long> dispatchedMaxOffset(String topic, int queueId) {
         return log.age(dispatcher.dispatched()) <= 0
                 ? CompletableFuture.completedFuture(maxOffset(topic, queueId))
-                : settled(() -> maxOffset(topic, queueId));
+                : afterDispatch(() -> maxOffset(topic, queueId));
     }
 
     /** Whether the queue has all the messages that it ever had, and the first is recent. */
@@ -89,9 +89,9 @@ public final class MessageReader {
             }
             BlockingExecutor.Call<PullResult> read = () -> pullNow(query);
             // An offset beyond the end may come from the response to a send that is not dispatched yet.
-            return result == null ? cold.submit(read) : settled(read);
+            return result == null ? executor.submit(read) : afterDispatch(read);
         } catch (DamagedRecordException e) {
-            return cold.submit(() -> pullNow(query));
+            return executor.submit(() -> pullNow(query));
         } catch (IOException e) {
             return CompletableFuture.failedFuture(e);
         }
@@ -120,7 +120,7 @@ public final class MessageReader {
 
     /** The first message stored at or after the time or, if {@code upper}, the last one at or before it. */
     public CompletableFuture<Long> offsetAt(String topic, int queueId, long epochMillis, boolean upper) {
-        return settled(() -> {
+        return afterDispatch(() -> {
             ConsumeQueue queue = queues.find(topic, queueId);
             if (queue == null) {
                 return 0L;
@@ -132,7 +132,7 @@ public final class MessageReader {
     /** See {@link TimeSearch#between}. */
     public CompletableFuture<List<TimeSearch.SortedRange>> offsetsBetween(
             String topic, int queueId, long fromMillis, long toMillis) {
-        return settled(() -> {
+        return afterDispatch(() -> {
             ConsumeQueue queue = queues.find(topic, queueId);
             return queue == null ? List.of() : times.between(queue, fromMillis, toMillis);
         });
@@ -140,7 +140,7 @@ public final class MessageReader {
 
     /** Returns the store time of the queue's first message, or -1 if it is empty. */
     public CompletableFuture<Long> earliestStoreTime(String topic, int queueId) {
-        return settled(() -> {
+        return afterDispatch(() -> {
             ConsumeQueue queue = queues.find(topic, queueId);
             return queue == null ? -1 : times.timeFrom(queue, 0);
         });
@@ -148,7 +148,7 @@ public final class MessageReader {
 
     /** Returns the store time of the first valid message at or after the offset, or -1 if there is none. */
     public CompletableFuture<Long> storeTimeAt(String topic, int queueId, long offset) {
-        return cold.submit(() -> {
+        return executor.submit(() -> {
             ConsumeQueue queue = queues.find(topic, queueId);
             return queue == null ? -1 : times.timeFrom(queue, offset);
         });
@@ -156,7 +156,7 @@ public final class MessageReader {
 
     /** Copies the records from the offset on, including expired ones. It stops after a few MiB. */
     public CompletableFuture<List<byte[]>> copyRecords(String topic, int queueId, long from, int maxMessages) {
-        return cold.submit(() -> {
+        return executor.submit(() -> {
             List<byte[]> records = new ArrayList<>();
             ConsumeQueue queue = queues.find(topic, queueId);
             try (LogReader reader = log.newReader()) {
@@ -180,15 +180,15 @@ public final class MessageReader {
     }
 
     public CompletableFuture<KeyResult> byKey(KeyQuery query) {
-        return settled(() -> lookups.byKey(query));
+        return afterDispatch(() -> lookups.byKey(query));
     }
 
     public CompletableFuture<Optional<byte[]>> byPosition(long position) {
-        return settled(() -> lookups.byPosition(position));
+        return afterDispatch(() -> lookups.byPosition(position));
     }
 
-    private <T> CompletableFuture<T> settled(BlockingExecutor.Call<T> read) {
-        return cold.submit(() -> {
+    private <T> CompletableFuture<T> afterDispatch(BlockingExecutor.Call<T> read) {
+        return executor.submit(() -> {
             dispatcher.catchUp();
             return read.run();
         });

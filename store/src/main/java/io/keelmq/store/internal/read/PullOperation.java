@@ -91,7 +91,7 @@ final class PullOperation {
         }
     }
 
-    /** Returns whether to go on with the next block. */
+    /** Returns whether to continue with the next block. */
     private boolean takeFrom(QueueBlock block, long end) throws IOException {
         LongPredicate filter = query.selector().tagHashes();
         while (offset < end) {

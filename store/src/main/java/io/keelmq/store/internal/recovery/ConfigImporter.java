@@ -66,7 +66,7 @@ public final class ConfigImporter {
                         .filter(this::isUsable)
                         .map(change -> found.statesAttributes() ? change : withKnownAttributes(change))
                         .toList();
-                LOG.info("Taking over {} entries from {}", content.size(), found.path());
+                LOG.info("Importing {} entries from {}", content.size(), found.path());
                 return stoppedCleanly ? withDeletions(kind, content, found.statesBans()) : content;
             }
             case KEELMQ -> {

@@ -23,7 +23,7 @@ public final class RecoveredOffsets implements DispatchHandler {
     private final Set<String> deletedTopics = new HashSet<>();
     private final Set<String> deletedGroups = new HashSet<>();
     private boolean stateInDoubt;
-    private boolean settled;
+    private boolean finished;
 
     public RecoveredOffsets(RecoveryFindings carried) {
         ends = new LinkedHashMap<>(carried.queueEnds());
@@ -50,7 +50,7 @@ public final class RecoveredOffsets implements DispatchHandler {
 
     @Override
     public void apply(StateChange change, long position) {
-        if (settled) {
+        if (finished) {
             return;
         }
         if (change instanceof StateChange.DeleteTopic delete) {
@@ -76,8 +76,8 @@ public final class RecoveredOffsets implements DispatchHandler {
     }
 
     /** Ends the collecting, once the findings are in the log. */
-    void settle() {
-        settled = true;
+    void finish() {
+        finished = true;
         ends.clear();
         deletedTopics.clear();
         deletedGroups.clear();

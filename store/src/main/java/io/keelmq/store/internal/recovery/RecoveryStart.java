@@ -72,13 +72,13 @@ public record RecoveryStart(Checkpoint checkpoint, boolean clean) {
         long at = position - files.startOf(position);
         try (DiskFile file = disk.openToRead(files.pathOf(position))) {
             return !files.has(position + 2L * files.fileBytes())
-                    && Zeros.cover(file, at, Math.min(files.fileBytes(), at + PROBE_BYTES));
+                    && Zeros.isAllZero(file, at, Math.min(files.fileBytes(), at + PROBE_BYTES));
         }
     }
 
     private static void warnIfKept(String key, long configured, long kept) {
         if (configured != kept) {
-            LOG.warn("{} is {}, but this store was made with {}; keeping that", key, configured, kept);
+            LOG.warn("{} is {}, but this store was created with {}; keeping that", key, configured, kept);
         }
     }
 }

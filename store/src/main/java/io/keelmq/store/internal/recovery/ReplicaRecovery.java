@@ -72,7 +72,7 @@ public final class ReplicaRecovery {
         dispatcher.followFrom(end);
         log.replicateWith((from, to) -> {}); // a follower receives only committed records
         health.follow();
-        recoveredOffsets.settle();
+        recoveredOffsets.finish();
         var unused = pendingBuilder.settleInvalid();
         repairService.scheduleAfterRecovery(damagedIndexFiles);
         diskGuard.check();

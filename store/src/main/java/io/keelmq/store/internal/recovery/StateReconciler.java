@@ -134,7 +134,7 @@ public final class StateReconciler {
                 changes.add(new StateChange.QueueBounds(new QueueKey(key.topic(), key.queueId()), 0, offset));
             } else {
                 LOG.warn(
-                        "Group {} stood at offset {} of {}/{}, which ends at {}; moving it there",
+                        "Group {} was at offset {} of {}/{}, which ends at {}; moving it there",
                         key.group(),
                         offset,
                         key.topic(),

@@ -77,7 +77,7 @@ public final class StateRecovery {
         if (!ranges.isEmpty()) { // a filler does not say which queue offset the lost record had
             stateWriter.commitSnapshot(List::of);
         }
-        recoveredOffsets.settle();
+        recoveredOffsets.finish();
         return configImporter.importedAny() || log.written() > before;
     }
 }

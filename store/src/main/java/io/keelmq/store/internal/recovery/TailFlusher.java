@@ -29,7 +29,7 @@ public final class TailFlusher {
     void flush(long from, long to) throws IOException {
         if (disk.exists(paths.flushFailed())) {
             LOG.warn(
-                    "A force failed in the last run, so the kernel may take pages for written that are not; writing the log's tail again");
+                    "An fsync failed in the last run, so the page cache may hold pages that are not on disk; writing the log's tail again");
             rewrite(from, to);
         }
         files.flushFrom(from);

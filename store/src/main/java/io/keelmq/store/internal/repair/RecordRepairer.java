@@ -55,7 +55,7 @@ public final class RecordRepairer {
             }
             if (replace(at, valid) && writes++ == 0) {
                 counters.addRepairedFromPeer();
-                LOG.warn("Mended {} from another node", files.describe(from));
+                LOG.warn("Repaired {} from another node", files.describe(from));
             }
             at += count;
         }

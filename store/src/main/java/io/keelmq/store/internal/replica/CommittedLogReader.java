@@ -41,7 +41,7 @@ public final class CommittedLogReader {
     byte[] validRecords(long position, long end, int maxBytes) throws IOException {
         long limit = Math.min(log.flushed(), files.endOf(position));
         if (position >= limit) {
-            throw new IOException("it has not come that far yet");
+            throw new IOException("this node has not committed that position yet");
         }
         long at = position;
         try (LogReader reader = new LogReader(files, writerRanges)) {

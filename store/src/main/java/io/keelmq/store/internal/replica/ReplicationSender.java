@@ -22,12 +22,12 @@ final class ReplicationSender implements LogWriter.Replicator {
 
     private final LogFiles files;
     private final WriterRanges writerRanges;
-    private final LogReplicator quorum;
+    private final LogReplicator replicator;
 
-    ReplicationSender(LogFiles files, WriterRanges writerRanges, LogReplicator quorum) {
+    ReplicationSender(LogFiles files, WriterRanges writerRanges, LogReplicator replicator) {
         this.files = files;
         this.writerRanges = writerRanges;
-        this.quorum = quorum;
+        this.replicator = replicator;
     }
 
     @Override
@@ -40,7 +40,7 @@ final class ReplicationSender implements LogWriter.Replicator {
                 }
                 ByteBuffer chunk = chunkAt(reader.fileAt(position), position, to);
                 int count = chunk.remaining();
-                inFlight.add(quorum.replicate(position, chunk));
+                inFlight.add(replicator.replicate(position, chunk));
                 position += count;
             }
         }

@@ -109,7 +109,7 @@ public final class StoreReplica {
         throttle.catchUpIfBehind();
         log.write(position, records, false);
         flusher.flush();
-        throttle.tellDispatcher();
+        throttle.wakeDispatcher();
     }
 
     /**

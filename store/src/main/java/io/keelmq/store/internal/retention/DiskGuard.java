@@ -115,7 +115,7 @@ public final class DiskGuard {
      */
     public synchronized void releaseHeadroomIfFull() throws IOException {
         if (disk.space(paths.root()).freeBytes() < headroomBytes && disk.exists(paths.headroom())) {
-            LOG.warn("The disk is full; using the space held back in {}", paths.headroom());
+            LOG.warn("The disk is full; using the space reserved in {}", paths.headroom());
             disk.delete(paths.headroom());
             hasHeadroom = false;
         }

@@ -21,7 +21,7 @@ public record ExpiryRule(RetentionControl control, LogFiles files, Disk disk, Ti
             throws IOException {
         long nowMillis = time.epochMillis();
         RetentionPolicy policy = control.policy();
-        boolean byAge = control.takeAnyHour()
+        boolean byAge = control.consumeAnyHourRequest()
                 || space.usedPercent() > policy.anyHourAbovePercent()
                 || policy.deleteHours()
                         .contains(Instant.ofEpochMilli(nowMillis)

@@ -96,7 +96,7 @@ public final class Retention {
 
     private void expireBelow(long position, List<StateChange> copies) throws IOException {
         diskGuard.releaseHeadroomIfFull();
-        writer.settle();
+        writer.flushAndDispatch();
         checkpointer.refreshConfig();
         List<QueueTrimmer.Trim> trims = trimmer.below(position);
         long start = log.written();

@@ -29,7 +29,7 @@ public final class RetentionControl {
         atAnyHour.set(true);
     }
 
-    boolean takeAnyHour() {
+    boolean consumeAnyHourRequest() {
         return atAnyHour.getAndSet(false);
     }
 }

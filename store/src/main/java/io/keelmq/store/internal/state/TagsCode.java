@@ -3,6 +3,7 @@ package io.keelmq.store.internal.state;
 import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.config.DeliveryPolicy;
 
 /**
  * Computes the last field of a message's ConsumeQueue entry, which RocketMQ calls tagsCode: the tag's hash, or the due
@@ -11,11 +12,6 @@ import io.keelmq.message.internal.RecordView;
 public final class TagsCode {
     /** RocketMQ's topic for messages with a delay level. Level n is in queue n - 1. */
     public static final String DELAY_TOPIC = "SCHEDULE_TOPIC_XXXX";
-
-    /** The default of {@code messageDelayLevel}. */
-    private static final int[] LEVEL_SECONDS = {
-        1, 5, 10, 30, 60, 120, 180, 240, 300, 360, 420, 480, 540, 600, 1200, 1800, 3600, 7200
-    };
 
     private TagsCode() {}
 
@@ -27,8 +23,8 @@ public final class TagsCode {
                     ? PendingRecord.dueOf(message)
                     : message.properties().tagHash();
         }
-        int level = Math.max(0, Math.min(message.queueId(), LEVEL_SECONDS.length - 1));
-        return dueOfDelayed(message, 1000L * LEVEL_SECONDS[level]);
+        // The entry must be reproducible from the log alone, so the configured levels play no part.
+        return dueOfDelayed(message, DeliveryPolicy.DEFAULT.delayMillis(message.queueId() + 1L));
     }
 
     /**

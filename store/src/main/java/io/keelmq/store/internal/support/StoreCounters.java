@@ -32,7 +32,7 @@ public final class StoreCounters {
         if (damagedRanges.add(position)) {
             long count = damaged.incrementAndGet();
             LOG.warn(
-                    "Damage in {}: {}. It is skipped, and is number {} in this run; bin/store.sh verify lists all damage, and repair mends the file.",
+                    "Damage in {}: {}. It is skipped, and is number {} in this run; bin/store.sh verify lists all damage, and repair fixes the file.",
                     files.describe(position),
                     what,
                     count);
@@ -52,7 +52,7 @@ public final class StoreCounters {
     }
 
     public void damagedRange(long from, long to) {
-        damageAt(from, (to - from) + " bytes hold no sound record");
+        damageAt(from, (to - from) + " bytes hold no valid record");
     }
 
     public long repairs() {

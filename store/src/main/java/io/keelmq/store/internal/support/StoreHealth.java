@@ -70,7 +70,7 @@ public final class StoreHealth {
     }
 
     public void follow() {
-        following = new Refusal(Refusal.Reason.NOT_LEADER, "this node is not the leader of its group");
+        following = new Refusal(Refusal.Reason.NOT_LEADER, "this node is not the leader of its replica set");
     }
 
     public void lead() {
@@ -114,7 +114,7 @@ public final class StoreHealth {
                     Refusal.Reason.STOPPED,
                     "the broker has stopped writing, because %s. Check the disk, then restart the broker."
                             .formatted(cause instanceof IOException ? cause.getMessage() : "of " + cause));
-            LOG.error("Writes are stopped until a restart; reads go on", cause);
+            LOG.error("Writes are stopped until a restart; reads continue", cause);
             createFailureMarker();
         } else if (cause instanceof FlushFailedException && hasSteppedDown()) {
             createFailureMarker();
@@ -149,7 +149,7 @@ public final class StoreHealth {
 
     public synchronized void markDiskFree() {
         if (diskFull != null) {
-            LOG.info("The disk has space again; taking sends");
+            LOG.info("The disk has space again; accepting sends");
             diskFull = null;
         }
     }

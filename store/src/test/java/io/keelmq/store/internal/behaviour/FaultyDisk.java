@@ -46,7 +46,7 @@ final class FaultyDisk {
                         throw new FlushFailedException(Path.of("file"), new IOException("Input/output error"));
                     }
                     if (method.getName().startsWith("flush")) {
-                        return null; // these tests never cut the power; the simulation does
+                        return null; // these tests never simulate a power loss; the simulation does
                     }
                     if (method.getName().equals("write") && full) {
                         ByteBuffer bytes = (ByteBuffer) arguments[0];

@@ -159,7 +159,7 @@ class HandBackTest extends ReleasedStoreTestBase {
         unpack("stopped");
         flip(rig.root.resolve("commitlog").resolve(OffsetFileName.of(0)), 3000);
 
-        assertThat(obstacles()).anyMatch(obstacle -> obstacle.contains("no sound record"));
+        assertThat(obstacles()).anyMatch(obstacle -> obstacle.contains("no valid record"));
     }
 
     @Test

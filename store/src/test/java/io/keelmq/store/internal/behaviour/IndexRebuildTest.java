@@ -117,7 +117,7 @@ class IndexRebuildTest extends StoreTestBase {
         rig.open();
 
         assertThat(rig.store.counters().damagedRanges())
-                .as("damage that a full pass would meet")
+                .as("damage that a full replay would find")
                 .isZero();
         assertThat(rig.store.reader().maxOffset("audit", 0)).isEqualTo(71);
     }

@@ -82,8 +82,8 @@ class PendingSpaceTest extends StoreTestBase {
         return rig.store.monitor().log().written() - before;
     }
 
-    @Test
-    void leasesBeyondTheLimitAreNotCopiedWithoutEndAndPushOutNothing() throws IOException {
+    /** Also sends one message to another topic. Returns how many messages are leased. */
+    private int leaseTwiceTheLimit() throws IOException {
         int messages = (int) (2 * LIMIT / BODY_BYTES);
         for (int i = 0; i < messages; i++) {
             store(DeduplicatedSend.NOT_PENDING, "m" + i, BODY_BYTES);
@@ -91,6 +91,12 @@ class PendingSpaceTest extends StoreTestBase {
             idle(1, 0);
         }
         rig.send("audit", 0);
+        return messages;
+    }
+
+    @Test
+    void leasesBeyondTheLimitAreNotCopiedWithoutEndAndPushOutNothing() throws IOException {
+        int messages = leaseTwiceTheLimit();
         idle(20, 0);
         assertThat(idle(20, 0)).isZero();
 
@@ -110,13 +116,7 @@ class PendingSpaceTest extends StoreTestBase {
 
     @Test
     void theRetriesOfLeasesBeyondTheLimitPushOutNothing() throws IOException {
-        int messages = (int) (2 * LIMIT / BODY_BYTES);
-        for (int i = 0; i < messages; i++) {
-            store(DeduplicatedSend.NOT_PENDING, "m" + i, BODY_BYTES);
-            assertThat(pop()).hasSize(1);
-            idle(1, 0);
-        }
-        rig.send("audit", 0);
+        int messages = leaseTwiceTheLimit();
 
         for (int attempt = 0; attempt < 2; attempt++) {
             idle(1, HOUR);

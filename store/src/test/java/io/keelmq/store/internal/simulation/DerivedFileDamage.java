@@ -43,7 +43,7 @@ final class DerivedFileDamage {
         Path path = random.pick(files);
         FileNode file = (FileNode) machine.find(path);
         file.replaceContent(corrupt(file, (FileNode) machine.find(random.pick(files))));
-        return "garbled " + path;
+        return "corrupted " + path;
     }
 
     private byte[] corrupt(FileNode file, FileNode other) {

@@ -83,7 +83,7 @@ final class JobAudit {
         }
         Violation.unless(
                 attempt.position == MessageModel.UNKNOWN || attempt.position == record.position(),
-                "attempt %d of %s lies at %d and at %d",
+                "attempt %d of %s is at %d and at %d",
                 record.reconsumeTimes(),
                 job,
                 attempt.position,

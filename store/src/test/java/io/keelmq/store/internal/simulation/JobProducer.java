@@ -115,7 +115,7 @@ final class JobProducer {
                 commit,
                 topic -> true);
         client.onSuccess(client.delivery.endTransaction(end), (counts, moment) -> {
-            Violation.unless(counts ? !wasDecided : !mustCount, "a decision on %s was answered with %s", job, counts);
+            Violation.unless(counts ? !wasDecided : !mustCount, "a decision on %s returned %s", job, counts);
             if (counts) {
                 (commit ? job.committed : job.withdrawn).writtenAt = moment;
             }

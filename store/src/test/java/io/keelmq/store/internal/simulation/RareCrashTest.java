@@ -100,7 +100,7 @@ class RareCrashTest {
             restart();
 
             assertThat(store.metadata().topic("gone"))
-                    .as("cut after " + changes)
+                    .as("crash after " + changes)
                     .isNull();
         }
     }

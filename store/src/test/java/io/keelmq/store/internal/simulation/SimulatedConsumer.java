@@ -109,7 +109,7 @@ final class SimulatedConsumer {
         RecordView record = new RecordView();
         for (ByteBuffer slice : result.records()) {
             for (int at = 0; at < slice.limit(); at = record.end()) {
-                Violation.unless(record.wrap(slice, at, slice.limit()), "an answer holds no record, or was unmapped");
+                Violation.unless(record.wrap(slice, at, slice.limit()), "a response holds no record, or was unmapped");
                 messages.add(model.served(record, startedAt));
             }
         }

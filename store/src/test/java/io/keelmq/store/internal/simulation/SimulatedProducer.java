@@ -46,7 +46,7 @@ final class SimulatedProducer {
         boolean promisesFlush = false;
         for (int i = 0; i < requests.size(); i++) {
             if (batch.refusal(i) == null) {
-                Violation.unless(!mustRefuse, "a send was taken after a failed force");
+                Violation.unless(!mustRefuse, "a send was accepted after a failed flush");
                 stored(requests.get(i), i, sync.get(i), response.isCompletedExceptionally() ? ModelWrite.NEVER : now);
                 promisesFlush |= sync.get(i);
             } else {
@@ -85,7 +85,7 @@ final class SimulatedProducer {
         Violation.unless(queue.topic.deletedAt == ModelWrite.NEVER, "the deleted %s took a message", queue);
         Violation.unless(
                 batch.queueOffset(index) == queue.next,
-                "%s gave out offset %d in place of %d",
+                "%s gave out offset %d instead of %d",
                 queue,
                 batch.queueOffset(index),
                 queue.next);

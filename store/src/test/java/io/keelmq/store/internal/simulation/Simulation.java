@@ -146,7 +146,7 @@ final class Simulation {
 
     private void betweenProcesses(FaultPlan faults) {
         if (random.percent(55) || mustReboot(faults)) {
-            trace.accept("power cut");
+            trace.accept("power loss");
             machine.losePower();
             model.losePower();
             machine.pass(1); // no reboot is instant, and a lease that it has lost must not share its id with a new one

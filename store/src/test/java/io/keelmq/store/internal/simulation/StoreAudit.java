@@ -38,7 +38,7 @@ final class StoreAudit {
         for (TopicModel topic : topics) {
             for (QueueModel queue : topic.queues) {
                 long end = run.store.reader().maxOffset(topic.name, queue.id);
-                Violation.unless(end == queue.next, "%s ends at %d in place of %d", queue, end, queue.next);
+                Violation.unless(end == queue.next, "%s ends at %d instead of %d", queue, end, queue.next);
                 reader.pullAll(queue, 0, served);
             }
         }
@@ -54,7 +54,7 @@ final class StoreAudit {
 
     private void awaitResponses() {
         for (int passes = 0; reader.isWaiting() && !run.faults.flushFailed(); passes++) {
-            Violation.unless(passes < 1000, "a read is never answered");
+            Violation.unless(passes < 1000, "a read never completes");
             background.step(StoreTask.REPAIR);
         }
         run.rethrowFromCallbacks();

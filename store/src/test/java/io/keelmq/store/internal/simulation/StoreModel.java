@@ -110,7 +110,7 @@ final class StoreModel {
                 continue;
             }
             long found = committed.getAsLong();
-            Violation.unless(found <= queue.next, "%s stands at %d, beyond the end of %s", group, found, queue);
+            Violation.unless(found <= queue.next, "%s is at %d, beyond the end of %s", group, found, queue);
             boolean clamped =
                     found >= certainEnd && offset.possible().stream().anyMatch(value -> value != null && value > found);
             if (clamped) {

@@ -75,11 +75,11 @@ final class Workload {
 
         add("send", Actor.CLIENT, 24, () -> producer.send(maxBatch));
         add("read", Actor.CLIENT, 10, reader::readSomething);
-        add("finish answers", Actor.CLIENT, 3, reader::closeResponses);
+        add("close responses", Actor.CLIENT, 3, reader::closeResponses);
         add("commit", Actor.CLIENT, 6, operator::commitOffset);
         add("dispatch", Actor.DISPATCHER, 8, () -> background.step(StoreTask.DISPATCH));
         add("flush", Actor.FLUSHER, 8, background::flush);
-        add("heal", Actor.REPAIRER, 5, () -> background.step(StoreTask.REPAIR));
+        add("repair", Actor.REPAIRER, 5, () -> background.step(StoreTask.REPAIR));
         add(
                 "write offsets",
                 Actor.TICKER,
@@ -100,7 +100,7 @@ final class Workload {
         add("pass time", Actor.ENVIRONMENT, 4, () -> run.machine.pass(TimeUnit.MINUTES.toMillis(random.below(150))));
         add("fill or free the disk", Actor.ENVIRONMENT, random.percent(30) ? 3 : 0, this::fillOrFreeDisk);
         add(
-                "fail a force",
+                "fail a flush",
                 Actor.ENVIRONMENT,
                 random.percent(20) ? 2 : 0,
                 () -> run.faults.failFlushAfter(random.below(12)));
@@ -160,7 +160,7 @@ final class Workload {
         run.faults.requireAlive();
         Violation.unless(
                 run.model.indexesMayBeDamaged || run.store.counters().repairs() == 0,
-                "a view needed repair, and nobody had damaged one");
+                "a derived index needed repair, and nobody had damaged one");
     }
 
     /** Runs other actions while the current one blocks on the disk. */

@@ -16,7 +16,7 @@ import picocli.CommandLine.ExitCode;
 @Command(
         name = "hand-back",
         abbreviateSynopsis = true,
-        description = "Readies the store for RocketMQ, with its pending messages, or lists what is in the way.")
+        description = "Prepares the store and its pending messages for RocketMQ, or lists the obstacles.")
 final class HandBackCommand extends StoreCommand {
     @Override
     int run(StoreMain main, OfflineStore store, ProgressBar progress) throws IOException {
@@ -30,7 +30,7 @@ final class HandBackCommand extends StoreCommand {
         if (main.options.json) {
             main.print(JSONObject.of("handedBack", false, "obstacles", obstacles));
         } else {
-            printList(main, "In the way:", obstacles);
+            printList(main, "Obstacles:", obstacles);
         }
         throw new ToolException(store.root() + " was not handed back, and RocketMQ must not open it");
     }

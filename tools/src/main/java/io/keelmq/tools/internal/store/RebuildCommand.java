@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "rebuild",
         abbreviateSynopsis = true,
-        description = "Writes queues, index, checkpoint and config files anew from the log, then verifies.")
+        description = "Rebuilds queues, index, checkpoint and config files from the log, then verifies.")
 final class RebuildCommand extends StoreCommand {
     @Override
     int run(StoreMain main, OfflineStore store, ProgressBar progress) throws IOException {

@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "repair",
         abbreviateSynopsis = true,
-        description = "Saves damaged parts of the log aside, fills them and rebuilds the rest. Asks first.")
+        description = "Backs up damaged parts of the log, fills them and rebuilds the rest. Asks first.")
 final class RepairCommand extends StoreCommand {
     @Option(
             names = {"-y", "--yes"},
@@ -63,7 +63,7 @@ final class RepairCommand extends StoreCommand {
         List<DamagedRange> damage = found.damage();
         if (!damage.isEmpty()) {
             plan.add("save the damaged bytes in " + store.damagedDirectory());
-            plan.add("fill %s of the log, in %s, with records that mean nothing"
+            plan.add("fill %s of the log, in %s, with filler records"
                     .formatted(
                             Units.bytes(damage.stream()
                                     .mapToLong(DamagedRange::bytes)
@@ -71,7 +71,7 @@ final class RepairCommand extends StoreCommand {
                             Units.count(damage.size(), "place")));
             plan.add("give up the messages that were there, and keep their queue offsets reserved");
         }
-        plan.add("write queues, index, checkpoint and config files anew from the log");
+        plan.add("rebuild queues, index, checkpoint and config files from the log");
         return plan;
     }
 }

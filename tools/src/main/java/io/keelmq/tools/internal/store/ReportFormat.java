@@ -55,7 +55,7 @@ final class ReportFormat {
 
     private static String advice(Problem.Remedy remedy) {
         return switch (remedy) {
-            case BROKER -> "KeelMQ mends this by itself; store.sh rebuild does it now.";
+            case BROKER -> "KeelMQ repairs this by itself; store.sh rebuild does it now.";
             case REBUILD -> "run store.sh rebuild.";
             case REPAIR -> "KeelMQ skips this damage and RocketMQ cannot; run store.sh repair.";
             case OPERATOR -> "do as the problem's line says.";
@@ -64,8 +64,9 @@ final class ReportFormat {
 
     private static String adviceForReplica(Problem.Remedy remedy) {
         return switch (remedy) {
-            case BROKER -> "the node mends this by itself.";
-            case REBUILD, REPAIR -> "delete keel/checkpoint and start the node; it mends itself from the others.";
+            case BROKER -> "the node repairs this by itself.";
+            case REBUILD, REPAIR ->
+                "delete keel/checkpoint and start the node; it repairs itself from the other nodes.";
             case OPERATOR -> advice(remedy);
         };
     }

@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
 /** Runs {@code bin/store.sh}, whose subcommands examine and repair the store of a stopped broker. */
 @Command(
         name = "store.sh",
-        description = "Examines and mends the store of a stopped broker, whether KeelMQ or RocketMQ wrote it.",
+        description = "Examines and repairs the store of a stopped broker, whether KeelMQ or RocketMQ wrote it.",
         subcommands = {
             VerifyCommand.class,
             DumpCommand.class,

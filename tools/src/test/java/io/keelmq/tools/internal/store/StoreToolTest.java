@@ -74,7 +74,7 @@ class StoreToolTest {
 
         Outcome refused = run("hand-back");
         assertThat(refused.failure(1)).contains("was not handed back");
-        assertThat(refused.out()).contains("In the way:", "no sound record");
+        assertThat(refused.out()).contains("Obstacles:", "no valid record");
     }
 
     @Test
