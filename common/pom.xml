@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>keelmq-common</artifactId>
-  <description>Files and values that the broker, the SDK and the tools all read: users, PEM files, times, JSON and subscriptions</description>
+  <description>Files and values that the broker, the SDK and the tools all read: users, PEM files, times, JSON, subscriptions and compressed bodies</description>
 
   <dependencies>
     <dependency>

@@ -39,10 +39,8 @@ class ArchitectureTest {
             Map.entry("store", "message commitlog consumequeue indexfile org.slf4j com.alibaba.fastjson2"),
             Map.entry(
                     "common",
-                    "message com.alibaba.fastjson2 io.netty net.jpountz.lz4 com.github.luben.zstd javax.net.ssl javax.security.auth.x500"),
-            Map.entry(
-                    "protocol",
-                    "message common io.netty com.alibaba.fastjson2 javax.crypto javax.net.ssl javax.security.auth.x500"),
+                    "message org.mozilla.universalchardet net.jpountz.lz4 com.github.luben.zstd com.alibaba.fastjson2 io.netty javax.net.ssl javax.security.auth.x500"),
+            Map.entry("protocol", "message common io.netty com.alibaba.fastjson2 javax.crypto"),
             Map.entry("client", "message common protocol io.netty org.slf4j com.alibaba.fastjson2 javax.net.ssl"),
             Map.entry("core", "message store common io.keelmq.commitlog.internal.disk org.slf4j com.alibaba.fastjson2"),
             Map.entry("transport", "message core common io.netty org.slf4j javax.net.ssl"),
@@ -55,7 +53,7 @@ class ArchitectureTest {
             Map.entry("http", "message core transport common io.netty com.alibaba.fastjson2 io.prometheus"),
             Map.entry(
                     "broker",
-                    "message store core transport replication remoting http common io.keelmq.commitlog.internal.disk io.netty.util io.netty.handler.ssl org.slf4j ch.qos.logback javax.net.ssl"),
+                    "message store core transport replication remoting http common io.keelmq.commitlog.internal.disk io.netty.util io.netty.handler.ssl org.slf4j ch.qos.logback com.alibaba.fastjson2 javax.net.ssl"),
             Map.entry(
                     "tools",
                     "message commitlog consumequeue indexfile store common protocol client io.netty org.slf4j "
@@ -145,6 +143,17 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.keelmq.protocol..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theCoreDoesNotReachNettyThroughTheCommonModule() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.keelmq.core..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.keelmq.common.internal.tls")
                 .check(PRODUCT);
     }
 

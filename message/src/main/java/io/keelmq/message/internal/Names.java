@@ -64,6 +64,11 @@ public final class Names {
         return RETRY_PREFIX + NameEscapes.escape(group, String.valueOf(POP_SEPARATOR));
     }
 
+    /** Reverses {@link #retryTopic}. The name must start with {@link #RETRY_PREFIX}. */
+    public static String groupOfRetryTopic(String topic) {
+        return NameEscapes.unescape(topic.substring(RETRY_PREFIX.length()));
+    }
+
     public static String deadLetterTopic(String group) {
         return DEAD_LETTER_PREFIX + group;
     }

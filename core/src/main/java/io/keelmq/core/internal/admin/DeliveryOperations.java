@@ -23,7 +23,7 @@ public record DeliveryOperations(DeliveryService delivery, MessageFinder finder,
                 .read(
                         "dead-letters",
                         parameters ->
-                                parameters.principal().requireRead(Names.DEAD_LETTER_PREFIX + parameters.text("group")),
+                                parameters.principal().requireRead(Names.deadLetterTopic(parameters.text("group"))),
                         this::letters)
                 .change(
                         "dead-letters/resend",
@@ -51,7 +51,7 @@ public record DeliveryOperations(DeliveryService delivery, MessageFinder finder,
     }
 
     private String topicOf(String group) {
-        String topic = Names.DEAD_LETTER_PREFIX + group;
+        String topic = Names.deadLetterTopic(group);
         if (finder.reader().maxOffset(topic, 0) == 0) {
             groups.requireExisting(group);
         }
@@ -73,7 +73,7 @@ public record DeliveryOperations(DeliveryService delivery, MessageFinder finder,
         List<RecordView> page = pageOf(topic, parameters);
         List<JSONObject> letters = page.stream()
                 .map(letter -> MessageJson.of(letter)
-                        .fluentPut("origin", letter.properties().value(MessageProperties.RETRY_TOPIC))
+                        .fluentPut("origin", letter.properties().name(MessageProperties.RETRY_TOPIC))
                         .fluentPut("reason", letter.properties().value(MessageProperties.DEAD_REASON))
                         .fluentPut("resent", AdminExecutor.await(delivery.wasResent(group, letter))))
                 .toList();

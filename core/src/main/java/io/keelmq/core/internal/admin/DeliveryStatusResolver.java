@@ -49,12 +49,12 @@ public record DeliveryStatusResolver(
 
     JSONObject of(String group, RecordView message, OpenLeases leases) {
         String id = MessageJson.idOf(message);
-        String dead = Names.DEAD_LETTER_PREFIX + group;
-        List<String> retries = List.of(Names.RETRY_PREFIX + group, Names.popRetryTopic(group, message.topic()));
+        String dead = Names.deadLetterTopic(group);
+        List<String> retries = List.of(Names.retryTopic(group), Names.popRetryTopic(group, message.topic()));
         RecordView latest = Stream.of(dead, retries.get(0), retries.get(1), Names.PENDING_TOPIC)
                 .flatMap(topic -> finder.byId(topic, id).stream())
                 .filter(copy -> copy.position() > message.position())
-                .filter(copy -> message.topic().equals(copy.properties().value(MessageProperties.RETRY_TOPIC)))
+                .filter(copy -> message.topic().equals(copy.properties().name(MessageProperties.RETRY_TOPIC)))
                 .filter(copy ->
                         !copy.topic().equals(Names.PENDING_TOPIC) || retries.contains(PendingRecord.topicOf(copy)))
                 .max(Comparator.comparingLong(RecordView::position))
@@ -110,7 +110,7 @@ public record DeliveryStatusResolver(
         if (expired) {
             doubts.add("its time to live had run out");
         }
-        if (finder.reader().minOffset(Names.DEAD_LETTER_PREFIX + group, 0) > 0) {
+        if (finder.reader().minOffset(Names.deadLetterTopic(group), 0) > 0) {
             doubts.add("it is among the dead letters that were dropped");
         }
         return status(

@@ -72,7 +72,7 @@ public record GroupOperations(
     }
 
     private long deadLettersOf(String group) {
-        String topic = Names.DEAD_LETTER_PREFIX + group;
+        String topic = Names.deadLetterTopic(group);
         return reader.maxOffset(topic, 0) - reader.minOffset(topic, 0);
     }
 

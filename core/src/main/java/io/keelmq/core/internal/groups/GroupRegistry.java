@@ -181,7 +181,7 @@ public final class GroupRegistry {
      * exceptionally, once that and the creation of the group have been attempted.
      */
     CompletableFuture<Void> prepare(GroupConfig group) {
-        String retryTopic = Names.RETRY_PREFIX + group.name();
+        String retryTopic = Names.retryTopic(group.name());
         boolean needsTopic = group.retryQueues() > 0 && metadata.topic(retryTopic) == null;
         if (!needsTopic && !unstored.containsKey(group.name())) {
             return CompletableFuture.completedFuture(null);

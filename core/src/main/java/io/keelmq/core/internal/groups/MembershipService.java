@@ -107,6 +107,7 @@ public final class MembershipService {
         groups.checkName(spec.group(), session.nameRule());
         List<QueueName> held = locks.lock(
                 spec,
+                session.nameRule(),
                 Set.copyOf(members.clientIds(spec.group())),
                 holder -> members.inDifferentSubgroups(spec.group(), spec.clientId(), holder));
         return replicate(spec).thenApply(done -> held);

@@ -246,7 +246,7 @@ final class SubgroupCursors {
         List<Subgroup> wanting = subscribers.stream().filter(wants).toList();
         if (key.topic().startsWith(Names.RETRY_PREFIX)
                 || wanting.stream().anyMatch(cursors::containsKey)
-                || wanting.stream().noneMatch(subgroup -> subgroup.subscribesTo(Names.RETRY_PREFIX + key.group()))) {
+                || wanting.stream().noneMatch(subgroup -> subgroup.subscribesTo(Names.retryTopic(key.group())))) {
             return false;
         }
         long nowNanos = time.monotonicNanos();
@@ -262,7 +262,7 @@ final class SubgroupCursors {
      */
     private Predicate<Subgroup> interestIn(RecordView message, List<Subgroup> subscribers) {
         String origin = key.topic().startsWith(Names.RETRY_PREFIX)
-                ? message.properties().value(MessageProperties.RETRY_TOPIC)
+                ? message.properties().name(MessageProperties.RETRY_TOPIC)
                 : null;
         Predicate<Subgroup> wantsHere = subgroup -> subgroup.wants(key.topic(), message);
         if (origin == null) {

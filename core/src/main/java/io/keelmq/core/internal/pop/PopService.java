@@ -11,6 +11,7 @@ import io.keelmq.core.internal.session.NameRule;
 import io.keelmq.core.internal.session.ResultListener;
 import io.keelmq.core.internal.session.Session;
 import io.keelmq.core.internal.topics.TopicRegistry;
+import io.keelmq.message.internal.Names;
 import io.keelmq.store.internal.delivery.PopQuery;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +62,9 @@ public final class PopService {
                             + " characters");
         }
         NameRule rule = session.nameRule();
-        if (!spec.ordered() && rule.groupProblem(group).isEmpty() && !rule.allowsPopRetryTopic(group, topic)) {
+        if (!spec.ordered()
+                && rule.groupProblem(group).isEmpty()
+                && !Names.isUsableRetryTopic(Names.popRetryTopic(group, topic))) {
             throw new BrokerException(
                     Status.INVALID_ARGUMENT,
                     "the names of this group and topic are together too long for the name of their retry topic");

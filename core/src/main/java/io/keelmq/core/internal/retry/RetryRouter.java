@@ -61,7 +61,7 @@ public final class RetryRouter {
             Names.parsePopRetryTopic(topic)
                     .ifPresentOrElse(
                             name -> moveToPull(name.group(), name.topic()),
-                            () -> moveToPop(topic.substring(Names.RETRY_PREFIX.length())));
+                            () -> moveToPop(Names.groupOfRetryTopic(topic)));
         }
     }
 
@@ -74,7 +74,7 @@ public final class RetryRouter {
     }
 
     private void moveToPop(String group) {
-        moveWhile(group, Names.RETRY_PREFIX + group, () -> onlyPops(group), () -> delivery.moveRetriesToPop(group));
+        moveWhile(group, Names.retryTopic(group), () -> onlyPops(group), () -> delivery.moveRetriesToPop(group));
     }
 
     /**
@@ -82,12 +82,12 @@ public final class RetryRouter {
      * moved for them.
      */
     private boolean pullsRetries(String group) {
-        return pullers.isPulling(group, Names.RETRY_PREFIX + group) || subscribesToRetries(group);
+        return pullers.isPulling(group, Names.retryTopic(group)) || subscribesToRetries(group);
     }
 
     private boolean subscribesToRetries(String group) {
         return members.of(group).values().stream()
-                .anyMatch(member -> member.subscriptions().containsKey(Names.RETRY_PREFIX + group));
+                .anyMatch(member -> member.subscriptions().containsKey(Names.retryTopic(group)));
     }
 
     /** RocketMQ's push consumer goes on pulling its retry topic in POP mode, and says so in its heartbeat. */

@@ -11,8 +11,6 @@ import io.keelmq.message.internal.Names;
 record AccessRules(Account account) {
     private static final String SYSTEM_PREFIX = "RMQ_SYS_";
 
-    private static final int MAX_NAME_LENGTH = 1024;
-
     boolean hasRole(Role role) {
         return account.rules().role().includes(role);
     }
@@ -24,23 +22,26 @@ record AccessRules(Account account) {
 
     boolean mayPublish(String topic) {
 
-        return matches(account.rules().publish(), topic) || isOfOwnGroup(Names.RETRY_PREFIX, topic);
+        return matches(account.rules().publish(), topic) || isOwnPullRetries(topic);
     }
 
     boolean mayRead(String topic) {
         if (matches(account.rules().subscribe(), topic)) {
             return true;
         }
-        return isOfOwnGroup(Names.RETRY_PREFIX, topic)
-                || isOfOwnGroup(Names.DEAD_LETTER_PREFIX, topic)
-                || isOwnPopRetries(topic);
+        return isOwnPullRetries(topic) || isOwnDeadLetters(topic) || isOwnPopRetries(topic);
     }
 
-    private boolean isOfOwnGroup(String prefix, String topic) {
-        return topic.startsWith(prefix)
+    private boolean isOwnPullRetries(String topic) {
+        return topic.startsWith(Names.RETRY_PREFIX)
                 && isName(topic)
                 && Names.parsePopRetryTopic(topic).isEmpty()
-                && mayJoin(topic.substring(prefix.length()));
+                && mayJoin(Names.groupOfRetryTopic(topic));
+    }
+
+    private boolean isOwnDeadLetters(String topic) {
+        return topic.startsWith(Names.DEAD_LETTER_PREFIX)
+                && mayJoin(topic.substring(Names.DEAD_LETTER_PREFIX.length()));
     }
 
     private boolean isOwnPopRetries(String topic) {
@@ -58,6 +59,6 @@ record AccessRules(Account account) {
 
     /** This only keeps a megabyte of text from being matched against patterns. The services validate names. */
     private static boolean isName(String text) {
-        return text.length() <= MAX_NAME_LENGTH;
+        return text.length() <= Names.MAX_STORED_GROUP_TOPIC_BYTES;
     }
 }

@@ -64,7 +64,7 @@ public record SpecialSends(
             SendListener listener) {
         PropertyBuffer properties = message.properties();
         String group = target.retryGroup();
-        if (group != null && isOutOfAttempts(spec, group, message)) {
+        if (group != null && isOutOfAttempts(spec, target, group, message)) {
             sendToDeadLetters(session, spec, group, message.deepCopy(), listener);
             return null;
         }
@@ -96,8 +96,8 @@ public record SpecialSends(
     }
 
     /** An ordered consumer sends a message to its retry topic only when it gives up. RocketMQ 4.9's count does not show that. */
-    private boolean isOutOfAttempts(SendSpec spec, String group, MessageDraft message) {
-        return Names.parsePopRetryTopic(Names.RETRY_PREFIX + group).isEmpty()
+    private boolean isOutOfAttempts(SendSpec spec, SendTarget target, String group, MessageDraft message) {
+        return Names.parsePopRetryTopic(target.topic().name()).isEmpty()
                 && Names.storedGroupProblem(group).isEmpty()
                 && (message.reconsumeTimes() > spec.maxRetries() || locks.anyHeldBy(group));
     }

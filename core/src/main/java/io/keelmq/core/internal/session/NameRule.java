@@ -20,14 +20,6 @@ public enum NameRule {
         return this == ROCKETMQ ? Names.groupProblem(name) : Names.storedGroupProblem(name);
     }
 
-    /** Whether the name of the topic that would hold this group's POP retries is short enough. */
-    public boolean allowsPopRetryTopic(String group, String topic) {
-        String name = Names.popRetryTopic(group, topic);
-        return this == ROCKETMQ
-                ? name.length() <= Names.MAX_GROUP_TOPIC_LENGTH
-                : Names.storedTopicProblem(name).isEmpty();
-    }
-
     /** Whether an error message or a log line may repeat the name: it is short, and cannot steer a terminal. */
     public static boolean isPrintable(String name) {
         return !name.isEmpty()

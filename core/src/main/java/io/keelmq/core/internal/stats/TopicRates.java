@@ -15,6 +15,8 @@ import java.util.Optional;
  * queues' ends and the groups' offsets, so sends and pulls pay nothing for it. Thread-safe.
  */
 public final class TopicRates {
+    private record GroupTopic(String group, String topic) {}
+
     private record Stall(long offset, long sinceNanos) {}
 
     private final MetadataStore metadata;
@@ -22,7 +24,7 @@ public final class TopicRates {
     private final ConsumerOffsets offsets;
     private final Time time;
     private final Map<String, WindowedCounter> written = new HashMap<>();
-    private final Map<String, WindowedCounter> consumed = new HashMap<>();
+    private final Map<GroupTopic, WindowedCounter> consumed = new HashMap<>();
     private Map<OffsetKey, Stall> stalls = Map.of();
     private long sampledNanos;
     private boolean sampled;
@@ -38,10 +40,10 @@ public final class TopicRates {
         long nowNanos = time.monotonicNanos();
         Map<String, Long> ends = new HashMap<>();
         metadata.topics().forEach(topic -> ends.put(topic.name(), reader.totalMessages(topic.name())));
-        Map<String, Long> sums = new HashMap<>();
+        Map<GroupTopic, Long> sums = new HashMap<>();
         Map<OffsetKey, Stall> stalled = new HashMap<>();
         offsets.all().forEach((key, offset) -> {
-            sums.merge(key.topic() + "@" + key.group(), offset, Long::sum);
+            sums.merge(new GroupTopic(key.group(), key.topic()), offset, Long::sum);
             if (offset < reader.maxOffset(key.topic(), key.queueId())) {
                 Stall before = stalls.get(key);
                 stalled.put(key, before != null && before.offset() == offset ? before : new Stall(offset, nowNanos));
@@ -55,7 +57,7 @@ public final class TopicRates {
     }
 
     /** Totals in the first sample date from before the start. A total that appears later has grown from zero. */
-    private void update(Map<String, WindowedCounter> counters, Map<String, Long> totals, long nowNanos) {
+    private <K> void update(Map<K, WindowedCounter> counters, Map<K, Long> totals, long nowNanos) {
         counters.keySet().retainAll(totals.keySet());
         totals.forEach((name, total) -> counters.computeIfAbsent(
                         name,
@@ -68,7 +70,7 @@ public final class TopicRates {
     }
 
     public synchronized Optional<WindowedCounter> ofGroup(String topic, String group) {
-        return Optional.ofNullable(consumed.get(topic + "@" + group));
+        return Optional.ofNullable(consumed.get(new GroupTopic(group, topic)));
     }
 
     public double writtenPerSecond(String topic) {

@@ -26,9 +26,7 @@ public final class SendTarget {
         config = builtIn == null ? stored : builtIn;
         syncFlush = topic.isSync();
         deduplicates = !stored.dedupWindow().isZero();
-        retryGroup = stored.name().startsWith(Names.RETRY_PREFIX)
-                ? stored.name().substring(Names.RETRY_PREFIX.length())
-                : null;
+        retryGroup = stored.name().startsWith(Names.RETRY_PREFIX) ? Names.groupOfRetryTopic(stored.name()) : null;
     }
 
     public boolean deduplicates() {
