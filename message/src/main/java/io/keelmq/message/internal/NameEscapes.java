@@ -20,16 +20,17 @@ public final class NameEscapes {
 
     /** Escapes the backslash and the given ASCII characters. */
     static String escape(String name, String separators) {
-        StringBuilder text = new StringBuilder(name.length());
+        StringBuilder text = null; // most names need no escape, and so no copy
         for (int i = 0; i < name.length(); i++) {
             char c = name.charAt(i);
             if (c == ESCAPE || separators.indexOf(c) >= 0) {
+                text = text != null ? text : new StringBuilder().append(name, 0, i);
                 text.append(ESCAPE).append(HexFormat.of().toHexDigits((byte) c));
-            } else {
+            } else if (text != null) {
                 text.append(c);
             }
         }
-        return text.toString();
+        return text == null ? name : text.toString();
     }
 
     /** Reverses {@link #escape}. A backslash without two hex digits stays, since a client may have set the text. */
