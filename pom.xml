@@ -38,11 +38,12 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- The scripts build elsewhere, so that classes they compiled unchecked never pass for checked ones. -->
+    <!-- Builds with other checks use other folders, so that Maven never takes unchecked classes for up to date. -->
     <build.folder>target</build.folder>
     <!-- Tests are short, so the optimising compiler would cost more than it gains. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <excludedGroups>slow</excludedGroups>
+    <test.compiler.plugin>-proc:none</test.compiler.plugin>
     <ratis.version>3.2.2</ratis.version>
     <rocketmq.version>5.5.0</rocketmq.version>
   </properties>
@@ -297,7 +298,7 @@
   </build>
 
   <profiles>
-    <!-- Adds the tests with the tag "slow": fuzzing, abuse and the long faults of a replica set.
+    <!-- Adds the tests with the tag "slow" (fuzzing, abuse, long fault runs), and Error Prone on test code.
          It is also on when -Dtest chooses the tests, so that a slow one can be named. -->
     <profile>
       <id>slow</id>
@@ -308,9 +309,10 @@
       </activation>
       <properties>
         <excludedGroups/>
+        <test.compiler.plugin>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.keelmq</test.compiler.plugin>
       </properties>
     </profile>
-    <!-- On unless -Dquick is given, as the start script does. -->
+    <!-- Spotless, Error Prone and NullAway. Off with -Dquick, which the start script uses. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -356,7 +358,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.keelmq</arg>
+                    <arg>${test.compiler.plugin}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -127,7 +127,7 @@ class DurableResponseInterceptorTest {
 
         start();
 
-        assertThat(beforeRatisStarted).containsSubsequence("write log_inprogress_0", "force log_inprogress_0");
+        assertThat(beforeRatisStarted).containsSubsequence("write log_inprogress_0", "flush log_inprogress_0");
         assertThat(servers.current().log().getNextIndex()).isEqualTo(1);
     }
 
