@@ -54,6 +54,12 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
       <!-- Failsafe runs all tests, so that they share one set of JVMs. -Dtest can still name a *Test. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

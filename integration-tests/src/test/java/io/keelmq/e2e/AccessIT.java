@@ -56,6 +56,7 @@ import org.apache.rocketmq.common.message.MessageExt;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -403,6 +404,7 @@ class AccessIT {
             named = "rocketmq.version",
             matches = ".+",
             disabledReason = "mqadmin comes with the default client")
+    @Tag("slow")
     void mqadminWorksWithTheKeysInItsFile() throws Exception {
         String create = "updateTopic -c DefaultCluster -t ";
         BrokerConfFile onlyTls = nodeWithTls("enforcing");

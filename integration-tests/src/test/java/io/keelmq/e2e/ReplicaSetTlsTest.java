@@ -11,6 +11,7 @@ import io.keelmq.replicaset.EmbeddedReplicaSet;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -68,6 +69,7 @@ class ReplicaSetTlsTest {
     }
 
     @Test
+    @Tag("slow")
     void nodesCanShareOneCertificateAndRenewItWhileTheyRun() throws Exception {
         try (EmbeddedReplicaSet replicaSet = new EmbeddedReplicaSet(folder)) {
             replicaSet.set("tls.server.mode", "permissive");

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -57,6 +58,7 @@ class ScriptsIT {
     }
 
     @Test
+    @Tag("slow")
     void theTrialReplicaSetServesWithoutOneOfItsNodes() throws Exception {
         int port = NodePorts.freeForThree();
         String nameServices = "127.0.0.1:%d;127.0.0.1:%d;127.0.0.1:%d".formatted(port, port + 10, port + 20);

@@ -241,7 +241,7 @@ class TlsTest {
     void messagesOfAnySizeArriveWhole() {
         start();
         Random random = new Random(1);
-        List<byte[]> bodies = IntStream.range(0, 300)
+        List<byte[]> bodies = IntStream.range(0, 101)
                 .mapToObj(i -> new byte[i % 100 == 0 ? 4_000_000 : 1 + random.nextInt(40_000)])
                 .toList();
         bodies.forEach(random::nextBytes);

@@ -132,6 +132,7 @@ class ReplicaSetTest extends ReplicaSetFixture {
     }
 
     @Test
+    @Tag("slow")
     void aSingleBrokerBecomesAReplicaSetWhoseMembersThenChange() throws IOException {
         replicaSet.startWith(2, Map.of());
         admin("topic create orders --queues 1").lines();
