@@ -331,7 +331,7 @@ class ReplicaRepairTest extends ReplicaSetFixture {
         replicaSet.startWith(outsider, Map.of());
         try (Producer producer =
                 Producer.builder(replicaSet.nameService(outsider)).build()) {
-            producer.send(Message.of("own", "not the group's"));
+            producer.send(Message.of("own", "not replicated"));
         }
         replicaSet.stop(outsider);
 
@@ -341,7 +341,7 @@ class ReplicaRepairTest extends ReplicaSetFixture {
                 .untilAsserted(() -> assertThat(replicaSet.ports(outsider).get("/health/ready"))
                         .contains("does not belong to this replica set"));
         assertThat(new String(Files.readAllBytes(firstFile(outsider)), ISO_8859_1))
-                .contains("not the group's")
+                .contains("not replicated")
                 .doesNotContain("orders");
     }
 }

@@ -143,7 +143,7 @@ class ReplicaSetTest extends ReplicaSetFixture {
         replicaSet.set("mappedFileSizeCommitLog", "2M");
         replicaSet.start(1, 2, 3);
         replicaSet.leader();
-        send("in the group");
+        send("replicated");
         replicaSet.start(4);
         assertThat(admin("cluster add " + replicaSet.peer(1)).failure(1)).contains("is a member already");
         admin("cluster add " + replicaSet.peer(4)).lines();
@@ -152,9 +152,9 @@ class ReplicaSetTest extends ReplicaSetFixture {
         assertThat(admin("cluster remove n4 --yes").failure(1)).contains("hand over first");
         admin("cluster remove n2 --yes").lines();
         replicaSet.stop(2, 1);
-        send("without the founder");
+        send("without the first leader");
 
-        assertThat(read(0)).containsExactly("from before", "in the group", "without the founder");
+        assertThat(read(0)).containsExactly("from before", "replicated", "without the first leader");
         assertThat(admin("cluster").out()).contains("n1", "n3", "n4").doesNotContain("n2");
         assertThatThrownBy(() -> replicaSet.startWith(2, Map.of()))
                 .hasMessageContaining("belongs to a node of a replica set");

@@ -11,7 +11,7 @@ import java.util.List;
  */
 public interface ReplicaHost {
     /** Opens the store as a follower's. */
-    StoreReplica openStore(long agreedEnd, PeerLogSource spares) throws IOException;
+    StoreReplica openStore(long commitPosition, PeerLogSource peers) throws IOException;
 
     /** The address at which clients reach this node, for each listener. */
     List<String> clientAddresses();

@@ -106,16 +106,16 @@ public final class BrokerMain {
                         "Also at       " + extra.advertised() + " (bound to " + Endpoint.of(extra.bound()) + ")"));
         print("Console       " + config.consoleUrl());
         config.nameServers().addresses().forEach(server -> print("Registers at  " + server));
-        ReplicaSetConfig group = config.replicaSet();
-        if (group != null) {
-            print("Replication   node " + group.node() + ", Raft port " + Endpoint.of(group.listen()));
+        ReplicaSetConfig replicaSet = config.replicaSet();
+        if (replicaSet != null) {
+            print("Replication   node " + replicaSet.node() + ", Raft port " + Endpoint.of(replicaSet.listen()));
         }
         AuthenticationConfig users = config.security().users();
         CertificateConfig certificate = config.security().certificate();
         print("Users         " + (users == null ? "none needed" : users.file()));
         print("TLS           " + (certificate == null ? TlsDetector.Mode.DISABLED : certificate.mode()));
         print("Store         " + config.store().root());
-        print("Flush mode    " + (group == null ? config.store().flush().mode() : "on the disks of a majority"));
+        print("Flush mode    " + (replicaSet == null ? config.store().flush().mode() : "on the disks of a majority"));
         print("Retention     " + broker.retention().toHours() + " hours");
         print("KeelMQ is ready (pid " + ProcessHandle.current().pid() + ", Java "
                 + Runtime.version().feature() + ")");
