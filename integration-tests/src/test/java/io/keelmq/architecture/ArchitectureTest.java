@@ -39,7 +39,7 @@ class ArchitectureTest {
             Map.entry("store", "message commitlog consumequeue indexfile org.slf4j com.alibaba.fastjson2"),
             Map.entry(
                     "common",
-                    "message org.mozilla.universalchardet net.jpountz.lz4 com.github.luben.zstd com.alibaba.fastjson2 io.netty javax.net.ssl javax.security.auth.x500"),
+                    "message net.jpountz.lz4 com.github.luben.zstd com.alibaba.fastjson2 io.netty javax.net.ssl javax.security.auth.x500"),
             Map.entry("protocol", "message common io.netty com.alibaba.fastjson2 javax.crypto"),
             Map.entry("client", "message common protocol io.netty org.slf4j com.alibaba.fastjson2 javax.net.ssl"),
             Map.entry("core", "message store common io.keelmq.commitlog.internal.disk org.slf4j com.alibaba.fastjson2"),
