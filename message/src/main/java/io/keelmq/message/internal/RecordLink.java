@@ -1,13 +1,13 @@
 package io.keelmq.message.internal;
 
 /**
- * Encodes a record's link: the header field in which KeelMQ notes the pending record that this record settles, and two
- * flags. RocketMQ stores a half message's CommitLog offset there, which is never negative, so the sign bit tells the
- * two uses apart. Clients cannot set the field.
+ * Encodes a record's link: the header field that names the pending record which this record settles. Two flags in it
+ * say that the record may have a time to live, and that it advances a consumer offset. RocketMQ stores a half message's
+ * CommitLog offset there, which is never negative, so the sign bit tells the two uses apart. Clients cannot set the field.
  *
  * <pre>
  *  63     62        61         60 ... 0
- *  | ours | expires | advances | the ticket that this record settles, plus 1 |
+ *  | ours | expires | advances | the pending id that this record settles, plus 1 |
  * </pre>
  */
 public final class RecordLink {

@@ -19,7 +19,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
-/** Lists, creates, resets and deletes consumer groups on one broker. Thread-safe; calls without a future block. */
+/**
+ * Sends one broker the SDK's requests to list, create, reset and delete consumer groups. Thread-safe; calls without a
+ * future block.
+ */
 public record GroupAdmin(BrokerClient brokers) {
     /** Returns them ordered by name. */
     public Set<String> list(BrokerEndpoint broker) throws IOException {

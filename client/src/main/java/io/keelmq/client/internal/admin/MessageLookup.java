@@ -15,7 +15,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Looks up stored messages by key, id or offset id on all brokers of a topic. Thread-safe; calls block. */
+/** Asks all brokers of a topic for messages by key, id or offset id, for the SDK's admin client. Thread-safe; calls block. */
 public record MessageLookup(NameServiceClient nameService, BrokerClient brokers) {
     public static final int MAX_RESULTS = 64;
 

@@ -11,7 +11,7 @@ import io.keelmq.protocol.internal.request.RecallHandle;
 import io.keelmq.protocol.internal.request.RecallRequest;
 import java.io.IOException;
 
-/** Recalls delayed messages before they are due. Thread-safe; calls block. */
+/** Sends the SDK's requests to recall delayed messages before they are due. Thread-safe; calls block. */
 public record TimerAdmin(NameServiceClient nameService, BrokerClient brokers) {
     /**
      * Returns false if the message was already due. Throws {@link IllegalArgumentException} if the handle is malformed.

@@ -22,7 +22,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Lists, creates, updates, purges and deletes topics on one broker. Thread-safe; calls block. */
+/** Sends one broker the SDK's requests to list, create, update, purge and delete topics. Thread-safe; calls block. */
 public final class TopicAdmin {
 
     private final NameServiceClient nameService;

@@ -14,8 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Lists, commits and rolls back one broker's open transactions on an operator's behalf. KeelMQ only. Thread-safe; calls
- * block.
+ * Sends one broker the SDK's requests to list, commit and roll back open transactions, for an operator. KeelMQ only.
+ * Thread-safe; calls block.
  */
 public record TransactionAdmin(BrokerClient brokers) {
     /** Reads all pages. A transaction that the broker checks meanwhile appears on two pages, and is returned once. */

@@ -1,6 +1,9 @@
 package io.keelmq.client.internal.consume;
 
-/** Says why a consumer takes queue locks on the broker. */
+/**
+ * Says whether a consumer locks its queues on the broker: not at all, to wait for the previous owner's commit, or to
+ * consume in order.
+ */
 public enum QueueLockMode {
     /** The consumer shares no queue, and takes no locks. */
     NONE,

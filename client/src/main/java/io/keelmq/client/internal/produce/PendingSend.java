@@ -6,8 +6,8 @@ import io.keelmq.client.internal.send.SendReceipt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tracks one message from its submission to its acknowledgement or failure. After submission, only the network thread
- * uses it.
+ * Tracks one message in the SDK's producer, from the call that sends it to its acknowledgement or failure. Once it is
+ * submitted, only the network thread uses it.
  */
 public final class PendingSend {
     /** Receives the outcome of a send, exactly once. */

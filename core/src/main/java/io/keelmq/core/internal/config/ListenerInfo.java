@@ -3,7 +3,7 @@ package io.keelmq.core.internal.config;
 import java.net.InetAddress;
 
 /**
- * Tells the status page and the doctor how the broker can be reached.
+ * Holds the broker's addresses and HTTP port, for the status page and the doctor.
  *
  * @param address the {@code host:port} that routes give to clients
  * @param storeAddress the setting {@code brokerIP1}

@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** Shows operators which clients are connected, and finds the connection of a client that they want to question. */
+/**
+ * Shows operators which clients are connected, and finds the connection of a consumer that they want to inspect or send
+ * a stored message to.
+ */
 public final class ClientService {
     /** A client that has sent a heartbeat. */
     public record ConnectedClient(ClientConnection connection, ClientInfo info) {}

@@ -3,7 +3,7 @@ package io.keelmq.core.internal.groups;
 import java.util.List;
 
 /**
- * Asks to lock or unlock queues for one member of a consumer group.
+ * Describes a request to lock or unlock queues for one member of a consumer group.
  *
  * @param handOver the locks keep no order, and only make the next owner wait for this member's commit
  */

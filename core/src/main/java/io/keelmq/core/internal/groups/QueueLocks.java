@@ -16,8 +16,8 @@ import java.util.stream.Stream;
 
 /**
  * Grants the locks that let one member of a consumer group consume a queue in order. A lock belongs to a client id and
- * outlives its connection, unless it only serves a hand-over. Each {@link Subgroup} can have one holder of a queue, and
- * {@link SubgroupCursors} keeps the order between those holders.
+ * outlives its connection, unless it was taken only to make the queue's next owner wait for a commit. Each
+ * {@link Subgroup} can have one holder of a queue, and {@link SubgroupCursors} keeps the order between those holders.
  */
 public final class QueueLocks {
     private static final long LEASE_NANOS = TimeUnit.SECONDS.toNanos(60);

@@ -1,7 +1,7 @@
 package io.keelmq.core.internal.offsets;
 
 /**
- * Says where to move a consumer group in a topic.
+ * Describes an offset reset: the offset or time to which a consumer group moves in a topic.
  *
  * @param queueId one queue, or {@link #ALL_QUEUES}
  * @param offset the target, or {@link #BY_TIME}

@@ -3,7 +3,8 @@ package io.keelmq.core.internal.pop;
 import io.keelmq.common.internal.model.Subscription;
 
 /**
- * Asks for messages that stay invisible to the rest of the group until they are acknowledged or their lease expires.
+ * Describes a pop request: it asks for messages that stay invisible to the rest of the group until they are
+ * acknowledged or their lease expires.
  *
  * @param subscription names the topic, and gives the filter
  * @param queueId negative for any queue

@@ -3,7 +3,7 @@ package io.keelmq.core.internal.pull;
 import io.keelmq.common.internal.model.Subscription;
 
 /**
- * Asks for the messages of one queue, from an offset on.
+ * Describes a pull request, for the messages of one queue from an offset on.
  *
  * @param subscription names the topic, and gives the filter
  * @param maxMessages 0 or less leaves it to the broker, as does {@code maxBytes}

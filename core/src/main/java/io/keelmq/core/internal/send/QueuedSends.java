@@ -11,8 +11,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
 /**
- * Passes sends that need a look at earlier messages to the store's delivery thread. It bounds the heap that they take on
- * the way, and counts them in the statistics. Thread-safe.
+ * Bounds the heap of the sends that are queued for the store's delivery thread, and counts them in the statistics.
+ * These are de-duplicated sends, replies, dead letters and the console's test messages. Thread-safe.
  */
 public final class QueuedSends {
     private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;

@@ -7,7 +7,10 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
-/** Samples the broker's traffic totals about once a second, and keeps ten minutes of them. Thread-safe. */
+/**
+ * Tracks the broker's traffic for the status, the doctor and the metrics: ten minutes of samples, one a second, and
+ * totals for the last minute, hour and day. The samples also show how long the dispatcher lags. Thread-safe.
+ */
 public final class TrafficHistory {
     private static final int SAMPLES = 600;
 

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Makes dispatched messages visible to consumers: at the end of the round or, under SYNC_FLUSH, once they are flushed.
- * If they were visible earlier, a power loss could give a consumed offset to another message.
+ * Makes dispatched messages visible to consumers: after each batch that the dispatcher reads or, under SYNC_FLUSH, once
+ * they are flushed. If they were visible earlier, a power loss could give a consumed offset to another message.
  */
 public final class VisibilityTracker {
     private record Unflushed(ConsumeQueue queue, long endOffset, long endPosition) {}

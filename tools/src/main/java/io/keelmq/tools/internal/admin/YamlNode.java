@@ -23,8 +23,8 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
 /**
- * Reads one node of a YAML file, with errors that name the line but never quote it. Values stay text, so {@code 007}
- * keeps its zeros and no tag creates an object.
+ * Parses a YAML file for {@link PlainAcl}, and reads one of its nodes as a map, a list or text. Errors name the line
+ * but never quote it. Values stay text, so {@code 007} keeps its zeros and no tag creates an object.
  */
 record YamlNode(Path file, Node node) {
     static YamlNode read(Path file) throws IOException {

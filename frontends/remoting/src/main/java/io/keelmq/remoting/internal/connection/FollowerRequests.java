@@ -3,7 +3,7 @@ package io.keelmq.remoting.internal.connection;
 import io.keelmq.protocol.internal.RequestCode;
 import java.util.Set;
 
-/** Lists the requests that a follower serves: those of the name service, and the operations API. */
+/** Lists the requests that a follower serves: those of the name service, and the JSON API. */
 final class FollowerRequests {
     private static final Set<Integer> CODES = Set.of(
             RequestCode.ROUTE,

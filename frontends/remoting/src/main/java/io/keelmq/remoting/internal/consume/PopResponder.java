@@ -17,7 +17,9 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
-/** Writes the response to one pop, with the fields from which RocketMQ's clients build the handles that they acknowledge. */
+/**
+ * Writes the response to one pop, with the fields from which RocketMQ's clients build each message's receipt handle.
+ */
 record PopResponder(Responder responder, PopSpec spec, String brokerName) implements ResultListener<PoppedMessages> {
     @Override
     public void onResult(PoppedMessages popped) {
