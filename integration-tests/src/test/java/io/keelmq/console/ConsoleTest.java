@@ -127,7 +127,7 @@ class ConsoleTest {
     }
 
     @Test
-    void theOverviewShowsTheDoctorsFindingWithItsMend() {
+    void theOverviewShowsTheDoctorsFindingWithItsFix() {
         fixture.topic("invoices", 3);
         fixture.idleGroup("archive", "invoices");
         fixture.admin.purgeTopic("invoices");
@@ -136,7 +136,7 @@ class ConsoleTest {
 
         browser.sees(
                 "offset-out-of-range Group archive is at offset 0 of queue 0 of invoices",
-                "Mend: bin/admin.sh group reset archive --topic invoices");
+                "Fix: bin/admin.sh group reset archive --topic invoices");
     }
 
     @Test

@@ -8,7 +8,7 @@ async function call(address, options) {
   } catch {
     throw new Error('The broker does not respond. It may be stopped, or restarting.');
   }
-  const json = await response.json().catch(() => ({ error: `the broker answered with status ${response.status}` }));
+  const json = await response.json().catch(() => ({ error: `the broker responded with status ${response.status}` }));
   if (!response.ok) {
     throw new Error(json.error[0].toUpperCase() + json.error.slice(1) + '.');
   }

@@ -41,5 +41,5 @@ function summary(status) {
 function findings({ findings }) {
   if (!findings.length) return notice('good', 'Nothing is wrong with the offsets, the consumers, the store, the disk, the addresses or the limits.');
   return findings.map(({ kind, critical, cause, mend }) =>
-    h(`div.notice.${critical ? 'bad' : 'warn'}`, {}, h('p', {}, badge(kind, critical ? 'bad' : 'warn'), ' ', cause), h('p.mend', {}, h('b', {}, 'Mend: '), mend)));
+    h(`div.notice.${critical ? 'bad' : 'warn'}`, {}, h('p', {}, badge(kind, critical ? 'bad' : 'warn'), ' ', cause), h('p.mend', {}, h('b', {}, 'Fix: '), mend)));
 }

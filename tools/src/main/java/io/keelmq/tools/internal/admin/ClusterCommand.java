@@ -100,7 +100,7 @@ final class ClusterCommand extends AdminSubcommand implements Callable<Integer> 
                 return row.fluentPut("state", "up, not KeelMQ");
             }
             if (OperationsCaller.isDown(e)) {
-                return row.fluentPut("state", "no answer");
+                return row.fluentPut("state", "no response");
             }
             throw e;
         }

@@ -54,7 +54,7 @@ final class DoctorCommand extends AdminSubcommand implements Callable<Integer> {
                     operations.print((finding.getBooleanValue("critical") ? "CRITICAL " : "WARNING ")
                             + finding.get("kind") + " on " + finding.get("broker"));
                     operations.print("  Cause: " + finding.get("cause"));
-                    operations.print("  Mend:  " + finding.get("mend"));
+                    operations.print("  Fix:   " + finding.get("mend"));
                 }
             }
             if (!findings.isEmpty()) {
