@@ -50,10 +50,19 @@ public final class AckService {
         }
         List<Lease> ordered = new ArrayList<>();
         List<Lease> unordered = new ArrayList<>();
+        LeaseId checked = null;
+        boolean mayExist = false;
         for (LeaseId id : ids) {
-            authorize(principal, id);
-            if (topics.find(id.topic()) != null
-                    && Names.storedGroupProblem(id.group()).isEmpty()) {
+            // Thousands of leases can share names of a megabyte, which must not be checked again for each.
+            if (checked == null
+                    || !checked.group().equals(id.group())
+                    || !checked.topic().equals(id.topic())) {
+                authorize(principal, id);
+                mayExist = topics.find(id.topic()) != null
+                        && Names.storedGroupProblem(id.group()).isEmpty();
+            }
+            checked = id;
+            if (mayExist) {
                 (id.ordered() ? ordered : unordered).add(leaseOf(id));
             }
         }
