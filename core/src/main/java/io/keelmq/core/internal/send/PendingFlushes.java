@@ -58,9 +58,7 @@ final class PendingFlushes {
             ClientConnection connection = results.get(index).connection();
             int bytes = 0;
             for (; index < results.size() && results.get(index).connection() == connection; index++) {
-                bytes += BYTES_PER_SEND
-                        + BYTES_PER_FURTHER_MESSAGE
-                                * Math.max(0, results.get(index).messages() - 1);
+                bytes += bytesOf(results.get(index));
             }
             connection.addInFlight(bytes);
             flush.inFlight.add(new InFlight(connection, bytes));
@@ -69,6 +67,13 @@ final class PendingFlushes {
         setTimer();
         flushed.whenComplete((done, failure) -> loop.execute(() -> finish(flush, failure)));
         return spareLists.isEmpty() ? new SendResults() : spareLists.pop();
+    }
+
+    private static int bytesOf(SendResult result) {
+        TimerId timer = result.timerId();
+        return BYTES_PER_SEND
+                + BYTES_PER_FURTHER_MESSAGE * Math.max(0, result.messages() - 1)
+                + (timer == null ? 0 : timer.messageId().length()); // the producer chooses the id, so it may be long
     }
 
     private void finish(Flush flush, @Nullable Throwable failure) {

@@ -104,6 +104,10 @@ public final class SendResult {
         exceededFlushTimeout = null;
     }
 
+    int offsetCapacity() {
+        return commitLogOffsets.length;
+    }
+
     SendListener listener() {
         return requireNonNull(listener);
     }

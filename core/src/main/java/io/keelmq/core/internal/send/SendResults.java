@@ -6,14 +6,13 @@ import java.util.function.Consumer;
 
 /** Holds the results of one event loop's batch of sends, from staging until their listeners have them. Reusable. */
 final class SendResults {
-    /** A list that has described more messages than this is not reused, so that its arrays are freed. */
-    private static final int MAX_REUSABLE_MESSAGES = 1024;
+    /** Once batches have grown the results to hold more offsets than this in all, they are dropped to free the heap. */
+    private static final int MAX_POOLED_OFFSETS = 16 << 10;
 
     /** Only the first {@link #size} are in use. */
     private final List<SendResult> results = new ArrayList<>();
 
     private int size;
-    private int largestSend;
 
     int size() {
         return size;
@@ -40,10 +39,11 @@ final class SendResults {
 
     /** Hands each result to its listener, and empties the list. */
     void report() {
+        boolean hadBatch = false;
         try {
             for (int index = 0; index < size; index++) {
                 SendResult result = results.get(index);
-                largestSend = Math.max(largestSend, result.messages());
+                hadBatch |= result.messages() > 1;
                 result.listener().onResult(result);
                 if (index + 1 == size || !hasSameReceiver(result, results.get(index + 1))) {
                     result.listener().endOfResults(result.connection());
@@ -54,10 +54,17 @@ final class SendResults {
                 removeLast();
             }
         }
-        if (largestSend > MAX_REUSABLE_MESSAGES) {
+        if (hadBatch && pooledOffsets() > MAX_POOLED_OFFSETS) {
             results.clear();
-            largestSend = 0;
         }
+    }
+
+    private int pooledOffsets() {
+        int offsets = 0;
+        for (int index = 0; index < results.size(); index++) {
+            offsets += results.get(index).offsetCapacity();
+        }
+        return offsets;
     }
 
     private static boolean hasSameReceiver(SendResult one, SendResult other) {
