@@ -217,7 +217,7 @@ public final class BrokerCore implements AutoCloseable {
                         topics, metadata, writer, quota, keys, store.monitor().retention()),
                 new KeyQueueService(topics, metadata, writer, cluster),
                 new GroupService(groups, members, topics, metadata, writer),
-                new MembershipService(groups, members, producers, locks, lockStore),
+                new MembershipService(topics, groups, members, producers, locks, lockStore),
                 new AssignmentService(
                         topics,
                         groups,

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.alibaba.fastjson2.JSON;
 import com.alibaba.fastjson2.JSONObject;
 import io.keelmq.core.internal.error.Status;
+import io.keelmq.core.internal.groups.QueueLockSpec;
+import io.keelmq.core.internal.groups.QueueName;
 import io.keelmq.core.internal.offsets.ConsumerOffsetService;
 import io.keelmq.core.internal.pop.PoppedMessages;
 import io.keelmq.core.internal.session.NameRule;
@@ -91,6 +93,19 @@ class DataModelTest extends CoreFixture {
             send(as("admin"), "orders.eu", message("m"));
 
             assertThat(send(session, "orders.eu", message("m")).queueOffset()).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void aStricterProtocolMayLockTheQueuesOfSuchATopicOnceItExists() {
+        send(as("admin"), "orders.eu", message("m"));
+        QueueName existing = new QueueName("orders.eu", "broker", 0);
+        QueueLockSpec both = new QueueLockSpec(
+                "billing", "client", List.of(existing, new QueueName("orders.us", "broker", 0)), false);
+        try (TestConnection strict = new TestConnection(NameRule.ROCKETMQ)) {
+            Session session = new Session(as("admin").principal(), strict);
+
+            assertThat(join(services.membership().lock(session, both))).containsExactly(existing);
         }
     }
 }

@@ -5,6 +5,7 @@ import io.keelmq.core.internal.error.Status;
 import io.keelmq.core.internal.filter.MessageFilters;
 import io.keelmq.core.internal.session.Principal;
 import io.keelmq.core.internal.session.Session;
+import io.keelmq.core.internal.topics.TopicRegistry;
 import io.keelmq.store.internal.state.GroupConfig;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class MembershipService {
     private static final int MAX_CLIENT_ID_LENGTH = 512;
 
+    private final TopicRegistry topics;
     private final GroupRegistry groups;
     private final GroupMembers members;
     private final ProducerRegistry producers;
@@ -24,11 +26,13 @@ public final class MembershipService {
 
     /** The lock store is null on a broker that is not replicated. */
     public MembershipService(
+            TopicRegistry topics,
             GroupRegistry groups,
             GroupMembers members,
             ProducerRegistry producers,
             QueueLocks locks,
             @Nullable QueueLockStore lockStore) {
+        this.topics = topics;
         this.groups = groups;
         this.members = members;
         this.producers = producers;
@@ -107,7 +111,7 @@ public final class MembershipService {
         groups.checkName(spec.group(), session.nameRule());
         List<QueueName> held = locks.lock(
                 spec,
-                session.nameRule(),
+                topic -> session.nameRule().topicProblem(topic).isEmpty() || topics.find(topic) != null,
                 Set.copyOf(members.clientIds(spec.group())),
                 holder -> members.inDifferentSubgroups(spec.group(), spec.clientId(), holder));
         return replicate(spec).thenApply(done -> held);

@@ -1,7 +1,6 @@
 package io.keelmq.core.internal.groups;
 
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.core.internal.session.NameRule;
 import io.keelmq.store.internal.state.OffsetKey;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -50,7 +49,10 @@ public final class QueueLocks {
      * @param inOtherSubgroup whether a holder may share a queue with the client
      */
     synchronized List<QueueName> lock(
-            QueueLockSpec request, NameRule rule, Set<String> members, Predicate<String> inOtherSubgroup) {
+            QueueLockSpec request,
+            Predicate<String> isLegalTopic,
+            Set<String> members,
+            Predicate<String> inOtherSubgroup) {
         long now = time.monotonicNanos();
         dropExpired(now);
         List<QueueName> held = new ArrayList<>();
@@ -59,7 +61,7 @@ public final class QueueLocks {
             free(key, lease -> lease.hasExpired(now) || (lease.handOver() && !members.contains(lease.clientId())));
             boolean renews = free(key, lease -> lease.clientId().equals(request.clientId()));
             if (count < MAX_LOCKS
-                    && rule.topicProblem(queue.topic()).isEmpty()
+                    && isLegalTopic.test(queue.topic())
                     && (renews || leasesOf(key).stream().map(Lease::clientId).allMatch(inOtherSubgroup))) {
                 add(key, new Lease(request.clientId(), now, request.handOver()));
                 held.add(queue);
