@@ -164,7 +164,7 @@ class ArchitectureTest {
                 .resideInAnyPackage("io.keelmq.remoting..", "io.keelmq.http..", "io.keelmq.transport..")
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching("io.keelmq.core.*(BrokerCore|Registry|GroupMembers|MetadataWriter)")
+                .haveNameMatching("io.keelmq.core.*(BrokerCore|Registry|GroupMembers|MetadataWriter|ReplicaSet)")
                 .check(PRODUCT);
         classes()
                 .that()

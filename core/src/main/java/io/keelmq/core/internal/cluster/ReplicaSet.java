@@ -1,7 +1,5 @@
 package io.keelmq.core.internal.cluster;
 
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,22 +8,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The methods for operators only start a change, and {@link #status} shows its progress. They throw
  * {@link ChangeRejectedException} if the change is not allowed.
  */
-public interface ReplicaSet {
-    /** Whether this node is the leader and serves clients. */
-    boolean isLeader();
-
-    /**
-     * Completes when this node has applied every entry that was committed before the call, or when the leader has not
-     * confirmed that in time. It never completes exceptionally.
-     */
-    CompletableFuture<Void> catchUp();
-
-    /** The leader's client address for each listener, as of the last {@link #catchUp}. Empty if no leader is known. */
-    List<String> leaderAddresses();
-
-    /** Explains to a client why this node does not serve it. */
-    String unavailableReason();
-
+public interface ReplicaSet extends LeaderLocator {
     ReplicaSetStatus status();
 
     /** Transfers leadership to the given node or, for null, to any follower that has caught up. */

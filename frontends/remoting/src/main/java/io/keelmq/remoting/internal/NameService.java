@@ -1,6 +1,6 @@
 package io.keelmq.remoting.internal;
 
-import io.keelmq.core.internal.cluster.ReplicaSet;
+import io.keelmq.core.internal.cluster.LeaderLocator;
 import io.keelmq.core.internal.metadata.KeyValueService;
 import io.keelmq.core.internal.topics.LocalRoutes;
 import io.keelmq.protocol.internal.body.BrokerData;
@@ -24,7 +24,7 @@ public final class NameService {
     private final NameServiceCluster cluster;
 
     public NameService(
-            RemotingConfig config, LocalRoutes local, BrokerRegistry registry, @Nullable ReplicaSet replicaSet) {
+            RemotingConfig config, LocalRoutes local, BrokerRegistry registry, @Nullable LeaderLocator replicaSet) {
         this.config = config;
         this.local = local;
         this.registry = registry;

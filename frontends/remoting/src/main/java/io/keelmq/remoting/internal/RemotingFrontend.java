@@ -2,7 +2,7 @@ package io.keelmq.remoting.internal;
 
 import io.keelmq.core.internal.CoreServices;
 import io.keelmq.core.internal.Shard;
-import io.keelmq.core.internal.cluster.ReplicaSet;
+import io.keelmq.core.internal.cluster.LeaderLocator;
 import io.keelmq.core.internal.security.Authenticator;
 import io.keelmq.core.internal.send.MessageSizeLimit;
 import io.keelmq.protocol.internal.RequestCode;
@@ -44,7 +44,7 @@ public final class RemotingFrontend {
     private final MessageSizeLimit sizeLimit;
     private final Authenticator authenticator;
     private final NameService nameService;
-    private final @Nullable ReplicaSet replicaSet;
+    private final @Nullable LeaderLocator replicaSet;
     private final long startMillis = System.currentTimeMillis();
     private final Map<Shard, RemotingLoopState> loops = new ConcurrentHashMap<>();
 
@@ -54,7 +54,7 @@ public final class RemotingFrontend {
             MessageSizeLimit sizeLimit,
             Authenticator authenticator,
             NameService nameService,
-            @Nullable ReplicaSet replicaSet) {
+            @Nullable LeaderLocator replicaSet) {
         this.config = config;
         this.core = core;
         this.sizeLimit = sizeLimit;

@@ -1,6 +1,6 @@
 package io.keelmq.remoting.internal.connection;
 
-import io.keelmq.core.internal.cluster.ReplicaSet;
+import io.keelmq.core.internal.cluster.LeaderLocator;
 import io.keelmq.core.internal.session.ClientConnection;
 import io.keelmq.core.internal.session.NameRule;
 import io.keelmq.message.internal.PropertyName;
@@ -97,7 +97,7 @@ public final class RemotingConnection extends Connection {
         if (noSlot != null) {
             throw refuseAndClose(ResponseCode.SYSTEM_BUSY, noSlot);
         }
-        ReplicaSet replicaSet = shared.replicaSet();
+        LeaderLocator replicaSet = shared.replicaSet();
         if (replicaSet != null && !replicaSet.isLeader() && !FollowerRequests.contains(frame.code())) {
             throw refuseAndClose(ResponseCode.SERVICE_NOT_AVAILABLE, replicaSet.unavailableReason());
         }

@@ -1,6 +1,6 @@
 package io.keelmq.remoting.internal.connection;
 
-import io.keelmq.core.internal.cluster.ReplicaSet;
+import io.keelmq.core.internal.cluster.LeaderLocator;
 import io.keelmq.core.internal.send.MessageSizeLimit;
 import io.keelmq.protocol.internal.frame.ByteSink;
 import io.keelmq.protocol.internal.frame.FrameView;
@@ -21,4 +21,4 @@ public record RemotingLoopState(
         MessageSizeLimit sizeLimit,
         int maxJsonDepth,
         String brokerName,
-        @Nullable ReplicaSet replicaSet) {}
+        @Nullable LeaderLocator replicaSet) {}

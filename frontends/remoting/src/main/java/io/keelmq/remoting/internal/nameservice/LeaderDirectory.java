@@ -1,7 +1,7 @@
 package io.keelmq.remoting.internal.nameservice;
 
 import io.keelmq.common.internal.net.Endpoint;
-import io.keelmq.core.internal.cluster.ReplicaSet;
+import io.keelmq.core.internal.cluster.LeaderLocator;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.remoting.internal.connection.Request;
 import io.keelmq.remoting.internal.connection.RequestHandler;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param dispatched completes when the topics reflect the whole log
  */
 public record LeaderDirectory(
-        List<String> addresses, @Nullable ReplicaSet replicaSet, Supplier<CompletableFuture<Void>> dispatched) {
+        List<String> addresses, @Nullable LeaderLocator replicaSet, Supplier<CompletableFuture<Void>> dispatched) {
     /**
      * The address for the request's listener. Without a leader it closes the connection, because only then do
      * RocketMQ's clients try another name server.
@@ -67,7 +67,7 @@ public record LeaderDirectory(
      * is gone.
      */
     RequestHandler whenUpToDate(RequestHandler handler) {
-        ReplicaSet replicas = replicaSet;
+        LeaderLocator replicas = replicaSet;
         return replicas == null
                 ? handler
                 : request -> {
