@@ -43,6 +43,8 @@
     <!-- Tests are short, so the optimising compiler would cost more than it gains. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <excludedGroups>slow</excludedGroups>
+    <!-- Error Prone would add a minute and a half, so only the profile "slow" runs more than NullAway. -->
+    <errorprone.checks>-XepDisableAllChecks</errorprone.checks>
     <test.compiler.plugin>-proc:none</test.compiler.plugin>
     <ratis.version>3.2.2</ratis.version>
     <rocketmq.version>5.5.0</rocketmq.version>
@@ -298,7 +300,7 @@
   </build>
 
   <profiles>
-    <!-- Adds the tests with the tag "slow" (fuzzing, abuse, long fault runs), and Error Prone on test code.
+    <!-- Adds the tests with the tag "slow" (fuzzing, abuse, long fault runs), and all of Error Prone's checks, on tests too.
          It is also on when -Dtest chooses the tests, so that a slow one can be named. -->
     <profile>
       <id>slow</id>
@@ -309,10 +311,11 @@
       </activation>
       <properties>
         <excludedGroups/>
+        <errorprone.checks/>
         <test.compiler.plugin>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.keelmq</test.compiler.plugin>
       </properties>
     </profile>
-    <!-- Spotless, Error Prone and NullAway. Off with -Dquick, which the start script uses. -->
+    <!-- Spotless and NullAway, and with the profile "slow" Error Prone. Off with -Dquick, which the start script uses. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -350,7 +353,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.keelmq</arg>
+                    <arg>-Xplugin:ErrorProne ${errorprone.checks} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.keelmq</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
