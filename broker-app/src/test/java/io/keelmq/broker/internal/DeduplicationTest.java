@@ -64,6 +64,25 @@ class DeduplicationTest extends BrokerFixture {
     }
 
     @Test
+    void sendsKeepTheirOrderWhenSomeNeedALookup() throws IOException {
+        RawClient client = connectWithWindow(600);
+        List<Frame> sends = new ArrayList<>();
+        for (String id : numbered(300)) {
+            sends.add(sendWith(id, "UNIQ_KEY=" + id));
+            if (sends.size() % 7 == 0) {
+                sends.add(sendWith("a resend", "UNIQ_KEY=" + id));
+            }
+        }
+
+        client.write(sends);
+
+        for (Frame send : sends) {
+ assertThat(client.responseTo(send).code()).isZero();
+}
+        assertThat(bodies(stored(client))).isEqualTo(numbered(300));
+    }
+
+    @Test
     void ofABatchOnlyTheNewMessagesAreStored() throws IOException {
         RawClient client = connectWithWindow(600);
         String[] first = client.ok(batchOfIds("a", "b")).text("msgId").split(",", -1);

@@ -172,7 +172,8 @@ public final class BrokerCore implements AutoCloseable {
         // Clients take a flush timeout to mean "stored", which a replica set cannot promise. Its sends fail instead,
         // when it loses its majority.
         Duration flushTimeout = replicaSet == null ? config.syncFlushTimeout() : Duration.ofDays(1);
-        SendBatch batch = new SendBatch(loop, store.appender(), flushTimeout, traffic);
+        SendBatch batch =
+                new SendBatch(loop, store.appender(), store.delivery().newDuplicateCheck(), flushTimeout, traffic);
         DeliverySwitches switches = config.delivery();
         DeferralRules deferrals = new DeferralRules(
                 config.store().delivery(),

@@ -21,6 +21,9 @@ import io.keelmq.store.internal.checkpoint.DerivedState;
 import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.StoreConfig;
+import io.keelmq.store.internal.dedup.DuplicateFilter;
+import io.keelmq.store.internal.dedup.RecentIdLoader;
+import io.keelmq.store.internal.dedup.RecentIds;
 import io.keelmq.store.internal.delivery.DeadLetterResender;
 import io.keelmq.store.internal.delivery.DeadLetterWriter;
 import io.keelmq.store.internal.delivery.Deduplicator;
@@ -192,11 +195,12 @@ final class StoreWiring implements Closeable {
         damage = new DamageAnalyzer(files, writerRanges, state, queues, recoveredOffsets, counters);
         pendingIndex = new PendingIndex(from.pendingBlocks());
         pendingBuilder = new PendingIndexBuilder(pendingIndex, state, writerRanges, signals.timer());
+        RecentIds recentIds = new RecentIds(time, Runtime.getRuntime().maxMemory() / 4);
         DispatchPosition start = from.dispatchPosition();
         dispatcher = new Dispatcher(
                 log,
                 LogScanner.firstPass(files, writerRanges, start.position(), damage),
-                List.of(pendingBuilder, state, queueBuilder, new KeyIndexBuilder(index), recoveredOffsets),
+                List.of(pendingBuilder, state, queueBuilder, new KeyIndexBuilder(index), recentIds, recoveredOffsets),
                 start);
 
         // Writing.
@@ -249,6 +253,8 @@ final class StoreWiring implements Closeable {
                 new BlockingExecutor(executors.delivery(), repairService),
                 writer,
                 limit,
+                new DuplicateFilter(
+                        recentIds, new RecentIdLoader(recentIds, queues, times, logReader, dispatcher, readExecutor)),
                 new Deduplicator(appender, flusher, pending, lookups, time),
                 new RetryService(writer, copier, deadLetters, lookups, policy, time),
                 deadLetters,

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 
 /**
  * Bounds the heap of the sends that are queued for the store's delivery thread, and counts them in the statistics.
- * These are de-duplicated sends, replies, dead letters and the console's test messages. Thread-safe.
+ * These are possible duplicates, replies, dead letters and the console's test messages. Thread-safe.
  */
 public final class QueuedSends {
     private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;

@@ -7,6 +7,7 @@ import io.keelmq.core.internal.topics.SendTarget;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.append.Appender;
+import io.keelmq.store.internal.dedup.DuplicateFilter;
 import io.keelmq.store.internal.state.Topic;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -27,14 +28,21 @@ public final class SendBatch {
 
     private final Appender appender;
     private final AppendBatch records;
+    private final DuplicateFilter.BatchCheck duplicates;
     private final PendingFlushes flushes;
     private final TrafficCounters traffic;
     private SendResults results = new SendResults();
     private boolean needsFlush;
     private long startNanos;
 
-    public SendBatch(EventLoop loop, Appender appender, Duration flushTimeout, TrafficCounters traffic) {
+    public SendBatch(
+            EventLoop loop,
+            Appender appender,
+            DuplicateFilter.BatchCheck duplicates,
+            Duration flushTimeout,
+            TrafficCounters traffic) {
         this.appender = appender;
+        this.duplicates = duplicates;
         this.traffic = traffic;
         records = appender.newBatch();
         flushes = new PendingFlushes(loop, flushTimeout);
@@ -61,6 +69,11 @@ public final class SendBatch {
         SendResult result = results.add();
         result.setTarget(queueId, target.isSyncFlush());
         return result;
+    }
+
+    /** Whether a message of the current send needs a look-up before it is stored. If so, {@link #abandon} the send. */
+    boolean mayBeDuplicate(SendTarget target, MessageDraft message) {
+        return target.deduplicates() && !duplicates.isNew(target.topic(), message.properties());
     }
 
     /** Copies a message into the current send. If this throws, the caller must {@link #abandon} the send. */
@@ -90,6 +103,7 @@ public final class SendBatch {
         results.removeLast();
         if (results.size() == 0) {
             records.clear(); // releases the buffer that a large send made it allocate
+            duplicates.endBatch();
         }
     }
 
@@ -111,6 +125,7 @@ public final class SendBatch {
             flushed = CompletableFuture.failedFuture(e);
         } finally {
             records.clear();
+            duplicates.endBatch();
         }
         if (flushed.isDone() && !flushed.isCompletedExceptionally()) {
             results.report();

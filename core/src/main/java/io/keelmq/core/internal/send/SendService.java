@@ -7,6 +7,7 @@ import io.keelmq.core.internal.session.Session;
 import io.keelmq.core.internal.topics.SendTarget;
 import io.keelmq.core.internal.topics.TopicRegistry;
 import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.store.internal.delivery.DeduplicatedSend;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,22 +71,31 @@ public final class SendService {
             return createTopic(spec);
         }
         int queueId = target.queueFor(spec.queueId());
-        if (target.deduplicates()) {
-            List<MessageDraft> copies = new ArrayList<>();
-            messages.forEach(
-                    message -> copies.add(validator.prepareBatchEntry(message).deepCopy()));
-            special.sendDeduplicated(session, spec, target, queueId, copies, listener);
-            return null;
-        }
         batch.begin(session.connection(), target, queueId, target.topic(), queueId)
                 .begin(session.connection(), spec.token(), listener, envelope.properties());
+        boolean[] mayHaveDuplicate = {false};
         try {
-            messages.forEach(message -> batch.add(validator.prepareBatchEntry(message)));
+            messages.forEach(message -> {
+                batch.add(validator.prepareBatchEntry(message));
+                mayHaveDuplicate[0] |= batch.mayBeDuplicate(target, message);
+            });
         } catch (RuntimeException | OutOfMemoryError e) { // half a batch must not be stored with the next send
             batch.abandon();
             throw e;
         }
-        batch.end();
+        if (mayHaveDuplicate[0]) {
+            batch.abandon();
+            List<MessageDraft> copies = new ArrayList<>();
+            messages.forEach(
+                    message -> copies.add(validator.prepareBatchEntry(message).deepCopy()));
+            special.storeAfterLookup(
+                    session,
+                    spec,
+                    new DeduplicatedSend(target.topic(), queueId, DeduplicatedSend.NOT_PENDING, copies),
+                    listener);
+        } else {
+            batch.end();
+        }
         return null;
     }
 

@@ -82,16 +82,20 @@ public record SpecialSends(
                 properties, RecordWriter.MAX_PROPERTIES_BYTES - MessageProperties.PENDING_RESERVED_BYTES)) {
             throw SendValidator.propertiesTooLarge(properties);
         }
-        if (target.deduplicates()) {
-            int kind = deferral == null ? DeduplicatedSend.NOT_PENDING : deferral.kind();
-            DeduplicatedSend send = new DeduplicatedSend(target.topic(), queueId, kind, List.of(message.deepCopy()));
-            store(session, spec, send, listener, () -> delivery.storeDeduplicated(send));
-            return null;
-        }
         batch.begin(session.connection(), target, queueId, storedIn, deferral == null ? queueId : deferral.kind())
                 .begin(session.connection(), spec.token(), listener, properties)
                 .setTimerId(deferral == null ? null : timerIdOf(target.topic(), properties, deferral.timerOutMillis()));
-        batch.addOnly(message);
+        if (batch.mayBeDuplicate(target, message)) {
+            batch.abandon();
+            int kind = deferral == null ? DeduplicatedSend.NOT_PENDING : deferral.kind();
+            storeAfterLookup(
+                    session,
+                    spec,
+                    new DeduplicatedSend(target.topic(), queueId, kind, List.of(message.deepCopy())),
+                    listener);
+        } else {
+            batch.addOnly(message);
+        }
         return null;
     }
 
@@ -114,15 +118,17 @@ public record SpecialSends(
         return id == null ? null : new TimerId(topic.name(), id, timerOutMillis);
     }
 
-    void sendDeduplicated(
-            Session session,
-            SendSpec spec,
-            SendTarget target,
-            int queueId,
-            List<MessageDraft> messages,
-            SendListener listener) {
-        DeduplicatedSend send = new DeduplicatedSend(target.topic(), queueId, DeduplicatedSend.NOT_PENDING, messages);
-        store(session, spec, send, listener, () -> delivery.storeDeduplicated(send));
+    /**
+     * Has the delivery thread look the ids up, and store the messages that are new. The connection's earlier sends are
+     * appended first, and its later ones wait, so that all keep their order.
+     */
+    void storeAfterLookup(Session session, SendSpec spec, DeduplicatedSend send, SendListener listener) {
+        batch.append();
+        store(session, spec, send, listener, () -> {
+            var appended = delivery.appendDeduplicated(send);
+            session.connection().await(appended, RequestWeight.EXCLUSIVE, done -> {}, failure -> {}, done -> {});
+            return appended.thenCompose(durable -> durable);
+        });
     }
 
     void sendReply(

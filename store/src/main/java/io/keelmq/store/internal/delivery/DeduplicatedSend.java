@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * Describes a send that is stored on the delivery thread: one to a topic with de-duplication, the reply of a
+ * Describes a send that is stored on the delivery thread: one that may be a duplicate, the reply of a
  * request-reply exchange, or the console's test message.
  *
  * @param pendingKind the kind of {@link PendingRecord} that its single message is, or {@link #NOT_PENDING}

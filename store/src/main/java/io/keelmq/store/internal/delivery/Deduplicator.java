@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stores a send unless its topic already has the same message id within the de-duplication window. It looks ids up in
- * the key index, so it needs no heap and survives restarts. Callers hold the delivery lock.
+ * the key index, for the sends that {@link io.keelmq.store.internal.dedup.DuplicateFilter} cannot tell to be new. Callers hold the delivery lock.
  */
 public final class Deduplicator {
     private record StoredCopy(int queueId, long offset, long position, long timerOutMillis) {}
@@ -48,7 +48,7 @@ public final class Deduplicator {
     }
 
     CompletableFuture<DeduplicatedSend.Receipt> store(DeduplicatedSend send) throws IOException {
-        long windowMillis = send.topic().config().dedupWindow().toMillis();
+        long windowMillis = send.topic().dedupWindowMillis();
         Map<String, Integer> firstWithId = new HashMap<>();
         List<MessageDraft> messages = send.messages();
         StoredCopy[] locations = new StoredCopy[messages.size()];

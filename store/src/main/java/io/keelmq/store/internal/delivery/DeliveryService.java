@@ -3,6 +3,7 @@ package io.keelmq.store.internal.delivery;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.dedup.DuplicateFilter;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.read.BlockingExecutor;
 import io.keelmq.store.internal.read.SkippedMessage;
@@ -27,6 +28,7 @@ public final class DeliveryService {
     private final BlockingExecutor executor;
     private final DeliveryWriter deliveryWriter;
     private final PendingLimit limit;
+    private final DuplicateFilter duplicateFilter;
     private final Deduplicator deduplicator;
     private final RetryService retries;
     private final DeadLetterWriter deadLetters;
@@ -45,6 +47,7 @@ public final class DeliveryService {
             BlockingExecutor executor,
             DeliveryWriter deliveryWriter,
             PendingLimit limit,
+            DuplicateFilter duplicateFilter,
             Deduplicator deduplicator,
             RetryService retries,
             DeadLetterWriter deadLetters,
@@ -61,6 +64,7 @@ public final class DeliveryService {
         this.executor = executor;
         this.deliveryWriter = deliveryWriter;
         this.limit = limit;
+        this.duplicateFilter = duplicateFilter;
         this.deduplicator = deduplicator;
         this.retries = retries;
         this.deadLetters = deadLetters;
@@ -86,7 +90,19 @@ public final class DeliveryService {
      * DeduplicatedSend.RefusedException}.
      */
     public CompletableFuture<DeduplicatedSend.Receipt> storeDeduplicated(DeduplicatedSend send) {
-        return submit(() -> deduplicator.store(send));
+        return appendDeduplicated(send).thenCompose(durable -> durable);
+    }
+
+    /** Like {@link #storeDeduplicated}. The outer future completes as soon as the send has its place in the log. */
+    public CompletableFuture<CompletableFuture<DeduplicatedSend.Receipt>> appendDeduplicated(DeduplicatedSend send) {
+        return duplicateFilter
+                .prepareLookup(send.topic(), send.messages())
+                .thenCompose(ready -> executor.submit(() -> deliveryWriter.runLocked(() -> deduplicator.store(send))));
+    }
+
+    /** See {@link DuplicateFilter}. */
+    public DuplicateFilter.BatchCheck newDuplicateCheck() {
+        return duplicateFilter.newBatchCheck();
     }
 
     /**

@@ -32,6 +32,25 @@ public final class BlockingExecutor {
         return result;
     }
 
+    /** Runs a step again until it returns false. Other calls get their turn between the steps. */
+    public CompletableFuture<Void> repeat(Call<Boolean> step) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        continueWith(step, done);
+        return done;
+    }
+
+    private void continueWith(Call<Boolean> step, CompletableFuture<Void> done) {
+        var unused = submit(step).whenComplete((more, failure) -> {
+            if (failure != null) {
+                done.completeExceptionally(failure);
+            } else if (more) {
+                continueWith(step, done);
+            } else {
+                done.complete(null);
+            }
+        });
+    }
+
     private <T> void schedule(Call<T> read, CompletableFuture<T> result, int repairs) {
         try {
             executor.execute(() -> attempt(read, result, repairs));

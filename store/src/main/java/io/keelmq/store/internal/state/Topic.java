@@ -14,6 +14,7 @@ public final class Topic {
     private volatile TopicConfig config;
     private volatile boolean sync;
     private volatile long timeToLiveMillis;
+    private volatile long dedupWindowMillis;
     private volatile boolean deleted;
 
     Topic(TopicConfig config, Predicate<TopicConfig> waitsForFlush) {
@@ -26,12 +27,18 @@ public final class Topic {
     void update(TopicConfig value) {
         sync = waitsForFlush.test(value);
         timeToLiveMillis = value.timeToLive().toMillis();
+        dedupWindowMillis = value.dedupWindow().toMillis();
         config = value;
     }
 
     /** Returns the topic's time to live in milliseconds, or 0 for none. */
     public long timeToLiveMillis() {
         return timeToLiveMillis;
+    }
+
+    /** Returns the topic's de-duplication window in milliseconds, or 0 for none. */
+    public long dedupWindowMillis() {
+        return dedupWindowMillis;
     }
 
     public String name() {

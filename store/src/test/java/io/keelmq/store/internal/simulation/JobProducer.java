@@ -3,12 +3,17 @@ package io.keelmq.store.internal.simulation;
 import io.keelmq.message.internal.Host;
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.MessageProperties;
+import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.append.AppendBatch;
+import io.keelmq.store.internal.dedup.DuplicateFilter;
 import io.keelmq.store.internal.delivery.DeduplicatedSend;
 import io.keelmq.store.internal.delivery.TransactionManager;
 import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.Topic;
+import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -20,11 +25,15 @@ final class JobProducer {
     private final JobClient client;
     private final JobModel jobs;
     private final SeededRandom random;
+    private final DuplicateFilter.BatchCheck duplicates;
+    private final AppendBatch batch;
 
     JobProducer(JobClient client) {
         this.client = client;
         this.jobs = client.jobs;
         this.random = client.random;
+        this.duplicates = client.delivery.newDuplicateCheck();
+        this.batch = client.run.store.appender().newBatch();
         client.delivery.setProducers((group, topic) -> random.percent(70) ? this::verifyCheckBack : null);
     }
 
@@ -74,8 +83,7 @@ final class JobProducer {
         }
         boolean wasStored = job.stored.isCertain();
         client.onSuccess(
-                client.delivery.storeDeduplicated(
-                        new DeduplicatedSend(topic, job.queueId, pendingKind, List.of(message))),
+                store(new DeduplicatedSend(topic, job.queueId, pendingKind, List.of(message)), job),
                 (receipt, moment) -> {
                     Violation.unless(
                             !wasStored || receipt.equals(job.receipt),
@@ -86,6 +94,28 @@ final class JobProducer {
                     job.receipt = receipt;
                     job.stored.writtenAt = Math.min(job.stored.writtenAt, moment);
                 });
+    }
+
+    /** Does what an event loop does: appends a message that is certainly new, and has any other looked up. */
+    private CompletableFuture<DeduplicatedSend.Receipt> store(DeduplicatedSend send, Job job) {
+        MessageDraft message = send.messages().get(0);
+        boolean isPending = send.pendingKind() != DeduplicatedSend.NOT_PENDING;
+        Topic storedIn = isPending ? client.run.store.metadata().topic(Names.PENDING_TOPIC) : send.topic();
+        boolean isNew = storedIn != null && duplicates.isNew(send.topic(), message.properties());
+        duplicates.endBatch();
+        if (!isNew) {
+            return client.delivery.storeDeduplicated(send);
+        }
+        batch.clear();
+        batch.begin(storedIn, isPending ? send.pendingKind() : send.queueId(), send.topic());
+        batch.add(message);
+        CompletableFuture<Void> durable = client.run.store.appender().append(batch);
+        if (batch.refusal(0) != null) {
+            return CompletableFuture.failedFuture(
+                    new IOException(batch.refusal(0).message()));
+        }
+        var location = new DeduplicatedSend.Location(send.queueId(), batch.queueOffset(0), batch.position(0, 0));
+        return durable.thenApply(done -> new DeduplicatedSend.Receipt(List.of(location), job.dueMillis));
     }
 
     void decide() {

@@ -1,0 +1,50 @@
+package io.keelmq.store.internal.dedup;
+
+import io.keelmq.commitlog.internal.disk.EntryFile;
+
+/**
+ * Remembers 64-bit hashes in a fixed amount of memory. It may claim to have a hash that it lacks, but never the reverse.
+ * All bits of one hash lie in one block of 64 bytes, so an operation costs about one cache miss. Not thread-safe.
+ */
+final class BloomFilter {
+    private static final int BLOCK_WORDS = 8;
+    private static final int BITS_PER_INDEX = 6;
+
+    private final long[] words;
+
+    /** {@code bytes} must be a power of two, and at least one block. */
+    BloomFilter(int bytes) {
+        words = new long[bytes / Long.BYTES];
+    }
+
+    int bytes() {
+        return words.length * Long.BYTES;
+    }
+
+    boolean mayContain(long hash) {
+        int block = blockOf(hash);
+        long indexes = hash;
+        long missing = 0;
+        for (int word = block; word < block + BLOCK_WORDS; word++, indexes >>>= BITS_PER_INDEX) {
+            missing |= ~words[word] & 1L << indexes;
+        }
+        return missing == 0;
+    }
+
+    /** Returns whether the hash was certainly absent before. */
+    boolean add(long hash) {
+        int block = blockOf(hash);
+        long indexes = hash;
+        long missing = 0;
+        for (int word = block; word < block + BLOCK_WORDS; word++, indexes >>>= BITS_PER_INDEX) {
+            missing |= ~words[word] & 1L << indexes;
+            words[word] |= 1L << indexes;
+        }
+        return missing != 0;
+    }
+
+    /** The hash is mixed again, so that the block is independent of the bits within it. */
+    private int blockOf(long hash) {
+        return (int) (EntryFile.mix(hash, 1) >>> Integer.SIZE) & (words.length - BLOCK_WORDS);
+    }
+}
