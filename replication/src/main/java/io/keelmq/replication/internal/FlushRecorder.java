@@ -4,6 +4,7 @@ import io.keelmq.commitlog.internal.disk.DiskFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.apache.ratis.server.storage.RaftStorageMetadata;
 import org.apache.ratis.server.storage.RaftStorageMetadataFile;
 
@@ -20,6 +21,7 @@ final class FlushRecorder implements Closeable {
     private FlushRecord current;
     private boolean unflushed;
     private long truncatedInTerm;
+    private List<SegmentFile> flushedSegments = List.of();
 
     FlushRecorder(RaftLogFiles files) throws IOException {
         this.files = files;
@@ -41,6 +43,15 @@ final class FlushRecorder implements Closeable {
         truncatedInTerm = term;
         write(current.withIndex(Math.min(current.index(), index - 1)));
         file.flush();
+    }
+
+    /** Makes the names of new segments durable, which Ratis does not. Only Ratis's log writer calls it. */
+    void flushNewSegments() throws IOException {
+        List<SegmentFile> segments = files.segments();
+        if (!segments.equals(flushedSegments)) {
+            files.flushDirectory();
+            flushedSegments = segments;
+        }
     }
 
     /** Makes a new term or vote durable. Ratis renames its metadata file into place without flushing the directory. */

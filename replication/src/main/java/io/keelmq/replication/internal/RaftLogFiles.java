@@ -38,7 +38,7 @@ record RaftLogFiles(Disk disk, Path folder) {
         return disk.exists(current().resolve(METADATA)) || !segments().isEmpty();
     }
 
-    private List<SegmentFile> segments() throws IOException {
+    List<SegmentFile> segments() throws IOException {
         return disk.list(current()).stream()
                 .flatMap(name -> SegmentFile.parse(name).stream())
                 .sorted(Comparator.comparingLong(SegmentFile::firstIndex))

@@ -93,6 +93,18 @@ final class ReplicaStateMachine extends BaseStateMachine {
         }
     }
 
+    /** Ratis calls it with each fsync of the Raft log, and counts the entries as flushed only if it succeeds. */
+    @Override
+    public CompletableFuture<Void> flush(long index) {
+        try {
+            requireNonNull(recorder).flushNewSegments();
+            return CompletableFuture.completedFuture(null);
+        } catch (IOException e) {
+            notifyLogFailed(e, null);
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
     /** Ratis calls it before it removes entries that conflict with a new leader's. */
     @Override
     public CompletableFuture<Void> truncate(long index) {

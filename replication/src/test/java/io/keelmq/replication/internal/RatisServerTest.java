@@ -4,17 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.SystemDisk;
 import io.keelmq.common.internal.net.Endpoint;
 import io.keelmq.core.internal.cluster.Peer;
 import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.ratis.proto.RaftProtos;
@@ -37,6 +42,21 @@ class RatisServerTest {
     private final WakeUpSignal wakeUp = new WakeUpSignal();
     private final EntryApplier applier = new EntryApplier(NODE, wakeUp);
 
+    /** The names that a directory had when it was flushed. */
+    private final Set<String> durableNames = ConcurrentHashMap.newKeySet();
+
+    private final Disk disk = (Disk) Proxy.newProxyInstance(
+            Disk.class.getClassLoader(), new Class<?>[] {Disk.class}, (proxy, method, arguments) -> {
+                if (method.getName().equals("flushDirectory")) {
+                    durableNames.addAll(SystemDisk.INSTANCE.list((Path) arguments[0]));
+                }
+                try {
+                    return method.invoke(SystemDisk.INSTANCE, arguments);
+                } catch (InvocationTargetException e) {
+                    throw e.getCause();
+                }
+            });
+
     /** No other node ever responds, so the server becomes leader only if it is the only member. */
     private RatisServer start(String... nodes) throws IOException {
         List<Peer> peers = Stream.of(nodes)
@@ -45,8 +65,8 @@ class RatisServerTest {
         ReplicaSetConfig settings = new ReplicaSetConfig(
                 NODE, peers, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1 << 20, null);
         stateMachine = new ReplicaStateMachine(applier, new PeerQueryHandler(() -> null, applier), wakeUp);
-        RatisServerManager servers = new RatisServerManager(
-                settings, new RaftLogFiles(SystemDisk.INSTANCE, folder), new PeerTls(null), () -> stateMachine);
+        RatisServerManager servers =
+                new RatisServerManager(settings, new RaftLogFiles(disk, folder), new PeerTls(null), () -> stateMachine);
         servers.startMember(peers);
         return servers.current();
     }
@@ -84,6 +104,17 @@ class RatisServerTest {
         }
 
         assertThat(closing).succeedsWithin(Duration.ofSeconds(20));
+    }
+
+    @Test
+    void theNameOfANewSegmentIsDurableBeforeItsFirstEntryCountsAsFlushed() throws IOException {
+        try (RatisServer ratis = start(NODE, "other")) {
+            for (int index = 0; index < 3; index++) {
+                ratis.log().appendEntry(entry(index + 1, index)).join(); // each new term starts a segment
+
+                assertThat(durableNames).contains("log_inprogress_" + index);
+            }
+        }
     }
 
     @Test
