@@ -77,8 +77,8 @@ class DeduplicationTest extends BrokerFixture {
         client.write(sends);
 
         for (Frame send : sends) {
- assertThat(client.responseTo(send).code()).isZero();
-}
+            assertThat(client.responseTo(send).code()).isZero();
+        }
         assertThat(bodies(stored(client))).isEqualTo(numbered(300));
     }
 

@@ -20,6 +20,9 @@ public final class RecordLink {
     /** Set if the record's properties advance a consumer offset. */
     public static final long ADVANCES = Long.MIN_VALUE | 1L << 61;
 
+    /** The whole link of a lease's record that takes over from the lease in the broker's state. */
+    public static final long REPLACES_LEASE = Long.MIN_VALUE;
+
     private static final long PENDING_ID_MASK = (1L << 61) - 1;
 
     private RecordLink() {}

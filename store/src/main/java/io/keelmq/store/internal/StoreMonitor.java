@@ -9,6 +9,7 @@ import io.keelmq.store.internal.pending.PendingIndex;
 import io.keelmq.store.internal.repair.RepairService;
 import io.keelmq.store.internal.retention.DiskGuard;
 import io.keelmq.store.internal.retention.RetentionControl;
+import io.keelmq.store.internal.state.LeaseTable;
 import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.support.FlushTimes;
 import io.keelmq.store.internal.support.Refusal;
@@ -31,6 +32,7 @@ public final class StoreMonitor {
     private final DiskGuard diskGuard;
     private final StoreHealth health;
     private final PendingIndex pendingIndex;
+    private final LeaseTable leases;
     private final RepairService repairService;
     private final StoreCounters counters;
     private final FlushTimes flushTimes;
@@ -43,6 +45,7 @@ public final class StoreMonitor {
             DiskGuard diskGuard,
             StoreHealth health,
             PendingIndex pendingIndex,
+            LeaseTable leases,
             RepairService repairService,
             StoreCounters counters,
             FlushTimes flushTimes,
@@ -53,6 +56,7 @@ public final class StoreMonitor {
         this.diskGuard = diskGuard;
         this.health = health;
         this.pendingIndex = pendingIndex;
+        this.leases = leases;
         this.repairService = repairService;
         this.counters = counters;
         this.flushTimes = flushTimes;
@@ -88,7 +92,16 @@ public final class StoreMonitor {
 
     /** Returns how many records of a {@link PendingRecord} kind are pending. */
     public long pendingCount(int kind) {
-        return pendingIndex.count(kind);
+        return pendingIndex.count(kind) + (kind == PendingRecord.LEASES ? leases.count() : 0);
+    }
+
+    /** Returns the leases that are in memory. Those that have moved into pending records are not among them. */
+    public LeaseTable leases() {
+        return leases;
+    }
+
+    public boolean hasLeaseRecords() {
+        return pendingIndex.count(PendingRecord.LEASES) > 0;
     }
 
     /** Returns whether a record of the pending topic has not been settled yet. */

@@ -9,16 +9,14 @@ import io.keelmq.store.internal.dispatch.DispatchPosition;
 import io.keelmq.store.internal.dispatch.Dispatcher;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.metadata.StateWriter;
-import io.keelmq.store.internal.pending.PendingIndex;
 import io.keelmq.store.internal.repair.RepairService;
 import io.keelmq.store.internal.retention.DiskGuard;
 import io.keelmq.store.internal.rocketmq.ShutdownMarkers;
-import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.support.StoreHealth;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,7 +37,7 @@ final class StoreShutdown {
     private final Checkpointer checkpointer;
     private final RepairService repairService;
     private final PendingImporter importer;
-    private final PendingIndex pendingIndex;
+    private final LongSupplier pendingCount;
     private final ShutdownMarkers shutdownMarkers;
 
     StoreShutdown(
@@ -56,7 +54,7 @@ final class StoreShutdown {
             Checkpointer checkpointer,
             RepairService repairService,
             PendingImporter importer,
-            PendingIndex pendingIndex,
+            LongSupplier pendingCount,
             ShutdownMarkers shutdownMarkers) {
         this.isReplica = isReplica;
         this.threads = threads;
@@ -71,7 +69,7 @@ final class StoreShutdown {
         this.checkpointer = checkpointer;
         this.repairService = repairService;
         this.importer = importer;
-        this.pendingIndex = pendingIndex;
+        this.pendingCount = pendingCount;
         this.shutdownMarkers = shutdownMarkers;
     }
 
@@ -119,9 +117,7 @@ final class StoreShutdown {
                     "Stopped while rebuilding queues or index; the next start continues that. Until it is done, RocketMQ must not open this store.");
         } else {
             shutdownMarkers.markStopped(end);
-            long pending = IntStream.range(0, PendingRecord.KINDS)
-                    .mapToLong(pendingIndex::count)
-                    .sum();
+            long pending = pendingCount.getAsLong();
             if (pending > 0) {
                 LOG.info(
                         "{} delayed, half or popped message(s) are pending until the next start. Before RocketMQ opens this store, run bin/store.sh hand-back.",

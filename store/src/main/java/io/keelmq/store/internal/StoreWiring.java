@@ -33,6 +33,7 @@ import io.keelmq.store.internal.delivery.DeliveryWriter;
 import io.keelmq.store.internal.delivery.DueQueue;
 import io.keelmq.store.internal.delivery.HandBack;
 import io.keelmq.store.internal.delivery.ImportMarker;
+import io.keelmq.store.internal.delivery.LeaseExporter;
 import io.keelmq.store.internal.delivery.LeaseManager;
 import io.keelmq.store.internal.delivery.LegacyRetryMigration;
 import io.keelmq.store.internal.delivery.OrderedPopService;
@@ -96,6 +97,8 @@ import io.keelmq.store.internal.rocketmq.RocketMqProgress;
 import io.keelmq.store.internal.rocketmq.RocketMqProgressWriter;
 import io.keelmq.store.internal.rocketmq.ShutdownMarkers;
 import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.LeaseTable;
+import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.support.FlushTimes;
 import io.keelmq.store.internal.support.ProgressListener;
 import io.keelmq.store.internal.support.StoreCounters;
@@ -105,6 +108,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -242,13 +246,15 @@ final class StoreWiring implements Closeable {
         var copier = new RetryCopier(writer, metadata, offsets, timeToLive);
         var deadLetters = new DeadLetterWriter(writer, copier, lookups, counters);
         var transactions = new TransactionManager(writer, pending, pendingIndex, state.delivery(), policy);
-        var leases = new LeaseManager(writer, pending, copier, deadLetters, metadata);
+        LeaseTable leaseTable = state.delivery().leases();
+        var leases = new LeaseManager(writer, leaseTable, pending, copier, deadLetters, metadata, signals.timer());
+        var exporter = new LeaseExporter(writer, leaseTable, metadata, queues, flusher);
         var popReader = new PopReader(reader, offsets, stateWriter, deadLetters);
         var orderedPops = new OrderedPopService(writer, popReader, state, leases, deadLetters, stateWriter);
         var retryMover = new RetryTopicMover(writer, pending, copier, deadLetters, popReader, metadata, time);
         var dueQueue = new DueQueue(pendingIndex, pending, repairService, dispatcher);
         var timer = new DeliveryTimer(
-                writer, pending, dueQueue, transactions, leases, repairService, time, files.fileBytes());
+                writer, pending, dueQueue, transactions, leases, exporter, repairService, time, files.fileBytes());
         delivery = new DeliveryService(
                 new BlockingExecutor(executors.delivery(), repairService),
                 writer,
@@ -275,7 +281,7 @@ final class StoreWiring implements Closeable {
         var marker = new ImportMarker(state, queues, stateWriter, new RocketMqProgressWriter(disk, paths));
         var importer = new PendingImporter(writer, pending, metadata, state, queues, rocketMq, scanner, marker);
         handBack = new HandBack(
-                writer, pendingScanner, importer, transactions, leases, retryMover, copier, metadata, time);
+                writer, pendingScanner, importer, transactions, leases, exporter, retryMover, copier, metadata, time);
         configFiles = new ConfigFiles(disk, paths, time);
         shutdownMarkers = new ShutdownMarkers(disk, paths);
 
@@ -295,7 +301,14 @@ final class StoreWiring implements Closeable {
                 checkpointer,
                 diskGuard,
                 new PendingRelocator(
-                        writer, pending, pendingIndex, leases, transactions, importer::isDone, files.fileBytes()),
+                        writer,
+                        pending,
+                        pendingIndex,
+                        leases,
+                        exporter,
+                        transactions,
+                        importer::isDone,
+                        files.fileBytes()),
                 isReplica);
 
         // Background work.
@@ -341,7 +354,10 @@ final class StoreWiring implements Closeable {
                 checkpointer,
                 repairService,
                 importer,
-                pendingIndex,
+                () -> IntStream.range(0, PendingRecord.KINDS)
+                                .mapToLong(pendingIndex::count)
+                                .sum()
+                        + leaseTable.count(),
                 shutdownMarkers);
     }
 
@@ -435,6 +451,7 @@ final class StoreWiring implements Closeable {
                 diskGuard,
                 health,
                 pendingIndex,
+                state.delivery().leases(),
                 repairService,
                 counters,
                 flushTimes,

@@ -44,7 +44,7 @@ public record DeliveryStatusResolver(
 
     /** Use one for all messages of a trace, because it reads the leases only once. */
     OpenLeases leases() {
-        return new OpenLeases(delivery);
+        return new OpenLeases(store.leases(), delivery);
     }
 
     JSONObject of(String group, RecordView message, OpenLeases leases) {

@@ -2,8 +2,9 @@ package io.keelmq.core.internal.admin;
 
 import io.keelmq.core.internal.inspect.AdminExecutor;
 import io.keelmq.store.internal.delivery.DeliveryService;
-import io.keelmq.store.internal.delivery.Lease;
 import io.keelmq.store.internal.delivery.PendingAdmin;
+import io.keelmq.store.internal.state.Lease;
+import io.keelmq.store.internal.state.LeaseTable;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.PendingRecord;
 import java.util.HashSet;
@@ -11,8 +12,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells a trace whether a message is popped and not yet acknowledged. Leases have no index, so it reads the oldest
- * 32,768 once.
+ * Tells a trace whether a message is popped and not yet acknowledged. The leases that have moved into pending records have
+ * no index, so it reads the oldest 32,768 of those once.
  */
 final class OpenLeases {
     private static final int MAX_PAGES = 16;
@@ -20,14 +21,19 @@ final class OpenLeases {
 
     private record Leased(OffsetKey key, long offset) {}
 
+    private final LeaseTable table;
     private final DeliveryService delivery;
     private @Nullable Set<Leased> leased;
 
-    OpenLeases(DeliveryService delivery) {
+    OpenLeases(LeaseTable table, DeliveryService delivery) {
+        this.table = table;
         this.delivery = delivery;
     }
 
     boolean contains(OffsetKey key, long offset) {
+        if (table.isLeased(key, offset)) {
+            return true;
+        }
         if (leased == null) {
             leased = read();
         }
@@ -40,9 +46,7 @@ final class OpenLeases {
         for (int i = 0; i < MAX_PAGES && from >= 0; i++) {
             PendingAdmin.Page<Lease> page =
                     AdminExecutor.await(delivery.listPending(PendingRecord.LEASES, from, PAGE, Lease::of));
-            page.items()
-                    .forEach(lease -> all.add(
-                            new Leased(new OffsetKey(lease.group(), lease.topic(), lease.queueId()), lease.offset())));
+            page.items().forEach(lease -> all.add(new Leased(lease.key(), lease.offset())));
             from = page.next();
         }
         return all;

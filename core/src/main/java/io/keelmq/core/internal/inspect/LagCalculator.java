@@ -10,7 +10,6 @@ import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.OffsetKey;
-import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.time.Duration;
 import java.util.Collection;
@@ -111,8 +110,7 @@ public record LagCalculator(
      * whole request.
      */
     public UnaryOperator<List<QueueProgress>> withPopped() {
-        Map<OffsetKey, UnackedMessages> popped =
-                store.pendingCount(PendingRecord.LEASES) == 0 ? Map.of() : UnackedMessages.count(delivery);
+        Map<OffsetKey, UnackedMessages> popped = UnackedMessages.count(store, delivery);
         return lag -> lag.stream()
                 .map(progress -> new QueueProgress(
                         progress.key(),

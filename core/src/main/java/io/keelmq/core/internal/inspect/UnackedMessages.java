@@ -1,8 +1,9 @@
 package io.keelmq.core.internal.inspect;
 
+import io.keelmq.store.internal.StoreMonitor;
 import io.keelmq.store.internal.delivery.DeliveryService;
-import io.keelmq.store.internal.delivery.Lease;
 import io.keelmq.store.internal.delivery.PendingAdmin;
+import io.keelmq.store.internal.state.Lease;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.PendingRecord;
 import java.time.Duration;
@@ -21,21 +22,22 @@ public record UnackedMessages(long count, long firstOffset) {
     private static final int PAGE = 2048;
 
     /**
-     * Counts for all queues. It reads every open lease, so with very many it stops early and counts only the oldest.
+     * Counts for all queues. The leases that have moved into pending records must be read from the log, so with very many of
+     * those it stops early and counts only the oldest.
      */
-    static Map<OffsetKey, UnackedMessages> count(DeliveryService delivery) {
+    static Map<OffsetKey, UnackedMessages> count(StoreMonitor store, DeliveryService delivery) {
         Map<OffsetKey, UnackedMessages> counts = new HashMap<>();
+        store.leases()
+                .summaries()
+                .forEach((key, leases) -> counts.put(key, new UnackedMessages(leases.count(), leases.firstOffset())));
         long endNanos = System.nanoTime() + TIME_LIMIT.toNanos();
-        for (long from = 0; from >= 0 && endNanos - System.nanoTime() > 0; ) {
+        for (long from = store.hasLeaseRecords() ? 0 : -1; from >= 0 && endNanos - System.nanoTime() > 0; ) {
             PendingAdmin.Page<Lease> page = AdminExecutor.within(
                             Duration.ofNanos(endNanos - System.nanoTime()),
                             delivery.listPending(PendingRecord.LEASES, from, PAGE, Lease::of))
                     .orElse(new PendingAdmin.Page<>(List.of(), -1));
             for (Lease lease : page.items()) {
-                counts.merge(
-                        new OffsetKey(lease.group(), lease.topic(), lease.queueId()),
-                        new UnackedMessages(1, lease.offset()),
-                        UnackedMessages::plus);
+                counts.merge(lease.key(), new UnackedMessages(1, lease.offset()), UnackedMessages::plus);
             }
             from = page.next();
         }

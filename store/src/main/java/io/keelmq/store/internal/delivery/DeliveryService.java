@@ -8,6 +8,7 @@ import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.read.BlockingExecutor;
 import io.keelmq.store.internal.read.SkippedMessage;
 import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.Lease;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.Topic;
 import java.util.List;
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * Offers the broker POP, acknowledgements, retries, dead letters, transactions, recalls and de-duplicated sends.
  * Thread-safe, and no method blocks.
  *
- * <p>Calls take effect in the order in which they were made, unless one has to wait for a repair. A future completes
+ * <p>Calls take effect in the order in which they were made, unless one has to wait for a repair. An acknowledgement
+ * may take effect sooner, with earlier ones that still wait. A future completes
  * when the result is as durable as the topic's messages.
  */
 public final class DeliveryService {
@@ -42,6 +44,7 @@ public final class DeliveryService {
     private final RetryTopicMover retryMover;
     private final ConsumerOffsets offsets;
     private final Time time;
+    private final CallBatcher<Lease, Void> acknowledgements;
 
     public DeliveryService(
             BlockingExecutor executor,
@@ -78,6 +81,7 @@ public final class DeliveryService {
         this.retryMover = retryMover;
         this.offsets = offsets;
         this.time = time;
+        acknowledgements = new CallBatcher<>(take -> submit(() -> leases.acknowledge(take.get())));
     }
 
     /** Returns why delayed and half messages are refused, or null if they are accepted. */
@@ -207,7 +211,7 @@ public final class DeliveryService {
     }
 
     public CompletableFuture<Void> acknowledge(List<Lease> acked, boolean ordered) {
-        return submit(() -> ordered ? orderedPops.acknowledge(acked) : leases.acknowledge(acked));
+        return ordered ? submit(() -> orderedPops.acknowledge(acked)) : acknowledgements.add(acked);
     }
 
     /** The new pop time and deadline of an extended lease. */

@@ -38,6 +38,7 @@ public final class DeliveryTimer {
     private final DueQueue dueQueue;
     private final TransactionManager transactions;
     private final LeaseManager leases;
+    private final LeaseExporter exporter;
     private final RepairService repairService;
     private final Time time;
     private final MessageDraft message = new MessageDraft();
@@ -53,6 +54,7 @@ public final class DeliveryTimer {
             DueQueue dueQueue,
             TransactionManager transactions,
             LeaseManager leases,
+            LeaseExporter exporter,
             RepairService repairService,
             Time time,
             int logFileBytes) {
@@ -61,6 +63,7 @@ public final class DeliveryTimer {
         this.dueQueue = dueQueue;
         this.transactions = transactions;
         this.leases = leases;
+        this.exporter = exporter;
         this.repairService = repairService;
         this.time = time;
         this.logFileBytes = logFileBytes;
@@ -68,6 +71,17 @@ public final class DeliveryTimer {
 
     /** Handles some of the due records, and returns whether there are more. */
     public boolean fireSome() throws IOException {
+        return fireRecords() || exportExpiredLeases();
+    }
+
+    /** Runs only while no record is due, so that a million expired leases do not queue up in front of a timer. */
+    private boolean exportExpiredLeases() throws IOException {
+        LeaseExporter.Step step = exporter.exportDue(time.epochMillis());
+        retriedBytes += step.bytes();
+        return step.bytes() > 0;
+    }
+
+    private boolean fireRecords() throws IOException {
         return deliveryWriter.runLocked(() -> {
             long nowMillis = time.epochMillis();
             dueQueue.refill(nowMillis);
@@ -81,7 +95,9 @@ public final class DeliveryTimer {
 
     /** Returns how long the timer thread may sleep, unless a new pending record wakes it. */
     public long idleMillis() {
-        return Math.min(PendingIndexBuilder.LOOK_AHEAD_MILLIS / 2, dueQueue.nextDueMillis() - time.epochMillis());
+        return Math.min(
+                PendingIndexBuilder.LOOK_AHEAD_MILLIS / 2,
+                Math.min(dueQueue.nextDueMillis(), exporter.table().nextDueMillis()) - time.epochMillis());
     }
 
     private void fireDue(long nowMillis) throws IOException {

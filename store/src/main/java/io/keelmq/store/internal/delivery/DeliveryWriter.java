@@ -15,7 +15,9 @@ import io.keelmq.store.internal.support.Refusal;
 import io.keelmq.store.internal.support.StoreHealth;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,7 @@ public final class DeliveryWriter {
     private final PendingReader pendingReader;
     private final AppendBatch batch;
     private final List<StateChange> changes = new ArrayList<>();
+    private final Map<StateChange, Topic> topicsOfChanges = new IdentityHashMap<>(1);
     private boolean needsFlush;
 
     public DeliveryWriter(
@@ -108,6 +111,13 @@ public final class DeliveryWriter {
         changes.add(change);
     }
 
+    /** Adds a state change that is left out if the topic has been deleted by the time of the write. */
+    void add(Topic topic, StateChange change) {
+        changes.add(change);
+        topicsOfChanges.put(change, topic);
+        matchDurabilityOf(topic);
+    }
+
     /** Makes the next write wait for an fsync if this topic's messages do. */
     void matchDurabilityOf(@Nullable Topic topic) {
         needsFlush |= topic != null && topic.isSync();
@@ -148,12 +158,19 @@ public final class DeliveryWriter {
                 }
             }
             if (!changes.isEmpty()) {
-                durable = CompletableFuture.allOf(durable, writer.append(() -> changes, false));
+                durable = CompletableFuture.allOf(durable, writer.append(this::changesToWrite, false));
             }
             return new Written(locations, needsFlush ? flusher.whenFlushed() : durable);
         } finally {
             reset();
         }
+    }
+
+    /** Runs while no topic can be deleted. */
+    private List<StateChange> changesToWrite() {
+        changes.removeIf(change -> topicsOfChanges.containsKey(change)
+                && topicsOfChanges.get(change).isDeleted());
+        return changes;
     }
 
     /** Writes and flushes, for records that must not be lost in a power loss while later records survive. */
@@ -172,6 +189,7 @@ public final class DeliveryWriter {
     private void reset() {
         batch.clear();
         changes.clear();
+        topicsOfChanges.clear();
         needsFlush = false;
     }
 }

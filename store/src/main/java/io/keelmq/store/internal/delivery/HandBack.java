@@ -9,6 +9,7 @@ import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.state.Lease;
 import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.TagsCode;
 import io.keelmq.store.internal.state.Topic;
@@ -32,6 +33,7 @@ public final class HandBack {
     private final PendingImporter importer;
     private final TransactionManager transactions;
     private final LeaseManager leases;
+    private final LeaseExporter exporter;
     private final RetryTopicMover retryMover;
     private final RetryCopier copier;
     private final MetadataStore metadata;
@@ -48,6 +50,7 @@ public final class HandBack {
             PendingImporter importer,
             TransactionManager transactions,
             LeaseManager leases,
+            LeaseExporter exporter,
             RetryTopicMover retryMover,
             RetryCopier copier,
             MetadataStore metadata,
@@ -57,6 +60,7 @@ public final class HandBack {
         this.importer = importer;
         this.transactions = transactions;
         this.leases = leases;
+        this.exporter = exporter;
         this.retryMover = retryMover;
         this.copier = copier;
         this.metadata = metadata;
@@ -71,7 +75,10 @@ public final class HandBack {
                 PendingRecord.TRANSACTIONS,
                 (half, destination) ->
                         obstacles.checkHalf(half, transactions.addChecksTo(message, half) == PendingRecord.NEVER));
-        pending.forEach(PendingRecord.LEASES, (record, destination) -> obstacles.checkLease(Lease.of(record)));
+        pending.forEach(
+                PendingRecord.LEASES,
+                (record, destination) -> obstacles.checkLeases(Lease.of(record).key()));
+        exporter.table().summaries().keySet().forEach(obstacles::checkLeases);
         pending.forEach(
                 PendingRecord.TIMERS,
                 (timer, destination) ->
@@ -83,6 +90,7 @@ public final class HandBack {
     /** Converts all pending records. Call it only if there are no {@link #obstacles}. */
     public Counts run() throws IOException {
         importer.finish();
+        exporter.exportBefore(Long.MAX_VALUE);
         pending.forEach(PendingRecord.LEASES, (record, destination) -> requireFits(leases.expire(record), record));
         for (Names.PopRetryName name : popRetryTopicsWithUnread()) {
             String topic = Names.popRetryTopic(name.group(), name.topic());

@@ -4,6 +4,7 @@ import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.PendingRecord;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -44,13 +45,13 @@ final class HandBackObstacles {
         }
     }
 
-    void checkLease(Lease lease) {
-        if (!lease.topic().equals(Names.retryTopic(lease.group()))) {
-            checkPopRetries(Names.parsePopRetryTopic(lease.topic())
+    void checkLeases(OffsetKey queue) {
+        if (!queue.topic().equals(Names.retryTopic(queue.group()))) {
+            checkPopRetries(Names.parsePopRetryTopic(queue.topic())
                     .orElse(new Names.PopRetryName(
-                            lease.group(),
-                            Names.parseLegacyPopRetryTopic(lease.group(), lease.topic())
-                                    .orElse(lease.topic()))));
+                            queue.group(),
+                            Names.parseLegacyPopRetryTopic(queue.group(), queue.topic())
+                                    .orElse(queue.topic()))));
         }
     }
 

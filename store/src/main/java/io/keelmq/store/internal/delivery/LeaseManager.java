@@ -6,13 +6,19 @@ import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.pending.PendingIndexBuilder;
 import io.keelmq.store.internal.read.DeadLetterReason;
 import io.keelmq.store.internal.read.LegacyRetries;
 import io.keelmq.store.internal.read.TimeToLive;
 import io.keelmq.store.internal.state.GroupConfig;
+import io.keelmq.store.internal.state.Lease;
+import io.keelmq.store.internal.state.LeaseBlock;
+import io.keelmq.store.internal.state.LeaseTable;
+import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.Topic;
+import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,32 +26,38 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Acknowledges, extends and expires the leases of popped messages. Callers hold the delivery lock. */
+/** Starts, acknowledges, extends and expires the leases of shared pops. Callers hold the delivery lock. */
 public final class LeaseManager {
-    private static final int REMEMBERED = 1 << 15;
+    /** Saving a checkpoint takes about twice as much heap again. */
+    private static final long MAX_TABLE_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
+    private record BlockKey(OffsetKey queue, long firstOffset) {}
 
     private final DeliveryWriter deliveryWriter;
+    private final LeaseTable table;
     private final PendingReader pendingReader;
     private final RetryCopier copier;
     private final DeadLetterWriter deadLetters;
     private final MetadataStore metadata;
-
-    /** Saves most acknowledgements a look-up in the key index. */
-    private final Map<Lease, Long> recentIds = new LinkedHashMap<>();
+    private final WakeUpSignal timerSignal;
 
     private volatile long expiringBelow;
 
     public LeaseManager(
             DeliveryWriter deliveryWriter,
+            LeaseTable table,
             PendingReader pendingReader,
             RetryCopier copier,
             DeadLetterWriter deadLetters,
-            MetadataStore metadata) {
+            MetadataStore metadata,
+            WakeUpSignal timerSignal) {
         this.deliveryWriter = deliveryWriter;
+        this.table = table;
         this.pendingReader = pendingReader;
         this.copier = copier;
         this.deadLetters = deadLetters;
         this.metadata = metadata;
+        this.timerSignal = timerSignal;
     }
 
     /** From now on, a new lease of a message before this position embeds the message, whose file is about to expire. */
@@ -53,56 +65,108 @@ public final class LeaseManager {
         expiringBelow = position;
     }
 
-    MessageDraft draft(Lease lease, RecordView message, long untilMillis) {
-        MessageDraft draft = lease.draft(untilMillis, true);
-        return message.position() < expiringBelow ? draft.body(message.copy()) : draft;
+    /**
+     * Leases the messages, and advances the group's offset in the same record. So after a crash a message is either leased
+     * or unread. Returns when that may be acknowledged.
+     */
+    CompletableFuture<Void> start(
+            Topic topic, StateChange.AdvanceOffset advance, List<RecordView> messages, long nowMillis, long untilMillis)
+            throws IOException {
+        if (messages.isEmpty()) {
+            deliveryWriter.add(advance);
+        } else if (messages.get(0).position() < expiringBelow) {
+            addRecords(topic, advance, messages, nowMillis, untilMillis);
+        } else if (table.bytes() >= MAX_TABLE_BYTES) {
+            throw new IOException(
+                    "the heap has no room to track more popped messages until some are acknowledged or expire");
+        } else {
+            long[] offsets =
+                    messages.stream().mapToLong(RecordView::queueOffset).toArray();
+            deliveryWriter.add(
+                    topic, new StateChange.StartLeases(advance, LeaseBlock.of(offsets, nowMillis, untilMillis, true)));
+        }
+        return writeAndWakeTimer(untilMillis - nowMillis);
     }
 
-    void remember(Lease lease, long offset) {
-        recentIds.put(lease, PendingRecord.id(PendingRecord.LEASES, offset));
-        if (recentIds.size() > REMEMBERED) {
-            recentIds.remove(recentIds.keySet().iterator().next());
+    /** Gives each lease a pending record that embeds its message if need be, and advances the offset past it. */
+    private void addRecords(
+            Topic topic, StateChange.AdvanceOffset advance, List<RecordView> messages, long nowMillis, long untilMillis)
+            throws IOException {
+        OffsetKey key = advance.key();
+        long from = advance.from();
+        for (RecordView message : messages) {
+            Lease lease = new Lease(key.group(), key.topic(), key.queueId(), message.queueOffset(), nowMillis);
+            MessageDraft draft = lease.draft(untilMillis, true);
+            if (message.position() < expiringBelow) {
+                draft.body(message.copy());
+            }
+            PendingRecord.advanceWith(draft, new StateChange.AdvanceOffset(key, from, lease.offset() + 1));
+            if (!deliveryWriter.addPending(PendingRecord.LEASES, topic, draft)) {
+                throw new IOException("a lease does not fit a log file (mappedFileSizeCommitLog)");
+            }
+            from = lease.offset() + 1;
+        }
+        if (from != advance.to()) {
+            deliveryWriter.add(new StateChange.AdvanceOffset(key, from, advance.to()));
         }
     }
 
+    private CompletableFuture<Void> writeAndWakeTimer(long invisibleMillis) throws IOException {
+        CompletableFuture<Void> durable = deliveryWriter.write().durable();
+        if (invisibleMillis <= PendingIndexBuilder.LOOK_AHEAD_MILLIS) {
+            timerSignal.raise();
+        }
+        return durable;
+    }
+
     private long pendingIdOf(Lease lease) throws IOException {
-        Long pendingId = recentIds.remove(lease);
-        return pendingId != null && pendingReader.isOpen(pendingId)
-                ? pendingId
-                : pendingReader.findOpen(PendingRecord.LEASES, lease.id(), record -> true);
+        return pendingReader.findOpen(PendingRecord.LEASES, lease.id(), record -> true);
     }
 
     /** Ends the leases. Leases that have expired or were already acknowledged are ignored. */
     CompletableFuture<Void> acknowledge(List<Lease> leases) throws IOException {
+        Map<BlockKey, Long> ended = new LinkedHashMap<>();
         for (Lease lease : leases) {
-            long pendingId = pendingIdOf(lease);
-            if (pendingId != RecordLink.NO_PENDING_ID) {
-                deliveryWriter.add(new StateChange.Settle(pendingId));
+            if (table.has(lease)) {
+                BlockKey block = new BlockKey(lease.key(), LeaseBlock.firstOffsetOf(lease.offset()));
+                ended.merge(block, LeaseBlock.bitOf(lease.offset()), (bits, bit) -> bits | bit);
+            } else {
+                long pendingId = pendingIdOf(lease);
+                if (pendingId != RecordLink.NO_PENDING_ID) {
+                    deliveryWriter.add(new StateChange.Settle(pendingId));
+                }
             }
             deliveryWriter.matchDurabilityOf(metadata.topic(lease.topic()));
         }
+        ended.forEach((block, offsets) ->
+                deliveryWriter.add(new StateChange.EndLeases(block.queue(), block.firstOffset(), offsets)));
         return deliveryWriter.write().durable();
     }
 
     /** Replaces a lease with one that starts now. The result is whether the lease was still open. */
     CompletableFuture<Boolean> extend(Lease lease, long nowMillis, long invisibleMillis, boolean counts)
             throws IOException {
+        if (table.has(lease)) {
+            LeaseBlock next = LeaseBlock.of(new long[] {lease.offset()}, nowMillis, nowMillis + invisibleMillis, counts)
+                    .get(0);
+            deliveryWriter.add(new StateChange.ExtendLease(lease.key(), next));
+            deliveryWriter.matchDurabilityOf(metadata.topic(lease.topic()));
+            return writeAndWakeTimer(invisibleMillis).thenApply(done -> true);
+        }
         long pendingId = pendingIdOf(lease);
         RecordView record = pendingId == RecordLink.NO_PENDING_ID ? null : pendingReader.read(pendingId);
         Topic topic = record == null ? null : pendingReader.destinationOf(record);
         if (record == null || topic == null) {
             return CompletableFuture.completedFuture(false);
         }
-        Lease next = lease.poppedAt(nowMillis);
-        MessageDraft draft = next.draft(nowMillis + invisibleMillis, counts)
+        MessageDraft draft = lease.poppedAt(nowMillis)
+                .draft(nowMillis + invisibleMillis, counts)
                 .body(record.body())
                 .link(RecordLink.settling(pendingId));
         if (!deliveryWriter.addPending(PendingRecord.LEASES, topic, draft)) {
             throw new IOException("the message is too large to be stored again");
         }
-        DeliveryWriter.Written written = deliveryWriter.write();
-        written.locations().forEach(location -> remember(next, location.offset()));
-        return written.durable().thenApply(done -> true);
+        return deliveryWriter.write().durable().thenApply(done -> true);
     }
 
     /** Returns the leased message, or null if it was purged or is damaged. */
@@ -120,7 +184,6 @@ public final class LeaseManager {
      */
     boolean expire(RecordView record) throws IOException {
         Lease lease = Lease.of(record);
-        recentIds.remove(lease);
         RecordView source = messageOf(record);
         String retryTopic = source == null ? null : retryTopicOf(lease, source, record.position());
         if (source == null || retryTopic == null) {

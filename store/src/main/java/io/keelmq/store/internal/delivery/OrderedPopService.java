@@ -5,6 +5,7 @@ import io.keelmq.store.internal.metadata.StateWriter;
 import io.keelmq.store.internal.read.DeadLetterReason;
 import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.Lease;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.OrderedLease;
 import io.keelmq.store.internal.state.StateChange;

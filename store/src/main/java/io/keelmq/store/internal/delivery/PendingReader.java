@@ -12,6 +12,7 @@ import io.keelmq.store.internal.pending.PendingIndex;
 import io.keelmq.store.internal.read.CheckedLogReader;
 import io.keelmq.store.internal.read.MessageLookup;
 import io.keelmq.store.internal.state.BrokerState;
+import io.keelmq.store.internal.state.Lease;
 import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;

@@ -23,6 +23,7 @@ public final class PendingRelocator {
     private final PendingReader pendingReader;
     private final PendingIndex pendingIndex;
     private final LeaseManager leases;
+    private final LeaseExporter exporter;
     private final TransactionManager transactions;
     private final BooleanSupplier mayExpire;
     private final int fileBytes;
@@ -35,6 +36,7 @@ public final class PendingRelocator {
             PendingReader pendingReader,
             PendingIndex pendingIndex,
             LeaseManager leases,
+            LeaseExporter exporter,
             TransactionManager transactions,
             BooleanSupplier mayExpire,
             int fileBytes) {
@@ -42,6 +44,7 @@ public final class PendingRelocator {
         this.pendingReader = pendingReader;
         this.pendingIndex = pendingIndex;
         this.leases = leases;
+        this.exporter = exporter;
         this.transactions = transactions;
         this.mayExpire = mayExpire;
         this.fileBytes = fileBytes;
@@ -63,6 +66,7 @@ public final class PendingRelocator {
             move(PendingRecord.TRANSACTIONS, end);
         }
         leases.expectExpiryBelow(end);
+        movedBytes += exporter.exportBefore(end);
         move(PendingRecord.LEASES, end);
         return end;
     }

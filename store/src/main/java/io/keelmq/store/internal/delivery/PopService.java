@@ -1,18 +1,13 @@
 package io.keelmq.store.internal.delivery;
 
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.Names;
-import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.OffsetKey;
-import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -85,10 +80,6 @@ public final class PopService {
         }
     }
 
-    /**
-     * Each lease record also advances the offset past its message, so after a crash a message is either leased or
-     * unread.
-     */
     private void takeShared(PopOperation pop, Topic topic, OffsetKey key, boolean retry, ReadFilter selector)
             throws IOException {
         int queueId = key.queueId();
@@ -99,28 +90,16 @@ public final class PopService {
         }
         reader.requireOffset(key, topic);
         PopReader.Found found = reader.read(pop, key, from, pop.messagesLeft(), selector);
-        List<Lease> taken = new ArrayList<>();
-        for (RecordView record : found.records()) {
-            Lease lease = new Lease(key.group(), key.topic(), queueId, record.queueOffset(), pop.nowMillis);
-            MessageDraft draft = leases.draft(lease, record, pop.untilMillis());
-            PendingRecord.advanceWith(draft, new StateChange.AdvanceOffset(key, from, lease.offset() + 1));
-            if (!deliveryWriter.addPending(PendingRecord.LEASES, topic, draft)) {
-                throw new IOException("a lease does not fit a log file (mappedFileSizeCommitLog)");
-            }
-            taken.add(lease);
-            from = lease.offset() + 1;
-        }
         if (from != found.next()) {
-            deliveryWriter.add(new StateChange.AdvanceOffset(key, from, found.next()));
+            StateChange.AdvanceOffset advance = new StateChange.AdvanceOffset(key, from, found.next());
+            pop.await(leases.start(topic, advance, found.records(), pop.nowMillis, pop.untilMillis()));
         }
-        DeliveryWriter.Written written = deliveryWriter.write();
-        pop.await(written.durable());
-        List<PopResult.Message> messages = new ArrayList<>();
-        for (int i = 0; i < written.locations().size(); i++) {
-            leases.remember(taken.get(i), written.locations().get(i).offset());
-            messages.add(new PopResult.Message(found.records().get(i), 0));
-        }
-        pop.add(retry, queueId, messages);
+        pop.add(
+                retry,
+                queueId,
+                found.records().stream()
+                        .map(record -> new PopResult.Message(record, 0))
+                        .toList());
         pop.addRemaining(reader.end(key) - found.next());
     }
 }

@@ -5,6 +5,7 @@ import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.rocketmq.RocketMqProgress;
+import io.keelmq.store.internal.state.Lease;
 import io.keelmq.store.internal.state.PendingRecord;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -112,7 +112,8 @@ public final class StateWriter {
      */
     public void commitSnapshot(ChangeSupplier following) throws IOException {
         commit(() -> {
-            dispatcher.catchUp();
+            // A power loss must not keep an offset of the snapshot, but lose the pop that had moved it there.
+            flushAndDispatch();
             List<StateChange> changes = state.snapshot();
             for (ConsumeQueue queue : queues.all()) {
                 changes.add(new StateChange.QueueBounds(

@@ -6,9 +6,12 @@ import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.state.BrokerState;
 import io.keelmq.store.internal.state.DispatchHandler;
+import io.keelmq.store.internal.state.LeaseBlock;
+import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.support.WakeUpSignal;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -26,6 +29,7 @@ public final class PendingIndexBuilder implements DispatchHandler {
     private final WriterRanges writerRanges;
     private final WakeUpSignal timerSignal;
     private final Set<Long> invalid = new LinkedHashSet<>();
+    private final List<StateChange.StartLeases> invalidPops = new ArrayList<>();
     private boolean replaying = true;
     private boolean wakeTimer;
 
@@ -59,14 +63,22 @@ public final class PendingIndexBuilder implements DispatchHandler {
     }
 
     /**
-     * Ends the replay, and returns changes that settle the records whose offset change did not apply. Without them, a
-     * rebuild would treat those records as valid once the offset's record has expired.
+     * Ends the replay, and returns changes that end the records and leases whose offset change did not apply. Without them, a
+     * rebuild would treat them as valid once the offset's record has expired.
      */
     public List<StateChange> settleInvalid() {
         replaying = false;
-        List<StateChange> changes =
-                invalid.stream().<StateChange>map(StateChange.Settle::new).toList();
+        List<StateChange> changes = new ArrayList<>();
+        invalid.forEach(pendingId -> changes.add(new StateChange.Settle(pendingId)));
+        for (StateChange.StartLeases pop : invalidPops) {
+            OffsetKey key = pop.advance().key();
+            for (LeaseBlock block : pop.blocks()) {
+                long notLeased = block.offsets() & ~state.delivery().leases().offsetsAround(key, block.firstOffset());
+                changes.add(new StateChange.EndLeases(key, block.firstOffset(), notLeased));
+            }
+        }
         invalid.clear();
+        invalidPops.clear();
         return changes;
     }
 
@@ -75,6 +87,8 @@ public final class PendingIndexBuilder implements DispatchHandler {
         if (change instanceof StateChange.Settle settle) {
             pendingIndex.settle(settle.pendingId());
             invalid.remove(settle.pendingId());
+        } else if (change instanceof StateChange.StartLeases pop && replaying && !state.allows(pop.advance())) {
+            invalidPops.add(pop);
         } else if (change instanceof StateChange.DeleteTopic delete
                 && delete.topic().equals(Names.PENDING_TOPIC)) {
             pendingIndex.clear();

@@ -79,6 +79,10 @@ public final class BrokerState implements DispatchHandler {
             moveOffset(put.key(), put.offset());
         } else if (change instanceof StateChange.AdvanceOffset advance && allows(advance)) {
             moveOffset(advance.key(), advance.to());
+        } else if (change instanceof StateChange.StartLeases start && allows(start.advance())) {
+            start.blocks()
+                    .forEach(block -> delivery.leases().put(start.advance().key(), block, position));
+            moveOffset(start.advance().key(), start.advance().to());
         } else if (change instanceof StateChange.DeleteOffset delete) {
             offsets.remove(delete.key());
         } else if (change instanceof StateChange.ExpireLog expire) {

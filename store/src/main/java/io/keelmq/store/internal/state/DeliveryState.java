@@ -1,6 +1,7 @@
 package io.keelmq.store.internal.state;
 
 import io.keelmq.message.internal.NameEscapes;
+import io.keelmq.message.internal.Names;
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.message.internal.RecordView;
 import java.util.Collections;
@@ -10,7 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the broker state that RocketMQ's config files lack: ordered leases, reset fences, transaction checks, POP
+ * Holds the broker state that RocketMQ's config files lack: leases, reset fences, transaction checks, POP
  * modes, queue locks and deletion tombstones. The dispatcher updates it, and any thread may read it.
  */
 public final class DeliveryState {
@@ -25,12 +26,18 @@ public final class DeliveryState {
 
     private final Map<OffsetKey, String> locks = new ConcurrentHashMap<>();
 
+    private final LeaseTable leases = new LeaseTable();
+
     DeliveryState() {}
 
     void apply(RecordView message) {
         long settled = RecordLink.settledIdOf(message.link());
         if (settled != RecordLink.NO_PENDING_ID) {
             transactionChecks.remove(settled);
+        } else if (message.link() == RecordLink.REPLACES_LEASE
+                && message.topic().equals(Names.PENDING_TOPIC)) {
+            Lease lease = Lease.of(message);
+            leases.end(lease.key(), lease.offset(), LeaseBlock.bitOf(lease.offset()));
         }
     }
 
@@ -39,7 +46,16 @@ public final class DeliveryState {
     }
 
     void apply(StateChange change, long position) {
-        if (change instanceof StateChange.PutOrderedLease put) {
+        if (change instanceof StateChange.EndLeases end) {
+            leases.end(end.key(), end.firstOffset(), end.offsets());
+        } else if (change instanceof StateChange.ExtendLease extend) {
+            LeaseBlock next = extend.replacement();
+            if ((leases.offsetsAround(extend.key(), next.firstOffset()) & next.offsets()) != 0) {
+                leases.put(extend.key(), next, position);
+            }
+        } else if (change instanceof StateChange.PutLeases put) {
+            leases.put(put.key(), put.block(), position);
+        } else if (change instanceof StateChange.PutOrderedLease put) {
             orderedLeases.compute(put.key(), (key, old) -> put.lease().held().isEmpty() ? null : put.lease());
         } else if (change instanceof StateChange.PutResetFence put) {
             resetFences.compute(put.key(), (key, old) -> put.fence().equals(ResetFence.NONE) ? null : put.fence());
@@ -62,11 +78,13 @@ public final class DeliveryState {
         } else if (change instanceof StateChange.DeleteTopic delete) {
             tombstones.put(NameEscapes.escape(delete.topic()), position);
             resetFences.keySet().removeIf(key -> key.topic().equals(delete.topic()));
+            leases.removeIf(key -> key.topic().equals(delete.topic()));
             orderedLeases.keySet().removeIf(key -> key.topic().equals(delete.topic()));
             requestModes.values().removeIf(mode -> mode.topic().equals(delete.topic()));
         } else if (change instanceof StateChange.DeleteGroup delete) {
             if (delete.withOffsets()) {
                 tombstones.put(GROUP_TOMBSTONE + delete.group(), position);
+                leases.removeIf(key -> key.group().equals(delete.group()));
             }
             resetFences.keySet().removeIf(key -> key.group().equals(delete.group()));
             orderedLeases
@@ -78,6 +96,7 @@ public final class DeliveryState {
 
     void addSnapshotTo(List<StateChange> changes) {
         tombstones.forEach((topic, position) -> changes.add(new StateChange.Tombstone(topic, position)));
+        leases.addSnapshotTo(changes);
         orderedLeases.forEach((key, lease) -> changes.add(new StateChange.PutOrderedLease(key, lease)));
         resetFences.forEach((key, fence) -> changes.add(new StateChange.PutResetFence(key, fence)));
         transactionChecks.forEach(
@@ -89,6 +108,10 @@ public final class DeliveryState {
     /** A live, read-only view. */
     public Map<OffsetKey, String> locks() {
         return Collections.unmodifiableMap(locks);
+    }
+
+    public LeaseTable leases() {
+        return leases;
     }
 
     public boolean wasDeletedSince(String topic, long position) {

@@ -1,5 +1,7 @@
 package io.keelmq.store.internal.state;
 
+import java.util.List;
+
 /**
  * Describes one change of the broker's state, as stored in a CommitLog control record. Applying a change twice is
  * harmless, so a snapshot is simply the list of changes that rebuild the current state.
@@ -29,6 +31,18 @@ public sealed interface StateChange {
 
     /** Applies only if the offset equals {@code from}, so that it cannot skip messages whose lease record was lost. */
     record AdvanceOffset(OffsetKey key, long from, long to) implements StateChange {}
+
+    /** A shared pop: moves the group's offset past some messages and leases them. If the advance does not apply, neither do the leases. */
+    record StartLeases(AdvanceOffset advance, List<LeaseBlock> blocks) implements StateChange {}
+
+    /** Replaces the lease of one message, if it has one. */
+    record ExtendLease(OffsetKey key, LeaseBlock replacement) implements StateChange {}
+
+    /** Ends the leases of the messages in a {@link LeaseBlock}'s bitmap. */
+    record EndLeases(OffsetKey key, long firstOffset, long offsets) implements StateChange {}
+
+    /** Restores leases from a snapshot. */
+    record PutLeases(OffsetKey key, LeaseBlock block) implements StateChange {}
 
     /** Records that a topic was deleted at this position, so that older pending records for it are dropped. */
     record Tombstone(String topic, long position) implements StateChange {}

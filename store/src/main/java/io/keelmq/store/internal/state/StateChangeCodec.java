@@ -30,6 +30,10 @@ public final class StateChangeCodec {
     private static final int CLOCK_JUMP = 20;
     private static final int COPIED = 21;
     private static final int PUT_VALUE = 22;
+    private static final int START_LEASES = 23;
+    private static final int EXTEND_LEASE = 24;
+    private static final int END_LEASES = 25;
+    private static final int PUT_LEASES = 26;
 
     private StateChangeCodec() {}
 
@@ -82,9 +86,18 @@ public final class StateChangeCodec {
         } else if (change instanceof StateChange.Settle settle) {
             out.putByte(SETTLE).putLong(settle.pendingId());
         } else if (change instanceof StateChange.AdvanceOffset advance) {
-            writeKey(out.putByte(ADVANCE_OFFSET), advance.key())
-                    .putLong(advance.from())
-                    .putLong(advance.to());
+            writeAdvance(out.putByte(ADVANCE_OFFSET), advance);
+        } else if (change instanceof StateChange.StartLeases start) {
+            writeAdvance(out.putByte(START_LEASES), start.advance())
+                    .putList(start.blocks(), (fields, block) -> block.writeTo(fields));
+        } else if (change instanceof StateChange.ExtendLease extend) {
+            extend.replacement().writeTo(writeKey(out.putByte(EXTEND_LEASE), extend.key()));
+        } else if (change instanceof StateChange.EndLeases end) {
+            writeKey(out.putByte(END_LEASES), end.key())
+                    .putLong(end.firstOffset())
+                    .putLong(end.offsets());
+        } else if (change instanceof StateChange.PutLeases put) {
+            put.block().writeTo(writeKey(out.putByte(PUT_LEASES), put.key()));
         } else if (change instanceof StateChange.Tombstone tombstone) {
             out.putByte(TOMBSTONE).putText(tombstone.topic()).putLong(tombstone.position());
         } else if (change instanceof StateChange.PutOrderedLease put) {
@@ -133,7 +146,11 @@ public final class StateChangeCodec {
                         new QueueKey(FieldCodec.getText(in), in.getInt()), in.getLong(), in.getLong());
             case EXPIRE_LOG -> new StateChange.ExpireLog(in.getLong());
             case SETTLE -> new StateChange.Settle(in.getLong());
-            case ADVANCE_OFFSET -> new StateChange.AdvanceOffset(readKey(in), in.getLong(), in.getLong());
+            case ADVANCE_OFFSET -> readAdvance(in);
+            case START_LEASES -> new StateChange.StartLeases(readAdvance(in), FieldCodec.getList(in, LeaseBlock::read));
+            case EXTEND_LEASE -> new StateChange.ExtendLease(readKey(in), LeaseBlock.read(in));
+            case END_LEASES -> new StateChange.EndLeases(readKey(in), in.getLong(), in.getLong());
+            case PUT_LEASES -> new StateChange.PutLeases(readKey(in), LeaseBlock.read(in));
             case TOMBSTONE -> new StateChange.Tombstone(FieldCodec.getText(in), in.getLong());
             case PUT_ORDERED_LEASE -> new StateChange.PutOrderedLease(readKey(in), OrderedLease.read(in));
             case PUT_RESET_FENCE -> new StateChange.PutResetFence(readKey(in), ResetFence.read(in));
@@ -160,6 +177,14 @@ public final class StateChangeCodec {
 
     private static OffsetKey readKey(ByteBuffer in) {
         return new OffsetKey(FieldCodec.getText(in), FieldCodec.getText(in), in.getInt());
+    }
+
+    private static FieldCodec writeAdvance(FieldCodec out, StateChange.AdvanceOffset advance) {
+        return writeKey(out, advance.key()).putLong(advance.from()).putLong(advance.to());
+    }
+
+    private static StateChange.AdvanceOffset readAdvance(ByteBuffer in) {
+        return new StateChange.AdvanceOffset(readKey(in), in.getLong(), in.getLong());
     }
 
     private static void writeTopic(FieldCodec out, TopicConfig topic) {

@@ -1,7 +1,7 @@
 package io.keelmq.store.internal.simulation;
 
 import io.keelmq.store.internal.delivery.DeduplicatedSend;
-import io.keelmq.store.internal.delivery.Lease;
+import io.keelmq.store.internal.state.Lease;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

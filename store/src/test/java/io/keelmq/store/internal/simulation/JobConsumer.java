@@ -1,10 +1,10 @@
 package io.keelmq.store.internal.simulation;
 
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.delivery.Lease;
 import io.keelmq.store.internal.delivery.PopQuery;
 import io.keelmq.store.internal.delivery.PopResult;
 import io.keelmq.store.internal.read.ReadFilter;
+import io.keelmq.store.internal.state.Lease;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

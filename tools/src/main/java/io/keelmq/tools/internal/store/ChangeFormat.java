@@ -1,10 +1,13 @@
 package io.keelmq.tools.internal.store;
 
 import com.alibaba.fastjson2.JSONObject;
+import io.keelmq.store.internal.state.LeaseBlock;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.QueueKey;
 import io.keelmq.store.internal.state.StateChange;
+import java.util.BitSet;
+import java.util.List;
 
 /** Converts a state change from the CommitLog into the named fields that {@code dump log} prints. */
 final class ChangeFormat {
@@ -35,6 +38,22 @@ final class ChangeFormat {
             return JSONObject.of(
                     "advanceOffset",
                     fieldsOf(advance.key()).fluentPut("from", advance.from()).fluentPut("to", advance.to()));
+        } else if (change instanceof StateChange.StartLeases start) {
+            StateChange.AdvanceOffset advance = start.advance();
+            return JSONObject.of(
+                    "startLeases",
+                    fieldsOf(advance.key(), start.blocks())
+                            .fluentPut("from", advance.from())
+                            .fluentPut("to", advance.to()));
+        } else if (change instanceof StateChange.ExtendLease extend) {
+            return JSONObject.of("extendLease", fieldsOf(extend.key(), List.of(extend.replacement())));
+        } else if (change instanceof StateChange.PutLeases put) {
+            return JSONObject.of("putLeases", fieldsOf(put.key(), List.of(put.block())));
+        } else if (change instanceof StateChange.EndLeases end) {
+            List<Long> offsets = BitSet.valueOf(new long[] {end.offsets()}).stream()
+                    .mapToObj(bit -> end.firstOffset() + bit)
+                    .toList();
+            return JSONObject.of("endLeases", fieldsOf(end.key()).fluentPut("offsets", offsets));
         } else if (change instanceof StateChange.Tombstone tombstone) {
             return JSONObject.of("tombstone", tombstone.topic(), "position", tombstone.position());
         } else if (change instanceof StateChange.PutOrderedLease put) {
@@ -76,6 +95,20 @@ final class ChangeFormat {
 
     private static JSONObject fieldsOf(QueueKey queue) {
         return JSONObject.of("topic", queue.topic(), "queue", queue.queueId());
+    }
+
+    private static JSONObject fieldsOf(OffsetKey key, List<LeaseBlock> blocks) {
+        List<JSONObject> leases = blocks.stream()
+                .flatMap(block -> block.entries(key).stream())
+                .map(entry -> JSONObject.of(
+                        "offset",
+                        entry.lease().offset(),
+                        "popTime",
+                        entry.lease().popTimeMillis(),
+                        "until",
+                        entry.untilMillis()))
+                .toList();
+        return fieldsOf(key).fluentPut("leases", leases);
     }
 
     private static JSONObject fieldsOf(OffsetKey key) {

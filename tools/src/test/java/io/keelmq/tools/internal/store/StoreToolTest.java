@@ -13,6 +13,7 @@ import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.config.StoreConfig;
+import io.keelmq.store.internal.state.LeaseBlock;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.ResetFence;
 import io.keelmq.store.internal.state.StateChange;
@@ -266,6 +267,7 @@ class StoreToolTest {
     @Test
     void dumpsEveryKindOfStateChange() throws IOException {
         OffsetKey key = new OffsetKey("billing", "orders", 0);
+        List<LeaseBlock> leases = LeaseBlock.of(new long[] {0}, 1, 2, true);
         try (MessageStore store = MessageStore.open(StoreConfig.defaults(root))) {
             store.appender()
                     .appendChanges(
@@ -275,6 +277,10 @@ class StoreToolTest {
                                     new StateChange.PutResetFence(key, ResetFence.NONE),
                                     new StateChange.PutTransactionCheck(1, new TransactionCheck(0, 1, 0)),
                                     new StateChange.PutValue(new ValueKey("space", "key"), "value"),
+                                    new StateChange.StartLeases(new StateChange.AdvanceOffset(key, 0, 1), leases),
+                                    new StateChange.ExtendLease(key, leases.get(0)),
+                                    new StateChange.PutLeases(key, leases.get(0)),
+                                    new StateChange.EndLeases(key, 64, 0b101),
                                     new StateChange.ClockJump(0),
                                     new StateChange.Copied(0, 0)),
                             true)
@@ -288,6 +294,10 @@ class StoreToolTest {
                         "putResetFence",
                         "putTransactionCheck",
                         "putValue",
+                        "startLeases",
+                        "extendLease",
+                        "putLeases",
+                        "[64,66]",
                         "clockJump",
                         "copied");
     }

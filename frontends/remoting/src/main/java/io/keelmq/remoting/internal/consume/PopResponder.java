@@ -12,7 +12,8 @@ import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.PopHandle;
 import io.keelmq.protocol.internal.request.PopSource;
 import io.keelmq.remoting.internal.connection.Responder;
-import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -44,7 +45,7 @@ record PopResponder(Responder responder, PopSpec spec, String brokerName) implem
         StringJoiner starts = new StringJoiner(";");
         StringJoiner offsets = new StringJoiner(";");
         StringJoiner counts = new StringJoiner(";");
-        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        List<ByteBuffer> records = new ArrayList<>();
         for (PoppedMessages.FromQueue queue : popped.queues()) {
             PopSource source = queue.retry() ? PopSource.RETRIES : PopSource.TOPIC;
             String prefix = source.marker() + " " + queue.queueId() + " ";
@@ -60,16 +61,20 @@ record PopResponder(Responder responder, PopSpec spec, String brokerName) implem
                     counts.add(source.marker() + " qo" + queue.queueId() + "%" + record.queueOffset() + " "
                             + message.redeliveries());
                 }
-                PopHandle handle = new PopHandle(
-                        first,
-                        popped.popTimeMillis(),
-                        spec.invisibleMillis(),
-                        spec.ordered(),
-                        source,
-                        brokerName,
-                        queue.queueId(),
-                        record.queueOffset());
-                body.writeBytes(queue.retry() ? withOriginalTopic(record, handle) : record.copy());
+                records.add(
+                        queue.retry()
+                                ? ByteBuffer.wrap(withOriginalTopic(
+                                        record,
+                                        new PopHandle(
+                                                first,
+                                                popped.popTimeMillis(),
+                                                spec.invisibleMillis(),
+                                                spec.ordered(),
+                                                source,
+                                                brokerName,
+                                                queue.queueId(),
+                                                record.queueOffset())))
+                                : record.buffer().slice(record.start(), record.size()));
             }
             counts.add(prefix
                     + messages.stream()
@@ -77,6 +82,9 @@ record PopResponder(Responder responder, PopSpec spec, String brokerName) implem
                             .min()
                             .orElse(0));
         }
+        ByteBuffer body = ByteBuffer.allocate(
+                records.stream().mapToInt(ByteBuffer::remaining).sum());
+        records.forEach(body::put);
         return Frame.success()
                 .remark("FOUND")
                 .field("popTime", popped.popTimeMillis())
@@ -86,7 +94,7 @@ record PopResponder(Responder responder, PopSpec spec, String brokerName) implem
                 .field("startOffsetInfo", starts.toString())
                 .field("msgOffsetInfo", offsets.toString())
                 .field("orderCountInfo", spec.ordered() ? counts.toString() : null)
-                .body(body.toByteArray());
+                .body(body.array());
     }
 
     /** A retry that has no room for its handle keeps the retry topic's name, from which the client builds the same handle. */

@@ -1,4 +1,4 @@
-package io.keelmq.store.internal.delivery;
+package io.keelmq.store.internal.state;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,18 +7,17 @@ import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.NameEscapes;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
-import io.keelmq.store.internal.state.PendingRecord;
 
 /**
- * Identifies a popped message that is not acknowledged yet. The lease is stored as a pending record with this identity
- * as its unique key. That record's body is empty, or holds the message's whole record once the message's log file has
- * expired.
+ * Identifies a popped message that is not acknowledged yet. A lease starts in the {@link LeaseTable}. It moves into a
+ * pending record, with this identity as its unique key, when it expires or must outlive its message's log file. That
+ * record's body is empty, or holds the message's whole record once the file has expired.
  */
 public record Lease(String group, String topic, int queueId, long offset, long popTimeMillis) {
     private static final String UNCOUNTED = "__KEEL_UNCOUNTED";
 
     /** Returns the unique key of the lease's record. */
-    String id() {
+    public String id() {
         return NameEscapes.escape(group) + "@" + NameEscapes.escape(topic) + "@" + queueId + "@" + offset + "@"
                 + popTimeMillis;
     }
@@ -34,7 +33,11 @@ public record Lease(String group, String topic, int queueId, long offset, long p
                 Long.parseLong(parts[4]));
     }
 
-    Lease poppedAt(long timeMillis) {
+    public OffsetKey key() {
+        return new OffsetKey(group, topic, queueId);
+    }
+
+    public Lease poppedAt(long timeMillis) {
         return new Lease(group, topic, queueId, offset, timeMillis);
     }
 
@@ -49,7 +52,7 @@ public record Lease(String group, String topic, int queueId, long offset, long p
         return draft;
     }
 
-    static boolean counts(RecordView record) {
+    public static boolean counts(RecordView record) {
         return record.properties().value(UNCOUNTED) == null;
     }
 }

@@ -1,0 +1,98 @@
+package io.keelmq.store.internal.delivery;
+
+import io.keelmq.commitlog.internal.Flusher;
+import io.keelmq.consumequeue.internal.ConsumeQueue;
+import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.message.internal.RecordLink;
+import io.keelmq.store.internal.dispatch.QueueTable;
+import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.state.Lease;
+import io.keelmq.store.internal.state.LeaseBlock;
+import io.keelmq.store.internal.state.LeaseTable;
+import io.keelmq.store.internal.state.OffsetKey;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.Topic;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Moves leases from the {@link LeaseTable} into pending records of their own. A lease needs one when it expires, so that
+ * its retry can settle it atomically, and when its message must be copied out of a log file or handed back to RocketMQ.
+ * Callers must not hold the delivery lock, so that no flush happens under it.
+ */
+public record LeaseExporter(
+        DeliveryWriter deliveryWriter, LeaseTable table, MetadataStore metadata, QueueTable queues, Flusher flusher) {
+    private static final int LEASES_PER_STEP = 192;
+
+    /** What one step has written: its size, and the CommitLog offset of its last record. */
+    record Step(int bytes, long lastPosition) {
+        static final Step NONE = new Step(0, -1);
+    }
+
+    /**
+     * Exports some of the leases whose deadline has come. Their records are due now and no earlier, so that a backlog of
+     * leases cannot hold up the timers that are due already.
+     */
+    Step exportDue(long nowMillis) throws IOException {
+        if (table.nextDueMillis() > nowMillis) {
+            return Step.NONE;
+        }
+        deliveryWriter.requireSpace();
+        return exportSome(() -> table.dueBy(nowMillis, LEASES_PER_STEP), nowMillis);
+    }
+
+    /** Exports the leases of all messages before this CommitLog offset, and returns the size of their records. */
+    long exportBefore(long position) throws IOException {
+        long bytes = 0;
+        for (OffsetKey key : deliveryWriter.runLocked(table::summaries).keySet()) {
+            ConsumeQueue queue = queues.find(key.topic(), key.queueId());
+            long end = queue == null
+                    ? Long.MAX_VALUE
+                    : position > queue.lastPosition() ? queue.next() : queue.offsetAtPosition(position);
+            Step step;
+            do {
+                step = exportSome(() -> table.before(key, end, LEASES_PER_STEP), 0);
+                bytes += step.bytes();
+            } while (step.bytes() > 0);
+        }
+        return bytes;
+    }
+
+    /**
+     * The pop must be on disk before its lease's record, and that record before whatever settles it. Otherwise a power loss
+     * could keep the later record alone, and the message would be delivered twice.
+     */
+    private Step exportSome(Supplier<LeaseTable.Selection> select, long earliestDueMillis) throws IOException {
+        flusher.flushThrough(select.get().position());
+        Step step = deliveryWriter.runLocked(() -> {
+            LeaseTable.Selection selected = select.get();
+            flusher.flushThrough(selected.position()); // needed only if one was popped or extended just now
+            for (LeaseBlock.Entry entry : selected.entries()) {
+                add(entry, earliestDueMillis);
+            }
+            int bytes = deliveryWriter.addedBytes();
+            List<DeliveryWriter.Location> written = deliveryWriter.write().locations();
+            return written.isEmpty()
+                    ? Step.NONE
+                    : new Step(bytes, written.get(written.size() - 1).position());
+        });
+        flusher.flushThrough(step.lastPosition());
+        return step;
+    }
+
+    private void add(LeaseBlock.Entry entry, long earliestDueMillis) throws IOException {
+        Lease lease = entry.lease();
+        Topic topic = metadata.topic(lease.topic());
+        MessageDraft record = lease.draft(Math.max(entry.untilMillis(), earliestDueMillis), entry.counts())
+                .link(RecordLink.REPLACES_LEASE);
+        if (topic == null) {
+            long offset = lease.offset();
+            deliveryWriter.add(
+                    new StateChange.EndLeases(lease.key(), LeaseBlock.firstOffsetOf(offset), LeaseBlock.bitOf(offset)));
+        } else if (!deliveryWriter.addPending(PendingRecord.LEASES, topic, record)) {
+            throw new IOException("a lease does not fit a log file (mappedFileSizeCommitLog)");
+        }
+    }
+}
