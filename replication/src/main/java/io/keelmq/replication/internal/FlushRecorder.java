@@ -21,7 +21,7 @@ final class FlushRecorder implements Closeable {
     private FlushRecord current;
     private boolean unflushed;
     private long truncatedInTerm;
-    private List<SegmentFile> flushedSegments = List.of();
+    private volatile List<SegmentFile> flushedSegments = List.of();
 
     FlushRecorder(RaftLogFiles files) throws IOException {
         this.files = files;
@@ -41,6 +41,7 @@ final class FlushRecorder implements Closeable {
     /** Call it before the entries from this index on are removed. */
     synchronized void truncating(long index, long term) throws IOException {
         truncatedInTerm = term;
+        flushedSegments = List.of(); // a deleted segment may be created again under the same name
         write(current.withIndex(Math.min(current.index(), index - 1)));
         file.flush();
     }

@@ -118,6 +118,20 @@ class RatisServerTest {
     }
 
     @Test
+    void aSegmentThatIsTruncatedAwayAndCreatedAgainIsMadeDurableAgain() throws IOException {
+        try (RatisServer ratis = start(NODE, "other")) {
+            ratis.log().appendEntry(entry(1, 0)).join();
+            ratis.log().appendEntry(entry(2, 1)).join();
+            ratis.log().truncate(1).join();
+            durableNames.clear();
+
+            ratis.log().appendEntry(entry(3, 1)).join();
+
+            assertThat(durableNames).contains("log_inprogress_1");
+        }
+    }
+
+    @Test
     void anEntryThatIsNotAppliedInTimeHasFailed() throws IOException {
         try (RatisServer ratis = start(NODE)) {
             await().until(ratis.info()::isLeaderReady);
