@@ -37,7 +37,7 @@ public final class RecentIds implements DispatchHandler {
     private long freeBytes;
     private long lastExpiryMillis;
 
-    /** Each topic's first and smallest generation is granted even beyond {@code maxBytes}. */
+    /** A topic that needs a generation of the smallest size may get it even beyond {@code maxBytes}. */
     public RecentIds(Time time, long maxBytes) {
         this.time = time;
         this.freeBytes = maxBytes;

@@ -99,11 +99,13 @@ final class TopicIds {
             startGeneration(MIN_GENERATION_BYTES, timeMillis);
         }
         Generation newest = generations.get(generations.size() - 1);
-        if (newest.isFull()) {
+        if (newest.isFull() || (isOld(newest) && newest.filter.bytes() > MIN_GENERATION_BYTES)) {
             int wanted = bytesAfter(newest);
             int granted = (int) Math.min(wanted, Long.highestOneBit(Math.max(0, freeBytes)));
-            if (granted >= Math.max(MIN_GENERATION_BYTES, wanted / GROWTH)) {
-                newest = startGeneration(granted, timeMillis);
+            if (isOld(newest) || granted >= Math.max(MIN_GENERATION_BYTES, wanted / GROWTH)) {
+                // A load adds old ids between new ones, which must not make the generation look slowly filled.
+                newest = startGeneration(
+                        Math.max(MIN_GENERATION_BYTES, granted), Math.max(timeMillis, newest.lastMillis));
             }
         }
         boolean absent = newest.filter.add(hash);
@@ -119,9 +121,12 @@ final class TopicIds {
         if (spanMillis < topic.dedupWindowMillis() / GROWTH + GRACE_MILLIS) {
             return Math.min(MAX_GENERATION_BYTES, size * GROWTH);
         }
-        return spanMillis > 2 * (topic.dedupWindowMillis() + GRACE_MILLIS)
-                ? Math.max(MIN_GENERATION_BYTES, size / 2)
-                : size;
+        return isOld(full) ? Math.max(MIN_GENERATION_BYTES, size / 2) : size;
+    }
+
+    /** An old generation gets a successor even without free memory, because it cannot be dropped while it takes ids. */
+    private boolean isOld(Generation generation) {
+        return generation.lastMillis - generation.firstMillis > 2 * (topic.dedupWindowMillis() + GRACE_MILLIS);
     }
 
     private Generation startGeneration(int size, long timeMillis) {

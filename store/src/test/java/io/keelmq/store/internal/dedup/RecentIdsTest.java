@@ -11,6 +11,7 @@ import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -90,5 +91,34 @@ class RecentIdsTest {
 
         assertThat(budget - ids.freeBytes()).isLessThanOrEqualTo(64 << 10);
         assertThat(isNew(ids, 1)).isTrue();
+    }
+
+    @Test
+    void aTrickleOfSendsDoesNotKeepTheMemoryOfABurst() {
+        int budget = 1 << 20;
+        RecentIds ids = loaded(budget);
+        IntStream.range(0, 30_000).forEach(id -> isNew(ids, id));
+
+        for (int minute = 1; minute <= 300; minute++) {
+            nowMillis += 60_000;
+            isNew(ids, -minute);
+            ids.endRound();
+            assertThat(isNew(ids, -Math.max(1, minute - WINDOW_SECONDS / 60))).isFalse();
+        }
+
+        assertThat(budget - ids.freeBytes()).isLessThanOrEqualTo(4 << 10);
+    }
+
+    @Test
+    void sendsDuringALoadDoNotSplitItsIdsIntoManySmallFilters() {
+        TopicIds ids = new TopicIds(topic);
+        Random hashes = new Random(1);
+        for (int id = 0; id < 200_000; id++) {
+            boolean isSentNow = id % 100 == 50;
+            ids.add(hashes.nextLong(), isSentNow ? nowMillis : nowMillis - WINDOW_SECONDS * 900, 64 << 20);
+        }
+
+        assertThat(hashes.longs(20_000).filter(ids::mayBeInOlderGeneration).count())
+                .isLessThan(10);
     }
 }
