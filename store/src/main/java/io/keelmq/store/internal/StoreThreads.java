@@ -123,6 +123,9 @@ final class StoreThreads {
         if (tasks.runInBackground(StoreTask.FIRE_TIMERS)) {
             return 0;
         }
+        if (health.isFollowing()) {
+            return TICK_NANOS; // its expired leases stay due until the leader's records arrive
+        }
         // If a timer has been overdue for a while, the step has failed, so back off.
         long idleMillis = timerIdleMillis.getAsLong();
         return idleMillis < -100 ? TICK_NANOS : TimeUnit.MILLISECONDS.toNanos(idleMillis);
