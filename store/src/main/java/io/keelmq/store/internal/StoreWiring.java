@@ -248,7 +248,7 @@ final class StoreWiring implements Closeable {
         var transactions = new TransactionManager(writer, pending, pendingIndex, state.delivery(), policy);
         LeaseTable leaseTable = state.delivery().leases();
         var leases = new LeaseManager(writer, leaseTable, pending, copier, deadLetters, metadata, signals.timer());
-        var exporter = new LeaseExporter(writer, leaseTable, metadata, queues, flusher);
+        var exporter = new LeaseExporter(writer, leaseTable, state.delivery(), metadata, queues, flusher);
         var popReader = new PopReader(reader, offsets, stateWriter, deadLetters);
         var orderedPops = new OrderedPopService(writer, popReader, state, leases, deadLetters, stateWriter);
         var retryMover = new RetryTopicMover(writer, pending, copier, deadLetters, popReader, metadata, time);

@@ -6,6 +6,7 @@ import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.store.internal.dispatch.QueueTable;
 import io.keelmq.store.internal.metadata.MetadataStore;
+import io.keelmq.store.internal.state.DeliveryState;
 import io.keelmq.store.internal.state.Lease;
 import io.keelmq.store.internal.state.LeaseBlock;
 import io.keelmq.store.internal.state.LeaseTable;
@@ -14,6 +15,7 @@ import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -23,7 +25,12 @@ import java.util.function.Supplier;
  * Callers must not hold the delivery lock, so that no flush happens under it.
  */
 public record LeaseExporter(
-        DeliveryWriter deliveryWriter, LeaseTable table, MetadataStore metadata, QueueTable queues, Flusher flusher) {
+        DeliveryWriter deliveryWriter,
+        LeaseTable table,
+        DeliveryState state,
+        MetadataStore metadata,
+        QueueTable queues,
+        Flusher flusher) {
     private static final int LEASES_PER_STEP = 192;
 
     /** What one step has written: its size, and the CommitLog offset of its last record. */
@@ -67,13 +74,16 @@ public record LeaseExporter(
     private Step exportSome(Supplier<LeaseTable.Selection> select, long earliestDueMillis) throws IOException {
         flusher.flushThrough(select.get().position());
         Step step = deliveryWriter.runLocked(() -> {
+            long lastDeletion = state.lastDeletion();
             LeaseTable.Selection selected = select.get();
             flusher.flushThrough(selected.position()); // needed only if one was popped or extended just now
+            List<Lease> added = new ArrayList<>();
             for (LeaseBlock.Entry entry : selected.entries()) {
-                add(entry, earliestDueMillis);
+                add(entry, earliestDueMillis, added);
             }
             int bytes = deliveryWriter.addedBytes();
             List<DeliveryWriter.Location> written = deliveryWriter.write().locations();
+            settleOfDeletedGroups(added, written, lastDeletion);
             return written.isEmpty()
                     ? Step.NONE
                     : new Step(bytes, written.get(written.size() - 1).position());
@@ -82,7 +92,19 @@ public record LeaseExporter(
         return step;
     }
 
-    private void add(LeaseBlock.Entry entry, long earliestDueMillis) throws IOException {
+    /** A group can be deleted at any time. If its deletion precedes the records, it does not end them. */
+    private void settleOfDeletedGroups(List<Lease> leases, List<DeliveryWriter.Location> records, long lastDeletion)
+            throws IOException {
+        for (int i = 0; i < records.size(); i++) {
+            if (state.wasGroupDeletedSince(leases.get(i).group(), lastDeletion)) {
+                deliveryWriter.add(new StateChange.Settle(
+                        PendingRecord.id(PendingRecord.LEASES, records.get(i).offset())));
+            }
+        }
+        var unused = deliveryWriter.write();
+    }
+
+    private void add(LeaseBlock.Entry entry, long earliestDueMillis, List<Lease> added) throws IOException {
         Lease lease = entry.lease();
         Topic topic = metadata.topic(lease.topic());
         MessageDraft record = lease.draft(Math.max(entry.untilMillis(), earliestDueMillis), entry.counts())
@@ -91,7 +113,9 @@ public record LeaseExporter(
             long offset = lease.offset();
             deliveryWriter.add(
                     new StateChange.EndLeases(lease.key(), LeaseBlock.firstOffsetOf(offset), LeaseBlock.bitOf(offset)));
-        } else if (!deliveryWriter.addPending(PendingRecord.LEASES, topic, record)) {
+        } else if (deliveryWriter.addPending(PendingRecord.LEASES, topic, record)) {
+            added.add(lease);
+        } else {
             throw new IOException("a lease does not fit a log file (mappedFileSizeCommitLog)");
         }
     }

@@ -83,8 +83,8 @@ public final class DeliveryState {
             requestModes.values().removeIf(mode -> mode.topic().equals(delete.topic()));
         } else if (change instanceof StateChange.DeleteGroup delete) {
             if (delete.withOffsets()) {
-                tombstones.put(GROUP_TOMBSTONE + delete.group(), position);
                 leases.removeIf(key -> key.group().equals(delete.group()));
+                tombstones.put(GROUP_TOMBSTONE + delete.group(), position);
             }
             resetFences.keySet().removeIf(key -> key.group().equals(delete.group()));
             orderedLeases

@@ -81,9 +81,14 @@ final class JobProducer {
             pendingKind = job.kind == Job.Kind.TIMER ? PendingRecord.TIMERS : PendingRecord.TRANSACTIONS;
             PendingRecord.makePending(message, Job.TOPIC, job.queueId, job.dueMillis);
         }
+        boolean isNew = duplicates.isNew(topic, message.properties());
+        duplicates.endBatch();
+        if (!jobs.recent.contains(job)) {
+            return; // retention ran while the filter was loading, so the first send may have expired
+        }
         boolean wasStored = job.stored.isCertain();
         client.onSuccess(
-                store(new DeduplicatedSend(topic, job.queueId, pendingKind, List.of(message)), job),
+                store(new DeduplicatedSend(topic, job.queueId, pendingKind, List.of(message)), job, isNew),
                 (receipt, moment) -> {
                     Violation.unless(
                             !wasStored || receipt.equals(job.receipt),
@@ -97,13 +102,11 @@ final class JobProducer {
     }
 
     /** Does what an event loop does: appends a message that is certainly new, and has any other looked up. */
-    private CompletableFuture<DeduplicatedSend.Receipt> store(DeduplicatedSend send, Job job) {
+    private CompletableFuture<DeduplicatedSend.Receipt> store(DeduplicatedSend send, Job job, boolean isNew) {
         MessageDraft message = send.messages().get(0);
         boolean isPending = send.pendingKind() != DeduplicatedSend.NOT_PENDING;
         Topic storedIn = isPending ? client.run.store.metadata().topic(Names.PENDING_TOPIC) : send.topic();
-        boolean isNew = storedIn != null && duplicates.isNew(send.topic(), message.properties());
-        duplicates.endBatch();
-        if (!isNew) {
+        if (!isNew || storedIn == null) {
             return client.delivery.storeDeduplicated(send);
         }
         batch.clear();
