@@ -122,6 +122,7 @@ public record SpecialSends(
      * Has the delivery thread look the ids up, and store the messages that are new. The connection's earlier sends are
      * appended first, and its later ones wait, so that all keep their order.
      */
+    @SuppressWarnings("FutureReturnValueIgnored") // the inner future is awaited by store
     void storeAfterLookup(Session session, SendSpec spec, DeduplicatedSend send, SendListener listener) {
         batch.append();
         store(session, spec, send, listener, () -> {

@@ -43,6 +43,7 @@ public final class DuplicateFilter {
         }
 
         /** Reports that the messages checked so far are in the CommitLog, or never will be. */
+        @SuppressWarnings("CollectionUndefinedEquality") // the futures are compared by identity
         public void endBatch() {
             CompletableFuture<Void> ended = appended;
             if (ended != null) {

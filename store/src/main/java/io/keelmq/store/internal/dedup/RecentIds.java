@@ -12,6 +12,7 @@ import io.keelmq.store.internal.state.Topic;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,7 @@ public final class RecentIds implements DispatchHandler {
         byte[] bytes = properties.bytes();
         int at = properties.valueFrom(PropertyName.UNIQ_KEY);
         int end = properties.valueTo(PropertyName.UNIQ_KEY);
-        long hash = end - at;
+        long hash = (long) end - at;
         for (; at + Long.BYTES <= end; at += Long.BYTES) {
             hash = EntryFile.mix(EntryFile.mix(hash, (long) LONGS.get(bytes, at)), 0);
         }
@@ -137,7 +138,7 @@ public final class RecentIds implements DispatchHandler {
             return;
         }
         lastExpiryMillis = nowMillis;
-        for (TopicIds ids : topics.values()) {
+        for (TopicIds ids : List.copyOf(topics.values())) {
             freeBytes += ids.bytes();
             if (ids.topic.isDeleted() || ids.topic.dedupWindowMillis() == 0) {
                 topics.remove(ids.topic.name());

@@ -93,11 +93,13 @@ public final class DeliveryService {
      * Stores a send to a topic with de-duplication. A refusal fails the future with {@link
      * DeduplicatedSend.RefusedException}.
      */
+    @SuppressWarnings("FutureReturnValueIgnored") // the inner future is what is returned
     public CompletableFuture<DeduplicatedSend.Receipt> storeDeduplicated(DeduplicatedSend send) {
         return appendDeduplicated(send).thenCompose(durable -> durable);
     }
 
     /** Like {@link #storeDeduplicated}. The outer future completes as soon as the send has its place in the log. */
+    @SuppressWarnings("FutureReturnValueIgnored") // the inner future is part of the result
     public CompletableFuture<CompletableFuture<DeduplicatedSend.Receipt>> appendDeduplicated(DeduplicatedSend send) {
         return duplicateFilter
                 .prepareLookup(send.topic(), send.messages())

@@ -17,7 +17,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +38,7 @@ public final class DeliveryWriter {
     private final PendingReader pendingReader;
     private final AppendBatch batch;
     private final List<StateChange> changes = new ArrayList<>();
-    private final Map<StateChange, Topic> topicsOfChanges = new IdentityHashMap<>(1);
+    private final IdentityHashMap<StateChange, Topic> topicsOfChanges = new IdentityHashMap<>(1);
     private boolean needsFlush;
 
     public DeliveryWriter(
