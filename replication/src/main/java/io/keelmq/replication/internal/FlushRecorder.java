@@ -21,7 +21,10 @@ final class FlushRecorder implements Closeable {
     private FlushRecord current;
     private boolean unflushed;
     private long truncatedInTerm;
-    private volatile List<SegmentFile> flushedSegments = List.of();
+    private List<SegmentFile> flushedSegments = List.of();
+
+    /** The first index of the last truncation, until its replacement has been flushed; otherwise -1. */
+    private volatile long replacingIndex = -1;
 
     FlushRecorder(RaftLogFiles files) throws IOException {
         this.files = files;
@@ -35,13 +38,16 @@ final class FlushRecorder implements Closeable {
         // A late response to an earlier leader may be about entries that were truncated since.
         if (index > current.index() && leaderTerm >= truncatedInTerm) {
             write(current.withIndex(index));
+            if (index >= replacingIndex) {
+                replacingIndex = -1;
+            }
         }
     }
 
     /** Call it before the entries from this index on are removed. */
     synchronized void truncating(long index, long term) throws IOException {
         truncatedInTerm = term;
-        flushedSegments = List.of(); // a deleted segment may be created again under the same name
+        replacingIndex = index;
         write(current.withIndex(Math.min(current.index(), index - 1)));
         file.flush();
     }
@@ -49,7 +55,8 @@ final class FlushRecorder implements Closeable {
     /** Makes the names of new segments durable, which Ratis does not. Only Ratis's log writer calls it. */
     void flushNewSegments() throws IOException {
         List<SegmentFile> segments = files.segments();
-        if (!segments.equals(flushedSegments)) {
+        // Ratis truncates some time after it announces that, and may then create a segment again under the same name.
+        if (replacingIndex >= 0 || !segments.equals(flushedSegments)) {
             files.flushDirectory();
             flushedSegments = segments;
         }

@@ -132,6 +132,24 @@ class RatisServerTest {
     }
 
     @Test
+    void theDirectoryIsFlushedUntilATruncatedEntryHasBeenReplaced() throws IOException {
+        try (RatisServer ratis = start(NODE, "other")) {
+            ratis.log().appendEntry(entry(1, 0)).join();
+            stateMachine.truncate(0).join();
+            stateMachine.flush(0).join(); // an older write, before Ratis has deleted the segment
+            durableNames.clear();
+
+            stateMachine.flush(0).join();
+            assertThat(durableNames).contains("log_inprogress_0");
+
+            stateMachine.recordFlushed(0, Long.MAX_VALUE);
+            durableNames.clear();
+            stateMachine.flush(1).join();
+            assertThat(durableNames).isEmpty();
+        }
+    }
+
+    @Test
     void anEntryThatIsNotAppliedInTimeHasFailed() throws IOException {
         try (RatisServer ratis = start(NODE)) {
             await().until(ratis.info()::isLeaderReady);
