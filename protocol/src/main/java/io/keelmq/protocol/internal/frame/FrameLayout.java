@@ -24,7 +24,7 @@ public final class FrameLayout {
     static final int JSON_ENCODING = 0;
     static final int BINARY_ENCODING = 1;
     static final int RESPONSE_FLAG = 1;
-    static final int ONE_WAY_FLAG = 2;
+    public static final int ONE_WAY_FLAG = 2;
     /** The protocol version of RocketMQ 5.5.0. Clients enable features based on it. */
     public static final int VERSION = 513;
 

@@ -30,16 +30,20 @@ import picocli.CommandLine.Parameters;
         description = {
             "Measures KeelMQ, or any broker with RocketMQ's protocol, on topics that it creates and deletes.",
             "",
-            "  send      1 KiB, one a request, 4 connections x 64 in flight, 16 queues",
-            "  batch     128 B, 32 a request, 4 connections x 4 in flight",
-            "  queues    as send, over 10,000 queues",
-            "  durable   as send, with SYNC_FLUSH",
-            "  durable1  SYNC_FLUSH, one request at a time",
-            "  pull      catch-up reads, 1 KiB, 32 a pull",
-            "  tail      latency from send to long poll, at 5,000 messages a second",
-            "  timer     how late timer messages come, at 1,000 a second",
-            "  produce   async sends of 1 KiB through the SDK, 4,096 in flight",
-            "  consume   a push consumer of the SDK, catching up on messages of 1 KiB",
+            "  send         1 KiB, one a request, 4 connections x 64 in flight, 16 queues",
+            "  batch        128 B, 32 a request, 4 connections x 4 in flight",
+            "  queues       as send, over 10,000 queues",
+            "  durable      as send, with SYNC_FLUSH",
+            "  durable1     SYNC_FLUSH, one request at a time",
+            "  dedup        as send, to a topic that de-duplicates",
+            "  transaction  as send, with half messages and their commits",
+            "  delayed      how fast timer messages are stored and delivered",
+            "  pull         catch-up reads, 1 KiB, 32 a pull",
+            "  pop          a work queue, 1 KiB, 32 a pop, each acknowledged by itself",
+            "  tail         latency from send to long poll, at 5,000 messages a second",
+            "  timer        how late timer messages come, at 1,000 a second",
+            "  produce      async sends of 1 KiB through the SDK, 4,096 in flight",
+            "  consume      a push consumer of the SDK, catching up on messages of 1 KiB",
             ""
         },
         footerHeading = "%nExamples:%n",
@@ -126,7 +130,7 @@ public final class BenchmarkMain implements Callable<Integer> {
             List<String> groups = new ArrayList<>();
             try (var progress = new ProgressLine(terminal)) {
                 WorkloadRun run = new WorkloadRun(plan, topic, client.queueClient(), runId, progress, stop, notes::add);
-                report = plan.workload().usesLibrary() ? run.execute(library, groups) : run.execute();
+                report = plan.workload().usesLibrary() ? run.execute(library, groups) : run.execute(groups);
             } finally {
                 for (String group : groups) {
                     deleteGroup(client, group);

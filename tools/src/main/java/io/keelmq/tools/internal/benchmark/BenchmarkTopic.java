@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 /** Finds or creates the topic of one workload, on one broker. Closing deletes the topic only if the benchmark created it. */
 final class BenchmarkTopic implements AutoCloseable {
     private static final String SYNC_FLUSH = "SYNC_FLUSH";
+    private static final String DEDUP_WINDOW_SECONDS = "600";
 
     private final Admin admin;
     private final BrokerInfo broker;
@@ -53,17 +54,26 @@ final class BenchmarkTopic implements AutoCloseable {
         BrokerInfo broker = admin.brokers().get(0);
         TopicSpec spec = TopicSpec.of(name).queues(plan.queues()).broker(broker.name());
         try {
-            admin.createTopic(plan.workload().isDurable() ? spec.attribute(TopicSpec.FLUSH_MODE, SYNC_FLUSH) : spec);
+            admin.createTopic(withAttributes(spec, plan.workload()));
         } catch (KeelException e) {
             if (e.reason() != KeelException.Reason.UNSUPPORTED) {
                 throw e;
             }
             notes.accept(
-                    broker.name() + " does not know the topic attribute " + TopicSpec.FLUSH_MODE
-                            + ", so its own flush mode applies: these sends are durable only if it runs with flushDiskType=SYNC_FLUSH");
+                    plan.workload() == Workload.DEDUP
+                            ? broker.name() + " cannot de-duplicate, so these are plain sends"
+                            : broker.name() + " does not know the topic attribute " + TopicSpec.FLUSH_MODE
+                                    + ", so its own flush mode applies: these sends are durable only if it runs with flushDiskType=SYNC_FLUSH");
             admin.createTopic(spec);
         }
         return new BenchmarkTopic(admin, broker, name, plan.queues(), true, plan.keepTopic());
+    }
+
+    private static TopicSpec withAttributes(TopicSpec spec, Workload workload) {
+        if (workload == Workload.DEDUP) {
+            return spec.attribute(TopicSpec.DEDUP_WINDOW_SECONDS, DEDUP_WINDOW_SECONDS);
+        }
+        return workload.isDurable() ? spec.attribute(TopicSpec.FLUSH_MODE, SYNC_FLUSH) : spec;
     }
 
     private static BenchmarkTopic useExisting(
@@ -76,6 +86,12 @@ final class BenchmarkTopic implements AutoCloseable {
                 && !SYNC_FLUSH.equalsIgnoreCase(topic.attributes().get(TopicSpec.FLUSH_MODE))) {
             notes.accept("topic " + topic.name()
                     + " exists and does not ask for SYNC_FLUSH, so these sends may not be durable");
+        }
+        if (plan.workload() == Workload.DEDUP
+                && topic.attributes()
+                        .getOrDefault(TopicSpec.DEDUP_WINDOW_SECONDS, "0")
+                        .equals("0")) {
+            notes.accept("topic " + topic.name() + " exists and does not de-duplicate, so these are plain sends");
         }
         return new BenchmarkTopic(admin, broker, topic.name(), queueCount, false, true);
     }

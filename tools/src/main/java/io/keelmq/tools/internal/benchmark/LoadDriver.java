@@ -17,7 +17,7 @@ final class LoadDriver {
     static final Duration NO_TIME_LIMIT = Duration.ofNanos(Long.MAX_VALUE);
 
     private static final long MAX_WAIT_NANOS = Duration.ofMillis(50).toNanos();
-    private static final double MAX_WARM_UP_FRACTION = 1.0 / 3;
+    static final double MAX_WARM_UP_FRACTION = 1.0 / 3;
 
     private final ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     private final ProgressLine progress;

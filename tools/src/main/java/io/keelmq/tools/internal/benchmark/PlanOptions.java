@@ -27,7 +27,7 @@ final class PlanOptions {
     @Nullable
     String size;
 
-    @Option(names = "--batch", paramLabel = "N", description = "Messages in a send; for pull, in a pull.")
+    @Option(names = "--batch", paramLabel = "N", description = "Messages in a send; for pull and pop, in a response.")
     @Nullable
     Integer batch;
 
@@ -57,7 +57,7 @@ final class PlanOptions {
             names = "--messages",
             paramLabel = "N",
             description =
-                    "Send this many, with no warm-up, time or byte limit unless one is given. For pull: store this many first (default 500,000).")
+                    "Send this many, with no warm-up, time or byte limit unless one is given. For pull and pop: store this many first (default 500,000).")
     @Nullable
     Long messages;
 
@@ -83,7 +83,7 @@ final class PlanOptions {
     @Option(
             names = {"-t", "--topic"},
             paramLabel = "TOPIC",
-            description = "If it exists it is used as it is and never deleted, and pull reads what it holds.")
+            description = "If it exists it is used as it is and never deleted, and pull and pop read what it holds.")
     @Nullable
     String topic;
 
@@ -93,7 +93,7 @@ final class PlanOptions {
     @Option(
             names = "--once",
             description =
-                    "For pull: read from the start to the end once, with no warm-up or time limit unless one is given.")
+                    "For pull and pop: read from the start to the end once, with no warm-up or time limit unless one is given.")
     boolean once;
 
     @Option(
@@ -127,6 +127,9 @@ final class PlanOptions {
             throw new UsageException(
                     workload + " leaves --batch, --connections, --rate and delays to the client library");
         }
+        if (workload.storesTwice() && Stream.of(batch, rate, delay, allDueIn).anyMatch(Objects::nonNull)) {
+            throw new UsageException(workload + " takes no --batch, --rate, --delay or --all-due-in");
+        }
         boolean isPull = workload.reads();
         boolean endsByItself = isPull ? once : messages != null;
         long byCount = messages != null
@@ -136,8 +139,9 @@ final class PlanOptions {
                 ? Units.parseBytes("--max-bytes", maxBytes)
                 : messages != null ? Long.MAX_VALUE : DEFAULT_MAX_BYTES;
         int sendBatch = isPull ? 1 : pattern.batch();
-        UsageException.checkRange("--max-bytes", bytes, pattern.storedBytes() * sendBatch, Long.MAX_VALUE);
-        long byBytes = bytes / pattern.storedBytes() / sendBatch * sendBatch;
+        long messageBytes = pattern.storedBytes() * (workload.storesTwice() ? 2 : 1);
+        UsageException.checkRange("--max-bytes", bytes, messageBytes * sendBatch, Long.MAX_VALUE);
+        long byBytes = bytes / messageBytes / sendBatch * sendBatch;
         return new WorkloadPlan(
                 workload,
                 pattern,
@@ -158,8 +162,9 @@ final class PlanOptions {
         long bodyBytes = size == null ? workload.bodyBytes : Units.parseBytes("--size", size);
         UsageException.checkRange(
                 "--size", bodyBytes, workload.isEndToEnd() ? SendFrames.STAMP_BYTES : 1, SelectorLoop.MAX_BODY_BYTES);
-        int batchSize = count("--batch", batch, workload.batch, 10_000);
-        if (workload != Workload.PULL
+        int batchSize =
+                count("--batch", batch, workload.batch, workload == Workload.POP ? PopLoad.MAX_MESSAGES : 10_000);
+        if (!workload.fetches()
                 && batchSize > 1
                 && batchSize * (bodyBytes + SendFrames.ENTRY_OVERHEAD_BYTES) > SelectorLoop.MAX_BODY_BYTES) {
             throw new UsageException("a batch of " + batchSize + " x " + Units.bytes(bodyBytes) + " is over the "
@@ -172,7 +177,7 @@ final class PlanOptions {
                 batchSize,
                 connectionCount,
                 count("--in-flight", inFlight, share, MAX_IN_FLIGHT_IN_ALL / connectionCount),
-                workload == Workload.PULL ? 0 : count("--rate", rate, workload.rate, 100_000_000),
+                workload.fetches() ? 0 : count("--rate", rate, workload.rate, 100_000_000),
                 new HeaderStyle(header, shuffleHeader),
                 delayFor(workload, batchSize));
     }
@@ -185,8 +190,9 @@ final class PlanOptions {
                 ? new TimerDelay(Units.parseDuration("--all-due-in", allDueIn), true)
                 : new TimerDelay(
                         time("--delay", delay, workload == Workload.TIMER ? DEFAULT_DELAY : Duration.ZERO), false);
-        if (!chosen.time().isZero() && (batchSize > 1 || workload == Workload.PULL)) {
-            throw new UsageException("timer messages are sent one at a time, so not in a batch and not for pull");
+        if (!chosen.time().isZero() && (batchSize > 1 || workload.fetches())) {
+            throw new UsageException(
+                    "timer messages are sent one at a time, so not in a batch and not for pull or pop");
         }
         if (workload.isEndToEnd() && chosen.time().compareTo(LoadDriver.STALL_TIMEOUT) >= 0) {
             throw new UsageException(workload + " waits for its messages, so --delay must be under a minute");

@@ -33,12 +33,14 @@ final class PreparedRequest {
 
     private final Map<String, Integer> valueAt = new HashMap<>();
     private final boolean binary;
+    private final int flag;
     private final byte[] bytes;
     private int opaqueAt;
 
     /** Encodes the request up to its body, which the caller appends. The fields must be ASCII without quotes. */
     PreparedRequest(Frame request, int bodyBytes, HeaderStyle style, int order) {
         int code = request.code();
+        flag = request.isOneWay() ? FrameLayout.ONE_WAY_FLAG : 0;
         List<Field> fields = new ArrayList<>();
         request.fields().forEach((name, value) -> fields.add(new Field(name, value)));
         binary = style.encoding() == HeaderEncoding.BINARY;
@@ -60,7 +62,7 @@ final class PreparedRequest {
         appendNumber(FrameLayout.VERSION, 2);
         opaqueAt = position();
         appendNumber(0, 4);
-        appendNumber(0, 4); // flag
+        appendNumber(flag, 4);
         appendNumber(0, 4); // no remark
         appendNumber(
                 fields.stream()
@@ -91,7 +93,7 @@ final class PreparedRequest {
             switch (key) {
                 case "code" -> header.append(code);
                 case "extFields" -> appendJsonFields(fields);
-                case "flag" -> header.append(0);
+                case "flag" -> header.append(flag);
                 case "language" -> header.append("\"JAVA\"");
                 case "version" -> header.append(FrameLayout.VERSION);
                 case "opaque" -> {
@@ -152,9 +154,22 @@ final class PreparedRequest {
         }
     }
 
-    void setDigits(int at, int digits, int value) {
-        for (int i = digits - 1, rest = value; i >= 0; i--, rest /= 10) {
+    void setDigits(int at, int digits, long value) {
+        long rest = value;
+        for (int i = digits - 1; i >= 0; i--, rest /= 10) {
             bytes[at + i] = (byte) ('0' + rest % 10);
         }
+    }
+
+    void setText(int at, String ascii) {
+        System.arraycopy(ascii.getBytes(ISO_8859_1), 0, bytes, at, ascii.length());
+    }
+
+    static int digitsOf(long number) {
+        int digits = 1;
+        for (long rest = number; rest >= 10; rest /= 10) {
+            digits++;
+        }
+        return digits;
     }
 }

@@ -24,6 +24,11 @@ final class Recorder {
         latencyNanos.recordValue(Math.max(0, Math.min(nanos, MAX_LATENCY_NANOS)));
     }
 
+    void add(Recorder other) {
+        count(other.messages, other.bodyBytes);
+        latencyNanos.add(other.latencyNanos);
+    }
+
     /** Discards the warm-up's figures. */
     void reset() {
         latencyNanos.reset();

@@ -18,6 +18,8 @@ final class SendFrames {
     /** The largest size of a batch entry apart from its body. */
     static final int ENTRY_OVERHEAD_BYTES = 128;
 
+    static final String PRODUCER_GROUP = "keelmq-benchmark";
+
     private static final int SERIAL_DIGITS = 12;
     private static final int ENTRY_BODY_AT = 20;
     private static final String KEY_PREFIX = "order-";
@@ -27,6 +29,7 @@ final class SendFrames {
 
     private final RequestPattern pattern;
     private final long runId;
+    private final int sysFlag;
     private final String idPrefix;
     private final String properties;
     private final byte[] serial = "0".repeat(SERIAL_DIGITS).getBytes(US_ASCII);
@@ -37,12 +40,18 @@ final class SendFrames {
     private final int entryIdAt;
 
     SendFrames(String topic, int queues, RequestPattern pattern, long runId) {
+        this(topic, queues, pattern, runId, 0, pattern.delay().property());
+    }
+
+    /** Gives every message these system flags and, besides the usual ones, these encoded properties. */
+    SendFrames(String topic, int queues, RequestPattern pattern, long runId, int sysFlag, String moreProperties) {
         this.pattern = pattern;
+        this.sysFlag = sysFlag;
         this.runId = runId;
         idPrefix = "7F00" + HexFormat.of().withUpperCase().toHexDigits(runId);
         String zeros = new String(serial, US_ASCII);
         properties = "KEYS\1" + KEY_PREFIX + zeros + "\2UNIQ_KEY\1" + idPrefix + zeros + "\2WAIT\1true\2TAGS\1paid\2"
-                + pattern.delay().property();
+                + moreProperties;
         int propertiesAt = ENTRY_BODY_AT + pattern.bodyBytes() + Short.BYTES;
         entryBytes = propertiesAt + properties.length();
         entryKeyAt = propertiesAt + properties.indexOf(KEY_PREFIX) + KEY_PREFIX.length();
@@ -50,7 +59,7 @@ final class SendFrames {
         byte[] payload = new byte[pattern.bodyBytes()];
         new Random(runId).nextBytes(payload);
         body = isBatch() ? batchOf(payload) : payload;
-        headersByOrderAndDigits = new Header[pattern.header().orders()][digitsOf(queues - 1)];
+        headersByOrderAndDigits = new Header[pattern.header().orders()][PreparedRequest.digitsOf(queues - 1)];
         for (int order = 0; order < headersByOrderAndDigits.length; order++) {
             for (int digits = 1; digits <= headersByOrderAndDigits[order].length; digits++) {
                 headersByOrderAndDigits[order][digits - 1] = header(topic, digits, order);
@@ -73,11 +82,11 @@ final class SendFrames {
     private Header header(String topic, int queueDigits, int order) {
         int queueOfThatLength = (int) Math.pow(10, queueDigits - 1);
         var request = new SendRequest(
-                "keelmq-benchmark",
+                PRODUCER_GROUP,
                 topic,
                 1,
                 queueOfThatLength,
-                0,
+                sysFlag,
                 System.currentTimeMillis(),
                 0,
                 isBatch() ? "WAIT\1true\2" : properties,
@@ -92,7 +101,7 @@ final class SendFrames {
 
     /** Appends the next request. A body with room for it is stamped with {@code dueNanos}. */
     void write(ByteBuffer out, int connection, int id, int queue, long dueNanos) {
-        int digits = digitsOf(queue);
+        int digits = PreparedRequest.digitsOf(queue);
         Header header = headersByOrderAndDigits[connection % headersByOrderAndDigits.length][digits - 1];
         PreparedRequest frame = header.frame();
         frame.setId(id);
@@ -119,13 +128,5 @@ final class SendFrames {
         }
         System.arraycopy(serial, 0, target, keyAt, SERIAL_DIGITS);
         System.arraycopy(serial, 0, target, idAt, SERIAL_DIGITS);
-    }
-
-    private static int digitsOf(int number) {
-        int digits = 1;
-        for (long bound = 10; number >= bound; bound *= 10) {
-            digits++;
-        }
-        return digits;
     }
 }

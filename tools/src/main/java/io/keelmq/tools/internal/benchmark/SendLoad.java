@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -14,6 +15,15 @@ import java.util.stream.IntStream;
  * full. With a rate, requests are due on a fixed schedule, and waiting for a free window counts as latency.
  */
 final class SendLoad implements Load {
+    /** Sends a further request for each acknowledged send of one connection. */
+    interface FollowUp {
+        FollowUp NONE = new FollowUp() {};
+
+        default void onAcknowledged(FrameView response) throws IOException {}
+
+        default void writeTo(BenchmarkConnection connection) throws IOException {}
+    }
+
     private final SelectorLoop selectorLoop;
     private final SendFrames frames;
     private final RequestPattern pattern;
@@ -27,6 +37,7 @@ final class SendLoad implements Load {
     private final double gapNanos;
     private long startNanos;
     private long issued;
+    private long allowedRequests = Long.MAX_VALUE;
     private long completed;
     private long acknowledged;
     private long neverSent;
@@ -44,6 +55,18 @@ final class SendLoad implements Load {
             long maxMessages,
             ErrorCounter errors)
             throws IOException {
+        this(selectorLoop, frames, pattern, queues, maxMessages, errors, connection -> FollowUp.NONE);
+    }
+
+    SendLoad(
+            SelectorLoop selectorLoop,
+            SendFrames frames,
+            RequestPattern pattern,
+            int queues,
+            long maxMessages,
+            ErrorCounter errors,
+            IntFunction<FollowUp> followUpOfConnection)
+            throws IOException {
         this.selectorLoop = selectorLoop;
         this.frames = frames;
         this.pattern = pattern;
@@ -52,7 +75,7 @@ final class SendLoad implements Load {
         maxRequests = (maxMessages - 1) / pattern.batch() + 1;
         gapNanos = pattern.rate() == 0 ? 0 : 1e9 * pattern.batch() / pattern.rate();
         for (int number = 0; number < pattern.connections(); number++) {
-            idle.add(new Producer(number));
+            idle.add(new Producer(number, followUpOfConnection.apply(number)));
         }
     }
 
@@ -66,7 +89,12 @@ final class SendLoad implements Load {
             producer.queued = false;
             producer.send(nowNanos);
         }
-        return idle.isEmpty() || !hasMore() ? Long.MAX_VALUE : nextDueNanos() - nowNanos;
+        return idle.isEmpty() || !hasMore() || issued >= allowedRequests ? Long.MAX_VALUE : nextDueNanos() - nowNanos;
+    }
+
+    /** Pauses the load once it has sent this many requests in all, until the number is raised. */
+    void allowRequests(long total) {
+        allowedRequests = total;
     }
 
     private boolean hasMore() {
@@ -74,7 +102,7 @@ final class SendLoad implements Load {
     }
 
     private boolean isDue(long nowNanos) {
-        return hasMore() && nowNanos - nextDueNanos() >= 0;
+        return hasMore() && issued < allowedRequests && nowNanos - nextDueNanos() >= 0;
     }
 
     private long nextDueNanos() {
@@ -137,6 +165,7 @@ final class SendLoad implements Load {
         private static final int FREE = -1;
 
         private final int number;
+        private final FollowUp followUp;
         private final BenchmarkConnection connection;
         private final long[] dueNanosOfSlot = new long[pattern.inFlight()];
         private final int[] queueOfSlot = new int[pattern.inFlight()];
@@ -144,7 +173,8 @@ final class SendLoad implements Load {
         private int free = freeSlots.length;
         private boolean queued = true;
 
-        Producer(int number) throws IOException {
+        Producer(int number, FollowUp followUp) throws IOException {
+            this.followUp = followUp;
             this.number = number;
             Arrays.fill(queueOfSlot, FREE);
             connection = selectorLoop.connect(this);
@@ -194,6 +224,7 @@ final class SendLoad implements Load {
                 acknowledgedByQueue[queueOfSlot[slot]] += pattern.batch();
                 lastAcknowledgedQueue = queueOfSlot[slot];
                 lastAcknowledgedNanos = nowNanos;
+                followUp.onAcknowledged(response);
             } else {
                 errors.addErrorResponse("send", response);
             }
@@ -204,6 +235,7 @@ final class SendLoad implements Load {
 
         @Override
         public void onReady() throws IOException {
+            followUp.writeTo(connection);
             if (gapNanos == 0) {
                 send(System.nanoTime());
             } else {

@@ -19,12 +19,14 @@ record TimerDelay(Duration time, boolean allAtOnce) {
         if (time.isZero()) {
             return "";
         }
-        return PropertyBuffer.encode(
-                allAtOnce
-                        ? Map.of(
-                                PropertyName.TIMER_DELIVER_MS.text(),
-                                Long.toString(System.currentTimeMillis() + time.toMillis()))
-                        : Map.of(PropertyName.TIMER_DELAY_MS.text(), Long.toString(time.toMillis())));
+        return allAtOnce
+                ? dueAt(System.currentTimeMillis() + time.toMillis())
+                : PropertyBuffer.encode(Map.of(PropertyName.TIMER_DELAY_MS.text(), Long.toString(time.toMillis())));
+    }
+
+    /** Returns the encoded property of a message that is due at this time. */
+    static String dueAt(long epochMillis) {
+        return PropertyBuffer.encode(Map.of(PropertyName.TIMER_DELIVER_MS.text(), Long.toString(epochMillis)));
     }
 
     String describe() {

@@ -9,7 +9,11 @@ enum Workload {
     QUEUES(1024, 1, 4, 64, 10_000, 0),
     DURABLE(1024, 1, 4, 64, 16, 0),
     DURABLE1(1024, 1, 1, 1, 16, 0),
+    DEDUP(1024, 1, 4, 64, 16, 0),
+    TRANSACTION(1024, 1, 4, 64, 16, 0),
+    DELAYED(1024, 1, 4, 64, 16, 0),
     PULL(1024, 32, 1, 16, 16, 0),
+    POP(1024, 32, 1, 16, 16, 0),
     TAIL(1024, 1, 1, 512, 16, 5_000),
     TIMER(1024, 1, 1, 512, 16, 1_000),
     PRODUCE(1024, 1, 1, 4096, 16, 0),
@@ -43,7 +47,17 @@ enum Workload {
 
     /** Returns whether the workload reads stored messages. */
     boolean reads() {
-        return this == PULL || this == CONSUME;
+        return fetches() || this == CONSUME;
+    }
+
+    /** Returns whether the generator itself reads, so that a batch is the size of a response. */
+    boolean fetches() {
+        return this == PULL || this == POP;
+    }
+
+    /** Returns whether a broker stores each message when it is sent, and again when it becomes readable. */
+    boolean storesTwice() {
+        return this == TRANSACTION || this == DELAYED;
     }
 
     boolean isDurable() {

@@ -37,6 +37,10 @@ record WorkloadReport(
                 Units.bytes(Math.round(measurement.perSecond(recorder.bodyBytes()))),
                 Units.count(recorder.messages(), "message"),
                 measurement.seconds()));
+        if (measurement.deliverySeconds().isPresent()) {
+            lines.add("  timers    stored at " + Units.count(measurement.storedPerSecond()) + "/s, delivered at "
+                    + Units.count(measurement.deliveredPerSecond()) + "/s");
+        }
         if (recorder.hasLatency()) {
             lines.add("  latency   p50 " + millis(recorder.latencyMillisAt(50)) + ", p99 "
                     + millis(recorder.latencyMillisAt(99)) + ", p99.9 " + millis(recorder.latencyMillisAt(99.9))
@@ -79,6 +83,7 @@ record WorkloadReport(
     String json(List<String> notes) {
         RequestPattern pattern = plan.pattern();
         Recorder recorder = measurement.recorder();
+        boolean timers = measurement.deliverySeconds().isPresent();
         return SafeText.json(new JSONObject()
                 .fluentPut("workload", plan.workload().toString())
                 .fluentPut("broker", topic.broker().name())
@@ -105,6 +110,8 @@ record WorkloadReport(
                 .fluentPut("seconds", rounded(measurement.seconds()))
                 .fluentPut("messagesPerSecond", Math.round(measurement.perSecond(recorder.messages())))
                 .fluentPut("bytesPerSecond", Math.round(measurement.perSecond(recorder.bodyBytes())))
+                .fluentPut("storedPerSecond", timers ? measurement.storedPerSecond() : null)
+                .fluentPut("deliveredPerSecond", timers ? measurement.deliveredPerSecond() : null)
                 .fluentPut(
                         "latencyMillis",
                         !recorder.hasLatency()

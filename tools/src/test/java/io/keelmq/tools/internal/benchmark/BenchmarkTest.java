@@ -106,13 +106,30 @@ class BenchmarkTest {
 
     @Test
     void everyWorkloadAccountsForEveryMessageAndLeavesNoTopic() throws IOException {
-        List<JSONObject> results = benchmark(
-                        "send batch queues durable durable1 pull tail timer --messages 96 --once --json")
-                .objects();
+        // It waits for its timers, so it runs beside the others.
+        CompletableFuture<JSONObject> delayed = CompletableFuture.supplyAsync(() -> result("delayed --messages 96"));
+        List<JSONObject> results = new ArrayList<>(
+                benchmark("send batch queues durable durable1 dedup pull pop tail timer --messages 96 --once --json")
+                        .objects());
+        results.add(delayed.join());
 
+        assertThat(delayed.join().getLongValue("messagesPerSecond"))
+                .isLessThan(delayed.join().getLongValue("storedPerSecond"))
+                .isLessThan(delayed.join().getLongValue("deliveredPerSecond"));
         assertThat(results)
                 .extracting(result -> result.get("workload"))
-                .containsExactly("send", "batch", "queues", "durable", "durable1", "pull", "tail", "timer");
+                .containsExactly(
+                        "send",
+                        "batch",
+                        "queues",
+                        "durable",
+                        "durable1",
+                        "dedup",
+                        "pull",
+                        "pop",
+                        "tail",
+                        "timer",
+                        "delayed");
         assertThat(results).allSatisfy(result -> {
             assertThat(result)
                     .containsEntry("messages", 96)
@@ -120,7 +137,7 @@ class BenchmarkTest {
                     .containsEntry("errors", 0)
                     .containsEntry("notes", List.of());
             assertThat(result.containsKey("readableAfterSeconds"))
-                    .isEqualTo(!List.of("pull", "timer").contains(result.getString("workload")));
+                    .isEqualTo(!List.of("pull", "pop", "timer", "delayed").contains(result.getString("workload")));
             JSONObject latency = result.getJSONObject("latencyMillis");
             assertThat(Stream.of("p50", "p99", "p999", "max")
                             .map(latency::getDouble)
@@ -168,6 +185,38 @@ class BenchmarkTest {
                 .singleElement()
                 .matches(TopicSpec.of("backlog").queues(3)::matches)
                 .matches(topic -> topic.attributes().isEmpty());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"json", "binary"})
+    void everyCountedTransactionIsCommitted(String header) throws IOException {
+        String topic = "committed-" + header;
+
+        assertThat(result(
+                        "transaction --messages 150 --queues 1 --keep-topic --topic " + topic + " --header " + header))
+                .containsEntry("messages", 150)
+                .containsEntry("errors", 0);
+
+        assertThat(client.read(new QueueId(topic, "broker-a", 0), 0, 1000))
+                .hasSize(150)
+                .allMatch(message -> message.storedBody().length == 1024);
+        assertThat(client.openTransactions()).isEmpty();
+    }
+
+    @Test
+    void popLeavesNoGroup() {
+        JSONObject result = result("pop --messages 120 --queues 1 --warmup 0s --duration 300ms");
+
+        assertThat(result).containsEntry("errors", 0).containsEntry("acknowledged", 120);
+        assertThat(result.getLongValue("messages")).isPositive();
+        assertThat(client.groups()).noneMatch(group -> group.startsWith("keelmq-bench-"));
+    }
+
+    @Test
+    void dedupAsksForDeduplication() throws IOException {
+        benchmark("dedup --topic unique --keep-topic --messages 1").lines();
+
+        assertThat(client.topic("unique").get(0).attributes()).containsEntry(TopicSpec.DEDUP_WINDOW_SECONDS, "600");
     }
 
     @Test
@@ -239,6 +288,8 @@ class BenchmarkTest {
         assertThat(benchmark("send --connections 5001").failure(2)).contains("--connections must be from 1 to 5,000");
         assertThat(benchmark("send tail --size 8").failure(2)).contains("--size must be from 16");
         assertThat(benchmark("batch --size 1MiB").failure(2)).contains("lower --batch or --size");
+        assertThat(benchmark("pop --batch 33").failure(2)).contains("--batch must be from 1 to 32");
+        assertThat(benchmark("transaction --delay 1s").failure(2)).contains("transaction takes no");
         assertThat(benchmark("send --duration soon").failure(2)).contains("--duration takes a time");
         assertThat(benchmark("pull --once --topic absent").failure(1)).contains("topic absent does not exist");
     }
