@@ -4,6 +4,8 @@ import io.keelmq.client.internal.connection.ClientException;
 import io.keelmq.client.internal.connection.ConnectionPool;
 import io.keelmq.client.internal.connection.Futures;
 import io.keelmq.client.internal.consume.ConsumerRoutes;
+import io.keelmq.client.internal.pop.AckAccumulator;
+import io.keelmq.client.internal.produce.CallbackExecutor;
 import io.keelmq.client.internal.route.BrokerClient;
 import io.keelmq.client.internal.route.BrokerEndpoint;
 import io.keelmq.client.internal.route.Route;
@@ -36,6 +38,7 @@ final class DefaultPopConsumer implements PopConsumer {
 
     private final ConnectionPool connections;
     private final BrokerClient brokerClient;
+    private final DefaultPoppedMessage.Context context;
     private final String group;
     private final Subscription subscription;
     private final Set<String> tags;
@@ -58,6 +61,12 @@ final class DefaultPopConsumer implements PopConsumer {
         this.routes = routes;
         this.group = group;
         this.subscription = subscription;
+        context = new DefaultPoppedMessage.Context(
+                brokerClient,
+                new AckAccumulator(brokerClient, connections.thread()),
+                new CallbackExecutor(),
+                group,
+                subscription.topic());
         tags = subscription.expressionType().equals(Subscription.SQL)
                 ? Set.of()
                 : Subscription.tagsOf(subscription.expression());
@@ -163,7 +172,7 @@ final class DefaultPopConsumer implements PopConsumer {
                         return List.of();
                     }
                     return DefaultPoppedMessage.decode(
-                            brokerClient, broker, group, topic, BrokerClient.requireSuccess("pop " + topic, response));
+                            context, broker, BrokerClient.requireSuccess("pop " + topic, response));
                 }));
         List<PoppedMessage> wanted = new ArrayList<>();
         for (DefaultPoppedMessage one : leased) {
@@ -191,6 +200,8 @@ final class DefaultPopConsumer implements PopConsumer {
     @Override
     public void close() {
         closed.countDown();
+        context.acks().close();
         connections.close();
+        context.callbacks().close();
     }
 }

@@ -26,8 +26,8 @@ public interface PopConsumer extends AutoCloseable {
     List<PoppedMessage> receive(int maxMessages, Duration invisible, Duration wait);
 
     /**
-     * Closes the connections without waiting for messages in progress. Those are delivered again when their leases
-     * expire.
+     * Waits for the acknowledgements already made, and closes the connections. It does not wait for messages in
+     * progress, which are delivered again when their leases expire.
      */
     @Override
     void close();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -49,14 +50,16 @@ class PopConsumerTest extends SdkFixture {
     @Test
     void onlyMessagesNeitherAcknowledgedNorExtendedAreRedelivered() {
         createTopic(1);
-        sendAll(numbers(0, 4));
+        sendAll(numbers(0, 40));
         PopConsumer consumer = open(pop().start());
-        List<PoppedMessage> popped = receive(consumer, 4, Duration.ofSeconds(5));
+        List<PoppedMessage> popped = receive(consumer, 40, Duration.ofSeconds(5));
 
         popped.get(0).ack();
         popped.get(1).extend(LONG);
         popped.get(2).extend(Duration.ofSeconds(4));
         popped.get(2).ack();
+        popped.get(20).extend(Duration.ofSeconds(4));
+        popped.stream().skip(4).map(PoppedMessage::ackAsync).toList().forEach(CompletableFuture::join);
 
         List<PoppedMessage> again = consumer.receive(32, LONG, TIMEOUT);
         assertThat(texts(again)).containsExactly("3");

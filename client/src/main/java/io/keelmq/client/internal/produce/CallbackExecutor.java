@@ -2,6 +2,7 @@ package io.keelmq.client.internal.produce;
 
 import io.keelmq.client.internal.connection.Threads;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
@@ -13,12 +14,19 @@ public final class CallbackExecutor implements Executor {
     private final ThreadPoolExecutor executor = Threads.singleThreadExecutor("callbacks", Integer.MAX_VALUE);
     private volatile @Nullable Thread thread;
 
+    public CallbackExecutor() {
+        // The thread is known before it runs, so that close() also waits for a first task that has not begun.
+        ThreadFactory factory = executor.getThreadFactory();
+        executor.setThreadFactory(work -> {
+            Thread created = factory.newThread(work);
+            thread = created;
+            return created;
+        });
+    }
+
     @Override
     public void execute(Runnable task) {
-        executor.execute(() -> {
-            thread = Thread.currentThread();
-            task.run();
-        });
+        executor.execute(task);
     }
 
     boolean isCurrentThread() {
