@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelmq.core.internal.pop.LeaseId;
 import io.keelmq.core.internal.session.Principal;
+import io.keelmq.core.internal.session.Session;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +34,7 @@ class AckServiceTest extends CoreFixture {
                         leasesOf("billing", "orders"), leasesOf("billing", "refunds"), leasesOf("audit", "refunds"))
                 .flatMap(some -> some);
 
-        join(services.acks().acknowledgeAll(recording, leases));
+        join(services.acks().acknowledgeAll(new Session(recording, as("admin").connection()), leases));
 
         assertThat(checked.size()).isEqualTo(6);
         assertThat(checked).containsExactly("billing", "orders", "billing", "refunds", "audit", "refunds");

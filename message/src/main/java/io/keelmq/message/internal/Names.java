@@ -157,10 +157,11 @@ public final class Names {
         if (name.isEmpty()) {
             return Optional.of("the " + kind + " name is empty");
         }
-        if (!UTF_8.newEncoder().canEncode(name)) {
+        byte[] utf8 = name.getBytes(UTF_8);
+        if (!new String(utf8, UTF_8).equals(name)) { // an unpaired surrogate is encoded as a question mark
             return Optional.of("the " + kind + " name is not valid Unicode");
         }
-        int bytes = name.getBytes(UTF_8).length;
+        int bytes = utf8.length;
         return bytes > maxBytes
                 ? Optional.of("the %s name has %d bytes of UTF-8, and the limit is %d".formatted(kind, bytes, maxBytes))
                 : Optional.empty();

@@ -33,13 +33,15 @@ public final class PropertyBuffer {
     /** Encodes pairs for a request header or a batch entry. */
     public static String encode(Map<String, String> properties) {
         StringBuilder text = new StringBuilder();
-        properties.forEach((name, value) -> {
-            if (hasSeparator(name) || hasSeparator(value)) {
-                throw new IllegalArgumentException("a property's name and value cannot contain U+0001 or U+0002");
-            }
-            text.append(name).append((char) NAME_END).append(value).append((char) VALUE_END);
-        });
+        properties.forEach((name, value) -> text.append(encode(name, value)));
         return text.toString();
+    }
+
+    private static String encode(String name, String value) {
+        if (hasSeparator(name) || hasSeparator(value)) {
+            throw new IllegalArgumentException("a property's name and value cannot contain U+0001 or U+0002");
+        }
+        return name + (char) NAME_END + value + (char) VALUE_END;
     }
 
     private static boolean hasSeparator(String text) {
@@ -176,6 +178,9 @@ public final class PropertyBuffer {
     }
 
     public PropertyBuffer remove(String name) {
+        if (lastPairOf(name) < 0) {
+            return this;
+        }
         byte[] wanted = name.getBytes(UTF_8);
         int kept = 0;
         for (int pair = 0; pair < length; ) {
@@ -186,7 +191,7 @@ public final class PropertyBuffer {
             }
             pair = next;
         }
-        return kept == length ? this : clear().parseAppended(kept);
+        return clear().parseAppended(kept);
     }
 
     private boolean isNamed(int pair, byte[] name) {
@@ -198,7 +203,8 @@ public final class PropertyBuffer {
 
     /** Replaces any value that the property had. */
     public PropertyBuffer put(String name, String value) {
-        return remove(name).addAll(Map.of(name, value));
+        byte[] pair = encode(name, value).getBytes(UTF_8);
+        return remove(name).addAll(pair, 0, pair.length);
     }
 
     public PropertyBuffer put(String name, long value) {
@@ -222,7 +228,7 @@ public final class PropertyBuffer {
 
     /** Adds the POP receipt handle to a message that goes to a consumer, never to the log. No change may follow. */
     public void appendPopHandle(String handle) {
-        byte[] pair = encode(Map.of(PropertyName.POP_CK.text(), handle)).getBytes(UTF_8);
+        byte[] pair = encode(PropertyName.POP_CK.text(), handle).getBytes(UTF_8);
         reserve(pair.length);
         System.arraycopy(pair, 0, bytes, length, pair.length);
         length += pair.length;

@@ -12,8 +12,13 @@ import org.jspecify.annotations.Nullable;
  * #wrap}, and not thread-safe. It reads by absolute index only, so many views can share a buffer.
  */
 public final class RecordView {
-    private final PropertyBuffer properties = new PropertyBuffer();
-    private ByteBuffer buffer = ByteBuffer.allocate(0);
+    private static final ByteBuffer NO_BUFFER = ByteBuffer.allocate(0);
+    private static final byte[] NO_BYTES = {};
+
+    /** Created on first use, because most views of popped messages never need it. */
+    private @Nullable PropertyBuffer properties;
+
+    private ByteBuffer buffer = NO_BUFFER;
     private int start;
     private int size;
     private int sysFlag;
@@ -23,8 +28,8 @@ public final class RecordView {
     private int topicBytes;
     private boolean propertiesParsed;
     private boolean topicRead;
-    private byte[] topicScratch = new byte[32];
-    private byte[] lastTopicBytes = new byte[0];
+    private byte[] topicScratch = NO_BYTES;
+    private byte[] lastTopicBytes = NO_BYTES;
     private String lastTopic = "";
 
     /**
@@ -138,6 +143,13 @@ public final class RecordView {
         return bytes;
     }
 
+    /** Returns another view of the same bytes, which outlives the next {@link #wrap} of this one. */
+    public RecordView duplicate() {
+        RecordView view = new RecordView();
+        var unused = view.wrap(buffer, start, end());
+        return view;
+    }
+
     /** Creates a view of an array that holds one record. */
     public static RecordView of(byte[] record) {
         RecordView view = new RecordView();
@@ -205,6 +217,9 @@ public final class RecordView {
 
     /** Parsed on first use; valid until the next {@link #wrap}. */
     public PropertyBuffer properties() {
+        if (properties == null) {
+            properties = new PropertyBuffer();
+        }
         if (!propertiesParsed) {
             properties.clear().addAll(buffer, propertiesAt(), propertiesBytes());
             propertiesParsed = true;

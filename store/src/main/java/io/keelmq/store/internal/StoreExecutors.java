@@ -6,17 +6,25 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Holds the thread pools for store calls that may block. Each thread starts on first use.
  *
  * @param delivery has one thread, so that delivery operations keep the order of their requests
+ * @param pops each has one thread
  */
-record StoreExecutors(Executor readers, Executor delivery) {
-    static final StoreExecutors CALLER = new StoreExecutors(Runnable::run, Runnable::run);
+record StoreExecutors(Executor readers, Executor delivery, List<Executor> pops) {
+
+    private static final int POP_THREADS = 4;
+    static final StoreExecutors CALLER = new StoreExecutors(Runnable::run, Runnable::run, List.of(Runnable::run));
 
     static StoreExecutors threads() {
-        return new StoreExecutors(pool("keel-reader", 2), pool("keel-delivery", 1));
+        List<Executor> pops = IntStream.rangeClosed(1, POP_THREADS)
+                .<Executor>mapToObj(number -> pool("keel-pop" + number, 1))
+                .toList();
+        return new StoreExecutors(pool("keel-reader", 2), pool("keel-delivery", 1), pops);
     }
 
     private static ExecutorService pool(String name, int threads) {
@@ -31,7 +39,8 @@ record StoreExecutors(Executor readers, Executor delivery) {
     /** Waits for the submitted calls to finish, and returns false if that takes too long. */
     boolean stop() throws InterruptedException {
         boolean ended = true;
-        for (Executor executor : List.of(readers, delivery)) {
+        for (Executor executor :
+                Stream.concat(pops.stream(), Stream.of(readers, delivery)).toList()) {
             if (executor instanceof ExecutorService pool) {
                 pool.shutdown();
                 ended &= pool.awaitTermination(1, TimeUnit.MINUTES);

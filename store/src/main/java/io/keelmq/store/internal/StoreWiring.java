@@ -35,6 +35,7 @@ import io.keelmq.store.internal.delivery.HandBack;
 import io.keelmq.store.internal.delivery.ImportMarker;
 import io.keelmq.store.internal.delivery.LeaseExporter;
 import io.keelmq.store.internal.delivery.LeaseManager;
+import io.keelmq.store.internal.delivery.LeaseRecords;
 import io.keelmq.store.internal.delivery.LegacyRetryMigration;
 import io.keelmq.store.internal.delivery.OrderedPopService;
 import io.keelmq.store.internal.delivery.OrphanSweeper;
@@ -249,14 +250,21 @@ final class StoreWiring implements Closeable {
         LeaseTable leaseTable = state.delivery().leases();
         var leases = new LeaseManager(writer, leaseTable, pending, copier, deadLetters, metadata, signals.timer());
         var exporter = new LeaseExporter(writer, leaseTable, state.delivery(), metadata, queues, flusher);
-        var popReader = new PopReader(reader, offsets, stateWriter, deadLetters);
+        var popReader = new PopReader(reader, offsets, stateWriter, writer, deadLetters);
         var orderedPops = new OrderedPopService(writer, popReader, state, leases, deadLetters, stateWriter);
         var retryMover = new RetryTopicMover(writer, pending, copier, deadLetters, popReader, metadata, time);
-        var dueQueue = new DueQueue(pendingIndex, pending, repairService, dispatcher);
+        List<DueQueue> dueQueues = IntStream.range(0, PendingRecord.KINDS)
+                .mapToObj(kind -> new DueQueue(kind, pendingIndex, pending, repairService, dispatcher))
+                .toList();
         var timer = new DeliveryTimer(
-                writer, pending, dueQueue, transactions, leases, exporter, repairService, time, files.fileBytes());
+                writer, pending, dueQueues, transactions, leases, exporter, repairService, time, files.fileBytes());
         delivery = new DeliveryService(
-                new BlockingExecutor(executors.delivery(), repairService),
+                new DeliveryService.Executors(
+                        new BlockingExecutor(executors.delivery(), repairService),
+                        executors.pops().stream()
+                                .map(executor -> new BlockingExecutor(executor, repairService))
+                                .toList(),
+                        readExecutor),
                 writer,
                 limit,
                 new DuplicateFilter(
@@ -271,6 +279,7 @@ final class StoreWiring implements Closeable {
                 new PopService(writer, popReader, leases, orderedPops, metadata, time),
                 orderedPops,
                 leases,
+                new LeaseRecords(writer, pending, lookups),
                 retryMover,
                 offsets,
                 time);

@@ -213,8 +213,11 @@ public abstract class Connection implements ClientConnection {
     }
 
     public void write(byte[] frames, int length) {
-        if (length > 0) {
+        if (length > SmallWrites.MAX_WRITE_BYTES) {
             write(allocate(length).writeBytes(frames, 0, length));
+        } else if (length > 0) {
+            loop.smallWrites().add(channel, frames, length);
+            flushSoon(length);
         }
     }
 
@@ -222,6 +225,7 @@ public abstract class Connection implements ClientConnection {
     public void write(ByteBuf bytes) {
         if (channel.isActive()) {
             int size = bytes.readableBytes();
+            loop.smallWrites().passOn(channel);
             channel.write(bytes, channel.voidPromise());
             flushSoon(size);
         } else {
@@ -232,6 +236,7 @@ public abstract class Connection implements ClientConnection {
     /** Runs {@code finished} when these bytes and all before them have been sent, or never will be. */
     public void write(ByteBuf bytes, Runnable finished) {
         int size = bytes.readableBytes();
+        loop.smallWrites().passOn(channel);
         channel.write(bytes).addListener(written -> {
             if (!written.isSuccess()) {
                 channel.close(); // closing makes sure that no earlier bytes are still to be written
@@ -252,6 +257,7 @@ public abstract class Connection implements ClientConnection {
     void flush() {
         if (unflushed) {
             unflushed = false;
+            loop.smallWrites().passOn(channel);
             channel.flush();
             countUnsent();
         }
@@ -279,6 +285,7 @@ public abstract class Connection implements ClientConnection {
 
     private void closeIfDrained() {
         if (closing && inFlightBytes == 0) {
+            loop.smallWrites().passOn(channel);
             channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
         }
     }

@@ -35,6 +35,7 @@ public final class NetworkLoop implements EventLoop {
 
     private final Runnable endTurn = this::endTurn;
     private final ReadBuffer readBuffer = new ReadBuffer();
+    private final SmallWrites smallWrites = new SmallWrites();
     private final NetworkLimits limits;
     private final Set<FrameReader> readers = new HashSet<>();
     private final Queue<Connection> unflushed = new ArrayDeque<>();
@@ -95,6 +96,10 @@ public final class NetworkLoop implements EventLoop {
 
     ReadBuffer readBuffer() {
         return readBuffer;
+    }
+
+    SmallWrites smallWrites() {
+        return smallWrites;
     }
 
     MemoryBudget budget() {

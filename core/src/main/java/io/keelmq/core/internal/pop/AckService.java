@@ -3,6 +3,7 @@ package io.keelmq.core.internal.pop;
 import io.keelmq.core.internal.error.BrokerException;
 import io.keelmq.core.internal.error.Status;
 import io.keelmq.core.internal.session.Principal;
+import io.keelmq.core.internal.session.Session;
 import io.keelmq.core.internal.topics.TopicRegistry;
 import io.keelmq.message.internal.Names;
 import io.keelmq.store.internal.delivery.DeliveryService;
@@ -36,12 +37,12 @@ public final class AckService {
     }
 
     /** Succeeds also if the lease has ended. Throws {@link BrokerException} if it cannot ever have existed. */
-    public CompletableFuture<Void> acknowledge(Principal principal, LeaseId id) {
-        return acknowledge(List.of(checked(principal, id)), id.ordered());
+    public CompletableFuture<Void> acknowledge(Session session, LeaseId id) {
+        return acknowledge(session, List.of(checked(session.principal(), id)), id.ordered());
     }
 
     /** Skips leases that cannot exist. The stream is read no further than the limit of a batch. */
-    public CompletableFuture<Void> acknowledgeAll(Principal principal, Stream<LeaseId> leases) {
+    public CompletableFuture<Void> acknowledgeAll(Session session, Stream<LeaseId> leases) {
         List<LeaseId> ids = new ArrayList<>();
         leases.limit(MAX_BATCH + 1).forEach(ids::add);
         if (ids.size() > MAX_BATCH) {
@@ -57,7 +58,7 @@ public final class AckService {
             if (checked == null
                     || !checked.group().equals(id.group())
                     || !checked.topic().equals(id.topic())) {
-                authorize(principal, id);
+                authorize(session.principal(), id);
                 mayExist = topics.find(id.topic()) != null
                         && Names.storedGroupProblem(id.group()).isEmpty();
             }
@@ -66,11 +67,15 @@ public final class AckService {
                 (id.ordered() ? ordered : unordered).add(leaseOf(id));
             }
         }
-        return CompletableFuture.allOf(acknowledge(ordered, true), acknowledge(unordered, false));
+        return CompletableFuture.allOf(acknowledge(session, ordered, true), acknowledge(session, unordered, false));
     }
 
-    private CompletableFuture<Void> acknowledge(List<Lease> leases, boolean ordered) {
-        CompletableFuture<Void> done = delivery.acknowledge(leases, ordered);
+    private CompletableFuture<Void> acknowledge(Session session, List<Lease> leases, boolean ordered) {
+        if (leases.isEmpty()) {
+            return CompletableFuture.completedFuture(null);
+        }
+        CompletableFuture<Void> done =
+                delivery.acknowledge(leases, ordered, session.connection().loop()::afterWaitingRequests);
         return ordered ? done.thenRun(() -> leases.forEach(this::wakePops)) : done;
     }
 

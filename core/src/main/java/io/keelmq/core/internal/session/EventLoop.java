@@ -7,6 +7,13 @@ public interface EventLoop {
     /** Runs the task on the loop. Callable from any thread. Returns false if the loop has stopped. */
     boolean execute(Runnable task);
 
+    /** Runs the task once the loop has handled the requests that are waiting now, or at once if it has stopped. */
+    default void afterWaitingRequests(Runnable task) {
+        if (!execute(task)) {
+            task.run();
+        }
+    }
+
     ScheduledFuture<?> schedule(Runnable task, long delayNanos);
 
     long nowNanos();

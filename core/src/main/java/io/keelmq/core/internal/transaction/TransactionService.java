@@ -4,6 +4,7 @@ import io.keelmq.common.internal.users.Role;
 import io.keelmq.core.internal.groups.ProducerRegistry;
 import io.keelmq.core.internal.session.ClientConnection;
 import io.keelmq.core.internal.session.Principal;
+import io.keelmq.core.internal.session.Session;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.delivery.DeliveryService;
 import io.keelmq.store.internal.delivery.TransactionManager;
@@ -41,20 +42,23 @@ public final class TransactionService {
     }
 
     /** Applies a producer's decision. Completes with false if the transaction is unknown, or was decided before. */
-    public CompletableFuture<Boolean> end(Principal principal, HalfMessageId half, boolean commit) {
+    public CompletableFuture<Boolean> end(Session session, HalfMessageId half, boolean commit) {
+        Principal principal = session.principal();
         // Only the store finds out the topic, so it asks for the permission, and the refusal is audited afterwards.
         AtomicReference<@Nullable String> forbiddenTopic = new AtomicReference<>();
         Predicate<String> mayDecide = topic -> {
             forbiddenTopic.set(principal.mayPublish(topic) ? null : topic);
             return forbiddenTopic.get() == null;
         };
-        return delivery.endTransaction(new TransactionManager.EndRequest(
-                        half.producerGroup(),
-                        half.commitLogOffset(),
-                        half.queueOffset(),
-                        half.messageId(),
-                        commit,
-                        mayDecide))
+        return delivery.endTransaction(
+                        new TransactionManager.EndRequest(
+                                half.producerGroup(),
+                                half.commitLogOffset(),
+                                half.queueOffset(),
+                                half.messageId(),
+                                commit,
+                                mayDecide),
+                        session.connection().loop()::afterWaitingRequests)
                 .thenApply(ended -> {
                     Optional.ofNullable(forbiddenTopic.get()).ifPresent(principal::requirePublish);
                     return ended;

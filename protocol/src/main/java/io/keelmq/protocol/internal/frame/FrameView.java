@@ -186,6 +186,20 @@ public final class FrameView implements Fields {
         return field == ABSENT ? null : value(field);
     }
 
+    @Override
+    public long int64(String name) {
+        int field = field(name);
+        return field == ABSENT ? Fields.super.int64(name) : number(field, name, Long.MIN_VALUE, Long.MAX_VALUE);
+    }
+
+    @Override
+    public int int32(String name) {
+        int field = field(name);
+        return field == ABSENT
+                ? Fields.super.int32(name)
+                : (int) number(field, name, Integer.MIN_VALUE, Integer.MAX_VALUE);
+    }
+
     public int code() {
         return code;
     }

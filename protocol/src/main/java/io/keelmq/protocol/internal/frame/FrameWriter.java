@@ -28,12 +28,18 @@ public final class FrameWriter {
      * Writes everything but the body. Throws {@link IllegalArgumentException} if the frame is larger than peers accept.
      */
     public static void writeHeader(Frame frame, HeaderEncoding encoding, ByteSink out) {
-        int start = begin(out);
         if (encoding == HeaderEncoding.BINARY) {
+            int start = begin(out);
             BinaryHeader.write(frame, out);
             finish(out, start, FrameLayout.BINARY_ENCODING, frame.body().length);
-            return;
+        } else {
+            writeJsonHeader(frame, frame.body().length, out);
         }
+    }
+
+    /** Like {@link #writeHeader}, for a body of this size that the caller writes. */
+    public static void writeJsonHeader(Frame frame, int bodyBytes, ByteSink out) {
+        int start = begin(out);
         out.put(CODE)
                 .decimal(frame.code())
                 .put(OPAQUE)
@@ -58,7 +64,7 @@ public final class FrameWriter {
                     .escaped(value)
                     .int8('"');
         });
-        endJson(out, start, frame.body().length);
+        endJson(out, start, bodyBytes);
     }
 
     /** Writes a JSON response up to where its first field goes, and returns where it starts. */

@@ -41,7 +41,7 @@ public final class AppendThrottle {
         }
     }
 
-    /** Wakes the dispatcher and flusher after a write. The future completes when the write may be acknowledged. */
+    /** Wakes the flusher after a write, if need be. The future completes when the write may be acknowledged. */
     CompletableFuture<Void> written(boolean needsFlush) {
         long unflushed = log.written() - log.flushed();
         CompletableFuture<Void> acknowledgeable = AT_ONCE;
@@ -50,7 +50,6 @@ public final class AppendThrottle {
         } else if (unflushed > maxUnflushedBytes / 4) {
             flusher.flushSoon();
         }
-        dispatchSignal.raise();
         return acknowledgeable;
     }
 

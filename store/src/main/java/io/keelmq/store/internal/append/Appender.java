@@ -58,7 +58,7 @@ public final class Appender {
 
     /**
      * Creates a batch for copies of accepted messages. They may be a little larger, and are written even if the disk
-     * counts as full.
+     * counts as full. The caller runs the dispatcher after appending it.
      */
     public AppendBatch newInternalBatch() {
         return new AppendBatch(storeHost, true);
@@ -94,7 +94,12 @@ public final class Appender {
             stored |= request.refusal == null;
             needsFlush |= request.refusal == null && request.destination.isSync();
         }
-        return stored ? throttle.written(needsFlush) : AppendThrottle.nothingWritten();
+        CompletableFuture<Void> acknowledgeable =
+                stored ? throttle.written(needsFlush) : AppendThrottle.nothingWritten();
+        if (!batch.internal) {
+            throttle.wakeDispatcher();
+        }
+        return acknowledgeable;
     }
 
     /** Writes as many requests from {@code first} on as go into one write, and returns the index of the next. */
@@ -155,7 +160,7 @@ public final class Appender {
                 "the disk refused a write to %s: %s".formatted(files.pathOf(log.written()), cause.getMessage()));
     }
 
-    /** Appends state changes. The future completes when they may be acknowledged. */
+    /** Appends state changes, which the caller then dispatches. The future completes when they may be acknowledged. */
     public CompletableFuture<Void> appendChanges(List<StateChange> changes, boolean needsFlush) throws IOException {
         for (byte[] body : StateChangeCodec.encode(changes, Math.min(files.fileBytes() / 4, 256 << 10))) {
             appendControl(ControlRecord.CHANGES.draft(body), () -> {});

@@ -11,23 +11,37 @@ import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.Lease;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.Topic;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Offers the broker POP, acknowledgements, retries, dead letters, transactions, recalls and de-duplicated sends.
  * Thread-safe, and no method blocks.
  *
- * <p>Calls take effect in the order in which they were made, unless one has to wait for a repair. An acknowledgement
- * may take effect sooner, with earlier ones that still wait. A future completes
- * when the result is as durable as the topic's messages.
+ * <p>One thread runs the calls in the order in which they were made, unless one has to wait for a repair. Acknowledgements
+ * and transaction decisions are gathered into batches. Calls that read many messages, such as pops, run on other threads, so
+ * that a slow disk does not hold up the rest. A future completes when the result is as durable as the topic's messages.
  */
 public final class DeliveryService {
-    private final BlockingExecutor executor;
+    /**
+     * The threads that the calls run on.
+     *
+     * @param decisions has one thread, which holds the delivery lock for a whole call
+     * @param pops each has one thread, and a group's pops of a topic always use the same, so that they never read the same
+     *     messages
+     * @param lookups find and list pending records
+     */
+    public record Executors(BlockingExecutor decisions, List<BlockingExecutor> pops, BlockingExecutor lookups) {}
+
+    private final Executors executors;
     private final DeliveryWriter deliveryWriter;
     private final PendingLimit limit;
     private final DuplicateFilter duplicateFilter;
@@ -41,13 +55,15 @@ public final class DeliveryService {
     private final PopService pops;
     private final OrderedPopService orderedPops;
     private final LeaseManager leases;
+    private final LeaseRecords leaseRecords;
     private final RetryTopicMover retryMover;
     private final ConsumerOffsets offsets;
     private final Time time;
     private final CallBatcher<Lease, Void> acknowledgements;
+    private final CallBatcher<TransactionManager.EndRequest, Map<TransactionManager.EndRequest, Boolean>> decisions;
 
     public DeliveryService(
-            BlockingExecutor executor,
+            Executors executors,
             DeliveryWriter deliveryWriter,
             PendingLimit limit,
             DuplicateFilter duplicateFilter,
@@ -61,10 +77,11 @@ public final class DeliveryService {
             PopService pops,
             OrderedPopService orderedPops,
             LeaseManager leases,
+            LeaseRecords leaseRecords,
             RetryTopicMover retryMover,
             ConsumerOffsets offsets,
             Time time) {
-        this.executor = executor;
+        this.executors = executors;
         this.deliveryWriter = deliveryWriter;
         this.limit = limit;
         this.duplicateFilter = duplicateFilter;
@@ -78,10 +95,12 @@ public final class DeliveryService {
         this.pops = pops;
         this.orderedPops = orderedPops;
         this.leases = leases;
+        this.leaseRecords = leaseRecords;
         this.retryMover = retryMover;
         this.offsets = offsets;
         this.time = time;
-        acknowledgements = new CallBatcher<>(take -> submit(() -> leases.acknowledge(take.get())));
+        acknowledgements = new CallBatcher<>(this::acknowledgeShared);
+        decisions = new CallBatcher<>(take -> submit(() -> transactions.endAll(take.get())));
     }
 
     /** Returns why delayed and half messages are refused, or null if they are accepted. */
@@ -103,7 +122,8 @@ public final class DeliveryService {
     public CompletableFuture<CompletableFuture<DeduplicatedSend.Receipt>> appendDeduplicated(DeduplicatedSend send) {
         return duplicateFilter
                 .prepareLookup(send.topic(), send.messages())
-                .thenCompose(ready -> executor.submit(() -> deliveryWriter.runLocked(() -> deduplicator.store(send))));
+                .thenCompose(ready ->
+                        executors.decisions().submit(() -> deliveryWriter.runLocked(() -> deduplicator.store(send))));
     }
 
     /** See {@link DuplicateFilter}. */
@@ -135,12 +155,12 @@ public final class DeliveryService {
     }
 
     /**
-     * Lists pending records; see {@link PendingAdmin#list}. {@code mapper} runs on the delivery thread, and must not
+     * Lists pending records; see {@link PendingAdmin#list}. {@code mapper} runs on another thread, and must not
      * keep the record.
      */
     public <T> CompletableFuture<PendingAdmin.Page<T>> listPending(
             int kind, long fromOffset, int max, Function<RecordView, @Nullable T> mapper) {
-        return submit(() -> CompletableFuture.completedFuture(pendingAdmin.list(kind, fromOffset, max, mapper)));
+        return executors.lookups().submit(() -> pendingAdmin.list(kind, fromOffset, max, mapper));
     }
 
     /** Cancels the timers with this message id, and returns how many there were. */
@@ -166,14 +186,25 @@ public final class DeliveryService {
 
     /** Commits or rolls back a half message. The result is false if it is unknown or already decided. */
     public CompletableFuture<Boolean> endTransaction(TransactionManager.EndRequest end) {
-        return submit(() -> transactions.end(end));
+        return endTransaction(end, Runnable::run);
+    }
+
+    /** Like {@link #endTransaction}. The decisions that arrive until {@code submitter} runs its task share one write. */
+    public CompletableFuture<Boolean> endTransaction(TransactionManager.EndRequest end, Executor submitter) {
+        return decisions.add(List.of(end), submitter).thenCompose(results -> {
+            Boolean decided = results.get(end);
+            // A request that failed is run again alone, which repairs the damage or reports the error.
+            return decided != null ? CompletableFuture.completedFuture(decided) : submit(() -> transactions.end(end));
+        });
     }
 
     public CompletableFuture<Boolean> decideTransaction(String id, boolean commit) {
+        decisions.submitNow();
         return submit(() -> transactions.decide(id, commit));
     }
 
     public CompletableFuture<List<TransactionManager.OpenTransaction>> openTransactions(long fromOffset, int max) {
+        decisions.submitNow();
         return submit(() -> CompletableFuture.completedFuture(transactions.list(fromOffset, max)));
     }
 
@@ -182,7 +213,9 @@ public final class DeliveryService {
     }
 
     public CompletableFuture<PopResult> pop(PopQuery query, ResponseBudget budget) {
-        return submit(() -> pops.pop(query, budget));
+        int thread = Math.floorMod(
+                Objects.hash(query.group(), query.topic()), executors.pops().size());
+        return submit(executors.pops().get(thread), () -> pops.pop(query, budget));
     }
 
     public boolean hasUnreadRetries(String group, String retryTopic) {
@@ -206,36 +239,72 @@ public final class DeliveryService {
     }
 
     /**
-     * See {@link ConsumerOffsets#reset}. It takes the delivery lock, so that it cannot happen in the middle of a pop.
+     * See {@link ConsumerOffsets#reset}. It takes the delivery lock, under which a pop checks that the offset is still the one it read from.
      */
     public CompletableFuture<Void> resetOffsets(Topic topic, Map<OffsetKey, Long> targets, boolean hadConsumers) {
         return submit(() -> offsets.reset(topic, targets, hadConsumers, time.epochMillis()));
     }
 
     public CompletableFuture<Void> acknowledge(List<Lease> acked, boolean ordered) {
-        return ordered ? submit(() -> orderedPops.acknowledge(acked)) : acknowledgements.add(acked);
+        return acknowledge(acked, ordered, Runnable::run);
+    }
+
+    /** The acknowledgements of shared pops that arrive until {@code submitter} runs its task share one write. */
+    public CompletableFuture<Void> acknowledge(List<Lease> acked, boolean ordered, Executor submitter) {
+        return ordered ? submit(() -> orderedPops.acknowledge(acked)) : acknowledgements.add(acked, submitter);
+    }
+
+    private CompletableFuture<Void> acknowledgeShared(Supplier<List<Lease>> acked) {
+        List<Lease> mayHaveRecords = new ArrayList<>();
+        return submit(() -> leases.acknowledge(acked.get(), mayHaveRecords::add))
+                .thenCompose(done -> mayHaveRecords.isEmpty()
+                        ? DeliveryWriter.done()
+                        : submit(executors.lookups(), () -> leaseRecords.acknowledge(mayHaveRecords)));
     }
 
     /** The new pop time and deadline of an extended lease. */
-    public record Extended(long popTimeMillis, long untilMillis) {}
+    public record Extended(long popTimeMillis, long untilMillis) {
+
+        static Extended fromNow(Time time, long invisibleMillis) {
+            long nowMillis = time.epochMillis();
+            return new Extended(nowMillis, nowMillis + invisibleMillis);
+        }
+
+        Optional<Extended> onlyIf(boolean wasOpen) {
+            return wasOpen ? Optional.of(this) : Optional.empty();
+        }
+    }
 
     /** Keeps a message invisible for this long from now. The result is empty if its lease has ended. */
     public CompletableFuture<Optional<Extended>> extend(
             Lease lease, long invisibleMillis, boolean ordered, boolean counts) {
+        if (ordered) {
+            return submit(() -> {
+                Extended next = new Extended(lease.popTimeMillis(), time.epochMillis() + invisibleMillis);
+                return orderedPops.extend(lease, next.untilMillis()).thenApply(open -> next.onlyIf(open));
+            });
+        }
+        acknowledgements.submitNow();
         return submit(() -> {
-            long nowMillis = time.epochMillis();
-            return (ordered
-                            ? orderedPops.extend(lease, nowMillis + invisibleMillis)
-                            : leases.extend(lease, nowMillis, invisibleMillis, counts))
-                    .thenApply(open -> open
-                            ? Optional.of(new Extended(
-                                    ordered ? lease.popTimeMillis() : nowMillis, nowMillis + invisibleMillis))
-                            : Optional.empty());
-        });
+                    Extended next = Extended.fromNow(time, invisibleMillis);
+                    return leases.extend(lease, next, counts).thenApply(next::onlyIf);
+                })
+                .thenCompose(extended -> extended.isPresent()
+                        ? CompletableFuture.completedFuture(extended)
+                        : submit(executors.lookups(), () -> {
+                            Extended next = Extended.fromNow(time, invisibleMillis);
+                            return leaseRecords.extend(lease, next, counts).thenApply(next::onlyIf);
+                        }));
+    }
+
+    /** Runs the work on the decision thread, under the delivery lock. */
+    private <T> CompletableFuture<T> submit(BlockingExecutor.Call<CompletableFuture<T>> work) {
+        return submit(executors.decisions(), () -> deliveryWriter.runLocked(work));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // the inner future is what is returned
-    private <T> CompletableFuture<T> submit(BlockingExecutor.Call<CompletableFuture<T>> work) {
-        return executor.submit(() -> deliveryWriter.runLocked(work)).thenCompose(outcome -> outcome);
+    private static <T> CompletableFuture<T> submit(
+            BlockingExecutor executor, BlockingExecutor.Call<CompletableFuture<T>> work) {
+        return executor.submit(work).thenCompose(outcome -> outcome);
     }
 }

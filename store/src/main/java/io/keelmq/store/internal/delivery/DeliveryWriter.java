@@ -68,9 +68,14 @@ public final class DeliveryWriter {
             return work.run();
         } finally {
             reset();
-            pendingReader.release();
+            pendingReader.close();
             lock.unlock();
         }
+    }
+
+    /** Makes the results of all earlier operations and sends readable, for work that reads before it takes the lock. */
+    void catchUp() throws IOException {
+        dispatcher.catchUp();
     }
 
     /** Throws while sends are refused. For operations that grow the log and can wait. */

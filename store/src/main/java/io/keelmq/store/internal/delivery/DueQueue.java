@@ -17,8 +17,8 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the pending records that are due within a second, ordered by due time, for the timer. Callers hold the delivery
- * lock.
+ * Keeps the pending records of one kind that are due within a second, ordered by due time. Only the timer uses it, and
+ * without the delivery lock.
  */
 public final class DueQueue {
     record Due(long dueMillis, long pendingId, long position) implements Comparable<Due> {
@@ -30,11 +30,16 @@ public final class DueQueue {
         }
     }
 
-    /** About 20 MiB. If more records are due at once, they are delivered block by block, in approximate order. */
-    private static final int MAX_RECORDS = 1 << 19;
+    /** About 20 MiB. If more timers are due at once, they are delivered block by block, in approximate order. */
+    private static final int MAX_TIMERS = 1 << 19;
+
+    /** The order of transaction checks and of expiring leases matters less. */
+    private static final int MAX_OTHER_RECORDS = 1 << 14;
 
     private static final long RETRY_MILLIS = 1000;
 
+    private final int kind;
+    private final int maxRecords;
     private final PendingIndex pendingIndex;
     private final PendingReader pendingReader;
     private final RepairService repairService;
@@ -42,10 +47,13 @@ public final class DueQueue {
     private PriorityQueue<Due> dueQueue = new PriorityQueue<>();
 
     public DueQueue(
+            int kind,
             PendingIndex pendingIndex,
             PendingReader pendingReader,
             RepairService repairService,
             Dispatcher dispatcher) {
+        this.kind = kind;
+        this.maxRecords = kind == PendingRecord.TIMERS ? MAX_TIMERS : MAX_OTHER_RECORDS;
         this.dispatcher = dispatcher;
         this.pendingIndex = pendingIndex;
         this.pendingReader = pendingReader;
@@ -57,12 +65,18 @@ public final class DueQueue {
      * due.
      */
     void refill(long nowMillis) throws IOException {
-        while (dueQueue.size() < MAX_RECORDS) {
-            long horizon =
-                    dueQueue.size() < MAX_RECORDS / 2 ? nowMillis + PendingIndexBuilder.LOOK_AHEAD_MILLIS : nowMillis;
-            PendingBlock claim = pendingIndex.claimDueBy(horizon);
-            if (claim == null) {
+        if (dueQueue.size() >= maxRecords) {
+            return;
+        }
+        // The blocks are listed first, because one whose records keep being settled would be due again and again.
+        for (long firstId : pendingIndex.blocksDueBy(kind, horizon(nowMillis), maxRecords)) {
+            if (dueQueue.size() >= maxRecords) {
                 return;
+            }
+            long horizon = horizon(nowMillis);
+            PendingBlock claim = pendingIndex.claimIfDueBy(firstId, horizon);
+            if (claim == null) {
+                continue;
             }
             PendingBlock rest = claim;
             try {
@@ -75,6 +89,10 @@ public final class DueQueue {
                 pendingIndex.unclaim(rest);
             }
         }
+    }
+
+    private long horizon(long nowMillis) {
+        return dueQueue.size() < maxRecords / 2 ? nowMillis + PendingIndexBuilder.LOOK_AHEAD_MILLIS : nowMillis;
     }
 
     /**

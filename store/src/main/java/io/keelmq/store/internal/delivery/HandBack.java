@@ -91,7 +91,9 @@ public final class HandBack {
     public Counts run() throws IOException {
         importer.finish();
         exporter.exportBefore(Long.MAX_VALUE);
-        pending.forEach(PendingRecord.LEASES, (record, destination) -> requireFits(leases.expire(record), record));
+        pending.forEach(
+                PendingRecord.LEASES,
+                (record, destination) -> requireFits(leases.expire(record, pending.leasedMessageOf(record)), record));
         for (Names.PopRetryName name : popRetryTopicsWithUnread()) {
             String topic = Names.popRetryTopic(name.group(), name.topic());
             while (retryMover.hasUnread(name.group(), topic)) {

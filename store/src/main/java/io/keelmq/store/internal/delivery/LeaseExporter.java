@@ -17,7 +17,6 @@ import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 
 /**
  * Moves leases from the {@link LeaseTable} into pending records of their own. A lease needs one when it expires, so that
@@ -34,20 +33,15 @@ public record LeaseExporter(
     private static final int LEASES_PER_STEP = 192;
 
     /** What one step has written: its size, and the CommitLog offset of its last record. */
-    record Step(int bytes, long lastPosition) {
-        static final Step NONE = new Step(0, -1);
-    }
+    private record Step(int bytes, long lastPosition) {}
 
-    /**
-     * Exports some of the leases whose deadline has come. Their records are due now and no earlier, so that a backlog of
-     * leases cannot hold up the timers that are due already.
-     */
-    Step exportDue(long nowMillis) throws IOException {
+    /** Exports some of the leases whose deadline has come, and returns the size of their records. */
+    int exportDue(long nowMillis) throws IOException {
         if (table.nextDueMillis() > nowMillis) {
-            return Step.NONE;
+            return 0;
         }
         deliveryWriter.requireSpace();
-        return exportSome(() -> table.dueBy(nowMillis, LEASES_PER_STEP), nowMillis);
+        return export(table.dueBy(nowMillis, LEASES_PER_STEP));
     }
 
     /** Exports the leases of all messages before this CommitLog offset, and returns the size of their records. */
@@ -58,11 +52,12 @@ public record LeaseExporter(
             long end = queue == null
                     ? Long.MAX_VALUE
                     : position > queue.lastPosition() ? queue.next() : queue.offsetAtPosition(position);
-            Step step;
-            do {
-                step = exportSome(() -> table.before(key, end, LEASES_PER_STEP), 0);
-                bytes += step.bytes();
-            } while (step.bytes() > 0);
+            LeaseTable.Selection selected;
+            while (!(selected = table.before(key, end, LEASES_PER_STEP))
+                    .entries()
+                    .isEmpty()) {
+                bytes += export(selected);
+            }
         }
         return bytes;
     }
@@ -71,25 +66,25 @@ public record LeaseExporter(
      * The pop must be on disk before its lease's record, and that record before whatever settles it. Otherwise a power loss
      * could keep the later record alone, and the message would be delivered twice.
      */
-    private Step exportSome(Supplier<LeaseTable.Selection> select, long earliestDueMillis) throws IOException {
-        flusher.flushThrough(select.get().position());
+    private int export(LeaseTable.Selection selected) throws IOException {
+        flusher.flushThrough(selected.position());
         Step step = deliveryWriter.runLocked(() -> {
             long lastDeletion = state.lastDeletion();
-            LeaseTable.Selection selected = select.get();
-            flusher.flushThrough(selected.position()); // needed only if one was popped or extended just now
             List<Lease> added = new ArrayList<>();
             for (LeaseBlock.Entry entry : selected.entries()) {
-                add(entry, earliestDueMillis, added);
+                if (table.has(entry)) { // it may have been acknowledged or extended during the flush
+                    add(entry, added);
+                }
             }
             int bytes = deliveryWriter.addedBytes();
             List<DeliveryWriter.Location> written = deliveryWriter.write().locations();
             settleOfDeletedGroups(added, written, lastDeletion);
-            return written.isEmpty()
-                    ? Step.NONE
-                    : new Step(bytes, written.get(written.size() - 1).position());
+            return new Step(
+                    bytes,
+                    written.isEmpty() ? -1 : written.get(written.size() - 1).position());
         });
         flusher.flushThrough(step.lastPosition());
-        return step;
+        return step.bytes();
     }
 
     /** A group can be deleted at any time. If its deletion precedes the records, it does not end them. */
@@ -104,11 +99,10 @@ public record LeaseExporter(
         var unused = deliveryWriter.write();
     }
 
-    private void add(LeaseBlock.Entry entry, long earliestDueMillis, List<Lease> added) throws IOException {
+    private void add(LeaseBlock.Entry entry, List<Lease> added) throws IOException {
         Lease lease = entry.lease();
         Topic topic = metadata.topic(lease.topic());
-        MessageDraft record = lease.draft(Math.max(entry.untilMillis(), earliestDueMillis), entry.counts())
-                .link(RecordLink.REPLACES_LEASE);
+        MessageDraft record = lease.draft(entry.untilMillis(), entry.counts()).link(RecordLink.REPLACES_LEASE);
         if (topic == null) {
             long offset = lease.offset();
             deliveryWriter.add(

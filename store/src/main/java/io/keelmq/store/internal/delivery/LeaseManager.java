@@ -24,9 +24,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Starts, acknowledges, extends and expires the leases of shared pops. Callers hold the delivery lock. */
+/**
+ * Starts and expires the leases of shared pops, and acknowledges and extends those in the {@link LeaseTable}. It reads
+ * nothing from disk. Callers hold the delivery lock.
+ */
 public final class LeaseManager {
     /** Saving a checkpoint takes about twice as much heap again. */
     private static final long MAX_TABLE_BYTES = Runtime.getRuntime().maxMemory() / 8;
@@ -119,22 +123,19 @@ public final class LeaseManager {
         return durable;
     }
 
-    private long pendingIdOf(Lease lease) throws IOException {
-        return pendingReader.findOpen(PendingRecord.LEASES, lease.id(), record -> true);
-    }
-
-    /** Ends the leases. Leases that have expired or were already acknowledged are ignored. */
-    CompletableFuture<Void> acknowledge(List<Lease> leases) throws IOException {
+    /**
+     * Ends the leases that are in the table.
+     *
+     * @param others receives the remaining leases, if any of them can have a pending record
+     */
+    CompletableFuture<Void> acknowledge(List<Lease> leases, Consumer<Lease> others) throws IOException {
         Map<BlockKey, Long> ended = new LinkedHashMap<>();
         for (Lease lease : leases) {
             if (table.has(lease)) {
                 BlockKey block = new BlockKey(lease.key(), LeaseBlock.firstOffsetOf(lease.offset()));
                 ended.merge(block, LeaseBlock.bitOf(lease.offset()), (bits, bit) -> bits | bit);
-            } else {
-                long pendingId = pendingIdOf(lease);
-                if (pendingId != RecordLink.NO_PENDING_ID) {
-                    deliveryWriter.add(new StateChange.Settle(pendingId));
-                }
+            } else if (pendingReader.hasOpen(PendingRecord.LEASES)) {
+                others.accept(lease);
             }
             deliveryWriter.matchDurabilityOf(metadata.topic(lease.topic()));
         }
@@ -143,48 +144,26 @@ public final class LeaseManager {
         return deliveryWriter.write().durable();
     }
 
-    /** Replaces a lease with one that starts now. The result is whether the lease was still open. */
-    CompletableFuture<Boolean> extend(Lease lease, long nowMillis, long invisibleMillis, boolean counts)
-            throws IOException {
-        if (table.has(lease)) {
-            LeaseBlock next = LeaseBlock.of(new long[] {lease.offset()}, nowMillis, nowMillis + invisibleMillis, counts)
-                    .get(0);
-            deliveryWriter.add(new StateChange.ExtendLease(lease.key(), next));
-            deliveryWriter.matchDurabilityOf(metadata.topic(lease.topic()));
-            return writeAndWakeTimer(invisibleMillis).thenApply(done -> true);
-        }
-        long pendingId = pendingIdOf(lease);
-        RecordView record = pendingId == RecordLink.NO_PENDING_ID ? null : pendingReader.read(pendingId);
-        Topic topic = record == null ? null : pendingReader.destinationOf(record);
-        if (record == null || topic == null) {
+    /** Replaces a lease in the table with one that starts now. The result is whether the table had the lease. */
+    CompletableFuture<Boolean> extend(Lease lease, DeliveryService.Extended next, boolean counts) throws IOException {
+        if (!table.has(lease)) {
             return CompletableFuture.completedFuture(false);
         }
-        MessageDraft draft = lease.poppedAt(nowMillis)
-                .draft(nowMillis + invisibleMillis, counts)
-                .body(record.body())
-                .link(RecordLink.settling(pendingId));
-        if (!deliveryWriter.addPending(PendingRecord.LEASES, topic, draft)) {
-            throw new IOException("the message is too large to be stored again");
-        }
-        return deliveryWriter.write().durable().thenApply(done -> true);
-    }
-
-    /** Returns the leased message, or null if it was purged or is damaged. */
-    @Nullable
-    RecordView messageOf(RecordView record) throws IOException {
-        Lease lease = Lease.of(record);
-        return record.bodyBytes() > 0
-                ? RecordView.of(record.body())
-                : pendingReader.readMessage(lease.topic(), lease.queueId(), lease.offset());
+        LeaseBlock block = LeaseBlock.of(new long[] {lease.offset()}, next.popTimeMillis(), next.untilMillis(), counts)
+                .get(0);
+        deliveryWriter.add(new StateChange.ExtendLease(lease.key(), block));
+        deliveryWriter.matchDurabilityOf(metadata.topic(lease.topic()));
+        return writeAndWakeTimer(next.untilMillis() - next.popTimeMillis()).thenApply(done -> true);
     }
 
     /**
      * Copies the message to the group's retry topic or, after its last attempt, to the dead-letter topic. Returns false
      * if it is too large.
+     *
+     * @param source the leased message, or null if it was purged or is damaged
      */
-    boolean expire(RecordView record) throws IOException {
+    boolean expire(RecordView record, @Nullable RecordView source) throws IOException {
         Lease lease = Lease.of(record);
-        RecordView source = messageOf(record);
         String retryTopic = source == null ? null : retryTopicOf(lease, source, record.position());
         if (source == null || retryTopic == null) {
             deliveryWriter.add(new StateChange.Settle(PendingRecord.idOf(record)));

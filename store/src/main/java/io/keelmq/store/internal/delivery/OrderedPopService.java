@@ -2,6 +2,7 @@ package io.keelmq.store.internal.delivery;
 
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.metadata.StateWriter;
+import io.keelmq.store.internal.read.BlockingExecutor;
 import io.keelmq.store.internal.read.DeadLetterReason;
 import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.BrokerState;
@@ -12,12 +13,14 @@ import io.keelmq.store.internal.state.StateChange;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Serves ordered POP, in which a queue delivers nothing more while any of its messages is unacknowledged. There is one
- * lease per consumer group and queue, kept in the broker state, so it needs no timer. Callers hold the delivery lock.
+ * lease per consumer group and queue, kept in the broker state, so it needs no timer. A pop takes the delivery lock
+ * only to write, and the callers of the other methods hold it.
  */
 public record OrderedPopService(
         DeliveryWriter deliveryWriter,
@@ -28,7 +31,10 @@ public record OrderedPopService(
         StateWriter writer) {
 
     void take(PopOperation pop, OffsetKey key, boolean retry, ReadFilter selector) throws IOException {
-        OrderedLease lease = leaseOf(key);
+        // An acknowledgement changes the lease and then the offset, and the pop must not look between the two.
+        OrderedLease lease = deliveryWriter
+                .runLocked(() -> Optional.ofNullable(leaseOf(key)))
+                .orElse(null);
         long from = reader.offsetOf(key);
         if (lease == null) {
             if (pop.isFull() || from == reader.end(key)) {
@@ -63,8 +69,13 @@ public record OrderedPopService(
         List<OrderedLease.Held> held = found.records().stream()
                 .map(record -> new OrderedLease.Held(record.queueOffset(), pop.untilMillis(), 0))
                 .toList();
-        if (found.next() != from) {
-            pop.await(put(key, new OrderedLease(pop.nowMillis, pop.query.attemptId(), found.next(), held)));
+        OrderedLease next = new OrderedLease(pop.nowMillis, pop.query.attemptId(), found.next(), held);
+        if (found.next() != from
+                && !pop.writeIf(
+                        deliveryWriter,
+                        () -> leaseOf(key) == null && reader.offsetOf(key) == from,
+                        () -> put(key, next))) {
+            return;
         }
         pop.add(
                 retry,
@@ -81,6 +92,7 @@ public record OrderedPopService(
         List<PopResult.Message> messages = new ArrayList<>();
         // Only the first message can have blocked the others, so their counts restart when it is dead-lettered.
         boolean givesUp = !repeated && lease.held().get(0).redeliveries() >= leases.maxRetriesOf(key.group());
+        BlockingExecutor.Call<Boolean> isUnchanged = () -> lease.equals(leaseOf(key));
         boolean stopped = false;
         for (OrderedLease.Held one : lease.held()) {
             RecordView record =
@@ -95,8 +107,9 @@ public record OrderedPopService(
                 continue;
             }
             if (record != null && givesUp && one.offset() == lease.firstOffset()) {
-                deadLetters.addOnce(key.group(), record, DeadLetterReason.RETRIES_EXHAUSTED);
-                var unused = deliveryWriter.write();
+                if (!pop.writeIf(deliveryWriter, isUnchanged, () -> deadLetter(key.group(), record))) {
+                    return;
+                }
                 writer.flushAndDispatch(); // a power loss must not lose the dead letter and keep the new offset
             } else if (record != null) {
                 int redeliveries = givesUp ? 0 : one.redeliveries() + (repeated ? 0 : 1);
@@ -104,9 +117,16 @@ public record OrderedPopService(
                 messages.add(new PopResult.Message(record, redeliveries));
             }
         }
-        pop.await(put(key, new OrderedLease(pop.nowMillis, pop.query.attemptId(), lease.next(), held)));
-        pop.add(retry, key.queueId(), messages);
-        pop.addRemaining(held.isEmpty() ? reader.end(key) - lease.next() : 0);
+        OrderedLease next = new OrderedLease(pop.nowMillis, pop.query.attemptId(), lease.next(), held);
+        if (pop.writeIf(deliveryWriter, isUnchanged, () -> put(key, next))) {
+            pop.add(retry, key.queueId(), messages);
+            pop.addRemaining(held.isEmpty() ? reader.end(key) - lease.next() : 0);
+        }
+    }
+
+    private CompletableFuture<Void> deadLetter(String group, RecordView record) throws IOException {
+        deadLetters.addOnce(group, record, DeadLetterReason.RETRIES_EXHAUSTED);
+        return deliveryWriter.write().durable();
     }
 
     /** Returns the message, or null if it has expired or is damaged. */

@@ -20,10 +20,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds and reads pending records, and resolves their destination topics. A record is valid until the next read.
- * Callers hold the delivery lock.
+ * Finds and reads pending records, and resolves their destination topics. A record is valid until the next read. Not
+ * thread-safe: the delivery lock guards the shared reader, and work outside the lock uses a {@link #duplicate}.
  */
-public final class PendingReader {
+public final class PendingReader implements AutoCloseable {
     private final BrokerState state;
     private final MetadataStore metadata;
     private final QueueTable queues;
@@ -53,6 +53,11 @@ public final class PendingReader {
         this.messageReader = log.newReader();
     }
 
+    /** Returns a reader for the caller alone, who must close it. */
+    PendingReader duplicate() {
+        return new PendingReader(state, metadata, queues, pendingIndex, log, lookups, flusher);
+    }
+
     /** Returns the pending topic, and creates it on first use. */
     Topic topic() throws IOException {
         Topic topic = state.topic(Names.PENDING_TOPIC);
@@ -66,6 +71,10 @@ public final class PendingReader {
 
     boolean isOpen(long pendingId) {
         return pendingIndex.isOpen(pendingId);
+    }
+
+    boolean hasOpen(int kind) {
+        return pendingIndex.count(kind) > 0;
     }
 
     /** Returns the record, or null if it is damaged or gone. */
@@ -104,13 +113,22 @@ public final class PendingReader {
         return log.read(messageReader, queues.find(topic, queueId), offset) ? messageReader.record() : null;
     }
 
+    /** Returns the message that a lease's record stands for, or null if it was purged or is damaged. */
+    @Nullable
+    RecordView readLeasedMessage(RecordView record) throws IOException {
+        Lease lease = Lease.of(record);
+        return record.bodyBytes() > 0
+                ? RecordView.of(record.body())
+                : readMessage(lease.topic(), lease.queueId(), lease.offset());
+    }
+
     /**
      * Returns the pending id of the newest open record of this kind that has this message id and passes the test, or
      * {@link RecordLink#NO_PENDING_ID}.
      */
     long findOpen(int kind, String id, Predicate<RecordView> test) throws IOException {
         long[] pendingId = {RecordLink.NO_PENDING_ID};
-        boolean found = pendingIndex.count(kind) > 0
+        boolean found = hasOpen(kind)
                 && lookups.anyWithId(Names.PENDING_TOPIC, id, 0, record -> {
                     pendingId[0] = PendingRecord.idOf(record);
                     return record.queueId() == kind && pendingIndex.isOpen(pendingId[0]) && test.test(record);
@@ -142,7 +160,9 @@ public final class PendingReader {
                 Math.max(1, destination.config().queues()));
     }
 
-    void release() {
+    /** Unpins the log files read so far, which invalidates all views of their records. The reader can be used again. */
+    @Override
+    public void close() {
         reader.release();
         messageReader.release();
     }

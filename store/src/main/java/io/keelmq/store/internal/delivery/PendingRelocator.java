@@ -111,8 +111,9 @@ public final class PendingRelocator {
      * Copies a record if its file expires. A newer lease of an expiring message is also copied, and embeds the message.
      */
     private boolean moveIfNeeded(RecordView record, Topic destination, long end) throws IOException {
-        RecordView leased =
-                record.queueId() == PendingRecord.LEASES && record.bodyBytes() == 0 ? leases.messageOf(record) : null;
+        RecordView leased = record.queueId() == PendingRecord.LEASES && record.bodyBytes() == 0
+                ? pendingReader.readLeasedMessage(record)
+                : null;
         boolean embeds = leased != null && leased.position() < end;
         if (record.position() >= end && !embeds) {
             return false;

@@ -7,6 +7,7 @@ import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Visits all pending records of a kind, and settles those that are lost or whose destination has been deleted. */
 public final class PendingScanner {
@@ -33,6 +34,12 @@ public final class PendingScanner {
             long from = next;
             next = deliveryWriter.runLocked(() -> visitSome(from, visitor));
         }
+    }
+
+    /** For a visitor of leases. See {@link PendingReader#readLeasedMessage}. */
+    @Nullable
+    RecordView leasedMessageOf(RecordView lease) throws IOException {
+        return pendingReader.readLeasedMessage(lease);
     }
 
     /** Returns the pending id to continue with. */

@@ -1,12 +1,15 @@
 package io.keelmq.store.internal.delivery;
 
 import io.keelmq.message.internal.RecordView;
+import io.keelmq.store.internal.read.BlockingExecutor;
 import io.keelmq.store.internal.read.GroupFilterPolicy;
+import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tracks one POP request while it is served: the messages taken, the remaining limits, and the writes that its response
@@ -26,6 +29,7 @@ final class PopOperation {
 
     private final List<PopResult.Part> parts = new ArrayList<>();
     private final List<CompletableFuture<Void>> writes = new ArrayList<>();
+    private final @Nullable Topic topic;
     private final ResponseBudget budget;
     private boolean outOfMemory;
     private int messages;
@@ -33,7 +37,8 @@ final class PopOperation {
     private long rest;
     private long blockedUntilMillis;
 
-    PopOperation(PopQuery query, ResponseBudget budget, long nowMillis) {
+    PopOperation(PopQuery query, @Nullable Topic topic, ResponseBudget budget, long nowMillis) {
+        this.topic = topic;
         this.budget = budget;
         this.query = query;
         this.nowMillis = nowMillis;
@@ -99,6 +104,26 @@ final class PopOperation {
 
     void await(CompletableFuture<Void> write) {
         writes.add(write);
+    }
+
+    /**
+     * Runs a write under the delivery lock, if the state that the pop has read from is unchanged. Otherwise, as after an
+     * offset reset, it returns false, and the result says that another pop may find more.
+     */
+    boolean writeIf(
+            DeliveryWriter deliveryWriter,
+            BlockingExecutor.Call<Boolean> isUnchanged,
+            BlockingExecutor.Call<CompletableFuture<Void>> write)
+            throws IOException {
+        return deliveryWriter.runLocked(() -> {
+            if (!isUnchanged.run()) {
+                addRemaining(1);
+                return false;
+            }
+            deliveryWriter.matchDurabilityOf(topic); // a retry topic's own flush mode may be weaker
+            await(write.run());
+            return true;
+        });
     }
 
     CompletableFuture<PopResult> finish() {

@@ -17,11 +17,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Reads messages for POP requests, and initializes and reads the consumer offsets that they start from. Callers hold
- * the delivery lock.
+ * Reads messages for POP requests, and initializes and reads the consumer offsets that they start from. It may wait for
+ * the disk, so pops call it without the delivery lock.
  */
 public record PopReader(
-        MessageReader reader, ConsumerOffsets offsets, StateWriter writer, DeadLetterWriter deadLetters) {
+        MessageReader reader,
+        ConsumerOffsets offsets,
+        StateWriter writer,
+        DeliveryWriter deliveryWriter,
+        DeadLetterWriter deadLetters) {
 
     /** The records read, and the offset at which the group continues. */
     record Found(List<RecordView> records, long next) {}
@@ -73,20 +77,24 @@ public record PopReader(
         try (PullResult result = reader.pullNow(query)) {
             pop.reserve(result.bytes());
             if (!result.skipped().isEmpty()) {
-                pop.await(deadLetters.addAll(key.group(), result.skipped()));
+                pop.await(deliveryWriter.runLocked(() -> deadLetters.addAll(key.group(), result.skipped())));
                 writer.flushAndDispatch(); // a power loss must not lose the copies and keep the new offset
             }
             if (result.status() == PullResult.Status.BLOCKED) {
                 pop.leaveToOtherMembers(result.maxOffset() - result.nextOffset());
             }
-            List<RecordView> records = new ArrayList<>();
-            RecordView record = new RecordView();
-            for (ByteBuffer slice : result.records()) {
-                for (int at = 0; record.wrap(slice, at, slice.capacity()); at = record.end()) {
-                    records.add(RecordView.of(record.copy()));
-                }
-            }
-            return new Found(records, result.nextOffset());
+            return new Found(copyRecords(result), result.nextOffset());
         }
+    }
+
+    private static List<RecordView> copyRecords(PullResult result) {
+        ByteBuffer copy = ByteBuffer.allocate(result.bytes());
+        result.records().forEach(copy::put);
+        List<RecordView> records = new ArrayList<>(result.messages());
+        RecordView record = new RecordView();
+        for (int at = 0; record.wrap(copy, at, copy.capacity()); at = record.end()) {
+            records.add(record.duplicate());
+        }
+        return records;
     }
 }

@@ -9,10 +9,11 @@ import io.keelmq.store.internal.state.StateChange;
 import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Serves POP requests, which share a topic among a group's consumers by leasing each message separately. Callers hold
- * the delivery lock.
+ * Serves POP requests, which share a topic among a group's consumers by leasing each message separately. It reads the
+ * messages first, and takes the delivery lock only to lease them. Thread-safe.
  */
 public final class PopService {
     private final DeliveryWriter deliveryWriter;
@@ -21,7 +22,7 @@ public final class PopService {
     private final OrderedPopService ordered;
     private final MetadataStore metadata;
     private final Time time;
-    private int turn;
+    private final AtomicInteger turns = new AtomicInteger();
 
     public PopService(
             DeliveryWriter deliveryWriter,
@@ -39,8 +40,9 @@ public final class PopService {
     }
 
     CompletableFuture<PopResult> pop(PopQuery query, ResponseBudget budget) throws IOException {
-        PopOperation pop = new PopOperation(query, budget, time.epochMillis());
+        deliveryWriter.catchUp();
         Topic topic = metadata.topic(query.topic());
+        PopOperation pop = new PopOperation(query, topic, budget, time.epochMillis());
         if (topic == null) {
             return pop.finish();
         }
@@ -48,11 +50,10 @@ public final class PopService {
         try {
             Topic retries = metadata.topic(Names.popRetryTopic(query.group(), query.topic()));
             if (retries != null) { // an ordered pop has retries too if the group consumed in another way before
-                deliveryWriter.matchDurabilityOf(topic);
                 take(pop, retries, 0, true);
             }
             int queues = query.queueId() < 0 ? topic.config().readQueues() : 1;
-            turn++;
+            int turn = turns.incrementAndGet();
             for (int i = 0; i < queues; i++) {
                 take(pop, topic, query.queueId() < 0 ? Math.floorMod(turn + i, queues) : query.queueId(), false);
             }
@@ -90,9 +91,13 @@ public final class PopService {
         }
         reader.requireOffset(key, topic);
         PopReader.Found found = reader.read(pop, key, from, pop.messagesLeft(), selector);
-        if (from != found.next()) {
-            StateChange.AdvanceOffset advance = new StateChange.AdvanceOffset(key, from, found.next());
-            pop.await(leases.start(topic, advance, found.records(), pop.nowMillis, pop.untilMillis()));
+        StateChange.AdvanceOffset advance = new StateChange.AdvanceOffset(key, from, found.next());
+        if (from != found.next()
+                && !pop.writeIf(
+                        deliveryWriter,
+                        () -> reader.offsetOf(key) == from,
+                        () -> leases.start(topic, advance, found.records(), pop.nowMillis, pop.untilMillis()))) {
+            return;
         }
         pop.add(
                 retry,

@@ -19,7 +19,11 @@ import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TransactionCheck;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -87,29 +91,68 @@ public final class TransactionManager {
 
     /** The result is whether this request decided the transaction. */
     CompletableFuture<Boolean> end(EndRequest end) throws IOException {
+        return write(decide(find(end), end.commit()));
+    }
+
+    /**
+     * Applies many requests, with few writes. The result says for each request, by identity, whether it decided its
+     * transaction. It lacks the requests that failed, which have changed nothing.
+     */
+    CompletableFuture<Map<EndRequest, Boolean>> endAll(List<EndRequest> ends) throws IOException {
+        Map<EndRequest, Boolean> results = new IdentityHashMap<>(ends.size());
+        Set<Long> decidedIds = new HashSet<>();
+        List<CompletableFuture<Void>> writes = new ArrayList<>();
+        for (EndRequest end : ends) {
+            try {
+                RecordView half = find(end);
+                boolean isFirst = half != null && !decidedIds.contains(PendingRecord.idOf(half));
+                results.put(end, isFirst && decide(half, end.commit()));
+                if (half != null) {
+                    decidedIds.add(PendingRecord.idOf(half));
+                }
+            } catch (IOException e) {
+                LOG.debug("A decision failed, and is tried again without the others", e);
+            }
+            if (deliveryWriter.isLarge()) {
+                writes.add(deliveryWriter.write().durable());
+            }
+        }
+        writes.add(deliveryWriter.write().durable());
+        return CompletableFuture.allOf(writes.toArray(CompletableFuture<?>[]::new))
+                .thenApply(done -> results);
+    }
+
+    /** Returns the open half message that the request names, or null. */
+    private @Nullable RecordView find(EndRequest end) throws IOException {
         Predicate<RecordView> meant = half -> PendingRecord.originalPositionOf(half) == end.position()
                 && end.group().equals(half.properties().value(MessageProperties.PRODUCER_GROUP))
                 && (end.id().isEmpty() || end.id().equals(half.properties().value(PropertyName.UNIQ_KEY)))
                 && end.mayDecide().test(PendingRecord.topicOf(half));
         long pendingId = PendingRecord.id(PendingRecord.TRANSACTIONS, PendingRecord.offsetOf(end.offset()));
         RecordView half = pendingReader.isOpen(pendingId) ? pendingReader.read(pendingId) : null;
-        return decide(
-                half != null && meant.test(half)
-                        ? pendingId
-                        : pendingReader.findOpen(PendingRecord.TRANSACTIONS, end.id(), meant),
-                end.commit());
+        return half != null && meant.test(half) ? half : find(end.id(), meant);
+    }
+
+    private @Nullable RecordView find(String id, Predicate<RecordView> test) throws IOException {
+        long pendingId = pendingReader.findOpen(PendingRecord.TRANSACTIONS, id, test);
+        return pendingId == RecordLink.NO_PENDING_ID ? null : pendingReader.read(pendingId);
     }
 
     /** Commits or rolls back a transaction for an operator. */
     CompletableFuture<Boolean> decide(String id, boolean commit) throws IOException {
-        return decide(pendingReader.findOpen(PendingRecord.TRANSACTIONS, id, half -> true), commit);
+        return write(decide(find(id, half -> true), commit));
     }
 
-    private CompletableFuture<Boolean> decide(long pendingId, boolean commit) throws IOException {
-        RecordView half = pendingId == RecordLink.NO_PENDING_ID ? null : pendingReader.read(pendingId);
+    private CompletableFuture<Boolean> write(boolean decided) throws IOException {
+        return deliveryWriter.write().durable().thenApply(done -> decided);
+    }
+
+    /** Adds the record of the decision to the next write. Returns false if there is no half message. */
+    private boolean decide(@Nullable RecordView half, boolean commit) throws IOException {
         if (half == null) {
-            return CompletableFuture.completedFuture(false);
+            return false;
         }
+        long pendingId = PendingRecord.idOf(half);
         Topic destination = pendingReader.destinationOf(half);
         if (commit && destination != null) {
             PendingRecord.clearPending(message.copyFrom(half).link(RecordLink.settling(pendingId)));
@@ -125,7 +168,7 @@ public final class TransactionManager {
             deliveryWriter.add(new StateChange.Settle(pendingId));
             deliveryWriter.matchDurabilityOf(destination);
         }
-        return deliveryWriter.write().durable().thenApply(done -> true);
+        return true;
     }
 
     private static String idOf(RecordView half) {

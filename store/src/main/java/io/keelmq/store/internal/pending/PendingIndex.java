@@ -2,6 +2,7 @@ package io.keelmq.store.internal.pending;
 
 import io.keelmq.message.internal.RecordLink;
 import io.keelmq.store.internal.state.PendingRecord;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -12,6 +13,7 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,9 +45,15 @@ public final class PendingIndex {
         }
     }
 
+    private static final Comparator<Block> DUE_ORDER =
+            Comparator.<Block>comparingLong(block -> block.dueMillis).thenComparingLong(block -> block.firstId);
+
     private final NavigableMap<Long, Block> byId = new TreeMap<>();
-    private final NavigableSet<Block> byDue = new TreeSet<>(
-            Comparator.<Block>comparingLong(block -> block.dueMillis).thenComparingLong(block -> block.firstId));
+    /** One for each kind of record, so that a backlog of one kind does not hide the due records of another. */
+    private final List<NavigableSet<Block>> byDue = Stream.<NavigableSet<Block>>generate(() -> new TreeSet<>(DUE_ORDER))
+            .limit(PendingRecord.KINDS)
+            .toList();
+
     /** Due times that override those in the ConsumeQueue. They are not saved. */
     private final Map<Long, Long> postponed = new HashMap<>();
 
@@ -77,10 +85,11 @@ public final class PendingIndex {
     @SuppressWarnings("NonAtomicVolatileUpdate") // written only under the lock
     private void update(Block block, long dueMillis, long blockBytes) {
         if (dueMillis != block.dueMillis) {
-            byDue.remove(block);
+            NavigableSet<Block> ofKind = byDue.get(PendingRecord.kindOf(block.firstId));
+            ofKind.remove(block);
             block.dueMillis = dueMillis;
             if (dueMillis < PendingRecord.NEVER) {
-                byDue.add(block);
+                ofKind.add(block);
             }
         }
         bytes += blockBytes - block.bytes;
@@ -116,7 +125,7 @@ public final class PendingIndex {
 
     synchronized void clear() {
         byId.clear();
-        byDue.clear();
+        byDue.forEach(NavigableSet::clear);
         postponed.clear();
         Arrays.fill(counts, 0);
         bytes = 0;
@@ -140,9 +149,21 @@ public final class PendingIndex {
         return RecordLink.NO_PENDING_ID;
     }
 
-    /** Claims the unclaimed records of the earliest block. Returns null if no block may be due by this time. */
-    public synchronized @Nullable PendingBlock claimDueBy(long dueMillis) {
-        Block block = byDue.isEmpty() ? null : byDue.first();
+    /** Returns the first ids of the earliest blocks that may have unclaimed records due by this time. */
+    public synchronized List<Long> blocksDueBy(int kind, long dueMillis, int max) {
+        List<Long> firstIds = new ArrayList<>();
+        for (Block block : byDue.get(kind)) {
+            if (block.dueMillis > dueMillis || firstIds.size() == max) {
+                break;
+            }
+            firstIds.add(block.firstId);
+        }
+        return firstIds;
+    }
+
+    /** Claims the unclaimed records of a block. Returns null if none of them can be due by this time. */
+    public synchronized @Nullable PendingBlock claimIfDueBy(long firstId, long dueMillis) {
+        Block block = byId.get(firstId);
         if (block == null || block.dueMillis > dueMillis) {
             return null;
         }
@@ -158,8 +179,10 @@ public final class PendingIndex {
     public synchronized void unclaim(PendingBlock rest) {
         Block block = byId.get(rest.firstId());
         if (block != null) {
+            boolean someWereSettled = rest.open().stream().anyMatch(bit -> !block.open.get(bit));
             block.claimed.andNot(rest.open());
-            update(block, Math.min(block.dueMillis, rest.dueMillis()), block.bytes + rest.bytes());
+            long dueMillis = someWereSettled ? RECOUNT : Math.min(block.dueMillis, rest.dueMillis());
+            update(block, dueMillis, block.bytes + rest.bytes());
         }
     }
 

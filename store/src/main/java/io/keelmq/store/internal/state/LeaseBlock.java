@@ -37,7 +37,7 @@ public final class LeaseBlock {
     /** Returns the blocks for leases on these offsets, which must be in ascending order. */
     public static List<LeaseBlock> of(long[] offsets, long popTimeMillis, long untilMillis, boolean counts) {
         List<LeaseBlock> blocks = new ArrayList<>(2);
-        long deadline = counts ? untilMillis : untilMillis | Long.MIN_VALUE;
+        long deadline = deadlineOf(untilMillis, counts);
         for (int next = 0; next < offsets.length; ) {
             long first = firstOffsetOf(offsets[next]);
             long bits = 0;
@@ -85,12 +85,27 @@ public final class LeaseBlock {
     }
 
     boolean has(long offset, long popTimeMillis) {
+        int run = runOf(offset);
+        return run >= 0 && runs[run + POP_TIME] == popTimeMillis;
+    }
+
+    boolean has(Entry entry) {
+        long offset = entry.lease().offset();
+        return has(offset, entry.lease().popTimeMillis())
+                && runs[runOf(offset) + DEADLINE] == deadlineOf(entry.untilMillis(), entry.counts());
+    }
+
+    private int runOf(long offset) {
         for (int run = 0; run < runs.length; run += RUN_WORDS) {
             if ((runs[run + OFFSETS] & bitOf(offset)) != 0) {
-                return runs[run + POP_TIME] == popTimeMillis;
+                return run;
             }
         }
-        return false;
+        return -1;
+    }
+
+    private static long deadlineOf(long untilMillis, boolean counts) {
+        return counts ? untilMillis : untilMillis | Long.MIN_VALUE;
     }
 
     /** Returns the leases, run by run. */

@@ -113,6 +113,12 @@ public final class LeaseTable {
         return slot != null && slot.block().has(lease.offset(), lease.popTimeMillis());
     }
 
+    /** Like {@link #has(Lease)}, but the lease must also still have this deadline. */
+    public synchronized boolean has(LeaseBlock.Entry entry) {
+        Slot slot = slotOf(entry.lease().key(), entry.lease().offset());
+        return slot != null && slot.block().has(entry);
+    }
+
     /** Returns a bitmap of the leased offsets in the block that this offset belongs to. */
     public synchronized long offsetsAround(OffsetKey key, long offset) {
         Slot slot = slotOf(key, offset);

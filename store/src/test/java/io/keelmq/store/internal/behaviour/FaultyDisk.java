@@ -22,6 +22,9 @@ final class FaultyDisk {
     /** Makes names match in any letter case and keep their first spelling, as on macOS and Windows. */
     volatile boolean ignoresCase;
 
+    /** Runs once, at the start of the next flush. */
+    volatile Runnable beforeNextFlush = () -> {};
+
     final Disk disk = around(Disk.class, SystemDisk.INSTANCE);
 
     private static Path existingSpelling(Path path) throws IOException {
@@ -46,6 +49,9 @@ final class FaultyDisk {
                         throw new FlushFailedException(Path.of("file"), new IOException("Input/output error"));
                     }
                     if (method.getName().startsWith("flush")) {
+                        Runnable action = beforeNextFlush;
+                        beforeNextFlush = () -> {};
+                        action.run();
                         return null; // these tests never simulate a power loss; the simulation does
                     }
                     if (method.getName().equals("write") && full) {

@@ -10,11 +10,18 @@ import io.keelmq.store.internal.delivery.PopQuery;
 import io.keelmq.store.internal.delivery.PopResult;
 import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.Lease;
+import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -33,9 +40,35 @@ class LeaseTest extends StoreTestBase {
     }
 
     private List<Lease> pop(int max) throws IOException {
+        return pop(max, false, ReadFilter.ALL);
+    }
+
+    /** Pops, and has another thread run the action to its end while the first message is being read. */
+    private List<Lease> popWhile(boolean ordered, Supplier<CompletableFuture<Void>> action) throws IOException {
+        AtomicBoolean first = new AtomicBoolean(true);
+        return pop(
+                2,
+                ordered,
+                new ReadFilter(
+                        null,
+                        record -> {
+                            if (first.getAndSet(false)) {
+                                runOnAnotherThread(action);
+                            }
+                            return true;
+                        },
+                        null));
+    }
+
+    private static void runOnAnotherThread(Supplier<CompletableFuture<Void>> action) {
+        assertThat(CompletableFuture.supplyAsync(action).thenCompose(done -> done))
+                .succeedsWithin(Duration.ofSeconds(10));
+    }
+
+    private List<Lease> pop(int max, boolean ordered, ReadFilter filter) throws IOException {
         PopResult popped = rig.await(rig.store
                 .delivery()
-                .pop(new PopQuery(GROUP, TOPIC, -1, max, 1 << 20, MINUTE, true, false, "", ReadFilter.ALL)));
+                .pop(new PopQuery(GROUP, TOPIC, -1, max, 1 << 20, MINUTE, true, ordered, "", filter)));
         return popped.parts().stream()
                 .flatMap(part -> part.messages().stream())
                 .map(message -> new Lease(
@@ -120,24 +153,75 @@ class LeaseTest extends StoreTestBase {
     }
 
     @Test
+    void aPopThatIsReadingDoesNotHoldUpAcknowledgements() throws IOException {
+        fill(5);
+        List<Lease> earlier = pop(3);
+
+        assertThat(popWhile(false, () -> rig.store.delivery().acknowledge(earlier, false)))
+                .extracting(Lease::offset)
+                .containsExactly(3L, 4L);
+        assertThat(leases()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aPopLeasesNothingIfTheOffsetIsResetWhileItReads(boolean ordered) throws IOException {
+        fill(9);
+        Map<OffsetKey, Long> target = Map.of(new OffsetKey(GROUP, TOPIC, 0), 7L);
+        Topic topic = rig.store.metadata().topic(TOPIC);
+
+        assertThat(popWhile(ordered, () -> rig.store.delivery().resetOffsets(topic, target, false)))
+                .isEmpty();
+
+        assertThat(pop(9, ordered, ReadFilter.ALL)).extracting(Lease::offset).containsExactly(7L, 8L);
+    }
+
+    @Test
+    void anAcknowledgementDuringTheFlushOfAnExpiryIsNeitherHeldUpNorLost() throws IOException {
+        fill(2);
+        List<Lease> first = pop(2).subList(0, 1);
+        rig.faults.beforeNextFlush =
+                () -> runOnAnotherThread(() -> rig.store.delivery().acknowledge(first, false));
+
+        assertThat(retriesAfter(MINUTE)).containsExactly("message-1");
+    }
+
+    private void storeTimers(int count, long delayMillis) throws IOException {
+        for (int i = 0; i < count; i++) {
+            MessageDraft timer = TestStore.draft("timer");
+            PendingRecord.makePending(timer, TOPIC, 0, rig.nowMillis + delayMillis);
+            rig.await(rig.store
+                    .delivery()
+                    .storeDeduplicated(new DeduplicatedSend(
+                            rig.store.metadata().topic(TOPIC), 0, PendingRecord.TIMERS, List.of(timer))));
+        }
+    }
+
+    @Test
     void aTimerDoesNotWaitForABacklogOfExpiredLeases() throws IOException {
         fill(1500);
         assertThat(pop(1500)).hasSize(1500);
-        MessageDraft timer = TestStore.draft("timer");
-        PendingRecord.makePending(timer, TOPIC, 0, rig.nowMillis + 2 * MINUTE);
-        rig.await(rig.store
-                .delivery()
-                .storeDeduplicated(new DeduplicatedSend(
-                        rig.store.metadata().topic(TOPIC), 0, PendingRecord.TIMERS, List.of(timer))));
+        storeTimers(1, 2 * MINUTE);
+
+        rig.nowMillis += MINUTE;
+        rig.store.step(StoreTask.FIRE_TIMERS);
         rig.nowMillis += MINUTE;
         rig.store.step(StoreTask.FIRE_TIMERS);
 
-        rig.nowMillis += MINUTE;
-        for (int step = 0; step < 2; step++) {
-            rig.store.step(StoreTask.FIRE_TIMERS);
-        }
-
         assertThat(rig.store.monitor().pendingCount(PendingRecord.TIMERS)).isZero();
         assertThat(leases()).isGreaterThan(500);
+    }
+
+    @Test
+    void anExpiredLeaseDoesNotWaitForABacklogOfTimers() throws IOException {
+        fill(1);
+        assertThat(pop(1)).hasSize(1);
+        storeTimers(1000, 1);
+
+        rig.nowMillis += MINUTE;
+        rig.store.step(StoreTask.FIRE_TIMERS);
+
+        assertThat(leases()).isZero();
+        assertThat(rig.store.monitor().pendingCount(PendingRecord.TIMERS)).isGreaterThan(500);
     }
 }

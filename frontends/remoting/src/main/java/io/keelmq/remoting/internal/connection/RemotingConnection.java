@@ -12,14 +12,15 @@ import io.keelmq.protocol.internal.frame.ByteSink;
 import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.frame.FrameView;
 import io.keelmq.protocol.internal.frame.FrameWriter;
-import io.keelmq.protocol.internal.frame.HeaderEncoding;
 import io.keelmq.protocol.internal.frame.MalformedFrameException;
 import io.keelmq.protocol.internal.request.ConsumerGroupRequest;
 import io.keelmq.protocol.internal.request.HalfMessageRef;
 import io.keelmq.transport.internal.AcceptedSocket;
 import io.keelmq.transport.internal.Connection;
+import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -70,8 +71,9 @@ public final class RemotingConnection extends Connection {
         }
         try {
             admit(frame);
-            if (!HandlerTable.isSend(frame.code())) {
-                loop().shard().appendStagedSends(); // this request must see the sends that came before it
+            // A request must see the sends that came before it. A commit names a message that is stored already.
+            if (!HandlerTable.isSend(frame.code()) && frame.code() != RequestCode.END_TRANSACTION) {
+                loop().shard().appendStagedSends();
             }
             shared.handlers().handlerFor(frame.code()).handle(request);
         } catch (RuntimeException e) {
@@ -131,12 +133,24 @@ public final class RemotingConnection extends Connection {
 
     /** Writes a frame whatever its size, because its memory has been reserved. */
     public void writeReserved(Frame frame) {
-        byte[] body = frame.body();
+        writeReserved(frame, frame.body().length == 0 ? List.of() : List.of(ByteBuffer.wrap(frame.body())));
+    }
+
+    /** Like {@link #writeReserved(Frame)}, with these pieces in place of the frame's own body. */
+    public void writeReserved(Frame frame, List<ByteBuffer> body) {
+        int bodyBytes = 0;
+        for (ByteBuffer piece : body) {
+            bodyBytes += piece.remaining();
+        }
         ByteSink header = scratch();
-        FrameWriter.writeHeader(frame, HeaderEncoding.JSON, header);
-        write(allocate(header.length() + body.length)
-                .writeBytes(header.bytes(), 0, header.length())
-                .writeBytes(body));
+        FrameWriter.writeJsonHeader(frame, bodyBytes, header);
+        if (bodyBytes == 0) {
+            write(header.bytes(), header.length());
+            return;
+        }
+        ByteBuf bytes = allocate(header.length() + bodyBytes).writeBytes(header.bytes(), 0, header.length());
+        body.forEach(bytes::writeBytes);
+        write(bytes);
     }
 
     /** Sends a request, and waits a few seconds for the client's response. Callable from any thread. */

@@ -47,7 +47,7 @@ public record PopHandlers(PopService pops, AckService acks, String brokerName) {
 
     private void ack(Request request) {
         request.respondWhen(
-                acks.acknowledge(request.principal(), leaseIn(request.frame())),
+                acks.acknowledge(request.session(), leaseIn(request.frame())),
                 RequestWeight.LIGHT,
                 done -> Frame.success());
     }
@@ -55,7 +55,7 @@ public record PopHandlers(PopService pops, AckService acks, String brokerName) {
     private void batchAck(Request request) {
         Stream<LeaseId> leases = BatchAck.decode(request.jsonBody()).stream().flatMap(PopHandlers::leasesIn);
         request.respondWhen(
-                acks.acknowledgeAll(request.principal(), leases), RequestWeight.HEAVY, done -> Frame.success());
+                acks.acknowledgeAll(request.session(), leases), RequestWeight.HEAVY, done -> Frame.success());
     }
 
     private static Stream<LeaseId> leasesIn(BatchAck ack) {

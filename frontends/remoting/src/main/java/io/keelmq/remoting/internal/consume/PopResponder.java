@@ -24,8 +24,9 @@ import java.util.stream.Collectors;
 record PopResponder(Responder responder, PopSpec spec, String brokerName) implements ResultListener<PoppedMessages> {
     @Override
     public void onResult(PoppedMessages popped) {
-        Frame response = popped.queues().isEmpty() ? nothingFound() : encode(popped);
-        responder.connection().writeReserved(response.opaque(responder.opaque()));
+        List<ByteBuffer> records = new ArrayList<>();
+        Frame response = popped.queues().isEmpty() ? nothingFound() : encode(popped, records);
+        responder.connection().writeReserved(response.opaque(responder.opaque()), records);
     }
 
     @Override
@@ -41,11 +42,11 @@ record PopResponder(Responder responder, PopSpec spec, String brokerName) implem
                 .field("restNum", 0);
     }
 
-    private Frame encode(PoppedMessages popped) {
+    /** Returns the header, and adds the pieces of the body to {@code records}. */
+    private Frame encode(PoppedMessages popped, List<ByteBuffer> records) {
         StringJoiner starts = new StringJoiner(";");
         StringJoiner offsets = new StringJoiner(";");
         StringJoiner counts = new StringJoiner(";");
-        List<ByteBuffer> records = new ArrayList<>();
         for (PoppedMessages.FromQueue queue : popped.queues()) {
             PopSource source = queue.retry() ? PopSource.RETRIES : PopSource.TOPIC;
             String prefix = source.marker() + " " + queue.queueId() + " ";
@@ -82,9 +83,6 @@ record PopResponder(Responder responder, PopSpec spec, String brokerName) implem
                             .min()
                             .orElse(0));
         }
-        ByteBuffer body = ByteBuffer.allocate(
-                records.stream().mapToInt(ByteBuffer::remaining).sum());
-        records.forEach(body::put);
         return Frame.success()
                 .remark("FOUND")
                 .field("popTime", popped.popTimeMillis())
@@ -93,8 +91,7 @@ record PopResponder(Responder responder, PopSpec spec, String brokerName) implem
                 .field("restNum", popped.remaining())
                 .field("startOffsetInfo", starts.toString())
                 .field("msgOffsetInfo", offsets.toString())
-                .field("orderCountInfo", spec.ordered() ? counts.toString() : null)
-                .body(body.array());
+                .field("orderCountInfo", spec.ordered() ? counts.toString() : null);
     }
 
     /** A retry that has no room for its handle keeps the retry topic's name, from which the client builds the same handle. */

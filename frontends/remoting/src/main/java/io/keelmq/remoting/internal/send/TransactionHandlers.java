@@ -31,7 +31,7 @@ public record TransactionHandlers(TransactionService transactions) {
         }
         TransactionService.HalfMessageId half = new TransactionService.HalfMessageId(
                 end.group(), end.half().id(), end.half().position(), end.half().offset());
-        respond(request, transactions.end(request.principal(), half, commit));
+        respond(request, transactions.end(request.session(), half, commit));
     }
 
     private void decide(Request request) {
