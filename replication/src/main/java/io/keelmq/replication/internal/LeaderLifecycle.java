@@ -57,6 +57,20 @@ final class LeaderLifecycle {
         }
     }
 
+    /**
+     * Throws while this node's disk is full, which keeps other nodes from choosing it as their successor. A leader first
+     * transfers leadership if another node has space; otherwise it goes on serving reads.
+     */
+    void requireDiskSpace() throws IOException {
+        StoreReplica replica = applier.replica();
+        if (replica != null && replica.isDiskFull()) {
+            if (isLeader() && monitor.lastRound().successor().isPresent()) {
+                transferLeadership(null);
+            }
+            throw new IOException("its disk is full");
+        }
+    }
+
     private void endEpoch(EpochReplicator current) throws IOException {
         replicator = null;
         current.end();
@@ -121,6 +135,14 @@ final class LeaderLifecycle {
         LOG.info("Leader of the replica set in term {}", epoch.term());
     }
 
+    private static void awaitCommitted(StoreReplica replica) {
+        try {
+            replica.awaitCommitted();
+        } catch (IOException e) { // a node that cannot write has all the more reason to transfer leadership
+            LOG.warn("Could not commit the last writes as the leader: {}", e.getMessage());
+        }
+    }
+
     /**
      * Responds to the requests in flight first, so that clients need not resend. Null chooses the most advanced
      * follower.
@@ -139,7 +161,7 @@ final class LeaderLifecycle {
                             .orElse(null);
             host.disconnectClients();
             if (!current.replica.hasFailed()) {
-                current.replica.awaitCommitted();
+                awaitCommitted(current.replica);
             }
             if (successor != null) {
                 current.ratis.transferLeadership(successor);

@@ -80,6 +80,7 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
 
         supervisor
                 .every(Duration.ZERO, leaderLifecycle::endEpochIfLost)
+                .every(Duration.ZERO, leaderLifecycle::requireDiskSpace)
                 .every(Duration.ZERO, applier::requireKnownEntries)
                 .every(Duration.ZERO, joiner::step)
                 .every(Duration.ZERO, () -> {

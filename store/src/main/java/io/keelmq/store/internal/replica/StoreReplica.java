@@ -98,6 +98,11 @@ public final class StoreReplica {
         return health.hasFailed() && !health.hasSteppedDown();
     }
 
+    /** Returns whether the store would refuse sends for lack of space. */
+    public boolean isDiskFull() {
+        return health.isDiskFull();
+    }
+
     /**
      * Appends committed records on a follower. They may overlap the end of the log, but must leave no gap. Not
      * thread-safe.
