@@ -40,7 +40,7 @@ import org.apache.rocketmq.common.message.MessageExt;
  * Keeps a replica set under load during faults, and records what its clients see in a {@link HistoryChecker}.
  *
  * <p>The SDK sends keyed messages and consumes them in order. RocketMQ's client also consumes them, and sends timers
- * and transactions with retries turned off.
+ * and transactions with retries turned off. A {@link LeaseWorkload} runs beside them.
  */
 final class FaultWorkload implements AutoCloseable {
     private static final String KEYED = "keyed";
@@ -51,9 +51,10 @@ final class FaultWorkload implements AutoCloseable {
     private final Admin admin;
     private final Producer producer;
     private final PushConsumer consumer;
+    private final LeaseWorkload workQueue;
     private final TransactionMQProducer official = new TransactionMQProducer("transactions");
     private final DefaultMQPushConsumer officialConsumer = new DefaultMQPushConsumer("officials");
-    private final ScheduledExecutorService senders = Executors.newScheduledThreadPool(5);
+    private final ScheduledExecutorService senders = Executors.newScheduledThreadPool(6);
     private final AtomicLong numbers = new AtomicLong();
     private final AtomicLong acknowledgedNumber = new AtomicLong();
     private final AtomicLong consumedNumber = new AtomicLong();
@@ -65,6 +66,7 @@ final class FaultWorkload implements AutoCloseable {
         admin.createTopic(TopicSpec.of(KEYED).queues(3));
         admin.createTopic(TopicSpec.of(LATER).queues(2));
         producer = Producer.builder(nameServices).build();
+        workQueue = new LeaseWorkload(nameServices, admin, producer, history.leases);
         consumer = PushConsumer.builder(nameServices, "ordered")
                 .subscribe(KEYED)
                 .startFrom(StartPosition.earliest())
@@ -96,6 +98,7 @@ final class FaultWorkload implements AutoCloseable {
         officialConsumer.start();
         List.of("a", "b", "c")
                 .forEach(key -> senders.scheduleWithFixedDelay(() -> sendKeyed(key), 0, 10, TimeUnit.MILLISECONDS));
+        senders.scheduleWithFixedDelay(workQueue::send, 0, 100, TimeUnit.MILLISECONDS);
         senders.scheduleWithFixedDelay(this::sendTimer, 0, 50, TimeUnit.MILLISECONDS);
         senders.scheduleWithFixedDelay(this::sendTransaction, 0, 50, TimeUnit.MILLISECONDS);
     }
@@ -174,18 +177,26 @@ final class FaultWorkload implements AutoCloseable {
                 label, label.startsWith("rollback") ? HistoryChecker.Deliveries.NEVER : deliveries);
     }
 
-    /** Waits until a message that is sent from now on has been acknowledged and consumed, and returns how long that took. */
-    Duration awaitService() {
+    /** Waits until a message that is sent from now on has been acknowledged and consumed. */
+    void awaitService() {
         long before = numbers.get();
-        long startNanos = System.nanoTime();
         await().atMost(ChildProcess.TIMEOUT)
                 .pollInterval(Duration.ofMillis(10))
                 .until(() -> acknowledgedNumber.get() > before && consumedNumber.get() > before);
-        return Duration.ofNanos(System.nanoTime() - startNanos);
+    }
+
+    /** Sends that began earlier may still be acknowledged. */
+    void assertNothingIsAcknowledgedFor(Duration time) {
+        long before = numbers.get();
+        await().atMost(ChildProcess.TIMEOUT)
+                .failFast("a send was acknowledged", () -> acknowledgedNumber.get() > before)
+                .during(time)
+                .until(() -> acknowledgedNumber.get() <= before);
     }
 
     /** Stops once RocketMQ's client has also found the last leader. */
     void stopSending() throws InterruptedException {
+        workQueue.beginDraining();
         long before = numbers.get();
         await().atMost(ChildProcess.TIMEOUT)
                 .until(() -> Stream.of("timer", "commit")
@@ -197,13 +208,18 @@ final class FaultWorkload implements AutoCloseable {
         assertThat(senders.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
     }
 
-    /** Lets the consumers finish, and reads both topics. */
+    void awaitWorkQueueDrained() {
+        workQueue.awaitDrained();
+    }
+
+    /** Lets the consumers finish, and reads the topics. */
     void readBack() {
         for (String group : List.of("ordered", officialConsumer.getConsumerGroup())) {
             await().atMost(ChildProcess.TIMEOUT)
                     .until(() -> admin.progress(group, KEYED).stream().allMatch(queue -> queue.lag() == 0));
         }
         readAll(KEYED, message -> history.stored.add(located(message)));
+        readAll(LeaseWorkload.TOPIC, message -> history.leases.stored.add(message.bodyText()));
         readAll(LATER, message -> history.released.add(message.bodyText()));
     }
 
@@ -222,7 +238,8 @@ final class FaultWorkload implements AutoCloseable {
         senders.shutdownNow();
         try (admin;
                 producer;
-                consumer) {
+                consumer;
+                workQueue) {
             official.shutdown();
             officialConsumer.shutdown();
         }

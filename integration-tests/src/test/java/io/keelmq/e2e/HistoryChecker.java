@@ -49,6 +49,7 @@ final class HistoryChecker {
     /** How often each timer and transaction must be delivered. */
     final Map<String, Deliveries> expectedDeliveries = new ConcurrentHashMap<>();
 
+    final LeaseChecker leases = new LeaseChecker();
     final List<String> released = new ArrayList<>();
     final Map<String, String> logDigests = new TreeMap<>();
 
@@ -60,6 +61,7 @@ final class HistoryChecker {
         }
         checkOrder(found);
         checkDeliveries(found);
+        found.addAll(leases.violations());
         if (Set.copyOf(logDigests.values()).size() != 1) {
             found.add("the CommitLogs differ: " + logDigests);
         }

@@ -52,6 +52,7 @@ class HistoryCheckerTest {
         assertFound(
                 "unanswered was delivered 2", history -> history.released.addAll(List.of("unanswered", "unanswered")));
         assertFound("rolled back was delivered 1", history -> history.released.add("rolled back"));
+        assertFound("lost: work", history -> history.leases.sent.add("work"));
         assertFound("the CommitLogs differ", history -> history.logDigests.put("n3", "other"));
     }
 }

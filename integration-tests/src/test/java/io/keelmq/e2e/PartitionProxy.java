@@ -26,7 +26,7 @@ final class PartitionProxy implements AutoCloseable {
     private final Set<Closeable> open = ConcurrentHashMap.newKeySet();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Supplier<Map<Integer, Long>> pidsByNode;
-    private int cutOff;
+    private List<Integer> cutOff = List.of();
 
     PartitionProxy(Supplier<Map<Integer, Long>> pidsByNode) {
         this.pidsByNode = pidsByNode;
@@ -47,14 +47,14 @@ final class PartitionProxy implements AutoCloseable {
         });
     }
 
-    /** Holds back all traffic from and to this node, as a real partition does. 0 ends the partition. */
-    synchronized void cutOff(int node) {
-        cutOff = node;
+    /** Holds back all traffic between these nodes and the others, as a real partition does. No nodes end the partition. */
+    synchronized void cutOff(List<Integer> nodes) {
+        cutOff = nodes;
         notifyAll();
     }
 
     private synchronized void awaitConnectivity(int from, int to) throws InterruptedException {
-        while (cutOff != 0 && (cutOff == from || cutOff == to)) {
+        while (cutOff.contains(from) != cutOff.contains(to)) {
             wait();
         }
     }

@@ -15,38 +15,48 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ConditionTimeoutException;
 
-/** Runs a replica set of three broker processes, numbered from 1, and kills, pauses or wipes them on request. */
+/** Runs a replica set of broker processes, numbered from 1, and on request kills, pauses or wipes them or breaks their disks. */
 final class ProcessReplicaSet implements AutoCloseable {
-    static final List<Integer> ALL = List.of(1, 2, 3);
-
     private final Installation installation;
     private final Path folder;
-    private final List<NodePorts> ports =
-            Stream.generate(NodePorts::free).limit(ALL.size()).toList();
+    private final List<Integer> nodes;
+    private final List<NodePorts> ports;
+    private final Map<Integer, FaultyDisk> disks = new TreeMap<>();
     private final Map<Integer, ChildProcess> running = new ConcurrentHashMap<>();
     final PartitionProxy network = new PartitionProxy(() -> running.entrySet().stream()
             .collect(Collectors.toMap(
                     Map.Entry::getKey, node -> node.getValue().handle().pid())));
 
-    ProcessReplicaSet(Installation installation, Path folder) throws IOException {
+    ProcessReplicaSet(Installation installation, Path folder, int size) throws IOException, InterruptedException {
         this.installation = installation;
         this.folder = folder;
-        String peers = ALL.stream()
+        nodes = IntStream.rangeClosed(1, size).boxed().toList();
+        ports = Stream.generate(NodePorts::free).limit(size).toList();
+        Path diskLibrary = FaultyDisk.compileLibrary(folder);
+        String peers = nodes.stream()
                 .map(node -> "n" + node + "@127.0.0.1:" + ports(node).proxy())
                 .collect(Collectors.joining(","));
-        for (int node : ALL) {
+        for (int node : nodes) {
+            disks.put(node, new FaultyDisk(diskLibrary, store(node)));
             network.connect(node, ports(node).proxy(), ports(node).raft());
             Files.writeString(
                     conf(node),
@@ -81,23 +91,32 @@ final class ProcessReplicaSet implements AutoCloseable {
         return folder.resolve("n" + node);
     }
 
+    List<Integer> nodes() {
+        return nodes;
+    }
+
     String nameServices() {
         return ports.stream().map(node -> "127.0.0.1:" + node.nameService()).collect(Collectors.joining(";"));
     }
 
-    void start(List<Integer> nodes) throws IOException {
-        for (int node : nodes) {
+    void start(List<Integer> chosen) throws IOException {
+        for (int node : chosen) {
             running.put(
-                    node, installation.run("start-broker.sh", "-c", conf(node).toString()));
+                    node,
+                    installation.run(
+                            disks.get(node).variables(),
+                            "start-broker.sh",
+                            "-c",
+                            conf(node).toString()));
         }
-        for (int node : nodes) {
+        for (int node : chosen) {
             running.get(node).awaitOutput(Installation.READY);
         }
     }
 
-    void kill(List<Integer> nodes) {
-        nodes.forEach(node -> running.get(node).handle().destroyForcibly());
-        nodes.forEach(node -> running.remove(node).close());
+    void kill(List<Integer> chosen) {
+        chosen.forEach(node -> running.get(node).handle().destroyForcibly());
+        chosen.forEach(node -> running.remove(node).close());
     }
 
     void stop(int node) throws IOException, InterruptedException {
@@ -127,24 +146,61 @@ final class ProcessReplicaSet implements AutoCloseable {
         DiskOperations.deleteTree(SystemDisk.INSTANCE, store(node));
     }
 
+    /** Waits until each fault has made a system call fail, and returns the {@link System#nanoTime} of the first. */
+    long breakDisks(Map<Integer, DiskFault> faults) {
+        List<BooleanSupplier> fired = new ArrayList<>();
+        faults.forEach((node, fault) -> {
+            FaultyDisk disk = disks.get(node);
+            int before = fault.failedCallsOn(disk);
+            fired.add(() -> fault.failedCallsOn(disk) > before);
+            disk.fail(fault.failure(), fault.areas());
+        });
+        ConditionFactory firing = awaiting().alias("a failed system call").pollInterval(Duration.ofMillis(2));
+        firing.until(() -> fired.stream().anyMatch(BooleanSupplier::getAsBoolean));
+        long firstNanos = System.nanoTime();
+        firing.until(() -> fired.stream().allMatch(BooleanSupplier::getAsBoolean));
+        return firstNanos;
+    }
+
+    void repairDisks() {
+        disks.values().forEach(FaultyDisk::repair);
+    }
+
+    /** Counts the system calls that broken disks have failed, by failure and area. */
+    Map<String, Integer> failedCalls() {
+        Map<String, Integer> counts = new TreeMap<>();
+        for (FaultyDisk.Failure failure : FaultyDisk.Failure.values()) {
+            for (FaultyDisk.Area area : FaultyDisk.Area.values()) {
+                disks.values()
+                        .forEach(disk ->
+                                counts.merge(failure + " " + area, disk.failedCalls(failure, area), Integer::sum));
+            }
+        }
+        return counts;
+    }
+
     /** Waits until every node has caught up with the leader's current log end, and returns the leader. */
     int awaitHealth() throws IOException {
         try {
             long end = awaiting().until(() -> writtenAt(leader()), written -> true);
-            awaiting().until(() -> writtenAt(1) >= end && writtenAt(2) >= end && writtenAt(3) >= end);
+            awaiting().until(() -> Collections.min(writtenAtEach()) >= end);
             return awaiting().until(this::leader, node -> true);
         } catch (ConditionTimeoutException e) {
             throw new AssertionError("the replica set has not recovered" + outputs(), e);
         }
     }
 
-    /** The output of the running nodes. */
+    /** The end of each running node's output. */
     String outputs() {
         StringBuilder said = new StringBuilder();
         running.forEach((node, child) -> {
             said.append("\n--- n").append(node).append('\n');
             try {
-                said.append(child.output());
+                List<String> lines = child.output()
+                        .lines()
+                        .filter(line -> !line.strip().startsWith("at ") && !line.contains("NetworkLoop"))
+                        .toList();
+                said.append(String.join("\n", lines.subList(Math.max(0, lines.size() - 30), lines.size())));
             } catch (IOException unreadable) {
                 said.append(unreadable);
             }
@@ -152,17 +208,28 @@ final class ProcessReplicaSet implements AutoCloseable {
         return said.toString();
     }
 
-    /** Waits until the leader of the other two nodes reports the victim as down, and returns that leader. */
-    int awaitReportedDown(int victim) {
-        return awaiting()
-                .until(
-                        () -> ALL.stream()
-                                .filter(node -> node != victim
-                                        && ports(node).isLeaderOf(2)
-                                        && !ports(node).isLeaderOf(3))
-                                .findAny(),
-                        Optional::isPresent)
-                .orElseThrow();
+    /** Waits until the leader of the other nodes reports the victims as down or failing, and returns that leader. */
+    int awaitReportedDown(List<Integer> victims) {
+        int healthy = nodes.size() - victims.size();
+        return awaitNodeOutside(victims, node -> node.isLeaderOf(healthy) && !node.isLeaderOf(healthy + 1));
+    }
+
+    void awaitLeaderOutside(List<Integer> victims) {
+        awaitNodeOutside(victims, node -> node.isLeaderOf(0));
+    }
+
+    private int awaitNodeOutside(List<Integer> victims, Predicate<NodePorts> wanted) {
+        try {
+            return awaiting()
+                    .until(
+                            () -> nodes.stream()
+                                    .filter(node -> !victims.contains(node) && wanted.test(ports(node)))
+                                    .findAny(),
+                            Optional::isPresent)
+                    .orElseThrow();
+        } catch (ConditionTimeoutException e) {
+            throw new AssertionError("no leader carries on without " + victims + outputs(), e);
+        }
     }
 
     void awaitFirstBytes(int node) {
@@ -178,16 +245,20 @@ final class ProcessReplicaSet implements AutoCloseable {
         awaiting()
                 .untilAsserted(() -> assertThat(ports(leader()).api("status"))
                         .containsEntry("timers", 0)
+                        .containsEntry("leases", 0)
                         .containsEntry("transactions", 0));
     }
 
     private static ConditionFactory awaiting() {
-        return await().atMost(ChildProcess.TIMEOUT).pollDelay(Duration.ZERO).ignoreExceptions();
+        return await().atMost(ChildProcess.TIMEOUT)
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(50))
+                .ignoreExceptions();
     }
 
     private int leader() {
-        return ALL.stream()
-                .filter(node -> ports(node).isLeaderOf(ALL.size()))
+        return nodes.stream()
+                .filter(node -> ports(node).isLeaderOf(nodes.size()))
                 .findAny()
                 .orElseThrow();
     }
@@ -196,12 +267,19 @@ final class ProcessReplicaSet implements AutoCloseable {
         return ports(node).api("status").getJSONObject("log").getLongValue("written");
     }
 
+    private Set<Long> writtenAtEach() throws IOException {
+        Set<Long> ends = new HashSet<>();
+        for (int node : nodes) {
+            ends.add(writtenAt(node));
+        }
+        return ends;
+    }
+
     /** Waits until the CommitLogs have equal length, and hashes each. */
     Map<String, String> logDigests() throws IOException, GeneralSecurityException {
-        awaiting().until(() -> writtenAt(1) == writtenAt(2) && writtenAt(2) == writtenAt(3));
-        long end = writtenAt(1);
+        long end = Collections.min(awaiting().until(this::writtenAtEach, ends -> ends.size() == 1));
         Map<String, String> digests = new TreeMap<>();
-        for (int node : ALL) {
+        for (int node : nodes) {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
             for (long start = 0; start < end; start += 4 << 20) {
                 digest.update(
