@@ -46,7 +46,7 @@
     <!-- Error Prone would add a minute and a half, so only the profile "slow" runs more than NullAway. -->
     <errorprone.checks>-XepDisableAllChecks</errorprone.checks>
     <test.compiler.plugin>-proc:none</test.compiler.plugin>
-    <ratis.version>3.2.2</ratis.version>
+    <ratis.version>3.3.0</ratis.version>
     <rocketmq.version>5.5.0</rocketmq.version>
   </properties>
 
