@@ -11,6 +11,7 @@ import io.keelmq.client.internal.route.TopicQueue;
 import io.keelmq.common.internal.model.Subscription;
 import io.keelmq.protocol.internal.ResponseCode;
 import io.keelmq.protocol.internal.request.PullRequest;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,11 @@ final class Fetcher implements PrefetchBuffers.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Fetcher.class);
     private static final long HOLD_MILLIS = 15_000;
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    /** A replica set fails over within this time, so until then a pull that got no service is retried quickly. */
+    private static final long FAILOVER_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private static final long FAILOVER_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final int MAX_PULL_MESSAGES = 1024;
     private static final int MAX_PULL_BYTES = 256 << 10;
 
@@ -34,6 +40,9 @@ final class Fetcher implements PrefetchBuffers.Listener {
     private final CoordinatorSignal signal;
     private final ThrottledWarnings warnings;
     private final AtomicReference<@Nullable ClientException> lastError = new AtomicReference<>();
+
+    /** When pulls began to fail; null after a response. */
+    private volatile @Nullable Long failingSinceNanos;
 
     Fetcher(
             PullClient pullClient,
@@ -77,6 +86,7 @@ final class Fetcher implements PrefetchBuffers.Listener {
 
     private void onResponse(Fetch fetch, PullResult pulled) {
         lastError.set(null);
+        failingSinceNanos = null;
         if (pulled.moved()) {
             LOG.warn(
                     "Group {} continues at offset {} of {} instead of {}, which {}",
@@ -103,8 +113,15 @@ final class Fetcher implements PrefetchBuffers.Listener {
         if (gone) { // a recreated topic has different offsets
             buffers.remove(fetch.buffer);
         } else {
-            thread.schedule(() -> buffers.onFetched(fetch, null), RETRY_NANOS);
+            thread.schedule(() -> buffers.onFetched(fetch, null), retryNanos(cause));
         }
+    }
+
+    private long retryNanos(ClientException cause) {
+        long nowNanos = System.nanoTime();
+        long sinceNanos = Objects.requireNonNullElse(failingSinceNanos, nowNanos);
+        failingSinceNanos = sinceNanos;
+        return cause.isTemporary() && nowNanos - sinceNanos < FAILOVER_NANOS ? FAILOVER_RETRY_NANOS : RETRY_NANOS;
     }
 
     /** Returns and clears the last permanent pull error; null if a pull has succeeded since. */

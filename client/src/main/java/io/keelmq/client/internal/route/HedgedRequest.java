@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * previous one fails or is slow. Thread-safe.
  */
 final class HedgedRequest {
-    private static final long HEDGE_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+    private static final long HEDGE_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final long GIVE_UP_NANOS_PER_SERVER = TimeUnit.MILLISECONDS.toNanos(400);
 
     record Response(Address server, Frame frame) {}
 
@@ -68,7 +69,7 @@ final class HedgedRequest {
         // The replica set is electing a leader, so do not wait the full timeout for a node that hangs. Of several
         // requests on one connection, only the first gets the error response; the others just see the connection close.
         if (failure == null || (Futures.causeOf(failure) instanceof NoResponseException lost && lost.requestSent())) {
-            thread.schedule(() -> giveUp(server), servers.size() * HEDGE_DELAY_NANOS);
+            thread.schedule(() -> giveUp(server), servers.size() * GIVE_UP_NANOS_PER_SERVER);
         }
         return failures.size() == servers.size();
     }
