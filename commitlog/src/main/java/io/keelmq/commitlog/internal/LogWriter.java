@@ -8,6 +8,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +24,8 @@ public final class LogWriter implements Closeable {
 
     /** Replaces the local fsync in a replica set. */
     public interface Replicator {
-        /** Blocks until these bytes would survive the loss of this machine. */
-        void replicate(long from, long to) throws IOException;
+        /** The future completes when these bytes would survive the loss of this machine. Calls come in log order. */
+        CompletableFuture<Void> replicate(long from, long to) throws IOException;
     }
 
     private final LogFiles files;
@@ -141,19 +142,20 @@ public final class LogWriter implements Closeable {
         }
     }
 
-    /** Flushes everything written so far. */
-    void flush() throws IOException {
-        long target = written; // read first: later writes wait for the next flush
-        if (target == flushed) {
-            return;
-        }
+    /** Flushes these written bytes. Only in a replica set can the future be incomplete on return. */
+    CompletableFuture<Void> flush(long from, long to) throws IOException {
         Replicator current = replicator;
-        if (current == null) {
-            flushFiles(target);
-        } else {
-            current.replicate(flushed, target);
+        if (from < to && current != null) {
+            return current.replicate(from, to);
         }
-        flushed = target;
+        if (from < to) {
+            flushFiles(to);
+        }
+        return CompletableFuture.completedFuture(null);
+    }
+
+    void markFlushed(long position) {
+        flushed = position;
     }
 
     /** Flushes the local files of a replica, which {@link #flush} does not. Thread-safe. */

@@ -15,7 +15,7 @@ import org.apache.ratis.server.RaftServer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Delays a follower's responses to votes and appends until their effect is on disk. Ratis 3.2.2 would acknowledge a
+ * Delays a follower's responses to votes and appends until their effect is on disk. Ratis 3.3.0 would acknowledge a
  * resent entry from memory while its first copy is still being written, or has failed. Thread-safe.
  */
 final class DurableResponseInterceptor {

@@ -17,6 +17,14 @@ final class EntryApplier {
     private static final Logger LOG = LoggerFactory.getLogger(EntryApplier.class);
     private static final int RETRY_MILLIS = 100;
 
+    enum Outcome {
+        ACCEPTED,
+        /** The entry counts as applied, but has no effect. */
+        IGNORED,
+        /** The entry must be offered again. */
+        BLOCKED
+    }
+
     private final String node;
     private final WakeUpSignal wakeUp;
     private volatile ReplicaState state = ReplicaState.NOTHING;
@@ -72,20 +80,29 @@ final class EntryApplier {
      */
     synchronized boolean apply(long term, long index, @Nullable RaftEntry entry, BooleanSupplier abandoned)
             throws InterruptedException {
-        atUnknownEntry |= entry == null;
-        boolean accepted = entry != null && state.committed().accepts(entry);
-        while (entry == null || abandoned.getAsBoolean() || (accepted && !writeToStore(entry))) {
-            if (abandoned.getAsBoolean()) {
-                throw new InterruptedException();
+        while (!abandoned.getAsBoolean()) {
+            Outcome outcome = tryApply(term, index, entry);
+            if (outcome != Outcome.BLOCKED) {
+                return outcome == Outcome.ACCEPTED;
             }
             wakeUp.raise();
             wait(RETRY_MILLIS);
+        }
+        throw new InterruptedException();
+    }
+
+    /** Like {@link #apply}, but does not wait. */
+    synchronized Outcome tryApply(long term, long index, @Nullable RaftEntry entry) {
+        atUnknownEntry |= entry == null;
+        boolean accepted = entry != null && state.committed().accepts(entry);
+        if (entry == null || (accepted && !writeToStore(entry))) {
+            return Outcome.BLOCKED;
         }
         long end = accepted && entry instanceof RaftEntry.Records records
                 ? Math.max(state.logEnd(), records.end())
                 : state.logEnd();
         state = new ReplicaState(state.committed().after(term, index, entry), end);
-        return accepted;
+        return accepted ? Outcome.ACCEPTED : Outcome.IGNORED;
     }
 
     private boolean writeToStore(RaftEntry entry) {

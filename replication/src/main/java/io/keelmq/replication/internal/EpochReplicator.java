@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
@@ -16,7 +17,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  */
 final class EpochReplicator implements LogReplicator {
     final LeaderEpoch epoch;
-    final RatisServer ratis;
+    final ConsensusLog raft;
     final StoreReplica replica;
     private final Duration commitTimeout;
     private final WakeUpSignal wakeUp;
@@ -25,41 +26,48 @@ final class EpochReplicator implements LogReplicator {
 
     /** {@code commitTimeout} ends the epoch if followers respond to heartbeats but cannot write. */
     EpochReplicator(
-            LeaderEpoch epoch, RatisServer ratis, StoreReplica replica, Duration commitTimeout, WakeUpSignal wakeUp) {
+            LeaderEpoch epoch, ConsensusLog raft, StoreReplica replica, Duration commitTimeout, WakeUpSignal wakeUp) {
         this.commitTimeout = commitTimeout;
         this.epoch = epoch;
-        this.ratis = ratis;
+        this.raft = raft;
         this.replica = replica;
         this.wakeUp = wakeUp;
     }
 
     @Override
     public CompletableFuture<Void> replicate(long position, ByteBuffer records) {
-        CompletableFuture<Void> committed = new CompletableFuture<>();
+        if (ended) {
+            return CompletableFuture.failedFuture(endOfEpoch());
+        }
+        CompletableFuture<Void> committed = raft.submit(
+                        new RaftEntry.Records(epoch.id(), position, records), commitTimeout)
+                .thenAccept(accepted -> {
+                    if (!accepted) {
+                        end();
+                        throw new CompletionException(endOfEpoch());
+                    }
+                });
+        inFlight.removeIf(CompletableFuture::isDone);
         inFlight.add(committed);
-        CompletableFuture<Boolean> accepted = ended
-                ? CompletableFuture.completedFuture(false)
-                : ratis.submit(new RaftEntry.Records(epoch.id(), position, records), commitTimeout);
-        var unused = accepted.thenAccept(succeeded -> {
-            if (succeeded) {
-                committed.complete(null);
-            } else {
-                end();
-            }
-            inFlight.removeIf(CompletableFuture::isDone);
-        });
+        if (ended) { // end() may have missed it
+            committed.completeExceptionally(endOfEpoch());
+        }
         return committed;
     }
 
     boolean isCurrent() {
-        return !ended && ratis.isLeaderIn(epoch.term());
+        return !ended && raft.isLeaderIn(epoch.term());
     }
 
     void end() {
-        String cause = epoch.node() + " has lost the majority of its replica set, or transferred leadership";
-        replica.stepDown(cause);
+        IOException cause = endOfEpoch();
+        replica.stepDown(String.valueOf(cause.getMessage()));
         ended = true;
-        inFlight.forEach(committed -> committed.completeExceptionally(new IOException(cause)));
+        inFlight.forEach(committed -> committed.completeExceptionally(cause));
         wakeUp.raise();
+    }
+
+    private IOException endOfEpoch() {
+        return new IOException(epoch.node() + " has lost the majority of its replica set, or transferred leadership");
     }
 }

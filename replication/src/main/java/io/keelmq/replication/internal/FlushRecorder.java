@@ -4,9 +4,9 @@ import io.keelmq.commitlog.internal.disk.DiskFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.List;
 import org.apache.ratis.server.storage.RaftStorageMetadata;
 import org.apache.ratis.server.storage.RaftStorageMetadataFile;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the {@link FlushRecord} current while a Ratis server runs. Thread-safe.
@@ -21,7 +21,9 @@ final class FlushRecorder implements Closeable {
     private FlushRecord current;
     private boolean unflushed;
     private long truncatedInTerm;
-    private List<SegmentFile> flushedSegments = List.of();
+
+    /** The open segment when the directory was last flushed. */
+    private @Nullable SegmentFile flushedSegment;
 
     /** The first index of the last truncation, until its replacement has been flushed; otherwise -1. */
     private volatile long replacingIndex = -1;
@@ -54,11 +56,15 @@ final class FlushRecorder implements Closeable {
 
     /** Makes the names of new segments durable, which Ratis does not. Only Ratis's log writer calls it. */
     void flushNewSegments() throws IOException {
-        List<SegmentFile> segments = files.segments();
-        // Ratis truncates some time after it announces that, and may then create a segment again under the same name.
-        if (replacingIndex >= 0 || !segments.equals(flushedSegments)) {
+        // Ratis renames the open segment before it creates the next. It truncates some time after it announces that,
+        // and may then create a segment again under the same name.
+        if (replacingIndex >= 0 || flushedSegment == null || !files.has(flushedSegment)) {
+            SegmentFile open = files.segments().stream()
+                    .filter(SegmentFile::isOpen)
+                    .findAny()
+                    .orElse(null);
             files.flushDirectory();
-            flushedSegments = segments;
+            flushedSegment = open;
         }
     }
 

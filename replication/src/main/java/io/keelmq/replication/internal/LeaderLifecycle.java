@@ -78,13 +78,13 @@ final class LeaderLifecycle {
         storeManager.close();
     }
 
-    void beginEpochIfElected(@Nullable RatisServer ratis) throws IOException {
+    void beginEpochIfElected(@Nullable ConsensusLog raft) throws IOException {
         StoreReplica replica = applier.replica();
-        if (replicator != null || ratis == null || !ratis.info().isLeader()) {
+        if (replicator != null || raft == null || !raft.isLeader()) {
             notLeaderNanos = System.nanoTime();
-        } else if (replica != null && storeManager.isComplete() && ratis.info().isLeaderReady()) {
+        } else if (replica != null && storeManager.isComplete() && raft.isLeaderReady()) {
             ClusterIdentity identity = applier.state().committed().identity();
-            beginEpoch(ratis, replica, identity.exists() ? identity : createIdentity(ratis, replica));
+            beginEpoch(raft, replica, identity.exists() ? identity : createIdentity(raft, replica));
         }
     }
 
@@ -92,14 +92,14 @@ final class LeaderLifecycle {
      * Creates the identity of a new replica set. Returns {@link ClusterIdentity#NONE} if another node has, or may have,
      * data to start with.
      */
-    private ClusterIdentity createIdentity(RatisServer ratis, StoreReplica replica) throws IOException {
+    private ClusterIdentity createIdentity(ConsensusLog raft, StoreReplica replica) throws IOException {
         if (!applier.state().hasStandaloneData()) {
             PeerMonitor.Round round = monitor.probeAll();
             ProbeResult nodeWithData = round.where(status -> status.state().hasStandaloneData())
                     .findAny()
                     .orElse(null);
             if (nodeWithData != null) {
-                ratis.transferLeadership(nodeWithData.peer().id());
+                raft.transferLeadership(nodeWithData.peer().id());
                 return ClusterIdentity.NONE;
             }
             if (round.where(any -> true).count() < round.others().size()
@@ -115,15 +115,15 @@ final class LeaderLifecycle {
         return ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
     }
 
-    private void beginEpoch(RatisServer ratis, StoreReplica replica, ClusterIdentity identity) throws IOException {
-        LeaderEpoch epoch = new LeaderEpoch(newId(), node, ratis.info().getCurrentTerm(), host.clientAddresses());
+    private void beginEpoch(ConsensusLog raft, StoreReplica replica, ClusterIdentity identity) throws IOException {
+        LeaderEpoch epoch = new LeaderEpoch(newId(), node, raft.term(), host.clientAddresses());
         if (!identity.exists()
-                || !ratis.submit(new RaftEntry.BeginEpoch(identity, epoch), COMMIT_TIMEOUT)
+                || !raft.submit(new RaftEntry.BeginEpoch(identity, epoch), COMMIT_TIMEOUT)
                         .join()
                 || !applier.beginOwnEpoch(epoch)) {
             return;
         }
-        EpochReplicator started = new EpochReplicator(epoch, ratis, replica, COMMIT_TIMEOUT, wakeUp);
+        EpochReplicator started = new EpochReplicator(epoch, raft, replica, COMMIT_TIMEOUT, wakeUp);
         try {
             replica.becomeLeader(started);
             host.becomeLeader(epoch.term());
@@ -164,7 +164,7 @@ final class LeaderLifecycle {
                 awaitCommitted(current.replica);
             }
             if (successor != null) {
-                current.ratis.transferLeadership(successor);
+                current.raft.transferLeadership(successor);
             }
         }
     }

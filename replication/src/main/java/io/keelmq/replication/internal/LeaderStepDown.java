@@ -32,9 +32,7 @@ final class LeaderStepDown {
     void stepDownIfNeeded() {
         RatisServer ratis = servers.current();
         boolean storeReady = storeIsReady.getAsBoolean();
-        if (ratis == null
-                || !ratis.info().isLeader()
-                || (storeReady && ratis.info().isLeaderReady())) {
+        if (ratis == null || !ratis.isLeader() || (storeReady && ratis.isLeaderReady())) {
             lastHealthyNanos = System.nanoTime();
         } else if (System.nanoTime() - lastHealthyNanos
                 > (storeReady ? RATIS_NOT_READY_NANOS : STORE_NOT_READY_NANOS)) {
@@ -47,7 +45,7 @@ final class LeaderStepDown {
     private static void transferTo(RatisServer ratis, String successor) {
         try {
             // Ratis transfers leadership only from a leader that is ready. Any other leader can only step down.
-            ratis.transferLeadership(ratis.info().isLeaderReady() ? successor : null);
+            ratis.transferLeadership(ratis.isLeaderReady() ? successor : null);
         } catch (IOException | RuntimeException e) {
             LOG.debug("Could not give up leadership: {}", e.getMessage());
         }

@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
  */
 final class NodeSupervisor {
     private static final Logger LOG = LoggerFactory.getLogger(NodeSupervisor.class);
-    private static final long STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     interface Action {
         void run() throws IOException;

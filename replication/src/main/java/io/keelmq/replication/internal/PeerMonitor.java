@@ -4,7 +4,6 @@ import io.keelmq.core.internal.cluster.Peer;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.Closeable;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +24,6 @@ import org.slf4j.LoggerFactory;
 /** Probes the other nodes periodically, and keeps their latest status. Thread-safe. */
 final class PeerMonitor implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(PeerMonitor.class);
-    private static final Duration TIMEOUT = Duration.ofSeconds(1);
     private static final long PROBE_MILLIS = 1000;
     private static final long LEADERLESS_PROBE_MILLIS = 200;
 
@@ -62,10 +60,11 @@ final class PeerMonitor implements Closeable {
     private final Set<Peer> unreachable = ConcurrentHashMap.newKeySet();
     private volatile Round last = new Round(List.of(), 0);
 
-    PeerMonitor(ReplicaSetConfig settings, EntryApplier applier, PeerTls tls) {
+    /** Closing the monitor closes the client. */
+    PeerMonitor(ReplicaSetConfig settings, EntryApplier applier, PeerClient client) {
         this.settings = settings;
         this.applier = applier;
-        client = new PeerClient(tls, TIMEOUT);
+        this.client = client;
     }
 
     /** Probes more often while {@code hasLeader} is false. {@code onRound} runs after each round. */

@@ -21,14 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and repairs the files of the Raft log while Ratis is stopped, and decides which segments Ratis may purge. */
 record RaftLogFiles(Disk disk, Path folder) {
+    private static final String CURRENT = RatisConfig.GROUP.getUuid() + "/current";
     private static final String METADATA = "raft-meta";
     private static final int CHUNK_BYTES = 256 << 10;
 
     /** Always kept, so that a follower that has just restarted finds the entries after its saved state. */
-    private static final long MIN_BYTES = 2L * RatisConfig.SEGMENT_BYTES;
+    private static final long MIN_BYTES = 16 << 20;
 
     private Path current() {
-        return folder.resolve(RatisConfig.GROUP.getUuid().toString()).resolve("current");
+        return folder.resolve(CURRENT);
     }
 
     /** The content of Ratis's metadata file; {@code votedFor} is empty for no vote. */
@@ -43,6 +44,10 @@ record RaftLogFiles(Disk disk, Path folder) {
                 .flatMap(name -> SegmentFile.parse(name).stream())
                 .sorted(Comparator.comparingLong(SegmentFile::firstIndex))
                 .toList();
+    }
+
+    boolean has(SegmentFile segment) {
+        return disk.exists(pathOf(segment));
     }
 
     private Path pathOf(SegmentFile segment) {

@@ -29,7 +29,8 @@ final class RatisConfig {
      */
     static final RaftGroupId GROUP = RaftGroupId.valueOf(UUID.fromString("4b65656c-4d51-4000-8000-000000000001"));
 
-    static final int SEGMENT_BYTES = 8 << 20;
+    /** Ratis keeps two segments on the heap, which every young collection has to copy. */
+    private static final int SEGMENT_BYTES = 4 << 20;
 
     /** The largest record that a 16 MiB frame can produce, plus headroom. */
     private static final int ENTRY_BYTES = 17 << 20;
@@ -58,9 +59,10 @@ final class RatisConfig {
     }
 
     private static void setTimes(RaftProperties properties) {
-        RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(800));
-        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(1200));
-        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(2000));
+        // A follower looks once per timeout, so it notices a silent leader after one to two of them.
+        RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(500));
+        RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(700));
+        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(properties, millis(1000));
         RaftServerConfigKeys.setCloseThreshold(
                 properties, millis(Duration.ofDays(365).toMillis())); // do not shut down after a long JVM pause
         RaftServerConfigKeys.setStagingTimeout(properties, millis(15_000));

@@ -21,7 +21,7 @@ import org.apache.ratis.util.AwaitToRun;
 import org.jspecify.annotations.Nullable;
 
 /** Wraps one running Ratis server that is a member of the replica set. Thread-safe. */
-final class RatisServer implements Closeable {
+final class RatisServer implements ConsensusLog, Closeable {
     private static final int TRANSFER_MILLIS = 3000;
 
     private final RaftServer server;
@@ -51,8 +51,19 @@ final class RatisServer implements Closeable {
         return stateMachine.logFailure();
     }
 
-    boolean isLeaderIn(long term) {
-        return info().isLeader() && info().getCurrentTerm() == term;
+    @Override
+    public long term() {
+        return info().getCurrentTerm();
+    }
+
+    @Override
+    public boolean isLeader() {
+        return info().isLeader();
+    }
+
+    @Override
+    public boolean isLeaderReady() {
+        return info().isLeaderReady();
     }
 
     @Nullable
@@ -75,10 +86,8 @@ final class RatisServer implements Closeable {
         }
     }
 
-    /**
-     * Completes with true if the entry was committed in time and took effect. One thread's entries keep their order.
-     */
-    CompletableFuture<Boolean> submit(RaftEntry entry, Duration timeout) {
+    @Override
+    public CompletableFuture<Boolean> submit(RaftEntry entry, Duration timeout) {
         return localClient
                 .call(entry.encode(), RaftClientRequest.writeRequestType())
                 .thenApply(reply -> reply.isSuccess()
@@ -97,8 +106,8 @@ final class RatisServer implements Closeable {
                 .exceptionally(failure -> false);
     }
 
-    /** Transfers leadership to the node or, for null, steps down. Blocks. */
-    void transferLeadership(@Nullable String node) throws IOException {
+    @Override
+    public void transferLeadership(@Nullable String node) throws IOException {
         // If the successor got the last entry from a snapshot, Ratis learns its match index only from a new entry.
         var unused = submit(new RaftEntry.NoOp(), Duration.ofMillis(TRANSFER_MILLIS));
         require(server.transferLeadership(new TransferLeadershipRequest(
@@ -154,7 +163,7 @@ final class RatisServer implements Closeable {
     }
 
     /**
-     * Avoids a deadlock in Ratis 3.2.2, whose close waits for the cache eviction thread while holding the lock that
+     * Avoids a deadlock in Ratis 3.3.0, whose close waits for the cache eviction thread while holding the lock that
      * this thread needs. A new term wakes that thread, so a leader would hang just after a leadership transfer.
      */
     private void stopEviction() throws IOException {

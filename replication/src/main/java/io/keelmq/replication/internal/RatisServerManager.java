@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.logging.Level;
 import java.util.stream.Collectors;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
@@ -25,6 +26,11 @@ import org.slf4j.LoggerFactory;
  */
 final class RatisServerManager implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(RatisServerManager.class);
+
+    /** gRPC logs through the JDK, which would print its notices to the console. The field keeps the level in force. */
+    private static final java.util.logging.Logger GRPC_LOG =
+            java.util.logging.Logger.getLogger("org.apache.ratis.thirdparty.io.grpc");
+
     private static final int STOP_MILLIS = 15_000;
 
     private final ReplicaSetConfig settings;
@@ -42,6 +48,7 @@ final class RatisServerManager implements Closeable {
         this.files = files;
         this.tls = tls;
         this.stateMachines = stateMachines;
+        GRPC_LOG.setLevel(Level.WARNING);
         ExitUtils.disableSystemExit(); // otherwise Ratis exits the JVM if its port is taken
     }
 
@@ -105,7 +112,7 @@ final class RatisServerManager implements Closeable {
             return server;
         } catch (IOException | RuntimeException e) {
             stateMachine.abandon();
-            // Ratis 3.2.2 never closes a log that failed to open. Its thread would keep the 17 MiB write buffer
+            // Ratis 3.3.0 never closes a log that failed to open. Its thread would keep the 17 MiB write buffer
             // reachable.
             cacheThreads().stream().filter(thread -> !earlier.contains(thread)).forEach(Thread::interrupt);
             server.close();

@@ -69,7 +69,7 @@ final class ReplicaSetJoiner {
         RatisServer ratis = servers.current();
         PeerMonitor.Round round = ratis == null ? monitor.probeAll() : monitor.lastRound();
         foreign |= applier.isForeign()
-                || (!(ratis != null && ratis.info().isLeader())
+                || (!(ratis != null && ratis.isLeader())
                         && round.leader()
                                 .filter(leader -> applier.state()
                                         .isForeignTo(

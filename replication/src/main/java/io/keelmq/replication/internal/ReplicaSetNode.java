@@ -56,8 +56,8 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
         EntryApplier target = applier;
         servers =
                 new RatisServerManager(settings, log, tls, () -> new ReplicaStateMachine(target, queryHandler, wakeUp));
-        monitor = new PeerMonitor(settings, applier, tls);
-        copyClient = new PeerClient(tls, Duration.ofSeconds(10));
+        monitor = new PeerMonitor(settings, applier, new RatisPeerClient(tls, Duration.ofSeconds(1)));
+        copyClient = new RatisPeerClient(tls, Duration.ofSeconds(10));
         storeManager = new ReplicaStoreManager(
                 store,
                 new MemberFile(disk, folder, node),
@@ -68,7 +68,7 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
                 node, servers, log, monitor, applier, storeManager, new StorePaths(store.root()).damaged());
         leaderLifecycle = new LeaderLifecycle(node, host, applier, storeManager, monitor, wakeUp);
         admin = new ReplicaSetAdmin(node, monitor, servers, applier);
-        readBarrier = new ReadBarrier(servers);
+        readBarrier = new ReadBarrier(servers, () -> leader() != null);
     }
 
     /** Returns once the store is open, without waiting for the other nodes. */
@@ -90,6 +90,8 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
                     }
                 })
                 .every(Duration.ZERO, () -> leaderLifecycle.beginEpochIfElected(servers.current()))
+                .every(Duration.ZERO, readBarrier::watchLeader)
+                .every(Duration.ZERO, storeManager::flushIfLarge)
                 .every(Duration.ofSeconds(1), this::saveAndPurge)
                 .every(Duration.ofSeconds(5), tls::renew)
                 .start();
@@ -131,7 +133,7 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
         StoreReplica replica = applier.replica();
         return new NodeStatus(
                 applier.state(),
-                ratis != null && ratis.info().isLeader(),
+                ratis != null && ratis.isLeader(),
                 isLeader(),
                 storeManager.isComplete(),
                 ratis == null ? -1 : ratis.log().getStartIndex(),
@@ -149,9 +151,7 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
     private @Nullable String leader() {
         RatisServer ratis = servers.current();
         LeaderEpoch epoch = applier.state().committed().epoch();
-        boolean current = ratis != null
-                && epoch.node().equals(ratis.leader())
-                && epoch.term() == ratis.info().getCurrentTerm();
+        boolean current = ratis != null && epoch.node().equals(ratis.leader()) && epoch.term() == ratis.term();
         return isLeader() || (current && !epoch.node().equals(settings.node())) ? epoch.node() : null;
     }
 
@@ -186,7 +186,7 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
         return new ReplicaSetStatus(
                 settings.node(),
                 leader(),
-                ratis == null ? 0 : ratis.info().getCurrentTerm(),
+                ratis == null ? 0 : ratis.term(),
                 new NodeStatusTable(settings.node(), monitor).nodes(ownStatus(), ratis != null),
                 admin.last());
     }

@@ -19,12 +19,15 @@ import org.slf4j.LoggerFactory;
 final class ReplicaStoreManager implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaStoreManager.class);
 
+    private static final int FLUSH_BYTES = 1 << 20;
+
     private final StoreConfig config;
     private final MemberFile file;
     private final ReplicaHost host;
     private final EntryApplier applier;
     private final PeerLogFetcher fetcher;
     private MemberFile.Saved saved;
+    private long flushedEnd;
     private volatile boolean oldestFilesMayBeMissing;
 
     ReplicaStoreManager(
@@ -145,6 +148,15 @@ final class ReplicaStoreManager implements Closeable {
                     keepGoing);
         }
         open();
+    }
+
+    /** Flushes the CommitLog in small steps. One large fsync a second would hold up the Raft log's fsyncs behind it. */
+    void flushIfLarge() throws IOException {
+        StoreReplica replica = applier.replica();
+        if (replica != null && !replica.hasFailed() && replica.end() - flushedEnd >= FLUSH_BYTES) {
+            flushedEnd = replica.end();
+            replica.flushLocally();
+        }
     }
 
     /** Flushes the CommitLog and saves the member file, so that the Raft entries applied so far can be purged. */

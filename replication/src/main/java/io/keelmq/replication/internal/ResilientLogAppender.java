@@ -16,9 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Sends Raft entries to one follower, and works around the cases in which Ratis 3.2.2's appender dies or waits forever.
- */
+/** Sends Raft entries to one follower, and works around the cases in which Ratis's appender stalls. */
 final class ResilientLogAppender extends GrpcLogAppender {
     private static final Logger OWN_LOG = LoggerFactory.getLogger(ResilientLogAppender.class);
 
@@ -38,23 +36,10 @@ final class ResilientLogAppender extends GrpcLogAppender {
                         server.getRaftServer().getProperties()));
     }
 
-    /**
-     * Ratis needs the entry before the first one it sends. If that entry is purged, the follower is marked as needing a
-     * snapshot.
-     */
     @Override
     public AppendEntriesRequestProto newAppendEntriesRequest(long callId, boolean heartbeat) throws RaftLogIOException {
         watchLastEntry();
-        try {
-            return super.newAppendEntriesRequest(callId, heartbeat);
-        } catch (RaftLogIOException | RuntimeException e) {
-            long first = getRaftLog().getStartIndex();
-            if (first <= 0 || getFollower().getNextIndex() > first) {
-                throw e;
-            }
-            getFollower().setNextIndex(first - 1);
-            return super.newAppendEntriesRequest(callId, true);
-        }
+        return super.newAppendEntriesRequest(callId, heartbeat);
     }
 
     /**
@@ -110,6 +95,10 @@ final class ResilientLogAppender extends GrpcLogAppender {
         return old -> Math.max(lowered.applyAsLong(old), Math.min(old, firstWithPrevious));
     }
 
+    /**
+     * Ratis restarts a failed appender as if its follower were new: from entry 0, and deaf to the follower's term. An
+     * election replaces all appenders properly.
+     */
     @Override
     public void run() throws IOException {
         try {

@@ -41,7 +41,7 @@ final class StallDetector {
         NodeStatus leader = round.leader().map(ProbeResult::requireStatus).orElse(null);
         if (commit != seenCommit
                 || applier.isAtUnknownEntry()
-                || ratis.info().isLeader()
+                || ratis.isLeader()
                 || (leader != null && leader.committed().index() <= commit)) {
             seenCommit = commit;
             progressNanos = now;

@@ -126,7 +126,7 @@ class SingleFollowerTest {
     @Test
     void readBarrierCallbacksDoNotRunOnRatisThreads() throws IOException {
         awaitReadyLeader();
-        ReadBarrier readBarrier = new ReadBarrier(servers);
+        ReadBarrier readBarrier = new ReadBarrier(servers, () -> true);
         CompletableFuture<List<String>> callers;
 
         synchronized (follower) {

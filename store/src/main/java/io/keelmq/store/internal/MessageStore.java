@@ -67,6 +67,19 @@ public final class MessageStore implements Closeable {
                 new ReplicaOptions(commitPosition, peers));
     }
 
+    /** Like {@link #openReplica}, but without threads, as {@link #openStepped}. */
+    public static MessageStore openSteppedReplica(
+            StoreConfig config, Disk disk, Time time, long commitPosition, PeerLogSource peers) throws IOException {
+        return open(
+                config,
+                disk,
+                time,
+                StoreExecutors.CALLER,
+                (activity, done, total) -> {},
+                StoreLock.acquire(disk, new StorePaths(config.root())),
+                new ReplicaOptions(commitPosition, peers));
+    }
+
     /**
      * Starts the background threads. They run retention, so the stored {@link #settings} must have been applied first.
      */

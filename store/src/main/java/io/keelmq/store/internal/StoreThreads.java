@@ -79,10 +79,9 @@ final class StoreThreads {
         long flushIntervalNanos = config.flush().interval().toNanos();
         start("flusher", signals.flush(), () -> {
             long startNanos = time.monotonicNanos();
-            long flushedBefore = log.flushed();
-            flushTimes.begin();
+            flushTimes.begin(log.flushed(), log.written());
             tasks.runInBackground(StoreTask.FLUSH);
-            flushTimes.end(log.flushed() > flushedBefore);
+            flushTimes.end(health.hasFailed() ? Long.MAX_VALUE : log.flushed());
             return Math.max(0, flushIntervalNanos - (time.monotonicNanos() - startNanos));
         });
         start("dispatcher", signals.dispatch(), this::dispatch);

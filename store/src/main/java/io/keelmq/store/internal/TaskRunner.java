@@ -104,7 +104,7 @@ final class TaskRunner {
 
     private boolean step(StoreTask task) throws IOException {
         switch (task) {
-            case FLUSH -> flusher.flush();
+            case FLUSH -> flusher.advance();
             case DISPATCH -> {
                 return dispatcher.dispatchOnce();
             }

@@ -11,6 +11,7 @@ import io.keelmq.store.internal.rocketmq.ShutdownMarkers;
 import io.keelmq.store.internal.support.StoreHealth;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Recovers the store of a replica set's node at startup. Unlike {@link Recovery}, it writes no record, and it truncates
@@ -70,7 +71,8 @@ public final class ReplicaRecovery {
         List<IndexFile> damagedIndexFiles = replay.run(new RecoveryStart(start.checkpoint(), false), end);
         damage.updateMarker();
         dispatcher.followFrom(end);
-        log.replicateWith((from, to) -> {}); // a follower receives only committed records
+        // A follower receives only committed records.
+        log.replicateWith((from, to) -> CompletableFuture.completedFuture(null));
         health.follow();
         recoveredOffsets.finish();
         var unused = pendingBuilder.settleInvalid();

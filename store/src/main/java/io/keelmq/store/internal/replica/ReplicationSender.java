@@ -13,16 +13,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
 /**
- * Sends a leader's new CommitLog records to the replica set in chunks, and waits until a majority has them. For a
- * leader, this replaces the fsync.
+ * Sends a leader's new CommitLog records to the replica set in chunks. For a leader, this replaces the fsync. It blocks
+ * only while too many chunks are in flight. Not thread-safe.
  */
 final class ReplicationSender implements LogWriter.Replicator {
     private static final int CHUNK_BYTES = 512 << 10;
-    private static final int MAX_CHUNKS_IN_FLIGHT = 4;
+    private static final int MAX_CHUNKS_IN_FLIGHT = 8;
 
     private final LogFiles files;
     private final WriterRanges writerRanges;
     private final LogReplicator replicator;
+    private final Deque<CompletableFuture<Void>> inFlight = new ArrayDeque<>();
 
     ReplicationSender(LogFiles files, WriterRanges writerRanges, LogReplicator replicator) {
         this.files = files;
@@ -31,8 +32,7 @@ final class ReplicationSender implements LogWriter.Replicator {
     }
 
     @Override
-    public void replicate(long from, long to) throws IOException {
-        Deque<CompletableFuture<Void>> inFlight = new ArrayDeque<>();
+    public CompletableFuture<Void> replicate(long from, long to) throws IOException {
         try (LogReader reader = new LogReader(files, writerRanges)) {
             for (long position = from; position < to; ) {
                 if (inFlight.size() == MAX_CHUNKS_IN_FLIGHT) {
@@ -44,9 +44,7 @@ final class ReplicationSender implements LogWriter.Replicator {
                 position += count;
             }
         }
-        for (CompletableFuture<Void> chunk : inFlight) {
-            await(chunk);
-        }
+        return inFlight.getLast();
     }
 
     /** Returns whole records of one file. The end-of-file marker starts with its size, as a record does. */

@@ -2,16 +2,19 @@ package io.keelmq.store.internal.support;
 
 import io.keelmq.commitlog.internal.disk.Time;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.TimeUnit;
 
 /** Measures how long flushes of the CommitLog take. The flusher thread updates it, and any thread may read it. */
 public final class FlushTimes {
     private static final long RECENT_NANOS = TimeUnit.MINUTES.toNanos(5);
 
+    private record Start(long endPosition, long nanos) {}
+
     private final Time time;
     private final LatencyHistogram latencies = new LatencyHistogram();
-    private boolean inFlight;
-    private long startNanos;
+    private final Deque<Start> inFlight = new ArrayDeque<>();
     private long slowestNanos;
     private long slowestAtNanos;
 
@@ -19,19 +22,21 @@ public final class FlushTimes {
         this.time = time;
     }
 
-    public synchronized void begin() {
-        inFlight = true;
-        startNanos = time.monotonicNanos();
+    /** Notes that a flush up to {@code written} begins, unless an earlier one covers that. */
+    public synchronized void begin(long flushed, long written) {
+        if (written > (inFlight.isEmpty() ? flushed : inFlight.getLast().endPosition())) {
+            inFlight.add(new Start(written, time.monotonicNanos()));
+        }
     }
 
-    /** {@code counts} is false if there was nothing to flush. */
-    public synchronized void end(boolean counts) {
-        inFlight = false;
+    /** Ends the flushes up to this position. */
+    public synchronized void end(long flushed) {
         long nowNanos = time.monotonicNanos();
-        if (counts) {
-            latencies.record(nowNanos - startNanos, 1);
-            if (nowNanos - startNanos >= slowestNanos || nowNanos - slowestAtNanos > RECENT_NANOS) {
-                slowestNanos = nowNanos - startNanos;
+        while (!inFlight.isEmpty() && inFlight.getFirst().endPosition() <= flushed) {
+            long nanos = nowNanos - inFlight.remove().nanos();
+            latencies.record(nanos, 1);
+            if (nanos >= slowestNanos || nowNanos - slowestAtNanos > RECENT_NANOS) {
+                slowestNanos = nanos;
                 slowestAtNanos = nowNanos;
             }
         }
@@ -45,6 +50,7 @@ public final class FlushTimes {
     public synchronized Duration slowest() {
         long nowNanos = time.monotonicNanos();
         return Duration.ofNanos(Math.max(
-                inFlight ? nowNanos - startNanos : 0, nowNanos - slowestAtNanos > RECENT_NANOS ? 0 : slowestNanos));
+                inFlight.isEmpty() ? 0 : nowNanos - inFlight.getFirst().nanos(),
+                nowNanos - slowestAtNanos > RECENT_NANOS ? 0 : slowestNanos));
     }
 }
