@@ -39,5 +39,12 @@
       <version>${ratis.version}</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>io.keelmq</groupId>
+      <artifactId>keelmq-store</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -4,33 +4,33 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** Makes all random choices of a simulation, from one seed. */
-final class SeededRandom {
+public final class SeededRandom {
     private static final int[] SURVIVAL_PERCENTS = {0, 50, 50, 90, 100};
 
     private final SplittableRandom random;
 
-    SeededRandom(long seed) {
+    public SeededRandom(long seed) {
         random = new SplittableRandom(seed);
     }
 
-    int below(int bound) {
+    public int below(int bound) {
         return random.nextInt(bound);
     }
 
     /** Both ends included. */
-    int between(int low, int high) {
+    public int between(int low, int high) {
         return random.nextInt(low, high + 1);
     }
 
-    boolean percent(int chance) {
+    public boolean percent(int chance) {
         return random.nextInt(100) < chance;
     }
 
-    int oneOf(int... values) {
+    public int oneOf(int... values) {
         return values[below(values.length)];
     }
 
-    <T> T pick(List<T> values) {
+    public <T> T pick(List<T> values) {
         return values.get(below(values.size()));
     }
 
@@ -39,7 +39,7 @@ final class SeededRandom {
         return oneOf(SURVIVAL_PERCENTS);
     }
 
-    byte[] noise(int count) {
+    public byte[] noise(int count) {
         byte[] bytes = new byte[count];
         random.nextBytes(bytes);
         return bytes;

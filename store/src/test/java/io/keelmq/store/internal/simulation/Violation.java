@@ -4,15 +4,15 @@ package io.keelmq.store.internal.simulation;
  * Signals that the store broke a guarantee in a simulation. It is an {@link Error}, so that no handler in the store
  * catches it.
  */
-final class Violation extends AssertionError {
+public final class Violation extends AssertionError {
     private static final long serialVersionUID = 1;
 
-    Violation(String message, Throwable cause) {
+    public Violation(String message, Throwable cause) {
         super(message, cause);
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // the annotation is not on the class path
-    static void unless(boolean kept, String format, Object... arguments) {
+    public static void unless(boolean kept, String format, Object... arguments) {
         if (!kept) {
             throw new Violation(format.formatted(arguments), null);
         }
