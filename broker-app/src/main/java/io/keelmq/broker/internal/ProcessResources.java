@@ -65,9 +65,18 @@ final class ProcessResources implements AutoCloseable {
     /** Reports a recovery to the log and to the readiness probe. */
     ProgressListener recoveryProgress() {
         ProgressListener log = ProgressListener.logged(Time.SYSTEM);
-        return (activity, doneBytes, totalBytes) -> {
-            log.report(activity, doneBytes, totalBytes);
-            readiness.reportRecovery(activity, doneBytes, totalBytes);
+        return new ProgressListener() {
+            @Override
+            public void report(String activity, long doneBytes, long totalBytes) {
+                log.report(activity, doneBytes, totalBytes);
+                readiness.reportRecovery(activity, doneBytes, totalBytes);
+            }
+
+            @Override
+            public void reportQueues(String activity, int doneQueues, int totalQueues) {
+                log.reportQueues(activity, doneQueues, totalQueues);
+                readiness.reportQueueRecovery(activity, doneQueues, totalQueues);
+            }
         };
     }
 

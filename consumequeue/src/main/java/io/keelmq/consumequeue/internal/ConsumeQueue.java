@@ -224,12 +224,21 @@ public final class ConsumeQueue {
         }
     }
 
+    /** Returns whether any entry before {@code end} has yet to be flushed. */
+    public boolean needsFlush(long end) {
+        return !deleted && end > flushedEnd;
+    }
+
     /** Flushes the entries before {@code end}, and adds the paths that the caller must flush with them. */
     public void flush(long end, Set<Path> directories) throws IOException {
-        if (!deleted && end > flushedEnd) {
+        if (needsFlush(end)) {
             files.flush(Math.max(flushedEnd, firstKept()), end, false, directories);
-            flushedEnd = end;
         }
+    }
+
+    /** Records that the entries before {@code end} are durable. */
+    public void markFlushed(long end) {
+        flushedEnd = Math.max(flushedEnd, end);
     }
 
     /** Deletes the files that a checkpoint with this state no longer needs. */
@@ -243,7 +252,7 @@ public final class ConsumeQueue {
 
     /** Removes the entries after the end of the queue from its files, where a crash may have left some. */
     public synchronized void truncate() throws IOException {
-        long end = writer.written();
+        long end = writer.next();
         files.deleteOutside(0, end);
         int index = files.indexOf(end);
         EntryFile file = files.fileOf(end);

@@ -44,16 +44,29 @@ final class QueueFiles {
         return Math.min(fileEnd(offset), blockStart(offset) + EntryFile.BLOCK_ENTRIES);
     }
 
+    private String nameOf(long offset) {
+        return OffsetFileName.of(fileStart(offset) * QueueBlock.ENTRY_BYTES);
+    }
+
     EntryFile fileOf(long offset) {
-        String name = OffsetFileName.of(fileStart(offset) * QueueBlock.ENTRY_BYTES);
+        String name = nameOf(offset);
         return new EntryFile(
                 storage.disk,
                 directory().resolve(name),
                 sumsDirectory().resolve(name),
-                (long) storage.fileEntries * QueueBlock.ENTRY_BYTES,
+                storage.fileBytes(),
                 0,
                 storage.fileEntries,
-                EntryFile.mix(seed, fileStart(offset)));
+                fileSeed(offset));
+    }
+
+    private long fileSeed(long offset) {
+        return EntryFile.mix(seed, fileStart(offset));
+    }
+
+    /** Returns the checksum of entries in one block. The first has this offset, and starts at byte {@code from}. */
+    long sum(long offset, byte[] entries, int from, int count) {
+        return EntryFile.sum(fileSeed(offset), indexOf(offset), entries, from, count);
     }
 
     /** Must be called before entries are written. */
@@ -81,8 +94,7 @@ final class QueueFiles {
     /** Whether each file for the offsets [from, to) exists with its full length. */
     boolean arePresent(long from, long to) throws IOException {
         for (long offset = from; offset < to; offset = fileEnd(offset)) {
-            EntryFile file = fileOf(offset);
-            if (storage.disk.size(file.path()) < file.fileBytes()) {
+            if (storage.disk.size(directory().resolve(nameOf(offset))) < storage.fileBytes()) {
                 return false;
             }
         }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Rebuilds the damaged part of a ConsumeQueue from the CommitLog, while the queue keeps growing. The caller passes it
  * the queue's records in [{@link #scanFrom}, {@link #scanTo}). Not thread-safe.
  */
-public final class QueueRepair {
+public final class QueueRepair implements QueueStorage.QueueFlush {
     private final ConsumeQueue queue;
     private final QueueFiles files;
     private final QueueWriter rewriter;
@@ -121,6 +121,7 @@ public final class QueueRepair {
     }
 
     /** Flushes what {@link #finish} wrote, and adds the directories that must be flushed with it. */
+    @Override
     public void flush(Set<Path> directories) throws IOException {
         files.flush(from, files.blockEnd(to - 1), true, directories);
     }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class QueueStorage {
     private static final long UNWRITTEN_BUDGET_BYTES = 24 << 20;
     private static final int CACHED_BLOCKS = 1024;
+    private static final Pattern QUEUE_ID = Pattern.compile("0|[1-9][0-9]{0,8}");
 
     /** The fields are final, so a reader without a lock sees a complete entry or none. */
     private record Cached(Object owner, QueueBlock block) {}
@@ -46,6 +48,15 @@ public final class QueueStorage {
         return fileEntries;
     }
 
+    /** Returns how many threads should share a pass over all queues. */
+    public int parallelism() {
+        return disk.parallelism();
+    }
+
+    long fileBytes() {
+        return (long) fileEntries * QueueBlock.ENTRY_BYTES;
+    }
+
     public Path directoryOf(String topic, int queueId) {
         return root.resolve(folders.of(topic)).resolve(Integer.toString(queueId));
     }
@@ -57,6 +68,29 @@ public final class QueueStorage {
     /** Whether the file system ignores case, and another spelling of the name has the folder that RocketMQ would use. */
     public boolean hasCaseConflict(String topic) {
         return folders.hasCaseConflict(topic);
+    }
+
+    /** Flushes the files of one queue, and adds the directories that must be flushed after them. */
+    public interface QueueFlush {
+        void flush(Set<Path> directories) throws IOException;
+    }
+
+    /** Makes what was written to these queues durable, with one flush of the file system if there are many. */
+    public void flush(List<? extends QueueFlush> queues) throws IOException {
+        if (!queues.isEmpty() && !(tryFlushAll(root, queues.size()) && tryFlushAll(sumsRoot, queues.size()))) {
+            Set<Path> directories = new LinkedHashSet<>();
+            for (QueueFlush queue : queues) {
+                queue.flush(directories);
+            }
+            for (Path directory : directories) {
+                DiskOperations.flushIfPresent(disk, directory);
+            }
+        }
+    }
+
+    /** Either folder may be on a file system of its own. */
+    private boolean tryFlushAll(Path folder, int queues) throws IOException {
+        return !disk.exists(folder) || disk.tryFlushFileSystem(folder, queues);
     }
 
     /** Durably deletes the folders of a topic. */
@@ -72,6 +106,12 @@ public final class QueueStorage {
             DiskOperations.deleteTree(disk, folder);
             disk.flushDirectory(DiskOperations.parentOf(folder));
         }
+    }
+
+    /** Deletes the folders of one queue. */
+    public void deleteQueue(String topic, int queueId) throws IOException {
+        DiskOperations.deleteTree(disk, directoryOf(topic, queueId));
+        DiskOperations.deleteTree(disk, sumsDirectoryOf(topic, queueId));
     }
 
     /** Deletes the folders of all queues except the given ones, which map each topic to its queue ids. */
@@ -120,9 +160,8 @@ public final class QueueStorage {
     }
 
     private List<Integer> queueIdsIn(Path topicDirectory) throws IOException {
-        Pattern id = Pattern.compile("0|[1-9][0-9]{0,8}");
         return disk.list(topicDirectory).stream()
-                .filter(id.asMatchPredicate())
+                .filter(QUEUE_ID.asMatchPredicate())
                 .map(Integer::valueOf)
                 .toList();
     }

@@ -67,11 +67,7 @@ final class QueueWriter {
         long blockStart = files.blockStart(next());
         long from = Math.max(blockStart, written);
         long before = blockStart <= written ? openSum : 0;
-        return from == next()
-                ? before
-                : before
-                        + files.fileOf(from)
-                                .sum(files.indexOf(from), tail, bytesOf(from - written), (int) (next() - from));
+        return before + files.sum(from, tail, bytesOf(from - written), (int) (next() - from));
     }
 
     void append(long position, int recordBytes, long tagHash) {

@@ -79,6 +79,7 @@ final class StoreShutdown {
         }
         health.beginClosing();
         repairService.cancel();
+        checkpointer.hurry();
         stopThreads();
         if (!isReplica) {
             finishRun();

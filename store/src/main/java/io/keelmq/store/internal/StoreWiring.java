@@ -18,6 +18,7 @@ import io.keelmq.store.internal.checkpoint.Checkpoint;
 import io.keelmq.store.internal.checkpoint.CheckpointFile;
 import io.keelmq.store.internal.checkpoint.Checkpointer;
 import io.keelmq.store.internal.checkpoint.DerivedState;
+import io.keelmq.store.internal.checkpoint.QueuePersister;
 import io.keelmq.store.internal.config.DeliveryPolicy;
 import io.keelmq.store.internal.config.FileSizes;
 import io.keelmq.store.internal.config.StoreConfig;
@@ -222,6 +223,7 @@ final class StoreWiring implements Closeable {
         repairService = new RepairService(
                 disk,
                 paths.repairing(),
+                queueStorage,
                 queues,
                 index,
                 position -> LogScanner.rescan(files, writerRanges, position, counters::damagedRange),
@@ -298,7 +300,14 @@ final class StoreWiring implements Closeable {
         checkpointFile = new CheckpointFile(disk, paths.checkpoint());
         var derived = new DerivedState(state, queues, index, pendingIndex, writerRanges, sizes);
         checkpointer = new Checkpointer(
-                disk, time, derived, dispatcher, flusher, checkpointFile, configFiles, counters::repairs);
+                new QueuePersister(queueStorage, progress),
+                time,
+                derived,
+                dispatcher,
+                flusher,
+                checkpointFile,
+                configFiles,
+                counters::repairs);
         diskGuard = new DiskGuard(
                 disk, paths, config.logDirectory(), config.diskLimit(), health, files.fileBytes(), pendingIndex::bytes);
         retention = new Retention(
@@ -421,7 +430,7 @@ final class StoreWiring implements Closeable {
                 dispatcher,
                 checkpointer,
                 new TailFlusher(disk, paths, files),
-                new QueueTruncator(queueStorage, queues, recoveredOffsets, checkpointFile),
+                new QueueTruncator(queueStorage, queues, recoveredOffsets, checkpointFile, progress),
                 recoveredOffsets,
                 mayCheckpoint,
                 progress);

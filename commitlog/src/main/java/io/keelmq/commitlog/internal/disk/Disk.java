@@ -49,6 +49,19 @@ public interface Disk {
 
     void flushDirectory(Path directory) throws IOException;
 
+    /**
+     * Flushes the whole file system that holds a directory, if that is possible and cheaper than flushing this many files
+     * one by one. If it returns false, the caller must flush its files itself.
+     */
+    default boolean tryFlushFileSystem(Path directory, int files) throws IOException {
+        return false;
+    }
+
+    /** Returns how many threads should share a long series of operations on different files. */
+    default int parallelism() {
+        return 1;
+    }
+
     /** Renames a file within its directory, atomically replacing the target. */
     void move(Path from, Path to) throws IOException;
 

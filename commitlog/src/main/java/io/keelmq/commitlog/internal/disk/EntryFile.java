@@ -45,6 +45,11 @@ public record EntryFile(Disk disk, Path path, Path sumsPath, long fileBytes, lon
      * from}.
      */
     public long sum(int index, byte[] entries, int from, int count) {
+        return sum(seed, index, entries, from, count);
+    }
+
+    /** Like {@link #sum(int, byte[], int, int)}, for the file with this seed. */
+    public static long sum(long seed, int index, byte[] entries, int from, int count) {
         long sum = 0;
         for (int i = 0, at = from; i < count; i++, at += ENTRY_BYTES) {
             long hash = mix(seed + (index + i + 1) * ODD, (long) LONGS.get(entries, at));

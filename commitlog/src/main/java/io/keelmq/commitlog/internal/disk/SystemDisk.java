@@ -37,6 +37,9 @@ public final class SystemDisk implements Disk {
      */
     private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
+    /** More than a small machine has CPUs, because a thread may be waiting for a read. */
+    private static final int PARALLELISM = 4;
+
     private SystemDisk() {}
 
     @Override
@@ -105,6 +108,16 @@ public final class SystemDisk implements Disk {
                 SystemFile.flush(directory, channel, true);
             }
         }
+    }
+
+    @Override
+    public boolean tryFlushFileSystem(Path directory, int files) {
+        return files >= FileSystemFlush.MIN_FILES && FileSystemFlush.run(directory);
+    }
+
+    @Override
+    public int parallelism() {
+        return PARALLELISM;
     }
 
     @Override

@@ -18,13 +18,22 @@ public final class Readiness {
 
     /** Shows a recovery's progress in {@code /health/ready}. */
     public void reportRecovery(String activity, long doneBytes, long totalBytes) {
+        report(activity, "Bytes", doneBytes, totalBytes);
+    }
+
+    /** Like {@link #reportRecovery}, for a pass over the files of all queues. */
+    public void reportQueueRecovery(String activity, int doneQueues, int totalQueues) {
+        report(activity, "Queues", doneQueues, totalQueues);
+    }
+
+    private void report(String activity, String unit, long done, long total) {
         if (running == null) {
-            startStatus = Map.of(
-                    "status", "recovering",
-                    "activity", activity,
-                    "doneBytes", doneBytes,
-                    "totalBytes", totalBytes,
-                    "percent", 100 * doneBytes / Math.max(1, totalBytes));
+            startStatus = Map.ofEntries(
+                    Map.entry("status", "recovering"),
+                    Map.entry("activity", activity),
+                    Map.entry("done" + unit, done),
+                    Map.entry("total" + unit, total),
+                    Map.entry("percent", 100 * done / Math.max(1, total)));
         }
     }
 

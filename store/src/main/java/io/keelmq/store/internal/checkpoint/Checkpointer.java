@@ -1,20 +1,14 @@
 package io.keelmq.store.internal.checkpoint;
 
 import io.keelmq.commitlog.internal.Flusher;
-import io.keelmq.commitlog.internal.disk.Disk;
-import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.Time;
-import io.keelmq.consumequeue.internal.ConsumeQueue;
-import io.keelmq.consumequeue.internal.QueueState;
 import io.keelmq.store.internal.dispatch.DispatchPosition;
 import io.keelmq.store.internal.dispatch.Dispatcher;
 import io.keelmq.store.internal.rocketmq.ConfigFiles;
 import io.keelmq.store.internal.state.StateChange;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
@@ -23,18 +17,27 @@ import java.util.function.LongSupplier;
  * thread-safe.
  */
 public final class Checkpointer {
+    private enum Occasion {
+        REPLAY,
+        RECOVERED,
+        RUNNING,
+        STOP
+    }
+
     private static final long BUSY_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(5);
     /** Under heavy load, a time interval alone would leave gigabytes to replay. */
     private static final long MAX_REPLAY_BYTES = 128 << 20;
 
-    private static final long MAX_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(60);
-    /**
-     * Flushing 10,000 queues takes seconds. The pause grows with that cost, so that checkpoints take a small share of
-     * the time.
-     */
+    /** The pause grows with a checkpoint's cost, so that checkpoints take a small share of the time. */
     private static final int PAUSE_PER_COST = 10;
 
-    private final Disk disk;
+    /** A longer pause would leave too much to replay. It is exceeded only if a checkpoint itself takes longer. */
+    private static final long MAX_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    /** About what it takes to create and flush the files of a queue. */
+    private static final long COST_PER_QUEUE_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
+
+    private final QueuePersister queuePersister;
     private final Time time;
     private final DerivedState derived;
     private final Dispatcher dispatcher;
@@ -47,10 +50,11 @@ public final class Checkpointer {
     private long savedAtNanos;
     private long costNanos;
     private volatile long savedLogStart;
+    private volatile boolean stopping;
 
     /** {@code repairs} counts index repairs, which need a checkpoint even if the log has not grown. */
     public Checkpointer(
-            Disk disk,
+            QueuePersister queuePersister,
             Time time,
             DerivedState derived,
             Dispatcher dispatcher,
@@ -58,7 +62,7 @@ public final class Checkpointer {
             CheckpointFile file,
             ConfigFiles configFiles,
             LongSupplier repairs) {
-        this.disk = disk;
+        this.queuePersister = queuePersister;
         this.time = time;
         this.derived = derived;
         this.dispatcher = dispatcher;
@@ -79,17 +83,20 @@ public final class Checkpointer {
         boolean quiet = progress == seenProgress;
         seenProgress = progress;
         boolean farBehind = savedProgress >= 0 && progress - savedProgress >= MAX_REPLAY_BYTES;
-        return progress != savedProgress && hasPaused(quiet || farBehind ? 0 : BUSY_INTERVAL_NANOS);
+        long pauseNanos = Math.max(costNanos, Math.min(MAX_PAUSE_NANOS, PAUSE_PER_COST * costNanos));
+        return progress != savedProgress
+                && hasPaused(quiet || farBehind ? pauseNanos : Math.max(BUSY_INTERVAL_NANOS, pauseNanos));
     }
 
-    /** Like {@link #isDue}, for a caller that is replaying the log. */
+    /** Like {@link #isDue}, for a replay. There a checkpoint delays the start, and pays off only if that is interrupted. */
     public boolean isDueInReplay() {
-        return hasPaused(BUSY_INTERVAL_NANOS);
+        long expectedCostNanos =
+                Math.max(costNanos, COST_PER_QUEUE_NANOS * derived.queues().count());
+        return hasPaused(Math.max(BUSY_INTERVAL_NANOS, PAUSE_PER_COST * expectedCostNanos));
     }
 
-    private boolean hasPaused(long atLeastNanos) {
-        return time.monotonicNanos() - savedAtNanos
-                >= Math.max(atLeastNanos, Math.min(MAX_INTERVAL_NANOS, PAUSE_PER_COST * costNanos));
+    private boolean hasPaused(long nanos) {
+        return time.monotonicNanos() - savedAtNanos >= nanos;
     }
 
     /** Returns the log start in this run's last checkpoint. Thread-safe. */
@@ -98,7 +105,24 @@ public final class Checkpointer {
     }
 
     public void save() throws IOException {
-        save(RecoveryFindings.NOTHING, true, false);
+        save(RecoveryFindings.NOTHING, Occasion.RUNNING);
+    }
+
+    public void saveAfterRecovery() throws IOException {
+        save(RecoveryFindings.NOTHING, Occasion.RECOVERED);
+    }
+
+    /** Removes the findings from the saved checkpoint, once they are in the log. That touches no queue. */
+    public void dropFindings() throws IOException {
+        Optional<Checkpoint> saved = file.load();
+        if (saved.isPresent()) {
+            file.save(saved.get().with(RecoveryFindings.NOTHING));
+        }
+    }
+
+    /** Tells a checkpoint in progress, and all later ones, that a stop is waiting. Thread-safe. */
+    public void hurry() {
+        stopping = true;
     }
 
     /**
@@ -114,16 +138,17 @@ public final class Checkpointer {
 
     /** Saves a checkpoint but not {@code config/}, which recovery has yet to read. */
     public void saveInReplay(RecoveryFindings findings) throws IOException {
-        save(findings, false, false);
+        save(findings, Occasion.REPLAY);
     }
 
     /** Also completes the open index file, for RocketMQ to read. */
     public DispatchPosition saveAtStop() throws IOException {
         configFiles.forgetWritten();
-        return save(RecoveryFindings.NOTHING, true, true);
+        return save(RecoveryFindings.NOTHING, Occasion.STOP);
     }
 
-    private DispatchPosition save(RecoveryFindings findings, boolean withConfig, boolean atStop) throws IOException {
+    private DispatchPosition save(RecoveryFindings findings, Occasion occasion) throws IOException {
+        boolean atStop = occasion == Occasion.STOP;
         long progress = progress();
         DerivedState.Captured captured =
                 dispatcher.betweenRounds(dispatchPosition -> derived.capture(dispatchPosition, findings));
@@ -131,9 +156,10 @@ public final class Checkpointer {
         flusher.flushToDisk();
         long startNanos = time.monotonicNanos();
         try {
-            persist(captured.queues(), checkpoint.queues());
+            queuePersister.persist(
+                    captured.queues(), checkpoint.queues(), () -> stopping || occasion != Occasion.RUNNING);
             derived.index().persist(atStop);
-            if (withConfig) {
+            if (occasion != Occasion.REPLAY) {
                 configFiles.write(checkpoint.state(), atStop);
             }
             file.save(checkpoint);
@@ -148,19 +174,5 @@ public final class Checkpointer {
         }
         derived.index().deleteBelow(checkpoint.logStart());
         return checkpoint.dispatchPosition();
-    }
-
-    /** Writes all queues before flushing any, so that one commit of the file system's journal covers many. */
-    private void persist(List<ConsumeQueue> queues, List<QueueState> states) throws IOException {
-        for (ConsumeQueue queue : queues) {
-            queue.write();
-        }
-        Set<Path> directories = new LinkedHashSet<>();
-        for (int i = 0; i < queues.size(); i++) {
-            queues.get(i).flush(states.get(i).next(), directories);
-        }
-        for (Path directory : directories) {
-            DiskOperations.flushIfPresent(disk, directory);
-        }
     }
 }

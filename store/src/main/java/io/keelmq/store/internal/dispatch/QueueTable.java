@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ public final class QueueTable {
     }
 
     private final Map<String, AtomicReferenceArray<@Nullable Slot>> topics = new ConcurrentHashMap<>();
+    private final AtomicInteger count = new AtomicInteger();
 
     public QueueTable(QueueStorage storage, List<QueueState> states) {
         states.forEach(state -> put(new ConsumeQueue(storage, state)));
@@ -40,6 +42,10 @@ public final class QueueTable {
     public long next(String topic, int queueId) {
         ConsumeQueue queue = find(topic, queueId);
         return queue == null ? 0 : queue.next();
+    }
+
+    public int count() {
+        return count.get();
     }
 
     /** Returns all queues, sorted by topic and id. */
@@ -78,11 +84,14 @@ public final class QueueTable {
             topics.put(queue.topic(), slots);
         }
         Slot slot = new Slot(queue);
-        slots.set(queue.queueId(), slot);
+        if (slots.getAndSet(queue.queueId(), slot) == null) {
+            count.incrementAndGet();
+        }
         return slot;
     }
 
     void remove(String topic) {
+        count.addAndGet(-of(topic).size());
         topics.remove(topic);
     }
 }

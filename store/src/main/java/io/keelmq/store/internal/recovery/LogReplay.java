@@ -3,6 +3,7 @@ package io.keelmq.store.internal.recovery;
 import io.keelmq.commitlog.internal.ControlRecord;
 import io.keelmq.commitlog.internal.LogFiles;
 import io.keelmq.commitlog.internal.LogWriter;
+import io.keelmq.consumequeue.internal.QueueScan;
 import io.keelmq.indexfile.internal.IndexFile;
 import io.keelmq.indexfile.internal.KeyIndex;
 import io.keelmq.store.internal.checkpoint.Checkpointer;
@@ -14,7 +15,7 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Truncates the derived indexes to the checkpoint, and dispatches the CommitLog from there to its end. */
+/** Dispatches the CommitLog from the checkpoint to its end, and makes the derived indexes end there too. */
 public final class LogReplay {
     private static final Logger LOG = LoggerFactory.getLogger(LogReplay.class);
     private final LogFiles files;
@@ -61,11 +62,12 @@ public final class LogReplay {
     /** Replays a log whose end is known. */
     List<IndexFile> run(RecoveryStart start, long dataEnd) throws IOException {
         long from = start.checkpoint().dispatchPosition().position();
+        List<QueueScan> scans = List.of();
         if (!start.clean()) {
             // Refuse a newer store before changing any file. The replay checks the remaining records.
             ControlRecord.requireKnownFormat(files, files.startOf(Math.max(0, dataEnd - 1)));
             tailFlusher.flush(from, dataEnd);
-            queueTruncator.truncate(start.checkpoint(), dataEnd);
+            scans = queueTruncator.scan(start.checkpoint(), dataEnd);
         }
         // The checkpoint still lists the files that were deleted right after it.
         index.deleteBelow(start.checkpoint().logStart());
@@ -77,6 +79,9 @@ public final class LogReplay {
             if (checkpointer.isDueInReplay() && mayCheckpoint.getAsBoolean()) {
                 checkpointer.saveInReplay(recoveredOffsets.findings());
             }
+        }
+        if (!start.clean()) {
+            queueTruncator.truncate(scans);
         }
         if (dataEnd > from) {
             LOG.info("Replayed {} KiB of the log", (dataEnd - from) >> 10);

@@ -1,16 +1,12 @@
 package io.keelmq.store.internal.recovery;
 
 import io.keelmq.consumequeue.internal.QueueEnd;
-import io.keelmq.consumequeue.internal.QueueStorage;
 import io.keelmq.store.internal.checkpoint.RecoveryFindings;
-import io.keelmq.store.internal.dispatch.QueueTable;
 import io.keelmq.store.internal.state.DispatchHandler;
 import io.keelmq.store.internal.state.QueueKey;
 import io.keelmq.store.internal.state.StateChange;
-import java.io.IOException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -28,16 +24,6 @@ public final class RecoveredOffsets implements DispatchHandler {
     public RecoveredOffsets(RecoveryFindings carried) {
         ends = new LinkedHashMap<>(carried.queueEnds());
         stateInDoubt = carried.stateInDoubt();
-    }
-
-    /** Reads what the queue files hold beyond the checkpoint, before the replay overwrites them. */
-    void scanQueueFiles(QueueStorage storage, QueueTable queues, long positionLimit) throws IOException {
-        for (Map.Entry<String, List<Integer>> topic : storage.queuesOnDisk().entrySet()) {
-            for (int queueId : topic.getValue()) {
-                QueueEnd.find(storage, topic.getKey(), queueId, queues.next(topic.getKey(), queueId), positionLimit)
-                        .ifPresent(end -> add(new QueueKey(topic.getKey(), queueId), end));
-            }
-        }
     }
 
     void add(QueueKey queue, QueueEnd end) {

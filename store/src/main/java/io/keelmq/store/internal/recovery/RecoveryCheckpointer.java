@@ -29,10 +29,10 @@ public final class RecoveryCheckpointer {
         if (state.logStart() < files.firstPosition()) {
             // RocketMQ or an operator has deleted old files. Recording that also saves a checkpoint.
             retention.expireBelow(files.firstPosition());
-        } else if (stateChanged
-                || needsNewerCheckpoint(start)
-                || !start.checkpoint().findings().equals(RecoveryFindings.NOTHING)) {
-            checkpointer.save();
+        } else if (stateChanged || needsNewerCheckpoint(start)) {
+            checkpointer.saveAfterRecovery();
+        } else if (!start.checkpoint().findings().equals(RecoveryFindings.NOTHING)) {
+            checkpointer.dropFindings();
         }
     }
 

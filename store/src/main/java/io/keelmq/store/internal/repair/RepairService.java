@@ -3,9 +3,11 @@ package io.keelmq.store.internal.repair;
 import io.keelmq.commitlog.internal.LogScanner;
 import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
+import io.keelmq.commitlog.internal.disk.ParallelIo;
 import io.keelmq.consumequeue.internal.ConsumeQueue;
 import io.keelmq.consumequeue.internal.DamagedQueueException;
 import io.keelmq.consumequeue.internal.QueueRepair;
+import io.keelmq.consumequeue.internal.QueueStorage;
 import io.keelmq.indexfile.internal.DamagedIndexException;
 import io.keelmq.indexfile.internal.IndexFile;
 import io.keelmq.indexfile.internal.IndexRepair;
@@ -17,6 +19,7 @@ import io.keelmq.store.internal.support.WakeUpSignal;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -36,6 +39,7 @@ public final class RepairService {
 
     private final Disk disk;
     private final Path marker;
+    private final QueueStorage queueStorage;
     private final QueueTable queueTable;
     private final KeyIndex index;
     private final Function<Long, LogScanner> scanners;
@@ -54,6 +58,7 @@ public final class RepairService {
     public RepairService(
             Disk disk,
             Path marker,
+            QueueStorage queueStorage,
             QueueTable queueTable,
             KeyIndex index,
             Function<Long, LogScanner> scanners,
@@ -65,6 +70,7 @@ public final class RepairService {
         this.recordRepairer = recordRepairer;
         this.disk = disk;
         this.marker = marker;
+        this.queueStorage = queueStorage;
         this.queueTable = queueTable;
         this.index = index;
         this.scanners = scanners;
@@ -100,12 +106,17 @@ public final class RepairService {
     /** Schedules these index files for a rebuild, and every ConsumeQueue whose files are missing or truncated. */
     public void scheduleAfterRecovery(List<IndexFile> files) throws IOException {
         boolean checkAll = wasInterrupted();
-        List<ConsumeQueue> queues = new ArrayList<>();
-        for (ConsumeQueue queue : queueTable.all()) {
-            if (checkAll || !queue.filesArePresent()) {
-                queues.add(queue);
-            }
-        }
+        List<ConsumeQueue> all = queueTable.all();
+        List<ConsumeQueue> queues = Collections.synchronizedList(new ArrayList<>());
+        ParallelIo.forEach(
+                all,
+                queueStorage::parallelism,
+                done -> progress.reportQueues("Checking the queues", done, all.size()),
+                queue -> {
+                    if (checkAll || !queue.filesArePresent()) {
+                        queues.add(queue);
+                    }
+                });
         if (!queues.isEmpty() || !files.isEmpty()) {
             LOG.warn(
                     "{} queue(s) and {} index file(s) are missing, short or were being rebuilt; rebuilding them from the log",
@@ -206,7 +217,7 @@ public final class RepairService {
             }
             counters.addRepairs(queueRepairs.size(), indexRepairs.size());
             pass.complete(null);
-            flush(queueRepairs);
+            queueStorage.flush(queueRepairs);
         } finally {
             queueRepairs.forEach(QueueRepair::release);
         }
@@ -215,16 +226,6 @@ public final class RepairService {
         }
         disk.delete(marker);
         return true;
-    }
-
-    private void flush(List<QueueRepair> repairs) throws IOException {
-        Set<Path> directories = new LinkedHashSet<>();
-        for (QueueRepair repair : repairs) {
-            repair.flush(directories);
-        }
-        for (Path directory : directories) {
-            DiskOperations.flushIfPresent(disk, directory);
-        }
     }
 
     /** Makes a running repair stop soon. */

@@ -8,6 +8,9 @@ import org.slf4j.LoggerFactory;
 public interface ProgressListener {
     void report(String activity, long doneBytes, long totalBytes);
 
+    /** Reports a pass over the files of all queues. */
+    default void reportQueues(String activity, int doneQueues, int totalQueues) {}
+
     /** Logs a line every two seconds, so a short scan logs nothing. */
     static ProgressListener logged(Time time) {
         return new ProgressListener() {
@@ -15,19 +18,28 @@ public interface ProgressListener {
 
             @Override
             public void report(String activity, long doneBytes, long totalBytes) {
-                long now = time.monotonicNanos();
-                if (doneBytes == 0) {
-                    lastLineNanos = now;
-                } else if (now - lastLineNanos >= TimeUnit.SECONDS.toNanos(2)) {
-                    lastLineNanos = now;
-                    LoggerFactory.getLogger(ProgressListener.class)
-                            .info(
-                                    "{}: {}% ({} of {} MiB)",
-                                    activity,
-                                    100 * doneBytes / Math.max(1, totalBytes),
-                                    doneBytes >> 20,
-                                    totalBytes >> 20);
+                if (isDue(doneBytes)) {
+                    log(activity, 100 * doneBytes / Math.max(1, totalBytes), doneBytes >> 20, totalBytes >> 20, "MiB");
                 }
+            }
+
+            @Override
+            public void reportQueues(String activity, int doneQueues, int totalQueues) {
+                if (isDue(doneQueues)) {
+                    log(activity, 100L * doneQueues / totalQueues, doneQueues, totalQueues, "queues");
+                }
+            }
+
+            private boolean isDue(long done) {
+                long now = time.monotonicNanos();
+                boolean due = done > 0 && now - lastLineNanos >= TimeUnit.SECONDS.toNanos(2);
+                lastLineNanos = due || done == 0 ? now : lastLineNanos;
+                return due;
+            }
+
+            private static void log(String activity, long percent, long done, long total, String unit) {
+                LoggerFactory.getLogger(ProgressListener.class)
+                        .info("{}: {}% ({} of {} {})", activity, percent, done, total, unit);
             }
         };
     }

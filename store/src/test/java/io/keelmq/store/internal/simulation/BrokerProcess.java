@@ -23,6 +23,9 @@ final class BrokerProcess {
     /** Whether the disk has been short of space since the store last checked. */
     boolean mayBeFull;
 
+    /** The sends that are waiting for the search for their duplicate. */
+    int duplicateSearches;
+
     private Throwable brokenInCallback;
 
     BrokerProcess(MessageStore store, StoreConfig config, SimulatedDisk disk, StoreModel model) {

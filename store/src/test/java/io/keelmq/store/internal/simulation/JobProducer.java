@@ -107,7 +107,10 @@ final class JobProducer {
         boolean isPending = send.pendingKind() != DeduplicatedSend.NOT_PENDING;
         Topic storedIn = isPending ? client.run.store.metadata().topic(Names.PENDING_TOPIC) : send.topic();
         if (!isNew || storedIn == null) {
-            return client.delivery.storeDeduplicated(send);
+            client.run.duplicateSearches++;
+            return client.delivery
+                    .storeDeduplicated(send)
+                    .whenComplete((receipt, failure) -> client.run.duplicateSearches--);
         }
         batch.clear();
         batch.begin(storedIn, isPending ? send.pendingKind() : send.queueId(), send.topic());

@@ -23,6 +23,9 @@ final class SimulatedDisk implements Disk {
     private final IdentityHashMap<Object, Path> held = new IdentityHashMap<>();
     private Runnable whileWaiting = () -> {};
 
+    int flushes;
+    int deletions;
+
     SimulatedDisk(SimulatedMachine machine) {
         this.machine = machine;
     }
@@ -119,12 +122,26 @@ final class SimulatedDisk implements Disk {
         await();
         DirectoryNode node = directoryAt(directory);
         faults.beforeChange();
+        flushes++;
         if (faults.failsFlush(false)) {
             throw new FlushFailedException(directory, new IOException("Input/output error"));
         }
         if (machine.sabotage != SimulatedMachine.Sabotage.DIRECTORY_FLUSH) {
             node.flush();
         }
+    }
+
+    @Override
+    public boolean tryFlushFileSystem(Path directory, int files) {
+        if (files < machine.filesWorthAFullFlush) {
+            return false;
+        }
+        await();
+        faults.beforeChange();
+        flushes++;
+        machine.flushBelow(directory);
+        await();
+        return true;
     }
 
     @Override
@@ -145,6 +162,7 @@ final class SimulatedDisk implements Disk {
         }
         if (node != null) {
             faults.beforeChange();
+            deletions++;
             free(node);
             directoryAt(path.getParent()).remove(nameOf(path));
         }

@@ -64,6 +64,7 @@ final class SimulatedFile implements DiskFile {
     public void flush() throws IOException {
         begin(false);
         disk.faults.beforeChange();
+        disk.flushes++;
         if (disk.faults.failsFlush(true)) {
             node.writeBackSome(machine.random);
             throw new FlushFailedException(path, new IOException("Input/output error"));

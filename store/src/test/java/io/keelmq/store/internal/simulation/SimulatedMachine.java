@@ -19,6 +19,9 @@ final class SimulatedMachine implements Time {
     final int pageBytes;
     final FreeSpace space = new FreeSpace();
 
+    /** From how many files on the file system offers to flush them all at once. */
+    int filesWorthAFullFlush = Integer.MAX_VALUE;
+
     private final DirectoryNode top = new DirectoryNode();
     private long nowMillis = 1_800_000_000_000L;
     private long nowNanos;
@@ -39,6 +42,29 @@ final class SimulatedMachine implements Time {
             node = node instanceof DirectoryNode directory ? directory.get(text.substring(from, to)) : null;
         }
         return node;
+    }
+
+    /** Flushes a tree and the path to it. A real file system flushes more, but the log may be on another one. */
+    void flushBelow(Path directory) {
+        flushTree(find(directory));
+        for (Path above = directory.getParent(); above != null; above = above.getParent()) {
+            flushNames((DirectoryNode) find(above));
+        }
+    }
+
+    private void flushTree(FileSystemNode node) {
+        if (node instanceof DirectoryNode directory) {
+            flushNames(directory);
+            directory.names().forEach(name -> flushTree(directory.get(name)));
+        } else if (node instanceof FileNode file && sabotage != Sabotage.FILE_FLUSH) {
+            file.flush();
+        }
+    }
+
+    private void flushNames(DirectoryNode directory) {
+        if (sabotage != Sabotage.DIRECTORY_FLUSH) {
+            directory.flush();
+        }
     }
 
     void losePower() {

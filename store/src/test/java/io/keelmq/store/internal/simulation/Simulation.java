@@ -42,6 +42,7 @@ final class Simulation {
         maxBatch = random.percent(12) ? config.sizes().logFileBytes() / 180 : 4;
         withJobs = random.percent(50);
         maxSteps = random.percent(3) ? 300 : withJobs ? 90 : 50;
+        machine.filesWorthAFullFlush = random.oneOf(1, 3, Integer.MAX_VALUE);
     }
 
     private StoreConfig anyConfig() {

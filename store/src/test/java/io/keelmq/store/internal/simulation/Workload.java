@@ -112,9 +112,11 @@ final class Workload {
         weighted.addAll(Collections.nCopies(weight * factor, new Action(name, actor, body)));
     }
 
-    /** Reads all jobs first, or a lost job could not be told from an expired one. */
+    /** Reads all jobs first, or a lost job could not be told from an expired one. It leaves a resend in flight alone, which
+     * would rightly be stored again if its first copy expired.
+     */
     private void expire() {
-        if (run.model.jobs.all.isEmpty() || observeJobs()) {
+        if (run.duplicateSearches == 0 && (run.model.jobs.all.isEmpty() || observeJobs())) {
 
             run.model.jobs.recent.clear();
             background.expire();
