@@ -89,7 +89,7 @@ public final class PendingReader implements AutoCloseable {
      * Flushes a record that replaces another before anything settles it. Otherwise a power loss could lose it but keep
      * its settlement, and the replaced record would be delivered a second time.
      */
-    private RecordView flushed(RecordView record) throws IOException {
+    RecordView flushed(RecordView record) throws IOException {
         if (record.link() != RecordLink.NONE) {
             flusher.flushThrough(record.position());
         }

@@ -136,7 +136,7 @@ public record RetryTopicMover(
             return false;
         }
         Topic destination = copier.retryTopic(advance.key().group(), target.retryTopic());
-        MessageDraft message = copier.of(retry);
+        MessageDraft message = copier.of(pendingReader.flushed(retry));
         message.properties().putName(MessageProperties.RETRY_TOPIC, target.origin());
         PendingRecord.makePending(message, destination.name(), 0, time.epochMillis());
         PendingRecord.advanceWith(message, advance);
