@@ -30,6 +30,11 @@ public final class PropertyBuffer {
     private int length;
     private int present;
 
+    /** Where the first {@link #knownPairs} pairs start, and then where they end. A look-up by text fills it. */
+    private int[] pairStarts = new int[16];
+
+    private int knownPairs;
+
     /** Encodes pairs for a request header or a batch entry. */
     public static String encode(Map<String, String> properties) {
         StringBuilder text = new StringBuilder();
@@ -51,6 +56,7 @@ public final class PropertyBuffer {
     public PropertyBuffer clear() {
         length = 0;
         present = 0;
+        knownPairs = 0;
         return this;
     }
 
@@ -149,11 +155,7 @@ public final class PropertyBuffer {
     /** Looks through all pairs, so it is slower than {@link #value(PropertyName)}. */
     public @Nullable String value(String name) {
         int pair = lastPairOf(name);
-        if (pair < 0) {
-            return null;
-        }
-        int pairEnd = ByteSearch.indexOf(bytes, pair, length, VALUE_END);
-        return text(ByteSearch.indexOf(bytes, pair, pairEnd, NAME_END) + 1, pairEnd);
+        return pair < 0 ? null : text(nameEndOf(pairStarts[pair]) + 1, pairStarts[pair + 1] - 1);
     }
 
     /** Returns the property as a number, or the fallback if it is absent or not an integer. */
@@ -166,39 +168,62 @@ public final class PropertyBuffer {
         }
     }
 
+    /** Returns the number of the last pair with this name, or -1. */
     private int lastPairOf(String name) {
-        byte[] wanted = name.getBytes(UTF_8);
-        int found = -1;
-        for (int pair = 0; pair < length; pair = ByteSearch.indexOf(bytes, pair, length, VALUE_END) + 1) {
-            if (isNamed(pair, wanted)) {
-                found = pair;
+        while (pairStarts[knownPairs] < length) {
+            if (knownPairs + 1 == pairStarts.length) {
+                pairStarts = Arrays.copyOf(pairStarts, 2 * pairStarts.length);
+            }
+            pairStarts[knownPairs + 1] = ByteSearch.next(bytes, pairStarts[knownPairs], VALUE_END) + 1;
+            knownPairs++;
+        }
+        int pair = knownPairs - 1;
+        while (pair >= 0 && !isNamed(pairStarts[pair], name)) {
+            pair--;
+        }
+        return pair;
+    }
+
+    private boolean isNamed(int pairStart, String name) {
+        for (int i = 0; i < name.length(); i++) {
+            char c = name.charAt(i);
+            if (c >= 0x80) { // from here on, characters and bytes differ
+                return text(pairStart, nameEndOf(pairStart)).equals(name);
+            }
+            if (c == NAME_END || bytes[pairStart + i] != c) {
+                return false;
             }
         }
-        return found;
+        return bytes[pairStart + name.length()] == NAME_END;
+    }
+
+    private int nameEndOf(int pairStart) {
+        return ByteSearch.next(bytes, pairStart, NAME_END);
     }
 
     public PropertyBuffer remove(String name) {
         if (lastPairOf(name) < 0) {
             return this;
         }
-        byte[] wanted = name.getBytes(UTF_8);
-        int kept = 0;
-        for (int pair = 0; pair < length; ) {
-            int next = ByteSearch.indexOf(bytes, pair, length, VALUE_END) + 1;
-            if (!isNamed(pair, wanted)) {
-                System.arraycopy(bytes, pair, bytes, kept, next - pair);
-                kept += next - pair;
-            }
-            pair = next;
+        int first = 0;
+        while (!isNamed(pairStarts[first], name)) {
+            first++;
         }
-        return clear().parseAppended(kept);
-    }
-
-    private boolean isNamed(int pair, byte[] name) {
-        int nameEnd = pair + name.length;
-        return nameEnd < length
-                && bytes[nameEnd] == NAME_END
-                && Arrays.equals(bytes, pair, nameEnd, name, 0, name.length);
+        // The pairs before the first match stay as they are. The others move up, and are parsed again.
+        int from = pairStarts[first];
+        PropertyName indexed = PropertyName.match(bytes, from, nameEndOf(from));
+        present &= indexed == null ? -1 : ~(1 << indexed.ordinal());
+        int end = from;
+        for (int pair = first + 1; pair < knownPairs; pair++) {
+            if (!isNamed(pairStarts[pair], name)) {
+                int pairBytes = pairStarts[pair + 1] - pairStarts[pair];
+                System.arraycopy(bytes, pairStarts[pair], bytes, end, pairBytes);
+                end += pairBytes;
+            }
+        }
+        length = from;
+        knownPairs = first;
+        return parseAppended(end - from);
     }
 
     /** Replaces any value that the property had. */

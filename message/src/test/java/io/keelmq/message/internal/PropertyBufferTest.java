@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -42,6 +44,32 @@ class PropertyBufferTest {
         assertThat(properties.value(PropertyName.TAGS)).isEqualTo("b");
         assertThat(properties.value(PropertyName.KEYS)).isEqualTo("k");
         assertThat(properties.toMap()).isEqualTo(Map.of("TAGS", "b", "KEYS", "k", "x", "y"));
+    }
+
+    @Property(tries = 300, seed = "4")
+    void putsAndRemovesAsAMapDoes(@ForAll long seed) {
+        Random random = new Random(seed);
+        List<String> names = List.of("TAGS", "KEYS", "TAG", "TAGS2", "a", "é", "éa", "b");
+        Map<String, String> expected = new HashMap<>();
+        PropertyBuffer properties = new PropertyBuffer();
+        for (int step = 0; step < 60; step++) {
+            String name = names.get(random.nextInt(names.size()));
+            String value = "v".repeat(random.nextInt(12)) + step;
+            expected.put(name, value);
+            switch (random.nextInt(5)) {
+                case 0 -> properties.put(name, value);
+                case 1 -> {
+                    properties.remove(name);
+                    expected.remove(name);
+                }
+                case 2 -> properties.addAll(parse(name + "\1" + value));
+                default -> properties.addAll(Map.of(name, value));
+            }
+            names.forEach(each -> assertThat(properties.value(each)).isEqualTo(expected.get(each)));
+            assertThat(properties.value(PropertyName.TAGS)).isEqualTo(expected.get("TAGS"));
+            assertThat(properties.value(PropertyName.KEYS)).isEqualTo(expected.get("KEYS"));
+        }
+        assertThat(properties.toMap()).isEqualTo(expected);
     }
 
     @Test

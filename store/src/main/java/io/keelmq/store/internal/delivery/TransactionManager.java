@@ -159,7 +159,7 @@ public final class TransactionManager {
             message.sysFlag(message.sysFlag() | SysFlag.TRANSACTION_COMMITTED)
                     .properties()
                     .put(MessageProperties.TRANSACTION_ID, idOf(half));
-            var unused = addChecksTo(message, half);
+            addCheckCountTo(message, half);
             TimeToLive.mark(message);
             if (!deliveryWriter.add(destination, PendingReader.queueIdIn(destination, half), message)) {
                 throw new IOException("the half message is too large to be stored again");
@@ -191,11 +191,16 @@ public final class TransactionManager {
 
     /** Puts the number of checks so far into a copy of the half message, and returns when the next is due. */
     long addChecksTo(MessageDraft copy, RecordView half) {
-        TransactionCheck last = lastCheckOf(half);
-        if (last.count() > 0) {
+        addCheckCountTo(copy, half);
+        return lastCheckOf(half).dueMillis();
+    }
+
+    /** Without a check since the half message was stored, the copy has the right count already. */
+    private void addCheckCountTo(MessageDraft copy, RecordView half) {
+        TransactionCheck last = state.lastCheckOf(half);
+        if (last != null && last.count() > 0) {
             copy.properties().put(MessageProperties.TRANSACTION_CHECKS, last.count());
         }
-        return last.dueMillis();
     }
 
     /**
