@@ -8,7 +8,7 @@ import java.nio.ByteOrder;
 public final class ByteSearch {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long LOW_BITS = 0x0101010101010101L;
-    private static final long HIGH_BITS = 0x8080808080808080L;
+    static final long HIGH_BITS = 0x8080808080808080L;
 
     private ByteSearch() {}
 
@@ -32,7 +32,7 @@ public final class ByteSearch {
     }
 
     /** Returns a word whose lowest set bit is in the first byte that equals {@code wanted}. */
-    private static long hitsIn(long word, byte wanted) {
+    static long hitsIn(long word, byte wanted) {
         long differences = word ^ (LOW_BITS * (wanted & 0xFF));
         return (differences - LOW_BITS) & ~differences & HIGH_BITS;
     }

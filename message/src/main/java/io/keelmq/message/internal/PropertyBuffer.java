@@ -22,7 +22,11 @@ public final class PropertyBuffer {
     /** Lets the parser read whole 8-byte words without checking for the end. */
     private static final int SLACK_BYTES = 2 * Long.BYTES;
 
-    private static final int NAMES = PropertyName.values().length;
+    private static final long EVEN_BYTES = 0x00FF00FF00FF00FFL;
+    private static final long EVEN_SHORTS = 0x0000FFFF0000FFFFL;
+    private static final int POWER_4 = 31 * 31 * 31 * 31;
+
+    static final int NAMES = PropertyName.values().length;
 
     private final int[] valueFrom = new int[NAMES];
     private final int[] valueTo = new int[NAMES];
@@ -34,6 +38,9 @@ public final class PropertyBuffer {
     private int[] pairStarts = new int[16];
 
     private int knownPairs;
+
+    private @Nullable PropertyLayout layout;
+    private int lastParsedBytes = -1;
 
     /** Encodes pairs for a request header or a batch entry. */
     public static String encode(Map<String, String> properties) {
@@ -64,14 +71,14 @@ public final class PropertyBuffer {
     public PropertyBuffer addAll(byte[] source, int from, int count) {
         reserve(count + 1);
         System.arraycopy(source, from, bytes, length, count);
-        return parseAppended(count);
+        return length == 0 ? parseFirst(count) : parseAppended(count);
     }
 
     /** Like {@link #addAll(byte[], int, int)}; the source's position is left alone. */
     public PropertyBuffer addAll(ByteBuffer source, int from, int count) {
         reserve(count + 1);
         source.get(from, bytes, length, count);
-        return parseAppended(count);
+        return length == 0 ? parseFirst(count) : parseAppended(count);
     }
 
     public PropertyBuffer addAll(Map<String, String> properties) {
@@ -83,13 +90,19 @@ public final class PropertyBuffer {
     public PropertyBuffer addAll(PropertyBuffer other) {
         reserve(other.length);
         System.arraycopy(other.bytes, 0, bytes, length, other.length);
-        for (int rest = other.present; rest != 0; rest &= rest - 1) {
+        return addParsed(other.length, other.present, other.valueFrom, other.valueTo);
+    }
+
+    /** Takes in the {@code count} bytes that were just copied to the end, whose values are known to lie at these places. */
+    private PropertyBuffer addParsed(int count, int names, int[] from, int[] to) {
+        int start = length;
+        for (int rest = names; rest != 0; rest &= rest - 1) {
             int name = Integer.numberOfTrailingZeros(rest);
-            valueFrom[name] = length + other.valueFrom[name];
-            valueTo[name] = length + other.valueTo[name];
+            valueFrom[name] = start + from[name];
+            valueTo[name] = start + to[name];
         }
-        present |= other.present;
-        length += other.length;
+        present |= names;
+        length = start + count;
         return this;
     }
 
@@ -100,38 +113,56 @@ public final class PropertyBuffer {
         }
     }
 
+    /** Two texts of the same length in a row make it worth remembering their layout. */
+    private PropertyBuffer parseFirst(int count) {
+        if (layout != null && layout.matches(bytes, count)) {
+            bytes[count] = VALUE_END;
+            return addParsed(layout.length, layout.present, layout.valueFrom, layout.valueTo);
+        }
+        if (count != lastParsedBytes || count > TextTemplate.MAX_BYTES) {
+            lastParsedBytes = count;
+            return parseAppended(count);
+        }
+        PropertyLayout learned = layout == null ? new PropertyLayout() : layout;
+        learned.setSample(bytes, count);
+        parseAppended(count);
+        learned.setResult(bytes, length, present, valueFrom, valueTo);
+        layout = learned;
+        lastParsedBytes = -1;
+        return this;
+    }
+
     /** Parses the {@code count} bytes that were just copied to the end, and removes the pairs that are dropped. */
     private PropertyBuffer parseAppended(int count) {
         int end = length + count;
         byte[] text = bytes;
         text[end] = VALUE_END; // a sentinel that ends every search
-        for (int pair = length; pair < end; ) {
-            int pairEnd = ByteSearch.next(text, pair, VALUE_END);
+        int kept = length;
+        int found = present;
+        for (int pair = kept, pairEnd; pair < end; pair = pairEnd + 1) {
             int nameEnd = ByteSearch.next(text, pair, NAME_END, VALUE_END);
-            if (nameEnd > pair && nameEnd + 1 < pairEnd) {
-                keep(pair, nameEnd, pairEnd);
+            pairEnd = text[nameEnd] == VALUE_END ? nameEnd : ByteSearch.next(text, nameEnd + 1, VALUE_END);
+            if (nameEnd == pair || nameEnd + 1 >= pairEnd) {
+                continue;
             }
-            pair = pairEnd + 1;
+            PropertyName name = PropertyName.match(text, pair, nameEnd);
+            if (name == PropertyName.CHECKSUM || name == PropertyName.POP_CK) {
+                continue;
+            }
+            int shift = pair - kept;
+            if (shift > 0) {
+                System.arraycopy(text, pair, text, kept, pairEnd + 1 - pair);
+            }
+            if (name != null) {
+                found |= 1 << name.ordinal();
+                valueFrom[name.ordinal()] = nameEnd + 1 - shift;
+                valueTo[name.ordinal()] = pairEnd - shift;
+            }
+            kept = pairEnd + 1 - shift;
         }
+        length = kept;
+        present = found;
         return this;
-    }
-
-    private void keep(int pair, int nameEnd, int pairEnd) {
-        PropertyName name = PropertyName.match(bytes, pair, nameEnd);
-        if (name == PropertyName.CHECKSUM || name == PropertyName.POP_CK) {
-            return;
-        }
-        int shift = pair - length;
-        if (shift > 0) {
-            System.arraycopy(bytes, pair, bytes, length, pairEnd - pair);
-        }
-        if (name != null) {
-            present |= 1 << name.ordinal();
-            valueFrom[name.ordinal()] = nameEnd + 1 - shift;
-            valueTo[name.ordinal()] = pairEnd - shift;
-        }
-        length = pairEnd - shift;
-        bytes[length++] = VALUE_END;
     }
 
     public boolean has(PropertyName name) {
@@ -262,21 +293,22 @@ public final class PropertyBuffer {
     /** The {@link String#hashCode} of the text in [from, to), continuing from the hash of a prefix. */
     public int hash(int prefixHash, int from, int to) {
         int hash = prefixHash;
-        int highBits = 0;
+        long highBits = 0;
         int at = from;
-        for (; at + 4 <= to; at += 4) { // four at a time shortens the chain of multiplications
-            int a = bytes[at];
-            int b = bytes[at + 1];
-            int c = bytes[at + 2];
-            int d = bytes[at + 3];
-            highBits |= a | b | c | d;
-            hash = hash * (31 * 31 * 31 * 31) + (a * (31 * 31 * 31) + b * (31 * 31) + c * 31 + d);
+        for (; at + Long.BYTES <= to; at += Long.BYTES) { // combines the bytes in twos, then in fours
+            long word = ByteSearch.wordAt(bytes, at);
+            highBits |= word;
+            long twos = 31 * (word & EVEN_BYTES) + ((word >>> Byte.SIZE) & EVEN_BYTES);
+            long fours = 31 * 31 * (twos & EVEN_SHORTS) + ((twos >>> Short.SIZE) & EVEN_SHORTS);
+            hash = hash * (POWER_4 * POWER_4) + ((int) fours * POWER_4 + (int) (fours >>> Integer.SIZE));
         }
         for (; at < to; at++) {
             highBits |= bytes[at];
             hash = 31 * hash + bytes[at];
         }
-        return highBits >= 0 ? hash : text(from, to).chars().reduce(prefixHash, (sum, c) -> 31 * sum + c);
+        return (highBits & ByteSearch.HIGH_BITS) == 0
+                ? hash
+                : text(from, to).chars().reduce(prefixHash, (sum, c) -> 31 * sum + c);
     }
 
     /** The hash of the tag as queue entries hold it; 0 without a tag. */

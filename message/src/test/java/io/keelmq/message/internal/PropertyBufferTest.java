@@ -72,6 +72,32 @@ class PropertyBufferTest {
         assertThat(properties.toMap()).isEqualTo(expected);
     }
 
+    @Property(tries = 2000, seed = "5")
+    void aUsedBufferParsesAsANewOneDoes(@ForAll long seed) {
+        Random random = new Random(seed);
+        List<String> texts = List.of(
+                "KEYS\1order-17\2WAIT\1true\2TAGS\1paid",
+                "TAGS\1first\2KEYS\1order-17\2TAGS\1last\2__CRC32#\1abcdefghij\2",
+                "POP_CK\1handle\2TAGS\1paid\2empty\1\2KEYS\1order-17\2",
+                "KEYS\1order-17\2no value\2\1no name");
+        byte[] usual = texts.get(random.nextInt(texts.size())).getBytes(UTF_8);
+        PropertyBuffer used = new PropertyBuffer();
+        for (int step = 0; step < 40; step++) {
+            byte[] text = usual.clone();
+            for (int changes = random.nextInt(3); changes > 0; changes--) {
+                text[random.nextInt(text.length)] = (byte) "\1\2aS".charAt(random.nextInt(4));
+            }
+            PropertyBuffer expected = new PropertyBuffer().addAll(text, 0, text.length);
+
+            used.clear().addAll(text, 0, text.length);
+
+            assertThat(used.text()).isEqualTo(expected.text());
+            assertThat(used.value(PropertyName.KEYS)).isEqualTo(expected.value(PropertyName.KEYS));
+            assertThat(used.value(PropertyName.TAGS)).isEqualTo(expected.value(PropertyName.TAGS));
+            used.remove("KEYS").put("TAGS", "changed after parsing");
+        }
+    }
+
     @Test
     void refusesToEncodeASeparator() {
         assertThatThrownBy(() -> PropertyBuffer.encode(Map.of("a", "b\2TAGS\1c")))

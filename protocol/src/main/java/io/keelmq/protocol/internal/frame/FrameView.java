@@ -64,18 +64,23 @@ public final class FrameView implements Fields {
         headerAt = at + FrameLayout.PREFIX_BYTES;
         bodyAt = at + FrameLayout.PREFIX_BYTES + headerBytes;
         bodyBytes = frameBytes - FrameLayout.PREFIX_BYTES - headerBytes;
+        if (frames.get(at + Integer.BYTES) == FrameLayout.JSON_ENCODING) {
+            jsonParser.parse(bytes, headerBytes);
+        } else {
+            jsonParser.forgetLastHeader();
+            clearHeader();
+            BinaryHeader.parse(bytes, headerBytes, this);
+        }
+        return this;
+    }
+
+    void clearHeader() {
         fields = 0;
         lettersPresent = 0;
         flag = 0;
         opaque = 0;
         remarkFrom = 0;
         remarkTo = 0;
-        if (frames.get(at + Integer.BYTES) == FrameLayout.JSON_ENCODING) {
-            jsonParser.parse(bytes, headerBytes);
-        } else {
-            BinaryHeader.parse(bytes, headerBytes, this);
-        }
-        return this;
     }
 
     int headerAt() {

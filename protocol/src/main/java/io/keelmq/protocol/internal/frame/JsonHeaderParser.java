@@ -11,11 +11,15 @@ import java.util.HexFormat;
 /**
  * Parses a JSON frame header in one pass, without allocating. Strings are unescaped in place, which never makes them
  * longer. Like RocketMQ, it accepts any key order, unknown keys, raw control characters and unquoted field values.
+ *
+ * <p>Each step takes the index at which it starts and returns the index after it. Keeping that index out of a field lets
+ * it stay in a register.
  */
 final class JsonHeaderParser {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long LOW_BITS = 0x0101010101010101L;
     private static final long HIGH_BITS = 0x8080808080808080L;
+    private static final int MAX_DIGITS = 10;
     private static final long CODE = word("code");
     private static final long FLAG = word("flag");
     private static final long OPAQUE = word("opaque");
@@ -30,13 +34,16 @@ final class JsonHeaderParser {
 
     private final FrameView view;
     private final int maxDepth;
+    private final JsonHeaderLayout layout = new JsonHeaderLayout();
     private byte[] bytes = {};
     private int end;
-    private int at;
     /** Where the text of the last string or bare value starts and ends. */
     private int from;
 
     private int to;
+
+    /** The last integer or escaped code point that was read. */
+    private int number;
 
     JsonHeaderParser(FrameView view, int maxDepth) {
         this.maxDepth = maxDepth;
@@ -51,129 +58,174 @@ final class JsonHeaderParser {
     void parse(byte[] header, int length) {
         bytes = header;
         end = length;
-        at = 0;
         WORDS.set(header, length, LOW_BITS * '"'); // these quotes stop every scan at the end
+        if (layout.matches(header, length) && digits(layout.opaqueFrom) == layout.opaqueTo) {
+            view.opaque = number; // the view has everything else from the last header
+            if (layout.firstEscape != JsonHeaderLayout.NONE) {
+                unescape(layout.firstEscape);
+            }
+        } else {
+            view.clearHeader();
+            layout.begin(header, length);
+            members(header);
+            layout.end();
+        }
+    }
+
+    /** Reports that the view no longer shows the header that this parser read last. */
+    void forgetLastHeader() {
+        layout.forget();
+    }
+
+    private void members(byte[] header) {
         boolean hasCode = false;
-        for (boolean more = open('{', '}'); more; more = next('}')) {
-            name();
+        int at = after(skipSpaces(0), '{');
+        for (; header[at] != '}'; at = nextMember(at, '}')) {
+            at = name(at);
             int nameBytes = to - from;
             long name = (long) WORDS.get(header, from);
             if (nameBytes == 4 && (int) name == CODE) {
-                view.code = integer();
+                at = integer(at);
+                view.code = number;
                 hasCode = true;
             } else if (nameBytes == 4 && (int) name == FLAG) {
-                view.flag = integer();
+                at = integer(at);
+                view.flag = number;
             } else if (nameBytes == 6 && (name << 16) == (OPAQUE << 16)) {
-                view.opaque = integer();
-            } else if (nameBytes == 9 && name == EXT_FIELD && header[from + 8] == 's' && peek() == '{') {
-                fields();
-            } else if (value(1) && nameBytes == 6 && (name << 16) == (REMARK << 16)) {
+                int start = at;
+                at = integer(start);
+                view.opaque = number;
+                layout.setOpaque(start, at);
+            } else if (nameBytes == 9 && name == EXT_FIELD && header[from + 8] == 's' && header[at] == '{') {
+                at = fields(at);
+            } else if (nameBytes == 6 && (name << 16) == (REMARK << 16) && hasText(header[at])) {
+                at = value(at, 1);
                 view.remarkFrom = from;
                 view.remarkTo = to;
-            }
-        }
-        peek();
-        if (at != end || !hasCode) {
-            throw malformed(hasCode ? "its end" : "a code");
-        }
-    }
-
-    private void fields() {
-        for (boolean more = open('{', '}'); more; more = next('}')) {
-            int start = at;
-            long head = (long) WORDS.get(bytes, start);
-            byte letter = (byte) (head >>> Byte.SIZE);
-            if ((head & LETTER_FIELD_MASK) == LETTER_FIELD && letter >= 'a') {
-                string(start + 5);
-                view.addField(start + 1, start + 2, from, to);
             } else {
-                name();
-                int nameFrom = from;
-                int nameTo = to;
-                if (value(2)) {
-                    view.addField(nameFrom, nameTo, from, to);
-                }
+                at = value(at, 1);
             }
         }
-    }
-
-    /** Consumes the opening bracket, and returns whether a member follows. */
-    private boolean open(char opening, char closing) {
-        expect(opening);
-        if (peek() != closing) {
-            return true;
+        at = skipSpaces(at + 1);
+        if (at != end || !hasCode) {
+            throw malformed(hasCode ? "its end" : "a code", at);
         }
-        at++;
-        return false;
     }
 
-    /** Consumes a comma or the closing bracket, and returns whether another member follows. */
-    private boolean next(char closing) {
-        if (peek() == ',') {
-            at++;
-            if (peek() != closing) { // RocketMQ allows a comma after the last member
-                return true;
+    private int fields(int start) {
+        byte[] text = bytes;
+        int at = after(start, '{');
+        for (; text[at] != '}'; at = nextMember(at, '}')) {
+            int nameFrom = at + 1;
+            int nameTo = at + 2;
+            if (((long) WORDS.get(text, at) & LETTER_FIELD_MASK) == LETTER_FIELD && text[nameFrom] >= 'a') {
+                at += "\"a\":".length(); // the fields of a send have one-letter names
+            } else {
+                at = name(at);
+                nameTo = to;
+            }
+            byte first = text[at];
+            at = value(at, 2);
+            if (hasText(first)) {
+                view.addField(nameFrom, nameTo, from, to);
+            }
+            if (first == '"') {
+                layout.addFieldText(from, at - 1);
             }
         }
-        expect(closing);
-        return false;
+        return at + 1;
     }
 
-    private void name() {
-        expect('"');
-        string(at);
-        expect(':');
+    /** Passes a comma, or stays at the closing bracket. RocketMQ allows a comma after the last member. */
+    private int nextMember(int start, char closing) {
+        int at = skipSpaces(start);
+        if (bytes[at] == ',') {
+            return skipSpaces(at + 1);
+        }
+        if (bytes[at] != closing) {
+            throw malformed("'" + closing + "'", at);
+        }
+        return at;
     }
 
-    /** Reads any value. Returns false for null, an object or an array, which have no text. */
-    private boolean value(int depth) {
-        byte first = peek();
+    /** Reads a member's name, and returns where its value starts. */
+    private int name(int at) {
+        if (bytes[at] != '"') {
+            throw malformed("'\"'", at);
+        }
+        return after(skipSpaces(string(at + 1)), ':');
+    }
+
+    /** Takes the first byte of a value. Null, an object and an array have no text. */
+    private static boolean hasText(byte first) {
+        return first != 'n' && first != '{' && first != '[';
+    }
+
+    private int value(int at, int depth) {
+        byte first = bytes[at];
         if (first == '"') {
-            string(at + 1);
-            return true;
+            return string(at + 1);
         }
         if (first == '{' || first == '[') {
-            skipNested(first == '{', depth);
-            return false;
+            return skipNested(at, depth);
         }
-        int scan = at;
-        while (isBare(bytes[scan])) {
-            scan++;
+        int stop = at;
+        while (isBare(bytes[stop])) {
+            stop++;
         }
-        if (scan == at) {
-            throw malformed("a value");
+        if (stop == at) {
+            throw malformed("a value", at);
         }
         from = at;
-        to = scan;
-        at = scan;
-        return first != 'n';
+        to = stop;
+        return stop;
     }
 
     private static boolean isBare(byte b) {
         return (b >= '0' && b <= '9') || (b >= 'a' && b <= 'z') || b == '-' || b == '+' || b == '.' || b == 'E';
     }
 
-    private void skipNested(boolean object, int depth) {
+    private int skipNested(int start, int depth) {
         if (depth >= maxDepth) {
             throw new MalformedFrameException("a header is nested deeper than " + maxDepth + " (maxJsonDepth)");
         }
+        boolean object = bytes[start] == '{';
         char closing = object ? '}' : ']';
-        for (boolean more = open(object ? '{' : '[', closing); more; more = next(closing)) {
-            if (object) {
-                name();
-            }
-            value(depth + 1);
+        int at = skipSpaces(start + 1);
+        while (bytes[at] != closing) {
+            at = nextMember(value(object ? name(at) : at, depth + 1), closing);
         }
+        return at + 1;
+    }
+
+    /** Reads a 32-bit number that consists of digits alone into {@link #number}. Returns -1 for anything else. */
+    private int digits(int start) {
+        byte[] text = bytes;
+        int at = start;
+        long sum = 0;
+        for (int digit; at - start < MAX_DIGITS && (digit = text[at] - '0') >= 0 && digit <= 9; at++) {
+            sum = 10 * sum + digit;
+        }
+        number = (int) sum;
+        return at > start && sum == number && !isBare(text[at]) ? at : -1;
+    }
+
+    /** Sets {@link #number}. */
+    private int integer(int start) {
+        int at = digits(start);
+        return at >= 0 ? at : unusualInteger(start);
     }
 
     /** As in RocketMQ, the number may be quoted or have a fraction, and null or an empty string is 0. */
-    private int integer() {
-        boolean isNull = peek() == 'n';
-        if (!value(1) && !isNull) {
-            throw malformed("a number");
+    private int unusualInteger(int start) {
+        byte kind = bytes[start];
+        int at = value(start, 1);
+        if (kind == '{' || kind == '[') {
+            throw malformed("a number", at);
         }
-        if (isNull || from == to) {
-            return 0;
+        if (kind == 'n' || from == to) {
+            number = 0;
+            return at;
         }
         boolean negative = bytes[from] == '-';
         int first = negative ? from + 1 : from;
@@ -181,41 +233,46 @@ final class JsonHeaderParser {
         while (point < to && bytes[point] != '.') {
             point++;
         }
-        boolean valid = point > first && point - first <= 10;
+        boolean valid = point > first && point - first <= MAX_DIGITS;
         for (int i = point + 1; valid && i < to; i++) {
             valid = bytes[i] >= '0' && bytes[i] <= '9';
         }
-        long number = 0;
+        long sum = 0;
         for (int i = first; valid && i < point; i++) {
             int digit = bytes[i] - '0';
             valid = digit >= 0 && digit <= 9;
-            number = number * 10 + digit;
+            sum = sum * 10 + digit;
         }
-        number = negative ? -number : number;
-        if (!valid || number != (int) number) {
-            throw malformed("a 32-bit number");
+        sum = negative ? -sum : sum;
+        if (!valid || sum != (int) sum) {
+            throw malformed("a 32-bit number", at);
         }
-        return (int) number;
+        number = (int) sum;
+        return at;
     }
 
     /** Reads the string whose text starts at {@code start}. */
-    private void string(int start) {
-        byte[] text = bytes;
-        int stop = start;
-        long hits;
-        while ((hits = quotesAndBackslashes((long) WORDS.get(text, stop))) == 0) {
-            stop += Long.BYTES;
-        }
-        stop += Long.numberOfTrailingZeros(hits) >>> 3;
+    private int string(int start) {
+        int stop = nextQuoteOrBackslash(bytes, start);
         from = start;
         to = stop;
-        if (text[stop] == '\\') {
+        if (bytes[stop] == '\\') {
+            layout.addEscapedString(stop);
             stop = unescape(stop);
         }
-        at = stop + 1;
         if (stop >= end) {
-            throw malformed("the end of a string");
+            throw malformed("the end of a string", stop);
         }
+        return stop + 1;
+    }
+
+    private static int nextQuoteOrBackslash(byte[] text, int start) {
+        int at = start;
+        long hits;
+        while ((hits = quotesAndBackslashes((long) WORDS.get(text, at))) == 0) {
+            at += Long.BYTES;
+        }
+        return at + (Long.numberOfTrailingZeros(hits) >>> 3);
     }
 
     /** Returns a mask whose lowest set bit is in the first byte that is a quote or a backslash. */
@@ -254,24 +311,25 @@ final class JsonHeaderParser {
                 text[write++] = (byte) digit;
                 read += 6;
             } else {
-                at = read;
-                write = putUtf8(write, escapedCodePoint());
-                read = at;
+                read = escape(read);
+                write = putUtf8(write, number);
             }
         }
         to = write;
         return read;
     }
 
-    private int escapedCodePoint() {
-        byte kind = bytes[at + 1];
-        at += 2;
+    /** Reads an escape sequence, and sets {@link #number} to its code point. */
+    private int escape(int backslash) {
+        byte kind = bytes[backslash + 1];
+        int at = backslash + 2;
         if (kind != 'u') {
             int known = "\"\\/bfnrt".indexOf(kind);
             if (known < 0) {
-                throw malformed("an escape");
+                throw malformed("an escape", at);
             }
-            return "\"\\/\b\f\n\r\t".charAt(known);
+            number = "\"\\/\b\f\n\r\t".charAt(known);
+            return at;
         }
         char unit = hexUnit(at);
         at += 4;
@@ -279,17 +337,18 @@ final class JsonHeaderParser {
                 && bytes[at] == '\\'
                 && bytes[at + 1] == 'u'
                 && Character.isLowSurrogate(hexUnit(at + 2))) {
-            at += 6;
-            return Character.toCodePoint(unit, hexUnit(at - 4));
+            number = Character.toCodePoint(unit, hexUnit(at + 2));
+            return at + 6;
         }
-        return Character.isSurrogate(unit) ? '?' : unit; // Java also encodes an unpaired surrogate as '?'
+        number = Character.isSurrogate(unit) ? '?' : unit; // Java also encodes an unpaired surrogate as '?'
+        return at;
     }
 
     private char hexUnit(int first) {
         int unit = 0;
         for (int i = first; i < first + 4; i++) {
             if (!HexFormat.isHexDigit(bytes[i])) {
-                throw malformed("four hexadecimal digits");
+                throw malformed("four hexadecimal digits", first);
             }
             unit = (unit << 4) | HexFormat.fromHexDigit(bytes[i]);
         }
@@ -309,22 +368,23 @@ final class JsonHeaderParser {
         return write + following + 1;
     }
 
-    private byte peek() {
-        byte b = bytes[at];
-        while (b <= ' ' && (b == ' ' || b == '\n' || b == '\r' || b == '\t')) {
-            b = bytes[++at];
+    private int skipSpaces(int start) {
+        int at = start;
+        for (byte b; (b = bytes[at]) <= ' ' && (b == ' ' || b == '\n' || b == '\r' || b == '\t'); ) {
+            at++;
         }
-        return b;
+        return at;
     }
 
-    private void expect(char wanted) {
-        if (peek() != wanted) {
-            throw malformed("'" + wanted + "'");
+    /** Requires this character, and passes it and any spaces after it. */
+    private int after(int at, char wanted) {
+        if (bytes[at] != wanted) {
+            throw malformed("'" + wanted + "'", at);
         }
-        at++;
+        return skipSpaces(at + 1);
     }
 
-    private MalformedFrameException malformed(String expected) {
+    private MalformedFrameException malformed(String expected, int at) {
         return new MalformedFrameException("a JSON header lacks " + expected + " at byte " + Math.min(at, end));
     }
 }
