@@ -80,7 +80,11 @@ public final class ConsumeQueue {
 
     /** Adds a message if it has the next offset. */
     public synchronized boolean appendIfNext(long offset, long position, int recordBytes, long tagHash) {
-        return offset == writer.next() && append(offset, position, recordBytes, tagHash);
+        boolean isNext = offset == writer.next();
+        if (isNext) {
+            writer.append(position, recordBytes, tagHash);
+        }
+        return isNext;
     }
 
     /** Adds a message, and marks any skipped offsets as lost. Returns false if the offset is already used. */

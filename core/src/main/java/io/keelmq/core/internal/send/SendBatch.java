@@ -20,9 +20,6 @@ public final class SendBatch {
     /** Above this size the fixed cost of a write no longer matters. */
     private static final int LARGE_BYTES = 128 << 10;
 
-    /** Smaller if a flush follows, so that the disk can work while more is read. */
-    private static final int LARGE_SYNC_FLUSH_BYTES = 32 << 10;
-
     private static final int FULL_BYTES = 512 << 10;
     private static final int MAX_SENDS = 1024;
 
@@ -109,7 +106,7 @@ public final class SendBatch {
 
     /** Whether waiting for more sends would gain little. */
     public boolean isLarge() {
-        return records.bytes() >= (needsFlush ? LARGE_SYNC_FLUSH_BYTES : LARGE_BYTES);
+        return records.bytes() >= LARGE_BYTES;
     }
 
     /** Appends all staged sends. Their results are reported now, or after the flush if any of them needs one. */

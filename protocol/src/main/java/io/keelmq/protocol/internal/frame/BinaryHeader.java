@@ -27,20 +27,20 @@ final class BinaryHeader {
     private BinaryHeader() {}
 
     /** The array must have spare bytes after the header, because a length is read before it is checked. */
-    static void parse(byte[] header, int length, FrameView view) {
-        view.code = (short) SHORTS.get(header, 0);
-        view.opaque = (int) INTS.get(header, OPAQUE_AT);
-        view.flag = (int) INTS.get(header, FLAG_AT);
-        view.remarkFrom = REMARK_LENGTH_AT + Integer.BYTES;
-        view.remarkTo = endOf(view.remarkFrom, (int) INTS.get(header, REMARK_LENGTH_AT), length);
-        int at = view.remarkTo + Integer.BYTES;
-        int end = endOf(at, (int) INTS.get(header, view.remarkTo), length);
+    static void parse(byte[] header, int length, ParsedHeader parsed) {
+        parsed.code = (short) SHORTS.get(header, 0);
+        parsed.opaque = (int) INTS.get(header, OPAQUE_AT);
+        parsed.flag = (int) INTS.get(header, FLAG_AT);
+        parsed.remarkFrom = REMARK_LENGTH_AT + Integer.BYTES;
+        parsed.remarkTo = endOf(parsed.remarkFrom, (int) INTS.get(header, REMARK_LENGTH_AT), length);
+        int at = parsed.remarkTo + Integer.BYTES;
+        int end = endOf(at, (int) INTS.get(header, parsed.remarkTo), length);
         while (at < end) {
             int nameTo = endOf(at + Short.BYTES, (short) SHORTS.get(header, at), end);
             int valueFrom = nameTo + Integer.BYTES;
             int valueTo = endOf(valueFrom, (int) INTS.get(header, nameTo), end);
             if (valueTo > valueFrom) { // an empty value stands for null
-                view.addField(at + Short.BYTES, nameTo, valueFrom, valueTo);
+                parsed.addField(header, at + Short.BYTES, nameTo, valueFrom, valueTo);
             }
             at = valueTo;
         }

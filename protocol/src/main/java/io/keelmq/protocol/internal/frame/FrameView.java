@@ -14,39 +14,32 @@ import org.jspecify.annotations.Nullable;
 public final class FrameView implements Fields {
     public static final int ABSENT = -1;
 
-    static final int MAX_FIELDS = 256;
     private static final int USUAL_HEADER_BYTES = 4096;
     /** Spare bytes after the header, so that parsers can read whole words and look ahead without bounds checks. */
     private static final int SLACK_BYTES = 16;
 
-    private static final int SPAN_INTS = 4;
-    private static final int LETTERS = 26;
+    private static final int RECENT_HEADERS = 4;
 
     private final JsonHeaderParser jsonParser;
-    /** For each field: where its name starts and ends, where its value starts and ends. */
-    private final int[] spans = new int[MAX_FIELDS * SPAN_INTS];
 
-    private final int[] fieldOfLetter = new int[LETTERS];
-    private int lettersPresent;
-    private int fields;
+    /** By length, because a producer's headers take turns among a few lengths, such as for queues 9 and 10. */
+    private final ParsedHeader[] recent = new ParsedHeader[RECENT_HEADERS];
+
+    private ParsedHeader header;
     private byte[] bytes = new byte[USUAL_HEADER_BYTES];
     private ByteBuffer source = ByteBuffer.allocate(0);
     private int headerAt;
     private int bodyAt;
     private int bodyBytes;
 
-    int code;
-    int flag;
-    int opaque;
-    int remarkFrom;
-    int remarkTo;
-
     public FrameView() {
         this(FrameLayout.MAX_JSON_DEPTH);
     }
 
     public FrameView(int maxJsonDepth) {
-        jsonParser = new JsonHeaderParser(this, maxJsonDepth);
+        jsonParser = new JsonHeaderParser(maxJsonDepth);
+        Arrays.setAll(recent, index -> new ParsedHeader());
+        header = recent[0];
     }
 
     /**
@@ -64,55 +57,29 @@ public final class FrameView implements Fields {
         headerAt = at + FrameLayout.PREFIX_BYTES;
         bodyAt = at + FrameLayout.PREFIX_BYTES + headerBytes;
         bodyBytes = frameBytes - FrameLayout.PREFIX_BYTES - headerBytes;
+        header = recent[headerBytes % RECENT_HEADERS];
         if (frames.get(at + Integer.BYTES) == FrameLayout.JSON_ENCODING) {
-            jsonParser.parse(bytes, headerBytes);
+            jsonParser.parse(bytes, headerBytes, header);
         } else {
-            jsonParser.forgetLastHeader();
-            clearHeader();
-            BinaryHeader.parse(bytes, headerBytes, this);
+            header.clear();
+            BinaryHeader.parse(bytes, headerBytes, header);
         }
         return this;
-    }
-
-    void clearHeader() {
-        fields = 0;
-        lettersPresent = 0;
-        flag = 0;
-        opaque = 0;
-        remarkFrom = 0;
-        remarkTo = 0;
     }
 
     int headerAt() {
         return headerAt;
     }
 
-    void addField(int nameFrom, int nameTo, int valueFrom, int valueTo) {
-        if (fields == MAX_FIELDS) {
-            throw new MalformedFrameException("a header has more than " + MAX_FIELDS + " fields");
-        }
-        int span = fields * SPAN_INTS;
-        spans[span] = nameFrom;
-        spans[span + 1] = nameTo;
-        spans[span + 2] = valueFrom;
-        spans[span + 3] = valueTo;
-        int letter = bytes[nameFrom] - 'a';
-        if (nameTo - nameFrom == 1 && letter >= 0 && letter < LETTERS) {
-            lettersPresent |= 1 << letter;
-            fieldOfLetter[letter] = fields;
-        }
-        fields++;
-    }
-
     /** Returns the index of the field with this one-letter name, as sends use, or {@link #ABSENT}. */
     public int field(char letter) {
-        return (lettersPresent & (1 << (letter - 'a'))) == 0 ? ABSENT : fieldOfLetter[letter - 'a'];
+        return header.field(letter);
     }
 
     /** Returns the index of the field with this ASCII name, or {@link #ABSENT}. */
     public int field(String name) {
-        for (int field = fields - 1; field >= 0; field--) {
-            if (isNamed(field * SPAN_INTS, name)) {
+        for (int field = fieldCount() - 1; field >= 0; field--) {
+            if (isNamed(field, name)) {
                 return field;
             }
         }
@@ -120,15 +87,15 @@ public final class FrameView implements Fields {
     }
 
     int fieldCount() {
-        return fields;
+        return header.fieldCount();
     }
 
     /** Compares field names as {@link String#compareTo} does, which is the order in which clients sign. */
     int compareNames(int field, int other) {
-        int from = spans[field * SPAN_INTS];
-        int to = spans[field * SPAN_INTS + 1];
-        int otherFrom = spans[other * SPAN_INTS];
-        int otherTo = spans[other * SPAN_INTS + 1];
+        int from = header.nameFrom(field);
+        int to = header.nameTo(field);
+        int otherFrom = header.nameFrom(other);
+        int otherTo = header.nameTo(other);
         boolean firstDiffers = from < to && otherFrom < otherTo && bytes[from] != bytes[otherFrom];
         int at = firstDiffers ? 0 : Arrays.mismatch(bytes, from, to, bytes, otherFrom, otherTo);
         if (at < 0 || from + at == to || otherFrom + at == otherTo) {
@@ -142,9 +109,9 @@ public final class FrameView implements Fields {
         return (utf8 & 0xFE) == 0xEE ? 0x100 + (utf8 & 1) : utf8 & 0xFF;
     }
 
-    private boolean isNamed(int span, String name) {
-        int from = spans[span];
-        if (spans[span + 1] - from != name.length()) {
+    private boolean isNamed(int field, String name) {
+        int from = header.nameFrom(field);
+        if (header.nameTo(field) - from != name.length()) {
             return false;
         }
         for (int i = 0; i < name.length(); i++) {
@@ -160,11 +127,11 @@ public final class FrameView implements Fields {
     }
 
     public int valueFrom(int field) {
-        return spans[field * SPAN_INTS + 2];
+        return header.valueFrom(field);
     }
 
     public int valueTo(int field) {
-        return spans[field * SPAN_INTS + 3];
+        return header.valueTo(field);
     }
 
     public String value(int field) {
@@ -206,19 +173,19 @@ public final class FrameView implements Fields {
     }
 
     public int code() {
-        return code;
+        return header.code;
     }
 
     public int opaque() {
-        return opaque;
+        return header.opaque;
     }
 
     public boolean isResponse() {
-        return (flag & FrameLayout.RESPONSE_FLAG) != 0;
+        return (header.flag & FrameLayout.RESPONSE_FLAG) != 0;
     }
 
     public boolean isOneWay() {
-        return (flag & FrameLayout.ONE_WAY_FLAG) != 0;
+        return (header.flag & FrameLayout.ONE_WAY_FLAG) != 0;
     }
 
     /** Returns the buffer that holds the body, at the absolute index {@link #bodyAt}. */
@@ -242,11 +209,11 @@ public final class FrameView implements Fields {
 
     /** Returns a copy that outlives this view. */
     public Frame toFrame() {
-        Frame frame = new Frame(code, flag).opaque(opaque).body(copyBody());
-        for (int field = 0; field < fields; field++) {
-            frame.field(decode(spans[field * SPAN_INTS], spans[field * SPAN_INTS + 1]), value(field));
+        Frame frame = new Frame(header.code, header.flag).opaque(header.opaque).body(copyBody());
+        for (int field = 0; field < fieldCount(); field++) {
+            frame.field(decode(header.nameFrom(field), header.nameTo(field)), value(field));
         }
-        return frame.remark(remarkTo > remarkFrom ? decode(remarkFrom, remarkTo) : null);
+        return frame.remark(header.remarkTo > header.remarkFrom ? decode(header.remarkFrom, header.remarkTo) : null);
     }
 
     private String decode(int from, int to) {

@@ -3,7 +3,7 @@ package io.keelmq.protocol.internal.frame;
 import io.keelmq.message.internal.TextTemplate;
 
 /**
- * Remembers the JSON header that was parsed last, so that the next one need not be parsed if it differs only in its
+ * Remembers the text of a parsed JSON header, so that the next one need not be parsed if it differs only in its
  * opaque and in the text of its fields. It records a header only if the one before had the same length.
  */
 final class JsonHeaderLayout {
@@ -36,7 +36,6 @@ final class JsonHeaderLayout {
     void begin(byte[] header, int length) {
         recording = length == lastLength && length <= TextTemplate.MAX_BYTES;
         lastLength = recording ? NONE : length;
-        usable = false;
         opaqueFrom = NONE;
         firstEscape = NONE;
         if (recording) {

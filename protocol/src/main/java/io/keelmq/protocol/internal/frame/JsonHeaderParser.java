@@ -32,9 +32,8 @@ final class JsonHeaderParser {
 
     private static final long CONTROL_ESCAPE_MASK = 0xFFFFFFFFFFL;
 
-    private final FrameView view;
     private final int maxDepth;
-    private final JsonHeaderLayout layout = new JsonHeaderLayout();
+    private ParsedHeader parsed = new ParsedHeader();
     private byte[] bytes = {};
     private int end;
     /** Where the text of the last string or bare value starts and ends. */
@@ -45,36 +44,32 @@ final class JsonHeaderParser {
     /** The last integer or escaped code point that was read. */
     private int number;
 
-    JsonHeaderParser(FrameView view, int maxDepth) {
+    JsonHeaderParser(int maxDepth) {
         this.maxDepth = maxDepth;
-        this.view = view;
     }
 
     private static long word(String ascii) {
         return (long) WORDS.get(Arrays.copyOf(ascii.getBytes(US_ASCII), Long.BYTES), 0);
     }
 
-    /** The array must have 16 spare bytes after the header. */
-    void parse(byte[] header, int length) {
+    /** The array must have 16 spare bytes after the header. The result may hold an earlier header, which can save work. */
+    void parse(byte[] header, int length, ParsedHeader result) {
+        JsonHeaderLayout layout = result.layout;
+        parsed = result;
         bytes = header;
         end = length;
         WORDS.set(header, length, LOW_BITS * '"'); // these quotes stop every scan at the end
         if (layout.matches(header, length) && digits(layout.opaqueFrom) == layout.opaqueTo) {
-            view.opaque = number; // the view has everything else from the last header
+            parsed.opaque = number; // everything else is as in the earlier header
             if (layout.firstEscape != JsonHeaderLayout.NONE) {
                 unescape(layout.firstEscape);
             }
         } else {
-            view.clearHeader();
+            result.clear();
             layout.begin(header, length);
             members(header);
             layout.end();
         }
-    }
-
-    /** Reports that the view no longer shows the header that this parser read last. */
-    void forgetLastHeader() {
-        layout.forget();
     }
 
     private void members(byte[] header) {
@@ -86,22 +81,22 @@ final class JsonHeaderParser {
             long name = (long) WORDS.get(header, from);
             if (nameBytes == 4 && (int) name == CODE) {
                 at = integer(at);
-                view.code = number;
+                parsed.code = number;
                 hasCode = true;
             } else if (nameBytes == 4 && (int) name == FLAG) {
                 at = integer(at);
-                view.flag = number;
+                parsed.flag = number;
             } else if (nameBytes == 6 && (name << 16) == (OPAQUE << 16)) {
                 int start = at;
                 at = integer(start);
-                view.opaque = number;
-                layout.setOpaque(start, at);
+                parsed.opaque = number;
+                parsed.layout.setOpaque(start, at);
             } else if (nameBytes == 9 && name == EXT_FIELD && header[from + 8] == 's' && header[at] == '{') {
                 at = fields(at);
             } else if (nameBytes == 6 && (name << 16) == (REMARK << 16) && hasText(header[at])) {
                 at = value(at, 1);
-                view.remarkFrom = from;
-                view.remarkTo = to;
+                parsed.remarkFrom = from;
+                parsed.remarkTo = to;
             } else {
                 at = value(at, 1);
             }
@@ -127,10 +122,10 @@ final class JsonHeaderParser {
             byte first = text[at];
             at = value(at, 2);
             if (hasText(first)) {
-                view.addField(nameFrom, nameTo, from, to);
+                parsed.addField(text, nameFrom, nameTo, from, to);
             }
             if (first == '"') {
-                layout.addFieldText(from, at - 1);
+                parsed.layout.addFieldText(from, at - 1);
             }
         }
         return at + 1;
@@ -257,7 +252,7 @@ final class JsonHeaderParser {
         from = start;
         to = stop;
         if (bytes[stop] == '\\') {
-            layout.addEscapedString(stop);
+            parsed.layout.addEscapedString(stop);
             stop = unescape(stop);
         }
         if (stop >= end) {

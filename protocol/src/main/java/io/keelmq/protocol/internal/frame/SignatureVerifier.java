@@ -18,7 +18,7 @@ public final class SignatureVerifier {
     private static final int LAST_VERSION_WITHOUT_IT = 399;
 
     private final Mac mac = RequestSigner.newMac();
-    private final int[] order = new int[FrameView.MAX_FIELDS];
+    private final int[] order = new int[ParsedHeader.MAX_FIELDS];
     private @Nullable Key lastKey;
 
     /** Compares in constant time, so the duration does not reveal how close a wrong signature was. */
