@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Wraps one running Ratis server that is a member of the replica set. Thread-safe. */
 final class RatisServer implements ConsensusLog, Closeable {
     private static final int TRANSFER_MILLIS = 3000;
+    private static final int DROP_MILLIS = 50;
 
     private final RaftServer server;
     private final RaftServer.Division division;
@@ -58,7 +59,7 @@ final class RatisServer implements ConsensusLog, Closeable {
 
     @Override
     public boolean isLeader() {
-        return info().isLeader();
+        return info().isLeader() && logFailure() == null;
     }
 
     @Override
@@ -143,14 +144,19 @@ final class RatisServer implements ConsensusLog, Closeable {
      * elections.
      */
     void reconnect(String node) {
-        // Closing the old connection may take seconds.
+        var unused = dropConnection(node);
+    }
+
+    /** Returns the thread that closes the connection, which may take seconds. */
+    private Thread dropConnection(String node) {
         Thread closing = new Thread(
                 () -> server.getServerRpc()
                         .handleException(
-                                RaftPeerId.valueOf(node), new IOException("the node is reachable again"), true),
+                                RaftPeerId.valueOf(node), new IOException("the connection is no longer wanted"), true),
                 "keel-raft-reconnect");
         closing.setDaemon(true);
         closing.start();
+        return closing;
     }
 
     @Override
@@ -159,6 +165,26 @@ final class RatisServer implements ConsensusLog, Closeable {
         try (recorder;
                 server) {
             stopEviction();
+            division.close();
+            dropConnections();
+        }
+    }
+
+    /**
+     * Ratis would wait 3 s for each connection that has a stream open, as one to a silent node has. They need not hold
+     * up the next server.
+     */
+    private void dropConnections() {
+        List<Thread> closing = division.getRaftConf().getCurrentPeers().stream()
+                .filter(peer -> !peer.getId().equals(server.getId()))
+                .map(peer -> dropConnection(peer.getId().toString()))
+                .toList();
+        try {
+            for (Thread thread : closing) {
+                thread.join(DROP_MILLIS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 

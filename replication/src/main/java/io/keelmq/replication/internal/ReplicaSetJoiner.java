@@ -22,7 +22,7 @@ final class ReplicaSetJoiner {
     /** How long a majority waits for the remaining nodes before it forms a replica set. One of them may have data. */
     static final long FORMATION_WAIT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    private static final long WRITE_RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long WRITE_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final String node;
     private final RatisServerManager servers;

@@ -12,6 +12,9 @@ import org.apache.ratis.server.protocol.TermIndex;
 final class StallDetector {
     private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+    /** The wait before a snapshot is considered. It is short, because the leader may need this node for a majority. */
+    private static final long PURGED_NANOS = TimeUnit.MILLISECONDS.toNanos(700);
+
     /** Ratis's leader never lowers a follower's match index, so it can keep sending the wrong entries forever. */
     private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(8);
 
@@ -46,12 +49,12 @@ final class StallDetector {
             seenCommit = commit;
             progressNanos = now;
         }
-        boolean stalled = now - progressNanos >= STALL_NANOS;
         if (leader != null) {
-            return stalled && isBeyondLog(ratis, leader, Math.min(now - progressNanos, now - leaderlessNanos));
+            return now - progressNanos >= PURGED_NANOS
+                    && isBeyondLog(ratis, leader, Math.min(now - progressNanos, now - leaderlessNanos));
         }
         leaderlessNanos = now;
-        if (stalled && now - reconnectedNanos > STALL_NANOS && ratis.leader() == null) {
+        if (now - progressNanos >= STALL_NANOS && now - reconnectedNanos > STALL_NANOS && ratis.leader() == null) {
             reconnectedNanos = now;
             round.where(any -> true)
                     .forEach(other -> ratis.reconnect(other.peer().id()));

@@ -150,6 +150,15 @@ class RatisServerTest {
     }
 
     @Test
+    void aLeaderWhoseLogHasFailedNoLongerCountsAsTheLeader() throws IOException {
+        try (RatisServer ratis = start(NODE)) {
+            await().until(ratis::isLeader);
+            stateMachine.notifyLogFailed(new IOException("Input/output error"), null);
+            assertThat(ratis.isLeader()).isFalse();
+        }
+    }
+
+    @Test
     void anEntryThatIsNotAppliedInTimeHasFailed() throws IOException {
         try (RatisServer ratis = start(NODE)) {
             await().until(ratis.info()::isLeaderReady);
