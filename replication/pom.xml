@@ -34,12 +34,6 @@
       <optional>true</optional>
     </dependency>
     <dependency>
-      <groupId>org.apache.ratis</groupId>
-      <artifactId>ratis-metrics-default</artifactId>
-      <version>${ratis.version}</version>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
       <groupId>io.keelmq</groupId>
       <artifactId>keelmq-store</artifactId>
       <version>${project.version}</version>

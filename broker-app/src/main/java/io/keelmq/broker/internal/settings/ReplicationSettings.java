@@ -77,8 +77,7 @@ record ReplicationSettings(SettingValues values, Path installation, ValidationRe
             return null;
         }
         if (ReplicationSettings.class.getResource("/org/apache/ratis/grpc/GrpcFactory.class") == null) {
-            report.error(values.describe(NODE)
-                    + " is set, but ratis-grpc, ratis-server and ratis-metrics-default are not on the class path");
+            report.error(values.describe(NODE) + " is set, but ratis-grpc and ratis-server are not on the class path");
         }
         return new ReplicaSetConfig(
                 node,
