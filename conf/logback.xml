@@ -2,6 +2,7 @@
 <!--
   The broker's log: format, destinations and rolling. The broker reads this file when it starts.
   It sets ${logLevel} from broker.conf and, for start-broker.sh -d, ${keelmq.log.file}.
+  As long as the file is unchanged, the broker sets up the same without parsing it, which saves time and memory.
 -->
 <configuration>
   <!-- Messages can hold text from clients. Control characters become "?" and stack traces are indented,

@@ -43,7 +43,7 @@ public final class BrokerMain {
             System.exit(EXIT_BAD_SETTINGS);
         }
         Path file = Path.of(args[args.length - 1]);
-        Logging.silenceLibraries();
+        Logging.prepare();
         ValidationReport report = new ValidationReport();
         ProcessEnvironment environment = ProcessEnvironment.ofThisProcess();
         Optional<Settings> settings = Settings.read(file, environment, report);

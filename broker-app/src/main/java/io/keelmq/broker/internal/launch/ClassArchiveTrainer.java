@@ -10,13 +10,15 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /**
- * Starts a small broker twice, so that {@code bin/archive-classes.sh} can put the loaded classes into a CDS archive.
+ * Starts a small broker, so that {@code bin/archive-classes.sh} can put the loaded classes into a CDS archive. All of the
+ * archive stays resident, so the trainer exits without a clean stop, which would load the large JSON library.
  */
 public final class ClassArchiveTrainer {
     private ClassArchiveTrainer() {}
 
     /** The only argument is an empty folder. Environment variables are ignored, because they may name a real store. */
     public static void main(String[] args) throws IOException {
+        Logging.prepare();
         Path folder = Path.of(args[0]);
         Path file = Files.writeString(
                 folder.resolve("broker.conf"),
@@ -25,9 +27,7 @@ public final class ClassArchiveTrainer {
                         file, new ProcessEnvironment(folder, folder, Map.of(), Map.of()), new ValidationReport())
                 .orElseThrow();
         Logging.start(folder, settings.logLevel());
-        for (int run = 0; run < 2; run++) {
-            Broker.start(settings.brokerConfig().withPorts(0, 0, 0), settings.startupSettings())
-                    .close();
-        }
+        var unused = Broker.start(settings.brokerConfig().withPorts(0, 0, 0), settings.startupSettings());
+        System.exit(0);
     }
 }

@@ -9,9 +9,10 @@ import ch.qos.logback.classic.joran.JoranConfigurator;
 import ch.qos.logback.core.joran.spi.JoranException;
 import ch.qos.logback.core.status.Status;
 import java.io.IOException;
-import java.net.URL;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 
@@ -24,10 +25,11 @@ final class Logging {
 
     private Logging() {}
 
-    /** Raises the level until {@link #start}, because Logback's default would print the libraries' debug output. */
-    static void silenceLibraries() {
+    /** Must be called before the first logger is created. Nothing is logged until {@link #start}. */
+    static void prepare() {
         if (!CONFIGURED_BY_USER) {
-            context().getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
+            System.setProperty(LoggerFactory.PROVIDER_PROPERTY_KEY, UnconfiguredLogback.class.getName());
+            System.setProperty("slf4j.internal.verbosity", "WARN"); // or SLF4J would announce the provider
         }
     }
 
@@ -37,19 +39,15 @@ final class Logging {
         }
     }
 
-    /** Uses the jar's copy of the file if the file is missing, as it is when an upgrade keeps an old {@code conf}. */
+    /** The defaults apply if the file is missing, as it is when an upgrade keeps an old {@code conf}. */
     static void configure(LoggerContext context, Path file, org.slf4j.event.Level level) throws IOException {
-        URL source =
-                Files.exists(file) ? file.toUri().toURL() : requireNonNull(Logging.class.getResource("logback.xml"));
         context.reset();
         context.getStatusManager().clear();
-        context.putProperty("logLevel", level.name());
-        JoranConfigurator configurator = new JoranConfigurator();
-        configurator.setContext(context);
-        try {
-            configurator.doConfigure(source);
-        } catch (JoranException e) {
-            configurator.addError(e.getMessage(), e);
+        if (!Files.exists(file) || isAsShipped(file)) {
+            DefaultLogging.configure(context, Level.convertAnSLF4JLevel(level));
+        } else {
+            context.putProperty("logLevel", level.name());
+            readXml(context, file);
         }
         // Logback only records most errors, such as a log file that cannot be written, and then logs nothing.
         Optional<Status> error = context.getStatusManager().getCopyOfStatusList().stream()
@@ -59,6 +57,22 @@ final class Logging {
             Throwable cause = error.get().getThrowable();
             throw new IOException("logging cannot be set up as " + file + " describes: "
                     + error.get().getMessage() + (cause == null ? "" : " " + cause.getMessage()));
+        }
+    }
+
+    private static boolean isAsShipped(Path file) throws IOException {
+        try (InputStream shipped = requireNonNull(Logging.class.getResourceAsStream("logback.xml"))) {
+            return Arrays.equals(shipped.readAllBytes(), Files.readAllBytes(file));
+        }
+    }
+
+    private static void readXml(LoggerContext context, Path file) {
+        JoranConfigurator configurator = new JoranConfigurator();
+        configurator.setContext(context);
+        try {
+            configurator.doConfigure(file.toFile());
+        } catch (JoranException e) {
+            configurator.addError(e.getMessage(), e);
         }
     }
 

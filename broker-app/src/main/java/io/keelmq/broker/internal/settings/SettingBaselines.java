@@ -10,6 +10,8 @@ import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.store.internal.state.StateChange;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,14 +32,17 @@ public final class SettingBaselines {
     private final boolean replicated;
 
     /** Maps a setting's key to the id of its change and the file's value at that time. */
-    private final JSONObject saved = new JSONObject();
+    private final Map<String, Object> saved = new LinkedHashMap<>();
 
     public SettingBaselines(Disk disk, Path file, boolean replicated) {
         this.disk = disk;
         this.file = file;
         this.replicated = replicated;
         try {
-            DiskOperations.readAll(disk, file).map(JSON::parseObject).ifPresent(saved::putAll);
+            // A lambda, because a method reference would load the large JSON library even if there is no file.
+            DiskOperations.readAll(disk, file)
+                    .map(content -> JSON.parseObject(content))
+                    .ifPresent(saved::putAll);
         } catch (IOException | JSONException e) {
             LOG.warn(
                     "{} cannot be read, so live settings win over edits made before this start: {}",
@@ -58,7 +63,7 @@ public final class SettingBaselines {
     void save(StateChange.PutSetting setting, String fileValue) {
         saved.put(setting.key(), JSONObject.of("id", Long.toString(setting.id()), "fileValue", fileValue));
         try {
-            DiskOperations.replace(disk, file, saved.toString().getBytes(UTF_8));
+            DiskOperations.replace(disk, file, JSON.toJSONString(saved).getBytes(UTF_8));
         } catch (IOException e) {
             LOG.warn(
                     "{} cannot be written, so the next start will not notice an edit of {}: {}",

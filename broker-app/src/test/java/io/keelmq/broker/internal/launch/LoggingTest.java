@@ -5,16 +5,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
 import ch.qos.logback.classic.util.LogbackMDCAdapter;
 import ch.qos.logback.core.rolling.RollingFileAppender;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.event.Level;
 
 /** Tests the shipped {@code conf/logback.xml}, and how the broker loads it. */
@@ -41,9 +45,10 @@ class LoggingTest {
         context.stop();
     }
 
-    @Test
-    void textFromAClientCannotForgeALineOrSteerTheTerminal() throws IOException {
-        Logging.configure(context, SHIPPED, Level.INFO);
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void textFromAClientCannotForgeALineOrSteerTheTerminal(boolean edited) throws IOException {
+        Logging.configure(context, file(edited), Level.INFO);
         String hostile = "名\n2030 INFO forged\r\u2028\u202e\u001b[2J";
 
         logger.warn("from {}", hostile, new IOException(hostile));
@@ -58,12 +63,13 @@ class LoggingTest {
         assertThat(Files.readString(log)).doesNotContain("\u001b", "\r", "\u2028", "\u202e");
     }
 
-    @Test
-    void sevenOldFilesAreKept() throws IOException {
-        Logging.configure(context, SHIPPED, Level.INFO);
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void sevenOldFilesAreKept(boolean edited) throws IOException {
+        Logging.configure(context, file(edited), Level.INFO);
 
-        for (int file = 1; file <= 9; file++) {
-            logger.info("file {}", file);
+        for (int n = 1; n <= 9; n++) {
+            logger.info("file {}", n);
             ((RollingFileAppender<?>) context.getLogger(Logger.ROOT_LOGGER_NAME).getAppender("file")).rollover();
         }
 
@@ -72,15 +78,16 @@ class LoggingTest {
         assertThat(Path.of(log + ".7")).content().contains("file 3");
     }
 
-    @Test
-    void logLevelAppliesToKeelMqAndOnlyDebugShowsRatis() throws IOException {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void logLevelAppliesToKeelMqAndOnlyDebugShowsRatis(boolean edited) throws IOException {
         Logger ratis = context.getLogger("org.apache.ratis.server");
 
-        Logging.configure(context, SHIPPED, Level.WARN);
+        Logging.configure(context, file(edited), Level.WARN);
         assertThat(List.of(logger.isWarnEnabled(), logger.isInfoEnabled(), ratis.isWarnEnabled()))
                 .containsExactly(true, false, false);
 
-        Logging.configure(context, SHIPPED, Level.DEBUG);
+        Logging.configure(context, file(edited), Level.DEBUG);
         assertThat(List.of(
                         logger.isDebugEnabled(),
                         ratis.isInfoEnabled(),
@@ -110,5 +117,31 @@ class LoggingTest {
         Files.createDirectories(log);
         assertThatThrownBy(() -> Logging.configure(context, SHIPPED, Level.INFO))
                 .hasMessageContaining(log.toString());
+    }
+
+    @Test
+    void theShippedFileIsNotParsedAndGivesTheSameLinesAsIfItWere() throws IOException {
+        Exception failure = new IOException("outer\tpart", new IllegalStateException("inner\u001b"));
+        List<String> written = new ArrayList<>();
+        for (boolean edited : List.of(false, true)) {
+            Logging.configure(context, file(edited), Level.INFO);
+            var appender = (RollingFileAppender<?>)
+                    context.getLogger(Logger.ROOT_LOGGER_NAME).getAppender("file");
+            assertThat(appender.getEncoder() instanceof PatternLayoutEncoder)
+                    .as("parsed")
+                    .isEqualTo(edited);
+            logger.info("plain");
+            logger.error("failed", failure);
+            context.reset();
+            written.add(Files.readString(log).replaceAll("(?m)^\\d\\S+ ", "TIME "));
+            Files.delete(log);
+        }
+
+        assertThat(written.get(0)).contains("Caused by").isEqualTo(written.get(1));
+    }
+
+    /** Any edit makes the broker parse the file. */
+    private Path file(boolean edited) throws IOException {
+        return edited ? Files.writeString(folder.resolve("edited.xml"), Files.readString(SHIPPED) + "\n") : SHIPPED;
     }
 }

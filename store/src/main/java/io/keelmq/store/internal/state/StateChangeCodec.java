@@ -1,6 +1,5 @@
 package io.keelmq.store.internal.state;
 
-import com.alibaba.fastjson2.JSON;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -137,7 +136,7 @@ public final class StateChangeCodec {
         return switch (type) {
             case PUT_TOPIC -> new StateChange.PutTopic(readTopic(in));
             case DELETE_TOPIC -> new StateChange.DeleteTopic(FieldCodec.getText(in));
-            case PUT_GROUP -> new StateChange.PutGroup(GroupConfig.fromJson(JSON.parseObject(FieldCodec.getText(in))));
+            case PUT_GROUP -> new StateChange.PutGroup(GroupConfig.parse(FieldCodec.getText(in)));
             case DELETE_GROUP -> new StateChange.DeleteGroup(FieldCodec.getText(in), FieldCodec.getFlag(in));
             case PUT_OFFSET -> new StateChange.PutOffset(readKey(in), in.getLong());
             case DELETE_OFFSET -> new StateChange.DeleteOffset(readKey(in));
