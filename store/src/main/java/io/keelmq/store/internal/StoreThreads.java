@@ -145,7 +145,7 @@ final class StoreThreads {
         if (checkpointer.isDue()) {
             tasks.runInBackground(StoreTask.CHECKPOINT);
         }
-        return Math.min(SECOND_NANOS, expiry.periodNanos);
+        return Math.min(checkpointer.nanosUntilNextCheck(), expiry.periodNanos);
     }
 
     /** {@code step} returns the nanoseconds to wait before the next step, unless the signal is raised first. */

@@ -42,6 +42,11 @@ public record Checkpoint(
                 List.of());
     }
 
+    /** Returns how many entries its long lists have together. */
+    int entries() {
+        return state.size() + queues.size() + pendingBlocks.size();
+    }
+
     public Checkpoint with(RecoveryFindings value) {
         return new Checkpoint(
                 dispatchPosition, sizes, writerRanges, state, logStart, queues, index, value, pendingBlocks);

@@ -9,13 +9,9 @@ import io.keelmq.store.internal.state.StateChange;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
-/**
- * Flushes the ConsumeQueues and IndexFiles and then saves a checkpoint, and decides when the next one is due. Not
- * thread-safe.
- */
+/** Flushes the ConsumeQueues and IndexFiles and then saves a checkpoint. Not thread-safe. */
 public final class Checkpointer {
     private enum Occasion {
         REPLAY,
@@ -24,31 +20,14 @@ public final class Checkpointer {
         STOP
     }
 
-    private static final long BUSY_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(5);
-    /** Under heavy load, a time interval alone would leave gigabytes to replay. */
-    private static final long MAX_REPLAY_BYTES = 128 << 20;
-
-    /** The pause grows with a checkpoint's cost, so that checkpoints take a small share of the time. */
-    private static final int PAUSE_PER_COST = 10;
-
-    /** A longer pause would leave too much to replay. It is exceeded only if a checkpoint itself takes longer. */
-    private static final long MAX_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
-
-    /** About what it takes to create and flush the files of a queue. */
-    private static final long COST_PER_QUEUE_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
-
     private final QueuePersister queuePersister;
-    private final Time time;
+    private final CheckpointSchedule schedule;
     private final DerivedState derived;
     private final Dispatcher dispatcher;
     private final Flusher flusher;
     private final CheckpointFile file;
     private final ConfigFiles configFiles;
     private final LongSupplier repairs;
-    private long savedProgress = -1;
-    private long seenProgress = -1;
-    private long savedAtNanos;
-    private long costNanos;
     private volatile long savedLogStart;
     private volatile boolean stopping;
 
@@ -63,40 +42,31 @@ public final class Checkpointer {
             ConfigFiles configFiles,
             LongSupplier repairs) {
         this.queuePersister = queuePersister;
-        this.time = time;
+        this.schedule = new CheckpointSchedule(time);
         this.derived = derived;
         this.dispatcher = dispatcher;
         this.flusher = flusher;
         this.file = file;
         this.configFiles = configFiles;
         this.repairs = repairs;
-        this.savedAtNanos = time.monotonicNanos();
     }
 
     private long progress() {
         return dispatcher.dispatched() + repairs.getAsLong();
     }
 
-    /** Call about once a second. A checkpoint is due at intervals under traffic, and when traffic has just stopped. */
+    /** Returns whether a checkpoint is due. Ask again after {@link #nanosUntilNextCheck}. */
     public boolean isDue() {
-        long progress = progress();
-        boolean quiet = progress == seenProgress;
-        seenProgress = progress;
-        boolean farBehind = savedProgress >= 0 && progress - savedProgress >= MAX_REPLAY_BYTES;
-        long pauseNanos = Math.max(costNanos, Math.min(MAX_PAUSE_NANOS, PAUSE_PER_COST * costNanos));
-        return progress != savedProgress
-                && hasPaused(quiet || farBehind ? pauseNanos : Math.max(BUSY_INTERVAL_NANOS, pauseNanos));
+        return schedule.isDue(progress());
     }
 
-    /** Like {@link #isDue}, for a replay. There a checkpoint delays the start, and pays off only if that is interrupted. */
+    public long nanosUntilNextCheck() {
+        return schedule.nanosUntilNextCheck();
+    }
+
+    /** Like {@link #isDue}, for a replay. */
     public boolean isDueInReplay() {
-        long expectedCostNanos =
-                Math.max(costNanos, COST_PER_QUEUE_NANOS * derived.queues().count());
-        return hasPaused(Math.max(BUSY_INTERVAL_NANOS, PAUSE_PER_COST * expectedCostNanos));
-    }
-
-    private boolean hasPaused(long nanos) {
-        return time.monotonicNanos() - savedAtNanos >= nanos;
+        return schedule.isDueInReplay(derived.queues().count());
     }
 
     /** Returns the log start in this run's last checkpoint. Thread-safe. */
@@ -154,20 +124,19 @@ public final class Checkpointer {
                 dispatcher.betweenRounds(dispatchPosition -> derived.capture(dispatchPosition, findings));
         Checkpoint checkpoint = captured.checkpoint();
         flusher.flushToDisk();
-        long startNanos = time.monotonicNanos();
+        schedule.begin();
         try {
-            queuePersister.persist(
+            int grownQueues = queuePersister.persist(
                     captured.queues(), checkpoint.queues(), () -> stopping || occasion != Occasion.RUNNING);
             derived.index().persist(atStop);
             if (occasion != Occasion.REPLAY) {
                 configFiles.write(checkpoint.state(), atStop);
             }
             file.save(checkpoint);
+            schedule.saved(progress, grownQueues, checkpoint.entries());
         } finally {
-            savedAtNanos = time.monotonicNanos();
-            costNanos = savedAtNanos - startNanos;
+            schedule.end();
         }
-        savedProgress = progress;
         savedLogStart = checkpoint.logStart();
         for (int i = 0; i < captured.queues().size(); i++) {
             captured.queues().get(i).trim(checkpoint.queues().get(i));

@@ -22,11 +22,11 @@ public record QueuePersister(QueueStorage storage, ProgressListener progress) {
     }
 
     /**
-     * Makes each queue durable up to its state.
+     * Makes each queue durable up to its state, and returns how many had grown.
      *
      * @param urgent whether a start or stop is waiting. Then it uses several threads, and reports its progress
      */
-    void persist(List<ConsumeQueue> queues, List<QueueState> states, BooleanSupplier urgent) throws IOException {
+    int persist(List<ConsumeQueue> queues, List<QueueState> states, BooleanSupplier urgent) throws IOException {
         List<Grown> grown = new ArrayList<>();
         for (int i = 0; i < queues.size(); i++) {
             if (queues.get(i).needsFlush(states.get(i).next())) {
@@ -42,7 +42,11 @@ public record QueuePersister(QueueStorage storage, ProgressListener progress) {
                     }
                 },
                 each -> each.queue().write());
+        if (urgent.getAsBoolean() && !grown.isEmpty()) {
+            progress.reportQueues("Flushing the queues", 0, grown.size());
+        }
         storage.flush(grown);
         grown.forEach(each -> each.queue().markFlushed(each.end()));
+        return grown.size();
     }
 }

@@ -11,9 +11,14 @@ public interface ProgressListener {
     /** Reports a pass over the files of all queues. */
     default void reportQueues(String activity, int doneQueues, int totalQueues) {}
 
-    /** Logs a line every two seconds, so a short scan logs nothing. */
+    /**
+     * Logs a line every two seconds, so a short scan logs nothing. It also logs the start of each pass over many queues,
+     * because a start or stop makes several.
+     */
     static ProgressListener logged(Time time) {
         return new ProgressListener() {
+            private static final int MANY_QUEUES = 10_000;
+
             private long lastLineNanos;
 
             @Override
@@ -25,7 +30,7 @@ public interface ProgressListener {
 
             @Override
             public void reportQueues(String activity, int doneQueues, int totalQueues) {
-                if (isDue(doneQueues)) {
+                if (isDue(doneQueues) || (doneQueues == 0 && totalQueues >= MANY_QUEUES)) {
                     log(activity, 100L * doneQueues / totalQueues, doneQueues, totalQueues, "queues");
                 }
             }

@@ -45,7 +45,7 @@ class ManyQueuesTest implements ProgressListener {
         store.close();
 
         assertThat(disk.flushes).isLessThan(FEW);
-        assertThat(activities).contains("Writing the queues");
+        assertThat(activities).contains("Writing the queues", "Flushing the queues");
         machine.losePower();
         restart();
         assertAllServed(topics, queues);
