@@ -21,6 +21,15 @@ public final class IndexFile {
         boolean offer(long position) throws IOException;
     }
 
+    /** Starts a search at the newest entry of its slot. */
+    static final int NEWEST = -1;
+
+    /** The slot has no more entries. */
+    static final int EXHAUSTED = 0;
+
+    /** No more candidates are wanted. */
+    static final int SATISFIED = -2;
+
     private static final int WRITE_ENTRIES = 8192;
     private static final int ENTRY_BYTES = IndexLayout.ENTRY_BYTES;
 
@@ -238,8 +247,15 @@ public final class IndexFile {
         slotFile.disk().delete(slotFile.sumsPath());
     }
 
-    /** Offers the candidates for a key, and returns whether more are wanted. Throws {@link DamagedIndexException}. */
-    boolean find(int keyHash, long fromMillis, long toMillis, Candidates candidates) throws IOException {
+    /**
+     * Offers the candidates for a key among the next {@code maxEntries} entries of its hash slot. Throws {@link
+     * DamagedIndexException}.
+     *
+     * @param resumeAt {@link #NEWEST}, or what the previous call returned
+     * @return the entry to continue with, {@link #EXHAUSTED} or {@link #SATISFIED}
+     */
+    int find(int keyHash, long fromMillis, long toMillis, int resumeAt, int maxEntries, Candidates candidates)
+            throws IOException {
         int slot = layout.slotOf(keyHash);
         int entry;
         int onDisk;
@@ -248,20 +264,20 @@ public final class IndexFile {
         ByteBuffer block;
         synchronized (this) {
             if (minTimeMillis > toMillis || maxTimeMillis < fromMillis) {
-                return true;
+                return EXHAUSTED;
             }
             if (abandoned) {
                 throw new DamagedIndexException(this, 0);
             }
-            entry = slots == null ? -1 : slots[slot];
+            entry = resumeAt != NEWEST || slots == null ? resumeAt : slots[slot];
             onDisk = written;
             sum = openSum;
             baseMillis = firstTimeMillis;
             block = ByteBuffer.wrap(
                     Arrays.copyOf(unwritten.array(), entry < written ? 0 : (entry + 1 - written) * ENTRY_BYTES));
         }
-        entry = entry < 0 ? readSlot(slot) : entry;
-        for (int blockStart = onDisk; entry > 0; ) {
+        entry = entry == NEWEST ? readSlot(slot) : entry;
+        for (int blockStart = onDisk, rest = maxEntries; entry > 0 && rest > 0; rest--) {
             if (entry < blockStart) {
                 blockStart = EntryFile.blockStart(entry);
                 block = readBlock(blockStart, onDisk, sum);
@@ -275,11 +291,11 @@ public final class IndexFile {
             if (block.getInt(at) == keyHash
                     && inTime
                     && !candidates.offer(block.getLong(at + IndexLayout.POSITION_AT))) {
-                return false;
+                return SATISFIED;
             }
             entry = block.getInt(at + IndexLayout.PREVIOUS_AT);
         }
-        return true;
+        return entry;
     }
 
     /** Reads every block of the file, and throws {@link DamagedIndexException} at the first damaged one. */

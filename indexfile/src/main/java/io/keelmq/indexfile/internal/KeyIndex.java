@@ -96,12 +96,11 @@ public final class KeyIndex {
      * included, and a position may be offered twice. Throws {@link DamagedIndexException}.
      */
     public void find(int keyHash, long fromMillis, long toMillis, IndexFile.Candidates candidates) throws IOException {
-        List<IndexFile> oldestFirst = files();
-        for (int i = oldestFirst.size() - 1; i >= 0; i--) {
-            if (!oldestFirst.get(i).find(keyHash, fromMillis, toMillis, candidates)) {
-                return;
-            }
-        }
+        var unused = new KeyCursor(this, keyHash, fromMillis, toMillis).step(Integer.MAX_VALUE, candidates);
+    }
+
+    boolean has(IndexFile file) {
+        return files.contains(file);
     }
 
     /** Returns the heap used by data that has yet to be written, which is small unless writes fail. */

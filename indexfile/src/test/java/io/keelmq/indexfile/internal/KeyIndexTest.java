@@ -86,6 +86,47 @@ class KeyIndexTest {
     }
 
     @Test
+    void aCursorContinuesWhereItStoppedWhileKeysAreAdded() throws IOException {
+        KeyIndex index = open(List.of());
+        add(index, 0, 500);
+        KeyCursor cursor = new KeyCursor(index, KeyBatch.hashOfKey("t", "all"), 0, Long.MAX_VALUE);
+        List<Long> found = new ArrayList<>();
+
+        int steps = 0;
+        for (; cursor.step(10, position -> found.add(position / 1000)); steps++) {
+            add(index, 500 + steps, 501 + steps);
+        }
+
+        assertThat(steps).isGreaterThanOrEqualTo(47);
+        assertThat(found).hasSize(500).doesNotHaveDuplicates().startsWith(499L).endsWith(0L);
+    }
+
+    @Test
+    void aCursorMissesNothingIfItsFileIsRebuiltBetweenTwoSteps() throws IOException {
+        KeyIndex index = open(List.of());
+        add(index, 0, 500);
+        KeyCursor cursor = new KeyCursor(index, KeyBatch.hashOfKey("t", "all"), 0, Long.MAX_VALUE);
+        List<Long> found = new ArrayList<>();
+        IndexFile.Candidates collect = position -> found.add(position / 1000);
+        while (!found.contains(300L)) {
+            assertThat(cursor.step(10, collect)).isTrue();
+        }
+
+        rebuild(index, index.files().get(1));
+
+        assertThat(cursor.step(Integer.MAX_VALUE, collect)).isFalse();
+        assertThat(found.stream().distinct()).hasSize(500);
+    }
+
+    private static void rebuild(KeyIndex index, IndexFile file) throws IOException {
+        IndexRepair repair = index.planRepair(file).orElseThrow();
+        for (long position = repair.scanFrom(); position < repair.scanTo(); position += 1000) {
+            repair.offer(message((int) (position / 1000)));
+        }
+        repair.finish();
+    }
+
+    @Test
     void theHeaderCountsEntriesPlusOne() throws IOException {
         KeyIndex index = open(List.of());
         add(index, 1, 11);
@@ -127,12 +168,7 @@ class KeyIndexTest {
         Files.write(middle.path(), flipped);
         assertThatThrownBy(() -> find(index, "all", 0, Long.MAX_VALUE)).isInstanceOf(DamagedIndexException.class);
 
-        IndexRepair repair = index.planRepair(middle).orElseThrow();
-        for (long position = repair.scanFrom(); position < repair.scanTo(); position += 1000) {
-            repair.offer(message((int) (position / 1000)));
-        }
-        repair.finish();
-
+        rebuild(index, middle);
         assertThat(middle.path()).hasBinaryContent(valid);
         assertAllFound(index, 500);
     }

@@ -237,7 +237,9 @@ final class StoreWiring implements Closeable {
         TimeSearch times = new TimeSearch(logReader, state.history());
         TimeToLive timeToLive = new TimeToLive(state, time);
         BlockingExecutor readExecutor = new BlockingExecutor(executors.readers(), repairService);
-        reader = new MessageReader(queues, dispatcher, logReader, timeToLive, times, lookups, readExecutor);
+        BlockingExecutor lookupExecutor = new BlockingExecutor(executors.lookups(), repairService);
+        reader = new MessageReader(
+                queues, dispatcher, logReader, timeToLive, times, lookups, readExecutor, lookupExecutor);
 
         // Delivery: retries, transactions, POP and timers.
         DeliveryPolicy policy = config.delivery();
@@ -270,7 +272,7 @@ final class StoreWiring implements Closeable {
                 writer,
                 limit,
                 new DuplicateFilter(
-                        recentIds, new RecentIdLoader(recentIds, queues, times, logReader, dispatcher, readExecutor)),
+                        recentIds, new RecentIdLoader(recentIds, queues, times, logReader, dispatcher, lookupExecutor)),
                 new Deduplicator(appender, flusher, pending, lookups, time),
                 new RetryService(writer, copier, deadLetters, lookups, policy, time),
                 deadLetters,

@@ -26,7 +26,12 @@ public final class AdminService {
         JSONObject run(OperationParameters parameters) throws IOException;
     }
 
-    private record Entry(RequiredPermission permission, Operation operation, boolean isChange, boolean needsLeader) {}
+    private record Entry(
+            RequiredPermission permission,
+            Operation operation,
+            boolean isChange,
+            boolean needsLeader,
+            AdminExecutor.Lane lane) {}
 
     private final AdminExecutor executor;
     private final @Nullable ReplicaSet replicaSet;
@@ -38,18 +43,24 @@ public final class AdminService {
     }
 
     AdminService read(String name, RequiredPermission permission, Operation operation) {
-        entries.put(name, new Entry(permission, operation, false, false));
+        entries.put(name, new Entry(permission, operation, false, false, AdminExecutor.Lane.REQUESTS));
+        return this;
+    }
+
+    /** Registers a read that searches for messages, and may therefore be slow. */
+    AdminService search(String name, RequiredPermission permission, Operation operation) {
+        entries.put(name, new Entry(permission, operation, false, false, AdminExecutor.Lane.SEARCHES));
         return this;
     }
 
     AdminService change(String name, RequiredPermission permission, Operation operation) {
-        entries.put(name, new Entry(permission, operation, true, true));
+        entries.put(name, new Entry(permission, operation, true, true, AdminExecutor.Lane.REQUESTS));
         return this;
     }
 
     /** Registers a change that affects only this node, and that a follower therefore serves too. */
     AdminService changeNode(String name, RequiredPermission permission, Operation operation) {
-        entries.put(name, new Entry(permission, operation, true, false));
+        entries.put(name, new Entry(permission, operation, true, false, AdminExecutor.Lane.REQUESTS));
         return this;
     }
 
@@ -87,7 +98,8 @@ public final class AdminService {
         if (entry.needsLeader() && replicaSet != null && !replicaSet.isLeader()) {
             throw new BrokerException(Status.UNAVAILABLE, replicaSet.unavailableReason());
         }
-        return executor.submit(() -> JSON.toJSONBytes(entry.operation().run(parameters)));
+        return executor.submit(
+                entry.lane(), () -> JSON.toJSONBytes(entry.operation().run(parameters)));
     }
 
     private Entry find(String name) {

@@ -18,9 +18,9 @@ import java.util.concurrent.CompletableFuture;
 /** Implements the API's operations that list and cancel timer messages, and that list and resend dead letters. */
 public record DeliveryOperations(DeliveryService delivery, MessageFinder finder, GroupRegistry groups) {
     public void addTo(AdminService admin) {
-        admin.read("timers", RequiredPermission::readTopic, this::timers)
+        admin.search("timers", RequiredPermission::readTopic, this::timers)
                 .change("timers/cancel", RequiredPermission.change("id"), this::cancel)
-                .read(
+                .search(
                         "dead-letters",
                         parameters ->
                                 parameters.principal().requireRead(Names.deadLetterTopic(parameters.text("group"))),

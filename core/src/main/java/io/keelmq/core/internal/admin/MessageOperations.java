@@ -32,7 +32,7 @@ public record MessageOperations(TopicRegistry topics, MessageFinder finder, Cons
     private record Head(int queueId, long from, long offset, long timeMillis) {}
 
     public void addTo(AdminService admin) {
-        admin.read("messages", RequiredPermission::readTopic, this::find)
+        admin.search("messages", RequiredPermission::readTopic, this::find)
                 .change(
                         "send",
                         parameters -> sender.authorize(parameters.principal(), parameters.text("topic")),

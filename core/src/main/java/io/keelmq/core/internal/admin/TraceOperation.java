@@ -30,7 +30,7 @@ public record TraceOperation(
     private static final int MAX_MESSAGES = 64;
 
     public void addTo(AdminService admin) {
-        admin.read(
+        admin.search(
                 "trace",
                 parameters -> {
                     RequiredPermission.MONITOR.check(parameters);

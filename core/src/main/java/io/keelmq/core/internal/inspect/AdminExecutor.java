@@ -5,6 +5,7 @@ import io.keelmq.core.internal.error.Status;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -13,10 +14,14 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs operators' requests on two threads of their own, so that slow ones do not delay sends and pulls. */
+/**
+ * Runs operators' requests on threads of their own, so that slow ones do not delay sends and pulls. Each {@link Lane} has
+ * its own threads and its own limit, so that it cannot starve the others either.
+ */
 public final class AdminExecutor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AdminExecutor.class);
     private static final int MAX_WAITING = 256;
@@ -26,14 +31,51 @@ public final class AdminExecutor implements AutoCloseable {
         T run() throws IOException;
     }
 
-    private final Semaphore room = new Semaphore(MAX_WAITING);
-    private final ScheduledThreadPoolExecutor threads = new ScheduledThreadPoolExecutor(2, work -> {
-        Thread thread = new Thread(work, "keel-admin");
-        thread.setDaemon(true);
-        return thread;
-    });
+    /** A kind of work. */
+    public enum Lane {
+        REQUESTS("keel-admin", 2),
+        /** Searches for messages, which can wait seconds for the store. */
+        SEARCHES("keel-search", 2),
+        /** Scrapes and periodic samples. */
+        MONITORING("keel-monitor", 1);
+
+        private final String threadName;
+        private final int threads;
+
+        Lane(String threadName, int threads) {
+            this.threadName = threadName;
+            this.threads = threads;
+        }
+    }
+
+    private record Pool(ScheduledThreadPoolExecutor threads, Semaphore room) {}
+
+    private final List<Pool> pools =
+            Stream.of(Lane.values()).map(AdminExecutor::newPool).toList();
+
+    /** Its threads start on first use. */
+    private static Pool newPool(Lane lane) {
+        return new Pool(
+                new ScheduledThreadPoolExecutor(lane.threads, work -> {
+                    Thread thread = new Thread(work, lane.threadName);
+                    thread.setDaemon(true);
+                    return thread;
+                }),
+                new Semaphore(MAX_WAITING));
+    }
+
+    @SuppressWarnings("EnumOrdinal") // the list is built from values()
+    private Pool poolOf(Lane lane) {
+        return pools.get(lane.ordinal());
+    }
 
     public <T> CompletableFuture<T> submit(Work<T> work) {
+        return submit(Lane.REQUESTS, work);
+    }
+
+    public <T> CompletableFuture<T> submit(Lane lane, Work<T> work) {
+        ScheduledThreadPoolExecutor threads = poolOf(lane).threads();
+        Semaphore room = poolOf(lane).room();
         if (threads.isShutdown() || !room.tryAcquire()) {
             return CompletableFuture.failedFuture(
                     new BrokerException(Status.BUSY, "too many admin requests are waiting; try again"));
@@ -60,7 +102,7 @@ public final class AdminExecutor implements AutoCloseable {
                 LOG.error("Sampling failed", e);
             }
         };
-        threads.scheduleWithFixedDelay(guarded, 0, period.toNanos(), TimeUnit.NANOSECONDS);
+        poolOf(Lane.MONITORING).threads().scheduleWithFixedDelay(guarded, 0, period.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     /** Waits a few seconds for the store, and then refuses, because an index rebuild may take much longer. */
@@ -90,9 +132,11 @@ public final class AdminExecutor implements AutoCloseable {
      */
     @Override
     public void close() {
-        threads.shutdownNow();
+        pools.forEach(pool -> pool.threads().shutdownNow());
         try {
-            var unused = threads.awaitTermination(STORE_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+            for (Pool pool : pools) {
+                var unused = pool.threads().awaitTermination(STORE_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -6,7 +6,7 @@ import io.keelmq.core.internal.session.Principal;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Collects the broker's metrics for a monitoring system, on the admin threads. */
+/** Collects the broker's metrics for a monitoring system, on the monitoring thread. */
 public final class MetricsService {
     private final MetricsCollector collector;
     private final AdminExecutor executor;
@@ -19,7 +19,7 @@ public final class MetricsService {
     /** Completes with what the sink has encoded. */
     public CompletableFuture<byte[]> scrape(Principal principal, Supplier<MetricSink> newSink) {
         principal.requireRole(Role.MONITOR);
-        return executor.submit(() -> {
+        return executor.submit(AdminExecutor.Lane.MONITORING, () -> {
             MetricSink sink = newSink.get();
             collector.collect(sink);
             return sink.encode();

@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Reads the ids that a topic has stored within its de-duplication window into {@link RecentIds}. It works in short steps on
- * the reader threads, so that pulls take turns with it.
+ * the look-up threads, so that searches take turns with it.
  */
 public record RecentIdLoader(
         RecentIds recentIds,

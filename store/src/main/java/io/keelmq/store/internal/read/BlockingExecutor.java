@@ -39,8 +39,13 @@ public final class BlockingExecutor {
         return done;
     }
 
+    /** Loops while steps complete at once, as they do on the caller's thread, where recursion would overflow the stack. */
     private void continueWith(Call<Boolean> step, CompletableFuture<Void> done) {
-        var unused = submit(step).whenComplete((more, failure) -> {
+        CompletableFuture<Boolean> last;
+        do {
+            last = submit(step);
+        } while (last.isDone() && !last.isCompletedExceptionally() && last.join());
+        var unused = last.whenComplete((more, failure) -> {
             if (failure != null) {
                 done.completeExceptionally(failure);
             } else if (more) {

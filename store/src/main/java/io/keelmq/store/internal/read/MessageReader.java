@@ -35,7 +35,8 @@ public final class MessageReader {
     private final TimeToLive timeToLive;
     private final TimeSearch times;
     private final MessageLookup lookups;
-    private final BlockingExecutor executor;
+    private final BlockingExecutor pullExecutor;
+    private final BlockingExecutor lookupExecutor;
 
     public MessageReader(
             QueueTable queues,
@@ -44,14 +45,16 @@ public final class MessageReader {
             TimeToLive timeToLive,
             TimeSearch times,
             MessageLookup lookups,
-            BlockingExecutor executor) {
+            BlockingExecutor pullExecutor,
+            BlockingExecutor lookupExecutor) {
         this.timeToLive = timeToLive;
         this.queues = queues;
         this.dispatcher = dispatcher;
         this.log = log;
         this.times = times;
         this.lookups = lookups;
-        this.executor = executor;
+        this.pullExecutor = pullExecutor;
+        this.lookupExecutor = lookupExecutor;
     }
 
     public long minOffset(String topic, int queueId) {
@@ -64,11 +67,17 @@ public final class MessageReader {
         return queue == null ? 0 : queue.visibleEnd();
     }
 
+    /** Returns the CommitLog offset at which a queue was created, which tells it from a deleted one of the same name. */
+    public long startPosition(String topic, int queueId) {
+        ConsumeQueue queue = queues.find(topic, queueId);
+        return queue == null ? -1 : queue.startPosition();
+    }
+
     /** Like {@link #maxOffset}, but includes every send that was acknowledged before the call. */
     public CompletableFuture<Long> dispatchedMaxOffset(String topic, int queueId) {
         return log.age(dispatcher.dispatched()) <= 0
                 ? CompletableFuture.completedFuture(maxOffset(topic, queueId))
-                : afterDispatch(() -> maxOffset(topic, queueId));
+                : afterDispatch(pullExecutor, () -> maxOffset(topic, queueId));
     }
 
     /** Whether the queue has all the messages that it ever had, and the first is recent. */
@@ -89,9 +98,9 @@ public final class MessageReader {
             }
             BlockingExecutor.Call<PullResult> read = () -> pullNow(query);
             // An offset beyond the end may come from the response to a send that is not dispatched yet.
-            return result == null ? executor.submit(read) : afterDispatch(read);
+            return result == null ? pullExecutor.submit(read) : afterDispatch(pullExecutor, read);
         } catch (DamagedRecordException e) {
-            return executor.submit(() -> pullNow(query));
+            return pullExecutor.submit(() -> pullNow(query));
         } catch (IOException e) {
             return CompletableFuture.failedFuture(e);
         }
@@ -120,7 +129,7 @@ public final class MessageReader {
 
     /** The first message stored at or after the time or, if {@code upper}, the last one at or before it. */
     public CompletableFuture<Long> offsetAt(String topic, int queueId, long epochMillis, boolean upper) {
-        return afterDispatch(() -> {
+        return afterDispatch(lookupExecutor, () -> {
             ConsumeQueue queue = queues.find(topic, queueId);
             if (queue == null) {
                 return 0L;
@@ -132,7 +141,7 @@ public final class MessageReader {
     /** See {@link TimeSearch#between}. */
     public CompletableFuture<List<TimeSearch.SortedRange>> offsetsBetween(
             String topic, int queueId, long fromMillis, long toMillis) {
-        return afterDispatch(() -> {
+        return afterDispatch(lookupExecutor, () -> {
             ConsumeQueue queue = queues.find(topic, queueId);
             return queue == null ? List.of() : times.between(queue, fromMillis, toMillis);
         });
@@ -140,7 +149,7 @@ public final class MessageReader {
 
     /** Returns the store time of the queue's first message, or -1 if it is empty. */
     public CompletableFuture<Long> earliestStoreTime(String topic, int queueId) {
-        return afterDispatch(() -> {
+        return afterDispatch(lookupExecutor, () -> {
             ConsumeQueue queue = queues.find(topic, queueId);
             return queue == null ? -1 : times.timeFrom(queue, 0);
         });
@@ -148,7 +157,7 @@ public final class MessageReader {
 
     /** Returns the store time of the first valid message at or after the offset, or -1 if there is none. */
     public CompletableFuture<Long> storeTimeAt(String topic, int queueId, long offset) {
-        return executor.submit(() -> {
+        return lookupExecutor.submit(() -> {
             ConsumeQueue queue = queues.find(topic, queueId);
             return queue == null ? -1 : times.timeFrom(queue, offset);
         });
@@ -156,7 +165,7 @@ public final class MessageReader {
 
     /** Copies the records from the offset on, including expired ones. It stops after a few MiB. */
     public CompletableFuture<List<byte[]>> copyRecords(String topic, int queueId, long from, int maxMessages) {
-        return executor.submit(() -> {
+        return lookupExecutor.submit(() -> {
             List<byte[]> records = new ArrayList<>();
             ConsumeQueue queue = queues.find(topic, queueId);
             try (LogReader reader = log.newReader()) {
@@ -176,18 +185,23 @@ public final class MessageReader {
 
     /** How many messages have ever entered the topic's queues. */
     public long totalMessages(String topic) {
-        return queues.of(topic).stream().mapToLong(ConsumeQueue::visibleEnd).sum();
+        long total = 0;
+        for (ConsumeQueue queue : queues.of(topic)) {
+            total += queue.visibleEnd();
+        }
+        return total;
     }
 
     public CompletableFuture<KeyResult> byKey(KeyQuery query) {
-        return afterDispatch(() -> lookups.byKey(query));
+        return afterDispatch(lookupExecutor, () -> lookups.searchFor(query))
+                .thenCompose(search -> lookupExecutor.repeat(search::step).thenApply(done -> search.result()));
     }
 
     public CompletableFuture<Optional<byte[]>> byPosition(long position) {
-        return afterDispatch(() -> lookups.byPosition(position));
+        return afterDispatch(lookupExecutor, () -> lookups.byPosition(position));
     }
 
-    private <T> CompletableFuture<T> afterDispatch(BlockingExecutor.Call<T> read) {
+    private <T> CompletableFuture<T> afterDispatch(BlockingExecutor executor, BlockingExecutor.Call<T> read) {
         return executor.submit(() -> {
             dispatcher.catchUp();
             return read.run();
