@@ -28,6 +28,7 @@ import io.keelmq.core.internal.groups.GroupMembers;
 import io.keelmq.core.internal.groups.GroupRegistry;
 import io.keelmq.core.internal.inspect.AdminExecutor;
 import io.keelmq.core.internal.inspect.LagCalculator;
+import io.keelmq.core.internal.inspect.MessageAges;
 import io.keelmq.core.internal.inspect.MessageFinder;
 import io.keelmq.core.internal.metrics.MetricsCollector;
 import io.keelmq.core.internal.metrics.MetricsService;
@@ -86,7 +87,15 @@ final class AdminWiring {
         reader = store.reader();
         history = new TrafficHistory(traffic, monitor, time);
         rates = new TopicRates(store.metadata(), reader, store.offsets(), time);
-        lag = new LagCalculator(topics, members, reader, store.offsets(), store.delivery(), monitor, time);
+        lag = new LagCalculator(
+                topics,
+                groups,
+                members,
+                reader,
+                store.offsets(),
+                store.delivery(),
+                monitor,
+                new MessageAges(reader, store.offsets(), time));
         finder = new MessageFinder(reader);
         forecast = new DiskForecast(monitor, history);
         executor.every(Duration.ofSeconds(1), history::sample);

@@ -38,7 +38,7 @@ public record GroupChecks(
         List<List<QueueProgress>> all = new ArrayList<>();
         lag.topicsByGroup()
                 .forEach((group, names) -> names.stream()
-                        .filter(topic -> !LagCalculator.isSystemGroup(group))
+                        .filter(topic -> lag.isMonitored(group))
                         .map(topic -> lag.of(group, topic))
                         .filter(ofTopic -> !ofTopic.isEmpty())
                         .forEach(all::add));

@@ -1,11 +1,12 @@
 package io.keelmq.core.internal.doctor;
 
 import io.keelmq.commitlog.internal.disk.Disk;
-import io.keelmq.core.internal.inspect.AdminExecutor;
+import io.keelmq.core.internal.inspect.SampledReads;
 import io.keelmq.core.internal.stats.TrafficHistory;
 import io.keelmq.store.internal.StoreMonitor;
 import io.keelmq.store.internal.metadata.MetadataStore;
 import io.keelmq.store.internal.read.MessageReader;
+import io.keelmq.store.internal.state.QueueKey;
 import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.support.Refusal;
 import io.keelmq.store.internal.support.StoreCounters;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Checks for the doctor whether the CommitLog or its indexes are damaged, and whether the disk is slow or filling up.
@@ -28,7 +30,6 @@ public record StoreChecks(
         Path root) {
     private static final Duration SLOW_FLUSH = Duration.ofSeconds(1);
     private static final Duration LONG_DISPATCH = Duration.ofSeconds(3);
-    private static final Duration TIME_FOR_PROBES = Duration.ofSeconds(1);
 
     List<DoctorFinding> examine() throws IOException {
         history.refresh();
@@ -68,24 +69,26 @@ public record StoreChecks(
     }
 
     /**
-     * Reading a queue's first and last message verifies their entries against the log. Each call takes the topics in a
+     * Reading a queue's first and last message verifies their entries against the log. Each call takes the queues in a
      * new order.
      */
     private void probeQueues() {
-        long endNanos = System.nanoTime() + TIME_FOR_PROBES.toNanos();
-        List<TopicConfig> topics = new ArrayList<>(metadata.topics());
-        Collections.shuffle(topics);
-        for (TopicConfig topic : topics) {
-            for (int id = 0; id < topic.queues() && endNanos - System.nanoTime() > 0; id++) {
-                long end = reader.maxOffset(topic.name(), id);
-                if (end > 0) {
-                    var unused = AdminExecutor.within(
-                            TIME_FOR_PROBES,
-                            reader.storeTimeAt(topic.name(), id, 0)
-                                    .thenCombine(reader.storeTimeAt(topic.name(), id, end - 1), Math::max));
+        List<QueueKey> queues = new ArrayList<>();
+        for (TopicConfig topic : metadata.topics()) {
+            for (int id = 0; id < topic.queues(); id++) {
+                if (reader.maxOffset(topic.name(), id) > 0) {
+                    queues.add(new QueueKey(topic.name(), id));
                 }
             }
         }
+        Collections.shuffle(queues);
+        SampledReads.run(queues.iterator(), queue -> probe(queue.topic(), queue.queueId()));
+    }
+
+    private CompletableFuture<Void> probe(String topic, int queueId) {
+        return CompletableFuture.allOf(
+                reader.storeTimeAt(topic, queueId, 0),
+                reader.storeTimeAt(topic, queueId, reader.maxOffset(topic, queueId) - 1));
     }
 
     private void checkDamage(List<DoctorFinding> findings) {

@@ -170,8 +170,12 @@ public final class GroupRegistry {
         return all;
     }
 
+    public boolean exists(String name) {
+        return unstored.containsKey(name) || metadata.group(name) != null;
+    }
+
     public void requireExisting(String name) {
-        if (!unstored.containsKey(name) && metadata.group(name) == null) {
+        if (!exists(name)) {
             throw noSuchGroup(name);
         }
     }

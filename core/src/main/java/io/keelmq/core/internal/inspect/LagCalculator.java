@@ -1,6 +1,5 @@
 package io.keelmq.core.internal.inspect;
 
-import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.core.internal.groups.GroupMembers;
 import io.keelmq.core.internal.groups.GroupRegistry;
 import io.keelmq.core.internal.topics.TopicRegistry;
@@ -12,31 +11,29 @@ import io.keelmq.store.internal.read.MessageReader;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Computes how far consumer groups lag behind their queues, in messages and in time. */
 public record LagCalculator(
         TopicRegistry topics,
+        GroupRegistry groups,
         GroupMembers members,
         MessageReader reader,
         ConsumerOffsets offsets,
         DeliveryService delivery,
         StoreMonitor store,
-        Time time) {
-    private static final Duration TIME_FOR_AGES = Duration.ofSeconds(1);
+        MessageAges ages) {
 
     /** Whether the group is one that RocketMQ's broker or tools use internally. */
     public static boolean isSystemGroup(String group) {
@@ -48,25 +45,33 @@ public record LagCalculator(
 
     /** For each group, the topics in which it has an offset, or to which its members subscribe in clustering mode. */
     public Map<String, Set<String>> topicsByGroup() {
-        Map<String, Set<String>> all = new TreeMap<>();
-        BiConsumer<String, String> add = (group, topic) -> {
-            // The group's offset in a legacy POP retry topic only says how much has been moved out of it.
-            if (topics.find(topic) != null
-                    && !Names.isInternalTopic(topic)
-                    && Names.parseLegacyPopRetryTopic(group, topic)
-                            .filter(popped -> topics.find(popped) != null)
-                            .isEmpty()) {
+        Map<String, Set<String>> all = new HashMap<>();
+        BiConsumer<String, String> add = (group, topic) ->
                 all.computeIfAbsent(group, first -> new TreeSet<>()).add(topic);
-            }
-        };
-        offsets.all().keySet().forEach(key -> add.accept(key.group(), key.topic()));
+        offsets.forEachKey(key -> add.accept(key.group(), key.topic()));
         for (String group : members.groups()) {
             members.of(group).values().stream()
                     .filter(member -> !member.broadcasting())
                     .flatMap(member -> member.subscriptions().keySet().stream())
                     .forEach(topic -> add.accept(group, topic));
         }
-        return all;
+        all.forEach((group, names) -> names.removeIf(topic -> !isConsumable(group, topic)));
+        all.values().removeIf(Set::isEmpty);
+        return new TreeMap<>(all);
+    }
+
+    /** The group's offset in a legacy POP retry topic only says how much has been moved out of it. */
+    private boolean isConsumable(String group, String topic) {
+        return topics.find(topic) != null
+                && !Names.isInternalTopic(topic)
+                && Names.parseLegacyPopRetryTopic(group, topic)
+                        .filter(popped -> topics.find(popped) != null)
+                        .isEmpty();
+    }
+
+    /** Whether the metrics and the doctor report on a group. A deleted one may have left offsets and dead letters. */
+    public boolean isMonitored(String group) {
+        return !isSystemGroup(group) && groups.exists(group);
     }
 
     public Set<String> topicsOf(String group) {
@@ -83,9 +88,14 @@ public record LagCalculator(
     /** The group's progress in every read queue, and in any other queue that holds messages. */
     public List<QueueProgress> of(String group, String topic) {
         TopicConfig config = topics.find(topic);
-        return (config == null ? IntStream.empty() : topics.queuesToConsume(config))
-                .mapToObj(id -> of(new OffsetKey(group, topic, id)))
-                .toList();
+        List<QueueProgress> queues = new ArrayList<>();
+        if (config != null) {
+            for (int id = 0; id < config.readQueues(); id++) {
+                queues.add(of(new OffsetKey(group, topic, id)));
+            }
+            topics.unlistedQueues(config).forEach(id -> queues.add(of(new OffsetKey(group, topic, id))));
+        }
+        return queues;
     }
 
     public QueueProgress of(OffsetKey key) {
@@ -111,56 +121,40 @@ public record LagCalculator(
      */
     public UnaryOperator<List<QueueProgress>> withPopped() {
         Map<OffsetKey, UnackedMessages> popped = UnackedMessages.count(store, delivery);
-        return lag -> lag.stream()
-                .map(progress -> new QueueProgress(
-                        progress.key(),
-                        progress.start(),
-                        progress.end(),
-                        progress.committed(),
-                        popped.getOrDefault(progress.key(), UnackedMessages.NONE)))
-                .toList();
+        return lag -> popped.isEmpty()
+                ? lag
+                : lag.stream()
+                        .map(progress -> new QueueProgress(
+                                progress.key(),
+                                progress.start(),
+                                progress.end(),
+                                progress.committed(),
+                                popped.getOrDefault(progress.key(), UnackedMessages.NONE)))
+                        .toList();
     }
 
     public static long lagOf(List<QueueProgress> lag) {
-        return lag.stream().mapToLong(QueueProgress::lag).sum();
+        long sum = 0;
+        for (QueueProgress progress : lag) {
+            sum += progress.lag();
+        }
+        return sum;
     }
 
-    /**
-     * Finds the age of the oldest unconsumed message in each queue. Each takes a read, so it starts with the largest
-     * lag, and leaves out what it cannot read within a second.
-     */
+    /** Returns the age of the oldest unconsumed message in each queue, as far as {@link MessageAges} knows it. */
     public Map<OffsetKey, Duration> agesOf(List<QueueProgress> lag) {
-        Map<OffsetKey, Duration> ages = new HashMap<>();
-        long endNanos = System.nanoTime() + TIME_FOR_AGES.toNanos();
-        List<QueueProgress> behind = lag.stream()
-                .filter(progress -> progress.lag() > 0)
-                .sorted(Comparator.comparingLong(QueueProgress::lag).reversed())
-                .toList();
-        for (QueueProgress progress : behind) {
-            Duration left = Duration.ofNanos(endNanos - System.nanoTime());
-            if (left.isNegative()) {
-                break;
-            }
-            AdminExecutor.within(
-                            left,
-                            reader.storeTimeAt(
-                                    progress.key().topic(), progress.key().queueId(), progress.oldest()))
-                    .filter(millis -> millis >= 0)
-                    .ifPresent(millis ->
-                            ages.put(progress.key(), Duration.ofMillis(Math.max(0, time.epochMillis() - millis))));
-        }
-        return ages;
+        return ages.of(lag);
     }
 
     /** The largest age: 0 without a lag, and null if it is not known. */
     public static @Nullable Long lagMillisOf(List<QueueProgress> lag, Map<OffsetKey, Duration> ages) {
-        return lagOf(lag) == 0
-                ? Long.valueOf(0)
-                : lag.stream()
-                        .map(progress -> ages.get(progress.key()))
-                        .filter(Objects::nonNull)
-                        .map(Duration::toMillis)
-                        .max(Long::compare)
-                        .orElse(null);
+        long largest = lagOf(lag) == 0 ? 0 : -1;
+        for (QueueProgress progress : lag) {
+            Duration age = ages.get(progress.key());
+            if (age != null) {
+                largest = Math.max(largest, age.toMillis());
+            }
+        }
+        return largest < 0 ? null : largest;
     }
 }

@@ -134,10 +134,6 @@ public record MetricsCollector(
                         List.of("view", "index"),
                         counters.repairedIndexFiles()));
         sink.counter("damaged_records", "Damaged ranges that were found in the log.", counters.damagedRanges());
-        Map<List<String>, Long> expired = new HashMap<>();
-        lag.topicsByGroup().keySet().forEach(group -> expired.put(List.of("group", group), 0L));
-        counters.expiredUnread().forEach((group, count) -> expired.put(List.of("group", group), count));
-        sink.counters("expired_unread_messages", "Expired before the group had read them.", expired);
     }
 
     private void addTopicsAndGroups(MetricSink sink) {
@@ -146,9 +142,10 @@ public record MetricsCollector(
         for (TopicConfig topic : topics.all()) {
             String name = topic.name();
             if (name.startsWith(Names.DEAD_LETTER_PREFIX)) {
-                dead.put(
-                        List.of("group", name.substring(Names.DEAD_LETTER_PREFIX.length())),
-                        reader.totalMessages(name));
+                String group = name.substring(Names.DEAD_LETTER_PREFIX.length());
+                if (lag.isMonitored(group)) {
+                    dead.put(List.of("group", group), reader.totalMessages(name));
+                }
             } else if (!topics.isSystem(name)) {
                 stored.put(List.of("topic", name), reader.totalMessages(name));
             }
@@ -158,14 +155,22 @@ public record MetricsCollector(
 
         Map<List<String>, List<QueueProgress>> all = new HashMap<>();
         Map<List<String>, Integer> running = new HashMap<>();
+        Map<List<String>, Long> expired = new HashMap<>();
         UnaryOperator<List<QueueProgress>> withPopped = lag.withPopped();
         lag.topicsByGroup().forEach((group, names) -> {
-            if (!LagCalculator.isSystemGroup(group)) {
+            if (lag.isMonitored(group)) {
+                expired.put(List.of("group", group), 0L);
                 running.put(List.of("group", group), members.countRunning(group));
                 names.forEach(topic ->
                         all.put(List.of("group", group, "topic", topic), withPopped.apply(lag.of(group, topic))));
             }
         });
+        store.counters().expiredUnread().forEach((group, count) -> {
+            if (lag.isMonitored(group)) {
+                expired.put(List.of("group", group), count);
+            }
+        });
+        sink.counters("expired_unread_messages", "Expired before the group had read them.", expired);
         Map<OffsetKey, Duration> ages =
                 lag.agesOf(all.values().stream().flatMap(List::stream).toList());
         Map<List<String>, Long> lags = new HashMap<>();

@@ -19,6 +19,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.function.BiConsumer;
 
 /**
@@ -60,15 +61,29 @@ final class PrometheusSink implements MetricSink {
 
     private void forLargest(Map<List<String>, ? extends Number> series, BiConsumer<Labels, Double> action) {
         leftOut += Math.max(0, series.size() - MAX_SERIES);
-        series.entrySet().stream()
-                .map(one -> Map.entry(
-                        Labels.of(one.getKey().toArray(String[]::new)),
-                        one.getValue().doubleValue()))
-                .sorted(Map.Entry.<Labels, Double>comparingByValue()
-                        .reversed()
-                        .thenComparing(Map.Entry.comparingByKey()))
-                .limit(MAX_SERIES)
-                .forEach(one -> action.accept(one.getKey(), one.getValue()));
+        PriorityQueue<Map.Entry<List<String>, ? extends Number>> kept =
+                new PriorityQueue<>((a, b) -> largestFirst(b, a));
+        for (Map.Entry<List<String>, ? extends Number> one : series.entrySet()) {
+            if (kept.size() < MAX_SERIES) {
+                kept.add(one);
+            } else if (largestFirst(one, kept.element()) < 0) {
+                kept.remove();
+                kept.add(one);
+            }
+        }
+        // Labels are checked and sorted when they are created, so only the series that stay get any.
+        kept.forEach(one -> action.accept(
+                Labels.of(one.getKey().toArray(String[]::new)), one.getValue().doubleValue()));
+    }
+
+    /** Equal values are ordered by their labels, so that each scrape keeps the same series. */
+    private static int largestFirst(
+            Map.Entry<List<String>, ? extends Number> a, Map.Entry<List<String>, ? extends Number> b) {
+        int order = Double.compare(b.getValue().doubleValue(), a.getValue().doubleValue());
+        for (int i = 1; order == 0 && i < a.getKey().size(); i += 2) {
+            order = a.getKey().get(i).compareTo(b.getKey().get(i));
+        }
+        return order;
     }
 
     @Override

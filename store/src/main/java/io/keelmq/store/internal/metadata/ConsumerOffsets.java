@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +62,12 @@ public final class ConsumerOffsets {
         Map<OffsetKey, Long> all = new HashMap<>(state.offsets());
         all.putAll(recent);
         return all;
+    }
+
+    /** Visits the key of each offset, some of them twice. Unlike {@link #all}, it copies nothing. */
+    public void forEachKey(Consumer<OffsetKey> action) {
+        unwritten.keySet().forEach(action);
+        state.offsets().keySet().forEach(action);
     }
 
     private @Nullable Long committed(OffsetKey key) {

@@ -13,6 +13,7 @@ import io.keelmq.store.internal.state.TopicBans;
 import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.state.ValueKey;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -66,10 +67,13 @@ public final class MetadataStore {
      * Returns the ids, ascending, of the queues beyond {@code readQueues} that hold messages. Routes do not list them.
      */
     public List<Integer> unlistedQueues(TopicConfig topic) {
-        return queues.of(topic.name()).stream()
-                .filter(queue -> queue.queueId() >= topic.readQueues() && queue.next() > queue.minOffset())
-                .map(ConsumeQueue::queueId)
-                .toList();
+        List<Integer> ids = new ArrayList<>();
+        for (ConsumeQueue queue : queues.of(topic.name())) {
+            if (queue.queueId() >= topic.readQueues() && queue.next() > queue.minOffset()) {
+                ids.add(queue.queueId());
+            }
+        }
+        return ids;
     }
 
     /** Whether the queue has ever had a message, whatever the topic's queue counts are now. */
