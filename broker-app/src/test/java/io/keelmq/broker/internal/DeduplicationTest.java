@@ -94,6 +94,42 @@ class DeduplicationTest extends BrokerFixture {
     }
 
     @Test
+    void aNewMessageThatSharesItsBatchWithAResendIsStoredOnceInARace() throws IOException {
+        List<RawClient> clients = List.of(connectWithWindow(600), connect(), connect());
+        clients.get(0).ok(batchOfIds("old"));
+        List<List<Frame>> sends = new ArrayList<>();
+        for (RawClient client : clients) {
+            sends.add(numbered(200).stream().map(id -> batchOfIds("old", id)).toList());
+            client.write(sends.get(sends.size() - 1));
+        }
+
+        for (int i = 0; i < clients.size(); i++) {
+            for (Frame send : sends.get(i)) {
+                assertThat(clients.get(i).responseTo(send).code()).isZero();
+            }
+        }
+        assertThat(bodies(stored(clients.get(0)))).hasSize(201).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aResendOfATimerThatIsStillPendingIsRecognizedAlsoAfterARestart() throws IOException {
+        RawClient client = connectWithWindow(600);
+        for (String id : numbered(50)) {
+            client.ok(sendWith(id, "UNIQ_KEY=" + id));
+        }
+        Frame first = client.ok(sendWith("timer", "UNIQ_KEY=id", "TIMER_DELAY_SEC=3600"));
+
+        assertThat(client.ok(sendWith("timer", "UNIQ_KEY=id", "TIMER_DELAY_SEC=3600"))
+                        .fields())
+                .isEqualTo(first.fields());
+        RawClient later = restart();
+        for (int resend = 0; resend < 50; resend++) { // during the filter's load, and after it
+            assertThat(positionIn(later.ok(sendWith("timer", "UNIQ_KEY=id", "TIMER_DELAY_SEC=3600"))))
+                    .isEqualTo(positionIn(first));
+        }
+    }
+
+    @Test
     void aTimerIsStoredOnceAndAnotherTopicIsNotAffected() throws IOException {
         RawClient client = connectWithWindow(600);
         Frame first = client.ok(sendWith("timer", "UNIQ_KEY=id", "TIMER_DELAY_MS=50"));

@@ -2,6 +2,7 @@ package io.keelmq.indexfile.internal;
 
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.EntryFile;
+import io.keelmq.commitlog.internal.disk.OpenFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -38,6 +39,9 @@ public final class IndexFile {
     private final long seed;
     private final EntryFile entryFile;
     private final SlotFile slotFile;
+
+    /** Serves the look-ups. */
+    final OpenFiles openFiles;
     /** Null before the first entry, and after the file is closed and its slots are written. */
     private int @Nullable [] slots;
 
@@ -62,6 +66,7 @@ public final class IndexFile {
         seed = state.seed();
         entryFile = storage.entriesOf(name, seed);
         slotFile = storage.slotsOf(name, seed);
+        openFiles = new OpenFiles(storage.disk());
         closed = state.closed();
         nextEntry = state.nextEntry();
         written = nextEntry;
@@ -243,6 +248,7 @@ public final class IndexFile {
 
     void delete() throws IOException {
         abandon();
+        openFiles.close();
         entryFile.delete();
         slotFile.disk().delete(slotFile.sumsPath());
     }
@@ -300,16 +306,20 @@ public final class IndexFile {
 
     /** Reads every block of the file, and throws {@link DamagedIndexException} at the first damaged one. */
     public synchronized void check() throws IOException {
-        for (int start = 0; start < written; start += EntryFile.BLOCK_ENTRIES) {
-            readBlock(start, written, openSum);
-        }
-        for (int slot = 0; closed && slots == null && slot < layout.slots(); slot += SlotFile.BLOCK_SLOTS) {
-            readSlot(slot);
+        try {
+            for (int start = 0; start < written; start += EntryFile.BLOCK_ENTRIES) {
+                readBlock(start, written, openSum);
+            }
+            for (int slot = 0; closed && slots == null && slot < layout.slots(); slot += SlotFile.BLOCK_SLOTS) {
+                readSlot(slot);
+            }
+        } finally {
+            openFiles.release();
         }
     }
 
     private int readSlot(int slot) throws IOException {
-        int entry = slotFile.read(slot);
+        int entry = slotFile.read(slot, openFiles);
         if (entry < 0) {
             throw new DamagedIndexException(this, layout.slotAt(slot - slot % SlotFile.BLOCK_SLOTS));
         }
@@ -317,7 +327,7 @@ public final class IndexFile {
     }
 
     private ByteBuffer readBlock(int start, int end, long sum) throws IOException {
-        byte[] block = entryFile.readBlock(start, end, sum);
+        byte[] block = entryFile.readBlock(start, end, sum, openFiles);
         if (block == null) {
             throw new DamagedIndexException(this, layout.entriesAt() + (long) start * ENTRY_BYTES);
         }

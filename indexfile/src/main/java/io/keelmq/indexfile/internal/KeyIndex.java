@@ -2,6 +2,7 @@ package io.keelmq.indexfile.internal;
 
 import io.keelmq.commitlog.internal.disk.EntryFile;
 import io.keelmq.commitlog.internal.disk.Time;
+import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Finds messages by key and time, across all IndexFiles of a store. Only the dispatcher adds keys; any thread may look
  * them up.
  */
-public final class KeyIndex {
+public final class KeyIndex implements Closeable {
     private final IndexStorage storage;
     private final Time time;
     private final CopyOnWriteArrayList<IndexFile> files = new CopyOnWriteArrayList<>();
@@ -115,6 +116,7 @@ public final class KeyIndex {
     /** Makes all keys added so far durable. {@code withSlots} also completes the open file, for RocketMQ to read. */
     public void persist(boolean withSlots) throws IOException {
         for (IndexFile file : files) {
+            file.openFiles.release(); // so that only the files in use stay open
             file.write(withSlots);
             directoriesUnflushed |= file.flush();
         }
@@ -152,6 +154,14 @@ public final class KeyIndex {
             files.remove(damaged);
         } else {
             files.replaceAll(file -> file == damaged ? fresh : file);
+        }
+    }
+
+    /** Closes the files that look-ups have left open. It writes nothing. */
+    @Override
+    public void close() throws IOException {
+        for (IndexFile file : files) {
+            file.openFiles.close();
         }
     }
 }

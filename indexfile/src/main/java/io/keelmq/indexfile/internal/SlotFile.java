@@ -4,6 +4,7 @@ import io.keelmq.commitlog.internal.disk.Disk;
 import io.keelmq.commitlog.internal.disk.DiskFile;
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.EntryFile;
+import io.keelmq.commitlog.internal.disk.RangeReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
@@ -49,18 +50,18 @@ record SlotFile(Disk disk, Path path, Path sumsPath, IndexLayout layout, long se
     }
 
     /** Returns the number of a slot's newest entry, or -1 if its block is missing or damaged. */
-    int read(int slot) throws IOException {
+    int read(int slot, RangeReader reader) throws IOException {
         int first = slot - slot % BLOCK_SLOTS;
-        ByteBuffer block = ByteBuffer.allocate(Math.min(BLOCK_SLOTS, layout.slots() - first) * Integer.BYTES);
-        ByteBuffer expected = ByteBuffer.allocate(Long.BYTES);
-        try (DiskFile file = disk.openToRead(path);
-                DiskFile sums = disk.openToRead(sumsPath)) {
-            file.read(block, layout.slotAt(first));
-            sums.read(expected, (long) (first / BLOCK_SLOTS) * Long.BYTES);
+        int bytes = Math.min(BLOCK_SLOTS, layout.slots() - first) * Integer.BYTES;
+        try {
+            ByteBuffer block = ByteBuffer.wrap(reader.read(path, layout.slotAt(first), bytes));
+            byte[] expected = reader.read(sumsPath, (long) (first / BLOCK_SLOTS) * Long.BYTES, Long.BYTES);
+            return sum(first, block) == ByteBuffer.wrap(expected).getLong()
+                    ? block.getInt((slot - first) * Integer.BYTES)
+                    : -1;
         } catch (NoSuchFileException e) {
             return -1;
         }
-        return sum(first, block.flip()) == expected.getLong(0) ? block.getInt((slot - first) * Integer.BYTES) : -1;
     }
 
     private long sum(int firstSlot, ByteBuffer block) {

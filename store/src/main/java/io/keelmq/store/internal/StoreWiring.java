@@ -273,7 +273,7 @@ final class StoreWiring implements Closeable {
                 limit,
                 new DuplicateFilter(
                         recentIds, new RecentIdLoader(recentIds, queues, times, logReader, dispatcher, lookupExecutor)),
-                new Deduplicator(appender, flusher, pending, lookups, time),
+                new Deduplicator(appender, flusher, pending, lookups, recentIds, time),
                 new RetryService(writer, copier, deadLetters, lookups, policy, time),
                 deadLetters,
                 new DeadLetterResender(writer, pending, copier, lookups, metadata),
@@ -483,6 +483,7 @@ final class StoreWiring implements Closeable {
     public void close() throws IOException {
         try (log;
                 files;
+                index;
                 dispatcher) {
             repairService.close();
         }

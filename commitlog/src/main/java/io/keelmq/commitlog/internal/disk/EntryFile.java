@@ -98,12 +98,18 @@ public record EntryFile(Disk disk, Path path, Path sumsPath, long fileBytes, lon
      * @return null if the block is missing or does not match its checksum
      */
     public byte @Nullable [] readBlock(int start, int end, long openSum) throws IOException {
+        return readBlock(start, end, openSum, this::read);
+    }
+
+    /** Like {@link #readBlock(int, int, long)}, through this reader. */
+    public byte @Nullable [] readBlock(int start, int end, long openSum, RangeReader reader) throws IOException {
         int count = Math.min(end, blockEnd(start)) - start;
         try {
-            byte[] entries = readUnchecked(start, count);
+            byte[] entries = reader.read(path, entriesAt + (long) start * ENTRY_BYTES, count * ENTRY_BYTES);
             long expected = end < blockEnd(start)
                     ? openSum
-                    : ByteBuffer.wrap(read(sumsPath, sumAt(start), Long.BYTES)).getLong();
+                    : ByteBuffer.wrap(reader.read(sumsPath, sumAt(start), Long.BYTES))
+                            .getLong();
             return sum(start, entries, 0, count) == expected ? entries : null;
         } catch (NoSuchFileException e) {
             return null;

@@ -8,8 +8,10 @@ import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.append.Appender;
 import io.keelmq.store.internal.dedup.DuplicateFilter;
+import io.keelmq.store.internal.dedup.UnseenIds;
 import io.keelmq.store.internal.state.Topic;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -29,6 +31,10 @@ public final class SendBatch {
     private final PendingFlushes flushes;
     private final TrafficCounters traffic;
     private SendResults results = new SendResults();
+    /** Which of the current send's first {@link #checkedMessages} messages are certainly new. */
+    private final BitSet newMessages = new BitSet();
+
+    private int checkedMessages;
     private boolean needsFlush;
     private long startNanos;
 
@@ -62,15 +68,30 @@ public final class SendBatch {
             needsFlush = false;
         }
         needsFlush |= target.isSyncFlush();
+        checkedMessages = 0;
         records.begin(storedIn, storedQueueId, target.topic());
         SendResult result = results.add();
         result.setTarget(queueId, target.isSyncFlush());
         return result;
     }
 
-    /** Whether a message of the current send needs a look-up before it is stored. If so, {@link #abandon} the send. */
-    boolean mayBeDuplicate(SendTarget target, MessageDraft message) {
-        return target.deduplicates() && !duplicates.isNew(target.topic(), message.properties());
+    /** Checks the next message of the current send against the topic's recent ids. */
+    void checkForDuplicate(SendTarget target, MessageDraft message) {
+        if (target.deduplicates()) {
+            newMessages.set(checkedMessages++, duplicates.isNew(target.topic(), message.properties()));
+        }
+    }
+
+    /** Whether a message of the current send needs a look-up before it is stored. If so, it must be abandoned. */
+    boolean mayHaveDuplicate() {
+        return checkedMessages > 0 && newMessages.nextClearBit(0) < checkedMessages;
+    }
+
+    /** Abandons the current send, and returns which of its messages were new. */
+    UnseenIds abandonForLookup() {
+        UnseenIds unseen = duplicates.unseen(newMessages.get(0, checkedMessages));
+        abandon();
+        return unseen;
     }
 
     /** Copies a message into the current send. If this throws, the caller must {@link #abandon} the send. */

@@ -7,6 +7,7 @@ import io.keelmq.core.internal.session.Session;
 import io.keelmq.core.internal.topics.SendTarget;
 import io.keelmq.core.internal.topics.TopicRegistry;
 import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.store.internal.dedup.UnseenIds;
 import io.keelmq.store.internal.delivery.DeduplicatedSend;
 import io.keelmq.store.internal.state.TopicConfig;
 import java.util.ArrayList;
@@ -73,25 +74,24 @@ public final class SendService {
         int queueId = target.queueFor(spec.queueId());
         batch.begin(session.connection(), target, queueId, target.topic(), queueId)
                 .begin(session.connection(), spec.token(), listener, envelope.properties());
-        boolean[] mayHaveDuplicate = {false};
         try {
             messages.forEach(message -> {
                 batch.add(validator.prepareBatchEntry(message));
-                mayHaveDuplicate[0] |= batch.mayBeDuplicate(target, message);
+                batch.checkForDuplicate(target, message);
             });
         } catch (RuntimeException | OutOfMemoryError e) { // half a batch must not be stored with the next send
             batch.abandon();
             throw e;
         }
-        if (mayHaveDuplicate[0]) {
-            batch.abandon();
+        if (batch.mayHaveDuplicate()) {
+            UnseenIds unseen = batch.abandonForLookup();
             List<MessageDraft> copies = new ArrayList<>();
             messages.forEach(
                     message -> copies.add(validator.prepareBatchEntry(message).deepCopy()));
             special.storeAfterLookup(
                     session,
                     spec,
-                    new DeduplicatedSend(target.topic(), queueId, DeduplicatedSend.NOT_PENDING, copies),
+                    new DeduplicatedSend(target.topic(), queueId, DeduplicatedSend.NOT_PENDING, copies, unseen),
                     listener);
         } else {
             batch.end();

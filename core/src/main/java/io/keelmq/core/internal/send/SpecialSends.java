@@ -85,7 +85,8 @@ public record SpecialSends(
         batch.begin(session.connection(), target, queueId, storedIn, deferral == null ? queueId : deferral.kind())
                 .begin(session.connection(), spec.token(), listener, properties)
                 .setTimerId(deferral == null ? null : timerIdOf(target.topic(), properties, deferral.timerOutMillis()));
-        if (batch.mayBeDuplicate(target, message)) {
+        batch.checkForDuplicate(target, message);
+        if (batch.mayHaveDuplicate()) {
             batch.abandon();
             int kind = deferral == null ? DeduplicatedSend.NOT_PENDING : deferral.kind();
             storeAfterLookup(

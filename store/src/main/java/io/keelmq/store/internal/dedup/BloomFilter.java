@@ -12,9 +12,9 @@ final class BloomFilter {
 
     private final long[] words;
 
-    /** {@code bytes} must be a power of two, and at least one block. */
+    /** {@code bytes} is rounded down to whole blocks, and must be at least one. */
     BloomFilter(int bytes) {
-        words = new long[bytes / Long.BYTES];
+        words = new long[bytes / Long.BYTES / BLOCK_WORDS * BLOCK_WORDS];
     }
 
     int bytes() {
@@ -45,6 +45,7 @@ final class BloomFilter {
 
     /** The hash is mixed again, so that the block is independent of the bits within it. */
     private int blockOf(long hash) {
-        return (int) (EntryFile.mix(hash, 1) >>> Integer.SIZE) & (words.length - BLOCK_WORDS);
+        long fraction = EntryFile.mix(hash, 1) >>> Integer.SIZE;
+        return (int) ((fraction * (words.length / BLOCK_WORDS)) >>> Integer.SIZE) * BLOCK_WORDS;
     }
 }

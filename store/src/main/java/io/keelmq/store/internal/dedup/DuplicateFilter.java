@@ -4,6 +4,7 @@ import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.PropertyBuffer;
 import io.keelmq.message.internal.PropertyName;
 import io.keelmq.store.internal.state.Topic;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -40,6 +41,14 @@ public final class DuplicateFilter {
                 openBatches.add(appended);
             }
             return checkAndAdd(topic, properties);
+        }
+
+        /**
+         * Records which messages of a send were new, when another needs a look-up. Call it before {@link #endBatch}, until
+         * which no copy of them can be stored.
+         */
+        public UnseenIds unseen(BitSet messages) {
+            return new UnseenIds(messages, recentIds.nowMillis());
         }
 
         /** Reports that the messages checked so far are in the CommitLog, or never will be. */

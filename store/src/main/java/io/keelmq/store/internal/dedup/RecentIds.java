@@ -70,6 +70,10 @@ public final class RecentIds implements DispatchHandler {
         return ids.loading ? Verdict.MAYBE_DUPLICATE : Verdict.NEEDS_LOAD;
     }
 
+    long nowMillis() {
+        return time.epochMillis();
+    }
+
     /** A topic that was deleted and created again continues with no ids. */
     private TopicIds idsOf(Topic topic) {
         TopicIds ids = topics.get(topic.name());
@@ -108,15 +112,29 @@ public final class RecentIds implements DispatchHandler {
         }
         String topic = destinationOf(message);
         if (topics.containsKey(topic) && message.properties().has(PropertyName.UNIQ_KEY)) {
-            addStored(topic, hashOf(message.properties()), message.storeTimeMillis());
+            boolean isPending = message.topic().equals(Names.PENDING_TOPIC);
+            addStored(topic, hashOf(message.properties()), message.storeTimeMillis(), isPending);
         }
     }
 
-    private synchronized void addStored(String topic, long hash, long storeTimeMillis) {
+    private synchronized void addStored(String topic, long hash, long storeTimeMillis, boolean isPending) {
         TopicIds ids = topics.get(topic);
         if (ids != null) {
             var unused = add(ids, hash, storeTimeMillis);
+            if (isPending) {
+                ids.lastPendingMillis = Math.max(ids.lastPendingMillis, storeTimeMillis);
+            }
         }
+    }
+
+    /** Returns false only if no delayed or half message for the topic has been dispatched within its window. */
+    public synchronized boolean mayHavePending(Topic topic) {
+        long nowMillis = time.epochMillis();
+        TopicIds ids = topics.get(topic.name());
+        return ids == null
+                || ids.topic.isDeleted()
+                || !ids.isComplete(nowMillis)
+                || ids.lastPendingMillis >= nowMillis - topic.dedupWindowMillis();
     }
 
     private boolean add(TopicIds ids, long hash, long timeMillis) {

@@ -44,6 +44,9 @@ final class TopicIds {
     /** Whether {@link RecentIdLoader} is reading this topic's ids. */
     boolean loading;
 
+    /** The store time of the newest delayed or half message for this topic. */
+    long lastPendingMillis = Long.MIN_VALUE;
+
     /** Oldest first. */
     private final List<Generation> generations = new ArrayList<>();
 
@@ -101,7 +104,7 @@ final class TopicIds {
         Generation newest = generations.get(generations.size() - 1);
         if (newest.isFull() || (isOld(newest) && newest.filter.bytes() > MIN_GENERATION_BYTES)) {
             int wanted = bytesAfter(newest);
-            int granted = (int) Math.min(wanted, Long.highestOneBit(Math.max(0, freeBytes)));
+            int granted = (int) Math.min(wanted, Math.max(0, freeBytes));
             if (isOld(newest) || granted >= Math.max(MIN_GENERATION_BYTES, wanted / GROWTH)) {
                 // A load adds old ids between new ones, which must not make the generation look slowly filled.
                 newest = startGeneration(
@@ -132,7 +135,7 @@ final class TopicIds {
     private Generation startGeneration(int size, long timeMillis) {
         Generation generation = new Generation(size, timeMillis);
         generations.add(generation);
-        bytes += size;
+        bytes += generation.filter.bytes();
         return generation;
     }
 

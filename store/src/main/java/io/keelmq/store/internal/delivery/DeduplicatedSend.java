@@ -1,6 +1,7 @@
 package io.keelmq.store.internal.delivery;
 
 import io.keelmq.message.internal.MessageDraft;
+import io.keelmq.store.internal.dedup.UnseenIds;
 import io.keelmq.store.internal.state.Topic;
 import io.keelmq.store.internal.support.Refusal;
 import java.io.IOException;
@@ -12,8 +13,14 @@ import java.util.List;
  *
  * @param pendingKind the kind of {@link PendingRecord} that its single message is, or {@link #NOT_PENDING}
  */
-public record DeduplicatedSend(Topic topic, int queueId, int pendingKind, List<MessageDraft> messages) {
+public record DeduplicatedSend(
+        Topic topic, int queueId, int pendingKind, List<MessageDraft> messages, UnseenIds unseen) {
     public static final int NOT_PENDING = -1;
+
+    /** Describes a send whose ids may all be known. */
+    public DeduplicatedSend(Topic topic, int queueId, int pendingKind, List<MessageDraft> messages) {
+        this(topic, queueId, pendingKind, messages, UnseenIds.NONE);
+    }
 
     /**
      * Where the messages are stored, by this send or an earlier one.

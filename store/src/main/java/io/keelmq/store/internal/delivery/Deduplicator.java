@@ -11,6 +11,7 @@ import io.keelmq.message.internal.PropertyName;
 import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.append.Appender;
+import io.keelmq.store.internal.dedup.RecentIds;
 import io.keelmq.store.internal.read.MessageLookup;
 import io.keelmq.store.internal.state.PendingRecord;
 import io.keelmq.store.internal.support.Refusal;
@@ -34,11 +35,18 @@ public final class Deduplicator {
     private final Flusher flusher;
     private final PendingReader pendingReader;
     private final MessageLookup lookups;
+    private final RecentIds recentIds;
     private final Time time;
     private final AppendBatch batch;
 
     public Deduplicator(
-            Appender appender, Flusher flusher, PendingReader pendingReader, MessageLookup lookups, Time time) {
+            Appender appender,
+            Flusher flusher,
+            PendingReader pendingReader,
+            MessageLookup lookups,
+            RecentIds recentIds,
+            Time time) {
+        this.recentIds = recentIds;
         this.appender = appender;
         this.flusher = flusher;
         this.pendingReader = pendingReader;
@@ -58,7 +66,8 @@ public final class Deduplicator {
             String id = windowMillis == 0 ? null : messages.get(i).properties().value(PropertyName.UNIQ_KEY);
             sameAs[i] = id == null ? i : requireNonNullElse(firstWithId.putIfAbsent(id, i), i);
             if (sameAs[i] == i) {
-                StoredCopy earlier = id == null ? null : find(send, id, time.epochMillis() - windowMillis);
+                long fromMillis = send.unseen().searchFromMillis(i, time.epochMillis(), windowMillis);
+                StoredCopy earlier = id == null ? null : find(send, id, fromMillis);
                 if (earlier == null) {
                     fresh.add(i);
                 } else {
@@ -82,13 +91,14 @@ public final class Deduplicator {
     /** Searches the pending topic and the destination, because a timer may have fired between two attempts. */
     private @Nullable StoredCopy find(DeduplicatedSend send, String id, long fromMillis) throws IOException {
         List<StoredCopy> found = new ArrayList<>();
-        var unused = lookups.anyWithId(Names.PENDING_TOPIC, id, fromMillis, record -> {
-            if (send.topic().equals(pendingReader.destinationOf(record))) {
-                found.add(
-                        locationOf(record, PendingRecord.queueIdOf(record), PendingRecord.originalPositionOf(record)));
-            }
-            return false;
-        });
+        var unused = recentIds.mayHavePending(send.topic())
+                && lookups.anyWithId(Names.PENDING_TOPIC, id, fromMillis, record -> {
+                    if (send.topic().equals(pendingReader.destinationOf(record))) {
+                        found.add(locationOf(
+                                record, PendingRecord.queueIdOf(record), PendingRecord.originalPositionOf(record)));
+                    }
+                    return false;
+                });
         if (found.isEmpty()) {
             unused = lookups.anyWithId(
                     send.topic().name(),
