@@ -34,6 +34,8 @@ add_broker_flags() {
   user_chose_collector || user_chose '-Xmn|-XX:(Max)?New(Size|Ratio)' || jvm_flags+=("-XX:MaxNewSize=${young}m")
   # MetaspaceSize avoids a full GC while classes load. PerfDisableSharedMem avoids GC pauses that wait for a busy disk.
   jvm_flags+=(-XX:MetaspaceSize=64m -XX:+PerfDisableSharedMem)
+  # The table of interned strings grows when needed. Its default size is half a megabyte that stays empty.
+  jvm_flags+=(-XX:StringTableSize=4096)
   # On one CPU the JIT competes with the broker. Less inlining keeps it from compiling the same code repeatedly.
   jvm_flags+=(-XX:InlineSmallCode=1000)
   # The JVM ignores a class archive that was made for other jars or another build of Java.
