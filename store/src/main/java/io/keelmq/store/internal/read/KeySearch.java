@@ -46,6 +46,7 @@ final class KeySearch {
     }
 
     /** Returns whether another step is needed. It may block on the disk, and can be repeated after an exception. */
+    @SuppressWarnings("ThreadPriorityCheck") // only latency depends on the yield
     boolean step() throws IOException {
         Thread.yield(); // on a busy CPU, a pull would otherwise wait for the end of this thread's time slice
         try (LogReader reader = log.newReader()) {
