@@ -21,6 +21,13 @@ final class BloomFilter {
         return words.length * Long.BYTES;
     }
 
+    /** Tests only the hash's first and last bit. That rules most hashes out, and loads the block into the CPU's cache. */
+    boolean passesQuickTest(long hash) {
+        int block = blockOf(hash);
+        long lastIndex = hash >>> (BITS_PER_INDEX * (BLOCK_WORDS - 1));
+        return ((words[block] >>> hash) & (words[block + BLOCK_WORDS - 1] >>> lastIndex) & 1) != 0;
+    }
+
     boolean mayContain(long hash) {
         int block = blockOf(hash);
         long indexes = hash;

@@ -31,6 +31,7 @@ public final class DuplicateFilter {
     /** Checks the messages that one thread stages for its next append. Not thread-safe. */
     public final class BatchCheck {
         private @Nullable CompletableFuture<Void> appended;
+        private long startMillis;
 
         private BatchCheck() {}
 
@@ -39,16 +40,14 @@ public final class DuplicateFilter {
             if (appended == null) {
                 appended = new CompletableFuture<>();
                 openBatches.add(appended);
+                startMillis = recentIds.nowMillis();
             }
-            return checkAndAdd(topic, properties);
+            return checkAndAdd(topic, properties, startMillis);
         }
 
-        /**
-         * Records which messages of a send were new, when another needs a look-up. Call it before {@link #endBatch}, until
-         * which no copy of them can be stored.
-         */
+        /** Records which messages of a send in this batch were new, when another of them needs a look-up. */
         public UnseenIds unseen(BitSet messages) {
-            return new UnseenIds(messages, recentIds.nowMillis());
+            return new UnseenIds(messages, startMillis);
         }
 
         /** Reports that the messages checked so far are in the CommitLog, or never will be. */
@@ -76,16 +75,16 @@ public final class DuplicateFilter {
             return CompletableFuture.completedFuture(null);
         }
         for (MessageDraft message : messages) {
-            var unused = checkAndAdd(topic, message.properties());
+            var unused = checkAndAdd(topic, message.properties(), recentIds.nowMillis());
         }
         return CompletableFuture.allOf(openBatches.toArray(CompletableFuture<?>[]::new));
     }
 
-    private boolean checkAndAdd(Topic topic, PropertyBuffer properties) {
+    private boolean checkAndAdd(Topic topic, PropertyBuffer properties, long nowMillis) {
         if (!properties.has(PropertyName.UNIQ_KEY)) {
             return true;
         }
-        RecentIds.Verdict verdict = recentIds.checkAndAdd(topic, RecentIds.hashOf(properties));
+        RecentIds.Verdict verdict = recentIds.checkAndAdd(topic, RecentIds.hashOf(properties), nowMillis);
         if (verdict == RecentIds.Verdict.NEEDS_LOAD) {
             loader.load(topic);
         }

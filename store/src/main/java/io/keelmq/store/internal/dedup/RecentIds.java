@@ -60,10 +60,10 @@ public final class RecentIds implements DispatchHandler {
     }
 
     /** Adds the id. Of several calls with one id, only the first can return {@link Verdict#NEW}. */
-    synchronized Verdict checkAndAdd(Topic topic, long hash) {
-        long nowMillis = time.epochMillis();
+    synchronized Verdict checkAndAdd(Topic topic, long hash, long nowMillis) {
         TopicIds ids = idsOf(topic);
-        boolean isNew = add(ids, hash, nowMillis) && !ids.mayBeInOlderGeneration(hash);
+        boolean isNew = !ids.mayContain(hash);
+        add(ids, hash, nowMillis);
         if (ids.isComplete(nowMillis)) {
             return isNew ? Verdict.NEW : Verdict.MAYBE_DUPLICATE;
         }
@@ -120,7 +120,7 @@ public final class RecentIds implements DispatchHandler {
     private synchronized void addStored(String topic, long hash, long storeTimeMillis, boolean isPending) {
         TopicIds ids = topics.get(topic);
         if (ids != null) {
-            var unused = add(ids, hash, storeTimeMillis);
+            add(ids, hash, storeTimeMillis);
             if (isPending) {
                 ids.lastPendingMillis = Math.max(ids.lastPendingMillis, storeTimeMillis);
             }
@@ -137,11 +137,10 @@ public final class RecentIds implements DispatchHandler {
                 || ids.lastPendingMillis >= nowMillis - topic.dedupWindowMillis();
     }
 
-    private boolean add(TopicIds ids, long hash, long timeMillis) {
+    private void add(TopicIds ids, long hash, long timeMillis) {
         long before = ids.bytes();
-        boolean absent = ids.add(hash, timeMillis, freeBytes);
+        ids.add(hash, timeMillis, freeBytes);
         freeBytes -= ids.bytes() - before;
-        return absent;
     }
 
     @Override

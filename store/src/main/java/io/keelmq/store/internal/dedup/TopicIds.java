@@ -11,14 +11,14 @@ import java.util.List;
  */
 final class TopicIds {
     private static final int MIN_GENERATION_BYTES = 1 << 10;
-    private static final int MAX_GENERATION_BYTES = 16 << 20;
+    private static final int MAX_GENERATION_BYTES = 256 << 20;
     private static final int GROWTH = 4;
 
     /**
      * A large generation has 2 bytes for each id, and then about 1 new id in 1,000 looks known. The error rates of all
      * generations add up, so small ones get twice the room, which makes theirs negligible.
      */
-    private static final int LARGE_GENERATION_BYTES = 4 << 20;
+    private static final int LARGE_GENERATION_BYTES = 8 << 20;
 
     /** An id is added when its send is accepted, which is a little before the message gets its store time. */
     private static final long GRACE_MILLIS = 60_000;
@@ -28,6 +28,7 @@ final class TopicIds {
         final long firstMillis;
         long lastMillis;
         int ids;
+        boolean passedQuickTest;
 
         Generation(int bytes, long firstMillis) {
             this.filter = new BloomFilter(bytes);
@@ -83,21 +84,25 @@ final class TopicIds {
         loadedFromMillis = fromMillis;
     }
 
-    /** Whether a generation other than the newest may have the id. */
-    boolean mayBeInOlderGeneration(long hash) {
-        boolean found = false;
-        for (int i = 0; i < generations.size() - 1; i++) {
-            found |= generations.get(i).filter.mayContain(hash);
+    /** Each large generation costs a cache miss. In the short first loop the CPU waits for all of them at once. */
+    boolean mayContain(long hash) {
+        for (int i = 0; i < generations.size(); i++) {
+            generations.get(i).passedQuickTest = generations.get(i).filter.passesQuickTest(hash);
         }
-        return found;
+        for (int i = 0; i < generations.size(); i++) {
+            if (generations.get(i).passedQuickTest && generations.get(i).filter.mayContain(hash)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /**
-     * Adds the id to the newest generation, and returns whether that certainly lacked it.
+     * Adds the id to the newest generation.
      *
      * @param freeBytes the memory that a new generation may take. Without enough, the newest one is overfilled.
      */
-    boolean add(long hash, long timeMillis, long freeBytes) {
+    void add(long hash, long timeMillis, long freeBytes) {
         if (generations.isEmpty()) {
             startGeneration(MIN_GENERATION_BYTES, timeMillis);
         }
@@ -111,10 +116,8 @@ final class TopicIds {
                         Math.max(MIN_GENERATION_BYTES, granted), Math.max(timeMillis, newest.lastMillis));
             }
         }
-        boolean absent = newest.filter.add(hash);
-        newest.ids += absent ? 1 : 0;
+        newest.ids += newest.filter.add(hash) ? 1 : 0;
         newest.lastMillis = Math.max(newest.lastMillis, timeMillis);
-        return absent;
     }
 
     /** Sizes the next generation to last about one window, at the rate at which this one was filled. */

@@ -48,7 +48,7 @@ class RecentIdsTest {
     /** The ids differ only in a counter, as a client's do. */
     private boolean isNew(RecentIds ids, int number) {
         properties.clear().put("UNIQ_KEY", "7F000001A3B418B4AAC2" + Integer.toHexString(number));
-        return ids.checkAndAdd(topic, RecentIds.hashOf(properties)) == RecentIds.Verdict.NEW;
+        return ids.checkAndAdd(topic, RecentIds.hashOf(properties), nowMillis) == RecentIds.Verdict.NEW;
     }
 
     @Test
@@ -118,7 +118,6 @@ class RecentIdsTest {
             ids.add(hashes.nextLong(), isSentNow ? nowMillis : nowMillis - WINDOW_SECONDS * 900, 64 << 20);
         }
 
-        assertThat(hashes.longs(20_000).filter(ids::mayBeInOlderGeneration).count())
-                .isLessThan(10);
+        assertThat(hashes.longs(20_000).filter(ids::mayContain).count()).isLessThan(10);
     }
 }
