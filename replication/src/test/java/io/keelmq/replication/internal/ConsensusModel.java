@@ -48,6 +48,7 @@ final class ConsensusModel {
         private final List<CompletableFuture<Boolean>> unanswered = new ArrayList<>();
         private long leaderTerm;
         private long appliedTerm;
+        private Entry heldUp;
 
         private Member(String node) {
             this.node = node;
@@ -84,11 +85,18 @@ final class ConsensusModel {
             unanswered.add(response);
             mostInFlight = Math.max(mostInFlight, unanswered.size());
             // Raft can refuse one entry and take the next, for example around a failed leadership transfer.
-            if (faulty && random.below(300) == 0) {
+            // Or the thread that submits it is held up, until another thread has begun the next epoch.
+            Entry submitted = new Entry(leaderTerm, RaftEntry.decode(ByteBuffer.wrap(entry.encode())), response);
+            if (faulty && random.below(100) == 0) {
+                heldUp = entry instanceof RaftEntry.Records ? submitted : heldUp;
                 return response;
             }
             if (leaderTerm == term) {
-                uncommitted.add(new Entry(term, RaftEntry.decode(ByteBuffer.wrap(entry.encode())), response));
+                uncommitted.add(submitted);
+                if (entry instanceof RaftEntry.BeginEpoch && heldUp != null) {
+                    uncommitted.add(new Entry(term, heldUp.content(), heldUp.response()));
+                    heldUp = null;
+                }
             }
             return response;
         }

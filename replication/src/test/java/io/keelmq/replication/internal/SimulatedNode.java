@@ -1,6 +1,8 @@
 package io.keelmq.replication.internal;
 
 import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.commitlog.internal.disk.DiskFile;
+import io.keelmq.commitlog.internal.disk.Zeros;
 import io.keelmq.core.internal.cluster.Peer;
 import io.keelmq.store.internal.MessageStore;
 import io.keelmq.store.internal.config.StoreConfig;
@@ -264,7 +266,21 @@ final class SimulatedNode implements ReplicaHost {
         // The other nodes would repair it, and so hide a missing flush.
         Violation.unless(!replica.hasDamage(), "the CommitLog of %s is damaged", id);
         consensus.commitLog.compare(id, replica);
+        requireNothingAfter(replica.end());
         return replica;
+    }
+
+    /** Uncommitted records that stay in the files would come back if the node became a single broker again. */
+    private void requireNothingAfter(long end) throws IOException {
+        for (String name : disk.list(config.logDirectory())) {
+            if (name.matches("\\d{20}")) {
+                try (DiskFile file = disk.openToRead(config.logDirectory().resolve(name))) {
+                    long from = Math.max(0, end - Long.parseLong(name));
+                    boolean erased = from >= file.size() || Zeros.isAllZero(file, from, file.size());
+                    Violation.unless(erased, "the CommitLog of %s has bytes after its end at %d", id, end);
+                }
+            }
+        }
     }
 
     @Override
