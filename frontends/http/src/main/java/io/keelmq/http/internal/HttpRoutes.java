@@ -62,6 +62,20 @@ record HttpRoutes(Readiness readiness, OriginGuard guard, BasicAuthentication au
         if (!path.startsWith(API) && !path.equals("/metrics")) {
             return CompletableFuture.completedFuture(ConsoleAssets.at(path));
         }
+        if (running == null && reads(request)) { // only a request without a body can outlive this call
+            return readiness
+                    .reopened()
+                    .thenComposeAsync(over -> serve(readiness.running(), principal, address, request));
+        }
+        return serve(running, principal, address, request);
+    }
+
+    private CompletableFuture<HttpResult> serve(
+            Readiness.@Nullable Running running,
+            Principal principal,
+            QueryStringDecoder address,
+            FullHttpRequest request) {
+        String path = address.path();
         if (running == null) {
             return refuse(
                     HttpResponseStatus.SERVICE_UNAVAILABLE,

@@ -4,6 +4,8 @@ import io.keelmq.core.internal.admin.AdminService;
 import io.keelmq.core.internal.admin.HealthCheck;
 import io.keelmq.core.internal.metrics.MetricsService;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Tracks whether the broker is starting, recovering or running, and holds the services that HTTP may use once it runs. */
@@ -12,9 +14,11 @@ public final class Readiness {
     public record Running(AdminService admin, MetricsService metrics, HealthCheck health) {}
 
     private static final Map<String, Object> STARTING = Map.of("status", "starting");
+    private static final int REOPEN_SECONDS = 3;
 
     private volatile Map<String, Object> startStatus = STARTING;
     private volatile @Nullable Running running;
+    private volatile CompletableFuture<?> reopened = CompletableFuture.completedFuture(null);
 
     /** Shows a recovery's progress in {@code /health/ready}. */
     public void reportRecovery(String activity, long doneBytes, long totalBytes) {
@@ -39,12 +43,21 @@ public final class Readiness {
 
     public void setRunning(Running value) {
         running = value;
+        reopened.complete(null);
     }
 
     /** For a replica that is about to reopen its store. */
     public void setStarting() {
+        if (running != null) {
+            reopened = new CompletableFuture<Boolean>().completeOnTimeout(false, REOPEN_SECONDS, TimeUnit.SECONDS);
+        }
         running = null;
         startStatus = STARTING;
+    }
+
+    /** Completes when a replica has reopened its store, or has taken longer for that than a change of role needs. */
+    CompletableFuture<?> reopened() {
+        return reopened;
     }
 
     /** Null during a start. */
