@@ -91,9 +91,10 @@ build_jars() {
   } 9>>"${log%/*}/build.lock"
 }
 
-find_broker_classes() { # -> class_archive, class_path (without the tools' jars), and ratis_class_path to add for replication
+# -> class_archive and class_path (without the tools' jars); for replication, replica_archive and ratis_class_path to add
+find_broker_classes() {
   local jar
-  class_archive=$lib/broker-java$java_version.jsa
+  class_archive=$lib/broker-java$java_version.jsa replica_archive=$lib/replica-java$java_version.jsa
   class_path='' ratis_class_path=''
   for jar in "$lib"/*.jar; do
     case ${jar##*/} in

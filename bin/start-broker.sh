@@ -126,6 +126,7 @@ find_jars
 find_broker_classes
 replicates=false
 if may_replicate; then replicates=true class_path+=$ratis_class_path; fi
+if $replicates && [[ -r $replica_archive ]]; then class_archive=$replica_archive; fi
 add_broker_flags
 if $replicates; then add_replication_flags; fi
 broker=("$(absolute "$java")" "${jvm_flags[@]}" ${java_opts[@]+"${java_opts[@]}"} -cp "$class_path")

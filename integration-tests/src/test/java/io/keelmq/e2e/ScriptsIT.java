@@ -257,6 +257,10 @@ class ScriptsIT {
         Map<String, String> verbose = Map.of("JAVA_OPTS", "-verbose:class");
         assertThat(installation.run(verbose, START, "--check").awaitExit(0).output())
                 .contains(archived);
+        Map<String, String> replica =
+                Map.of("JAVA_OPTS", "-XX:+PrintSharedArchiveAndExit", "KEELMQ_RAFT_NODE_ID", "n1");
+        assertThat(installation.run(replica, START, "--check").awaitExit(0).output())
+                .contains("GrpcLogAppender");
 
         try (Stream<Path> files = Files.list(installation.home().resolve("lib"))) {
             Path jar = files.filter(file -> file.toString().contains("keelmq-broker-app"))

@@ -16,18 +16,22 @@ import java.util.Map;
 public final class ClassArchiveTrainer {
     private ClassArchiveTrainer() {}
 
-    /** The only argument is an empty folder. Environment variables are ignored, because they may name a real store. */
+    /** The only argument is an empty folder. */
     public static void main(String[] args) throws IOException {
         Logging.prepare();
-        Path folder = Path.of(args[0]);
+        var unused = start(Path.of(args[0]), "");
+        System.exit(0);
+    }
+
+    /** Environment variables are ignored, because they may name a real store. */
+    static Broker start(Path folder, String moreSettings) throws IOException {
         Path file = Files.writeString(
                 folder.resolve("broker.conf"),
-                "brokerId=0\nflushCommitLogTimed=true\nmappedFileSizeCommitLog=1M\nlogLevel=WARN");
+                "brokerId=0\nflushCommitLogTimed=true\nmappedFileSizeCommitLog=1M\nlogLevel=WARN\n" + moreSettings);
         Settings settings = Settings.read(
                         file, new ProcessEnvironment(folder, folder, Map.of(), Map.of()), new ValidationReport())
                 .orElseThrow();
         Logging.start(folder, settings.logLevel());
-        var unused = Broker.start(settings.brokerConfig().withPorts(0, 0, 0), settings.startupSettings());
-        System.exit(0);
+        return Broker.start(settings.brokerConfig().withPorts(0, 0, 0), settings.startupSettings());
     }
 }
