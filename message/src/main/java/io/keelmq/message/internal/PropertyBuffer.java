@@ -25,6 +25,7 @@ public final class PropertyBuffer {
     private static final long EVEN_BYTES = 0x00FF00FF00FF00FFL;
     private static final long EVEN_SHORTS = 0x0000FFFF0000FFFFL;
     private static final int POWER_4 = 31 * 31 * 31 * 31;
+    private static final int POWER_8 = (int) ((long) POWER_4 * POWER_4);
 
     static final int NAMES = PropertyName.values().length;
 
@@ -300,7 +301,7 @@ public final class PropertyBuffer {
             highBits |= word;
             long twos = 31 * (word & EVEN_BYTES) + ((word >>> Byte.SIZE) & EVEN_BYTES);
             long fours = 31 * 31 * (twos & EVEN_SHORTS) + ((twos >>> Short.SIZE) & EVEN_SHORTS);
-            hash = hash * (POWER_4 * POWER_4) + ((int) fours * POWER_4 + (int) (fours >>> Integer.SIZE));
+            hash = hash * POWER_8 + ((int) fours * POWER_4 + (int) (fours >>> Integer.SIZE));
         }
         for (; at < to; at++) {
             highBits |= bytes[at];

@@ -52,11 +52,10 @@ public record LeaseExporter(
             long end = queue == null
                     ? Long.MAX_VALUE
                     : position > queue.lastPosition() ? queue.next() : queue.offsetAtPosition(position);
-            LeaseTable.Selection selected;
-            while (!(selected = table.before(key, end, LEASES_PER_STEP))
-                    .entries()
-                    .isEmpty()) {
+            LeaseTable.Selection selected = table.before(key, end, LEASES_PER_STEP);
+            while (!selected.entries().isEmpty()) {
                 bytes += export(selected);
+                selected = table.before(key, end, LEASES_PER_STEP);
             }
         }
         return bytes;

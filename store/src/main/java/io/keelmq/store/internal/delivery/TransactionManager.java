@@ -99,7 +99,7 @@ public final class TransactionManager {
      * transaction. It lacks the requests that failed, which have changed nothing.
      */
     CompletableFuture<Map<EndRequest, Boolean>> endAll(List<EndRequest> ends) throws IOException {
-        Map<EndRequest, Boolean> results = new IdentityHashMap<>(ends.size());
+        IdentityHashMap<EndRequest, Boolean> results = new IdentityHashMap<>(ends.size());
         Set<Long> decidedIds = new HashSet<>();
         List<CompletableFuture<Void>> writes = new ArrayList<>();
         for (EndRequest end : ends) {

@@ -60,6 +60,7 @@ class LeaseTest extends StoreTestBase {
                         null));
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // the inner future is awaited
     private static void runOnAnotherThread(Supplier<CompletableFuture<Void>> action) {
         assertThat(CompletableFuture.supplyAsync(action).thenCompose(done -> done))
                 .succeedsWithin(Duration.ofSeconds(10));
