@@ -71,7 +71,7 @@ final class ConsensusModel {
 
         void applied(Entry entry, boolean accepted) {
             appliedTerm = entry.term();
-            if (unanswered.remove(entry.response())) {
+            if (unanswered.removeIf(response -> response == entry.response())) {
                 entry.response().complete(accepted);
             }
         }

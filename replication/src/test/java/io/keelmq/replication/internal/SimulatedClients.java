@@ -26,6 +26,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -81,7 +82,7 @@ final class SimulatedClients {
     private final Map<Place, Job> places = new HashMap<>();
     private final List<Popped> popped = new ArrayList<>();
     private final List<TransactionManager.EndRequest> checks = new ArrayList<>();
-    private final Map<CompletableFuture<?>, SimulatedNode> unanswered = new HashMap<>();
+    private final IdentityHashMap<CompletableFuture<?>, SimulatedNode> unanswered = new IdentityHashMap<>();
     private Throwable brokenInCallback;
 
     SimulatedClients(SeededRandom random, CommittedLogModel commitLog) {

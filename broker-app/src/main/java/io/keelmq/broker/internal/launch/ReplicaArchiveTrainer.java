@@ -39,7 +39,7 @@ public final class ReplicaArchiveTrainer {
 
     private static void train(Path folder) throws IOException, InterruptedException {
         String peers;
-        InetAddress loopback = InetAddress.getByName("127.0.0.1");
+        InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
         try (ServerSocket first = new ServerSocket(0, 1, loopback);
                 ServerSocket second = new ServerSocket(0, 1, loopback)) {
             peers = "n1@127.0.0.1:" + first.getLocalPort() + ",n2@127.0.0.1:" + second.getLocalPort();
