@@ -77,7 +77,7 @@ public final class LeaseManager {
             Topic topic, StateChange.AdvanceOffset advance, List<RecordView> messages, long nowMillis, long untilMillis)
             throws IOException {
         if (messages.isEmpty()) {
-            deliveryWriter.add(advance);
+            deliveryWriter.add(topic, advance);
         } else if (messages.get(0).position() < expiringBelow) {
             addRecords(topic, advance, messages, nowMillis, untilMillis);
         } else if (table.bytes() >= MAX_TABLE_BYTES) {
@@ -111,7 +111,7 @@ public final class LeaseManager {
             from = lease.offset() + 1;
         }
         if (from != advance.to()) {
-            deliveryWriter.add(new StateChange.AdvanceOffset(key, from, advance.to()));
+            deliveryWriter.add(topic, new StateChange.AdvanceOffset(key, from, advance.to()));
         }
     }
 

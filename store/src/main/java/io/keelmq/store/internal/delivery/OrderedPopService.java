@@ -10,6 +10,7 @@ import io.keelmq.store.internal.state.Lease;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.OrderedLease;
 import io.keelmq.store.internal.state.StateChange;
+import io.keelmq.store.internal.state.Topic;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -174,9 +175,11 @@ public record OrderedPopService(
     }
 
     private CompletableFuture<Void> put(OffsetKey key, OrderedLease lease) throws IOException {
-        deliveryWriter.add(new StateChange.PutOrderedLease(key, lease));
-        deliveryWriter.add(new StateChange.AdvanceOffset(key, reader.offsetOf(key), lease.firstOffset()));
-        deliveryWriter.matchDurabilityOf(state.topic(key.topic()));
+        Topic topic = state.topic(key.topic());
+        if (topic != null) {
+            deliveryWriter.add(topic, new StateChange.PutOrderedLease(key, lease));
+            deliveryWriter.add(topic, new StateChange.AdvanceOffset(key, reader.offsetOf(key), lease.firstOffset()));
+        }
         return deliveryWriter.write().durable();
     }
 }

@@ -108,7 +108,7 @@ final class PopOperation {
 
     /**
      * Runs a write under the delivery lock, if the state that the pop has read from is unchanged. Otherwise, as after an
-     * offset reset, it returns false, and the result says that another pop may find more.
+     * offset reset or the topic's deletion, it returns false, and the result says that another pop may find more.
      */
     boolean writeIf(
             DeliveryWriter deliveryWriter,
@@ -116,7 +116,7 @@ final class PopOperation {
             BlockingExecutor.Call<CompletableFuture<Void>> write)
             throws IOException {
         return deliveryWriter.runLocked(() -> {
-            if (!isUnchanged.run()) {
+            if (topic == null || topic.isDeleted() || !isUnchanged.run()) {
                 addRemaining(1);
                 return false;
             }

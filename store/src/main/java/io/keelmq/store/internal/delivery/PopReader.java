@@ -35,7 +35,7 @@ public record PopReader(
         if (offsets.written(new OffsetKey(query.group(), topic.name(), 0)) != null) {
             return;
         }
-        List<StateChange> changes = new ArrayList<>();
+        List<StateChange.PutOffset> changes = new ArrayList<>();
         for (int id = topic.config().readQueues() - 1; id >= 0; id--) {
             OffsetKey key = new OffsetKey(query.group(), topic.name(), id);
             long minOffset = reader.minOffset(topic.name(), id);
@@ -44,7 +44,21 @@ public record PopReader(
                 changes.add(new StateChange.PutOffset(key, fromStart ? minOffset : Math.max(minOffset, end(key) - 1)));
             }
         }
-        writer.commit(() -> topic.isDeleted() ? List.of() : changes);
+        putIfAbsent(topic, changes);
+    }
+
+    /** Checks again while no other change can be made, because a reset may have set an offset meanwhile. */
+    private void putIfAbsent(Topic topic, List<StateChange.PutOffset> puts) throws IOException {
+        writer.commit(() -> topic.isDeleted()
+                ? List.of()
+                : puts.stream()
+                        .filter(put -> offsets.committed(
+                                        put.key().group(),
+                                        put.key().topic(),
+                                        put.key().queueId())
+                                .isEmpty())
+                        .map(StateChange.class::cast)
+                        .toList());
     }
 
     /** Releases the reset fence, because a pop starts at the stored offset and so has seen the reset. */
@@ -62,7 +76,9 @@ public record PopReader(
 
     /** Stores offset 0 if there is none. Recovery can detect a lost earlier lease only if the offset is known. */
     void requireOffset(OffsetKey key, Topic topic) throws IOException {
-        offsets.startAtZeroIfAbsent(key, topic);
+        if (offsets.written(key) == null) {
+            putIfAbsent(topic, List.of(new StateChange.PutOffset(key, 0)));
+        }
     }
 
     long end(OffsetKey key) {

@@ -25,6 +25,9 @@ final class FaultyDisk {
     /** Runs once, at the start of the next flush. */
     volatile Runnable beforeNextFlush = () -> {};
 
+    /** Runs once, at the start of the next write. */
+    volatile Runnable beforeNextWrite = () -> {};
+
     final Disk disk = around(Disk.class, SystemDisk.INSTANCE);
 
     private static Path existingSpelling(Path path) throws IOException {
@@ -53,6 +56,11 @@ final class FaultyDisk {
                         beforeNextFlush = () -> {};
                         action.run();
                         return null; // these tests never simulate a power loss; the simulation does
+                    }
+                    if (method.getName().equals("write")) {
+                        Runnable action = beforeNextWrite;
+                        beforeNextWrite = () -> {};
+                        action.run();
                     }
                     if (method.getName().equals("write") && full) {
                         ByteBuffer bytes = (ByteBuffer) arguments[0];

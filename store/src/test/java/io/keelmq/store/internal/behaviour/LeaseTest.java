@@ -1,13 +1,16 @@
 package io.keelmq.store.internal.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.message.internal.Names;
+import io.keelmq.message.internal.RecordView;
 import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.delivery.DeduplicatedSend;
 import io.keelmq.store.internal.delivery.PopQuery;
 import io.keelmq.store.internal.delivery.PopResult;
+import io.keelmq.store.internal.metadata.StateWriter;
 import io.keelmq.store.internal.read.ReadFilter;
 import io.keelmq.store.internal.state.Lease;
 import io.keelmq.store.internal.state.OffsetKey;
@@ -19,11 +22,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LeaseTest extends StoreTestBase {
@@ -75,6 +83,24 @@ class LeaseTest extends StoreTestBase {
                 .map(message -> new Lease(
                         GROUP, message.record().topic(), 0, message.record().queueOffset(), popped.popTimeMillis()))
                 .toList();
+    }
+
+    /** Has another thread start the work just before the next write, and holds that write until the work waits for it. */
+    private <T> Future<T> startBeforeNextWrite(Callable<T> work) {
+        FutureTask<T> task = new FutureTask<>(work);
+        Thread thread = new Thread(task);
+        rig.faults.beforeNextWrite = () -> {
+            thread.start();
+            await().pollInterval(Duration.ofMillis(1)).until(() -> waitsForStateWriter(thread));
+        };
+        return task;
+    }
+
+    private static boolean waitsForStateWriter(Thread thread) {
+        StackTraceElement[] stack = thread.getStackTrace();
+        return thread.getState() == Thread.State.BLOCKED
+                && stack.length > 0
+                && stack[0].getClassName().equals(StateWriter.class.getName());
     }
 
     private long logEnd() {
@@ -175,6 +201,76 @@ class LeaseTest extends StoreTestBase {
                 .isEmpty();
 
         assertThat(pop(9, ordered, ReadFilter.ALL)).extracting(Lease::offset).containsExactly(7L, 8L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theFirstPopOfAQueueDoesNotUndoAReset(boolean queueIsNew) throws Exception {
+        fill(9);
+        if (queueIsNew) {
+            assertThat(pop(9)).hasSize(9);
+            rig.store.metadata().putTopic(TopicConfig.of(TOPIC, 2));
+            for (int i = 0; i < 9; i++) {
+                rig.send(TOPIC, 1);
+            }
+            rig.run(StoreTask.DISPATCH);
+        }
+        Map<OffsetKey, Long> target = Map.of(new OffsetKey(GROUP, TOPIC, queueIsNew ? 1 : 0), 7L);
+
+        Future<List<Lease>> racing = startBeforeNextWrite(() -> pop(9));
+        rig.await(rig.store.delivery().resetOffsets(rig.store.metadata().topic(TOPIC), target, false));
+
+        List<Lease> popped = new ArrayList<>(racing.get());
+        popped.addAll(pop(9));
+        assertThat(popped).extracting(Lease::offset).containsExactly(7L, 8L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+    void aPopOfATopicThatIsDeletedWhileItReadsLeavesNothingToTheNextTopic(boolean ordered, boolean matches)
+            throws IOException {
+        fill(2);
+        AtomicBoolean first = new AtomicBoolean(true);
+        Predicate<RecordView> deleting = record -> {
+            if (first.getAndSet(false)) {
+                runOnAnotherThread(this::deleteTopic);
+            }
+            return matches;
+        };
+
+        assertThat(pop(2, ordered, new ReadFilter(null, deleting, null))).isEmpty();
+
+        assertThat(rig.store.offsets().committed(GROUP, TOPIC, 0)).isEmpty();
+        rig.store.metadata().putTopic(TopicConfig.of(TOPIC, 1));
+        rig.send(TOPIC, 0);
+        assertThat(pop(2, ordered, ReadFilter.ALL)).hasSize(1);
+    }
+
+    private CompletableFuture<Void> deleteTopic() {
+        try {
+            rig.store.metadata().deleteTopic(TOPIC);
+            return CompletableFuture.completedFuture(null);
+        } catch (IOException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    @Test
+    void aGroupThatIsDeletedWhileItsLeasesAreExportedGetsNoRetries() throws Exception {
+        fill(3);
+        assertThat(pop(3)).hasSize(3);
+        storeTimers(1, 60 * MINUTE); // creates the pending topic
+        rig.run(StoreTask.FLUSH);
+        rig.nowMillis += MINUTE;
+
+        Future<Boolean> expiry = startBeforeNextWrite(() -> rig.store.step(StoreTask.FIRE_TIMERS));
+        rig.store.metadata().deleteGroup(GROUP, true);
+        expiry.get();
+        rig.run(StoreTask.FIRE_TIMERS);
+
+        assertThat(leases()).isZero();
+        assertThat(rig.store.metadata().topic(Names.popRetryTopic(GROUP, TOPIC)))
+                .isNull();
     }
 
     @Test
