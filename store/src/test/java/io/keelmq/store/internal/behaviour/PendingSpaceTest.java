@@ -95,6 +95,20 @@ class PendingSpaceTest extends StoreTestBase {
     }
 
     @Test
+    void leasesInFlightTakeNoRoomFromTimers() throws IOException {
+        int messages = 640; // a pending record for each would take more than half of the limit
+        for (int i = 0; i < messages; i++) {
+            rig.send("orders", 0);
+        }
+        for (int i = 0; i < messages / 32; i++) {
+            assertThat(pop()).hasSize(32);
+        }
+
+        assertThat(rig.store.monitor().pendingCount(PendingRecord.LEASES)).isEqualTo(messages);
+        assertThat(rig.store.delivery().pendingLimitRefusal()).isNull();
+    }
+
+    @Test
     void leasesBeyondTheLimitAreNotCopiedWithoutEndAndPushOutNothing() throws IOException {
         int messages = leaseTwiceTheLimit();
         idle(20, 0);
