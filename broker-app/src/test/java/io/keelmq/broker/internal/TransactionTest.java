@@ -11,6 +11,7 @@ import io.keelmq.protocol.internal.frame.Frame;
 import io.keelmq.protocol.internal.request.DecideTransactionRequest;
 import io.keelmq.protocol.internal.request.UnregisterRequest;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -18,8 +19,12 @@ class TransactionTest extends BrokerFixture {
     private static final int COMMIT = 8;
     private static final int ROLLBACK = 12;
 
+    private static Frame halfRequest(String id) {
+        return sendWith(id, "TRAN_MSG=true", "PGROUP=shop", "UNIQ_KEY=" + id);
+    }
+
     private static Frame half(RawClient client, String id) throws IOException {
-        return client.ok(sendWith(id, "TRAN_MSG=true", "PGROUP=shop", "UNIQ_KEY=" + id));
+        return client.ok(halfRequest(id));
     }
 
     private static Frame end(Frame sent, int decision) {
@@ -62,6 +67,31 @@ class TransactionTest extends BrokerFixture {
             assertThat(record.sysFlag()).isEqualTo(COMMIT);
         });
         assertThat(open(client)).isEmpty();
+    }
+
+    /** The commits of all event loops share a batch, which one loop may submit while another is still reading. */
+    @Test
+    void aCommitDoesNotOvertakeTheSendsBeforeIt() throws IOException {
+        List<RawClient> clients = List.of(connectWithTopic(1), connect());
+        List<String> ids = numbered(1000);
+        List<Frame> halves = ids.stream().map(TransactionTest::halfRequest).toList();
+        clients.get(0).write(halves);
+        List<List<Frame>> requests = List.of(new ArrayList<>(), new ArrayList<>());
+        for (int i = 0; i < ids.size(); i++) {
+            requests.get(i % 2).add(send("before " + ids.get(i)).oneWay());
+            requests.get(i % 2)
+                    .add(end(clients.get(0).responseTo(halves.get(i)), COMMIT).oneWay());
+        }
+
+        for (int from = 0; from < ids.size(); from += 100) {
+            clients.get(0).write(requests.get(0).subList(from, from + 100));
+            clients.get(1).write(requests.get(1).subList(from, from + 2));
+            clients.get(1).write(requests.get(1).subList(from + 2, from + 100));
+        }
+
+        await().until(() -> maxOffset(clients.get(0)) == 2L * ids.size());
+        List<String> stored = bodies(stored(clients.get(0)));
+        assertThat(ids).noneMatch(id -> stored.indexOf(id) < stored.indexOf("before " + id));
     }
 
     @Test

@@ -43,4 +43,12 @@ public final class Shard {
     public void appendStagedSends() {
         batch.append();
     }
+
+    /**
+     * Appends the staged sends that a transaction's commit must not overtake. Half messages have no place in their queue
+     * yet, so those that arrive between commits still share a write.
+     */
+    public void appendSendsBeforeCommit() {
+        batch.appendUnlessAllDeferred();
+    }
 }

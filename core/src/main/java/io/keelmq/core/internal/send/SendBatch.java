@@ -36,6 +36,7 @@ public final class SendBatch {
 
     private int checkedMessages;
     private boolean needsFlush;
+    private boolean hasImmediateSends;
     private long startNanos;
 
     public SendBatch(
@@ -66,8 +67,10 @@ public final class SendBatch {
         if (results.size() == 0) {
             startNanos = System.nanoTime();
             needsFlush = false;
+            hasImmediateSends = false;
         }
         needsFlush |= target.isSyncFlush();
+        hasImmediateSends |= storedIn.equals(target.topic());
         checkedMessages = 0;
         records.begin(storedIn, storedQueueId, target.topic());
         SendResult result = results.add();
@@ -128,6 +131,13 @@ public final class SendBatch {
     /** Whether waiting for more sends would gain little. */
     public boolean isLarge() {
         return records.bytes() >= LARGE_BYTES;
+    }
+
+    /** Like {@link #append}, but does nothing if only delayed and half messages are staged. */
+    public void appendUnlessAllDeferred() {
+        if (hasImmediateSends) {
+            append();
+        }
     }
 
     /** Appends all staged sends. Their results are reported now, or after the flush if any of them needs one. */

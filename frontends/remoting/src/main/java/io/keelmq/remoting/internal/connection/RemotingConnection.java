@@ -71,9 +71,10 @@ public final class RemotingConnection extends Connection {
         }
         try {
             admit(frame);
-            // A request must see the sends that came before it. A commit names a message that is stored already.
-            if (!HandlerTable.isSend(frame.code()) && frame.code() != RequestCode.END_TRANSACTION) {
-                loop().shard().appendStagedSends();
+            if (frame.code() == RequestCode.END_TRANSACTION) {
+                loop().shard().appendSendsBeforeCommit();
+            } else if (!HandlerTable.isSend(frame.code())) {
+                loop().shard().appendStagedSends(); // this request must see the sends that came before it
             }
             shared.handlers().handlerFor(frame.code()).handle(request);
         } catch (RuntimeException e) {
