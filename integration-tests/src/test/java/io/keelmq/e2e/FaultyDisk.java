@@ -14,6 +14,7 @@ import java.util.Set;
  * Makes the disk of one broker process fail, through a library that the process preloads. The two share a mapped file,
  * which holds the faults that are on and counts the calls that have failed.
  */
+@SuppressWarnings("EnumOrdinal") // the enums have the order of their counterparts in faulty-disk.c
 final class FaultyDisk {
     enum Area {
         RAFT_LOG,

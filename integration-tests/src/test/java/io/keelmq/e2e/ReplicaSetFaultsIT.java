@@ -97,7 +97,11 @@ class ReplicaSetFaultsIT {
             return faults;
         }
         int count = nodes == 5 ? total / 4 : total - total / 4;
-        for (List<Fault> round; faults.size() < count && !(round = shuffled(Fault.possibleWith(nodes))).isEmpty(); ) {
+        while (faults.size() < count) {
+            List<Fault> round = shuffled(Fault.possibleWith(nodes));
+            if (round.isEmpty()) {
+                break;
+            }
             faults.addAll(round);
         }
         return faults.stream().limit(count).toList();
