@@ -146,15 +146,16 @@ public record LagCalculator(
         return ages.of(lag);
     }
 
-    /** The largest age: 0 without a lag, and null if it is not known. */
+    /** The largest age: 0 without a lag, and null unless the age in every lagging queue is known. */
     public static @Nullable Long lagMillisOf(List<QueueProgress> lag, Map<OffsetKey, Duration> ages) {
-        long largest = lagOf(lag) == 0 ? 0 : -1;
+        long largest = 0;
         for (QueueProgress progress : lag) {
-            Duration age = ages.get(progress.key());
-            if (age != null) {
-                largest = Math.max(largest, age.toMillis());
+            Duration age = progress.lag() == 0 ? Duration.ZERO : ages.get(progress.key());
+            if (age == null) {
+                return null;
             }
+            largest = Math.max(largest, age.toMillis());
         }
-        return largest < 0 ? null : largest;
+        return largest;
     }
 }

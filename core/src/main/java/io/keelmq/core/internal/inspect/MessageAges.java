@@ -1,5 +1,6 @@
 package io.keelmq.core.internal.inspect;
 
+import java.util.Iterator;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.read.MessageReader;
@@ -34,23 +35,28 @@ public final class MessageAges {
         this.time = time;
     }
 
-    /** Reads the queues with the largest lag first, and leaves out those whose age is still unknown. */
+    /**
+     * Reads all queues of a group in a topic together, those with the largest lag first. Leaves out the queues whose age is
+     * still unknown.
+     */
     Map<OffsetKey, Duration> of(List<QueueProgress> queues) {
         if (stamps.size() > offsets.count() + SPARE_ENTRIES) {
             stamps.clear(); // many belong to deleted groups and topics
         }
         Map<OffsetKey, Duration> ages = new HashMap<>();
-        List<QueueProgress> unknown = new ArrayList<>();
+        Map<List<String>, List<QueueProgress>> unknown = new HashMap<>();
         for (QueueProgress progress : queues) {
             if (progress.lag() > 0 && !addIfKnown(progress, ages)) {
-                unknown.add(progress);
+                unknown.computeIfAbsent(List.of(progress.key().group(), progress.key().topic()), first -> new ArrayList<>()).add(progress);
             }
         }
-        unknown.sort(Comparator.comparingLong(QueueProgress::lag).reversed());
+        Iterator<List<QueueProgress>> largestFirst = unknown.values().stream()
+                .sorted(Comparator.comparingLong(LagCalculator::lagOf).reversed())
+                .iterator();
         List<QueueProgress> tried = new ArrayList<>();
-        SampledReads.run(unknown.iterator(), progress -> {
-            tried.add(progress);
-            return read(progress);
+        SampledReads.run(largestFirst, ofTopic -> {
+            tried.addAll(ofTopic);
+            return CompletableFuture.allOf(ofTopic.stream().map(this::read).toArray(CompletableFuture<?>[]::new));
         });
         tried.forEach(progress -> addIfKnown(progress, ages));
         return ages;
