@@ -50,13 +50,14 @@ final class AckClient {
         return allOf(alone)
                 .handle((done, failure) -> isRefusal(failure))
                 .thenCompose(refused -> response.handle((frame, failure) -> {
-                    if (isRefusal(failure) || (refused && failure == null)) {
-                        return allOf(batched.stream().map(this::sendAlone).toList());
+                    boolean repeat = isRefusal(failure) || (refused && failure == null);
+                    if (!repeat) {
+                        batched.forEach(ack -> complete(ack, failure));
                     }
-                    batched.forEach(ack -> complete(ack, failure));
-                    return allOf(List.of());
+                    return repeat ? batched : List.<PendingAck>of();
                 }))
-                .thenCompose(repeated -> repeated);
+                .thenCompose(
+                        toRepeat -> allOf(toRepeat.stream().map(this::sendAlone).toList()));
     }
 
     private CompletableFuture<Void> sendAlone(PendingAck ack) {

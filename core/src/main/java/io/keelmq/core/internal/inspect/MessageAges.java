@@ -1,6 +1,5 @@
 package io.keelmq.core.internal.inspect;
 
-import java.util.Iterator;
 import io.keelmq.commitlog.internal.disk.Time;
 import io.keelmq.store.internal.metadata.ConsumerOffsets;
 import io.keelmq.store.internal.read.MessageReader;
@@ -9,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -47,7 +47,9 @@ public final class MessageAges {
         Map<List<String>, List<QueueProgress>> unknown = new HashMap<>();
         for (QueueProgress progress : queues) {
             if (progress.lag() > 0 && !addIfKnown(progress, ages)) {
-                unknown.computeIfAbsent(List.of(progress.key().group(), progress.key().topic()), first -> new ArrayList<>()).add(progress);
+                unknown.computeIfAbsent(
+                                List.of(progress.key().group(), progress.key().topic()), first -> new ArrayList<>())
+                        .add(progress);
             }
         }
         Iterator<List<QueueProgress>> largestFirst = unknown.values().stream()

@@ -191,7 +191,9 @@ public final class ConsumerOffsets {
     /** Gives the group offset 0 in this queue, unless it has an offset. Blocks until that is on disk. */
     public void startAtZeroIfAbsent(OffsetKey key, Topic topic) throws IOException {
         if (written(key) == null) {
-            writer.commit(() -> topic.isDeleted() ? List.of() : List.of(new StateChange.PutOffset(key, 0)));
+            writer.commit(() -> topic.isDeleted() || state.offsets().containsKey(key)
+                    ? List.of()
+                    : List.of(new StateChange.PutOffset(key, 0)));
         }
     }
 
