@@ -49,14 +49,6 @@ add_replication_flags() {
   # Ratis has its own copy of Netty, which reads its own properties.
   local netty=org.apache.ratis.thirdparty.io.netty
   jvm_flags+=("-D$netty.leakDetection.level=disabled" "-D$netty.jfr.enabled=false")
-  # Ratis's code is large and runs only once per batch. With few CPUs, profiling and optimizing it takes a third of
-  # them after each start and failover. So it is compiled early, and the node limit leaves it to the quick compiler,
-  # except for its checksum.
-  if (($(nproc 2>/dev/null || echo 3) <= 2)) && ! user_chose '-XX:CompileCommand'; then
-    jvm_flags+=(-XX:CompileCommand=quiet '-XX:CompileCommand=CompileThresholdScaling,org.apache.ratis.*::*,0.03')
-    jvm_flags+=('-XX:CompileCommand=MaxNodeLimit,org.apache.ratis.*::*,1000')
-    jvm_flags+=('-XX:CompileCommand=MaxNodeLimit,org.apache.ratis.util.PureJavaCrc32C::*,80000')
-  fi
 }
 
 # An unreplicated broker gets no Ratis jars. A false positive only costs a little memory.
