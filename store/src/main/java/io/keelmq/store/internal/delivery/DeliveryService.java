@@ -254,12 +254,17 @@ public final class DeliveryService {
         return ordered ? submit(() -> orderedPops.acknowledge(acked)) : acknowledgements.add(acked, submitter);
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // the inner future is part of the result
     private CompletableFuture<Void> acknowledgeShared(Supplier<List<Lease>> acked) {
         List<Lease> mayHaveRecords = new ArrayList<>();
-        return submit(() -> leases.acknowledge(acked.get(), mayHaveRecords::add))
-                .thenCompose(done -> mayHaveRecords.isEmpty()
-                        ? DeliveryWriter.done()
-                        : submit(executors.lookups(), () -> leaseRecords.acknowledge(mayHaveRecords)));
+        // The look-up does not wait for the flush of the others, during which its leases could expire.
+        return executors
+                .decisions()
+                .submit(() -> deliveryWriter.runLocked(() -> leases.acknowledge(acked.get(), mayHaveRecords::add)))
+                .thenCompose(durable -> mayHaveRecords.isEmpty()
+                        ? durable
+                        : CompletableFuture.allOf(
+                                durable, submit(executors.lookups(), () -> leaseRecords.acknowledge(mayHaveRecords))));
     }
 
     /** The new pop time and deadline of an extended lease. */

@@ -27,6 +27,11 @@ class SimulationTest {
     }
 
     @Test
+    void anAcknowledgementOfAnExportedLeaseDoesNotWaitForAFlush() {
+        play(50_020, SimulatedMachine.Sabotage.NONE);
+    }
+
+    @Test
     @Tag("slow")
     void keepsItsPromisesOnMoreSeeds() {
         for (long seed = 150; seed < 1000; seed++) {
