@@ -4,11 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keelmq.commitlog.internal.disk.Disk;
+import io.keelmq.message.internal.MessageDraft;
 import io.keelmq.store.internal.StoreTask;
 import io.keelmq.store.internal.append.AppendBatch;
 import io.keelmq.store.internal.config.DiskLimit;
+import io.keelmq.store.internal.delivery.DeduplicatedSend;
+import io.keelmq.store.internal.state.PendingRecord;
+import io.keelmq.store.internal.state.TopicConfig;
 import io.keelmq.store.internal.support.Refusal;
 import java.io.IOException;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -61,6 +66,28 @@ class FullDiskTest extends StoreTestBase {
         rig.kill();
         rig.open().assertAllServed();
         assertThat(rig.store.counters().damagedRanges()).isZero();
+    }
+
+    @Test
+    void timersWhoseWriteFailedAreDeliveredOnceThereIsSpace() throws IOException {
+        rig.open().store.metadata().putTopic(TopicConfig.of("orders", 1));
+        for (String body : List.of("first", "second")) {
+            MessageDraft timer = TestStore.draft(body);
+            PendingRecord.makePending(timer, "orders", 0, rig.nowMillis + 1000);
+            var send =
+                    new DeduplicatedSend(rig.store.metadata().topic("orders"), 0, PendingRecord.TIMERS, List.of(timer));
+            rig.await(rig.store.delivery().storeDeduplicated(send));
+        }
+        rig.nowMillis += 1000;
+
+        rig.faults.full = true;
+        assertThatThrownBy(() -> rig.run(StoreTask.FIRE_TIMERS)).hasMessageContaining("No space left");
+        rig.faults.full = false;
+        rig.run(StoreTask.WATCH_DISK, StoreTask.FIRE_TIMERS);
+
+        assertThat(rig.consume("orders", 0, null))
+                .extracting(TestStore.Sent::body)
+                .containsExactly("first", "second");
     }
 
     @Test
