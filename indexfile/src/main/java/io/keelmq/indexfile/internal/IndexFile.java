@@ -2,7 +2,7 @@ package io.keelmq.indexfile.internal;
 
 import io.keelmq.commitlog.internal.disk.DiskOperations;
 import io.keelmq.commitlog.internal.disk.EntryFile;
-import io.keelmq.commitlog.internal.disk.OpenFiles;
+import io.keelmq.commitlog.internal.disk.ReadHandles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -41,7 +41,7 @@ public final class IndexFile {
     private final SlotFile slotFile;
 
     /** Serves the look-ups. */
-    final OpenFiles openFiles;
+    final ReadHandles readHandles;
     /** Null before the first entry, and after the file is closed and its slots are written. */
     private int @Nullable [] slots;
 
@@ -66,7 +66,7 @@ public final class IndexFile {
         seed = state.seed();
         entryFile = storage.entriesOf(name, seed);
         slotFile = storage.slotsOf(name, seed);
-        openFiles = new OpenFiles(storage.disk());
+        readHandles = new ReadHandles(storage.disk());
         closed = state.closed();
         nextEntry = state.nextEntry();
         written = nextEntry;
@@ -248,7 +248,7 @@ public final class IndexFile {
 
     void delete() throws IOException {
         abandon();
-        openFiles.close();
+        readHandles.close();
         entryFile.delete();
         slotFile.disk().delete(slotFile.sumsPath());
     }
@@ -314,12 +314,12 @@ public final class IndexFile {
                 readSlot(slot);
             }
         } finally {
-            openFiles.release();
+            readHandles.release();
         }
     }
 
     private int readSlot(int slot) throws IOException {
-        int entry = slotFile.read(slot, openFiles);
+        int entry = slotFile.read(slot, readHandles);
         if (entry < 0) {
             throw new DamagedIndexException(this, layout.slotAt(slot - slot % SlotFile.BLOCK_SLOTS));
         }
@@ -327,7 +327,7 @@ public final class IndexFile {
     }
 
     private ByteBuffer readBlock(int start, int end, long sum) throws IOException {
-        byte[] block = entryFile.readBlock(start, end, sum, openFiles);
+        byte[] block = entryFile.readBlock(start, end, sum, readHandles);
         if (block == null) {
             throw new DamagedIndexException(this, layout.entriesAt() + (long) start * ENTRY_BYTES);
         }

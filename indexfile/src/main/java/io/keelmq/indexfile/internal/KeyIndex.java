@@ -116,7 +116,7 @@ public final class KeyIndex implements Closeable {
     /** Makes all keys added so far durable. {@code withSlots} also completes the open file, for RocketMQ to read. */
     public void persist(boolean withSlots) throws IOException {
         for (IndexFile file : files) {
-            file.openFiles.release(); // so that only the files in use stay open
+            file.readHandles.release(); // so that only the files in use stay open
             file.write(withSlots);
             directoriesUnflushed |= file.flush();
         }
@@ -161,7 +161,7 @@ public final class KeyIndex implements Closeable {
     @Override
     public void close() throws IOException {
         for (IndexFile file : files) {
-            file.openFiles.close();
+            file.readHandles.close();
         }
     }
 }

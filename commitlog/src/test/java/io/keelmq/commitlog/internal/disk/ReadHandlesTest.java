@@ -10,8 +10,8 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class OpenFilesTest {
-    private final OpenFiles files = new OpenFiles(SystemDisk.INSTANCE);
+class ReadHandlesTest {
+    private final ReadHandles files = new ReadHandles(SystemDisk.INSTANCE);
 
     @TempDir
     Path directory;
