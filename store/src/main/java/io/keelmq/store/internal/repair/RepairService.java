@@ -51,7 +51,11 @@ public final class RepairService {
     private Set<Long> damagedRecords = new LinkedHashSet<>();
     private Set<ConsumeQueue> damagedQueues = new LinkedHashSet<>();
     private Set<IndexFile> damagedFiles = new LinkedHashSet<>();
-    private CompletableFuture<Void> nextPass = new CompletableFuture<>();
+
+    /** One future for each report, oldest first. Those who depend on a shared future would resume newest first. */
+    private List<CompletableFuture<Void>> waiters = new ArrayList<>();
+
+    private boolean closed;
     private volatile boolean cancelled;
 
     /** {@code marker} is a file that remains after an interrupted repair, so that the next start checks all queues. */
@@ -100,7 +104,12 @@ public final class RepairService {
             LOG.warn("{}; rebuilding it from the log", failure.getMessage());
         }
         signal.raise();
-        return nextPass;
+        if (closed) {
+            return CompletableFuture.failedFuture(stopping());
+        }
+        CompletableFuture<Void> repaired = new CompletableFuture<>();
+        waiters.add(repaired);
+        return repaired;
     }
 
     /** Schedules these index files for a rebuild, and every ConsumeQueue whose files are missing or truncated. */
@@ -146,7 +155,7 @@ public final class RepairService {
         Set<ConsumeQueue> queues;
         Set<IndexFile> files;
         Set<Long> records;
-        CompletableFuture<Void> pass;
+        List<CompletableFuture<Void>> pass;
         synchronized (this) {
             if (!hasWork()) {
                 return;
@@ -155,10 +164,10 @@ public final class RepairService {
             damagedRecords = new LinkedHashSet<>();
             queues = damagedQueues;
             files = damagedFiles;
-            pass = nextPass;
+            pass = waiters;
             damagedQueues = new LinkedHashSet<>();
             damagedFiles = new LinkedHashSet<>();
-            nextPass = new CompletableFuture<>();
+            waiters = new ArrayList<>();
         }
         boolean repaired = false;
         try {
@@ -185,15 +194,14 @@ public final class RepairService {
     }
 
     private synchronized void putBack(
-            Set<ConsumeQueue> queues, Set<IndexFile> files, Set<Long> records, CompletableFuture<Void> pass) {
+            Set<ConsumeQueue> queues, Set<IndexFile> files, Set<Long> records, List<CompletableFuture<Void>> pass) {
         damagedRecords.addAll(records);
         damagedQueues.addAll(queues);
         damagedFiles.addAll(files);
-        // The readers of the failed pass try again after the next pass, however that ends.
-        var unused = nextPass.whenComplete((nothing, failure) -> pass.complete(null));
+        waiters.addAll(0, pass);
     }
 
-    private boolean repairIndexes(Set<ConsumeQueue> queues, Set<IndexFile> files, CompletableFuture<Void> pass)
+    private boolean repairIndexes(Set<ConsumeQueue> queues, Set<IndexFile> files, List<CompletableFuture<Void>> pass)
             throws IOException {
         DiskOperations.openSized(disk, marker, 0).close();
         List<QueueRepair> queueRepairs = new ArrayList<>();
@@ -216,7 +224,8 @@ public final class RepairService {
                 repair.finish();
             }
             counters.addRepairs(queueRepairs.size(), indexRepairs.size());
-            pass.complete(null);
+            pass.forEach(waiter -> waiter.complete(null));
+            pass.clear();
             queueStorage.flush(queueRepairs);
         } finally {
             queueRepairs.forEach(QueueRepair::release);
@@ -235,6 +244,11 @@ public final class RepairService {
 
     /** Fails the readers that are still waiting. No repair may be running. */
     public synchronized void close() {
-        nextPass.completeExceptionally(new IOException("the broker is stopping"));
+        closed = true;
+        List.copyOf(waiters).forEach(waiter -> waiter.completeExceptionally(stopping()));
+    }
+
+    private static IOException stopping() {
+        return new IOException("the broker is stopping");
     }
 }

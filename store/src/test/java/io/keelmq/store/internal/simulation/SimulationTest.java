@@ -32,6 +32,11 @@ class SimulationTest {
     }
 
     @Test
+    void decisionsThatWaitForARepairKeepTheirOrder() {
+        play(10_462, SimulatedMachine.Sabotage.NONE);
+    }
+
+    @Test
     @Tag("slow")
     void keepsItsPromisesOnMoreSeeds() {
         for (long seed = 150; seed < 1000; seed++) {
