@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -47,7 +48,7 @@ public final class ReadHandles implements RangeReader, Closeable {
 
     /** Closes the files until they are read again. */
     public void release() throws IOException {
-        for (Path path : idle.keySet()) {
+        for (Path path : List.copyOf(idle.keySet())) {
             DiskFile file = idle.remove(path);
             if (file != null) {
                 file.close();
