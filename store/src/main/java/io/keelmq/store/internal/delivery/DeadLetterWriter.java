@@ -35,9 +35,14 @@ public final class DeadLetterWriter {
         this.counters = counters;
     }
 
+    /** Returns the group's dead-letter topic, and creates it if needed. This needs no lock. */
+    Topic topicOf(String group) throws IOException {
+        return copier.groupTopic(Names.deadLetterTopic(group), 1);
+    }
+
     /** Returns false if the message is too large even without the added properties. */
     boolean add(String group, MessageDraft message, DeadLetterReason reason) throws IOException {
-        Topic topic = copier.groupTopic(Names.deadLetterTopic(group), 1);
+        Topic topic = topicOf(group);
         PropertyBuffer properties = message.properties();
         properties
                 .remove(MessageProperties.REAL_TOPIC)

@@ -169,6 +169,9 @@ public final class DeliveryTimer {
         }
         boolean isLiveLease = record.queueId() == PendingRecord.LEASES && pendingReader.destinationOf(record) != null;
         RecordView leased = isLiveLease ? pendingReader.readLeasedMessage(record) : null;
+        if (leased != null && pendingReader.destinationOf(record) != null) { // it may have been deleted during the read
+            leases.prepareExpiry(record, leased);
+        }
         return new Loaded(due, record.duplicate(), leased == null ? null : leased.duplicate());
     }
 

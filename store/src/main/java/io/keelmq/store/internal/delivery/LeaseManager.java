@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Starts and expires the leases of shared pops, and acknowledges and extends those in the {@link LeaseTable}. It reads
- * nothing from disk. Callers hold the delivery lock.
+ * nothing from disk. Callers hold the delivery lock, except for {@link #prepareExpiry}.
  */
 public final class LeaseManager {
     /** Saving a checkpoint takes about twice as much heap again. */
@@ -156,6 +156,17 @@ public final class LeaseManager {
         return writeAndWakeTimer(next.untilMillis() - next.popTimeMillis()).thenApply(done -> true);
     }
 
+    /** Creates the topic that {@link #expire} will write to. That waits for a flush, so the caller holds no lock. */
+    void prepareExpiry(RecordView record, RecordView source) throws IOException {
+        Lease lease = Lease.of(record);
+        String retryTopic = retryTopicOf(lease, source, record.position());
+        if (retryTopic != null) {
+            var unused = mayRetry(record, source, lease.group(), retryTopic)
+                    ? copier.retryTopic(lease.group(), retryTopic)
+                    : deadLetters.topicOf(lease.group());
+        }
+    }
+
     /**
      * Copies the message to the group's retry topic or, after its last attempt, to the dead-letter topic. Returns false
      * if it is too large.
@@ -169,9 +180,8 @@ public final class LeaseManager {
             deliveryWriter.add(new StateChange.Settle(PendingRecord.idOf(record)));
             return true;
         }
-        boolean counts = Lease.counts(record);
         MessageDraft message = copier.of(source)
-                .reconsumeTimes(source.reconsumeTimes() + (counts ? 1 : 0))
+                .reconsumeTimes(source.reconsumeTimes() + (Lease.counts(record) ? 1 : 0))
                 .link(RecordLink.settling(PendingRecord.idOf(record)));
         message.properties()
                 .putIfAbsent(MessageProperties.FIRST_POP_TIME, Long.toString(lease.popTimeMillis()))
@@ -180,8 +190,7 @@ public final class LeaseManager {
                 .filter(name -> !name.topic().startsWith(Names.RETRY_PREFIX))
                 .ifPresent(name -> message.properties()
                         .putName(MessageProperties.RETRY_TOPIC, name.topic())); // RocketMQ's retries lack it
-        if ((!counts || source.reconsumeTimes() < maxRetriesOf(lease.group()))
-                && Names.isUsableRetryTopic(retryTopic)) {
+        if (mayRetry(record, source, lease.group(), retryTopic)) {
             TimeToLive.mark(message);
             if (deliveryWriter.add(copier.retryTopic(lease.group(), retryTopic), 0, message)) {
                 return true;
@@ -191,6 +200,11 @@ public final class LeaseManager {
                 lease.group(),
                 message.link(RecordLink.settling(PendingRecord.idOf(record))),
                 DeadLetterReason.RETRIES_EXHAUSTED);
+    }
+
+    private boolean mayRetry(RecordView record, RecordView source, String group, String retryTopic) {
+        return (!Lease.counts(record) || source.reconsumeTimes() < maxRetriesOf(group))
+                && Names.isUsableRetryTopic(retryTopic);
     }
 
     /** Returns the group's retry topic for this lease, or null if the popped topic has been deleted. */

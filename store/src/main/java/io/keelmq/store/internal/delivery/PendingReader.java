@@ -60,7 +60,7 @@ public final class PendingReader implements AutoCloseable {
 
     /** Returns the pending topic, and creates it on first use. */
     Topic topic() throws IOException {
-        Topic topic = state.topic(Names.PENDING_TOPIC);
+        Topic topic = metadata.topic(Names.PENDING_TOPIC);
         return topic != null ? topic : metadata.createTopicIfAbsent(PendingRecord.TOPIC);
     }
 

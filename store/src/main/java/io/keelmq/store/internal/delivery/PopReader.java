@@ -49,7 +49,7 @@ public record PopReader(
 
     /** Checks again while no other change can be made, because a reset may have set an offset meanwhile. */
     private void putIfAbsent(Topic topic, List<StateChange.PutOffset> puts) throws IOException {
-        writer.commit(() -> topic.isDeleted()
+        writer.commitConcurrently(() -> topic.isDeleted()
                 ? List.of()
                 : puts.stream()
                         .filter(put -> offsets.committed(

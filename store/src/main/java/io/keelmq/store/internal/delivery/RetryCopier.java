@@ -16,7 +16,7 @@ import java.io.IOException;
 
 /**
  * Copies a failed message for a retry or a dead letter, and creates the consumer group's retry and dead-letter topics.
- * Callers hold the delivery lock.
+ * Callers hold the delivery lock while they copy.
  */
 public final class RetryCopier {
     private final DeliveryWriter deliveryWriter;

@@ -191,7 +191,7 @@ public final class ConsumerOffsets {
     /** Gives the group offset 0 in this queue, unless it has an offset. Blocks until that is on disk. */
     public void startAtZeroIfAbsent(OffsetKey key, Topic topic) throws IOException {
         if (written(key) == null) {
-            writer.commit(() -> topic.isDeleted() || state.offsets().containsKey(key)
+            writer.commitConcurrently(() -> topic.isDeleted() || state.offsets().containsKey(key)
                     ? List.of()
                     : List.of(new StateChange.PutOffset(key, 0)));
         }

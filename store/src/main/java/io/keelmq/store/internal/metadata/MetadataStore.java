@@ -17,9 +17,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +36,9 @@ public final class MetadataStore {
 
     /**
      * New topics that stay hidden until their record is flushed. Otherwise a power loss could keep a message and lose
-     * its topic's settings.
+     * its topic's settings. The value tells one creation from the next of the same name.
      */
-    private final Set<String> notYetDurable = ConcurrentHashMap.newKeySet();
+    private final Map<String, Object> notYetDurable = new ConcurrentHashMap<>();
 
     private final AtomicLong durableCreations = new AtomicLong();
 
@@ -50,8 +50,8 @@ public final class MetadataStore {
     }
 
     public @Nullable Topic topic(String name) {
-        Topic topic = state.topic(name); // read first, because a topic enters the set before it enters the state
-        return notYetDurable.contains(name) ? null : topic;
+        Topic topic = state.topic(name); // read first, because a topic enters the map before it enters the state
+        return notYetDurable.containsKey(name) ? null : topic;
     }
 
     public List<TopicConfig> topics() {
@@ -59,7 +59,7 @@ public final class MetadataStore {
         return notYetDurable.isEmpty()
                 ? all
                 : all.stream()
-                        .filter(topic -> !notYetDurable.contains(topic.name()))
+                        .filter(topic -> !notYetDurable.containsKey(topic.name()))
                         .toList();
     }
 
@@ -106,26 +106,28 @@ public final class MetadataStore {
         Topic topic;
         do {
             putUnless(config, present -> true);
-            topic = state.topic(config.name());
+            topic = topic(config.name());
         } while (topic == null); // another thread deleted it at once
         return topic;
     }
 
     private void putUnless(TopicConfig config, Predicate<Topic> suffices) throws IOException {
         String name = config.name();
-        writer.commitFinally(
-                () -> {
-                    Topic present = state.topic(name);
-                    if (present == null) {
-                        notYetDurable.add(name);
-                    }
-                    return present != null && suffices.test(present) ? List.of() : List.of(putOf(config));
-                },
-                () -> {
-                    if (notYetDurable.remove(name)) {
-                        durableCreations.incrementAndGet();
-                    }
-                });
+        AtomicReference<@Nullable Object> creation = new AtomicReference<>();
+        try {
+            writer.commitConcurrently(() -> {
+                Topic present = state.topic(name);
+                if (present == null) {
+                    notYetDurable.put(name, new Object());
+                }
+                creation.set(notYetDurable.get(name));
+                return present != null && suffices.test(present) ? List.of() : List.of(putOf(config));
+            });
+        } finally {
+            if (creation.get() != null && notYetDurable.remove(name, creation.get())) {
+                durableCreations.incrementAndGet();
+            }
+        }
     }
 
     private static StateChange putOf(GroupConfig group) {
@@ -168,11 +170,11 @@ public final class MetadataStore {
     }
 
     public void putGroup(GroupConfig group) throws IOException {
-        writer.commit(() -> group.equals(state.group(group.name())) ? List.of() : List.of(putOf(group)));
+        writer.commitConcurrently(() -> group.equals(state.group(group.name())) ? List.of() : List.of(putOf(group)));
     }
 
     public GroupConfig createGroupIfAbsent(GroupConfig group) throws IOException {
-        writer.commit(() -> state.group(group.name()) != null ? List.of() : List.of(putOf(group)));
+        writer.commitConcurrently(() -> state.group(group.name()) != null ? List.of() : List.of(putOf(group)));
         return Objects.requireNonNullElse(state.group(group.name()), group);
     }
 
@@ -181,7 +183,7 @@ public final class MetadataStore {
     }
 
     public void putBan(String group, String topic, boolean banned) throws IOException {
-        writer.commit(() -> banned == bans().isBanned(group, topic)
+        writer.commitConcurrently(() -> banned == bans().isBanned(group, topic)
                 ? List.of()
                 : List.of(new StateChange.PutTopicBan(group, topic, banned)));
     }
@@ -193,7 +195,7 @@ public final class MetadataStore {
 
     /** An empty value deletes the entry. */
     public void putValue(ValueKey key, String value) throws IOException {
-        writer.commit(() -> value.equals(values().getOrDefault(key, ""))
+        writer.commitConcurrently(() -> value.equals(values().getOrDefault(key, ""))
                 ? List.of()
                 : List.of(new StateChange.PutValue(key, value)));
     }
@@ -204,7 +206,7 @@ public final class MetadataStore {
     }
 
     public void putRequestMode(RequestMode mode) throws IOException {
-        writer.commit(() -> mode.equals(requestMode(mode.group(), mode.topic()))
+        writer.commitConcurrently(() -> mode.equals(requestMode(mode.group(), mode.topic()))
                 ? List.of()
                 : List.of(new StateChange.PutRequestMode(mode)));
     }
@@ -219,7 +221,7 @@ public final class MetadataStore {
 
     /** An empty client id frees the lock. */
     public void putLocks(Map<OffsetKey, String> holders) throws IOException {
-        writer.commit(() -> holders.entrySet().stream()
+        writer.commitConcurrently(() -> holders.entrySet().stream()
                 .filter(lock -> !lock.getValue().equals(locks().getOrDefault(lock.getKey(), "")))
                 .<StateChange>map(lock -> new StateChange.PutLock(lock.getKey(), lock.getValue()))
                 .toList());

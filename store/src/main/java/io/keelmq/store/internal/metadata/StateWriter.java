@@ -32,6 +32,9 @@ public final class StateWriter {
     private final QueueTable queues;
     private final StoreHealth health;
 
+    /** The log must be flushed through here for all changes of {@link #commitConcurrently} to be durable. */
+    private long lastConcurrentPosition = -1;
+
     public StateWriter(
             Appender appender,
             Flusher flusher,
@@ -47,7 +50,10 @@ public final class StateWriter {
         this.health = health;
     }
 
-    /** Blocks until the changes are flushed and dispatched. */
+    /**
+     * Blocks until the changes are flushed and dispatched, and lets no other change be written meanwhile. Deletions need
+     * that: a power loss must not undo one and keep the records that were written because of it.
+     */
     public synchronized void commit(ChangeSupplier supplier) throws IOException {
         health.requireNotFailed();
         List<StateChange> changes = supplier.get();
@@ -67,13 +73,26 @@ public final class StateWriter {
         then.run();
     }
 
-    /** Like {@link #commitThen}, but runs {@code last} after a failure too. */
-    synchronized void commitFinally(ChangeSupplier supplier, Runnable last) throws IOException {
-        try {
-            commit(supplier);
-        } finally {
-            last.run();
+    /**
+     * Like {@link #commit}, for changes that delete nothing. Other changes, such as leases, do not wait for its flush.
+     * With nothing to change it still waits for the previous such call, which may have made the same change.
+     */
+    public void commitConcurrently(ChangeSupplier supplier) throws IOException {
+        flusher.flushThrough(appendUnflushed(supplier));
+    }
+
+    private synchronized long appendUnflushed(ChangeSupplier supplier) throws IOException {
+        health.requireNotFailed();
+        List<StateChange> changes = supplier.get();
+        if (!changes.isEmpty()) {
+            try {
+                var unused = appender.appendChanges(changes, false);
+            } finally {
+                dispatcher.catchUp();
+                lastConcurrentPosition = dispatcher.dispatched() - 1;
+            }
         }
+        return lastConcurrentPosition;
     }
 
     /** Blocks until the changes are dispatched. The future completes when they may be acknowledged. */

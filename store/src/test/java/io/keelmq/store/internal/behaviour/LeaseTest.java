@@ -12,6 +12,7 @@ import io.keelmq.store.internal.delivery.PopQuery;
 import io.keelmq.store.internal.delivery.PopResult;
 import io.keelmq.store.internal.metadata.StateWriter;
 import io.keelmq.store.internal.read.ReadFilter;
+import io.keelmq.store.internal.state.GroupConfig;
 import io.keelmq.store.internal.state.Lease;
 import io.keelmq.store.internal.state.OffsetKey;
 import io.keelmq.store.internal.state.PendingRecord;
@@ -281,6 +282,52 @@ class LeaseTest extends StoreTestBase {
                 () -> runOnAnotherThread(() -> rig.store.delivery().acknowledge(first, false));
 
         assertThat(retriesAfter(MINUTE)).containsExactly("message-1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"topic", "group", "first pop"})
+    void anAcknowledgementDoesNotWaitForTheFlushOfSomethingNew(String what) throws IOException {
+        fill(2);
+        List<Lease> popped = pop(2);
+        rig.faults.beforeNextFlush =
+                () -> runOnAnotherThread(() -> rig.store.delivery().acknowledge(popped, false));
+
+        switch (what) {
+            case "topic" -> rig.store.metadata().putTopic(TopicConfig.of("other", 1));
+            case "group" -> rig.store.metadata().putGroup(GroupConfig.of("other"));
+            default ->
+                rig.await(rig.store
+                        .delivery()
+                        .pop(new PopQuery("other", TOPIC, -1, 1, 1 << 20, MINUTE, true, false, "", ReadFilter.ALL)));
+        }
+
+        assertThat(retriesAfter(MINUTE)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void anAcknowledgementDoesNotWaitForTheFlushOfANewRetryOrDeadLetterTopic(int maxRetries) throws IOException {
+        fill(2);
+        rig.store
+                .metadata()
+                .putGroup(GroupConfig.fromJson(GroupConfig.of(GROUP).toJson().fluentPut("retryMaxTimes", maxRetries)));
+        String newTopic = maxRetries == 0 ? Names.deadLetterTopic(GROUP) : Names.popRetryTopic(GROUP, TOPIC);
+        pop(1);
+        rig.nowMillis += MINUTE / 2;
+        List<Lease> later = pop(1);
+        storeTimers(1, 60 * MINUTE); // creates the pending topic
+        rig.run(StoreTask.FLUSH);
+        // The first flush is that of the expired lease's record.
+        rig.faults.beforeNextFlush = () -> rig.faults.beforeNextFlush = () -> {
+            assertThat(rig.store.metadata().topic(newTopic)).isNull();
+            runOnAnotherThread(() -> rig.store.delivery().acknowledge(later, false));
+        };
+
+        rig.nowMillis += MINUTE / 2;
+        rig.run(StoreTask.FIRE_TIMERS);
+
+        assertThat(rig.store.metadata().topic(newTopic)).isNotNull();
+        assertThat(leases()).isZero();
     }
 
     private void storeTimers(int count, long delayMillis) throws IOException {
