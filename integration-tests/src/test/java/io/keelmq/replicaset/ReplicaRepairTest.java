@@ -118,7 +118,7 @@ class ReplicaRepairTest extends ReplicaSetFixture {
         replicaSet.stop(leader); // a new term begins a new segment
 
         awaitProblem(failing, "it cannot write its Raft log");
-        awaitProblem(failing, "it cannot flush its Raft log to disk", "NoSuchFileException"); // at its next try
+        awaitProblem(failing, "it cannot write its Raft log", "NoSuchFileException"); // at its next try
         for (Path obstacle : obstacles) {
             Files.delete(obstacle);
         }

@@ -159,7 +159,7 @@ record RaftLogFiles(Disk disk, Path folder) {
             }
             DiskOperations.flushIfPresent(disk, current());
         } catch (IOException e) { // the exception's message may be only a path
-            throw new IOException("it cannot flush its Raft log to disk: " + e, e);
+            throw new IOException("it cannot write its Raft log: " + e, e);
         }
     }
 
