@@ -56,8 +56,8 @@ public final class ReplicaSetNode implements ReplicaSet, Closeable {
         EntryApplier target = applier;
         servers =
                 new RatisServerManager(settings, log, tls, () -> new ReplicaStateMachine(target, queryHandler, wakeUp));
-        monitor = new PeerMonitor(settings, applier, new RatisPeerClient(tls, Duration.ofSeconds(1)));
-        copyClient = new RatisPeerClient(tls, Duration.ofSeconds(10));
+        monitor = new PeerMonitor(settings, applier, new RatisPeerClient(tls, Duration.ofSeconds(1), System::nanoTime));
+        copyClient = new RatisPeerClient(tls, Duration.ofSeconds(10), System::nanoTime);
         storeManager = new ReplicaStoreManager(
                 store,
                 new MemberFile(disk, folder, node),
