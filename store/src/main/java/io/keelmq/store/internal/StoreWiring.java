@@ -201,7 +201,7 @@ final class StoreWiring implements Closeable {
         damage = new DamageAnalyzer(files, writerRanges, state, queues, recoveredOffsets, counters);
         pendingIndex = new PendingIndex(from.pendingBlocks());
         pendingBuilder = new PendingIndexBuilder(pendingIndex, state, writerRanges, signals.timer());
-        RecentIds recentIds = new RecentIds(time, Runtime.getRuntime().maxMemory() / 4);
+        RecentIds recentIds = new RecentIds(time, Runtime.getRuntime().maxMemory() / 3);
         DispatchPosition start = from.dispatchPosition();
         dispatcher = new Dispatcher(
                 log,
