@@ -10,7 +10,9 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
+import io.netty.channel.ServerChannelRecvByteBufAllocator;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollEventLoopGroup;
 import io.netty.channel.epoll.EpollServerSocketChannel;
@@ -73,8 +75,20 @@ public final class NetworkServer implements AutoCloseable {
                 .channelFactory(channels)
                 .option(ChannelOption.AUTO_READ, false)
                 .option(ChannelOption.SO_BACKLOG, ACCEPT_BACKLOG)
+                .option(ChannelOption.RCVBUF_ALLOCATOR, acceptBudget(limits.maxConnections()))
                 .childOption(ChannelOption.TCP_NODELAY, true)
                 .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT);
+    }
+
+    /**
+     * Sets how many clients a turn accepts. With epoll Netty would accept one, and a turn over thousands of busy
+     * connections is long. It is a small share of the limit, so that a flood cannot push out a client before its first
+     * request is read.
+     */
+    private static RecvByteBufAllocator acceptBudget(int maxConnections) {
+        ServerChannelRecvByteBufAllocator budget = new ServerChannelRecvByteBufAllocator();
+        budget.respectMaybeMoreData(false);
+        return budget.maxMessagesPerRead(Math.max(1, maxConnections / 32));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // a close cannot fail
