@@ -409,11 +409,14 @@ class AccessIT {
         String create = "updateTopic -c DefaultCluster -t ";
         BrokerConfFile onlyTls = nodeWithTls("enforcing");
         installation.start(onlyTls);
-        try (ChildProcess admin = Mqadmin.start(folder, node, "ops", "ops-hush", false, create + "made-plain");
-                ChildProcess overTls = Mqadmin.start(folder, onlyTls, "ops", "ops-hush", true, create + "made-tls");
-                ChildProcess monitor = Mqadmin.start(folder, node, "watch", "watch-hush", true, create + "not-made")) {
+        // One at a time, because mqadmin's fixed timeout includes loading its classes and the TLS handshake.
+        try (ChildProcess admin = Mqadmin.start(folder, node, "ops", "ops-hush", false, create + "made-plain")) {
             admin.awaitOutput("success");
+        }
+        try (ChildProcess overTls = Mqadmin.start(folder, onlyTls, "ops", "ops-hush", true, create + "made-tls")) {
             overTls.awaitOutput("success");
+        }
+        try (ChildProcess monitor = Mqadmin.start(folder, node, "watch", "watch-hush", true, create + "not-made")) {
             monitor.awaitOutput("the user watch may not");
         }
 
