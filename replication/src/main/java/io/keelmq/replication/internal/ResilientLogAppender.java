@@ -23,11 +23,17 @@ final class ResilientLogAppender extends GrpcLogAppender {
     /** How long Ratis may take to process a response that has arrived. */
     private static final int HANDLING_MILLIS = 200;
 
+    /** How long a new leader tries to commit its first entry. A late response has long arrived by then. */
+    private static final int FIRST_ENTRY_MILLIS = 10_000;
+
+    private final Timestamp started = Timestamp.currentTime();
+
     /** Before this time no request can have timed out, so a request that is no longer pending has lost its response. */
     private final Timestamp firstTimeout;
 
     private @Nullable Timestamp unacknowledgedSince;
     private @Nullable Timestamp backSince;
+    private boolean gaveUpOnFirstEntry;
 
     ResilientLogAppender(RaftServer.Division server, LeaderState state, FollowerInfo follower) {
         super(server, state, follower);
@@ -39,7 +45,21 @@ final class ResilientLogAppender extends GrpcLogAppender {
     @Override
     public AppendEntriesRequestProto newAppendEntriesRequest(long callId, boolean heartbeat) throws RaftLogIOException {
         watchLastEntry();
+        watchFirstEntry();
         return super.newAppendEntriesRequest(callId, heartbeat);
+    }
+
+    /** A leader that never commits its first entry serves nobody, while its heartbeats keep others from taking over. */
+    private void watchFirstEntry() {
+        long last = getRaftLog().getNextIndex() - 1;
+        if (!gaveUpOnFirstEntry
+                && !getServer().getInfo().isLeaderReady()
+                && started.elapsedTimeMs() > FIRST_ENTRY_MILLIS
+                && getFollower().getMatchIndex() < last
+                && getRaftLog().getLastCommittedIndex() < last) {
+            gaveUpOnFirstEntry = true;
+            startElection("it does not confirm the first entry of the term");
+        }
     }
 
     /**

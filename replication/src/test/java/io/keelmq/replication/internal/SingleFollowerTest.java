@@ -106,6 +106,17 @@ class SingleFollowerTest {
         await().during(Duration.ofSeconds(5)).atMost(Duration.ofSeconds(10)).until(() -> leader.isLeaderIn(term));
     }
 
+    @Test
+    void aNewLeaderDoesNotWaitForEverForTheResponseToItsFirstEntry() throws IOException {
+        follower.onNextEntries(true, neverResponds -> {});
+
+        RatisServer leader = start();
+
+        long term = awaitFault();
+        await().atMost(TIMEOUT.multipliedBy(2)).until(leader.info()::isLeaderReady);
+        assertThat(leader.info().getCurrentTerm()).isGreaterThan(term);
+    }
+
     /** After a restart the snapshot is later, and the entry before the log is unknown, as after a purge. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
